@@ -1,0 +1,48 @@
+import { quote, RenderpipeError } from '../errors.js';
+import { coreSettings } from './core.js';
+import type { Setting, SettingValue } from './kinds.js';
+import { rhiSettings } from './rhi.js';
+import { sceneSettings } from './scene.js';
+import { vulkanSettings } from './vulkan.js';
+
+/** Every setting, with its default and description. */
+export const settingsTable = { ...coreSettings, ...rhiSettings, ...vulkanSettings, ...sceneSettings };
+
+export type SettingName = keyof typeof settingsTable;
+export type Settings = { [Name in SettingName]: (typeof settingsTable)[Name]['default'] };
+
+export const settingNames = Object.keys(settingsTable) as SettingName[];
+
+function find(name: string): Setting {
+  if (Object.hasOwn(settingsTable, name)) return settingsTable[name as SettingName];
+  throw new RenderpipeError(
+    'RP_BAD_SETTING',
+    `there is no setting ${quote(name)}. The settings are ${settingNames.join(', ')}.`,
+  );
+}
+
+export function checkSetting(name: string, value: unknown): void {
+  const setting = find(name);
+  if (setting.accepts(value)) return;
+  const given = typeof value === 'string' ? quote(value) : String(value);
+  throw new RenderpipeError('RP_BAD_SETTING', `${quote(name)} cannot be ${given}. Use ${setting.expects}.`);
+}
+
+/** Reads the value of a `name=value` pair. */
+export function parseSetting(name: string, source: string): SettingValue {
+  const setting = find(name);
+  const isNumber =
+    typeof setting.default === 'number' && source.trim() !== '' && !Number.isNaN(Number(source));
+  const value =
+    setting.choices?.find((item) => String(item) === source) ?? (isNumber ? Number(source) : source);
+  checkSetting(name, value);
+  return value;
+}
+
+/** The defaults, overlaid with the checked values given. */
+export function resolveSettings(given: Partial<Settings> = {}): Settings {
+  const defaults = settingNames.map((name) => [name, settingsTable[name].default]);
+  const chosen = Object.entries(given).filter(([, value]) => value !== undefined);
+  for (const [name, value] of chosen) checkSetting(name, value);
+  return Object.fromEntries([...defaults, ...chosen]) as Settings;
+}

@@ -1,0 +1,11 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['test/**/*.test.{js,ts}'],
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+    // Tests run the built package as Node loads it, so that every thread sees the same code.
+    server: { deps: { external: [/\/dist\//] } },
+  },
+});
