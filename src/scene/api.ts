@@ -1,0 +1,159 @@
+// The public face of the scene. Everything here belongs to the game thread.
+import type { Bounds, Model, Vector3, Vector4 } from './model.js';
+
+/**
+ * Models, a camera and lights, drawn into a picture. Changes cost almost nothing when they are made:
+ * `render` sends them all to the other threads.
+ */
+export interface Scene {
+  /** The clock that clips follow, in seconds. Poses depend on its value alone, not on how it got there. */
+  time: number;
+
+  /** Uploads a model's meshes and textures, once for any number of instances. */
+  addModel(model: Model): SceneModel;
+  /** Places a copy of a model that was added to this scene. */
+  add(model: SceneModel, options?: InstanceOptions): Instance;
+  /** Changes the options given, and keeps the others. */
+  set(options: SceneOptions): void;
+  /** A box around all instances as they are posed now, or undefined when there is nothing to see. */
+  bounds(): Bounds | undefined;
+
+  /** Sends the changes and draws the scene. Call it as the last step inside `runtime.frame`. */
+  render(): void;
+  /** The picture of the latest `render`. Later frames need not wait for it. */
+  readPixels(): Promise<Picture>;
+  /** Removes every instance and model, and releases the picture. Calling it twice is harmless. */
+  dispose(): void;
+}
+
+export interface SceneOptions {
+  /** In pixels. Default: 1280 by 720. */
+  readonly width?: number;
+  readonly height?: number;
+  /** Samples for each pixel. Default: 4. */
+  readonly samples?: 1 | 4;
+  /** `base-color` is factor x texture x vertex colour, with no light or tone mapping. Default: `lit`. */
+  readonly view?: 'lit' | 'base-color';
+  /** Default: a soft grey gradient. */
+  readonly background?: Background;
+  /** Default: at (0, 0, 5), looking at the origin. */
+  readonly camera?: Camera;
+  /** Added to the lights that models carry. Default: one sun that casts shadows. */
+  readonly lights?: readonly Light[];
+  /** Default: a neutral studio. */
+  readonly environment?: Environment;
+  /** The height of an invisible floor that shows only the shadows that fall on it. Default: null, for none. */
+  readonly floor?: number | null;
+  /** Between these distances from the eye, the lit view fades into the background. Default: null, for none. */
+  readonly fog?: { readonly near: number; readonly far: number } | null;
+}
+
+/** Colours here are sRGB from 0 to 1, and reach the picture unchanged. */
+export type Background = 'transparent' | Vector3 | { readonly top: Vector3; readonly bottom: Vector3 };
+
+export interface Camera {
+  readonly eye: Vector3;
+  readonly target: Vector3;
+  /** Default: +Y, or -Z when looking straight up or down. */
+  readonly up?: Vector3;
+  /** Vertical, in degrees. Default: 45. */
+  readonly fov?: number;
+  /** Makes the camera orthographic: half the height of what it sees. */
+  readonly halfHeight?: number;
+  /** By default both planes fit the scene in each frame. */
+  readonly near?: number;
+  readonly far?: number;
+}
+
+/** Colours are linear, and white by default. Units are glTF's. */
+export type Light = { readonly color?: Vector3; readonly intensity: number } & (
+  | {
+      readonly kind: 'directional';
+      /** The way the light travels. */
+      readonly direction: Vector3;
+      /** At most one light casts shadows. Default: false. */
+      readonly shadows?: boolean;
+    }
+  | { readonly kind: 'point'; readonly position: Vector3; readonly range?: number }
+  | {
+      readonly kind: 'spot';
+      readonly position: Vector3;
+      readonly direction: Vector3;
+      readonly range?: number;
+      /** Radians from the axis. Defaults: 0 and a quarter of pi. */
+      readonly innerConeAngle?: number;
+      readonly outerConeAngle?: number;
+    }
+);
+
+/** The light that comes from all around, and that metal reflects. Colours are linear. */
+export interface Environment {
+  readonly sky?: Vector3;
+  readonly horizon?: Vector3;
+  readonly ground?: Vector3;
+  /** The brightness of the studio's soft lamps; 0 for outdoors. Default: 1. */
+  readonly lamps?: number;
+  /** Scales all of the above. Default: 1. */
+  readonly intensity?: number;
+}
+
+/** A clip's index in the model, or its name. */
+export type ClipName = number | string;
+
+/** A model whose meshes and textures are on the device. */
+export interface SceneModel {
+  readonly model: Model;
+  /**
+   * A tight box in the model's own coordinates: at rest, at one time of a clip, or without `time` over the
+   * whole clip. Undefined for a model with nothing to see.
+   */
+  bounds(clip?: ClipName, time?: number): Bounds | undefined;
+  /** Removes the model and its instances. */
+  remove(): void;
+}
+
+/** Parts that are left out keep their value. */
+export interface Transform {
+  readonly position?: Vector3;
+  /** A quaternion: x, y, z, w. */
+  readonly rotation?: Vector4;
+  readonly scale?: Vector3 | number;
+}
+
+export interface InstanceOptions extends Transform {
+  /** Multiplies every material's base colour. Linear. */
+  readonly tint?: Vector3;
+}
+
+export interface PlayOptions {
+  /** Where the clip stands at the scene's present time, in seconds. Default: 0. */
+  readonly time?: number;
+  /** Default: 1. Zero holds the pose, and a negative speed plays backwards. */
+  readonly speed?: number;
+  /** Default: true. Otherwise the pose holds at the clip's ends. */
+  readonly loop?: boolean;
+  /** Seconds over which to cross-fade from what was playing. Default: 0. */
+  readonly fade?: number;
+}
+
+/** One copy of a model. */
+export interface Instance {
+  readonly model: SceneModel;
+  /** Moves, turns, scales or tints it. */
+  set(options: InstanceOptions): void;
+  /** Plays a clip, or with null returns to the rest pose. */
+  play(clip: ClipName | null, options?: PlayOptions): void;
+  /** Moves the playing clip to `time` seconds, and ends any cross-fade. */
+  seek(time: number): void;
+  /** The world matrix of a node, by index or name, as it is posed now. Column-major. */
+  nodeMatrix(node: number | string): Float64Array;
+  /** Calling it twice is harmless. */
+  remove(): void;
+}
+
+export interface Picture {
+  readonly width: number;
+  readonly height: number;
+  /** 8-bit sRGB RGBA, not premultiplied, in rows from the top. */
+  readonly pixels: Uint8Array;
+}
