@@ -1,0 +1,154 @@
+// Descriptors as a back end gets them: checked, with every default filled in and `null` for what is absent.
+import type { Address } from '../../memory/views.js';
+import type {
+  BindGroupLayoutEntry,
+  BlendComponent,
+  Choice,
+  ProgrammableStage,
+  RenderPipelineDescriptor,
+  StencilFace,
+  VertexBufferLayout,
+} from '../descriptors.js';
+import type { TextureFormat } from '../formats.js';
+
+interface Labelled<Kind extends string> {
+  kind: Kind;
+  label: string;
+}
+
+/** Whatever its usage, a buffer or texture is a copy target once, for its first contents. */
+export interface BufferDescription extends Labelled<'buffer'> {
+  size: number;
+  usage: number;
+}
+
+export interface TextureDescription extends Labelled<'texture'> {
+  width: number;
+  height: number;
+  layers: number;
+  format: TextureFormat;
+  /** A texture with mips may also be a copy source, for `downsample`. */
+  usage: number;
+  mipLevelCount: number;
+  sampleCount: number;
+}
+
+export interface SamplerDescription extends Labelled<'sampler'> {
+  addressModeU: Choice<'addressMode'>;
+  addressModeV: Choice<'addressMode'>;
+  addressModeW: Choice<'addressMode'>;
+  magFilter: Choice<'filter'>;
+  minFilter: Choice<'filter'>;
+  mipmapFilter: Choice<'filter'>;
+  lodMinClamp: number;
+  lodMaxClamp: number;
+  compare: Choice<'compare'> | null;
+  maxAnisotropy: number;
+}
+
+export interface ShaderDescription extends Labelled<'shader'> {
+  wgsl: string | null;
+  /** In the shared heap for as long as the shader exists. Only its magic number has been checked. */
+  spirv: { address: Address; words: number } | null;
+}
+
+type Filled<Part extends keyof BindGroupLayoutEntry> = Required<
+  NonNullable<BindGroupLayoutEntry[Part]>
+> | null;
+
+export interface LayoutEntry {
+  binding: number;
+  visibility: number;
+  buffer: Filled<'buffer'>;
+  sampler: Filled<'sampler'>;
+  texture: Filled<'texture'>;
+  storageTexture: Filled<'storageTexture'>;
+}
+
+export interface BindGroupLayoutDescription extends Labelled<'bindGroupLayout'> {
+  /** In binding order. */
+  entries: LayoutEntry[];
+}
+
+export interface Subresources {
+  baseMipLevel: number;
+  mipLevelCount: number;
+  baseArrayLayer: number;
+  arrayLayerCount: number;
+}
+
+export interface GroupEntry {
+  binding: number;
+  buffer: { buffer: number; offset: number; size: number } | null;
+  sampler: number | null;
+  texture: ({ texture: number; dimension: Choice<'viewDimension'> } & Subresources) | null;
+}
+
+export interface BindGroupDescription extends Labelled<'bindGroup'> {
+  layout: number;
+  /** One for each entry of the layout, in the same order. */
+  entries: GroupEntry[];
+}
+
+export interface RenderPipelineDescription extends Labelled<'renderPipeline'> {
+  layout: number[];
+  vertex: ProgrammableStage & { buffers: Required<VertexBufferLayout>[] };
+  fragment: ProgrammableStage | null;
+  targets: {
+    format: TextureFormat;
+    blend: { color: Required<BlendComponent>; alpha: Required<BlendComponent> } | null;
+    writeMask: number;
+  }[];
+  primitive: Required<NonNullable<RenderPipelineDescriptor['primitive']>>;
+  depthStencil:
+    | (Required<NonNullable<RenderPipelineDescriptor['depthStencil']>> & {
+        stencilFront: Required<StencilFace>;
+        stencilBack: Required<StencilFace>;
+      })
+    | null;
+  multisample: { count: number; alphaToCoverageEnabled: boolean };
+}
+
+export interface ComputePipelineDescription extends Labelled<'computePipeline'> {
+  layout: number[];
+  compute: ProgrammableStage;
+}
+
+export interface QuerySetDescription extends Labelled<'querySet'> {
+  count: number;
+}
+
+export type Description =
+  | BufferDescription
+  | TextureDescription
+  | SamplerDescription
+  | ShaderDescription
+  | BindGroupLayoutDescription
+  | BindGroupDescription
+  | RenderPipelineDescription
+  | ComputePipelineDescription
+  | QuerySetDescription;
+
+export type ResourceKind = Description['kind'];
+export type DescriptionOf<Kind extends ResourceKind> = Extract<Description, { kind: Kind }>;
+
+export interface AttachmentDescription {
+  texture: number;
+  format: TextureFormat;
+  mipLevel: number;
+  arrayLayer: number;
+  loadOp: Choice<'loadOp'>;
+  storeOp: Choice<'storeOp'>;
+}
+
+export interface PassDescription {
+  label: string;
+  width: number;
+  height: number;
+  sampleCount: number;
+  /** `resolveTarget` is 0 when there is none. */
+  colors: (AttachmentDescription & { clearValue: number[]; resolveTarget: number })[];
+  depth:
+    | (AttachmentDescription & { clearValue: number; stencilClearValue: number; readOnly: boolean })
+    | null;
+}

@@ -1,0 +1,125 @@
+// What a back end implements. The RHI decides what runs where and when, checks everything and works out barriers;
+// a driver makes the API calls, and owns memory, queues and swapchains. Each thread has a Driver of its own, so what
+// they share lives in the shared heap: per device at `OpenedDevice.shared`, per resource at `nativeOf(handle)`.
+import type { Address } from '../../memory/views.js';
+import type { DeviceInfo, DeviceLimits } from '../descriptors.js';
+import type { Description, PassDescription, Subresources } from './descriptions.js';
+import type { CommandSink } from './stream.js';
+
+/**
+ * Each queue has one timeline, which counts up from 0. Buffers, and textures that are not render attachments, may be
+ * used on any queue with no transfer of ownership; attachments and query sets stay on the graphics queue. The transfer
+ * queue is given only buffer writes, clears and copies, and the compute queue no draws and no texture copies.
+ */
+export const Queue = { graphics: 0, compute: 1, transfer: 2 } as const;
+export type Queue = (typeof Queue)[keyof typeof Queue];
+
+/** How a resource is used. Shader accesses are by any stage that the queue has. */
+export const Access = {
+  /** A new resource: there is nothing to wait for or to preserve. */
+  none: 0,
+  indirect: 1 << 0,
+  index: 1 << 1,
+  vertex: 1 << 2,
+  uniform: 1 << 3,
+  sampled: 1 << 4,
+  storageRead: 1 << 5,
+  depthRead: 1 << 6,
+  copySource: 1 << 7,
+  /** The writes, each of which may also read. */
+  storageWrite: 1 << 8,
+  /** Also a resolve target. */
+  colorAttachment: 1 << 9,
+  depthWrite: 1 << 10,
+  copyTarget: 1 << 11,
+} as const;
+
+export const WRITES = Access.storageWrite | Access.colorAttachment | Access.depthWrite | Access.copyTarget;
+
+/**
+ * `before` is always the `after` of the last barrier on these subresources, so each mask implies an image layout. A
+ * texture's mask is one access, or `sampled` with `depthRead` or `storageRead`. `before` may have happened on another
+ * queue; the submit then waits for it. A buffer's barrier covers all of it, and its ranges are 0.
+ */
+export interface Barrier extends Subresources {
+  resource: number;
+  isTexture: boolean;
+  before: number;
+  after: number;
+}
+
+/** The driver's own name for a recorded command buffer, valid on every thread: any non-zero 31-bit number. */
+export type CommandBuffer = number;
+
+/**
+ * Records one command buffer at a time, on this thread. `frame` never decreases by much, and is a hint for choosing a
+ * pool. If a call throws, the runtime fails.
+ */
+export interface Encoder extends CommandSink {
+  beginPrimary(queue: Queue, frame: number): void;
+  /** For draws inside `pass`, on the graphics queue. It may be recorded long before its primary. */
+  beginSecondary(pass: PassDescription, frame: number): void;
+  end(): CommandBuffer;
+  /** Never inside a render pass. No two of one call overlap. */
+  barriers(barriers: readonly Barrier[]): void;
+  /** With `secondaries`, the pass holds one `executeSecondaries` and nothing else. */
+  beginRenderPass(pass: PassDescription, secondaries: boolean): void;
+  executeSecondaries(secondaries: readonly CommandBuffer[]): void;
+  endRenderPass(): void;
+  /** Translates a stream, as `replay(stream, this)` does. */
+  translate(stream: Address): void;
+}
+
+export interface OpenedDevice {
+  /** The driver's shared state, for `attach`. */
+  shared: Address;
+  info: DeviceInfo;
+  limits: DeviceLimits;
+  /** Whether these are queues of their own. If not, their work goes to the graphics queue. */
+  computeQueue: boolean;
+  transferQueue: boolean;
+  /** False keeps translation on the executor, with no secondaries, for an API whose objects cannot cross threads. */
+  threaded: boolean;
+}
+
+export interface Driver {
+  /** On the executor, first of all. */
+  open(): Promise<OpenedDevice>;
+  /** Then on every thread, the executor included. */
+  attach(shared: Address): Promise<void>;
+  /** On every thread that attached, in no order, and also after a fatal error. */
+  detach(): void;
+  /** On the last thread to detach, just before its `detach`. After a fatal error, resources may still exist. */
+  close(): void;
+
+  /** On any thread. */
+  readonly encoder: Encoder;
+
+  /**
+   * On the creator, after all that the description names. A throw fails this resource alone, which is then never
+   * used or destroyed. First contents come separately, as commands to the creator's encoder.
+   */
+  create(resource: number, description: Description): void;
+  /** On the creator, once the GPU has finished with the resource, and before anything that it names. */
+  destroy(resource: number, description: Description): void;
+
+  // The rest is for the executor. A throw fails the runtime.
+
+  /**
+   * Runs `primaries` in order once each other queue's timeline has reached `waits[queue]` (0: no wait), and then
+   * sets this queue's timeline to `signal`. What it waits for has already been submitted.
+   */
+  submit(queue: Queue, primaries: readonly CommandBuffer[], waits: readonly number[], signal: number): void;
+  /**
+   * Copies level 0 of `texture`, a copy source, to `surface` and shows it, on the graphics queue. It sets that
+   * timeline to `signal` also when nothing can be shown.
+   */
+  present(texture: number, surface: number, signal: number): void;
+  /** The queue's timeline now. It must not block. */
+  completed(queue: Queue): number;
+  /**
+   * Once for each command buffer, when the GPU has finished with it or it will never be submitted. Delivers its
+   * readbacks. A pool whose buffers have all been retired can be reset.
+   */
+  retire(commandBuffer: CommandBuffer): void;
+}

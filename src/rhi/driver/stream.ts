@@ -1,0 +1,251 @@
+// The RHI's commands as words in shared memory. A command is a header, `op | words << 8` with the header counted,
+// and then the fields of its row in `commandTable`. A stream runs until `end`, following each `jump`.
+import { type Address, f32, i32, u32 } from '../../memory/views.js';
+
+/**
+ * What a back end does for each command. Arguments were checked when they were recorded, every resource named has
+ * been created, and the barriers are in place. Resources are handles; offsets and sizes are bytes; `data`, `target`
+ * and `text` are addresses; texels in memory and in buffers are tightly packed.
+ *
+ * Each stream of draws or of one dispatch sets all the state that it needs, viewport, scissor, blend constant and
+ * stencil reference included. `setBindGroup` always follows the pipeline whose layout it is for, and is repeated when
+ * a change of layout disturbs it.
+ */
+export interface CommandSink {
+  setRenderPipeline(pipeline: number): void;
+  setComputePipeline(pipeline: number): void;
+  /** The offsets are `u32[offsets]` onward. */
+  setBindGroup(index: number, group: number, offsetCount: number, offsets: Address): void;
+  setVertexBuffer(slot: number, buffer: number, offset: number): void;
+  setIndexBuffer(buffer: number, bytesPerIndex: number, offset: number): void;
+  /** As in WebGPU: the origin is top left, and +Y in clip space is up. */
+  setViewport(x: number, y: number, width: number, height: number, minDepth: number, maxDepth: number): void;
+  setScissorRect(x: number, y: number, width: number, height: number): void;
+  setBlendConstant(red: number, green: number, blue: number, alpha: number): void;
+  setStencilReference(reference: number): void;
+  draw(vertexCount: number, instanceCount: number, firstVertex: number, firstInstance: number): void;
+  drawIndexed(
+    indexCount: number,
+    instanceCount: number,
+    firstIndex: number,
+    baseVertex: number,
+    firstInstance: number,
+  ): void;
+  drawIndirect(buffer: number, offset: number): void;
+  drawIndexedIndirect(buffer: number, offset: number): void;
+  dispatch(x: number, y: number, z: number): void;
+  dispatchIndirect(buffer: number, offset: number): void;
+
+  /** `data` may be freed as soon as the command buffer has been submitted. */
+  writeBuffer(buffer: number, offset: number, size: number, data: Address): void;
+  writeTexture(
+    texture: number,
+    mipLevel: number,
+    x: number,
+    y: number,
+    layer: number,
+    width: number,
+    height: number,
+    layers: number,
+    data: Address,
+  ): void;
+  /** The bytes must be at `target` when `Driver.retire` returns for this command buffer. */
+  readBuffer(buffer: number, offset: number, size: number, target: Address): void;
+  readTexture(
+    texture: number,
+    mipLevel: number,
+    x: number,
+    y: number,
+    layer: number,
+    width: number,
+    height: number,
+    layers: number,
+    target: Address,
+  ): void;
+  clearBuffer(buffer: number, offset: number, size: number): void;
+  /** Zeroes all of a new texture of any format, as a copy target. */
+  clearTexture(texture: number): void;
+  copyBufferToBuffer(
+    source: number,
+    sourceOffset: number,
+    target: number,
+    targetOffset: number,
+    size: number,
+  ): void;
+  copyBufferToTexture(
+    texture: number,
+    mipLevel: number,
+    x: number,
+    y: number,
+    layer: number,
+    width: number,
+    height: number,
+    layers: number,
+    buffer: number,
+    offset: number,
+  ): void;
+  copyTextureToBuffer(
+    texture: number,
+    mipLevel: number,
+    x: number,
+    y: number,
+    layer: number,
+    width: number,
+    height: number,
+    layers: number,
+    buffer: number,
+    offset: number,
+  ): void;
+  copyTextureToTexture(
+    source: number,
+    mipLevel: number,
+    x: number,
+    y: number,
+    layer: number,
+    width: number,
+    height: number,
+    layers: number,
+    target: number,
+    targetMipLevel: number,
+    targetX: number,
+    targetY: number,
+    targetLayer: number,
+  ): void;
+  /** Fills every layer of `mipLevel`, a copy target, by filtering the level before it, a copy source. */
+  downsample(texture: number, mipLevel: number): void;
+  /** May overwrite an earlier value. Each query is written once at creation, so none is ever unavailable. */
+  writeTimestamp(querySet: number, index: number): void;
+  resolveQuerySet(querySet: number, first: number, count: number, buffer: number, offset: number): void;
+  /** A group may end in a later primary of the same queue. `text` is for `loadText`. */
+  pushDebugGroup(text: Address): void;
+  popDebugGroup(): void;
+  insertDebugMarker(text: Address): void;
+}
+
+export type CommandName = keyof CommandSink;
+export type FieldType = 'u32' | 'i32' | 'f32' | 'resource' | 'data' | 'text';
+
+const region = {
+  texture: 'resource',
+  mipLevel: 'u32',
+  x: 'u32',
+  y: 'u32',
+  layer: 'u32',
+  width: 'u32',
+  height: 'u32',
+  layers: 'u32',
+} as const;
+const place = { buffer: 'resource', offset: 'u32' } as const;
+
+/** The one table of commands: opcodes, encoding, decoding and logging all follow from it. */
+export const commandTable: Record<CommandName, Record<string, FieldType>> = {
+  setRenderPipeline: { pipeline: 'resource' },
+  setComputePipeline: { pipeline: 'resource' },
+  // The dynamic offsets fill the rest of the command.
+  setBindGroup: { index: 'u32', group: 'resource' },
+  setVertexBuffer: { slot: 'u32', ...place },
+  setIndexBuffer: { buffer: 'resource', bytesPerIndex: 'u32', offset: 'u32' },
+  setViewport: { x: 'f32', y: 'f32', width: 'f32', height: 'f32', minDepth: 'f32', maxDepth: 'f32' },
+  setScissorRect: { x: 'u32', y: 'u32', width: 'u32', height: 'u32' },
+  setBlendConstant: { red: 'f32', green: 'f32', blue: 'f32', alpha: 'f32' },
+  setStencilReference: { reference: 'u32' },
+  draw: { vertexCount: 'u32', instanceCount: 'u32', firstVertex: 'u32', firstInstance: 'u32' },
+  drawIndexed: {
+    indexCount: 'u32',
+    instanceCount: 'u32',
+    firstIndex: 'u32',
+    baseVertex: 'i32',
+    firstInstance: 'u32',
+  },
+  drawIndirect: place,
+  drawIndexedIndirect: place,
+  dispatch: { x: 'u32', y: 'u32', z: 'u32' },
+  dispatchIndirect: place,
+  writeBuffer: { ...place, size: 'u32', data: 'data' },
+  writeTexture: { ...region, data: 'data' },
+  readBuffer: { ...place, size: 'u32', target: 'data' },
+  readTexture: { ...region, target: 'data' },
+  clearBuffer: { ...place, size: 'u32' },
+  clearTexture: { texture: 'resource' },
+  copyBufferToBuffer: {
+    source: 'resource',
+    sourceOffset: 'u32',
+    target: 'resource',
+    targetOffset: 'u32',
+    size: 'u32',
+  },
+  copyBufferToTexture: { ...region, ...place },
+  copyTextureToBuffer: { ...region, ...place },
+  copyTextureToTexture: {
+    ...region,
+    target: 'resource',
+    targetMipLevel: 'u32',
+    targetX: 'u32',
+    targetY: 'u32',
+    targetLayer: 'u32',
+  },
+  downsample: { texture: 'resource', mipLevel: 'u32' },
+  writeTimestamp: { querySet: 'resource', index: 'u32' },
+  resolveQuerySet: { querySet: 'resource', first: 'u32', count: 'u32', ...place },
+  pushDebugGroup: { text: 'text' },
+  popDebugGroup: {},
+  insertDebugMarker: { text: 'text' },
+};
+
+const names = Object.keys(commandTable) as CommandName[];
+const fieldTypes = names.map((name) => Object.values(commandTable[name]));
+
+export const Op = Object.fromEntries([...names, 'jump', 'end'].map((name, op) => [name, op])) as Readonly<
+  Record<CommandName | 'jump' | 'end', number>
+>;
+
+export function header(op: number, words: number): number {
+  return op | (words << 8);
+}
+
+/** Words in a command, header included. */
+export function wordsOf(op: number): number {
+  return 1 + fieldTypes[op].length;
+}
+
+/** Writes a command at `at`, and returns the address after it. */
+export function encode(at: Address, op: number, values: ArrayLike<number>): Address {
+  const types = fieldTypes[op];
+  i32[at] = header(op, 1 + types.length);
+  for (let field = 0; field < types.length; field++) {
+    if (types[field] === 'f32') f32[at + 1 + field] = values[field];
+    else i32[at + 1 + field] = values[field];
+  }
+  return at + 1 + types.length;
+}
+
+function decode(at: Address, op: number, sink: CommandSink): void {
+  const values = fieldTypes[op].map(
+    (type, field) => (type === 'f32' ? f32 : type === 'i32' ? i32 : u32)[at + 1 + field],
+  );
+  (sink[names[op]] as (...values: number[]) => void)(...values);
+}
+
+const { setBindGroup, drawIndexed, draw, setVertexBuffer, setIndexBuffer, setRenderPipeline, jump, end } = Op;
+const { drawIndirect, drawIndexedIndirect } = Op;
+
+/** Calls `sink` for each command of a stream. Those that come with every draw are decoded without garbage. */
+export function replay(stream: Address, sink: CommandSink): void {
+  const words = i32;
+  for (let at = stream; ; ) {
+    const op = words[at] & 0xff;
+    const length = words[at] >> 8;
+    if (op === setBindGroup) sink.setBindGroup(words[at + 1], words[at + 2], length - 3, at + 3);
+    else if (op === drawIndexed)
+      sink.drawIndexed(words[at + 1], words[at + 2], words[at + 3], words[at + 4], words[at + 5]);
+    else if (op === draw) sink.draw(words[at + 1], words[at + 2], words[at + 3], words[at + 4]);
+    else if (op === setVertexBuffer) sink.setVertexBuffer(words[at + 1], words[at + 2], words[at + 3]);
+    else if (op === setIndexBuffer) sink.setIndexBuffer(words[at + 1], words[at + 2], words[at + 3]);
+    else if (op === setRenderPipeline) sink.setRenderPipeline(words[at + 1]);
+    else if (op === drawIndirect) sink.drawIndirect(words[at + 1], words[at + 2]);
+    else if (op === drawIndexedIndirect) sink.drawIndexedIndirect(words[at + 1], words[at + 2]);
+    else if (op === end) return;
+    else if (op !== jump) decode(at, op, sink);
+    at = op === jump ? words[at + 1] : at + length;
+  }
+}

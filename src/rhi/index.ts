@@ -1,0 +1,48 @@
+export {
+  type BindGroupDescriptor,
+  type BindGroupEntry,
+  type BindGroupHandle,
+  type BindGroupLayoutDescriptor,
+  type BindGroupLayoutEntry,
+  type BindGroupLayoutHandle,
+  type BufferDescriptor,
+  type BufferHandle,
+  BufferUsage,
+  type ColorAttachment,
+  type ColorTarget,
+  type ComputePipelineDescriptor,
+  type ComputePipelineHandle,
+  type DepthStencilAttachment,
+  type DeviceInfo,
+  type DeviceLimits,
+  type QuerySetDescriptor,
+  type QuerySetHandle,
+  type RenderPassDescriptor,
+  type RenderPipelineDescriptor,
+  type RenderPipelineHandle,
+  type ResourceHandle,
+  type RhiListHandle,
+  type SamplerDescriptor,
+  type SamplerHandle,
+  type ShaderDescriptor,
+  type ShaderHandle,
+  ShaderStage,
+  type TextureDescriptor,
+  type TextureHandle,
+  type TextureRegion,
+  TextureUsage,
+  type VertexBufferLayout,
+} from './descriptors.js';
+export { device } from './device.js';
+export type { Device, RhiListStatus } from './device-api.js';
+export { type DrawLoop, defineDrawLoop } from './draw-loop.js';
+export type { TextureFormat, VertexFormat } from './formats.js';
+export type { Backend, Readback } from './host.js';
+export type {
+  ComputeList,
+  ComputePassEncoder,
+  DrawEncoder,
+  ImmediateList,
+  RenderPassEncoder,
+  RhiList,
+} from './lists.js';
