@@ -1,0 +1,69 @@
+import type { ModelImage } from '../model.js';
+import { bytesOfView } from './buffers.js';
+import { damaged, describe, ModelFault, quote, reasonOf } from './faults.js';
+import type { ModelFiles } from './files.js';
+import { openKtx2 } from './ktx2.js';
+import { Allowance, checkLimit, LIMITS } from './limits.js';
+import type { Gltf } from './schema.js';
+
+/** An image whose header has been read. */
+export interface OpenedImage {
+  readonly width: number;
+  readonly height: number;
+  decode(): Promise<Uint8Array>;
+}
+
+/** Formats are told by content: declared types are often wrong, and the decoder knows more than glTF allows. */
+const FORMATS = [
+  { signature: /^\x89PNG/, open: openWithSharp },
+  { signature: /^\xff\xd8\xff/, open: openWithSharp },
+  { signature: /^RIFF.{4}WEBP/s, open: openWithSharp },
+  { signature: /^.{4}ftyp(avif|mif1)/s, open: openWithSharp },
+  { signature: /^\xabKTX 20/, open: openKtx2 },
+];
+
+/** Decodes the given images of the file, once the sizes of all are known to be within the limits. */
+export async function readImages(
+  gltf: Gltf,
+  sources: readonly number[],
+  buffers: Uint8Array[],
+  files: ModelFiles,
+): Promise<ModelImage[]> {
+  const allPixels = new Allowance('the count of pixels in all images', LIMITS.pixelsOfAllImages);
+  const decoders: (() => Promise<ModelImage>)[] = [];
+  for (const source of sources) {
+    const image = gltf.images[source];
+    const part = describe('image', source, image);
+    const file = image.uri?.startsWith('data:') ? undefined : image.uri;
+    const owner = file ? `${part} in ${quote(file)}` : part;
+    const undecodable = (error: unknown): never => {
+      throw damaged(`${owner} cannot be decoded (${reasonOf(error)})`);
+    };
+
+    let bytes: Uint8Array;
+    if (image.bufferView !== undefined) bytes = bytesOfView(gltf, buffers, image.bufferView, part);
+    else if (image.uri) bytes = await files.readUri(image.uri, part);
+    else throw damaged(`${part} has neither a URI nor a buffer view`);
+
+    const start = String.fromCharCode(...bytes.subarray(0, 12));
+    const format = FORMATS.find(({ signature }) => signature.test(start));
+    if (!format) {
+      const cause = bytes.length === 0 ? 'is empty' : 'is not a PNG, JPEG, WebP, AVIF or KTX2 image';
+      throw new ModelFault('RP_BAD_MODEL', `${owner} ${cause}. Save it again as PNG or JPEG.`);
+    }
+    const { width, height, decode } = await format.open(bytes).catch(undecodable);
+    checkLimit(`the longer side of ${owner} in pixels`, Math.max(width, height), LIMITS.imageSide);
+    allPixels.spend(width * height);
+    const name = image.name || file || part;
+    decoders.push(async () => ({ name, width, height, pixels: await decode().catch(undecodable) }));
+  }
+  return Promise.all(decoders.map((decode) => decode()));
+}
+
+async function openWithSharp(bytes: Uint8Array): Promise<OpenedImage> {
+  const { default: sharp } = await import('sharp');
+  // glTF says to ignore colour profiles. Our own limit gives a better message than the library's.
+  const image = sharp(bytes, { ignoreIcc: true, limitInputPixels: false, failOn: 'error' });
+  const { width, height } = await image.metadata();
+  return { width, height, decode: () => image.toColourspace('srgb').ensureAlpha().raw().toBuffer() };
+}

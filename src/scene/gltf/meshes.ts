@@ -1,0 +1,175 @@
+import { Accessor } from '@gltf-transform/core';
+import { boundsOf, type JointSet, type ModelMesh, type ModelPrimitive } from '../model.js';
+import type { Accessors } from './accessors.js';
+import { damaged, describe, follow } from './faults.js';
+import { Allowance, checkLimit, LIMITS } from './limits.js';
+import type { Materials } from './materials.js';
+import type { Gltf, GltfAccessor, GltfPrimitive } from './schema.js';
+import { withTangents } from './tangents.js';
+import { toList } from './topology.js';
+import { dropUnusedVertices, type Geometry } from './vertices.js';
+
+const MAX_JOINT = LIMITS.jointsInSkin - 1;
+
+export interface MeshSources {
+  readonly gltf: Gltf;
+  readonly accessors: Accessors;
+  readonly materials: Materials;
+  readonly warnings: Set<string>;
+}
+
+export function targetCount({ primitives }: Gltf['meshes'][number]): number {
+  return primitives.reduce((most, { targets }) => Math.max(most, targets.length), 0);
+}
+
+/** Many primitives may name the same accessors, so the geometry can be far larger than the file. */
+export function checkGeometrySize(gltf: Gltf): void {
+  const numbers = new Allowance('the count of numbers in all meshes', LIMITS.numbers);
+  gltf.meshes.forEach((mesh, index) => {
+    const owner = describe('mesh', index, mesh);
+    const accessor = (source: number) => follow(gltf.accessors, source, 'accessor', owner);
+    const targets = targetCount(mesh);
+    checkLimit(`the number of morph targets of ${owner}`, targets, LIMITS.morphTargets);
+    for (const primitive of mesh.primitives) {
+      const corners = primitive.indices ?? primitive.attributes.POSITION;
+      const cornerCount = corners === undefined ? 0 : accessor(corners).count;
+      numbers.spend(cornerCount + targets);
+      for (const source of [primitive.attributes, ...primitive.targets].flatMap(Object.values)) {
+        const { count, type } = accessor(source);
+        numbers.spend(Math.min(count, cornerCount) * Accessor.getElementSize(type));
+      }
+    }
+  });
+}
+
+export async function readMesh(sources: MeshSources, index: number): Promise<ModelMesh> {
+  const mesh = sources.gltf.meshes[index];
+  const targets = targetCount(mesh);
+  const primitives: ModelPrimitive[] = [];
+  for (const [place, primitive] of mesh.primitives.entries()) {
+    const owner = `primitive ${place} of ${describe('mesh', index, mesh)}`;
+    const { index: material, uvSets, normalUvSet } = sources.materials.use(primitive.material, owner);
+    let geometry = readGeometry(sources.accessors, primitive, uvSets, targets, owner);
+    if (!geometry) {
+      sources.warnings.add('some primitives have no positions or no whole element, and are skipped.');
+      continue;
+    }
+    const { normals, tangents, topology, uvs } = geometry;
+    const normalUvs = normalUvSet === undefined ? undefined : uvs[normalUvSet];
+    if (topology === 'triangle-list' && normals && normalUvs && !tangents) {
+      geometry = await withTangents(geometry, normals, normalUvs);
+    }
+    primitives.push({ ...geometry, material, bounds: boundsOf(geometry.positions) });
+  }
+  return { name: mesh.name, primitives };
+}
+
+function readGeometry(
+  accessors: Accessors,
+  primitive: GltfPrimitive,
+  uvSets: readonly number[],
+  targets: number,
+  owner: string,
+): Geometry | undefined {
+  const { attributes } = primitive;
+  if (attributes.POSITION === undefined) return undefined;
+  const positions = accessors.floats(attributes.POSITION, 'VEC3', `POSITION of ${owner}`);
+  const vertexCount = positions.length / 3;
+  const { topology, indices } = toList(primitive.mode, readOrder(accessors, primitive, vertexCount, owner));
+  if (indices.length === 0) return undefined;
+
+  const oneEach = <Values extends ArrayLike<number>>(values: Values, size: number, use: string): Values => {
+    if (values.length === vertexCount * size) return values;
+    throw damaged(`${use} has ${values.length / size} elements for ${vertexCount} vertices`);
+  };
+  const read = (name: string, type: GltfAccessor['type'], from = attributes, part = owner) => {
+    if (from[name] === undefined) return undefined;
+    const use = `${name} of ${part}`;
+    return oneEach(accessors.mendedFloats(from[name], type, use), Accessor.getElementSize(type), use);
+  };
+
+  const normals = read('NORMAL', 'VEC3');
+  // Flat normals would not match the file's tangents.
+  const tangents = normals && read('TANGENT', 'VEC4');
+  const uvs = uvSets.map((set) => read(`TEXCOORD_${set}`, 'VEC2'));
+  const hasRgb = attributes.COLOR_0 !== undefined && accessors.type(attributes.COLOR_0, owner) === 'VEC3';
+
+  const jointSets: JointSet[] = [];
+  for (let set = 0; attributes[`JOINTS_${set}`] !== undefined; set++) {
+    const use = `JOINTS_${set} of ${owner}`;
+    const joints = oneEach(accessors.unsigned(attributes[`JOINTS_${set}`], 'VEC4', use), 4, use);
+    const weights = read(`WEIGHTS_${set}`, 'VEC4');
+    if (!weights) throw damaged(`${use} has no WEIGHTS_${set}`);
+    // Clamped, not wrapped, so that a wild joint is still found to be past its skin.
+    const narrow = joints instanceof Uint32Array ? joints.map((joint) => Math.min(joint, MAX_JOINT)) : joints;
+    jointSets.push({ joints: narrow instanceof Uint16Array ? narrow : new Uint16Array(narrow), weights });
+  }
+
+  const whole: Geometry = {
+    topology,
+    vertexCount,
+    indices,
+    positions,
+    normals,
+    tangents,
+    uvs: uvs.slice(0, uvs.findLastIndex(Boolean) + 1).map((set) => set ?? new Float32Array(2 * vertexCount)),
+    colors: read('COLOR_0', hasRgb ? 'VEC3' : 'VEC4'),
+    jointSets,
+    targets: Array.from({ length: targets }, (_, target) => {
+      const offsets = (name: string) =>
+        read(name, 'VEC3', primitive.targets[target] ?? {}, `morph target ${target} of ${owner}`);
+      return {
+        positions: offsets('POSITION'),
+        normals: normals && offsets('NORMAL'),
+        tangents: tangents && offsets('TANGENT'),
+      };
+    }),
+  };
+  const geometry = indices.length < vertexCount ? dropUnusedVertices(whole) : whole;
+  return {
+    ...geometry,
+    colors: geometry.colors && hasRgb ? withOpaqueAlpha(geometry.colors) : geometry.colors,
+    jointSets: normalizeWeights(geometry.jointSets),
+  };
+}
+
+function readOrder(
+  accessors: Accessors,
+  primitive: GltfPrimitive,
+  vertexCount: number,
+  owner: string,
+): Uint32Array {
+  if (primitive.indices === undefined) return new Uint32Array(vertexCount).map((_, vertex) => vertex);
+  const stored = accessors.unsigned(primitive.indices, 'SCALAR', `the index list of ${owner}`);
+  const order = stored instanceof Uint32Array ? stored : new Uint32Array(stored);
+  const stray = order.find((vertex) => vertex >= vertexCount);
+  if (stray !== undefined) throw damaged(`${owner} has the index ${stray}, past its ${vertexCount} vertices`);
+  return order;
+}
+
+function withOpaqueAlpha(rgb: Float32Array): Float32Array {
+  return new Float32Array((rgb.length / 3) * 4).map((_, i) => (i % 4 === 3 ? 1 : rgb[i - (i >> 2)]));
+}
+
+/** Makes each vertex's weights add up to 1. An unweighted joint becomes 0, since exporters leave junk there. */
+function normalizeWeights(stored: readonly JointSet[]): JointSet[] {
+  const sets = stored.map(({ joints, weights }) => ({
+    joints: joints.slice(),
+    weights: weights.map((weight) => Math.max(weight, 0)),
+  }));
+  const length = sets[0]?.weights.length ?? 0;
+  for (let first = 0; first < length; first += 4) {
+    let total = 0;
+    for (const { weights } of sets) {
+      for (let i = first; i < first + 4; i++) total += weights[i];
+    }
+    if (total === 0) total = sets[0].weights[first] = 1;
+    for (const { joints, weights } of sets) {
+      for (let i = first; i < first + 4; i++) {
+        weights[i] /= total;
+        if (weights[i] === 0) joints[i] = 0;
+      }
+    }
+  }
+  return sets;
+}

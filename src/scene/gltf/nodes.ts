@@ -1,0 +1,87 @@
+import { type ModelCamera, type ModelLight, type ModelNode, NO_PARENT } from '../model.js';
+import type { Accessors } from './accessors.js';
+import { describe, follow } from './faults.js';
+import type { Hierarchy } from './hierarchy.js';
+import { Allowance, LIMITS } from './limits.js';
+import { targetCount } from './meshes.js';
+import type { Gltf, GltfNode } from './schema.js';
+import { readInstances, transformOf } from './transforms.js';
+import { UsedParts } from './used-parts.js';
+
+export interface Nodes {
+  readonly nodes: ModelNode[];
+  /** The file's index of each mesh and skin that the nodes use. */
+  readonly meshSources: readonly number[];
+  readonly skinSources: readonly number[];
+}
+
+export function readNodes(
+  gltf: Gltf,
+  hierarchy: Hierarchy,
+  accessors: Accessors,
+  warnings: Set<string>,
+): Nodes {
+  const meshes = new UsedParts();
+  const skins = new UsedParts();
+  const numbers = new Allowance('the count of numbers in all instances and morph weights', LIMITS.numbers);
+  const targetCounts = gltf.meshes.map(targetCount);
+  const lights = gltf.extensions?.KHR_lights_punctual?.lights ?? [];
+
+  function drawing(node: GltfNode, owner: string): Partial<ModelNode> {
+    if (node.mesh === undefined) return {};
+    const resting = node.weights ?? follow(gltf.meshes, node.mesh, 'mesh', owner).weights;
+    const targets = follow(targetCounts, node.mesh, 'mesh', owner);
+    numbers.spend(targets);
+    const weights = targets > 0 ? new Float32Array(targets).map((_, i) => resting[i] ?? 0) : undefined;
+
+    const instancing = node.extensions?.EXT_mesh_gpu_instancing;
+    if (node.skin !== undefined) {
+      follow(gltf.skins, node.skin, 'skin', owner);
+      if (instancing) warnings.add('a skinned mesh cannot have instances, and is drawn once.');
+      return { mesh: meshes.use(node.mesh), skin: skins.use(node.skin), weights };
+    }
+    const instances = instancing && readInstances(accessors, instancing.attributes, numbers, owner);
+    return instances?.length === 0 ? {} : { mesh: meshes.use(node.mesh), weights, instances };
+  }
+
+  const nodes = hierarchy.order.map((index): ModelNode => {
+    const node = gltf.nodes[index];
+    const parent = hierarchy.parents[index];
+    const placed = {
+      name: node.name,
+      parent: parent === NO_PARENT ? NO_PARENT : hierarchy.places[parent],
+      ...transformOf(node),
+    };
+    if (!hierarchy.shown[index]) return placed;
+
+    const owner = describe('node', index, node);
+    const { camera } = node;
+    const light = node.extensions?.KHR_lights_punctual?.light;
+    if (camera !== undefined) follow(gltf.cameras, camera, 'camera', owner);
+    if (light !== undefined) follow(lights, light, 'light', owner);
+    return { ...placed, ...drawing(node, owner), camera, light };
+  });
+  return { nodes, meshSources: meshes.sources, skinSources: skins.sources };
+}
+
+export function readLights(gltf: Gltf): ModelLight[] {
+  const lights = gltf.extensions?.KHR_lights_punctual?.lights ?? [];
+  return lights.map(({ name, type, color, intensity, range, spot }) => ({
+    name,
+    kind: type,
+    color,
+    intensity,
+    range: range || Infinity,
+    ...spot,
+  }));
+}
+
+export function readCameras(gltf: Gltf): ModelCamera[] {
+  return gltf.cameras.map((camera) => {
+    const { znear, zfar } = camera.type === 'perspective' ? camera.perspective : camera.orthographic;
+    const common = { name: camera.name, near: znear, far: zfar ?? Infinity };
+    return camera.type === 'perspective'
+      ? { ...common, kind: 'perspective', fov: camera.perspective.yfov }
+      : { ...common, kind: 'orthographic', halfHeight: camera.orthographic.ymag };
+  });
+}

@@ -1,0 +1,80 @@
+// Checks that every declared range lies inside what holds it, from the JSON alone. The decoders trust
+// these numbers, and would read a neighbour's bytes or allocate whatever they are told.
+import { Accessor } from '@gltf-transform/core';
+import { damaged, describe, follow } from './faults.js';
+import { Allowance, checkLimit, LIMITS } from './limits.js';
+import type { Gltf, GltfAccessor } from './schema.js';
+
+interface Range {
+  readonly buffer: number;
+  readonly byteOffset: number;
+  readonly byteLength: number;
+}
+
+export function checkRanges(gltf: Gltf): void {
+  const unpacked = new Allowance('the size of all unpacked buffer views in bytes', LIMITS.bytesOfAllFiles);
+  gltf.bufferViews.forEach((view, index) => {
+    const owner = `buffer view ${index}`;
+    checkInBuffer(gltf, view, owner);
+    if (!view.meshopt) return;
+    checkInBuffer(gltf, view.meshopt, owner);
+    const bytes = view.meshopt.count * view.meshopt.byteStride;
+    checkLimit(`the unpacked size of ${owner} in bytes`, bytes, LIMITS.fileBytes);
+    unpacked.spend(bytes);
+    if (bytes < view.byteLength)
+      throw damaged(`${owner} declares ${view.byteLength} bytes, but unpacks to ${bytes}`);
+  });
+
+  const numbers = new Allowance('the count of numbers in all accessors', LIMITS.numbers);
+  gltf.accessors.forEach((accessor, index) => {
+    const owner = describe('accessor', index, accessor);
+    checkAccessor(gltf, accessor, owner);
+    checkLimit(`the count of ${owner}`, accessor.count, LIMITS.accessorCount);
+    numbers.spend(accessor.count * Accessor.getElementSize(accessor.type));
+  });
+}
+
+function checkInBuffer(gltf: Gltf, { buffer, byteOffset, byteLength }: Range, owner: string): void {
+  const available = follow(gltf.buffers, buffer, 'buffer', owner).byteLength;
+  const end = byteOffset + byteLength;
+  if (end > available)
+    throw damaged(`${owner} ends at byte ${end}, past the ${available} bytes of buffer ${buffer}`);
+}
+
+function checkAccessor(gltf: Gltf, accessor: GltfAccessor, owner: string): void {
+  const { bufferView, byteOffset, count, sparse } = accessor;
+  const elementBytes =
+    Accessor.getElementSize(accessor.type) * Accessor.getComponentSize(accessor.componentType);
+  if (bufferView !== undefined) checkInView(gltf, { bufferView, byteOffset }, count, elementBytes, owner);
+  if (!sparse) return;
+  if (sparse.count > count)
+    throw damaged(`${owner} has ${sparse.count} sparse values, but a count of ${count}`);
+  const indexBytes = Accessor.getComponentSize(sparse.indices.componentType);
+  checkInView(gltf, sparse.indices, sparse.count, indexBytes, `the sparse index list of ${owner}`);
+  checkInView(gltf, sparse.values, sparse.count, elementBytes, `the sparse value list of ${owner}`);
+}
+
+function checkInView(
+  gltf: Gltf,
+  { bufferView, byteOffset }: { bufferView: number; byteOffset: number },
+  count: number,
+  elementBytes: number,
+  owner: string,
+): void {
+  const { byteLength, byteStride = elementBytes } = follow(
+    gltf.bufferViews,
+    bufferView,
+    'buffer view',
+    owner,
+  );
+  if (byteStride < elementBytes) {
+    throw damaged(`${owner} has elements of ${elementBytes} bytes, but a stride of ${byteStride}`);
+  }
+  const end = byteOffset + (count === 0 ? 0 : (count - 1) * byteStride + elementBytes);
+  if (end > byteLength) {
+    throw damaged(
+      `${owner} has a count of ${count}, which runs past its buffer: ` +
+        `it needs ${end} bytes, and buffer view ${bufferView} has ${byteLength}`,
+    );
+  }
+}
