@@ -1,0 +1,124 @@
+// Where the calling code runs: on which thread, and in what role.
+import { quote, RenderpipeError } from './errors.js';
+
+export const GAME_THREAD = 0;
+export const RENDER_THREAD = 1;
+export const RHI_THREAD = 2;
+export const AUX_THREAD = 3;
+export const FIRST_WORKER = 4;
+export const MAX_THREADS = 32;
+
+export function threadName(thread: number): string {
+  return ['Game', 'Render', 'RHI', 'RHI Aux'][thread] ?? `Worker ${thread - FIRST_WORKER + 1}`;
+}
+
+/** A role belongs to the code, not the thread: a batch is `pipe` even when the game thread runs it. */
+export type Role = 'game' | 'render' | 'pipe' | 'rhi' | 'task';
+
+/** One body or task on this thread's stack, or the thread's own code at the bottom. */
+export class Scope {
+  role: Role = 'game';
+  /** The command or task that is running. */
+  name = '';
+  /** The pipe whose tables this code may touch, or 0. Nested tasks inherit it. */
+  access = 0;
+  /** Whether a queue stands still until this code ends. Such code must not wait for room in a queue. */
+  holdsQueue = false;
+  /** The event that nested tasks hold back. A body gets one with its first nested task. */
+  parent = 0;
+}
+
+const scopes = [new Scope()];
+
+export const context = {
+  attached: false,
+  thread: GAME_THREAD,
+  threadName: threadName(GAME_THREAD),
+  depth: 0,
+  scope: scopes[0],
+};
+
+export function enterScope(role: Role, name: string, access: number, holdsQueue: boolean): Scope {
+  const depth = ++context.depth;
+  if (depth === scopes.length) scopes.push(new Scope());
+  const scope = scopes[depth];
+  scope.role = role;
+  scope.name = name;
+  scope.access = access;
+  scope.holdsQueue = holdsQueue || context.scope.holdsQueue;
+  scope.parent = 0;
+  context.scope = scope;
+  return scope;
+}
+
+export function leaveScope(): void {
+  context.scope = scopes[--context.depth];
+}
+
+const resets: (() => void)[] = [];
+
+/** Registers how a module forgets a runtime, so that the next one starts clean. */
+export function onDetach(reset: () => void): void {
+  resets.push(reset);
+}
+
+export function attachContext(thread: number, role: Role): void {
+  context.attached = true;
+  context.thread = thread;
+  context.threadName = threadName(thread);
+  scopes[0].role = role;
+}
+
+export function detachContext(): void {
+  for (const reset of resets) reset();
+  attachContext(GAME_THREAD, 'game');
+  context.attached = false;
+}
+
+/** True in the application's own code on the thread that started the runtime. */
+export const isGameThread = (): boolean => context.scope.role === 'game';
+/** True in a render thread command. False in a pipe's command, whichever thread runs it. */
+export const isRenderThread = (): boolean => context.scope.role === 'render';
+export const isRhiThread = (): boolean => context.scope.role === 'rhi';
+/** True in a render thread command and in a pipe's command. */
+export const isParallelRender = (): boolean => isRenderThread() || context.scope.role === 'pipe';
+
+export function describePlace(): string {
+  const { role, name } = context.scope;
+  const thread = `on thread ${quote(context.threadName)}`;
+  if (context.depth === 0) return thread;
+  return `in ${role === 'task' ? 'task' : 'command'} ${quote(name)} ${thread}`;
+}
+
+export function requireRuntime(action: string): void {
+  if (context.attached) return;
+  throw new RenderpipeError(
+    'RP_NOT_STARTED',
+    `${action} needs a running runtime. Call it after "await start(...)" and before "close()".`,
+  );
+}
+
+export function requireGameThread(action: string): void {
+  requireRuntime(action);
+  if (isGameThread()) return;
+  throw new RenderpipeError(
+    'RP_WRONG_THREAD',
+    `${action} belongs to the game thread, but was called ${describePlace()}. Call it from the game's own code.`,
+  );
+}
+
+const places = {
+  game: isGameThread,
+  render: isRenderThread,
+  rhi: isRhiThread,
+  'parallel render': isParallelRender,
+};
+
+/** Throws unless the calling code runs where it expects to. */
+export function assertThread(expected: keyof typeof places): void {
+  if (places[expected]()) return;
+  throw new RenderpipeError(
+    'RP_WRONG_THREAD',
+    `this code is for the ${expected} thread, but ran ${describePlace()}. Send it there as a command.`,
+  );
+}

@@ -1,0 +1,127 @@
+// The heap as users see it: typed arrays in shared memory, under handles that any thread can resolve.
+import { onDetach, requireRuntime } from '../base/context.js';
+import { RenderpipeError } from '../base/errors.js';
+import { type Handle, HandlePool, indexOf, MAX_HANDLES } from './handles.js';
+import { allocate, allocateZeroed, free } from './heap.js';
+import { sharedOnce } from './once.js';
+import { unsigned } from './scalar-types.js';
+import type { ArrayKind, FieldType, NumberArray } from './type.js';
+import { viewAt } from './typed-views.js';
+import { type Address, i32, layout, regions } from './views.js';
+
+declare const viewType: unique symbol;
+/** A typed array in the shared heap. */
+export type Block<View extends NumberArray = NumberArray> = Handle<'block'> & { readonly [viewType]: View };
+
+/** `Float32Array` for any `Float32Array<Buffer>`, so that blocks of one element type are one type. */
+type Plain<View extends NumberArray> = Extract<NumberArray, { [Symbol.toStringTag]: View[typeof Symbol.toStringTag] }>;
+
+const kinds: readonly ArrayKind[] = [
+  Float32Array,
+  Float64Array,
+  Int32Array,
+  Uint32Array,
+  Int16Array,
+  Uint16Array,
+  Int8Array,
+  Uint8Array,
+];
+const Header = layout('kind', 'length');
+
+interface Directory {
+  pool: HandlePool;
+  addresses: Address;
+  /** This thread's last view at each index, so that looking a block up makes no garbage. */
+  views: Map<number, NumberArray>;
+}
+
+let directory: Directory | null = null;
+onDetach(() => {
+  directory = null;
+});
+
+function open(): Directory {
+  if (directory !== null) return directory;
+  requireRuntime('The shared heap');
+  const capacity = Math.min(MAX_HANDLES, i32.length >> 6);
+  const poolBytes = HandlePool.bytesFor(capacity);
+  const address = sharedOnce(regions.blocks, () => HandlePool.create(capacity, allocate(poolBytes + capacity * 4)));
+  directory = { pool: new HandlePool(address), addresses: address + poolBytes / 4, views: new Map() };
+  return directory;
+}
+
+function stale(block: number): RenderpipeError {
+  return new RenderpipeError(
+    'RP_STALE_HANDLE',
+    `heap block ${block} was freed, or never allocated. Free a block only after its last use, for example ` +
+      'through deferCleanup().',
+  );
+}
+
+function create(kindName: string | undefined, length: number, allocator: typeof allocate): Block {
+  const { pool, addresses } = open();
+  const kind = kinds.findIndex(({ name }) => name === kindName);
+  if (kind < 0 || !Number.isSafeInteger(length) || length < 0) {
+    throw new RenderpipeError(
+      'RP_BAD_ARGUMENT',
+      `a heap block cannot be a ${kindName} of length ${length}. Use a whole length and one of ` +
+        `${kinds.map(({ name }) => name).join(', ')}.`,
+    );
+  }
+  const address = allocator(Header.words * 4 + length * kinds[kind].BYTES_PER_ELEMENT);
+  const block = pool.allocate();
+  if (block === 0) {
+    free(address);
+    throw new RenderpipeError('RP_TABLE_FULL', 'too many heap blocks are live. Free some, or use larger ones.');
+  }
+  i32[address + Header.kind] = kind;
+  i32[address + Header.length] = length;
+  i32[addresses + indexOf(block)] = address;
+  return block as Block;
+}
+
+/** Bulk data that every thread can read and write. Order the accesses through commands, tasks or `Atomics`. */
+export const heap = {
+  /** A new block of zeros. */
+  allocate<View extends NumberArray>(kind: ArrayKind<View>, length: number): Block<Plain<View>> {
+    return create(kind?.name, length, allocateZeroed) as Block<Plain<View>>;
+  },
+
+  /** A new block with a copy of `source`. */
+  from<View extends NumberArray>(source: View): Block<Plain<View>> {
+    const block = create(source?.[Symbol.toStringTag], source?.length, allocate);
+    heap.view(block).set(source);
+    return block as Block<Plain<View>>;
+  },
+
+  /** The block's memory. The view must not be used after the block is freed. */
+  view<View extends NumberArray>(block: Block<View>): View {
+    const { pool, addresses, views } = open();
+    if (!pool.isLive(block)) throw stale(block);
+    const index = indexOf(block);
+    const cached = views.get(index);
+    const address = i32[addresses + index];
+    const kind = kinds[i32[address + Header.kind]];
+    const length = i32[address + Header.length];
+    const first = address + Header.words;
+    if (cached?.byteOffset === first * 4 && cached.length === length && cached.constructor === kind) {
+      return cached as View;
+    }
+    const view = viewAt(kind, first, length);
+    views.set(index, view);
+    return view as View;
+  },
+
+  free(block: Block): void {
+    const { pool, addresses } = open();
+    const address = i32[addresses + indexOf(block)];
+    if (!pool.free(block)) throw stale(block);
+    free(address);
+  },
+};
+
+export function blockOf<View extends NumberArray>(
+  kind: ArrayKind<View>,
+): FieldType<Block<Plain<View>>, Block<Plain<View>>, Uint32Array> {
+  return unsigned(`block(${kind.name})`, `a heap block of ${kind.name}`);
+}

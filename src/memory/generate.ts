@@ -1,0 +1,69 @@
+// Straight-line code for one set of arguments. With many command types in use, the closures of `struct` see
+// too many object shapes to be fast (benchmark: enqueue-postmessage). Field names enter the source only as
+// JSON string literals, so they stay text.
+import { cursor, type Fields, type Type } from './type.js';
+import { type Address, f32, i32, u32 } from './views.js';
+
+export type Write = (at: Address, args: never) => Address;
+
+let isAllowed = true;
+
+/** Returns undefined where the host forbids generated code, as a content security policy may. */
+function compile<Result>(scope: Record<string, unknown>, body: string): Result | undefined {
+  if (!isAllowed) return undefined;
+  try {
+    return new Function(...Object.keys(scope), `"use strict";${body}`)(...Object.values(scope));
+  } catch (error) {
+    if (!(error instanceof EvalError)) throw error;
+    isAllowed = false;
+    return undefined;
+  }
+}
+
+function times(count: number, line: (index: number) => string): string {
+  return Array.from({ length: count }, (_, index) => line(index)).join('');
+}
+
+const rejects = {
+  f32: 'typeof v!=="number"',
+  i32: 'typeof v!=="number"||(v|0)!==v',
+  u32: 'typeof v!=="number"||v>>>0!==v',
+};
+
+function writeField({ inline, words }: Type, place: number): string {
+  if (inline === undefined) return `try{at=types[${place}].write(at,v)}catch{return slow(start,args)}`;
+  if (inline !== 'floats') return `if(${rejects[inline]})return slow(start,args);${inline}[at++]=v;`;
+  const copy = times(words, (element) => `f32[at+${element}]=v[${element}];`);
+  return `if(typeof v!=="object"||v===null||v.length!==${words})return slow(start,args);${copy}at+=${words};`;
+}
+
+/** A value of the wrong type is handed to `slow`, which throws with the field's name. */
+export function generateWrite(fields: Fields, slow: Write): Write | undefined {
+  const steps = Object.entries(fields).map(
+    ([name, type], place) => `v=args[${JSON.stringify(name)}];${writeField(type, place)}`,
+  );
+  return compile(
+    { i32, u32, f32, slow, types: Object.values(fields) },
+    `return function write(start,args){if(typeof args!=="object"||args===null)return slow(start,args);` +
+      `let v,at=start;${steps.join('')}return at}`,
+  );
+}
+
+function readField({ inline, words }: Type, place: number, target: string): string {
+  if (inline === undefined) return `cursor.at=at;${target}=parts[${place}]();at=cursor.at;`;
+  if (inline !== 'floats') return `${target}=${inline}[at++];`;
+  const copy = times(words, (element) => `v[${element}]=f32[at+${element}];`);
+  return `${target}=v=parts[${place}];${copy}at+=${words};`;
+}
+
+/** The reader reuses one object, and one array for each vector. */
+export function generateRead(fields: Fields): ((at: Address) => unknown) | undefined {
+  const entries = Object.entries(fields);
+  const parts = entries.map(([, type]) => (type.inline === 'floats' ? new Float32Array(type.words) : type.reader(false)));
+  const steps = entries.map(([name, type], place) => readField(type, place, `args[${JSON.stringify(name)}]`));
+  const args = Object.fromEntries(entries.map(([name, { inline }]) => [name, inline === 'f32' ? 0.5 : 0]));
+  return compile(
+    { i32, u32, f32, cursor, parts, args },
+    `return function read(at){let v;${steps.join('')}return args}`,
+  );
+}

@@ -1,0 +1,127 @@
+// The shared heap: segregated free lists with boundary tags, under one lock. Neighbours merge when freed, and
+// untouched memory at the top is used last, so a steady workload keeps a steady footprint.
+import { RenderpipeError } from '../base/errors.js';
+import { lock, unlock } from './lock.js';
+import { type Address, i32, layout, regions } from './views.js';
+
+const Heap = layout('lock', 'top', 'topNeighbour', 'usedWords', 'bins');
+/** `size` is in words, header included, and negative while the block is free. The links exist only then. */
+const Block = layout('size', 'sizeBefore', 'nextFree', 'previousFree');
+const HEADER = Block.nextFree;
+const BINS = 112;
+
+const LOCK = regions.heap + Heap.lock;
+const TOP = regions.heap + Heap.top;
+/** The size of the block just below the top. */
+const TOP_NEIGHBOUR = regions.heap + Heap.topNeighbour;
+const USED = regions.heap + Heap.usedWords;
+const FIRST_BIN = regions.heap + Heap.bins;
+
+/** Four bins for each power of two. */
+function binOf(words: number): number {
+  const power = 31 - Math.clz32(words);
+  return (power - 2) * 4 + ((words >> (power - 2)) & 3);
+}
+
+function link(block: Address, words: number): void {
+  const bin = FIRST_BIN + binOf(words);
+  const next = i32[bin];
+  i32[block + Block.size] = -words;
+  i32[block + Block.nextFree] = next;
+  i32[block + Block.previousFree] = 0;
+  i32[block + words + Block.sizeBefore] = words;
+  if (next !== 0) i32[next + Block.previousFree] = block;
+  i32[bin] = block;
+}
+
+function unlink(block: Address): number {
+  const words = -i32[block + Block.size];
+  const next = i32[block + Block.nextFree];
+  const previous = i32[block + Block.previousFree];
+  i32[previous === 0 ? FIRST_BIN + binOf(words) : previous + Block.nextFree] = next;
+  if (next !== 0) i32[next + Block.previousFree] = previous;
+  return words;
+}
+
+function takeFree(words: number): Address {
+  for (let bin = binOf(words); bin < BINS; bin++) {
+    const block = i32[FIRST_BIN + bin];
+    if (block === 0 || -i32[block + Block.size] < words) continue;
+    const spare = unlink(block) - words;
+    if (spare < Block.words) {
+      i32[block + Block.size] = words + spare;
+    } else {
+      i32[block + Block.size] = words;
+      i32[block + words + Block.sizeBefore] = words;
+      link(block + words, spare);
+    }
+    return block;
+  }
+  return 0;
+}
+
+function takeTop(words: number): Address {
+  const block = i32[TOP] || regions.end;
+  if (block + words > i32.length) return 0;
+  i32[block + Block.size] = words;
+  i32[block + Block.sizeBefore] = i32[TOP_NEIGHBOUR];
+  i32[TOP_NEIGHBOUR] = words;
+  i32[TOP] = block + words;
+  return block;
+}
+
+/** Like `allocate`, but returns 0 when there is no room. For callers that hold a lock. */
+export function tryAllocate(bytes: number): Address {
+  if (!(bytes >= 0 && bytes < i32.byteLength)) return 0;
+  const words = Math.max(HEADER + Math.ceil(bytes / 8) * 2, Block.words);
+  lock(LOCK);
+  const block = takeFree(words) || takeTop(words);
+  if (block !== 0) i32[USED] += i32[block + Block.size];
+  unlock(LOCK);
+  return block === 0 ? 0 : block + HEADER;
+}
+
+export function heapFull(bytes: number): RenderpipeError {
+  return new RenderpipeError(
+    'RP_HEAP_FULL',
+    `the shared heap has no room for ${bytes} bytes: ${heapBytesInUse()} of ${i32.byteLength} are in use. ` +
+      'Free what is no longer needed, or raise the setting "heap.bytes".',
+  );
+}
+
+/** Returns an 8-byte-aligned block with whatever it last held. */
+export function allocate(bytes: number): Address {
+  const address = tryAllocate(bytes);
+  if (address === 0) throw heapFull(bytes);
+  return address;
+}
+
+export function allocateZeroed(bytes: number): Address {
+  const address = allocate(bytes);
+  i32.fill(0, address, address + Math.ceil(bytes / 4));
+  return address;
+}
+
+export function free(address: Address): void {
+  let block = address - HEADER;
+  lock(LOCK);
+  let words = i32[block + Block.size];
+  i32[USED] -= words;
+  const before = i32[block + Block.sizeBefore];
+  if (before !== 0 && i32[block - before + Block.size] < 0) {
+    block -= before;
+    words += unlink(block);
+  }
+  if (block + words === i32[TOP]) {
+    i32[TOP] = block;
+    i32[TOP_NEIGHBOUR] = i32[block + Block.sizeBefore];
+  } else {
+    if (i32[block + words + Block.size] < 0) words += unlink(block + words);
+    link(block, words);
+  }
+  unlock(LOCK);
+}
+
+export function heapBytesInUse(): number {
+  return i32[USED] * 4;
+}

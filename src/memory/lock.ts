@@ -1,0 +1,29 @@
+// A mutex in one word. Whoever sleeps marks it CONTENDED first, so the unlock that follows always notifies.
+//
+// Locks are taken in this order, and none is held while a body or task runs:
+//   command lists, pipes (by slot), the render queue, the RHI's own, the task graph, names,
+//   handle pools and mailboxes, the heap.
+import { atomics } from '../platform/atomics.js';
+import { throwIfFailed } from './failure.js';
+import { type Address, i32 } from './views.js';
+
+const FREE = 0;
+const HELD = 1;
+const CONTENDED = 2;
+/** A thread that dies holding a lock never notifies, so sleepers look for a failure this often. */
+const FAILURE_CHECK_MS = 100;
+
+export function lock(word: Address): void {
+  if (atomics.compareExchange(i32, word, FREE, HELD) !== FREE) lockContended(word);
+}
+
+function lockContended(word: Address): void {
+  while (atomics.exchange(i32, word, CONTENDED) !== FREE) {
+    throwIfFailed();
+    atomics.wait(i32, word, CONTENDED, FAILURE_CHECK_MS);
+  }
+}
+
+export function unlock(word: Address): void {
+  if (atomics.exchange(i32, word, FREE) === CONTENDED) atomics.notify(i32, word, 1);
+}

@@ -1,0 +1,143 @@
+// Parallel loops. The indices are cut into contiguous ranges, and a few tasks take the next range from a shared
+// counter until none is left. The last task to leave frees the loop's record.
+import { context, FIRST_WORKER, isGameThread } from '../base/context.js';
+import { RenderpipeError } from '../base/errors.js';
+import { free } from '../memory/heap.js';
+import { presentThreads, threadsIn } from '../memory/threads.js';
+import type { Fields, Input, Output } from '../memory/type.js';
+import { type Address, i32, layout } from '../memory/views.js';
+import { atomics } from '../platform/atomics.js';
+import { checkLaunchOptions, type LaunchOptions, launchPayload, TypedRunnable } from './define.js';
+import { bodyError, reportError } from './faults.js';
+import { whenAll } from './graph.js';
+import { NO_EVENT, type TaskEvent } from './node.js';
+import { blockOn, gameWaitSync } from './wait.js';
+
+declare const loopArgs: unique symbol;
+/** A task whose body takes a range of indices. */
+export interface Loop<F extends Fields = Fields> {
+  readonly name: string;
+  readonly [loopArgs]: F;
+}
+
+export interface LoopOptions {
+  /** The fewest indices worth a range of their own. Default 1. */
+  grain?: number;
+}
+
+const Run = layout('count', 'ranges', 'nextRange', 'tasksLeft', 'lists');
+/** More ranges than threads, so that a slow range does not leave the others idle. */
+const RANGES_FOR_EACH_THREAD = 4;
+
+/** How a loop that records commands gives each range its list. The command layer fills it in. */
+export const rangeLists = {
+  record(_lists: Address, _range: number, body: () => void): void {
+    body();
+  },
+};
+
+class LoopDefinition extends TypedRunnable {
+  readonly #run: (args: never, begin: number, end: number) => void;
+
+  constructor(name: string, args: Fields, run: (args: never, begin: number, end: number) => void) {
+    super(name, args, run);
+    this.#run = run;
+    this.declare();
+  }
+
+  execute(run: Address): void {
+    const count = i32[run + Run.count];
+    const ranges = i32[run + Run.ranges];
+    const lists = i32[run + Run.lists];
+    for (let range = takeRange(run); range < ranges; range = takeRange(run)) {
+      const begin = Math.floor((range * count) / ranges);
+      const end = Math.floor(((range + 1) * count) / ranges);
+      const body = (): void => this.#run(this.codec.read(run + Run.words), begin, end);
+      const began = this.span.begin();
+      try {
+        if (lists === 0) body();
+        else rangeLists.record(lists, range, body);
+      } catch (error) {
+        reportError(bodyError(error, 'task', this.name));
+      }
+      this.span.end(began, end - begin);
+    }
+    if (atomics.add(i32, run + Run.tasksLeft, -1) !== 1) return;
+    if (lists !== 0) free(lists);
+    free(run);
+  }
+}
+
+function takeRange(run: Address): number {
+  return atomics.add(i32, run + Run.nextRange, 1);
+}
+
+export function defineLoop<const F extends Fields = Record<never, never>>(spec: {
+  name: string;
+  args?: F;
+  /** Handles the indices from `begin` up to, but not including, `end`. */
+  run(args: Output<F>, begin: number, end: number): void;
+}): Loop<F> {
+  return new LoopDefinition(spec.name, spec.args ?? {}, spec.run) as unknown as Loop<F>;
+}
+
+export interface LoopPlan extends LoopOptions, LaunchOptions {
+  /** The caller will wait and take part. */
+  blocking?: boolean;
+  /** Returns a heap block for `rangeLists.record`, which the loop frees. */
+  makeLists?(ranges: number): Address;
+}
+
+export function startLoop(loop: unknown, count: number, args: unknown, plan: LoopPlan): TaskEvent {
+  const { grain = 1, blocking = false } = plan;
+  if (!(loop instanceof LoopDefinition) || (count | 0) !== count || count < 0 || !(grain >= 1)) {
+    throw new RenderpipeError(
+      'RP_BAD_ARGUMENT',
+      'a parallel loop needs what defineLoop() returned, a whole count from 0 up, and a grain of at least 1.',
+    );
+  }
+  checkLaunchOptions(plan);
+  const run = loop.store(args as never, Run.words);
+  const workers = threadsIn(presentThreads() >>> FIRST_WORKER).length;
+  const threads = Math.max(workers + (blocking ? 1 : 0), 1);
+  const mostRanges = threads === 1 ? 1 : threads * RANGES_FOR_EACH_THREAD;
+  const ranges = Math.min(Math.max(Math.floor(count / grain), 1), mostRanges, count);
+  const tasks = Math.min(ranges, threads);
+  try {
+    i32[run + Run.lists] = ranges > 0 ? (plan.makeLists?.(ranges) ?? 0) : 0;
+  } catch (error) {
+    free(run);
+    throw error;
+  }
+  if (tasks === 0) {
+    free(run);
+    return whenAll(plan.after ?? []);
+  }
+  i32[run + Run.count] = count;
+  i32[run + Run.ranges] = ranges;
+  i32[run + Run.nextRange] = 0;
+  i32[run + Run.tasksLeft] = tasks;
+  const shares = blocking || plan.nested === true;
+  return whenAll(Array.from({ length: tasks }, () => launchPayload(loop, run, plan, shares)));
+}
+
+export function finishLoop(event: TaskEvent): void {
+  if (isGameThread()) gameWaitSync(event, 'a parallel loop');
+  else if (event !== NO_EVENT) blockOn(event, 'a parallel loop');
+}
+
+/** Runs a loop over the pool and this thread, and returns when it is done. It shares the caller's table access. */
+export function parallelFor<F extends Fields>(loop: Loop<F>, count: number, args: Input<F>, options: LoopOptions = {}): void {
+  const priority = context.scope.holdsQueue ? 'high' : 'normal';
+  finishLoop(startLoop(loop, count, args, { grain: options.grain, blocking: true, priority }));
+}
+
+/** Starts a loop on the pool, and returns the event of its completion. */
+export function launchFor<F extends Fields>(
+  loop: Loop<F>,
+  count: number,
+  args: Input<F>,
+  { grain, after, priority, nested }: LoopOptions & LaunchOptions = {},
+): TaskEvent {
+  return startLoop(loop, count, args, { grain, after, priority, nested });
+}

@@ -1,0 +1,73 @@
+import { context, enterScope, leaveScope } from '../base/context.js';
+import { Definition, definitionOf } from '../memory/definitions.js';
+import { Thread, threadRecord } from '../memory/threads.js';
+import { type Address, i32 } from '../memory/views.js';
+import { bodyError, reportError } from './faults.js';
+import { claimBefore, claimHoldingQueue, claimNext, finishTask, madeReady } from './graph.js';
+import { hooks } from './hooks.js';
+import { eventOf, Node, type TaskEvent } from './node.js';
+
+/** Something that the pool can run. */
+export abstract class Runnable extends Definition {
+  /** Runs in a scope of its own, and owns `payload`. */
+  abstract execute(payload: Address, event: TaskEvent): void;
+}
+
+function run(node: Address): boolean {
+  if (node === 0) return false;
+  const id = i32[node + Node.definition];
+  const definition = definitionOf<Runnable>(id);
+  const record = threadRecord(context.thread);
+  const outer = i32[record + Thread.running];
+  const event = eventOf(node);
+  const scope = enterScope('task', definition.name, i32[node + Node.access], i32[node + Node.holdsQueue] === 1);
+  scope.parent = event;
+  i32[record + Thread.running] = id;
+  try {
+    definition.execute(i32[node + Node.payload], event);
+  } catch (error) {
+    reportError(bodyError(error, 'task', definition.name));
+  }
+  leaveScope();
+  i32[record + Thread.running] = outer;
+  i32[record + Thread.progress]++;
+  finishTask(node);
+  if (madeReady.length > 0) runMadeReady();
+  return true;
+}
+
+let isRunningMadeReady = false;
+
+/** A loop and not recursion, so that a long chain of tasks needs no deep stack. */
+export function runMadeReady(): void {
+  if (isRunningMadeReady) return;
+  isRunningMadeReady = true;
+  try {
+    while (runOneMadeReady());
+  } finally {
+    isRunningMadeReady = false;
+  }
+}
+hooks.runMadeReady = runMadeReady;
+
+/** A waiting thread calls it too: what it waits for may be triggered by a task that only it will run. */
+export function runOneMadeReady(): boolean {
+  const event = madeReady.shift();
+  if (event !== undefined) retract(event);
+  return event !== undefined;
+}
+
+/** For a worker: runs the next task, if there is one. */
+export function runNext(): boolean {
+  return run(claimNext());
+}
+
+/** Runs one task that `event` waits for and nobody has started, if there is one. */
+export function retract(event: TaskEvent): boolean {
+  return run(claimBefore(event));
+}
+
+/** Runs one ready batch, or a task that a batch waits for, if there is one. */
+export function runForRoom(): boolean {
+  return run(claimHoldingQueue());
+}

@@ -1,0 +1,111 @@
+// Promise waits, for the game thread. One loop listens to the thread's bell for as long as the runtime lives.
+// That alone lets the process exit; a timer keeps it alive while a wait is pending.
+import { onDetach, requireGameThread } from '../base/context.js';
+import { RenderpipeError } from '../base/errors.js';
+import { failure, hasFailed } from '../memory/failure.js';
+import { beginIdle, endIdle, listen, sleepAsync } from '../memory/threads.js';
+import { throwKeptError } from './faults.js';
+import { requireEvent } from './graph.js';
+import { hooks } from './hooks.js';
+import type { TaskEvent } from './node.js';
+import { StallWatch } from './stall.js';
+import { deliver, isGameWaitOver } from './wait.js';
+
+interface PendingWait {
+  stall: StallWatch;
+  isOver(): boolean;
+  resolve(): void;
+  reject(error: unknown): void;
+}
+
+const KEEP_ALIVE_MS = 60_000;
+const pending = new Set<PendingWait>();
+let timer: ReturnType<typeof setTimeout> | undefined;
+let runtimeSerial = 0;
+
+onDetach(() => {
+  runtimeSerial++;
+  clearTimeout(timer);
+  rejectAll(hasFailed() ? failure() : new RenderpipeError('RP_CLOSED', 'the runtime closed before this wait ended.'));
+});
+
+function rejectAll(error: unknown): void {
+  for (const wait of pending) wait.reject(error);
+  pending.clear();
+}
+
+function settle(wait: PendingWait): void {
+  try {
+    if (!wait.isOver()) return;
+    wait.resolve();
+  } catch (error) {
+    wait.reject(error);
+  }
+  pending.delete(wait);
+}
+
+function service(): void {
+  clearTimeout(timer);
+  endIdle();
+  try {
+    if (hasFailed()) throw failure();
+    while (hooks.pump());
+    deliver();
+    const before = pending.size;
+    for (const wait of pending) settle(wait);
+    const [oldest] = pending;
+    const delay = Math.min(hooks.pollDelay(), oldest?.stall.check() ?? Number.POSITIVE_INFINITY);
+    if (oldest !== undefined || delay < KEEP_ALIVE_MS) timer = setTimeout(service, Math.min(delay, KEEP_ALIVE_MS));
+    if (oldest !== undefined && pending.size === before) beginIdle();
+  } catch (error) {
+    rejectAll(error);
+  }
+}
+
+/** Serves the game thread's bell until the runtime closes. */
+export async function serveGameThread(): Promise<void> {
+  for (const serial = runtimeSerial; serial === runtimeSerial; ) {
+    const heard = listen();
+    service();
+    await sleepAsync(heard);
+  }
+}
+
+/** Resolves when `isOver`, which must arrange for the game thread to be rung when its answer changes. */
+export function until(what: string, isOver: () => boolean): Promise<void> {
+  hooks.publish();
+  return new Promise((resolve, reject) => {
+    const wait = { stall: new StallWatch(what), isOver, resolve, reject };
+    pending.add(wait);
+    scheduleService();
+  });
+}
+
+let isServiceScheduled = false;
+
+/** One pass serves all the waits begun in a turn, however many they are. */
+export function scheduleService(): void {
+  if (isServiceScheduled) return;
+  isServiceScheduled = true;
+  const serial = runtimeSerial;
+  queueMicrotask(() => {
+    isServiceScheduled = false;
+    if (serial === runtimeSerial) service();
+  });
+}
+
+/** A promise wait of the game thread, which rejects with an error that nobody has seen yet. */
+export function gameWait(event: TaskEvent, what: string, eager = false): Promise<void> {
+  return until(what, () => {
+    if (!isGameWaitOver(event, eager)) return false;
+    throwKeptError();
+    return true;
+  });
+}
+
+/** Resolves when the event is done. Other threads have no event loop to return to, and use `waitSync`. */
+export async function wait(event: TaskEvent): Promise<void> {
+  requireGameThread('wait()');
+  requireEvent(event, 'wait()');
+  await gameWait(event, 'a task or event', true);
+}

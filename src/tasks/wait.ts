@@ -1,0 +1,99 @@
+// Blocking waits. A waiting thread keeps up its other duties and runs what it waits for, so that a wait never
+// depends on a thread that is itself stuck waiting.
+import { context, GAME_THREAD, isGameThread, requireRuntime } from '../base/context.js';
+import { RenderpipeError } from '../base/errors.js';
+import { throwIfFailed } from '../memory/failure.js';
+import { intern } from '../memory/names.js';
+import { listen, presentThreads, ringAll, sleep, Thread, threadRecord } from '../memory/threads.js';
+import { i32, regions } from '../memory/views.js';
+import { atomics } from '../platform/atomics.js';
+import { deliverErrors, hasKeptError, throwKeptError } from './faults.js';
+import { requireEvent, watch } from './graph.js';
+import { hooks } from './hooks.js';
+import { Graph, type TaskEvent } from './node.js';
+import { retract, runOneMadeReady } from './run.js';
+import { StallWatch } from './stall.js';
+
+export { retract };
+
+/** Changes each time that the closing runtime gives up on the waits in progress. */
+const ABANDONED = regions.tasks + Graph.abandoned;
+
+/** Fails the waits that are in progress on other threads. For close, once nothing can end them. */
+export function abandonWaits(): void {
+  atomics.add(i32, ABANDONED, 1);
+  ringAll(presentThreads());
+}
+
+/**
+ * Blocks until `isOver`, which must arrange for this thread to be rung when its answer changes. `help` does
+ * some of the awaited work, and says whether there was any.
+ */
+export function blockUntil(what: string, isOver: () => boolean, help: () => boolean): void {
+  hooks.publish();
+  const waitingFor = threadRecord(context.thread) + Thread.waitingFor;
+  const outer = i32[waitingFor];
+  const abandoned = atomics.load(i32, ABANDONED);
+  let stall: StallWatch | undefined;
+  try {
+    for (;;) {
+      const heard = listen();
+      throwIfFailed();
+      if (isOver()) return;
+      i32[waitingFor] = outer;
+      if (help() || runOneMadeReady() || hooks.pump()) continue;
+      if (atomics.load(i32, ABANDONED) !== abandoned) {
+        throw new RenderpipeError('RP_CLOSED', `the runtime closed while this code waited for ${what}.`);
+      }
+      if (context.thread === GAME_THREAD) stall ??= new StallWatch(what);
+      i32[waitingFor] = intern('label', what);
+      sleep(heard, Math.min(hooks.pollDelay(), stall?.check() ?? Number.POSITIVE_INFINITY));
+    }
+  } finally {
+    i32[waitingFor] = outer;
+  }
+}
+
+/** Blocks until an event of the runtime's own is done. It reports no errors of other code. */
+export function blockOn(event: TaskEvent, what: string): void {
+  blockUntil(
+    what,
+    () => watch(event),
+    () => retract(event),
+  );
+}
+
+/** On the game thread: hands out the errors and results that have come back. */
+export function deliver(): void {
+  deliverErrors();
+  hooks.deliver();
+}
+
+/**
+ * Whether the game thread's wait is over. An `eager` wait also ends on an error, since the body that threw may
+ * be the one that was to trigger the event.
+ */
+export function isGameWaitOver(event: TaskEvent, eager: boolean): boolean {
+  // Read first: what was posted before the event completed is then sure to be delivered.
+  const done = watch(event);
+  deliver();
+  return done || (eager && hasKeptError());
+}
+
+/** A blocking wait of the game thread, which throws an error that nobody has seen yet. */
+export function gameWaitSync(event: TaskEvent, what: string, eager = false): void {
+  blockUntil(
+    what,
+    () => isGameWaitOver(event, eager),
+    () => retract(event),
+  );
+  throwKeptError();
+}
+
+/** Blocks until the event is done, running the tasks that it waits for if nobody has started them. */
+export function waitSync(event: TaskEvent): void {
+  requireRuntime('waitSync()');
+  requireEvent(event, 'waitSync()');
+  if (isGameThread()) gameWaitSync(event, 'a task or event', true);
+  else blockOn(event, 'a task or event');
+}

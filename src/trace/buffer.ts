@@ -1,0 +1,95 @@
+// Trace events in shared memory. Each thread appends to its own chain of blocks, and publishes an event by
+// storing the block's count, so that the game thread can export at any moment.
+import { context, onDetach } from '../base/context.js';
+import { setting } from '../base/settings/values.js';
+import { tryAllocate } from '../memory/heap.js';
+import { Thread, threadRecord } from '../memory/threads.js';
+import { type Address, f64, i32, layout, regions } from '../memory/views.js';
+import { atomics } from '../platform/atomics.js';
+
+export const categories = ['frame', 'command', 'pipe', 'task', 'sync', 'rhi'] as const;
+export type Category = (typeof categories)[number];
+
+export const Phase = { span: 0, region: 1, flowStart: 2, flowEnd: 3 } as const;
+
+export interface TraceEvent {
+  phase: number;
+  category: Category;
+  name: number;
+  time: number;
+  /** When a span or region ended, or a flow's id. */
+  value: number;
+  /** How many things a span covered, or -1. */
+  count: number;
+}
+
+const Trace = layout('enabled', 'bytes', 'dropped');
+const Block = layout('next', 'count');
+const Event = layout('time', 'timeHigh', 'value', 'valueHigh', 'phase', 'category', 'name', 'count');
+const BLOCK_EVENTS = 255;
+const BLOCK_BYTES = (Block.words + BLOCK_EVENTS * Event.words) * 4;
+
+let block: Address = 0;
+onDetach(() => {
+  block = 0;
+});
+
+export function isTracing(category: number): boolean {
+  return (i32[regions.trace + Trace.enabled] & (1 << category)) !== 0;
+}
+
+/** Call on the game thread when a trace setting has changed. */
+export function applyTraceSettings(): void {
+  const bits = categories.map((name, category) => (setting('trace') && setting(`trace.${name}`) ? 1 << category : 0));
+  i32[regions.trace + Trace.enabled] = bits.reduce((mask, bit) => mask | bit);
+}
+
+function addBlock(): boolean {
+  const bytes = regions.trace + Trace.bytes;
+  if (atomics.load(i32, bytes) + BLOCK_BYTES > setting('trace.limitBytes')) return false;
+  const fresh = tryAllocate(BLOCK_BYTES);
+  if (fresh === 0) return false;
+  atomics.add(i32, bytes, BLOCK_BYTES);
+  i32.fill(0, fresh, fresh + Block.words);
+  atomics.store(i32, block === 0 ? threadRecord(context.thread) + Thread.firstTraceBlock : block + Block.next, fresh);
+  block = fresh;
+  return true;
+}
+
+export function record(phase: number, category: number, name: number, time: number, value: number, count: number): void {
+  if ((block === 0 || i32[block + Block.count] === BLOCK_EVENTS) && !addBlock()) {
+    atomics.add(i32, regions.trace + Trace.dropped, 1);
+    return;
+  }
+  const place = i32[block + Block.count];
+  const event = block + Block.words + place * Event.words;
+  f64[(event + Event.time) >> 1] = time;
+  f64[(event + Event.value) >> 1] = value;
+  i32[event + Event.phase] = phase;
+  i32[event + Event.category] = category;
+  i32[event + Event.name] = name;
+  i32[event + Event.count] = count;
+  atomics.store(i32, block + Block.count, place + 1);
+}
+
+export function droppedEvents(): number {
+  return atomics.load(i32, regions.trace + Trace.dropped) >>> 0;
+}
+
+export function* eventsOf(thread: number): Generator<TraceEvent> {
+  let from = atomics.load(i32, threadRecord(thread) + Thread.firstTraceBlock);
+  for (; from !== 0; from = atomics.load(i32, from + Block.next)) {
+    const count = atomics.load(i32, from + Block.count);
+    for (let place = 0; place < count; place++) {
+      const event = from + Block.words + place * Event.words;
+      yield {
+        phase: i32[event + Event.phase],
+        category: categories[i32[event + Event.category]],
+        name: i32[event + Event.name],
+        time: f64[(event + Event.time) >> 1],
+        value: f64[(event + Event.value) >> 1],
+        count: i32[event + Event.count],
+      };
+    }
+  }
+}

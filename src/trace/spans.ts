@@ -1,0 +1,61 @@
+import { onDetach } from '../base/context.js';
+import { intern } from '../memory/names.js';
+import { now } from '../platform/clock.js';
+import { type Category, categories, isTracing, Phase, record } from './buffer.js';
+
+let runtimeSerial = 0;
+onDetach(() => runtimeSerial++);
+
+/** A named stretch of time in the trace. While its category is off, `begin` is one load and `end` one compare. */
+export class Span {
+  readonly #category: number;
+  readonly #name: string;
+  #id = 0;
+  #idSerial = -1;
+
+  constructor(category: Category, name: string) {
+    this.#category = categories.indexOf(category);
+    this.#name = name;
+  }
+
+  /** The id of the span's name in this runtime. */
+  get id(): number {
+    if (this.#idSerial !== runtimeSerial) {
+      this.#id = intern('label', this.#name);
+      this.#idSerial = runtimeSerial;
+    }
+    return this.#id;
+  }
+
+  /** Returns what `end` needs: the time, or 0 when nothing is being recorded. */
+  begin(): number {
+    return isTracing(this.#category) ? now() : 0;
+  }
+
+  end(began: number, count = -1): void {
+    if (began !== 0) this.#record(Phase.span, began, now(), count);
+  }
+
+  /** Ends it as a region, which has a track of its own and need not nest within the thread's spans. */
+  endRegion(began: number): void {
+    if (began !== 0) this.#record(Phase.region, began, now(), -1);
+  }
+
+  /** The tail of an arrow, which `flowEnd` with the same id completes. */
+  flowStart(id: number): void {
+    if (isTracing(this.#category)) this.#record(Phase.flowStart, now(), id, -1);
+  }
+
+  flowEnd(id: number): void {
+    if (isTracing(this.#category)) this.#record(Phase.flowEnd, now(), id, -1);
+  }
+
+  #record(phase: number, time: number, value: number, count: number): void {
+    // A promise wait can end after its runtime has closed.
+    if (isTracing(this.#category)) record(phase, this.#category, this.id, time, value, count);
+  }
+}
+
+export function defineSpan(category: Category, name: string): Span {
+  return new Span(category, name);
+}
