@@ -14,7 +14,10 @@ declare const viewType: unique symbol;
 export type Block<View extends NumberArray = NumberArray> = Handle<'block'> & { readonly [viewType]: View };
 
 /** `Float32Array` for any `Float32Array<Buffer>`, so that blocks of one element type are one type. */
-type Plain<View extends NumberArray> = Extract<NumberArray, { [Symbol.toStringTag]: View[typeof Symbol.toStringTag] }>;
+type Plain<View extends NumberArray> = Extract<
+  NumberArray,
+  { [Symbol.toStringTag]: View[typeof Symbol.toStringTag] }
+>;
 
 const kinds: readonly ArrayKind[] = [
   Float32Array,
@@ -45,7 +48,9 @@ function open(): Directory {
   requireRuntime('The shared heap');
   const capacity = Math.min(MAX_HANDLES, i32.length >> 6);
   const poolBytes = HandlePool.bytesFor(capacity);
-  const address = sharedOnce(regions.blocks, () => HandlePool.create(capacity, allocate(poolBytes + capacity * 4)));
+  const address = sharedOnce(regions.blocks, () =>
+    HandlePool.create(capacity, allocate(poolBytes + capacity * 4)),
+  );
   directory = { pool: new HandlePool(address), addresses: address + poolBytes / 4, views: new Map() };
   return directory;
 }
@@ -72,7 +77,10 @@ function create(kindName: string | undefined, length: number, allocator: typeof 
   const block = pool.allocate();
   if (block === 0) {
     free(address);
-    throw new RenderpipeError('RP_TABLE_FULL', 'too many heap blocks are live. Free some, or use larger ones.');
+    throw new RenderpipeError(
+      'RP_TABLE_FULL',
+      'too many heap blocks are live. Free some, or use larger ones.',
+    );
   }
   i32[address + Header.kind] = kind;
   i32[address + Header.length] = length;

@@ -12,8 +12,8 @@ import {
   type Output,
   type Type,
 } from './type.js';
-import { i32 } from './views.js';
 import { viewAt, wholeView } from './typed-views.js';
+import { i32 } from './views.js';
 
 export function requireType(type: unknown, what: string): void {
   if (typeof (type as Type | undefined)?.reader === 'function') return;
@@ -125,7 +125,8 @@ export function struct<const F extends Fields>(fields: F): Type<Input<F>, Output
     start: number,
     step: (sum: number, type: Type<unknown, unknown>, field: unknown) => number,
   ): number => {
-    if (names.length > 0 && (typeof value !== 'object' || value === null)) throw new Mismatch('an object', value);
+    if (names.length > 0 && (typeof value !== 'object' || value === null))
+      throw new Mismatch('an object', value);
     let sum = start;
     let place = 0;
     try {

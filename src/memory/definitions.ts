@@ -24,7 +24,8 @@ function hash(text: string): number {
 /** The first file on the stack that is not part of the core. */
 function declaringModule(stack: string): string {
   const files = stack.match(/(?:file:|https?:|\/|[A-Z]:\\)[^()\n]*(?=:\d+:\d+)/g) ?? [];
-  const core = /[/\\](?:memory|tasks|commands)[/\\](?:definitions|define|loops|table|command|pipe|resource)\.[jt]s$/;
+  const core =
+    /[/\\](?:memory|tasks|commands)[/\\](?:definitions|define|loops|table|command|pipe|resource)\.[jt]s$/;
   return files.find((file) => !core.test(file)) ?? 'the module that declares it';
 }
 

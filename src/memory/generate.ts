@@ -59,7 +59,9 @@ function readField({ inline, words }: Type, place: number, target: string): stri
 /** The reader reuses one object, and one array for each vector. */
 export function generateRead(fields: Fields): ((at: Address) => unknown) | undefined {
   const entries = Object.entries(fields);
-  const parts = entries.map(([, type]) => (type.inline === 'floats' ? new Float32Array(type.words) : type.reader(false)));
+  const parts = entries.map(([, type]) =>
+    type.inline === 'floats' ? new Float32Array(type.words) : type.reader(false),
+  );
   const steps = entries.map(([name, type], place) => readField(type, place, `args[${JSON.stringify(name)}]`));
   const args = Object.fromEntries(entries.map(([name, { inline }]) => [name, inline === 'f32' ? 0.5 : 0]));
   return compile(

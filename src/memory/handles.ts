@@ -87,7 +87,9 @@ export class HandlePool {
 
   isLive(handle: number): boolean {
     const index = indexOf(handle);
-    return handle > 0 && index < i32[this.#pool + Pool.used] && i32[this.#slot(index) + Slot.stamp] === handle;
+    return (
+      handle > 0 && index < i32[this.#pool + Pool.used] && i32[this.#slot(index) + Slot.stamp] === handle
+    );
   }
 
   /** The live handles, by index. */

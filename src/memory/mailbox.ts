@@ -20,6 +20,7 @@ const NO_LETTERS: readonly Address[] = [];
 export function collect(mailbox: Address): readonly Address[] {
   if (atomics.load(i32, mailbox) === 0) return NO_LETTERS;
   const letters: Address[] = [];
-  for (let letter = atomics.exchange(i32, mailbox, 0); letter !== 0; letter = i32[letter]) letters.push(letter);
+  for (let letter = atomics.exchange(i32, mailbox, 0); letter !== 0; letter = i32[letter])
+    letters.push(letter);
   return letters.reverse();
 }

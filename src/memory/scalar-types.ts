@@ -14,7 +14,9 @@ interface WordSpec<Value, View extends NumberArray> {
   load(at: number): Value;
 }
 
-function oneWord<Value, View extends NumberArray>(spec: WordSpec<Value, View>): FieldType<Value, Value, View> {
+function oneWord<Value, View extends NumberArray>(
+  spec: WordSpec<Value, View>,
+): FieldType<Value, Value, View> {
   return {
     signature: spec.signature,
     words: 1,

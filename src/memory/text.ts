@@ -21,7 +21,11 @@ export function loadText(at: Address): string {
   const end = first + i32[at];
   let text = '';
   for (let from = first; from < end; from += UNITS_FOR_EACH_CALL) {
-    text += Reflect.apply(String.fromCharCode, null, u16.subarray(from, Math.min(from + UNITS_FOR_EACH_CALL, end)));
+    text += Reflect.apply(
+      String.fromCharCode,
+      null,
+      u16.subarray(from, Math.min(from + UNITS_FOR_EACH_CALL, end)),
+    );
   }
   return text;
 }

@@ -107,7 +107,8 @@ export function areParked(mask: number): boolean {
   const readBell = (record: Address): number => atomics.load(i32, record + Thread.bell);
   const bells = records.map(readBell);
   const parked = records.every(
-    (record, place) => atomics.load(i32, record + Thread.parked) === 1 && i32[record + Thread.parkedAt] === bells[place],
+    (record, place) =>
+      atomics.load(i32, record + Thread.parked) === 1 && i32[record + Thread.parkedAt] === bells[place],
   );
   // One thread may have woken another that was already looked at. That moves a bell.
   return parked && records.every((record, place) => readBell(record) === bells[place]);

@@ -1,14 +1,7 @@
 import type { Address } from './views.js';
 
 export type NumberArray =
-  | Float32Array
-  | Float64Array
-  | Int32Array
-  | Uint32Array
-  | Int16Array
-  | Uint16Array
-  | Int8Array
-  | Uint8Array;
+  Float32Array | Float64Array | Int32Array | Uint32Array | Int16Array | Uint16Array | Int8Array | Uint8Array;
 
 export interface ArrayKind<View extends NumberArray = NumberArray> {
   new (buffer: ArrayBuffer, byteOffset: number, length: number): View;

@@ -5,7 +5,9 @@
 export type Address = number;
 
 /** Names the words of a record: `i32[address + Record.field]`. A 64-bit field needs two names, at an even place. */
-export function layout<const Name extends string>(...names: Name[]): Readonly<Record<Name | 'words', number>> {
+export function layout<const Name extends string>(
+  ...names: Name[]
+): Readonly<Record<Name | 'words', number>> {
   const offsets = names.map((name, offset) => [name, offset]);
   return Object.fromEntries([...offsets, ['words', names.length + (names.length & 1)]]);
 }

@@ -113,12 +113,20 @@ export function checkLaunchOptions({ after = NO_EVENTS, priority = 'normal', nes
     throw new RenderpipeError('RP_BAD_ARGUMENT', `a priority is one of ${PRIORITIES.join(', ')}.`);
   }
   if (nested && context.depth === 0) {
-    throw new RenderpipeError('RP_BAD_SCOPE', 'a nested task needs a parent. Launch it from a task or a command.');
+    throw new RenderpipeError(
+      'RP_BAD_SCOPE',
+      'a nested task needs a parent. Launch it from a task or a command.',
+    );
   }
 }
 
 /** Adds a task to the graph. With `shares`, it counts as part of the calling code, as a nested task does. */
-export function launchPayload(definition: Runnable, payload: Address, options: LaunchOptions, shares: boolean): TaskEvent {
+export function launchPayload(
+  definition: Runnable,
+  payload: Address,
+  options: LaunchOptions,
+  shares: boolean,
+): TaskEvent {
   const { scope } = context;
   if (options.nested && scope.parent === NO_EVENT) scope.parent = createEvent();
   hooks.publish();
@@ -136,7 +144,11 @@ export function launchPayload(definition: Runnable, payload: Address, options: L
 }
 
 /** Starts a task on the pool with a copy of `args`, and returns the event of its completion. */
-export function launch<F extends Fields>(task: Task<F>, args: Input<F>, options: LaunchOptions = {}): TaskEvent {
+export function launch<F extends Fields>(
+  task: Task<F>,
+  args: Input<F>,
+  options: LaunchOptions = {},
+): TaskEvent {
   if (!(task instanceof TaskDefinition)) {
     throw new RenderpipeError('RP_BAD_ARGUMENT', 'launch() needs a task. Pass what defineTask() returned.');
   }

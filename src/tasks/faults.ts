@@ -64,7 +64,8 @@ export function deserializeError(json: string): RenderpipeError {
 export function reportError(thrown: unknown): void {
   // After a fatal error, bodies throw only because their waits do.
   if (hasFailed()) return;
-  const error = thrown instanceof RenderpipeError ? thrown : new RenderpipeError('RP_BODY_THREW', textOf(thrown));
+  const error =
+    thrown instanceof RenderpipeError ? thrown : new RenderpipeError('RP_BODY_THREW', textOf(thrown));
   const json = serializeError(error);
   const hasPlace = atomics.load(i32, regions.faults + Faults.undelivered) < MAX_UNDELIVERED;
   const letter = hasPlace ? tryAllocate((Letter.text + textWords(json.length)) * 4) : 0;
@@ -91,7 +92,9 @@ export function deliverErrors(): void {
   const errors = letters.map(open);
   const lost = atomics.exchange(i32, regions.faults + Faults.uncounted, 0);
   if (lost > 0) {
-    errors.push(new RenderpipeError('RP_BODY_THREW', `${lost} more errors had no room to be kept. Fix the first.`));
+    errors.push(
+      new RenderpipeError('RP_BODY_THREW', `${lost} more errors had no room to be kept. Fix the first.`),
+    );
   }
   for (const error of errors) {
     try {

@@ -127,7 +127,12 @@ export function finishLoop(event: TaskEvent): void {
 }
 
 /** Runs a loop over the pool and this thread, and returns when it is done. It shares the caller's table access. */
-export function parallelFor<F extends Fields>(loop: Loop<F>, count: number, args: Input<F>, options: LoopOptions = {}): void {
+export function parallelFor<F extends Fields>(
+  loop: Loop<F>,
+  count: number,
+  args: Input<F>,
+  options: LoopOptions = {},
+): void {
   const priority = context.scope.holdsQueue ? 'high' : 'normal';
   finishLoop(startLoop(loop, count, args, { grain: options.grain, blocking: true, priority }));
 }

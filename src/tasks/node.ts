@@ -53,7 +53,13 @@ export const Node = layout(
 );
 
 /** `dependent` waits for `prerequisite`. An edge is in a list of each, and ends when the prerequisite does. */
-export const Edge = layout('nextDependent', 'dependent', 'prerequisite', 'nextPrerequisite', 'previousPrerequisite');
+export const Edge = layout(
+  'nextDependent',
+  'dependent',
+  'prerequisite',
+  'nextPrerequisite',
+  'previousPrerequisite',
+);
 
 export const State = { waiting: 0, ready: 1, running: 2, untriggered: 3, finishing: 4 } as const;
 
@@ -128,7 +134,9 @@ export function removeEdge(edge: Address): Address {
   const following = i32[edge + Edge.nextDependent];
   const next = i32[edge + Edge.nextPrerequisite];
   const previous = i32[edge + Edge.previousPrerequisite];
-  i32[previous === 0 ? i32[edge + Edge.dependent] + Node.firstPrerequisite : previous + Edge.nextPrerequisite] = next;
+  i32[
+    previous === 0 ? i32[edge + Edge.dependent] + Node.firstPrerequisite : previous + Edge.nextPrerequisite
+  ] = next;
   if (next !== 0) i32[next + Edge.previousPrerequisite] = previous;
   recycle(regions.tasks + Graph.freeEdges, edge);
   return following;

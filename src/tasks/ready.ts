@@ -52,7 +52,11 @@ export function readyBefore(target: Address): Address {
   unvisited.length = 0;
   for (let node: Address | undefined = target; node !== undefined; node = unvisited.pop()) {
     if (i32[node + Node.state] === State.ready) return node;
-    for (let edge = i32[node + Node.firstPrerequisite]; edge !== 0; edge = i32[edge + Edge.nextPrerequisite]) {
+    for (
+      let edge = i32[node + Node.firstPrerequisite];
+      edge !== 0;
+      edge = i32[edge + Edge.nextPrerequisite]
+    ) {
       const prerequisite = i32[edge + Edge.prerequisite];
       if (i32[prerequisite + Node.state] === State.ready) return prerequisite;
       if (i32[prerequisite + Node.search] === search) continue;

@@ -20,7 +20,12 @@ function run(node: Address): boolean {
   const record = threadRecord(context.thread);
   const outer = i32[record + Thread.running];
   const event = eventOf(node);
-  const scope = enterScope('task', definition.name, i32[node + Node.access], i32[node + Node.holdsQueue] === 1);
+  const scope = enterScope(
+    'task',
+    definition.name,
+    i32[node + Node.access],
+    i32[node + Node.holdsQueue] === 1,
+  );
   scope.parent = event;
   i32[record + Thread.running] = id;
   try {

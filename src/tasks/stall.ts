@@ -17,7 +17,10 @@ export function listenForStalls(onStall: typeof listener = console.warn): void {
 }
 
 function totalProgress(): number {
-  return threadsIn(presentThreads()).reduce((sum, thread) => sum + i32[threadRecord(thread) + Thread.progress], 0);
+  return threadsIn(presentThreads()).reduce(
+    (sum, thread) => sum + i32[threadRecord(thread) + Thread.progress],
+    0,
+  );
 }
 
 function describeThread(thread: number): string {

@@ -26,7 +26,9 @@ let runtimeSerial = 0;
 onDetach(() => {
   runtimeSerial++;
   clearTimeout(timer);
-  rejectAll(hasFailed() ? failure() : new RenderpipeError('RP_CLOSED', 'the runtime closed before this wait ended.'));
+  rejectAll(
+    hasFailed() ? failure() : new RenderpipeError('RP_CLOSED', 'the runtime closed before this wait ended.'),
+  );
 });
 
 function rejectAll(error: unknown): void {
@@ -55,7 +57,8 @@ function service(): void {
     for (const wait of pending) settle(wait);
     const [oldest] = pending;
     const delay = Math.min(hooks.pollDelay(), oldest?.stall.check() ?? Number.POSITIVE_INFINITY);
-    if (oldest !== undefined || delay < KEEP_ALIVE_MS) timer = setTimeout(service, Math.min(delay, KEEP_ALIVE_MS));
+    if (oldest !== undefined || delay < KEEP_ALIVE_MS)
+      timer = setTimeout(service, Math.min(delay, KEEP_ALIVE_MS));
     if (oldest !== undefined && pending.size === before) beginIdle();
   } catch (error) {
     rejectAll(error);

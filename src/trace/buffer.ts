@@ -40,7 +40,9 @@ export function isTracing(category: number): boolean {
 
 /** Call on the game thread when a trace setting has changed. */
 export function applyTraceSettings(): void {
-  const bits = categories.map((name, category) => (setting('trace') && setting(`trace.${name}`) ? 1 << category : 0));
+  const bits = categories.map((name, category) =>
+    setting('trace') && setting(`trace.${name}`) ? 1 << category : 0,
+  );
   i32[regions.trace + Trace.enabled] = bits.reduce((mask, bit) => mask | bit);
 }
 
@@ -51,12 +53,23 @@ function addBlock(): boolean {
   if (fresh === 0) return false;
   atomics.add(i32, bytes, BLOCK_BYTES);
   i32.fill(0, fresh, fresh + Block.words);
-  atomics.store(i32, block === 0 ? threadRecord(context.thread) + Thread.firstTraceBlock : block + Block.next, fresh);
+  atomics.store(
+    i32,
+    block === 0 ? threadRecord(context.thread) + Thread.firstTraceBlock : block + Block.next,
+    fresh,
+  );
   block = fresh;
   return true;
 }
 
-export function record(phase: number, category: number, name: number, time: number, value: number, count: number): void {
+export function record(
+  phase: number,
+  category: number,
+  name: number,
+  time: number,
+  value: number,
+  count: number,
+): void {
   if ((block === 0 || i32[block + Block.count] === BLOCK_EVENTS) && !addBlock()) {
     atomics.add(i32, regions.trace + Trace.dropped, 1);
     return;

@@ -36,6 +36,11 @@ export function exportTrace(origin: number, about: object): string {
       }
     }
   }
-  const metadata = { format: 'renderpipe-trace', version: FORMAT_VERSION, droppedEvents: droppedEvents(), ...about };
+  const metadata = {
+    format: 'renderpipe-trace',
+    version: FORMAT_VERSION,
+    droppedEvents: droppedEvents(),
+    ...about,
+  };
   return `{"displayTimeUnit":"ms","metadata":${JSON.stringify(metadata)},"traceEvents":[\n${lines.join(',\n')}\n]}\n`;
 }
