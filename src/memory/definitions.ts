@@ -76,11 +76,19 @@ export abstract class Definition {
     return entry;
   }
 
+  isKnownEverywhere(): boolean {
+    return this.id !== 0 || this.#unknownTo() === 0;
+  }
+
+  #unknownTo(): number {
+    return presentThreads() & ~atomics.load(i32, nameEntry(intern(this.kind, this.name)) + NameEntry.knownBy);
+  }
+
   /** Returns the id, or throws when some thread could not run what it names. */
   resolve(): number {
     if (this.id !== 0) return this.id;
     requireRuntime(`${this.kind} ${quote(this.name)}`);
-    const missing = presentThreads() & ~atomics.load(i32, this.announce() + NameEntry.knownBy);
+    const missing = this.#unknownTo();
     if (missing !== 0) {
       throw new RenderpipeError(
         'RP_UNKNOWN_DEFINITION',

@@ -9,6 +9,7 @@ interface WordSpec<Value, View extends NumberArray> {
   expected: string;
   array: ArrayKind<View>;
   inline?: Inline;
+  values?: readonly Value[];
   accepts(value: unknown): boolean;
   store(at: number, value: Value): void;
   load(at: number): Value;
@@ -21,7 +22,7 @@ function oneWord<Value, View extends NumberArray>(
     signature: spec.signature,
     words: 1,
     inline: spec.inline,
-    column: { array: spec.array, count: 1 },
+    column: { ...spec, count: 1 },
     measure: () => 1,
     write(at, value) {
       if (!spec.accepts(value)) throw new Mismatch(spec.expected, value);
@@ -79,6 +80,7 @@ function oneOf<Value>(values: readonly Value[]): FieldType<Value, Value, Uint32A
     signature: `enum(${list})`,
     expected: `one of ${list}`,
     array: Uint32Array,
+    values,
     accepts: (value) => values.includes(value as Value),
     store: (at, value) => (u32[at] = values.indexOf(value)),
     load: (at) => values[u32[at]],
@@ -100,7 +102,7 @@ export function doubleOf<Value extends number>(signature: string): FieldType<Val
   return {
     signature,
     words: 2,
-    column: { array: Float64Array, count: 1 },
+    column: { array: Float64Array, count: 1, expected: 'a number', accepts: (value) => typeof value === 'number' },
     measure: () => 2,
     write(at, value) {
       if (typeof value !== 'number') throw new Mismatch('a number', value);
@@ -118,14 +120,16 @@ export function doubleOf<Value extends number>(signature: string): FieldType<Val
 }
 
 export function floats(count: number): FieldType<ArrayLike<number>, Float32Array, Float32Array> {
+  const expected = `${count} numbers`;
+  const accepts = (value: unknown): boolean => typeof value === 'object' && (value as unknown[])?.length === count;
   return {
     signature: `floats(${count})`,
     words: count,
     inline: 'floats',
-    column: { array: Float32Array, count },
+    column: { array: Float32Array, count, expected, accepts },
     measure: () => count,
     write(at, value) {
-      if (typeof value !== 'object' || value?.length !== count) throw new Mismatch(`${count} numbers`, value);
+      if (!accepts(value)) throw new Mismatch(expected, value);
       for (let element = 0; element < count; element++) f32[at + element] = value[element];
       return at + count;
     },

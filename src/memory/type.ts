@@ -14,6 +14,10 @@ export interface Column<View extends NumberArray = NumberArray> {
   readonly array: ArrayKind<View>;
   /** Elements for each row. */
   readonly count: number;
+  /** When present, an element is an index into these. */
+  readonly values?: readonly unknown[];
+  readonly expected: string;
+  accepts(value: unknown): boolean;
 }
 
 /** Fixed-size shapes that generated code handles without a call. */

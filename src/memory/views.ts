@@ -30,7 +30,8 @@ export const regions = {
   renderQueue: 4000,
   commands: 4064,
   pipes: 4096,
-  end: 4352,
+  lifecycle: 4352,
+  end: 4384,
 } as const;
 
 export let i32: Int32Array;

@@ -1,6 +1,6 @@
 // Promise waits, for the game thread. One loop listens to the thread's bell for as long as the runtime lives.
 // That alone lets the process exit; a timer keeps it alive while a wait is pending.
-import { onDetach, requireGameThread } from '../base/context.js';
+import { context, onDetach, requireGameThread } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
 import { failure, hasFailed } from '../memory/failure.js';
 import { beginIdle, endIdle, listen, sleepAsync } from '../memory/threads.js';
@@ -50,7 +50,10 @@ function service(): void {
   clearTimeout(timer);
   endIdle();
   try {
-    if (hasFailed()) throw failure();
+    if (hasFailed()) {
+      if (pending.size > 0) rejectAll(failure());
+      return;
+    }
     while (hooks.pump());
     deliver();
     const before = pending.size;
@@ -90,10 +93,9 @@ let isServiceScheduled = false;
 export function scheduleService(): void {
   if (isServiceScheduled) return;
   isServiceScheduled = true;
-  const serial = runtimeSerial;
   queueMicrotask(() => {
     isServiceScheduled = false;
-    if (serial === runtimeSerial) service();
+    if (context.attached) service();
   });
 }
 

@@ -42,8 +42,8 @@ export class Span {
   }
 
   /** The tail of an arrow, which `flowEnd` with the same id completes. */
-  flowStart(id: number): void {
-    if (isTracing(this.#category)) this.#record(Phase.flowStart, now(), id, -1);
+  flowStart(began: number, id: number): void {
+    if (began !== 0) this.#record(Phase.flowStart, began, id, -1);
   }
 
   flowEnd(id: number): void {

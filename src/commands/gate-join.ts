@@ -1,0 +1,92 @@
+// The render thread's side of a window.
+import { quote } from '../base/errors.js';
+import { free } from '../memory/heap.js';
+import { lock, unlock } from '../memory/lock.js';
+import { type Address, f64, i32, layout } from '../memory/views.js';
+import { now } from '../platform/clock.js';
+import { isDone, NO_EVENT, signal, whenAll } from '../tasks/graph.js';
+import { defineSpan } from '../trace/spans.js';
+import { drainedEvent, Lane, openGate } from './lane.js';
+import { renderWriter } from './render-queue.js';
+import { host } from './rhi-access.js';
+import { RENDER_SLOT } from './format.js';
+import { addTo, pipeName, Slot, slotRecord } from './slots.js';
+import { defineSystemCommand, putSystem, System } from './system.js';
+
+const gateSpan = defineSpan('sync', 'Gate');
+const joinSpan = defineSpan('sync', 'Join');
+
+const Join = layout('firstLane', 'waitBegan', 'spanBegan', 'slowestSlot');
+
+function chain(lanes: readonly Address[], link: number): Address {
+  lanes.forEach((lane, place) => {
+    i32[lane + link] = lanes[place + 1] ?? 0;
+  });
+  return lanes[0];
+}
+
+function unchain(first: Address, link: number): Address[] {
+  const lanes: Address[] = [];
+  for (let lane = first; lane !== 0; lane = i32[lane + link]) lanes.push(lane);
+  return lanes;
+}
+
+const recordOf = (lane: Address): Address => slotRecord(i32[lane + Lane.slot]);
+
+/** Writes a gate for these lanes, unpublished. */
+export function putGate(lanes: readonly Address[]): void {
+  putSystem(renderWriter, System.gate, RENDER_SLOT, chain(lanes, Lane.nextStarted));
+}
+
+/** Writes a join for these lanes, which are in pipe order, unpublished. */
+export function putJoin(lanes: readonly Address[]): void {
+  putSystem(renderWriter, System.join, RENDER_SLOT, chain(lanes, Lane.nextStopped), 0, 0, 0);
+}
+
+defineSystemCommand(System.gate, (numbers) => {
+  const began = gateSpan.begin();
+  const lanes = unchain(f64[numbers], Lane.nextStarted);
+  host?.takeHolds(lanes.length);
+  for (const lane of lanes) {
+    i32[recordOf(lane) + Slot.replaying]++;
+    openGate(lane);
+  }
+  gateSpan.end(began, lanes.length);
+  return NO_EVENT;
+});
+
+function finishJoin(lanes: readonly Address[]): void {
+  host?.submitPipeLists(lanes.map((lane) => i32[lane + Lane.rhiList]).filter((list) => list !== 0));
+  host?.dropHolds(lanes.length);
+  for (const lane of lanes) {
+    const record = recordOf(lane);
+    i32[record + Slot.replaying]--;
+    lock(record + Slot.lock);
+    i32[record + Slot.unjoined]--;
+    unlock(record + Slot.lock);
+    free(lane);
+  }
+}
+
+defineSystemCommand(System.join, (numbers, consumer) => {
+  const lanes = unchain(f64[numbers + Join.firstLane], Lane.nextStopped);
+  if (f64[numbers + Join.waitBegan] === 0) {
+    f64[numbers + Join.spanBegan] = joinSpan.begin();
+    // The lanes are closed and their gate is behind us, so only a batch can launch another now.
+    for (const lane of lanes) signal(drainedEvent(lane));
+  } else {
+    addTo(f64[numbers + Join.slowestSlot], Slot.joinWaitMs, now() - f64[numbers + Join.waitBegan]);
+  }
+  const busy = lanes.filter((lane) => !isDone(drainedEvent(lane)));
+  if (busy.length > 0) {
+    const slot = i32[busy[0] + Lane.slot];
+    f64[numbers + Join.waitBegan] = now();
+    f64[numbers + Join.slowestSlot] = slot;
+    consumer.waitsFor = `the join of pipe ${quote(pipeName(slot))}`;
+    consumer.mayRetractFor = whenAll(busy.map(drainedEvent));
+    return drainedEvent(busy[0]);
+  }
+  finishJoin(lanes);
+  joinSpan.end(f64[numbers + Join.spanBegan], lanes.length);
+  return NO_EVENT;
+});

@@ -1,0 +1,70 @@
+import { onDetach } from '../base/context.js';
+import { RenderpipeError } from '../base/errors.js';
+import type { CommandCategory, CommandDefinition } from './command.js';
+import { RENDER_SLOT } from './format.js';
+import type { HeldCommand } from './held.js';
+import { NO_WRITER, routes } from './route.js';
+import { pipeName } from './slots.js';
+
+/** A command that an interceptor took. Call one of its methods, once. */
+export interface TakenCommand {
+  /** Enqueues it now. The interceptor does not see it again. */
+  enqueue(): void;
+  drop(): void;
+}
+
+export interface InterceptedCommand {
+  readonly name: string;
+  readonly category: CommandCategory;
+  /** The pipe that it was addressed to, when that pipe is not recording. */
+  readonly pipe: string | undefined;
+  readonly args: unknown;
+  /** Keeps the command, with a copy of its arguments, out of the queue. Call it before the interceptor returns. */
+  take(): TakenCommand;
+}
+
+export type Interceptor = (command: InterceptedCommand) => void;
+
+let interceptor: Interceptor | undefined;
+let isIntercepting = false;
+
+onDetach(() => setInterceptor(undefined));
+
+/** Shows `given` each command that this thread sends to the render thread's queue. `undefined` removes it. */
+export function setInterceptor(given: Interceptor | undefined): void {
+  interceptor = given;
+  routes[0].plain = NO_WRITER;
+}
+
+export function hasInterceptor(): boolean {
+  return interceptor !== undefined;
+}
+
+/** Returns true when the interceptor took the command. It does not see the commands that it enqueues itself. */
+export function offer(
+  command: CommandDefinition,
+  slot: number,
+  args: unknown,
+  hold: () => HeldCommand,
+  resend: (held: HeldCommand) => void,
+): boolean {
+  if (isIntercepting) return false;
+  let state: 'offered' | 'taken' | 'passed' = 'offered';
+  const take = (): TakenCommand => {
+    if (state !== 'offered') {
+      throw new RenderpipeError('RP_BAD_SCOPE', `${command.owner} can be taken once, and only inside the interceptor.`);
+    }
+    const held = hold();
+    state = 'taken';
+    return { enqueue: () => resend(held), drop: () => held.drop() };
+  };
+  const pipe = slot === RENDER_SLOT ? undefined : pipeName(slot);
+  isIntercepting = true;
+  try {
+    interceptor?.({ name: command.name, category: command.category, pipe, args, take });
+    return state !== 'offered';
+  } finally {
+    isIntercepting = false;
+    state = 'passed';
+  }
+}

@@ -1,0 +1,90 @@
+// A render resource: a table row whose init, updates and release are commands to one destination, and so in order.
+import { struct } from '../memory/composite-types.js';
+import type { Fields, Input, Output } from '../memory/type.js';
+import type { RhiList } from '../rhi/lists.js';
+import { CommandDefinition } from './command.js';
+import { enqueue } from './enqueue.js';
+import type { Pipe } from './pipe.js';
+import { currentRoute } from './route.js';
+import { defineTable, discardRow, type Row, type RowHandle, type Table, type TableFields } from './table.js';
+
+interface Stage<F, Args, List> {
+  args?: Args;
+  run(row: Row<F>, args: Output<Args>, rhi: List): void;
+}
+
+export interface ResourceSpec<Name, F, InitArgs, UpdateArgs, N> {
+  /** Names its table, and its commands `Init<name>`, `Update<name>` and `Release<name>`. */
+  name: Name;
+  /** Where its commands run. Default: the render thread. */
+  pipe?: Pipe;
+  /** Default `rhi`. */
+  needs?: N;
+  capacity?: number;
+  fields: F;
+  init: Stage<F, InitArgs, N extends 'rhi' ? RhiList : undefined>;
+  update?: Stage<F, UpdateArgs, N extends 'rhi' ? RhiList : undefined>;
+  /** The row is freed after it. */
+  release?(row: Row<F>, rhi: N extends 'rhi' ? RhiList : undefined): void;
+}
+
+export interface Resource<Name extends string, F extends TableFields, InitArgs, UpdateArgs> {
+  readonly table: Table<F, Name>;
+  /** Returns the handle at once. The row is filled when the command runs. */
+  init(args: Input<InitArgs>): RowHandle<Name>;
+  update(handle: RowHandle<Name>, args: Input<UpdateArgs>): void;
+  release(handle: RowHandle<Name>): void;
+}
+
+type NoFields = Record<never, never>;
+
+export function defineResource<
+  const Name extends string,
+  const F extends TableFields,
+  const InitArgs extends Fields = NoFields,
+  const UpdateArgs extends Fields = NoFields,
+  N extends 'nothing' | 'rhi' = 'rhi',
+>(spec: ResourceSpec<Name, F, InitArgs, UpdateArgs, N>): Resource<Name, F, InitArgs, UpdateArgs> {
+  const { name, pipe, needs = 'rhi', capacity } = spec;
+  const table = defineTable(name, spec.fields, { owner: pipe, capacity });
+
+  type Body = (handle: RowHandle<Name>, args: never, rhi: never) => void;
+  const sender = (verb: string, fields: Fields | undefined, body: Body) => {
+    const command = new CommandDefinition({
+      name: `${verb}${name}`,
+      args: { handle: table.handle, args: struct(fields ?? {}) },
+      needs,
+      run: ({ handle, args }, rhi) => body(handle as RowHandle<Name>, args as never, rhi as never),
+    });
+    return (handle: RowHandle<Name>, args?: unknown): void => {
+      if (pipe === undefined) enqueue(command as never, { handle, args } as never);
+      else pipe.enqueue(command as never, { handle, args } as never);
+    };
+  };
+
+  const sendInit = sender('Init', spec.init.args, (handle, args, rhi) => spec.init.run(table.get(handle), args, rhi));
+  return {
+    table,
+    init(args) {
+      const handle = table.allocate();
+      const discard = (): void => discardRow(table as unknown as Table, handle);
+      try {
+        sendInit(handle, args);
+      } catch (error) {
+        discard();
+        throw error;
+      }
+      currentRoute().held?.push({ commit() {}, abort: discard });
+      return handle;
+    },
+    update: sender('Update', spec.update?.args, (handle, args, rhi) => spec.update?.run(table.get(handle), args, rhi)),
+    release: sender('Release', undefined, (handle, _args, rhi) => {
+      const row = table.get(handle);
+      try {
+        spec.release?.(row, rhi);
+      } finally {
+        table.free(handle);
+      }
+    }),
+  };
+}

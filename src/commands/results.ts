@@ -1,0 +1,150 @@
+// The answers of commands that return one. They come back to the game thread through a mailbox.
+import { onDetach } from '../base/context.js';
+import { quote, RenderpipeError } from '../base/errors.js';
+import { explainMismatch, readCopy } from '../memory/codec.js';
+import { string } from '../memory/composite-types.js';
+import { allocate, free } from '../memory/heap.js';
+import { collect, post } from '../memory/mailbox.js';
+import type { Type } from '../memory/type.js';
+import { type Address, f64, i32, layout, regions, u8 } from '../memory/views.js';
+import { Readback } from '../rhi/host.js';
+import { deserializeError, serializeError } from '../tasks/faults.js';
+import { type TaskEvent, watch } from '../tasks/graph.js';
+import { scheduleService, until } from '../tasks/wait-async.js';
+import type { CommandDefinition } from './command.js';
+import { immediateSource } from './rhi-access.js';
+
+const Letter = layout('next', 'request', 'kind');
+const Pending = layout('ready', 'readyHigh', 'address', 'byteLength');
+const Kind = { value: 0, error: 1, readback: 2 } as const;
+const LAST_REQUEST = 2 ** 31 - 1;
+
+interface Request {
+  command: CommandDefinition;
+  resolve(value: unknown): void;
+  reject(error: unknown): void;
+}
+
+const requests = new Map<number, Request>();
+let awaitingGpu: Address[] = [];
+let lastRequest = 0;
+let isWatching = false;
+
+onDetach(() => {
+  awaitingGpu = [];
+});
+
+/** For tests of counters that wrap. */
+export function setLastRequest(request: number): void {
+  lastRequest = request;
+}
+
+/** One wait stands for all requests: it keeps the process alive, and fails them when the runtime fails. */
+function watchRequests(): void {
+  if (isWatching) return;
+  isWatching = true;
+  until("a command's result", () => {
+    isWatching = requests.size > 0;
+    return !isWatching;
+  }).catch((error) => {
+    isWatching = false;
+    for (const request of requests.values()) request.reject(error);
+    requests.clear();
+  });
+}
+
+/** Calls `send` with a new request's id, and returns the promise of its answer. */
+export function requestResult(command: CommandDefinition, send: (request: number) => void): Promise<unknown> {
+  lastRequest = (lastRequest % LAST_REQUEST) + 1;
+  const id = lastRequest;
+  const promise = new Promise((resolve, reject) => requests.set(id, { command, resolve, reject }));
+  try {
+    send(id);
+  } catch (error) {
+    requests.delete(id);
+    throw error;
+  }
+  watchRequests();
+  return promise;
+}
+
+export function abortRequest(id: number): void {
+  const request = requests.get(id);
+  requests.delete(id);
+  request?.reject(new RenderpipeError('RP_ABORTED', `${request.command.owner} was dropped before it ran.`));
+  // The wait for all requests may now be over, and nothing else would ring for it.
+  scheduleService();
+}
+
+function send(request: number, kind: number, words: number, fill: (at: Address) => void): void {
+  const letter = allocate((Letter.words + words) * 4);
+  try {
+    fill(letter + Letter.words);
+  } catch (error) {
+    free(letter);
+    throw error;
+  }
+  i32[letter + Letter.request] = request;
+  i32[letter + Letter.kind] = kind;
+  post(regions.results, letter);
+}
+
+/** Call it while the body still has its list, which frees the readbacks that nobody has claimed. */
+export function claimReadback(command: CommandDefinition, value: unknown): void {
+  if (!(value instanceof Readback)) return;
+  if (value.claimed || command.returns?.signature !== 'Uint8Array') {
+    throw new RenderpipeError(
+      'RP_BAD_ARGUMENT',
+      `command ${quote(command.name)} cannot return this readback. Return it once, with "returns: t.uint8Array".`,
+    );
+  }
+  value.claimed = true;
+  immediateSource.hasAwaitedReadback = true;
+}
+
+export function answer(command: CommandDefinition, request: number, value: unknown): void {
+  if (value instanceof Readback) {
+    send(request, Kind.readback, Pending.words, (at) => {
+      f64[(at + Pending.ready) >> 1] = value.ready;
+      i32[at + Pending.address] = value.address;
+      i32[at + Pending.byteLength] = value.byteLength;
+    });
+    return;
+  }
+  const type = command.returns as Type<unknown, unknown>;
+  try {
+    send(request, Kind.value, type.measure(value), (at) => type.write(at, value));
+  } catch (error) {
+    throw explainMismatch(error, 'result', command.owner);
+  }
+}
+
+export function answerWithError(request: number, error: RenderpipeError): void {
+  const json = serializeError(error);
+  send(request, Kind.error, string.measure(json), (at) => string.write(at, json));
+}
+
+/** Returns false when the letter must wait for the GPU. */
+function settle(letter: Address): boolean {
+  const id = i32[letter + Letter.request];
+  const request = requests.get(id);
+  const at = letter + Letter.words;
+  if (i32[letter + Letter.kind] === Kind.readback) {
+    if (!watch(f64[(at + Pending.ready) >> 1] as TaskEvent)) return false;
+    const block = i32[at + Pending.address];
+    request?.resolve(u8.slice(block * 4, block * 4 + i32[at + Pending.byteLength]));
+    free(block);
+  } else if (i32[letter + Letter.kind] === Kind.error) {
+    request?.reject(deserializeError(readCopy(string, at)));
+  } else {
+    request?.resolve(readCopy(request.command.returns as Type, at));
+  }
+  requests.delete(id);
+  free(letter);
+  return true;
+}
+
+export function deliverResults(): void {
+  const letters = collect(regions.results);
+  if (letters.length + awaitingGpu.length > 0) awaitingGpu = [...awaitingGpu, ...letters].filter((letter) => !settle(letter));
+}

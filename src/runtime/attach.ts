@@ -1,0 +1,122 @@
+// Joins a thread to a runtime, and gives it its duties.
+import { attachContext, context, detachContext, GAME_THREAD, RENDER_THREAD, type Role } from '../base/context.js';
+import { type SettingName, type Settings, settingNames } from '../base/settings/table.js';
+import { attachSettings, detachSettings, setting, storeSetting } from '../base/settings/values.js';
+import { runAtOnce } from '../commands/body.js';
+import { type ParcelPorts, useParcelPorts } from '../commands/parcels.js';
+import { pumpRenderQueue, renderWriter } from '../commands/render-queue.js';
+import { deliverResults } from '../commands/results.js';
+import { host, immediateSource, useHost } from '../commands/rhi-access.js';
+import { share } from '../commands/slots.js';
+import { announceDefinitions } from '../memory/definitions.js';
+import { setPresentThreads } from '../memory/threads.js';
+import { dropMemory, i32, regions, useMemory } from '../memory/views.js';
+import type { RhiHost } from '../rhi/host.js';
+import { hooks } from '../tasks/hooks.js';
+import { applyTraceSettings } from '../trace/buffer.js';
+import { enterPhase, Phase, phase, rhiState, shutDownEvent } from './lifecycle.js';
+import { modeFor, type Plan } from './plan.js';
+
+/** All that a thread needs to join. */
+export interface Seat {
+  memory: SharedArrayBuffer;
+  settings: Settings;
+  plan: Plan;
+  thread: number;
+  ports: ParcelPorts;
+}
+
+function roleOf(thread: number): Role {
+  if (thread === GAME_THREAD) return 'game';
+  return thread === RENDER_THREAD ? 'render' : 'task';
+}
+
+/** Writes what the runtime's own hot paths read instead of settings. */
+export function applyLiveSettings(): void {
+  share('checks', Number(setting('checks')));
+  applyTraceSettings();
+}
+
+/** The game thread attaches first, to memory that is all zeros. */
+export function attachThread({ memory, settings, plan, thread, ports }: Seat): void {
+  useMemory(memory);
+  attachContext(thread, roleOf(thread));
+  attachSettings(settings, i32.subarray(regions.settings, regions.heap));
+  useParcelPorts(ports);
+  if (thread === GAME_THREAD) {
+    for (const name of settingNames) storeSetting<SettingName>(name, settings[name]);
+    setPresentThreads(plan.present);
+    share('renderThread', plan.render);
+    share('pipeMode', modeFor(plan, settings.pipeMode, settings.bypass).pipeMode);
+    applyLiveSettings();
+    hooks.publish = () => renderWriter.publish();
+    hooks.deliver = deliverResults;
+  }
+  announceDefinitions();
+  if (thread === plan.render) hooks.pump = pumpRenderQueue;
+}
+
+function rhiPump(rhi: RhiHost): () => boolean {
+  let isPumping = false;
+  return () => {
+    if (isPumping) return false;
+    isPumping = true;
+    try {
+      return rhi.pump();
+    } finally {
+      isPumping = false;
+    }
+  };
+}
+
+function shutDownWhenAsked(rhi: RhiHost): () => boolean {
+  let wasAsked = false;
+  return () => {
+    if (wasAsked || phase() !== Phase.shuttingDown) return false;
+    wasAsked = true;
+    rhi.shutDown(shutDownEvent());
+    return true;
+  };
+}
+
+/** The phase from which this thread may attach to the RHI. */
+export function phaseToAttachRhi(plan: Plan): number {
+  return context.thread === plan.executor ? Phase.rhiCreated : Phase.deviceOpen;
+}
+
+export async function attachRhi(rhi: RhiHost, plan: Plan): Promise<void> {
+  const { thread } = context;
+  const render = thread === plan.render;
+  const executor = thread === plan.executor;
+  const creator = thread === plan.creator;
+  useHost(rhi);
+  await rhi.attach(rhiState(), {
+    render,
+    executor,
+    creator,
+    executorThread: plan.executor,
+    creatorThread: plan.creator,
+    runCall: (call) => runAtOnce(call, immediateSource, 'rhi'),
+  });
+  const pumps = [
+    ...(render ? [pumpRenderQueue, shutDownWhenAsked(rhi)] : []),
+    ...(executor || creator ? [rhiPump(rhi)] : []),
+  ];
+  hooks.pump = () => {
+    let didWork = false;
+    for (const pump of pumps) didWork = pump() || didWork;
+    return didWork;
+  };
+  if (executor || creator) hooks.pollDelay = () => rhi.pollDelay();
+  if (executor) enterPhase(Phase.deviceOpen);
+}
+
+export function detachThread(): void {
+  try {
+    host?.detach();
+  } finally {
+    detachContext();
+    detachSettings();
+    dropMemory();
+  }
+}

@@ -1,0 +1,73 @@
+import { RenderpipeError } from '../base/errors.js';
+import { setting } from '../base/settings/values.js';
+import { fenceCleanups, runDueCleanups } from '../commands/cleanup.js';
+import { StreamFence } from '../commands/fence.js';
+import { sendSystem } from '../commands/render-queue.js';
+import { host } from '../commands/rhi-access.js';
+import { defineSystemCommand, System } from '../commands/system.js';
+import { requireSyncPoint, startRecording, stopRecording } from '../commands/window.js';
+import { throwIfFailed } from '../memory/failure.js';
+import { f64 } from '../memory/views.js';
+import { isDone, NO_EVENT } from '../tasks/graph.js';
+import { defineSpan } from '../trace/spans.js';
+
+const frameSpan = defineSpan('frame', 'Frame');
+export const frameSyncSpan = defineSpan('sync', 'Frame sync');
+
+let renderFrameBegan = 0;
+
+defineSystemCommand(System.beginFrame, () => {
+  renderFrameBegan = frameSpan.begin();
+  host?.beginFrame();
+  return NO_EVENT;
+});
+
+defineSystemCommand(System.endFrame, (hasEnded, consumer) => {
+  if (f64[hasEnded] === 1) return NO_EVENT;
+  f64[hasEnded] = 1;
+  const roomInFlight = host?.endFrame() ?? NO_EVENT;
+  // With no render thread, the game's own span covers this frame.
+  if (setting('threads') !== 'none') frameSpan.end(renderFrameBegan);
+  consumer.waitsFor = 'the RHI thread or the GPU to finish an earlier frame';
+  return isDone(roomInFlight) ? NO_EVENT : roomInFlight;
+});
+
+/** The game thread's side of frames. */
+export class Frames {
+  count = 0;
+  #isOpen = false;
+  #began = 0;
+  /** The ends of the frames that frame sync has not yet waited for, oldest first. */
+  readonly #ends: StreamFence[] = [];
+
+  begin(): void {
+    requireSyncPoint('A frame');
+    throwIfFailed();
+    if (this.#isOpen) {
+      throw new RenderpipeError('RP_BAD_SCOPE', 'a frame was begun inside another. Await each frame before the next.');
+    }
+    runDueCleanups();
+    this.#isOpen = true;
+    this.#began = frameSpan.begin();
+    sendSystem(System.beginFrame);
+    startRecording();
+  }
+
+  /** Does nothing when close has ended the frame already. */
+  end(): void {
+    if (!this.#isOpen) return;
+    this.#isOpen = false;
+    stopRecording();
+    sendSystem(System.endFrame, 0);
+    const fence = StreamFence.begin('render');
+    fenceCleanups(fence.event);
+    this.#ends.push(fence);
+    frameSpan.end(this.#began, this.count++);
+  }
+
+  /** What the game thread must wait for, to be no more than `frameLag` frames ahead. */
+  takeSyncFence(): StreamFence {
+    const due = this.#ends.splice(0, Math.max(this.#ends.length - setting('frameLag'), 0));
+    return due.at(-1) ?? new StreamFence(NO_EVENT);
+  }
+}

@@ -1,0 +1,50 @@
+// Which threads the settings ask for, and which of them has each duty.
+import { AUX_THREAD, FIRST_WORKER, GAME_THREAD, RENDER_THREAD, RHI_THREAD } from '../base/context.js';
+import type { Settings } from '../base/settings/table.js';
+import { defaultWorkerCount, readTopology } from '../platform/topology.js';
+
+/** What is in force, which can be less than the settings asked for. */
+export interface Mode {
+  readonly threads: Settings['threads'];
+  readonly workers: number;
+  readonly pipeMode: Settings['pipeMode'];
+  /** Why `pipeMode` is lower than its setting, if it is. */
+  readonly reason: string | undefined;
+}
+
+export interface Plan {
+  threads: Settings['threads'];
+  workers: number;
+  hasBackend: boolean;
+  /** The thread with each duty. */
+  render: number;
+  executor: number;
+  creator: number;
+  /** A bit for each thread. */
+  present: number;
+}
+
+export function planThreads(settings: Settings, hasBackend: boolean): Plan {
+  const threads = settings.bypass && settings.threads === 'full' ? 'render' : settings.threads;
+  // "All on the game thread" has no pool unless one is asked for.
+  const defaultWorkers = (): number => (threads === 'none' ? 0 : defaultWorkerCount(readTopology()));
+  const workers = settings.workers >= 0 ? settings.workers : defaultWorkers();
+  const hasRhiThread = threads === 'full' && hasBackend;
+  const render = threads === 'none' ? GAME_THREAD : RENDER_THREAD;
+  const executor = hasRhiThread ? RHI_THREAD : render;
+  const creator = hasRhiThread && settings['rhi.auxThread'] ? AUX_THREAD : executor;
+  const pool = (2 ** workers - 1) << FIRST_WORKER;
+  const present = (1 << GAME_THREAD) | (1 << render) | (1 << executor) | (1 << creator) | pool;
+  return { threads, workers, hasBackend, render, executor, creator, present };
+}
+
+function whyNoPipes({ threads, workers }: Plan, bypass: boolean): string | undefined {
+  if (threads === 'none') return 'there is no render thread';
+  if (bypass) return 'bypass is on';
+  return workers === 0 ? 'the pool has no workers' : undefined;
+}
+
+export function modeFor(plan: Plan, wanted: Settings['pipeMode'], bypass: boolean): Mode {
+  const reason = wanted === 2 ? whyNoPipes(plan, bypass) : undefined;
+  return { threads: plan.threads, workers: plan.workers, pipeMode: reason === undefined ? wanted : 1, reason };
+}

@@ -1,0 +1,178 @@
+import { requireGameThread } from '../base/context.js';
+import { quote, RenderpipeError } from '../base/errors.js';
+import { checkSetting, type SettingName, type Settings, settingsTable } from '../base/settings/table.js';
+import { setting, storeSetting } from '../base/settings/values.js';
+import { LIST_BUDGET, QUEUE_BUDGET, wakeProducers } from '../commands/budget.js';
+import { reroute, runSynchronously } from '../commands/route.js';
+import { pipeMode } from '../commands/slots.js';
+import { requireSyncPoint, stopRecording, useModeFromNextStart } from '../commands/window.js';
+import { failure, hasFailed, wasFailureRead } from '../memory/failure.js';
+import { throwKeptError } from '../tasks/faults.js';
+import { deliver } from '../tasks/wait.js';
+import { exportTrace } from '../trace/export.js';
+import { applyLiveSettings, detachThread } from './attach.js';
+import { beforeExit, type Crew } from './crew.js';
+import { drain } from './drain.js';
+import { Frames, frameSyncSpan } from './frames.js';
+import { enterPhase, Phase } from './lifecycle.js';
+import { type Mode, modeFor, type Plan } from './plan.js';
+import { type Statistics, StatisticsClock } from './statistics.js';
+
+export interface CloseReport {
+  /** What was never released, such as `buffer "vertices"`. Close has freed it all the same. */
+  readonly leaks: readonly string[];
+}
+
+/** The running threads. Every method belongs to the game thread. */
+export interface Runtime {
+  readonly mode: Mode;
+  /**
+   * Runs `body` as one frame, with the pipes recording, and resolves when the game thread may begin the next.
+   * The frame lasts until a promise that `body` returns has settled.
+   */
+  frame<Result>(body: () => Result): Promise<Awaited<Result>>;
+  /** The blocking form of `frame`. */
+  frameSync<Result>(body: () => Result): Result;
+  /** Changes a live setting. */
+  set<Name extends SettingName>(name: Name, value: Settings[Name]): void;
+  statistics(): Statistics;
+  /** What has been traced so far, as JSON that Perfetto opens. Flush first, to have it whole. */
+  trace(): string;
+  /** Runs what is still queued, frees everything and ends the threads. It may be called at any time, and again. */
+  close(): Promise<CloseReport>;
+}
+
+/** Ends the other threads, and lets go of the shared memory. */
+export async function tearDown(crew: Crew | undefined): Promise<void> {
+  enterPhase(Phase.ended);
+  await crew?.ended();
+  detachThread();
+}
+
+export class RunningRuntime implements Runtime {
+  readonly #plan: Plan;
+  readonly #crew: Crew | undefined;
+  readonly #frames = new Frames();
+  readonly #clock = new StatisticsClock();
+  /** A program that forgets to close still has its commands run. */
+  readonly #cancelAutoClose = beforeExit(() => void this.close());
+  #mode: Mode;
+  #closed: Promise<CloseReport> | undefined;
+
+  constructor(plan: Plan, crew: Crew | undefined) {
+    this.#plan = plan;
+    this.#crew = crew;
+    this.#mode = this.#wantedMode();
+  }
+
+  #wantedMode(): Mode {
+    return modeFor(this.#plan, setting('pipeMode'), setting('bypass'));
+  }
+
+  #require(action: string): void {
+    if (this.#closed !== undefined) {
+      throw new RenderpipeError('RP_CLOSED', `${action} was called after close(). Start a new runtime.`);
+    }
+    requireGameThread(action);
+  }
+
+  get mode(): Mode {
+    // A new setting is in force only from the next start.
+    if (this.#closed === undefined && this.#wantedMode().pipeMode === pipeMode()) this.#mode = this.#wantedMode();
+    return this.#mode;
+  }
+
+  async frame<Result>(body: () => Result): Promise<Awaited<Result>> {
+    this.#require('frame()');
+    this.#frames.begin();
+    let result: Result;
+    try {
+      result = body();
+      if (result instanceof Promise) result = await result;
+    } finally {
+      this.#frames.end();
+    }
+    if (this.#closed === undefined) await this.#frames.takeSyncFence().wait('frame sync', frameSyncSpan);
+    return result as Awaited<Result>;
+  }
+
+  frameSync<Result>(body: () => Result): Result {
+    this.#require('frameSync()');
+    this.#frames.begin();
+    let result: Result;
+    try {
+      result = runSynchronously('frameSync()', body);
+    } finally {
+      this.#frames.end();
+    }
+    this.#frames.takeSyncFence().waitSync('frame sync', frameSyncSpan);
+    return result;
+  }
+
+  set<Name extends SettingName>(name: Name, value: Settings[Name]): void {
+    this.#require('set()');
+    checkSetting(name, value);
+    if (setting(name) === value) return;
+    if (!settingsTable[name].live) {
+      throw new RenderpipeError('RP_BAD_SETTING', `${quote(name)} is fixed at start. Pass it in start({ settings }).`);
+    }
+    if (name === 'pipeMode') {
+      requireSyncPoint('Changing "pipeMode"');
+      this.#mode = this.mode;
+      stopRecording();
+    }
+    storeSetting(name, value);
+    if (name === 'pipeMode') useModeFromNextStart(this.#wantedMode().pipeMode);
+    applyLiveSettings();
+    reroute();
+    wakeProducers(QUEUE_BUDGET);
+    wakeProducers(LIST_BUDGET);
+  }
+
+  statistics(): Statistics {
+    this.#require('statistics()');
+    return this.#clock.read(this.#frames.count);
+  }
+
+  trace(): string {
+    this.#require('trace()');
+    return exportTrace(this.#clock.origin, { mode: this.mode });
+  }
+
+  async close(): Promise<CloseReport> {
+    if (this.#closed !== undefined) return this.#closed;
+    requireGameThread('close()');
+    const report = { leaks: [] as string[] };
+    const closing = this.#close(report);
+    // Only the first caller is told of an error.
+    this.#closed = closing.then(
+      () => report,
+      () => report,
+    );
+    await closing;
+    return report;
+  }
+
+  async #close(report: { leaks: string[] }): Promise<void> {
+    this.#cancelAutoClose();
+    const knewOfFailure = hasFailed() && wasFailureRead();
+    // Scopes and transactions are synchronous, so after this none is open.
+    await undefined;
+    try {
+      if (knewOfFailure) return;
+      if (hasFailed()) throw failure();
+      this.#frames.end();
+      report.leaks = await drain();
+      if (report.leaks.length > 0) console.warn(`renderpipe: closed with leaks: ${summarise(report.leaks)}.`);
+      deliver();
+      throwKeptError();
+    } finally {
+      await tearDown(this.#crew);
+    }
+  }
+}
+
+function summarise(leaks: readonly string[]): string {
+  const shown = 20;
+  return leaks.slice(0, shown).join(', ') + (leaks.length > shown ? `, and ${leaks.length - shown} more` : '');
+}

@@ -1,0 +1,48 @@
+import { threadName } from '../base/context.js';
+import { RENDER_SLOT } from '../commands/format.js';
+import { pipeName, pipeOrder, Slot, slotRecord } from '../commands/slots.js';
+import { heapBytesInUse } from '../memory/heap.js';
+import { idleMs, presentThreads, threadsIn } from '../memory/threads.js';
+import { f64 } from '../memory/views.js';
+import { now } from '../platform/clock.js';
+
+/** Totals since the runtime started. */
+export interface Statistics {
+  readonly frames: number;
+  readonly wallMs: number;
+  /** Bytes of the shared heap that are allocated now. */
+  readonly heapBytes: number;
+  /** `busyMs` is wall time that the thread did not spend in one of the runtime's waits. */
+  readonly threads: readonly { readonly name: string; readonly busyMs: number }[];
+  /** The render thread's queue, named `Render`, and then the pipes. A command counts where it ran. */
+  readonly queues: readonly {
+    readonly name: string;
+    readonly commands: number;
+    readonly batches: number;
+    /** How long the render thread stood at joins for this pipe. */
+    readonly joinWaitMs: number;
+  }[];
+}
+
+export class StatisticsClock {
+  readonly origin = now();
+  readonly #idleAtOrigin = new Map(threadsIn(presentThreads()).map((thread) => [thread, idleMs(thread)]));
+
+  read(frames: number): Statistics {
+    const wallMs = now() - this.origin;
+    const threads = [...this.#idleAtOrigin].map(([thread, before]) => ({
+      name: threadName(thread),
+      busyMs: Math.min(Math.max(wallMs - (idleMs(thread) - before), 0), wallMs),
+    }));
+    const queues = [RENDER_SLOT, ...pipeOrder()].map((slot) => {
+      const total = (counter: number): number => f64[(slotRecord(slot) + counter) >> 1];
+      return {
+        name: slot === RENDER_SLOT ? 'Render' : pipeName(slot),
+        commands: total(Slot.commands),
+        batches: total(Slot.batches),
+        joinWaitMs: total(Slot.joinWaitMs),
+      };
+    });
+    return { frames, wallMs, heapBytes: heapBytesInUse(), threads, queues };
+  }
+}

@@ -1,0 +1,46 @@
+// The thread that owns all the others. A game thread that is blocked in a wait receives no "exit" event, so this
+// one receives them, and turns a death into a failure that every wait can see.
+import { parentPort, type ResourceLimits, workerData } from 'node:worker_threads';
+import { threadName } from '../base/context.js';
+import { quote, RenderpipeError } from '../base/errors.js';
+import { nameOf } from '../memory/names.js';
+import { failRuntime, Thread, threadRecord } from '../memory/threads.js';
+import { i32, useMemory } from '../memory/views.js';
+import { spawn } from '../platform/spawn.js';
+import type { Seat } from './attach.js';
+import { Phase, phase, readyThreads } from './lifecycle.js';
+
+export interface SupervisorData {
+  seats: Seat[];
+  entry: string;
+  resourceLimits: ResourceLimits | undefined;
+}
+
+const { seats, entry, resourceLimits } = workerData as SupervisorData;
+useMemory(seats[0].memory);
+
+function reportDeath(thread: number, cause: string): void {
+  if (phase() === Phase.ended) return;
+  const running = i32[threadRecord(thread) + Thread.running];
+  const during = running === 0 ? '' : ` while running ${quote(nameOf(running))}`;
+  const what = readyThreads() & (1 << thread) ? `died${during}` : `failed to start from ${quote(entry)}`;
+  const message = `thread ${quote(threadName(thread))} ${what}, so the runtime has stopped: ${cause}`;
+  failRuntime(new RenderpipeError('RP_THREAD_FAILED', message));
+}
+
+const workers = seats.map((seat) =>
+  spawn(new URL('./thread-entry.js', import.meta.url), {
+    name: threadName(seat.thread),
+    workerData: { seat, entry },
+    transferList: Object.values(seat.ports),
+    resourceLimits,
+  })
+    .on('error', (error) => reportDeath(seat.thread, String(error?.stack ?? error)))
+    .on('exit', (code) => reportDeath(seat.thread, `it exited with code ${code}.`)),
+);
+
+// The one message there is: give up on the threads that have not ended by themselves.
+parentPort?.on('message', () => {
+  for (const worker of workers) void worker.terminate();
+});
+parentPort?.unref();

@@ -1,0 +1,29 @@
+// Where each thread starts in Node: it loads the user's worker entry, then takes its seat.
+import { createRequire } from 'node:module';
+import { pathToFileURL } from 'node:url';
+import { workerData } from 'node:worker_threads';
+import { useDirectConsole } from '../platform/direct-console.js';
+import type { Seat } from './attach.js';
+import './index.js';
+import { runThread } from './serve.js';
+
+const { seat, entry } = workerData as { seat: Seat; entry: string };
+
+/** A loader that the main thread has is not in force here, so a TypeScript entry needs its own. */
+async function allowTypeScript(): Promise<void> {
+  let api: string;
+  try {
+    api = createRequire(entry).resolve('tsx/esm/api');
+  } catch {
+    // Newer versions of Node strip types themselves, and older ones name the unknown extension.
+    return;
+  }
+  (await import(pathToFileURL(api.replace(/\.cjs$/, '.mjs')).href)).register();
+}
+
+useDirectConsole();
+if (/\.[cm]?tsx?$/.test(new URL(entry).pathname)) await allowTypeScript();
+await import(entry);
+await runThread(seat, entry);
+// Timers or handles that the user's modules left must not keep the thread.
+process.exit(0);
