@@ -64,7 +64,8 @@ export function runBody(at: Address, source: ListSource, unpiped: Role): TaskEve
   const thread = threadRecord(context.thread);
   const outer = i32[thread + Thread.running];
   // Outside a window, a pipe counts as replaying for as long as one of its bodies runs.
-  const replaying = slot !== RENDER_SLOT && source === immediateSource ? slotRecord(slot) + Slot.replaying : 0;
+  const replaying =
+    slot !== RENDER_SLOT && source === immediateSource ? slotRecord(slot) + Slot.replaying : 0;
   const scope = enterScope(slot === RENDER_SLOT ? unpiped : 'pipe', command.name, slot, true);
   currentRoute().source = source;
   i32[thread + Thread.running] = idIn(tag);

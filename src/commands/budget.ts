@@ -49,9 +49,11 @@ function isStalledBehindList(): boolean {
 
 /** Why waiting for `used` to fall to `ceiling` would never end, or undefined when it would. */
 function obstacle(budget: Address, bytes: number, ceiling: number): string | undefined {
-  if (context.scope.holdsQueue) return `Code ${describePlace()} cannot wait for room, since a queue waits for it`;
+  if (context.scope.holdsQueue)
+    return `Code ${describePlace()} cannot wait for room, since a queue waits for it`;
   const pinned = atomics.load(i32, budget + Budget.pinned);
-  if (pinned > 0 && pinned + bytes > ceiling) return 'Open lists and transactions hold it all. Submit or commit them';
+  if (pinned > 0 && pinned + bytes > ceiling)
+    return 'Open lists and transactions hold it all. Submit or commit them';
   if (isStalledBehindList()) return 'A queue is stalled behind a list that is not closed. Close the list';
   return undefined;
 }
@@ -99,7 +101,8 @@ export function requireFits(budget: Address, bytes: number, owner: string): void
 
 /** Has the producers that wait for room look again. */
 export function wakeProducers(budget: Address): void {
-  if (atomics.load(i32, budget + Budget.waiters) !== 0) ringAll(atomics.exchange(i32, budget + Budget.waiters, 0));
+  if (atomics.load(i32, budget + Budget.waiters) !== 0)
+    ringAll(atomics.exchange(i32, budget + Budget.waiters, 0));
 }
 
 export function refund(budget: Address, bytes: number): void {

@@ -61,7 +61,9 @@ function runBatch(cleanups: readonly Cleanup[]): boolean {
 
 export function runDueCleanups(): void {
   const firstPending = fenced.findIndex(({ event }) => !isDone(event));
-  runBatch(fenced.splice(0, firstPending < 0 ? fenced.length : firstPending).flatMap(({ cleanups }) => cleanups));
+  runBatch(
+    fenced.splice(0, firstPending < 0 ? fenced.length : firstPending).flatMap(({ cleanups }) => cleanups),
+  );
 }
 
 /** For close, once every queue is drained. Returns whether there were any. */

@@ -66,7 +66,10 @@ export class CommandDefinition extends Definition {
     }
     if (returns !== undefined) requireType(returns, `the result of ${owner}`);
     if (returns?.hasObjects) {
-      throw new RenderpipeError('RP_OBJECT_ARGUMENT', `${owner} cannot return an object. Use a struct or an array.`);
+      throw new RenderpipeError(
+        'RP_OBJECT_ARGUMENT',
+        `${owner} cannot return an object. Use a struct or an array.`,
+      );
     }
     this.codec = codec;
     this.needs = needs;
@@ -91,12 +94,15 @@ export class CommandDefinition extends Definition {
   }
 }
 
-type Returnable<R, N> = InOf<R> | (N extends 'immediate' ? (InOf<R> extends Uint8Array ? Readback : never) : never);
+type Returnable<R, N> =
+  InOf<R> | (N extends 'immediate' ? (InOf<R> extends Uint8Array ? Readback : never) : never);
 
 /** Declares a command whose result comes back to the game thread as a promise. */
-export function defineCommand<R extends Type, const F extends Fields = Record<never, never>, N extends Needs = 'nothing'>(
-  spec: CommandSpec<F, N, Returnable<R, N>> & { returns: R },
-): Command<F, N, Promise<OutOf<R>>>;
+export function defineCommand<
+  R extends Type,
+  const F extends Fields = Record<never, never>,
+  N extends Needs = 'nothing',
+>(spec: CommandSpec<F, N, Returnable<R, N>> & { returns: R }): Command<F, N, Promise<OutOf<R>>>;
 /** Declares a command. Do it at the top of a module that every thread imports. */
 export function defineCommand<const F extends Fields = Record<never, never>, N extends Needs = 'nothing'>(
   spec: CommandSpec<F, N, void> & { returns?: undefined },
@@ -107,5 +113,8 @@ export function defineCommand(spec: CommandSpec<Fields, Needs, unknown> & { retu
 
 export function asDefinition(command: unknown): CommandDefinition {
   if (command instanceof CommandDefinition) return command;
-  throw new RenderpipeError('RP_BAD_ARGUMENT', 'only a command can be enqueued. Pass what defineCommand() returned.');
+  throw new RenderpipeError(
+    'RP_BAD_ARGUMENT',
+    'only a command can be enqueued. Pass what defineCommand() returned.',
+  );
 }

@@ -97,7 +97,9 @@ function resend(held: HeldCommand): void {
 function holdInTransaction(route: Route, held: HeldCommand): void {
   const list = route.lists.at(-1);
   const isTaken = (): boolean =>
-    list === undefined && isIntercepted(held.slot) && offer(held.command, held.slot, held.args(), () => held, resend);
+    list === undefined &&
+    isIntercepted(held.slot) &&
+    offer(held.command, held.slot, held.args(), () => held, resend);
   route.held?.push({
     commit() {
       if (!isTaken()) sendEncoded(held, list);
@@ -139,12 +141,21 @@ function send(command: CommandDefinition, slot: number, args: never, request: nu
   }
 }
 
-function sendForResult(command: CommandDefinition, slot: number, args: never, route: Route): Promise<unknown> {
+function sendForResult(
+  command: CommandDefinition,
+  slot: number,
+  args: never,
+  route: Route,
+): Promise<unknown> {
   requireGameThread(`Enqueuing ${command.owner}, which returns a promise,`);
   return requestResult(command, (request) => send(command, slot, args, request, route));
 }
 
-export function dispatch(command: CommandDefinition, slot: number, args: never): Promise<unknown> | undefined {
+export function dispatch(
+  command: CommandDefinition,
+  slot: number,
+  args: never,
+): Promise<unknown> | undefined {
   const route = currentRoute();
   check(command, slot, route);
   if (command.returns !== undefined) return sendForResult(command, slot, args, route);

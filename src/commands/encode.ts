@@ -25,7 +25,13 @@ function enqueueStack(): string {
 }
 
 /** Writes a command where there is room for it. `request` is the id of the promise that awaits its result. */
-export function encode(at: Address, command: CommandDefinition, slot: number, args: never, request: number): void {
+export function encode(
+  at: Address,
+  command: CommandDefinition,
+  slot: number,
+  args: never,
+  request: number,
+): void {
   const keepsStack = checksAreOn();
   const hasExtra = request !== 0 || keepsStack;
   const { codec } = command;
@@ -61,7 +67,13 @@ export function encodeAlone(command: CommandDefinition, slot: number, args: neve
 }
 
 /** Gives a writer the command that `makeBlock` returns, by reference. */
-function putLarge(writer: Writer, bytes: number, limit: Limit, owner: string, makeBlock: () => Address): void {
+function putLarge(
+  writer: Writer,
+  bytes: number,
+  limit: Limit,
+  owner: string,
+  makeBlock: () => Address,
+): void {
   if (limit === 'strict') requireFits(writer.budget, bytes, owner);
   const words = Header.words + Large.words;
   // Room for the reference comes first, since a producer that holds a charge must not wait for another.
@@ -97,7 +109,13 @@ function encodeLarge(writer: Writer, words: number, ...what: Parameters<typeof e
 }
 
 /** Appends a command to a writer, unpublished. When it throws, nothing was appended. */
-export function put(writer: Writer, command: CommandDefinition, slot: number, args: never, request: number): void {
+export function put(
+  writer: Writer,
+  command: CommandDefinition,
+  slot: number,
+  args: never,
+  request: number,
+): void {
   const words = measureCommand(command, args);
   if (isLarge(writer, words, 'strict', command.owner)) {
     encodeLarge(writer, words, command, slot, args, request);

@@ -17,7 +17,10 @@ export type ArgsOf<F> = Record<never, never> extends Input<F> ? [args?: Input<F>
 export const NO_ARGS = {};
 
 /** Sends a command to the render thread, with a copy of its arguments. */
-export function enqueue<F extends Fields, Result>(command: Command<F, Needs, Result>, ...args: ArgsOf<NoInfer<F>>): Result;
+export function enqueue<F extends Fields, Result>(
+  command: Command<F, Needs, Result>,
+  ...args: ArgsOf<NoInfer<F>>
+): Result;
 export function enqueue(given: unknown, args: unknown = NO_ARGS): unknown {
   const command = given as CommandDefinition | undefined;
   const writer = routes[context.depth]?.plain ?? NO_WRITER;
@@ -37,7 +40,10 @@ export function enqueue(given: unknown, args: unknown = NO_ARGS): unknown {
  * From a render thread command: runs `command` on the RHI thread, after all that the immediate list holds so far.
  * Cloned and transferred arguments may be passed on this way.
  */
-export function enqueueOnRhiThread<F extends Fields>(command: Command<F, 'nothing'>, ...args: ArgsOf<NoInfer<F>>): void;
+export function enqueueOnRhiThread<F extends Fields>(
+  command: Command<F, 'nothing'>,
+  ...args: ArgsOf<NoInfer<F>>
+): void;
 export function enqueueOnRhiThread(given: unknown, args: unknown = NO_ARGS): void {
   const command = asDefinition(given);
   if (!isRenderThread()) {

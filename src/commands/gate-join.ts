@@ -6,10 +6,10 @@ import { type Address, f64, i32, layout } from '../memory/views.js';
 import { now } from '../platform/clock.js';
 import { isDone, NO_EVENT, signal, whenAll } from '../tasks/graph.js';
 import { defineSpan } from '../trace/spans.js';
+import { RENDER_SLOT } from './format.js';
 import { drainedEvent, Lane, openGate } from './lane.js';
 import { renderWriter } from './render-queue.js';
 import { host } from './rhi-access.js';
-import { RENDER_SLOT } from './format.js';
 import { addTo, pipeName, Slot, slotRecord } from './slots.js';
 import { defineSystemCommand, putSystem, System } from './system.js';
 

@@ -23,7 +23,8 @@ export class HeldCommand {
   #block: Address;
 
   constructor(command: CommandDefinition, slot: number, args: never, request: number) {
-    if (command.codec.type.hasObjects) throw objectsCannotGo(command.owner, 'to an interceptor that takes it');
+    if (command.codec.type.hasObjects)
+      throw objectsCannotGo(command.owner, 'to an interceptor that takes it');
     this.command = command;
     this.slot = slot;
     this.#bytes = measureCommand(command, args) * 4;

@@ -52,7 +52,10 @@ export function offer(
   let state: 'offered' | 'taken' | 'passed' = 'offered';
   const take = (): TakenCommand => {
     if (state !== 'offered') {
-      throw new RenderpipeError('RP_BAD_SCOPE', `${command.owner} can be taken once, and only inside the interceptor.`);
+      throw new RenderpipeError(
+        'RP_BAD_SCOPE',
+        `${command.owner} can be taken once, and only inside the interceptor.`,
+      );
     }
     const held = hold();
     state = 'taken';

@@ -1,5 +1,5 @@
 // Sends a submitted list to the queues, and runs each slot of it there.
-import { f64, i32, layout, type Address } from '../memory/views.js';
+import { type Address, f64, i32, layout } from '../memory/views.js';
 import { isDone, NO_EVENT } from '../tasks/graph.js';
 import { noteStall } from './budget.js';
 import { publishTo, writerFor } from './destination.js';
@@ -64,7 +64,8 @@ defineSystemCommand(System.list, (entry, consumer) => {
       const tag = i32[command + Header.tag];
       at += i32[command + Header.size];
       if (slotIn(tag) !== slot && slotIn(tag) <= lastOtherSlot) continue;
-      const awaited = tag & Flag.system ? runSystemCommand(command, consumer) : replayCommand(command, consumer);
+      const awaited =
+        tag & Flag.system ? runSystemCommand(command, consumer) : replayCommand(command, consumer);
       if (awaited === NO_EVENT) continue;
       f64[entry + Entry.segment] = segment;
       f64[entry + Entry.at] = at;

@@ -80,7 +80,9 @@ export const submitSerialOf = (list: Address): number => f64[(list + List.submit
 export const submitCount = (): number => f64[(regions.lists + Lists.submitCount) >> 1];
 
 export function describeList(list: Address): string {
-  return i32[list + List.label] === 0 ? 'a command list' : `command list ${quote(loadText(i32[list + List.label]))}`;
+  return i32[list + List.label] === 0
+    ? 'a command list'
+    : `command list ${quote(loadText(i32[list + List.label]))}`;
 }
 
 export function listError(what: string, problem: string): RenderpipeError {
@@ -106,7 +108,10 @@ export function createList(label: string | undefined, closeOnSubmit: boolean): n
   return underListLock(() => {
     const handle = open().pool.allocate();
     if (handle === 0) {
-      throw new RenderpipeError('RP_TABLE_FULL', 'too many command lists are live. Close and submit each list.');
+      throw new RenderpipeError(
+        'RP_TABLE_FULL',
+        'too many command lists are live. Close and submit each list.',
+      );
     }
     const list = findList(handle);
     i32.fill(0, list, list + List.words);
@@ -171,7 +176,8 @@ function settle(first: Address): void {
 }
 
 export function bindList(list: Address): void {
-  if (i32[list + List.closed] === 1) throw listError(describeList(list), 'is closed, and takes no more commands.');
+  if (i32[list + List.closed] === 1)
+    throw listError(describeList(list), 'is closed, and takes no more commands.');
   if (i32[list + List.boundTo] !== 0) throw boundTwice(describeList(list));
   i32[list + List.boundTo] = context.thread + 1;
   i32[list + List.leftToGame] = Number(isGameThread());
@@ -184,7 +190,10 @@ export function boundTwice(what: string): RenderpipeError {
 function markClosed(list: Address): void {
   if (i32[list + List.closed] === 1) throw listError(describeList(list), 'is already closed.');
   if (i32[list + List.boundTo] !== 0) {
-    throw listError(describeList(list), 'cannot be closed while it is bound. Close it after its record scope.');
+    throw listError(
+      describeList(list),
+      'cannot be closed while it is bound. Close it after its record scope.',
+    );
   }
   i32[list + List.closed] = 1;
 }
@@ -201,7 +210,10 @@ export function markSubmitted(list: Address, parent: Address): void {
     throw listError(describeList(parent), 'is closed, and takes no more children.');
   }
   if (parent !== 0 && rootOf(parent) === list) {
-    throw listError(describeList(list), 'cannot be submitted into itself. Submit it outside its own record scope.');
+    throw listError(
+      describeList(list),
+      'cannot be submitted into itself. Submit it outside its own record scope.',
+    );
   }
   if (i32[list + List.closeOnSubmit] === 1 && i32[list + List.closed] === 0) markClosed(list);
   i32[list + List.submitted] = 1;
@@ -226,7 +238,8 @@ export function leaveList(root: Address): void {
   underListLock(() => {
     const lists = [root];
     for (let list = lists.pop(); list !== undefined; list = lists.pop()) {
-      for (let child = i32[list + List.firstChild]; child !== 0; child = i32[child + List.nextSibling]) lists.push(child);
+      for (let child = i32[list + List.firstChild]; child !== 0; child = i32[child + List.nextSibling])
+        lists.push(child);
       if (i32[list + List.label] !== 0) free(i32[list + List.label]);
       open().pool.free(i32[list + List.handle]);
     }

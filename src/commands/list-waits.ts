@@ -58,7 +58,8 @@ export function isOutsideQueues(handle: number): boolean {
 
 /** The lists that hold commands of the game thread and have no place in the queues yet. */
 export function gameListsOutsideQueues(): number[] {
-  const hasCommands = (list: Address): boolean => i32[list + List.firstSegment] !== 0 || i32[list + List.boundTo] !== 0;
+  const hasCommands = (list: Address): boolean =>
+    i32[list + List.firstSegment] !== 0 || i32[list + List.boundTo] !== 0;
   return [...gameLists].filter((handle) => isOutsideQueues(handle) && hasCommands(findList(handle)));
 }
 

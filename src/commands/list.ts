@@ -209,7 +209,13 @@ export function requireMaySubmit(): void {
 }
 
 /** With `closeOnSubmit`, submitting also closes, and the list costs nothing until it has a command. */
-export function createCommandList({ closeOnSubmit = false, label }: { closeOnSubmit?: boolean; label?: string } = {}): CommandList {
+export function createCommandList({
+  closeOnSubmit = false,
+  label,
+}: {
+  closeOnSubmit?: boolean;
+  label?: string;
+} = {}): CommandList {
   requireRuntime('createCommandList()');
   const handle = closeOnSubmit ? 0 : createList(label, false);
   if (handle !== 0 && isGameThread()) noteGameList(handle);

@@ -6,7 +6,14 @@ import type { Fields, Input } from '../memory/type.js';
 import { type Address, i32 } from '../memory/views.js';
 import type { LaunchOptions } from '../tasks/define.js';
 import { holdBack, NO_EVENT, type TaskEvent } from '../tasks/graph.js';
-import { finishLoop, type Loop, type LoopOptions, type LoopPlan, rangeLists, startLoop } from '../tasks/loops.js';
+import {
+  finishLoop,
+  type Loop,
+  type LoopOptions,
+  type LoopPlan,
+  rangeLists,
+  startLoop,
+} from '../tasks/loops.js';
 import { ListRef, requireMaySubmit } from './list.js';
 import { closeList, createList, findList, markSubmitted, readyEvent, underListLock } from './list-tree.js';
 import { requireOutsideTransaction } from './route.js';
@@ -26,7 +33,8 @@ function startRecordingLoop(loop: Loop, count: number, args: unknown, plan: Loop
     ready = readyEvent(findList(whole));
     for (let range = 0; range < ranges; range++) i32[lists + range] = createList(undefined, false);
     underListLock(() => {
-      for (let range = 0; range < ranges; range++) markSubmitted(findList(i32[lists + range]), findList(whole));
+      for (let range = 0; range < ranges; range++)
+        markSubmitted(findList(i32[lists + range]), findList(whole));
       closeList(findList(whole));
     });
     return lists;
@@ -38,7 +46,12 @@ function startRecordingLoop(loop: Loop, count: number, args: unknown, plan: Loop
 }
 
 /** Like `parallelFor`. The commands that the loop enqueues take their place here, in the order of the indices. */
-export function parallelRecord<F extends Fields>(loop: Loop<F>, count: number, args: Input<F>, { grain }: LoopOptions = {}): void {
+export function parallelRecord<F extends Fields>(
+  loop: Loop<F>,
+  count: number,
+  args: Input<F>,
+  { grain }: LoopOptions = {},
+): void {
   const [event, list] = startRecordingLoop(loop, count, args, { grain, blocking: true });
   try {
     finishLoop(event);

@@ -45,7 +45,9 @@ export function sendParcel(owner: string): void {
 }
 
 export function receiveParcel(): void {
-  parcel.values = receiveNow((context.scope.role === 'rhi' ? ports.fromRender : ports.fromGame) as Port) as unknown[];
+  parcel.values = receiveNow(
+    (context.scope.role === 'rhi' ? ports.fromRender : ports.fromGame) as Port,
+  ) as unknown[];
 }
 
 export function objectsCannotGo(owner: string, where: string): RenderpipeError {

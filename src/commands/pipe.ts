@@ -19,7 +19,10 @@ export interface Pipe {
   /** Whether the pipe is taking commands now. Exact only on the game thread. */
   readonly recording: boolean;
   /** Sends a command to this pipe, with a copy of its arguments. */
-  enqueue<F extends Fields, Result>(command: Command<F, 'nothing' | 'rhi', Result>, ...args: ArgsOf<NoInfer<F>>): Result;
+  enqueue<F extends Fields, Result>(
+    command: Command<F, 'nothing' | 'rhi', Result>,
+    ...args: ArgsOf<NoInfer<F>>
+  ): Result;
 }
 
 /** The pipes that this thread has declared. */

@@ -62,7 +62,9 @@ export function defineResource<
     };
   };
 
-  const sendInit = sender('Init', spec.init.args, (handle, args, rhi) => spec.init.run(table.get(handle), args, rhi));
+  const sendInit = sender('Init', spec.init.args, (handle, args, rhi) =>
+    spec.init.run(table.get(handle), args, rhi),
+  );
   return {
     table,
     init(args) {
@@ -77,7 +79,9 @@ export function defineResource<
       currentRoute().held?.push({ commit() {}, abort: discard });
       return handle;
     },
-    update: sender('Update', spec.update?.args, (handle, args, rhi) => spec.update?.run(table.get(handle), args, rhi)),
+    update: sender('Update', spec.update?.args, (handle, args, rhi) =>
+      spec.update?.run(table.get(handle), args, rhi),
+    ),
     release: sender('Release', undefined, (handle, _args, rhi) => {
       const row = table.get(handle);
       try {

@@ -146,5 +146,6 @@ function settle(letter: Address): boolean {
 
 export function deliverResults(): void {
   const letters = collect(regions.results);
-  if (letters.length + awaitingGpu.length > 0) awaitingGpu = [...awaitingGpu, ...letters].filter((letter) => !settle(letter));
+  if (letters.length + awaitingGpu.length > 0)
+    awaitingGpu = [...awaitingGpu, ...letters].filter((letter) => !settle(letter));
 }

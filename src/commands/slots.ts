@@ -57,7 +57,10 @@ export function slotFor(name: number): number {
     if (i32[known] !== 0) return i32[known];
     const slot = pipeCount() + 1;
     if (slot > MAX_PIPES) {
-      throw new RenderpipeError('RP_BAD_DEFINITION', `there are more than ${MAX_PIPES} pipes. Declare fewer.`);
+      throw new RenderpipeError(
+        'RP_BAD_DEFINITION',
+        `there are more than ${MAX_PIPES} pipes. Declare fewer.`,
+      );
     }
     i32[regions.pipes + slot] = allocateZeroed(Slot.words * 4);
     i32[slotRecord(slot) + Slot.name] = name;
@@ -78,7 +81,10 @@ onDetach(() => {
 export function pipeOrder(): readonly number[] {
   const count = pipeCount();
   if (order.length !== count) {
-    const named = Array.from({ length: count }, (_, place) => ({ slot: place + 1, name: pipeName(place + 1) }));
+    const named = Array.from({ length: count }, (_, place) => ({
+      slot: place + 1,
+      name: pipeName(place + 1),
+    }));
     order = named.sort((a, b) => (a.name < b.name ? -1 : 1)).map(({ slot }) => slot);
   }
   return order;

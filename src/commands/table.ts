@@ -25,7 +25,9 @@ export interface Table<F extends TableFields = TableFields, Name extends string 
   /** The type of this table's handles, for arguments and fields. */
   readonly handle: HandleType<`row:${Name}`>;
   /** For hot loops: each field of all rows as one array, to index with `indexOf`. */
-  readonly columns: { readonly [Key in keyof F]: F[Key] extends FieldType<never, unknown, infer View> ? View : never };
+  readonly columns: {
+    readonly [Key in keyof F]: F[Key] extends FieldType<never, unknown, infer View> ? View : never;
+  };
   /** A new row of zeros. Any thread may call it. */
   allocate(): RowHandle<Name>;
   free(handle: RowHandle<Name>): void;
@@ -92,7 +94,12 @@ class TableDefinition extends Definition {
       return viewAt(column.array, next - sizes[place], capacity * column.count);
     });
     const columns = Object.fromEntries(Object.keys(this.#fields).map((name, place) => [name, arrays[place]]));
-    this.#storage = { pool: new HandlePool(address), columns, arrays, Row: rowClass(this.name, this.#fields, arrays) };
+    this.#storage = {
+      pool: new HandlePool(address),
+      columns,
+      arrays,
+      Row: rowClass(this.name, this.#fields, arrays),
+    };
     return this.#storage;
   }
 

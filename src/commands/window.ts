@@ -127,7 +127,11 @@ export function onStop(listener: StopListener): () => void {
 }
 
 /** Runs `body` with the pipes stopped, then restarts exactly those that were recording. */
-export function withPipesStopped<Result>(action: string, pipes: Iterable<Pipe> | undefined, body: () => Result): Result {
+export function withPipesStopped<Result>(
+  action: string,
+  pipes: Iterable<Pipe> | undefined,
+  body: () => Result,
+): Result {
   requireSyncPoint(action);
   const stopped = stopRecording(pipes);
   try {

@@ -34,7 +34,9 @@ export function releaseSegment(segment: Address): Address {
 
 /** A chunk is a small part of its budget, so that a small limit still leaves room for several. */
 export function chunkWordsFor(budget: Address): number {
-  return Math.max(Math.min(setting('queue.chunkBytes'), limitOf(budget) >> 3) >> 3, SMALLEST_CHUNK_WORDS / 2) * 2;
+  return (
+    Math.max(Math.min(setting('queue.chunkBytes'), limitOf(budget) >> 3) >> 3, SMALLEST_CHUNK_WORDS / 2) * 2
+  );
 }
 
 export abstract class Writer {
@@ -140,7 +142,8 @@ export abstract class QueueWriter extends Writer {
     let fresh: Address = 0;
     try {
       // Otherwise a body that ran during the wait has moved the writer already.
-      if (this.chunk === chunk && this.cursor === cursor) fresh = allocate(Math.max(words, this.largeWords * 4) * 4);
+      if (this.chunk === chunk && this.cursor === cursor)
+        fresh = allocate(Math.max(words, this.largeWords * 4) * 4);
     } finally {
       if (fresh === 0) refund(QUEUE_BUDGET, bytes);
     }

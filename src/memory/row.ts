@@ -36,7 +36,11 @@ function accessors(what: string, { column }: FieldType, array: NumberArray): Pro
 }
 
 /** A class whose instances read and write one row of these columns. */
-export function rowClass(table: string, fields: Record<string, FieldType>, arrays: readonly NumberArray[]): RowClass {
+export function rowClass(
+  table: string,
+  fields: Record<string, FieldType>,
+  arrays: readonly NumberArray[],
+): RowClass {
   class Row {
     [INDEX]: number;
 

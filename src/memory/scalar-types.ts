@@ -102,7 +102,12 @@ export function doubleOf<Value extends number>(signature: string): FieldType<Val
   return {
     signature,
     words: 2,
-    column: { array: Float64Array, count: 1, expected: 'a number', accepts: (value) => typeof value === 'number' },
+    column: {
+      array: Float64Array,
+      count: 1,
+      expected: 'a number',
+      accepts: (value) => typeof value === 'number',
+    },
     measure: () => 2,
     write(at, value) {
       if (typeof value !== 'number') throw new Mismatch('a number', value);
@@ -121,7 +126,8 @@ export function doubleOf<Value extends number>(signature: string): FieldType<Val
 
 export function floats(count: number): FieldType<ArrayLike<number>, Float32Array, Float32Array> {
   const expected = `${count} numbers`;
-  const accepts = (value: unknown): boolean => typeof value === 'object' && (value as unknown[])?.length === count;
+  const accepts = (value: unknown): boolean =>
+    typeof value === 'object' && (value as unknown[])?.length === count;
   return {
     signature: `floats(${count})`,
     words: count,

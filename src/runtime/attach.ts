@@ -1,5 +1,12 @@
 // Joins a thread to a runtime, and gives it its duties.
-import { attachContext, context, detachContext, GAME_THREAD, RENDER_THREAD, type Role } from '../base/context.js';
+import {
+  attachContext,
+  context,
+  detachContext,
+  GAME_THREAD,
+  RENDER_THREAD,
+  type Role,
+} from '../base/context.js';
 import { type SettingName, type Settings, settingNames } from '../base/settings/table.js';
 import { attachSettings, detachSettings, setting, storeSetting } from '../base/settings/values.js';
 import { runAtOnce } from '../commands/body.js';

@@ -35,7 +35,9 @@ async function stillness(): Promise<void> {
 }
 
 function abandonStuckWaits(): boolean {
-  const isStuck = threadsIn(otherThreads()).some((thread) => i32[threadRecord(thread) + Thread.running] !== 0);
+  const isStuck = threadsIn(otherThreads()).some(
+    (thread) => i32[threadRecord(thread) + Thread.running] !== 0,
+  );
   if (isStuck) abandonWaits();
   return isStuck;
 }

@@ -44,7 +44,10 @@ export class Frames {
     requireSyncPoint('A frame');
     throwIfFailed();
     if (this.#isOpen) {
-      throw new RenderpipeError('RP_BAD_SCOPE', 'a frame was begun inside another. Await each frame before the next.');
+      throw new RenderpipeError(
+        'RP_BAD_SCOPE',
+        'a frame was begun inside another. Await each frame before the next.',
+      );
     }
     runDueCleanups();
     this.#isOpen = true;

@@ -7,7 +7,13 @@ import type { TaskEvent } from '../tasks/graph.js';
 /** The types of arguments, results and table fields. */
 export const t = { ...dataTypes, event: doubleOf<TaskEvent>('event'), commandList: commandListType };
 
-export { assertThread, isGameThread, isParallelRender, isRenderThread, isRhiThread } from '../base/context.js';
+export {
+  assertThread,
+  isGameThread,
+  isParallelRender,
+  isRenderThread,
+  isRhiThread,
+} from '../base/context.js';
 export { type ErrorCode, quote, RenderpipeError } from '../base/errors.js';
 export { parseSetting, type SettingName, type Settings, settingsTable } from '../base/settings/table.js';
 export { setting } from '../base/settings/values.js';

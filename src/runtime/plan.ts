@@ -46,5 +46,10 @@ function whyNoPipes({ threads, workers }: Plan, bypass: boolean): string | undef
 
 export function modeFor(plan: Plan, wanted: Settings['pipeMode'], bypass: boolean): Mode {
   const reason = wanted === 2 ? whyNoPipes(plan, bypass) : undefined;
-  return { threads: plan.threads, workers: plan.workers, pipeMode: reason === undefined ? wanted : 1, reason };
+  return {
+    threads: plan.threads,
+    workers: plan.workers,
+    pipeMode: reason === undefined ? wanted : 1,
+    reason,
+  };
 }

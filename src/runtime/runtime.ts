@@ -78,7 +78,8 @@ export class RunningRuntime implements Runtime {
 
   get mode(): Mode {
     // A new setting is in force only from the next start.
-    if (this.#closed === undefined && this.#wantedMode().pipeMode === pipeMode()) this.#mode = this.#wantedMode();
+    if (this.#closed === undefined && this.#wantedMode().pipeMode === pipeMode())
+      this.#mode = this.#wantedMode();
     return this.#mode;
   }
 
@@ -114,7 +115,10 @@ export class RunningRuntime implements Runtime {
     checkSetting(name, value);
     if (setting(name) === value) return;
     if (!settingsTable[name].live) {
-      throw new RenderpipeError('RP_BAD_SETTING', `${quote(name)} is fixed at start. Pass it in start({ settings }).`);
+      throw new RenderpipeError(
+        'RP_BAD_SETTING',
+        `${quote(name)} is fixed at start. Pass it in start({ settings }).`,
+      );
     }
     if (name === 'pipeMode') {
       requireSyncPoint('Changing "pipeMode"');
@@ -174,5 +178,7 @@ export class RunningRuntime implements Runtime {
 
 function summarise(leaks: readonly string[]): string {
   const shown = 20;
-  return leaks.slice(0, shown).join(', ') + (leaks.length > shown ? `, and ${leaks.length - shown} more` : '');
+  return (
+    leaks.slice(0, shown).join(', ') + (leaks.length > shown ? `, and ${leaks.length - shown} more` : '')
+  );
 }

@@ -62,5 +62,8 @@ export async function runThread(seat: Seat, entry: string): Promise<void> {
 export function asFatal(error: unknown, thread: string): RenderpipeError {
   if (error instanceof RenderpipeError) return error;
   const cause = error instanceof Error ? (error.stack ?? error.message) : String(error);
-  return new RenderpipeError('RP_THREAD_FAILED', `thread ${quote(thread)} failed, so the runtime has stopped: ${cause}`);
+  return new RenderpipeError(
+    'RP_THREAD_FAILED',
+    `thread ${quote(thread)} failed, so the runtime has stopped: ${cause}`,
+  );
 }

@@ -50,7 +50,10 @@ async function bringUp(plan: Plan, backend: Backend | undefined): Promise<void> 
 /** Makes the calling thread the game thread, and resolves when all the others are running. */
 export async function start(options: StartOptions = {}): Promise<Runtime> {
   if (context.attached) {
-    throw new RenderpipeError('RP_ALREADY_STARTED', 'this thread has a runtime already. Await its close() first.');
+    throw new RenderpipeError(
+      'RP_ALREADY_STARTED',
+      'this thread has a runtime already. Await its close() first.',
+    );
   }
   const settings = resolveSettings(options.settings);
   const plan = planThreads(settings, options.backend !== undefined);
