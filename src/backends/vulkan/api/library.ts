@@ -1,0 +1,78 @@
+import { load } from 'koffi';
+import { RenderpipeError } from '../../../base/errors.js';
+import { bind } from './bind.js';
+import { deviceCommands, globalCommands, instanceCommands } from './generated/commands.js';
+import type { Bound } from './parameters.js';
+import { NULL, type Pointer } from './scratch.js';
+
+export type InstanceApi = Bound<typeof instanceCommands>;
+export type DeviceApi = Bound<typeof deviceCommands>;
+
+/** The way to every Vulkan command. Tests put a stand-in here to play devices that the machine lacks. */
+export interface Library {
+  globalApi(): Bound<typeof globalCommands>;
+  instanceApi(instance: Pointer): InstanceApi;
+  /** These go straight to the driver, past the loader's dispatch. */
+  deviceApi(api: InstanceApi, device: Pointer): DeviceApi;
+}
+
+interface Installation {
+  /** The loader's file, in the order to try. */
+  readonly files: readonly string[];
+  readonly advice: string;
+}
+
+export function installationFor(platform: string): Installation {
+  switch (platform) {
+    case 'win32':
+      return {
+        files: ['vulkan-1.dll'],
+        advice: "Update the GPU's driver, or run: winget install KhronosGroup.VulkanRT",
+      };
+    case 'darwin':
+      return {
+        // The dynamic linker searches neither of Homebrew's folders.
+        files: ['', '/opt/homebrew/lib/', '/usr/local/lib/'].map((folder) => `${folder}libvulkan.1.dylib`),
+        advice: 'Run: brew install vulkan-loader molten-vk',
+      };
+    default:
+      return {
+        files: ['libvulkan.so.1', 'libvulkan.so'],
+        advice: 'On Debian or Ubuntu, run: sudo apt-get install libvulkan1 mesa-vulkan-drivers',
+      };
+  }
+}
+
+export function noDriver(problem: string, cause?: unknown): RenderpipeError {
+  return new RenderpipeError('RP_NO_DRIVER', `${problem}. ${installationFor(process.platform).advice}`, {
+    cause,
+  });
+}
+
+type FindCommand = (instance: Pointer, name: string) => Pointer | null;
+
+/** Kept for as long as the thread lives: koffi unloads a library when its last function is collected. */
+let findCommand: FindCommand | undefined;
+
+export function openLoader(files: readonly string[]): FindCommand {
+  let cause: unknown;
+  for (const file of files) {
+    try {
+      return load(file).func('vkGetInstanceProcAddr', 'void *', ['void *', 'const char *']);
+    } catch (error) {
+      cause ??= error;
+    }
+  }
+  throw noDriver(`the Vulkan library, ${files[0]}, cannot be loaded`, cause);
+}
+
+function find(instance: Pointer, name: string): Pointer | null {
+  findCommand ??= openLoader(installationFor(process.platform).files);
+  return findCommand(instance, name);
+}
+
+export const systemLibrary: Library = {
+  globalApi: () => bind(globalCommands, (name) => find(NULL, name)),
+  instanceApi: (instance) => bind(instanceCommands, (name) => find(instance, name)),
+  deviceApi: (api, device) => bind(deviceCommands, (name) => api.vkGetDeviceProcAddr(device, name)),
+};

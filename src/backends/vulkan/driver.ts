@@ -1,0 +1,169 @@
+// Every thread has a driver of its own on the one device. Threads detach in any order, perhaps while the GPU still
+// runs their command buffers, so a thread destroys nothing then: it leaves a list of its objects in its own word of
+// `Shared.remains`. The last thread waits for the GPU and destroys them all.
+import { context, MAX_THREADS } from '../../base/context.js';
+import { RenderpipeError } from '../../base/errors.js';
+import { setting } from '../../base/settings/values.js';
+import { allocateZeroed } from '../../memory/heap.js';
+import { failRuntime } from '../../memory/threads.js';
+import { type Address, i32, layout } from '../../memory/views.js';
+import { atomics } from '../../platform/atomics.js';
+import {
+  type CommandBuffer,
+  type Description,
+  type DeviceLimits,
+  type Driver,
+  type OpenedDevice,
+  Queue,
+} from '../../rhi/driver/index.js';
+import { type Library, systemLibrary } from './api/library.js';
+import { type DeviceFacts, Gpu, type VulkanObject } from './gpu.js';
+import { Allocator } from './memory/allocator.js';
+import { StagingRing } from './memory/staging.js';
+import { openDevice } from './open-device.js';
+import { Presenter } from './presenting/presenter.js';
+import { letGoOfWindow } from './presenting/target.js';
+import { Queues } from './queues.js';
+import { CommandPools, retire } from './recording/command-pools.js';
+import { VulkanEncoder } from './recording/encoder.js';
+import { Creator } from './resources/creator.js';
+import { loadValue, storeValue } from './shared-words.js';
+
+/** The largest that every device can allocate. */
+const MAX_BUFFER_BYTES = 2 ** 30 - 2 ** 16;
+
+const Shared = layout('facts', 'remains');
+
+interface Remains {
+  readonly objects: VulkanObject[];
+  readonly windows: Address[];
+}
+
+export class VulkanDriver implements Driver {
+  encoder!: VulkanEncoder;
+  private readonly library: Library;
+  private shared: Address = 0;
+  private gpu!: Gpu;
+  private creator!: Creator;
+  /** Only on the executor. */
+  private queues!: Queues;
+  private presenter: Presenter | undefined;
+  private isExecutor = false;
+  private isAttached = false;
+
+  constructor(library: Library = systemLibrary) {
+    this.library = library;
+  }
+
+  async open(): Promise<OpenedDevice> {
+    const facts = openDevice(this.library, setting('rhi.device'), setting('vulkan.validate'));
+    const shared = allocateZeroed((Shared.remains + MAX_THREADS) * 4);
+    i32[shared + Shared.facts] = storeValue(facts);
+    this.isExecutor = true;
+    const [graphics, compute, transfer] = facts.places;
+    return {
+      shared,
+      info: facts.info,
+      limits: limitsOf(facts),
+      computeQueue: compute !== graphics,
+      transferQueue: transfer !== graphics,
+      threaded: true,
+    };
+  }
+
+  async attach(shared: Address): Promise<void> {
+    const gpu = new Gpu(this.library, loadValue(i32[shared + Shared.facts]));
+    const allocator = new Allocator(gpu);
+    this.shared = shared;
+    this.gpu = gpu;
+    this.creator = new Creator(gpu, allocator);
+    this.encoder = new VulkanEncoder(gpu, new CommandPools(gpu, new StagingRing(gpu, allocator)));
+    this.isAttached = true;
+    if (!this.isExecutor) return;
+    this.queues = new Queues(gpu);
+    this.presenter = new Presenter(gpu, this.queues, this.encoder);
+  }
+
+  detach(): void {
+    if (!this.isAttached) return;
+    this.isAttached = false;
+    atomics.store(i32, this.shared + Shared.remains + context.thread, storeValue(this.remains()));
+  }
+
+  close(): void {
+    if (!this.isAttached) return;
+    this.isAttached = false;
+    const { gpu } = this;
+    const all = [this.remains()];
+    for (let thread = 0; thread < MAX_THREADS; thread++) {
+      const stored = atomics.load(i32, this.shared + Shared.remains + thread);
+      if (stored !== 0) all.push(loadValue(stored));
+    }
+    try {
+      gpu.vk.vkDeviceWaitIdle(gpu.device);
+    } catch (error) {
+      // A lost device is idle for good, and its objects still have to be destroyed.
+      if (!isDeviceLost(error)) throw error;
+    }
+    gpu.destroyAll(all.flatMap(({ objects }) => objects));
+    gpu.vk.vkDestroyDevice(gpu.device);
+    gpu.api.vkDestroyInstance(gpu.facts.instance);
+    for (const window of all.flatMap(({ windows }) => windows)) letGoOfWindow(window);
+  }
+
+  create(resource: number, description: Description): void {
+    try {
+      this.creator.create(resource, description);
+    } catch (error) {
+      if (isDeviceLost(error)) failRuntime(error);
+      throw error;
+    }
+  }
+
+  destroy(resource: number): void {
+    this.creator.destroy(resource);
+  }
+
+  submit(queue: Queue, primaries: readonly CommandBuffer[], waits: readonly number[], signal: number): void {
+    this.queues.submit(queue, primaries, waits, signal);
+  }
+
+  present(texture: number, surface: number, signal: number): void {
+    this.presenter?.present(texture, surface, signal);
+  }
+
+  completed(queue: Queue): number {
+    const value = this.queues.completed(queue);
+    if (queue === Queue.graphics) this.presenter?.tidy(value);
+    return value;
+  }
+
+  retire(commandBuffer: CommandBuffer): void {
+    retire(commandBuffer);
+  }
+
+  private remains(): Remains {
+    return { objects: [...this.gpu.objects], windows: this.presenter?.windows ?? [] };
+  }
+}
+
+function isDeviceLost(error: unknown): error is RenderpipeError {
+  return error instanceof RenderpipeError && error.code === 'RP_DEVICE_LOST';
+}
+
+function limitsOf({ limits }: DeviceFacts): DeviceLimits {
+  return {
+    maxTextureDimension2D: Math.min(
+      limits.maxImageDimension2D,
+      limits.maxFramebufferWidth,
+      limits.maxFramebufferHeight,
+    ),
+    maxTextureArrayLayers: limits.maxImageArrayLayers,
+    maxBufferSize: MAX_BUFFER_BYTES,
+    maxUniformBufferBindingSize: Math.min(limits.maxUniformBufferRange, MAX_BUFFER_BYTES),
+    maxStorageBufferBindingSize: Math.min(limits.maxStorageBufferRange, MAX_BUFFER_BYTES),
+    minUniformBufferOffsetAlignment: limits.minUniformBufferOffsetAlignment,
+    minStorageBufferOffsetAlignment: limits.minStorageBufferOffsetAlignment,
+    maxComputeWorkgroupsPerDimension: Math.min(...limits.maxComputeWorkGroupCount),
+  };
+}

@@ -1,0 +1,18 @@
+import { type Backend, defineBackend } from '../../rhi/driver/index.js';
+import type { VulkanDeviceInfo } from './device-choice.js';
+
+export { chooseDevice, type VulkanDeviceInfo } from './device-choice.js';
+
+/** The Vulkan back end. No native code is loaded until a runtime starts with it. */
+export function vulkan(): Backend {
+  return defineBackend('vulkan', async () => {
+    const { VulkanDriver } = await import('./driver.js');
+    return new VulkanDriver();
+  });
+}
+
+/** Every Vulkan device, usable or not. Needs no runtime. Rejects with RP_NO_DRIVER when there is none. */
+export async function listDevices(): Promise<VulkanDeviceInfo[]> {
+  const { describeDevices } = await import('./physical-devices.js');
+  return describeDevices();
+}

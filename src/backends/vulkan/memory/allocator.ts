@@ -1,0 +1,128 @@
+import { RenderpipeError } from '../../../base/errors.js';
+import type { Output } from '../api/codecs.js';
+import type { VkMemoryRequirements } from '../api/generated/structs.js';
+import type { Gpu, VulkanObject } from '../gpu.js';
+import { Ranges } from './ranges.js';
+import { type MemoryProperties, type Purpose, rankMemoryTypes } from './types.js';
+
+type Requirements = Output<typeof VkMemoryRequirements>;
+
+interface Block {
+  readonly memory: VulkanObject;
+  readonly size: number;
+  readonly heap: number;
+  readonly ranges: Ranges;
+  /** The blocks of its kind. */
+  readonly peers: Block[];
+}
+
+export interface Allocation {
+  readonly block: Block;
+  readonly offset: number;
+  readonly size: number;
+}
+
+const MiB = 1024 * 1024;
+const FIRST_BLOCK_BYTES = 8 * MiB;
+const LARGEST_BLOCK_BYTES = 128 * MiB;
+
+/**
+ * Carves resources out of a few large blocks, since a driver may allow only 4,096 allocations. Buffers and images
+ * never share a block, which keeps them the distance apart that some devices need. One thread uses it.
+ */
+export class Allocator {
+  private readonly gpu: Gpu;
+  private readonly properties: MemoryProperties;
+  private readonly blocks = new Map<string, Block[]>();
+  private readonly heapUse: number[];
+
+  constructor(gpu: Gpu) {
+    this.gpu = gpu;
+    this.properties = gpu.api.vkGetPhysicalDeviceMemoryProperties(gpu.facts.physical);
+    this.heapUse = this.properties.memoryHeaps.map(() => 0);
+  }
+
+  allocate(needs: Requirements, kind: 'buffer' | 'image'): Allocation {
+    const { size, alignment } = needs;
+    for (const type of rankMemoryTypes(this.properties, needs.memoryTypeBits, 'resource')) {
+      const peers = this.blocks.get(`${kind} ${type}`) ?? [];
+      this.blocks.set(`${kind} ${type}`, peers);
+      for (const block of peers) {
+        const offset = block.ranges.allocate(size, alignment);
+        if (offset >= 0) return { block, offset, size };
+      }
+      const usual = Math.min(FIRST_BLOCK_BYTES * 2 ** peers.length, LARGEST_BLOCK_BYTES);
+      const block = (size < usual && this.addBlock(type, usual, peers)) || this.addBlock(type, size, peers);
+      if (block) return { block, offset: block.ranges.allocate(size, alignment), size };
+    }
+    throw outOfMemory(
+      size,
+      this.heapUse.reduce((sum, bytes) => sum + bytes),
+    );
+  }
+
+  free({ block, offset, size }: Allocation): void {
+    block.ranges.free(offset, size);
+    if (block.ranges.usedBytes > 0) return;
+    // One empty block of a usual size stays, so that a resource made and released each frame costs no allocation.
+    const hasSpare = block.peers.some((peer) => peer !== block && peer.ranges.usedBytes === 0);
+    if (hasSpare || block.size > LARGEST_BLOCK_BYTES) this.removeBlock(block);
+  }
+
+  /** Memory of its own for a staging buffer, which the caller maps. */
+  allocateWhole(needs: Requirements, purpose: Purpose): VulkanObject {
+    for (const type of rankMemoryTypes(this.properties, needs.memoryTypeBits, purpose)) {
+      const memory = this.tryAllocate(type, needs.size);
+      if (memory) return memory;
+    }
+    throw outOfMemory(needs.size);
+  }
+
+  private addBlock(type: number, size: number, peers: Block[]): Block | undefined {
+    const memory = this.tryAllocate(type, size) ?? (this.removeEmptyBlocks() && this.tryAllocate(type, size));
+    if (!memory) return undefined;
+    const heap = this.properties.memoryTypes[type].heapIndex;
+    const block = { memory, size, heap, ranges: new Ranges(size), peers };
+    this.heapUse[heap] += size;
+    peers.push(block);
+    return block;
+  }
+
+  private removeBlock(block: Block): void {
+    block.peers.splice(block.peers.indexOf(block), 1);
+    this.heapUse[block.heap] -= block.size;
+    this.gpu.destroy(block.memory);
+  }
+
+  private removeEmptyBlocks(): boolean {
+    const empty = [...this.blocks.values()].flat().filter((block) => block.ranges.usedBytes === 0);
+    for (const block of empty) this.removeBlock(block);
+    return empty.length > 0;
+  }
+
+  private tryAllocate(type: number, size: number): VulkanObject | undefined {
+    const { gpu } = this;
+    const heap = this.properties.memoryTypes[type].heapIndex;
+    // Software drivers never refuse, and the system would end the process instead.
+    const room = this.properties.memoryHeaps[heap].size - this.heapUse[heap];
+    if (size > Math.min(room, gpu.facts.largestAllocation)) return undefined;
+    try {
+      return gpu.own(
+        'memory',
+        gpu.vk.vkAllocateMemory(gpu.device, { allocationSize: size, memoryTypeIndex: type }),
+      );
+    } catch (error) {
+      if (error instanceof RenderpipeError && error.code === 'RP_OUT_OF_MEMORY') return undefined;
+      throw error;
+    }
+  }
+}
+
+function outOfMemory(bytes: number, usedBytes?: number): RenderpipeError {
+  const inMiB = (value: number) => `${Math.ceil(value / MiB)} MiB`;
+  const use = usedBytes === undefined ? 'for an upload or readback' : `beside the ${inMiB(usedBytes)} in use`;
+  return new RenderpipeError(
+    'RP_OUT_OF_MEMORY',
+    `the device has no room for ${inMiB(bytes)} ${use}. Release resources, or make them smaller.`,
+  );
+}

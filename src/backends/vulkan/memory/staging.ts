@@ -1,0 +1,96 @@
+import { view } from 'koffi';
+import * as VK from '../api/generated/constants.js';
+import type { Pointer } from '../api/scratch.js';
+import type { Gpu, VulkanObject } from '../gpu.js';
+import type { Allocator } from './allocator.js';
+import { alignUp } from './ranges.js';
+
+export type Direction = 'upload' | 'readback';
+
+/** A buffer that stays mapped. */
+export interface StagingChunk {
+  readonly direction: Direction;
+  readonly buffer: VulkanObject;
+  readonly memory: VulkanObject;
+  readonly pointer: Pointer;
+  readonly bytes: Uint8Array;
+  used: number;
+  /** The turn of the ring at which it last came back. */
+  returned: number;
+}
+
+const SMALLEST_CHUNK = 1024 * 1024;
+const LARGEST_USUAL_CHUNK = 32 * 1024 * 1024;
+/** A multiple of every texel size. */
+const ALIGNMENT = 16;
+/** A chunk that nobody took for this many turns was for a one-off, such as loading a model. */
+const TURNS_TO_KEEP = 32;
+
+/**
+ * One thread's staging memory. Chunks go round: from here to a command pool, which fills them in order, and back
+ * when the GPU has finished with that pool.
+ */
+export class StagingRing {
+  private readonly gpu: Gpu;
+  private readonly allocator: Allocator;
+  private idle: StagingChunk[] = [];
+  private turn = 0;
+
+  constructor(gpu: Gpu, allocator: Allocator) {
+    this.gpu = gpu;
+    this.allocator = allocator;
+  }
+
+  /** Finds room in `held`, or adds a chunk to it. */
+  reserve(held: StagingChunk[], direction: Direction, size: number): { chunk: StagingChunk; offset: number } {
+    const fits = (chunk: StagingChunk) =>
+      chunk.direction === direction && chunk.used + size <= chunk.bytes.length;
+    let chunk = held.findLast(fits);
+    if (!chunk) {
+      const place = this.idle.findIndex(fits);
+      // Each chunk is twice the last, so a heavy frame needs few allocations.
+      const usual = Math.min(SMALLEST_CHUNK * 2 ** held.length, LARGEST_USUAL_CHUNK);
+      chunk = place >= 0 ? this.idle.splice(place, 1)[0] : this.create(direction, Math.max(size, usual));
+      held.push(chunk);
+    }
+    const offset = chunk.used;
+    chunk.used = alignUp(offset + size, ALIGNMENT);
+    return { chunk, offset };
+  }
+
+  /** Empties `held`. */
+  takeBack(held: StagingChunk[]): void {
+    this.turn++;
+    for (const chunk of held.splice(0)) {
+      chunk.used = 0;
+      chunk.returned = this.turn;
+      this.idle.push(chunk);
+    }
+    const isStale = (chunk: StagingChunk) => this.turn - chunk.returned > TURNS_TO_KEEP;
+    for (const { buffer, memory } of this.idle.filter(isStale)) this.gpu.destroyAll([buffer, memory]);
+    this.idle = this.idle.filter((chunk) => !isStale(chunk)).sort((a, b) => a.bytes.length - b.bytes.length);
+  }
+
+  private create(direction: Direction, size: number): StagingChunk {
+    const { gpu } = this;
+    const { vk, device } = gpu;
+    const usage =
+      direction === 'upload' ? VK.VK_BUFFER_USAGE_TRANSFER_SRC_BIT : VK.VK_BUFFER_USAGE_TRANSFER_DST_BIT;
+    const buffer = gpu.own('buffer', vk.vkCreateBuffer(device, { size, usage, ...gpu.sharing() }));
+    const memory = this.allocator.allocateWhole(
+      vk.vkGetBufferMemoryRequirements(device, buffer.handle),
+      direction,
+    );
+    vk.vkBindBufferMemory(device, buffer.handle, memory.handle, 0);
+    const pointer = vk.vkMapMemory(device, memory.handle, 0, VK.VK_WHOLE_SIZE, 0);
+    return {
+      direction,
+      buffer,
+      memory,
+      pointer,
+      bytes: new Uint8Array(view(pointer, size)),
+      used: 0,
+      returned: 0,
+    };
+  }
+}

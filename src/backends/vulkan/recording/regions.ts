@@ -1,0 +1,44 @@
+import { describe, textureFormats } from '../../../rhi/driver/index.js';
+import { mainAspect } from '../formats.js';
+
+/** Part of one level of a texture, in the order in which the RHI's commands give it. */
+export type Region = [
+  texture: number,
+  mipLevel: number,
+  x: number,
+  y: number,
+  layer: number,
+  width: number,
+  height: number,
+  layers: number,
+];
+
+export function layersOf(texture: number, mipLevel: number, baseArrayLayer: number, layerCount: number) {
+  return {
+    aspectMask: mainAspect(describe(texture, 'texture').format),
+    mipLevel,
+    baseArrayLayer,
+    layerCount,
+  };
+}
+
+/** Takes a command's arguments, of which the region is the first part. */
+export function bytesIn([texture, , , , , width, height, layers]: readonly number[]): number {
+  return textureFormats[describe(texture, 'texture').format].bytes * width * height * layers;
+}
+
+/** A copy between the region and tightly packed texels at `bufferOffset`. */
+export function bufferImageCopy(region: readonly number[], bufferOffset: number) {
+  const [texture, mipLevel, x, y, layer, width, height, layers] = region;
+  return {
+    bufferOffset,
+    imageSubresource: layersOf(texture, mipLevel, layer, layers),
+    imageOffset: { x, y },
+    imageExtent: { width, height, depth: 1 },
+  };
+}
+
+/** The corners of a whole level, as a blit takes them. */
+export function cornersOf({ width, height }: { width: number; height: number }, mipLevel = 0) {
+  return [{}, { x: Math.max(1, width >> mipLevel), y: Math.max(1, height >> mipLevel), z: 1 }];
+}

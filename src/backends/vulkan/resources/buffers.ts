@@ -1,0 +1,36 @@
+import { BufferUsage, type DescriptionOf } from '../../../rhi/driver/index.js';
+import * as VK from '../api/generated/constants.js';
+import type { Pointer } from '../api/scratch.js';
+import { translateFlags } from '../enums.js';
+import type { Allocator } from '../memory/allocator.js';
+import type { Creation } from './creation.js';
+
+const usages = [
+  [BufferUsage.COPY_SRC, VK.VK_BUFFER_USAGE_TRANSFER_SRC_BIT],
+  [BufferUsage.INDEX, VK.VK_BUFFER_USAGE_INDEX_BUFFER_BIT],
+  [BufferUsage.VERTEX, VK.VK_BUFFER_USAGE_VERTEX_BUFFER_BIT],
+  [BufferUsage.UNIFORM, VK.VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT],
+  [BufferUsage.STORAGE, VK.VK_BUFFER_USAGE_STORAGE_BUFFER_BIT],
+  [BufferUsage.INDIRECT, VK.VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT],
+] as const;
+
+/** The RHI allows an empty buffer, and binding one at its very end. Vulkan allows neither. */
+const PADDING = 4;
+
+export function createBuffer(
+  creation: Creation,
+  allocator: Allocator,
+  { size, usage }: DescriptionOf<'buffer'>,
+): Pointer {
+  const { vk, device } = creation.gpu;
+  const buffer = vk.vkCreateBuffer(device, {
+    size: size + PADDING,
+    usage: translateFlags(usage, usages) | VK.VK_BUFFER_USAGE_TRANSFER_DST_BIT,
+    ...creation.gpu.sharing(),
+  });
+  creation.own('buffer', buffer);
+  const allocation = allocator.allocate(vk.vkGetBufferMemoryRequirements(device, buffer), 'buffer');
+  creation.onUndo(() => allocator.free(allocation));
+  vk.vkBindBufferMemory(device, buffer, allocation.block.memory.handle, allocation.offset);
+  return buffer;
+}

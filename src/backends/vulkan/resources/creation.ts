@@ -1,0 +1,28 @@
+import type { Pointer } from '../api/scratch.js';
+import type { Gpu, ObjectKind, VulkanObject } from '../gpu.js';
+
+/** All that was made for one resource, so that it can be undone when the resource goes or fails half way. */
+export class Creation {
+  readonly gpu: Gpu;
+  private readonly objects: VulkanObject[] = [];
+  private readonly cleanups: (() => void)[] = [];
+
+  constructor(gpu: Gpu) {
+    this.gpu = gpu;
+  }
+
+  own(kind: ObjectKind, handle: Pointer): Pointer {
+    this.objects.push(this.gpu.own(kind, handle));
+    return handle;
+  }
+
+  /** Runs after the objects are destroyed. */
+  onUndo(cleanup: () => void): void {
+    this.cleanups.push(cleanup);
+  }
+
+  undo(): void {
+    this.gpu.destroyAll(this.objects);
+    for (const cleanup of this.cleanups) cleanup();
+  }
+}

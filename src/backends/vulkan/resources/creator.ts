@@ -1,0 +1,143 @@
+import { RenderpipeError } from '../../../base/errors.js';
+import { u32 } from '../../../memory/views.js';
+import { type Description, type DescriptionOf, nameOf, nativeOf } from '../../../rhi/driver/index.js';
+import * as VK from '../api/generated/constants.js';
+import type { Pointer } from '../api/scratch.js';
+import { addressModes, comparisons, filters, mipmapModes } from '../enums.js';
+import type { Gpu } from '../gpu.js';
+import type { Allocator } from '../memory/allocator.js';
+import { Native, storeHandle } from '../shared-words.js';
+import { compileWgsl } from '../wgsl.js';
+import { createBuffer } from './buffers.js';
+import { Creation } from './creation.js';
+import { DescriptorSets } from './descriptor-sets.js';
+import { createComputePipeline, createRenderPipeline } from './pipelines.js';
+import { type EntryPoint, reflect } from './reflect.js';
+import { createTexture } from './textures.js';
+
+const objectTypes: Record<Description['kind'], number> = {
+  buffer: VK.VK_OBJECT_TYPE_BUFFER,
+  texture: VK.VK_OBJECT_TYPE_IMAGE,
+  sampler: VK.VK_OBJECT_TYPE_SAMPLER,
+  shader: VK.VK_OBJECT_TYPE_SHADER_MODULE,
+  bindGroupLayout: VK.VK_OBJECT_TYPE_DESCRIPTOR_SET_LAYOUT,
+  bindGroup: VK.VK_OBJECT_TYPE_DESCRIPTOR_SET,
+  renderPipeline: VK.VK_OBJECT_TYPE_PIPELINE,
+  computePipeline: VK.VK_OBJECT_TYPE_PIPELINE,
+  querySet: VK.VK_OBJECT_TYPE_QUERY_POOL,
+};
+
+/** Builds and destroys resources. Only the thread with that duty uses one, so its state is ordinary objects. */
+export class Creator {
+  private readonly gpu: Gpu;
+  private readonly allocator: Allocator;
+  private readonly creations = new Map<number, Creation>();
+  private readonly entryPoints = new Map<number, EntryPoint[]>();
+  private readonly descriptorSets = new Map<number, DescriptorSets>();
+  private samplerCount = 0;
+
+  constructor(gpu: Gpu, allocator: Allocator) {
+    this.gpu = gpu;
+    this.allocator = allocator;
+  }
+
+  create(resource: number, description: Description): void {
+    const { vk, device, facts } = this.gpu;
+    const creation = new Creation(this.gpu);
+    try {
+      const object = this.build(creation, resource, description);
+      storeHandle(nativeOf(resource) + Native.object, object);
+      if (facts.hasLabels && description.label) {
+        vk.vkSetDebugUtilsObjectNameEXT(device, {
+          objectType: objectTypes[description.kind],
+          objectHandle: object,
+          pObjectName: description.label,
+        });
+      }
+    } catch (error) {
+      creation.undo();
+      throw error;
+    }
+    this.creations.set(resource, creation);
+  }
+
+  destroy(resource: number): void {
+    this.creations.get(resource)?.undo();
+    this.creations.delete(resource);
+    this.entryPoints.delete(resource);
+    this.descriptorSets.delete(resource);
+  }
+
+  private build(creation: Creation, resource: number, description: Description): Pointer {
+    switch (description.kind) {
+      case 'buffer':
+        return createBuffer(creation, this.allocator, description);
+      case 'texture':
+        return createTexture(creation, this.allocator, resource, description);
+      case 'sampler':
+        return this.createSampler(creation, description);
+      case 'shader':
+        return this.createShader(creation, resource, description);
+      case 'bindGroupLayout': {
+        const sets = new DescriptorSets(creation, description);
+        this.descriptorSets.set(resource, sets);
+        return sets.layout;
+      }
+      case 'bindGroup':
+        return (this.descriptorSets.get(description.layout) as DescriptorSets).write(creation, description);
+      case 'renderPipeline':
+        return createRenderPipeline(creation, this.entryPoints, resource, description);
+      case 'computePipeline':
+        return createComputePipeline(creation, this.entryPoints, resource, description);
+      case 'querySet': {
+        const info = { queryType: VK.VK_QUERY_TYPE_TIMESTAMP, queryCount: description.count };
+        return creation.own('queryPool', this.gpu.vk.vkCreateQueryPool(this.gpu.device, info));
+      }
+    }
+  }
+
+  private createShader(creation: Creation, resource: number, shader: DescriptionOf<'shader'>): Pointer {
+    const { spirv } = shader;
+    const code = spirv
+      ? u32.slice(spirv.address, spirv.address + spirv.words)
+      : compileWgsl(shader.wgsl as string, shader.label);
+    const entryPoints = reflect(code);
+    if (!entryPoints) {
+      throw new RenderpipeError(
+        'RP_BAD_SHADER',
+        `${nameOf(resource)} has no entry point, or is cut off. Give a whole module with at least one.`,
+      );
+    }
+    const info = { codeSize: code.byteLength, pCode: code };
+    const module = creation.own('shaderModule', this.gpu.vk.vkCreateShaderModule(this.gpu.device, info));
+    this.entryPoints.set(resource, entryPoints);
+    return module;
+  }
+
+  private createSampler(creation: Creation, sampler: DescriptionOf<'sampler'>): Pointer {
+    const { vk, device, facts } = this.gpu;
+    if (this.samplerCount === facts.limits.maxSamplerAllocationCount) {
+      throw new RenderpipeError(
+        'RP_UNSUPPORTED',
+        `the device allows only ${this.samplerCount} samplers. Share those that are alike.`,
+      );
+    }
+    this.samplerCount++;
+    creation.onUndo(() => this.samplerCount--);
+    const handle = vk.vkCreateSampler(device, {
+      magFilter: filters[sampler.magFilter],
+      minFilter: filters[sampler.minFilter],
+      mipmapMode: mipmapModes[sampler.mipmapFilter],
+      addressModeU: addressModes[sampler.addressModeU],
+      addressModeV: addressModes[sampler.addressModeV],
+      addressModeW: addressModes[sampler.addressModeW],
+      anisotropyEnable: sampler.maxAnisotropy > 1 && facts.features.includes('samplerAnisotropy'),
+      maxAnisotropy: Math.min(sampler.maxAnisotropy, facts.limits.maxSamplerAnisotropy),
+      compareEnable: sampler.compare !== null,
+      compareOp: comparisons[sampler.compare ?? 'never'],
+      minLod: sampler.lodMinClamp,
+      maxLod: sampler.lodMaxClamp,
+    });
+    return creation.own('sampler', handle);
+  }
+}

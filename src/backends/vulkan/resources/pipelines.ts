@@ -1,0 +1,155 @@
+import { type DescriptionOf, nativeOf, textureFormats } from '../../../rhi/driver/index.js';
+import * as VK from '../api/generated/constants.js';
+import { VkPipelineRenderingCreateInfo } from '../api/generated/structs.js';
+import { NULL, type Pointer } from '../api/scratch.js';
+import * as enums from '../enums.js';
+import { attachmentFormats, attributeFormats } from '../formats.js';
+import { Native, objectOf, storeHandle } from '../shared-words.js';
+import type { Creation } from './creation.js';
+import type { EntryPoint } from './reflect.js';
+import {
+  checkBindingCounts,
+  checkLocations,
+  checkWorkgroup,
+  type EntryPoints,
+  findEntryPoint,
+} from './shader-checks.js';
+
+type RenderPipeline = DescriptionOf<'renderPipeline'>;
+type DepthStencil = NonNullable<RenderPipeline['depthStencil']>;
+
+const DYNAMIC_STATES = [
+  VK.VK_DYNAMIC_STATE_VIEWPORT,
+  VK.VK_DYNAMIC_STATE_SCISSOR,
+  VK.VK_DYNAMIC_STATE_BLEND_CONSTANTS,
+  VK.VK_DYNAMIC_STATE_STENCIL_REFERENCE,
+];
+
+function createLayout(creation: Creation, pipeline: number, groups: readonly number[]): Pointer {
+  const { vk, device, facts } = creation.gpu;
+  checkBindingCounts(pipeline, groups, facts);
+  const layout = creation.own(
+    'pipelineLayout',
+    vk.vkCreatePipelineLayout(device, { pSetLayouts: groups.map(objectOf) }),
+  );
+  storeHandle(nativeOf(pipeline) + Native.layout, layout);
+  return layout;
+}
+
+function shaderStage(stage: number, { module, entryPoint }: { module: number; entryPoint: string }) {
+  return { stage, module: objectOf(module), pName: entryPoint };
+}
+
+export function createComputePipeline(
+  creation: Creation,
+  shaders: EntryPoints,
+  pipeline: number,
+  { layout, compute }: DescriptionOf<'computePipeline'>,
+): Pointer {
+  const { vk, device, facts } = creation.gpu;
+  checkWorkgroup(pipeline, findEntryPoint(shaders, pipeline, layout, 'compute', compute), facts);
+  const info = {
+    stage: shaderStage(VK.VK_SHADER_STAGE_COMPUTE_BIT, compute),
+    layout: createLayout(creation, pipeline, layout),
+  };
+  return creation.own('pipeline', vk.vkCreateComputePipelines(device, NULL, [info]));
+}
+
+export function createRenderPipeline(
+  creation: Creation,
+  shaders: EntryPoints,
+  pipeline: number,
+  description: RenderPipeline,
+): Pointer {
+  const { vk, device, facts } = creation.gpu;
+  const { layout, vertex, fragment, targets, primitive, depthStencil, multisample } = description;
+  const vertexEntry = findEntryPoint(shaders, pipeline, layout, 'vertex', vertex);
+  const fragmentEntry = fragment && findEntryPoint(shaders, pipeline, layout, 'fragment', fragment);
+  checkLocations(pipeline, description, vertexEntry, fragmentEntry);
+  const handle = vk.vkCreateGraphicsPipelines(device, NULL, [
+    {
+      pNext: VkPipelineRenderingCreateInfo.link(attachmentFormats(targets, depthStencil, facts)),
+      pStages: [
+        shaderStage(VK.VK_SHADER_STAGE_VERTEX_BIT, vertex),
+        ...(fragment ? [shaderStage(VK.VK_SHADER_STAGE_FRAGMENT_BIT, fragment)] : []),
+      ],
+      pVertexInputState: vertexInput(vertex.buffers, vertexEntry),
+      pInputAssemblyState: {
+        topology: enums.topologies[primitive.topology],
+        primitiveRestartEnable: primitive.topology.endsWith('strip'),
+      },
+      pViewportState: { viewportCount: 1, scissorCount: 1 },
+      pRasterizationState: {
+        cullMode: enums.cullModes[primitive.cullMode],
+        frontFace: enums.frontFaces[primitive.frontFace],
+        depthBiasEnable: Boolean(depthStencil?.depthBias || depthStencil?.depthBiasSlopeScale),
+        depthBiasConstantFactor: depthStencil?.depthBias,
+        depthBiasSlopeFactor: depthStencil?.depthBiasSlopeScale,
+        depthBiasClamp: facts.features.includes('depthBiasClamp') ? depthStencil?.depthBiasClamp : 0,
+        lineWidth: 1,
+      },
+      pMultisampleState: {
+        rasterizationSamples: multisample.count,
+        alphaToCoverageEnable: multisample.alphaToCoverageEnabled,
+      },
+      pDepthStencilState: depthStencil ? depthStencilState(depthStencil) : {},
+      pColorBlendState: { pAttachments: targets.map(blendState) },
+      pDynamicState: { pDynamicStates: DYNAMIC_STATES },
+      layout: createLayout(creation, pipeline, layout),
+    },
+  ]);
+  return creation.own('pipeline', handle);
+}
+
+function vertexInput(buffers: RenderPipeline['vertex']['buffers'], { inputs }: EntryPoint) {
+  return {
+    pVertexBindingDescriptions: buffers.map(({ arrayStride, stepMode }, binding) => ({
+      binding,
+      stride: arrayStride,
+      inputRate: enums.inputRates[stepMode],
+    })),
+    pVertexAttributeDescriptions: buffers.flatMap(({ attributes }, binding) =>
+      attributes
+        .filter(({ shaderLocation }) => inputs.has(shaderLocation))
+        .map(({ shaderLocation, offset, format }) => ({
+          location: shaderLocation,
+          binding,
+          offset,
+          format: attributeFormats[format],
+        })),
+    ),
+  };
+}
+
+function depthStencilState(state: DepthStencil) {
+  const face = ({ compare, failOp, depthFailOp, passOp }: DepthStencil['stencilFront']) => ({
+    compareOp: enums.comparisons[compare],
+    failOp: enums.stencilOperations[failOp],
+    depthFailOp: enums.stencilOperations[depthFailOp],
+    passOp: enums.stencilOperations[passOp],
+    compareMask: state.stencilReadMask,
+    writeMask: state.stencilWriteMask,
+  });
+  return {
+    depthTestEnable: state.depthWriteEnabled || state.depthCompare !== 'always',
+    depthWriteEnable: state.depthWriteEnabled,
+    depthCompareOp: enums.comparisons[state.depthCompare],
+    stencilTestEnable: textureFormats[state.format].stencil,
+    front: face(state.stencilFront),
+    back: face(state.stencilBack),
+  };
+}
+
+function blendState({ blend, writeMask }: RenderPipeline['targets'][number]) {
+  if (!blend) return { colorWriteMask: writeMask };
+  return {
+    colorWriteMask: writeMask,
+    blendEnable: true,
+    colorBlendOp: enums.blendOperations[blend.color.operation],
+    srcColorBlendFactor: enums.blendFactors[blend.color.srcFactor],
+    dstColorBlendFactor: enums.blendFactors[blend.color.dstFactor],
+    alphaBlendOp: enums.blendOperations[blend.alpha.operation],
+    srcAlphaBlendFactor: enums.blendFactors[blend.alpha.srcFactor],
+    dstAlphaBlendFactor: enums.blendFactors[blend.alpha.dstFactor],
+  };
+}
