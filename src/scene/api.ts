@@ -18,8 +18,11 @@ export interface Scene {
   /** A box around all instances as they are posed now, or undefined when there is nothing to see. */
   bounds(): Bounds | undefined;
 
-  /** Sends the changes and draws the scene. Call it as the last step inside `runtime.frame`. */
-  render(): void;
+  /**
+   * Sends the changes and draws the scene, and shows it on a window's `surface` if one is given. Call it as
+   * the last step inside `runtime.frame`.
+   */
+  render(options?: { readonly surface?: number }): void;
   /** The picture of the latest `render`. Later frames need not wait for it. */
   readPixels(): Promise<Picture>;
   /** Removes every instance and model, and releases the picture. Calling it twice is harmless. */
@@ -123,6 +126,8 @@ export interface Transform {
 export interface InstanceOptions extends Transform {
   /** Multiplies every material's base colour. Linear. */
   readonly tint?: Vector3;
+  /** Turn it off for a wide ground: the shadow map then covers less, and is sharper. Default: true. */
+  readonly castsShadows?: boolean;
 }
 
 export interface PlayOptions {
@@ -139,7 +144,7 @@ export interface PlayOptions {
 /** One copy of a model. */
 export interface Instance {
   readonly model: SceneModel;
-  /** Moves, turns, scales or tints it. */
+  /** Changes the options given, and keeps the others. */
   set(options: InstanceOptions): void;
   /** Plays a clip, or with null returns to the rest pose. */
   play(clip: ClipName | null, options?: PlayOptions): void;
