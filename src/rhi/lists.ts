@@ -83,7 +83,7 @@ export interface ComputeList {
   writeTexture(texture: TextureHandle, data: ArrayBufferView, region?: TextureRegion): void;
   /**
    * A `writeBuffer` at this place, whose data you fill in afterwards through `heap.view(block)`, on any thread.
-   * The block is not zeroed, and belongs to the list: do not free it.
+   * The block starts as zeros, and belongs to the list: do not free it.
    */
   beginUpload<Data extends UploadArray>(
     buffer: BufferHandle,

@@ -130,7 +130,8 @@ export type Description =
   | QuerySetDescription;
 
 export type ResourceKind = Description['kind'];
-export type DescriptionOf<Kind extends ResourceKind> = Extract<Description, { kind: Kind }>;
+export type Descriptions = { [Each in Description as Each['kind']]: Each };
+export type DescriptionOf<Kind extends ResourceKind> = Descriptions[Kind];
 
 export interface AttachmentDescription {
   texture: number;

@@ -89,7 +89,7 @@ export interface Driver {
   attach(shared: Address): Promise<void>;
   /** On every thread that attached, in no order, and also after a fatal error. */
   detach(): void;
-  /** On the last thread to detach, just before its `detach`. After a fatal error, resources may still exist. */
+  /** On one thread, once every thread's `detach` has returned. After a fatal error, resources may still exist. */
   close(): void;
 
   /** On any thread. */

@@ -1,0 +1,153 @@
+import { quote, RenderpipeError } from '../../base/errors.js';
+import { loadText, storeText } from '../../memory/text.js';
+import { type Address, i32, layout, u32 } from '../../memory/views.js';
+import { atomics } from '../../platform/atomics.js';
+import {
+  Access,
+  type Barrier,
+  type CommandBuffer,
+  type CommandName,
+  type CommandSink,
+  commandTable,
+  type Encoder,
+  nameOf,
+  nativeOf,
+  type PassDescription,
+  replay,
+} from '../../rhi/driver/index.js';
+
+/** The null back end's words for each resource. `users` counts the command buffers that are not yet retired. */
+export const Native = layout('exists', 'users');
+
+/** A command buffer is the address of this, as JSON. */
+export interface Recording {
+  lines: string[];
+  resources: number[];
+}
+
+export function readRecording(commandBuffer: CommandBuffer): Recording {
+  return JSON.parse(loadText(commandBuffer));
+}
+
+export function violation(problem: string): RenderpipeError {
+  return new RenderpipeError(
+    'RP_API_FAILED',
+    `the null back end found that ${problem}. This is a fault in renderpipe: please report it.`,
+  );
+}
+
+function accessNames(mask: number): string {
+  return (
+    Object.entries(Access)
+      .flatMap(([name, bit]) => (mask & bit ? name : []))
+      .join('+') || 'none'
+  );
+}
+
+/** All of an encoder but its commands, which `createEncoder` adds from the table. */
+class Recorder implements Omit<Encoder, CommandName> {
+  readonly logging: boolean;
+  lines: string[] = [];
+  private readonly resources = new Set<number>();
+  private recording = false;
+
+  constructor(logging: boolean) {
+    this.logging = logging;
+  }
+
+  beginPrimary(): void {
+    if (this.recording) throw violation('one thread is recording two command buffers');
+    this.recording = true;
+  }
+
+  beginSecondary(): void {
+    this.beginPrimary();
+  }
+
+  end(): CommandBuffer {
+    const recording: Recording = { lines: this.lines, resources: [...this.resources] };
+    this.lines = [];
+    this.resources.clear();
+    this.recording = false;
+    return storeText(JSON.stringify(recording));
+  }
+
+  barriers(barriers: readonly Barrier[]): void {
+    for (const {
+      resource,
+      isTexture,
+      before,
+      after,
+      baseMipLevel,
+      mipLevelCount,
+      baseArrayLayer,
+      arrayLayerCount,
+    } of barriers) {
+      this.use(resource);
+      if (!this.logging) continue;
+      const range = isTexture
+        ? ` levels=${baseMipLevel}+${mipLevelCount} layers=${baseArrayLayer}+${arrayLayerCount}`
+        : '';
+      this.lines.push(`barrier ${nameOf(resource)} ${accessNames(before)} -> ${accessNames(after)}${range}`);
+    }
+  }
+
+  beginRenderPass({ label, colors, depth }: PassDescription): void {
+    const textures = [
+      ...colors.flatMap(({ texture, resolveTarget }) => [texture, resolveTarget]),
+      depth?.texture ?? 0,
+    ].filter(Boolean);
+    for (const texture of textures) this.use(texture);
+    if (this.logging) this.lines.push(`beginRenderPass ${quote(label)} ${textures.map(nameOf).join(' ')}`);
+  }
+
+  executeSecondaries(secondaries: readonly CommandBuffer[]): void {
+    if (!this.logging) return;
+    for (const secondary of secondaries)
+      this.lines = this.lines.concat('executeSecondary', readRecording(secondary).lines);
+  }
+
+  endRenderPass(): void {
+    if (this.logging) this.lines.push('endRenderPass');
+  }
+
+  translate(stream: Address): void {
+    replay(stream, this as unknown as CommandSink);
+  }
+
+  use(resource: number): void {
+    if (this.resources.has(resource)) return;
+    const native = nativeOf(resource);
+    if (atomics.load(i32, native + Native.exists) !== resource)
+      throw violation(`a command names resource ${resource}, which does not exist`);
+    atomics.add(i32, native + Native.users, 1);
+    this.resources.add(resource);
+  }
+}
+
+function formatCommand(name: CommandName, values: readonly number[]): string {
+  const fields = Object.entries(commandTable[name]).flatMap(([field, type], place) => {
+    if (type === 'data') return [];
+    if (type === 'resource') return nameOf(values[place]);
+    return type === 'text' ? quote(loadText(values[place])) : `${field}=${values[place]}`;
+  });
+  const [, , count, offsets] = values;
+  if (name === 'setBindGroup' && count > 0)
+    fields.push(`offsets=${u32.subarray(offsets, offsets + count).join(',')}`);
+  return [name, ...fields].join(' ');
+}
+
+export function createEncoder(logging: boolean): Encoder {
+  const recorder = new Recorder(logging);
+  const commands = (Object.keys(commandTable) as CommandName[]).map((name) => {
+    const resourcePlaces = Object.values(commandTable[name]).flatMap((type, place) =>
+      type === 'resource' ? place : [],
+    );
+    const command = (...values: number[]) => {
+      for (const place of resourcePlaces) recorder.use(values[place]);
+      if (logging) recorder.lines.push(formatCommand(name, values));
+    };
+    return [name, command];
+  });
+  return Object.assign(recorder, Object.fromEntries(commands) as CommandSink);
+}

@@ -1,0 +1,20 @@
+import { type Backend, defineBackend } from '../../rhi/driver/index.js';
+import { NullDriver } from './driver.js';
+
+export interface NullBackend extends Backend {
+  /**
+   * The lines logged since the last call: each creation and destruction, and each command as it is submitted. Call it
+   * on any thread of the runtime, or on the game thread after closing.
+   */
+  takeLog(): string[];
+}
+
+/** A back end with no GPU. It checks what it is given, finishes every submit at once, and reads back zeros. */
+export function nullBackend(options: { log?: boolean } = {}): NullBackend {
+  let driver: NullDriver | null = null;
+  const backend = defineBackend('null', async () => {
+    driver = new NullDriver(Boolean(options.log));
+    return driver;
+  });
+  return { ...backend, takeLog: () => driver?.takeLog() ?? [] };
+}

@@ -1,0 +1,116 @@
+import type { Device } from './device-api.js';
+import { lendList } from './record/lend.js';
+import { createListRow, ListKind, statusOf } from './record/list-row.js';
+import { bytesOf } from './resources/checker.js';
+import { Creation } from './resources/create.js';
+import { describeBindGroup, describeBindGroupLayout } from './resources/describe-bindings.js';
+import {
+  checkTextureContents,
+  describeBuffer,
+  describeQuerySet,
+  describeSampler,
+  describeTexture,
+} from './resources/describe-data.js';
+import { describeComputePipeline, describeRenderPipeline } from './resources/describe-pipelines.js';
+import { changeHolds, dropHolds, isLive, release, retain } from './resources/lifetime.js';
+import { session } from './session.js';
+
+const SPIRV_MAGIC = 0x07230203;
+
+export const device: Device = {
+  get info() {
+    return session().device.info;
+  },
+  get limits() {
+    return session().limits;
+  },
+
+  createBuffer(descriptor) {
+    const creation = new Creation('buffer', descriptor);
+    const contents = descriptor.contents === undefined ? [] : [bytesOf(descriptor.contents, creation.name)];
+    const buffer = describeBuffer(creation.check, descriptor);
+    creation.storeContents(contents);
+    return creation.finish(buffer);
+  },
+
+  createTexture(descriptor) {
+    const creation = new Creation('texture', descriptor);
+    const texture = describeTexture(creation.check, descriptor);
+    const { contents } = descriptor;
+    if (contents !== undefined) {
+      const levels = [contents].flat().map((level) => bytesOf(level, creation.name));
+      checkTextureContents(creation.check, texture, levels, !Array.isArray(contents));
+      creation.storeContents(levels);
+    }
+    return creation.finish(texture);
+  },
+
+  createSampler(descriptor = {}) {
+    const creation = new Creation('sampler', descriptor);
+    return creation.finish(describeSampler(creation.check, descriptor));
+  },
+
+  createShader(descriptor) {
+    const creation = new Creation('shader', descriptor);
+    const { wgsl, spirv } = descriptor;
+    if (wgsl === undefined ? spirv === undefined : typeof wgsl !== 'string') {
+      creation.check.fail('it has no code. Give wgsl as a string, spirv as a Uint32Array, or both.');
+    }
+    if (spirv !== undefined && !(spirv instanceof Uint32Array && spirv[0] === SPIRV_MAGIC)) {
+      creation.check.fail(
+        'spirv does not start as SPIR-V does. Give the whole module as a Uint32Array.',
+        'RP_BAD_SHADER',
+      );
+    }
+    return creation.finish({
+      wgsl: wgsl ?? null,
+      spirv: spirv
+        ? { address: creation.storeContents([bytesOf(spirv, creation.name)]), words: spirv.length }
+        : null,
+    });
+  },
+
+  createBindGroupLayout(descriptor) {
+    const creation = new Creation('bindGroupLayout', descriptor);
+    return creation.finish(describeBindGroupLayout(creation.check, descriptor));
+  },
+
+  createBindGroup(descriptor) {
+    const creation = new Creation('bindGroup', descriptor);
+    return creation.finish(describeBindGroup(creation.check, descriptor));
+  },
+
+  createRenderPipeline(descriptor) {
+    const creation = new Creation('renderPipeline', descriptor);
+    return creation.finish(describeRenderPipeline(creation.check, descriptor));
+  },
+
+  createComputePipeline(descriptor) {
+    const creation = new Creation('computePipeline', descriptor);
+    return creation.finish(describeComputePipeline(creation.check, descriptor));
+  },
+
+  createQuerySet(descriptor) {
+    const creation = new Creation('querySet', descriptor);
+    return creation.finish(describeQuerySet(creation.check, descriptor));
+  },
+
+  retain,
+  release,
+  isLive,
+
+  hold(scope) {
+    changeHolds(1);
+    try {
+      return scope();
+    } finally {
+      dropHolds(1);
+    }
+  },
+
+  createList: (descriptor) => createListRow(ListKind.ordinary, String(descriptor?.label ?? '')),
+  createComputeList: (descriptor) => createListRow(ListKind.compute, String(descriptor?.label ?? '')),
+  record: (list, recorder, options) => lendList(list, true, recorder, Boolean(options?.keepOpen)),
+  recordCompute: (list, recorder, options) => lendList(list, false, recorder, Boolean(options?.keepOpen)),
+  listStatus: statusOf,
+};

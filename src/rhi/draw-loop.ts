@@ -1,0 +1,50 @@
+import { quote } from '../base/errors.js';
+import { free } from '../memory/heap.js';
+import { t } from '../memory/schema.js';
+import type { Fields, Input, Output } from '../memory/type.js';
+import { defineTask, launch, requireBody, type TypedRunnable } from '../tasks/define.js';
+import type { TaskEvent } from '../tasks/graph.js';
+import type { DrawEncoder } from './lists.js';
+import { type ChunkPlan, chunkPlan, recordChunk } from './record/chunks.js';
+
+/** Records the draws for a range of items, on any thread. Run it with a pass's `drawParallel`. */
+export interface DrawLoop<Args> {
+  readonly name: string;
+  /** Not for users. */
+  runHere(draws: DrawEncoder, args: Args, count: number): void;
+  /** Not for users. */
+  launch(args: Args, plan: ChunkPlan): TaskEvent;
+}
+
+const NO_PLAN: ChunkPlan = { list: 0, pass: 0, dynamic: [], begin: 0, end: 0 };
+
+/** Like a task, a loop is declared in a module that every thread imports. It sets all the state that it needs. */
+export function defineDrawLoop<const F extends Fields = Record<never, never>>(spec: {
+  name: string;
+  args?: F;
+  /** Draws the items from `begin` up to, but not including, `end`. */
+  run(draws: DrawEncoder, args: Output<F>, begin: number, end: number): void;
+}): DrawLoop<Input<F>> {
+  const { name, run } = spec;
+  requireBody(run, `draw loop ${quote(name)}`);
+  const task = defineTask({
+    name,
+    args: { args: t.struct<Fields>(spec.args ?? {}), plan: chunkPlan },
+    run: ({ args, plan }) =>
+      recordChunk(plan, (draws) => run(draws, args as Output<F>, plan.begin, plan.end)),
+  });
+  const runnable = task as unknown as TypedRunnable;
+  return {
+    name,
+    launch: (args, plan) => launch(task, { args, plan } as never, { nested: true, priority: 'high' }),
+    // Through the codec too, so that the loop gets the very same values wherever it runs.
+    runHere(draws, args, count) {
+      const payload = runnable.store({ args, plan: NO_PLAN } as never, 0);
+      try {
+        run(draws, (runnable.codec.read(payload) as { args: Output<F> }).args, 0, count);
+      } finally {
+        free(payload);
+      }
+    },
+  };
+}

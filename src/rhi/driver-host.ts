@@ -1,0 +1,233 @@
+// The RHI as the runtime sees it, over any driver.
+import { FIRST_WORKER } from '../base/context.js';
+import { RenderpipeError } from '../base/errors.js';
+import { setting } from '../base/settings/values.js';
+import { HandlePool } from '../memory/handles.js';
+import { allocate, allocateZeroed } from '../memory/heap.js';
+import { loadText, storeText } from '../memory/text.js';
+import { failRuntime, presentThreads, ring, threadsIn } from '../memory/threads.js';
+import { type Address, i32 } from '../memory/views.js';
+import { atomics } from '../platform/atomics.js';
+import { createEvent, NO_EVENT, type TaskEvent, whenAll } from '../tasks/graph.js';
+import { fixedLimits } from './descriptors.js';
+import type { Driver, OpenedDevice } from './driver/driver.js';
+import { Creator } from './execute/creator.js';
+import { Executor } from './execute/executor.js';
+import { driverError } from './execute/translation.js';
+import type { RhiDepth, RhiDuties, RhiHost } from './host.js';
+import type { RhiList } from './lists.js';
+import { Mail, Mailbox } from './mailbox.js';
+import { ImmediateRecorder } from './record/immediate.js';
+import {
+  createListRow,
+  List,
+  ListKind,
+  listRowOf,
+  MAX_LISTS,
+  markFinished,
+  Status,
+} from './record/list-row.js';
+import { ListWriter } from './record/list-writer.js';
+import { Recorder } from './record/recorder.js';
+import { changeHolds, createEpitaphs, dispatchDeletions, dropHolds } from './resources/lifetime.js';
+import { ROW_WORDS } from './resources/table.js';
+import { Shared, session, setSession } from './session.js';
+
+export class Host implements RhiHost {
+  private readonly driver: Driver;
+  private shared: Address = 0;
+  private attached = false;
+  private executor: Executor | null = null;
+  private creator: Creator | null = null;
+  private pumping = false;
+  private lastFrameSubmitted: TaskEvent = NO_EVENT;
+  private readonly framesInFlight: TaskEvent[] = [];
+
+  constructor(driver: Driver) {
+    this.driver = driver;
+  }
+
+  create(): Address {
+    const shared = allocateZeroed(Shared.words * 4);
+    const capacity = setting('rhi.maxResources');
+    i32[shared + Shared.resourcePool] = HandlePool.create(capacity);
+    i32[shared + Shared.listPool] = HandlePool.create(MAX_LISTS);
+    // Not zeroed, so that rows which are never used cost no memory.
+    i32[shared + Shared.resourceRows] = allocate(capacity * ROW_WORDS * 4);
+    i32[shared + Shared.listRows] = allocate(MAX_LISTS * List.words * 4);
+    i32[shared + Shared.epitaphs] = createEpitaphs();
+    for (const box of [Shared.submissions, Shared.requests, Shared.creations])
+      i32[shared + box] = Mailbox.create();
+    return shared;
+  }
+
+  async attach(shared: Address, duties: RhiDuties): Promise<void> {
+    const { driver } = this;
+    this.shared = shared;
+    if (duties.executor) i32[shared + Shared.device] = storeText(JSON.stringify(await driver.open()));
+    const device: OpenedDevice = JSON.parse(loadText(i32[shared + Shared.device]));
+    const maxBufferSize = Math.min(device.limits.maxBufferSize, 2 ** 31 - 8);
+    setSession({
+      shared,
+      duties,
+      driver,
+      device,
+      limits: Object.freeze({ ...device.limits, ...fixedLimits, maxBufferSize }),
+      workers: threadsIn(presentThreads() >>> FIRST_WORKER).length,
+      resourcePool: new HandlePool(i32[shared + Shared.resourcePool]),
+      resourceRows: i32[shared + Shared.resourceRows],
+      resources: new Array(setting('rhi.maxResources')),
+      listPool: new HandlePool(i32[shared + Shared.listPool]),
+      listRows: i32[shared + Shared.listRows],
+      submissions: new Mailbox(i32[shared + Shared.submissions], duties.executorThread),
+      creations: new Mailbox(i32[shared + Shared.creations], duties.executorThread),
+      requests: new Mailbox(i32[shared + Shared.requests], duties.creatorThread),
+      immediate: duties.render ? new ImmediateRecorder(setting('bypass') ? () => this.pump() : null) : null,
+    });
+    atomics.add(i32, shared + Shared.attachedThreads, 1);
+    this.attached = true;
+    await driver.attach(device.shared);
+    if (duties.executor) this.executor = new Executor();
+    if (duties.creator) this.creator = new Creator();
+  }
+
+  detach(): void {
+    if (!this.attached) return;
+    this.attached = false;
+    this.executor = this.creator = null;
+    try {
+      this.driver.detach();
+      if (atomics.add(i32, this.shared + Shared.attachedThreads, -1) === 1) this.driver.close();
+    } finally {
+      setSession(null);
+    }
+  }
+
+  pump(): boolean {
+    if (this.pumping) return false;
+    this.pumping = true;
+    let moved = false;
+    try {
+      for (let again = true; again; moved ||= again) {
+        again = this.creator?.pump() ?? false;
+        again = (this.executor?.pump() ?? false) || again;
+      }
+    } catch (error) {
+      this.executor = this.creator = null;
+      failRuntime(driverError(error, 'running GPU work'));
+    } finally {
+      this.pumping = false;
+    }
+    return moved;
+  }
+
+  pollDelay(): number {
+    return this.executor?.pollDelay() ?? Infinity;
+  }
+
+  createList(label: string): number {
+    return createListRow(ListKind.pipe, label);
+  }
+
+  resume(list: number): RhiList {
+    return new Recorder(ListWriter.claim(listRowOf(list)));
+  }
+
+  suspend(list: RhiList): void {
+    (list as Recorder).writer.release(false);
+  }
+
+  endBody(list: RhiList, failed: boolean): void {
+    const error = (list as Recorder).writer.closeAll();
+    if (error !== null && !failed) throw error;
+  }
+
+  immediate(): ImmediateRecorder {
+    const { immediate } = session();
+    if (immediate !== null) return immediate;
+    throw new RenderpipeError(
+      'RP_WRONG_THREAD',
+      'only the render thread has the immediate list. Use it in a command that needs it.',
+    );
+  }
+
+  submitPipeLists(lists: readonly number[]): void {
+    for (const list of lists) {
+      markFinished(listRowOf(list));
+      this.send(Mail.list, list);
+    }
+  }
+
+  takeHolds(count: number): void {
+    changeHolds(count);
+  }
+
+  dropHolds(count: number): void {
+    dropHolds(count);
+  }
+
+  /** A present is a submission too, so the swapchain has it once all is submitted. */
+  signal(depth: RhiDepth, event: TaskEvent): void {
+    this.send(depth === 'gpu' ? Mail.signalDone : Mail.signalSubmitted, 0, event);
+  }
+
+  flush(event: TaskEvent): void {
+    this.tidy();
+    this.send(Mail.flush, atomics.load(i32, this.shared + Shared.creationsRequested), event);
+  }
+
+  call(call: Address): void {
+    this.send(Mail.call, call);
+  }
+
+  /** Opt-out deletions need not wait for the frame that is about to take its holds. */
+  beginFrame(): void {
+    dispatchDeletions();
+  }
+
+  endFrame(): TaskEvent {
+    const [submitted, done] = [createEvent(), createEvent()];
+    this.tidy();
+    this.send(Mail.endFrame, 0);
+    this.signal('rhi', submitted);
+    this.signal('gpu', done);
+    const awaited = [setting('rhi.deferSubmit') ? this.lastFrameSubmitted : submitted];
+    this.lastFrameSubmitted = submitted;
+    this.framesInFlight.push(done);
+    awaited.push(
+      ...this.framesInFlight.splice(
+        0,
+        Math.max(0, this.framesInFlight.length - setting('rhi.framesInFlight')),
+      ),
+    );
+    return whenAll(awaited);
+  }
+
+  shutDown(event: TaskEvent): void {
+    for (const row of session().listPool.live().map(listRowOf)) {
+      const abandoned =
+        i32[row + List.enqueued] !== 0 && atomics.load(i32, row + List.status) === Status.recording;
+      if (abandoned) markFinished(row);
+    }
+    atomics.store(i32, this.shared + Shared.closing, 1);
+    this.tidy();
+    this.send(Mail.shutDown, 0, event);
+    ring(session().duties.executorThread);
+  }
+
+  leaks(): string[] {
+    const text = i32[this.shared + Shared.leaks];
+    return text === 0 ? [] : JSON.parse(loadText(text));
+  }
+
+  private send(kind: number, value: number, event?: TaskEvent): void {
+    this.immediate().submit();
+    session().submissions.send(kind, value, event);
+  }
+
+  private tidy(): void {
+    this.immediate().submit();
+    this.immediate().freeUnclaimedReadbacks();
+    dispatchDeletions();
+  }
+}

@@ -1,0 +1,182 @@
+// Builds and destroys API objects in the order asked, so each comes after what it names and goes before it. First
+// contents are recorded here too, but the executor submits them: only one thread may use a queue.
+import { quote, RenderpipeError } from '../../base/errors.js';
+import { free } from '../../memory/heap.js';
+import { storeText } from '../../memory/text.js';
+import { i32 } from '../../memory/views.js';
+import { atomics } from '../../platform/atomics.js';
+import { now } from '../../platform/clock.js';
+import { reportError } from '../../tasks/faults.js';
+import { signal } from '../../tasks/graph.js';
+import type { TextureDescription } from '../driver/descriptions.js';
+import { Access, type CommandBuffer, type Encoder, Queue } from '../driver/driver.js';
+import { Mail } from '../mailbox.js';
+import { Needs } from '../record/list-row.js';
+import { paddedBytes } from '../resources/create.js';
+import { levelBytes, mipSize } from '../resources/describe-data.js';
+import { dependenciesOf, type Resource } from '../resources/resource.js';
+import { Row, resourceOf, rowOf, State } from '../resources/table.js';
+import { session } from '../session.js';
+import { createSpan } from '../spans.js';
+import { queueFor } from './planner.js';
+import { currentFrame, driverError } from './translation.js';
+
+/** The creator's answer: each resource with the access that it is left in, and the primary that fills them, or 0. */
+export interface Created {
+  resources: [handle: number, state: number][];
+  queue: Queue;
+  commandBuffer: CommandBuffer;
+}
+
+/** Small resources share a primary, but none waits longer than this for those after it. */
+const BATCH_MS = 1;
+
+export class Creator {
+  private batch: Created | null = null;
+  private batchBegan = 0;
+
+  pump(): boolean {
+    const { requests } = session();
+    let moved = false;
+    for (let letter = requests.take(); letter !== null; letter = requests.take()) {
+      moved = true;
+      if (letter.kind === Mail.create) this.create(resourceOf(letter.value));
+      else if (letter.kind === Mail.destroy) destroy(resourceOf(letter.value));
+      else signal(letter.event);
+      if (now() - this.batchBegan > BATCH_MS) this.answer();
+    }
+    this.answer();
+    return moved;
+  }
+
+  private create(resource: Resource): void {
+    const { kind } = resource;
+    const queue = kind === 'buffer' ? queueFor(Needs.transfer) : Queue.graphics;
+    // Compiling and filling a texture can take long, and what is ready need not wait for them.
+    const slow =
+      kind === 'shader' ||
+      kind.endsWith('Pipeline') ||
+      (kind === 'texture' && i32[resource.row + Row.contents] !== 0);
+    if (slow || this.batch?.queue !== queue) this.answer();
+    if (this.batch === null) {
+      this.batch = { resources: [], queue, commandBuffer: 0 };
+      this.batchBegan = now();
+    }
+    const began = createSpan.begin();
+    const created = build(resource);
+    atomics.store(i32, resource.row + Row.state, created ? State.created : State.failed);
+    this.batch.resources.push([resource.handle, created ? this.fill(resource, this.batch) : Access.none]);
+    createSpan.end(began);
+  }
+
+  /** Records the first contents, and returns the access that they leave. */
+  private fill({ handle, row, description }: Resource, batch: Created): number {
+    if (description.kind !== 'buffer' && description.kind !== 'texture' && description.kind !== 'querySet')
+      return Access.none;
+    const { encoder } = session().driver;
+    if (batch.commandBuffer === 0) encoder.beginPrimary(batch.queue, currentFrame());
+    // Stands for the open primary until `answer` ends it.
+    batch.commandBuffer = -1;
+    const contents = i32[row + Row.contents];
+    const contentBytes = i32[row + Row.contentBytes];
+    if (description.kind === 'texture')
+      return fillTexture(encoder, handle, description, contents, contentBytes);
+    if (description.kind === 'querySet') {
+      for (let index = 0; index < description.count; index++) encoder.writeTimestamp(handle, index);
+      return Access.none;
+    }
+    const given = Math.min(contentBytes, description.size);
+    if (given > 0) encoder.writeBuffer(handle, 0, given, contents);
+    if (given < description.size) encoder.clearBuffer(handle, given, description.size - given);
+    return Access.copyTarget;
+  }
+
+  private answer(): void {
+    const { batch } = this;
+    if (batch === null) return;
+    const { driver, creations } = session();
+    this.batch = null;
+    if (batch.commandBuffer !== 0) batch.commandBuffer = driver.encoder.end();
+    creations.send(Mail.created, storeText(JSON.stringify(batch)));
+  }
+}
+
+/** A resource that names a failed one fails too, without a second report. */
+function build(resource: Resource): boolean {
+  const { handle, description } = resource;
+  if (dependenciesOf(description).some((dependency) => i32[rowOf(dependency) + Row.state] === State.failed))
+    return false;
+  try {
+    session().driver.create(handle, description);
+    return true;
+  } catch (thrown) {
+    const error = driverError(thrown, `creating ${resource}`);
+    if (error.code === 'RP_DEVICE_LOST') throw error;
+    const named = error.message.includes(quote(description.label));
+    reportError(
+      named
+        ? error
+        : new RenderpipeError(error.code, `${resource}: ${error.message.slice(error.code.length + 2)}`, {
+            cause: error,
+          }),
+    );
+    return false;
+  }
+}
+
+function fillTexture(
+  encoder: Encoder,
+  texture: number,
+  description: TextureDescription,
+  contents: number,
+  contentBytes: number,
+): number {
+  const { width, height, layers, mipLevelCount: levels } = description;
+  const move = (baseMipLevel: number, mipLevelCount: number, before: number, after: number) =>
+    encoder.barriers([
+      {
+        resource: texture,
+        isTexture: true,
+        before,
+        after,
+        baseMipLevel,
+        mipLevelCount,
+        baseArrayLayer: 0,
+        arrayLayerCount: layers,
+      },
+    ]);
+  move(0, levels, Access.none, Access.copyTarget);
+  if (contents === 0) {
+    encoder.clearTexture(texture);
+    return Access.copyTarget;
+  }
+  let level = 0;
+  for (let offset = 0; offset < contentBytes; offset += paddedBytes(levelBytes(description, level++))) {
+    encoder.writeTexture(
+      texture,
+      level,
+      0,
+      0,
+      0,
+      mipSize(width, level),
+      mipSize(height, level),
+      layers,
+      contents + offset / 4,
+    );
+  }
+  if (level === levels) return Access.copyTarget;
+  for (; level <= levels; level++) {
+    move(level - 1, 1, Access.copyTarget, Access.copySource);
+    if (level < levels) encoder.downsample(texture, level);
+  }
+  return Access.copySource;
+}
+
+function destroy({ handle, row, description }: Resource): void {
+  const { driver, resourcePool } = session();
+  if (i32[row + Row.state] === State.created) driver.destroy(handle, description);
+  // A shader's code stays until now. Other contents went when they were submitted.
+  if (description.kind === 'shader' && description.spirv) free(description.spirv.address);
+  free(i32[row + Row.description]);
+  resourcePool.free(handle);
+}

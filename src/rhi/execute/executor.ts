@@ -1,0 +1,201 @@
+// The RHI thread's work. Letters are dealt with in the order sent, and one that cannot be yet holds up those behind it.
+// Only the creator's answers come by another way. Nothing here blocks.
+import { indexOf } from '../../memory/handles.js';
+import { free } from '../../memory/heap.js';
+import { loadText, storeText } from '../../memory/text.js';
+import { type Address, i32 } from '../../memory/views.js';
+import { atomics } from '../../platform/atomics.js';
+import { NO_EVENT, signal, type TaskEvent } from '../../tasks/graph.js';
+import { retract } from '../../tasks/wait.js';
+import type { ResourceKind } from '../driver/descriptions.js';
+import { type Letter, Mail } from '../mailbox.js';
+import { dropReference, processDeletions, takeDeletions } from '../resources/lifetime.js';
+import { dependenciesOf } from '../resources/resource.js';
+import { Row, resourceOf, State } from '../resources/table.js';
+import { Shared, session } from '../session.js';
+import type { Created } from './creator.js';
+import { Planner } from './planner.js';
+import { reached, Timelines } from './timelines.js';
+import { Tracked } from './tracked.js';
+
+const POLL_MS = 0.5;
+/** The executor leaves translation to the workers, unless they have not begun it after this long. */
+const PATIENCE_MS = { alone: 1, rendering: 4 };
+/** Without frames, command pools still have to change now and then so that the old ones can be reset. */
+const MAX_PRIMARIES_PER_FRAME = 256;
+/** Kinds that name others. */
+const DESTROYED_FIRST: readonly ResourceKind[] = ['bindGroup', 'renderPipeline', 'computePipeline'];
+
+export class Executor {
+  private readonly timelines = new Timelines(session().driver);
+  private readonly tracked: (Tracked | undefined)[] = new Array(session().resources.length);
+  private readonly planner = new Planner(this.timelines, this.tracked);
+  private readonly patience = session().duties.render ? PATIENCE_MS.rendering : PATIENCE_MS.alone;
+  private letter: Letter | null = null;
+  /** Deleted, and waiting for the GPU. Each comes before those that it names. */
+  private doomed: Tracked[] = [];
+  private doomedMayBeFree = false;
+  private creationsAnswered = 0;
+  /** Each waits for the creator to answer what was asked before it. */
+  private readonly flushes: { creations: number; event: TaskEvent }[] = [];
+
+  pump(): boolean {
+    let moved = this.receiveCreations();
+    moved = this.readLetters() || moved;
+    this.planner.closePrimary();
+    if (this.planner.primariesClosed > MAX_PRIMARIES_PER_FRAME) this.nextFrame();
+    moved = this.continueFlushes() || moved;
+    if (this.timelines.advance()) moved = this.doomedMayBeFree = true;
+    this.destroyFinished();
+    return moved || this.help();
+  }
+
+  pollDelay(): number {
+    return this.timelines.gpuBusy ? POLL_MS : this.timelines.translating ? this.patience : Infinity;
+  }
+
+  private help(): boolean {
+    const { awaited } = this.planner;
+    return (awaited !== NO_EVENT && retract(awaited)) || this.timelines.help(this.patience);
+  }
+
+  private receiveCreations(): boolean {
+    const { creations } = session();
+    // Planning stopped in an open primary, and first contents must not get a place behind it.
+    if (this.planner.hasOpenPrimary) return false;
+    let moved = false;
+    for (let letter = creations.take(); letter !== null; letter = creations.take()) {
+      this.track(JSON.parse(loadText(letter.value)));
+      free(letter.value);
+      moved = true;
+    }
+    return moved;
+  }
+
+  private track({ resources, queue, commandBuffer }: Created): void {
+    const submission = commandBuffer === 0 ? null : this.timelines.reserve(queue);
+    if (submission !== null) submission.commandBuffer = commandBuffer;
+    const contents: Address[] = [];
+    for (const [handle, state] of resources) {
+      const resource = resourceOf(handle);
+      const { row, kind } = resource;
+      const tracked = new Tracked(resource, i32[row + Row.state] === State.failed, state);
+      if (submission !== null && (kind === 'buffer' || kind === 'texture' || kind === 'querySet')) {
+        tracked.changedOn = queue;
+        tracked.changedAt = tracked.usedAt[queue] = submission.value;
+      }
+      if (kind !== 'shader' && i32[row + Row.contents] !== 0) contents.push(i32[row + Row.contents]);
+      this.tracked[indexOf(handle)] = tracked;
+      dropReference(row);
+    }
+    if (contents.length > 0) this.timelines.whenSubmitted(() => contents.forEach(free));
+    this.creationsAnswered = (this.creationsAnswered + resources.length) | 0;
+  }
+
+  private readLetters(): boolean {
+    const { submissions } = session();
+    let moved = false;
+    for (;;) {
+      this.letter ??= submissions.take();
+      if (this.letter === null || !this.carryOut(this.letter)) return moved;
+      this.letter = null;
+      moved = true;
+    }
+  }
+
+  /** Returns false if the letter has to be tried again later. */
+  private carryOut({ kind, value, event }: Letter): boolean {
+    const { timelines, planner } = this;
+    if (kind === Mail.list) return planner.plan(value);
+    if (kind === Mail.deletions) {
+      this.delete(value);
+      return true;
+    }
+    planner.closePrimary();
+    switch (kind) {
+      case Mail.call:
+        if (timelines.translating) return false;
+        session().duties.runCall(value);
+        break;
+      case Mail.signalSubmitted:
+        timelines.whenSubmitted(() => signal(event));
+        break;
+      case Mail.signalDone:
+        timelines.whenCompleted(() => signal(event));
+        break;
+      case Mail.freeWhenDone:
+        timelines.whenCompleted(() => free(value));
+        break;
+      case Mail.endFrame:
+        this.nextFrame();
+        break;
+      case Mail.flush:
+        this.flushes.push({ creations: value, event });
+        break;
+      case Mail.shutDown:
+        return this.shutDown(event);
+    }
+    return true;
+  }
+
+  private nextFrame(): void {
+    this.planner.primariesClosed = 0;
+    atomics.add(i32, session().shared + Shared.frame, 1);
+  }
+
+  private continueFlushes(): boolean {
+    const [flush] = this.flushes;
+    if (flush === undefined || ((this.creationsAnswered - flush.creations) | 0) < 0) return false;
+    this.flushes.shift();
+    // A deletion can free what the deleted resource named.
+    for (let chains = takeDeletions(); chains.length > 0; chains = takeDeletions())
+      for (const chain of chains) this.delete(chain);
+    this.timelines.whenSubmitted(() => {
+      this.doomedMayBeFree = true;
+      this.destroyFinished();
+      session().requests.send(Mail.trigger, 0, flush.event);
+    });
+    return true;
+  }
+
+  private delete(chain: Address): void {
+    for (const { handle, description } of processDeletions(chain)) {
+      const tracked = this.tracked[indexOf(handle)] as Tracked;
+      this.tracked[indexOf(handle)] = undefined;
+      this.doomed.push(tracked);
+      this.doomedMayBeFree = true;
+      for (const dependency of dependenciesOf(description)) {
+        const { usedAt, resource } = this.tracked[indexOf(dependency)] as Tracked;
+        for (const queue of usedAt.keys()) usedAt[queue] = Math.max(usedAt[queue], tracked.usedAt[queue]);
+        dropReference(resource.row);
+      }
+    }
+  }
+
+  private destroyFinished(): void {
+    if (!this.doomedMayBeFree) return;
+    this.doomedMayBeFree = false;
+    this.doomed = this.doomed.filter(({ resource, usedAt }) => {
+      if (!reached(this.timelines.completed, usedAt)) return true;
+      session().requests.send(Mail.destroy, resource.handle);
+      return false;
+    });
+  }
+
+  private shutDown(event: TaskEvent): boolean {
+    const { shared, requests } = session();
+    const { timelines } = this;
+    if (this.creationsAnswered !== atomics.load(i32, shared + Shared.creationsRequested)) return false;
+    if (timelines.translating || timelines.gpuBusy || this.flushes.length > 0) return false;
+    timelines.advance();
+    const left = this.tracked.flatMap((tracked) => tracked?.resource ?? []);
+    const leaks = left.filter(({ row }) => i32[row + Row.userReferences] > 0).map(String);
+    i32[shared + Shared.leaks] = storeText(JSON.stringify(leaks));
+    this.doomedMayBeFree = true;
+    this.destroyFinished();
+    left.sort((a, b) => Number(DESTROYED_FIRST.includes(b.kind)) - Number(DESTROYED_FIRST.includes(a.kind)));
+    for (const { handle } of left) requests.send(Mail.destroy, handle);
+    requests.send(Mail.trigger, 0, event);
+    return true;
+  }
+}

@@ -1,0 +1,283 @@
+// Walks the steps of one list after another, in submit order. It works out barriers from their summaries, gathers them
+// into primaries, and decides where each is translated. It never blocks: a step that is not ready is tried again when
+// the thread is rung, by whoever finishes the list or chunk, creates the resource or triggers the event.
+import { setting } from '../../base/settings/values.js';
+import { indexOf } from '../../memory/handles.js';
+import { free } from '../../memory/heap.js';
+import { type Address, f64, i32 } from '../../memory/views.js';
+import { atomics } from '../../platform/atomics.js';
+import { now } from '../../platform/clock.js';
+import { reportError } from '../../tasks/faults.js';
+import { NO_EVENT, signal, type TaskEvent, watch, whenAll } from '../../tasks/graph.js';
+import { Queue } from '../driver/driver.js';
+import { MAX_CHUNKS_PER_THREAD } from '../record/chunks.js';
+import {
+  freeListRow,
+  freePages,
+  getEvent,
+  List,
+  ListKind,
+  listRowOf,
+  Needs,
+  Part,
+  Status,
+  Step,
+  StepKind,
+  Use,
+} from '../record/list-row.js';
+import { STEP_WEIGHT } from '../record/list-writer.js';
+import { conflictError } from '../record/usage-scope.js';
+import { dropReference } from '../resources/lifetime.js';
+import { Shared, session } from '../session.js';
+import { Primary } from './primary.js';
+import { drawsIn, type Run, splitRuns } from './split.js';
+import type { Timelines } from './timelines.js';
+import type { Tracked } from './tracked.js';
+import {
+  canTranslateOnWorkers,
+  commandBufferOf,
+  launchPrimary,
+  launchSecondary,
+  secondariesAllowed,
+  translatePrimary,
+} from './translation.js';
+
+/** The queue for work with these needs: one of its own where the device has it and the setting allows. */
+export function queueFor(needs: number): Queue {
+  const { computeQueue, transferQueue } = session().device;
+  if (needs === Needs.transfer && transferQueue && setting('rhi.transferQueue')) return Queue.transfer;
+  return needs === Needs.compute && computeQueue && setting('rhi.computeQueue')
+    ? Queue.compute
+    : Queue.graphics;
+}
+
+function queueOfList(row: Address): Queue {
+  const kind = i32[row + List.kind];
+  const needs = i32[row + List.needs];
+  if (kind === ListKind.compute) return queueFor(Math.max(needs, Needs.compute));
+  return kind !== ListKind.immediate && needs === Needs.transfer ? queueFor(needs) : Queue.graphics;
+}
+
+/** The list being planned. */
+interface Progress {
+  readonly queue: Queue;
+  step: Address;
+  readonly chunks: number[];
+  readonly events: TaskEvent[];
+}
+
+export class Planner {
+  primariesClosed = 0;
+  /** With `rhi.asyncPrimaries` off: the secondaries that all further planning waits for. */
+  awaited: TaskEvent = NO_EVENT;
+  private readonly timelines: Timelines;
+  private readonly tracked: readonly (Tracked | undefined)[];
+  private primary: Primary | null = null;
+  private progress: Progress | null = null;
+  private stepsBegun = 0;
+
+  constructor(timelines: Timelines, tracked: readonly (Tracked | undefined)[]) {
+    this.timelines = timelines;
+    this.tracked = tracked;
+  }
+
+  get hasOpenPrimary(): boolean {
+    return this.primary !== null;
+  }
+
+  /** Plans as much of the list as can be, and returns whether that was all. */
+  plan(list: number): boolean {
+    const row = listRowOf(list);
+    if (atomics.load(i32, row + List.status) === Status.recording) return false;
+    this.progress ??= { queue: queueOfList(row), step: i32[row + List.firstStep], chunks: [], events: [] };
+    const { progress } = this;
+    for (; this.resume() && progress.step !== 0; progress.step = i32[progress.step + Step.next]) {
+      if (!this.planStep(progress)) return false;
+    }
+    if (this.awaited !== NO_EVENT) return false;
+    this.progress = null;
+    this.timelines.whenSubmitted(() => {
+      for (const chunk of progress.chunks) {
+        freePages(listRowOf(chunk));
+        freeListRow(chunk);
+      }
+      freePages(row);
+      atomics.store(i32, row + List.status, Status.submitted);
+    });
+    this.timelines.whenCompleted(() => {
+      freeListRow(list);
+      for (const event of progress.events) signal(event);
+    });
+    return true;
+  }
+
+  /** Sends the open primary to be translated: on a worker when it is worth one, and otherwise here. */
+  closePrimary(): void {
+    const { primary } = this;
+    if (primary === null || this.awaited !== NO_EVENT) return;
+    this.primary = null;
+    this.primariesClosed++;
+    const job = primary.createJob();
+    if (primary.prerequisites.length === 0 && !this.isWorthAWorker(primary)) translatePrimary(job);
+    else {
+      primary.submission.launchedAt = now();
+      primary.submission.task = launchPrimary(job, primary.prerequisites);
+    }
+  }
+
+  private isWorthAWorker({ weight }: Primary): boolean {
+    return (
+      weight >= setting('rhi.minDrawsPerPrimary') && setting('rhi.parallelPasses') && canTranslateOnWorkers()
+    );
+  }
+
+  private resume(): boolean {
+    if (this.awaited === NO_EVENT) return true;
+    if (!watch(this.awaited)) return false;
+    this.awaited = NO_EVENT;
+    return true;
+  }
+
+  private planStep(progress: Progress): boolean {
+    const { step } = progress;
+    const chunks = chunksOf(step);
+    if (!watch(getEvent(step + Step.after))) {
+      // By the time of closing, nobody is left to fill the upload.
+      if (atomics.load(i32, session().shared + Shared.closing) === 0) return false;
+      i32[step + Step.discarded] = 1;
+    }
+    if (chunks.some((chunk) => atomics.load(i32, listRowOf(chunk) + List.status) === Status.recording))
+      return false;
+    // A chunk whose loop could not even start has no step.
+    const chunkSteps = chunks.map(stepOfChunk).filter((chunkStep) => chunkStep !== 0);
+    const steps = [step, ...chunkSteps];
+    const resources = this.gather(steps);
+    if (resources === null) return false;
+
+    const conflicted =
+      i32[step + Step.kind] === StepKind.pass
+        ? resources.find((tracked) => tracked.conflict() !== 0)
+        : undefined;
+    const skipped =
+      conflicted ||
+      chunkSteps.length < chunks.length ||
+      steps.some((each) => i32[each + Step.discarded]) ||
+      resources.some(({ failed }) => failed);
+    if (!skipped) this.add(step, progress.queue, resources);
+    else if (!retireUnused(chunkSteps)) return false;
+    if (conflicted) reportError(conflictError(conflicted.resource, conflicted.conflict()));
+
+    // From here on, the timeline values in each Tracked keep the objects alive.
+    for (const each of steps)
+      forEachUse(each, (use) => dropReference(this.find(use)?.resource.row as Address));
+    progress.chunks.push(...chunks);
+    if (getEvent(step + Step.done) !== NO_EVENT) progress.events.push(getEvent(step + Step.done));
+    return true;
+  }
+
+  private find(use: Address): Tracked | undefined {
+    return this.tracked[indexOf(i32[use + Use.resource])];
+  }
+
+  /** Merges the uses of the steps. Returns null if the creator has yet to answer for any of their resources. */
+  private gather(steps: readonly Address[]): Tracked[] | null {
+    const id = ++this.stepsBegun;
+    const resources: Tracked[] = [];
+    let complete = true;
+    for (const step of steps) {
+      forEachUse(step, (use) => {
+        const tracked = this.find(use);
+        if (tracked === undefined) complete = false;
+        else {
+          if (tracked.step !== id) resources.push(tracked.beginStep(id));
+          tracked.want(use);
+        }
+      });
+    }
+    return complete ? resources : null;
+  }
+
+  private add(step: Address, queue: Queue, resources: readonly Tracked[]): void {
+    if (this.primary?.submission.queue !== queue) this.closePrimary();
+    this.primary ??= new Primary(this.timelines.reserve(queue));
+    const { primary } = this;
+    primary.synchronise(resources);
+    const kind = i32[step + Step.kind];
+    if (kind === StepKind.pass) this.addPass(primary, step);
+    else if (kind === StepKind.present) this.addPresent(resources[0], f64[(step + Step.surface) / 2]);
+    else {
+      primary.addStream(i32[step + Step.stream]);
+      primary.weight += i32[step + Step.weight];
+    }
+    if (primary.prerequisites.length > 0 || this.isWorthAWorker(primary)) this.closePrimary();
+  }
+
+  private addPass(primary: Primary, step: Address): void {
+    const pass = i32[step + Step.pass];
+    const runs = runsOf(step);
+    const minDraws = secondariesAllowed() ? setting('rhi.minDrawsPerChunk') : Infinity;
+    const groups = splitRuns(runs, minDraws, (session().workers + 1) * MAX_CHUNKS_PER_THREAD);
+    const streamsOf = (group: readonly Run[]) => group.map(({ stream }) => stream);
+    primary.weight += STEP_WEIGHT + (groups === null ? drawsIn(runs) : 0);
+    if (groups === null) {
+      primary.addWholePass(pass, streamsOf(runs));
+      return;
+    }
+    primary.addSplitPass(
+      pass,
+      groups.map((group) => group[0].secondary ?? launchSecondary(pass, streamsOf(group), drawsIn(group))),
+    );
+    if (!setting('rhi.asyncPrimaries')) this.awaited = whenAll(primary.prerequisites.splice(0));
+  }
+
+  private addPresent(texture: Tracked, surface: number): void {
+    this.closePrimary();
+    const submission = this.timelines.reserve(Queue.graphics);
+    submission.present = { texture: texture.resource.handle, surface };
+    texture.usedAt[Queue.graphics] = submission.value;
+  }
+}
+
+function forEachUse(step: Address, visit: (use: Address) => void): void {
+  const first = i32[step + Step.uses];
+  for (let place = 0; place < i32[step + Step.useCount]; place++) visit(first + place * Use.words);
+}
+
+function partsOf(step: Address): Address[] {
+  const parts: Address[] = [];
+  for (let place = 0; place < i32[step + Step.partCount]; place++)
+    parts.push(i32[step + Step.parts] + place * Part.words);
+  return parts;
+}
+
+function chunksOf(step: Address): number[] {
+  return partsOf(step)
+    .map((part) => i32[part + Part.chunk])
+    .filter((chunk) => chunk !== 0);
+}
+
+function stepOfChunk(chunk: number): Address {
+  return i32[listRowOf(chunk) + List.firstStep];
+}
+
+function runsOf(step: Address): Run[] {
+  const job = i32[step + Step.secondary];
+  const secondary = job === 0 ? null : { job, event: getEvent(step + Step.after) };
+  return partsOf(step).flatMap((part) => {
+    const chunk = i32[part + Part.chunk];
+    return chunk === 0
+      ? { stream: i32[part + Part.stream], draws: i32[part + Part.draws], secondary }
+      : runsOf(stepOfChunk(chunk));
+  });
+}
+
+/** Gives back the secondaries of a pass that is skipped. Returns false while any is still being translated. */
+function retireUnused(chunkSteps: readonly Address[]): boolean {
+  if (!chunkSteps.every((step) => watch(getEvent(step + Step.after)))) return false;
+  for (const job of chunkSteps.map((step) => i32[step + Step.secondary])) {
+    if (job === 0) continue;
+    session().driver.retire(commandBufferOf(job));
+    free(job);
+  }
+  return true;
+}

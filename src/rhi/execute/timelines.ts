@@ -1,0 +1,163 @@
+import { free } from '../../memory/heap.js';
+import type { Address } from '../../memory/views.js';
+import { now } from '../../platform/clock.js';
+import { NO_EVENT, type TaskEvent } from '../../tasks/graph.js';
+import { retract } from '../../tasks/wait.js';
+import type { CommandBuffer, Driver, Queue } from '../driver/driver.js';
+import { presentSpan, submitSpan } from '../spans.js';
+import type { Moment } from './tracked.js';
+import { commandBufferOf } from './translation.js';
+
+const QUEUES = [0, 1, 2] as const;
+
+/** A primary or a present, with its place on its queue's timeline. */
+export class Submission {
+  readonly queue: Queue;
+  readonly value: number;
+  readonly waits: Moment = [0, 0, 0];
+  /** The primary, or the job that makes it, with the task that runs that job and when it was launched. */
+  commandBuffer: CommandBuffer = 0;
+  job: Address = 0;
+  task: TaskEvent = NO_EVENT;
+  launchedAt = 0;
+  readonly secondaryJobs: Address[] = [];
+  present: { texture: number; surface: number } | null = null;
+
+  constructor(queue: Queue, value: number) {
+    this.queue = queue;
+    this.value = value;
+  }
+}
+
+export function reached(moment: Readonly<Moment>, target: Readonly<Moment>): boolean {
+  return moment[0] >= target[0] && moment[1] >= target[1] && moment[2] >= target[2];
+}
+
+/** Actions that wait for a moment, which is never earlier than that of the action before. */
+class Agenda {
+  private readonly items: { at: Moment; action: () => void }[] = [];
+
+  add(at: Readonly<Moment>, action: () => void): void {
+    this.items.push({ at: [...at], action });
+  }
+
+  runUpTo(moment: Moment): boolean {
+    let count = 0;
+    while (count < this.items.length && reached(moment, this.items[count].at)) count++;
+    if (count === 0) return false;
+    for (const { action } of this.items.splice(0, count)) action();
+    return true;
+  }
+}
+
+/**
+ * Takes submissions from planned to submitted to completed. Each queue goes in its own order and at its own pace: a
+ * submission is held back only by those before it, and by those on other queues that it waits for.
+ */
+export class Timelines {
+  readonly planned: Moment = [0, 0, 0];
+  readonly submitted: Moment = [0, 0, 0];
+  readonly completed: Moment = [0, 0, 0];
+  private readonly driver: Driver;
+  private readonly waiting: Submission[][] = [[], [], []];
+  private readonly inFlight: { value: number; commandBuffers: CommandBuffer[] }[][] = [[], [], []];
+  private readonly onSubmitted = new Agenda();
+  private readonly onCompleted = new Agenda();
+
+  constructor(driver: Driver) {
+    this.driver = driver;
+  }
+
+  /** Takes the next place on a queue. It is submitted once it has a command buffer or something to present. */
+  reserve(queue: Queue): Submission {
+    const submission = new Submission(queue, ++this.planned[queue]);
+    this.waiting[queue].push(submission);
+    return submission;
+  }
+
+  /** Runs `action` when all that is planned so far has been submitted. */
+  whenSubmitted(action: () => void): void {
+    this.onSubmitted.add(this.planned, action);
+  }
+
+  whenCompleted(action: () => void): void {
+    this.onCompleted.add(this.planned, action);
+  }
+
+  get translating(): boolean {
+    return !reached(this.submitted, this.planned);
+  }
+
+  get gpuBusy(): boolean {
+    return !reached(this.completed, this.submitted);
+  }
+
+  /** Returns whether anything happened. */
+  advance(): boolean {
+    let moved = false;
+    for (const queue of QUEUES) while (this.submitNext(queue)) moved = true;
+    for (const queue of QUEUES) moved = this.retireCompleted(queue) || moved;
+    moved = this.onSubmitted.runUpTo(this.submitted) || moved;
+    return this.onCompleted.runUpTo(this.completed) || moved;
+  }
+
+  /** Translates something that no worker has begun within `patience` milliseconds. Returns whether there was any. */
+  help(patience: number): boolean {
+    return this.waiting.some((queue) =>
+      queue.some(
+        ({ task, launchedAt }) => task !== NO_EVENT && now() - launchedAt >= patience && retract(task),
+      ),
+    );
+  }
+
+  private isReady(submission: Submission | undefined): submission is Submission {
+    if (submission === undefined || !reached(this.submitted, submission.waits)) return false;
+    if (submission.job !== 0) submission.commandBuffer = commandBufferOf(submission.job);
+    return submission.commandBuffer !== 0 || submission.present !== null;
+  }
+
+  private submitNext(queue: Queue): boolean {
+    const waiting = this.waiting[queue];
+    const [first] = waiting;
+    if (!this.isReady(first)) return false;
+    let count = 1;
+    // A primary that waits for more than the first would hold the first up, if they went together.
+    while (
+      !first.present &&
+      this.isReady(waiting[count]) &&
+      !waiting[count].present &&
+      reached(first.waits, waiting[count].waits)
+    )
+      count++;
+    const batch = waiting.splice(0, count);
+    const { value } = batch[count - 1];
+    const primaries = first.present ? [] : batch.map(({ commandBuffer }) => commandBuffer);
+    const span = first.present ? presentSpan : submitSpan;
+    const began = span.begin();
+    if (first.present) this.driver.present(first.present.texture, first.present.surface, value);
+    else this.driver.submit(queue, primaries, first.waits, value);
+    span.end(began, count);
+    this.submitted[queue] = value;
+    const secondaryJobs = batch.flatMap((submission) => submission.secondaryJobs);
+    this.inFlight[queue].push({
+      value,
+      commandBuffers: [...primaries, ...secondaryJobs.map(commandBufferOf)],
+    });
+    for (const job of secondaryJobs) free(job);
+    for (const { job } of batch) if (job !== 0) free(job);
+    return true;
+  }
+
+  private retireCompleted(queue: Queue): boolean {
+    const inFlight = this.inFlight[queue];
+    if (inFlight.length === 0) return false;
+    const completed = this.driver.completed(queue);
+    if (inFlight[0].value > completed) return false;
+    while (inFlight.length > 0 && inFlight[0].value <= completed) {
+      const [{ value, commandBuffers }] = inFlight.splice(0, 1);
+      for (const commandBuffer of commandBuffers) this.driver.retire(commandBuffer);
+      this.completed[queue] = value;
+    }
+    return true;
+  }
+}

@@ -1,0 +1,152 @@
+import { type Address, i32 } from '../../memory/views.js';
+import { Access, WRITES } from '../driver/driver.js';
+import { Use } from '../record/list-row.js';
+import { conflicts } from '../record/usage-scope.js';
+import type { Resource } from '../resources/resource.js';
+import { BarrierWords } from './translation.js';
+
+/** A value on each queue's timeline. */
+export type Moment = [graphics: number, compute: number, transfer: number];
+
+/** What the executor knows of a created resource: how it was last used, and when. No other thread needs it. */
+export class Tracked {
+  readonly resource: Resource;
+  readonly failed: boolean;
+  /** The last use on each queue. */
+  readonly usedAt: Moment = [0, 0, 0];
+  /** The last write or barrier. */
+  changedOn = 0;
+  changedAt = 0;
+  /** The step that is gathering its accesses, and the barrier group that last used it. */
+  step = 0;
+  group = 0;
+  private readonly levels: number = 0;
+  private readonly layers: number = 1;
+  /** Access masks for each level and layer; a buffer has one. */
+  private readonly states: number[];
+  private readonly wanted: number[];
+  /** The bytes of a buffer that copies have written since its last barrier, and those that this step's will. */
+  private writtenStart = 0;
+  private writtenEnd = Infinity;
+  private wantedStart = 0;
+  private wantedEnd = 0;
+
+  constructor(resource: Resource, failed: boolean, state: number) {
+    const { description } = resource;
+    this.resource = resource;
+    this.failed = failed;
+    if (description.kind === 'texture') {
+      this.levels = description.mipLevelCount;
+      this.layers = description.layers;
+    }
+    this.states = new Array(Math.max(1, this.levels * this.layers)).fill(state);
+    this.wanted = this.states.map(() => Access.none);
+  }
+
+  /** Forgets the accesses of the step before. */
+  beginStep(step: number): this {
+    this.step = step;
+    for (let place = 0; place < this.wanted.length; place++) this.wanted[place] = Access.none;
+    return this;
+  }
+
+  /** Adds one of the step's uses. */
+  want(use: Address): void {
+    const access = i32[use + Use.access];
+    const start = i32[use + Use.start];
+    const end = start + i32[use + Use.count];
+    if (this.levels === 0) {
+      this.wanted[0] |= access;
+      this.wantedStart = start;
+      this.wantedEnd = end;
+      return;
+    }
+    for (let level = start; level < end; level++) {
+      const first = level * this.layers + i32[use + Use.firstLayer];
+      for (let place = first; place < first + i32[use + Use.layerCount]; place++)
+        this.wanted[place] |= access;
+    }
+  }
+
+  /** Accesses of the step that exclude each other, or 0. Only uses from different chunks can. */
+  conflict(): number {
+    return this.wanted.find(conflicts) ?? 0;
+  }
+
+  writes(): boolean {
+    return this.wanted.some(isWrite);
+  }
+
+  /** Moves to what the step wants, and appends the barriers for that. */
+  transition(barriers: number[]): void {
+    if (this.levels > 0) this.transitionTexture(barriers);
+    else if (this.wanted[0] !== Access.none) this.transitionBuffer(barriers);
+  }
+
+  private transitionBuffer(barriers: number[]): void {
+    const before = this.states[0];
+    const wanted = this.wanted[0];
+    const readsOnly = !isWrite(before | wanted);
+    if (readsOnly && (before & wanted) === wanted) return;
+    const apart = this.wantedEnd <= this.writtenStart || this.wantedStart >= this.writtenEnd;
+    if (before === Access.copyTarget && wanted === before && apart) {
+      this.writtenStart = Math.min(this.writtenStart, this.wantedStart);
+      this.writtenEnd = Math.max(this.writtenEnd, this.wantedEnd);
+      return;
+    }
+    this.writtenStart = this.wantedStart;
+    this.writtenEnd = this.wantedEnd;
+    // Reads accumulate, so that a buffer read in two ways by turns needs no more barriers.
+    this.states[0] = readsOnly ? before | wanted : wanted;
+    this.append(barriers, before, this.states[0], 0, 0, 0, 0);
+  }
+
+  /** One barrier for each run of layers that change alike, or for each run of whole levels that do. */
+  private transitionTexture(barriers: number[]): void {
+    const { states, wanted, layers } = this;
+    for (let place = 0, end = 1; place < states.length; place = end, end = place + 1) {
+      const before = states[place];
+      const after = wanted[place];
+      if (after === Access.none || (after === before && !isWrite(after))) continue;
+      while (end < states.length && states[end] === before && wanted[end] === after) end++;
+      const level = Math.floor(place / layers);
+      const layer = place % layers;
+      const wholeLevels = layer === 0 ? Math.floor((end - place) / layers) : 0;
+      end = wholeLevels > 0 ? place + wholeLevels * layers : Math.min(end, (level + 1) * layers);
+      this.append(
+        barriers,
+        before,
+        after,
+        level,
+        wholeLevels || 1,
+        layer,
+        wholeLevels > 0 ? layers : end - place,
+      );
+      states.fill(after, place, end);
+    }
+  }
+
+  private append(
+    barriers: number[],
+    before: number,
+    after: number,
+    level: number,
+    levels: number,
+    layer: number,
+    layers: number,
+  ): void {
+    const at = barriers.length;
+    barriers[at + BarrierWords.resource] = this.resource.handle;
+    barriers[at + BarrierWords.isTexture] = Number(levels > 0);
+    barriers[at + BarrierWords.before] = before;
+    barriers[at + BarrierWords.after] = after;
+    barriers[at + BarrierWords.baseMipLevel] = level;
+    barriers[at + BarrierWords.mipLevelCount] = levels;
+    barriers[at + BarrierWords.baseArrayLayer] = layer;
+    barriers[at + BarrierWords.arrayLayerCount] = layers;
+  }
+}
+
+function isWrite(accesses: number): boolean {
+  return (accesses & WRITES) !== 0;
+}

@@ -1,0 +1,170 @@
+// Jobs that turn streams into command buffers, on any thread. A job is a heap block that only its translator touches
+// until it stores the command buffer there. The executor polls that word of a primary, and is rung when it is set. A
+// secondary's is read only by tasks that have the secondary's task as a prerequisite.
+import { RenderpipeError } from '../../base/errors.js';
+import { setting } from '../../base/settings/values.js';
+import { allocate } from '../../memory/heap.js';
+import { t } from '../../memory/schema.js';
+import { loadText } from '../../memory/text.js';
+import { failRuntime, ring } from '../../memory/threads.js';
+import { type Address, i32, layout } from '../../memory/views.js';
+import { atomics } from '../../platform/atomics.js';
+import { defineTask, launch } from '../../tasks/define.js';
+import type { TaskEvent } from '../../tasks/graph.js';
+import type { PassDescription } from '../driver/descriptions.js';
+import type { Barrier, CommandBuffer, Queue } from '../driver/driver.js';
+import { Shared, session } from '../session.js';
+import { primarySpan, secondarySpan } from '../spans.js';
+
+/** A primary's items follow as instructions; a secondary's are its streams. */
+const Job = layout('commandBuffer', 'queue', 'pass', 'weight', 'items');
+
+/** An instruction is one of these, the number of words that follow, and those words. */
+export const Instruction = {
+  /** Rows of `BarrierWords`. */
+  barriers: 0,
+  streams: 1,
+  /** The pass's description, and then its streams or the jobs of its secondaries. */
+  wholePass: 2,
+  splitPass: 3,
+} as const;
+
+export const BarrierWords = layout(
+  'resource',
+  'isTexture',
+  'before',
+  'after',
+  'baseMipLevel',
+  'mipLevelCount',
+  'baseArrayLayer',
+  'arrayLayerCount',
+);
+
+export interface Secondary {
+  readonly job: Address;
+  readonly event: TaskEvent;
+}
+
+export function canTranslateOnWorkers(): boolean {
+  const { workers, device } = session();
+  return workers > 0 && device.threaded && !setting('bypass');
+}
+
+export function secondariesAllowed(): boolean {
+  return canTranslateOnWorkers() && setting('rhi.secondaries');
+}
+
+export function readPass(text: Address): PassDescription {
+  return JSON.parse(loadText(text));
+}
+
+export function currentFrame(): number {
+  return atomics.load(i32, session().shared + Shared.frame);
+}
+
+/** Gives what a driver threw a code, where it has none. */
+export function driverError(error: unknown, doing: string): RenderpipeError {
+  if (error instanceof RenderpipeError) return error;
+  const cause = error instanceof Error ? error.message : String(error);
+  return new RenderpipeError('RP_API_FAILED', `the back end failed while ${doing}: ${cause}`, {
+    cause: error,
+  });
+}
+
+export function createJob(queue: number, pass: Address, weight: number, items: readonly number[]): Address {
+  const job = allocate((Job.words + items.length) * 4);
+  i32[job + Job.commandBuffer] = 0;
+  i32[job + Job.queue] = queue;
+  i32[job + Job.pass] = pass;
+  i32[job + Job.weight] = weight;
+  i32[job + Job.items] = items.length;
+  i32.set(items, job + Job.words);
+  return job;
+}
+
+/** 0 until the job has been translated. */
+export function commandBufferOf(job: Address): CommandBuffer {
+  return atomics.load(i32, job + Job.commandBuffer);
+}
+
+export function launchSecondary(pass: Address, streams: readonly Address[], draws: number): Secondary {
+  const job = createJob(0, pass, draws, streams);
+  return { job, event: launch(translateJob, { job }, { priority: 'high' }) };
+}
+
+export function launchPrimary(job: Address, after: TaskEvent[]): TaskEvent {
+  return launch(translateJob, { job }, { after, priority: 'high' });
+}
+
+const translateJob = defineTask({
+  name: 'RHI translate',
+  args: { job: t.i32 },
+  run({ job }) {
+    try {
+      if (i32[job + Job.pass] !== 0) return translateSecondary(job);
+      translatePrimary(job);
+      ring(session().duties.executorThread);
+    } catch (error) {
+      failRuntime(driverError(error, 'recording a command buffer'));
+    }
+  },
+});
+
+function translateSecondary(job: Address): void {
+  const began = secondarySpan.begin();
+  const { encoder } = session().driver;
+  encoder.beginSecondary(readPass(i32[job + Job.pass]), currentFrame());
+  translateStreams(job + Job.words, job + Job.words + i32[job + Job.items]);
+  atomics.store(i32, job + Job.commandBuffer, encoder.end());
+  secondarySpan.end(began, i32[job + Job.weight]);
+}
+
+export function translatePrimary(job: Address): void {
+  const began = primarySpan.begin();
+  const { encoder } = session().driver;
+  const weight = i32[job + Job.weight];
+  encoder.beginPrimary(i32[job + Job.queue] as Queue, currentFrame());
+  for (let at = job + Job.words, last = at + i32[job + Job.items]; at < last; ) {
+    const instruction = i32[at];
+    const begin = at + 2;
+    at = begin + i32[at + 1];
+    if (instruction === Instruction.barriers) encoder.barriers(readBarriers(begin, at));
+    else if (instruction === Instruction.streams) translateStreams(begin, at);
+    else translatePass(instruction === Instruction.splitPass, begin, at);
+  }
+  atomics.store(i32, job + Job.commandBuffer, encoder.end());
+  primarySpan.end(began, weight);
+}
+
+function translateStreams(begin: Address, end: Address): void {
+  const { encoder } = session().driver;
+  for (let at = begin; at < end; at++) encoder.translate(i32[at]);
+}
+
+function translatePass(split: boolean, begin: Address, end: Address): void {
+  const { encoder } = session().driver;
+  encoder.beginRenderPass(readPass(i32[begin]), split);
+  if (split) {
+    const secondaries = Array.from(i32.subarray(begin + 1, end), commandBufferOf);
+    if (secondaries.includes(0)) throw new Error('a secondary command buffer could not be recorded');
+    encoder.executeSecondaries(secondaries);
+  } else translateStreams(begin + 1, end);
+  encoder.endRenderPass();
+}
+
+function readBarriers(begin: Address, end: Address): Barrier[] {
+  const barriers: Barrier[] = [];
+  for (let at = begin; at < end; at += BarrierWords.words) {
+    barriers.push({
+      resource: i32[at + BarrierWords.resource],
+      isTexture: i32[at + BarrierWords.isTexture] !== 0,
+      before: i32[at + BarrierWords.before],
+      after: i32[at + BarrierWords.after],
+      baseMipLevel: i32[at + BarrierWords.baseMipLevel],
+      mipLevelCount: i32[at + BarrierWords.mipLevelCount],
+      baseArrayLayer: i32[at + BarrierWords.baseArrayLayer],
+      arrayLayerCount: i32[at + BarrierWords.arrayLayerCount],
+    });
+  }
+  return barriers;
+}

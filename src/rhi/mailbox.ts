@@ -1,0 +1,82 @@
+// A FIFO from any thread to one. Letters are heap blocks, linked under the lock. A sender rings the receiver after it
+// has unlocked, so a receiver that found the box empty is always woken.
+import { allocate, allocateZeroed, free } from '../memory/heap.js';
+import { lock, unlock } from '../memory/lock.js';
+import { ring } from '../memory/threads.js';
+import { type Address, f64, i32, layout } from '../memory/views.js';
+import { atomics } from '../platform/atomics.js';
+import { NO_EVENT, type TaskEvent } from '../tasks/graph.js';
+
+const Box = layout('lock', 'first', 'last');
+const Envelope = layout('event', 'eventHigh', 'next', 'kind', 'value');
+
+export const Mail = {
+  // To the executor.
+  list: 0,
+  signalSubmitted: 1,
+  signalDone: 2,
+  call: 3,
+  deletions: 4,
+  freeWhenDone: 5,
+  endFrame: 6,
+  flush: 7,
+  shutDown: 8,
+  // To the creator.
+  create: 9,
+  destroy: 10,
+  trigger: 11,
+  // From the creator.
+  created: 12,
+} as const;
+
+export interface Letter {
+  readonly kind: number;
+  readonly value: number;
+  readonly event: TaskEvent;
+}
+
+export class Mailbox {
+  private readonly box: Address;
+  private readonly receiver: number;
+
+  static create(): Address {
+    return allocateZeroed(Box.words * 4);
+  }
+
+  constructor(box: Address, receiver: number) {
+    this.box = box;
+    this.receiver = receiver;
+  }
+
+  send(kind: number, value: number, event: TaskEvent = NO_EVENT): void {
+    const { box } = this;
+    const envelope = allocate(Envelope.words * 4);
+    f64[(envelope + Envelope.event) / 2] = event;
+    i32[envelope + Envelope.next] = 0;
+    i32[envelope + Envelope.kind] = kind;
+    i32[envelope + Envelope.value] = value;
+    lock(box + Box.lock);
+    const wasEmpty = i32[box + Box.first] === 0;
+    if (wasEmpty) atomics.store(i32, box + Box.first, envelope);
+    else i32[i32[box + Box.last] + Envelope.next] = envelope;
+    i32[box + Box.last] = envelope;
+    unlock(box + Box.lock);
+    if (wasEmpty) ring(this.receiver);
+  }
+
+  take(): Letter | null {
+    const { box } = this;
+    if (atomics.load(i32, box + Box.first) === 0) return null;
+    lock(box + Box.lock);
+    const envelope = i32[box + Box.first];
+    atomics.store(i32, box + Box.first, i32[envelope + Envelope.next]);
+    unlock(box + Box.lock);
+    const letter = {
+      kind: i32[envelope + Envelope.kind],
+      value: i32[envelope + Envelope.value],
+      event: f64[(envelope + Envelope.event) / 2] as TaskEvent,
+    };
+    free(envelope);
+    return letter;
+  }
+}

@@ -1,0 +1,178 @@
+// Checks a render pass's descriptor, and fills in its defaults.
+import { quote } from '../../base/errors.js';
+import {
+  type ColorAttachment,
+  type DepthStencilAttachment,
+  fixedLimits,
+  type RenderPassDescriptor,
+  TextureUsage,
+} from '../descriptors.js';
+import type { AttachmentDescription, PassDescription, Subresources } from '../driver/descriptions.js';
+import { Access } from '../driver/driver.js';
+import { textureFormats } from '../formats.js';
+import { Checker, requireUsage } from '../resources/checker.js';
+import { mipSize } from '../resources/describe-data.js';
+import { lookUp } from '../resources/lifetime.js';
+import type { Resource } from '../resources/resource.js';
+import { resourceOf } from '../resources/table.js';
+import type { UsageScope } from './usage-scope.js';
+
+export function passName(label: string): string {
+  return `pass ${quote(label)}`;
+}
+
+export function describePass(descriptor: RenderPassDescriptor): PassDescription {
+  const label = String(descriptor?.label ?? '');
+  return new PassReader(label).read(descriptor);
+}
+
+class PassReader {
+  private readonly check: Checker;
+  private readonly pass: PassDescription;
+  private readonly taken = new Set<string>();
+
+  constructor(label: string) {
+    this.check = new Checker(passName(label));
+    this.pass = { label, width: 0, height: 0, sampleCount: 0, colors: [], depth: null };
+  }
+
+  read(descriptor: RenderPassDescriptor): PassDescription {
+    const { check, pass } = this;
+    const { colorAttachments = [], depthStencilAttachment: depth } = check.object(
+      'the descriptor',
+      descriptor,
+    );
+    pass.colors = check
+      .objects('colorAttachments', colorAttachments, fixedLimits.maxColorAttachments)
+      .map((color) => this.color(color));
+    if (depth) pass.depth = this.depth(depth);
+    if (pass.width === 0) check.fail('it has no attachment. Give it a color or depth attachment.');
+    return pass;
+  }
+
+  private color(given: ColorAttachment): PassDescription['colors'][number] {
+    const { check } = this;
+    const { clearValue, loadOp = clearValue ? 'clear' : 'load' } = given;
+    const attachment = this.attachment(given, false, loadOp, given.storeOp);
+    if (given.resolveTarget !== undefined) {
+      const target = this.place(given.resolveTarget, 0, 0);
+      const { format, sampleCount } = target.description;
+      if (
+        this.pass.sampleCount === 1 ||
+        sampleCount !== 1 ||
+        format !== attachment.format ||
+        textureFormats[format].sampleType !== 'float'
+      ) {
+        check.fail(
+          `${resourceOf(given.texture)} cannot be resolved to ${target}. Resolve from 4 samples to 1, in one filterable format.`,
+          'RP_INCOMPATIBLE',
+        );
+      }
+    }
+    return {
+      ...attachment,
+      clearValue: [0, 1, 2, 3].map((channel) =>
+        clearValue ? check.number(`clearValue[${channel}]`, clearValue[channel]) : 0,
+      ),
+      resolveTarget: given.resolveTarget ?? 0,
+    };
+  }
+
+  private depth(given: DepthStencilAttachment): PassDescription['depth'] {
+    const { check } = this;
+    const { depthClearValue, depthLoadOp = depthClearValue === undefined ? 'load' : 'clear' } = given;
+    const attachment = this.attachment(given, true, depthLoadOp, given.depthStoreOp);
+    const readOnly = Boolean(given.depthReadOnly);
+    if (readOnly && (attachment.loadOp === 'clear' || attachment.storeOp === 'discard')) {
+      check.fail(
+        `${resourceOf(given.texture)} is read-only, so it cannot be cleared or discarded. Load and store it.`,
+      );
+    }
+    return {
+      ...attachment,
+      clearValue: check.number('depthClearValue', depthClearValue ?? 1, 0, 1),
+      stencilClearValue: check.integer('stencilClearValue', given.stencilClearValue ?? 0, 0, 255),
+      readOnly,
+    };
+  }
+
+  private attachment(
+    given: ColorAttachment | DepthStencilAttachment,
+    isDepth: boolean,
+    loadOp: string,
+    storeOp = 'store',
+  ): AttachmentDescription {
+    const { check, pass } = this;
+    const { mipLevel = 0, arrayLayer = 0 } = given;
+    const texture = this.place(given.texture, mipLevel, arrayLayer);
+    const { format, sampleCount } = texture.description;
+    if ((textureFormats[format].sampleType === 'depth') !== isDepth) {
+      check.fail(
+        `${texture} is ${format}, so it cannot be a ${isDepth ? 'depth' : 'color'} attachment. Use another format.`,
+        'RP_INCOMPATIBLE',
+      );
+    }
+    pass.sampleCount ||= sampleCount;
+    if (sampleCount !== pass.sampleCount) {
+      check.fail(
+        `${texture} has ${sampleCount}x samples, and another attachment ${pass.sampleCount}x. Give all the same.`,
+        'RP_INCOMPATIBLE',
+      );
+    }
+    return {
+      texture: texture.handle,
+      format,
+      mipLevel,
+      arrayLayer,
+      loadOp: check.choice('loadOp', loadOp, 'loadOp'),
+      storeOp: check.choice('storeOp', storeOp, 'storeOp'),
+    };
+  }
+
+  /** Checks that a level and layer can be drawn to, has the pass's size, and is given only once. */
+  private place(handle: number, mipLevel: number, arrayLayer: number): Resource<'texture'> {
+    const { check, pass } = this;
+    const texture = lookUp(handle, 'texture');
+    const { description } = texture;
+    requireUsage(texture, TextureUsage.RENDER_ATTACHMENT);
+    check.integer(`mipLevel of ${texture}`, mipLevel, 0, description.mipLevelCount - 1, 'RP_OUT_OF_BOUNDS');
+    check.integer(`arrayLayer of ${texture}`, arrayLayer, 0, description.layers - 1, 'RP_OUT_OF_BOUNDS');
+    const width = mipSize(description.width, mipLevel);
+    const height = mipSize(description.height, mipLevel);
+    pass.width ||= width;
+    pass.height ||= height;
+    if (width !== pass.width || height !== pass.height) {
+      check.fail(
+        `${texture} is ${width}x${height}, and another attachment ${pass.width}x${pass.height}. Give all the same size.`,
+        'RP_INCOMPATIBLE',
+      );
+    }
+    const key = `${handle} ${mipLevel} ${arrayLayer}`;
+    if (this.taken.has(key))
+      check.fail(`${texture} is attached twice. Use another texture, level or layer.`, 'RP_WRONG_USAGE');
+    this.taken.add(key);
+    return texture;
+  }
+}
+
+export function oneLevel(
+  baseMipLevel: number,
+  baseArrayLayer: number,
+  arrayLayerCount: number,
+): Subresources {
+  return { baseMipLevel, mipLevelCount: 1, baseArrayLayer, arrayLayerCount };
+}
+
+export function useAttachments(scope: UsageScope, { colors, depth }: PassDescription): void {
+  for (const { texture, mipLevel, arrayLayer, resolveTarget } of colors) {
+    scope.useTexture(resourceOf(texture), Access.colorAttachment, oneLevel(mipLevel, arrayLayer, 1));
+    if (resolveTarget !== 0)
+      scope.useTexture(resourceOf(resolveTarget), Access.colorAttachment, oneLevel(0, 0, 1));
+  }
+  if (depth === null) return;
+  scope.useTexture(
+    resourceOf(depth.texture),
+    depth.readOnly ? Access.depthRead : Access.depthWrite,
+    oneLevel(depth.mipLevel, depth.arrayLayer, 1),
+  );
+}

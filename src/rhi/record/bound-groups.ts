@@ -1,0 +1,137 @@
+import { RenderpipeError } from '../../base/errors.js';
+import { type Address, i32 } from '../../memory/views.js';
+import { fixedLimits } from '../descriptors.js';
+import { header, Op } from '../driver/stream.js';
+import { show } from '../resources/checker.js';
+import { lookUp } from '../resources/lifetime.js';
+import type { DynamicBinding, Resource } from '../resources/resource.js';
+import { nameOf } from '../resources/table.js';
+import type { UsageScope } from './usage-scope.js';
+
+const GROUPS = fixedLimits.maxBindGroups;
+const MAX_OFFSETS = fixedLimits.maxBindingsPerBindGroup;
+const COMMAND_WORDS = 3;
+const SET_BIND_GROUP = Op.setBindGroup;
+
+/** The most that one `write` can add, as a pipeline's layout limits its dynamic offsets. */
+export const MAX_GROUP_WORDS =
+  GROUPS * COMMAND_WORDS +
+  fixedLimits.maxDynamicUniformBuffersPerPipelineLayout +
+  fixedLimits.maxDynamicStorageBuffersPerPipelineLayout;
+
+type Pipeline = Resource<'renderPipeline' | 'computePipeline'>;
+
+/** The bind groups of a pass. They reach the stream only when a draw or dispatch needs them. */
+export class BoundGroups {
+  /** A bit for each group that the stream lacks. */
+  private changed = 0;
+  private readonly groups: (Resource<'bindGroup'> | null)[] = new Array(GROUPS).fill(null);
+  private readonly offsets: number[] = new Array(GROUPS * MAX_OFFSETS).fill(0);
+  private layout: readonly number[] = [];
+
+  /** Returns whether `match` must be called again. With a scope, the group's resources are used in it. */
+  set(
+    index: number,
+    handle: number,
+    offsets: number | ArrayLike<number> | undefined,
+    scope: UsageScope | null,
+  ): boolean {
+    const bound = this.groups[index];
+    if (bound === undefined || typeof index !== 'number') {
+      throw new RenderpipeError(
+        'RP_OUT_OF_BOUNDS',
+        `a bind group cannot have the index ${show(index)}. Use 0 to ${GROUPS - 1}.`,
+      );
+    }
+    const group = bound !== null && bound.handle === handle ? bound : lookUp(handle, 'bindGroup');
+    const dynamic = group.dynamicBindings;
+    const count = typeof offsets === 'number' ? 1 : (offsets?.length ?? 0);
+    if (count !== dynamic.length) {
+      throw new RenderpipeError(
+        'RP_INCOMPATIBLE',
+        `${group} takes ${dynamic.length} dynamic offsets, and got ${count}. Give one for each dynamic binding.`,
+      );
+    }
+    if (typeof offsets === 'number') checkOffset(group, dynamic[0], offsets);
+    else
+      for (let place = 0; place < count; place++)
+        checkOffset(group, dynamic[place], (offsets as ArrayLike<number>)[place]);
+    if (group !== bound) scope?.useGroup(group);
+    else if (count === 0) return false;
+
+    const first = index * MAX_OFFSETS;
+    if (typeof offsets === 'number') this.offsets[first] = offsets | 0;
+    else
+      for (let place = 0; place < count; place++)
+        this.offsets[first + place] = (offsets as ArrayLike<number>)[place] | 0;
+    this.changed |= 1 << index;
+    if (group === bound) return false;
+    this.groups[index] = group;
+    return bound === null || bound.description.layout !== group.description.layout;
+  }
+
+  /** Checks that the groups are those that the pipeline takes. */
+  match(pipeline: Pipeline): void {
+    const { layout } = pipeline.description;
+    for (let index = 0; index < layout.length; index++) {
+      const group = this.groups[index];
+      if (group === null) {
+        throw new RenderpipeError(
+          'RP_UNBOUND',
+          `${pipeline} takes a bind group at index ${index}, and none is set. Call setBindGroup first.`,
+        );
+      }
+      if (group.description.layout !== layout[index]) {
+        throw new RenderpipeError(
+          'RP_INCOMPATIBLE',
+          `${pipeline} takes a group with ${nameOf(layout[index])} at index ${index}, but ${group} has ${nameOf(group.description.layout)}. Create both with the same layout.`,
+        );
+      }
+      // A different layout disturbs its group and every later one.
+      if (this.layout[index] !== layout[index]) this.changed |= -1 << index;
+    }
+    this.layout = layout;
+  }
+
+  /** The groups that the matched pipeline takes. */
+  matched(): Resource[] {
+    return this.groups.slice(0, this.layout.length) as Resource[];
+  }
+
+  /** Writes the changed groups that the matched pipeline takes, and returns the address after them. */
+  write(start: Address): Address {
+    const words = i32;
+    const needed = (1 << this.layout.length) - 1;
+    let at = start;
+    for (let pending = this.changed & needed, index = 0; pending !== 0; pending >>= 1, index++) {
+      if ((pending & 1) === 0) continue;
+      const group = this.groups[index] as Resource;
+      const count = group.dynamicBindings.length;
+      words[at] = header(SET_BIND_GROUP, COMMAND_WORDS + count);
+      words[at + 1] = index;
+      words[at + 2] = group.handle;
+      at += COMMAND_WORDS;
+      for (let place = 0; place < count; place++) words[at++] = this.offsets[index * MAX_OFFSETS + place];
+    }
+    this.changed &= ~needed;
+    return at;
+  }
+
+  /** A new stream begins, which has none of them. */
+  rewriteAll(): void {
+    this.changed = -1;
+  }
+
+  clear(): void {
+    this.groups.fill(null);
+  }
+}
+
+function checkOffset(group: Resource, binding: DynamicBinding, offset: number): void {
+  // Alignments are powers of two.
+  if ((offset & -binding.alignment) === offset && offset >= 0 && offset <= binding.maxOffset) return;
+  throw new RenderpipeError(
+    'RP_OUT_OF_BOUNDS',
+    `${group} cannot have the dynamic offset ${show(offset)} into ${binding.buffer}. Use a multiple of ${binding.alignment} from 0 to ${binding.maxOffset}.`,
+  );
+}

@@ -1,0 +1,111 @@
+// A range of a pass that a worker records, as a list of its own with one step. Two nested tasks make it: the user's
+// loop, and then one of ours that finishes the list whatever became of the first, so the executor never waits in vain.
+import { setting } from '../../base/settings/values.js';
+import { t } from '../../memory/schema.js';
+import { type Address, i32 } from '../../memory/views.js';
+import { atomics } from '../../platform/atomics.js';
+import { defineTask, launch } from '../../tasks/define.js';
+import type { TaskEvent } from '../../tasks/graph.js';
+import type { DrawLoop } from '../draw-loop.js';
+import { launchSecondary, readPass, secondariesAllowed } from '../execute/translation.js';
+import type { DrawEncoder } from '../lists.js';
+import { changeHolds, dropHolds } from '../resources/lifetime.js';
+import { Row, rowOf, State } from '../resources/table.js';
+import { recordSpan } from '../spans.js';
+import { DrawRecorder } from './draws.js';
+import type { DynamicValues } from './dynamic-state.js';
+import {
+  createListRow,
+  freeListRow,
+  List,
+  ListKind,
+  listRowOf,
+  markFinished,
+  Part,
+  Step,
+  setEvent,
+  Use,
+} from './list-row.js';
+
+/** More than one, so that a thread which starts late does not hold up the pass. */
+export const MAX_CHUNKS_PER_THREAD = 2;
+
+export interface ChunkPlan {
+  readonly list: number;
+  /** The pass's description, which the pass's own list keeps. */
+  readonly pass: Address;
+  readonly dynamic: DynamicValues;
+  readonly begin: number;
+  readonly end: number;
+}
+
+export const chunkPlan = t.struct({
+  list: t.i32,
+  pass: t.i32,
+  dynamic: t.array(t.array(t.f64)),
+  begin: t.i32,
+  end: t.i32,
+});
+
+/** Returns the chunk's list. Its hold keeps usable what the launching body releases before the loop has run. */
+export function launchChunk<Args>(loop: DrawLoop<Args>, args: Args, plan: Omit<ChunkPlan, 'list'>): number {
+  const list = createListRow(ListKind.chunk, loop.name);
+  changeHolds(1);
+  let recorded: TaskEvent;
+  try {
+    recorded = loop.launch(args, { ...plan, list });
+  } catch (error) {
+    freeListRow(list);
+    dropHolds(1);
+    throw error;
+  }
+  launch(finishChunk, { list }, { after: [recorded], nested: true, priority: 'high' });
+  return list;
+}
+
+export function recordChunk({ list, pass, dynamic }: ChunkPlan, record: (draws: DrawEncoder) => void): void {
+  const began = recordSpan.begin();
+  const draws = new DrawRecorder(listRowOf(list), readPass(pass), -1);
+  draws.dynamic.restore(dynamic);
+  let failed = true;
+  try {
+    record(draws);
+    failed = false;
+  } finally {
+    const step = draws.commit(pass);
+    i32[step + Step.discarded] = Number(failed);
+    recordSpan.end(began, i32[step + Step.weight]);
+  }
+}
+
+const finishChunk = defineTask({
+  name: 'RHI finish chunk',
+  args: { list: t.i32 },
+  run({ list }) {
+    const row = listRowOf(list);
+    const step = i32[row + List.firstStep];
+    try {
+      if (step === 0 || !canTranslateNow(step)) return;
+      const { job, event } = launchSecondary(
+        i32[step + Step.pass],
+        [i32[i32[step + Step.parts] + Part.stream]],
+        i32[step + Step.weight],
+      );
+      i32[step + Step.secondary] = job;
+      setEvent(step + Step.after, event);
+    } finally {
+      markFinished(row);
+      dropHolds(1);
+    }
+  },
+});
+
+function canTranslateNow(step: Address): boolean {
+  if (i32[step + Step.discarded] || i32[step + Step.weight] < setting('rhi.minDrawsPerChunk')) return false;
+  if (!setting('rhi.pairedTranslation') || !secondariesAllowed()) return false;
+  for (let place = 0; place < i32[step + Step.useCount]; place++) {
+    const resource = i32[i32[step + Step.uses] + place * Use.words + Use.resource];
+    if (atomics.load(i32, rowOf(resource) + Row.state) !== State.created) return false;
+  }
+  return true;
+}

@@ -1,0 +1,109 @@
+import { RenderpipeError } from '../../base/errors.js';
+import { type Address, i32 } from '../../memory/views.js';
+import { BufferUsage, TextureUsage } from '../descriptors.js';
+import { Access } from '../driver/driver.js';
+import { encode, header, Op, wordsOf } from '../driver/stream.js';
+import type { ComputePassEncoder } from '../lists.js';
+import { Checker, requireRange, requireUsage } from '../resources/checker.js';
+import { lookUp } from '../resources/lifetime.js';
+import type { Resource } from '../resources/resource.js';
+import { session } from '../session.js';
+import { passName } from './attachments.js';
+import { BoundGroups, MAX_GROUP_WORDS } from './bound-groups.js';
+import { Needs, Step, StepKind, take } from './list-row.js';
+import type { ListWriter, OpenPass } from './list-writer.js';
+import type { UsageScope } from './usage-scope.js';
+
+const STREAM_WORDS = wordsOf(Op.setComputePipeline) + MAX_GROUP_WORDS + wordsOf(Op.dispatch) + 1;
+
+/** Each dispatch is a step with all of its state, so barriers and new primaries can come between any two. */
+export class ComputePass implements ComputePassEncoder, OpenPass {
+  readonly name: string;
+  private readonly writer: ListWriter;
+  private readonly check: Checker;
+  private readonly groups = new BoundGroups();
+  private readonly steps: Address[] = [];
+  private pipeline: Resource<'computePipeline'> | null = null;
+
+  constructor(writer: ListWriter, label: string) {
+    this.name = passName(label);
+    this.writer = writer;
+    this.check = new Checker(this.name);
+    writer.debug(Op.pushDebugGroup, label || 'Compute', 1);
+  }
+
+  setPipeline(pipeline: number): void {
+    this.requireOpen();
+    this.pipeline = lookUp(pipeline, 'computePipeline');
+  }
+
+  setBindGroup(index: number, group: number, dynamicOffsets?: number | ArrayLike<number>): void {
+    this.requireOpen();
+    this.groups.set(index, group, dynamicOffsets, null);
+  }
+
+  dispatchWorkgroups(x: number, y = 1, z = 1): void {
+    this.useState();
+    const limit = session().limits.maxComputeWorkgroupsPerDimension;
+    this.append(
+      Op.dispatch,
+      [x, y, z].map((count) => this.check.integer('a workgroup count', count, 0, limit, 'RP_OUT_OF_BOUNDS')),
+    );
+  }
+
+  dispatchWorkgroupsIndirect(handle: number, offset = 0): void {
+    const scope = this.useState();
+    const buffer = lookUp(handle, 'buffer');
+    requireUsage(buffer, BufferUsage.INDIRECT);
+    requireRange(buffer, offset, 12);
+    scope.useBuffer(buffer, Access.indirect);
+    this.append(Op.dispatchIndirect, [handle, offset]);
+  }
+
+  end(): void {
+    this.requireOpen();
+    this.writer.pass = null;
+    this.writer.debug(Op.popDebugGroup, '', -1);
+    this.writer.ended();
+  }
+
+  discard(): void {
+    for (const step of this.steps) i32[step + Step.discarded] = 1;
+  }
+
+  private requireOpen(): void {
+    if (this.writer.pass !== this)
+      throw new RenderpipeError('RP_RHI_LIST_STATE', `${this.name} has ended. Begin another pass.`);
+  }
+
+  private useState(): UsageScope {
+    this.requireOpen();
+    const pipeline =
+      this.pipeline ?? this.check.fail('a dispatch has no pipeline. Call setPipeline first.', 'RP_UNBOUND');
+    this.groups.match(pipeline);
+    const scope = this.writer.scope();
+    scope.keep(pipeline);
+    for (const group of this.groups.matched()) scope.useGroup(group);
+    return scope;
+  }
+
+  private append(op: number, fields: number[]): void {
+    const { writer, groups } = this;
+    const stream = take(writer.row, STREAM_WORDS);
+    groups.rewriteAll();
+    const afterState = groups.write(
+      encode(stream, Op.setComputePipeline, [(this.pipeline as Resource).handle]),
+    );
+    i32[encode(afterState, op, fields)] = header(Op.end, 1);
+    const needs = groups.matched().some(bindsAttachment) ? Needs.graphics : Needs.compute;
+    this.steps.push(writer.step(StepKind.commands, needs, stream));
+  }
+}
+
+/** Attachments never leave the graphics queue, since sharing them would cost their compression. */
+function bindsAttachment(group: Resource): boolean {
+  return group.uses.some(
+    ({ resource: { description } }) =>
+      description.kind === 'texture' && description.usage & TextureUsage.RENDER_ATTACHMENT,
+  );
+}

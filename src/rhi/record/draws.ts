@@ -1,0 +1,313 @@
+// The hot path of recording: bench/draws.js measures it. State is only noted when it is set, and is checked and written
+// when a draw needs it. That drops redundant binds, and lets a new stream begin between any two draws.
+import { RenderpipeError } from '../../base/errors.js';
+import { type Address, i32 } from '../../memory/views.js';
+import { BufferUsage } from '../descriptors.js';
+import type { PassDescription } from '../driver/descriptions.js';
+import { Access } from '../driver/driver.js';
+import { encode, header, Op, wordsOf } from '../driver/stream.js';
+import type { DrawEncoder } from '../lists.js';
+import { requireRange, requireUsage, show } from '../resources/checker.js';
+import { writesDepthStencil } from '../resources/describe-pipelines.js';
+import { lookUp } from '../resources/lifetime.js';
+import { type Resource, signatureOf } from '../resources/resource.js';
+import { passName, useAttachments } from './attachments.js';
+import { BoundGroups, MAX_GROUP_WORDS } from './bound-groups.js';
+import { DynamicState, MAX_DYNAMIC_WORDS } from './dynamic-state.js';
+import { appendStep, keepText, Needs, Part, Step, StepKind, take } from './list-row.js';
+import { UsageScope } from './usage-scope.js';
+import { MAX_INPUT_WORDS, VertexInputs } from './vertex-inputs.js';
+
+const DRAW = header(Op.draw, wordsOf(Op.draw));
+const DRAW_INDEXED = header(Op.drawIndexed, wordsOf(Op.drawIndexed));
+const SET_PIPELINE = header(Op.setRenderPipeline, wordsOf(Op.setRenderPipeline));
+const JUMP_WORDS = 2;
+/** Room for a draw with all of its state, and for the jump or end after it. */
+const ROOM =
+  MAX_GROUP_WORDS +
+  MAX_INPUT_WORDS +
+  MAX_DYNAMIC_WORDS +
+  wordsOf(Op.setRenderPipeline) +
+  wordsOf(Op.drawIndexed) +
+  JUMP_WORDS;
+const FIRST_BLOCK_WORDS = 256;
+const MAX_BLOCK_WORDS = 16_000;
+
+/** A stream of draws, or the chunk list that will hold one. */
+interface RecordedPart {
+  stream: Address;
+  draws: number;
+  chunk: number;
+}
+
+export class DrawRecorder implements DrawEncoder {
+  private readonly scope = new UsageScope();
+  protected readonly parts: RecordedPart[] = [];
+  readonly dynamic: DynamicState;
+  private readonly row: Address;
+  private readonly pass: PassDescription;
+  private readonly signature: string;
+  private readonly drawsPerPart: number;
+  private readonly groups = new BoundGroups();
+  private readonly inputs = new VertexInputs();
+  private pipeline: Resource<'renderPipeline'> | null = null;
+  private writtenPipeline = 0;
+  /** Whether all state but the groups' offsets has been checked and written. */
+  private settled = false;
+  private closed = false;
+  /** The open stream, or 0, and its draws. */
+  private stream: Address = 0;
+  private draws = 0;
+  private cursor: Address = 0;
+  /** There is ROOM at any cursor below this. */
+  private limit: Address = 0;
+  private blockWords = FIRST_BLOCK_WORDS;
+
+  constructor(row: Address, pass: PassDescription, drawsPerPart: number) {
+    this.row = row;
+    this.pass = pass;
+    this.drawsPerPart = drawsPerPart;
+    this.signature = signatureOf(pass.colors, pass.depth, pass.sampleCount);
+    this.dynamic = new DynamicState(pass);
+    useAttachments(this.scope, pass);
+  }
+
+  setPipeline(handle: number): void {
+    this.requireOpen();
+    if (this.pipeline !== null && this.pipeline.handle === handle) return;
+    const pipeline = lookUp(handle, 'renderPipeline');
+    if (pipeline.signature !== this.signature) {
+      throw this.incompatible(
+        `has ${this.signature}, but ${pipeline} draws to ${pipeline.signature}. Create a pipeline for these attachments`,
+      );
+    }
+    if (this.pass.depth?.readOnly && writesDepthStencil(pipeline.description)) {
+      throw this.incompatible(
+        `has read-only depth, but ${pipeline} writes to it. Turn its depth and stencil writes off`,
+      );
+    }
+    this.scope.keep(pipeline);
+    this.pipeline = pipeline;
+    this.settled = false;
+  }
+
+  setBindGroup(index: number, group: number, dynamicOffsets?: number | ArrayLike<number>): void {
+    this.requireOpen();
+    if (this.groups.set(index, group, dynamicOffsets, this.scope)) this.settled = false;
+  }
+
+  setVertexBuffer(slot: number, buffer: number, offset = 0): void {
+    this.requireOpen();
+    if (this.inputs.setVertexBuffer(slot, buffer, offset, this.scope)) this.settled = false;
+  }
+
+  setIndexBuffer(buffer: number, format: string, offset = 0): void {
+    this.requireOpen();
+    if (this.inputs.setIndexBuffer(buffer, format, offset, this.scope)) this.settled = false;
+  }
+
+  setViewport(x: number, y: number, width: number, height: number, minDepth = 0, maxDepth = 1): void {
+    this.changeDynamic().setViewport(x, y, width, height, minDepth, maxDepth);
+  }
+
+  setScissorRect(x: number, y: number, width: number, height: number): void {
+    this.changeDynamic().setScissorRect(x, y, width, height);
+  }
+
+  setBlendConstant(color: ArrayLike<number>): void {
+    this.changeDynamic().setBlendConstant(color);
+  }
+
+  setStencilReference(reference: number): void {
+    this.changeDynamic().setStencilReference(reference);
+  }
+
+  draw(vertexCount: number, instanceCount = 1, firstVertex = 0, firstInstance = 0): void {
+    const at = this.beginDraw();
+    const { inputs } = this;
+    if (!areCounts(vertexCount, instanceCount, firstVertex, firstInstance))
+      throw this.badCounts(vertexCount, instanceCount, firstVertex, firstInstance);
+    if (
+      firstVertex + vertexCount > inputs.vertexLimit ||
+      firstInstance + instanceCount > inputs.instanceLimit
+    ) {
+      throw inputs.overrun(firstVertex + vertexCount, firstInstance + instanceCount, -1);
+    }
+    const words = i32;
+    words[at] = DRAW;
+    words[at + 1] = vertexCount;
+    words[at + 2] = instanceCount;
+    words[at + 3] = firstVertex;
+    words[at + 4] = firstInstance;
+    this.endDraw(at + 5);
+  }
+
+  drawIndexed(
+    indexCount: number,
+    instanceCount = 1,
+    firstIndex = 0,
+    baseVertex = 0,
+    firstInstance = 0,
+  ): void {
+    const at = this.beginDraw();
+    const { inputs } = this;
+    if (!areCounts(indexCount, instanceCount, firstIndex, firstInstance) || (baseVertex | 0) !== baseVertex) {
+      throw this.badCounts(indexCount, instanceCount, firstIndex, baseVertex, firstInstance);
+    }
+    if (firstIndex + indexCount > inputs.indexLimit || firstInstance + instanceCount > inputs.instanceLimit) {
+      throw inputs.overrun(0, firstInstance + instanceCount, firstIndex + indexCount);
+    }
+    const words = i32;
+    words[at] = DRAW_INDEXED;
+    words[at + 1] = indexCount;
+    words[at + 2] = instanceCount;
+    words[at + 3] = firstIndex;
+    words[at + 4] = baseVertex;
+    words[at + 5] = firstInstance;
+    this.endDraw(at + 6);
+  }
+
+  drawIndirect(buffer: number, offset = 0): void {
+    this.drawFrom(Op.drawIndirect, buffer, offset, 16);
+  }
+
+  drawIndexedIndirect(buffer: number, offset = 0): void {
+    this.drawFrom(Op.drawIndexedIndirect, buffer, offset, 20);
+  }
+
+  insertDebugMarker(label: string): void {
+    this.requireOpen();
+    this.makeRoom();
+    this.cursor = encode(this.cursor, Op.insertDebugMarker, [keepText(this.row, String(label))]);
+  }
+
+  /** Appends all that was recorded to the list as one step, and forbids further recording. */
+  commit(passText: Address): Address {
+    this.endPart();
+    this.closed = true;
+    this.settled = false;
+    const { row, parts } = this;
+    const step = appendStep(row, StepKind.pass, Needs.graphics);
+    i32[step + Step.pass] = passText;
+    i32[step + Step.parts] = take(row, parts.length * Part.words);
+    i32[step + Step.partCount] = parts.length;
+    parts.forEach(({ stream, draws, chunk }, place) => {
+      const part = i32[step + Step.parts] + place * Part.words;
+      i32[part + Part.stream] = stream;
+      i32[part + Part.draws] = draws;
+      i32[part + Part.chunk] = chunk;
+      i32[step + Step.weight] += draws;
+    });
+    this.scope.commit(row, step);
+    return step;
+  }
+
+  protected requireOpen(): void {
+    if (this.closed)
+      throw new RenderpipeError(
+        'RP_RHI_LIST_STATE',
+        `${passName(this.pass.label)} has ended. Begin another pass.`,
+      );
+  }
+
+  protected unbindAll(): void {
+    this.pipeline = null;
+    this.groups.clear();
+    this.inputs.clear();
+    this.settled = false;
+  }
+
+  protected endPart(): void {
+    if (this.stream === 0) return;
+    i32[this.cursor++] = header(Op.end, 1);
+    this.parts.push({ stream: this.stream, draws: this.draws, chunk: 0 });
+    this.stream = 0;
+    this.draws = 0;
+    this.writtenPipeline = 0;
+    this.groups.rewriteAll();
+    this.inputs.rewriteAll();
+    this.dynamic.restore(this.dynamic.values);
+    this.settled = false;
+  }
+
+  private drawFrom(op: number, handle: number, offset: number, bytes: number): void {
+    const at = this.beginDraw();
+    const buffer = lookUp(handle, 'buffer');
+    requireUsage(buffer, BufferUsage.INDIRECT);
+    requireRange(buffer, offset, bytes);
+    if (op === Op.drawIndexedIndirect && this.inputs.indexLimit < 0) throw this.inputs.overrun(0, 0, 0);
+    this.scope.useBuffer(buffer, Access.indirect);
+    i32[at] = header(op, 3);
+    i32[at + 1] = handle;
+    i32[at + 2] = offset;
+    this.endDraw(at + 3);
+  }
+
+  /** Writes the state that the draw lacks, and returns where the draw goes. */
+  private beginDraw(): Address {
+    if (!this.settled || this.cursor >= this.limit) this.settle();
+    this.cursor = this.groups.write(this.cursor);
+    return this.cursor;
+  }
+
+  private endDraw(next: Address): void {
+    this.cursor = next;
+    if (++this.draws === this.drawsPerPart) this.endPart();
+  }
+
+  private settle(): void {
+    this.requireOpen();
+    const { pipeline } = this;
+    if (pipeline === null)
+      throw new RenderpipeError(
+        'RP_UNBOUND',
+        `a draw in ${passName(this.pass.label)} has no pipeline. Call setPipeline first.`,
+      );
+    this.groups.match(pipeline);
+    this.inputs.match(pipeline);
+    this.makeRoom();
+    let at = this.cursor;
+    if (this.writtenPipeline !== pipeline.handle) {
+      this.writtenPipeline = pipeline.handle;
+      i32[at++] = SET_PIPELINE;
+      i32[at++] = pipeline.handle;
+    }
+    this.cursor = this.inputs.write(this.dynamic.write(at));
+    this.settled = true;
+  }
+
+  private makeRoom(): void {
+    if (this.cursor >= this.limit) {
+      const block = take(this.row, this.blockWords);
+      if (this.stream !== 0) {
+        i32[this.cursor] = header(Op.jump, JUMP_WORDS);
+        i32[this.cursor + 1] = block;
+      }
+      this.cursor = block;
+      this.limit = block + this.blockWords - ROOM;
+      this.blockWords = Math.min(this.blockWords * 4, MAX_BLOCK_WORDS);
+    }
+    if (this.stream === 0) this.stream = this.cursor;
+  }
+
+  private changeDynamic(): DynamicState {
+    this.requireOpen();
+    this.settled = false;
+    return this.dynamic;
+  }
+
+  private incompatible(problem: string): RenderpipeError {
+    return new RenderpipeError('RP_INCOMPATIBLE', `${passName(this.pass.label)} ${problem}.`);
+  }
+
+  private badCounts(...counts: number[]): RenderpipeError {
+    return new RenderpipeError(
+      'RP_BAD_ARGUMENT',
+      `a draw with ${this.pipeline} cannot have the arguments ${counts.map(show).join(', ')}. Use whole numbers, and no negative counts.`,
+    );
+  }
+}
+
+function areCounts(a: number, b: number, c: number, d: number): boolean {
+  return (a | 0) === a && (b | 0) === b && (c | 0) === c && (d | 0) === d && (a | b | c | d) >= 0;
+}

@@ -1,0 +1,95 @@
+import type { Address } from '../../memory/views.js';
+import type { PassDescription } from '../driver/descriptions.js';
+import { encode, Op, wordsOf } from '../driver/stream.js';
+import { Checker } from '../resources/checker.js';
+import { passName } from './attachments.js';
+
+const OPS = [Op.setViewport, Op.setScissorRect, Op.setBlendConstant, Op.setStencilReference];
+const [VIEWPORT, SCISSOR, BLEND_CONSTANT, STENCIL_REFERENCE] = OPS.keys();
+
+export const MAX_DYNAMIC_WORDS = OPS.reduce((sum, op) => sum + wordsOf(op), 0);
+
+/** The fields of each of those commands, in that order. */
+export type DynamicValues = readonly (readonly number[])[];
+
+/** The state of a pass that is not in its pipelines. A chunk inherits it. */
+export class DynamicState {
+  /** Replaced, never changed, so that it can be saved by reference. */
+  values: DynamicValues;
+  private changed = -1;
+  private readonly pass: PassDescription;
+  private readonly check: Checker;
+
+  constructor(pass: PassDescription) {
+    const { width, height } = pass;
+    this.pass = pass;
+    this.check = new Checker(passName(pass.label));
+    this.values = [[0, 0, width, height, 0, 1], [0, 0, width, height], [0, 0, 0, 0], [0]];
+  }
+
+  setViewport(x: number, y: number, width: number, height: number, minDepth: number, maxDepth: number): void {
+    const values = [x, y, width, height, minDepth, maxDepth];
+    const depthsFit = minDepth >= 0 && minDepth <= maxDepth && maxDepth <= 1;
+    if (
+      !values.every(Number.isFinite) ||
+      !this.holds(x, y, width, height) ||
+      Math.fround(width * height) === 0 ||
+      !depthsFit
+    ) {
+      this.outside(`the viewport ${values.join(', ')}`, 'and its depths in order from 0 to 1');
+    }
+    this.set(VIEWPORT, values);
+  }
+
+  setScissorRect(x: number, y: number, width: number, height: number): void {
+    const values = [x, y, width, height];
+    if (!values.every(Number.isInteger) || !this.holds(x, y, width, height))
+      this.outside(`the scissor ${values.join(', ')}`, 'in whole pixels');
+    this.set(SCISSOR, values);
+  }
+
+  setBlendConstant(color: ArrayLike<number>): void {
+    this.set(
+      BLEND_CONSTANT,
+      [0, 1, 2, 3].map((channel) => this.check.number('the blend constant', color?.[channel])),
+    );
+  }
+
+  setStencilReference(reference: number): void {
+    this.set(STENCIL_REFERENCE, [this.check.integer('the stencil reference', reference, 0, 255)]);
+  }
+
+  /** Takes on `values`, all of which are then written again. */
+  restore(values: DynamicValues): void {
+    this.values = values;
+    this.changed = -1;
+  }
+
+  /** Writes what has changed, and returns the address after it. */
+  write(start: Address): Address {
+    let at = start;
+    for (let place = 0; this.changed !== 0 && place < OPS.length; place++) {
+      if (this.changed & (1 << place)) at = encode(at, OPS[place], this.values[place]);
+    }
+    this.changed = 0;
+    return at;
+  }
+
+  private set(place: number, fields: number[]): void {
+    this.values = this.values.with(place, fields);
+    this.changed |= 1 << place;
+  }
+
+  private holds(x: number, y: number, width: number, height: number): boolean {
+    return (
+      Math.min(x, y, width, height) >= 0 && x + width <= this.pass.width && y + height <= this.pass.height
+    );
+  }
+
+  private outside(what: string, also: string): never {
+    return this.check.fail(
+      `${what} does not fit. Keep it within ${this.pass.width}x${this.pass.height}, ${also}.`,
+      'RP_OUT_OF_BOUNDS',
+    );
+  }
+}

@@ -1,0 +1,152 @@
+import { RenderpipeError } from '../../base/errors.js';
+import { allocateZeroed } from '../../memory/heap.js';
+import { type Address, f64, i32 } from '../../memory/views.js';
+import { atomics } from '../../platform/atomics.js';
+import { createEvent } from '../../tasks/graph.js';
+import { type TextureRegion, TextureUsage } from '../descriptors.js';
+import { Access } from '../driver/driver.js';
+import { Op } from '../driver/stream.js';
+import { textureFormats } from '../formats.js';
+import { Readback } from '../host.js';
+import type { ImmediateList } from '../lists.js';
+import { Mail } from '../mailbox.js';
+import { Checker } from '../resources/checker.js';
+import { lookUp } from '../resources/lifetime.js';
+import { session } from '../session.js';
+import {
+  createListRow,
+  List,
+  ListKind,
+  listName,
+  listRowOf,
+  lookUpList,
+  markFinished,
+  Needs,
+  Step,
+  StepKind,
+  setEvent,
+} from './list-row.js';
+import { ListWriter } from './list-writer.js';
+import { Recorder } from './recorder.js';
+import { Region } from './regions.js';
+
+/** The immediate list is a series of lists: each submit sends one off, and the next command begins another. */
+class ImmediateWriter extends ListWriter {
+  private list = 0;
+  private readonly translateNow: (() => void) | null;
+
+  constructor(translateNow: (() => void) | null) {
+    super(0);
+    this.translateNow = translateNow;
+  }
+
+  override open(): Address {
+    if (this.row === 0) {
+      this.list = createListRow(ListKind.immediate, 'Immediate');
+      this.row = listRowOf(this.list);
+    }
+    return super.open();
+  }
+
+  override ended(): void {
+    if (this.translateNow === null || !this.atRest()) return;
+    this.submit();
+    this.translateNow();
+  }
+
+  atRest(): boolean {
+    return this.pass === null && this.uploads.size === 0;
+  }
+
+  submit(): void {
+    const { row, list } = this;
+    if (!this.atRest()) throw this.leftOpen(this.unclosed() as string);
+    if (row === 0 || i32[row + List.firstStep] === 0) return;
+    // Debug groups carry over, since all of these lists run on one queue.
+    const debugDepth = i32[row + List.debugDepth];
+    this.row = 0;
+    markFinished(row);
+    session().submissions.send(Mail.list, list);
+    if (debugDepth > 0) i32[this.open() + List.debugDepth] = debugDepth;
+  }
+}
+
+export class ImmediateRecorder extends Recorder<ImmediateWriter> implements ImmediateList {
+  private readbacks: Readback[] = [];
+
+  /** Under bypass, `translateNow` is called as each command or pass ends. */
+  constructor(translateNow: (() => void) | null) {
+    super(new ImmediateWriter(translateNow));
+  }
+
+  submit(lists: readonly number[] = []): void {
+    const rows = new Checker('submit').array('lists', lists, Infinity).map(lookUpList);
+    const repeated = rows.find(
+      (row, place) => atomics.load(i32, row + List.enqueued) !== 0 || rows.indexOf(row) !== place,
+    );
+    if (repeated !== undefined) {
+      throw new RenderpipeError(
+        'RP_RHI_LIST_STATE',
+        `${listName(repeated)} is submitted twice. Record a new list for each submit.`,
+      );
+    }
+    this.writer.submit();
+    for (const row of rows) atomics.store(i32, row + List.enqueued, 1);
+    for (const list of lists) session().submissions.send(Mail.list, list);
+  }
+
+  submitIfAtRest(): void {
+    if (this.writer.atRest()) this.writer.submit();
+  }
+
+  readBuffer(
+    handle: number,
+    offset = 0,
+    size = lookUp(handle, 'buffer').description.size - offset,
+  ): Readback {
+    const buffer = this.useBuffer(this.begin(), handle, Access.copySource, offset, size);
+    if (size === 0)
+      throw new RenderpipeError(
+        'RP_OUT_OF_BOUNDS',
+        `${buffer}: the readback is empty. Read at least 4 bytes.`,
+      );
+    return this.read(Op.readBuffer, [handle, offset, size], size);
+  }
+
+  readTexture(texture: number, where?: TextureRegion): Readback {
+    const scope = this.begin();
+    const region = new Region(texture, TextureUsage.COPY_SRC, where);
+    region.use(scope, Access.copySource);
+    return this.read(Op.readTexture, region.fields, region.bytes);
+  }
+
+  present(texture: number, surface: number): void {
+    const scope = this.begin();
+    const region = new Region(texture, TextureUsage.COPY_SRC);
+    const { format } = region.texture.description;
+    if (textureFormats[format].sampleType !== 'float')
+      region.check.fail(`${format} cannot be presented. Use a format such as rgba8unorm.`, 'RP_WRONG_USAGE');
+    region.check.number('the surface', surface);
+    region.use(scope, Access.copySource);
+    f64[(this.writer.step(StepKind.present, Needs.graphics, 0) + Step.surface) / 2] = surface;
+    this.submitIfAtRest();
+  }
+
+  /** Between bodies, after a submit. */
+  freeUnclaimedReadbacks(): void {
+    for (const { claimed, address } of this.readbacks)
+      if (!claimed) session().submissions.send(Mail.freeWhenDone, address);
+    this.readbacks.length = 0;
+  }
+
+  private read(op: number, fields: number[], bytes: number): Readback {
+    // Zeroed, since nothing is delivered when the resource could not be created.
+    const target = allocateZeroed(bytes);
+    const step = this.writer.command(Needs.graphics, op, ...fields, target);
+    const readback = new Readback(createEvent(), target, bytes);
+    setEvent(step + Step.done, readback.ready);
+    this.readbacks.push(readback);
+    this.writer.ended();
+    return readback;
+  }
+}

@@ -1,0 +1,35 @@
+import { RenderpipeError } from '../../base/errors.js';
+import { i32 } from '../../memory/views.js';
+import type { RhiList } from '../lists.js';
+import { List, ListKind, listName, lookUpList } from './list-row.js';
+import { ListWriter } from './list-writer.js';
+import { ComputeRecorder, Recorder } from './recorder.js';
+
+/** Lets `record` write a user's list. A failure finishes the list, so that whatever is submitted after it can run. */
+export function lendList(
+  list: number,
+  graphics: boolean,
+  record: (list: RhiList) => void,
+  keepOpen: boolean,
+): void {
+  const row = lookUpList(list);
+  const writer = ListWriter.claim(row);
+  let failed = true;
+  let leftOpen: RenderpipeError | null = null;
+  try {
+    if (graphics && i32[row + List.kind] === ListKind.compute) {
+      throw new RenderpipeError(
+        'RP_WRONG_USAGE',
+        `${listName(row)} is a compute list, which has no graphics commands. Use device.recordCompute.`,
+      );
+    }
+    record(graphics ? new Recorder(writer) : (new ComputeRecorder(writer) as Recorder));
+    failed = false;
+  } finally {
+    if (writer.row !== 0) {
+      leftOpen = writer.closeAll();
+      writer.release(failed || leftOpen !== null || !keepOpen);
+    }
+  }
+  if (leftOpen !== null) throw leftOpen;
+}

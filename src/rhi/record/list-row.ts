@@ -1,0 +1,200 @@
+// An RHI list in shared memory: a row, pages that it allocates from, and a chain of steps in those pages. A step is a
+// render pass, a dispatch or one other command, with the summary of what it reads and writes.
+//
+// One recorder at a time claims the row and writes it with plain stores. Finishing stores the status and rings the
+// executor, which reads nothing else until it sees that. The executor frees the pages once the list is submitted, and
+// the handle once the GPU is done.
+import { quote, RenderpipeError } from '../../base/errors.js';
+import { type Block, heap } from '../../memory/blocks.js';
+import { indexOf } from '../../memory/handles.js';
+import { allocate, free } from '../../memory/heap.js';
+import { loadText, storeText } from '../../memory/text.js';
+import { ring } from '../../memory/threads.js';
+import { type Address, f64, i32, layout } from '../../memory/views.js';
+import { atomics } from '../../platform/atomics.js';
+import type { TaskEvent } from '../../tasks/graph.js';
+import type { RhiListHandle } from '../descriptors.js';
+import type { RhiListStatus } from '../device-api.js';
+import { session } from '../session.js';
+
+export const MAX_LISTS = 32_768;
+
+export const List = layout(
+  'kind',
+  'label',
+  'status',
+  'claimed',
+  'enqueued',
+  // The least capable queue that can run all of it.
+  'needs',
+  'debugDepth',
+  'firstStep',
+  'lastStep',
+  'pages',
+  'cursor',
+  'limit',
+  'belongings',
+);
+
+export const ListKind = { ordinary: 0, compute: 1, pipe: 2, immediate: 3, chunk: 4 } as const;
+export const Status = { recording: 0, finished: 1, submitted: 2 } as const;
+export const Needs = { transfer: 0, compute: 1, graphics: 2 } as const;
+
+export const Step = layout(
+  // Events. The step waits for `after`, and the executor triggers `done` when the GPU has finished the list.
+  'after',
+  'afterHigh',
+  'done',
+  'doneHigh',
+  'surface',
+  'surfaceHigh',
+  'kind',
+  'next',
+  'discarded',
+  'stream',
+  'uses',
+  'useCount',
+  // What translating it costs, in draws.
+  'weight',
+  // Of a pass: its description as JSON, and its parts.
+  'pass',
+  'parts',
+  'partCount',
+  // Of a chunk that is being translated already: the job, whose event is `after`.
+  'secondary',
+);
+
+export const StepKind = { commands: 0, pass: 1, present: 2 } as const;
+
+/** A run of a pass's draws that binds its own state: a stream, or a chunk list whose one step has the stream. */
+export const Part = layout('stream', 'draws', 'chunk');
+
+/** Each use holds a reference. A buffer's range is in bytes; a texture's is levels and then layers. */
+export const Use = layout('resource', 'access', 'start', 'count', 'firstLayer', 'layerCount');
+
+const Page = layout('next', 'padding');
+const PAGE_WORDS = 2048;
+const Belonging = layout('next', 'value', 'isBlock');
+
+export function getEvent(field: Address): TaskEvent {
+  return f64[field / 2] as TaskEvent;
+}
+
+export function setEvent(field: Address, event: TaskEvent): void {
+  f64[field / 2] = event;
+}
+
+export function listRowOf(list: number): Address {
+  return session().listRows + indexOf(list) * List.words;
+}
+
+export function createListRow(kind: number, label: string): RhiListHandle {
+  const text = storeText(label);
+  const list = session().listPool.allocate();
+  if (list === 0) {
+    free(text);
+    throw new RenderpipeError(
+      'RP_TABLE_FULL',
+      `list ${quote(label)} cannot be created while ${MAX_LISTS} others exist. Submit every list that you create.`,
+    );
+  }
+  const row = listRowOf(list);
+  i32.fill(0, row, row + List.words);
+  i32[row + List.kind] = kind;
+  i32[row + List.label] = text;
+  return list as RhiListHandle;
+}
+
+export function listName(row: Address): string {
+  return `list ${quote(loadText(i32[row + List.label]))}`;
+}
+
+/** Checks the handle of a list that the user created. */
+export function lookUpList(list: number): Address {
+  if (
+    (list | 0) === list &&
+    session().listPool.isLive(list) &&
+    i32[listRowOf(list) + List.kind] <= ListKind.compute
+  )
+    return listRowOf(list);
+  throw new RenderpipeError(
+    'RP_STALE_HANDLE',
+    `${String(list)} is not an RHI list, or the GPU has finished it. Create a new one with device.createList.`,
+  );
+}
+
+export function statusOf(list: number): RhiListStatus {
+  const { listPool } = session();
+  if (!listPool.isLive(list)) return 'done';
+  const status = atomics.load(i32, listRowOf(list) + List.status);
+  return listPool.isLive(list) ? (['recording', 'finished', 'submitted'] as const)[status] : 'done';
+}
+
+export function markFinished(row: Address): void {
+  atomics.store(i32, row + List.status, Status.finished);
+  ring(session().duties.executorThread);
+}
+
+/** Memory that lasts until the list has been submitted. */
+export function take(row: Address, words: number): Address {
+  const even = words + (words & 1);
+  const cursor = i32[row + List.cursor];
+  if (cursor + even <= i32[row + List.limit]) {
+    i32[row + List.cursor] = cursor + even;
+    return cursor;
+  }
+  // A large request gets a page to itself, and leaves the current one open.
+  const alone = even > PAGE_WORDS / 4;
+  const page = allocate((alone ? Page.words + even : PAGE_WORDS) * 4);
+  i32[page + Page.next] = i32[row + List.pages];
+  i32[row + List.pages] = page;
+  if (!alone) {
+    i32[row + List.cursor] = page + Page.words + even;
+    i32[row + List.limit] = page + PAGE_WORDS;
+  }
+  return page + Page.words;
+}
+
+/** Has the list free a heap address, or a block, with its pages. */
+export function adopt(row: Address, value: number, isBlock = false): void {
+  const belonging = take(row, Belonging.words);
+  i32[belonging + Belonging.next] = i32[row + List.belongings];
+  i32[belonging + Belonging.value] = value;
+  i32[belonging + Belonging.isBlock] = Number(isBlock);
+  i32[row + List.belongings] = belonging;
+}
+
+export function keepText(row: Address, text: string): Address {
+  const address = storeText(text);
+  adopt(row, address);
+  return address;
+}
+
+export function appendStep(row: Address, kind: number, needs: number): Address {
+  const step = take(row, Step.words);
+  for (let word = 0; word < Step.words; word++) i32[step + word] = 0;
+  i32[step + Step.kind] = kind;
+  const last = i32[row + List.lastStep];
+  i32[last === 0 ? row + List.firstStep : last + Step.next] = step;
+  i32[row + List.lastStep] = step;
+  if (needs > i32[row + List.needs]) i32[row + List.needs] = needs;
+  return step;
+}
+
+export function freePages(row: Address): void {
+  for (let at = i32[row + List.belongings]; at !== 0; at = i32[at + Belonging.next]) {
+    const value = i32[at + Belonging.value];
+    if (i32[at + Belonging.isBlock]) heap.free(value as Block<Uint8Array>);
+    else free(value);
+  }
+  for (let page = i32[row + List.pages]; page !== 0; ) {
+    const next = i32[page + Page.next];
+    free(page);
+    page = next;
+  }
+}
+
+export function freeListRow(list: number): void {
+  free(i32[listRowOf(list) + List.label]);
+  session().listPool.free(list);
+}

@@ -1,0 +1,301 @@
+// The commands of a list outside its passes. Each checks its arguments, notes what it uses, and appends a step.
+import { RenderpipeError } from '../../base/errors.js';
+import { type Block, heap } from '../../memory/blocks.js';
+import { type Address, i32, u8 } from '../../memory/views.js';
+import { NO_EVENT, requireEvent, type TaskEvent } from '../../tasks/graph.js';
+import { BufferUsage, type RenderPassDescriptor, type TextureRegion, TextureUsage } from '../descriptors.js';
+import { Access } from '../driver/driver.js';
+import { Op } from '../driver/stream.js';
+import { textureFormats } from '../formats.js';
+import type { ComputeList, ComputePassEncoder, RenderPassEncoder, RhiList, UploadArray } from '../lists.js';
+import { bytesOf, Checker, requireRange, requireUsage, show } from '../resources/checker.js';
+import { lookUp } from '../resources/lifetime.js';
+import type { Resource } from '../resources/resource.js';
+import { describePass, oneLevel } from './attachments.js';
+import { ComputePass } from './compute-pass.js';
+import { adopt, List, ListKind, listName, Needs, Step, setEvent, take } from './list-row.js';
+import { BYTES_PER_WEIGHT, type ListWriter } from './list-writer.js';
+import { Region } from './regions.js';
+import { RenderPass } from './render-pass.js';
+import type { UsageScope } from './usage-scope.js';
+
+export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements ComputeList {
+  readonly writer: Writer;
+
+  constructor(writer: Writer) {
+    this.writer = writer;
+  }
+
+  beginComputePass(descriptor?: { label?: string }): ComputePassEncoder {
+    this.writer.open();
+    const pass = new ComputePass(this.writer, String(descriptor?.label ?? ''));
+    this.writer.pass = pass;
+    return pass;
+  }
+
+  writeBuffer(handle: number, offset: number, data: ArrayBufferView): void {
+    const scope = this.begin();
+    const bytes = bytesOf(data, lookUp(handle, 'buffer'));
+    this.useBuffer(scope, handle, Access.copyTarget, offset, bytes.length);
+    if (bytes.length === 0) return;
+    this.weigh(
+      this.writer.command(Needs.transfer, Op.writeBuffer, handle, offset, bytes.length, this.copy(bytes)),
+      bytes.length,
+    );
+    this.writer.ended();
+  }
+
+  writeTexture(texture: number, data: ArrayBufferView, where?: TextureRegion): void {
+    const scope = this.begin();
+    const region = new Region(texture, TextureUsage.COPY_DST, where);
+    const bytes = bytesOf(data, region.texture);
+    region.requireColor();
+    if (bytes.length !== region.bytes) {
+      region.check.fail(
+        `${bytes.length} bytes were given for ${region.size.join('x')} texels. Give ${region.bytes}, tightly packed.`,
+        'RP_OUT_OF_BOUNDS',
+      );
+    }
+    region.use(scope, Access.copyTarget);
+    this.weigh(
+      this.writer.command(Needs.graphics, Op.writeTexture, ...region.fields, this.copy(bytes)),
+      bytes.length,
+    );
+    this.writer.ended();
+  }
+
+  beginUpload<Data extends UploadArray>(
+    handle: number,
+    offset: number,
+    type: { new (length: number): Data; readonly BYTES_PER_ELEMENT: number },
+    length: number,
+  ): Block<Data> {
+    const { writer } = this;
+    const bytes = length * type?.BYTES_PER_ELEMENT;
+    const buffer = this.useBuffer(this.begin(), handle, Access.copyTarget, offset, bytes);
+    const block = heap.allocate(type as never, length) as Block<Data>;
+    adopt(writer.row, block, true);
+    const step = writer.command(
+      Needs.transfer,
+      Op.writeBuffer,
+      handle,
+      offset,
+      bytes,
+      heap.view(block).byteOffset / 4,
+    );
+    i32[step + Step.discarded] = Number(bytes === 0);
+    this.weigh(step, bytes);
+    writer.uploads.set(block, { step, buffer });
+    return block;
+  }
+
+  endUpload(block: Block<UploadArray>, after: TaskEvent = NO_EVENT): void {
+    const { writer } = this;
+    const upload = writer.uploads.get(block);
+    if (upload === undefined) {
+      throw new RenderpipeError(
+        'RP_RHI_LIST_STATE',
+        `${show(block)} is not an open upload of ${listName(writer.open())}. End each block from beginUpload once.`,
+      );
+    }
+    requireEvent(after, 'endUpload()');
+    writer.uploads.delete(block);
+    setEvent(upload.step + Step.after, after);
+    writer.ended();
+  }
+
+  clearBuffer(handle: number, offset = 0, size = lookUp(handle, 'buffer').description.size - offset): void {
+    this.useBuffer(this.begin(), handle, Access.copyTarget, offset, size);
+    if (size > 0) this.emit(Needs.transfer, Op.clearBuffer, handle, offset, size);
+  }
+
+  copyBufferToBuffer(
+    source: number,
+    sourceOffset: number,
+    target: number,
+    targetOffset: number,
+    size: number,
+  ): void {
+    const scope = this.begin();
+    this.useBuffer(scope, source, Access.copySource, sourceOffset, size);
+    this.useBuffer(scope, target, Access.copyTarget, targetOffset, size);
+    if (size > 0)
+      this.emit(Needs.transfer, Op.copyBufferToBuffer, source, sourceOffset, target, targetOffset, size);
+  }
+
+  copyBufferToTexture(source: number, offset: number, target: number, where?: TextureRegion): void {
+    const scope = this.begin();
+    const region = new Region(target, TextureUsage.COPY_DST, where);
+    region.requireColor();
+    region.use(scope, Access.copyTarget);
+    this.useTexels(scope, source, Access.copySource, offset, region);
+    this.emit(Needs.graphics, Op.copyBufferToTexture, ...region.fields, source, offset);
+  }
+
+  copyTextureToBuffer(source: number, target: number, offset: number, where?: TextureRegion): void {
+    const scope = this.begin();
+    const region = new Region(source, TextureUsage.COPY_SRC, where);
+    region.use(scope, Access.copySource);
+    this.useTexels(scope, target, Access.copyTarget, offset, region);
+    this.emit(Needs.graphics, Op.copyTextureToBuffer, ...region.fields, target, offset);
+  }
+
+  copyTextureToTexture(
+    source: number,
+    target: number,
+    sourceRegion?: TextureRegion,
+    targetPlace?: TextureRegion,
+  ): void {
+    const scope = this.begin();
+    const from = new Region(source, TextureUsage.COPY_SRC, sourceRegion);
+    const to = new Region(target, TextureUsage.COPY_DST, { ...targetPlace, size: from.size });
+    if (from.texture.description.format !== to.texture.description.format) {
+      from.check.fail(
+        `its format differs from that of ${to.texture}. Copy between textures of one format.`,
+        'RP_INCOMPATIBLE',
+      );
+    }
+    from.use(scope, Access.copySource);
+    to.use(scope, Access.copyTarget);
+    this.emit(Needs.graphics, Op.copyTextureToTexture, ...from.fields, target, to.mipLevel, ...to.origin);
+  }
+
+  writeTimestamp(querySet: number, index: number): void {
+    this.useQueries(this.begin(), querySet, index, 1);
+    this.emit(Needs.graphics, Op.writeTimestamp, querySet, index);
+  }
+
+  resolveQuerySet(querySet: number, first: number, count: number, target: number, offset: number): void {
+    const scope = this.begin();
+    this.useQueries(scope, querySet, first, count);
+    const buffer = lookUp(target, 'buffer');
+    requireUsage(buffer, BufferUsage.QUERY_RESOLVE);
+    requireRange(buffer, offset, count * 8, 8);
+    scope.useBuffer(buffer, Access.copyTarget, offset, count * 8);
+    this.emit(Needs.graphics, Op.resolveQuerySet, querySet, first, count, target, offset);
+  }
+
+  pushDebugGroup(label: string): void {
+    this.writer.open();
+    this.writer.debug(Op.pushDebugGroup, label, 1);
+  }
+
+  popDebugGroup(): void {
+    const row = this.writer.open();
+    if (i32[row + List.debugDepth] === 0) {
+      throw new RenderpipeError(
+        'RP_RHI_LIST_STATE',
+        `${listName(row)} has no debug group to pop. Pop once for each push.`,
+      );
+    }
+    this.writer.debug(Op.popDebugGroup, '', -1);
+    this.writer.ended();
+  }
+
+  insertDebugMarker(label: string): void {
+    this.writer.open();
+    this.writer.debug(Op.insertDebugMarker, label, 0);
+    this.writer.ended();
+  }
+
+  finish(): void {
+    const { writer } = this;
+    const row = writer.open();
+    if (i32[row + List.kind] > ListKind.compute) {
+      throw new RenderpipeError(
+        'RP_RHI_LIST_STATE',
+        `${listName(row)} belongs to the runtime, which finishes it. Leave it as it is.`,
+      );
+    }
+    const unclosed = writer.unclosed();
+    if (unclosed !== null) throw writer.leftOpen(unclosed);
+    writer.closeAll();
+    writer.release(true);
+  }
+
+  protected begin(): UsageScope {
+    this.writer.open();
+    return this.writer.scope();
+  }
+
+  protected emit(needs: number, op: number, ...fields: number[]): void {
+    this.writer.command(needs, op, ...fields);
+    this.writer.ended();
+  }
+
+  protected useBuffer(
+    scope: UsageScope,
+    handle: number,
+    access: number,
+    offset: number,
+    size: number,
+    alignment = 4,
+  ): Resource {
+    const buffer = lookUp(handle, 'buffer');
+    requireUsage(buffer, access === Access.copySource ? BufferUsage.COPY_SRC : BufferUsage.COPY_DST);
+    requireRange(buffer, offset, size, alignment);
+    scope.useBuffer(buffer, access, offset, size);
+    return buffer;
+  }
+
+  private useTexels(scope: UsageScope, buffer: number, access: number, offset: number, region: Region): void {
+    this.useBuffer(
+      scope,
+      buffer,
+      access,
+      offset,
+      Math.ceil(region.bytes / 4) * 4,
+      Math.max(4, region.texelBytes),
+    );
+  }
+
+  private useQueries(scope: UsageScope, handle: number, first: number, count: number): void {
+    const querySet = lookUp(handle, 'querySet');
+    const check = new Checker(querySet.toString());
+    check.integer('the index', first, 0, querySet.description.count - 1, 'RP_OUT_OF_BOUNDS');
+    check.integer('the count', count, 1, querySet.description.count - first, 'RP_OUT_OF_BOUNDS');
+    scope.keep(querySet);
+  }
+
+  private copy(bytes: Uint8Array): Address {
+    const data = take(this.writer.row, Math.ceil(bytes.length / 4));
+    u8.set(bytes, data * 4);
+    return data;
+  }
+
+  private weigh(step: Address, bytes: number): void {
+    i32[step + Step.weight] += bytes / BYTES_PER_WEIGHT;
+  }
+}
+
+export class Recorder<Writer extends ListWriter = ListWriter>
+  extends ComputeRecorder<Writer>
+  implements RhiList
+{
+  beginRenderPass(descriptor: RenderPassDescriptor): RenderPassEncoder {
+    this.writer.open();
+    const pass = new RenderPass(this.writer, describePass(descriptor));
+    this.writer.pass = pass;
+    return pass;
+  }
+
+  generateMipmaps(handle: number): void {
+    this.writer.open();
+    const { texture, check } = new Region(handle, TextureUsage.COPY_SRC);
+    const { format, layers, mipLevelCount } = texture.description;
+    requireUsage(texture, TextureUsage.COPY_DST);
+    if (textureFormats[format].sampleType !== 'float') {
+      check.fail(
+        `${format} cannot be filtered, so its mips cannot be generated. Write each level.`,
+        'RP_WRONG_USAGE',
+      );
+    }
+    for (let level = 1; level < mipLevelCount; level++) {
+      const scope = this.begin();
+      scope.useTexture(texture, Access.copySource, oneLevel(level - 1, 0, layers));
+      scope.useTexture(texture, Access.copyTarget, oneLevel(level, 0, layers));
+      this.writer.command(Needs.graphics, Op.downsample, handle, level);
+    }
+    this.writer.ended();
+  }
+}

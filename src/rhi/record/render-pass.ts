@@ -1,0 +1,86 @@
+import { context } from '../../base/context.js';
+import { setting } from '../../base/settings/values.js';
+import { type Address, i32 } from '../../memory/views.js';
+import type { DrawLoop } from '../draw-loop.js';
+import type { PassDescription } from '../driver/descriptions.js';
+import type { RenderPassEncoder } from '../lists.js';
+import { Checker } from '../resources/checker.js';
+import { session } from '../session.js';
+import { recordSpan } from '../spans.js';
+import { passName } from './attachments.js';
+import { launchChunk, MAX_CHUNKS_PER_THREAD } from './chunks.js';
+import { DrawRecorder } from './draws.js';
+import { keepText, Step } from './list-row.js';
+import type { ListWriter, OpenPass } from './list-writer.js';
+
+export class RenderPass extends DrawRecorder implements RenderPassEncoder, OpenPass {
+  readonly name: string;
+  private readonly writer: ListWriter;
+  private readonly text: Address;
+  private readonly began = recordSpan.begin();
+
+  constructor(writer: ListWriter, pass: PassDescription) {
+    super(writer.row, pass, setting('rhi.minDrawsPerChunk'));
+    this.name = passName(pass.label);
+    this.writer = writer;
+    this.text = keepText(writer.row, JSON.stringify(pass));
+  }
+
+  drawParallel<Args>(loop: DrawLoop<Args>, count: number, args: Args, options?: { grain?: number }): void {
+    this.requireOpen();
+    const check = new Checker(this.name);
+    if (typeof loop?.runHere !== 'function')
+      check.fail('drawParallel got no loop. Give it one from defineDrawLoop.', 'RP_BAD_ARGUMENT');
+    check.integer('the count', count, 0, 2 ** 31 - 1, 'RP_BAD_ARGUMENT');
+    const grain = check.integer(
+      'the grain',
+      options?.grain ?? setting('rhi.minItemsPerRecorder'),
+      1,
+      2 ** 31 - 1,
+      'RP_BAD_ARGUMENT',
+    );
+    const { workers } = session();
+    // Outside a body or task, there is nothing for the chunks to be nested in.
+    const parallel = workers > 0 && context.depth > 0 && setting('rhi.parallelRecording');
+    const chunks = parallel ? Math.min(Math.floor(count / grain), (workers + 1) * MAX_CHUNKS_PER_THREAD) : 0;
+    const { values } = this.dynamic;
+    this.unbindAll();
+    if (chunks > 0) this.endPart();
+    for (let place = 0; place < chunks; place++) {
+      const range = {
+        begin: Math.floor((count * place) / chunks),
+        end: Math.floor((count * (place + 1)) / chunks),
+      };
+      this.parts.push({
+        stream: 0,
+        draws: 0,
+        chunk: launchChunk(loop, args, { pass: this.text, dynamic: values, ...range }),
+      });
+    }
+    if (chunks > 0 || count === 0) return;
+    try {
+      loop.runHere(this, args, count);
+    } finally {
+      this.unbindAll();
+      this.dynamic.restore(values);
+    }
+  }
+
+  end(): void {
+    this.requireOpen();
+    this.finish();
+    this.writer.ended();
+  }
+
+  /** The step stays, so that the executor drops its references and collects its chunks. */
+  discard(): void {
+    i32[this.finish() + Step.discarded] = 1;
+  }
+
+  private finish(): Address {
+    this.writer.pass = null;
+    const step = this.commit(this.text);
+    recordSpan.end(this.began, i32[step + Step.weight]);
+    return step;
+  }
+}

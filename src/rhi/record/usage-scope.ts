@@ -1,0 +1,133 @@
+import { RenderpipeError } from '../../base/errors.js';
+import { type Address, i32 } from '../../memory/views.js';
+import type { Subresources } from '../driver/descriptions.js';
+import { Access, WRITES } from '../driver/driver.js';
+import { addReference, dropReference } from '../resources/lifetime.js';
+import type { Resource } from '../resources/resource.js';
+import { rowOf } from '../resources/table.js';
+import { Step, take, Use } from './list-row.js';
+
+let scopesBegun = 0;
+
+/** Nothing orders the accesses within a step, so a write excludes every other kind of access. */
+export function conflicts(accesses: number): boolean {
+  return (accesses & WRITES) !== 0 && (accesses & (accesses - 1)) !== 0;
+}
+
+export function conflictError(resource: Resource, accesses: number): RenderpipeError {
+  const names = Object.entries(Access).flatMap(([name, bit]) => (accesses & bit ? [name] : []));
+  return new RenderpipeError(
+    'RP_WRONG_USAGE',
+    `${resource} is used as ${names.join(' and ')} in one pass, dispatch or copy. Write it in one, and use it in the next.`,
+  );
+}
+
+function overlap(startA: number, countA: number, startB: number, countB: number): boolean {
+  return startA < startB + countB && startB < startA + countA;
+}
+
+/**
+ * Gathers what one step reads and writes, and retains it. A mark on each Resource makes a repeated use cheap. Scopes
+ * that interleave on a thread overwrite each other's marks, which only repeats entries: the executor merges them.
+ */
+export class UsageScope {
+  private id = ++scopesBegun;
+  private readonly entries: number[] = [];
+  private length = 0;
+
+  /** Retains a resource that needs no barrier. */
+  keep(resource: Resource): void {
+    if (resource.scope !== this.id) this.append(resource, Access.none, 0, 0, 0, 0);
+  }
+
+  useBuffer(buffer: Resource, access: number, offset = 0, size = 0): void {
+    const before = buffer.scope === this.id ? buffer.scopeAccess : 0;
+    if ((before & access) !== 0) return;
+    if (conflicts(before | access)) throw conflictError(buffer, before | access);
+    this.append(buffer, access, offset, size, 0, 0);
+  }
+
+  useTexture(texture: Resource, access: number, range: Subresources): void {
+    const {
+      baseMipLevel: level,
+      mipLevelCount: levels,
+      baseArrayLayer: layer,
+      arrayLayerCount: layers,
+    } = range;
+    const { entries } = this;
+    if (texture.scope === this.id) {
+      const latest = texture.scopeEntry;
+      const repeated =
+        entries[latest + Use.access] === access &&
+        entries[latest + Use.start] === level &&
+        entries[latest + Use.count] === levels &&
+        entries[latest + Use.firstLayer] === layer &&
+        entries[latest + Use.layerCount] === layers;
+      if (repeated) return;
+      const mayConflict = conflicts(texture.scopeAccess | access);
+      for (let at = 0; mayConflict && at < this.length; at += Use.words) {
+        const both = entries[at + Use.access] | access;
+        if (
+          entries[at + Use.resource] === texture.handle &&
+          conflicts(both) &&
+          overlap(level, levels, entries[at + Use.start], entries[at + Use.count]) &&
+          overlap(layer, layers, entries[at + Use.firstLayer], entries[at + Use.layerCount])
+        )
+          throw conflictError(texture, both);
+      }
+    }
+    this.append(texture, access, level, levels, layer, layers);
+  }
+
+  useGroup(group: Resource): void {
+    if (group.scope === this.id) return;
+    for (const { resource, access, range } of group.uses) {
+      if (range === null) this.useBuffer(resource, access);
+      else this.useTexture(resource, access, range);
+    }
+    this.keep(group);
+  }
+
+  /** Hands the entries, and their references, to a step. */
+  commit(row: Address, step: Address): void {
+    const { entries, length } = this;
+    const uses = take(row, length);
+    for (let word = 0; word < length; word++) i32[uses + word] = entries[word];
+    i32[step + Step.uses] = uses;
+    i32[step + Step.useCount] = length / Use.words;
+    this.restart();
+  }
+
+  abandon(): void {
+    if (this.length === 0) return;
+    for (let at = 0; at < this.length; at += Use.words) dropReference(rowOf(this.entries[at + Use.resource]));
+    this.restart();
+  }
+
+  private restart(): void {
+    this.length = 0;
+    this.id = ++scopesBegun;
+  }
+
+  private append(
+    resource: Resource,
+    access: number,
+    start: number,
+    count: number,
+    firstLayer: number,
+    layerCount: number,
+  ): void {
+    addReference(resource.handle, resource.row);
+    const { entries, length: at } = this;
+    entries[at + Use.resource] = resource.handle;
+    entries[at + Use.access] = access;
+    entries[at + Use.start] = start;
+    entries[at + Use.count] = count;
+    entries[at + Use.firstLayer] = firstLayer;
+    entries[at + Use.layerCount] = layerCount;
+    this.length = at + Use.words;
+    resource.scopeAccess = resource.scope === this.id ? resource.scopeAccess | access : access;
+    resource.scope = this.id;
+    resource.scopeEntry = at;
+  }
+}

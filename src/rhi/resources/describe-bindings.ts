@@ -1,0 +1,215 @@
+// Checks the descriptors of bind groups and their layouts, and fills in their defaults.
+import {
+  type BindGroupDescriptor,
+  type BindGroupEntry,
+  type BindGroupLayoutDescriptor,
+  type BindGroupLayoutEntry,
+  BufferUsage,
+  fixedLimits,
+  ShaderStage,
+  TextureUsage,
+} from '../descriptors.js';
+import type { GroupEntry, LayoutEntry } from '../driver/descriptions.js';
+import { textureFormats } from '../formats.js';
+import { session } from '../session.js';
+import { type Checker, requireRange, requireUsage } from './checker.js';
+import type { Fields } from './describe-data.js';
+import { lookUp } from './lifetime.js';
+
+export function describeBindGroupLayout(
+  check: Checker,
+  descriptor: BindGroupLayoutDescriptor,
+): Fields<'bindGroupLayout'> {
+  const entries = check
+    .objects('entries', descriptor.entries, fixedLimits.maxBindingsPerBindGroup)
+    .map((entry) => describeLayoutEntry(check, entry))
+    .sort((a, b) => a.binding - b.binding);
+  check.distinct(
+    'binding',
+    entries.map(({ binding }) => binding),
+  );
+  return { entries };
+}
+
+function describeLayoutEntry(check: Checker, entry: BindGroupLayoutEntry): LayoutEntry {
+  const { buffer, sampler, texture, storageTexture: storage } = entry;
+  const binding = check.integer('binding', entry.binding, 0, 999);
+  const field = (name: string) => `${name} of binding ${binding}`;
+  if ([buffer, sampler, texture, storage].filter(Boolean).length !== 1) {
+    check.fail(
+      `binding ${binding} is not of one kind. Give it exactly one of buffer, sampler, texture and storageTexture.`,
+    );
+  }
+  const described: LayoutEntry = {
+    binding,
+    visibility: check.flags(field('visibility'), entry.visibility, ShaderStage),
+    buffer: !buffer
+      ? null
+      : {
+          type: check.oneOf(field('type'), buffer.type ?? 'uniform', [
+            'uniform',
+            'storage',
+            'read-only-storage',
+          ]),
+          hasDynamicOffset: Boolean(buffer.hasDynamicOffset),
+        },
+    sampler: !sampler
+      ? null
+      : {
+          type: check.oneOf(field('type'), sampler.type ?? 'filtering', [
+            'filtering',
+            'non-filtering',
+            'comparison',
+          ]),
+        },
+    texture: !texture
+      ? null
+      : {
+          sampleType: check.oneOf(field('sampleType'), texture.sampleType ?? 'float', [
+            'float',
+            'unfilterable-float',
+            'depth',
+            'uint',
+            'sint',
+          ]),
+          viewDimension: check.choice(field('viewDimension'), texture.viewDimension ?? '2d', 'viewDimension'),
+          multisampled: Boolean(texture.multisampled),
+        },
+    storageTexture: !storage
+      ? null
+      : {
+          format: check.keyOf(field('format'), storage.format, textureFormats),
+          access: check.oneOf(field('access'), storage.access ?? 'write-only', [
+            'write-only',
+            'read-only',
+            'read-write',
+          ]),
+          viewDimension: check.oneOf(field('viewDimension'), storage.viewDimension ?? '2d', [
+            '2d',
+            '2d-array',
+          ]),
+        },
+  };
+  const writes = described.buffer?.type === 'storage' || (storage && storage.access !== 'read-only');
+  if (writes && described.visibility & ShaderStage.VERTEX) {
+    check.fail(
+      `binding ${binding} is writable in the vertex stage. Make it read-only, or take VERTEX out of its visibility.`,
+    );
+  }
+  return described;
+}
+
+export function describeBindGroup(check: Checker, descriptor: BindGroupDescriptor): Fields<'bindGroup'> {
+  const layout = lookUp(descriptor.layout, 'bindGroupLayout');
+  const given = check.objects('entries', descriptor.entries, fixedLimits.maxBindingsPerBindGroup);
+  const expected = layout.description.entries;
+  const entries = expected.map((slot): GroupEntry => {
+    const entry = given.find(({ binding }) => binding === slot.binding);
+    const part = slot.buffer ? 'buffer' : slot.sampler ? 'sampler' : 'texture';
+    if (entry?.[part] === undefined) {
+      return check.fail(
+        `${layout} has a ${part} at binding ${slot.binding}, but none was given. Add an entry with one.`,
+        'RP_INCOMPATIBLE',
+      );
+    }
+    return {
+      binding: slot.binding,
+      buffer: part === 'buffer' ? bindBuffer(check, slot, entry) : null,
+      sampler: part === 'sampler' ? bindSampler(check, slot, entry) : null,
+      texture: part === 'texture' ? bindTexture(check, slot, entry) : null,
+    };
+  });
+  if (given.length !== expected.length) {
+    check.fail(
+      `it has ${given.length} entries, and ${layout} has ${expected.length}. Give one for each binding.`,
+      'RP_INCOMPATIBLE',
+    );
+  }
+  return { layout: layout.handle, entries };
+}
+
+function bindBuffer(check: Checker, slot: LayoutEntry, entry: BindGroupEntry): GroupEntry['buffer'] {
+  const { limits } = session();
+  const buffer = lookUp(entry.buffer as number, 'buffer');
+  const uniform = slot.buffer?.type === 'uniform';
+  const { offset = 0, size = buffer.description.size - offset } = entry;
+  requireUsage(buffer, uniform ? BufferUsage.UNIFORM : BufferUsage.STORAGE);
+  requireRange(
+    buffer,
+    offset,
+    size,
+    uniform ? limits.minUniformBufferOffsetAlignment : limits.minStorageBufferOffsetAlignment,
+  );
+  check.size(
+    `the bound size of ${buffer}`,
+    size,
+    uniform ? limits.maxUniformBufferBindingSize : limits.maxStorageBufferBindingSize,
+  );
+  return { buffer: buffer.handle, offset, size };
+}
+
+function bindSampler(check: Checker, slot: LayoutEntry, entry: BindGroupEntry): number {
+  const sampler = lookUp(entry.sampler as number, 'sampler');
+  const { compare, magFilter, minFilter, mipmapFilter } = sampler.description;
+  const type = compare
+    ? 'comparison'
+    : [magFilter, minFilter, mipmapFilter].includes('linear')
+      ? 'filtering'
+      : 'non-filtering';
+  const expected = slot.sampler?.type;
+  if (type !== expected && !(type === 'non-filtering' && expected === 'filtering')) {
+    check.fail(
+      `${sampler} is ${type}, but binding ${slot.binding} is ${expected}. Change one to match.`,
+      'RP_INCOMPATIBLE',
+    );
+  }
+  return sampler.handle;
+}
+
+function bindTexture(check: Checker, slot: LayoutEntry, entry: BindGroupEntry): GroupEntry['texture'] {
+  const texture = lookUp(entry.texture as number, 'texture');
+  const { width, height, layers, format, mipLevelCount: levels, sampleCount } = texture.description;
+  const { storageTexture: storage, texture: sampled } = slot;
+  requireUsage(texture, storage ? TextureUsage.STORAGE_BINDING : TextureUsage.TEXTURE_BINDING);
+  const mismatch = (has: string, wanted: string) =>
+    check.fail(
+      `${texture} has ${has}, but binding ${slot.binding} takes ${wanted}. Change one to match.`,
+      'RP_INCOMPATIBLE',
+    );
+  const within = (field: keyof BindGroupEntry, initial: number, min: number, max: number) =>
+    check.integer(`${field} of ${texture}`, entry[field] ?? initial, min, max, 'RP_OUT_OF_BOUNDS');
+
+  const dimension = storage?.viewDimension ?? sampled?.viewDimension ?? '2d';
+  const baseMipLevel = within('baseMipLevel', 0, 0, levels - 1);
+  const maxLevels = storage ? 1 : levels - baseMipLevel;
+  const baseArrayLayer = within('baseArrayLayer', 0, 0, layers - 1);
+  const layersWanted = { '2d': 1, cube: 6, '2d-array': 0 }[dimension];
+  const arrayLayerCount = within(
+    'arrayLayerCount',
+    layersWanted || layers - baseArrayLayer,
+    1,
+    layers - baseArrayLayer,
+  );
+  if (layersWanted && arrayLayerCount !== layersWanted)
+    mismatch(`${arrayLayerCount} layers bound`, `${layersWanted}`);
+  if (dimension === 'cube' && width !== height)
+    mismatch(`a size of ${width}x${height}`, 'a cube, which is square');
+  if (storage && storage.format !== format) mismatch(`the format ${format}`, storage.format);
+  if (sampled) {
+    const { sampleType } = textureFormats[format];
+    const readsAsFloat =
+      sampled.sampleType === 'unfilterable-float' && (sampleType === 'float' || sampleType === 'depth');
+    if (sampleType !== sampled.sampleType && !readsAsFloat)
+      mismatch(`${sampleType} samples`, sampled.sampleType);
+    if (sampled.multisampled !== sampleCount > 1)
+      mismatch(`${sampleCount}x samples`, sampled.multisampled ? '4x' : '1x');
+  }
+  return {
+    texture: texture.handle,
+    dimension,
+    baseMipLevel,
+    mipLevelCount: within('mipLevelCount', maxLevels, 1, maxLevels),
+    baseArrayLayer,
+    arrayLayerCount,
+  };
+}

@@ -1,0 +1,193 @@
+// Checks the descriptors of pipelines, and fills in their defaults.
+import {
+  type BlendComponent,
+  type ColorTarget,
+  type ComputePipelineDescriptor,
+  fixedLimits,
+  type ProgrammableStage,
+  type RenderPipelineDescriptor,
+  type StencilFace,
+  type VertexBufferLayout,
+} from '../descriptors.js';
+import type { RenderPipelineDescription } from '../driver/descriptions.js';
+import { textureFormats, vertexFormats } from '../formats.js';
+import { type Checker, show } from './checker.js';
+import type { Fields } from './describe-data.js';
+import { lookUp } from './lifetime.js';
+
+export function describeComputePipeline(
+  check: Checker,
+  descriptor: ComputePipelineDescriptor,
+): Fields<'computePipeline'> {
+  return {
+    layout: describeLayout(check, descriptor.layout),
+    compute: describeStage(check, 'compute', descriptor.compute),
+  };
+}
+
+export function describeRenderPipeline(
+  check: Checker,
+  descriptor: RenderPipelineDescriptor,
+): Fields<'renderPipeline'> {
+  const { vertex, fragment, primitive, depthStencil, multisample } = descriptor;
+  const pipeline: Fields<'renderPipeline'> = {
+    layout: describeLayout(check, descriptor.layout),
+    vertex: {
+      ...describeStage(check, 'vertex', vertex),
+      buffers: describeVertexBuffers(check, vertex.buffers ?? []),
+    },
+    fragment: fragment ? describeStage(check, 'fragment', fragment) : null,
+    targets: check
+      .objects('fragment.targets', fragment ? fragment.targets : [], fixedLimits.maxColorAttachments)
+      .map((target) => describeTarget(check, target)),
+    primitive: {
+      topology: check.choice('topology', primitive?.topology ?? 'triangle-list', 'topology'),
+      frontFace: check.oneOf('frontFace', primitive?.frontFace ?? 'ccw', ['ccw', 'cw']),
+      cullMode: check.oneOf('cullMode', primitive?.cullMode ?? 'none', ['none', 'front', 'back']),
+    },
+    depthStencil: depthStencil ? describeDepthStencil(check, depthStencil) : null,
+    multisample: {
+      count: check.oneOf('multisample.count', multisample?.count ?? 1, [1, 4]),
+      alphaToCoverageEnabled: Boolean(multisample?.alphaToCoverageEnabled),
+    },
+  };
+  if (pipeline.targets.length === 0 && !depthStencil)
+    check.fail('it draws to nothing. Give it a fragment target or depthStencil.');
+  return pipeline;
+}
+
+function describeLayout(check: Checker, layout: readonly number[]): number[] {
+  const handles = check.array('layout', layout, fixedLimits.maxBindGroups);
+  const dynamic = handles
+    .flatMap((handle) => lookUp(handle, 'bindGroupLayout').description.entries)
+    .filter(({ buffer }) => buffer?.hasDynamicOffset);
+  const uniforms = dynamic.filter(({ buffer }) => buffer?.type === 'uniform').length;
+  check.integer(
+    'the number of dynamic uniform buffers',
+    uniforms,
+    0,
+    fixedLimits.maxDynamicUniformBuffersPerPipelineLayout,
+    'RP_UNSUPPORTED',
+  );
+  check.integer(
+    'the number of dynamic storage buffers',
+    dynamic.length - uniforms,
+    0,
+    fixedLimits.maxDynamicStorageBuffersPerPipelineLayout,
+    'RP_UNSUPPORTED',
+  );
+  return handles;
+}
+
+function describeStage(check: Checker, name: string, stage: ProgrammableStage): ProgrammableStage {
+  const { module, entryPoint } = check.object(name, stage);
+  lookUp(module, 'shader');
+  if (typeof entryPoint !== 'string' || entryPoint === '')
+    check.fail(`${name}.entryPoint cannot be ${show(entryPoint)}. Name a function of the shader.`);
+  return { module, entryPoint };
+}
+
+function describeVertexBuffers(
+  check: Checker,
+  given: readonly VertexBufferLayout[],
+): Required<VertexBufferLayout>[] {
+  const { maxVertexBuffers, maxVertexAttributes, maxVertexBufferArrayStride: maxStride } = fixedLimits;
+  const buffers = check.objects('vertex.buffers', given, maxVertexBuffers).map((buffer) => {
+    const arrayStride = check.integer('arrayStride', buffer.arrayStride, 0, maxStride);
+    if (arrayStride % 4 !== 0)
+      check.fail(`an arrayStride of ${arrayStride} is misaligned. Use a multiple of 4.`);
+    const attributes = check
+      .objects('attributes', buffer.attributes, maxVertexAttributes)
+      .map((attribute) => {
+        const shaderLocation = check.integer(
+          'shaderLocation',
+          attribute.shaderLocation,
+          0,
+          maxVertexAttributes - 1,
+        );
+        const format = check.keyOf(
+          `the format at location ${shaderLocation}`,
+          attribute.format,
+          vertexFormats,
+        );
+        const bytes = vertexFormats[format];
+        const offset = check.integer(
+          `the offset at location ${shaderLocation}`,
+          attribute.offset,
+          0,
+          (arrayStride || maxStride) - bytes,
+        );
+        if (offset % Math.min(bytes, 4) !== 0)
+          check.fail(
+            `the offset at location ${shaderLocation} is misaligned. Use a multiple of ${Math.min(bytes, 4)}.`,
+          );
+        return { shaderLocation, offset, format };
+      });
+    return {
+      arrayStride,
+      stepMode: check.oneOf('stepMode', buffer.stepMode ?? 'vertex', ['vertex', 'instance']),
+      attributes,
+    };
+  });
+  check.distinct(
+    'shaderLocation',
+    buffers.flatMap(({ attributes }) => attributes.map(({ shaderLocation }) => shaderLocation)),
+  );
+  return buffers;
+}
+
+function describeTarget(check: Checker, target: ColorTarget): RenderPipelineDescription['targets'][number] {
+  const format = check.keyOf("a target's format", target.format, textureFormats);
+  const { sampleType } = textureFormats[format];
+  const { blend } = target;
+  if (sampleType === 'depth') check.fail(`${format} is not a color format. Put it in depthStencil.`);
+  if (blend && sampleType !== 'float')
+    check.fail(`${format} cannot be blended. Leave blend out, or use a format such as rgba16float.`);
+  const component = (given?: BlendComponent) => ({
+    operation: check.choice('operation', given?.operation ?? 'add', 'blendOperation'),
+    srcFactor: check.choice('srcFactor', given?.srcFactor ?? 'one', 'blendFactor'),
+    dstFactor: check.choice('dstFactor', given?.dstFactor ?? 'zero', 'blendFactor'),
+  });
+  return {
+    format,
+    blend: blend ? { color: component(blend.color), alpha: component(blend.alpha) } : null,
+    writeMask: check.integer('writeMask', target.writeMask ?? 0xf, 0, 0xf),
+  };
+}
+
+function describeDepthStencil(
+  check: Checker,
+  given: NonNullable<RenderPipelineDescriptor['depthStencil']>,
+): RenderPipelineDescription['depthStencil'] {
+  const format = check.keyOf('depthStencil.format', given.format, textureFormats);
+  if (textureFormats[format].sampleType !== 'depth')
+    check.fail(`${format} is not a depth format. Use one such as depth32float.`);
+  const face = (stencil?: StencilFace) => ({
+    compare: check.choice('compare', stencil?.compare ?? 'always', 'compare'),
+    failOp: check.choice('failOp', stencil?.failOp ?? 'keep', 'stencilOperation'),
+    depthFailOp: check.choice('depthFailOp', stencil?.depthFailOp ?? 'keep', 'stencilOperation'),
+    passOp: check.choice('passOp', stencil?.passOp ?? 'keep', 'stencilOperation'),
+  });
+  return {
+    format,
+    depthWriteEnabled: Boolean(given.depthWriteEnabled),
+    depthCompare: check.choice('depthCompare', given.depthCompare ?? 'always', 'compare'),
+    depthBias: check.number('depthBias', given.depthBias ?? 0),
+    depthBiasSlopeScale: check.number('depthBiasSlopeScale', given.depthBiasSlopeScale ?? 0),
+    depthBiasClamp: check.number('depthBiasClamp', given.depthBiasClamp ?? 0),
+    stencilFront: face(given.stencilFront),
+    stencilBack: face(given.stencilBack),
+    stencilReadMask: check.integer('stencilReadMask', given.stencilReadMask ?? 0xff, 0, 0xffffffff),
+    stencilWriteMask: check.integer('stencilWriteMask', given.stencilWriteMask ?? 0xff, 0, 0xffffffff),
+  };
+}
+
+/** Whether the pipeline can change the depth or stencil attachment. */
+export function writesDepthStencil({ depthStencil }: RenderPipelineDescription): boolean {
+  if (depthStencil === null) return false;
+  const changes = ({ failOp, depthFailOp, passOp }: StencilFace) =>
+    failOp !== 'keep' || depthFailOp !== 'keep' || passOp !== 'keep';
+  return (
+    depthStencil.depthWriteEnabled || changes(depthStencil.stencilFront) || changes(depthStencil.stencilBack)
+  );
+}

@@ -1,0 +1,180 @@
+// Reference counts, holds and the deletion queues.
+//
+// Any thread adds and drops references. The drop to zero links the row into a queue, under the deletion lock. A queued
+// resource can still gain a reference, so deleting it is a compare-and-swap from zero to DELETED, which the executor
+// does under the same lock. The default queue is taken only while there is no hold: a hold is taken under the lock as
+// well, so whatever reaches zero during it stays queued until it is dropped.
+import { RenderpipeError } from '../../base/errors.js';
+import { indexOf } from '../../memory/handles.js';
+import { allocateZeroed, free } from '../../memory/heap.js';
+import { lock, unlock } from '../../memory/lock.js';
+import { loadText, storeText } from '../../memory/text.js';
+import { type Address, i32, layout } from '../../memory/views.js';
+import { atomics } from '../../platform/atomics.js';
+import type { ResourceKind } from '../driver/descriptions.js';
+import { Mail } from '../mailbox.js';
+import { Shared, session } from '../session.js';
+import { kindNames, type Resource } from './resource.js';
+import { Row, resourceOf, rowOf } from './table.js';
+
+/** Far enough below zero that failed attempts to add a reference leave it there. */
+const DELETED = -(2 ** 30);
+
+/** Deleted resources leave their names in a ring, so that an error about a stale handle can say whose it was. */
+const Epitaph = layout('handle', 'name');
+const EPITAPHS = 1024;
+
+export function createEpitaphs(): Address {
+  return allocateZeroed(EPITAPHS * Epitaph.words * 4);
+}
+
+export function isLive(handle: number): boolean {
+  return (
+    (handle | 0) === handle &&
+    handle > 0 &&
+    session().resourcePool.isLive(handle) &&
+    atomics.load(i32, rowOf(handle) + Row.handle) === handle
+  );
+}
+
+export function staleHandle(handle: unknown, kind?: ResourceKind): RenderpipeError {
+  const { shared } = session();
+  let name = '';
+  lock(shared + Shared.deletionLock);
+  for (let place = 0; place < EPITAPHS; place++) {
+    const epitaph = i32[shared + Shared.epitaphs] + place * Epitaph.words;
+    if (handle !== 0 && i32[epitaph + Epitaph.handle] === handle)
+      name = loadText(i32[epitaph + Epitaph.name]);
+  }
+  unlock(shared + Shared.deletionLock);
+  const shown =
+    typeof handle === 'number' || handle == null ? String(handle) : `a value of type ${typeof handle}`;
+  return new RenderpipeError(
+    'RP_STALE_HANDLE',
+    name
+      ? `${name} was released and has been deleted. Retain it, or use it inside a hold.`
+      : `${shown} is not the handle of a live ${kind ? kindNames[kind] : 'resource'}. Pass one that the device created and that is not released.`,
+  );
+}
+
+/** Checks a handle that the user gave. */
+export function lookUp<Kind extends ResourceKind>(handle: number, kind?: Kind): Resource<Kind> {
+  let resource = session().resources[indexOf(handle)];
+  if (
+    resource === undefined ||
+    handle === 0 ||
+    i32[resource.row + Row.handle] !== handle ||
+    i32[resource.row + Row.serial] !== resource.serial
+  ) {
+    if (!isLive(handle)) throw staleHandle(handle, kind);
+    // The reference keeps the description from being freed while it is read.
+    addReference(handle, rowOf(handle));
+    resource = resourceOf(handle);
+    dropReference(resource.row);
+  }
+  if (resource.kind !== kind && kind !== undefined) {
+    throw new RenderpipeError(
+      'RP_WRONG_USAGE',
+      `${resource} was given in place of a ${kindNames[kind]}. Check the order of the arguments.`,
+    );
+  }
+  return resource as Resource<Kind>;
+}
+
+export function addReference(handle: number, row: Address): void {
+  if (atomics.add(i32, row + Row.references, 1) >= 0) {
+    if (atomics.load(i32, row + Row.handle) === handle) return;
+    // The row has gone to a new resource since the handle was checked.
+    dropReference(row);
+  }
+  throw staleHandle(handle);
+}
+
+export function dropReference(row: Address): void {
+  if (atomics.add(i32, row + Row.references, -1) !== 1) return;
+  const { shared } = session();
+  lock(shared + Shared.deletionLock);
+  if (i32[row + Row.queued] === 0 && atomics.load(i32, row + Row.references) === 0) {
+    const queue = shared + (i32[row + Row.ignoreHolds] ? Shared.unheldDeletions : Shared.heldDeletions);
+    i32[row + Row.queued] = 1;
+    i32[row + Row.nextQueued] = i32[queue];
+    i32[queue] = row;
+  }
+  unlock(shared + Shared.deletionLock);
+}
+
+export function retain(handle: number): void {
+  const { row } = lookUp(handle);
+  addReference(handle, row);
+  atomics.add(i32, row + Row.userReferences, 1);
+}
+
+export function release(handle: number): void {
+  const resource = lookUp(handle);
+  if (atomics.add(i32, resource.row + Row.userReferences, -1) <= 0) {
+    atomics.add(i32, resource.row + Row.userReferences, 1);
+    throw new RenderpipeError(
+      'RP_STALE_HANDLE',
+      `${resource} has no reference left to release. Release once for the creation and once for each retain.`,
+    );
+  }
+  dropReference(resource.row);
+}
+
+/** Returns the holds that are left. */
+export function changeHolds(change: number): number {
+  const { shared } = session();
+  lock(shared + Shared.deletionLock);
+  i32[shared + Shared.holds] += change;
+  const holds = i32[shared + Shared.holds];
+  unlock(shared + Shared.deletionLock);
+  return holds;
+}
+
+export function dropHolds(count: number): void {
+  if (changeHolds(-count) !== 0) return;
+  session().immediate?.submitIfAtRest();
+  dispatchDeletions();
+}
+
+/** Empties the queues that need not wait, and returns the first row of each. */
+export function takeDeletions(): Address[] {
+  const { shared } = session();
+  lock(shared + Shared.deletionLock);
+  const queues =
+    i32[shared + Shared.holds] === 0
+      ? [Shared.unheldDeletions, Shared.heldDeletions]
+      : [Shared.unheldDeletions];
+  const chains = queues.map((queue) => atomics.exchange(i32, shared + queue, 0));
+  unlock(shared + Shared.deletionLock);
+  return chains.filter((first) => first !== 0);
+}
+
+export function dispatchDeletions(): void {
+  for (const chain of takeDeletions()) session().submissions.send(Mail.deletions, chain);
+}
+
+/** On the executor: makes stale the handles in a chain that have gained no reference since, and returns them. */
+export function processDeletions(chain: Address): Resource[] {
+  const { shared } = session();
+  const deleted: Resource[] = [];
+  for (let row = chain; row !== 0; ) {
+    const resource = resourceOf(i32[row + Row.handle]);
+    let unusedName = storeText(resource.toString());
+    lock(shared + Shared.deletionLock);
+    const next = i32[row + Row.nextQueued];
+    i32[row + Row.queued] = 0;
+    if (atomics.compareExchange(i32, row + Row.references, 0, DELETED) === 0) {
+      atomics.store(i32, row + Row.handle, 0);
+      const place = i32[shared + Shared.epitaphCount]++ & (EPITAPHS - 1);
+      const epitaph = i32[shared + Shared.epitaphs] + place * Epitaph.words;
+      i32[epitaph + Epitaph.handle] = resource.handle;
+      unusedName = atomics.exchange(i32, epitaph + Epitaph.name, unusedName);
+      deleted.push(resource);
+    }
+    unlock(shared + Shared.deletionLock);
+    if (unusedName !== 0) free(unusedName);
+    row = next;
+  }
+  return deleted;
+}

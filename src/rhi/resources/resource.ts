@@ -1,0 +1,95 @@
+import { quote } from '../../base/errors.js';
+import type { Address } from '../../memory/views.js';
+import type { Description, Descriptions, ResourceKind, Subresources } from '../driver/descriptions.js';
+
+/** What a bind group does to one of its buffers or textures. */
+export interface GroupUse {
+  readonly resource: Resource;
+  readonly access: number;
+  readonly range: Subresources | null;
+}
+
+export interface DynamicBinding {
+  readonly buffer: Resource;
+  readonly alignment: number;
+  readonly maxOffset: number;
+}
+
+export const kindNames: Record<ResourceKind, string> = {
+  buffer: 'buffer',
+  texture: 'texture',
+  sampler: 'sampler',
+  shader: 'shader',
+  bindGroupLayout: 'bind group layout',
+  bindGroup: 'bind group',
+  renderPipeline: 'render pipeline',
+  computePipeline: 'compute pipeline',
+  querySet: 'query set',
+};
+
+/** One thread's copy of a resource's description, which never changes, with what recording needs at hand. */
+export class Resource<out Kind extends ResourceKind = ResourceKind> {
+  readonly handle: number;
+  readonly row: Address;
+  readonly serial: number;
+  readonly kind: ResourceKind;
+  readonly description: Descriptions[Kind];
+  /** Of a bind group. */
+  uses: readonly GroupUse[] = [];
+  dynamicBindings: readonly DynamicBinding[] = [];
+  /** Of a render pipeline: the attachments that it draws to. */
+  signature = '';
+  /** The usage scope that last met this resource on this thread, its accesses there, and its latest entry. */
+  scope = 0;
+  scopeAccess = 0;
+  scopeEntry = 0;
+
+  constructor(handle: number, row: Address, serial: number, description: Description) {
+    this.handle = handle;
+    this.row = row;
+    this.serial = serial;
+    this.kind = description.kind;
+    this.description = description as Descriptions[Kind];
+  }
+
+  /** For messages: `kind "label"`. */
+  toString(): string {
+    return nameFor(this.description);
+  }
+}
+
+export function nameFor({ kind, label }: Pick<Description, 'kind' | 'label'>): string {
+  return `${kindNames[kind]} ${quote(label)}`;
+}
+
+/** The same text for a pass and for each pipeline that can draw in it. */
+export function signatureOf(
+  colors: readonly { format: string }[],
+  depth: { format: string } | null,
+  samples: number,
+): string {
+  return `colors [${colors.map(({ format }) => format).join(', ')}], depth ${depth?.format ?? 'none'}, ${samples}x samples`;
+}
+
+/** The resources that one keeps alive. */
+export function dependenciesOf(description: Description): number[] {
+  switch (description.kind) {
+    case 'bindGroup':
+      return [
+        description.layout,
+        ...description.entries.map(
+          (entry) => entry.buffer?.buffer ?? entry.texture?.texture ?? (entry.sampler as number),
+        ),
+      ];
+    case 'renderPipeline':
+      return [
+        ...description.layout,
+        description.vertex.module,
+        ...(description.fragment ? [description.fragment.module] : []),
+      ];
+    case 'computePipeline':
+      return [...description.layout, description.compute.module];
+    default:
+      return [];
+  }
+}

@@ -1,0 +1,121 @@
+// A row of shared memory for each resource. Whoever creates one fills the row and then stores its handle there. The
+// executor clears that handle when it deletes the resource; the row, description included, stays readable until the
+// creator has destroyed the object and freed the handle.
+import { indexOf } from '../../memory/handles.js';
+import { loadText } from '../../memory/text.js';
+import { type Address, i32, layout } from '../../memory/views.js';
+import type { DescriptionOf, ResourceKind } from '../driver/descriptions.js';
+import { Access } from '../driver/driver.js';
+import { session } from '../session.js';
+import { type DynamicBinding, type GroupUse, Resource, signatureOf } from './resource.js';
+
+export const Row = layout(
+  'handle',
+  // Every reference, and the part of them that is the user's to release.
+  'references',
+  'userReferences',
+  // Tells the row's resources apart, where handles come round again.
+  'serial',
+  'state',
+  'ignoreHolds',
+  // Its place in a deletion queue.
+  'queued',
+  'nextQueued',
+  'description',
+  // First contents: a heap block that the executor frees once they are submitted.
+  'contents',
+  'contentBytes',
+);
+
+export const State = { pending: 0, created: 1, failed: 2 } as const;
+
+export const NATIVE_WORDS = 16;
+export const ROW_WORDS = Row.words + NATIVE_WORDS;
+
+export function rowOf(handle: number): Address {
+  return session().resourceRows + indexOf(handle) * ROW_WORDS;
+}
+
+/** The back end's own words for a resource, zero before `create`. */
+export function nativeOf(handle: number): Address {
+  return rowOf(handle) + Row.words;
+}
+
+/** For a handle that is known not to be destroyed. Users' handles go through `lookUp`. */
+export function resourceOf<Kind extends ResourceKind = ResourceKind>(handle: number): Resource<Kind> {
+  const { resources } = session();
+  const index = indexOf(handle);
+  let resource = resources[index];
+  if (resource === undefined || resource.serial !== i32[resource.row + Row.serial]) {
+    resource = read(handle);
+    resources[index] = resource;
+  }
+  return resource as Resource<Kind>;
+}
+
+export function describe<Kind extends ResourceKind>(handle: number, _kind: Kind): DescriptionOf<Kind> {
+  return resourceOf<Kind>(handle).description;
+}
+
+export function nameOf(handle: number): string {
+  return resourceOf(handle).toString();
+}
+
+function read(handle: number): Resource {
+  const row = rowOf(handle);
+  const resource = new Resource(
+    handle,
+    row,
+    i32[row + Row.serial],
+    JSON.parse(loadText(i32[row + Row.description])),
+  );
+  const { description } = resource;
+  if (description.kind === 'bindGroup') readGroup(resource, description);
+  if (description.kind === 'renderPipeline') {
+    resource.signature = signatureOf(
+      description.targets,
+      description.depthStencil,
+      description.multisample.count,
+    );
+  }
+  return resource;
+}
+
+const bufferAccess = {
+  uniform: Access.uniform,
+  storage: Access.storageWrite,
+  'read-only-storage': Access.storageRead,
+};
+
+function readGroup(group: Resource, { layout, entries }: DescriptionOf<'bindGroup'>): void {
+  const { limits } = session();
+  const uses: GroupUse[] = [];
+  const dynamicBindings: DynamicBinding[] = [];
+  describe(layout, 'bindGroupLayout').entries.forEach((expected, place) => {
+    const { buffer, texture } = entries[place];
+    if (buffer && expected.buffer) {
+      const resource = resourceOf<'buffer'>(buffer.buffer);
+      const { type, hasDynamicOffset } = expected.buffer;
+      uses.push({ resource, access: bufferAccess[type], range: null });
+      if (!hasDynamicOffset) return;
+      dynamicBindings.push({
+        buffer: resource,
+        alignment:
+          type === 'uniform'
+            ? limits.minUniformBufferOffsetAlignment
+            : limits.minStorageBufferOffsetAlignment,
+        maxOffset: resource.description.size - buffer.offset - buffer.size,
+      });
+    } else if (texture) {
+      const storage = expected.storageTexture?.access;
+      const access = !storage
+        ? Access.sampled
+        : storage === 'read-only'
+          ? Access.storageRead
+          : Access.storageWrite;
+      uses.push({ resource: resourceOf(texture.texture), access, range: texture });
+    }
+  });
+  group.uses = uses;
+  group.dynamicBindings = dynamicBindings;
+}

@@ -1,0 +1,70 @@
+// The null back end, with switches that let a test hold the GPU or the creator, fail a creation and lose the device.
+import { RenderpipeError, setting } from 'renderpipe';
+import { NullDriver } from '../../../dist/backends/null/driver.js';
+import { allocateZeroed } from '../../../dist/memory/heap.js';
+import { i32, layout } from '../../../dist/memory/views.js';
+import { defineBackend, describe } from '../../../dist/rhi/driver/index.js';
+
+const Switch = layout('driver', 'gpuHeld', 'contentsHeld', 'creatorWaiting', 'lost');
+
+class ControlledDriver extends NullDriver {
+  async open() {
+    const device = await super.open();
+    const shared = allocateZeroed(Switch.words * 4);
+    i32[shared + Switch.driver] = device.shared;
+    const separate = setting('rhi.device') === 'three queues';
+    return { ...device, shared, computeQueue: separate, transferQueue: separate };
+  }
+
+  async attach(shared) {
+    this.switches = shared;
+    await super.attach(i32[shared + Switch.driver]);
+    const { writeTexture } = this.encoder;
+    this.encoder.writeTexture = (texture, ...rest) => {
+      if (describe(texture, 'texture').label === 'held') {
+        this.set('creatorWaiting', 1);
+        Atomics.wait(i32, shared + Switch.contentsHeld, 1);
+      }
+      writeTexture(texture, ...rest);
+    };
+  }
+
+  create(resource, description) {
+    if (description.label === 'too big') throw new RenderpipeError('RP_OUT_OF_MEMORY', 'the device is full.');
+    super.create(resource, description);
+  }
+
+  submit(...parts) {
+    if (this.get('lost')) throw new RenderpipeError('RP_DEVICE_LOST', 'the test lost the device.');
+    super.submit(...parts);
+  }
+
+  completed(queue) {
+    return this.get('gpuHeld') ? 0 : super.completed(queue);
+  }
+
+  get(name) {
+    return Atomics.load(i32, this.switches + Switch[name]);
+  }
+
+  set(name, value) {
+    Atomics.store(i32, this.switches + Switch[name], value);
+    Atomics.notify(i32, this.switches + Switch[name]);
+  }
+}
+
+let driver;
+
+/** A resource labelled "too big" always fails. With `rhi.device: 'three queues'` the device has them all. */
+export const controlledBackend = {
+  ...defineBackend('null', async () => {
+    driver = new ControlledDriver(true);
+    return driver;
+  }),
+  takeLog: () => driver.takeLog(),
+  holdGpu: (held) => driver.set('gpuHeld', Number(held)),
+  /** Stops the creator in the contents of a texture labelled "held". */
+  holdContents: (held) => driver.set('contentsHeld', Number(held)),
+  creatorIsHeld: () => driver.get('creatorWaiting') === 1,
+  loseDevice: () => driver.set('lost', 1),
+};
