@@ -1,0 +1,162 @@
+// One run of a graph as it is declared, before anything is recorded.
+import {
+  type BufferDescriptor,
+  type BufferHandle,
+  RenderpipeError,
+  type TextureDescriptor,
+  type TextureHandle,
+} from '../runtime/index.js';
+import type {
+  GraphBuffer,
+  GraphBuilder,
+  GraphComputePass,
+  GraphListPass,
+  GraphRenderPass,
+  GraphResource,
+  GraphTexture,
+  PassDeclaration,
+} from './types.js';
+
+export type Transient = ({ kind: 'texture' } & TextureDescriptor) | ({ kind: 'buffer' } & BufferDescriptor);
+
+export interface ResourceNode {
+  readonly kind: GraphResource['kind'];
+  readonly label: string;
+  /** Null for an import. */
+  readonly transient: Transient | null;
+  /** A transient's is 0 outside the passes that use it. */
+  handle: number;
+}
+
+export type PassBody =
+  | { type: 'render'; pass: GraphRenderPass }
+  | { type: 'compute'; pass: GraphComputePass }
+  | { type: 'list'; pass: GraphListPass };
+
+export type PassNode = PassBody & {
+  readonly reads: Set<ResourceNode>;
+  readonly writes: Set<ResourceNode>;
+  /** The writes that leave nothing of what was there: cleared attachments and resolve targets. */
+  readonly replaces: Set<ResourceNode>;
+};
+
+export function badGraph(message: string): RenderpipeError {
+  return new RenderpipeError('RP_BAD_GRAPH', message);
+}
+
+export function nameOf(thing: { kind?: string; label: string }): string {
+  return `${thing.kind ?? 'pass'} ${JSON.stringify(thing.label)}`;
+}
+
+export class Declarations implements GraphBuilder {
+  readonly passes: PassNode[] = [];
+  private readonly resources = new Set<unknown>();
+  private readonly imports = new Map<number, ResourceNode>();
+  private readonly written = new Set<ResourceNode>();
+  private sealed = false;
+
+  createTexture(descriptor: TextureDescriptor): GraphTexture {
+    return this.declare('texture', descriptor.label, { ...descriptor, kind: 'texture' }, 0) as GraphTexture;
+  }
+
+  createBuffer(descriptor: BufferDescriptor): GraphBuffer {
+    return this.declare('buffer', descriptor.label, { ...descriptor, kind: 'buffer' }, 0) as GraphBuffer;
+  }
+
+  importTexture(texture: TextureHandle, label?: string): GraphTexture {
+    return (this.imports.get(texture) ?? this.declare('texture', label, null, texture)) as GraphTexture;
+  }
+
+  importBuffer(buffer: BufferHandle, label?: string): GraphBuffer {
+    return (this.imports.get(buffer) ?? this.declare('buffer', label, null, buffer)) as GraphBuffer;
+  }
+
+  addRenderPass(pass: GraphRenderPass): void {
+    const node = this.begin({ type: 'render', pass });
+    const attach = (texture: GraphTexture, cleared: boolean, readOnly?: boolean) => {
+      const resource = this.find(texture, pass);
+      if (!cleared) node.reads.add(resource);
+      if (!readOnly) node.writes.add(resource);
+      if (cleared && hasOneImage(resource)) node.replaces.add(resource);
+    };
+    for (const {
+      texture,
+      resolveTarget,
+      clearValue,
+      loadOp = clearValue ? 'clear' : 'load',
+    } of pass.colorAttachments ?? []) {
+      attach(texture, loadOp === 'clear');
+      if (resolveTarget) attach(resolveTarget, true);
+    }
+    if (pass.depthStencilAttachment) {
+      const { texture, depthReadOnly, depthClearValue, depthLoadOp } = pass.depthStencilAttachment;
+      attach(texture, depthLoadOp ? depthLoadOp === 'clear' : depthClearValue !== undefined, depthReadOnly);
+    }
+    this.add(node);
+  }
+
+  addComputePass(pass: GraphComputePass): void {
+    this.add(this.begin({ type: 'compute', pass }));
+  }
+
+  addPass(pass: GraphListPass): void {
+    this.add(this.begin({ type: 'list', pass }));
+  }
+
+  seal(): void {
+    this.sealed = true;
+  }
+
+  private requireUnsealed(thing: { kind?: string; label: string }): void {
+    if (this.sealed)
+      throw badGraph(
+        `${nameOf(thing)} was declared after the graph was built. Declare it in the function given to run.`,
+      );
+  }
+
+  private declare(
+    kind: GraphResource['kind'],
+    label: string | undefined,
+    transient: Transient | null,
+    handle: number,
+  ): ResourceNode {
+    const resource = { kind, label: label ?? '', transient, handle };
+    this.requireUnsealed(resource);
+    this.resources.add(resource);
+    if (transient === null) this.imports.set(handle, resource);
+    return resource;
+  }
+
+  private find(resource: GraphResource, pass: PassDeclaration): ResourceNode {
+    if (this.resources.has(resource)) return resource as ResourceNode;
+    const what = typeof resource?.label === 'string' ? nameOf(resource) : String(resource);
+    throw badGraph(
+      `${nameOf(pass)} names ${what}, which is not a resource of this run. Create or import it with the same builder.`,
+    );
+  }
+
+  private begin(body: PassBody): PassNode {
+    const { pass } = body;
+    this.requireUnsealed(pass);
+    const findAll = (resources: readonly GraphResource[] = []) =>
+      new Set(resources.map((resource) => this.find(resource, pass)));
+    return { ...body, reads: findAll(pass.reads), writes: findAll(pass.writes), replaces: new Set() };
+  }
+
+  private add(node: PassNode): void {
+    for (const resource of node.reads) {
+      if (resource.transient === null || this.written.has(resource)) continue;
+      throw badGraph(
+        `${nameOf(node.pass)} reads ${nameOf(resource)}, which no earlier pass writes. Clear or write it first.`,
+      );
+    }
+    for (const resource of node.writes) this.written.add(resource);
+    this.passes.push(node);
+  }
+}
+
+function hasOneImage({ transient }: ResourceNode): boolean {
+  return (
+    transient?.kind === 'texture' && (transient.size?.[2] ?? 1) === 1 && (transient.mipLevelCount ?? 1) === 1
+  );
+}

@@ -1,0 +1,85 @@
+import {
+  type BindGroupDescriptor,
+  type BindGroupHandle,
+  device,
+  type ResourceHandle,
+} from '../runtime/index.js';
+import type { Transient } from './declarations.js';
+
+/** What a graph does not use for this many runs is released, so a resized window leaves nothing behind. */
+const IDLE_RUNS = 3;
+
+interface Entry {
+  readonly handle: ResourceHandle;
+  lastRun: number;
+  taken: boolean;
+}
+
+/** The RHI resources that a graph keeps between runs, by what they were made from. */
+export class Pool {
+  private readonly entries = new Map<string, Entry[]>();
+  private run = 0;
+
+  /** A resource that fits, which no other transient gets until it is given back. */
+  take(transient: Transient): number {
+    const key =
+      transient.kind === 'texture'
+        ? [
+            'texture',
+            transient.size,
+            transient.format,
+            transient.usage,
+            transient.mipLevelCount ?? 1,
+            transient.sampleCount ?? 1,
+          ]
+        : ['buffer', transient.size, transient.usage];
+    const entry = this.obtain(key, () =>
+      transient.kind === 'texture' ? device.createTexture(transient) : device.createBuffer(transient),
+    );
+    entry.taken = true;
+    return entry.handle;
+  }
+
+  giveBack(handle: number): void {
+    for (const entries of this.entries.values())
+      for (const entry of entries) if (entry.handle === handle) entry.taken = false;
+  }
+
+  bindGroup(descriptor: BindGroupDescriptor): BindGroupHandle {
+    return this.obtain([descriptor.layout, descriptor.entries], () => device.createBindGroup(descriptor))
+      .handle as BindGroupHandle;
+  }
+
+  endRun(): void {
+    this.releaseUnusedSince(++this.run - IDLE_RUNS);
+  }
+
+  releaseAll(): void {
+    this.releaseUnusedSince(Infinity);
+  }
+
+  private obtain(identity: unknown[], create: () => ResourceHandle): Entry {
+    const key = JSON.stringify(identity);
+    const entries = this.entries.get(key) ?? [];
+    let entry = entries.find(({ taken }) => !taken);
+    if (entry === undefined) {
+      entry = { handle: create(), lastRun: 0, taken: false };
+      this.entries.set(key, [...entries, entry]);
+    }
+    entry.lastRun = this.run;
+    return entry;
+  }
+
+  private releaseUnusedSince(run: number): void {
+    for (const [key, entries] of this.entries) {
+      for (const entry of entries) {
+        // A run that threw gave nothing back.
+        entry.taken = false;
+        if (entry.lastRun < run) device.release(entry.handle);
+      }
+      const kept = entries.filter(({ lastRun }) => lastRun >= run);
+      if (kept.length > 0) this.entries.set(key, kept);
+      else this.entries.delete(key);
+    }
+  }
+}
