@@ -49,7 +49,6 @@ export class VulkanDriver implements Driver {
   private queues!: Queues;
   private presenter: Presenter | undefined;
   private isExecutor = false;
-  private isAttached = false;
 
   constructor(library: Library = systemLibrary) {
     this.library = library;
@@ -78,23 +77,21 @@ export class VulkanDriver implements Driver {
     this.gpu = gpu;
     this.creator = new Creator(gpu, allocator);
     this.encoder = new VulkanEncoder(gpu, new CommandPools(gpu, new StagingRing(gpu, allocator)));
-    this.isAttached = true;
     if (!this.isExecutor) return;
     this.queues = new Queues(gpu);
     this.presenter = new Presenter(gpu, this.queues, this.encoder);
   }
 
   detach(): void {
-    if (!this.isAttached) return;
-    this.isAttached = false;
-    atomics.store(i32, this.shared + Shared.remains + context.thread, storeValue(this.remains()));
+    if (this.shared === 0) return;
+    const remains: Remains = { objects: [...this.gpu.objects], windows: this.presenter?.windows ?? [] };
+    atomics.store(i32, this.shared + Shared.remains + context.thread, storeValue(remains));
   }
 
   close(): void {
-    if (!this.isAttached) return;
-    this.isAttached = false;
+    if (this.shared === 0) return;
     const { gpu } = this;
-    const all = [this.remains()];
+    const all: Remains[] = [];
     for (let thread = 0; thread < MAX_THREADS; thread++) {
       const stored = atomics.load(i32, this.shared + Shared.remains + thread);
       if (stored !== 0) all.push(loadValue(stored));
@@ -140,10 +137,6 @@ export class VulkanDriver implements Driver {
 
   retire(commandBuffer: CommandBuffer): void {
     retire(commandBuffer);
-  }
-
-  private remains(): Remains {
-    return { objects: [...this.gpu.objects], windows: this.presenter?.windows ?? [] };
   }
 }
 

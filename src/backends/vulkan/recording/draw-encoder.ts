@@ -16,9 +16,6 @@ const integers = new Int32Array(valuePage.bytes.buffer);
 const floats = new Float32Array(valuePage.bytes.buffer);
 const valuePointer = valuePage.base;
 
-/** The RHI allows an empty viewport, and Vulkan does not. This one covers no sample either. */
-const NARROWEST_VIEWPORT = 1e-6;
-
 function pointAt(resource: number): void {
   const object = nativeOf(resource) + Native.object;
   handleWords[0] = i32[object];
@@ -75,7 +72,7 @@ export class DrawEncoder {
   setViewport(x: number, y: number, width: number, height: number, minDepth: number, maxDepth: number): void {
     floats[0] = x;
     floats[1] = y + height;
-    floats[2] = Math.max(width, NARROWEST_VIEWPORT);
+    floats[2] = width;
     floats[3] = -height;
     floats[4] = minDepth;
     floats[5] = maxDepth;

@@ -14,9 +14,6 @@ const usages = [
   [BufferUsage.INDIRECT, VK.VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT],
 ] as const;
 
-/** The RHI allows an empty buffer, and binding one at its very end. Vulkan allows neither. */
-const PADDING = 4;
-
 export function createBuffer(
   creation: Creation,
   allocator: Allocator,
@@ -24,7 +21,7 @@ export function createBuffer(
 ): Pointer {
   const { vk, device } = creation.gpu;
   const buffer = vk.vkCreateBuffer(device, {
-    size: size + PADDING,
+    size,
     usage: translateFlags(usage, usages) | VK.VK_BUFFER_USAGE_TRANSFER_DST_BIT,
     ...creation.gpu.sharing(),
   });
