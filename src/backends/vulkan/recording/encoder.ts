@@ -38,6 +38,7 @@ export class VulkanEncoder extends DrawEncoder implements Encoder {
   private pool!: CommandPool;
   private buffer: CommandBuffer = 0;
   private readsBack = false;
+  private openLabels = 0;
 
   constructor(gpu: Gpu, pools: CommandPools) {
     super(gpu.vk);
@@ -58,6 +59,7 @@ export class VulkanEncoder extends DrawEncoder implements Encoder {
   }
 
   end(): CommandBuffer {
+    while (this.openLabels > 0) this.popDebugGroup();
     if (this.readsBack) {
       const toHost = {
         srcAccessMask: VK.VK_ACCESS_TRANSFER_WRITE_BIT,
@@ -231,8 +233,11 @@ export class VulkanEncoder extends DrawEncoder implements Encoder {
     this.beginLabel(loadText(text));
   }
 
+  /** Vulkan lets a group end in a later command buffer, but Mesa 22 crashes on that. Here it ends with its own. */
   popDebugGroup(): void {
-    if (this.gpu.facts.hasLabels) this.vk.vkCmdEndDebugUtilsLabelEXT(this.commands);
+    if (this.openLabels === 0) return;
+    this.openLabels--;
+    this.vk.vkCmdEndDebugUtilsLabelEXT(this.commands);
   }
 
   insertDebugMarker(text: Address): void {
@@ -241,7 +246,9 @@ export class VulkanEncoder extends DrawEncoder implements Encoder {
   }
 
   private beginLabel(pLabelName: string): void {
-    if (this.gpu.facts.hasLabels) this.vk.vkCmdBeginDebugUtilsLabelEXT(this.commands, { pLabelName });
+    if (!this.gpu.facts.hasLabels) return;
+    this.openLabels++;
+    this.vk.vkCmdBeginDebugUtilsLabelEXT(this.commands, { pLabelName });
   }
 
   private take(queue: Queue, frame: number, level: Level): Pointer {
