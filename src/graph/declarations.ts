@@ -2,6 +2,7 @@
 import {
   type BufferDescriptor,
   type BufferHandle,
+  quote,
   RenderpipeError,
   type TextureDescriptor,
   type TextureHandle,
@@ -45,7 +46,7 @@ export function badGraph(message: string): RenderpipeError {
 }
 
 export function nameOf(thing: { kind?: string; label: string }): string {
-  return `${thing.kind ?? 'pass'} ${JSON.stringify(thing.label)}`;
+  return `${thing.kind ?? 'pass'} ${quote(thing.label)}`;
 }
 
 export class Declarations implements GraphBuilder {
@@ -149,6 +150,9 @@ export class Declarations implements GraphBuilder {
       throw badGraph(
         `${nameOf(node.pass)} reads ${nameOf(resource)}, which no earlier pass writes. Clear or write it first.`,
       );
+    }
+    if (node.type !== 'render' && typeof node.pass.record !== 'function') {
+      throw badGraph(`${nameOf(node.pass)} has no record function. Give it one.`);
     }
     for (const resource of node.writes) this.written.add(resource);
     this.passes.push(node);

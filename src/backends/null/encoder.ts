@@ -93,12 +93,16 @@ class Recorder implements Omit<Encoder, CommandName> {
   }
 
   beginRenderPass({ label, colors, depth }: PassDescription): void {
-    const textures = [
-      ...colors.flatMap(({ texture, resolveTarget }) => [texture, resolveTarget]),
-      depth?.texture ?? 0,
-    ].filter(Boolean);
-    for (const texture of textures) this.use(texture);
-    if (this.logging) this.lines.push(`beginRenderPass ${quote(label)} ${textures.map(nameOf).join(' ')}`);
+    const attachments = depth ? [...colors, depth] : colors;
+    const resolveTargets = colors.map(({ resolveTarget }) => resolveTarget).filter(Boolean);
+    for (const texture of [...attachments.map(({ texture }) => texture), ...resolveTargets])
+      this.use(texture);
+    if (!this.logging) return;
+    this.lines.push(
+      `beginRenderPass ${quote(label)}`,
+      ...attachments.map(({ texture, loadOp, storeOp }) => `attach ${nameOf(texture)} ${loadOp} ${storeOp}`),
+      ...resolveTargets.map((texture) => `resolve ${nameOf(texture)}`),
+    );
   }
 
   executeSecondaries(secondaries: readonly CommandBuffer[]): void {

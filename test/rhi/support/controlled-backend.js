@@ -1,11 +1,24 @@
 // The null back end, with switches that let a test hold the GPU or the creator, fail a creation and lose the device.
 import { RenderpipeError, setting } from 'renderpipe';
 import { NullDriver } from '../../../dist/backends/null/driver.js';
+import { RENDER_THREAD } from '../../../dist/base/context.js';
 import { allocateZeroed } from '../../../dist/memory/heap.js';
+import { loadText } from '../../../dist/memory/text.js';
+import { areParked } from '../../../dist/memory/threads.js';
 import { i32, layout } from '../../../dist/memory/views.js';
 import { defineBackend, describe } from '../../../dist/rhi/driver/index.js';
 
-const Switch = layout('driver', 'gpuHeld', 'contentsHeld', 'creatorWaiting', 'lost');
+const Switch = layout(
+  'driver',
+  'gpuHeld',
+  'contentsHeld',
+  'creatorWaiting',
+  'lost',
+  'translationHeld',
+  'translatorWaiting',
+  'laterPassBegun',
+  'secondariesBegun',
+);
 
 class ControlledDriver extends NullDriver {
   async open() {
@@ -19,13 +32,30 @@ class ControlledDriver extends NullDriver {
   async attach(shared) {
     this.switches = shared;
     await super.attach(i32[shared + Switch.driver]);
-    const { writeTexture } = this.encoder;
-    this.encoder.writeTexture = (texture, ...rest) => {
-      if (describe(texture, 'texture').label === 'held') {
-        this.set('creatorWaiting', 1);
-        Atomics.wait(i32, shared + Switch.contentsHeld, 1);
-      }
-      writeTexture(texture, ...rest);
+    this.before('writeTexture', (texture) => {
+      if (describe(texture, 'texture').label !== 'held') return;
+      this.set('creatorWaiting', 1);
+      Atomics.wait(i32, shared + Switch.contentsHeld, 1);
+    });
+    this.before('insertDebugMarker', (text) => {
+      if (loadText(text) !== 'held' || !this.get('translationHeld')) return;
+      this.set('translatorWaiting', 1);
+      Atomics.wait(i32, shared + Switch.translationHeld, 1);
+    });
+    this.before('beginRenderPass', ({ label }) => label === 'later' && this.set('laterPassBegun', 1));
+    this.before('beginSecondary', () => Atomics.add(i32, shared + Switch.secondariesBegun, 1));
+  }
+
+  detach() {
+    this.switches = 0;
+    super.detach();
+  }
+
+  before(command, action) {
+    const original = this.encoder[command].bind(this.encoder);
+    this.encoder[command] = (...fields) => {
+      action(...fields);
+      original(...fields);
     };
   }
 
@@ -62,9 +92,17 @@ export const controlledBackend = {
     return driver;
   }),
   takeLog: () => driver.takeLog(),
+  isAttached: () => driver.switches !== 0,
   holdGpu: (held) => driver.set('gpuHeld', Number(held)),
   /** Stops the creator in the contents of a texture labelled "held". */
   holdContents: (held) => driver.set('contentsHeld', Number(held)),
   creatorIsHeld: () => driver.get('creatorWaiting') === 1,
+  /** Stops whichever thread translates a debug marker that says "held". */
+  holdTranslation: (held) => driver.set('translationHeld', Number(held)),
+  translationIsHeld: () => driver.get('translatorWaiting') === 1,
+  /** Whether a pass labelled "later" has been translated. */
+  laterPassBegun: () => driver.get('laterPassBegun') === 1,
+  secondariesBegun: () => driver.get('secondariesBegun'),
+  renderThreadIsAsleep: () => areParked(1 << RENDER_THREAD),
   loseDevice: () => driver.set('lost', 1),
 };

@@ -35,7 +35,12 @@ export async function closeQuietly(runtime) {
 /** A runtime for one test. */
 export async function useNull(settings, onError) {
   const runtime = await startNull(settings, onError);
-  onTestFinished(() => closeQuietly(runtime));
+  onTestFinished(() => {
+    // A test that failed may have left something held.
+    if (backend.isAttached())
+      for (const hold of [backend.holdGpu, backend.holdContents, backend.holdTranslation]) hold(false);
+    return closeQuietly(runtime);
+  });
   return runtime;
 }
 

@@ -3,6 +3,7 @@
 import * as renderpipe from 'renderpipe';
 import * as graph from 'renderpipe/graph';
 import * as fixtures from './fixtures.js';
+import { recordAll } from './programs.js';
 
 const { defineCommand, definePipe, defineRenderState, defineTask, enqueue, enqueueOnRhiThread, launch, t } =
   renderpipe;
@@ -38,6 +39,7 @@ const kit = {
   ...renderpipe,
   ...graph,
   ...fixtures,
+  recordAll,
   onWorker,
   onRhiThread,
   kept: defineRenderState('kept', () => ({})),
