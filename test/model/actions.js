@@ -1,0 +1,173 @@
+// Performs the steps that any thread may take, through the public API. Every thread imports this module.
+import {
+  createCommandList,
+  defineCommand,
+  defineLoop,
+  definePipe,
+  defineTask,
+  enqueue,
+  isParallelRender,
+  isRenderThread,
+  launch,
+  launchRecord,
+  parallelRecord,
+  t,
+  transaction,
+} from 'renderpipe';
+import { PLACE } from './check.js';
+import { Journal } from './journal.js';
+import { ALL_PIPES, RENDER } from './programs.js';
+
+// Declared against the order of their names, which is the order that counts.
+export const pipes = ALL_PIPES.toReversed()
+  .map((pipe) => definePipe(`Pipe ${pipe}`))
+  .reverse();
+
+/** How a body passes time. The seeded scheduler puts a switch of threads here instead. */
+export const pace = {
+  work(microseconds) {
+    const until = performance.now() + microseconds / 1000;
+    while (performance.now() < until);
+  },
+};
+
+/** Thrown out of scopes and transactions by the steps that ask for it. */
+export const PLANNED = new Error('A planned throw');
+
+const args = { journal: t.block(Int32Array), id: t.u32 };
+const paddingByte = (id, index) => (id * 31 + index) & 0xff;
+
+/** One thread's progress through a sequence of steps. */
+export class Performer {
+  /** The events of the tasks that it launched. */
+  launched = [];
+  /** Whether its tasks count as part of it. */
+  nested = true;
+
+  constructor(journal) {
+    this.journal = journal;
+  }
+
+  perform(steps) {
+    for (const step of steps) {
+      this.journal.note(step, 'began');
+      try {
+        this[step.kind](step);
+      } catch (error) {
+        if (error.code === 'RP_QUEUE_FULL') this.journal.note(step, 'refused', 1);
+        else if (error !== PLANNED) throw error;
+      }
+      this.finish(step);
+    }
+  }
+
+  finish(step) {
+    this.journal.note(step, 'ended');
+  }
+
+  #argsOf({ id }) {
+    return { journal: this.journal.block, id };
+  }
+
+  send(step) {
+    const padding = Uint8Array.from({ length: this.journal.paddingOf(step) }, (_, index) =>
+      paddingByte(step.id, index),
+    );
+    const sent = { ...this.#argsOf(step), padding };
+    if (step.to === RENDER) enqueue(command, sent);
+    else pipes[step.to].enqueue(command, sent);
+    padding.fill(0);
+  }
+
+  transaction(step) {
+    transaction(({ abort }) => {
+      this.journal.around(step, () => this.perform(step.steps));
+      if (step.end === 'abort') abort();
+      if (step.end === 'throw') throw PLANNED;
+    });
+  }
+
+  launch(step) {
+    const after = step.afterPrevious ? this.launched.slice(-1) : [];
+    this.launched.push(
+      launch(task, this.#argsOf(step), { after, priority: step.priority, nested: this.nested }),
+    );
+  }
+
+  list(step) {
+    const list = createCommandList({ closeOnSubmit: step.style === 'close on submit' });
+    if (!step.meanwhile) this.record(step, list);
+    this.journal.note(step, 'submitting');
+    list.submit();
+    this.journal.note(step, 'submitted');
+    if (!step.meanwhile) return;
+    this.perform(step.meanwhile);
+    if (step.style === 'submit first') this.record(step, list);
+    else this.launched.push(launch(recorder, { ...this.#argsOf(step), list }, { nested: this.nested }));
+  }
+
+  record(step, list) {
+    const onExit = step.style === 'close on submit' ? undefined : 'close';
+    list.record(() => this.journal.around(step, () => this.perform(step.steps)), { onExit });
+  }
+
+  loop(step) {
+    const call = [loop, step.indices.length, this.#argsOf(step), { grain: step.grain, nested: this.nested }];
+    if (step.blocking) parallelRecord(...call);
+    else this.launched.push(launchRecord(...call));
+  }
+}
+
+function resume({ journal: block, id }) {
+  const journal = Journal.open(block);
+  return { journal, step: journal.steps[id], performer: new Performer(journal) };
+}
+
+const command = defineCommand({
+  name: 'Step',
+  args: { ...args, padding: t.uint8Array },
+  run(received) {
+    const { journal, step, performer } = resume(received);
+    journal.countRun(step);
+    const place =
+      (isRenderThread() ? PLACE.renderThread : 0) | (isParallelRender() ? PLACE.parallelRender : 0);
+    journal.note(step, 'place', place);
+    journal.around(step, () => {
+      pace.work(step.work);
+      performer.perform(step.steps);
+    });
+    // Read last: the arguments must outlive whatever the body ran at once.
+    const { id, padding } = received;
+    const intact =
+      padding.length === journal.paddingOf(step) && padding.every((byte, at) => byte === paddingByte(id, at));
+    if (id !== step.id || !intact) journal.note(step, 'damaged', 1);
+  },
+});
+
+const task = defineTask({
+  name: 'Producer',
+  args,
+  run(received) {
+    const { journal, step, performer } = resume(received);
+    journal.countRun(step);
+    journal.around(step, () => performer.perform(step.steps));
+  },
+});
+
+const recorder = defineTask({
+  name: 'Recorder',
+  args: { ...args, list: t.commandList },
+  run(received) {
+    const { step, performer } = resume(received);
+    performer.record(step, received.list);
+  },
+});
+
+const loop = defineLoop({
+  name: 'Indices',
+  args,
+  run(received, begin, end) {
+    const { step, performer } = resume(received);
+    performer.perform(step.indices.slice(begin, end).flat());
+  },
+});

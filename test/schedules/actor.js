@@ -1,0 +1,61 @@
+// One thread of the troupe. Actor 0 is the game thread, and leads: it begins each schedule in a zeroed heap.
+import { parentPort, workerData } from 'node:worker_threads';
+import { serve } from 'renderpipe';
+import { threadName } from '../../dist/base/context.js';
+import { resolveSettings } from '../../dist/base/settings/table.js';
+import { threadsIn } from '../../dist/memory/threads.js';
+import { atomics } from '../../dist/platform/atomics.js';
+import { planThreads } from '../../dist/runtime/plan.js';
+import { runThread } from '../../dist/runtime/serve.js';
+import { pace } from '../model/actions.js';
+import { sabotages } from './sabotage.js';
+import { Scheduler } from './scheduler.js';
+
+const { actor, board, memory, playing, sabotage } = workerData;
+
+/** Mostly those with pipes. */
+const SHAPES = [
+  ...[1, 2, 2, 2, 2, 3, 3, 0].map((workers) => ({ threads: 'render', workers })),
+  ...[1, 2].map((workers) => ({ threads: 'none', workers })),
+  { threads: 'full', workers: 1, 'queue.chunkBytes': 256 },
+];
+
+function seatFor(seed) {
+  const settings = resolveSettings({
+    ...SHAPES[seed % SHAPES.length],
+    stallMs: 0,
+    'heap.bytes': memory.byteLength,
+  });
+  const plan = planThreads(settings, false);
+  return { memory, settings, plan, thread: threadsIn(plan.present)[actor], ports: {} };
+}
+
+Error.stackTraceLimit = 30;
+const scheduler = new Scheduler(board, actor, (report, of) => {
+  const frames = new Error().stack.split('\n').filter((line) => line.includes('/dist/'));
+  const stack = [`${threadName(seatFor(playing[0]).thread)}:`, ...frames].join('\n');
+  parentPort.postMessage({ report, stack, of });
+});
+scheduler.takeOver(atomics);
+sabotages[sabotage]?.(atomics);
+pace.work = () => scheduler.step();
+
+if (actor === 0) {
+  const { playSchedule } = await import('./play.js');
+  let report;
+  for (let index = 0; index < workerData.count && report === undefined; index++) {
+    const seed = workerData.seed + index;
+    playing[0] = seed;
+    const { problems, ...outcome } = await playSchedule(scheduler, seed, seatFor(seed));
+    parentPort.postMessage({ outcome });
+    if (problems.length > 0) report = problems.join('\n');
+  }
+  parentPort.postMessage({ report });
+} else {
+  serve();
+  for (;;) {
+    scheduler.awaitBaton();
+    await runThread(seatFor(playing[0]), import.meta.url);
+    scheduler.leave();
+  }
+}

@@ -1,0 +1,84 @@
+// The game thread's part of one schedule: a small fresh runtime, one program, a close, and the checks.
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import fc from 'fast-check';
+import { bytesUsed, LIST_BUDGET, QUEUE_BUDGET } from '../../dist/commands/budget.js';
+import { liveLists } from '../../dist/commands/list-tree.js';
+import { threadsIn } from '../../dist/memory/threads.js';
+import { useMemory } from '../../dist/memory/views.js';
+import { attachThread, detachThread } from '../../dist/runtime/attach.js';
+import { markReady, readyThreads } from '../../dist/runtime/lifecycle.js';
+import { RunningRuntime } from '../../dist/runtime/runtime.js';
+import { serveGameThread, until } from '../../dist/tasks/wait-async.js';
+import { check } from '../model/check.js';
+import { performProgram } from '../model/game.js';
+import { programs } from '../model/programs.js';
+import { POLICIES } from './scheduler.js';
+
+const smallPrograms = programs(5, 10);
+
+// Close polls on a timer, which real time must not drive here.
+let poll;
+globalThis.setInterval = (callback) => {
+  poll = callback;
+};
+globalThis.clearInterval = () => {
+  poll = undefined;
+};
+
+/** Stands in for the game thread's event loop until `promise` settles. */
+async function turnUntil(scheduler, promise) {
+  let isSettled = false;
+  const settle = () => {
+    isSettled = true;
+  };
+  promise.then(settle, settle);
+  for (await nextTurn(); !isSettled; await nextTurn()) {
+    if (poll === undefined) scheduler.idle();
+    else {
+      scheduler.yield();
+      poll();
+    }
+  }
+  return promise;
+}
+
+async function perform(scheduler, seat, program) {
+  attachThread(seat);
+  void serveGameThread();
+  markReady(seat.thread);
+  await until('the threads to start', () => readyThreads() === seat.plan.present);
+  const runtime = new RunningRuntime(seat.plan, undefined);
+  scheduler.usePolicy(POLICIES[scheduler.random(POLICIES.length)]);
+  // Close rings every thread, which would hide a lost wake-up, so most programs wait for their work first.
+  const close = scheduler.random(4) === 0;
+  const history = await performProgram(runtime, program, { close });
+  await runtime.close();
+  return history;
+}
+
+function leftovers(memory) {
+  useMemory(memory);
+  const held = {
+    'bytes of queue memory': bytesUsed(QUEUE_BUDGET),
+    'bytes of list memory': bytesUsed(LIST_BUDGET),
+    lists: liveLists().length,
+  };
+  detachThread();
+  return Object.entries(held)
+    .filter(([, amount]) => amount !== 0)
+    .map(([what, amount]) => `${amount} ${what} were never given back`);
+}
+
+/** Returns the `problems` found, `counts`, and the hash of the steps as `trace`. */
+export async function playSchedule(scheduler, seed, seat) {
+  const [program] = fc.sample(smallPrograms, { seed, numRuns: 1, unbiased: true });
+  new Int32Array(seat.memory).fill(0);
+  scheduler.open(seed, threadsIn(seat.plan.present).length);
+  const history = await turnUntil(scheduler, perform(scheduler, seat, program));
+  scheduler.awaitOthers();
+  const { trace, switches } = scheduler.outcome;
+  const { violations, counts } = check(program, history, seat.plan);
+  const problems = [...violations.map(({ message }) => message), ...leftovers(seat.memory)];
+  if (problems.length > 0) problems.push(JSON.stringify(program));
+  return { seed, trace, problems, counts: { ...counts, switches } };
+}

@@ -1,0 +1,31 @@
+import { expect, test } from 'vitest';
+import { runSchedules } from './troupe.js';
+
+async function play(options) {
+  const outcomes = [];
+  const failure = await runSchedules(options, (outcome) => outcomes.push(outcome));
+  return { outcomes, failure };
+}
+
+test.each([1, 301])('300 schedules from seed %i break no rule, and none hangs', async (seed) => {
+  const { outcomes, failure } = await play({ seed, count: 300 });
+  expect(failure).toBeUndefined();
+  expect(outcomes).toHaveLength(300);
+  expect(new Set(outcomes.map(({ trace }) => trace)).size).toBe(300);
+});
+
+test('a seed gives the same steps in the same order, whatever was played before it', async () => {
+  const long = await play({ seed: 2000, count: 60 });
+  const short = await play({ seed: 2020, count: 40 });
+  expect(short.outcomes).toHaveLength(40);
+  expect(short.outcomes).toEqual(long.outcomes.slice(20));
+});
+
+test.each([
+  ['careless sleep', /^Deadlock.*\nGame:\n/],
+  ['torn compare-and-swap', /./],
+])('the schedules find a %s, and the seed that they print replays the failure', async (sabotage, report) => {
+  const { failure } = await play({ seed: 1, count: 500, sabotage });
+  expect(failure?.report).toMatch(report);
+  expect((await play({ seed: failure.seed, count: 1, sabotage })).failure).toEqual(failure);
+});
