@@ -3,6 +3,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['test/**/*.test.{js,ts}'],
+    setupFiles: ['test/watchdog.js'],
     testTimeout: 60_000,
     hookTimeout: 60_000,
     // Tests run the built package as Node loads it, so that every thread sees the same code.

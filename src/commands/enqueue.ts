@@ -22,10 +22,10 @@ export function enqueue<F extends Fields, Result>(
   ...args: ArgsOf<NoInfer<F>>
 ): Result;
 export function enqueue(given: unknown, args: unknown = NO_ARGS): unknown {
-  const command = given as CommandDefinition | undefined;
+  const command = given as CommandDefinition;
   const writer = routes[context.depth]?.plain ?? NO_WRITER;
   const at = writer.cursor;
-  if (command === undefined || !(writer.credit > 0 && at + command.plainWords <= writer.end)) {
+  if (!(command && writer.credit > 0 && at + command.plainWords <= writer.end)) {
     return dispatch(asDefinition(given), RENDER_SLOT, args as never);
   }
   command.codec.write(at + Header.words, args as never);

@@ -1,0 +1,70 @@
+import { expect, test, vi } from 'vitest';
+import { begin, coded, everyMode, inProcess } from './harness.js';
+import * as k from './kit.js';
+
+test.each(everyMode)('close drains every queue, and works twice, with %o', async (settings) => {
+  const runtime = await begin(settings);
+  const cells = k.board();
+  const list = k.createCommandList();
+  k.startRecording();
+  list.record(() => k.say('never closed', k.A));
+  list.submit();
+  k.A.enqueue(k.Do, k.does((k) => k.task((k) => k.say('sent by a task'))));
+  const answer = k.A.enqueue(k.Ask, k.does(() => 'answered'));
+  const fence = k.fence();
+  k.deferCleanup(() => k.say('sent by a cleanup'));
+  expect(await Promise.all([runtime.close(), runtime.close()])).toEqual([{ leaks: [] }, { leaks: [] }]);
+  expect([k.notes(cells), await answer, fence.done]).toEqual([['never closed', 'sent by a task', 'sent by a cleanup'], 'answered', true]);
+  expect(() => k.say('late')).toThrow(coded('RP_NOT_STARTED'));
+  await expect(runtime.frame(() => {})).rejects.toEqual(coded('RP_CLOSED'));
+});
+
+test('close fails the waits that nothing will end', async () => {
+  const runtime = await begin();
+  const cells = k.board();
+  const never = k.createEvent();
+  const pending = k.wait(never).catch((error) => error);
+  k.task((k, { never }) => k.noteError(() => k.waitSync(never)), { never });
+  await runtime.close();
+  expect([await pending, k.notes(cells)]).toEqual([coded('RP_CLOSED'), ['RP_CLOSED']]);
+});
+
+test('close reports an error that no wait has, and a list that was never submitted', async () => {
+  const warn = vi.spyOn(console, 'warn').mockImplementation(() => {});
+  const runtime = await begin();
+  k.createCommandList({ label: 'forgotten' }).record(() => k.say('lost'));
+  k.enqueue(k.Do, k.does(() => JSON.parse('{')));
+  await expect(runtime.close()).rejects.toEqual(coded('RP_BODY_THREW'));
+  expect(await runtime.close()).toEqual({ leaks: ['command list "forgotten" that was never submitted'] });
+  expect(warn).toHaveBeenCalledOnce();
+  warn.mockRestore();
+});
+
+test('closing at frames 0 to 3, inside a window and with a result pending, lets the process exit', async () => {
+  const result = await inProcess(async (k, begin) => {
+    for (const last of [0, 1, 2, 3]) {
+      const runtime = await begin();
+      for (let frame = 0; frame < last; frame++) await runtime.frame(() => k.say('x', k.A));
+      let answer;
+      await runtime.frame(() => {
+        answer = k.A.enqueue(k.Ask, k.does((_, { last }) => `${last}`, { last }));
+        return runtime.close();
+      });
+      console.log(await answer);
+    }
+  });
+  expect(result).toEqual({ status: 0, stdout: '0\n1\n2\n3\n', stderr: '' });
+});
+
+test('a process whose only work is awaiting a fence prints its result, and one that never closes still exits', async () => {
+  const result = await inProcess(async (k, begin) => {
+    await begin();
+    const dawdle = k.does(() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 200));
+    k.enqueue(k.Do, dawdle);
+    await k.fence().wait();
+    console.log('fenced');
+    k.enqueue(k.Do, dawdle);
+    k.enqueue(k.Do, k.does(() => console.log('not lost')));
+  });
+  expect(result).toEqual({ status: 0, stdout: 'fenced\nnot lost\n', stderr: '' });
+});

@@ -1,0 +1,60 @@
+import { execFile } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import { onTestFinished } from 'vitest';
+import { arrived, board, open, openAll, start, task, Worker, wait } from './kit.js';
+
+export const worker = () => new Worker(new URL('./worker.js', import.meta.url), { type: 'module' });
+
+/** Starts a runtime that is closed when the test ends. An error that the test has not seen then fails it. */
+export async function begin(settings = {}, options = {}) {
+  const runtime = await start({ worker, ...options, settings: { workers: 2, ...settings } });
+  const cells = board().fill(0);
+  onTestFinished(async () => {
+    openAll(cells);
+    await runtime.close();
+  });
+  return runtime;
+}
+
+export const everyMode = [
+  { pipeMode: 0 },
+  { pipeMode: 1 },
+  { pipeMode: 2 },
+  { threads: 'render', workers: 1 },
+  { threads: 'none', workers: 0 },
+  { threads: 'none', workers: 2 },
+  { workers: 0 },
+];
+
+/**
+ * Resolves once `workers` workers have had nothing better to do, at the same time, than a task of the lowest
+ * priority. Whatever could have run on them by then has. Uses up a latch.
+ */
+export async function poolRanDry(latch, workers = 2) {
+  const tasks = Array.from({ length: workers }, () => task((k, d) => k.hold(d.latch), { latch }, { priority: 'low' }));
+  await arrived(latch, workers);
+  open(latch);
+  await Promise.all(tasks.map(wait));
+}
+
+export const coded = (code, message = /./) => ({ asymmetricMatch: (error) => error.code === code && message.test(error.message), toString: () => `${code} ${message}` });
+
+export const queueOf = (runtime, name) => runtime.statistics().queues.find((queue) => queue.name === name);
+
+/** Runs `main(kit, startRuntime)` in a process of its own. */
+export function inProcess(main, { flags = [], data } = {}) {
+  const url = (file) => JSON.stringify(new URL(file, import.meta.url).href);
+  const source = `
+    import * as kit from ${url('./kit.js')};
+    import { nullBackend } from 'renderpipe/null';
+    const begin = (settings, options) => kit.start({
+      worker: () => new kit.Worker(new URL(${url('./worker.js')})),
+      backend: nullBackend(), settings: { workers: 2, ...settings }, ...options });
+    (${main})(kit, begin, ${JSON.stringify(data)});`;
+  const options = { cwd: fileURLToPath(new URL('.', import.meta.url)), timeout: 50_000, killSignal: 'SIGKILL' };
+  return new Promise((resolve) => {
+    execFile(process.execPath, [...flags, '--input-type=module', '-e', source], options, (error, stdout, stderr) =>
+      resolve({ status: error ? (error.code ?? error.signal) : 0, stdout, stderr }),
+    );
+  });
+}
