@@ -1,8 +1,13 @@
 // Sends a submitted list to the queues, and runs each slot of it there.
+
+import { describePlace, isRenderThread } from '../base/context.js';
+import { RenderpipeError } from '../base/errors.js';
+import { allocate, free } from '../memory/heap.js';
 import { type Address, f64, i32, layout } from '../memory/views.js';
-import { isDone, NO_EVENT } from '../tasks/graph.js';
+import { isDone, NO_EVENT, type TaskEvent } from '../tasks/graph.js';
+import { blockOn } from '../tasks/wait.js';
 import { noteStall } from './budget.js';
-import { publishTo, writerFor } from './destination.js';
+import { publishTo, runsAtOnce, writerFor } from './destination.js';
 import { Flag, Header, RENDER_SLOT, Segment, slotIn } from './format.js';
 import {
   describeList,
@@ -16,8 +21,9 @@ import {
 } from './list-tree.js';
 import { drainIfGameRenders, renderWriter } from './render-queue.js';
 import { replayCommand } from './replay.js';
+import { immediateSource } from './rhi-access.js';
 import { pipeOrder } from './slots.js';
-import { defineSystemCommand, putSystem, runSystemCommand, System } from './system.js';
+import { type Consumer, defineSystemCommand, putSystem, runSystemCommand, System } from './system.js';
 
 /** `segment` and `at` are the consumer's place, and 0 until it has begun. */
 const Entry = layout('list', 'slot', 'pipeCount', 'segment', 'at');
@@ -29,6 +35,7 @@ export function submitToQueues(handle: number): void {
   let list: Address = 0;
   const slots = underListLock(() => {
     list = requireList(handle);
+    if (isRenderThread() && !isComplete(list)) throw cannotWaitForList(describeList(list));
     markSubmitted(list, 0);
     // Until a list is complete, any slot may still get commands.
     const used = isComplete(list) ? i32[list + List.slots] : -1;
@@ -38,6 +45,10 @@ export function submitToQueues(handle: number): void {
   });
   renderWriter.publish();
   for (const slot of slots) {
+    if (isRenderThread() && runsAtOnce(slot)) {
+      replayAtOnce(list, slot, pipes.length);
+      continue;
+    }
     const writer = writerFor(slot);
     putSystem(writer, System.list, slot, list, slot, pipes.length, 0, 0);
     publishTo(slot, writer);
@@ -45,7 +56,7 @@ export function submitToQueues(handle: number): void {
   drainIfGameRenders();
 }
 
-defineSystemCommand(System.list, (entry, consumer) => {
+function replaySlot(entry: number, consumer: Consumer): TaskEvent {
   const list = f64[entry + Entry.list];
   if (!isDone(readyEvent(list))) {
     consumer.waitsFor = `${describeList(list)} to be closed`;
@@ -74,4 +85,27 @@ defineSystemCommand(System.list, (entry, consumer) => {
   }
   leaveList(list);
   return NO_EVENT;
-});
+}
+
+defineSystemCommand(System.list, replaySlot);
+
+/** The render thread runs its own commands at once, so the later ones would overtake a list that it queued. */
+function replayAtOnce(list: Address, slot: number, pipeCount: number): void {
+  const entry = allocate(Entry.words * 8);
+  const consumer: Consumer = { slot: RENDER_SLOT, source: immediateSource, count: 0, waitsFor: '' };
+  f64.set([list, slot, pipeCount, 0, 0], entry >> 1);
+  let awaited = NO_EVENT;
+  do {
+    awaited = replaySlot(entry >> 1, consumer);
+    if (awaited !== NO_EVENT) blockOn(awaited, consumer.waitsFor);
+  } while (awaited !== NO_EVENT);
+  free(entry);
+}
+
+export function cannotWaitForList(what: string): RenderpipeError {
+  return new RenderpipeError(
+    'RP_WOULD_DEADLOCK',
+    `${what} is not closed, but was submitted ${describePlace()}, whose commands run at once and cannot stay ` +
+      'behind it. Close it first, or submit it from the game thread or a task.',
+  );
+}

@@ -1,6 +1,7 @@
 // Parallel loops whose commands keep the order of the plain loop: each range records into a list of its own, and
 // the lists take their places, in order, before any range runs.
-import { requireRuntime } from '../base/context.js';
+
+import { isRenderThread, requireRuntime } from '../base/context.js';
 import { allocate } from '../memory/heap.js';
 import type { Fields, Input } from '../memory/type.js';
 import { type Address, i32 } from '../memory/views.js';
@@ -15,8 +16,9 @@ import {
   startLoop,
 } from '../tasks/loops.js';
 import { ListRef, requireMaySubmit } from './list.js';
+import { cannotWaitForList } from './list-replay.js';
 import { closeList, createList, findList, markSubmitted, readyEvent, underListLock } from './list-tree.js';
-import { requireOutsideTransaction } from './route.js';
+import { currentRoute, requireOutsideTransaction } from './route.js';
 
 rangeLists.record = (lists, range, body) => new ListRef(i32[lists + range]).record(body, { onExit: 'close' });
 
@@ -67,6 +69,8 @@ export function launchRecord<F extends Fields>(
   args: Input<F>,
   { grain, after, priority, nested }: LoopOptions & LaunchOptions = {},
 ): TaskEvent {
+  if (isRenderThread() && currentRoute().lists.length === 0)
+    throw cannotWaitForList('the list of launchRecord()');
   const [event, list] = startRecordingLoop(loop, count, args, { grain, after, priority, nested });
   list?.submit();
   return event;

@@ -7,7 +7,8 @@ import { ring, Thread, threadRecord } from '../memory/threads.js';
 import { type Address, i32, regions } from '../memory/views.js';
 import { NO_EVENT, watch } from '../tasks/graph.js';
 import { hooks } from '../tasks/hooks.js';
-import { retract } from '../tasks/run.js';
+import { retract, runForRoom } from '../tasks/run.js';
+import { isPoolBlocked } from '../tasks/wait.js';
 import { RENDER_SLOT } from './format.js';
 import { isEmpty, Queue, takeBatch } from './queue.js';
 import { replayBatch } from './replay.js';
@@ -108,7 +109,7 @@ export function pumpRenderQueue(): boolean {
   if (isReplaying || context.scope.holdsQueue) return false;
   isReplaying = true;
   try {
-    return step();
+    return step() || (isPoolBlocked() && runForRoom());
   } finally {
     isReplaying = false;
   }

@@ -23,6 +23,7 @@ export const Graph = layout(
   'retractors',
   'search',
   'abandoned',
+  'blockedWorkers',
   'firstHigh',
   'firstNormal',
   'firstLow',
@@ -111,8 +112,9 @@ export function newNode(state: number): Address {
 export function retireNode(node: Address): void {
   i32[node + Node.firstDependent] = 0;
   i32[node + Node.watchers] = 0;
-  atomics.store(i32, node + Node.generation, (i32[node + Node.generation] + 1) % GENERATIONS);
-  recycle(regions.tasks + Graph.freeNodes, node);
+  // A node that has used up its generations stays out of use, or an event kept that long would come back to life.
+  if (atomics.add(i32, node + Node.generation, 1) + 1 < GENERATIONS)
+    recycle(regions.tasks + Graph.freeNodes, node);
 }
 
 export function addEdge(dependent: Address, prerequisite: Address): void {

@@ -1,10 +1,17 @@
 // Blocking waits. A waiting thread keeps up its other duties and runs what it waits for, so that a wait never
 // depends on a thread that is itself stuck waiting.
-import { context, GAME_THREAD, isGameThread, requireRuntime } from '../base/context.js';
+import {
+  context,
+  FIRST_WORKER,
+  GAME_THREAD,
+  isGameThread,
+  RENDER_THREAD,
+  requireRuntime,
+} from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
 import { throwIfFailed } from '../memory/failure.js';
 import { intern } from '../memory/names.js';
-import { listen, presentThreads, ringAll, sleep, Thread, threadRecord } from '../memory/threads.js';
+import { listen, presentThreads, ring, ringAll, sleep, Thread, threadRecord } from '../memory/threads.js';
 import { i32, regions } from '../memory/views.js';
 import { atomics } from '../platform/atomics.js';
 import { deliverErrors, hasKeptError, throwKeptError } from './faults.js';
@@ -23,6 +30,24 @@ const ABANDONED = regions.tasks + Graph.abandoned;
 export function abandonWaits(): void {
   atomics.add(i32, ABANDONED, 1);
   ringAll(presentThreads());
+}
+
+const BLOCKED_WORKERS = regions.tasks + Graph.blockedWorkers;
+
+/** Whether every worker sleeps inside a task's wait. Batches then have only the render thread to run them. */
+export function isPoolBlocked(): boolean {
+  const blocked = atomics.load(i32, BLOCKED_WORKERS);
+  return blocked !== 0 && blocked >>> FIRST_WORKER === presentThreads() >>> FIRST_WORKER;
+}
+
+function sleepBlocked(heard: number, timeoutMs: number): void {
+  const worker = context.thread >= FIRST_WORKER ? 1 << context.thread : 0;
+  if (worker !== 0) {
+    atomics.or(i32, BLOCKED_WORKERS, worker);
+    if (isPoolBlocked()) ring(RENDER_THREAD);
+  }
+  sleep(heard, timeoutMs);
+  if (worker !== 0) atomics.and(i32, BLOCKED_WORKERS, ~worker);
 }
 
 /**
@@ -47,7 +72,7 @@ export function blockUntil(what: string, isOver: () => boolean, help: () => bool
       }
       if (context.thread === GAME_THREAD) stall ??= new StallWatch(what);
       i32[waitingFor] = intern('label', what);
-      sleep(heard, Math.min(hooks.pollDelay(), stall?.check() ?? Number.POSITIVE_INFINITY));
+      sleepBlocked(heard, Math.min(hooks.pollDelay(), stall?.check() ?? Number.POSITIVE_INFINITY));
     }
   } finally {
     i32[waitingFor] = outer;

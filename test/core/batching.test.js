@@ -2,17 +2,17 @@ import { expect, test } from 'vitest';
 import { bytesUsed, QUEUE_BUDGET } from '../../dist/commands/budget.js';
 import { renderWriter } from '../../dist/commands/render-queue.js';
 import { setLastRequest } from '../../dist/commands/results.js';
-import { Thread, threadRecord, threadsIn, presentThreads } from '../../dist/memory/threads.js';
-import { i32 } from '../../dist/memory/views.js';
+import { presentThreads, Thread, threadRecord, threadsIn } from '../../dist/memory/threads.js';
+import { i32, regions } from '../../dist/memory/views.js';
 import { Graph, Node, nodeOf } from '../../dist/tasks/node.js';
-import { regions } from '../../dist/memory/views.js';
 import { begin, coded, everyMode, queueOf } from './harness.js';
 import * as k from './kit.js';
 
 const sendNumbered = (count, send = k.enqueue, first = 0) => {
   for (let serial = first; serial < first + count; serial++) send(k.Next, { counter: 0, serial });
 };
-const sendBytes = (serial, length) => k.enqueue(k.NextBytes, { serial, length, bytes: k.pattern(serial, length) });
+const sendBytes = (serial, length) =>
+  k.enqueue(k.NextBytes, { serial, length, bytes: k.pattern(serial, length) });
 const toA = (command, args) => k.A.enqueue(command, args);
 const tiny = { 'queue.limitBytes': 4096, 'queue.chunkBytes': 256 };
 
@@ -94,7 +94,17 @@ test('held-back commands are published by every sync point, and before the event
   await begin();
   const list = k.createCommandList();
   list.close();
-  const publishers = [k.startRecording, k.stopRecording, k.stopRecording, k.fence, () => list.submit(), () => k.waitSync(0), () => k.task(() => {}), () => k.trigger(k.createEvent()), () => k.say('piped', k.A)];
+  const publishers = [
+    k.startRecording,
+    k.stopRecording,
+    k.stopRecording,
+    k.fence,
+    () => list.submit(),
+    () => k.waitSync(0),
+    () => k.task(() => {}),
+    () => k.trigger(k.createEvent()),
+    () => k.say('piped', k.A),
+  ];
   publishers.forEach((publish, latch) => {
     k.enqueue(k.Arrive, { latch });
     publish();
@@ -105,40 +115,48 @@ test('held-back commands are published by every sync point, and before the event
   k.arrivedSync(20);
 });
 
-test.each(everyMode)("100 times the queue's capacity reaches a slow consumer in order, with %o", async (settings) => {
-  await begin({ ...tiny, ...settings });
-  k.startRecording();
-  const dawdle = k.does(() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1));
-  let most = 0;
-  for (let serial = 0; serial < 26_000; serial++) {
-    if (serial % 500 === 0) k.A.enqueue(k.Do, dawdle);
-    k.A.enqueue(k.Next, { counter: 0, serial });
-    k.enqueue(k.Next, { counter: 1, serial });
-    most = Math.max(most, bytesUsed(QUEUE_BUDGET));
-  }
-  await k.flush();
-  expect([k.counted(0), k.counted(1), k.outOfOrder()]).toEqual([26_000, 26_000, 0]);
-  expect(most).toBeLessThanOrEqual(4096);
-});
+test.each(everyMode)(
+  "100 times the queue's capacity reaches a slow consumer in order, with %o",
+  async (settings) => {
+    await begin({ ...tiny, ...settings });
+    k.startRecording();
+    const dawdle = k.does(() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1));
+    let most = 0;
+    for (let serial = 0; serial < 26_000; serial++) {
+      if (serial % 500 === 0) k.A.enqueue(k.Do, dawdle);
+      k.A.enqueue(k.Next, { counter: 0, serial });
+      k.enqueue(k.Next, { counter: 1, serial });
+      most = Math.max(most, bytesUsed(QUEUE_BUDGET));
+    }
+    await k.flush();
+    expect([k.counted(0), k.counted(1), k.outOfOrder()]).toEqual([26_000, 26_000, 0]);
+    expect(most).toBeLessThanOrEqual(4096);
+  },
+);
 
 test('a producer that waits for room runs ready batches meanwhile', async () => {
   await begin({ ...tiny, workers: 1 });
   k.startRecording();
-  await k.wait(k.task((k) => {
-    for (let serial = 0; serial < 5000; serial++) k.A.enqueue(k.Next, { counter: 0, serial });
-  }));
+  await k.wait(
+    k.task((k) => {
+      for (let serial = 0; serial < 5000; serial++) k.A.enqueue(k.Next, { counter: 0, serial });
+    }),
+  );
   await k.flush();
   expect([k.counted(0), k.outOfOrder()]).toEqual([5000, 0]);
 });
 
-test.each(everyMode)('a command larger than a chunk arrives, and one larger than the limit is refused, with %o', async (settings) => {
-  await begin({ ...tiny, ...settings });
-  sendBytes(0, 4000);
-  expect(() => sendBytes(1, 4096)).toThrow(coded('RP_COMMAND_TOO_LARGE', /"NextBytes".*queue.limitBytes/));
-  sendBytes(1, 4000);
-  await k.flush();
-  expect([k.counted(0), k.outOfOrder()]).toEqual([2, 0]);
-});
+test.each(everyMode)(
+  'a command larger than a chunk arrives, and one larger than the limit is refused, with %o',
+  async (settings) => {
+    await begin({ ...tiny, ...settings });
+    sendBytes(0, 4000);
+    expect(() => sendBytes(1, 4096)).toThrow(coded('RP_COMMAND_TOO_LARGE', /"NextBytes".*queue.limitBytes/));
+    sendBytes(1, 4000);
+    await k.flush();
+    expect([k.counted(0), k.outOfOrder()]).toEqual([2, 0]);
+  },
+);
 
 test('a tiny queue carries every size of command at every offset', async () => {
   await begin({ 'queue.limitBytes': 1024, 'queue.chunkBytes': 256 });
@@ -163,43 +181,55 @@ test('counters that wrap do no harm', async () => {
   }
   const event = k.createEvent();
   k.trigger(event);
-  for (let node = nodeOf(event); node !== 0; node = i32[node + Node.next]) i32[node + Node.generation] = 2 ** 24 - 2;
+  for (let node = nodeOf(event); node !== 0; node = i32[node + Node.next])
+    i32[node + Node.generation] = 2 ** 24 - 2;
   i32[regions.tasks + Graph.search] = 2 ** 31 - 2;
   setLastRequest(2 ** 31 - 4);
   for (let frame = 0; frame < 20; frame++) {
     await runtime.frame(() => sendNumbered(100, toA, frame * 100));
-    expect(await k.enqueue(k.Ask, k.does((k) => `${k.counted(0)}`))).toBe(`${frame * 100 + 100}`);
+    expect(
+      await k.enqueue(
+        k.Ask,
+        k.does((k) => `${k.counted(0)}`),
+      ),
+    ).toBe(`${frame * 100 + 100}`);
   }
   expect(k.outOfOrder()).toBe(0);
 });
 
 test('at the limit a body throws instead of waiting, and loses nothing that it was allowed to send', async () => {
   await begin(tiny);
-  k.A.enqueue(k.Do, k.does((k) => {
-    let serial = 0;
-    k.noteError(() => {
-      for (; ; serial++) k.enqueue(k.Next, { counter: 0, serial });
-    });
-    k.count(1, serial);
-  }));
+  k.A.enqueue(
+    k.Do,
+    k.does((k) => {
+      let serial = 0;
+      k.noteError(() => {
+        for (; ; serial++) k.enqueue(k.Next, { counter: 0, serial });
+      });
+      k.count(1, serial);
+    }),
+  );
   await k.flush();
   await k.flush();
   expect([k.notes(), k.counted(0), k.outOfOrder()]).toEqual([['RP_QUEUE_FULL'], k.counted(1), 0]);
 });
 
-test.each([{}, { threads: 'none' }])('at the limit behind an open list, enqueue throws, with %o', async (settings) => {
-  await begin({ ...tiny, ...settings });
-  const list = k.createCommandList();
-  list.submit();
-  let serial = 0;
-  expect(() => {
-    for (; ; serial++) k.enqueue(k.Next, { counter: 0, serial });
-  }).toThrow(coded('RP_QUEUE_FULL', /not closed/));
-  list.close();
-  sendNumbered(1000, k.enqueue, serial);
-  await k.flush();
-  expect([k.counted(0), k.outOfOrder()]).toEqual([serial + 1000, 0]);
-});
+test.each([{}, { threads: 'none' }])(
+  'at the limit behind an open list, enqueue throws, with %o',
+  async (settings) => {
+    await begin({ ...tiny, ...settings });
+    const list = k.createCommandList();
+    list.submit();
+    let serial = 0;
+    expect(() => {
+      for (; ; serial++) k.enqueue(k.Next, { counter: 0, serial });
+    }).toThrow(coded('RP_QUEUE_FULL', /not closed/));
+    list.close();
+    sendNumbered(1000, k.enqueue, serial);
+    await k.flush();
+    expect([k.counted(0), k.outOfOrder()]).toEqual([serial + 1000, 0]);
+  },
+);
 
 test('open lists and transactions have a limit of their own, and submitted lists give it back', async () => {
   await begin({ 'lists.limitBytes': 8192 });
@@ -208,9 +238,13 @@ test('open lists and transactions have a limit of their own, and submitted lists
   const fill = () => {
     for (; ; serial++) k.enqueue(k.Next, { counter: 0, serial });
   };
-  expect(() => k.createCommandList().record(fill, { onExit: 'close and submit' })).toThrow(coded('RP_QUEUE_FULL'));
+  expect(() => k.createCommandList().record(fill, { onExit: 'close and submit' })).toThrow(
+    coded('RP_QUEUE_FULL'),
+  );
   for (let lists = 0; lists < 200; lists++, serial += 100) {
-    k.createCommandList({ closeOnSubmit: true }).record(() => sendNumbered(100, k.enqueue, serial), { onExit: 'submit' });
+    k.createCommandList({ closeOnSubmit: true }).record(() => sendNumbered(100, k.enqueue, serial), {
+      onExit: 'submit',
+    });
   }
   await k.flush();
   expect([k.counted(0), k.outOfOrder()]).toEqual([serial, 0]);

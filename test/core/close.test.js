@@ -9,12 +9,22 @@ test.each(everyMode)('close drains every queue, and works twice, with %o', async
   k.startRecording();
   list.record(() => k.say('never closed', k.A));
   list.submit();
-  k.A.enqueue(k.Do, k.does((k) => k.task((k) => k.say('sent by a task'))));
-  const answer = k.A.enqueue(k.Ask, k.does(() => 'answered'));
+  k.A.enqueue(
+    k.Do,
+    k.does((k) => k.task((k) => k.say('sent by a task'))),
+  );
+  const answer = k.A.enqueue(
+    k.Ask,
+    k.does(() => 'answered'),
+  );
   const fence = k.fence();
   k.deferCleanup(() => k.say('sent by a cleanup'));
   expect(await Promise.all([runtime.close(), runtime.close()])).toEqual([{ leaks: [] }, { leaks: [] }]);
-  expect([k.notes(cells), await answer, fence.done]).toEqual([['never closed', 'sent by a task', 'sent by a cleanup'], 'answered', true]);
+  expect([k.notes(cells), await answer, fence.done]).toEqual([
+    ['never closed', 'sent by a task', 'sent by a cleanup'],
+    'answered',
+    true,
+  ]);
   expect(() => k.say('late')).toThrow(coded('RP_NOT_STARTED'));
   await expect(runtime.frame(() => {})).rejects.toEqual(coded('RP_CLOSED'));
 });
@@ -33,7 +43,10 @@ test('close reports an error that no wait has, and a list that was never submitt
   const warn = vi.spyOn(console, 'warn').mockImplementation(() => {});
   const runtime = await begin();
   k.createCommandList({ label: 'forgotten' }).record(() => k.say('lost'));
-  k.enqueue(k.Do, k.does(() => JSON.parse('{')));
+  k.enqueue(
+    k.Do,
+    k.does(() => JSON.parse('{')),
+  );
   await expect(runtime.close()).rejects.toEqual(coded('RP_BODY_THREW'));
   expect(await runtime.close()).toEqual({ leaks: ['command list "forgotten" that was never submitted'] });
   expect(warn).toHaveBeenCalledOnce();
@@ -47,7 +60,10 @@ test('closing at frames 0 to 3, inside a window and with a result pending, lets 
       for (let frame = 0; frame < last; frame++) await runtime.frame(() => k.say('x', k.A));
       let answer;
       await runtime.frame(() => {
-        answer = k.A.enqueue(k.Ask, k.does((_, { last }) => `${last}`, { last }));
+        answer = k.A.enqueue(
+          k.Ask,
+          k.does((_, { last }) => `${last}`, { last }),
+        );
         return runtime.close();
       });
       console.log(await answer);
@@ -64,7 +80,10 @@ test('a process whose only work is awaiting a fence prints its result, and one t
     await k.fence().wait();
     console.log('fenced');
     k.enqueue(k.Do, dawdle);
-    k.enqueue(k.Do, k.does(() => console.log('not lost')));
+    k.enqueue(
+      k.Do,
+      k.does(() => console.log('not lost')),
+    );
   });
   expect(result).toEqual({ status: 0, stdout: 'fenced\nnot lost\n', stderr: '' });
 });

@@ -29,8 +29,8 @@ const sample = () => fc.sample(values, { numRuns: 1, seed: 1 })[0];
 test('every type of argument and result crosses threads unchanged, whatever the fields are called', async () => {
   await begin();
   const roundTrip = async (value) => {
- expect(new Map(Object.entries(await k.enqueue(k.Echo, value)))).toEqual(new Map(Object.entries(value)));
-};
+    expect(new Map(Object.entries(await k.enqueue(k.Echo, value)))).toEqual(new Map(Object.entries(value)));
+  };
   await fc.assert(fc.asyncProperty(values, roundTrip), { seed: 1, numRuns: 200 });
 });
 
@@ -59,13 +59,17 @@ test('an argument of the wrong type is named, and nothing is enqueued', async ()
   await begin();
   const wrong = { u32: -1, i32: 0.5, f32: '1', mat4: [1], side: 'up', text: 1, shorts: [1], bool: 1 };
   for (const [name, value] of Object.entries(wrong)) {
-    expect(() => k.enqueue(k.Echo, { ...sample(), [name]: value })).toThrow(coded('RP_BAD_ARGUMENT', new RegExp(`"${name}" of command "Echo"`)));
+    expect(() => k.enqueue(k.Echo, { ...sample(), [name]: value })).toThrow(
+      coded('RP_BAD_ARGUMENT', new RegExp(`"${name}" of command "Echo"`)),
+    );
   }
   expect(() => k.enqueue(k.Echo, { ...sample(), rows: [{ name: '', at: [] }] })).toThrow(/"rows.0.at"/);
   for (let serial = 0; serial < 3; serial++) {
     k.enqueue(k.Next, { counter: 0, serial });
-    for (const args of [{ counter: 0 }, null, undefined]) expect(() => k.enqueue(k.Next, args)).toThrow(coded('RP_BAD_ARGUMENT'));
-    for (const command of [null, undefined, {}, k.DoTask]) expect(() => k.enqueue(command, {})).toThrow(coded('RP_BAD_ARGUMENT'));
+    for (const args of [{ counter: 0 }, null, undefined])
+      expect(() => k.enqueue(k.Next, args)).toThrow(coded('RP_BAD_ARGUMENT'));
+    for (const command of [null, undefined, {}, k.DoTask])
+      expect(() => k.enqueue(command, {})).toThrow(coded('RP_BAD_ARGUMENT'));
   }
   await k.flush();
   expect([k.counted(0), k.outOfOrder()]).toEqual([3, 0]);
@@ -73,26 +77,42 @@ test('an argument of the wrong type is named, and nothing is enqueued', async ()
 
 test('a wrong declaration is refused', () => {
   const run = () => {};
-  for (const spec of [{ name: 'Note', run }, { name: '', run }, { name: 'X' }, { name: 'X', run: async () => {} }, { name: 'X', args: { a: 1 }, run }, { name: 'X', needs: 'gpu', run }]) {
+  for (const spec of [
+    { name: 'Note', run },
+    { name: '', run },
+    { name: 'X' },
+    { name: 'X', run: async () => {} },
+    { name: 'X', args: { a: 1 }, run },
+    { name: 'X', needs: 'gpu', run },
+  ]) {
     expect(() => k.defineCommand(spec)).toThrow(coded('RP_BAD_DEFINITION'));
   }
 });
 
-test.each([{}, { threads: 'none' }])('objects reach the render thread in order, and go on to the RHI thread, with %o', async (settings) => {
-  await begin(settings, { backend: nullBackend() });
-  const bytes = new ArrayBuffer(8);
-  k.say('before');
-  expect(() => k.enqueue(k.TakeObjects, { map: () => {}, bytes, passOn: true })).toThrow(coded('RP_BAD_ARGUMENT'));
-  k.enqueue(k.TakeObjects, { map: new Map([['key', 'é']]), bytes, passOn: true });
-  await k.flush();
-  expect([bytes.byteLength, k.notes()]).toEqual([0, ['before', 'render+parallel é 8', 'rhi é 8']]);
-});
+test.each([{}, { threads: 'none' }])(
+  'objects reach the render thread in order, and go on to the RHI thread, with %o',
+  async (settings) => {
+    await begin(settings, { backend: nullBackend() });
+    const bytes = new ArrayBuffer(8);
+    k.say('before');
+    expect(() => k.enqueue(k.TakeObjects, { map: () => {}, bytes, passOn: true })).toThrow(
+      coded('RP_BAD_ARGUMENT'),
+    );
+    k.enqueue(k.TakeObjects, { map: new Map([['key', 'é']]), bytes, passOn: true });
+    await k.flush();
+    expect([bytes.byteLength, k.notes()]).toEqual([0, ['before', 'render+parallel é 8', 'rhi é 8']]);
+  },
+);
 
 test('objects cannot go to a pipe, list or transaction, nor come from another thread', async () => {
   await begin();
   const args = { map: new Map(), bytes: new ArrayBuffer(8), passOn: false };
   const send = () => k.enqueue(k.TakeObjects, args);
-  for (const action of [() => k.A.enqueue(k.TakeObjects, args), () => k.transaction(send), () => k.createCommandList({ closeOnSubmit: true }).record(send)]) {
+  for (const action of [
+    () => k.A.enqueue(k.TakeObjects, args),
+    () => k.transaction(send),
+    () => k.createCommandList({ closeOnSubmit: true }).record(send),
+  ]) {
     expect(action).toThrow(coded('RP_OBJECT_ARGUMENT'));
   }
   await k.wait(k.task((k) => k.noteError(() => k.enqueue(k.TakeObjects, {}))));
@@ -101,15 +121,29 @@ test('objects cannot go to a pipe, list or transaction, nor come from another th
 
 test('a body gets the list that it needs, and the immediate list never goes to a pipe', async () => {
   await begin({}, { backend: nullBackend() });
-  for (const command of [k.Do, k.DoRhi, k.DoImmediate]) k.enqueue(command, k.does((k, { rhi }) => k.note(typeof rhi)));
-  expect(() => k.A.enqueue(k.DoImmediate, k.does(() => {}))).toThrow(coded('RP_IMMEDIATE_ON_PIPE', /"DoImmediate".*"A"/));
+  for (const command of [k.Do, k.DoRhi, k.DoImmediate])
+    k.enqueue(
+      command,
+      k.does((k, { rhi }) => k.note(typeof rhi)),
+    );
+  expect(() =>
+    k.A.enqueue(
+      k.DoImmediate,
+      k.does(() => {}),
+    ),
+  ).toThrow(coded('RP_IMMEDIATE_ON_PIPE', /"DoImmediate".*"A"/));
   await k.flush();
   expect(k.notes()).toEqual(['undefined', 'object', 'object']);
 });
 
 test('a command that needs the RHI says so when there is no back end', async () => {
   await begin();
-  expect(() => k.enqueue(k.DoRhi, k.does(() => {}))).toThrow(coded('RP_NO_BACKEND'));
+  expect(() =>
+    k.enqueue(
+      k.DoRhi,
+      k.does(() => {}),
+    ),
+  ).toThrow(coded('RP_NO_BACKEND'));
 });
 
 test('the render thread runs its own commands at once, each with its own arguments', async () => {
@@ -148,15 +182,42 @@ test.each(everyMode)("each thread's commands run in its order, exactly once, wit
   expect([[0, 1, 2, 3, 4, 5].map(k.counted), k.outOfOrder()]).toEqual([Array(6).fill(5000), 0]);
 });
 
-test.each(everyMode)('a result comes back from the render thread and from a pipe, or its error does, with %o', async (settings) => {
-  await begin(settings);
-  k.startRecording();
-  expect(await k.A.enqueue(k.Ask, k.does((k) => k.roles()))).toBe('parallel');
-  await expect(k.enqueue(k.Ask, k.does(() => JSON.parse('{')))).rejects.toEqual(coded('RP_BODY_THREW', /"Ask"/));
-  await expect(k.enqueue(k.Ask, k.does(() => 1))).rejects.toEqual(coded('RP_BAD_ARGUMENT', /result.*must be a string/));
-  await k.wait(k.task((k) => k.noteError(() => k.enqueue(k.Ask, k.does(() => '')))));
-  expect(k.notes()).toEqual(['RP_WRONG_THREAD']);
-});
+test.each(everyMode)(
+  'a result comes back from the render thread and from a pipe, or its error does, with %o',
+  async (settings) => {
+    await begin(settings);
+    k.startRecording();
+    expect(
+      await k.A.enqueue(
+        k.Ask,
+        k.does((k) => k.roles()),
+      ),
+    ).toBe('parallel');
+    await expect(
+      k.enqueue(
+        k.Ask,
+        k.does(() => JSON.parse('{')),
+      ),
+    ).rejects.toEqual(coded('RP_BODY_THREW', /"Ask"/));
+    await expect(
+      k.enqueue(
+        k.Ask,
+        k.does(() => 1),
+      ),
+    ).rejects.toEqual(coded('RP_BAD_ARGUMENT', /result.*must be a string/));
+    await k.wait(
+      k.task((k) =>
+        k.noteError(() =>
+          k.enqueue(
+            k.Ask,
+            k.does(() => ''),
+          ),
+        ),
+      ),
+    );
+    expect(k.notes()).toEqual(['RP_WRONG_THREAD']);
+  },
+);
 
 test('render state lives on the render thread alone', async () => {
   await begin();

@@ -40,7 +40,11 @@ test('a bundler stops the pipes, and its fences complete together at its end', a
     return [first, k.bundleFences(() => k.fence()), k.fence()];
   });
   await k.arrived(0);
-  expect([fences.map(({ done }) => done), k.A.recording, k.B.recording]).toEqual([[false, false, false], true, false]);
+  expect([fences.map(({ done }) => done), k.A.recording, k.B.recording]).toEqual([
+    [false, false, false],
+    true,
+    false,
+  ]);
   k.open(0);
   await fences[0].wait();
   expect(fences.map(({ done }) => done)).toEqual([true, true, true]);
@@ -77,14 +81,17 @@ test('a flush leaves the pipes stopped until a scope or frame restarts them', as
   expect([k.notes(), k.A.recording, k.B.recording]).toEqual([['piped'], true, false]);
 });
 
-test.each(everyMode)("a resource's init, updates and release run in order on its pipe, with %o", async (settings) => {
-  const runtime = await begin(settings);
-  const counter = k.Counter.init({ first: 1 });
-  await runtime.frame(() => k.Counter.update(counter, { more: 20 }));
-  await runtime.frame(() => k.Counter.release(counter));
-  await k.flush();
-  expect([k.notes(), k.Counter.table.has(counter)]).toEqual([['released 21 in parallel'], false]);
-});
+test.each(everyMode)(
+  "a resource's init, updates and release run in order on its pipe, with %o",
+  async (settings) => {
+    const runtime = await begin(settings);
+    const counter = k.Counter.init({ first: 1 });
+    await runtime.frame(() => k.Counter.update(counter, { more: 20 }));
+    await runtime.frame(() => k.Counter.release(counter));
+    await k.flush();
+    expect([k.notes(), k.Counter.table.has(counter)]).toEqual([['released 21 in parallel'], false]);
+  },
+);
 
 test('deferred cleanup runs on the game thread, only after every earlier command', async () => {
   const runtime = await begin({ frameLag: 4 });

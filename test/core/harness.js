@@ -31,13 +31,18 @@ export const everyMode = [
  * priority. Whatever could have run on them by then has. Uses up a latch.
  */
 export async function poolRanDry(latch, workers = 2) {
-  const tasks = Array.from({ length: workers }, () => task((k, d) => k.hold(d.latch), { latch }, { priority: 'low' }));
+  const tasks = Array.from({ length: workers }, () =>
+    task((k, d) => k.hold(d.latch), { latch }, { priority: 'low' }),
+  );
   await arrived(latch, workers);
   open(latch);
   await Promise.all(tasks.map(wait));
 }
 
-export const coded = (code, message = /./) => ({ asymmetricMatch: (error) => error.code === code && message.test(error.message), toString: () => `${code} ${message}` });
+export const coded = (code, message = /./) => ({
+  asymmetricMatch: (error) => error.code === code && message.test(error.message),
+  toString: () => `${code} ${message}`,
+});
 
 export const queueOf = (runtime, name) => runtime.statistics().queues.find((queue) => queue.name === name);
 
@@ -51,10 +56,18 @@ export function inProcess(main, { flags = [], data } = {}) {
       worker: () => new kit.Worker(new URL(${url('./worker.js')})),
       backend: nullBackend(), settings: { workers: 2, ...settings }, ...options });
     (${main})(kit, begin, ${JSON.stringify(data)});`;
-  const options = { cwd: fileURLToPath(new URL('.', import.meta.url)), timeout: 50_000, killSignal: 'SIGKILL' };
+  const options = {
+    cwd: fileURLToPath(new URL('.', import.meta.url)),
+    timeout: 50_000,
+    killSignal: 'SIGKILL',
+  };
   return new Promise((resolve) => {
-    execFile(process.execPath, [...flags, '--input-type=module', '-e', source], options, (error, stdout, stderr) =>
-      resolve({ status: error ? (error.code ?? error.signal) : 0, stdout, stderr }),
+    execFile(
+      process.execPath,
+      [...flags, '--input-type=module', '-e', source],
+      options,
+      (error, stdout, stderr) =>
+        resolve({ status: error ? (error.code ?? error.signal) : 0, stdout, stderr }),
     );
   });
 }

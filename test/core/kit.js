@@ -32,7 +32,10 @@ export function note(text) {
 
 export function notes(cells = board()) {
   const codes = cells.subarray(LOG, LOG + Atomics.load(cells, LOG_END));
-  return Array.from(codes, (code) => String.fromCharCode(code)).join('').split('\n').slice(0, -1);
+  return Array.from(codes, (code) => String.fromCharCode(code))
+    .join('')
+    .split('\n')
+    .slice(0, -1);
 }
 
 export const count = (counter, amount = 1) => Atomics.add(board(), COUNTERS + counter, amount);
@@ -58,19 +61,31 @@ export function openAll(cells) {
   for (let latch = 0; latch < 64; latch++) open(latch, cells);
 }
 
+const arrivals = (latch) => Atomics.load(board(), ARRIVED + latch);
+
 export function arrivedSync(latch, times = 1) {
-  for (let seen; (seen = Atomics.load(board(), ARRIVED + latch)) < times; ) Atomics.wait(board(), ARRIVED + latch, seen);
+  for (let seen = arrivals(latch); seen < times; seen = arrivals(latch))
+    Atomics.wait(board(), ARRIVED + latch, seen);
 }
 
 export async function arrived(latch, times = 1) {
-  for (let seen; (seen = Atomics.load(board(), ARRIVED + latch)) < times; ) {
+  for (let seen = arrivals(latch); seen < times; seen = arrivals(latch)) {
     await Atomics.waitAsync(board(), ARRIVED + latch, seen).value;
   }
 }
 
 export function roles() {
-  const all = { game: rp.isGameThread(), render: rp.isRenderThread(), rhi: rp.isRhiThread(), parallel: rp.isParallelRender() };
-  return Object.keys(all).filter((role) => all[role]).join('+') || 'none';
+  const all = {
+    game: rp.isGameThread(),
+    render: rp.isRenderThread(),
+    rhi: rp.isRhiThread(),
+    parallel: rp.isParallelRender(),
+  };
+  return (
+    Object.keys(all)
+      .filter((role) => all[role])
+      .join('+') || 'none'
+  );
 }
 
 export { threadId } from 'node:worker_threads';
@@ -94,20 +109,52 @@ function play({ source, data, list }, rhi, begin, end) {
 }
 
 /** The arguments that make one of the commands below run `body(kit, data)`. */
-export const does = (body, { list, ...data } = {}) => ({ source: String(body), data: JSON.stringify(data), list });
+export const does = (body, { list, ...data } = {}) => ({
+  source: String(body),
+  data: JSON.stringify(data),
+  list,
+});
 
 export const Do = rp.defineCommand({ name: 'Do', args: script, run: play });
 export const DoRhi = rp.defineCommand({ name: 'DoRhi', args: script, needs: 'rhi', run: play });
-export const DoImmediate = rp.defineCommand({ name: 'DoImmediate', args: script, needs: 'immediate', run: play });
+export const DoImmediate = rp.defineCommand({
+  name: 'DoImmediate',
+  args: script,
+  needs: 'immediate',
+  run: play,
+});
 export const Ask = rp.defineCommand({ name: 'Ask', args: script, returns: t.string, run: play });
-export const Read = rp.defineCommand({ name: 'Read', args: script, needs: 'immediate', returns: t.uint8Array, run: play });
+export const Read = rp.defineCommand({
+  name: 'Read',
+  args: script,
+  needs: 'immediate',
+  returns: t.uint8Array,
+  run: play,
+});
 export const DoTask = rp.defineTask({ name: 'DoTask', args: script, run: play });
-export const DoLoop = rp.defineLoop({ name: 'DoLoop', args: script, run: (args, begin, end) => play(args, undefined, begin, end) });
+export const DoLoop = rp.defineLoop({
+  name: 'DoLoop',
+  args: script,
+  run: (args, begin, end) => play(args, undefined, begin, end),
+});
 export const task = (body, data, options) => rp.launch(DoTask, does(body, data), options);
 
-export const Note = rp.defineCommand({ name: 'Note', args: { text: t.string }, category: 'loop-tick', run: ({ text }) => note(text) });
-export const Hold = rp.defineCommand({ name: 'Hold', args: { latch: t.u32 }, run: ({ latch }) => hold(latch) });
-export const Arrive = rp.defineCommand({ name: 'Arrive', args: { latch: t.u32 }, run: ({ latch }) => arrive(latch) });
+export const Note = rp.defineCommand({
+  name: 'Note',
+  args: { text: t.string },
+  category: 'loop-tick',
+  run: ({ text }) => note(text),
+});
+export const Hold = rp.defineCommand({
+  name: 'Hold',
+  args: { latch: t.u32 },
+  run: ({ latch }) => hold(latch),
+});
+export const Arrive = rp.defineCommand({
+  name: 'Arrive',
+  args: { latch: t.u32 },
+  run: ({ latch }) => arrive(latch),
+});
 
 export const say = (text, pipe) => (pipe ? pipe.enqueue(Note, { text }) : rp.enqueue(Note, { text }));
 
@@ -154,7 +201,12 @@ export const everyType = {
   '"];throw 1;//': t.u32,
   ['__proto__']: t.u32,
 };
-export const Echo = rp.defineCommand({ name: 'Echo', args: everyType, returns: t.struct(everyType), run: (args) => args });
+export const Echo = rp.defineCommand({
+  name: 'Echo',
+  args: everyType,
+  returns: t.struct(everyType),
+  run: (args) => args,
+});
 
 export const Recurse = rp.defineCommand({
   name: 'Recurse',

@@ -8,12 +8,19 @@ import * as k from './kit.js';
 
 const alone = { threads: 'none', workers: 0, 'heap.bytes': 8 << 20 };
 const { t } = k;
-const things = k.defineTable('things', { at: t.vec3, mass: t.f64, on: t.bool, side: t.enum('left', 'right') }, { capacity: 2 });
+const things = k.defineTable(
+  'things',
+  { at: t.vec3, mass: t.f64, on: t.bool, side: t.enum('left', 'right') },
+  { capacity: 2 },
+);
 
 test('heap blocks never overlap, and merge again when freed', async () => {
   await begin(alone);
   const before = heapBytesInUse();
-  const steps = fc.array(fc.tuple(fc.boolean(), fc.nat(), fc.oneof(fc.nat(64), fc.nat(30_000))), { maxLength: 150, size: 'max' });
+  const steps = fc.array(fc.tuple(fc.boolean(), fc.nat(), fc.oneof(fc.nat(64), fc.nat(30_000))), {
+    maxLength: 150,
+    size: 'max',
+  });
   const holds = (steps) => {
     const live = [];
     const release = (place) => {
@@ -55,7 +62,11 @@ test('a handle stays a small positive integer when its generation wraps', async 
   let previous = 0;
   for (let i = 0; i < 5000; i++) {
     const handle = pool.allocate();
-    expect([handle > 0 && handle < 2 ** 31, pool.isLive(previous), pool.free(handle)]).toEqual([true, false, true]);
+    expect([handle > 0 && handle < 2 ** 31, pool.isLive(previous), pool.free(handle)]).toEqual([
+      true,
+      false,
+      true,
+    ]);
     previous = handle;
   }
 });
@@ -64,14 +75,25 @@ test('a table has typed rows that start as zeros, and says when it is full or a 
   await begin(alone);
   const [first, second] = [things.allocate(), things.allocate()];
   Object.assign(things.get(second), { at: [1, 2, 3], mass: 0.1, on: true, side: 'right' });
-  expect(things.get(second)).toMatchObject({ at: Float32Array.of(1, 2, 3), mass: 0.1, on: true, side: 'right' });
+  expect(things.get(second)).toMatchObject({
+    at: Float32Array.of(1, 2, 3),
+    mass: 0.1,
+    on: true,
+    side: 'right',
+  });
   expect(things.columns.at[things.indexOf(second) * 3 + 2]).toBe(3);
-  expect(() => Object.assign(things.get(first), { side: 'up' })).toThrow(coded('RP_BAD_ARGUMENT', /"side" of table "things"/));
+  expect(() => Object.assign(things.get(first), { side: 'up' })).toThrow(
+    coded('RP_BAD_ARGUMENT', /"side" of table "things"/),
+  );
   expect(() => things.allocate()).toThrow(coded('RP_TABLE_FULL', /"things"/));
   things.free(second);
   const third = things.allocate();
   expect(() => things.get(second)).toThrow(coded('RP_STALE_HANDLE', /"things"/));
-  expect([things.get(third).mass, things.get(third).side, things.handles()]).toEqual([0, 'left', [first, third]]);
+  expect([things.get(third).mass, things.get(third).side, things.handles()]).toEqual([
+    0,
+    'left',
+    [first, third],
+  ]);
   expect(() => k.defineTable('bad', { name: t.string })).toThrow(coded('RP_BAD_DEFINITION', /"name"/));
 });
 
@@ -80,9 +102,23 @@ test('frames, lists, tasks and results leave the shared heap as they found it', 
   const work = async (frames) => {
     for (let frame = 0; frame < frames; frame++) {
       await runtime.frame(() => {
-        k.parallelRecord(k.DoLoop, 8, k.does((k) => k.A.enqueue(k.Arrive, { latch: 0 })));
-        k.transaction(() => k.B.enqueue(k.Do, k.does((k) => k.task(() => {}, {}, { nested: true }))));
-        return k.syncScope(() => k.enqueue(k.Ask, k.does(() => 'x'.repeat(1000))));
+        k.parallelRecord(
+          k.DoLoop,
+          8,
+          k.does((k) => k.A.enqueue(k.Arrive, { latch: 0 })),
+        );
+        k.transaction(() =>
+          k.B.enqueue(
+            k.Do,
+            k.does((k) => k.task(() => {}, {}, { nested: true })),
+          ),
+        );
+        return k.syncScope(() =>
+          k.enqueue(
+            k.Ask,
+            k.does(() => 'x'.repeat(1000)),
+          ),
+        );
       });
     }
     await k.flush();

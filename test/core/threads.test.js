@@ -7,7 +7,15 @@ import * as k from './kit.js';
 async function threadIds() {
   const noteId = (k, { name }) => k.note(`${name} ${k.threadId}`);
   k.enqueue(k.Do, k.does(noteId, { name: 'render' }));
-  k.enqueue(k.Do, k.does((k) => k.enqueueOnRhiThread(k.Do, k.does((k) => k.note(`rhi ${k.threadId}`)))));
+  k.enqueue(
+    k.Do,
+    k.does((k) =>
+      k.enqueueOnRhiThread(
+        k.Do,
+        k.does((k) => k.note(`rhi ${k.threadId}`)),
+      ),
+    ),
+  );
   await k.wait(k.task(noteId, { name: 'task' }));
   await k.flush();
   return { game: String(k.threadId), ...Object.fromEntries(k.notes().map((line) => line.split(' '))) };
@@ -18,11 +26,14 @@ test('the game, render, RHI and pool threads are four real threads', async () =>
   expect(new Set(Object.values(await threadIds())).size).toBe(4);
 });
 
-test.each([{ threads: 'render' }, { bypass: true }])('with %o the render thread does the RHI work', async (settings) => {
-  const runtime = await begin(settings, { backend: nullBackend() });
-  const { game, render, rhi } = await threadIds();
-  expect([runtime.mode.threads, rhi === render, render === game]).toEqual(['render', true, false]);
-});
+test.each([{ threads: 'render' }, { bypass: true }])(
+  'with %o the render thread does the RHI work',
+  async (settings) => {
+    const runtime = await begin(settings, { backend: nullBackend() });
+    const { game, render, rhi } = await threadIds();
+    expect([runtime.mode.threads, rhi === render, render === game]).toEqual(['render', true, false]);
+  },
+);
 
 test('with no threads everything runs on the game thread, and no worker entry is needed', async () => {
   await begin({ threads: 'none', workers: 0 }, { backend: nullBackend(), worker: undefined });
@@ -35,7 +46,15 @@ test.each(everyMode)('code is told the same of where it runs with %o', async (se
   await runtime.frame(() => {
     k.A.enqueue(k.Do, k.does(noteRoles, { name: 'pipe' }));
     k.enqueue(k.Do, k.does(noteRoles, { name: 'render' }));
-    k.enqueue(k.Do, k.does((k) => k.enqueueOnRhiThread(k.Do, k.does((k) => k.note(`rhi: ${k.roles()}`)))));
+    k.enqueue(
+      k.Do,
+      k.does((k) =>
+        k.enqueueOnRhiThread(
+          k.Do,
+          k.does((k) => k.note(`rhi: ${k.roles()}`)),
+        ),
+      ),
+    );
     k.waitSync(k.task(noteRoles, { name: 'task' }));
   });
   await k.flush();
@@ -68,7 +87,12 @@ test('a frame records between a start and a stop, also when its body throws or a
 
 test('idle threads sleep with no timeout', async () => {
   const runtime = await begin({}, { backend: nullBackend() });
-  await runtime.frame(() => k.A.enqueue(k.DoRhi, k.does(() => {})));
+  await runtime.frame(() =>
+    k.A.enqueue(
+      k.DoRhi,
+      k.does(() => {}),
+    ),
+  );
   await k.fence({ depth: 'gpu' }).wait();
   await expect.poll(() => areParked(presentThreads() & ~1), { timeout: 30_000 }).toBe(true);
 });
@@ -81,12 +105,20 @@ test('a second start is refused, and settings are checked', async () => {
   const runtime = await begin();
   await expect(k.start()).rejects.toEqual(coded('RP_ALREADY_STARTED'));
   expect(() => runtime.set('workers', 5)).toThrow(coded('RP_BAD_SETTING', /fixed at start/));
-  expect(['false', '0'].map((text, i) => k.parseSetting(['checks', 'frameLag'][i], text))).toEqual([false, 0]);
+  expect(['false', '0'].map((text, i) => k.parseSetting(['checks', 'frameLag'][i], text))).toEqual([
+    false,
+    0,
+  ]);
   expect(() => k.parseSetting('frameLag', '')).toThrow(coded('RP_BAD_SETTING'));
 });
 
 test('a live setting reaches the other threads', async () => {
   const runtime = await begin();
   runtime.set('frameLag', 3);
-  expect(await k.enqueue(k.Ask, k.does((k) => `${k.setting('frameLag')}`))).toBe('3');
+  expect(
+    await k.enqueue(
+      k.Ask,
+      k.does((k) => `${k.setting('frameLag')}`),
+    ),
+  ).toBe('3');
 });

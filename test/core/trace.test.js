@@ -13,21 +13,34 @@ async function traceOf(runtime) {
   return JSON.parse(runtime.trace());
 }
 
-const namesOf = (events, phase) => new Set(events.filter(({ ph }) => ph === phase).map(({ cat, name }) => `${cat}:${name}`));
+const namesOf = (events, phase) =>
+  new Set(events.filter(({ ph }) => ph === phase).map(({ cat, name }) => `${cat}:${name}`));
 
 test('a trace has named threads on one clock, spans, regions, flow arrows and a version', async () => {
   const { metadata, traceEvents: events } = await traceOf(await begin({ trace: true }));
-  const threads = new Map(events.filter(({ name }) => name === 'thread_name').map(({ tid, args }) => [tid, args.name]));
+  const threads = new Map(
+    events.filter(({ name }) => name === 'thread_name').map(({ tid, args }) => [tid, args.name]),
+  );
   expect(metadata).toMatchObject({ format: 'renderpipe-trace', version: 1, droppedEvents: 0 });
   expect([...threads.values()]).toEqual(['Game', 'Render', 'Worker 1', 'Worker 2']);
-  const sync = ['Start', 'Stop', 'Gate', 'Join', 'Fence', 'Flush', 'Frame sync'].map((name) => `sync:${name}`);
-  expect(namesOf(events, 'X')).toEqual(new Set(['frame:Frame', 'command:Note', 'command:Arrive', 'pipe:A', ...sync]));
-  expect(namesOf(events, 'b')).toEqual(new Set(['sync:Recording window', 'sync:Sync scope', 'sync:Fence bundler']));
+  const sync = ['Start', 'Stop', 'Gate', 'Join', 'Fence', 'Flush', 'Frame sync'].map(
+    (name) => `sync:${name}`,
+  );
+  expect(namesOf(events, 'X')).toEqual(
+    new Set(['frame:Frame', 'command:Note', 'command:Arrive', 'pipe:A', ...sync]),
+  );
+  expect(namesOf(events, 'b')).toEqual(
+    new Set(['sync:Recording window', 'sync:Sync scope', 'sync:Fence bundler']),
+  );
 
   const first = (name) => events.find((event) => event.ph === 'X' && event.name === name);
   expect(threads.get(first('Note').tid)).toMatch(/^Worker/);
   expect(first('Start').ts <= first('Gate').ts && first('Gate').ts <= first('Note').ts).toBe(true);
-  const ids = (phase) => events.filter(({ ph }) => ph === phase).map(({ id }) => id).sort();
+  const ids = (phase) =>
+    events
+      .filter(({ ph }) => ph === phase)
+      .map(({ id }) => id)
+      .sort();
   expect([ids('s').length > 0, ids('s')]).toEqual([true, ids('f')]);
 });
 

@@ -2,28 +2,34 @@ import { expect, test } from 'vitest';
 import { begin, coded, everyMode } from './harness.js';
 import * as k from './kit.js';
 
-test.each(everyMode)('a transaction holds its commands until it commits, and drops them otherwise, with %o', async (settings) => {
-  await begin(settings);
-  k.startRecording();
-  k.transaction(() => {
-    k.say('1', k.A);
-    k.transaction(() => k.say('2', k.A));
-    k.transaction((inner) => inner.abort(k.say('aborted', k.A)));
-    expect(() => k.transaction(() => k.say('thrown') ?? JSON.parse('{'))).toThrow(SyntaxError);
-    k.fence().waitSync();
-    expect(k.notes()).toEqual([]);
-    k.say('3', k.A);
-  });
-  k.transaction((outer) => outer.abort(k.transaction(() => k.say('inner of an aborted one'))));
-  await k.flush();
-  expect(k.notes()).toEqual(['1', '2', '3']);
-});
+test.each(everyMode)(
+  'a transaction holds its commands until it commits, and drops them otherwise, with %o',
+  async (settings) => {
+    await begin(settings);
+    k.startRecording();
+    k.transaction(() => {
+      k.say('1', k.A);
+      k.transaction(() => k.say('2', k.A));
+      k.transaction((inner) => inner.abort(k.say('aborted', k.A)));
+      expect(() => k.transaction(() => k.say('thrown') ?? JSON.parse('{'))).toThrow(SyntaxError);
+      k.fence().waitSync();
+      expect(k.notes()).toEqual([]);
+      k.say('3', k.A);
+    });
+    k.transaction((outer) => outer.abort(k.transaction(() => k.say('inner of an aborted one'))));
+    await k.flush();
+    expect(k.notes()).toEqual(['1', '2', '3']);
+  },
+);
 
 test('an abort rejects results, frees the rows of resources and drops cleanups', async () => {
   await begin();
   let answer;
   k.transaction((tx) => {
-    answer = k.enqueue(k.Ask, k.does(() => ''));
+    answer = k.enqueue(
+      k.Ask,
+      k.does(() => ''),
+    );
     k.Counter.init({ first: 1 });
     k.deferCleanup(() => k.note('cleaned'));
     tx.abort();
@@ -49,7 +55,12 @@ test('commands keep the list that was bound when a transaction took them', async
 test('start and stop are errors in a transaction or record scope, and no scope spans an await', async () => {
   const runtime = await begin();
   const list = k.createCommandList({ closeOnSubmit: true });
-  for (const action of [k.startRecording, k.stopRecording, () => k.syncScope(() => {}), () => runtime.frameSync(() => {})]) {
+  for (const action of [
+    k.startRecording,
+    k.stopRecording,
+    () => k.syncScope(() => {}),
+    () => runtime.frameSync(() => {}),
+  ]) {
     expect(() => k.transaction(() => action())).toThrow(coded('RP_BAD_SCOPE'));
     expect(() => list.record(action)).toThrow(coded('RP_BAD_SCOPE'));
   }
@@ -83,6 +94,10 @@ test("an interceptor sees the users' commands bound for the render thread, and m
   k.setInterceptor(undefined);
   k.say('unseen');
   await k.flush();
-  expect(seen).toEqual(['A turned away', 'undefined take me', 'undefined take and drop', 'undefined passed'].map((end) => `Note loop-tick ${end}`));
+  expect(seen).toEqual(
+    ['A turned away', 'undefined take me', 'undefined take and drop', 'undefined passed'].map(
+      (end) => `Note loop-tick ${end}`,
+    ),
+  );
   expect(k.notes()).toEqual(['piped', 'turned away', 'passed', 'take me', 'unseen']);
 });

@@ -25,7 +25,10 @@ test("a command turned away by a stopped pipe runs after that pipe's earlier com
   k.A.enqueue(k.Hold, { latch: 0 });
   k.say('earlier', k.A);
   k.enqueue(k.Hold, { latch: 1 });
-  k.enqueue(k.Do, k.does((k) => k.say('from render', k.A) ?? k.arrive(2)));
+  k.enqueue(
+    k.Do,
+    k.does((k) => k.say('from render', k.A) ?? k.arrive(2)),
+  );
   await k.arrived(0);
   k.stopRecording();
   k.say('from game', k.A);
@@ -43,14 +46,23 @@ test("the render thread's command for a joined pipe does not overtake one that i
   await begin();
   k.startRecording();
   k.enqueue(k.Hold, { latch: 0 });
-  k.enqueue(k.Do, k.does((k) => k.say('first', k.A)));
+  k.enqueue(
+    k.Do,
+    k.does((k) => k.say('first', k.A)),
+  );
   k.stopRecording();
-  k.enqueue(k.Do, k.does((k) => k.say('second', k.A)));
+  k.enqueue(
+    k.Do,
+    k.does((k) => k.say('second', k.A)),
+  );
   k.fence();
   k.open(0);
   await k.flush();
   await k.flush();
-  k.enqueue(k.Do, k.does((k) => k.say('at once', k.A) ?? k.note('after')));
+  k.enqueue(
+    k.Do,
+    k.does((k) => k.say('at once', k.A) ?? k.note('after')),
+  );
   await k.flush();
   expect(k.notes()).toEqual(['first', 'second', 'at once', 'after']);
 });
@@ -86,8 +98,18 @@ test('the join runs batches that no worker has started, and still they are not "
   const runtime = await begin({ workers: 1, frameLag: 0 });
   k.task((k) => k.hold(0));
   await k.arrived(0);
-  await runtime.frame(() => k.A.enqueue(k.Do, k.does((k) => k.note(`${k.threadId} ${k.roles()}`))));
-  expect(k.notes()).toEqual([`${await k.enqueue(k.Ask, k.does((k) => `${k.threadId}`))} parallel`]);
+  await runtime.frame(() =>
+    k.A.enqueue(
+      k.Do,
+      k.does((k) => k.note(`${k.threadId} ${k.roles()}`)),
+    ),
+  );
+  expect(k.notes()).toEqual([
+    `${await k.enqueue(
+      k.Ask,
+      k.does((k) => `${k.threadId}`),
+    )} parallel`,
+  ]);
 });
 
 test('start and stop do not block, and a batch never takes commands of the next window', async () => {
@@ -96,7 +118,11 @@ test('start and stop do not block, and a batch never takes commands of the next 
   for (const window of [1, 2, 3]) {
     k.startRecording();
     k.say(`pipe ${window}`, k.A);
-    expect([names(k.stopRecording([k.A, k.Off])), names(k.stopRecording()), names(k.stopRecording())]).toEqual(['A', 'BC', '']);
+    expect([
+      names(k.stopRecording([k.A, k.Off])),
+      names(k.stopRecording()),
+      names(k.stopRecording()),
+    ]).toEqual(['A', 'BC', '']);
     k.say(`render ${window}`);
   }
   k.open(0);
@@ -105,25 +131,28 @@ test('start and stop do not block, and a batch never takes commands of the next 
   expect(queueOf(runtime, 'A').batches).toBe(3);
 });
 
-test.each([0, 1, 2])('stop listeners are called after every stop, behind the join, in mode %i', async (pipeMode) => {
-  const runtime = await begin({ pipeMode });
-  const calls = [];
-  const remove = k.onStop((stopped) => {
-    calls.push(names(stopped));
-    if (calls.length === 1) k.say('from listener');
-  });
-  runtime.frameSync(() => {
-    k.say('piped', k.A);
-    k.syncScope([k.A], () => {});
-    k.bundleFences(() => {});
-    k.flushSync();
-  });
-  runtime.set('pipeMode', pipeMode === 0 ? 1 : 0);
-  remove();
-  await k.flush();
-  expect(calls).toEqual(pipeMode === 2 ? ['A', 'ABC', 'ABC', '', ''] : ['', '', '', '', '']);
-  expect(k.notes()).toEqual(['piped', 'from listener']);
-});
+test.each([0, 1, 2])(
+  'stop listeners are called after every stop, behind the join, in mode %i',
+  async (pipeMode) => {
+    const runtime = await begin({ pipeMode });
+    const calls = [];
+    const remove = k.onStop((stopped) => {
+      calls.push(names(stopped));
+      if (calls.length === 1) k.say('from listener');
+    });
+    runtime.frameSync(() => {
+      k.say('piped', k.A);
+      k.syncScope([k.A], () => {});
+      k.bundleFences(() => {});
+      k.flushSync();
+    });
+    runtime.set('pipeMode', pipeMode === 0 ? 1 : 0);
+    remove();
+    await k.flush();
+    expect(calls).toEqual(pipeMode === 2 ? ['A', 'ABC', 'ABC', '', ''] : ['', '', '', '', '']);
+    expect(k.notes()).toEqual(['piped', 'from listener']);
+  },
+);
 
 test('a sync scope restarts exactly the pipes that it stopped, also after a throw', async () => {
   await begin();
@@ -140,7 +169,15 @@ test('a sync scope restarts exactly the pipes that it stopped, also after a thro
 test.each(everyMode)('sync points belong to the game thread, with %o', async (settings) => {
   await begin(settings);
   const tryAll = (k) => {
-    for (const action of [k.startRecording, k.stopRecording, k.fence, k.flushSync, () => k.syncScope(() => {}), () => k.bundleFences(() => {})]) k.noteError(action);
+    for (const action of [
+      k.startRecording,
+      k.stopRecording,
+      k.fence,
+      k.flushSync,
+      () => k.syncScope(() => {}),
+      () => k.bundleFences(() => {}),
+    ])
+      k.noteError(action);
   };
   k.enqueue(k.Do, k.does(tryAll));
   k.A.enqueue(k.Do, k.does(tryAll));
