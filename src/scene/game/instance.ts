@@ -1,0 +1,155 @@
+import { enqueue, quote } from '../../runtime/index.js';
+import { AFFINE, type Extent, matrixFromAffine, multiplyAffine } from '../affine.js';
+import { NONE } from '../animation/rig.js';
+import type { ClipName, Instance, InstanceOptions, PlayOptions } from '../api.js';
+import { addProxy, removeProxy } from '../render/commands.js';
+import type { Changing } from './changes.js';
+import { checkAtLeast, checkDirection, checkFinite, checkVector, refuse, stale } from './checks.js';
+import { type InstanceRow, instanceTable, poseInstance, Skinned } from './instance-table.js';
+import { addPartBoxes, gamePoser } from './measure.js';
+import type { AddedModel } from './scene-model.js';
+
+const INITIAL: InstanceOptions = { rotation: [0, 0, 0, 1], scale: 1, tint: [1, 1, 1], castsShadows: true };
+
+function checkOptions({ position, rotation, scale, tint }: InstanceOptions): void {
+  if (position !== undefined) checkVector('position', position);
+  if (rotation !== undefined) checkDirection('rotation', rotation, 4);
+  if (typeof scale === 'number') checkFinite('scale', scale);
+  else if (scale !== undefined) checkVector('scale', scale);
+  if (tint !== undefined) checkVector('tint', tint);
+}
+
+export class PlacedInstance implements Instance, Changing {
+  readonly model: AddedModel;
+  readonly row: InstanceRow;
+  readonly gatheredLength: number;
+  changeIndex = -1;
+  isPoseChanged = false;
+  isRemoved = false;
+
+  constructor(model: AddedModel, options: InstanceOptions) {
+    checkOptions(options);
+    const { stage, skinning } = model;
+    this.model = model;
+    this.gatheredLength = skinning?.isOnGpu ? model.deformationLength : 0;
+    this.row = instanceTable.allocate();
+    const proxy = stage.proxyIds.take();
+    const { columns } = instanceTable;
+    const row = this.change(true);
+    columns.proxy[row] = proxy;
+    columns.rig[row] = model.rig;
+    columns.clip[row] = NONE;
+    this.set(INITIAL);
+    this.set(options);
+    model.instances.add(this);
+    try {
+      enqueue(addProxy, { scene: stage.id, proxy, model: model.id });
+      if (!skinning) return;
+      columns.skinTarget[row] = skinning.attach(proxy);
+      columns.skinned[row] = skinning.isOnGpu ? Skinned.onGpu : Skinned.onCpu;
+      columns.skinnedVertices[row] = model.deformedVertices;
+    } catch (error) {
+      this.remove();
+      throw error;
+    }
+  }
+
+  set(options: InstanceOptions): void {
+    checkOptions(options);
+    const { position, rotation, scale, tint, castsShadows } = options;
+    const { columns } = instanceTable;
+    const row = this.change(false);
+    if (position) {
+      columns.x[row] = position[0];
+      columns.y[row] = position[1];
+      columns.z[row] = position[2];
+    }
+    if (rotation) {
+      const length = Math.sqrt(rotation[0] ** 2 + rotation[1] ** 2 + rotation[2] ** 2 + rotation[3] ** 2);
+      for (let i = 0; i < 4; i++) columns.rotation[row * 4 + i] = rotation[i] / length;
+    }
+    for (let i = 0; i < 3; i++) {
+      if (scale !== undefined) columns.scale[row * 3 + i] = typeof scale === 'number' ? scale : scale[i];
+      if (tint) columns.tint[row * 3 + i] = tint[i];
+    }
+    if (castsShadows !== undefined) columns.castsShadows[row] = castsShadows ? 1 : 0;
+  }
+
+  play(clip: ClipName | null, { time = 0, speed = 1, loop = true, fade = 0 }: PlayOptions = {}): void {
+    const index = clip === null ? NONE : this.model.findClip(clip);
+    const { stage } = this.model;
+    const origin = checkFinite('time', time) - checkFinite('speed', speed) * stage.time;
+    checkAtLeast('fade', fade, 0);
+    const { columns } = instanceTable;
+    const row = this.change(true);
+    columns.oldClip[row] = columns.clip[row];
+    columns.oldOrigin[row] = columns.origin[row];
+    columns.oldSpeed[row] = columns.speed[row];
+    columns.oldLoops[row] = columns.loops[row];
+    columns.fadeStart[row] = stage.time;
+    columns.fadeLength[row] = fade;
+    columns.clip[row] = index;
+    columns.origin[row] = origin;
+    columns.speed[row] = speed;
+    columns.loops[row] = loop ? 1 : 0;
+    if (fade > 0 || (index !== NONE && speed !== 0)) stage.animated.add(this);
+    else stage.animated.delete(this);
+  }
+
+  seek(time: number): void {
+    checkFinite('time', time);
+    const { columns } = instanceTable;
+    const row = this.change(true);
+    columns.origin[row] = time - columns.speed[row] * this.model.stage.time;
+    columns.fadeLength[row] = 0;
+  }
+
+  nodeMatrix(node: number | string): Float64Array {
+    const { nodes, name } = this.model.model;
+    const index = typeof node === 'string' ? nodes.findIndex((each) => each.name === node) : node;
+    if (!nodes[index])
+      refuse('node', node, `the name or index of one of the ${nodes.length} nodes of ${quote(name)}`);
+    poseInstance(gamePoser, this.liveRow(), this.model.stage);
+    const world = new Float64Array(AFFINE);
+    multiplyAffine(world, 0, gamePoser.root, 0, gamePoser.nodes, index * AFFINE);
+    return matrixFromAffine(world, 0);
+  }
+
+  remove(): void {
+    if (this.isRemoved) return;
+    const { stage, skinning, instances } = this.model;
+    const { columns } = instanceTable;
+    const row = this.liveRow();
+    stage.changes.settle();
+    stage.changes.forget(this);
+    stage.animated.delete(this);
+    instances.delete(this);
+    this.isRemoved = true;
+    enqueue(removeProxy, { scene: stage.id, proxy: columns.proxy[row] });
+    if (columns.skinned[row] !== Skinned.not) skinning?.detach(columns.skinTarget[row]);
+    stage.proxyIds.giveBack(columns.proxy[row]);
+    instanceTable.free(this.row);
+  }
+
+  addBounds(extent: Extent): void {
+    addPartBoxes(
+      extent,
+      poseInstance(gamePoser, this.liveRow(), this.model.stage),
+      this.model.partDeformers.length,
+    );
+  }
+
+  private liveRow(): number {
+    if (this.isRemoved) stale(`this instance of ${quote(this.model.model.name)} was removed from its scene`);
+    return instanceTable.indexOf(this.row);
+  }
+
+  /** Readies the row for writing. */
+  private change(isPoseChanged: boolean): number {
+    const row = this.liveRow();
+    const { changes } = this.model.stage;
+    changes.settle();
+    changes.mark(this, isPoseChanged);
+    return row;
+  }
+}

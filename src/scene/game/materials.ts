@@ -1,0 +1,95 @@
+// Uploads a model's materials: a bind group for each, with the textures and samplers that it names.
+import { type BindGroupLayoutHandle, BufferUsage, device, TextureUsage } from '../../runtime/index.js';
+import { memoize } from '../growable.js';
+import {
+  DEFAULT_SAMPLER,
+  IDENTITY_UV_TRANSFORM,
+  type Model,
+  type ModelImage,
+  type ModelMaterial,
+  type ModelSampler,
+} from '../model.js';
+import type { Owned } from '../owned.js';
+import type { Mesh } from '../render/proxies.js';
+import { MAPS, MaterialStruct } from '../shaders/structs.js';
+
+export type DeviceMaterial = Pick<Mesh, 'material' | 'isLit' | 'maps' | 'alphaMode' | 'doubleSided'>;
+
+/** A multiple of any device's uniform offset alignment. */
+const MATERIAL_BYTES = Math.ceil((MaterialStruct.floats * 4) / 256) * 256;
+/** Stands in for a map that a material lacks. */
+const WHITE: ModelImage = { name: 'white', width: 1, height: 1, pixels: Uint8Array.of(255, 255, 255, 255) };
+/** The opacity above which a blended surface casts a shadow. */
+const SHADOW_CUTOFF = 0.5;
+
+function writeUniforms(values: Float32Array, material: ModelMaterial): void {
+  const { at } = MaterialStruct;
+  const { metallic, roughness, normalMap, normalScale, occlusionStrength } = material;
+  values.set(material.baseColor, at.baseColor);
+  values.set(material.emissive, at.emissive);
+  values.set([metallic, roughness, normalMap ? normalScale : 0, occlusionStrength], at.surface);
+  values.set(material.alphaMode === 'blend' ? [SHADOW_CUTOFF, 1] : [material.alphaCutoff, 0], at.alpha);
+  MAPS.forEach((name, index) => {
+    const { transform: [a, b, c, d, e, f] = IDENTITY_UV_TRANSFORM, uvSet = 0 } = material[name] ?? {};
+    values.set([a, b, c, uvSet, d, e, f], at.transforms + index * 8);
+  });
+}
+
+function createSampler({ mipmapFilter, ...filters }: ModelSampler) {
+  if (mipmapFilter !== 'none') return device.createSampler({ ...filters, mipmapFilter });
+  // Above 0, so that minification is still told from magnification.
+  return device.createSampler({ ...filters, mipmapFilter: 'nearest', lodMaxClamp: 0.25 });
+}
+
+/** Returns a function that uploads a material, by index, when it is first asked for. */
+export function materialUploader(
+  model: Pick<Model, 'name' | 'materials' | 'images'>,
+  layout: BindGroupLayoutHandle,
+  owned: Owned,
+): (index: number) => DeviceMaterial {
+  const [linearTexture, srgbTexture] = (['rgba8unorm', 'rgba8unorm-srgb'] as const).map((format) =>
+    memoize(({ name, width, height, pixels }: ModelImage) =>
+      owned.keep(
+        device.createTexture({
+          label: `${model.name}: ${name}`,
+          size: [width, height],
+          format,
+          usage: TextureUsage.TEXTURE_BINDING,
+          mipLevelCount: 'full',
+          contents: pixels,
+        }),
+      ),
+    ),
+  );
+  const samplerFor = memoize((json: string) => owned.keep(createSampler(JSON.parse(json))));
+  const values = new Float32Array((Math.max(model.materials.length, 1) * MATERIAL_BYTES) / 4);
+  model.materials.forEach((material, index) => {
+    writeUniforms(values.subarray((index * MATERIAL_BYTES) / 4), material);
+  });
+  const buffer = owned.keep(
+    device.createBuffer({ label: `${model.name}: materials`, usage: BufferUsage.UNIFORM, contents: values }),
+  );
+
+  return memoize((index: number) => {
+    const material = model.materials[index];
+    const { alphaMode, doubleSided, unlit } = material;
+    const mapEntries = MAPS.flatMap((name, position) => {
+      const map = material[name];
+      const textureOf =
+        map && (name === 'baseColorMap' || name === 'emissiveMap') ? srgbTexture : linearTexture;
+      return [
+        { binding: 1 + position * 2, texture: textureOf(map ? model.images[map.image] : WHITE) },
+        { binding: 2 + position * 2, sampler: samplerFor(JSON.stringify(map?.sampler ?? DEFAULT_SAMPLER)) },
+      ];
+    });
+    const uniforms = { binding: 0, buffer, offset: index * MATERIAL_BYTES, size: MaterialStruct.floats * 4 };
+    const group = device.createBindGroup({
+      label: `${model.name}: ${material.name}`,
+      layout,
+      entries: [uniforms, ...mapEntries],
+    });
+    const hasDetail = MAPS.some((name) => name !== 'baseColorMap' && material[name]);
+    const maps = hasDetail ? 'all' : material.baseColorMap ? 'base' : 'none';
+    return { material: owned.keep(group), isLit: !unlit, maps, alphaMode, doubleSided };
+  });
+}

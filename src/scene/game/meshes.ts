@@ -1,0 +1,95 @@
+// Uploads a model's geometry, and describes its meshes for the render thread.
+import { type BufferHandle, BufferUsage, device } from '../../runtime/index.js';
+import { Attribute } from '../geometry/attributes.js';
+import type { Deformer, Geometry, PreparedModel } from '../geometry/prepare.js';
+import type { Owned } from '../owned.js';
+import type { SharedLayouts } from '../render/layouts.js';
+import type { Mesh } from '../render/proxies.js';
+import { materialUploader } from './materials.js';
+
+/** Geometries share buffers of up to this size, so that a model of many small meshes rebinds little. */
+const BUFFER_BYTES = 32 * 2 ** 20;
+
+type DeviceGeometry = Pick<Mesh, 'buffer' | 'shapeOffset' | 'surfaceOffset' | 'indexOffset' | 'indexFormat'>;
+
+function uploadGeometries(
+  name: string,
+  geometries: Iterable<Geometry>,
+  owned: Owned,
+): Map<Geometry, DeviceGeometry> {
+  const uploaded = new Map<Geometry, DeviceGeometry>();
+  let waiting: DeviceGeometry[] = [];
+  let pieces: [ArrayBufferView, number][] = [];
+  let size = 0;
+  const append = (piece: ArrayBufferView) => {
+    const offset = size;
+    pieces.push([piece, offset]);
+    size += Math.ceil(piece.byteLength / 4) * 4;
+    return offset;
+  };
+  const finishBuffer = () => {
+    const contents = new Uint8Array(size);
+    for (const [{ buffer, byteOffset, byteLength }, offset] of pieces) {
+      contents.set(new Uint8Array(buffer, byteOffset, byteLength), offset);
+    }
+    const usage = BufferUsage.VERTEX | BufferUsage.INDEX;
+    const buffer = owned.keep(device.createBuffer({ label: `${name}: geometry`, usage, contents }));
+    for (const geometry of waiting) geometry.buffer = buffer;
+    [waiting, pieces, size] = [[], [], 0];
+  };
+  for (const geometry of geometries) {
+    const { indices, vertexCount } = geometry.primitive;
+    const isNarrow = vertexCount < 2 ** 16;
+    const onDevice: DeviceGeometry = {
+      buffer: 0 as BufferHandle,
+      shapeOffset: append(geometry.shape),
+      surfaceOffset: append(geometry.surface),
+      indexOffset: append(isNarrow ? new Uint16Array(indices) : indices),
+      indexFormat: isNarrow ? 'uint16' : 'uint32',
+    };
+    uploaded.set(geometry, onDevice);
+    waiting.push(onDevice);
+    if (size >= BUFFER_BYTES) finishBuffer();
+  }
+  if (size > 0) finishBuffer();
+  return uploaded;
+}
+
+/** Returns the meshes, grouped by material, and the mesh of each part. */
+export function uploadMeshes(
+  { model, parts, deformers }: PreparedModel,
+  deformedShape: Mesh['shape'],
+  layouts: SharedLayouts,
+  owned: Owned,
+): { meshes: Mesh[]; parts: Int32Array } {
+  const geometries = uploadGeometries(model.name, new Set(parts.map((part) => part.geometry)), owned);
+  const materialOf = materialUploader(model, layouts.material, owned);
+  const deformerIndices = new Map(deformers.map((deformer, index) => [deformer, index]));
+  const distinct = [...new Map(parts.map((part) => [part.deformer ?? part.geometry, part])).values()];
+  distinct.sort((a, b) => a.geometry.primitive.material - b.geometry.primitive.material);
+  const meshIndices = new Map<Deformer | Geometry, number>();
+  const meshes = distinct.map(({ geometry, deformer }, index): Mesh => {
+    meshIndices.set(deformer ?? geometry, index);
+    const { attributes, primitive } = geometry;
+    const material = materialOf(primitive.material);
+    const onDevice = geometries.get(geometry) as DeviceGeometry;
+    const shape = deformer ? deformedShape : 'shared';
+    return {
+      ...material,
+      ...onDevice,
+      // A triangle has a normal of its own; a line or a point has none.
+      isLit:
+        material.isLit && (primitive.topology === 'triangle-list' || (attributes & Attribute.normal) !== 0),
+      topology: primitive.topology,
+      attributes,
+      indexCount: primitive.indices.length,
+      shape,
+      shapeOffset: deformer && shape === 'own' ? deformer.output * 4 : onDevice.shapeOffset,
+      deformer: (deformer && deformerIndices.get(deformer)) ?? 0,
+    };
+  });
+  return {
+    meshes,
+    parts: Int32Array.from(parts, (part) => meshIndices.get(part.deformer ?? part.geometry) ?? 0),
+  };
+}

@@ -1,0 +1,124 @@
+import { deferCleanup, enqueue, quote, RenderpipeError, setting } from '../../runtime/index.js';
+import { buildRig, deformationLengthOf, NONE } from '../animation/rig.js';
+import type { ClipName, Instance, SceneModel } from '../api.js';
+import { type PreparedModel, prepareModel } from '../geometry/prepare.js';
+import type { Bounds, Model } from '../model.js';
+import { Owned } from '../owned.js';
+import type { Pack } from '../packs.js';
+import { addModel, removeModel } from '../render/commands.js';
+import { skinOnCpu } from '../skeletal/cpu.js';
+import { skinOnGpu } from '../skeletal/gpu.js';
+import { type Skinning, skinSources } from '../skeletal/pipe.js';
+import { buildSkinSource } from '../skeletal/source.js';
+import { checkFinite, stale } from './checks.js';
+import { rigs } from './instance-table.js';
+import { measureModel, partDeformersOf } from './measure.js';
+import { uploadMeshes } from './meshes.js';
+import type { Stage } from './stage.js';
+
+export class AddedModel implements SceneModel {
+  readonly model: Model;
+  readonly stage: Stage;
+  readonly id: number;
+  readonly rig: Pack;
+  readonly partDeformers: Int32Array;
+  readonly deformationLength: number;
+  readonly deformedVertices: number;
+  readonly instances = new Set<Instance>();
+  skinning: Skinning | undefined;
+  isRemoved = false;
+
+  private readonly deformedFloats: number;
+  private readonly owned = new Owned();
+  private readonly onRemove: () => void;
+  private source: Pack | undefined;
+
+  constructor(stage: Stage, model: Model, onRemove: () => void) {
+    const prepared = prepareModel(model);
+    const rig = buildRig(prepared);
+    this.model = model;
+    this.stage = stage;
+    this.onRemove = onRemove;
+    this.partDeformers = partDeformersOf(prepared);
+    this.deformationLength = deformationLengthOf(rig);
+    this.deformedFloats = prepared.deformedFloats;
+    this.deformedVertices = prepared.deformers.reduce(
+      (sum, { geometry }) => sum + geometry.primitive.vertexCount,
+      0,
+    );
+    this.rig = rigs.store(rig);
+    this.id = stage.modelIds.take();
+    try {
+      if (prepared.deformers.length > 0) this.source = skinSources.store(buildSkinSource(prepared, rig));
+      this.upload(prepared);
+    } catch (error) {
+      this.remove();
+      throw error;
+    }
+  }
+
+  bounds(clip?: ClipName, time?: number): Bounds | undefined {
+    this.checkLive();
+    const { partDeformers, deformedFloats } = this;
+    return measureModel(
+      {
+        rig: rigs.open(this.rig),
+        source: this.source && skinSources.open(this.source),
+        partDeformers,
+        deformedFloats,
+      },
+      clip === undefined ? NONE : this.findClip(clip),
+      time === undefined ? undefined : checkFinite('time', time),
+    );
+  }
+
+  remove(): void {
+    if (this.isRemoved) return;
+    for (const instance of this.instances) instance.remove();
+    const { stage, id, rig, source, owned } = this;
+    this.isRemoved = true;
+    this.onRemove();
+    this.skinning?.release();
+    enqueue(removeModel, { scene: stage.id, model: id });
+    stage.modelIds.giveBack(id);
+    // Frames that are still on their way need all of this.
+    deferCleanup(() => {
+      owned.release();
+      rigs.free(rig);
+      if (source) skinSources.free(source);
+    });
+  }
+
+  checkLive(): void {
+    if (this.isRemoved) stale(`model ${quote(this.model.name)} was removed from its scene`);
+  }
+
+  findClip(clip: ClipName): number {
+    const { clips, name } = this.model;
+    const index = typeof clip === 'string' ? clips.findIndex((each) => each.name === clip) : clip;
+    if (Number.isInteger(index) && clips[index]) return index;
+    const known = clips.map((each, position) => `${position} ${quote(each.name)}`).join(', ');
+    throw new RenderpipeError(
+      'RP_UNKNOWN_ANIMATION',
+      `${quote(name)} has no clip ${typeof clip === 'string' ? quote(clip) : clip}. ${known ? `Its clips are ${known}.` : 'It has no clips.'}`,
+    );
+  }
+
+  private upload(prepared: PreparedModel): void {
+    const { stage, source, model } = this;
+    if (source) {
+      this.skinning =
+        setting('scene.skin') === 'gpu'
+          ? skinOnGpu(stage.id, stage.layouts, prepared, source, this.deformationLength)
+          : skinOnCpu(stage.id, source, this.deformedFloats, this.deformedVertices);
+    }
+    const { meshes, parts } = uploadMeshes(
+      prepared,
+      this.skinning?.shape ?? 'shared',
+      stage.layouts,
+      this.owned,
+    );
+    const lamps = prepared.lightNodes.map((node) => model.lights[model.nodes[node].light as number]);
+    enqueue(addModel, { scene: stage.id, model: this.id, meshes, parts, lamps });
+  }
+}

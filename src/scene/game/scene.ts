@@ -1,0 +1,107 @@
+import { deferCleanup, enqueue, RenderpipeError, syncScope } from '../../runtime/index.js';
+import { Extent } from '../affine.js';
+import type { Instance, InstanceOptions, Picture, Scene, SceneModel, SceneOptions } from '../api.js';
+import type { Bounds, Model } from '../model.js';
+import { Owned } from '../owned.js';
+import { closeScene, drawScene, openScene, readPicture } from '../render/commands.js';
+import type { Frame } from '../render/frame.js';
+import { createSharedLayouts } from '../render/layouts.js';
+import { checkFinite, refuse, stale } from './checks.js';
+import { PlacedInstance } from './instance.js';
+import { applyOptions, defaultFrame } from './options.js';
+import { AddedModel } from './scene-model.js';
+import { Stage } from './stage.js';
+
+let lastSceneId = 0;
+
+class GameScene implements Scene {
+  private readonly stage: Stage;
+  private readonly owned = new Owned();
+  private readonly models = new Set<AddedModel>();
+  private frame: Frame;
+  private drawn: Frame | undefined;
+  private isDisposed = false;
+
+  constructor(options: SceneOptions) {
+    this.frame = applyOptions(defaultFrame(), options);
+    this.stage = new Stage(++lastSceneId, createSharedLayouts(this.owned));
+    enqueue(openScene, { scene: this.stage.id, layouts: this.stage.layouts });
+  }
+
+  get time(): number {
+    return this.stage.time;
+  }
+
+  set time(seconds: number) {
+    this.stage.time = checkFinite("the scene's time", seconds);
+  }
+
+  addModel(model: Model): SceneModel {
+    this.checkLive();
+    if (!Array.isArray(model?.nodes)) refuse('a model', model, 'what `await loadModel(file)` returns');
+    let added: AddedModel | undefined;
+    added = new AddedModel(this.stage, model, () => added && this.models.delete(added));
+    this.models.add(added);
+    return added;
+  }
+
+  add(model: SceneModel, options: InstanceOptions = {}): Instance {
+    this.checkLive();
+    if (!(model instanceof AddedModel) || model.stage !== this.stage) {
+      throw new RenderpipeError(
+        'RP_BAD_ARGUMENT',
+        'that model is not in this scene. Pass what `scene.addModel` returned.',
+      );
+    }
+    model.checkLive();
+    return new PlacedInstance(model, options);
+  }
+
+  set(options: SceneOptions): void {
+    this.checkLive();
+    this.frame = applyOptions(this.frame, options);
+  }
+
+  bounds(): Bounds | undefined {
+    this.checkLive();
+    const extent = new Extent();
+    for (const model of this.models) {
+      for (const instance of model.instances) (instance as PlacedInstance).addBounds(extent);
+    }
+    return extent.toBounds();
+  }
+
+  render({ surface }: { readonly surface?: number } = {}): void {
+    this.checkLive();
+    const { stage, frame } = this;
+    stage.send();
+    syncScope(() => enqueue(drawScene, { scene: stage.id, frame, surface }));
+    this.drawn = frame;
+  }
+
+  async readPixels(): Promise<Picture> {
+    this.checkLive();
+    if (!this.drawn)
+      throw new RenderpipeError('RP_BAD_SCOPE', 'the scene has no picture yet. Call `scene.render()` first.');
+    const { width, height } = this.drawn;
+    return { width, height, pixels: await enqueue(readPicture, { scene: this.stage.id }) };
+  }
+
+  dispose(): void {
+    if (this.isDisposed) return;
+    this.isDisposed = true;
+    for (const model of this.models) model.remove();
+    this.stage.changes.release();
+    enqueue(closeScene, { scene: this.stage.id });
+    deferCleanup(() => this.owned.release());
+  }
+
+  private checkLive(): void {
+    if (this.isDisposed) stale('this scene was disposed');
+  }
+}
+
+/** Makes an empty scene on the running runtime, which needs a back end. */
+export function createScene(options: SceneOptions = {}): Scene {
+  return new GameScene(options);
+}

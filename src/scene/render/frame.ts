@@ -1,0 +1,69 @@
+// Everything about one picture but the scene's contents. The game thread sends it whole with each frame.
+import { t } from '../../runtime/index.js';
+import { type Lamp, lampFields } from './proxies.js';
+
+export interface CameraFrame {
+  /** The affine transform from the world to a space where the camera looks along -Z. */
+  readonly viewFromWorld: Float64Array;
+  readonly eye: Float64Array;
+  /** Half the height of the view is `halfHeight + slope * depth`, and one of the two is 0. */
+  readonly slope: number;
+  readonly halfHeight: number;
+  /** 0 and Infinity leave the planes to be fitted. */
+  readonly near: number;
+  readonly far: number;
+}
+
+export interface PlacedLamp extends Lamp {
+  readonly transform: Float64Array;
+}
+
+export interface Frame {
+  readonly width: number;
+  readonly height: number;
+  readonly samples: number;
+  readonly view: 'lit' | 'base-color';
+  readonly camera: CameraFrame;
+  /** The way to the sun. */
+  readonly sunDirection: ArrayLike<number>;
+  readonly sunColor: ArrayLike<number>;
+  readonly hasShadows: boolean;
+  readonly lamps: readonly PlacedLamp[];
+  readonly sky: ArrayLike<number>;
+  readonly horizon: ArrayLike<number>;
+  /** The fourth number is the brightness of the studio's lamps. */
+  readonly ground: ArrayLike<number>;
+  readonly backgroundTop: ArrayLike<number>;
+  readonly backgroundBottom: ArrayLike<number>;
+  readonly floor?: number | undefined;
+  /** Both are Infinity without fog. */
+  readonly fogNear: number;
+  readonly fogFar: number;
+}
+
+export const frameType = t.struct({
+  width: t.u32,
+  height: t.u32,
+  samples: t.u32,
+  view: t.enum('lit', 'base-color'),
+  camera: t.struct({
+    viewFromWorld: t.float64Array,
+    eye: t.float64Array,
+    slope: t.f64,
+    halfHeight: t.f64,
+    near: t.f64,
+    far: t.f64,
+  }),
+  sunDirection: t.vec3,
+  sunColor: t.vec3,
+  hasShadows: t.bool,
+  lamps: t.array(t.struct({ ...lampFields, transform: t.float64Array })),
+  sky: t.vec3,
+  horizon: t.vec3,
+  ground: t.vec4,
+  backgroundTop: t.vec4,
+  backgroundBottom: t.vec4,
+  floor: t.optional(t.f64),
+  fogNear: t.f64,
+  fogFar: t.f64,
+});

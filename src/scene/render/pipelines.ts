@@ -1,0 +1,180 @@
+// Makes each pipeline of a scene when it is first needed.
+import {
+  type BindGroupLayoutHandle,
+  type ColorTarget,
+  device,
+  type RenderPipelineHandle,
+  ShaderStage,
+  type TextureFormat,
+} from '../../runtime/index.js';
+import { memoize } from '../growable.js';
+import type { Owned } from '../owned.js';
+import { createShader } from '../shaders/load.js';
+import { fragmentName, hasFragment, type MeshVariant, mapsFor, vertexName } from '../shaders/mesh.js';
+import type { Frame } from './frame.js';
+import { type SharedLayouts, vertexLayouts } from './layouts.js';
+import type { Mesh, RankedMesh } from './proxies.js';
+
+export const DEPTH_FORMAT = 'depth32float';
+export const SHADOW_FORMAT = 'depth16unorm';
+export const PICTURE_FORMAT = 'rgba8unorm';
+
+/** The base colour view is encoded as it is drawn, and so blends as a web canvas does. */
+export function colorFormatOf(view: Frame['view']): TextureFormat {
+  return view === 'lit' ? 'rgba16float' : PICTURE_FORMAT;
+}
+
+/** What a pipeline depends on besides its mesh, as bits. */
+export const Mode = {
+  shadow: 1,
+  lit: 2,
+  multisampled: 4,
+  lights: 8,
+  mirrored: 16,
+  /** A blended mesh with two sides is drawn twice, its back faces first. */
+  backFaces: 32,
+  count: 64,
+} as const;
+
+const OVER = { srcFactor: 'one', dstFactor: 'one-minus-src-alpha' } as const;
+
+function targetOf(mode: number, isBlended: boolean): ColorTarget {
+  const format = colorFormatOf(mode & Mode.lit ? 'lit' : 'base-color');
+  return isBlended ? { format, blend: { color: OVER, alpha: OVER } } : { format };
+}
+
+function cullModeOf(mesh: Mesh, mode: number): 'none' | 'front' | 'back' {
+  if (mode & Mode.backFaces) return 'front';
+  return mode & Mode.shadow || (mesh.doubleSided && mesh.alphaMode !== 'blend') ? 'none' : 'back';
+}
+
+function variantOf(mesh: Mesh, mode: number): MeshVariant {
+  const viewShading = mode & Mode.lit ? (mesh.isLit ? 'lit' : 'unlit') : 'encoded';
+  const shading = mode & Mode.shadow ? 'depth' : viewShading;
+  // A blended surface casts a shadow where it is mostly opaque.
+  const isMasked = shading === 'depth' ? mesh.alphaMode !== 'opaque' : mesh.alphaMode === 'mask';
+  const maps = mapsFor(shading, mesh.maps, isMasked);
+  return {
+    shading,
+    maps,
+    isMasked,
+    isDeformed: mesh.shape === 'shader',
+    hasLights: (mode & Mode.lights) !== 0,
+  };
+}
+
+export class Pipelines {
+  /** The frame's uniforms alone, and with the shadow map. */
+  readonly frameLayout: BindGroupLayoutHandle;
+  readonly litFrameLayout: BindGroupLayoutHandle;
+  readonly sceneColorLayout: BindGroupLayoutHandle;
+  readonly shader = memoize((name: string) => this.owned.keep(createShader(name)));
+
+  private readonly layouts: SharedLayouts;
+  private readonly owned: Owned;
+  private readonly states = new Map<string, number>();
+  private readonly meshPipelines = new Map<number, RenderPipelineHandle>();
+
+  constructor(layouts: SharedLayouts, owned: Owned) {
+    this.layouts = layouts;
+    this.owned = owned;
+    const { VERTEX, FRAGMENT } = ShaderStage;
+    const uniforms = { binding: 0, visibility: VERTEX | FRAGMENT, buffer: {} };
+    this.frameLayout = owned.keep(
+      device.createBindGroupLayout({ label: 'scene frame', entries: [uniforms] }),
+    );
+    this.litFrameLayout = owned.keep(
+      device.createBindGroupLayout({
+        label: 'scene lit frame',
+        entries: [
+          uniforms,
+          { binding: 1, visibility: FRAGMENT, texture: { sampleType: 'depth' } },
+          { binding: 2, visibility: FRAGMENT, sampler: { type: 'comparison' } },
+        ],
+      }),
+    );
+    this.sceneColorLayout = owned.keep(
+      device.createBindGroupLayout({
+        label: 'scene color',
+        entries: [{ binding: 0, visibility: FRAGMENT, texture: {} }],
+      }),
+    );
+  }
+
+  /** A small number that is the same for meshes which can share their pipelines. */
+  stateOf({ isLit, maps, alphaMode, doubleSided, topology, attributes, shape }: Mesh): number {
+    const key = [isLit, maps, alphaMode, doubleSided, topology, attributes, shape === 'shader'].join();
+    if (!this.states.has(key)) this.states.set(key, this.states.size);
+    return this.states.get(key) as number;
+  }
+
+  forMesh(mesh: RankedMesh, mode: number): RenderPipelineHandle {
+    const key = mesh.state * Mode.count + mode;
+    let pipeline = this.meshPipelines.get(key);
+    if (pipeline === undefined) {
+      pipeline = this.owned.keep(this.createForMesh(mesh, mode));
+      this.meshPipelines.set(key, pipeline);
+    }
+    return pipeline;
+  }
+
+  readonly forFloor = memoize((samples: 1 | 4) => {
+    const module = this.shader('floor');
+    return this.owned.keep(
+      device.createRenderPipeline({
+        label: 'floor',
+        layout: [this.litFrameLayout],
+        vertex: { module, entryPoint: 'vertex' },
+        fragment: { module, entryPoint: 'fragment', targets: [targetOf(Mode.lit, true)] },
+        primitive: { topology: 'triangle-strip', cullMode: 'back' },
+        depthStencil: { format: DEPTH_FORMAT, depthWriteEnabled: false, depthCompare: 'greater' },
+        multisample: { count: samples },
+      }),
+    );
+  });
+
+  readonly forOutput = memoize((view: Frame['view']) => {
+    const label = `${view} output`;
+    const module = this.shader(label);
+    return this.owned.keep(
+      device.createRenderPipeline({
+        label,
+        layout: [this.frameLayout, this.sceneColorLayout],
+        vertex: { module, entryPoint: 'vertex' },
+        fragment: { module, entryPoint: 'fragment', targets: [{ format: PICTURE_FORMAT }] },
+      }),
+    );
+  });
+
+  private createForMesh(mesh: Mesh, mode: number): RenderPipelineHandle {
+    const variant = variantOf(mesh, mode);
+    const isShadow = (mode & Mode.shadow) !== 0;
+    const isBlended = mesh.alphaMode === 'blend';
+    const layout = [mode & Mode.lit ? this.litFrameLayout : this.frameLayout, this.layouts.material];
+    return device.createRenderPipeline({
+      label: fragmentName(variant),
+      layout: variant.isDeformed ? [...layout, this.layouts.deform] : layout,
+      vertex: {
+        module: this.shader(vertexName(variant)),
+        entryPoint: 'main',
+        buffers: vertexLayouts(mesh.attributes, variant.isDeformed),
+      },
+      fragment: hasFragment(variant)
+        ? {
+            module: this.shader(fragmentName(variant)),
+            entryPoint: 'main',
+            targets: isShadow ? [] : [targetOf(mode, isBlended)],
+          }
+        : undefined,
+      primitive: {
+        topology: mesh.topology,
+        frontFace: mode & Mode.mirrored ? 'cw' : 'ccw',
+        cullMode: cullModeOf(mesh, mode),
+      },
+      depthStencil: isShadow
+        ? { format: SHADOW_FORMAT, depthWriteEnabled: true, depthCompare: 'less' }
+        : { format: DEPTH_FORMAT, depthWriteEnabled: !isBlended, depthCompare: 'greater-equal' },
+      multisample: { count: mode & Mode.multisampled ? 4 : 1 },
+    });
+  }
+}

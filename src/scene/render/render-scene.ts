@@ -1,0 +1,83 @@
+import type { GraphBuilder } from '../../graph/index.js';
+import { defineRenderState, type ImmediateList, type TextureHandle } from '../../runtime/index.js';
+import type { Frame } from './frame.js';
+import type { SharedLayouts } from './layouts.js';
+import { InstanceProxy, type Lamp, type Mesh, type ModelProxy, type RankedMesh } from './proxies.js';
+import { Renderer } from './renderer.js';
+
+/** The render thread's side of a kind of component that makes its vertices on the GPU. */
+export interface Extension {
+  /** Runs before the scene's own passes, when every pipe has stopped. */
+  addPasses(builder: GraphBuilder, frame: Frame): void;
+}
+
+type ExtensionClass<Kind extends Extension> = new (scene: RenderScene) => Kind;
+
+const RANK_BITS = 28;
+const MAPS_RANK = { none: 0, base: 1, all: 2 } as const;
+
+/** The render thread's copy of a scene. Only commands reach it. */
+export class RenderScene {
+  readonly layouts: SharedLayouts;
+  readonly renderer: Renderer;
+  private readonly models = new Map<number, ModelProxy>();
+  private readonly proxies: (InstanceProxy | undefined)[] = [];
+  private readonly extensions = new Map<ExtensionClass<Extension>, Extension>();
+  private meshesAdded = 0;
+
+  constructor(layouts: SharedLayouts) {
+    this.layouts = layouts;
+    this.renderer = new Renderer(layouts);
+  }
+
+  addModel(id: number, meshes: readonly Mesh[], parts: Int32Array, lamps: readonly Lamp[]): void {
+    const { pipelines } = this.renderer;
+    // A model's meshes come grouped by material. Those with a mask go last, where more of them is hidden.
+    const ranked = meshes.map((mesh): RankedMesh => {
+      const kind = mesh.alphaMode === 'mask' ? 3 : MAPS_RANK[mesh.maps];
+      const rank = (kind << RANK_BITS) | (this.meshesAdded++ % 2 ** RANK_BITS);
+      return { ...mesh, state: pipelines.stateOf(mesh), rank };
+    });
+    this.models.set(id, {
+      parts: Array.from(parts, (mesh) => ranked[mesh]),
+      lamps: lamps.map((lamp) => ({ ...lamp, color: Array.from(lamp.color) })),
+    });
+  }
+
+  removeModel(id: number): void {
+    this.models.delete(id);
+  }
+
+  addProxy(id: number, model: number): void {
+    while (this.proxies.length < id) this.proxies.push(undefined);
+    this.proxies[id] = new InstanceProxy(this.models.get(model) as ModelProxy);
+  }
+
+  proxy(id: number): InstanceProxy {
+    return this.proxies[id] as InstanceProxy;
+  }
+
+  removeProxy(id: number): void {
+    const { proxies } = this;
+    proxies[id] = undefined;
+    while (proxies.length > 0 && proxies.at(-1) === undefined) proxies.pop();
+  }
+
+  /** This scene's one extension of that class. What it keeps in `renderer.owned` is released with the scene. */
+  extension<Kind extends Extension>(Class: ExtensionClass<Kind>): Kind {
+    if (!this.extensions.has(Class)) this.extensions.set(Class, new Class(this));
+    return this.extensions.get(Class) as Kind;
+  }
+
+  draw(immediate: ImmediateList, frame: Frame): TextureHandle {
+    return this.renderer.draw(immediate, this.proxies, frame, (builder) => {
+      for (const extension of this.extensions.values()) extension.addPasses(builder, frame);
+    });
+  }
+}
+
+export const renderScenes = defineRenderState('scene.scenes', () => new Map<number, RenderScene>());
+
+export function renderSceneOf(id: number): RenderScene {
+  return renderScenes.get().get(id) as RenderScene;
+}

@@ -1,0 +1,109 @@
+// Fits the sun's shadow map around the casters whose shadows the camera can see.
+import { vec3d } from 'wgpu-matrix';
+import { BOX, Extent, facingAffine, transformBox } from '../affine.js';
+import { Placement } from '../animation/poser.js';
+import type { Frame } from './frame.js';
+import { ItemList } from './items.js';
+import { type Proxies, ProxyState, placementOf } from './proxies.js';
+import { stateKey, type Visibility } from './visibility.js';
+
+/** Texels at each edge that stay empty, wider than any filter. */
+const BORDER = 8;
+/** The map's width takes one of this many values for each doubling, so it stays put while casters move. */
+const WIDTHS_PER_OCTAVE = 6;
+
+export class ShadowFit {
+  readonly casters = new ItemList();
+  /** A rotation into a space where the sun shines along -Z. The members below are in that space. */
+  sunFromWorld: Float64Array = new Float64Array(0);
+  centerX = 0;
+  centerY = 0;
+  width = 1;
+  nearZ = 0;
+  depth = 1;
+  /** In texels. 1 when nothing casts a shadow. */
+  size = 1;
+
+  private readonly box = new Float64Array(BOX);
+  private readonly covered = new Extent();
+  private readonly viewed = new Extent();
+
+  fit(proxies: Proxies, frame: Frame, visibility: Visibility, size: number): void {
+    const { covered, viewed, casters } = this;
+    casters.count = 0;
+    this.size = 1;
+    if (frame.view !== 'lit' || !frame.hasShadows || visibility.whole.isEmpty) return;
+    this.sunFromWorld = facingAffine(frame.sunDirection, [0, 1, 0]);
+    this.measureView(frame, visibility);
+    this.gatherCasters(proxies);
+    casters.sort();
+
+    const [left, bottom] = [0, 1].map((axis) => Math.max(covered.min[axis], viewed.min[axis]));
+    const [right, top] = [0, 1].map((axis) => Math.min(covered.max[axis], viewed.max[axis]));
+    const needed = Math.max(right - left, top - bottom) / (1 - (2 * BORDER) / size);
+    if (!(needed > 0)) {
+      casters.count = 0;
+      return;
+    }
+    this.width = 2 ** (Math.ceil(Math.log2(needed) * WIDTHS_PER_OCTAVE) / WIDTHS_PER_OCTAVE);
+    // Moving by whole texels keeps the edges of still shadows from crawling.
+    const texel = this.width / size;
+    this.centerX = Math.round((left + right) / 2 / texel) * texel;
+    this.centerY = Math.round((bottom + top) / 2 / texel) * texel;
+    const span = covered.max[2] - covered.min[2];
+    const margin = 0.05 * Math.max(span, this.width);
+    this.nearZ = covered.max[2] + margin;
+    this.depth = span + 2 * margin;
+    this.size = size;
+  }
+
+  /** Finds the box, in the sun's space, around the slice of the view that can receive shadows. */
+  private measureView({ camera, width, height, floor, fogFar }: Frame, { whole, seen }: Visibility): void {
+    const { viewFromWorld: view, eye, slope, halfHeight } = camera;
+    const receivers = floor === undefined ? seen : whole;
+    // A low sun throws shadows on the floor well beyond the scene.
+    const spill = floor === undefined ? 0 : 2 * vec3d.distance(whole.min, whole.max);
+    const nearest = Math.max(camera.near, -receivers.max[2] - spill);
+    const farthest = Math.min(camera.far, fogFar, -receivers.min[2] + spill);
+    const { box, viewed } = this;
+    viewed.clear();
+    if (!(nearest <= farthest)) return;
+    box.fill(0);
+    for (let corner = 0; corner < 8; corner++) {
+      const depth = corner & 4 ? farthest : nearest;
+      const reach = halfHeight + slope * depth;
+      const x = (corner & 1 ? reach : -reach) * (width / height);
+      const y = corner & 2 ? reach : -reach;
+      for (let axis = 0; axis < 3; axis++) {
+        box[axis] = eye[axis] + view[axis] * x + view[4 + axis] * y - view[8 + axis] * depth;
+      }
+      transformBox(box, 0, this.sunFromWorld, 0, box, 0);
+      viewed.addPoint(box, 0);
+    }
+  }
+
+  private gatherCasters(proxies: Proxies): void {
+    const { box, covered, casters, sunFromWorld } = this;
+    const { min, max } = this.viewed;
+    covered.clear();
+    for (let id = 0; id < proxies.length; id++) {
+      const proxy = proxies[id];
+      if (proxy === undefined || proxy.state[ProxyState.castsShadows] === 0) continue;
+      const { state } = proxy;
+      const { parts } = proxy.model;
+      for (let part = 0; part < parts.length; part++) {
+        const placement = placementOf(part);
+        transformBox(box, 0, sunFromWorld, 0, state, placement + Placement.box);
+        const shadesView =
+          box[0] + box[3] >= min[0] &&
+          box[0] - box[3] <= max[0] &&
+          box[1] + box[4] >= min[1] &&
+          box[1] - box[4] <= max[1] &&
+          box[2] + box[5] >= min[2];
+        if (!shadesView) continue;
+        covered.addBox(box, 0);
+        casters.add(id, part, stateKey(parts[part], state, placement));
+      }
+    }
+  }
+}

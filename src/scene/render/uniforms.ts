@@ -1,0 +1,152 @@
+// Fills the frame's uniform block. The doubles of the world become floats here, after the eye is
+// subtracted and the scene's depth divided out, so a model draws the same at any size and in any place.
+import { vec3d } from 'wgpu-matrix';
+import { unitVector } from '../affine.js';
+import { FrameStruct, LightStruct, MAX_LIGHTS } from '../shaders/structs.js';
+import type { Frame } from './frame.js';
+import { type Lamp, type Proxies, placementOf } from './proxies.js';
+import type { ShadowFit } from './shadows.js';
+import type { Visibility } from './visibility.js';
+
+const { at } = FrameStruct;
+
+/** Reversed floating-point depth is as exact near the eye as far away, so a near plane this close is free. */
+const NEAR_PLANE = 2 ** -20;
+/** Below this height of the sun, shadows on the floor would be endless. */
+const LOWEST_SUN = 0.02;
+
+export class FrameUniforms {
+  readonly values = new Float32Array(FrameStruct.floats);
+  /** The length in the world of one unit of render space. A power of two, so that dividing by it is exact. */
+  unit = 1;
+  lightCount = 0;
+  hasFloor = false;
+
+  fill(proxies: Proxies, frame: Frame, visibility: Visibility, shadows: ShadowFit): void {
+    const { values } = this;
+    const { seen, whole } = visibility;
+    const deepest = Math.min(frame.camera.far, -(seen.isEmpty ? whole : seen).min[2]);
+    this.unit = deepest > 0 && deepest < Infinity ? 2 ** Math.ceil(Math.log2(deepest)) : 1;
+    values.fill(0);
+    this.writeCamera(frame, visibility);
+    this.writeSun(frame, shadows);
+    this.writeFloor(frame, shadows);
+    this.writeLights(proxies, frame);
+    values.set(frame.sky, at.sky);
+    values.set(frame.horizon, at.horizon);
+    values.set(frame.ground, at.ground);
+    if (frame.fogFar < Infinity) {
+      values[at.fogAndLights] = this.unit / (frame.fogFar - frame.fogNear);
+      values[at.fogAndLights + 1] = -frame.fogNear / (frame.fogFar - frame.fogNear);
+    }
+    values.set(frame.backgroundTop, at.background);
+    for (let i = 0; i < 4; i++) {
+      values[at.backgroundStep + i] = (frame.backgroundBottom[i] - frame.backgroundTop[i]) / frame.height;
+    }
+  }
+
+  /** Sets a row of a matrix to an axis of `rotation`, scaled, and a constant. */
+  private writeRow(
+    matrix: number,
+    row: number,
+    rotation: Float64Array,
+    axis: number,
+    scale: number,
+    constant: number,
+  ): void {
+    for (let i = 0; i < 3; i++) this.values[matrix + i * 4 + row] = rotation[axis * 4 + i] * scale;
+    this.values[matrix + 12 + row] = constant;
+  }
+
+  private writeCamera({ camera, width, height }: Frame, { whole }: Visibility): void {
+    const { values, unit } = this;
+    const { viewFromWorld: view, slope, halfHeight } = camera;
+    const zoom = 1 / (slope + halfHeight / unit);
+    this.writeRow(at.clipFromRender, 0, view, 0, (zoom * height) / width, 0);
+    this.writeRow(at.clipFromRender, 1, view, 1, zoom, 0);
+    if (slope > 0) {
+      const near = camera.near / unit || NEAR_PLANE;
+      const tilt = near / (camera.far / unit - near);
+      this.writeRow(at.clipFromRender, 2, view, 2, tilt, near * (1 + tilt));
+      this.writeRow(at.clipFromRender, 3, view, 2, -1, 0);
+      values[at.viewer + 3] = 1;
+      return;
+    }
+    // The margin leaves room for the floor's shadows.
+    const margin = whole.isEmpty ? unit : 2 * vec3d.distance(whole.min, whole.max) + unit * NEAR_PLANE;
+    const near = Math.max(camera.near, whole.isEmpty ? 0 : -whole.max[2] - margin) / unit;
+    const far = Math.min(camera.far, Math.max(-whole.min[2], 0) + margin) / unit;
+    this.writeRow(at.clipFromRender, 2, view, 2, 1 / (far - near), far / (far - near));
+    this.writeRow(at.clipFromRender, 3, view, 2, 0, 1);
+    for (let i = 0; i < 3; i++) values[at.viewer + i] = view[8 + i];
+  }
+
+  private writeSun(
+    frame: Frame,
+    { sunFromWorld: sun, centerX, centerY, nearZ, width, depth, size }: ShadowFit,
+  ): void {
+    const { values, unit } = this;
+    values.set(frame.sunDirection, at.sunDirection);
+    values.set(frame.sunColor, at.sunColor);
+    if (size === 1) return;
+    const [x, y, z] = [0, 4, 8].map((row) => vec3d.dot(sun.subarray(row), frame.camera.eye));
+    this.writeRow(at.shadowFromRender, 0, sun, 0, (2 * unit) / width, (2 * (x - centerX)) / width);
+    this.writeRow(at.shadowFromRender, 1, sun, 1, (2 * unit) / width, (2 * (y - centerY)) / width);
+    this.writeRow(at.shadowFromRender, 2, sun, 2, -unit / depth, (nearZ - z) / depth);
+    this.writeRow(at.shadowFromRender, 3, sun, 2, 0, 1);
+    values[at.sunDirection + 3] = width / size / unit;
+    values[at.sunColor + 3] = 1 / size;
+  }
+
+  /** The floor is drawn only where the shadow map falls on it. */
+  private writeFloor(
+    { floor, camera }: Frame,
+    { sunFromWorld: sun, centerX, centerY, width, size }: ShadowFit,
+  ): void {
+    this.hasFloor = floor !== undefined && size > 1 && sun[9] > LOWEST_SUN;
+    if (floor === undefined || !this.hasFloor) return;
+    // One texel down, so that it does not fight with a face that lies on it.
+    const height = floor - width / size;
+    for (let corner = 0; corner < 4; corner++) {
+      const x = centerX + (corner & 1 ? width : -width) / 2;
+      const y = centerY + (corner & 2 ? width : -width) / 2;
+      const z = (height - sun[1] * x - sun[5] * y) / sun[9];
+      for (let axis = 0; axis < 3; axis++) {
+        const world = sun[axis] * x + sun[4 + axis] * y + sun[8 + axis] * z;
+        this.values[at.floorCorners + corner * 4 + axis] = (world - camera.eye[axis]) / this.unit;
+      }
+    }
+  }
+
+  private writeLights(proxies: Proxies, { lamps, camera }: Frame): void {
+    this.lightCount = 0;
+    for (const lamp of lamps) this.addLight(lamp, lamp.transform, 0, camera.eye);
+    for (let id = 0; id < proxies.length && this.lightCount < MAX_LIGHTS; id++) {
+      const proxy = proxies[id];
+      if (proxy === undefined) continue;
+      const { parts, lamps: carried } = proxy.model;
+      for (let i = 0; i < carried.length && this.lightCount < MAX_LIGHTS; i++) {
+        this.addLight(carried[i], proxy.state, placementOf(parts.length + i), camera.eye);
+      }
+    }
+    this.values[at.fogAndLights + 2] = this.lightCount;
+  }
+
+  private addLight(lamp: Lamp, transform: Float64Array, from: number, eye: Float64Array): void {
+    const { values, unit } = this;
+    const light = at.lights + this.lightCount++ * LightStruct.floats;
+    const { position, color, cone } = LightStruct.at;
+    const back = unitVector([transform[from + 2], transform[from + 6], transform[from + 10]]);
+    const isPlaced = lamp.kind !== 'directional';
+    const outer = Math.cos(lamp.outerConeAngle);
+    const sharpness = lamp.kind === 'spot' ? 1 / Math.max(1e-3, Math.cos(lamp.innerConeAngle) - outer) : 0;
+    for (let i = 0; i < 3; i++) {
+      values[light + position + i] = isPlaced ? (transform[from + i * 4 + 3] - eye[i]) / unit : back[i];
+      values[light + color + i] = (lamp.color[i] * lamp.intensity) / (isPlaced ? unit * unit : 1);
+      values[light + cone + i] = back[i] * sharpness;
+    }
+    values[light + position + 3] = isPlaced ? 1 : 0;
+    values[light + color + 3] = isPlaced ? (unit / lamp.range) ** 2 : 0;
+    values[light + cone + 3] = lamp.kind === 'spot' ? -outer * sharpness : 1;
+  }
+}

@@ -1,0 +1,100 @@
+// WGSL for metallic-roughness lighting. The environment is a formula and not a cube map: it needs no
+// asset and no prefiltering, and on a software rasterizer arithmetic costs far less than sampling.
+
+export const shadowWgsl = /* wgsl */ `
+@group(0) @binding(1) var shadowMap: texture_depth_2d;
+@group(0) @binding(2) var shadowSampler: sampler_comparison;
+
+// Texture coordinates and depth in the shadow map.
+fn shadowPlace(position: vec3f) -> vec3f {
+  let clip = frame.shadowFromRender * vec4f(position, 1.0);
+  return vec3f(clip.xy * vec2f(0.5, -0.5) + 0.5, min(clip.z, 1.0) - 1e-4);
+}
+
+fn shadowTap(place: vec3f, texels: vec2f) -> f32 {
+  return textureSampleCompareLevel(shadowMap, shadowSampler, place.xy + texels * frame.sunColor.w, place.z);
+}
+
+// The map keeps an empty border, so whatever lies outside it is lit.
+fn sunlight(place: vec3f, radius: f32) -> f32 {
+  let a = vec2f(0.9, 0.35) * radius;
+  let b = vec2f(-a.y, a.x);
+  return 0.25 * (shadowTap(place, a) + shadowTap(place, b) + shadowTap(place, -a) + shadowTap(place, -b));
+}
+`;
+
+export const fogWgsl = /* wgsl */ `
+// Fog is transparency: the last pass puts the background behind it.
+fn clearness(position: vec3f) -> f32 {
+  return 1.0 - smoothstep(0.0, 1.0, length(position) * frame.fogAndLights.x + frame.fogAndLights.y);
+}
+`;
+
+export const lightingWgsl = /* wgsl */ `
+const PI = 3.14159265;
+
+struct Surface { normal: vec3f, toViewer: vec3f, diffuse: vec3f, reflectance: vec3f, roughness: f32 }
+
+fn fifthPower(x: f32) -> f32 {
+  let square = x * x;
+  return square * square * x;
+}
+
+// Lambert and GGX, with the linear approximation of Smith's masking.
+fn reflectLight(surface: Surface, toLight: vec3f) -> vec3f {
+  let halfway = normalize(toLight + surface.toViewer + 1e-7);
+  let lit = saturate(dot(surface.normal, toLight));
+  let seen = max(abs(dot(surface.normal, surface.toViewer)), 1e-3);
+  let aligned = saturate(dot(surface.normal, halfway));
+  let alpha = surface.roughness * surface.roughness;
+  let peak = alpha / (1.0 - aligned * aligned * (1.0 - alpha * alpha));
+  let masking = 0.5 / mix(2.0 * lit * seen, lit + seen, alpha);
+  let fresnel = mix(surface.reflectance, vec3f(1.0), fifthPower(1.0 - saturate(dot(toLight, halfway))));
+  return mix(surface.diffuse, vec3f(peak * peak * masking), fresnel) * (lit / PI);
+}
+
+// Four round lamps: key, fill, rim and overhead. A size is 1 - cos(angular radius).
+const LAMP_DIRECTIONS = mat4x3f(
+  vec3f(-0.4, 0.75, 0.527), vec3f(0.86, 0.27, 0.433), vec3f(0.3, 0.42, -0.857), vec3f(-0.9, 0.25, -0.357));
+const LAMP_COLORS = mat4x3f(
+  vec3f(5.0, 4.8, 4.5), vec3f(3.4, 3.6, 4.0), vec3f(4.5, 4.5, 4.7), vec3f(2.6, 2.6, 2.6));
+const LAMP_SIZES = vec4f(0.05, 0.045, 0.04, 0.03);
+
+// The mean light around a direction. A spread of 0 is a mirror's, and 1 is a diffuse surface's.
+fn surroundings(direction: vec3f, spread: f32) -> vec3f {
+  let softness = 0.015 + 1.3 * sqrt(spread);
+  let above = mix(frame.horizon.rgb, frame.sky.rgb, mix(saturate(direction.y * 1.6), 0.75, spread));
+  let below = frame.ground.rgb * mix(1.0 + 0.6 * direction.y, 0.7, spread);
+  let dome = mix(below, above, smoothstep(-softness, softness, direction.y));
+  // A lamp grows dimmer as it is spread wider, so that the light it gives stays the same.
+  let widths = LAMP_SIZES + 0.5 * spread;
+  let brightness = LAMP_SIZES / widths;
+  let edges = 1.0 - 0.88 * brightness;
+  let inside = saturate(0.5 + (1.0 - (1.0 - direction * LAMP_DIRECTIONS) / widths) / (2.0 * edges));
+  return dome + LAMP_COLORS * (inside * inside * (3.0 - 2.0 * inside) * brightness * frame.ground.w);
+}
+
+fn reflectSurroundings(surface: Surface) -> vec3f {
+  let alpha = surface.roughness * surface.roughness;
+  let facing = saturate(dot(surface.normal, surface.toViewer));
+  let grazing = max(vec3f(1.0 - surface.roughness), surface.reflectance);
+  let fresnel = mix(surface.reflectance, grazing, fifthPower(1.0 - facing));
+  let mirrored = normalize(mix(reflect(-surface.toViewer, surface.normal), surface.normal, alpha * alpha * 0.9));
+  return surroundings(mirrored, alpha * surface.roughness) * fresnel
+    + surroundings(surface.normal, 1.0) * surface.diffuse * (1.0 - fresnel);
+}
+
+fn reflectOtherLights(surface: Surface, position: vec3f) -> vec3f {
+  var sum = vec3f(0.0);
+  for (var i = 0; i < i32(frame.fogAndLights.z); i++) {
+    let light = frame.lights[i];
+    let offset = light.position.xyz - position * light.position.w;
+    let square = max(dot(offset, offset), 1e-20);
+    let toLight = offset * inverseSqrt(square);
+    let reach = square * light.color.w;
+    let cone = saturate(dot(light.cone.xyz, toLight) + light.cone.w);
+    sum += reflectLight(surface, toLight) * light.color.rgb * (saturate(1.0 - reach * reach) * cone * cone / square);
+  }
+  return sum;
+}
+`;

@@ -1,0 +1,34 @@
+import { type Block, heap } from '../runtime/index.js';
+
+type Values = Float32Array | Int32Array;
+
+/** An array in the shared heap that one thread refills for each frame, and that workers then read. */
+class SharedList<Of extends Values> {
+  block: Block<Of>;
+  values: Of;
+  private readonly allocate: (length: number) => Block<Of>;
+
+  constructor(allocate: (length: number) => Block<Of>) {
+    this.allocate = allocate;
+    this.block = allocate(256);
+    this.values = heap.view(this.block);
+  }
+
+  /** Makes room for `length` numbers. What the list held is lost, and no worker may still be reading it. */
+  reserve(length: number): Of {
+    if (length > this.values.length) {
+      const larger = this.allocate(Math.max(length, this.values.length * 2));
+      heap.free(this.block);
+      this.block = larger;
+      this.values = heap.view(larger);
+    }
+    return this.values;
+  }
+
+  free(): void {
+    heap.free(this.block);
+  }
+}
+
+export const sharedIntegers = () => new SharedList((length) => heap.allocate(Int32Array, length));
+export const sharedFloats = () => new SharedList((length) => heap.allocate(Float32Array, length));
