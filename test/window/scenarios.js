@@ -1,0 +1,163 @@
+// A window needs a process's main thread, so each test runs one of these in a process, and checks what it prints.
+import { execFileSync } from 'node:child_process';
+import { setImmediate } from 'node:timers/promises';
+import fc from 'fast-check';
+import { enqueue, fence, start, Worker } from 'renderpipe';
+import { vulkan } from 'renderpipe/vulkan';
+import { systemLibrary } from '../../dist/backends/vulkan/api/library.js';
+import { openWindow, windowProblem } from '../../dist/window/index.js';
+import { show } from './commands.js';
+
+const ORANGE = [255, 128, 0];
+const errors = [];
+
+function startRuntime(settings) {
+  const worker = () => new Worker(new URL('./worker.js', import.meta.url), { type: 'module' });
+  const onError = (error) => errors.push(error.message);
+  return start({
+    backend: vulkan(),
+    worker,
+    onError,
+    settings: { workers: 1, 'vulkan.vsync': false, ...settings },
+  });
+}
+
+function draw(surface, { width = 2, height = 2, format = 'rgba8unorm', rest = [0, 0, 1, 1] } = {}) {
+  enqueue(show, { surface, width, height, format, corner: Uint8Array.of(...ORANGE, 255), rest });
+}
+
+/** The X server draws in its own time, so this keeps showing frames until the corner has arrived. */
+async function onScreen(runtime, window, picture) {
+  const { pixelAt } = await import('./screen.js');
+  const opposite = () => pixelAt(window.width - 1, window.height - 1);
+  do {
+    window.poll();
+    await runtime.frame(() => draw(window.surface, picture));
+    await fence({ depth: 'swapchain' }).wait();
+  } while (`${pixelAt(0, 0)}` !== `${ORANGE}` || `${opposite()}` === '0,0,0');
+  return opposite();
+}
+
+const scenarios = {
+  async colors({ format, settings }) {
+    const window = await openWindow({ width: 64, height: 48 });
+    const runtime = await startRuntime(settings);
+    const rest = await onScreen(runtime, window, { format, rest: [0, 0.216, 1, 1] });
+    return { rest, ...(await runtime.close()) };
+  },
+
+  async resizes({ settings }) {
+    // With every duty on this thread, the calls that make and destroy the swapchain's objects can be counted.
+    const balance = {};
+    const { deviceApi } = systemLibrary;
+    systemLibrary.deviceApi = (...args) => {
+      const vk = deviceApi(...args);
+      for (const kind of ['SwapchainKHR', 'Semaphore']) {
+        for (const [verb, step] of [
+          ['Create', 1],
+          ['Destroy', -1],
+        ]) {
+          const command = vk[`vk${verb}${kind}`];
+          vk[`vk${verb}${kind}`] = (...rest) => {
+            balance[kind] = (balance[kind] ?? 0) + step;
+            return command(...rest);
+          };
+        }
+      }
+      return vk;
+    };
+    const window = await openWindow({ width: 64, height: 48 });
+    const runtime = await startRuntime(settings);
+    const side = fc.oneof(
+      { arbitrary: fc.constant(0), weight: 1 },
+      { arbitrary: fc.integer({ min: 1, max: 200 }), weight: 9 },
+    );
+    const sizes = fc.sample(fc.noBias(fc.tuple(side, side)), { numRuns: 500, seed: 4 });
+    let minimised = 0;
+    let misreported = 0;
+    for (const [width, height] of sizes) {
+      window.resize(width, height);
+      window.poll();
+      if (width * height === 0) minimised++;
+      if (window.width * window.height !== width * height) misreported++;
+      await runtime.frame(() => draw(window.surface, { width: width || 1, height: height || 1 }));
+    }
+    window.resize(300, 240);
+    const rest = await onScreen(runtime, window, { rest: [0, 1, 0, 1] });
+    const open = { ...balance };
+    return { rest, minimised, misreported, open, ...(await runtime.close()), closed: balance };
+  },
+
+  async fences() {
+    const window = await openWindow({ width: 64, height: 48 });
+    const runtime = await startRuntime({ trace: true, 'vulkan.vsync': true });
+    const presents = [];
+    for (const side of [48, 0, 20]) {
+      window.resize(side, side);
+      window.poll();
+      draw(window.surface);
+      await fence({ depth: 'swapchain' }).wait();
+      presents.push(JSON.parse(runtime.trace()).traceEvents.filter(({ name }) => name === 'Present').length);
+    }
+    return { presents, ...(await runtime.close()) };
+  },
+
+  async lifetimes() {
+    const [first, second] = [
+      await openWindow({ width: 64, height: 48 }),
+      await openWindow({ width: 90, height: 90 }),
+    ];
+    let runtime = await startRuntime();
+    const { surface } = first;
+    for (let frame = 0; frame < 8; frame++) {
+      if (frame === 4) first.close();
+      await runtime.frame(() => {
+        draw(surface);
+        draw(second.surface);
+      });
+    }
+    first.close();
+    await runtime.close();
+    runtime = await startRuntime();
+    const rest = await onScreen(runtime, second, { rest: [1, 0, 1, 1] });
+    return { rest, ...(await runtime.close()) };
+  },
+
+  async badSurfaces() {
+    const runtime = await startRuntime();
+    for (const surface of [64, 1e12]) draw(surface);
+    await fence({ depth: 'gpu' }).wait();
+    return runtime.close();
+  },
+
+  async input() {
+    const window = await openWindow({ width: 200, height: 200 });
+    window.setTitle('größer');
+    const actions =
+      'mousemove 50 50 mousedown 1 mousemove 60 45 mouseup 1 mousemove 70 70 click 4 key p key Escape';
+    execFileSync('xdotool', actions.split(' '));
+    window.resize(120, 80);
+    const events = [];
+    while (!events.some(({ key }) => key === 'Escape')) {
+      events.push(...window.poll());
+      await setImmediate();
+    }
+    return { events };
+  },
+
+  async refusals() {
+    const messageOf = (attempt) =>
+      attempt.then(
+        () => null,
+        (error) => error.message,
+      );
+    return {
+      problem: await windowProblem(),
+      open: await messageOf(openWindow()),
+      size: await messageOf(openWindow({ width: 0.5 })),
+    };
+  },
+};
+
+const [name, options] = process.argv.slice(2);
+console.log(JSON.stringify({ ...(await scenarios[name](JSON.parse(options))), errors }));
