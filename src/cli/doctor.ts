@@ -1,0 +1,121 @@
+import { chooseDevice, listDevices, type VulkanDeviceInfo } from '../backends/vulkan/index.js';
+import { hasValidationLayer } from '../backends/vulkan/instance.js';
+import { RenderpipeError } from '../base/errors.js';
+import { settingsTable } from '../base/settings/table.js';
+import { defaultWorkerCount, readTopology, type Topology } from '../platform/topology.js';
+import { counted, formatTable } from './table.js';
+
+interface Lack {
+  /** What it is needed for. Only `render` is essential. */
+  readonly neededFor: 'render' | 'view' | '--validate';
+  readonly message: string;
+}
+
+/** What `doctor --json` prints. */
+interface Diagnosis {
+  readonly node: string;
+  readonly platform: string;
+  readonly devices: readonly VulkanDeviceInfo[];
+  readonly defaultDevice: number | null;
+  readonly cpu: Topology & { readonly defaultWorkers: number };
+  readonly settings: readonly {
+    name: string;
+    default: unknown;
+    expects: string;
+    live: boolean;
+    description: string;
+  }[];
+  readonly missing: readonly Lack[];
+}
+
+const NO_LAYER =
+  "Vulkan's validation layer is not installed. It comes with the Vulkan SDK; on Debian or Ubuntu, run: " +
+  'sudo apt-get install vulkan-validationlayers';
+
+async function diagnose(): Promise<Diagnosis> {
+  const missing: Lack[] = [];
+  let devices: VulkanDeviceInfo[] = [];
+  let defaultDevice: number | null = null;
+  try {
+    devices = await listDevices();
+    defaultDevice = chooseDevice(devices).index;
+    if (!hasValidationLayer()) missing.push({ neededFor: '--validate', message: NO_LAYER });
+  } catch (error) {
+    if (!(error instanceof RenderpipeError)) throw error;
+    missing.push({ neededFor: 'render', message: error.message });
+  }
+
+  const topology = readTopology();
+  return {
+    node: process.versions.node,
+    platform: `${process.platform} ${process.arch}`,
+    devices,
+    defaultDevice,
+    cpu: { ...topology, defaultWorkers: defaultWorkerCount(topology) },
+    settings: Object.entries(settingsTable).map(
+      ([name, { default: initial, expects, live, description }]) => ({
+        name,
+        default: initial,
+        expects,
+        live,
+        description,
+      }),
+    ),
+    missing,
+  };
+}
+
+function describeDevice(device: VulkanDeviceInfo, isDefault: boolean): string[] {
+  const memory = `${(device.memoryBytes / 2 ** 30).toFixed(1)} GiB`;
+  const families = device.queueFamilies.map(({ count, ...abilities }, family) => {
+    const able = Object.entries(abilities).flatMap(([ability, has]) => (has ? [ability] : []));
+    return `queue family ${family}: ${counted(count, 'queue')} for ${able.join(', ') || 'other work'}`;
+  });
+  const plan = Object.entries(device.queuePlan ?? {}).map(
+    ([work, { family, index }]) => `${work} on ${family}.${index}`,
+  );
+  const details = [
+    `${device.type}, Vulkan ${device.apiVersion}, ${memory}, driver ${device.driver}`,
+    ...families,
+    device.problem ? `cannot be used: ${device.problem}` : `queues used: ${plan.join(', ')}`,
+  ];
+  return [
+    `  ${device.index}: ${device.name}${isDefault ? ' (default)' : ''}`,
+    ...details.map((line) => `     ${line}`),
+  ];
+}
+
+function format({ node, platform, devices, defaultDevice, cpu, settings, missing }: Diagnosis): string {
+  const none = (lines: string[], word: string) => (lines.length > 0 ? lines : [`  ${word}`]);
+  return [
+    `Node.js ${node} on ${platform}`,
+    '',
+    'Vulkan devices',
+    ...none(
+      devices.flatMap((device) => describeDevice(device, device.index === defaultDevice)),
+      'none',
+    ),
+    '',
+    'CPU',
+    `  ${counted(cpu.logicalCpus, 'hardware thread')}: ${counted(cpu.performanceCores, 'performance core')}, ` +
+      counted(cpu.efficiencyCores, 'efficiency core'),
+    `  container quota: ${cpu.quota === null ? 'none' : counted(cpu.quota, 'CPU')}`,
+    `  default pool: ${counted(cpu.defaultWorkers, 'worker')}`,
+    '',
+    'Settings and their defaults (--set NAME=VALUE)',
+    ...formatTable(settings.map((row) => [row.name, JSON.stringify(row.default), row.description])),
+    '',
+    'Missing',
+    ...none(
+      missing.map(({ neededFor, message }) => `  for ${neededFor}: ${message}`),
+      'nothing',
+    ),
+  ].join('\n');
+}
+
+/** Exits with status 1 when nothing can be drawn. */
+export async function doctor({ json }: { json?: true }): Promise<void> {
+  const diagnosis = await diagnose();
+  console.log(json ? JSON.stringify(diagnosis, null, 2) : format(diagnosis));
+  if (diagnosis.defaultDevice === null) process.exitCode = 1;
+}

@@ -1,0 +1,141 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { RenderpipeError } from '../base/errors.js';
+import { MAX_WORKERS } from '../base/settings/core.js';
+import { parseSetting, type Settings } from '../base/settings/table.js';
+import type { Vector3 } from '../scene/model.js';
+import { background, filePath, numberFrom, oneOf, point, type Size, size, wholeFrom } from './values.js';
+
+/** What is drawn, and how it is seen. */
+export interface SceneFlags {
+  readonly size: Size;
+  readonly samples: 1 | 4;
+  readonly background?: 'transparent' | Vector3;
+  readonly view: 'lit' | 'base-color';
+  readonly time: number;
+  readonly animation?: string;
+  readonly copies?: number;
+  readonly eye?: Vector3;
+  readonly target?: Vector3;
+  readonly fov?: number;
+  readonly camera?: string;
+}
+
+export interface RuntimeFlags {
+  readonly backend: 'vulkan' | 'null';
+  readonly device?: string;
+  readonly skin?: 'cpu';
+  readonly threads?: Settings['threads'];
+  readonly pipeMode?: Settings['pipeMode'];
+  readonly workers?: number;
+  readonly set?: Partial<Settings>;
+  readonly trace?: string;
+  readonly validate?: true;
+}
+
+export interface RenderFlags extends SceneFlags, RuntimeFlags {
+  readonly output?: string;
+  readonly frames: number;
+  readonly fps: number;
+  readonly json?: true;
+}
+
+export const DEFAULT_OUTPUT = 'render.png';
+
+function option<Value>(
+  flags: string,
+  description: string,
+  read: (text: string, earlier: Value) => Value,
+): Option {
+  return new Option(flags, description).argParser(read);
+}
+
+function addSetting(text: string, earlier?: Partial<Settings>): Partial<Settings> {
+  const [, name, value] = text.match(/^([^=]+)=(.*)$/s) ?? [];
+  if (name === undefined)
+    throw new InvalidArgumentError('Use NAME=VALUE; `renderpipe doctor` lists the names.');
+  try {
+    return { ...earlier, [name]: parseSetting(name, value) };
+  } catch (error) {
+    if (!(error instanceof RenderpipeError)) throw error;
+    const cause = error.message.slice(`${error.code}: `.length);
+    throw new InvalidArgumentError(cause[0].toUpperCase() + cause.slice(1));
+  }
+}
+
+function refusing<Value>(
+  refused: string,
+  reason: string,
+  read: (text: string) => Value,
+): (text: string) => Value {
+  return (text) => {
+    if (text === refused) throw new InvalidArgumentError(reason);
+    return read(text);
+  };
+}
+
+export function renderOptions(): Option[] {
+  return [
+    option(
+      '-o, --output <file>',
+      `the last frame as .png or .jpg; with %04d in the name, every frame; .webp, an animation (default: ${DEFAULT_OUTPUT})`,
+      filePath,
+    ),
+    option('--frames <n>', 'how many frames to draw', wholeFrom(1, 10_000_000)).default(1),
+    option('--fps <n>', 'frames for each second of animation', numberFrom(0.02, 1000)).default(30),
+    new Option('--json', 'print statistics as JSON, and nothing else, on standard output'),
+  ].map((item) => item.helpGroup('Output:'));
+}
+
+export function sceneOptions(): Option[] {
+  return [
+    option('--size <WxH>', 'in pixels', size).default({ width: 1280, height: 720 }, '1280x720'),
+    option('--samples <1|4>', 'samples for each pixel', oneOf(1, 4)).default(4),
+    option('--background <color>', 'transparent or #rrggbb (default: a gradient)', background),
+    option(
+      '--view <name>',
+      'lit, or base-color with no light or tone mapping',
+      oneOf('lit', 'base-color'),
+    ).default('lit'),
+    option('--time <seconds>', 'the time of the first frame', numberFrom(-1e9, 1e9)).default(0),
+    new Option('--animation <clip>', 'an index, a name or none (default: the first)'),
+    option('--copies <n>', 'a grid of copies, each at its own phase', wholeFrom(1, 1_000_000)),
+    option('--eye <x,y,z>', 'where the camera is (default: where it frames the scene)', point),
+    option('--target <x,y,z>', 'what the camera looks at', point),
+    option('--fov <degrees>', 'the vertical field of view (default: 35)', numberFrom(0.01, 179)),
+    new Option('--camera <camera>', "one of the model's cameras, by index or name").conflicts([
+      'eye',
+      'target',
+      'fov',
+    ]),
+  ].map((item) => item.helpGroup('Scene:'));
+}
+
+export function runtimeOptions(): Option[] {
+  const backend = refusing(
+    'webgpu',
+    'There is no WebGPU back end yet. Use vulkan or null.',
+    oneOf('vulkan', 'null'),
+  );
+  const skin = refusing('gpu', 'There is no GPU skinning yet. Use cpu.', oneOf('cpu'));
+  return [
+    option('--backend <name>', 'vulkan, or null to check and time a run with no GPU', backend).default(
+      'vulkan',
+    ),
+    new Option('--device <device>', 'an index, or part of a name (default: the best)'),
+    option('--skin <where>', 'where meshes are skinned: cpu', skin),
+    option('--threads <which>', 'none, render or full (default: full)', oneOf('none', 'render', 'full')),
+    option(
+      '--pipe-mode <0|1|2>',
+      '0: no batches; 1: batches; 2: parallel pipes (default: 2)',
+      oneOf(0, 1, 2),
+    ),
+    option('--workers <n>', 'the size of the pool (default: follows the CPU)', wholeFrom(0, MAX_WORKERS)),
+    option('--set <name=value>', 'any setting that `doctor` lists; may be repeated', addSetting),
+    option('--trace <file>', "write a trace in Chrome's JSON format, for Perfetto", filePath),
+    new Option('--validate', "turn on our own checks and Vulkan's validation layer"),
+  ].map((item) => item.helpGroup('Runtime:'));
+}
+
+export function addOptions(command: Command, ...groups: Option[][]): void {
+  for (const item of groups.flat()) command.addOption(item);
+}

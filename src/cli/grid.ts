@@ -1,0 +1,39 @@
+import type { Bounds, Vector3 } from '../scene/index.js';
+import { sizeOf, toVector } from './framing.js';
+
+export interface Grid {
+  /** Around all the copies. */
+  readonly bounds: Bounds;
+  offsetOf(copy: number): Vector3;
+}
+
+const SPACING = 1.25;
+/** Width over depth, which suits a wide picture taken from above. */
+const SHAPE = 1.3;
+
+/** Rows on the ground, from the front, centred on where a single copy would stand. */
+export function layOutGrid(one: Bounds, count: number): Grid {
+  const [width, height, depth] = sizeOf(one);
+  // A thin model would otherwise stand too close to its neighbours to be seen.
+  const least = 0.4 * Math.max(width, height, depth) || 1;
+  const [across, along] = [width, depth].map((side) => SPACING * Math.max(side, least));
+  const columns = Math.min(count, Math.ceil(Math.sqrt((SHAPE * count * along) / across)));
+  const rows = Math.ceil(count / columns);
+  const half = [((columns - 1) * across) / 2, 0, ((rows - 1) * along) / 2];
+  return {
+    bounds: {
+      min: toVector(one.min.map((value, axis) => value - half[axis])),
+      max: toVector(one.max.map((value, axis) => value + half[axis])),
+    },
+    offsetOf: (copy) => [
+      (copy % columns) * across - half[0],
+      0,
+      half[2] - Math.floor(copy / columns) * along,
+    ],
+  };
+}
+
+/** The share of its clip that a copy starts into: 0 for the first, and by the golden ratio no two alike. */
+export function phaseOf(copy: number): number {
+  return (copy * (Math.sqrt(1.25) - 0.5)) % 1;
+}

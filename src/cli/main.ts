@@ -1,0 +1,56 @@
+#!/usr/bin/env node
+// Each command is imported only when it runs, so that help and mistakes in flags answer at once.
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+import { RenderpipeError } from '../base/errors.js';
+import { addOptions, renderOptions, runtimeOptions, sceneOptions } from './flags.js';
+
+const EXIT = { failed: 1, badUsage: 2 };
+const USAGE_CODES = ['RP_BAD_FLAG', 'RP_BAD_SETTING', 'RP_UNKNOWN_ANIMATION'];
+
+const { version, description } = JSON.parse(
+  readFileSync(new URL('../../package.json', import.meta.url), 'utf8'),
+);
+
+const program = new Command('renderpipe')
+  .description(description)
+  .version(version)
+  .exitOverride()
+  .configureOutput({ outputError: () => {} });
+
+const render = program
+  .command('render')
+  .description('draw models, or the demo scene, to a file')
+  .argument('[model...]', 'glTF or GLB files; with none, the demo scene')
+  .action(async (models, flags) => (await import('./render.js')).render(models, flags));
+addOptions(render, renderOptions(), sceneOptions(), runtimeOptions());
+
+program
+  .command('doctor')
+  .description('show devices, queues, CPU topology, settings, and what is missing')
+  .option('--json', 'print the report as JSON')
+  .action(async (flags) => (await import('./doctor.js')).doctor(flags));
+
+function fail(error: unknown): void {
+  if (error instanceof CommanderError) {
+    if (error.exitCode === 0) return;
+    process.exitCode = EXIT.badUsage;
+    // With no command at all, the help has been shown instead.
+    if (error.code === 'commander.help') return;
+    console.error(`RP_BAD_FLAG: ${error.message.replace(/^error: /, '').replace(/\p{Cc}+/gu, ' ')}`);
+  } else if (error instanceof RenderpipeError) {
+    console.error(error.message);
+    process.exitCode = USAGE_CODES.includes(error.code) ? EXIT.badUsage : EXIT.failed;
+  } else {
+    // Anything else is a defect of ours, and whoever reports it needs the stack.
+    console.error(error);
+    process.exitCode = EXIT.failed;
+  }
+}
+
+// A reader that has had enough, such as `head`, is no reason to fail.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') fail(error);
+});
+
+await program.parseAsync().catch(fail);

@@ -1,0 +1,95 @@
+import { resolve } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { SingleBar } from 'cli-progress';
+import { device, fence, flush } from '../runtime/index.js';
+import { checkDistinct, checkWritable, writeWhole } from './files.js';
+import { DEFAULT_OUTPUT, type RenderFlags } from './flags.js';
+import { noteSoftwareDevice, type Runtime, warn, withRuntime } from './launch.js';
+import { type Output, openOutput } from './output.js';
+import { loadCast, type Stage } from './stage.js';
+import { formatReport, type Report, workBetween } from './summary.js';
+
+/** Pictures that may be on their way from the GPU to the disk while later frames are drawn. */
+const PICTURES_IN_FLIGHT = 4;
+
+export async function render(paths: string[], flags: RenderFlags): Promise<void> {
+  // The null back end draws nothing, so it writes a picture only when asked to.
+  const outputPath = flags.output ?? (flags.backend === 'null' ? undefined : DEFAULT_OUTPUT);
+  const output = outputPath === undefined ? undefined : openOutput(outputPath, flags);
+  if (outputPath) checkDistinct('--output', outputPath, paths);
+  if (flags.trace) {
+    checkWritable('--trace', flags.trace);
+    checkDistinct('--trace', flags.trace, outputPath ? [outputPath, ...paths] : paths);
+  }
+  const cast = await loadCast(paths, flags);
+  const loaded = performance.now();
+
+  const { result, leaks } = await withRuntime(flags, async (runtime) => {
+    const stage = cast.stage();
+    await flush();
+    noteSoftwareDevice();
+    for (const warning of cast.warnings) warn(warning);
+
+    const [started, before] = [performance.now(), runtime.statistics()];
+    await drawFrames(runtime, stage, output, flags);
+    const [drawn, after] = [performance.now(), runtime.statistics()];
+    stage.scene.dispose();
+    await flush();
+    const { backend, name, type } = device.info;
+    const facts = { device: { backend, name, type }, mode: runtime.mode, ...workBetween(before, after) };
+    return { started, drawn, facts, trace: flags.trace && runtime.trace() };
+  });
+  await output?.finish();
+  if (flags.trace && result.trace) writeWhole('--trace', flags.trace, result.trace);
+
+  const { started, drawn, facts } = result;
+  const report: Report = {
+    frames: flags.frames,
+    ...flags.size,
+    ms: { load: loaded, start: started - loaded, draw: drawn - started, finish: performance.now() - drawn },
+    msPerFrame: (drawn - started) / flags.frames,
+    ...facts,
+    output: outputPath ? resolve(outputPath) : null,
+    trace: flags.trace ? resolve(flags.trace) : null,
+    warnings: cast.warnings,
+    leaks,
+  };
+  console.log(flags.json ? JSON.stringify(report, null, 2) : formatReport(report));
+  if (flags.validate && leaks.length > 0) process.exitCode = 1;
+}
+
+async function drawFrames(runtime: Runtime, stage: Stage, output: Output | undefined, flags: RenderFlags) {
+  const { scene } = stage;
+  // It draws only on a terminal. Leaving line wrapping alone means that Ctrl-C has nothing to restore.
+  const bar = new SingleBar({
+    format: '{bar} {value}/{total} frames, {eta_formatted} left',
+    barCompleteChar: '█',
+    barIncompleteChar: '░',
+    clearOnComplete: true,
+    linewrap: true,
+  });
+  const pictures: Promise<void>[] = [];
+  bar.start(flags.frames, 0);
+  try {
+    for (let frame = 0; frame < flags.frames; frame++) {
+      await runtime.frame(() => {
+        stage.seek(flags.time + frame / flags.fps);
+        scene.render();
+      });
+      if (output?.wants(frame)) {
+        const taken = scene.readPixels().then((picture) => output.take(frame, picture));
+        // It is awaited in its turn below; until then a failure must not count as unhandled.
+        taken.catch(() => {});
+        pictures.push(taken);
+      }
+      if (pictures.length > PICTURES_IN_FLIGHT) await pictures.shift();
+      bar.update(frame + 1);
+      // Frames that never had to wait would otherwise keep signals and the bar from being served.
+      await nextTurn();
+    }
+    await Promise.all([...pictures, flush()]);
+    await fence({ depth: 'gpu' }).wait();
+  } finally {
+    bar.stop();
+  }
+}

@@ -1,0 +1,116 @@
+// Turns the models and flags of a command line into a scene.
+import { vec3d } from 'wgpu-matrix';
+import { quote, RenderpipeError } from '../base/errors.js';
+import {
+  type Camera,
+  createScene,
+  type Instance,
+  loadModel,
+  type Model,
+  type Scene,
+} from '../scene/index.js';
+import { chooseClips, chooseFileCamera, type FileCamera } from './choices.js';
+import type { SceneFlags } from './flags.js';
+import { chooseCamera, toVector, unionOf } from './framing.js';
+import { layOutGrid, phaseOf } from './grid.js';
+
+export interface Stage {
+  readonly scene: Scene;
+  /** Where the camera starts. */
+  readonly camera: Camera;
+  /** Moves everything to a time, whatever the time was before. */
+  seek(time: number): void;
+}
+
+/** What has been read and checked, and waits for a runtime. */
+export interface Cast {
+  readonly warnings: readonly string[];
+  stage(): Stage;
+}
+
+export async function loadCast(paths: readonly string[], flags: SceneFlags): Promise<Cast> {
+  if (paths.length === 0) return loadDemo(flags);
+  const models: Model[] = [];
+  for (const path of paths) models.push(await loadModel(path));
+  const clips = chooseClips(models, flags.animation);
+  const fileCamera = flags.camera === undefined ? undefined : chooseFileCamera(models, flags.camera);
+  return {
+    warnings: models.flatMap(({ name, warnings }) => warnings.map((warning) => `${quote(name)}: ${warning}`)),
+    stage: () => stageModels(models, clips, fileCamera, flags),
+  };
+}
+
+function emptyScene({ size, samples, view }: SceneFlags): Scene {
+  return createScene({ ...size, samples, view });
+}
+
+async function loadDemo(flags: SceneFlags): Promise<Cast> {
+  if (flags.camera !== undefined) {
+    throw new RenderpipeError('RP_BAD_FLAG', '--camera needs a model. In the demo, use --eye and --target.');
+  }
+  const { createDemo, DEFAULT_RUNNERS } = await import('../scene/demo/index.js');
+  const demo = createDemo();
+  const [clip] = chooseClips([{ ...demo.runner, name: 'demo' }], flags.animation);
+  const camera = chooseCamera(flags, undefined, demo.camera);
+  return {
+    warnings: [],
+    stage() {
+      const scene = emptyScene(flags);
+      scene.set({ ...demo.look, camera, background: flags.background ?? demo.look.background });
+      const moveRunners = demo.populate(scene, flags.copies ?? DEFAULT_RUNNERS, clip);
+      const seek = (time: number) => {
+        scene.time = time;
+        moveRunners(time);
+      };
+      return { scene, camera, seek };
+    },
+  };
+}
+
+function stageModels(
+  models: readonly Model[],
+  clips: readonly (number | null)[],
+  fileCamera: FileCamera | undefined,
+  flags: SceneFlags,
+): Stage {
+  const scene = emptyScene(flags);
+  const added = models.map((model) => scene.addModel(model));
+  // Boxes cover whole clips, so that the picture of a moment does not depend on which frames are drawn.
+  const box = unionOf(added.map((model, index) => model.bounds(clips[index] ?? undefined)));
+  const { copies = 1 } = flags;
+  const grid = box && copies > 1 ? layOutGrid(box, copies * models.length) : undefined;
+
+  const firstCopies: Instance[] = [];
+  for (let cell = 0; cell < copies * models.length; cell++) {
+    const [copy, index] = [Math.floor(cell / models.length), cell % models.length];
+    const instance = scene.add(added[index], grid && { position: grid.offsetOf(cell) });
+    const clip = clips[index];
+    if (clip !== null) instance.play(clip, { time: phaseOf(copy) * models[index].clips[clip].duration });
+    if (copy === 0) firstCopies.push(instance);
+  }
+
+  const mounted = fileCamera && (() => cameraOn(firstCopies[fileCamera.model], fileCamera));
+  const camera = mounted?.() ?? chooseCamera(flags, grid?.bounds ?? box);
+  const floor = box && flags.background !== 'transparent' ? box.min[1] : null;
+  scene.set({ camera, floor, ...(flags.background && { background: flags.background }) });
+  const seek = (time: number) => {
+    scene.time = time;
+    if (mounted) scene.set({ camera: mounted() });
+  };
+  return { scene, camera, seek };
+}
+
+function cameraOn(instance: Instance, { node, lens }: FileCamera): Camera {
+  const matrix = instance.nodeMatrix(node);
+  const [, up, back, eye] = [0, 4, 8, 12].map((column) => matrix.slice(column, column + 3));
+  return {
+    eye: toVector(eye),
+    target: toVector(vec3d.addScaled(eye, back, -1 / vec3d.length(back))),
+    up: toVector(up),
+    near: lens.near > 0 ? lens.near : undefined,
+    far: lens.far < Infinity ? lens.far : undefined,
+    ...(lens.kind === 'perspective'
+      ? { fov: (lens.fov * 180) / Math.PI }
+      : { halfHeight: Math.abs(lens.halfHeight) }),
+  };
+}

@@ -1,0 +1,76 @@
+import type { DeviceInfo } from '../runtime/index.js';
+import type { Runtime } from './launch.js';
+import { counted, formatTable } from './table.js';
+
+type Statistics = ReturnType<Runtime['statistics']>;
+
+/** What `render --json` prints. Threads and queues count the drawing alone. */
+export interface Report extends Pick<Statistics, 'threads' | 'queues'> {
+  readonly frames: number;
+  readonly width: number;
+  readonly height: number;
+  readonly device: Pick<DeviceInfo, 'backend' | 'name' | 'type'>;
+  readonly mode: Runtime['mode'];
+  /** The phases of the run, which follow one another. */
+  readonly ms: Record<'load' | 'start' | 'draw' | 'finish', number>;
+  readonly msPerFrame: number;
+  readonly output: string | null;
+  readonly trace: string | null;
+  readonly warnings: readonly string[];
+  readonly leaks: readonly string[];
+}
+
+/** The growth of every counter between two readings. */
+export function workBetween(before: Statistics, after: Statistics): Pick<Statistics, 'threads' | 'queues'> {
+  const subtract = <Row extends { name: string }>(earlier: readonly Row[], row: Row): Row => {
+    const start = earlier.find(({ name }) => name === row.name);
+    const entries = Object.entries(row).map(([key, value]) => [
+      key,
+      typeof value === 'number' ? value - Number(start?.[key as keyof Row] ?? 0) : value,
+    ]);
+    return Object.fromEntries(entries);
+  };
+  return {
+    threads: after.threads.map((row) => subtract(before.threads, row)),
+    queues: after.queues.map((row) => subtract(before.queues, row)),
+  };
+}
+
+const seconds = (ms: number) => `${(ms / 1000).toFixed(2)} s`;
+
+export function formatReport(report: Report): string {
+  const { frames, ms, mode } = report;
+  const each = (total: number, digits = 2) => (total / frames).toFixed(digits);
+  const threads = report.threads.map(({ name, busyMs }) => [
+    name,
+    each(busyMs),
+    `${Math.round((100 * busyMs) / ms.draw)}%`,
+  ]);
+  const queues = report.queues
+    .filter(({ commands }) => commands > 0)
+    .map(({ name, commands, batches, joinWaitMs }) => [
+      name,
+      each(commands, 1),
+      each(batches, 1),
+      each(joinWaitMs),
+    ]);
+  return [
+    `Drew ${counted(frames, 'frame')} of ${report.width}x${report.height} in ${seconds(ms.draw)}, ` +
+      `${each(ms.draw, 1)} ms each, on ${report.device.name}`,
+    `Loading took ${seconds(ms.load)}, starting ${seconds(ms.start)}, and finishing ${seconds(ms.finish)}`,
+    `Threads: ${mode.threads}, ${counted(mode.workers, 'worker')}, pipe mode ${mode.pipeMode}` +
+      (mode.reason ? ` (${mode.reason})` : ''),
+    '',
+    ...formatTable([['Thread', 'Busy ms/frame', 'Share'], ...threads], [1, 2]),
+    '',
+    ...formatTable(
+      [['Queue', 'Commands/frame', 'Batches/frame', 'Join wait ms/frame'], ...queues],
+      [1, 2, 3],
+    ),
+    '',
+    ...(report.output ? [`Picture: ${report.output}`] : []),
+    ...(report.trace ? [`Trace:   ${report.trace} (open it at https://ui.perfetto.dev)`] : []),
+  ]
+    .join('\n')
+    .trimEnd();
+}

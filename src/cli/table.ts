@@ -1,0 +1,11 @@
+/** Indented lines with aligned columns. Those listed in `numeric` are aligned to the right. */
+export function formatTable(rows: readonly (readonly string[])[], numeric: readonly number[] = []): string[] {
+  const widthOf = (column: number) => Math.max(...rows.map((row) => row[column]?.length ?? 0));
+  const pad = (cell: string, column: number) =>
+    numeric.includes(column) ? cell.padStart(widthOf(column)) : cell.padEnd(widthOf(column));
+  return rows.map((row) => `  ${row.map(pad).join('  ')}`.trimEnd());
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+}
