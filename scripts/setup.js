@@ -81,13 +81,16 @@ function onPath(program) {
 function hasLibrary(name) {
   const ldconfig = onPath('ldconfig') ? 'ldconfig' : '/sbin/ldconfig';
   const { stdout } = spawnSync(ldconfig, ['-p'], { encoding: 'utf8' });
-  return stdout?.includes(name) || existsSync(join('/usr/lib', name));
+  // With musl there is no list of libraries.
+  return stdout ? stdout.includes(name) : existsSync(join('/usr/lib', name));
 }
 
+/** Only the loader knows whether any of the installed drivers has a device that we can use. */
 function hasVulkanDriver() {
-  if (process.platform !== 'linux') return true;
-  const folders = ['/usr/share/vulkan/icd.d', '/etc/vulkan/icd.d'];
-  return hasLibrary('libvulkan.so.1') && folders.some((path) => existsSync(path) && readdirSync(path).length);
+  const args = ['dist/cli/main.js', 'doctor', '--json'];
+  const { stdout, stderr } = spawnSync(process.execPath, args, { cwd: root, encoding: 'utf8' });
+  if (!stdout) stop(`renderpipe doctor failed.\n${stderr}`);
+  return JSON.parse(stdout).defaultDevice !== null;
 }
 
 function checkNode() {
@@ -169,6 +172,9 @@ function installSystemPackages(needs) {
 
   say(`${lacks}; installing ${packages.join(' ')} with apt-get${isRoot ? '' : ', through sudo'}`);
   if (!installWithApt(packages)) stop(`apt-get failed. ${byHand}`);
+  const stubborn = missing.find((need) => !need.isMet());
+  if (stubborn)
+    stop(`there is still no ${stubborn.name.replace(/^a /, '')}. See: node dist/cli/main.js doctor`);
 }
 
 const { values: flags } = parseArgs({

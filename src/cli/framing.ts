@@ -40,7 +40,7 @@ function viewAxes(bounds: Bounds): Float64Array[] {
 }
 
 /** The nearest camera that sees the whole box, centred on it or else on `target`. */
-function fit(bounds: Bounds, fov: number, aspect: number, target?: Vector3): Camera {
+function frameBox(bounds: Bounds, fov: number, aspect: number, target?: Vector3): Camera {
   const axes = viewAxes(bounds);
   const back = axes[2];
   const origin = target ? [...target] : vec3d.lerp([...bounds.min], [...bounds.max], 0.5);
@@ -71,7 +71,7 @@ function fit(bounds: Bounds, fov: number, aspect: number, target?: Vector3): Cam
 export function chooseCamera(flags: SceneFlags, bounds = UNIT_BOX, preset?: Camera): Camera {
   const fov = flags.fov ?? preset?.fov ?? DEFAULT_FOV;
   const eye = flags.eye ?? preset?.eye;
-  if (!eye) return fit(bounds, fov, flags.size.width / flags.size.height, flags.target);
+  if (!eye) return frameBox(bounds, fov, flags.size.width / flags.size.height, flags.target);
   const target =
     flags.target ?? preset?.target ?? toVector(vec3d.lerp([...bounds.min], [...bounds.max], 0.5));
   if (eye.every((value, axis) => value === target[axis])) {
