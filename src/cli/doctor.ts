@@ -3,6 +3,7 @@ import { hasValidationLayer } from '../backends/vulkan/instance.js';
 import { RenderpipeError } from '../base/errors.js';
 import { settingsTable } from '../base/settings/table.js';
 import { defaultWorkerCount, readTopology, type Topology } from '../platform/topology.js';
+import { windowProblem } from '../window/index.js';
 import { counted, formatTable } from './table.js';
 
 interface Lack {
@@ -44,6 +45,8 @@ async function diagnose(): Promise<Diagnosis> {
     if (!(error instanceof RenderpipeError)) throw error;
     missing.push({ neededFor: 'render', message: error.message });
   }
+  const noWindow = await windowProblem();
+  if (noWindow) missing.push({ neededFor: 'view', message: noWindow });
 
   const topology = readTopology();
   return {

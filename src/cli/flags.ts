@@ -23,7 +23,7 @@ export interface SceneFlags {
 export interface RuntimeFlags {
   readonly backend: 'vulkan' | 'null';
   readonly device?: string;
-  readonly skin?: 'cpu';
+  readonly skin?: Settings['scene.skin'];
   readonly threads?: Settings['threads'];
   readonly pipeMode?: Settings['pipeMode'];
   readonly workers?: number;
@@ -62,15 +62,10 @@ function addSetting(text: string, earlier?: Partial<Settings>): Partial<Settings
   }
 }
 
-function refusing<Value>(
-  refused: string,
-  reason: string,
-  read: (text: string) => Value,
-): (text: string) => Value {
-  return (text) => {
-    if (text === refused) throw new InvalidArgumentError(reason);
-    return read(text);
-  };
+function backend(text: string): RuntimeFlags['backend'] {
+  if (text === 'webgpu')
+    throw new InvalidArgumentError('There is no WebGPU back end yet. Use vulkan or null.');
+  return oneOf('vulkan', 'null')(text);
 }
 
 export function renderOptions(): Option[] {
@@ -111,18 +106,12 @@ export function sceneOptions(): Option[] {
 }
 
 export function runtimeOptions(): Option[] {
-  const backend = refusing(
-    'webgpu',
-    'There is no WebGPU back end yet. Use vulkan or null.',
-    oneOf('vulkan', 'null'),
-  );
-  const skin = refusing('gpu', 'There is no GPU skinning yet. Use cpu.', oneOf('cpu'));
   return [
     option('--backend <name>', 'vulkan, or null to check and time a run with no GPU', backend).default(
       'vulkan',
     ),
     new Option('--device <device>', 'an index, or part of a name (default: the best)'),
-    option('--skin <where>', 'where meshes are skinned: cpu', skin),
+    option('--skin <cpu|gpu>', 'where meshes are skinned and morphed', oneOf('cpu', 'gpu')),
     option('--threads <which>', 'none, render or full (default: full)', oneOf('none', 'render', 'full')),
     option(
       '--pipe-mode <0|1|2>',

@@ -2,12 +2,11 @@ import { nullBackend } from '../backends/null/index.js';
 import { vulkan } from '../backends/vulkan/index.js';
 import { quote } from '../base/errors.js';
 import type { Settings } from '../base/settings/table.js';
-import { device, start, Worker } from '../runtime/index.js';
+import { device, flush, type Runtime, start, Worker } from '../runtime/index.js';
 import type { RuntimeFlags } from './flags.js';
+import type { Cast, Stage } from './stage.js';
 
-export type Runtime = Awaited<ReturnType<typeof start>>;
-
-export function warn(message: string): void {
+function warn(message: string): void {
   console.error(`warning: ${message}`);
 }
 
@@ -25,6 +24,7 @@ async function settingsFrom(flags: RuntimeFlags): Promise<Partial<Settings>> {
     pipeMode: flags.pipeMode,
     workers: flags.workers,
     'rhi.device': flags.device,
+    'scene.skin': flags.skin,
     trace: flags.trace === undefined ? undefined : true,
     checks: flags.validate,
     'vulkan.validate': flags.validate && flags.backend === 'vulkan' && (await canValidateVulkan()),
@@ -59,8 +59,14 @@ export async function withRuntime<Result>(
   return { result, leaks };
 }
 
-export function noteSoftwareDevice(): void {
+/** Builds the scene. Notices wait until that has worked, so that bad input gives one message and no more. */
+export async function openStage(cast: Cast): Promise<Stage> {
+  const stage = cast.stage();
+  await flush();
   const { backend, name, type } = device.info;
-  if (type !== 'software' || backend === 'null') return;
-  console.error(`note: ${quote(name)} is a software device, so the CPU does the GPU's work.`);
+  if (type === 'software' && backend !== 'null') {
+    console.error(`note: ${quote(name)} is a software device, so the CPU does the GPU's work.`);
+  }
+  for (const warning of cast.warnings) warn(warning);
+  return stage;
 }

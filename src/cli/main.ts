@@ -25,6 +25,13 @@ const render = program
   .action(async (models, flags) => (await import('./render.js')).render(models, flags));
 addOptions(render, renderOptions(), sceneOptions(), runtimeOptions());
 
+const view = program
+  .command('view')
+  .description('show models, or the demo scene, in a window')
+  .argument('[model...]', 'glTF or GLB files; with none, the demo scene')
+  .action(async (models, flags) => (await import('./view.js')).view(models, flags));
+addOptions(view, sceneOptions(), runtimeOptions());
+
 program
   .command('doctor')
   .description('show devices, queues, CPU topology, settings, and what is missing')

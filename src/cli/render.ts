@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { SingleBar } from 'cli-progress';
-import { device, fence, flush } from '../runtime/index.js';
+import { device, fence, flush, type Runtime } from '../runtime/index.js';
 import { checkDistinct, checkWritable, writeWhole } from './files.js';
 import { DEFAULT_OUTPUT, type RenderFlags } from './flags.js';
-import { noteSoftwareDevice, type Runtime, warn, withRuntime } from './launch.js';
+import { openStage, withRuntime } from './launch.js';
 import { type Output, openOutput } from './output.js';
 import { loadCast, type Stage } from './stage.js';
 import { formatReport, type Report, workBetween } from './summary.js';
@@ -25,11 +25,7 @@ export async function render(paths: string[], flags: RenderFlags): Promise<void>
   const loaded = performance.now();
 
   const { result, leaks } = await withRuntime(flags, async (runtime) => {
-    const stage = cast.stage();
-    await flush();
-    noteSoftwareDevice();
-    for (const warning of cast.warnings) warn(warning);
-
+    const stage = await openStage(cast);
     const [started, before] = [performance.now(), runtime.statistics()];
     await drawFrames(runtime, stage, output, flags);
     const [drawn, after] = [performance.now(), runtime.statistics()];

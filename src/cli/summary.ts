@@ -1,8 +1,5 @@
-import type { DeviceInfo } from '../runtime/index.js';
-import type { Runtime } from './launch.js';
+import type { DeviceInfo, Mode, Statistics } from '../runtime/index.js';
 import { counted, formatTable } from './table.js';
-
-type Statistics = ReturnType<Runtime['statistics']>;
 
 /** What `render --json` prints. Threads and queues count the drawing alone. */
 export interface Report extends Pick<Statistics, 'threads' | 'queues'> {
@@ -10,7 +7,7 @@ export interface Report extends Pick<Statistics, 'threads' | 'queues'> {
   readonly width: number;
   readonly height: number;
   readonly device: Pick<DeviceInfo, 'backend' | 'name' | 'type'>;
-  readonly mode: Runtime['mode'];
+  readonly mode: Mode;
   /** The phases of the run, which follow one another. */
   readonly ms: Record<'load' | 'start' | 'draw' | 'finish', number>;
   readonly msPerFrame: number;

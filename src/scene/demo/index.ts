@@ -2,7 +2,7 @@
 import type { Camera, ClipName, Scene, SceneModel, SceneOptions, Transform } from '../api.js';
 import type { Model, Vector3 } from '../model.js';
 import { RUNNING_SPEED } from './motion.js';
-import { createPark, STEPS, TRACK } from './park.js';
+import { createMonument, createPark, STEPS, TRACK } from './park.js';
 import { createRunners } from './runner.js';
 import { scatter } from './scatter.js';
 
@@ -93,7 +93,9 @@ export function createDemo(): Demo {
     camera: CAMERA,
     look: LOOK,
     populate(scene, runnerCount, clip) {
-      scene.add(scene.addModel(createPark())).play('Spin', { time: 11.3 });
+      // A shadow map that had to cover the whole park would be too coarse for the runners.
+      scene.add(scene.addModel(createPark()), { castsShadows: false });
+      scene.add(scene.addModel(createMonument())).play('Spin', { time: 11.3 });
       const outfits = runners.map((runner) => scene.addModel(runner));
       addSpectators(scene, outfits);
       return addRunners(scene, outfits, runnerCount, clip);

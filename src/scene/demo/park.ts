@@ -10,7 +10,6 @@ import {
   type ModelNode,
   NO_PARENT,
   type TextureMap,
-  type Vector3,
 } from '../model.js';
 import { scatter } from './scatter.js';
 import { ball, linear, type Ring, Shape } from './shape.js';
@@ -23,12 +22,12 @@ export const STEPS = [4.9, 3.8, 2.7].map((radius, step) => ({ radius, height: 0.
 const OUTER = TRACK.inner + TRACK.lanes * TRACK.laneWidth;
 const HORIZON = 90;
 const TREES = 90;
+const GRAIN_METRES = 5;
 const GLOBE = { height: 3.9, radii: [1.75, 1.5, 1.25], secondsForATurn: 12 };
 
 const CHALK = linear(0xfaf6ee);
 const STONE = linear(0xe9ddc9);
 const LAWN = linear(0x86b552);
-const MATERIAL = { ground: 0, matte: 1, gold: 2 };
 
 /** A grey, tiling mottle that gives the flat colours of the ground some grain. */
 function grain(): ModelImage {
@@ -50,7 +49,7 @@ function grain(): ModelImage {
   return { name: 'Grain', width: size, height: size, pixels };
 }
 
-/** From the horizon inwards: mown lawn, the lanes and their lines, more lawn, and the steps. */
+/** From the horizon inwards: mown lawn, the lanes and their lines, and more lawn. */
 function ground(): Shape {
   const mown = linear(0x7aab4a);
   const lanes = [0x2f7fc4, 0x2a74b8].map(linear);
@@ -62,20 +61,20 @@ function ground(): Shape {
     const radius = TRACK.inner + line * TRACK.laneWidth;
     profile.push([radius + 0.035, 0, CHALK], [radius - 0.035, 0, line > 0 ? lanes[line % 2] : STONE]);
   }
-  profile.push([TRACK.inner - 0.35, 0, LAWN]);
-  let below = 0;
-  for (const { radius, height } of STEPS) {
-    profile.push([radius, below, STONE], [radius, height]);
-    below = height;
-  }
-  profile.push(
-    [0.9, below],
-    [0.75, below + 0.25],
-    [0.35, below + 0.45],
-    [0.22, GLOBE.height - GLOBE.radii[0]],
-    [0, 2.2],
-  );
+  profile.push([TRACK.inner - 0.35, 0, LAWN], [0, 0]);
   return new Shape().revolve(profile, { sides: 128, creased: true });
+}
+
+function plinth(): Shape {
+  const profile: Ring[] = [];
+  let top = 0;
+  for (const { radius, height } of STEPS) {
+    profile.push([radius, top, STONE], [radius, height]);
+    top = height;
+  }
+  const neck = GLOBE.height - GLOBE.radii[0];
+  profile.push([0.9, top], [0.75, top + 0.25], [0.35, top + 0.45], [0.22, neck], [0, neck]);
+  return new Shape().revolve(profile, { sides: 64, creased: true });
 }
 
 function trees(): Shape {
@@ -115,38 +114,50 @@ function spin(node: number, hoopIndex: number): ClipChannel {
   return { node, path: 'rotation', interpolation: 'linear', times, values: new Float32Array(values) };
 }
 
-/** The track and all that stands still around it, with a golden globe whose hoops turn in the clip Spin. */
+function node(name: string, mesh: number, parent = NO_PARENT, height = 0): ModelNode {
+  return { name, parent, translation: [0, height, 0], rotation: [0, 0, 0, 1], scale: [1, 1, 1], mesh };
+}
+
+const NOTHING = { images: [], skins: [], clips: [], lights: [], cameras: [], warnings: [] };
+const MATTE: ModelMaterial = { ...DEFAULT_MATERIAL, name: 'Matte', metallic: 0, roughness: 0.9 };
+
+/** The track, the lawn and the trees around them. */
 export function createPark(): Model {
   const map: TextureMap = { image: 0, sampler: DEFAULT_SAMPLER, uvSet: 0, transform: IDENTITY_UV_TRANSFORM };
-  const materials: ModelMaterial[] = [
-    { ...DEFAULT_MATERIAL, name: 'Ground', metallic: 0, roughness: 0.9, baseColorMap: map },
-    { ...DEFAULT_MATERIAL, name: 'Trees', metallic: 0, roughness: 0.9 },
-    { ...DEFAULT_MATERIAL, name: 'Gold', baseColor: [1, 0.72, 0.28, 1], roughness: 0.28 },
-  ];
-  const sun = new Shape().revolve(ball([1, 1, 1], 16), { sides: 32, scale: [0.7, 0.7, 0.7] });
-  const meshes = [
-    { name: 'Ground', primitives: [ground().toPrimitive(MATERIAL.ground, 5)] },
-    { name: 'Trees', primitives: [trees().toPrimitive(MATERIAL.matte)] },
-    { name: 'Globe', primitives: [sun.toPrimitive(MATERIAL.gold)] },
-    ...GLOBE.radii.map((radius) => ({ name: 'Hoop', primitives: [hoop(radius).toPrimitive(MATERIAL.gold)] })),
-  ];
-  const firstHoop = meshes.length - GLOBE.radii.length;
-  const nodes = meshes.map(({ name }, mesh): ModelNode => {
-    const translation: Vector3 = [0, name === 'Globe' ? GLOBE.height : 0, 0];
-    const parent = mesh < firstHoop ? NO_PARENT : mesh - 1;
-    return { name, parent, translation, rotation: [0, 0, 0, 1], scale: [1, 1, 1], mesh };
-  });
-  const channels = GLOBE.radii.map((_, index) => spin(firstHoop + index, index));
   return {
+    ...NOTHING,
     name: 'Park',
-    nodes,
-    meshes,
-    materials,
+    nodes: [node('Park', 0)],
+    meshes: [{ name: 'Park', primitives: [ground().toPrimitive(0, GRAIN_METRES), trees().toPrimitive(1)] }],
+    materials: [{ ...MATTE, name: 'Ground', baseColorMap: map }, MATTE],
     images: [grain()],
-    skins: [],
+  };
+}
+
+/** A golden globe on steps, in hoops that turn in the clip Spin. */
+export function createMonument(): Model {
+  const gold: ModelMaterial = {
+    ...DEFAULT_MATERIAL,
+    name: 'Gold',
+    baseColor: [1, 0.72, 0.28, 1],
+    roughness: 0.28,
+  };
+  const globe = new Shape().revolve(ball([1, 1, 1], 16), { sides: 32, scale: [0.7, 0.7, 0.7] });
+  const nodes = [node('Plinth', 0), node('Globe', 1, NO_PARENT, GLOBE.height)];
+  const channels = GLOBE.radii.map((_, index) => {
+    nodes.push(node('Hoop', nodes.length, nodes.length - 1));
+    return spin(nodes.length - 1, index);
+  });
+  const primitives = [
+    plinth().toPrimitive(0),
+    ...[globe, ...GLOBE.radii.map(hoop)].map((shape) => shape.toPrimitive(1)),
+  ];
+  return {
+    ...NOTHING,
+    name: 'Monument',
+    nodes,
+    meshes: primitives.map((primitive, mesh) => ({ name: nodes[mesh].name, primitives: [primitive] })),
+    materials: [MATTE, gold],
     clips: [{ name: 'Spin', duration: GLOBE.secondsForATurn, channels }],
-    lights: [],
-    cameras: [],
-    warnings: [],
   };
 }
