@@ -1,0 +1,51 @@
+// Draws a crowd in a process of its own, so that its peak memory is its own, and prints what that cost.
+import { fence, flush, start, Worker } from 'renderpipe';
+import { createScene } from 'renderpipe/scene';
+import { loadCharacter } from './character.js';
+import { backend } from './crowd-backend.js';
+
+const { copies, frames, settings } = JSON.parse(process.argv[2]);
+const character = await loadCharacter();
+const worker = () => new Worker(new URL('./crowd-worker.js', import.meta.url), { type: 'module' });
+const runtime = await start({ backend, worker, settings });
+const scene = createScene({ width: 320, height: 180, samples: 1 });
+const model = scene.addModel(character);
+const { min, max } = model.bounds(0);
+const spacing = Math.max(max[0] - min[0], max[2] - min[2]);
+const side = Math.ceil(Math.sqrt(copies));
+const width = side * spacing;
+scene.set({ camera: { eye: [width / 2, width, width * 2], target: [width / 2, 0, width / 2] } });
+await flush();
+const emptyHeap = runtime.statistics().heapBytes;
+for (let copy = 0; copy < copies; copy++) {
+  const position = [(copy % side) * spacing, 0, Math.floor(copy / side) * spacing];
+  scene.add(model, { position }).play(0, { time: copy / 7 });
+}
+
+let peakHeap = 0;
+async function draw(count) {
+  const began = performance.now();
+  for (let frame = 0; frame < count; frame++) {
+    await runtime.frame(() => {
+      scene.time += 1 / 60;
+      scene.render();
+    });
+    peakHeap = Math.max(peakHeap, runtime.statistics().heapBytes);
+  }
+  await fence({ depth: 'gpu' }).wait();
+  return (performance.now() - began) / count;
+}
+
+await draw(frames);
+const ms = await draw(frames);
+scene.dispose();
+const { leaks } = await runtime.close();
+if (leaks.length > 0) throw new Error(`leaked ${leaks}`);
+const MiB = 2 ** 20;
+console.log(
+  JSON.stringify({
+    ms,
+    heapMiB: (peakHeap - emptyHeap) / MiB,
+    residentMiB: process.resourceUsage().maxRSS / 1024,
+  }),
+);

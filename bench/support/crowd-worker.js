@@ -1,0 +1,5 @@
+import { serve } from 'renderpipe';
+import 'renderpipe/scene';
+import { backend } from './crowd-backend.js';
+
+serve({ backend });

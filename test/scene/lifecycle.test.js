@@ -1,0 +1,140 @@
+import { flush } from 'renderpipe';
+import { createScene } from 'renderpipe/scene';
+import { describe, expect, test } from 'vitest';
+import { card, dancer, image, map, model, rectangle, translationMatrix, WHITE } from './models.js';
+import { drawFrame, gridView, startOn, withRuntime } from './studio.js';
+
+const textured = () => card([0, 0, 1, 1], { baseColorMap: map(0) }, { images: [image([[WHITE]])] });
+
+describe.each([
+  { 'scene.skin': 'cpu' },
+  { 'scene.skin': 'cpu', 'scene.updates': 'async', 'scene.minParallelUpdates': 1 },
+  { 'scene.skin': 'gpu', 'scene.gpuSkin': 'compute' },
+  { 'scene.skin': 'gpu', 'scene.gpuSkin': 'vertex', 'scene.updates': 'async', 'scene.minParallelUpdates': 1 },
+])('with %j', (settings) => {
+  test('characters and models that come and go in every frame leak nothing', () =>
+    withRuntime('null', { ...settings, workers: 2 }, async (runtime) => {
+      const scene = createScene({ width: 8, height: 8 });
+      const lasting = scene.addModel(dancer());
+      let leaving = [];
+      for (let frame = 0; frame < 100; frame++) {
+        await runtime.frame(() => {
+          for (const each of leaving) each.remove();
+          const passing = [dancer(), textured()].map((each) => scene.addModel(each));
+          const instances = Array.from({ length: 30 }, (_, i) => scene.add([lasting, ...passing][i % 3]));
+          instances[0].play(0);
+          instances[3].remove();
+          leaving = [...instances.slice(0, 27), ...passing];
+          scene.time = frame / 60;
+          scene.render();
+        });
+      }
+      scene.dispose();
+    }));
+});
+
+test('a scene that is not disposed is reported by name', async () => {
+  const runtime = await startOn('null');
+  createScene().addModel(textured());
+  expect((await runtime.close()).leaks).toContain('texture "fixture: image"');
+});
+
+test('a model that the device cannot hold is refused, and leaves nothing behind', () =>
+  withRuntime('null', { 'scene.skin': 'gpu' }, async (runtime) => {
+    const scene = createScene(gridView(1, 1));
+    const wide = { name: 'wide.png', width: 20_000, height: 1, pixels: new Uint8Array(80_000) };
+    const base = dancer();
+    const tooWide = { ...base, images: [wide], materials: [{ ...base.materials[0], baseColorMap: map(0) }] };
+    expect(() => scene.addModel(tooWide)).toThrow(/wide\.png/);
+    scene.add(scene.addModel(base));
+    await drawFrame(runtime, scene);
+    scene.dispose();
+  }));
+
+test('a model with more parts than one command holds arrives whole', () =>
+  withRuntime('null', { 'queue.limitBytes': 2 ** 20 }, async (runtime) => {
+    const scene = createScene(gridView(1, 1));
+    const instances = Array.from({ length: 20_000 }, (_, x) => translationMatrix(x, 0, 0));
+    scene.add(
+      scene.addModel(model({ meshes: [[rectangle([0, 0, 1, 1])]], nodes: [{ mesh: 0, instances }] })),
+    );
+    await drawFrame(runtime, scene);
+    expect(scene.bounds()).toEqual({ min: [0, 0, 0], max: [20_000, 1, 0] });
+    scene.dispose();
+  }));
+
+test('misuse is refused at once with a message that names it, and changes nothing', () =>
+  withRuntime('null', {}, async (runtime) => {
+    const [scene, other] = [createScene(gridView(2, 2)), createScene()];
+    const added = scene.addModel(dancer());
+    const instance = scene.add(added);
+    const sun = { kind: 'directional', direction: [0, -1, 0], intensity: 1, shadows: true };
+    for (const [misuse, message] of [
+      [
+        () => scene.set({ width: 3, height: 0 }),
+        'RP_BAD_ARGUMENT: height cannot be 0. Use a whole number from 1 to 16384.',
+      ],
+      [() => scene.set({ samples: 2 }), 'samples cannot be 2. Use one of 1, 4.'],
+      [() => scene.set({ backgound: [0, 0, 0] }), `a scene option's name cannot be "backgound"`],
+      [() => scene.set({ background: '#fff' }), 'background cannot be "#fff"'],
+      [
+        () => scene.set({ camera: { eye: [1, 2, 3], target: [1, 2, 3] } }),
+        'camera.target cannot be [1, 2, 3]',
+      ],
+      [
+        () => scene.set({ camera: { eye: [0, 0, 1], target: [0, 0, 0], fov: 180 } }),
+        'camera.fov cannot be 180',
+      ],
+      [() => scene.set({ lights: [sun, { ...sun }] }), 'lights that cast shadows cannot be 2'],
+      [
+        () => scene.set({ lights: Array.from({ length: 18 }, () => ({ ...sun, shadows: false })) }),
+        'lights cannot be 18',
+      ],
+      [() => scene.set({ fog: { near: 2, far: 1 } }), 'fog.far cannot be 1'],
+      [() => scene.addModel(Promise.resolve()), 'await loadModel'],
+      [() => other.add(added), 'that model is not in this scene'],
+      [() => scene.add(added, { position: [0, Number.NaN, 0] }), 'position cannot be [0, NaN, 0]'],
+      [
+        () => instance.set({ position: [1, 1, 1], rotation: [0, 0, 0, 0] }),
+        'rotation cannot be [0, 0, 0, 0]',
+      ],
+      [
+        () => instance.play('Run'),
+        'RP_UNKNOWN_ANIMATION: "fixture" has no clip "Run". Its clips are 0 "Dance".',
+      ],
+      [() => instance.play(0, { fade: -1 }), 'fade cannot be -1'],
+      [() => instance.nodeMatrix('Tail'), 'node cannot be "Tail"'],
+      [() => Object.assign(scene, { time: Infinity }), 'time cannot be Infinity'],
+    ]) {
+      expect(misuse).toThrow(message);
+    }
+    await expect(scene.readPixels()).rejects.toThrow('Call `scene.render()` first');
+    expect(instance.nodeMatrix(0)[12]).toBe(0);
+    expect((await drawFrame(runtime, scene)).width).toBe(2);
+
+    added.remove();
+    instance.remove();
+    expect(() => instance.seek(0)).toThrow('RP_STALE_HANDLE: this instance of "fixture" was removed');
+    expect(() => scene.add(added)).toThrow('RP_STALE_HANDLE: model "fixture" was removed');
+    for (const each of [scene, scene, other]) each.dispose();
+    expect(() => scene.render()).toThrow('RP_STALE_HANDLE: this scene was disposed');
+    await flush();
+  }));
+
+test('the SkeletalMesh pipe creates, skins and releases, in several commands for a crowd', () =>
+  withRuntime('null', { trace: true, 'scene.skin': 'cpu' }, async (runtime) => {
+    const scene = createScene(gridView(4, 4));
+    const added = scene.addModel(dancer(500));
+    await runtime.frame(() => {
+      for (let copy = 0; copy < 40; copy++) scene.add(added).play(0);
+      scene.render();
+      scene.dispose();
+    });
+    await flush();
+    const names = JSON.parse(runtime.trace()).traceEvents.map(({ name }) => name);
+    const [init, skin, release] = ['InitSkinnedMesh', 'SkinMeshes', 'ReleaseSkinnedMesh'].map(
+      (name) => names.filter((each) => each === name).length,
+    );
+    expect({ init, skin, release }).toEqual({ init: 40, skin: 4, release: 40 });
+    expect(runtime.statistics().queues.find(({ name }) => name === 'SkeletalMesh').commands).toBe(84);
+  }));

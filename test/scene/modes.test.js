@@ -1,0 +1,109 @@
+import { createScene } from 'renderpipe/scene';
+import { beforeAll, expect, test } from 'vitest';
+import { card, dancer, turn } from './models.js';
+import { differingPixels, distinctColors, drawFrame, withRuntime } from './studio.js';
+
+const FRAMES = 4;
+const DANCERS = 150;
+
+/** The last of some frames in which a crowd dances, moves, shrinks and grows, among solid and glass cards. */
+async function drawCrowd(runtime, firstFrame = 0) {
+  const scene = createScene({
+    width: 64,
+    height: 48,
+    floor: 0,
+    camera: { eye: [7, 9, 17], target: [7, 0, 5] },
+  });
+  const place = (index) => ({ position: [index % 15, 0, Math.floor(index / 15)] });
+  const [ribbon, solid, glass] = [
+    dancer(),
+    card([0, 0, 0.5, 0.5]),
+    card([0, 0, 0.8, 1], { baseColor: [0, 1, 0, 0.5], alphaMode: 'blend' }),
+  ].map((model) => scene.addModel(model));
+  const addDancer = (index) => {
+    const instance = scene.add(ribbon, place(index));
+    instance.play('Dance', { time: index / DANCERS + scene.time });
+    return instance;
+  };
+  const dancers = Array.from({ length: DANCERS }, (_, index) => addDancer(index));
+  const cards = Array.from({ length: 60 }, (_, index) =>
+    scene.add(index % 2 ? solid : glass, place(index * 2 + 0.5)),
+  );
+  for (let frame = firstFrame; frame < FRAMES; frame++) {
+    await runtime.frame(() => {
+      scene.time = frame / 8;
+      for (const instance of cards) instance.set({ rotation: turn(frame * 10) });
+      for (let index = frame; index < DANCERS; index += 17) {
+        dancers[index].remove();
+        dancers[index] = addDancer(index);
+      }
+      scene.render();
+    });
+  }
+  const picture = await scene.readPixels();
+  scene.dispose();
+  return picture;
+}
+
+const SPLIT = { 'rhi.minDrawsPerChunk': 16, 'scene.minParallelUpdates': 1, 'scene.skinTaskVertices': 64 };
+const serial = {};
+
+beforeAll(async () => {
+  await withRuntime('vulkan', { threads: 'none', workers: 0 }, async (runtime) => {
+    for (const skin of ['cpu', 'gpu']) {
+      runtime.set('scene.skin', skin);
+      serial[skin] = await drawCrowd(runtime);
+    }
+  });
+  expect(distinctColors(serial.cpu)).toBeGreaterThan(500);
+});
+
+test.each([
+  { threads: 'full', workers: 3 },
+  { threads: 'full', workers: 0 },
+  { threads: 'render', workers: 1 },
+  { threads: 'none', workers: 1 },
+])('every way of sharing the work gives the pixels of one thread, with %j', (threads) =>
+  withRuntime('vulkan', { ...threads, ...SPLIT }, async (runtime) => {
+    for (const [pipeMode, updates, skin] of [
+      [2, 'blocking', 'cpu'],
+      [2, 'async', 'cpu'],
+      [2, 'blocking', 'gpu'],
+      [2, 'async', 'gpu'],
+      [1, 'async', 'cpu'],
+      [0, 'blocking', 'gpu'],
+    ]) {
+      runtime.set('pipeMode', pipeMode);
+      runtime.set('scene.updates', updates);
+      runtime.set('scene.skin', skin);
+      expect(differingPixels(await drawCrowd(runtime), serial[skin]), `${pipeMode} ${updates} ${skin}`).toBe(
+        0,
+      );
+    }
+  }),
+);
+
+test('instancing, culling and the frames before change no pixel', () =>
+  withRuntime('vulkan', { 'scene.instancing': false, 'scene.culling': false }, async (runtime) => {
+    runtime.set('scene.skin', 'cpu');
+    expect(differingPixels(await drawCrowd(runtime, FRAMES - 1), serial.cpu)).toBe(0);
+  }));
+
+test('each picture is that of its own frame and size, however many are on their way', () =>
+  withRuntime('vulkan', {}, async (runtime) => {
+    const scenes = [0, 1].map(() => createScene({ view: 'base-color', samples: 1, width: 1, height: 1 }));
+    const pictures = [];
+    for (let frame = 0; frame < 12; frame++) {
+      const scene = scenes[frame % 2];
+      await runtime.frame(() => {
+        scene.set({ width: 1 + (frame % 3), background: [frame / 255, 0, 0] });
+        scene.render();
+      });
+      pictures.push(scene.readPixels());
+    }
+    const seen = (await Promise.all(pictures)).map(({ width, pixels }) => [width, pixels.length, pixels[0]]);
+    expect(seen).toEqual(pictures.map((_, frame) => [1 + (frame % 3), 4 * (1 + (frame % 3)), frame]));
+    scenes[0].dispose();
+    expect((await drawFrame(runtime, scenes[1])).pixels[0]).toBe(11);
+    scenes[1].dispose();
+  }));

@@ -1,0 +1,127 @@
+// What the scene asks of the GPU and of its pipe, as the null back end logs it.
+import { fence, flush } from 'renderpipe';
+import { beforeEach, expect, test } from 'vitest';
+import { card, dancer, GREEN, model, RED, rectangle } from './models.js';
+import { backends, gridView, useStudio } from './studio.js';
+
+const studio = useStudio('logging');
+
+beforeEach(() => {
+  studio.runtime.set('scene.instancing', true);
+  studio.runtime.set('scene.skin', 'cpu');
+  studio.reset(gridView(100, 1));
+});
+
+async function logOfFrame(options) {
+  await flush();
+  backends.logging.takeLog();
+  await studio.runtime.frame(() => studio.scene.render(options));
+  await fence({ depth: 'gpu' }).wait();
+  return backends.logging.takeLog();
+}
+
+const linesOf = (log, command) => log.filter((line) => line.startsWith(`${command} `));
+const instanceCounts = (log) =>
+  linesOf(log, 'drawIndexed').map((line) => Number(/instanceCount=(\d+)/.exec(line)[1]));
+const passesOf = (log) => linesOf(log, 'beginRenderPass').map((line) => line.split('"')[1]);
+
+function addRow(added, count, options) {
+  return Array.from({ length: count }, (_, x) => {
+    const instance = studio.scene.add(added, { position: [x, 0, 0] });
+    if (options) instance.play(0, options);
+    return instance;
+  });
+}
+
+test('the copies of a mesh are one draw, or with instancing off one each', async () => {
+  addRow(studio.addModel(card([0, 0, 1, 1])), 5);
+  expect(instanceCounts(await logOfFrame())).toEqual([5]);
+  studio.runtime.set('scene.instancing', false);
+  expect(instanceCounts(await logOfFrame())).toEqual([1, 1, 1, 1, 1]);
+});
+
+test('draws are sorted so that each material is bound once', async () => {
+  studio.runtime.set('scene.instancing', false);
+  const primitives = [0, 1, 0, 1].map((material) => rectangle([0, 0, 1, 1], { material }));
+  const materials = [
+    { name: 'red', baseColor: RED },
+    { name: 'green', baseColor: GREEN },
+  ];
+  addRow(studio.addModel(model({ meshes: [primitives], materials })), 10);
+  const log = await logOfFrame();
+  expect(instanceCounts(log)).toHaveLength(40);
+  expect(linesOf(log, 'setBindGroup').flatMap((line) => /red|green/.exec(line) ?? [])).toEqual([
+    'red',
+    'green',
+  ]);
+});
+
+test('what lies beside, above or behind the view is not drawn', async () => {
+  studio.scene.set({ width: 4, height: 4, camera: { eye: [0, 0, 0], target: [0, 0, -1], fov: 90 } });
+  const square = studio.addModel(card([-1, -1, 1, 1]));
+  const seen = [
+    [0, 0, -1e9],
+    [10.9, 0, -10],
+    [0, -10.9, -10],
+  ];
+  const unseen = [
+    [11.1, 0, -10],
+    [-11.1, 0, -10],
+    [0, 11.1, -10],
+    [0, -11.1, -10],
+    [0, 0, 0.1],
+  ];
+  for (const position of [...seen, ...unseen]) studio.scene.add(square, { position });
+  expect(instanceCounts(await logOfFrame())).toEqual([seen.length]);
+});
+
+test('a frame has only the passes that it needs', async () => {
+  studio.add(card([0, 0, 1, 1]));
+  expect(passesOf(await logOfFrame())).toEqual(['Base', 'Background']);
+  studio.add(card([0, 0, 1, 1], { alphaMode: 'blend' }));
+  studio.scene.set({ view: 'lit' });
+  expect(passesOf(await logOfFrame())).toEqual(['Shadow map', 'Base', 'Blended', 'Tone mapping']);
+});
+
+test('a steady scene creates nothing', async () => {
+  studio.scene.set({
+    view: 'lit',
+    samples: 4,
+    floor: 0,
+    lights: [{ kind: 'directional', direction: [0, -1, 0], intensity: 1, shadows: true }],
+  });
+  addRow(studio.addModel(dancer()), 10, {});
+  expect(linesOf(await logOfFrame(), 'create')).not.toEqual([]);
+  studio.scene.time = 0.5;
+  expect(linesOf(await logOfFrame(), 'create')).toEqual([]);
+});
+
+test('a mesh is skinned again only when its pose may have changed', async () => {
+  const added = studio.addModel(dancer());
+  const [still] = addRow(added, 2, { speed: 0 });
+  addRow(added, 3, {});
+  const skinned = async () =>
+    linesOf(await logOfFrame(), 'writeBuffer').filter((line) => line.includes('skinned')).length;
+  expect(await skinned()).toBe(5);
+  still.set({ position: [7, 0, 0] });
+  expect(await skinned()).toBe(0);
+  studio.scene.time = 0.25;
+  expect(await skinned()).toBe(3);
+});
+
+test('the GPU skins a crowd in a few dispatches, or in a few instanced draws', async () => {
+  studio.runtime.set('scene.skin', 'gpu');
+  studio.runtime.set('scene.gpuSkin', 'compute');
+  addRow(studio.addModel(dancer()), 63, {});
+  expect(linesOf(await logOfFrame(), 'dispatch')).toHaveLength(6);
+  studio.reset();
+  studio.runtime.set('scene.gpuSkin', 'vertex');
+  addRow(studio.addModel(dancer()), 63, {});
+  expect(instanceCounts(await logOfFrame())).toEqual([1, 2, 4, 8, 16, 32]);
+});
+
+test('a frame with a surface is presented to it', async () => {
+  expect(linesOf(await logOfFrame({ surface: 42 }), 'present')).toEqual([
+    'present texture "picture" surface=42',
+  ]);
+});
