@@ -83,8 +83,9 @@ async function drawFrames(runtime: Runtime, stage: Stage, output: Output | undef
       // Frames that never had to wait would otherwise keep signals and the bar from being served.
       await nextTurn();
     }
-    await Promise.all([...pictures, flush()]);
+    await flush();
     await fence({ depth: 'gpu' }).wait();
+    await Promise.all(pictures);
   } finally {
     bar.stop();
   }

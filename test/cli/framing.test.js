@@ -27,8 +27,11 @@ test('the default camera sees the whole box, and no more than it must', () => {
       const projection = mat4d.perspective((fov * Math.PI) / 180, width / height, 1, Infinity);
       const matrix = mat4d.multiply(projection, mat4d.lookAt(camera.eye, camera.target, [0, 1, 0]));
       const places = cornersOf(box).flatMap((corner) => [...vec3d.transformMat4(corner, matrix).slice(0, 2)]);
-      expect(Math.max(...places.map(Math.abs))).toBeCloseTo(0.92, 3);
+      const fill = Math.max(...places.map(Math.abs));
+      expect(fill).toBeLessThan(0.9201);
+      // The eye must stay behind a given target, however far that is from the box.
       if (target) expect(vec3d.distance(camera.target, target)).toBe(0);
+      else expect(fill).toBeCloseTo(0.92, 4);
     },
   );
   fc.assert(framed, { seed: 1 });
