@@ -1,6 +1,14 @@
 // A compute pass picks the cells of a grid that lie on a ring, and an indirect draw draws them. The CPU never learns
 // how many there are.
-import { BufferUsage, defineCommand, defineRenderState, device, ShaderStage, TextureUsage, t } from 'renderpipe';
+import {
+  BufferUsage,
+  defineCommand,
+  defineRenderState,
+  device,
+  ShaderStage,
+  TextureUsage,
+  t,
+} from 'renderpipe';
 import { RenderGraph } from 'renderpipe/graph';
 import { vulkan } from 'renderpipe/vulkan';
 
@@ -33,10 +41,18 @@ fn shade(corner: Corner) -> @location(0) vec4f { return vec4f(corner.color, 1.0)
 const renderer = defineRenderState('renderer', () => {
   const module = device.createShader({ label: 'Ring', wgsl });
   const layout = device.createBindGroupLayout({
-    entries: [0, 1].map((binding) => ({ binding, visibility: ShaderStage.COMPUTE, buffer: { type: 'storage' } })),
+    entries: [0, 1].map((binding) => ({
+      binding,
+      visibility: ShaderStage.COMPUTE,
+      buffer: { type: 'storage' },
+    })),
   });
   const pick = device.createComputePipeline({ layout: [layout], compute: { module, entryPoint: 'pick' } });
-  const centers = { arrayStride: 8, stepMode: 'instance', attributes: [{ shaderLocation: 0, offset: 0, format: 'float32x2' }] };
+  const centers = {
+    arrayStride: 8,
+    stepMode: 'instance',
+    attributes: [{ shaderLocation: 0, offset: 0, format: 'float32x2' }],
+  };
   const squares = device.createRenderPipeline({
     layout: [],
     vertex: { module, entryPoint: 'place', buffers: [centers] },
@@ -58,8 +74,17 @@ export const drawRing = defineCommand({
     let pixels;
     graph.run(immediate, (frame) => {
       const draw = frame.createBuffer({ label: 'Draw', size: 16, usage: STORAGE | INDIRECT | COPY_DST });
-      const centers = frame.createBuffer({ label: 'Centers', size: GRID * GRID * 8, usage: STORAGE | VERTEX });
-      const color = frame.createTexture({ label: 'Color', size: [SIZE, SIZE], format: 'rgba8unorm', usage: TextureUsage.RENDER_ATTACHMENT | TextureUsage.COPY_SRC });
+      const centers = frame.createBuffer({
+        label: 'Centers',
+        size: GRID * GRID * 8,
+        usage: STORAGE | VERTEX,
+      });
+      const color = frame.createTexture({
+        label: 'Color',
+        size: [SIZE, SIZE],
+        format: 'rgba8unorm',
+        usage: TextureUsage.RENDER_ATTACHMENT | TextureUsage.COPY_SRC,
+      });
       frame.addPass({
         label: 'Reset',
         writes: [draw],

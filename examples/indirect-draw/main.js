@@ -4,7 +4,10 @@ import sharp from 'sharp';
 import { backend, drawRing, releaseRenderer, SIZE } from './commands.js';
 
 const output = process.argv[2] ?? 'ring.png';
-const runtime = await start({ backend, worker: () => new Worker(new URL('./worker.js', import.meta.url), { type: 'module' }) });
+const runtime = await start({
+  backend,
+  worker: () => new Worker(new URL('./worker.js', import.meta.url), { type: 'module' }),
+});
 const pixels = await enqueue(drawRing, {});
 enqueue(releaseRenderer, {});
 await runtime.close();

@@ -10,7 +10,10 @@ import { expect, onTestFinished, test } from 'vitest';
 test('the indirect draw example draws exactly the cells that its compute pass picks, and leaks nothing', async () => {
   const folder = await mkdtemp(join(tmpdir(), 'renderpipe-'));
   onTestFinished(() => rm(folder, { recursive: true }));
-  const [main, output] = [fileURLToPath(new URL('../../examples/indirect-draw/main.js', import.meta.url)), join(folder, 'ring.png')];
+  const [main, output] = [
+    fileURLToPath(new URL('../../examples/indirect-draw/main.js', import.meta.url)),
+    join(folder, 'ring.png'),
+  ];
   const { stderr } = await promisify(execFile)(process.execPath, [main, output], { timeout: 50_000 });
   expect(stderr).not.toContain('leak');
 

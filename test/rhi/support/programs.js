@@ -1,5 +1,15 @@
 // Programs of passes, copies and dispatches, each with two meanings: commands for the RHI, and plain loops.
-import { BufferUsage, defineDrawLoop, defineTask, device, heap, launch, ShaderStage, TextureUsage, t } from 'renderpipe';
+import {
+  BufferUsage,
+  defineDrawLoop,
+  defineTask,
+  device,
+  heap,
+  launch,
+  ShaderStage,
+  TextureUsage,
+  t,
+} from 'renderpipe';
 
 export const BUFFERS = 4;
 export const TEXTURES = 3;
@@ -30,19 +40,27 @@ fn paint(point: Point) -> @location(0) u32 {
   return source[point.item % ${WORDS}u] + textureLoad(image, vec2u(point.item % 8u, 3u), 0).x + point.item;
 }`;
 
-const firstWords = (seed) => Uint32Array.from({ length: WORDS }, (_, word) => Math.imul(seed + word, 2654435761));
+const firstWords = (seed) =>
+  Uint32Array.from({ length: WORDS }, (_, word) => Math.imul(seed + word, 2654435761));
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
 export function createPipelines() {
   const { FRAGMENT, COMPUTE } = ShaderStage;
-  const layoutOf = (entry) => device.createBindGroupLayout({ entries: [{ binding: 0, visibility: FRAGMENT | COMPUTE, ...entry }] });
+  const layoutOf = (entry) =>
+    device.createBindGroupLayout({ entries: [{ binding: 0, visibility: FRAGMENT | COMPUTE, ...entry }] });
   const sourceLayout = layoutOf({ buffer: { type: 'read-only-storage' } });
   const imageLayout = layoutOf({ texture: { sampleType: 'uint' } });
   const mixedLayout = layoutOf({ binding: 1, buffer: { type: 'storage' } });
   const module = device.createShader({ wgsl });
   return {
-    sourceLayout, imageLayout, mixedLayout, module,
-    blend: device.createComputePipeline({ layout: [sourceLayout, mixedLayout], compute: { module, entryPoint: 'blend' } }),
+    sourceLayout,
+    imageLayout,
+    mixedLayout,
+    module,
+    blend: device.createComputePipeline({
+      layout: [sourceLayout, mixedLayout],
+      compute: { module, entryPoint: 'blend' },
+    }),
     paint: device.createRenderPipeline({
       layout: [sourceLayout, imageLayout],
       vertex: { module, entryPoint: 'place' },
@@ -54,21 +72,33 @@ export function createPipelines() {
 export function createMemory({ sourceLayout, imageLayout, mixedLayout }) {
   const { COPY_SRC, COPY_DST, TEXTURE_BINDING, RENDER_ATTACHMENT } = TextureUsage;
   const buffers = times(BUFFERS, (seed) =>
-    device.createBuffer({ contents: firstWords(seed), usage: BufferUsage.COPY_SRC | BufferUsage.COPY_DST | BufferUsage.STORAGE }),
+    device.createBuffer({
+      contents: firstWords(seed),
+      usage: BufferUsage.COPY_SRC | BufferUsage.COPY_DST | BufferUsage.STORAGE,
+    }),
   );
   const textures = times(TEXTURES, (seed) =>
-    device.createTexture({ size: [8, 8], format: 'r32uint', contents: firstWords(100 + seed), usage: COPY_SRC | COPY_DST | TEXTURE_BINDING | RENDER_ATTACHMENT }),
+    device.createTexture({
+      size: [8, 8],
+      format: 'r32uint',
+      contents: firstWords(100 + seed),
+      usage: COPY_SRC | COPY_DST | TEXTURE_BINDING | RENDER_ATTACHMENT,
+    }),
   );
   const group = (layout, entry) => device.createBindGroup({ layout, entries: [{ binding: 0, ...entry }] });
   return {
-    buffers, textures,
+    buffers,
+    textures,
     sources: buffers.map((buffer) => group(sourceLayout, { buffer })),
     targets: buffers.map((buffer) => group(mixedLayout, { binding: 1, buffer })),
     images: textures.map((texture) => group(imageLayout, { texture })),
   };
 }
 
-export const createModel = () => ({ buffers: times(BUFFERS, firstWords), textures: times(TEXTURES, (seed) => firstWords(100 + seed)) });
+export const createModel = () => ({
+  buffers: times(BUFFERS, firstWords),
+  textures: times(TEXTURES, (seed) => firstWords(100 + seed)),
+});
 
 function paintRange(draws, { pipeline, source, image, seed }, begin, end) {
   draws.setPipeline(pipeline);
@@ -77,7 +107,11 @@ function paintRange(draws, { pipeline, source, image, seed }, begin, end) {
   for (let item = begin; item < end; item++) draws.draw(3, 1, 0, seed + item);
 }
 
-const paintLoop = defineDrawLoop({ name: 'Paint', args: { pipeline: t.renderPipeline, source: t.bindGroup, image: t.bindGroup, seed: t.u32 }, run: paintRange });
+const paintLoop = defineDrawLoop({
+  name: 'Paint',
+  args: { pipeline: t.renderPipeline, source: t.bindGroup, image: t.bindGroup, seed: t.u32 },
+  run: paintRange,
+});
 
 const fillUpload = defineTask({
   name: 'Fill upload',
@@ -88,7 +122,8 @@ const fillUpload = defineTask({
 /** `a` and `b` are different buffers, `p` and `q` different textures; `at` and `count` are a range of words. */
 export const operations = {
   write: {
-    record: (list, { buffers }, { a, at, count, seed }) => list.writeBuffer(buffers[a], at * 4, firstWords(seed).subarray(0, count)),
+    record: (list, { buffers }, { a, at, count, seed }) =>
+      list.writeBuffer(buffers[a], at * 4, firstWords(seed).subarray(0, count)),
     model: ({ buffers }, { a, at, count, seed }) => buffers[a].set(firstWords(seed).subarray(0, count), at),
   },
   upload: {
@@ -103,7 +138,8 @@ export const operations = {
     model: ({ buffers }, { a, at, count }) => buffers[a].fill(0, at, at + count),
   },
   copy: {
-    record: (list, { buffers }, { a, b, at, count }) => list.copyBufferToBuffer(buffers[b], 0, buffers[a], at * 4, count * 4),
+    record: (list, { buffers }, { a, b, at, count }) =>
+      list.copyBufferToBuffer(buffers[b], 0, buffers[a], at * 4, count * 4),
     model: ({ buffers }, { a, b, at, count }) => buffers[a].set(buffers[b].subarray(0, count), at),
   },
   toTexture: {
@@ -115,7 +151,8 @@ export const operations = {
     model: ({ buffers, textures }, { a, p }) => buffers[a].set(textures[p]),
   },
   copyRows: {
-    record: (list, { textures }, { p, q }) => list.copyTextureToTexture(textures[q], textures[p], { size: [8, 2] }, { origin: [0, 3] }),
+    record: (list, { textures }, { p, q }) =>
+      list.copyTextureToTexture(textures[q], textures[p], { size: [8, 2] }, { origin: [0, 3] }),
     model: ({ textures }, { p, q }) => textures[p].set(textures[q].subarray(0, 16), 24),
   },
   dispatch: {
@@ -128,7 +165,8 @@ export const operations = {
       pass.end();
     },
     model({ buffers }, { a, b }) {
-      for (let i = 0; i < WORDS; i++) buffers[a][i] = Math.imul(buffers[a][i], 31) + buffers[b][(i + 7) % WORDS];
+      for (let i = 0; i < WORDS; i++)
+        buffers[a][i] = Math.imul(buffers[a][i], 31) + buffers[b][(i + 7) % WORDS];
     },
   },
   pass: {
