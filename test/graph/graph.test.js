@@ -169,10 +169,13 @@ test('an async compute pass runs on the compute queue', async () => {
 test('a run holds what is released during it', async () => {
   const doomed = makeBuffer('doomed');
   await run(
-    (builder, { device, doomed }) => {
+    (builder, { device, doomed, latch, onRhiThread }) => {
       device.release(doomed);
       // Without the graph's own hold, the end of this one would dispatch the deletion.
       device.hold(() => {});
+      const gate = latch.create();
+      onRhiThread(({ latch }, { gate }) => latch.open(gate), { gate });
+      latch.wait(gate);
       builder.addPass({
         label: 'late',
         sideEffect: true,

@@ -275,3 +275,28 @@ test('a lost device fails the pending wait and every later one', async () => {
 test('the device says what to do when there is no back end', () => {
   expect(thrownBy(() => makeBuffer('early')).code).toBe('RP_NO_BACKEND');
 });
+
+test('a stall report says that the RHI thread waits for a list', async () => {
+  const reports = [];
+  await useNull({ stallMs: 20 }, undefined, (report) => reports.push(report));
+  const list = device.createList();
+  await submit(list);
+  const flushed = flush();
+  await until(() =>
+    reports.some((report) => report.includes('RHI: waiting for a submitted RHI list to be finished')),
+  );
+  device.record(list, () => {});
+  await flushed;
+});
+
+test('closing drops an upload whose event never comes', async () => {
+  const runtime = await useNull();
+  const [buffer, list] = [makeBuffer('buffer'), device.createList()];
+  device.record(list, (recorder) =>
+    recorder.endUpload(recorder.beginUpload(buffer, 0, Uint8Array, 4), createEvent()),
+  );
+  device.release(buffer);
+  await submit(list);
+  expect(await runtime.close()).toEqual({ leaks: [] });
+  expect(backend.takeLog().filter((line) => line.startsWith('writeBuffer'))).toEqual([]);
+});

@@ -2,7 +2,9 @@
 // Only the creator's answers come by another way. Nothing here blocks.
 import { indexOf } from '../../memory/handles.js';
 import { free } from '../../memory/heap.js';
+import { intern } from '../../memory/names.js';
 import { loadText, storeText } from '../../memory/text.js';
+import { Thread, threadRecord } from '../../memory/threads.js';
 import { type Address, i32 } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
 import { NO_EVENT, signal, type TaskEvent } from '../../tasks/graph.js';
@@ -47,11 +49,21 @@ export class Executor {
     moved = this.continueFlushes() || moved;
     if (this.timelines.advance()) moved = this.doomedMayBeFree = true;
     this.destroyFinished();
+    this.showObstacle();
     return moved || this.help();
   }
 
   pollDelay(): number {
     return this.timelines.gpuBusy ? POLL_MS : this.timelines.translating ? this.patience : Infinity;
+  }
+
+  /** A thread that also renders has waits of its own to show. */
+  private showObstacle(): void {
+    const { obstacle } = this.planner;
+    const { render, executorThread } = session().duties;
+    if (!render)
+      i32[threadRecord(executorThread) + Thread.waitingFor] =
+        obstacle === null ? 0 : intern('label', obstacle);
   }
 
   private help(): boolean {

@@ -3,7 +3,6 @@
 // the thread is rung, by whoever finishes the list or chunk, creates the resource or triggers the event.
 import { setting } from '../../base/settings/values.js';
 import { indexOf } from '../../memory/handles.js';
-import { free } from '../../memory/heap.js';
 import { type Address, f64, i32 } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
 import { now } from '../../platform/clock.js';
@@ -19,7 +18,6 @@ import {
   ListKind,
   listRowOf,
   Needs,
-  Part,
   Status,
   Step,
   StepKind,
@@ -31,11 +29,11 @@ import { dropReference } from '../resources/lifetime.js';
 import { Shared, session } from '../session.js';
 import { Primary } from './primary.js';
 import { drawsIn, type Run, splitRuns } from './split.js';
+import { chunksOf, forEachUse, retireUnused, runsOf, stepOfChunk } from './steps.js';
 import type { Timelines } from './timelines.js';
 import type { Tracked } from './tracked.js';
 import {
   canTranslateOnWorkers,
-  commandBufferOf,
   launchPrimary,
   launchSecondary,
   secondariesAllowed,
@@ -70,6 +68,8 @@ export class Planner {
   primariesClosed = 0;
   /** With `rhi.asyncPrimaries` off: the secondaries that all further planning waits for. */
   awaited: TaskEvent = NO_EVENT;
+  /** What the last `plan` stopped at, for reports of stalls. */
+  obstacle: string | null = null;
   private readonly timelines: Timelines;
   private readonly tracked: readonly (Tracked | undefined)[];
   private primary: Primary | null = null;
@@ -88,7 +88,9 @@ export class Planner {
   /** Plans as much of the list as can be, and returns whether that was all. */
   plan(list: number): boolean {
     const row = listRowOf(list);
-    if (atomics.load(i32, row + List.status) === Status.recording) return false;
+    this.obstacle = null;
+    if (atomics.load(i32, row + List.status) === Status.recording)
+      return this.waitFor('a submitted RHI list to be finished');
     this.progress ??= { queue: queueOfList(row), step: i32[row + List.firstStep], chunks: [], events: [] };
     const { progress } = this;
     for (; this.resume() && progress.step !== 0; progress.step = i32[progress.step + Step.next]) {
@@ -131,6 +133,11 @@ export class Planner {
     );
   }
 
+  private waitFor(obstacle: string): false {
+    this.obstacle = obstacle;
+    return false;
+  }
+
   private resume(): boolean {
     if (this.awaited === NO_EVENT) return true;
     if (!watch(this.awaited)) return false;
@@ -143,16 +150,17 @@ export class Planner {
     const chunks = chunksOf(step);
     if (!watch(getEvent(step + Step.after))) {
       // By the time of closing, nobody is left to fill the upload.
-      if (atomics.load(i32, session().shared + Shared.closing) === 0) return false;
+      if (atomics.load(i32, session().shared + Shared.closing) === 0)
+        return this.waitFor('the event given to endUpload');
       i32[step + Step.discarded] = 1;
     }
     if (chunks.some((chunk) => atomics.load(i32, listRowOf(chunk) + List.status) === Status.recording))
-      return false;
+      return this.waitFor('a range of drawParallel to be recorded');
     // A chunk whose loop could not even start has no step.
     const chunkSteps = chunks.map(stepOfChunk).filter((chunkStep) => chunkStep !== 0);
     const steps = [step, ...chunkSteps];
     const resources = this.gather(steps);
-    if (resources === null) return false;
+    if (resources === null) return this.waitFor('a resource to be created');
 
     const conflicted =
       i32[step + Step.kind] === StepKind.pass
@@ -236,48 +244,4 @@ export class Planner {
     submission.present = { texture: texture.resource.handle, surface };
     texture.usedAt[Queue.graphics] = submission.value;
   }
-}
-
-function forEachUse(step: Address, visit: (use: Address) => void): void {
-  const first = i32[step + Step.uses];
-  for (let place = 0; place < i32[step + Step.useCount]; place++) visit(first + place * Use.words);
-}
-
-function partsOf(step: Address): Address[] {
-  const parts: Address[] = [];
-  for (let place = 0; place < i32[step + Step.partCount]; place++)
-    parts.push(i32[step + Step.parts] + place * Part.words);
-  return parts;
-}
-
-function chunksOf(step: Address): number[] {
-  return partsOf(step)
-    .map((part) => i32[part + Part.chunk])
-    .filter((chunk) => chunk !== 0);
-}
-
-function stepOfChunk(chunk: number): Address {
-  return i32[listRowOf(chunk) + List.firstStep];
-}
-
-function runsOf(step: Address): Run[] {
-  const job = i32[step + Step.secondary];
-  const secondary = job === 0 ? null : { job, event: getEvent(step + Step.after) };
-  return partsOf(step).flatMap((part) => {
-    const chunk = i32[part + Part.chunk];
-    return chunk === 0
-      ? { stream: i32[part + Part.stream], draws: i32[part + Part.draws], secondary }
-      : runsOf(stepOfChunk(chunk));
-  });
-}
-
-/** Gives back the secondaries of a pass that is skipped. Returns false while any is still being translated. */
-function retireUnused(chunkSteps: readonly Address[]): boolean {
-  if (!chunkSteps.every((step) => watch(getEvent(step + Step.after)))) return false;
-  for (const job of chunkSteps.map((step) => i32[step + Step.secondary])) {
-    if (job === 0) continue;
-    session().driver.retire(commandBufferOf(job));
-    free(job);
-  }
-  return true;
 }

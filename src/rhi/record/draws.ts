@@ -33,6 +33,9 @@ const ROOM =
 const FIRST_BLOCK_WORDS = 256;
 const MAX_BLOCK_WORDS = 16_000;
 
+/** Empty, and already grown to the size of a pass. */
+const spareScopes: UsageScope[] = [];
+
 /** A stream of draws, or the chunk list that will hold one. */
 interface RecordedPart {
   stream: Address;
@@ -41,7 +44,7 @@ interface RecordedPart {
 }
 
 export class DrawRecorder implements DrawEncoder {
-  private readonly scope = new UsageScope();
+  private readonly scope = spareScopes.pop() ?? new UsageScope();
   protected readonly parts: RecordedPart[] = [];
   readonly dynamic: DynamicState;
   private readonly row: Address;
@@ -199,6 +202,7 @@ export class DrawRecorder implements DrawEncoder {
       i32[step + Step.weight] += draws;
     });
     this.scope.commit(row, step);
+    spareScopes.push(this.scope);
     return step;
   }
 

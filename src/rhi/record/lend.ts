@@ -14,8 +14,7 @@ export function lendList(
 ): void {
   const row = lookUpList(list);
   const writer = ListWriter.claim(row);
-  let failed = true;
-  let leftOpen: RenderpipeError | null = null;
+  let finish = true;
   try {
     if (graphics && i32[row + List.kind] === ListKind.compute) {
       throw new RenderpipeError(
@@ -24,12 +23,14 @@ export function lendList(
       );
     }
     record(graphics ? new Recorder(writer) : (new ComputeRecorder(writer) as Recorder));
-    failed = false;
+    const leftOpen = writer.closeAll();
+    if (leftOpen !== null) throw leftOpen;
+    finish = !keepOpen;
   } finally {
-    if (writer.row !== 0) {
-      leftOpen = writer.closeAll();
-      writer.release(failed || leftOpen !== null || !keepOpen);
+    try {
+      writer.closeAll();
+    } finally {
+      if (writer.row !== 0) writer.release(finish);
     }
   }
-  if (leftOpen !== null) throw leftOpen;
 }

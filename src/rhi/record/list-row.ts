@@ -170,10 +170,12 @@ export function keepText(row: Address, text: string): Address {
   return address;
 }
 
+/** The step counts as discarded until its uses are committed, in case the heap runs out before that. */
 export function appendStep(row: Address, kind: number, needs: number): Address {
   const step = take(row, Step.words);
   for (let word = 0; word < Step.words; word++) i32[step + word] = 0;
   i32[step + Step.kind] = kind;
+  i32[step + Step.discarded] = 1;
   const last = i32[row + List.lastStep];
   i32[last === 0 ? row + List.firstStep : last + Step.next] = step;
   i32[row + List.lastStep] = step;

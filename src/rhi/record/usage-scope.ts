@@ -95,6 +95,7 @@ export class UsageScope {
     for (let word = 0; word < length; word++) i32[uses + word] = entries[word];
     i32[step + Step.uses] = uses;
     i32[step + Step.useCount] = length / Use.words;
+    i32[step + Step.discarded] = 0;
     this.restart();
   }
 

@@ -16,12 +16,13 @@ export const threadings = [
   { bypass: true, workers: 1 },
 ];
 
-export function startNull(settings, onError) {
+export function startNull(settings, onError, onStall) {
   return start({
     backend,
     worker: () => new Worker(new URL('./null-worker.js', import.meta.url), { type: 'module' }),
     settings: { workers: 2, ...settings },
     onError,
+    onStall,
   });
 }
 
@@ -33,8 +34,8 @@ export async function closeQuietly(runtime) {
 }
 
 /** A runtime for one test. */
-export async function useNull(settings, onError) {
-  const runtime = await startNull(settings, onError);
+export async function useNull(settings, onError, onStall) {
+  const runtime = await startNull(settings, onError, onStall);
   onTestFinished(() => {
     // A test that failed may have left something held.
     if (backend.isAttached())

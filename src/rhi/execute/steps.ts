@@ -1,0 +1,52 @@
+// Reads the steps of finished lists, for the planner.
+import { free } from '../../memory/heap.js';
+import { type Address, i32 } from '../../memory/views.js';
+import { watch } from '../../tasks/graph.js';
+import { getEvent, List, listRowOf, Part, Step, Use } from '../record/list-row.js';
+import { session } from '../session.js';
+import type { Run } from './split.js';
+import { commandBufferOf } from './translation.js';
+
+export function forEachUse(step: Address, visit: (use: Address) => void): void {
+  const first = i32[step + Step.uses];
+  for (let place = 0; place < i32[step + Step.useCount]; place++) visit(first + place * Use.words);
+}
+
+function partsOf(step: Address): Address[] {
+  const parts: Address[] = [];
+  for (let place = 0; place < i32[step + Step.partCount]; place++)
+    parts.push(i32[step + Step.parts] + place * Part.words);
+  return parts;
+}
+
+export function chunksOf(step: Address): number[] {
+  return partsOf(step)
+    .map((part) => i32[part + Part.chunk])
+    .filter((chunk) => chunk !== 0);
+}
+
+export function stepOfChunk(chunk: number): Address {
+  return i32[listRowOf(chunk) + List.firstStep];
+}
+
+export function runsOf(step: Address): Run[] {
+  const job = i32[step + Step.secondary];
+  const secondary = job === 0 ? null : { job, event: getEvent(step + Step.after) };
+  return partsOf(step).flatMap((part) => {
+    const chunk = i32[part + Part.chunk];
+    return chunk === 0
+      ? { stream: i32[part + Part.stream], draws: i32[part + Part.draws], secondary }
+      : runsOf(stepOfChunk(chunk));
+  });
+}
+
+/** Gives back the secondaries of a pass that is skipped. Returns false while any is still being translated. */
+export function retireUnused(chunkSteps: readonly Address[]): boolean {
+  if (!chunkSteps.every((step) => watch(getEvent(step + Step.after)))) return false;
+  for (const job of chunkSteps.map((step) => i32[step + Step.secondary])) {
+    if (job === 0) continue;
+    session().driver.retire(commandBufferOf(job));
+    free(job);
+  }
+  return true;
+}
