@@ -1,0 +1,4 @@
+import { serve } from 'renderpipe';
+import { backend } from './commands.js';
+
+serve({ backend });
