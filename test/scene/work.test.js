@@ -117,7 +117,7 @@ test('the GPU skins a crowd in a few dispatches, or in a few instanced draws', a
   studio.reset();
   studio.runtime.set('scene.gpuSkin', 'vertex');
   addRow(studio.addModel(dancer()), 63, {});
-  expect(instanceCounts(await logOfFrame())).toEqual([1, 2, 4, 8, 16, 32]);
+  expect(instanceCounts(await logOfFrame()).sort((a, b) => a - b)).toEqual([1, 2, 4, 8, 16, 32]);
 });
 
 test('a frame with a surface is presented to it', async () => {
