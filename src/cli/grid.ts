@@ -7,17 +7,15 @@ export interface Grid {
   offsetOf(copy: number): Vector3;
 }
 
-const SPACING = 1.25;
-/** Width over depth, which suits a wide picture taken from above. */
-const SHAPE = 1.3;
+const SPACING = 1.15;
 
-/** Rows on the ground, from the front, centred on where a single copy would stand. */
+/** Rows that make a square on the ground, from the front, centred on where a single copy would stand. */
 export function layOutGrid(one: Bounds, count: number): Grid {
   const [width, height, depth] = sizeOf(one);
   // A thin model would otherwise stand too close to its neighbours to be seen.
   const least = 0.4 * Math.max(width, height, depth) || 1;
   const [across, along] = [width, depth].map((side) => SPACING * Math.max(side, least));
-  const columns = Math.min(count, Math.ceil(Math.sqrt((SHAPE * count * along) / across)));
+  const columns = Math.min(count, Math.max(2, Math.ceil(Math.sqrt((count * along) / across))));
   const rows = Math.ceil(count / columns);
   const half = [((columns - 1) * across) / 2, 0, ((rows - 1) * along) / 2];
   return {

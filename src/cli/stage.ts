@@ -11,7 +11,7 @@ import {
 } from '../scene/index.js';
 import { chooseClips, chooseFileCamera, type FileCamera } from './choices.js';
 import type { SceneFlags } from './flags.js';
-import { chooseCamera, toVector, unionOf } from './framing.js';
+import { chooseCamera, toVector, unionOf, yawFor } from './framing.js';
 import { layOutGrid, phaseOf } from './grid.js';
 
 export interface Stage {
@@ -51,7 +51,7 @@ async function loadDemo(flags: SceneFlags): Promise<Cast> {
   const { createDemo, DEFAULT_RUNNERS } = await import('../scene/demo/index.js');
   const demo = createDemo();
   const [clip] = chooseClips([{ ...demo.runner, name: 'demo' }], flags.animation);
-  const camera = chooseCamera(flags, undefined, demo.camera);
+  const camera = chooseCamera(flags, { preset: demo.camera });
   return {
     warnings: [],
     stage() {
@@ -90,7 +90,8 @@ function stageModels(
   }
 
   const mounted = fileCamera && (() => cameraOn(firstCopies[fileCamera.model], fileCamera));
-  const camera = mounted?.() ?? chooseCamera(flags, grid?.bounds ?? box);
+  const subject = { bounds: grid?.bounds ?? box, yaw: box && yawFor(box, grid ? 'grid' : 'single') };
+  const camera = mounted?.() ?? chooseCamera(flags, subject);
   const floor = box && flags.background !== 'transparent' ? box.min[1] : null;
   scene.set({ camera, floor, ...(flags.background && { background: flags.background }) });
   const seek = (time: number) => {

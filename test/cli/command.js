@@ -70,7 +70,8 @@ export function square() {
     .clip('Rise', 'translation', [0, 2], 'VEC3', [0, 0, 0, 0, 4, 0]);
 }
 
-export const FLAT = '--view base-color --samples 1 --background transparent';
+/** One thread starts sooner, and draws the same. */
+export const FLAT = '--view base-color --samples 1 --background transparent --threads none';
 
 /** With these flags one unit is 4 pixels, and the square at rest covers pixels 12 to 19 of 32. */
 export const HEAD_ON = `${FLAT} --size 32x32 --eye 0,0,4 --target 0,0,0 --fov 90`;

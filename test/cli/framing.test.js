@@ -23,7 +23,7 @@ test('the default camera sees the whole box, and no more than it must', () => {
     fc.integer({ min: 5, max: 120 }),
     targets,
     (box, width, height, fov, target) => {
-      const camera = chooseCamera({ size: { width, height }, fov, target }, box);
+      const camera = chooseCamera({ size: { width, height }, fov, target }, { bounds: box });
       const projection = mat4d.perspective((fov * Math.PI) / 180, width / height, 1, Infinity);
       const matrix = mat4d.multiply(projection, mat4d.lookAt(camera.eye, camera.target, [0, 1, 0]));
       const places = cornersOf(box).flatMap((corner) => [...vec3d.transformMat4(corner, matrix).slice(0, 2)]);

@@ -35,7 +35,7 @@ test('%04d writes every frame, and a frame is the same by --frames as by --time'
   expect(readdirSync(folder).sort()).toEqual(['a.glb', ...names]);
   expect(names.map((name) => coveredBox(readPicture(folder, name)).left)).toEqual([12, 13, 14, 15, 16, 17]);
 
-  const framed = 'render a.glb --size 48x32 --copies 3 --fps 8';
+  const framed = 'render a.glb --size 48x32 --copies 3 --fps 8 --threads none';
   await succeed(folder, `${framed} --frames 6 -o by-frames.png`);
   await succeed(folder, `${framed} --time 0.625 -o by-time.png`);
   expect(readPicture(folder, 'by-time.png').data).toEqual(readPicture(folder, 'by-frames.png').data);
