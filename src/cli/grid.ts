@@ -15,7 +15,9 @@ export function layOutGrid(one: Bounds, count: number): Grid {
   // A thin model would otherwise stand too close to its neighbours to be seen.
   const least = 0.4 * Math.max(width, height, depth) || 1;
   const [across, along] = [width, depth].map((side) => SPACING * Math.max(side, least));
-  const columns = Math.min(count, Math.max(2, Math.ceil(Math.sqrt((count * along) / across))));
+  const square = Math.min(count, Math.max(2, Math.round(Math.sqrt((count * along) / across))));
+  const columns =
+    [square, square + 1, square - 1].find((tried) => tried > 1 && count % tried === 0) ?? square;
   const rows = Math.ceil(count / columns);
   const half = [((columns - 1) * across) / 2, 0, ((rows - 1) * along) / 2];
   return {

@@ -58,7 +58,7 @@ async function drawFrames(runtime: Runtime, stage: Stage, output: Output | undef
   const { scene } = stage;
   // It draws only on a terminal. Leaving line wrapping alone means that Ctrl-C has nothing to restore.
   const bar = new SingleBar({
-    format: '{bar} {value}/{total} frames, {eta_formatted} left',
+    format: '{bar} {value}/{total} frames, {eta} s left',
     barCompleteChar: '█',
     barIncompleteChar: '░',
     clearOnComplete: true,
