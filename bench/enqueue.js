@@ -6,11 +6,12 @@ import { Worker as NodeWorker } from 'node:worker_threads';
 import { bundleFences, createCommandList, enqueue, fence, start, Worker } from 'renderpipe';
 import { KINDS, pipes, setTransform, spin, takeSum } from './support/commands.js';
 import { interleave, median } from './support/rounds.js';
+import { threadTime } from './support/thread-time.js';
 
 const COMMANDS = 20_000;
 const matrix = new Float32Array(16).fill(1);
 const expectedSum = (COMMANDS * (COMMANDS - 1)) / 2 + COMMANDS + (COMMANDS * (KINDS - 1)) / 2;
-const perCommand = { rounds: 41, warmUp: 10, unit: 'ns for each command' };
+const perCommand = { rounds: 41, warmUp: 10, unit: 'ns of game thread CPU for each command' };
 
 async function withRuntime(body) {
   const worker = () =>
@@ -33,9 +34,9 @@ function enqueueAll() {
 
 /** Times `send` on this thread, then checks that the other side got everything. */
 async function timed(send, take) {
-  const began = performance.now();
+  const began = threadTime();
   send();
-  const ns = ((performance.now() - began) * 1e6) / COMMANDS;
+  const ns = ((threadTime() - began) * 1e6) / COMMANDS;
   assert.equal(await take(), expectedSum);
   return ns;
 }

@@ -1,4 +1,4 @@
-import { context } from '../base/context.js';
+import { context, onDetach } from '../base/context.js';
 import { quote, RenderpipeError } from '../base/errors.js';
 import { struct } from './composite-types.js';
 import { generateRead, generateWrite, type Write } from './generate.js';
@@ -22,6 +22,26 @@ export function readCopy<Out>(type: Type<never, Out>, at: Address): Out {
   }
 }
 
+type Read = (at: Address) => unknown;
+
+interface Generated {
+  write: Write | undefined;
+  /** One for each depth of scope, since a body may run another at once while its arguments are still in use. */
+  readers: Read[];
+}
+
+/** By signature. Commands with the same arguments share code, which then stays in the CPU's caches. */
+const generated = new Map<string, Generated>();
+onDetach(() => generated.clear());
+
+function slowReader(type: Type): Read {
+  const read = type.reader(false);
+  return (at) => {
+    cursor.at = at;
+    return read();
+  };
+}
+
 /** Moves the arguments of one command or task into and out of shared memory. */
 export class Codec {
   readonly type: Type<never, unknown>;
@@ -31,8 +51,7 @@ export class Codec {
   write: Write;
   readonly #fields: Fields;
   readonly #owner: string;
-  /** One for each depth of scope, since a body may run its own command while its arguments are still in use. */
-  #readers: ((at: Address) => unknown)[] = [];
+  #readers: Read[] = [];
 
   constructor(fields: Fields, owner: string) {
     this.type = struct(fields);
@@ -50,15 +69,22 @@ export class Codec {
     }
   }
 
+  writeSlowly(at: Address, args: never): Address {
+    try {
+      return this.type.write(at, args);
+    } catch (error) {
+      throw explainMismatch(error, 'argument', this.#owner);
+    }
+  }
+
+  #generated(): Generated {
+    const { signature } = this.type;
+    if (!generated.has(signature)) generated.set(signature, { write: generateWrite(this.#fields), readers: [] });
+    return generated.get(signature) as Generated;
+  }
+
   #writeFirst(at: Address, args: never): Address {
-    const slow: Write = (start, value) => {
-      try {
-        return this.type.write(start, value);
-      } catch (error) {
-        throw explainMismatch(error, 'argument', this.#owner);
-      }
-    };
-    this.write = generateWrite(this.#fields, slow) ?? slow;
+    this.write = this.#generated().write ?? this.writeSlowly;
     return this.write(at, args);
   }
 
@@ -68,14 +94,9 @@ export class Codec {
     return (this.#readers[depth] ?? this.#addReader(depth))(at) as never;
   }
 
-  #addReader(depth: number): (at: Address) => unknown {
-    const slow = this.type.reader(false);
-    this.#readers[depth] =
-      generateRead(this.#fields) ??
-      ((at) => {
-        cursor.at = at;
-        return slow();
-      });
+  #addReader(depth: number): Read {
+    this.#readers = this.#generated().readers;
+    this.#readers[depth] ??= generateRead(this.#fields) ?? slowReader(this.type);
     return this.#readers[depth];
   }
 

@@ -4,7 +4,10 @@
 import { cursor, type Fields, type Type } from './type.js';
 import { type Address, f32, i32, u32 } from './views.js';
 
-export type Write = (at: Address, args: never) => Address;
+export type Write = (this: { writeSlowly(at: Address, args: never): Address }, at: Address, args: never) => Address;
+
+/** No address has more bits. Saying so spares the compiled code an overflow check for each element. */
+const ADDRESS_MASK = 2 ** 29 - 1;
 
 let isAllowed = true;
 
@@ -31,21 +34,21 @@ const rejects = {
 };
 
 function writeField({ inline, words }: Type, place: number): string {
-  if (inline === undefined) return `try{at=types[${place}].write(at,v)}catch{return slow(start,args)}`;
-  if (inline !== 'floats') return `if(${rejects[inline]})return slow(start,args);${inline}[at++]=v;`;
+  if (inline === undefined) return `try{at=types[${place}].write(at,v)}catch{return this.writeSlowly(start,args)}`;
+  if (inline !== 'floats') return `if(${rejects[inline]})return this.writeSlowly(start,args);${inline}[at++]=v;`;
   const copy = times(words, (element) => `f32[at+${element}]=v[${element}];`);
-  return `if(typeof v!=="object"||v===null||v.length!==${words})return slow(start,args);${copy}at+=${words};`;
+  return `if(typeof v!=="object"||v===null||v.length!==${words})return this.writeSlowly(start,args);${copy}at+=${words};`;
 }
 
-/** A value of the wrong type is handed to `slow`, which throws with the field's name. */
-export function generateWrite(fields: Fields, slow: Write): Write | undefined {
+/** A value of the wrong type is handed to `writeSlowly`, which throws with the field's name. */
+export function generateWrite(fields: Fields): Write | undefined {
   const steps = Object.entries(fields).map(
     ([name, type], place) => `v=args[${JSON.stringify(name)}];${writeField(type, place)}`,
   );
   return compile(
-    { i32, u32, f32, slow, types: Object.values(fields) },
-    `return function write(start,args){if(typeof args!=="object"||args===null)return slow(start,args);` +
-      `let v,at=start;${steps.join('')}return at}`,
+    { i32, u32, f32, types: Object.values(fields) },
+    `return function write(start,args){if(typeof args!=="object"||args===null)return this.writeSlowly(start,args);` +
+      `let v,at=start&${ADDRESS_MASK};${steps.join('')}return at}`,
   );
 }
 
@@ -66,6 +69,6 @@ export function generateRead(fields: Fields): ((at: Address) => unknown) | undef
   const args = Object.fromEntries(entries.map(([name, { inline }]) => [name, inline === 'f32' ? 0.5 : 0]));
   return compile(
     { i32, u32, f32, cursor, parts, args },
-    `return function read(at){let v;${steps.join('')}return args}`,
+    `return function read(start){let v,at=start&${ADDRESS_MASK};${steps.join('')}return args}`,
   );
 }

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { bytesUsed, QUEUE_BUDGET } from '../../dist/commands/budget.js';
 import { renderWriter } from '../../dist/commands/render-queue.js';
 import { setLastRequest } from '../../dist/commands/results.js';
-import { presentThreads, Thread, threadRecord, threadsIn } from '../../dist/memory/threads.js';
+import { presentThreads, ringAll, Thread, threadRecord, threadsIn } from '../../dist/memory/threads.js';
 import { i32, regions } from '../../dist/memory/views.js';
 import { Graph, Node, nodeOf } from '../../dist/tasks/node.js';
 import { begin, coded, everyMode, queueOf } from './harness.js';
@@ -179,6 +179,7 @@ test('counters that wrap do no harm', async () => {
     Atomics.store(i32, threadRecord(thread) + Thread.bell, 2 ** 31 - 3);
     i32[threadRecord(thread) + Thread.progress] = 2 ** 31 - 3;
   }
+  ringAll(presentThreads());
   const event = k.createEvent();
   k.trigger(event);
   for (let node = nodeOf(event); node !== 0; node = i32[node + Node.next])
