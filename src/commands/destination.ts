@@ -71,7 +71,7 @@ export function holdBack(): void {
     if (!isPublishScheduled) queueMicrotask(publishHeldBack);
     isPublishScheduled = true;
   } else if (renderWriter.credit-- <= 0) {
-    renderWriter.publish();
+    renderWriter.publishFull();
   }
 }
 

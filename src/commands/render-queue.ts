@@ -1,10 +1,14 @@
 // The render thread's queue. A producer appends under the lock, and rings the render thread when it found the
 // queue empty. The render thread reads its bell before it looks at the queue, so it misses no append.
+//
+// Waking a thread costs as much as hundreds of enqueues (benchmark: enqueue-postmessage). So while the game thread
+// is in the middle of a stream of commands, the render thread only naps between batches and wakes by itself, and the
+// game thread puts its ring off until it publishes for any other reason. Both words change under the lock.
 import { context, enterScope, GAME_THREAD, leaveScope, onDetach } from '../base/context.js';
 import { lock, unlock } from '../memory/lock.js';
 import { intern } from '../memory/names.js';
 import { ring, Thread, threadRecord } from '../memory/threads.js';
-import { type Address, i32, regions } from '../memory/views.js';
+import { type Address, i32, layout, regions } from '../memory/views.js';
 import { NO_EVENT, watch } from '../tasks/graph.js';
 import { hooks } from '../tasks/hooks.js';
 import { retract, runForRoom } from '../tasks/run.js';
@@ -20,23 +24,43 @@ import { QueueWriter } from './writer.js';
 const LOCK = regions.renderQueue + Slot.lock;
 const QUEUE: Address = regions.renderQueue + Slot.words;
 
-/** Moves what a writer holds to the tail of the render queue. */
-export function appendToRenderQueue(writer: QueueWriter): void {
+const Stream = layout('isFlowing', 'renderThreadNaps');
+const STREAM: Address = QUEUE + Queue.words;
+const NAP_MS = 0.1;
+
+/** Moves what a writer holds to the tail of the render queue. Returns true when it has put off a ring. */
+export function appendToRenderQueue(writer: QueueWriter, moreFollow = false): boolean {
   lock(LOCK);
   const batches = pipeMode() !== 0;
-  const wasEmpty = writer.appendTo(QUEUE, batches);
+  const needsRing = writer.appendTo(QUEUE, batches) || !batches;
+  const putsOff = moreFollow && i32[STREAM + Stream.renderThreadNaps] === 1;
+  i32[STREAM + Stream.isFlowing] = moreFollow ? 1 : 0;
   unlock(LOCK);
-  if (wasEmpty || !batches) ring(renderThread());
+  if (needsRing && !putsOff) ring(renderThread());
+  return needsRing && putsOff;
 }
 
 class RenderWriter extends QueueWriter {
-  /** Whether commands are being kept back, to be published together. */
+  /** Whether commands are being kept back, to be published together before the event loop turns. */
   isHolding = false;
+  #owesRing = false;
 
   publish(): void {
     this.credit = 0;
     this.isHolding = false;
     if (this.hasUnpublished) appendToRenderQueue(this);
+    if (this.#owesRing) ring(renderThread());
+    this.#owesRing = false;
+  }
+
+  override publishFull(): void {
+    if (!this.isHolding) {
+      this.publish();
+      return;
+    }
+    this.credit = 0;
+    this.isHolding = false;
+    this.#owesRing = appendToRenderQueue(this, true) || this.#owesRing;
   }
 }
 
@@ -94,8 +118,12 @@ function step(): boolean {
   } else {
     lock(LOCK);
     takeBatch(QUEUE, pipeMode() === 0);
+    const isEmptyHanded = i32[QUEUE + Queue.batch] === 0;
+    // A nap that ends with nothing new is the last.
+    if (isEmptyHanded && i32[STREAM + Stream.renderThreadNaps] === 1) i32[STREAM + Stream.isFlowing] = 0;
+    i32[STREAM + Stream.renderThreadNaps] = isEmptyHanded ? i32[STREAM + Stream.isFlowing] : 0;
     unlock(LOCK);
-    if (i32[QUEUE + Queue.batch] === 0) return false;
+    if (isEmptyHanded) return false;
     addTo(RENDER_SLOT, Slot.batches, 1);
   }
   awaited = replayBatch(QUEUE, consumer);
@@ -113,4 +141,9 @@ export function pumpRenderQueue(): boolean {
   } finally {
     isReplaying = false;
   }
+}
+
+/** For the render thread: how long it may sleep without being rung. */
+export function renderQueueDelay(): number {
+  return !isReplaying && i32[STREAM + Stream.renderThreadNaps] === 1 ? NAP_MS : Number.POSITIVE_INFINITY;
 }

@@ -128,8 +128,13 @@ export abstract class QueueWriter extends Writer {
 
   adopt(): void {}
 
-  protected moveOn(limit: Limit, owner: string): void {
+  /** Publishes because no more can be kept, and not because the producer has finished. */
+  publishFull(): void {
     this.publish();
+  }
+
+  protected moveOn(limit: Limit, owner: string): void {
+    this.publishFull();
     const { chunk, cursor } = this;
     const words = chunkWordsFor(QUEUE_BUDGET);
     const isRead = chunk === 0 || atomics.load(i32, chunk + Chunk.references) === OPEN - this.segments;

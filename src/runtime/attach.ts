@@ -11,7 +11,7 @@ import { type SettingName, type Settings, settingNames } from '../base/settings/
 import { attachSettings, detachSettings, setting, storeSetting } from '../base/settings/values.js';
 import { runAtOnce } from '../commands/body.js';
 import { type ParcelPorts, useParcelPorts } from '../commands/parcels.js';
-import { pumpRenderQueue, renderWriter } from '../commands/render-queue.js';
+import { pumpRenderQueue, renderQueueDelay, renderWriter } from '../commands/render-queue.js';
 import { deliverResults } from '../commands/results.js';
 import { host, immediateSource, useHost } from '../commands/rhi-access.js';
 import { share } from '../commands/slots.js';
@@ -60,7 +60,7 @@ export function attachThread({ memory, settings, plan, thread, ports }: Seat): v
     hooks.deliver = deliverResults;
   }
   announceDefinitions();
-  if (thread === plan.render) hooks.pump = pumpRenderQueue;
+  if (thread === plan.render) Object.assign(hooks, { pump: pumpRenderQueue, pollDelay: renderQueueDelay });
 }
 
 function rhiPump(rhi: RhiHost): () => boolean {
@@ -114,7 +114,8 @@ export async function attachRhi(rhi: RhiHost, plan: Plan): Promise<void> {
     for (const pump of pumps) didWork = pump() || didWork;
     return didWork;
   };
-  if (executor || creator) hooks.pollDelay = () => rhi.pollDelay();
+  const { pollDelay } = hooks;
+  if (executor || creator) hooks.pollDelay = () => Math.min(pollDelay(), rhi.pollDelay());
   if (executor) enterPhase(Phase.deviceOpen);
 }
 
