@@ -79,7 +79,8 @@ export class Codec {
 
   #generated(): Generated {
     const { signature } = this.type;
-    if (!generated.has(signature)) generated.set(signature, { write: generateWrite(this.#fields), readers: [] });
+    if (!generated.has(signature))
+      generated.set(signature, { write: generateWrite(this.#fields), readers: [] });
     return generated.get(signature) as Generated;
   }
 

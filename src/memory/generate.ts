@@ -4,7 +4,11 @@
 import { cursor, type Fields, type Type } from './type.js';
 import { type Address, f32, i32, u32 } from './views.js';
 
-export type Write = (this: { writeSlowly(at: Address, args: never): Address }, at: Address, args: never) => Address;
+export type Write = (
+  this: { writeSlowly(at: Address, args: never): Address },
+  at: Address,
+  args: never,
+) => Address;
 
 /** No address has more bits. Saying so spares the compiled code an overflow check for each element. */
 const ADDRESS_MASK = 2 ** 29 - 1;
@@ -34,8 +38,10 @@ const rejects = {
 };
 
 function writeField({ inline, words }: Type, place: number): string {
-  if (inline === undefined) return `try{at=types[${place}].write(at,v)}catch{return this.writeSlowly(start,args)}`;
-  if (inline !== 'floats') return `if(${rejects[inline]})return this.writeSlowly(start,args);${inline}[at++]=v;`;
+  if (inline === undefined)
+    return `try{at=types[${place}].write(at,v)}catch{return this.writeSlowly(start,args)}`;
+  if (inline !== 'floats')
+    return `if(${rejects[inline]})return this.writeSlowly(start,args);${inline}[at++]=v;`;
   const copy = times(words, (element) => `f32[at+${element}]=v[${element}];`);
   return `if(typeof v!=="object"||v===null||v.length!==${words})return this.writeSlowly(start,args);${copy}at+=${words};`;
 }

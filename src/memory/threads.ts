@@ -63,15 +63,13 @@ export function listen(): number {
   return atomics.load(i32, threadRecord(context.thread) + Thread.bell);
 }
 
-export function beginIdle(): void {
-  const since = (threadRecord(context.thread) + Thread.idleSince) >> 1;
-  if (f64[since] === 0) f64[since] = now();
+function beginIdle(): void {
+  f64[(threadRecord(context.thread) + Thread.idleSince) >> 1] = now();
 }
 
-export function endIdle(): void {
+function endIdle(): void {
   const record = threadRecord(context.thread);
   const since = (record + Thread.idleSince) >> 1;
-  if (f64[since] === 0) return;
   const idleMs = now() - f64[since];
   f64[since] = 0;
   f64[(record + Thread.idleMs) >> 1] += idleMs;

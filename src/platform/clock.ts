@@ -18,3 +18,8 @@ const offset = measureOffset();
 export function now(): number {
   return performance.now() + offset;
 }
+
+/** How long this thread's event loop has had nothing to do. */
+export function eventLoopIdleMs(): number {
+  return performance.eventLoopUtilization().idle;
+}

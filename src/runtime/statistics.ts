@@ -1,10 +1,10 @@
-import { threadName } from '../base/context.js';
+import { GAME_THREAD, threadName } from '../base/context.js';
 import { RENDER_SLOT } from '../commands/format.js';
 import { pipeName, pipeOrder, Slot, slotRecord } from '../commands/slots.js';
 import { heapBytesInUse } from '../memory/heap.js';
 import { idleMs, presentThreads, threadsIn } from '../memory/threads.js';
 import { f64 } from '../memory/views.js';
-import { now } from '../platform/clock.js';
+import { eventLoopIdleMs, now } from '../platform/clock.js';
 
 /** Totals since the runtime started. */
 export interface Statistics {
@@ -12,7 +12,7 @@ export interface Statistics {
   readonly wallMs: number;
   /** Bytes of the shared heap that are allocated now. */
   readonly heapBytes: number;
-  /** `busyMs` is wall time that the thread did not spend in one of the runtime's waits. */
+  /** `busyMs` is wall time that the thread did not spend waiting. */
   readonly threads: readonly { readonly name: string; readonly busyMs: number }[];
   /** The render thread's queue, named `Render`, and then the pipes. A command counts where it ran. */
   readonly queues: readonly {
@@ -24,15 +24,18 @@ export interface Statistics {
   }[];
 }
 
+/** The game thread also waits through promises. */
+const restMs = (thread: number): number => idleMs(thread) + (thread === GAME_THREAD ? eventLoopIdleMs() : 0);
+
 export class StatisticsClock {
   readonly origin = now();
-  readonly #idleAtOrigin = new Map(threadsIn(presentThreads()).map((thread) => [thread, idleMs(thread)]));
+  readonly #idleAtOrigin = new Map(threadsIn(presentThreads()).map((thread) => [thread, restMs(thread)]));
 
   read(frames: number): Statistics {
     const wallMs = now() - this.origin;
     const threads = [...this.#idleAtOrigin].map(([thread, before]) => ({
       name: threadName(thread),
-      busyMs: Math.min(Math.max(wallMs - (idleMs(thread) - before), 0), wallMs),
+      busyMs: Math.min(Math.max(wallMs - (restMs(thread) - before), 0), wallMs),
     }));
     const queues = [RENDER_SLOT, ...pipeOrder()].map((slot) => {
       const total = (counter: number): number => f64[(slotRecord(slot) + counter) >> 1];

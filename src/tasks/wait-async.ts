@@ -3,7 +3,7 @@
 import { context, onDetach, requireGameThread } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
 import { failure, hasFailed } from '../memory/failure.js';
-import { beginIdle, endIdle, listen, sleepAsync } from '../memory/threads.js';
+import { listen, sleepAsync } from '../memory/threads.js';
 import { throwKeptError } from './faults.js';
 import { requireEvent } from './graph.js';
 import { hooks } from './hooks.js';
@@ -48,7 +48,6 @@ function settle(wait: PendingWait): void {
 
 function service(): void {
   clearTimeout(timer);
-  endIdle();
   try {
     if (hasFailed()) {
       if (pending.size > 0) rejectAll(failure());
@@ -56,13 +55,11 @@ function service(): void {
     }
     while (hooks.pump());
     deliver();
-    const before = pending.size;
     for (const wait of pending) settle(wait);
     const [oldest] = pending;
     const delay = Math.min(hooks.pollDelay(), oldest?.stall.check() ?? Number.POSITIVE_INFINITY);
     if (oldest !== undefined || delay < KEEP_ALIVE_MS)
       timer = setTimeout(service, Math.min(delay, KEEP_ALIVE_MS));
-    if (oldest !== undefined && pending.size === before) beginIdle();
   } catch (error) {
     rejectAll(error);
   }
