@@ -6,6 +6,8 @@ import { expect, test } from 'vitest';
 import { installationFor, openLoader, systemLibrary } from '../../dist/backends/vulkan/api/library.js';
 import { createInstance, VULKAN_1_2, VULKAN_1_3 } from '../../dist/backends/vulkan/instance.js';
 import { versionProblem } from '../../dist/backends/vulkan/physical-devices.js';
+import { picture, run } from './running.js';
+import { startStandIn } from './stand-in.js';
 
 const devices = [
   ['llvmpipe', 'software', null],
@@ -39,6 +41,12 @@ test('a device needs Vulkan 1.3, or 1.2 with dynamic rendering', () => {
   expect([versionProblem(VULKAN_1_3, []), versionProblem(VULKAN_1_2, extension)]).toEqual([null, null]);
   expect(versionProblem(VULKAN_1_2, [])).toMatch(/1\.3/);
   expect(versionProblem(VULKAN_1_2 - 1, extension)).toMatch(/1\.3/);
+});
+
+test('Vulkan 1.2 with that extension is enough to draw', async () => {
+  await startStandIn({ apiVersion: VULKAN_1_2 });
+  expect(await picture('indirect')).toBe('R.R');
+  expect(await run('shadow', { reference: 0.4 })).toEqual([255, 0, 0, 255]);
 });
 
 test("this machine's devices are listed as plain data", async () => {

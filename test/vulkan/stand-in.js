@@ -38,7 +38,7 @@ function foldQueues(vk, device) {
  * Starts a runtime on this thread alone. `calls(name)` gives the arguments and result of each such call so far, and
  * a function put in `faults` under a command's name runs before it.
  */
-export async function startStandIn({ families, settings, onError } = {}) {
+export async function startStandIn({ families, apiVersion, settings, onError } = {}) {
   const log = [];
   const faults = {};
   const noted = (table) =>
@@ -54,13 +54,20 @@ export async function startStandIn({ families, settings, onError } = {}) {
       ]),
     );
   const library = {
-    globalApi: () => noted(systemLibrary.globalApi()),
+    globalApi() {
+      const loader = systemLibrary.globalApi();
+      const vkCreateInstance = (info) => loader.vkCreateInstance({ ...info, pApplicationInfo: { apiVersion } });
+      return noted({ ...loader, ...(apiVersion && { vkCreateInstance }) });
+    },
     instanceApi(instance) {
       const api = systemLibrary.instanceApi(instance);
       return noted({ ...api, ...(families && playFamilies(api, families)) });
     },
     deviceApi(api, device) {
-      const vk = systemLibrary.deviceApi(api, device);
+      // Some drivers hand out newer commands than were asked for.
+      const isHidden = (name) => apiVersion && /Rendering$/.test(name);
+      const vkGetDeviceProcAddr = (_, name) => (isHidden(name) ? null : api.vkGetDeviceProcAddr(device, name));
+      const vk = systemLibrary.deviceApi({ vkGetDeviceProcAddr }, device);
       return noted({ ...vk, ...(families && foldQueues(vk, device)) });
     },
   };

@@ -2,6 +2,7 @@ import {
   BufferUsage,
   defineCommand,
   defineDrawLoop,
+  defineLoop,
   defineRenderState,
   device,
   TextureUsage,
@@ -25,6 +26,8 @@ const resources = defineRenderState('draws', () => {
     }),
   };
 });
+
+const lastSpin = new Int32Array(1);
 
 const drawRange = defineDrawLoop({
   name: 'DrawRange',
@@ -51,6 +54,17 @@ export const drawPasses = defineCommand({
       pass.drawParallel(drawRange, draws, { pipeline, group, indices });
       pass.end();
     }
+  },
+});
+
+/** Arithmetic alone, which shows what two threads can gain on this machine at this moment. */
+export const spin = defineLoop({
+  name: 'Spin',
+  args: {},
+  run(_, begin, end) {
+    let state = 1;
+    for (let index = begin; index < end; index++) state = Math.imul(state, 48_271) ^ index;
+    lastSpin[0] = state;
   },
 });
 

@@ -1,19 +1,22 @@
 // node bench/support/draws/measure.js dawn|threads|scaling
-import { device } from 'renderpipe';
-import { interleave, preferSwiftShader, startRuntime, timeFrame } from './timing.js';
+import { device, parallelFor } from 'renderpipe';
+import { spin } from './commands.js';
+import { cpuOfFrame, interleave, preferSwiftShader, startRuntime, timed, timeFrame } from './timing.js';
 
 const DRAWS = 50_000;
+const SPINS = 8_000_000;
 const ONE_THREAD = { threads: 'none', workers: 0 };
 const SPLITTING = ['rhi.parallelRecording', 'rhi.secondaries', 'rhi.parallelPasses'];
 
-const cpuOf = (frame, draws) => async () => (await frame(draws)).cpu;
 const median = (times) => times[times.length >> 1];
 
 const measurements = {
   async dawn() {
     const dawn = await (await import('./dawn.js')).prepareDawn();
     await startRuntime(ONE_THREAD);
-    const times = await interleave([cpuOf(timeFrame, DRAWS), cpuOf(dawn.timeFrame, DRAWS)], { rounds: 12 });
+    const times = await interleave([() => cpuOfFrame(DRAWS), async () => (await dawn.timeFrame(DRAWS)).cpu], {
+      rounds: 12,
+    });
     const [[ours], [peer]] = times;
     return {
       ratio: peer / ours,
@@ -30,16 +33,22 @@ const measurements = {
     const runtime = await startRuntime({ threads: 'none', workers: 1 });
     const frame = (split) => async () => {
       for (const name of SPLITTING) runtime.set(name, split);
+      // The first frame resets the pools that the other contender filled.
+      await timeFrame(DRAWS);
       return (await timeFrame(DRAWS)).wall;
     };
-    const times = await interleave([frame(true), frame(false)], { rounds: 30 });
-    const [[ours], [peer]] = times;
-    return { ratio: peer / ours, ours, peer, unit: 'ms', medians: times.map(median) };
+    const spinning = (grain) => () => timed(() => parallelFor(spin, SPINS, {}, { grain })).wall;
+    const contenders = [frame(true), frame(false), spinning(SPINS / 4), spinning(SPINS)];
+    const times = await interleave(contenders, { rounds: 30 });
+    const [[ours], [peer], [spunByTwo], [spunByOne]] = times;
+    const medians = times.slice(0, 2).map(median);
+    return { ratio: peer / ours, ours, peer, unit: 'ms', medians, limit: spunByOne / spunByTwo };
   },
 
   async scaling() {
     await startRuntime(ONE_THREAD);
-    const [[large], [small]] = await interleave([cpuOf(timeFrame, 10 * DRAWS), cpuOf(timeFrame, DRAWS)], {
+    for (let warming = 0; warming < 3; warming++) await cpuOfFrame(DRAWS);
+    const [[large], [small]] = await interleave([() => cpuOfFrame(10 * DRAWS), () => cpuOfFrame(DRAWS)], {
       rounds: 6,
     });
     const [ours, peer] = [(large * 1e6) / (10 * DRAWS), (small * 1e6) / DRAWS];

@@ -76,4 +76,4 @@ for (const [name, { values, frames, given = {}, steady }] of Object.entries(swee
   console.log(`\n${name} (default ${settingsTable[name].default})`);
   console.table(rows);
 }
-await runtime.close();
+process.exit();

@@ -29,7 +29,7 @@ export function timed(work) {
 
 export function startRuntime(settings) {
   const worker = () => new Worker(new URL('./worker.js', import.meta.url), { type: 'module' });
-  return start({ backend: vulkan(), worker, settings });
+  return start({ backend: vulkan(), worker, settings: { stallMs: 0, ...settings } });
 }
 
 /** Times a frame from its first command until it has been submitted. Then waits for the GPU, and checks its picture. */
@@ -40,6 +40,11 @@ export async function timeFrame(draws, passes = 1) {
   });
   checkDrawn(await enqueue(readPicture, {}), draws * passes);
   return times;
+}
+
+/** A frame's pools are reset when the next frame begins, so a frame of one draw follows, and counts toward this one. */
+export async function cpuOfFrame(draws) {
+  return (await timeFrame(draws)).cpu + (await timeFrame(1)).cpu;
 }
 
 /** Runs the contenders in turn, `rounds` times or for `seconds`, and gives each one's times in rising order. */

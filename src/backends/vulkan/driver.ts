@@ -45,6 +45,7 @@ export class VulkanDriver implements Driver {
   private shared: Address = 0;
   private gpu!: Gpu;
   private creator!: Creator;
+  private pools!: CommandPools;
   /** Only on the executor. */
   private queues!: Queues;
   private presenter: Presenter | undefined;
@@ -76,7 +77,8 @@ export class VulkanDriver implements Driver {
     this.shared = shared;
     this.gpu = gpu;
     this.creator = new Creator(gpu, allocator);
-    this.encoder = new VulkanEncoder(gpu, new CommandPools(gpu, new StagingRing(gpu, allocator)));
+    this.pools = new CommandPools(gpu, new StagingRing(gpu, allocator));
+    this.encoder = new VulkanEncoder(gpu, this.pools);
     if (!this.isExecutor) return;
     this.queues = new Queues(gpu);
     this.presenter = new Presenter(gpu, this.queues, this.encoder);
@@ -119,6 +121,11 @@ export class VulkanDriver implements Driver {
 
   destroy(resource: number): void {
     this.creator.destroy(resource);
+  }
+
+  /** An executor's ring turns every frame, and trims itself. */
+  trim(): void {
+    if (!this.isExecutor) this.pools.trim();
   }
 
   submit(queue: Queue, primaries: readonly CommandBuffer[], waits: readonly number[], signal: number): void {

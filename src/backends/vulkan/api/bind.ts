@@ -1,4 +1,4 @@
-import { decode, proto } from 'koffi';
+import { decode, proto, type TypeObject } from 'koffi';
 import { type ErrorCode, RenderpipeError } from '../../../base/errors.js';
 import { u32 } from './codecs.js';
 import * as VK from './generated/constants.js';
@@ -52,13 +52,22 @@ export function bind<Table extends Record<string, Command>>(
     // An extension has the same commands as the version that absorbed it, under longer names.
     const pointer = find(name) ?? find(`${name}KHR`);
     if (pointer === null) return [name, missing(name)];
-    const types = command.parameters.map(({ native }) => native);
-    const native: Native = decode(pointer, proto(NATIVE_RESULTS[command.returns], types));
+    const native: Native = decode(pointer, prototypeOf(command));
     const call = command.returns === 'status' ? checked(name, native) : native;
     const isPlain = command.parameters.every((parameter) => parameter.role === 'given' && !parameter.convert);
     return [name, isPlain ? call : marshalled(command.parameters, call)];
   });
   return Object.fromEntries(functions);
+}
+
+/** koffi never frees a type, and a thread may see many runtimes. */
+const prototypes = new Map<Command, TypeObject>();
+
+function prototypeOf(command: Command): TypeObject {
+  const types = command.parameters.map(({ native }) => native);
+  const prototype = prototypes.get(command) ?? proto(NATIVE_RESULTS[command.returns], types);
+  prototypes.set(command, prototype);
+  return prototype;
 }
 
 function missing(name: string): Native {

@@ -66,9 +66,25 @@ export class StagingRing {
       chunk.returned = this.turn;
       this.idle.push(chunk);
     }
-    const isStale = (chunk: StagingChunk) => this.turn - chunk.returned > TURNS_TO_KEEP;
-    for (const { buffer, memory } of this.idle.filter(isStale)) this.gpu.destroyAll([buffer, memory]);
-    this.idle = this.idle.filter((chunk) => !isStale(chunk)).sort((a, b) => a.bytes.length - b.bytes.length);
+    this.idle.sort((a, b) => a.bytes.length - b.bytes.length);
+    this.keepOnly((chunk) => this.turn - chunk.returned <= TURNS_TO_KEEP);
+  }
+
+  /** For a thread whose next turn may be a long way off. */
+  trim(): void {
+    let bytes = 0;
+    this.keepOnly((chunk) => {
+      bytes += chunk.bytes.length;
+      return bytes <= LARGEST_USUAL_CHUNK;
+    });
+  }
+
+  private keepOnly(isKept: (chunk: StagingChunk) => boolean): void {
+    this.idle = this.idle.filter((chunk) => {
+      if (isKept(chunk)) return true;
+      this.gpu.destroyAll([chunk.buffer, chunk.memory]);
+      return false;
+    });
   }
 
   private create(direction: Direction, size: number): StagingChunk {

@@ -106,6 +106,11 @@ export class CommandPools {
     empty.frame = frame;
     return empty;
   }
+
+  trim(): void {
+    for (const pool of this.pools) pool.resetIfRetired();
+    this.ring.trim();
+  }
 }
 
 export function handleOf(buffer: CommandBuffer): Pointer {
