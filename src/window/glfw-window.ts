@@ -1,3 +1,4 @@
+import { context } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
 import { allocateZeroed } from '../memory/heap.js';
 import { i32 } from '../memory/views.js';
@@ -46,6 +47,12 @@ export class GlfwWindow implements Window {
 
   get surface(): number {
     this.checkOpen();
+    if (!context.attached) {
+      throw new RenderpipeError(
+        'RP_NOT_STARTED',
+        "a window's surface belongs to a runtime. Call start first.",
+      );
+    }
     if (this.words?.buffer !== i32.buffer) {
       const address = allocateZeroed(Surface.words * 4);
       const pointers = new BigUint64Array(i32.buffer, address * 4, Surface.words / 2);

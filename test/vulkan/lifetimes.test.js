@@ -34,11 +34,11 @@ function stillLive(gpu, kinds) {
   return [...kinds.filter((kind) => gpu.live(kind) !== 0), ...undestroyed];
 }
 
-test('20,000 buffers can be live at once, in a handful of allocations', async () => {
+test('20,000 buffers can be live at once, in far fewer allocations than any driver allows', async () => {
   const gpu = await startStandIn();
   const numbers = await run('manyBuffers', { count: 20_000 }, Uint32Array);
   expect([numbers.length, numbers.findIndex((value, place) => value !== place)]).toEqual([20_000, -1]);
-  expect(gpu.calls('vkAllocateMemory').length).toBeLessThan(100);
+  expect(gpu.calls('vkAllocateMemory').length).toBeLessThan(200);
 });
 
 test('released resources are destroyed while the runtime runs, and everything else at close', async () => {

@@ -56,7 +56,8 @@ export async function startStandIn({ families, apiVersion, settings, onError } =
   const library = {
     globalApi() {
       const loader = systemLibrary.globalApi();
-      const vkCreateInstance = (info) => loader.vkCreateInstance({ ...info, pApplicationInfo: { apiVersion } });
+      const vkCreateInstance = (info) =>
+        loader.vkCreateInstance({ ...info, pApplicationInfo: { apiVersion } });
       return noted({ ...loader, ...(apiVersion && { vkCreateInstance }) });
     },
     instanceApi(instance) {
@@ -66,7 +67,8 @@ export async function startStandIn({ families, apiVersion, settings, onError } =
     deviceApi(api, device) {
       // Some drivers hand out newer commands than were asked for.
       const isHidden = (name) => apiVersion && /Rendering$/.test(name);
-      const vkGetDeviceProcAddr = (_, name) => (isHidden(name) ? null : api.vkGetDeviceProcAddr(device, name));
+      const vkGetDeviceProcAddr = (_, name) =>
+        isHidden(name) ? null : api.vkGetDeviceProcAddr(device, name);
       const vk = systemLibrary.deviceApi({ vkGetDeviceProcAddr }, device);
       return noted({ ...vk, ...(families && foldQueues(vk, device)) });
     },

@@ -153,6 +153,7 @@ const scenarios = {
       );
     return {
       problem: await windowProblem(),
+      surface: await messageOf(openWindow().then((window) => window.surface)),
       open: await messageOf(openWindow()),
       size: await messageOf(openWindow({ width: 0.5 })),
     };

@@ -79,10 +79,11 @@ describe.runIf(process.platform === 'linux')('on an X display', () => {
     ]);
   });
 
-  test('without a display, or with a bad size, the error says what to do', async () => {
+  test('without a display or a runtime, or with a bad size, the error says what to do', async () => {
     expect(await play('refusals')).toMatchObject({
       problem: null,
       open: null,
+      surface: expect.stringMatching(/^RP_NOT_STARTED/),
       size: expect.stringMatching(/^RP_BAD_ARGUMENT.*0.5x720/),
     });
     const noDisplay = expect.stringMatching(/^RP_NO_WINDOW: there is no display.*xvfb-run/);
