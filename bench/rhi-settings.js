@@ -56,11 +56,13 @@ function sweep(name, others, cases, settings = {}) {
     run: () =>
       withRuntime(settings, async (runtime, scene) => {
         const samples = values.map(() => cases.map(() => []));
-        for (let round = 0; round < ROUNDS; round++) {
-          for (const [place, value] of values.entries()) {
-            runtime.set(name, value);
-            for (const [index, each] of cases.entries())
+        // One case at a time, since a frame also pays for resetting the pools of the one before.
+        for (const [index, each] of cases.entries()) {
+          for (let round = 0; round < ROUNDS; round++) {
+            for (const [place, value] of values.entries()) {
+              runtime.set(name, value);
               samples[place][index].push(await time(runtime, scene, each));
+            }
           }
         }
         return summarise(
