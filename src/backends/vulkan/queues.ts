@@ -1,7 +1,7 @@
 import type { CommandBuffer, Queue } from '../../rhi/driver/index.js';
 import * as VK from './api/generated/constants.js';
 import { VkSemaphoreTypeCreateInfo, VkTimelineSemaphoreSubmitInfo } from './api/generated/structs.js';
-import type { Pointer } from './api/scratch.js';
+import { NULL, type Pointer } from './api/scratch.js';
 import type { Gpu } from './gpu.js';
 import { handleOf, markSubmitted } from './recording/command-pools.js';
 
@@ -54,7 +54,7 @@ export class Queues {
       pCommandBuffers: primaries.map(handleOf),
       pSignalSemaphores: signalled.map(({ semaphore }) => semaphore),
     };
-    this.gpu.vk.vkQueueSubmit(this.handles[queue], [info], 0n);
+    this.gpu.vk.vkQueueSubmit(this.handles[queue], [info], NULL);
   }
 
   completed(queue: Queue): number {
