@@ -47,7 +47,7 @@ export const coded = (code, message = /./) => ({
 export const queueOf = (runtime, name) => runtime.statistics().queues.find((queue) => queue.name === name);
 
 /** Runs `main(kit, startRuntime)` in a process of its own. */
-export function inProcess(main, { flags = [], data } = {}) {
+export function inProcess(main, { flags = [], data, timeout = 50_000 } = {}) {
   const url = (file) => JSON.stringify(new URL(file, import.meta.url).href);
   const source = `
     import * as kit from ${url('./kit.js')};
@@ -58,7 +58,7 @@ export function inProcess(main, { flags = [], data } = {}) {
     (${main})(kit, begin, ${JSON.stringify(data)});`;
   const options = {
     cwd: fileURLToPath(new URL('.', import.meta.url)),
-    timeout: 50_000,
+    timeout,
     killSignal: 'SIGKILL',
   };
   return new Promise((resolve) => {
