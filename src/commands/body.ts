@@ -1,5 +1,6 @@
 // Runs one command's body, wherever that is. Replay allocates nothing here unless the body throws.
 import { context, enterScope, leaveScope, type Role } from '../base/context.js';
+import { RenderpipeError } from '../base/errors.js';
 import { definitionOf } from '../memory/definitions.js';
 import { free } from '../memory/heap.js';
 import { loadText } from '../memory/text.js';
@@ -87,6 +88,18 @@ export function runBody(at: Address, source: ListSource, unpiped: Role): TaskEve
   const nested = scope.parent as TaskEvent;
   if (nested !== NO_EVENT) signal(nested);
   return nested;
+}
+
+/** Far less than the stack holds, so that an overflow cannot strike in the middle of the runtime's own steps. */
+const MAX_DEPTH = 128;
+
+export function requireRoomToRunAtOnce(what: string): void {
+  if (context.depth < MAX_DEPTH) return;
+  throw new RenderpipeError(
+    'RP_BAD_SCOPE',
+    `${what} would run inside ${MAX_DEPTH} other commands. What a body sends to its own thread or pipe runs at ` +
+      'once, so a command that sends itself never ends. To repeat it, send it from the game thread each frame.',
+  );
 }
 
 /** Runs a command from `encodeAlone` here and now, nested tasks included, and frees it. */

@@ -3,7 +3,7 @@
 import { context, describePlace, isGameThread, onDetach, requireGameThread } from '../base/context.js';
 import { quote, RenderpipeError } from '../base/errors.js';
 import type { Address } from '../memory/views.js';
-import { runAtOnce } from './body.js';
+import { requireRoomToRunAtOnce, runAtOnce } from './body.js';
 import { QUEUE_BUDGET, requireFits } from './budget.js';
 import type { CommandDefinition } from './command.js';
 import { holdBack, holdsBack, isRecording, publishTo, runsAtOnce, writerFor } from './destination.js';
@@ -40,6 +40,7 @@ function check(command: CommandDefinition, slot: number, route: Route): void {
   const { role, access, name } = context.scope;
   if (command.id === 0) command.resolve();
   if (isSealed) requireOpen(owner);
+  requireRoomToRunAtOnce(owner);
   if (command.needs !== 'nothing') requireHost(owner);
   if (slot !== RENDER_SLOT && command.needs === 'immediate') {
     throw new RenderpipeError(

@@ -6,9 +6,9 @@
 // always exactly one batch on its way while there are commands, and never two.
 import { onDetach } from '../base/context.js';
 import { definitionOf } from '../memory/definitions.js';
-import { allocateZeroed } from '../memory/heap.js';
 import { lock, unlock } from '../memory/lock.js';
 import { type Address, f64, i32, layout } from '../memory/views.js';
+import { allocateVital } from '../memory/vital.js';
 import type { RhiHost } from '../rhi/host.js';
 import type { RhiList } from '../rhi/lists.js';
 import { addTask, createEvent, NO_EVENT, type TaskEvent } from '../tasks/graph.js';
@@ -44,7 +44,7 @@ function pipeOf(lane: Address): PipeDefinition {
 }
 
 export function createLane(slot: number): Address {
-  const lane = allocateZeroed((Lane.words + Queue.words) * 4);
+  const lane = allocateVital((Lane.words + Queue.words) * 4);
   f64[(lane + Lane.drained) >> 1] = createEvent();
   i32[lane + Lane.slot] = slot;
   i32[lane + Lane.claimed] = 1;

@@ -2,16 +2,19 @@
 
 import { describePlace, isRenderThread } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
-import { allocate, free } from '../memory/heap.js';
+import { free } from '../memory/heap.js';
 import { type Address, f64, i32, layout } from '../memory/views.js';
+import { allocateVital } from '../memory/vital.js';
 import { isDone, NO_EVENT, type TaskEvent } from '../tasks/graph.js';
 import { blockOn } from '../tasks/wait.js';
+import { requireRoomToRunAtOnce } from './body.js';
 import { noteStall } from './budget.js';
 import { publishTo, runsAtOnce, writerFor } from './destination.js';
 import { Flag, Header, RENDER_SLOT, Segment, slotIn } from './format.js';
 import {
   describeList,
   isComplete,
+  isCompleteOnceSubmitted,
   List,
   leaveList,
   markSubmitted,
@@ -35,7 +38,8 @@ export function submitToQueues(handle: number): void {
   let list: Address = 0;
   const slots = underListLock(() => {
     list = requireList(handle);
-    if (isRenderThread() && !isComplete(list)) throw cannotWaitForList(describeList(list));
+    if (isRenderThread()) requireRoomToRunAtOnce(describeList(list));
+    if (isRenderThread() && !isCompleteOnceSubmitted(list)) throw cannotWaitForList(describeList(list));
     markSubmitted(list, 0);
     // Until a list is complete, any slot may still get commands.
     const used = isComplete(list) ? i32[list + List.slots] : -1;
@@ -91,7 +95,7 @@ defineSystemCommand(System.list, replaySlot);
 
 /** The render thread runs its own commands at once, so the later ones would overtake a list that it queued. */
 function replayAtOnce(list: Address, slot: number, pipeCount: number): void {
-  const entry = allocate(Entry.words * 8);
+  const entry = allocateVital(Entry.words * 8);
   const consumer: Consumer = { slot: RENDER_SLOT, source: immediateSource, count: 0, waitsFor: '' };
   f64.set([list, slot, pipeCount, 0, 0], entry >> 1);
   let awaited = NO_EVENT;

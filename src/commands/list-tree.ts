@@ -6,11 +6,12 @@
 import { context, isGameThread, onDetach } from '../base/context.js';
 import { quote, RenderpipeError } from '../base/errors.js';
 import { HandlePool, indexOf, MAX_HANDLES } from '../memory/handles.js';
-import { allocate, allocateZeroed, free } from '../memory/heap.js';
+import { allocate, free } from '../memory/heap.js';
 import { lock, unlock } from '../memory/lock.js';
 import { sharedOnce } from '../memory/once.js';
 import { loadText, storeText } from '../memory/text.js';
 import { type Address, f64, i32, layout, regions } from '../memory/views.js';
+import { allocateVital } from '../memory/vital.js';
 import { atomics } from '../platform/atomics.js';
 import { createEvent, holdBack, signal, type TaskEvent } from '../tasks/graph.js';
 import { pin } from './budget.js';
@@ -142,6 +143,13 @@ export function isComplete(list: Address): boolean {
   return i32[list + List.closed] === 1 && i32[list + List.incompleteChildren] === 0;
 }
 
+export function isCompleteOnceSubmitted(list: Address): boolean {
+  return (
+    (i32[list + List.closed] | i32[list + List.closeOnSubmit]) === 1 &&
+    i32[list + List.incompleteChildren] === 0
+  );
+}
+
 export function appendSegment(list: Address, segment: Address): void {
   const last = i32[list + List.lastSegment];
   i32[last === 0 ? list + List.firstSegment : last + Segment.next] = segment;
@@ -220,7 +228,7 @@ export function markSubmitted(list: Address, parent: Address): void {
   if (parent === 0) {
     f64[(list + List.submitSerial) >> 1] = ++f64[(regions.lists + Lists.submitCount) >> 1];
   } else {
-    i32[list + List.placeInParent] = allocateZeroed(Segment.words * 4);
+    i32[list + List.placeInParent] = allocateVital(Segment.words * 4);
     appendSegment(parent, i32[list + List.placeInParent]);
     i32[list + List.parent] = parent;
     i32[list + List.nextSibling] = i32[parent + List.firstChild];

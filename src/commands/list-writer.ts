@@ -1,8 +1,7 @@
-import { allocate } from '../memory/heap.js';
 import { type Address, i32 } from '../memory/views.js';
 import { charge, LIST_BUDGET, type Limit, pin, refund } from './budget.js';
 import { appendSegment, List, underListLock } from './list-tree.js';
-import { chunkWordsFor, SMALLEST_CHUNK_WORDS, Writer } from './writer.js';
+import { allocateChunk, chunkWordsFor, SMALLEST_CHUNK_WORDS, Writer } from './writer.js';
 
 /** Writes to a list for as long as one record scope binds it. Most lists are short, so its chunks start small. */
 export class ListWriter extends Writer {
@@ -44,7 +43,7 @@ export class ListWriter extends Writer {
     this.finish();
     charge(LIST_BUDGET, words * 4, limit, owner);
     try {
-      this.open(allocate(words * 4), words);
+      this.open(allocateChunk(limit, words * 4), words);
     } catch (error) {
       refund(LIST_BUDGET, words * 4);
       throw error;

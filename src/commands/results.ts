@@ -7,6 +7,7 @@ import { allocate, free } from '../memory/heap.js';
 import { collect, post } from '../memory/mailbox.js';
 import type { Type } from '../memory/type.js';
 import { type Address, f64, i32, layout, regions, u8 } from '../memory/views.js';
+import { allocateVital } from '../memory/vital.js';
 import { Readback } from '../rhi/host.js';
 import { deserializeError, serializeError } from '../tasks/faults.js';
 import { type TaskEvent, watch } from '../tasks/graph.js';
@@ -77,7 +78,7 @@ export function abortRequest(id: number): void {
 }
 
 function send(request: number, kind: number, words: number, fill: (at: Address) => void): void {
-  const letter = allocate((Letter.words + words) * 4);
+  const letter = (kind === Kind.value ? allocate : allocateVital)((Letter.words + words) * 4);
   try {
     fill(letter + Letter.words);
   } catch (error) {

@@ -6,6 +6,7 @@
 import { setting } from '../base/settings/values.js';
 import { allocate, free } from '../memory/heap.js';
 import { type Address, i32 } from '../memory/views.js';
+import { allocateVital } from '../memory/vital.js';
 import { atomics } from '../platform/atomics.js';
 import { charge, type Limit, limitOf, QUEUE_BUDGET, refund } from './budget.js';
 import { Chunk, Segment } from './format.js';
@@ -37,6 +38,10 @@ export function chunkWordsFor(budget: Address): number {
   return (
     Math.max(Math.min(setting('queue.chunkBytes'), limitOf(budget) >> 3) >> 3, SMALLEST_CHUNK_WORDS / 2) * 2
   );
+}
+
+export function allocateChunk(limit: Limit, bytes: number): Address {
+  return limit === 'strict' ? allocate(bytes) : allocateVital(bytes);
 }
 
 export abstract class Writer {
@@ -148,7 +153,7 @@ export abstract class QueueWriter extends Writer {
     try {
       // Otherwise a body that ran during the wait has moved the writer already.
       if (this.chunk === chunk && this.cursor === cursor)
-        fresh = allocate(Math.max(words, this.largeWords * 4) * 4);
+        fresh = allocateChunk(limit, Math.max(words, this.largeWords * 4) * 4);
     } finally {
       if (fresh === 0) refund(QUEUE_BUDGET, bytes);
     }

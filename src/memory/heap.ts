@@ -9,6 +9,8 @@ const Heap = layout('lock', 'top', 'topNeighbour', 'usedWords', 'bins');
 const Block = layout('size', 'sizeBefore', 'nextFree', 'previousFree');
 const HEADER = Block.nextFree;
 const BINS = 112;
+/** The last 1/64 of the heap is kept for `allocateVital`. */
+const RESERVE_SHIFT = 6;
 
 const LOCK = regions.heap + Heap.lock;
 const TOP = regions.heap + Heap.top;
@@ -60,9 +62,9 @@ function takeFree(words: number): Address {
   return 0;
 }
 
-function takeTop(words: number): Address {
+function takeTop(words: number, spare: number): Address {
   const block = i32[TOP] || regions.end;
-  if (block + words > i32.length) return 0;
+  if (block + words + spare > i32.length) return 0;
   i32[block + Block.size] = words;
   i32[block + Block.sizeBefore] = i32[TOP_NEIGHBOUR];
   i32[TOP_NEIGHBOUR] = words;
@@ -71,11 +73,11 @@ function takeTop(words: number): Address {
 }
 
 /** Like `allocate`, but returns 0 when there is no room. For callers that hold a lock. */
-export function tryAllocate(bytes: number): Address {
+export function tryAllocate(bytes: number, mayUseReserve = false): Address {
   if (!(bytes >= 0 && bytes < i32.byteLength)) return 0;
   const words = Math.max(HEADER + Math.ceil(bytes / 8) * 2, Block.words);
   lock(LOCK);
-  const block = takeFree(words) || takeTop(words);
+  const block = takeFree(words) || takeTop(words, mayUseReserve ? 0 : i32.length >> RESERVE_SHIFT);
   if (block !== 0) i32[USED] += i32[block + Block.size];
   unlock(LOCK);
   return block === 0 ? 0 : block + HEADER;

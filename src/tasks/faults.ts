@@ -68,7 +68,7 @@ export function reportError(thrown: unknown): void {
     thrown instanceof RenderpipeError ? thrown : new RenderpipeError('RP_BODY_THREW', textOf(thrown));
   const json = serializeError(error);
   const hasPlace = atomics.load(i32, regions.faults + Faults.undelivered) < MAX_UNDELIVERED;
-  const letter = hasPlace ? tryAllocate((Letter.text + textWords(json.length)) * 4) : 0;
+  const letter = hasPlace ? tryAllocate((Letter.text + textWords(json.length)) * 4, true) : 0;
   if (letter === 0) {
     atomics.add(i32, regions.faults + Faults.uncounted, 1);
     return;

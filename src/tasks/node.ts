@@ -3,8 +3,9 @@
 // A node is reused as soon as it is done, and its generation moves on. An event is a node and a generation,
 // so a stale event is simply a done one, and nobody counts references. Nodes never go back to the heap, which
 // is what makes it safe to look at a stale one.
-import { heapFull, tryAllocate } from '../memory/heap.js';
+
 import { type Address, i32, layout, regions } from '../memory/views.js';
+import { allocateVital } from '../memory/vital.js';
 import { atomics } from '../platform/atomics.js';
 
 declare const eventBrand: unique symbol;
@@ -90,9 +91,7 @@ function recycle(freeList: Address, record: Address): void {
 function take(freeList: Address, words: number): Address {
   if (i32[freeList] === 0) {
     const slabWords = words * RECORDS_FOR_EACH_REFILL;
-    const slab = tryAllocate(slabWords * 4);
-    if (slab === 0) throw heapFull(slabWords * 4);
-    i32.fill(0, slab, slab + slabWords);
+    const slab = allocateVital(slabWords * 4);
     for (let record = slab; record < slab + slabWords; record += words) recycle(freeList, record);
   }
   const record = i32[freeList];

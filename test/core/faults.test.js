@@ -171,3 +171,18 @@ test('console.log in a body appears while the game thread blocks', async () => {
   });
   expect(stdout).toBe(`from render 200000\n${'y'.repeat(200_000)}\n`);
 });
+
+test.each([{}, { threads: 'none' }])(
+  'a command that sends itself for ever is an error, and the queue goes on, with %o',
+  async (settings) => {
+    await begin(settings);
+    k.enqueue(k.Recurse, { depth: 1_000_000, at: [0, 0] });
+    await expect(k.flush()).rejects.toEqual(coded('RP_BAD_SCOPE', /"Recurse" would run inside/));
+    expect(
+      await k.enqueue(
+        k.Ask,
+        k.does((k) => k.roles()),
+      ),
+    ).toBe('render+parallel');
+  },
+);

@@ -252,7 +252,7 @@ test('a list that the render thread submits runs at once, like its commands, and
         2,
         k.does((k, { begin }) => k.say(`${begin + 3}`)),
       );
-      k.say('5');
+      k.createCommandList({ closeOnSubmit: true }).record(() => k.say('5'), { onExit: 'submit' });
     }),
   );
   await k.flush();

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { HandlePool } from '../../dist/memory/handles.js';
-import { allocate, free, heapBytesInUse } from '../../dist/memory/heap.js';
+import { allocate, free, heapBytesInUse, tryAllocate } from '../../dist/memory/heap.js';
 import { i32 } from '../../dist/memory/views.js';
 import { begin, coded } from './harness.js';
 import * as k from './kit.js';
@@ -36,7 +36,7 @@ test('heap blocks never overlap, and merge again when freed', async () => {
     }
     while (live.length > 0) release(live.length >> 1);
     expect(heapBytesInUse()).toBe(before);
-    free(allocate((8 << 20) - before - 100_000));
+    free(allocate((8 << 20) - before - 200_000));
   };
   fc.assert(fc.property(steps, holds), { seed: 1, numRuns: 60 });
 });
@@ -127,4 +127,18 @@ test('frames, lists, tasks and results leave the shared heap as they found it', 
   const warm = await work(100);
   // Each thread may yet open a chunk for each destination.
   expect((await work(2000)) - warm).toBeLessThan(12 * k.setting('queue.chunkBytes'));
+});
+
+test('pipes, fences and errors still work when users have filled the heap', async () => {
+  const runtime = await begin({ 'heap.bytes': 16 << 20 });
+  await runtime.frame(() => k.say('first', k.A));
+  await k.flush();
+  while (tryAllocate(4096) || tryAllocate(8));
+  for (let frame = 0; frame < 3; frame++) {
+    await runtime.frame(() =>
+      Array.from({ length: 100 }, () => k.A.enqueue(k.Arrive, { latch: 0 }) ?? k.fence()),
+    );
+  }
+  expect(() => k.heap.allocate(Uint8Array, 1 << 20)).toThrow(coded('RP_HEAP_FULL'));
+  await k.arrived(0, 300);
 });

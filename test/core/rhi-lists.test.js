@@ -6,7 +6,8 @@ import * as k from './kit.js';
 
 async function beginLogged(settings) {
   const backend = nullBackend({ log: true });
-  const runtime = await begin(settings, { backend });
+  const worker = () => new k.Worker(new URL('./logging-worker.js', import.meta.url));
+  const runtime = await begin(settings, { backend, worker });
   return {
     runtime,
     markers: () =>

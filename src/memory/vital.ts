@@ -1,0 +1,17 @@
+import { heapFull, tryAllocate } from './heap.js';
+import { failRuntime } from './threads.js';
+import { type Address, i32 } from './views.js';
+
+/**
+ * Zeroed memory for a step of the runtime's own that cannot be refused or undone, such as launching a batch. It may
+ * use the heap's reserve. When that is gone too, the runtime fails, rather than lose commands in silence.
+ */
+export function allocateVital(bytes: number): Address {
+  const address = tryAllocate(bytes, true);
+  if (address === 0) {
+    failRuntime(heapFull(bytes));
+    throw heapFull(bytes);
+  }
+  i32.fill(0, address, address + Math.ceil(bytes / 4));
+  return address;
+}
