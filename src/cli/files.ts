@@ -10,11 +10,13 @@ function unwritable(flag: string, path: string, cause: string): RenderpipeError 
 
 function causeOf(error: unknown): string {
   const { code, errno = 0, message } = error as NodeJS.ErrnoException;
-  return code === 'ENOENT' ? 'its folder does not exist' : (getSystemErrorMap().get(errno)?.[1] ?? message);
+  return code === 'ENOENT'
+    ? 'its folder does not exist, or takes no new files'
+    : (getSystemErrorMap().get(errno)?.[1] ?? message);
 }
 
 /** The file that a write would replace. A link is written through, as by any other program. */
-export function realPath(path: string): string {
+function realPath(path: string): string {
   try {
     return realpathSync(path);
   } catch {
@@ -63,4 +65,10 @@ export function writeWhole(flag: string, path: string, contents: Uint8Array | st
 /** Refuses an output that would replace one of the command's other files. */
 export function checkDistinct(flag: string, path: string, others: readonly string[]): void {
   if (others.map(realPath).includes(realPath(path))) throw unwritable(flag, path, 'the command also uses it');
+}
+
+export function checkTracePath(path: string | undefined, others: readonly string[]): void {
+  if (path === undefined) return;
+  checkWritable('--trace', path);
+  checkDistinct('--trace', path, others);
 }

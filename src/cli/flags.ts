@@ -40,6 +40,8 @@ export interface RenderFlags extends SceneFlags, RuntimeFlags {
 }
 
 export const DEFAULT_OUTPUT = 'render.png';
+/** A round number under the instances that a scene can hold. */
+export const MAX_COPIES = 250_000;
 
 function option<Value>(
   flags: string,
@@ -93,7 +95,7 @@ export function sceneOptions(): Option[] {
     ).default('lit'),
     option('--time <seconds>', 'the time of the first frame', numberFrom(-1e9, 1e9)).default(0),
     new Option('--animation <clip>', 'an index, a name or none (default: the first)'),
-    option('--copies <n>', 'a grid of copies, each at its own phase', wholeFrom(1, 1_000_000)),
+    option('--copies <n>', 'a grid of copies, each at its own phase', wholeFrom(1, MAX_COPIES)),
     option('--eye <x,y,z>', 'where the camera is (default: where it frames the scene)', point),
     option('--target <x,y,z>', 'what the camera looks at', point),
     option('--fov <degrees>', 'the vertical field of view (default: 35)', numberFrom(0.01, 179)),

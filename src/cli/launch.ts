@@ -3,7 +3,9 @@ import { vulkan } from '../backends/vulkan/index.js';
 import { quote } from '../base/errors.js';
 import type { Settings } from '../base/settings/table.js';
 import { device, flush, type Runtime, start, Worker } from '../runtime/index.js';
-import type { RuntimeFlags } from './flags.js';
+import { createScene, type Scene } from '../scene/index.js';
+import { writeWhole } from './files.js';
+import type { RuntimeFlags, SceneFlags } from './flags.js';
 import type { Cast, Stage } from './stage.js';
 
 function warn(message: string): void {
@@ -35,38 +37,49 @@ async function settingsFrom(flags: RuntimeFlags): Promise<Partial<Settings>> {
   };
 }
 
-/** Runs `work` on a runtime, which is closed whatever happens. */
-export async function withRuntime<Result>(
-  flags: RuntimeFlags,
-  work: (runtime: Runtime) => Promise<Result>,
+function printNotices(cast: Cast): void {
+  const { backend, name, type } = device.info;
+  if (type === 'software' && backend !== 'null') {
+    console.error(`note: ${quote(name)} is a software device, so the CPU does the GPU's work.`);
+  }
+  for (const warning of cast.warnings) warn(warning);
+}
+
+/**
+ * Builds the cast's scene on a new runtime and runs `work`. The runtime is closed whatever happens, and
+ * names any leaks itself. The trace is written only after a run that succeeded.
+ */
+export async function withStage<Result>(
+  cast: Cast,
+  flags: RuntimeFlags & SceneFlags,
+  work: (runtime: Runtime, stage: Stage) => Promise<Result>,
 ): Promise<{ result: Result; leaks: readonly string[] }> {
   const runtime = await start({
     backend: flags.backend === 'null' ? nullBackend() : vulkan(),
     worker: () => new Worker(new URL(`./workers/${flags.backend}.js`, import.meta.url), { type: 'module' }),
     settings: await settingsFrom(flags),
   });
-  let result: Result;
+  let scene: Scene | undefined;
   try {
-    result = await work(runtime);
+    scene = createScene({ ...flags.size, samples: flags.samples, view: flags.view });
+    const stage = cast.stage(scene);
+    await flush();
+    // Only now, so that bad input gives one message and no more.
+    printNotices(cast);
+    const result = await work(runtime, stage);
+    scene.dispose();
+    await flush();
+    const trace = flags.trace && runtime.trace();
+    const { leaks } = await runtime.close();
+    if (flags.trace && trace) writeWhole('--trace', flags.trace, trace);
+    if (flags.validate && leaks.length > 0) process.exitCode = 1;
+    return { result, leaks };
   } catch (error) {
-    // The first error is the cause; what closing then finds follows from it.
-    await runtime.close().catch(() => {});
+    // The first error is the cause; what tidying up then finds follows from it.
+    const tidy = async () => scene?.dispose();
+    await tidy()
+      .finally(() => runtime.close())
+      .catch(() => {});
     throw error;
   }
-  const { leaks } = await runtime.close();
-  if (leaks.length > 0)
-    warn(`${leaks.length} resources were still live at exit: ${leaks.slice(0, 20).join(', ')}`);
-  return { result, leaks };
-}
-
-/** Builds the scene. Notices wait until that has worked, so that bad input gives one message and no more. */
-export async function openStage(cast: Cast): Promise<Stage> {
-  const stage = cast.stage();
-  await flush();
-  const { backend, name, type } = device.info;
-  if (type === 'software' && backend !== 'null') {
-    console.error(`note: ${quote(name)} is a software device, so the CPU does the GPU's work.`);
-  }
-  for (const warning of cast.warnings) warn(warning);
-  return stage;
 }

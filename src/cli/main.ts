@@ -46,7 +46,8 @@ function fail(error: unknown): void {
     if (error.code === 'commander.help') return;
     console.error(`RP_BAD_FLAG: ${error.message.replace(/^error: /, '').replace(/\p{Cc}+/gu, ' ')}`);
   } else if (error instanceof RenderpipeError) {
-    console.error(error.message);
+    const hint = error.code === 'RP_OUT_OF_MEMORY' ? ' Try a lower --size, --samples or --copies.' : '';
+    console.error(error.message + hint);
     process.exitCode = USAGE_CODES.includes(error.code) ? EXIT.badUsage : EXIT.failed;
   } else {
     // Anything else is a defect of ours, and whoever reports it needs the stack.

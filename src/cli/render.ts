@@ -2,9 +2,9 @@ import { resolve } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { SingleBar } from 'cli-progress';
 import { device, fence, flush, type Runtime } from '../runtime/index.js';
-import { checkDistinct, checkWritable, writeWhole } from './files.js';
+import { checkDistinct, checkTracePath } from './files.js';
 import { DEFAULT_OUTPUT, type RenderFlags } from './flags.js';
-import { openStage, withRuntime } from './launch.js';
+import { withStage } from './launch.js';
 import { type Output, openOutput } from './output.js';
 import { loadCast, type Stage } from './stage.js';
 import { formatReport, type Report, workBetween } from './summary.js';
@@ -17,26 +17,19 @@ export async function render(paths: string[], flags: RenderFlags): Promise<void>
   const outputPath = flags.output ?? (flags.backend === 'null' ? undefined : DEFAULT_OUTPUT);
   const output = outputPath === undefined ? undefined : openOutput(outputPath, flags);
   if (outputPath) checkDistinct('--output', outputPath, paths);
-  if (flags.trace) {
-    checkWritable('--trace', flags.trace);
-    checkDistinct('--trace', flags.trace, outputPath ? [outputPath, ...paths] : paths);
-  }
+  checkTracePath(flags.trace, outputPath ? [outputPath, ...paths] : paths);
   const cast = await loadCast(paths, flags);
   const loaded = performance.now();
 
-  const { result, leaks } = await withRuntime(flags, async (runtime) => {
-    const stage = await openStage(cast);
+  const { result, leaks } = await withStage(cast, flags, async (runtime, stage) => {
     const [started, before] = [performance.now(), runtime.statistics()];
     await drawFrames(runtime, stage, output, flags);
     const [drawn, after] = [performance.now(), runtime.statistics()];
-    stage.scene.dispose();
-    await flush();
     const { backend, name, type } = device.info;
     const facts = { device: { backend, name, type }, mode: runtime.mode, ...workBetween(before, after) };
-    return { started, drawn, facts, trace: flags.trace && runtime.trace() };
+    return { started, drawn, facts };
   });
   await output?.finish();
-  if (flags.trace && result.trace) writeWhole('--trace', flags.trace, result.trace);
 
   const { started, drawn, facts } = result;
   const report: Report = {
@@ -51,7 +44,6 @@ export async function render(paths: string[], flags: RenderFlags): Promise<void>
     leaks,
   };
   console.log(flags.json ? JSON.stringify(report, null, 2) : formatReport(report));
-  if (flags.validate && leaks.length > 0) process.exitCode = 1;
 }
 
 async function drawFrames(runtime: Runtime, stage: Stage, output: Output | undefined, flags: RenderFlags) {

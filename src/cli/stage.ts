@@ -1,16 +1,9 @@
 // Turns the models and flags of a command line into a scene.
 import { vec3d } from 'wgpu-matrix';
 import { quote, RenderpipeError } from '../base/errors.js';
-import {
-  type Camera,
-  createScene,
-  type Instance,
-  loadModel,
-  type Model,
-  type Scene,
-} from '../scene/index.js';
+import { type Camera, type Instance, loadModel, type Model, type Scene } from '../scene/index.js';
 import { chooseClips, chooseFileCamera, type FileCamera } from './choices.js';
-import type { SceneFlags } from './flags.js';
+import { MAX_COPIES, type SceneFlags } from './flags.js';
 import { chooseCamera, toVector, unionOf, yawFor } from './framing.js';
 import { layOutGrid, phaseOf } from './grid.js';
 
@@ -25,23 +18,25 @@ export interface Stage {
 /** What has been read and checked, and waits for a runtime. */
 export interface Cast {
   readonly warnings: readonly string[];
-  stage(): Stage;
+  stage(scene: Scene): Stage;
 }
 
 export async function loadCast(paths: readonly string[], flags: SceneFlags): Promise<Cast> {
   if (paths.length === 0) return loadDemo(flags);
+  if ((flags.copies ?? 1) * paths.length > MAX_COPIES) {
+    throw new RenderpipeError(
+      'RP_BAD_FLAG',
+      `--copies of all the models must come to ${MAX_COPIES} at most.`,
+    );
+  }
   const models: Model[] = [];
   for (const path of paths) models.push(await loadModel(path));
   const clips = chooseClips(models, flags.animation);
   const fileCamera = flags.camera === undefined ? undefined : chooseFileCamera(models, flags.camera);
   return {
     warnings: models.flatMap(({ name, warnings }) => warnings.map((warning) => `${quote(name)}: ${warning}`)),
-    stage: () => stageModels(models, clips, fileCamera, flags),
+    stage: (scene) => stageModels(scene, models, clips, fileCamera, flags),
   };
-}
-
-function emptyScene({ size, samples, view }: SceneFlags): Scene {
-  return createScene({ ...size, samples, view });
 }
 
 async function loadDemo(flags: SceneFlags): Promise<Cast> {
@@ -54,8 +49,7 @@ async function loadDemo(flags: SceneFlags): Promise<Cast> {
   const camera = chooseCamera(flags, { preset: demo.camera });
   return {
     warnings: [],
-    stage() {
-      const scene = emptyScene(flags);
+    stage(scene) {
       scene.set({ ...demo.look, camera, background: flags.background ?? demo.look.background });
       const moveRunners = demo.populate(scene, flags.copies ?? DEFAULT_RUNNERS, clip);
       const seek = (time: number) => {
@@ -68,12 +62,12 @@ async function loadDemo(flags: SceneFlags): Promise<Cast> {
 }
 
 function stageModels(
+  scene: Scene,
   models: readonly Model[],
   clips: readonly (number | null)[],
   fileCamera: FileCamera | undefined,
   flags: SceneFlags,
 ): Stage {
-  const scene = emptyScene(flags);
   const added = models.map((model) => scene.addModel(model));
   // Boxes cover whole clips, so that the picture of a moment does not depend on which frames are drawn.
   const box = unionOf(added.map((model, index) => model.bounds(clips[index] ?? undefined)));

@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { flush, type Runtime, type Statistics } from '../runtime/index.js';
+import type { Runtime, Statistics } from '../runtime/index.js';
 import { openWindow, type Window, type WindowEvent } from '../window/index.js';
-import { checkDistinct, checkWritable, writeWhole } from './files.js';
+import { checkTracePath } from './files.js';
 import type { RuntimeFlags, SceneFlags } from './flags.js';
-import { openStage, withRuntime } from './launch.js';
+import { withStage } from './launch.js';
 import { Orbit } from './orbit.js';
 import { loadCast, type Stage } from './stage.js';
 import { workBetween } from './summary.js';
@@ -18,23 +18,15 @@ const CONTROLS =
   'Keys: 0, 1, 2 pipe mode; space pause; r reset the camera; q or Escape quit.';
 
 export async function view(paths: string[], flags: SceneFlags & RuntimeFlags): Promise<void> {
-  if (flags.trace) {
-    checkWritable('--trace', flags.trace);
-    checkDistinct('--trace', flags.trace, paths);
-  }
+  checkTracePath(flags.trace, paths);
   const cast = await loadCast(paths, flags);
   const name = paths.map((path) => basename(path)).join(', ') || 'renderpipe demo';
   const window = await openWindow({ title: name, ...flags.size });
   try {
-    const { result: trace } = await withRuntime(flags, async (runtime) => {
-      const stage = await openStage(cast);
+    await withStage(cast, flags, (runtime, stage) => {
       console.log(CONTROLS);
-      await new Viewer(runtime, window, stage, name, flags.time).run();
-      stage.scene.dispose();
-      await flush();
-      return flags.trace && runtime.trace();
+      return new Viewer(runtime, window, stage, name, flags.time).run();
     });
-    if (flags.trace && trace) writeWhole('--trace', flags.trace, trace);
   } finally {
     window.close();
   }

@@ -33,6 +33,8 @@ test.each([
   ['a.glb absent.glb', 1, /^RP_FILE_UNREADABLE: "absent.glb": .*does not exist/],
   ['cut.glb', 1, /^RP_BAD_MODEL: "cut.glb": .*cut off/],
   ['a.glb --device nonesuch', 1, /^RP_NO_DEVICE: .*"nonesuch"/],
+  ['a.glb --copies 50000 --backend null --set heap.bytes=4000000', 1, /^RP_HEAP_FULL: /],
+  ['a.glb a.glb --copies 200000', 2, /--copies.*250000/],
   // Ten million frames would outlast the test, so these also show that nothing is drawn first.
   ['--frames 10000000 -o no/a.png', 1, /^RP_FILE_UNWRITABLE: --output "no\/a.png".*folder does not exist/],
   ['--frames 10000000 -o folder.png', 1, /^RP_FILE_UNWRITABLE: .*it is a folder/],

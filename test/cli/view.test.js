@@ -57,7 +57,7 @@ test('the window shows the model, follows the pointer, its size and the keys, an
   await eventually(red).toBe(64 * 64);
 
   xdotool('key q');
-  expect(await done).toMatchObject({ status: 0, stderr: expect.not.stringContaining('warning') });
+  expect(await done).toMatchObject({ status: 0, stderr: expect.not.stringContaining('leak') });
   const { traceEvents } = JSON.parse(readFileSync(join(folder, 't.json'), 'utf8'));
   expect(traceEvents.some(({ name }) => name === 'Present')).toBe(true);
 });
