@@ -1,7 +1,15 @@
 // node bench/support/draws/measure.js dawn|threads|scaling
 import { device, parallelFor } from 'renderpipe';
 import { spin } from './commands.js';
-import { cpuOfFrame, interleave, preferSwiftShader, startRuntime, timed, timeFrame } from './timing.js';
+import {
+  cpuOfFrame,
+  interleave,
+  preferSwiftShader,
+  startRuntime,
+  timed,
+  timeFrame,
+  warmUp,
+} from './timing.js';
 
 const DRAWS = 50_000;
 const SPINS = 8_000_000;
@@ -14,6 +22,8 @@ const measurements = {
   async dawn() {
     const dawn = await (await import('./dawn.js')).prepareDawn();
     await startRuntime(ONE_THREAD);
+    await warmUp(timeFrame);
+    await warmUp(dawn.timeFrame);
     const times = await interleave([() => cpuOfFrame(DRAWS), async () => (await dawn.timeFrame(DRAWS)).cpu], {
       rounds: 12,
     });
@@ -31,6 +41,7 @@ const measurements = {
   /** The game thread plays every named role, so that with one worker exactly two threads record and translate. */
   async threads() {
     const runtime = await startRuntime({ threads: 'none', workers: 1 });
+    await warmUp(timeFrame);
     const frame = (split) => async () => {
       for (const name of SPLITTING) runtime.set(name, split);
       // The first frame resets the pools that the other contender filled.
@@ -47,7 +58,7 @@ const measurements = {
 
   async scaling() {
     await startRuntime(ONE_THREAD);
-    for (let warming = 0; warming < 3; warming++) await cpuOfFrame(DRAWS);
+    await warmUp(timeFrame);
     const [[large], [small]] = await interleave([() => cpuOfFrame(10 * DRAWS), () => cpuOfFrame(DRAWS)], {
       rounds: 6,
     });

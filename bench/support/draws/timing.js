@@ -47,6 +47,11 @@ export async function cpuOfFrame(draws) {
   return (await timeFrame(draws)).cpu + (await timeFrame(1)).cpu;
 }
 
+/** Small frames, because a software driver takes far longer to draw a frame than anyone does to record it. */
+export async function warmUp(frame) {
+  for (let count = 0; count < 40; count++) await frame(2500);
+}
+
 /** Runs the contenders in turn, `rounds` times or for `seconds`, and gives each one's times in rising order. */
 export async function interleave(contenders, { rounds, seconds = 40 }) {
   const times = contenders.map(() => []);
