@@ -46,16 +46,17 @@ export const coded = (code, message = /./) => ({
 
 export const queueOf = (runtime, name) => runtime.statistics().queues.find((queue) => queue.name === name);
 
-/** Runs `main(kit, startRuntime)` in a process of its own. */
+/** Runs `main(kit, begin, data, backends)` in a process of its own. */
 export function inProcess(main, { flags = [], data, timeout = 50_000 } = {}) {
   const url = (file) => JSON.stringify(new URL(file, import.meta.url).href);
   const source = `
     import * as kit from ${url('./kit.js')};
     import { nullBackend } from 'renderpipe/null';
+    import { vulkan } from 'renderpipe/vulkan';
     const begin = (settings, options) => kit.start({
       worker: () => new kit.Worker(new URL(${url('./worker.js')})),
       backend: nullBackend(), settings: { workers: 2, ...settings }, ...options });
-    (${main})(kit, begin, ${JSON.stringify(data)});`;
+    (${main})(kit, begin, ${JSON.stringify(data)}, { nullBackend, vulkan });`;
   const options = {
     cwd: fileURLToPath(new URL('.', import.meta.url)),
     timeout,

@@ -85,12 +85,9 @@ test.each(['null', 'vulkan'])(
   '50 cycles of start and close on %s, with no last submit, leave no thread and no resource',
   { timeout: 240_000 },
   async (name) => {
-    const main = async (k, begin, { name, entry }) => {
-      const { readdirSync } = await import('node:fs');
-      const backend =
-        name === 'null'
-          ? (await import('renderpipe/null')).nullBackend()
-          : (await import('renderpipe/vulkan')).vulkan();
+    const main = async (k, begin, { name, entry }, backends) => {
+      const { readdirSync } = process.getBuiltinModule('node:fs');
+      const backend = name === 'null' ? backends.nullBackend() : backends.vulkan();
       const threads = [];
       for (let cycle = 0; cycle < 50; cycle++) {
         const runtime = await begin(

@@ -1,0 +1,40 @@
+// Writes the reference pages that follow from tables in the source. Run it after a build.
+import { writeFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { errorCodes } from '../dist/base/errors.js';
+import { settingsTable } from '../dist/base/settings/table.js';
+
+const table = (head, rows) =>
+  [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |\n`).join('');
+
+const settingRows = Object.entries(settingsTable).map(([name, setting]) => [
+  `\`${name}\``,
+  `\`${JSON.stringify(setting.default)}\``,
+  setting.expects.replace(/^(one of|a whole number from) /, ''),
+  setting.live ? 'yes' : 'no',
+  setting.description,
+]);
+
+const generated = '<!-- Written by scripts/generate-docs.js. -->';
+
+export const pages = {
+  'settings.md': `${generated}
+# Settings
+
+Give them to \`start({ settings })\`, or to the command line as \`--set name=value\`. A live one can be changed at any
+time with \`runtime.set(name, value)\`. [Performance](performance.md) says how the defaults were chosen.
+
+${table(['Name', 'Default', 'Values', 'Live', 'Meaning'], settingRows)}`,
+
+  'errors.md': `${generated}
+# Errors
+
+Every error is a \`RenderpipeError\`. Its \`code\` is stable. Its message names what is involved and says what to do,
+and may change.
+
+${table(['Code', 'Meaning'], Object.entries(errorCodes).map(([code, meaning]) => [`\`${code}\``, meaning]))}`,
+};
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) {
+  for (const [name, text] of Object.entries(pages)) writeFileSync(new URL(`../docs/${name}`, import.meta.url), text);
+}
