@@ -32,9 +32,13 @@ ${table(['Name', 'Default', 'Values', 'Live', 'Meaning'], settingRows)}`,
 Every error is a \`RenderpipeError\`. Its \`code\` is stable. Its message names what is involved and says what to do,
 and may change.
 
-${table(['Code', 'Meaning'], Object.entries(errorCodes).map(([code, meaning]) => [`\`${code}\``, meaning]))}`,
+${table(
+  ['Code', 'Meaning'],
+  Object.entries(errorCodes).map(([code, meaning]) => [`\`${code}\``, meaning]),
+)}`,
 };
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  for (const [name, text] of Object.entries(pages)) writeFileSync(new URL(`../docs/${name}`, import.meta.url), text);
+  for (const [name, text] of Object.entries(pages))
+    writeFileSync(new URL(`../docs/${name}`, import.meta.url), text);
 }

@@ -10,14 +10,17 @@ const filesIn = (folder, ending) =>
     .map((name) => `${folder}/${name}`);
 
 test('the reference pages match the tables in the source', () => {
-  for (const [name, text] of Object.entries(pages)) expect(read(`docs/${name}`), 'run npm run generate:docs').toBe(text);
+  for (const [name, text] of Object.entries(pages))
+    expect(read(`docs/${name}`), 'run npm run generate:docs').toBe(text);
 });
 
 test('every test that a guarantee names exists', () => {
   const named = [...read('docs/guarantees.md').matchAll(/\*([^*]+)\*(?: \((\w+)\))?/g)];
   const sourceOf = (folder) => filesIn(`test/${folder}`, '.js').map(read).join('');
   expect(named.length).toBeGreaterThan(80);
-  expect(named.filter(([, name, folder = 'core']) => !sourceOf(folder).includes(name)).map(([all]) => all)).toEqual([]);
+  expect(
+    named.filter(([, name, folder = 'core']) => !sourceOf(folder).includes(name)).map(([all]) => all),
+  ).toEqual([]);
 });
 
 test('every link between the pages leads somewhere, and the README lists them all', () => {
