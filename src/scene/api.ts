@@ -13,6 +13,10 @@ export interface Scene {
   addModel(model: Model): SceneModel;
   /** Places a copy of a model that was added to this scene. */
   add(model: SceneModel, options?: InstanceOptions): Instance;
+  addCable(options: CableOptions): Cable;
+  /** Grows strands on an instance's mesh. They are removed with the instance. */
+  addGroom(instance: Instance, options: GroomOptions): Groom;
+  addEmitter(options: EmitterOptions): Emitter;
   /** Changes the options given, and keeps the others. */
   set(options: SceneOptions): void;
   /** A box around all instances as they are posed now, or undefined when there is nothing to see. */
@@ -25,7 +29,7 @@ export interface Scene {
   render(options?: { readonly surface?: number }): void;
   /** The picture of the latest `render`. Later frames need not wait for it. */
   readPixels(): Promise<Picture>;
-  /** Removes every instance and model, and releases the picture. Calling it twice is harmless. */
+  /** Removes everything in it, and releases the picture. Calling it twice is harmless. */
   dispose(): void;
 }
 
@@ -153,6 +157,100 @@ export interface Instance {
   /** The world matrix of a node, by index or name, as it is posed now. Column-major. */
   nodeMatrix(node: number | string): Float64Array;
   /** Calling it twice is harmless. */
+  remove(): void;
+}
+
+/** A point in the world, or one that follows a node of an instance: by default its first. */
+export type Anchor =
+  Vector3 | { readonly instance: Instance; readonly node?: number | string; readonly offset?: Vector3 };
+
+/** An end that is null, or whose instance has been removed, hangs free. */
+export interface CableEnds {
+  readonly start?: Anchor | null;
+  readonly end?: Anchor | null;
+}
+
+export interface CableOptions extends CableEnds {
+  readonly start: Anchor;
+  /** It stretches when its ends are further apart. */
+  readonly length: number;
+  /** Default: a hundredth of the length. */
+  readonly radius?: number;
+  /** From 1 to 1,024. Default: 24. */
+  readonly segments?: number;
+  /** Linear. Default: that of hemp. */
+  readonly color?: Vector3;
+  /** Default: 9.81 down. */
+  readonly gravity?: Vector3;
+}
+
+/** A rope that swings as the scene's time advances. */
+export interface Cable {
+  /** Ties or frees the ends given. */
+  attach(ends: CableEnds): void;
+  /** x, y and z of each joint between segments, ends included, as last drawn. */
+  points(): Float64Array;
+  remove(): void;
+}
+
+/** Picks triangles of a model. */
+export interface SurfaceOptions {
+  /** A node with a mesh. Default: the first. */
+  readonly node?: number | string;
+  /** Which primitive of that mesh. Default: 0. */
+  readonly primitive?: number;
+  /** Keeps the triangles whose middle, in the mesh's own coordinates and at rest, passes. Default: all. */
+  readonly where?: (position: Vector3) => boolean;
+}
+
+/** Lengths are in the units of the mesh, so the strands grow and shrink with it. */
+export interface GroomOptions extends SurfaceOptions {
+  readonly length: number;
+  /** From 1 to 100,000. Default: 500. */
+  readonly strands?: number;
+  /** At the root. Default: a twelfth of the length. */
+  readonly width?: number;
+  /** Linear. Default: brown. */
+  readonly color?: Vector3;
+  /** How far the tips hang and swing, as shares of the length. Defaults: 0.4 and 0.25. */
+  readonly droop?: number;
+  readonly sway?: number;
+}
+
+export interface Groom {
+  /** The level of detail last drawn: 0, 1 or 2. Each has half the strands of the one before. */
+  readonly level: number;
+  remove(): void;
+}
+
+/** Directions and lengths are the world's. */
+export interface EmitterOptions {
+  /** Where particles are born: at a point, or all over a mesh as it is posed. A mesh takes its emitter with it when removed. */
+  readonly source: Anchor | ({ readonly surfaceOf: Instance } & SurfaceOptions);
+  /** How many are alive at any time, from 1 to 1,000,000. Default: 200. */
+  readonly count?: number;
+  /** In seconds. Default: 2. */
+  readonly lifetime?: number;
+  /** At birth, with up to `spread` added in a random direction. Defaults: none, and 1. */
+  readonly velocity?: Vector3;
+  readonly spread?: number;
+  /** Default: 9.81 down. */
+  readonly gravity?: Vector3;
+  /** The rate at which air slows them, for each second. Default: 0. */
+  readonly drag?: number;
+  /** The side of each tumbling square. Default: 0.05. */
+  readonly size?: number;
+  /** Linear; the particles take them in turn. Default: white. */
+  readonly colors?: readonly Vector3[];
+  /** Ignores the lights and casts no shadow. Default: false. */
+  readonly glows?: boolean;
+}
+
+export interface Emitter {
+  /** A hidden emitter is not simulated. */
+  visible: boolean;
+  /** Resolves when its pipe has taken all that was sent for it so far. */
+  settled(): Promise<void>;
   remove(): void;
 }
 

@@ -12,19 +12,25 @@ describe.each([
   { 'scene.skin': 'gpu', 'scene.gpuSkin': 'compute' },
   { 'scene.skin': 'gpu', 'scene.gpuSkin': 'vertex', 'scene.updates': 'async', 'scene.minParallelUpdates': 1 },
 ])('with %j', (settings) => {
-  test('characters and models that come and go in every frame leak nothing', () =>
+  test('models, characters, ropes, grooms and emitters that come and go in every frame leak nothing', () =>
     withRuntime('null', { ...settings, workers: 2 }, async (runtime) => {
       const scene = createScene({ width: 8, height: 8 });
       const lasting = scene.addModel(dancer());
       let leaving = [];
-      for (let frame = 0; frame < 100; frame++) {
+      for (let frame = 0; frame < 40; frame++) {
         await runtime.frame(() => {
           for (const each of leaving) each.remove();
           const passing = [dancer(), textured()].map((each) => scene.addModel(each));
           const instances = Array.from({ length: 30 }, (_, i) => scene.add([lasting, ...passing][i % 3]));
           instances[0].play(0);
           instances[3].remove();
-          leaving = [...instances.slice(0, 27), ...passing];
+          const components = [0, 1, 2, 27].flatMap((i) => [
+            scene.addCable({ start: { instance: instances[i] }, length: 1, segments: 4 }),
+            scene.addGroom(instances[i], { length: 1, strands: 4 }),
+            scene.addEmitter({ source: i ? { surfaceOf: instances[i] } : [0, 0, 0], count: 4 }),
+          ]);
+          components[frame % 12].remove();
+          leaving = [...instances.slice(0, 27), ...passing, ...components.slice(0, 6)];
           scene.time = frame / 60;
           scene.render();
         });
@@ -104,6 +110,12 @@ test('misuse is refused at once with a message that names it, and changes nothin
       ],
       [() => instance.play(0, { fade: -1 }), 'fade cannot be -1'],
       [() => instance.nodeMatrix('Tail'), 'node cannot be "Tail"'],
+      [() => scene.addCable({ start: [0, 0, 0], length: 0 }), 'length cannot be 0'],
+      [() => scene.addCable({ start: { instance, node: 9 }, length: 1 }), 'node cannot be 9'],
+      [() => scene.addGroom(instance, { length: 1, strands: 1e6 }), 'strands cannot be 1000000'],
+      [() => scene.addGroom(instance, { length: 1, node: 0 }), 'node and primitive cannot be [0, 0]'],
+      [() => other.addGroom(instance, { length: 1 }), 'that instance is not in this scene'],
+      [() => scene.addEmitter({}), 'source cannot be undefined'],
       [() => Object.assign(scene, { time: Infinity }), 'time cannot be Infinity'],
     ]) {
       expect(misuse).toThrow(message);

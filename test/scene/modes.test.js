@@ -6,8 +6,8 @@ import { differingPixels, distinctColors, drawFrame, withRuntime } from './studi
 const FRAMES = 4;
 const DANCERS = 150;
 
-/** The last of some frames in which a crowd dances, moves, shrinks and grows, among solid and glass cards. */
-async function drawCrowd(runtime, firstFrame = 0) {
+/** The last of some frames in which a crowd dances, moves, shrinks and grows, among cards, hair, a rope and confetti. */
+async function drawCrowd(runtime, { firstFrame = 0, hasMemory = true } = {}) {
   const scene = createScene({
     width: 64,
     height: 48,
@@ -29,11 +29,27 @@ async function drawCrowd(runtime, firstFrame = 0) {
   const cards = Array.from({ length: 60 }, (_, index) =>
     scene.add(index % 2 ? solid : glass, place(index * 2 + 0.5)),
   );
+  const [groomed, tied, shedding] = [140, 141, 142].map((index) => dancers[index]);
+  scene.addGroom(groomed, { length: 1, strands: 40 });
+  const cable = scene.addCable({
+    start: { instance: tied, node: 1 },
+    end: [14, 3, 9],
+    length: 9,
+    radius: 0.2,
+  });
+  const emitter = scene.addEmitter({
+    source: { surfaceOf: shedding },
+    size: 0.4,
+    count: 50,
+    gravity: [0, 1, 0],
+  });
+  // These two remember earlier frames.
+  for (const each of hasMemory ? [] : [cable, emitter]) each.remove();
   for (let frame = firstFrame; frame < FRAMES; frame++) {
     await runtime.frame(() => {
       scene.time = frame / 8;
       for (const instance of cards) instance.set({ rotation: turn(frame * 10) });
-      for (let index = frame; index < DANCERS; index += 17) {
+      for (let index = frame; index < 140; index += 17) {
         dancers[index].remove();
         dancers[index] = addDancer(index);
       }
@@ -54,6 +70,7 @@ beforeAll(async () => {
       runtime.set('scene.skin', skin);
       serial[skin] = await drawCrowd(runtime);
     }
+    serial.withoutMemory = await drawCrowd(runtime, { hasMemory: false });
   });
   expect(distinctColors(serial.cpu)).toBeGreaterThan(500);
 });
@@ -85,8 +102,9 @@ test.each([
 
 test('instancing, culling and the frames before change no pixel', () =>
   withRuntime('vulkan', { 'scene.instancing': false, 'scene.culling': false }, async (runtime) => {
-    runtime.set('scene.skin', 'cpu');
-    expect(differingPixels(await drawCrowd(runtime, FRAMES - 1), serial.cpu)).toBe(0);
+    runtime.set('scene.skin', 'gpu');
+    const picture = await drawCrowd(runtime, { firstFrame: FRAMES - 1, hasMemory: false });
+    expect(differingPixels(picture, serial.withoutMemory)).toBe(0);
   }));
 
 test('each picture is that of its own frame and size, however many are on their way', () =>

@@ -132,3 +132,22 @@ export function differingPixels(a, b, tolerance = 0) {
 export function distinctColors({ pixels }) {
   return new Set(new Uint32Array(pixels.slice().buffer)).size;
 }
+
+/** The left, bottom, right and top of what is drawn. */
+export function coveredBox(picture) {
+  const box = [Infinity, Infinity, -Infinity, -Infinity];
+  for (let y = 0; y < picture.height; y++) {
+    for (let x = 0; x < picture.width; x++) {
+      if (pixelAt(picture, x, y)[3] === 0) continue;
+      box.splice(
+        0,
+        4,
+        Math.min(box[0], x),
+        Math.min(box[1], y),
+        Math.max(box[2], x + 1),
+        Math.max(box[3], y + 1),
+      );
+    }
+  }
+  return box;
+}

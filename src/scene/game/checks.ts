@@ -22,6 +22,16 @@ export function checkAtLeast(name: string, value: number, least: number): number
     : refuse(name, value, `a finite number of at least ${least}`);
 }
 
+export function checkCount(name: string, value: number, most: number): number {
+  return Number.isInteger(value) && value >= 1 && value <= most
+    ? value
+    : refuse(name, value, `a whole number from 1 to ${most}`);
+}
+
+export function checkPositive(name: string, value: number): number {
+  return checkAbove(name, checkFinite(name, value), 0);
+}
+
 /** Infinity passes. */
 export function checkAbove(name: string, value: number, limit: number): number {
   return typeof value === 'number' && value > limit ? value : refuse(name, value, `a number above ${limit}`);

@@ -1,10 +1,10 @@
 import { enqueue, quote } from '../../runtime/index.js';
 import { AFFINE, type Extent, matrixFromAffine, multiplyAffine } from '../affine.js';
-import { NONE } from '../animation/rig.js';
+import { NONE, type Rig } from '../animation/rig.js';
 import type { ClipName, Instance, InstanceOptions, PlayOptions } from '../api.js';
 import { addProxy, removeProxy } from '../render/commands.js';
 import type { Changing } from './changes.js';
-import { checkAtLeast, checkDirection, checkFinite, checkVector, refuse, stale } from './checks.js';
+import { checkAtLeast, checkDirection, checkFinite, checkVector, stale } from './checks.js';
 import { type InstanceRow, instanceTable, poseInstance, Skinned } from './instance-table.js';
 import { addPartBoxes, gamePoser } from './measure.js';
 import type { AddedModel } from './scene-model.js';
@@ -105,11 +105,8 @@ export class PlacedInstance implements Instance, Changing {
   }
 
   nodeMatrix(node: number | string): Float64Array {
-    const { nodes, name } = this.model.model;
-    const index = typeof node === 'string' ? nodes.findIndex((each) => each.name === node) : node;
-    if (!nodes[index])
-      refuse('node', node, `the name or index of one of the ${nodes.length} nodes of ${quote(name)}`);
-    poseInstance(gamePoser, this.liveRow(), this.model.stage);
+    const index = this.model.findNode(node);
+    this.pose();
     const world = new Float64Array(AFFINE);
     multiplyAffine(world, 0, gamePoser.root, 0, gamePoser.nodes, index * AFFINE);
     return matrixFromAffine(world, 0);
@@ -131,12 +128,18 @@ export class PlacedInstance implements Instance, Changing {
     instanceTable.free(this.row);
   }
 
+  /** Leaves its present pose in `gamePoser`, and returns its rig. */
+  pose(): Rig {
+    return poseInstance(gamePoser, this.liveRow(), this.model.stage);
+  }
+
+  /** The id of its proxy on the render thread. */
+  get proxy(): number {
+    return instanceTable.columns.proxy[this.liveRow()];
+  }
+
   addBounds(extent: Extent): void {
-    addPartBoxes(
-      extent,
-      poseInstance(gamePoser, this.liveRow(), this.model.stage),
-      this.model.partDeformers.length,
-    );
+    addPartBoxes(extent, this.pose(), this.model.partDeformers.length);
   }
 
   private liveRow(): number {

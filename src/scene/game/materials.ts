@@ -36,9 +36,9 @@ function writeUniforms(values: Float32Array, material: ModelMaterial): void {
 }
 
 function createSampler({ mipmapFilter, ...filters }: ModelSampler) {
-  if (mipmapFilter !== 'none') return device.createSampler({ ...filters, mipmapFilter });
+  if (mipmapFilter !== 'none') return device.createSampler({ label: 'material', ...filters, mipmapFilter });
   // Above 0, so that minification is still told from magnification.
-  return device.createSampler({ ...filters, mipmapFilter: 'nearest', lodMaxClamp: 0.25 });
+  return device.createSampler({ label: 'material', ...filters, mipmapFilter: 'nearest', lodMaxClamp: 0.25 });
 }
 
 /** Returns a function that uploads a material, by index, when it is first asked for. */

@@ -32,7 +32,7 @@ function uploadGeometries(
     for (const [{ buffer, byteOffset, byteLength }, offset] of pieces) {
       contents.set(new Uint8Array(buffer, byteOffset, byteLength), offset);
     }
-    const usage = BufferUsage.VERTEX | BufferUsage.INDEX;
+    const usage = BufferUsage.VERTEX | BufferUsage.INDEX | BufferUsage.STORAGE;
     const buffer = owned.keep(device.createBuffer({ label: `${name}: geometry`, usage, contents }));
     for (const geometry of waiting) geometry.buffer = buffer;
     [waiting, pieces, size] = [[], [], 0];

@@ -10,8 +10,10 @@ import {
   checkAbove,
   checkAtLeast,
   checkChoice,
+  checkCount,
   checkDirection,
   checkFinite,
+  checkPositive,
   checkVector,
   refuse,
 } from './checks.js';
@@ -40,13 +42,6 @@ const DEFAULTS: Required<SceneOptions> = {
   fog: null,
 };
 
-function describeSize(name: string, pixels: number): number {
-  const most = device.limits.maxTextureDimension2D;
-  return Number.isInteger(pixels) && pixels >= 1 && pixels <= most
-    ? pixels
-    : refuse(name, pixels, `a whole number from 1 to ${most}`);
-}
-
 function describeCamera({
   eye,
   target,
@@ -65,10 +60,7 @@ function describeCamera({
     viewFromWorld,
     eye: Float64Array.from(eye),
     slope: halfHeight === undefined ? Math.tan((fov * Math.PI) / 360) : 0,
-    halfHeight:
-      halfHeight === undefined
-        ? 0
-        : checkAbove('camera.halfHeight', checkFinite('camera.halfHeight', halfHeight), 0),
+    halfHeight: halfHeight === undefined ? 0 : checkPositive('camera.halfHeight', halfHeight),
     near: checkAtLeast('camera.near', near, 0),
     far: checkAbove('camera.far', far, near),
   };
@@ -145,8 +137,8 @@ function describeFog(fog: Required<SceneOptions>['fog']) {
 }
 
 const describers: { [Name in keyof typeof DEFAULTS]: (value: (typeof DEFAULTS)[Name]) => Partial<Frame> } = {
-  width: (width) => ({ width: describeSize('width', width) }),
-  height: (height) => ({ height: describeSize('height', height) }),
+  width: (width) => ({ width: checkCount('width', width, device.limits.maxTextureDimension2D) }),
+  height: (height) => ({ height: checkCount('height', height, device.limits.maxTextureDimension2D) }),
   samples: (samples) => ({ samples: checkChoice('samples', samples, [1, 4]) }),
   view: (view) => ({ view: checkChoice('view', view, ['lit', 'base-color']) }),
   background: describeBackground,

@@ -10,7 +10,7 @@ import { skinOnCpu } from '../skeletal/cpu.js';
 import { skinOnGpu } from '../skeletal/gpu.js';
 import { type Skinning, skinSources } from '../skeletal/pipe.js';
 import { buildSkinSource } from '../skeletal/source.js';
-import { checkFinite, stale } from './checks.js';
+import { checkFinite, refuse, stale } from './checks.js';
 import { rigs } from './instance-table.js';
 import { measureModel, partDeformersOf } from './measure.js';
 import { uploadMeshes } from './meshes.js';
@@ -31,6 +31,7 @@ export class AddedModel implements SceneModel {
   private readonly deformedFloats: number;
   private readonly owned = new Owned();
   private readonly onRemove: () => void;
+  private preparedAgain: PreparedModel | undefined;
   private source: Pack | undefined;
 
   constructor(stage: Stage, model: Model, onRemove: () => void) {
@@ -87,6 +88,19 @@ export class AddedModel implements SceneModel {
       rigs.free(rig);
       if (source) skinSources.free(source);
     });
+  }
+
+  /** Made again when first asked for, since most models never need it after their upload. */
+  get prepared(): PreparedModel {
+    this.preparedAgain ??= prepareModel(this.model);
+    return this.preparedAgain;
+  }
+
+  findNode(node: number | string): number {
+    const { nodes, name } = this.model;
+    const index = typeof node === 'string' ? nodes.findIndex((each) => each.name === node) : node;
+    if (Number.isInteger(index) && nodes[index]) return index;
+    return refuse('node', node, `the name or index of one of the ${nodes.length} nodes of ${quote(name)}`);
   }
 
   checkLive(): void {

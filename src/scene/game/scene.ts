@@ -1,11 +1,25 @@
 import { deferCleanup, enqueue, RenderpipeError, syncScope } from '../../runtime/index.js';
 import { Extent } from '../affine.js';
-import type { Instance, InstanceOptions, Picture, Scene, SceneModel, SceneOptions } from '../api.js';
+import type {
+  Cable,
+  CableOptions,
+  Emitter,
+  EmitterOptions,
+  Groom,
+  GroomOptions,
+  Instance,
+  InstanceOptions,
+  Picture,
+  Scene,
+  SceneModel,
+  SceneOptions,
+} from '../api.js';
+import { SimulatedCable } from '../cable/cable.js';
+import { GrownGroom } from '../groom/groom.js';
 import type { Bounds, Model } from '../model.js';
-import { Owned } from '../owned.js';
+import { ParticleEmitter } from '../particles/emitter.js';
 import { closeScene, drawScene, openScene, readPicture } from '../render/commands.js';
 import type { Frame } from '../render/frame.js';
-import { createSharedLayouts } from '../render/layouts.js';
 import { checkFinite, refuse, stale } from './checks.js';
 import { PlacedInstance } from './instance.js';
 import { applyOptions, defaultFrame } from './options.js';
@@ -16,7 +30,6 @@ let lastSceneId = 0;
 
 class GameScene implements Scene {
   private readonly stage: Stage;
-  private readonly owned = new Owned();
   private readonly models = new Set<AddedModel>();
   private frame: Frame;
   private drawn: Frame | undefined;
@@ -24,7 +37,7 @@ class GameScene implements Scene {
 
   constructor(options: SceneOptions) {
     this.frame = applyOptions(defaultFrame(), options);
-    this.stage = new Stage(++lastSceneId, createSharedLayouts(this.owned));
+    this.stage = new Stage(++lastSceneId);
     enqueue(openScene, { scene: this.stage.id, layouts: this.stage.layouts });
   }
 
@@ -57,6 +70,21 @@ class GameScene implements Scene {
     return new PlacedInstance(model, options);
   }
 
+  addCable(options: CableOptions): Cable {
+    this.checkLive();
+    return new SimulatedCable(this.stage, options);
+  }
+
+  addGroom(instance: Instance, options: GroomOptions): Groom {
+    this.checkLive();
+    return new GrownGroom(this.stage, instance, options);
+  }
+
+  addEmitter(options: EmitterOptions): Emitter {
+    this.checkLive();
+    return new ParticleEmitter(this.stage, options);
+  }
+
   set(options: SceneOptions): void {
     this.checkLive();
     this.frame = applyOptions(this.frame, options);
@@ -74,7 +102,7 @@ class GameScene implements Scene {
   render({ surface }: { readonly surface?: number } = {}): void {
     this.checkLive();
     const { stage, frame } = this;
-    stage.send();
+    stage.send(frame);
     syncScope(() => enqueue(drawScene, { scene: stage.id, frame, surface }));
     this.drawn = frame;
   }
@@ -90,10 +118,11 @@ class GameScene implements Scene {
   dispose(): void {
     if (this.isDisposed) return;
     this.isDisposed = true;
+    for (const component of this.stage.components) component.remove();
     for (const model of this.models) model.remove();
     this.stage.changes.release();
     enqueue(closeScene, { scene: this.stage.id });
-    deferCleanup(() => this.owned.release());
+    deferCleanup(() => this.stage.owned.release());
   }
 
   private checkLive(): void {

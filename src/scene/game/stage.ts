@@ -1,38 +1,57 @@
+import { memoize } from '../growable.js';
 import { IdPool } from '../ids.js';
-import type { SharedLayouts } from '../render/layouts.js';
+import { Owned } from '../owned.js';
+import { ProxyUpdates } from '../render/commands.js';
+import type { Frame } from '../render/frame.js';
+import { createSharedLayouts } from '../render/layouts.js';
 import { Changes, type Changing } from './changes.js';
 
 /** Something in a scene that sends commands of its own for each frame. */
 export interface Component {
-  /** Called once for each `render`, while the pipes are recording. */
-  send(): void;
+  /** Called once for each `render`, after the instances' changes and while the pipes are recording. */
+  send(frame: Frame): void;
+  remove(): void;
 }
 
 /** What the models, instances and other components of one scene share on the game thread. */
 export class Stage {
   readonly id: number;
-  readonly layouts: SharedLayouts;
+  /** Released with the scene. */
+  readonly owned = new Owned();
+  readonly layouts = createSharedLayouts(this.owned);
   readonly changes: Changes;
   readonly modelIds = new IdPool();
   readonly proxyIds = new IdPool();
   /** The instances whose poses follow the clock. */
   readonly animated = new Set<Changing>();
   readonly components = new Set<Component>();
+  /** Called in each frame once every component has sent, for work that a kind of them shares. */
+  readonly afterComponents: (() => void)[] = [];
+  /** Where components put their placements. */
+  readonly updates = new ProxyUpdates();
   time = 0;
 
   private sentTime = 0;
   private readonly markPose = (item: Changing) => this.changes.mark(item, true);
+  private readonly made = memoize((make: (stage: Stage) => unknown) => make(this));
 
-  constructor(id: number, layouts: SharedLayouts) {
+  constructor(id: number) {
     this.id = id;
-    this.layouts = layouts;
     this.changes = new Changes(id);
   }
 
-  send(): void {
+  /** What `make` returned for this scene the first time: for things that all components of a kind share. */
+  shared<Thing>(make: (stage: Stage) => Thing): Thing {
+    return this.made(make) as Thing;
+  }
+
+  send(frame: Frame): void {
     if (this.time !== this.sentTime) this.animated.forEach(this.markPose);
     this.sentTime = this.time;
     this.changes.send(this.time);
-    for (const component of this.components) component.send();
+    this.updates.begin(this.id);
+    for (const component of this.components) component.send(frame);
+    this.updates.send();
+    for (const finish of this.afterComponents) finish();
   }
 }

@@ -71,6 +71,10 @@ function prepareGeometry(model: Model, source: ModelPrimitive, skinOrigin: Vecto
   const hasJoints = source.jointSets.length > 0;
   const isLoose = source.vertexCount > source.indices.length / 2;
   const primitive = isLoose && (hasJoints || source.targets.length > 0) ? weld(source) : source;
+  return toStreams(model, primitive, hasJoints ? skinOrigin : originFor(primitive.bounds));
+}
+
+export function toStreams(model: Model, primitive: ModelPrimitive, origin: Vector3): Geometry {
   const { vertexCount, normals, uvs, colors } = primitive;
   const tangents = normals && model.materials[primitive.material].normalMap && primitive.tangents;
   const attributes =
@@ -79,7 +83,6 @@ function prepareGeometry(model: Model, source: ModelPrimitive, skinOrigin: Vecto
     (uvs[0] ? Attribute.uv0 : 0) |
     (uvs[1] ? Attribute.uv1 : 0) |
     (colors ? Attribute.color : 0);
-  const origin = hasJoints ? skinOrigin : originFor(primitive.bounds);
   const stride = strideOf(SHAPE_STREAM, attributes);
   const shape = interleave(vertexCount, [primitive.positions, normals, tangents]);
   for (let at = 0; at < shape.length; at += stride) {

@@ -27,6 +27,18 @@ function mapAttributes(
   };
 }
 
+/** The primitive with only the vertices in `kept`, in that order. Its indices are left as they were. */
+export function pickVertices(primitive: ModelPrimitive, kept: ArrayLike<number>): ModelPrimitive {
+  const picked = mapAttributes(primitive, <Values extends Attribute>(values: Values) => {
+    const width = values.length / primitive.vertexCount;
+    const others = new (values.constructor as new (length: number) => Values)(kept.length * width);
+    for (let i = 0; i < others.length; i++)
+      others[i] = values[kept[Math.floor(i / width)] * width + (i % width)];
+    return others;
+  });
+  return { ...picked, vertexCount: kept.length };
+}
+
 /** For each vertex, the first one that equals it in every attribute. */
 function findOriginals(attributes: readonly Attribute[], vertexCount: number): Int32Array {
   const hashes = new Int32Array(vertexCount);
@@ -70,16 +82,5 @@ export function weld(primitive: ModelPrimitive): ModelPrimitive {
   findOriginals(attributes, vertexCount).forEach((original, vertex) => {
     renumbered[vertex] = original === vertex ? kept.push(vertex) - 1 : renumbered[original];
   });
-  const welded = mapAttributes(primitive, <Values extends Attribute>(values: Values) => {
-    const width = values.length / vertexCount;
-    const fewer = values.slice(0, kept.length * width) as Values;
-    for (let i = 0; i < fewer.length; i++)
-      fewer[i] = values[kept[Math.floor(i / width)] * width + (i % width)];
-    return fewer;
-  });
-  return {
-    ...welded,
-    vertexCount: kept.length,
-    indices: primitive.indices.map((index) => renumbered[index]),
-  };
+  return { ...pickVertices(primitive, kept), indices: primitive.indices.map((index) => renumbered[index]) };
 }

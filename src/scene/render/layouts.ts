@@ -54,7 +54,10 @@ export function createSharedLayouts(owned: Owned): SharedLayouts {
       ]),
     ],
   });
-  const deform = device.createBindGroupLayout({ label: 'scene deform', entries: skinInputs(VERTEX) });
+  const deform = device.createBindGroupLayout({
+    label: 'scene deform',
+    entries: skinInputs(VERTEX | COMPUTE),
+  });
   const skinning = device.createBindGroupLayout({
     label: 'scene skinning',
     entries: [

@@ -2,6 +2,7 @@
 import {
   type BindGroupLayoutHandle,
   type ColorTarget,
+  type ComputePipelineHandle,
   device,
   type RenderPipelineHandle,
   ShaderStage,
@@ -68,11 +69,12 @@ export class Pipelines {
   readonly frameLayout: BindGroupLayoutHandle;
   readonly litFrameLayout: BindGroupLayoutHandle;
   readonly sceneColorLayout: BindGroupLayoutHandle;
-  readonly shader = memoize((name: string) => this.owned.keep(createShader(name)));
+  private readonly shader = memoize((name: string) => this.owned.keep(createShader(name)));
 
   private readonly layouts: SharedLayouts;
   private readonly owned: Owned;
   private readonly states = new Map<string, number>();
+  private readonly computePipelines = new Map<string, ComputePipelineHandle>();
   private readonly meshPipelines = new Map<number, RenderPipelineHandle>();
 
   constructor(layouts: SharedLayouts, owned: Owned) {
@@ -132,6 +134,17 @@ export class Pipelines {
       }),
     );
   });
+
+  /** The compute pipeline of a shader. Each shader is always given the same layouts. */
+  forCompute(name: string, layout: readonly BindGroupLayoutHandle[]): ComputePipelineHandle {
+    let pipeline = this.computePipelines.get(name);
+    if (pipeline === undefined) {
+      const compute = { module: this.shader(name), entryPoint: 'main' };
+      pipeline = this.owned.keep(device.createComputePipeline({ label: name, layout, compute }));
+      this.computePipelines.set(name, pipeline);
+    }
+    return pipeline;
+  }
 
   readonly forOutput = memoize((view: Frame['view']) => {
     const label = `${view} output`;

@@ -8,7 +8,7 @@ import { Renderer } from './renderer.js';
 /** The render thread's side of a kind of component that makes its vertices on the GPU. */
 export interface Extension {
   /** Runs before the scene's own passes, when every pipe has stopped. */
-  addPasses(builder: GraphBuilder, frame: Frame): void;
+  addPasses(builder: GraphBuilder): void;
 }
 
 type ExtensionClass<Kind extends Extension> = new (scene: RenderScene) => Kind;
@@ -71,7 +71,7 @@ export class RenderScene {
 
   draw(immediate: ImmediateList, frame: Frame): TextureHandle {
     return this.renderer.draw(immediate, this.proxies, frame, (builder) => {
-      for (const extension of this.extensions.values()) extension.addPasses(builder, frame);
+      for (const extension of this.extensions.values()) extension.addPasses(builder);
     });
   }
 }

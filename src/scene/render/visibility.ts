@@ -49,7 +49,7 @@ export class Visibility {
           Math.abs(box[0]) - box[3] <= reach * aspect &&
           Math.abs(box[1]) - box[4] <= reach;
         if (isSeen) seen.addBox(box, 0);
-        else if (culls) continue;
+        else if (culls || Number.isNaN(deepest)) continue;
         if (parts[part].alphaMode === 'blend') {
           // The bits of a float that is not negative rise with its value.
           depth[0] = Math.max(-box[2], 0);

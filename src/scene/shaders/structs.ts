@@ -2,7 +2,7 @@
 
 const FLOATS = { vec4f: 4, mat4x4f: 16 } as const;
 
-interface Struct<Field extends string> {
+export interface Struct<Field extends string> {
   readonly name: string;
   readonly wgsl: string;
   readonly floats: number;
@@ -13,7 +13,7 @@ interface Struct<Field extends string> {
 type FieldType = keyof typeof FLOATS | readonly [Struct<string> | keyof typeof FLOATS, count: number];
 
 /** Every field is a whole number of vec4s, so no padding rule applies. */
-function struct<Field extends string>(name: string, fields: Record<Field, FieldType>): Struct<Field> {
+export function struct<Field extends string>(name: string, fields: Record<Field, FieldType>): Struct<Field> {
   const at = {} as Record<Field, number>;
   let floats = 0;
   let inner = '';

@@ -7,7 +7,6 @@ import {
   defineLoop,
   defineResource,
   device,
-  enqueue,
   heap,
   launchFor,
   setting,
@@ -16,8 +15,7 @@ import {
 import { withRoom } from '../growable.js';
 import { MAX_INSTANCES } from '../limits.js';
 import { type Pack, packType } from '../packs.js';
-import type { OwnVertices } from '../render/proxies.js';
-import { renderSceneOf } from '../render/render-scene.js';
+import { defineAttachVertices } from '../render/row-vertices.js';
 import { BatchEntry, DeformationBatch } from './batch.js';
 import { deform } from './deform.js';
 import { SkeletalMesh, type Skinning, skinSources } from './pipe.js';
@@ -35,7 +33,7 @@ const skinnedMeshes = defineResource({
       row.source = source;
       row.floats = floats;
       row.vertexCount = vertexCount;
-      const usage = BufferUsage.VERTEX | BufferUsage.COPY_DST;
+      const usage = BufferUsage.VERTEX | BufferUsage.STORAGE | BufferUsage.COPY_DST;
       row.vertices = device.createBuffer({ label: 'skinned vertices', size: floats * 4, usage });
     },
   },
@@ -110,26 +108,7 @@ export function createCpuBatch(): DeformationBatch {
   );
 }
 
-class SkinnedVertices implements OwnVertices {
-  readonly offset = 0;
-  private readonly mesh: SkinnedMesh;
-
-  constructor(mesh: SkinnedMesh) {
-    this.mesh = mesh;
-  }
-
-  get buffer(): BufferHandle {
-    return table.columns.vertices[table.indexOf(this.mesh)] as BufferHandle;
-  }
-}
-
-const attachSkinnedMesh = defineCommand({
-  name: 'AttachSkinnedMesh',
-  args: { scene: t.u32, proxy: t.u32, mesh: table.handle },
-  run({ scene, proxy, mesh }) {
-    renderSceneOf(scene).proxy(proxy).vertices = new SkinnedVertices(mesh);
-  },
-});
+const attachVertices = defineAttachVertices(table);
 
 export function skinOnCpu(scene: number, source: Pack, floats: number, vertexCount: number): Skinning {
   return {
@@ -137,7 +116,7 @@ export function skinOnCpu(scene: number, source: Pack, floats: number, vertexCou
     shape: 'own',
     attach(proxy) {
       const mesh = skinnedMeshes.init({ source, floats, vertexCount });
-      enqueue(attachSkinnedMesh, { scene, proxy, mesh });
+      attachVertices(scene, proxy, mesh);
       return mesh;
     },
     detach: (mesh) => skinnedMeshes.release(mesh as SkinnedMesh),

@@ -5,7 +5,6 @@ import {
   type BindGroupHandle,
   type BufferHandle,
   type ComputePassEncoder,
-  type ComputePipelineHandle,
   defineCommand,
   device,
   t,
@@ -49,10 +48,9 @@ class PageSlot implements OwnVertices {
   }
 }
 
-class SkinPass implements Extension {
+export class SkinPass implements Extension {
   readonly pages = new Map<SkinPage, Page>();
   private readonly scene: RenderScene;
-  private pipeline: ComputePipelineHandle | undefined;
 
   constructor(scene: RenderScene) {
     this.scene = scene;
@@ -86,14 +84,7 @@ class SkinPass implements Extension {
 
   private skin(pass: ComputePassEncoder, pages: readonly Page[]): void {
     const { renderer, layouts } = this.scene;
-    this.pipeline ??= renderer.owned.keep(
-      device.createComputePipeline({
-        label: 'skinning',
-        layout: [layouts.skinning],
-        compute: { module: renderer.pipelines.shader('skinning'), entryPoint: 'main' },
-      }),
-    );
-    pass.setPipeline(this.pipeline);
+    pass.setPipeline(renderer.pipelines.forCompute('skinning', [layouts.skinning]));
     for (const { handle, vertexCounts, changedSlots } of pages) {
       vertexCounts.forEach((vertexCount, mesh) => {
         const groups = Math.ceil(vertexCount / WORKGROUP_SIZE);

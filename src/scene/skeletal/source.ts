@@ -46,7 +46,10 @@ export const SOURCE_ARRAYS = [
   'offsets',
 ] as const satisfies readonly (keyof SkinSource)[];
 
-export function buildSkinSource({ model, deformers }: PreparedModel, rig: Rig): SkinSource {
+export function buildSkinSource(
+  { model, deformers }: Pick<PreparedModel, 'model' | 'deformers'>,
+  rig: Rig,
+): SkinSource {
   const shapes = new Concatenation();
   const offsets = new Concatenation();
   const influenceStarts: number[] = [];

@@ -1,0 +1,75 @@
+// How components hold on to instances: at a node, or all over a mesh.
+import { quote, RenderpipeError } from '../../runtime/index.js';
+import { AFFINE, BOX, transformBox } from '../affine.js';
+import type { Anchor, Instance, SurfaceOptions } from '../api.js';
+import type { Part } from '../geometry/prepare.js';
+import { type Scatter, scatterOver } from '../geometry/scatter.js';
+import { checkVector, refuse } from './checks.js';
+import { PlacedInstance } from './instance.js';
+import { gamePoser } from './measure.js';
+import type { Stage } from './stage.js';
+
+export function checkInstance(stage: Stage, instance: Instance): PlacedInstance {
+  if (instance instanceof PlacedInstance && instance.model.stage === stage && !instance.isRemoved)
+    return instance;
+  throw new RenderpipeError(
+    'RP_BAD_ARGUMENT',
+    'that instance is not in this scene. Pass what `scene.add` returned, before removing it.',
+  );
+}
+
+/** Writes where an anchor is now into the first three numbers of `out`, or returns false if its instance is gone. */
+export type Locate = (out: Float64Array) => boolean;
+
+const point = new Float64Array(BOX);
+
+export function locatorOf(stage: Stage, name: string, anchor: Anchor): Locate {
+  if (typeof anchor !== 'object' || anchor === null || !('instance' in anchor)) {
+    const position = [...checkVector(name, anchor)];
+    return (out) => {
+      out.set(position);
+      return true;
+    };
+  }
+  const instance = checkInstance(stage, anchor.instance);
+  const node = instance.model.findNode(anchor.node ?? 0);
+  const offset = Float64Array.of(...checkVector(`${name}.offset`, anchor.offset ?? [0, 0, 0]), 0, 0, 0);
+  return (out) => {
+    if (instance.isRemoved) return false;
+    instance.pose();
+    transformBox(point, 0, gamePoser.nodes, node * AFFINE, offset, 0);
+    transformBox(point, 0, gamePoser.root, 0, point, 0);
+    for (let axis = 0; axis < 3; axis++) out[axis] = point[axis];
+    return true;
+  };
+}
+
+export interface Surface {
+  readonly instance: PlacedInstance;
+  readonly part: Part;
+  readonly partIndex: number;
+  readonly scatter: Scatter;
+}
+
+/** Spreads `count` points over the chosen triangles of an instance. */
+export function findSurface(
+  stage: Stage,
+  given: Instance,
+  { node, primitive = 0, where }: SurfaceOptions,
+  count: number,
+): Surface {
+  const instance = checkInstance(stage, given);
+  const { model, parts } = instance.model.prepared;
+  const nodeIndex = node === undefined ? parts[0]?.node : instance.model.findNode(node);
+  const part = parts.filter((each) => each.node === nodeIndex && !each.copy)[primitive];
+  if (!part)
+    refuse('node and primitive', [node ?? 0, primitive], `a primitive of a mesh of ${quote(model.name)}`);
+  const scatter = scatterOver(part.geometry.primitive, count, where);
+  if (!scatter) {
+    throw new RenderpipeError(
+      'RP_BAD_ARGUMENT',
+      `the chosen surface of ${quote(model.name)} has no area. Choose a primitive of triangles, and a \`where\` that passes some.`,
+    );
+  }
+  return { instance, part, partIndex: parts.indexOf(part), scatter };
+}

@@ -1,0 +1,134 @@
+// The game thread's side of a groom: it follows the instance, and chooses the level of detail.
+import { deferCleanup, enqueue } from '../../runtime/index.js';
+import { BOX, transformBox } from '../affine.js';
+import { Placement } from '../animation/poser.js';
+import type { Groom, GroomOptions, Instance } from '../api.js';
+import { findSurface, type Surface } from '../game/anchors.js';
+import { checkAtLeast, checkCount, checkPositive, checkVector } from '../game/checks.js';
+import type { PlacedInstance } from '../game/instance.js';
+import { rigs } from '../game/instance-table.js';
+import { gamePoser } from '../game/measure.js';
+import { Prop, propMaterial } from '../game/prop.js';
+import type { Component, Stage } from '../game/stage.js';
+import { Attribute } from '../geometry/attributes.js';
+import { toStreams } from '../geometry/prepare.js';
+import { pickVertices } from '../geometry/weld.js';
+import type { Pack } from '../packs.js';
+import type { Frame } from '../render/frame.js';
+import { defineAttachVertices } from '../render/row-vertices.js';
+import { skinSources } from '../skeletal/pipe.js';
+import { buildSkinSource } from '../skeletal/source.js';
+import { coats, setGroomLevel } from './pipe.js';
+import { LEVELS, SWAY_SECONDS, strandColors, strandIndices, strandsAt } from './strands.js';
+
+const MAX_STRANDS = 100_000;
+/** Strands that are shorter than this on the screen drop a level, and another at each halving. */
+const FULL_DETAIL_PIXELS = 8;
+
+const material = propMaterial('groom', { roughness: 0.55 });
+const attachVertices = defineAttachVertices(coats.table);
+const viewed = new Float64Array(BOX);
+
+/** The triangles under the strands, as a mesh of their own that is skinned and morphed like the whole. */
+function storeRoots({ instance, part, scatter }: Surface): Pack {
+  const { model, rig } = instance.model;
+  const { primitive, origin } = part.geometry;
+  const targets = primitive.targets.map(({ positions }) => ({ positions }));
+  const bare = { ...primitive, normals: undefined, tangents: undefined, colors: undefined, uvs: [], targets };
+  const geometry = toStreams(model, pickVertices(bare, scatter.corners), origin);
+  const deformers = [{ node: part.node, geometry, skin: part.deformer?.skin, output: 0 }];
+  return skinSources.store(buildSkinSource({ model, deformers }, rigs.open(rig)));
+}
+
+export class GrownGroom implements Groom, Component {
+  level = 0;
+
+  private readonly stage: Stage;
+  private readonly instance: PlacedInstance;
+  private readonly partIndex: number;
+  private readonly strands: number;
+  private readonly width: number;
+  private readonly droop: number;
+  private readonly roots: Pack;
+  private readonly coat: ReturnType<typeof coats.init>;
+  private readonly prop: Prop;
+  /** Refilled for each frame. */
+  private readonly update;
+
+  constructor(stage: Stage, instance: Instance, options: GroomOptions) {
+    const {
+      length,
+      strands = 500,
+      width = length / 12,
+      color = [0.2, 0.1, 0.04],
+      droop = 0.4,
+      sway = 0.25,
+    } = options;
+    checkPositive('length', length);
+    checkAtLeast('sway', sway, 0);
+    const tint = checkVector('color', color);
+    this.strands = checkCount('strands', strands, MAX_STRANDS);
+    this.width = checkPositive('width', width);
+    this.droop = checkAtLeast('droop', droop, 0);
+    const surface = findSurface(stage, instance, options, strands);
+    this.stage = stage;
+    this.instance = surface.instance;
+    this.partIndex = surface.partIndex;
+    const deformation = new Float32Array(surface.instance.model.deformationLength);
+    this.update = { deformation, count: strands, length, width, droop: new Float32Array(3), phase: 0 };
+    this.roots = storeRoots(surface);
+    this.coat = coats.init({ roots: this.roots, weights: surface.scatter.weights, sway });
+    this.prop = new Prop(stage, {
+      name: 'groom',
+      material,
+      attributes: Attribute.normal | Attribute.color,
+      indices: strandIndices(0, strands),
+      surface: strandColors(strands),
+      tint,
+      castsShadows: true,
+    });
+    attachVertices(stage.id, this.prop.proxy, this.coat);
+    stage.components.add(this);
+  }
+
+  send(frame: Frame): void {
+    const { instance, prop, update, stage, strands } = this;
+    if (instance.isRemoved) {
+      this.remove();
+      return;
+    }
+    const { placement } = prop;
+    gamePoser.place(instance.pose(), this.partIndex, placement, 0);
+    for (let i = 0; i < update.deformation.length; i++) update.deformation[i] = gamePoser.deformation[i];
+    // The second row of the transform is the world's up as the mesh sees it.
+    const scale = Math.hypot(placement[4], placement[5], placement[6]) || 1;
+    const level = this.chooseLevel(frame, update.length * scale);
+    if (level !== this.level) enqueue(setGroomLevel, { scene: stage.id, proxy: prop.proxy, level, strands });
+    this.level = level;
+    update.count = strandsAt(level, strands);
+    // Fewer strands are wider, to cover as much.
+    update.width = this.width * 1.6 ** level;
+    update.phase = (((Math.round(stage.time * 1e6) / 1e6 / SWAY_SECONDS) % 1) + 1) % 1;
+    for (let axis = 0; axis < 3; axis++) {
+      update.droop[axis] = (-this.droop * placement[4 + axis]) / scale;
+      const stretch = Math.hypot(placement[axis * 4], placement[axis * 4 + 1], placement[axis * 4 + 2]);
+      placement[Placement.box + 3 + axis] += (update.length + update.width) * stretch;
+    }
+    prop.send();
+    coats.update(this.coat, update);
+  }
+
+  remove(): void {
+    if (!this.stage.components.delete(this)) return;
+    this.prop.remove();
+    coats.release(this.coat);
+    deferCleanup(() => skinSources.free(this.roots));
+  }
+
+  private chooseLevel({ camera, height }: Frame, length: number): number {
+    transformBox(viewed, 0, camera.viewFromWorld, 0, this.prop.placement, Placement.box);
+    const nearest = Math.max(-viewed[2] - viewed[5], 0);
+    const pixels = (length * height) / 2 / (camera.halfHeight + camera.slope * nearest);
+    return Math.min(Math.max(Math.ceil(Math.log2(FULL_DETAIL_PIXELS / pixels)), 0), LEVELS - 1);
+  }
+}

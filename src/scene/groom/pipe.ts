@@ -1,0 +1,80 @@
+// The Groom pipe. It bakes each groom's sway, and for each frame skins the triangles under its strands and
+// builds the strands on them. A change of level also changes what the render thread draws, so that stays there.
+import {
+  BufferUsage,
+  defineCommand,
+  definePipe,
+  defineResource,
+  device,
+  heap,
+  t,
+} from '../../runtime/index.js';
+import { withRoom } from '../growable.js';
+import { packType } from '../packs.js';
+import { renderSceneOf } from '../render/render-scene.js';
+import { deform } from '../skeletal/deform.js';
+import { skinSources } from '../skeletal/pipe.js';
+import { bakeSway, buildStrands, STRAND_FLOATS, SWAY_FLOATS, strandIndices } from './strands.js';
+
+let triangles: Float32Array = new Float32Array(0);
+
+export const coats = defineResource({
+  name: 'GroomStrands',
+  pipe: definePipe('Groom'),
+  fields: {
+    vertices: t.buffer,
+    roots: packType,
+    weights: t.block(Float32Array),
+    sway: t.block(Float32Array),
+  },
+  init: {
+    /** `roots` is a skin source of each strand's triangle, and `weights` where on it the strand stands. */
+    args: { roots: packType, weights: t.float32Array, sway: t.f64 },
+    run(row, { roots, weights, sway }) {
+      row.roots = roots;
+      row.weights = heap.from(weights);
+      row.sway = heap.allocate(Float32Array, SWAY_FLOATS);
+      bakeSway(heap.view(row.sway), sway);
+      const size = (weights.length / 2) * STRAND_FLOATS * 4;
+      row.vertices = device.createBuffer({
+        label: 'groom vertices',
+        size,
+        usage: BufferUsage.VERTEX | BufferUsage.COPY_DST,
+      });
+    },
+  },
+  update: {
+    args: {
+      deformation: t.float32Array,
+      count: t.u32,
+      length: t.f64,
+      width: t.f64,
+      droop: t.vec3,
+      phase: t.f64,
+    },
+    run(row, args, rhi) {
+      const source = skinSources.open(row.roots);
+      triangles = withRoom(triangles, source.shapes.length);
+      deform(source, args.deformation, 0, triangles, 0);
+      const upload = rhi.beginUpload(row.vertices, 0, Float32Array, args.count * STRAND_FLOATS);
+      buildStrands(args, triangles, heap.view(row.weights), heap.view(row.sway), heap.view(upload));
+      rhi.endUpload(upload);
+    },
+  },
+  release(row) {
+    for (const block of [row.weights, row.sway]) if (block) heap.free(block);
+    if (row.vertices) device.release(row.vertices);
+  },
+});
+
+export const setGroomLevel = defineCommand({
+  name: 'SetGroomLevel',
+  args: { scene: t.u32, proxy: t.u32, level: t.u32, strands: t.u32 },
+  needs: 'immediate',
+  run({ scene, proxy, level, strands }, immediate) {
+    const [mesh] = renderSceneOf(scene).proxy(proxy).model.parts;
+    const indices = strandIndices(level, strands);
+    immediate.writeBuffer(mesh.buffer, 0, indices);
+    mesh.indexCount = indices.length;
+  },
+});

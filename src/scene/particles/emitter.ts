@@ -1,0 +1,168 @@
+// The game thread's side of an emitter: it follows the source, and feeds the ParticleData pipe.
+import {
+  BufferUsage,
+  createEvent,
+  deferCleanup,
+  device,
+  enqueue,
+  syncScope,
+  wait,
+} from '../../runtime/index.js';
+import { AFFINE, translationAffine } from '../affine.js';
+import { Placement } from '../animation/poser.js';
+import type { Emitter, EmitterOptions } from '../api.js';
+import { findSurface, type Locate, locatorOf, type Surface } from '../game/anchors.js';
+import { checkCount, checkVector } from '../game/checks.js';
+import { gamePoser } from '../game/measure.js';
+import { Prop, propMaterial } from '../game/prop.js';
+import type { Component, Stage } from '../game/stage.js';
+import { Attribute } from '../geometry/attributes.js';
+import type { Scatter } from '../geometry/scatter.js';
+import type { Vector3 } from '../model.js';
+import { Owned } from '../owned.js';
+import { defineAttachVertices } from '../render/row-vertices.js';
+import { SkeletalMesh } from '../skeletal/pipe.js';
+import { Flight } from './flight.js';
+import { addEmitter, createParticleLayout, findSpawnPoints, removeEmitter } from './passes.js';
+import { type EmitterRow, emitters, ParticleData, signalFence } from './pipe.js';
+import { EmitterStruct, SAMPLE_WORDS } from './shaders.js';
+
+const MAX_PARTICLES = 1_000_000;
+const MAX_COLORS = 256;
+const QUAD = [0, 1, 3, 0, 3, 2];
+
+const litMaterial = propMaterial('particles', { roughness: 0.5, doubleSided: true });
+const glowingMaterial = propMaterial('glowing particles', { unlit: true, doubleSided: true });
+const simulationLayout = (stage: Stage) => stage.owned.keep(createParticleLayout('particles', 2));
+const attachVertices = defineAttachVertices(emitters.table);
+
+/** The emitters that read a mesh in this frame. One sync of the SkeletalMesh pipe serves them all, and no other pipe stops. */
+function meshReaders(stage: Stage): EmitterRow[] {
+  const rows: EmitterRow[] = [];
+  stage.afterComponents.push(() => {
+    if (rows.length === 0) return;
+    const args = { scene: stage.id, rows: Int32Array.from(rows.splice(0)) };
+    syncScope([SkeletalMesh], () => enqueue(findSpawnPoints, args));
+  });
+  return rows;
+}
+
+function samplesOf({ corners, weights }: Scatter): Uint32Array {
+  const weightBits = new Uint32Array(weights.buffer);
+  return new Uint32Array((weights.length / 2) * SAMPLE_WORDS).map((_, i) => {
+    const particle = Math.floor(i / SAMPLE_WORDS);
+    const word = i % SAMPLE_WORDS;
+    return word < 3 ? corners[particle * 3 + word] : weightBits[particle * 2 + word - 3];
+  });
+}
+
+function quadColors(count: number, colors: readonly Vector3[]): Float32Array {
+  return new Float32Array(count * 16).map((_, i) => colors[(i >> 4) % colors.length][i & 3] ?? 1);
+}
+
+export class ParticleEmitter implements Emitter, Component {
+  visible = true;
+
+  private readonly stage: Stage;
+  private readonly flight: Flight;
+  private readonly source: Surface | Locate;
+  private readonly owned = new Owned();
+  private readonly row: EmitterRow;
+  private readonly prop: Prop;
+  /** The source's latest transform and box. */
+  private readonly sourcePlacement = new Float64Array(Placement.length);
+  private readonly point = new Float64Array(3);
+
+  constructor(stage: Stage, options: EmitterOptions) {
+    const { source, count = 200, colors = [[1, 1, 1]], glows = false } = options;
+    checkCount('count', count, MAX_PARTICLES);
+    checkCount('the number of colors', colors.length, MAX_COLORS);
+    for (const color of colors) checkVector('a color', color);
+    this.stage = stage;
+    this.flight = new Flight(options);
+    const isSurface = typeof source === 'object' && source !== null && 'surfaceOf' in source;
+    this.source = isSurface
+      ? findSurface(stage, source.surfaceOf, source, count)
+      : locatorOf(stage, 'source', source);
+    this.sourcePlacement.set(translationAffine([0, 0, 0]));
+    this.followSource();
+
+    const { owned } = this;
+    const usage = BufferUsage.STORAGE;
+    const layout = stage.shared(simulationLayout);
+    const spawnPoints = owned.keep(device.createBuffer({ label: 'spawn points', size: count * 16, usage }));
+    const surface = typeof this.source === 'function' ? undefined : this.source;
+    const mesh = surface && {
+      proxy: surface.instance.proxy,
+      part: surface.partIndex,
+      count,
+      samples: owned.keep(
+        device.createBuffer({ label: 'spawn samples', usage, contents: samplesOf(surface.scatter) }),
+      ),
+      spawnPoints,
+    };
+    this.row = emitters.init({ layout, spawnPoints, count });
+    this.prop = new Prop(stage, {
+      name: 'particles',
+      material: glows ? glowingMaterial : litMaterial,
+      attributes: Attribute.color,
+      indices: new Uint32Array(count * 6).map((_, i) => Math.floor(i / 6) * 4 + QUAD[i % 6]),
+      surface: quadColors(count, colors),
+      tint: [1, 1, 1],
+      castsShadows: !glows,
+    });
+    // Particles are simulated relative to where the source was at first, so 32 bits are enough anywhere.
+    this.prop.placement.set(translationAffine([...this.sourcePlacement.subarray(Placement.box)]));
+    attachVertices(stage.id, this.prop.proxy, this.row);
+    enqueue(addEmitter, { scene: stage.id, row: this.row, layout, mesh });
+    stage.components.add(this);
+  }
+
+  settled(): Promise<void> {
+    const event = createEvent();
+    ParticleData.enqueue(signalFence, { event });
+    return wait(event);
+  }
+
+  send(): void {
+    const { source, flight, sourcePlacement, visible } = this;
+    const { placement } = this.prop;
+    const readsMesh = typeof source !== 'function';
+    if (readsMesh && source.instance.isRemoved) {
+      this.remove();
+      return;
+    }
+    if (visible) {
+      this.followSource();
+      for (let i = 0; i < AFFINE; i++) {
+        flight.data[EmitterStruct.at.source + i] = sourcePlacement[i] - (i % 4 === 3 ? placement[i] : 0);
+      }
+      for (let i = Placement.box; i < Placement.length; i++) placement[i] = sourcePlacement[i];
+      flight.advance(this.stage.time, placement, Placement.box);
+      if (readsMesh) this.stage.shared(meshReaders).push(this.row);
+    } else {
+      placement.fill(Number.NaN, Placement.box);
+    }
+    this.prop.send();
+    emitters.update(this.row, { isVisible: visible, data: flight.data });
+  }
+
+  remove(): void {
+    if (!this.stage.components.delete(this)) return;
+    enqueue(removeEmitter, { scene: this.stage.id, row: this.row });
+    this.prop.remove();
+    emitters.release(this.row);
+    deferCleanup(() => this.owned.release());
+  }
+
+  /** A point whose instance is gone stays where it was. */
+  private followSource(): void {
+    const { source, sourcePlacement, point } = this;
+    if (typeof source !== 'function') {
+      gamePoser.place(source.instance.pose(), source.partIndex, sourcePlacement, 0);
+    } else if (source(point)) {
+      for (let axis = 0; axis < 3; axis++)
+        sourcePlacement[axis * 4 + 3] = sourcePlacement[Placement.box + axis] = point[axis];
+    }
+  }
+}
