@@ -13,6 +13,7 @@ import {
   parallelRecord,
   t,
   transaction,
+  waitSync,
 } from 'renderpipe';
 import { PLACE } from './check.js';
 import { Journal } from './journal.js';
@@ -152,6 +153,12 @@ const task = defineTask({
     journal.countRun(step);
     journal.around(step, () => performer.perform(step.steps));
   },
+});
+
+export const sleeper = defineTask({
+  name: 'Sleeper',
+  args: { until: t.event },
+  run: ({ until }) => waitSync(until),
 });
 
 const recorder = defineTask({

@@ -1,21 +1,24 @@
 // Performs a whole program on the game thread, and returns its history.
 import {
   bundleFences,
+  createEvent,
   deferCleanup,
   fence,
   flush,
   flushSync,
   heap,
+  launch,
   onStop,
   setting,
   settingsTable,
   startRecording,
   stopRecording,
   syncScope,
+  trigger,
   wait,
   waitSync,
 } from 'renderpipe';
-import { Performer, PLANNED, pipes } from './actions.js';
+import { Performer, PLANNED, pipes, sleeper } from './actions.js';
 import { Journal } from './journal.js';
 import { BODY_DEPTH } from './programs.js';
 
@@ -79,6 +82,14 @@ class Game extends Performer {
     // Due cleanups stop and restart whatever records when a frame begins, and when they are due is a race.
     stopRecording();
     return step.promise ? this.runtime.frame(this.#inside(step)) : this.runtime.frameSync(this.#inside(step));
+  }
+
+  'block the pool'(step) {
+    const until = createEvent();
+    for (let worker = 0; worker < this.runtime.mode.workers; worker++)
+      launch(sleeper, { until }, { priority: 'high' });
+    this.perform(step.steps);
+    trigger(until);
   }
 
   switch(step) {

@@ -86,6 +86,8 @@ class Model {
         this.#walk(step.steps, where);
         return this.#start(stopped, left, ended);
       }
+      case 'block the pool':
+        return this.#walk(step.steps, where);
       case 'frame':
         return this.#frame(step, facts, where);
       case 'switch':
@@ -140,7 +142,7 @@ class Model {
   #submit(held, where, from, until) {
     const publishes = where.actor === this.#game && !where.held && held.length > 0;
     if (publishes) this.#publications.push({ from, until });
-    const bySlot = held.toSorted((a, b) => a.step.to - b.step.to).map((item) => ({ ...item, listed: true }));
+    const bySlot = held.toSorted((a, b) => a.step.to - b.step.to);
     this.#deliver(bySlot, where, from, until);
   }
 
@@ -149,8 +151,8 @@ class Model {
       held.push(...items);
       return;
     }
-    for (const { step, notBefore, listed } of items) {
-      const atOnce = actor.address === step.to && !listed;
+    for (const { step, notBefore } of items) {
+      const atOnce = actor.address === step.to;
       const command = { ...this.#post(actor, from, until), step, notBefore, atOnce, nested: [] };
       // The render thread runs a command that a pipe turns away at once, unless earlier ones are in the way.
       command.mayJump = actor.address === RENDER;
@@ -216,8 +218,7 @@ export function precedes(a, b) {
 export function ruleBetween(a, b) {
   if (!precedes(a, b)) return undefined;
   const sameAddress = a.step.to === b.step.to;
-  if (a.atOnce || b.atOnce)
-    return sameAddress && a.actor === b.actor && a.atOnce === b.atOnce ? 'order' : undefined;
+  if (a.atOnce || b.atOnce) return sameAddress && a.actor === b.actor ? 'order' : undefined;
   if (b.mayJump) return sameAddress && (a.mayJump || !a.mayQueue) ? 'order' : undefined;
   if (sameAddress) return 'order';
   // In the render thread's stream, a command in a window lies somewhere between its gate and its join.

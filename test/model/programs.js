@@ -159,20 +159,57 @@ function crowding(least, most) {
   return fc.tuple(producers, several(turn, most, least)).map((parts) => parts.flat());
 }
 
+/** Producers send more than a small queue holds, also while it is stalled behind a list. */
+function flooding(least, most) {
+  const burst = weighted([6, sendTo(0, 0)], [6, sendTo(RENDER, 0)], [1, send(1)]);
+  const stall = step('list', {
+    style: constantFrom('submit first', 'hand over'),
+    meanwhile: several(burst, 6, 3),
+    steps: several(burst, 1),
+  });
+  const turn = weighted(
+    [4, burst],
+    [3, launchOf(burst, 8)],
+    [2, stall],
+    [1, step('wait for tasks', { promise })],
+  );
+  return several(turn, most, least);
+}
+
+/** Every worker sleeps in a task, and the pipes' work must still be done. */
+function starving(least, most) {
+  const scope = step('scope', { pipes: somePipes, steps: several(send(1), 1) });
+  const waiting = step('fence', { depth: constant('render'), wait: constant(true) });
+  const turn = weighted([6, send(BODY_DEPTH)], [1, scope], [3, waiting]);
+  return fc.tuple(step('block the pool', { steps: several(turn, most, least) }));
+}
+
 /** Programs of `least` to about `most` outermost steps. A step with `promise` takes the promise form of its wait. */
 export function programs(least, most) {
-  return fc
-    .record({
+  const withSettings = (steps, limits) =>
+    fc.record({
       pipeMode: constantFrom(2, 2, 2, 2, 2, 2, 1, 0),
       frameLag: constantFrom(1, 0, 2),
       queueBytes: constantFrom(null, null, null, 1024, 1024, 4096),
       // Bytes added to every command, so that a small program can fill a small queue.
       bulk: constantFrom(0, 24, 200),
-      steps: weighted([2, several(outermostStep, most, least)], [1, crowding(least, most)]),
-    })
-    .map(({ steps, ...settings }) =>
-      numbered({ ...settings, steps: [{ kind: 'start', pipes: null }, ...steps] }),
-    );
+      ...limits,
+      steps,
+    });
+  return weighted(
+    [10, withSettings(several(outermostStep, most, least))],
+    [5, withSettings(crowding(least, most))],
+    [
+      4,
+      withSettings(flooding(least, most), {
+        queueBytes: constant(1024),
+        bulk: constantFrom(16, 200, 400, 600),
+      }),
+    ],
+    [1, withSettings(starving(least, most))],
+  ).map(({ steps, ...settings }) =>
+    numbered({ ...settings, steps: [{ kind: 'start', pipes: null }, ...steps] }),
+  );
 }
 
 /** Every step under `parent`, in the order of the text. */
