@@ -1,10 +1,12 @@
 // Performs the steps that any thread may take, through the public API. Every thread imports this module.
 import {
+  BufferUsage,
   createCommandList,
   defineCommand,
   defineLoop,
   definePipe,
   defineTask,
+  device,
   enqueue,
   isParallelRender,
   isRenderThread,
@@ -15,9 +17,12 @@ import {
   transaction,
   waitSync,
 } from 'renderpipe';
+import { nullBackend } from 'renderpipe/null';
 import { PLACE } from './check.js';
 import { Journal } from './journal.js';
 import { ALL_PIPES, RENDER } from './programs.js';
+
+export const backend = nullBackend();
 
 // Declared against the order of their names, which is the order that counts.
 export const pipes = ALL_PIPES.toReversed()
@@ -75,6 +80,7 @@ export class Performer {
       paddingByte(step.id, index),
     );
     const sent = { ...this.#argsOf(step), padding };
+    const command = this.journal.program.usesRhi && step.id % 2 === 0 ? rhiCommand : plainCommand;
     if (step.to === RENDER) enqueue(command, sent);
     else pipes[step.to].enqueue(command, sent);
     padding.fill(0);
@@ -124,24 +130,35 @@ function resume({ journal: block, id }) {
   return { journal, step: journal.steps[id], performer: new Performer(journal) };
 }
 
-const command = defineCommand({
-  name: 'Step',
-  args: { ...args, padding: t.uint8Array },
-  run(received) {
-    const { journal, step, performer } = resume(received);
-    journal.countRun(step);
-    const place =
-      (isRenderThread() ? PLACE.renderThread : 0) | (isParallelRender() ? PLACE.parallelRender : 0);
-    journal.note(step, 'place', place);
-    journal.around(step, () => {
-      pace.work(step.work);
-      performer.perform(step.steps);
-    });
-    // Read last: the arguments must outlive whatever the body ran at once.
-    const { id, padding } = received;
-    const intact =
-      padding.length === journal.paddingOf(step) && padding.every((byte, at) => byte === paddingByte(id, at));
-    if (id !== step.id || !intact) journal.note(step, 'damaged', 1);
+function runCommand(received) {
+  const { journal, step, performer } = resume(received);
+  journal.countRun(step);
+  const place = (isRenderThread() ? PLACE.renderThread : 0) | (isParallelRender() ? PLACE.parallelRender : 0);
+  journal.note(step, 'place', place);
+  journal.around(step, () => {
+    pace.work(step.work);
+    performer.perform(step.steps);
+  });
+  // Read last: the arguments must outlive whatever the body ran at once.
+  const { id, padding } = received;
+  const intact =
+    padding.length === journal.paddingOf(step) && padding.every((byte, at) => byte === paddingByte(id, at));
+  if (id !== step.id || !intact) journal.note(step, 'damaged', 1);
+}
+
+const commandArgs = { ...args, padding: t.uint8Array };
+const plainCommand = defineCommand({ name: 'Step', args: commandArgs, run: runCommand });
+
+/** The null back end fails the runtime if the buffer is destroyed too early, and close names it if it never is. */
+const rhiCommand = defineCommand({
+  name: 'RhiStep',
+  args: commandArgs,
+  needs: 'rhi',
+  run(received, rhi) {
+    const buffer = device.createBuffer({ size: 16, usage: BufferUsage.COPY_DST });
+    rhi.clearBuffer(buffer);
+    device.release(buffer);
+    runCommand(received);
   },
 });
 

@@ -1,19 +1,20 @@
 // Runs random programs on real threads, and checks each against the model.
 import fc from 'fast-check';
 import { start, Worker } from 'renderpipe';
+import { backend } from './actions.js';
 import { check } from './check.js';
 import { performProgram } from './game.js';
 import { programs } from './programs.js';
 
-/** The settings that are fixed at start. Programs choose the live ones themselves. */
+/** The settings that are fixed at start, and whether there is a back end. Programs choose the live ones. */
 export const setups = {
-  'full-2': { threads: 'full', workers: 2 },
+  'full-2': { threads: 'full', workers: 2, usesRhi: true },
   'render-1': { threads: 'render', workers: 1, 'queue.chunkBytes': 256 },
-  'full-4': { threads: 'full', workers: 4, checks: true },
-  'none-0': { threads: 'none', workers: 0 },
+  'full-4': { threads: 'full', workers: 4, usesRhi: true, checks: true, 'rhi.minDrawsPerPrimary': 1 },
+  'none-0': { threads: 'none', workers: 0, usesRhi: true },
   'render-3': { threads: 'render', workers: 3, 'queue.chunkBytes': 512 },
   'none-2': { threads: 'none', workers: 2 },
-  'full-0': { threads: 'full', workers: 0 },
+  'full-0': { threads: 'full', workers: 0, usesRhi: true },
 };
 
 const PROGRAM_LENGTH = 24;
@@ -25,11 +26,13 @@ const SHRINKS = 500;
  * A hang cannot be thrown out of, so it goes to `onHang`.
  */
 export async function explore({ setup, seed, count, counts, onHang }) {
+  const { usesRhi, ...settings } = setups[setup];
   const errors = [];
   let running;
   const runtime = await start({
     worker: () => new Worker(new URL('./worker.js', import.meta.url), { type: 'module' }),
-    settings: { ...setups[setup], stallMs: 20_000 },
+    backend: usesRhi ? backend : undefined,
+    settings: { ...settings, stallMs: 20_000 },
     onError: (error) => errors.push(error),
     onStall: (report) => onHang(`${report}\n${JSON.stringify(running)}`),
   });
@@ -41,7 +44,7 @@ export async function explore({ setup, seed, count, counts, onHang }) {
     if (!isUsable || runsLeft-- <= 0) return;
     isUsable = false;
     running = program;
-    const history = await performProgram(runtime, program);
+    const history = await performProgram(runtime, program, { usesRhi });
     if (errors.length > 0) throw errors[0];
     isUsable = true;
     const { violations, counts: checked } = check(program, history, runtime.mode);
@@ -54,5 +57,6 @@ export async function explore({ setup, seed, count, counts, onHang }) {
   const { failed, errorInstance, counterexample } = await fc.check(property, { seed, numRuns: count });
   if (failed)
     throw new Error(`${errorInstance.stack ?? errorInstance}\n${JSON.stringify(counterexample[0])}`);
-  await runtime.close();
+  const { leaks } = await runtime.close();
+  if (leaks.length > 0) throw new Error(`Leaked: ${leaks}`);
 }

@@ -139,12 +139,12 @@ class Game extends Performer {
 }
 
 /** Leaves the runtime idle and ready for the next program; or with `close`, closes it right after the last step. */
-export async function performProgram(runtime, program, { close = false } = {}) {
+export async function performProgram(runtime, program, { usesRhi, close = false } = {}) {
   runtime.set('pipeMode', program.pipeMode);
   runtime.set('frameLag', program.frameLag);
   runtime.set('queue.limitBytes', program.queueBytes ?? settingsTable['queue.limitBytes'].default);
   for (const pipe of pipes) pipe.enabled = true;
-  const journal = Journal.create(program);
+  const journal = Journal.create({ ...program, usesRhi });
   const game = new Game(journal, runtime);
   const stops = [];
   const stopListening = onStop(

@@ -1,4 +1,4 @@
 import { serve } from 'renderpipe';
-import './actions.js';
+import { backend } from './actions.js';
 
-serve();
+serve({ backend });

@@ -7,29 +7,35 @@ import { threadsIn } from '../../dist/memory/threads.js';
 import { atomics } from '../../dist/platform/atomics.js';
 import { planThreads } from '../../dist/runtime/plan.js';
 import { runThread } from '../../dist/runtime/serve.js';
-import { pace } from '../model/actions.js';
+import { backend, pace } from '../model/actions.js';
 import { sabotages } from './sabotage.js';
 import { Scheduler } from './scheduler.js';
 
 const { actor, board, memory, playing, sabotage } = workerData;
 
+const smallRhi = { usesRhi: true, 'rhi.maxResources': 512, 'rhi.minDrawsPerPrimary': 1 };
 /** Mostly those with pipes. */
 const SHAPES = [
-  ...[1, 2, 2, 2, 2, 3, 3, 0].map((workers) => ({ threads: 'render', workers })),
+  ...[1, 2, 2, 2, 3, 3, 0].map((workers) => ({ threads: 'render', workers })),
   ...[1, 2].map((workers) => ({ threads: 'none', workers })),
-  { threads: 'full', workers: 1, 'queue.chunkBytes': 256 },
+  { threads: 'render', workers: 1, 'queue.chunkBytes': 256 },
+  { threads: 'render', workers: 1, ...smallRhi },
+  { threads: 'full', workers: 2, ...smallRhi },
 ];
 
 function seatFor(seed) {
+  const { usesRhi = false, ...shape } = SHAPES[seed % SHAPES.length];
   const settings = resolveSettings({
-    ...SHAPES[seed % SHAPES.length],
+    ...shape,
     stallMs: 0,
     'heap.bytes': memory.byteLength,
   });
-  const plan = planThreads(settings, false);
+  const plan = planThreads(settings, usesRhi);
   return { memory, settings, plan, thread: threadsIn(plan.present)[actor], ports: {} };
 }
 
+// Its modules declare tasks, and every schedule must begin with the same ones.
+await backend.load();
 Error.stackTraceLimit = 30;
 const scheduler = new Scheduler(board, actor, (report, of) => {
   const frames = new Error().stack.split('\n').filter((line) => line.includes('/dist/'));
@@ -52,7 +58,7 @@ if (actor === 0) {
   }
   parentPort.postMessage({ report });
 } else {
-  serve();
+  serve({ backend });
   for (;;) {
     scheduler.awaitBaton();
     await runThread(seatFor(playing[0]), import.meta.url);

@@ -5,10 +5,11 @@ import { bytesUsed, LIST_BUDGET, QUEUE_BUDGET } from '../../dist/commands/budget
 import { liveLists } from '../../dist/commands/list-tree.js';
 import { threadsIn } from '../../dist/memory/threads.js';
 import { useMemory } from '../../dist/memory/views.js';
-import { attachThread, detachThread } from '../../dist/runtime/attach.js';
-import { markReady, readyThreads } from '../../dist/runtime/lifecycle.js';
+import { attachRhi, attachThread, detachThread, phaseToAttachRhi } from '../../dist/runtime/attach.js';
+import { markReady, phase, readyThreads, shareRhiState } from '../../dist/runtime/lifecycle.js';
 import { RunningRuntime } from '../../dist/runtime/runtime.js';
 import { serveGameThread, until } from '../../dist/tasks/wait-async.js';
+import { backend } from '../model/actions.js';
 import { check } from '../model/check.js';
 import { performProgram } from '../model/game.js';
 import { programs } from '../model/programs.js';
@@ -42,18 +43,27 @@ async function turnUntil(scheduler, promise) {
   return promise;
 }
 
-async function perform(scheduler, seat, program) {
+/** What `start` does, but for making threads. */
+async function bringUp(seat, rhi) {
+  const { plan } = seat;
   attachThread(seat);
   void serveGameThread();
+  if (rhi) {
+    shareRhiState(rhi.create());
+    await until('the device to open', () => phase() >= phaseToAttachRhi(plan));
+    await attachRhi(rhi, plan);
+  }
   markReady(seat.thread);
-  await until('the threads to start', () => readyThreads() === seat.plan.present);
-  const runtime = new RunningRuntime(seat.plan, undefined);
+  await until('the threads to start', () => readyThreads() === plan.present);
+  return new RunningRuntime(plan, undefined);
+}
+
+async function perform(scheduler, runtime, program, usesRhi) {
   scheduler.usePolicy(POLICIES[scheduler.random(POLICIES.length)]);
   // Close rings every thread, which would hide a lost wake-up, so most programs wait for their work first.
   const close = scheduler.random(4) === 0;
-  const history = await performProgram(runtime, program, { close });
-  await runtime.close();
-  return history;
+  const history = await performProgram(runtime, program, { usesRhi, close });
+  return { history, ...(await runtime.close()) };
 }
 
 function leftovers(memory) {
@@ -72,13 +82,16 @@ function leftovers(memory) {
 /** Returns the `problems` found, `counts`, and the hash of the steps as `trace`. */
 export async function playSchedule(scheduler, seed, seat) {
   const [program] = fc.sample(smallPrograms, { seed, numRuns: 1, unbiased: true });
+  const usesRhi = seat.plan.hasBackend;
+  const rhi = usesRhi && (await backend.load());
   new Int32Array(seat.memory).fill(0);
   scheduler.open(seed, threadsIn(seat.plan.present).length);
-  const history = await turnUntil(scheduler, perform(scheduler, seat, program));
+  const runtime = await turnUntil(scheduler, bringUp(seat, rhi));
+  const { history, leaks } = await turnUntil(scheduler, perform(scheduler, runtime, program, usesRhi));
   scheduler.awaitOthers();
   const { trace, switches } = scheduler.outcome;
   const { violations, counts } = check(program, history, seat.plan);
-  const problems = [...violations.map(({ message }) => message), ...leftovers(seat.memory)];
+  const problems = [...violations.map(({ message }) => message), ...leaks, ...leftovers(seat.memory)];
   if (problems.length > 0) problems.push(JSON.stringify(program));
   return { seed, trace, problems, counts: { ...counts, switches } };
 }

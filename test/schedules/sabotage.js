@@ -4,7 +4,7 @@ export const sabotages = {
   /** The classic lost wake-up: a sleeper no longer notices that its word changed just before it slept. */
   'careless sleep'(atomics) {
     const { load, wait } = atomics;
-    atomics.wait = (words, at) => wait(words, at, load(words, at));
+    atomics.wait = (words, at, _, timeoutMs) => wait(words, at, load(words, at), timeoutMs);
   },
 
   /** Two threads can then take one lock. */

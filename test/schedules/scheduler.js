@@ -2,11 +2,16 @@
 //
 // Exactly one thread holds the baton, and only it runs, reads or writes the board. At each atomic operation it
 // asks the policy who goes next, and if that is another thread, hands the baton over and sleeps until it is back.
-// Waits never time out: a thread sleeps until it is notified, so a lost wake-up ends as a deadlock.
+// A thread sleeps until it is notified, so a lost wake-up ends as a deadlock. Only a poll of the GPU times out.
 
-export const MAX_ACTORS = 5;
+export const MAX_ACTORS = 6;
 /** No schedule of ours comes near this, so one that does is spinning. */
 const MAX_STEPS = 2_000_000;
+
+/** A sleep no longer than this is a poll. Longer timeouts are safety nets, which would hide what we look for. */
+const LONGEST_POLL_MS = 1;
+/** It divides no round number, so that rounding never decides whether a time limit has passed. */
+const STEP_MS = 0.0137;
 
 const Board = {
   random: 0,
@@ -202,8 +207,9 @@ export class Scheduler {
     this.#handTo(this.#choose());
   }
 
-  /** Replaces the methods of the runtime's `atomics`. */
+  /** Replaces the methods of the runtime's `atomics`, and this thread's clock. */
   takeOver(atomics) {
+    performance.now = () => 1 + this.#board[Board.steps] * STEP_MS;
     atomics.load = (words, at) => {
       this.step(at);
       return words[at];
@@ -221,9 +227,11 @@ export class Scheduler {
       this.step(at);
       return this.#notify(at, count);
     };
-    atomics.wait = (words, at, expected) => {
+    atomics.wait = (words, at, expected, timeoutMs) => {
       this.step(at);
-      if (words[at] === expected) this.#sleepOn(at);
+      if (words[at] !== expected) return;
+      if (timeoutMs <= LONGEST_POLL_MS) this.yield();
+      else this.#sleepOn(at);
     };
     atomics.waitAsync = (words, at, expected) => {
       this.step(at);

@@ -2,7 +2,7 @@
 import { Worker } from 'node:worker_threads';
 import { createBoard, MAX_ACTORS } from './scheduler.js';
 
-const HEAP_BYTES = 1 << 20;
+const HEAP_BYTES = 6 << 20;
 /** Only a loop with no atomic operation in it takes this long. Everything else is found by counting steps. */
 const SILENCE_MS = 30_000;
 
