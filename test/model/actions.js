@@ -75,15 +75,18 @@ export class Performer {
     return { journal: this.journal.block, id };
   }
 
+  commandFor(step) {
+    return this.journal.program.usesRhi && step.id % 2 === 0 ? rhiCommand : plainCommand;
+  }
+
   send(step) {
     const padding = Uint8Array.from({ length: this.journal.paddingOf(step) }, (_, index) =>
       paddingByte(step.id, index),
     );
-    const sent = { ...this.#argsOf(step), padding };
-    const command = this.journal.program.usesRhi && step.id % 2 === 0 ? rhiCommand : plainCommand;
-    if (step.to === RENDER) enqueue(command, sent);
-    else pipes[step.to].enqueue(command, sent);
+    const call = [this.commandFor(step), { ...this.#argsOf(step), padding }];
+    const result = step.to === RENDER ? enqueue(...call) : pipes[step.to].enqueue(...call);
     padding.fill(0);
+    return result;
   }
 
   transaction(step) {
@@ -132,7 +135,7 @@ function resume({ journal: block, id }) {
 
 function runCommand(received) {
   const { journal, step, performer } = resume(received);
-  journal.countRun(step);
+  journal.count(step, 'runs');
   const place = (isRenderThread() ? PLACE.renderThread : 0) | (isParallelRender() ? PLACE.parallelRender : 0);
   journal.note(step, 'place', place);
   journal.around(step, () => {
@@ -144,10 +147,19 @@ function runCommand(received) {
   const intact =
     padding.length === journal.paddingOf(step) && padding.every((byte, at) => byte === paddingByte(id, at));
   if (id !== step.id || !intact) journal.note(step, 'damaged', 1);
+  if (step.throws) throw `planned fault ${id}`;
+  return id;
 }
 
 const commandArgs = { ...args, padding: t.uint8Array };
 const plainCommand = defineCommand({ name: 'Step', args: commandArgs, run: runCommand });
+
+export const question = defineCommand({
+  name: 'Question',
+  args: commandArgs,
+  returns: t.u32,
+  run: runCommand,
+});
 
 /** The null back end fails the runtime if the buffer is destroyed too early, and close names it if it never is. */
 const rhiCommand = defineCommand({
@@ -167,7 +179,7 @@ const task = defineTask({
   args,
   run(received) {
     const { journal, step, performer } = resume(received);
-    journal.countRun(step);
+    journal.count(step, 'runs');
     journal.around(step, () => performer.perform(step.steps));
   },
 });

@@ -5,6 +5,9 @@ import { RENDER, stepsOf } from './programs.js';
 /** What a body must learn when it asks where it runs. */
 export const PLACE = { renderThread: 1, parallelRender: 2 };
 
+/** The `answer` of a promise that was rejected. */
+export const REJECTED = -1;
+
 const nameOf = ({ kind, id, to }) =>
   kind === 'send' ? `command ${id} (${to === RENDER ? 'render thread' : `pipe ${to}`})` : `${kind} ${id}`;
 
@@ -27,6 +30,18 @@ function* checkBodies({ model, facts }) {
     if (entered < notBefore)
       yield ['early', `${nameOf(step)} ran before its list closed or transaction ended`];
     if (atOnce && left > until) yield ['at once', `${nameOf(step)} had not run when its send returned`];
+  }
+}
+
+/** A result or an error comes back once: through the command's promise if it has one, and else to `onError`. */
+function* checkOutcomes({ program, facts }) {
+  for (const step of stepsOf(program)) {
+    const { runs, asked, answer, reports } = facts(step);
+    const hasThrown = step.kind === 'send' && step.throws && runs > 0;
+    const due = runs === 0 || hasThrown ? REJECTED : step.id;
+    if (asked && answer !== due) yield ['result', `${nameOf(step)} was answered with ${answer}, not ${due}`];
+    if (reports !== (hasThrown && !asked ? 1 : 0))
+      yield ['error', `${nameOf(step)} reached onError ${reports} times`];
   }
 }
 
@@ -87,8 +102,9 @@ function* checkWindows({ model, facts, history }) {
 
 function* checkRefusals({ program, model }) {
   const mayStall = [...stepsOf(program)].some((step) => step.meanwhile || step.kind === 'loop');
-  for (const { step, inBody } of model.refusals) {
-    if (program.queueBytes === null || !(inBody || mayStall)) {
+  for (const { step, inBody, isHeld } of model.refusals) {
+    const isFair = isHeld ? program.listBytes !== null : program.queueBytes !== null && (inBody || mayStall);
+    if (!isFair) {
       yield ['refusal', `${nameOf(step)} was refused, where it should have waited for room`];
     }
   }
@@ -109,7 +125,15 @@ export function check(program, history, mode) {
   // The other checks read ticks that a lost or repeated command makes meaningless.
   const found = [...checkRuns(subject)];
   if (found.length === 0) {
-    for (const each of [checkBodies, checkOrder, checkOverlap, checkBarriers, checkWindows, checkRefusals]) {
+    for (const each of [
+      checkBodies,
+      checkOutcomes,
+      checkOrder,
+      checkOverlap,
+      checkBarriers,
+      checkWindows,
+      checkRefusals,
+    ]) {
       found.push(...each(subject));
     }
   }

@@ -25,10 +25,18 @@ const MARKS = {
  * `a!` is its whole body, and `a[` and `a]` are the two ends of that; `a>` is its submit, and `a.` its completion.
  */
 function broken(steps, timeline, { change = {}, ...settings } = {}) {
-  const program = numbered({ pipeMode: 2, frameLag: 1, queueBytes: null, ...settings, steps });
+  const program = numbered({
+    pipeMode: 2,
+    frameLag: 1,
+    queueBytes: null,
+    listBytes: null,
+    ...settings,
+    steps,
+  });
   const all = [...stepsOf(program)];
   const facts = all.map(({ to, name }) => ({
     runs: 0,
+    reports: 0,
     place: PLACE.parallelRender | (to === RENDER ? PLACE.renderThread : 0),
     ...change[name],
   }));
@@ -183,6 +191,8 @@ test('the checker rejects a scope that restarts a pipe which it did not stop', (
 test.each([
   ['damaged arguments', 'arguments', 'a a!', { damaged: 1 }],
   ["a pipe's body that takes itself for the render thread", 'place', 'a a!', { place: 3 }],
+  ['a wrong result', 'result', 'a a!', { asked: 1, answer: 7 }],
+  ['an error that no body threw', 'error', 'a a!', { reports: 1 }],
   ['a refusal where the producer could wait', 'refusal', 'a', { refused: 1 }],
 ])('the checker rejects %s', (_, rule, timeline, facts) => {
   expect(brokenOrder([a], timeline, { queueBytes: 1024, change: { a: facts } })).toEqual([rule]);

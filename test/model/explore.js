@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { start, Worker } from 'renderpipe';
 import { backend } from './actions.js';
 import { check } from './check.js';
-import { performProgram } from './game.js';
+import { collectError, performProgram } from './game.js';
 import { programs } from './programs.js';
 
 /** The settings that are fixed at start, and whether there is a back end. Programs choose the live ones. */
@@ -27,13 +27,12 @@ const SHRINKS = 500;
  */
 export async function explore({ setup, seed, count, counts, onHang }) {
   const { usesRhi, ...settings } = setups[setup];
-  const errors = [];
   let running;
   const runtime = await start({
     worker: () => new Worker(new URL('./worker.js', import.meta.url), { type: 'module' }),
     backend: usesRhi ? backend : undefined,
     settings: { ...settings, stallMs: 20_000 },
-    onError: (error) => errors.push(error),
+    onError: collectError,
     onStall: (report) => onHang(`${report}\n${JSON.stringify(running)}`),
   });
 
@@ -45,7 +44,6 @@ export async function explore({ setup, seed, count, counts, onHang }) {
     isUsable = false;
     running = program;
     const history = await performProgram(runtime, program, { usesRhi });
-    if (errors.length > 0) throw errors[0];
     isUsable = true;
     const { violations, counts: checked } = check(program, history, runtime.mode);
     for (const [name, amount] of Object.entries({ programs: 1, ...checked })) counts[name] += amount;

@@ -18,7 +18,8 @@ import {
   wait,
   waitSync,
 } from 'renderpipe';
-import { Performer, PLANNED, pipes, sleeper } from './actions.js';
+import { Performer, PLANNED, pipes, question, sleeper } from './actions.js';
+import { REJECTED } from './check.js';
 import { Journal } from './journal.js';
 import { BODY_DEPTH } from './programs.js';
 
@@ -30,6 +31,7 @@ class Game extends Performer {
   nested = false;
   /** The fences that have not been seen done. */
   fences = new Map();
+  answers = [];
 
   constructor(journal, runtime) {
     super(journal);
@@ -59,6 +61,19 @@ class Game extends Performer {
       this.journal.around(step, () => this.perform(step.steps));
       if (step.throws) throw PLANNED;
     };
+  }
+
+  commandFor(step) {
+    return step.asks ? question : super.commandFor(step);
+  }
+
+  send(step) {
+    const result = super.send(step);
+    if (!step.asks) return;
+    this.journal.note(step, 'asked', 1);
+    this.answers.push(
+      result.catch(() => REJECTED).then((answer) => this.journal.note(step, 'answer', answer)),
+    );
   }
 
   start(step) {
@@ -112,7 +127,7 @@ class Game extends Performer {
 
   cleanup(step) {
     deferCleanup(() => {
-      this.journal.countRun(step);
+      this.journal.count(step, 'runs');
       this.journal.note(step, 'done');
     });
   }
@@ -138,11 +153,29 @@ class Game extends Performer {
   }
 }
 
+let errors = [];
+
+/** The `onError` of a runtime that performs programs. */
+export function collectError(error) {
+  errors.push(error);
+}
+
+function countReports(journal) {
+  const reported = errors;
+  errors = [];
+  for (const error of reported) {
+    const [, id] = error.message.match(/threw planned fault (\d+)$/) ?? [];
+    if (id === undefined) throw error;
+    journal.count(journal.steps[id], 'reports');
+  }
+}
+
 /** Leaves the runtime idle and ready for the next program; or with `close`, closes it right after the last step. */
 export async function performProgram(runtime, program, { usesRhi, close = false } = {}) {
   runtime.set('pipeMode', program.pipeMode);
   runtime.set('frameLag', program.frameLag);
   runtime.set('queue.limitBytes', program.queueBytes ?? settingsTable['queue.limitBytes'].default);
+  runtime.set('lists.limitBytes', program.listBytes ?? settingsTable['lists.limitBytes'].default);
   for (const pipe of pipes) pipe.enabled = true;
   const journal = Journal.create({ ...program, usesRhi });
   const game = new Game(journal, runtime);
@@ -161,6 +194,8 @@ export async function performProgram(runtime, program, { usesRhi, close = false 
   const ending = journal.tick();
   if (close) await game.close();
   else game.settle();
+  await Promise.all(game.answers);
+  countReports(journal);
 
   stopListening();
   const history = { steps: journal.read(), stops, ending, ended: journal.tick() };

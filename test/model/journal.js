@@ -6,10 +6,11 @@ import { stepsOf } from './programs.js';
 /**
  * Ticks: `began` and `ended` around the call; `entered` and `left` around what it encloses (a body, a task, a
  * scope); `submitting` and `submitted` around a list's submit; `done` once a fence or cleanup was seen complete.
+ * `answer` is what a command's promise gave, and `reports` counts the times that its error reached `onError`.
  */
 export const FACTS = [
   ...['began', 'ended', 'entered', 'left', 'submitting', 'submitted', 'done'],
-  ...['runs', 'refused', 'damaged', 'place', 'recording'],
+  ...['runs', 'refused', 'damaged', 'place', 'recording', 'asked', 'answer', 'reports'],
 ];
 const HEADER = { serial: 0, clock: 1, textLength: 2, words: 3 };
 
@@ -64,8 +65,8 @@ export class Journal {
     Atomics.store(this.#words, this.#indexOf(step, fact), value);
   }
 
-  countRun(step) {
-    Atomics.add(this.#words, this.#indexOf(step, 'runs'), 1);
+  count(step, fact) {
+    Atomics.add(this.#words, this.#indexOf(step, fact), 1);
   }
 
   /** Notes when `body` was entered and left. */

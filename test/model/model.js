@@ -20,7 +20,7 @@ class Model {
   recordingAfter = new Map();
   /** The masks that stop listeners get, the empty ones left out. */
   stops = [];
-  /** `{ step, inBody }` for each step that met a full queue. */
+  /** `{ step, inBody, isHeld }` for each step that found no room. */
   refusals = [];
 
   #history;
@@ -47,7 +47,8 @@ class Model {
   #walk(steps, where) {
     for (const step of steps) {
       const facts = this.#history.steps[step.id];
-      if (facts.refused) this.refusals.push({ step, inBody: where.actor.inBody === true });
+      if (facts.refused)
+        this.refusals.push({ step, inBody: where.actor.inBody, isHeld: where.held !== undefined });
       this.#take(step, facts, where);
       if (where.actor === this.#game && !where.held) this.recordingAfter.set(step, maskOf(this.#open.keys()));
     }

@@ -30,6 +30,9 @@ const sendTo = remembered((to, depth) =>
   step('send', {
     to: constant(to),
     padding: rarely(0, fc.nat(300)),
+    // Only the game thread can ask for a result, so others ignore it.
+    asks: rarely(false, fc.boolean()),
+    throws: rarely(false, rarely(false, constant(true))),
     work: rarely(0, fc.nat(200)),
     steps: depth === 0 ? constant([]) : rarely([], several(bodyStep(to, depth - 1), 3)),
   }),
@@ -191,6 +194,7 @@ export function programs(least, most) {
       pipeMode: constantFrom(2, 2, 2, 2, 2, 2, 1, 0),
       frameLag: constantFrom(1, 0, 2),
       queueBytes: constantFrom(null, null, null, 1024, 1024, 4096),
+      listBytes: rarely(null, constantFrom(1024, 2048)),
       // Bytes added to every command, so that a small program can fill a small queue.
       bulk: constantFrom(0, 24, 200),
       ...limits,

@@ -8,10 +8,11 @@ import { useMemory } from '../../dist/memory/views.js';
 import { attachRhi, attachThread, detachThread, phaseToAttachRhi } from '../../dist/runtime/attach.js';
 import { markReady, phase, readyThreads, shareRhiState } from '../../dist/runtime/lifecycle.js';
 import { RunningRuntime } from '../../dist/runtime/runtime.js';
+import { listenForErrors } from '../../dist/tasks/faults.js';
 import { serveGameThread, until } from '../../dist/tasks/wait-async.js';
 import { backend } from '../model/actions.js';
 import { check } from '../model/check.js';
-import { performProgram } from '../model/game.js';
+import { collectError, performProgram } from '../model/game.js';
 import { programs } from '../model/programs.js';
 import { POLICIES } from './scheduler.js';
 
@@ -47,6 +48,7 @@ async function turnUntil(scheduler, promise) {
 async function bringUp(seat, rhi) {
   const { plan } = seat;
   attachThread(seat);
+  listenForErrors(collectError);
   void serveGameThread();
   if (rhi) {
     shareRhiState(rhi.create());
