@@ -25,8 +25,9 @@ export const Mail = {
   create: 9,
   destroy: 10,
   trigger: 11,
+  trim: 12,
   // From the creator.
-  created: 12,
+  created: 13,
 } as const;
 
 export interface Letter {

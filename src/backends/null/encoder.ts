@@ -48,7 +48,7 @@ function accessNames(mask: number): string {
 class Recorder implements Omit<Encoder, CommandName> {
   readonly logging: boolean;
   lines: string[] = [];
-  private readonly resources = new Set<number>();
+  private resources = new Set<number>();
   private recording = false;
 
   constructor(logging: boolean) {
@@ -67,7 +67,8 @@ class Recorder implements Omit<Encoder, CommandName> {
   end(): CommandBuffer {
     const recording: Recording = { lines: this.lines, resources: [...this.resources] };
     this.lines = [];
-    this.resources.clear();
+    // Clearing a long-lived Set would make its next table in the old generation, which is rarely collected.
+    this.resources = new Set();
     this.recording = false;
     return storeText(JSON.stringify(recording));
   }

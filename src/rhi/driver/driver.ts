@@ -102,6 +102,8 @@ export interface Driver {
   create(resource: number, description: Description): void;
   /** On the creator, once the GPU has finished with the resource, and before anything that it names. */
   destroy(resource: number, description: Description): void;
+  /** On the creator, once the GPU has taken some first contents: a chance to give their staging memory back. */
+  trim?(): void;
 
   // The rest is for the executor. A throw fails the runtime.
 

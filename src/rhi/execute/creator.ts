@@ -36,12 +36,13 @@ export class Creator {
   private batchBegan = 0;
 
   pump(): boolean {
-    const { requests } = session();
+    const { requests, driver } = session();
     let moved = false;
     for (let letter = requests.take(); letter !== null; letter = requests.take()) {
       moved = true;
       if (letter.kind === Mail.create) this.create(resourceOf(letter.value));
       else if (letter.kind === Mail.destroy) destroy(resourceOf(letter.value));
+      else if (letter.kind === Mail.trim) driver.trim?.();
       else signal(letter.event);
       if (now() - this.batchBegan > BATCH_MS) this.answer();
     }

@@ -100,7 +100,10 @@ export class Executor {
       this.tracked[indexOf(handle)] = tracked;
       dropReference(row);
     }
-    if (contents.length > 0) this.timelines.whenSubmitted(() => contents.forEach(free));
+    if (contents.length > 0) {
+      this.timelines.whenSubmitted(() => contents.forEach(free));
+      this.timelines.whenCompleted(() => session().requests.send(Mail.trim, 0));
+    }
     this.creationsAnswered = (this.creationsAnswered + resources.length) | 0;
   }
 

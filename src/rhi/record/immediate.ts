@@ -65,6 +65,8 @@ class ImmediateWriter extends ListWriter {
     // Debug groups carry over, since all of these lists run on one queue.
     const debugDepth = i32[row + List.debugDepth];
     this.row = 0;
+    // A Map that lives long rehashes into the old generation, which is rarely collected.
+    this.uploads = new Map();
     markFinished(row);
     session().submissions.send(Mail.list, list);
     if (debugDepth > 0) i32[this.open() + List.debugDepth] = debugDepth;

@@ -39,7 +39,7 @@ export class ListWriter {
   /** 0 once the claim has ended. */
   row: Address;
   pass: OpenPass | null = null;
-  readonly uploads = new Map<number, { step: Address; buffer: Resource }>();
+  uploads = new Map<number, { step: Address; buffer: Resource }>();
   private name = '';
 
   constructor(row: Address) {
