@@ -108,22 +108,25 @@ test('--json prints statistics alone, and flags reach the runtime and the trace'
   expect(traceEvents.filter(({ name, tid }) => name === 'Frame' && tid === game)).toHaveLength(4);
 });
 
-test('the demo is colourful, moves, leaks nothing, and is the same on one thread as on many', async () => {
+test('the demo moves, works all four pipes, leaks nothing, and is the same in every pipe mode', async () => {
   const folder = folderWith();
   const demo = 'render --size 96x54 --samples 1 --copies 30 --frames 2 --fps 4 --json';
-  const { stdout, stderr } = await succeed(folder, `${demo} -o many%d.png`);
-  await succeed(folder, `${demo} --threads none --workers 0 -o one.png`);
-  const { device, queues, leaks } = JSON.parse(stdout);
+  const { stdout, stderr } = await succeed(folder, `${demo} --trace t.json -o many%d.png`);
+  await succeed(folder, `${demo} --pipe-mode 1 --threads none -o one.png`);
+  await succeed(folder, `${demo} --pipe-mode 0 --threads render --workers 0 -o zero.png`);
+  const { device, leaks } = JSON.parse(stdout);
   expect(leaks).toEqual([]);
-  expect(queues.find(({ name }) => name === 'SkeletalMesh').commands).toBeGreaterThan(0);
+  const { traceEvents } = JSON.parse(readFileSync(join(folder, 't.json'), 'utf8'));
+  const batches = traceEvents.filter(({ cat, ph }) => cat === 'pipe' && ph === 'X').map(({ name }) => name);
+  expect([...new Set(batches)].sort()).toEqual(['Cable', 'Groom', 'ParticleData', 'SkeletalMesh']);
   expect(stderr.includes('software device')).toBe(device.type === 'software');
 
-  const [first, second, alone] = ['many0', 'many1', 'one'].map(
+  const [first, second, ...others] = ['many0', 'many1', 'one', 'zero'].map(
     (name) => readPicture(folder, `${name}.png`).data,
   );
   expect(new Set(new Uint32Array(new Uint8Array(second).buffer)).size).toBeGreaterThan(1000);
   expect(second.equals(first)).toBe(false);
-  expect(second.equals(alone)).toBe(true);
+  expect(others.map((other) => other.equals(second))).toEqual([true, true]);
 });
 
 test('an output that is a link is written through it', async () => {

@@ -10,6 +10,7 @@ import {
   type ModelNode,
   NO_PARENT,
   type TextureMap,
+  type Vector3,
 } from '../model.js';
 import { scatter } from './scatter.js';
 import { ball, linear, type Ring, Shape } from './shape.js';
@@ -19,11 +20,17 @@ export const TRACK = { inner: 7, laneWidth: 1.05, lanes: 6 };
 /** The steps in the middle, from the lowest up. */
 export const STEPS = [4.9, 3.8, 2.7].map((radius, step) => ({ radius, height: 0.32 * (step + 1) }));
 
+/** The tops of the poles that stand between the steps and the track. */
+export const POLE_TOPS = Array.from({ length: 7 }, (_, pole): Vector3 => {
+  const angle = (2 * Math.PI * (pole + 0.25)) / 7;
+  return [6.1 * Math.sin(angle), 4.1, 6.1 * Math.cos(angle)];
+});
+
 const OUTER = TRACK.inner + TRACK.lanes * TRACK.laneWidth;
 const HORIZON = 90;
 const TREES = 90;
 const GRAIN_METRES = 5;
-const GLOBE = { height: 3.9, radii: [1.75, 1.5, 1.25], secondsForATurn: 12 };
+export const GLOBE = { height: 4.4, radii: [1.75, 1.5, 1.25], secondsForATurn: 12 };
 
 const CHALK = linear(0xfaf6ee);
 const STONE = linear(0xe9ddc9);
@@ -52,7 +59,7 @@ function grain(): ModelImage {
 /** From the horizon inwards: mown lawn, the lanes and their lines, and more lawn. */
 function ground(): Shape {
   const mown = linear(0x7aab4a);
-  const lanes = [0x2f7fc4, 0x2a74b8].map(linear);
+  const lanes = [0x4aa3e0, 0x4199d9].map(linear);
   const profile: Ring[] = [[HORIZON, 0, LAWN]];
   for (let stripe = 9; stripe > 0; stripe--)
     profile.push([OUTER + 2.2 * stripe, 0, stripe % 2 ? mown : LAWN]);
@@ -74,7 +81,16 @@ function plinth(): Shape {
   }
   const neck = GLOBE.height - GLOBE.radii[0];
   profile.push([0.9, top], [0.75, top + 0.25], [0.35, top + 0.45], [0.22, neck], [0, neck]);
-  return new Shape().revolve(profile, { sides: 64, creased: true });
+  const shape = new Shape().revolve(profile, { sides: 64, creased: true });
+  for (const [x, height, z] of POLE_TOPS) {
+    const pole: Ring[] = [
+      [0.07, 0, CHALK],
+      [0.045, height],
+    ];
+    shape.revolve(pole, { sides: 8, at: [x, 0, z] });
+    shape.revolve(ball(linear(0xffc531), 6), { sides: 10, at: [x, height, z], scale: [0.13, 0.13, 0.13] });
+  }
+  return shape;
 }
 
 function trees(): Shape {

@@ -1,3 +1,4 @@
+import type { GroomOptions } from '../api.js';
 import { DEFAULT_MATERIAL, type Model, NO_PARENT, type Vector3 } from '../model.js';
 import { runnerClips } from './motion.js';
 import { type Binding, ball, linear, type Ring, Shape } from './shape.js';
@@ -5,8 +6,15 @@ import { indexOfJoint, type Joint, restOf, skeletonNodes, skeletonSkin } from '.
 
 type Colors = Record<'skin' | 'hair' | 'shirt' | 'shorts' | 'scarf', Vector3>;
 
+export interface Runner {
+  readonly model: Model;
+  /** The hair to grow on each copy, for a runner who wears it loose. */
+  readonly hair?: GroomOptions;
+}
+
+const HEADS = ['loose', 'cap', 'bun'] as const;
 const SKINS = [0xf6c9a4, 0x8d5a3b, 0xe2a577, 0x5f3d2b, 0xfbd9bd].map(linear);
-const HAIRS = [0x2b1d18, 0x16141a, 0xe3b04b, 0x9c431e].map(linear);
+const HAIRS = [0xd9662b, 0x16141a, 0x5a3622, 0xf0c35a].map(linear);
 /** Shirt, shorts and scarf. */
 const OUTFITS = [
   [0xff5a47, 0x232b4a, 0xffe08a],
@@ -66,7 +74,8 @@ function addTrunk(shape: Shape, { shirt, shorts, scarf }: Colors): void {
   shape.revolve(tail, { sides: 4, at: [0, 1.15, -0.09], tilt: -Math.PI / 2, scale: [0.45, 1, 0.9], bind });
 }
 
-function addHead(shape: Shape, { skin, hair, shirt }: Colors, wearsCap: boolean): void {
+function addHead(shape: Shape, { skin, hair, shirt }: Colors, head: (typeof HEADS)[number]): void {
+  const wearsCap = head === 'cap';
   const bind = rigid('head');
   const at: Vector3 = [0, 1.36, 0.01];
   const top = wearsCap ? shirt : hair;
@@ -75,7 +84,8 @@ function addHead(shape: Shape, { skin, hair, shirt }: Colors, wearsCap: boolean)
   shape.revolve(crown, { sides: 14, at, tilt: wearsCap ? -0.25 : -0.75, scale: [0.22, 0.218, 0.214], bind });
   if (wearsCap)
     shape.revolve(ball(top, 2), { sides: 10, at: [0, 1.445, 0.19], scale: [0.15, 0.022, 0.15], bind });
-  else shape.revolve(ball(top, 4), { sides: 8, at: [0, 1.56, -0.12], scale: [0.085, 0.085, 0.085], bind });
+  if (head === 'bun')
+    shape.revolve(ball(top, 4), { sides: 8, at: [0, 1.56, -0.12], scale: [0.085, 0.085, 0.085], bind });
   for (const x of [-0.075, 0.075]) {
     shape.revolve(ball(EYE, 3), { sides: 6, at: [x, 1.355, 0.182], scale: [0.024, 0.038, 0.02], bind });
   }
@@ -117,8 +127,13 @@ function addLimbs(shape: Shape, { skin, shirt, shorts }: Colors, side: 'left' | 
   shape.revolve(ball(SHOE, 4), { sides: 8, at: [hip, 0.06, 0.04], scale: [0.068, 0.062, 0.13], bind: foot });
 }
 
+function looseHair(color: Vector3): GroomOptions {
+  const where = ([, y, z]: Vector3) => y > 1.33 && y - 1.1 * z > 1.46;
+  return { where, color, strands: 130, length: 0.2, width: 0.04, droop: 0.55, sway: 0.3 };
+}
+
 /** One skinned model for each outfit, with the clips Run and Cheer. */
-export function createRunners(): Model[] {
+export function createRunners(): Runner[] {
   const clips = runnerClips();
   return OUTFITS.map(([shirt, shorts, scarf], outfit) => {
     const colors = {
@@ -130,11 +145,12 @@ export function createRunners(): Model[] {
     };
     const shape = new Shape();
     addTrunk(shape, colors);
-    addHead(shape, colors, outfit % 3 === 1);
+    const head = HEADS[outfit % HEADS.length];
+    addHead(shape, colors, head);
     addLimbs(shape, colors, 'left');
     addLimbs(shape, colors, 'right');
     const name = `Runner ${outfit + 1}`;
-    return {
+    const model: Model = {
       name,
       nodes: [
         ...skeletonNodes(),
@@ -157,5 +173,6 @@ export function createRunners(): Model[] {
       cameras: [],
       warnings: [],
     };
+    return { model, hair: head === 'loose' ? looseHair(colors.hair) : undefined };
   });
 }
