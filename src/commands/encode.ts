@@ -1,4 +1,5 @@
 // Writes one command, of any size and with any extras. The plain case has a faster copy in enqueue.ts.
+import { callerFrames } from '../base/stack.js';
 import { allocate, free } from '../memory/heap.js';
 import { storeText } from '../memory/text.js';
 import { type Address, i32 } from '../memory/views.js';
@@ -19,9 +20,12 @@ export function measureCommand(command: CommandDefinition, args: never): number 
 }
 
 function enqueueStack(): string {
-  const frames = new Error().stack?.split('\n').slice(1) ?? [];
-  const core = /[/\\]commands[/\\](?:encode|dispatch|enqueue|held|pipe|results)\.[jt]s:/;
-  return frames.filter((frame) => !core.test(frame)).join('\n');
+  const depth = Error.stackTraceLimit;
+  // The core's own frames would use up the default depth.
+  Error.stackTraceLimit = depth + 10;
+  const error = new Error();
+  Error.stackTraceLimit = depth;
+  return callerFrames(error).join('\n');
 }
 
 /** Writes a command where there is room for it. `request` is the id of the promise that awaits its result. */
@@ -42,16 +46,7 @@ export function encode(
   i32[at + Header.size] = even(end - at);
   if (!hasExtra) return;
   i32[at + Header.words + Extra.request] = request;
-  i32[at + Header.words + Extra.enqueueStack] = keepsStack ? storeText(withDeepStack(enqueueStack)) : 0;
-}
-
-/** The core's own frames would use up the default depth. */
-function withDeepStack(capture: () => string): string {
-  const depth = Error.stackTraceLimit;
-  Error.stackTraceLimit = depth + 10;
-  const stack = capture();
-  Error.stackTraceLimit = depth;
-  return stack;
+  i32[at + Header.words + Extra.enqueueStack] = keepsStack ? storeText(enqueueStack()) : 0;
 }
 
 /** Encodes a command into a heap block of its own. */

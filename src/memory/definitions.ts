@@ -2,6 +2,7 @@
 // ties those copies together by name, and finds the thread that lacks one before anything is sent to it.
 import { context, onDetach, requireRuntime } from '../base/context.js';
 import { quote, RenderpipeError } from '../base/errors.js';
+import { callerFile } from '../base/stack.js';
 import { atomics } from '../platform/atomics.js';
 import { intern, NameEntry, type NameKind, nameEntry } from './names.js';
 import { presentThreads, threadNamesIn } from './threads.js';
@@ -19,14 +20,6 @@ function hash(text: string): number {
   let value = 0x811c9dc5;
   for (let unit = 0; unit < text.length; unit++) value = Math.imul(value ^ text.charCodeAt(unit), 0x01000193);
   return value | 1;
-}
-
-/** The first file on the stack that is not part of the core. */
-function declaringModule(stack: string): string {
-  const files = stack.match(/(?:file:|https?:|\/|[A-Z]:\\)[^()\n]*(?=:\d+:\d+)/g) ?? [];
-  const core =
-    /[/\\](?:memory|tasks|commands)[/\\](?:definitions|define|loops|table|command|pipe|resource)\.[jt]s$/;
-  return files.find((file) => !core.test(file)) ?? 'the module that declares it';
 }
 
 export abstract class Definition {
@@ -93,7 +86,7 @@ export abstract class Definition {
       throw new RenderpipeError(
         'RP_UNKNOWN_DEFINITION',
         `${this.kind} ${quote(this.name)} is unknown to ${threadNamesIn(missing).map(quote).join(', ')}. ` +
-          `Import ${declaringModule(this.#origin.stack ?? '')} both in the worker entry and where you call start().`,
+          `Import ${callerFile(this.#origin) ?? 'the module that declares it'} both in the worker entry and where you call start().`,
       );
     }
     this.id = intern(this.kind, this.name);

@@ -128,7 +128,10 @@ test('a resource released between a gate and its join lives until the join', asy
   const buffer = k.device.createBuffer({ size: 16, usage: k.BufferUsage.COPY_DST });
   k.startRecording([k.A]);
   // The end of a hold scope deletes whatever it may.
-  k.enqueue(k.Do, k.does((k, { buffer }) => k.device.hold(() => k.device.release(buffer)), { buffer }));
+  k.enqueue(
+    k.Do,
+    k.does((k, { buffer }) => k.device.hold(() => k.device.release(buffer)), { buffer }),
+  );
   await k.fence({ depth: 'gpu' }).wait();
   expect(k.device.isLive(buffer)).toBe(true);
   await k.flush();

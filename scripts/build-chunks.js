@@ -1,0 +1,51 @@
+// Joins the compiled modules into a few large files, and leaves each module as a re-export from its file.
+// Every thread loads the core for itself, and Node takes far longer over many small modules than over the same code
+// in one (benchmark: startup). Code in one file is also faster: constants no longer pass through import bindings.
+import { readFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'rolldown';
+
+const dist = fileURLToPath(new URL('../dist', import.meta.url));
+
+/** Each chunk takes what its root imports statically and no earlier chunk has, so chunks form no cycle. */
+const ROOTS = {
+  core: 'runtime/index.js',
+  'rhi-driver': 'rhi/driver/index.js',
+  'rhi-host': 'rhi/driver-host.js',
+  'vulkan-entry': 'backends/vulkan/index.js',
+  vulkan: 'backends/vulkan/driver.js',
+  graph: 'graph/index.js',
+  scene: 'scene/index.js',
+};
+
+const chunkOf = new Map();
+function claim(file, chunk, visited = new Set()) {
+  if (chunkOf.has(file) || visited.has(file)) return;
+  visited.add(file);
+  const source = readFileSync(file, 'utf8');
+  // A module that finds files from its own URL must stay where it is.
+  if (!/^(?!\s*(?:\/\/|\/?\*|")).*import\.meta/m.test(source)) chunkOf.set(file, chunk);
+  for (const [, path] of source.matchAll(/^(?:import|export)\b[^;(]*?'(\.[^']+)';/gm))
+    claim(join(dirname(file), path), chunk, visited);
+}
+for (const [chunk, root] of Object.entries(ROOTS)) claim(join(dist, root), chunk);
+
+await build({
+  input: Object.fromEntries(
+    [...chunkOf.keys()].map((file) => [file.slice(dist.length + 1, -'.js'.length), file]),
+  ),
+  external: (id, importer) => importer !== undefined && !chunkOf.has(resolve(dirname(importer), id)),
+  treeshake: false,
+  preserveEntrySignatures: 'allow-extension',
+  logLevel: 'silent',
+  output: {
+    dir: dist,
+    chunkFileNames: 'chunks/[name].js',
+    minifyInternalExports: false,
+    codeSplitting: {
+      includeDependenciesRecursively: false,
+      groups: [{ name: (id) => chunkOf.get(id) ?? null }],
+    },
+  },
+});
