@@ -1,6 +1,7 @@
 // The limits on memory for commands. `used` changes atomically. A producer that waits for room sets its bit in
 // `waiters` before it looks at `used` again, and whoever gives room back rings them after changing `used`.
-import { context, describePlace } from '../base/context.js';
+import { platform } from '#platform';
+import { context, describePlace, requireGameThread } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
 import { setting } from '../base/settings/values.js';
 import { ringAll } from '../memory/threads.js';
@@ -9,6 +10,7 @@ import { atomics } from '../platform/atomics.js';
 import { isDone, type TaskEvent } from '../tasks/graph.js';
 import { runForRoom } from '../tasks/run.js';
 import { blockUntil } from '../tasks/wait.js';
+import { until } from '../tasks/wait-async.js';
 import { pipeCount, Slot, slotRecord } from './slots.js';
 
 /** `pinned` is the part of `used` that no consumer can free yet: open lists and transactions. */
@@ -60,6 +62,10 @@ function obstacle(budget: Address, bytes: number, ceiling: number): string | und
 
 function waitAndCharge(budget: Address, bytes: number): string | undefined {
   const limit = limitOf(budget);
+  if (!platform.mayBlock) {
+    if (tryCharge(budget, bytes, limit)) return undefined;
+    return obstacle(budget, bytes, limit) ?? 'A page cannot block. Await waitForRoom() and send it again';
+  }
   let refusal: string | undefined;
   const isOver = (): boolean => {
     atomics.or(i32, budget + Budget.waiters, 1 << context.thread);
@@ -88,6 +94,26 @@ export function charge(budget: Address, bytes: number, limit: Limit, owner: stri
     }
   }
   atomics.add(i32, budget + Budget.used, bytes);
+}
+
+/**
+ * Resolves when at least half of the memory for queued commands is free. A page, where enqueue throws at the limit
+ * instead of waiting, awaits it between bursts.
+ */
+export async function waitForRoom(): Promise<void> {
+  requireGameThread('waitForRoom()');
+  const hasRoom = (budget: Address): boolean => {
+    atomics.or(i32, budget + Budget.waiters, 1 << context.thread);
+    // No consumer can free what open lists and transactions hold.
+    const pinned = atomics.load(i32, budget + Budget.pinned);
+    if (bytesUsed(budget) - pinned <= (limitOf(budget) - pinned) / 2) return true;
+    if (!isStalledBehindList()) return false;
+    throw new RenderpipeError(
+      'RP_QUEUE_FULL',
+      'no room will come, because a queue is stalled behind a list that is not closed. Close the list.',
+    );
+  };
+  await until('room for commands', () => hasRoom(QUEUE_BUDGET) && hasRoom(LIST_BUDGET));
 }
 
 export function requireFits(budget: Address, bytes: number, owner: string): void {

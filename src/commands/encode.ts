@@ -42,7 +42,8 @@ export function encode(
   if (codec.type.hasObjects) discardParcel();
   const end = codec.write(at + Header.words + (hasExtra ? Extra.words : 0), args);
   if (codec.type.hasObjects) sendParcel(command.owner);
-  i32[at + Header.tag] = tagOf(command.id, slot) | (hasExtra ? Flag.extra : 0);
+  i32[at + Header.tag] =
+    tagOf(command.id, slot) | (hasExtra ? Flag.extra : 0) | (codec.type.hasObjects ? Flag.objects : 0);
   i32[at + Header.size] = even(end - at);
   if (!hasExtra) return;
   i32[at + Header.words + Extra.request] = request;
@@ -83,7 +84,8 @@ function putLarge(
     throw error;
   }
   const at = writer.cursor;
-  i32[at + Header.tag] = tagOf(0, slotIn(i32[block + Header.tag])) | Flag.large;
+  const tag = i32[block + Header.tag];
+  i32[at + Header.tag] = tagOf(0, slotIn(tag)) | Flag.large | (tag & Flag.objects);
   i32[at + Header.size] = words;
   i32[at + Header.words + Large.block] = block;
   i32[at + Header.words + Large.bytes] = bytes;

@@ -4,7 +4,7 @@ import { setting } from '../base/settings/values.js';
 import { throwIfFailed } from '../memory/failure.js';
 import { f64, layout } from '../memory/views.js';
 import { createEvent, holdBack, isDone, NO_EVENT, signal, type TaskEvent, whenAll } from '../tasks/graph.js';
-import { gameWaitSync } from '../tasks/wait.js';
+import { gameWaitSync, requireMayBlock } from '../tasks/wait.js';
 import { gameWait } from '../tasks/wait-async.js';
 import { defineSpan, type Span } from '../trace/spans.js';
 import { requireOpen } from './dispatch.js';
@@ -144,6 +144,7 @@ export class StreamFence implements Fence {
   }
 
   waitSync(what = 'a fence', span: Span = fenceSpan): void {
+    requireMayBlock("A fence's waitSync()", 'its wait()');
     if (this.#isPastClose) return;
     const began = span.begin();
     try {

@@ -1,4 +1,5 @@
 import { context, requireGameThread } from '../base/context.js';
+import { requireMayBlock } from '../tasks/wait.js';
 import { defineSpan } from '../trace/spans.js';
 import { fenceCleanups, runDueCleanups } from './cleanup.js';
 import { requireOpen } from './dispatch.js';
@@ -36,6 +37,7 @@ export async function flush(): Promise<void> {
 /** The blocking form of `flush`. */
 export function flushSync(): void {
   check('flushSync()');
+  requireMayBlock('flushSync()', 'flush()');
   inFlushScope(() => {
     beginFlush().waitSync('a flush', flushSpan);
     runDueCleanups();

@@ -11,7 +11,8 @@ export const Extra = layout('request', 'enqueueStack');
 /** Follows the header with `Flag.large`: the command has a heap block of its own, freed as soon as it has run. */
 export const Large = layout('block', 'bytes', 'budget');
 
-export const Flag = { extra: 1 << 24, large: 1 << 25, system: 1 << 26 } as const;
+/** `objects`: the command has a message beside the queue. */
+export const Flag = { extra: 1 << 24, large: 1 << 25, system: 1 << 26, objects: 1 << 27 } as const;
 
 /** The render thread's slot. Pipes have the others. */
 export const RENDER_SLOT = 0;

@@ -1,10 +1,12 @@
 // The consumer's loop. It never blocks: when it must wait, it leaves its place in the batch and returns the event.
+
 import { free } from '../memory/heap.js';
 import { type Address, i32 } from '../memory/views.js';
 import { isDone, NO_EVENT, type TaskEvent } from '../tasks/graph.js';
 import { runBody } from './body.js';
 import { refund } from './budget.js';
 import { Flag, Header, Large, Segment } from './format.js';
+import { parcels } from './parcels.js';
 import { Queue } from './queue.js';
 import { addTo, Slot } from './slots.js';
 import { type Consumer, runSystemCommand } from './system.js';
@@ -33,7 +35,14 @@ export function replayBatch(queue: Address, consumer: Consumer): TaskEvent {
   for (let segment = i32[queue + Queue.batch]; segment !== 0; ) {
     const end = i32[segment + Segment.end];
     for (let at = i32[segment + Segment.start]; at < end; ) {
-      const isSystem = (i32[at + Header.tag] & Flag.system) !== 0;
+      const tag = i32[at + Header.tag];
+      const isSystem = (tag & Flag.system) !== 0;
+      const arrival = tag & Flag.objects ? parcels.forRender.next() : NO_EVENT;
+      if (arrival !== NO_EVENT) {
+        consumer.waitsFor = 'a cloned or transferred argument';
+        i32[segment + Segment.start] = at;
+        return arrival;
+      }
       const awaited = isSystem ? runSystemCommand(at, consumer) : replayCommand(at, consumer);
       if (!isSystem || awaited === NO_EVENT) at += i32[at + Header.size];
       if (awaited !== NO_EVENT) {

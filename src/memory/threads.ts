@@ -21,6 +21,7 @@ export const Thread = layout(
   'waitingFor',
   'progress',
   'firstTraceBlock',
+  'attached',
 );
 /** Two cache lines each, so that threads share none. */
 const THREAD_WORDS = 32;
@@ -81,18 +82,32 @@ export function idleMs(thread: number): number {
   return f64[(record + Thread.idleMs) >> 1] + (since === 0 ? 0 : now() - since);
 }
 
-export function sleep(heard: number, timeoutMs: number): void {
+function beginSleep(heard: number, timeoutMs: number): Address {
   const record = threadRecord(context.thread);
-  // A thread that will wake by itself still has work in hand.
-  const parks = timeoutMs === Number.POSITIVE_INFINITY;
   beginIdle();
-  if (parks) {
+  // A thread that will wake by itself still has work in hand.
+  if (timeoutMs === Number.POSITIVE_INFINITY) {
     i32[record + Thread.parkedAt] = heard;
     atomics.store(i32, record + Thread.parked, 1);
   }
-  atomics.wait(i32, record + Thread.bell, heard, timeoutMs);
-  if (parks) atomics.store(i32, record + Thread.parked, 0);
+  return record + Thread.bell;
+}
+
+function endSleep(timeoutMs: number): void {
+  if (timeoutMs === Number.POSITIVE_INFINITY)
+    atomics.store(i32, threadRecord(context.thread) + Thread.parked, 0);
   endIdle();
+}
+
+export function sleep(heard: number, timeoutMs: number): void {
+  atomics.wait(i32, beginSleep(heard, timeoutMs), heard, timeoutMs);
+  endSleep(timeoutMs);
+}
+
+/** Like `sleep`, while the thread's event loop runs. */
+export async function sleepInEventLoop(heard: number, timeoutMs: number): Promise<void> {
+  await atomics.waitAsync(i32, beginSleep(heard, timeoutMs), heard, timeoutMs);
+  endSleep(timeoutMs);
 }
 
 export function sleepAsync(heard: number): Promise<void> {

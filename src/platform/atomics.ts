@@ -1,3 +1,13 @@
+import { platform } from '#platform';
+
+/** A page may not sleep. It gets here only for a contended lock, or for the last ranges of its own parallel loop. */
+function spin(words: Int32Array, at: number, expected: number, timeoutMs: number): void {
+  for (
+    const end = platform.now() + timeoutMs;
+    Atomics.load(words, at) === expected && platform.now() < end;
+  );
+}
+
 /**
  * Every atomic operation and every sleep goes through this object, so that tests can put the real queue and
  * task code under a seeded scheduler by replacing its methods.
@@ -13,9 +23,10 @@ export const atomics = {
     Atomics.compareExchange(words, at, expected, value),
   notify: (words: Int32Array, at: number, count: number): number => Atomics.notify(words, at, count),
   wait(words: Int32Array, at: number, expected: number, timeoutMs: number): void {
-    Atomics.wait(words, at, expected, timeoutMs);
+    if (platform.mayBlock) Atomics.wait(words, at, expected, timeoutMs);
+    else spin(words, at, expected, timeoutMs);
   },
-  async waitAsync(words: Int32Array, at: number, expected: number): Promise<void> {
-    await Atomics.waitAsync(words, at, expected).value;
+  async waitAsync(words: Int32Array, at: number, expected: number, timeoutMs = Infinity): Promise<void> {
+    await Atomics.waitAsync(words, at, expected, timeoutMs).value;
   },
 };

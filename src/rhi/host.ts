@@ -7,6 +7,8 @@ import type { ImmediateList, RhiList } from './lists.js';
 /** A graphics back end. Give the same one to `start` and to `serve`. */
 export interface Backend {
   readonly name: string;
+  /** Whether the device lives on one thread, and needs that thread's event loop. */
+  readonly usesEventLoop?: boolean;
   /** Not for users. Called once on each thread for each runtime. */
   load(): Promise<RhiHost>;
 }
@@ -22,8 +24,8 @@ export interface RhiDuties {
   /** The indices of the threads with those duties, for ringing them. */
   readonly executorThread: number;
   readonly creatorThread: number;
-  /** Runs a command that was handed to `RhiHost.call`. */
-  runCall(call: Address): void;
+  /** Runs a command that was handed to `RhiHost.call`. After false, this thread is rung when it can be run. */
+  runCall(call: Address): boolean;
 }
 
 export type RhiDepth = 'rhi' | 'swapchain' | 'gpu';

@@ -1,4 +1,5 @@
 // Joins a thread to a runtime, and gives it its duties.
+
 import {
   attachContext,
   context,
@@ -10,15 +11,17 @@ import {
 import { type SettingName, type Settings, settingNames } from '../base/settings/table.js';
 import { attachSettings, detachSettings, setting, storeSetting } from '../base/settings/values.js';
 import { runAtOnce } from '../commands/body.js';
-import { type ParcelPorts, useParcelPorts } from '../commands/parcels.js';
+import { Flag, Header } from '../commands/format.js';
+import { type ParcelPorts, parcels, useParcelPorts } from '../commands/parcels.js';
 import { pumpRenderQueue, renderQueueDelay, renderWriter } from '../commands/render-queue.js';
 import { deliverResults } from '../commands/results.js';
 import { host, immediateSource, useHost } from '../commands/rhi-access.js';
 import { share } from '../commands/slots.js';
 import { announceDefinitions } from '../memory/definitions.js';
-import { setPresentThreads } from '../memory/threads.js';
-import { dropMemory, i32, regions, useMemory } from '../memory/views.js';
+import { setPresentThreads, Thread, threadRecord } from '../memory/threads.js';
+import { type Address, dropMemory, i32, regions, useMemory } from '../memory/views.js';
 import type { RhiHost } from '../rhi/host.js';
+import { NO_EVENT } from '../tasks/graph.js';
 import { hooks } from '../tasks/hooks.js';
 import { applyTraceSettings } from '../trace/buffer.js';
 import { enterPhase, Phase, phase, rhiState, shutDownEvent } from './lifecycle.js';
@@ -50,6 +53,7 @@ export function attachThread({ memory, settings, plan, thread, ports }: Seat): v
   attachContext(thread, roleOf(thread));
   attachSettings(settings, i32.subarray(regions.settings, regions.heap));
   useParcelPorts(ports);
+  i32[threadRecord(thread) + Thread.attached] = 1;
   if (thread === GAME_THREAD) {
     for (const name of settingNames) storeSetting<SettingName>(name, settings[name]);
     setPresentThreads(plan.present);
@@ -86,6 +90,12 @@ function shutDownWhenAsked(rhi: RhiHost): () => boolean {
   };
 }
 
+function runCall(call: Address): boolean {
+  if (i32[call + Header.tag] & Flag.objects && parcels.forRhi.next() !== NO_EVENT) return false;
+  runAtOnce(call, immediateSource, 'rhi');
+  return true;
+}
+
 /** The phase from which this thread may attach to the RHI. */
 export function phaseToAttachRhi(plan: Plan): number {
   return context.thread === plan.executor ? Phase.rhiCreated : Phase.deviceOpen;
@@ -103,7 +113,7 @@ export async function attachRhi(rhi: RhiHost, plan: Plan): Promise<void> {
     creator,
     executorThread: plan.executor,
     creatorThread: plan.creator,
-    runCall: (call) => runAtOnce(call, immediateSource, 'rhi'),
+    runCall,
   });
   const pumps = [
     ...(render ? [pumpRenderQueue, shutDownWhenAsked(rhi)] : []),

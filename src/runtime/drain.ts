@@ -1,4 +1,5 @@
 // Brings all work to an end for close, including work that waits for something which will never come.
+import { platform } from '#platform';
 import { GAME_THREAD } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
 import { runAllCleanups } from '../commands/cleanup.js';
@@ -13,6 +14,7 @@ import { i32 } from '../memory/views.js';
 import { reportError } from '../tasks/faults.js';
 import { createEvent, watch } from '../tasks/graph.js';
 import { hooks } from '../tasks/hooks.js';
+import { failOnStall } from '../tasks/stall.js';
 import { abandonWaits } from '../tasks/wait.js';
 import { scheduleService, until } from '../tasks/wait-async.js';
 import { requestShutDown } from './lifecycle.js';
@@ -44,6 +46,7 @@ function abandonStuckWaits(): boolean {
 
 /** Runs everything that can still run, shuts the RHI down, and returns what the user leaked. */
 export async function drain(): Promise<string[]> {
+  if (!platform.reportsExits) failOnStall();
   forbidStarts();
   stopRecording();
   do {

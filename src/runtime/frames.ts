@@ -8,8 +8,10 @@ import { defineSystemCommand, System } from '../commands/system.js';
 import { requireSyncPoint, startRecording, stopRecording } from '../commands/window.js';
 import { throwIfFailed } from '../memory/failure.js';
 import { f64 } from '../memory/views.js';
-import { isDone, NO_EVENT } from '../tasks/graph.js';
+import { now } from '../platform/clock.js';
+import { isDone, NO_EVENT, whenAll } from '../tasks/graph.js';
 import { defineSpan } from '../trace/spans.js';
+import { eventOfNextTurn } from './work-loop.js';
 
 const frameSpan = defineSpan('frame', 'Frame');
 export const frameSyncSpan = defineSpan('sync', 'Frame sync');
@@ -29,12 +31,17 @@ defineSystemCommand(System.endFrame, (hasEnded, consumer) => {
   // With no render thread, the game's own span covers this frame.
   if (setting('threads') !== 'none') frameSpan.end(renderFrameBegan);
   consumer.waitsFor = 'the RHI thread or the GPU to finish an earlier frame';
-  return isDone(roomInFlight) ? NO_EVENT : roomInFlight;
+  // A canvas shows what was drawn only once its thread has been back to the event loop.
+  const goOn = whenAll([roomInFlight, eventOfNextTurn()].filter((event) => !isDone(event)));
+  return isDone(goOn) ? NO_EVENT : goOn;
 });
 
 /** The game thread's side of frames. */
 export class Frames {
   count = 0;
+  /** The time from the beginning to the end of each frame so far. */
+  openMs = 0;
+  #openedAt = 0;
   #isOpen = false;
   #began = 0;
   /** The ends of the frames that frame sync has not yet waited for, oldest first. */
@@ -51,6 +58,7 @@ export class Frames {
     }
     runDueCleanups();
     this.#isOpen = true;
+    this.#openedAt = now();
     this.#began = frameSpan.begin();
     sendSystem(System.beginFrame);
     startRecording();
@@ -66,6 +74,7 @@ export class Frames {
     fenceCleanups(fence.event);
     this.#ends.push(fence);
     frameSpan.end(this.#began, this.count++);
+    this.openMs += now() - this.#openedAt;
   }
 
   /** What the game thread must wait for, to be no more than `frameLag` frames ahead. */

@@ -7,6 +7,7 @@ import type { TaskEvent } from '../tasks/graph.js';
 /** The types of arguments, results and table fields. */
 export const t = { ...dataTypes, event: doubleOf<TaskEvent>('event'), commandList: commandListType };
 
+export { Worker } from '#platform';
 export {
   assertThread,
   isGameThread,
@@ -17,6 +18,7 @@ export {
 export { type ErrorCode, quote, RenderpipeError } from '../base/errors.js';
 export { parseSetting, type SettingName, type Settings, settingsTable } from '../base/settings/table.js';
 export { setting } from '../base/settings/values.js';
+export { waitForRoom } from '../commands/budget.js';
 export { deferCleanup } from '../commands/cleanup.js';
 export { type Command, defineCommand } from '../commands/command.js';
 export { enqueue, enqueueOnRhiThread } from '../commands/enqueue.js';
@@ -34,7 +36,6 @@ export { onStop, startRecording, stopRecording, syncScope } from '../commands/wi
 export { type Block, heap } from '../memory/blocks.js';
 export type { Handle } from '../memory/handles.js';
 export type { Fields, FieldType, Input, Output, Type } from '../memory/type.js';
-export { Worker } from '../platform/worker.js';
 export type { Backend } from '../rhi/host.js';
 export * from '../rhi/index.js';
 export { defineTask, launch, type Task } from '../tasks/define.js';

@@ -1,7 +1,9 @@
 // Which threads the settings ask for, and which of them has each duty.
+
+import { platform } from '#platform';
 import { AUX_THREAD, FIRST_WORKER, GAME_THREAD, RENDER_THREAD, RHI_THREAD } from '../base/context.js';
 import type { Settings } from '../base/settings/table.js';
-import { defaultWorkerCount, readTopology } from '../platform/topology.js';
+import type { Backend } from '../rhi/host.js';
 
 /** What is in force, which can be less than the settings asked for. */
 export interface Mode {
@@ -24,15 +26,16 @@ export interface Plan {
   present: number;
 }
 
-export function planThreads(settings: Settings, hasBackend: boolean): Plan {
+export function planThreads(settings: Settings, backend: Backend | undefined): Plan {
+  const hasBackend = backend !== undefined;
   const threads = settings.bypass && settings.threads === 'full' ? 'render' : settings.threads;
   // "All on the game thread" has no pool unless one is asked for.
-  const defaultWorkers = (): number => (threads === 'none' ? 0 : defaultWorkerCount(readTopology()));
+  const defaultWorkers = (): number => (threads === 'none' ? 0 : platform.defaultWorkerCount());
   const workers = settings.workers >= 0 ? settings.workers : defaultWorkers();
   const hasRhiThread = threads === 'full' && hasBackend;
   const render = threads === 'none' ? GAME_THREAD : RENDER_THREAD;
   const executor = hasRhiThread ? RHI_THREAD : render;
-  const creator = hasRhiThread && settings['rhi.auxThread'] ? AUX_THREAD : executor;
+  const creator = hasRhiThread && settings['rhi.auxThread'] && !backend.usesEventLoop ? AUX_THREAD : executor;
   const pool = (2 ** workers - 1) << FIRST_WORKER;
   const present = (1 << GAME_THREAD) | (1 << render) | (1 << executor) | (1 << creator) | pool;
   return { threads, workers, hasBackend, render, executor, creator, present };

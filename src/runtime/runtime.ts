@@ -1,3 +1,4 @@
+import { platform } from '#platform';
 import { requireGameThread } from '../base/context.js';
 import { quote, RenderpipeError } from '../base/errors.js';
 import { checkSetting, type SettingName, type Settings, settingsTable } from '../base/settings/table.js';
@@ -8,10 +9,10 @@ import { pipeMode } from '../commands/slots.js';
 import { requireSyncPoint, stopRecording, useModeFromNextStart } from '../commands/window.js';
 import { failure, hasFailed, wasFailureRead } from '../memory/failure.js';
 import { throwKeptError } from '../tasks/faults.js';
-import { deliver } from '../tasks/wait.js';
+import { deliver, requireMayBlock } from '../tasks/wait.js';
 import { exportTrace } from '../trace/export.js';
 import { applyLiveSettings, detachThread } from './attach.js';
-import { beforeExit, type Crew } from './crew.js';
+import type { Crew } from './crew.js';
 import { drain } from './drain.js';
 import { Frames, frameSyncSpan } from './frames.js';
 import { enterPhase, Phase } from './lifecycle.js';
@@ -55,7 +56,7 @@ export class RunningRuntime implements Runtime {
   readonly #frames = new Frames();
   readonly #clock = new StatisticsClock();
   /** A program that forgets to close still has its commands run. */
-  readonly #cancelAutoClose = beforeExit(() => void this.close());
+  readonly #cancelAutoClose = platform.beforeExit(() => void this.close());
   #mode: Mode;
   #closed: Promise<CloseReport> | undefined;
 
@@ -99,6 +100,7 @@ export class RunningRuntime implements Runtime {
 
   frameSync<Result>(body: () => Result): Result {
     this.#require('frameSync()');
+    requireMayBlock('frameSync()', 'frame()');
     this.#frames.begin();
     let result: Result;
     try {
@@ -135,7 +137,7 @@ export class RunningRuntime implements Runtime {
 
   statistics(): Statistics {
     this.#require('statistics()');
-    return this.#clock.read(this.#frames.count);
+    return this.#clock.read(this.#frames);
   }
 
   trace(): string {

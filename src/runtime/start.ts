@@ -1,22 +1,22 @@
+import { startCrew } from '#crew';
+import type { Worker } from '#platform';
 import { context } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
 import { resolveSettings, type Settings } from '../base/settings/table.js';
 import { failRuntime } from '../memory/threads.js';
-import { Worker } from '../platform/worker.js';
 import type { Backend } from '../rhi/host.js';
 import { listenForErrors } from '../tasks/faults.js';
 import { listenForStalls } from '../tasks/stall.js';
 import { serveGameThread, until } from '../tasks/wait-async.js';
 import { attachRhi, attachThread, phaseToAttachRhi } from './attach.js';
-import { type Crew, makeSeats, startCrew } from './crew.js';
+import { asFatal, type Crew, makeSeats, noEntry } from './crew.js';
 import { markReady, phase, readyThreads, shareRhiState } from './lifecycle.js';
 import { type Plan, planThreads } from './plan.js';
 import { RunningRuntime, type Runtime, tearDown } from './runtime.js';
-import { asFatal } from './serve.js';
 
 export interface StartOptions {
   /** Names the entry of every other thread. It is not needed when there are none. */
-  worker?: () => Worker;
+  worker?: () => Worker | { terminate(): void };
   /** Without one there is no RHI, and no RHI thread. */
   backend?: Backend;
   settings?: Partial<Settings>;
@@ -24,16 +24,6 @@ export interface StartOptions {
   onError?(error: RenderpipeError): void;
   /** Gets the report of a wait that has made no progress for `stallMs`. Default: `console.warn`. */
   onStall?(report: string): void;
-}
-
-function entryOf({ worker }: StartOptions): Worker {
-  const entry = typeof worker === 'function' ? worker() : undefined;
-  if (entry instanceof Worker && URL.canParse(entry.url)) return entry;
-  throw new RenderpipeError(
-    'RP_BAD_ARGUMENT',
-    'start() needs the entry of its threads. Import Worker from "renderpipe", and pass ' +
-      "worker: () => new Worker(new URL('./worker.js', import.meta.url), { type: 'module' }).",
-  );
 }
 
 async function bringUp(plan: Plan, backend: Backend | undefined): Promise<void> {
@@ -56,8 +46,8 @@ export async function start(options: StartOptions = {}): Promise<Runtime> {
     );
   }
   const settings = resolveSettings(options.settings);
-  const plan = planThreads(settings, options.backend !== undefined);
-  const entry = plan.present === 1 ? undefined : entryOf(options);
+  const plan = planThreads(settings, options.backend);
+  const { worker } = options;
   const memory = new SharedArrayBuffer(settings['heap.bytes'] & ~7);
   const [own, ...others] = makeSeats({ memory, settings, plan });
   let crew: Crew | undefined;
@@ -66,7 +56,8 @@ export async function start(options: StartOptions = {}): Promise<Runtime> {
     listenForErrors(options.onError);
     listenForStalls(options.onStall);
     void serveGameThread();
-    crew = entry && startCrew(others, entry);
+    if (others.length > 0 && typeof worker !== 'function') throw noEntry();
+    if (others.length > 0) crew = startCrew(others, worker as () => unknown);
     await bringUp(plan, options.backend);
     return new RunningRuntime(plan, crew);
   } catch (error) {

@@ -1,10 +1,11 @@
+import { platform } from '#platform';
 import { GAME_THREAD, threadName } from '../base/context.js';
 import { RENDER_SLOT } from '../commands/format.js';
 import { pipeName, pipeOrder, Slot, slotRecord } from '../commands/slots.js';
 import { heapBytesInUse } from '../memory/heap.js';
 import { idleMs, presentThreads, threadsIn } from '../memory/threads.js';
 import { f64 } from '../memory/views.js';
-import { eventLoopIdleMs, now } from '../platform/clock.js';
+import { now } from '../platform/clock.js';
 
 /** Totals since the runtime started. */
 export interface Statistics {
@@ -24,18 +25,21 @@ export interface Statistics {
   }[];
 }
 
-/** The game thread also waits through promises. */
-const restMs = (thread: number): number => idleMs(thread) + (thread === GAME_THREAD ? eventLoopIdleMs() : 0);
+/** The game thread also waits through promises. A page cannot tell how long, so there only its frames count. */
+function restMs(thread: number, framesMs: number): number {
+  if (thread !== GAME_THREAD) return idleMs(thread);
+  return idleMs(thread) + (platform.eventLoopIdleMs() ?? now() - framesMs);
+}
 
 export class StatisticsClock {
   readonly origin = now();
-  readonly #idleAtOrigin = new Map(threadsIn(presentThreads()).map((thread) => [thread, restMs(thread)]));
+  readonly #idleAtOrigin = new Map(threadsIn(presentThreads()).map((thread) => [thread, restMs(thread, 0)]));
 
-  read(frames: number): Statistics {
+  read({ count: frames, openMs }: { count: number; openMs: number }): Statistics {
     const wallMs = now() - this.origin;
     const threads = [...this.#idleAtOrigin].map(([thread, before]) => ({
       name: threadName(thread),
-      busyMs: Math.min(Math.max(wallMs - (restMs(thread) - before), 0), wallMs),
+      busyMs: Math.min(Math.max(wallMs - (restMs(thread, openMs) - before), 0), wallMs),
     }));
     const queues = [RENDER_SLOT, ...pipeOrder()].map((slot) => {
       const total = (counter: number): number => f64[(slotRecord(slot) + counter) >> 1];

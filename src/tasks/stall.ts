@@ -1,19 +1,26 @@
 // Tells a wait that is slow from one that is stuck, and says what each thread is doing when it is stuck.
 import { GAME_THREAD, onDetach, threadName } from '../base/context.js';
-import { quote } from '../base/errors.js';
+import { quote, RenderpipeError } from '../base/errors.js';
 import { setting } from '../base/settings/values.js';
 import { nameOf } from '../memory/names.js';
-import { presentThreads, Thread, threadRecord, threadsIn } from '../memory/threads.js';
+import { failRuntime, presentThreads, Thread, threadRecord, threadsIn } from '../memory/threads.js';
 import { i32 } from '../memory/views.js';
 import { now } from '../platform/clock.js';
 
 let listener: (report: string) => void = console.warn;
+let isStallFatal = false;
 onDetach(() => {
+  isStallFatal = false;
   listener = console.warn;
 });
 
 export function listenForStalls(onStall: typeof listener = console.warn): void {
   listener = onStall;
+}
+
+/** For close, where a thread can exit in silence: a wait for such a thread would never end. */
+export function failOnStall(): void {
+  isStallFatal = true;
 }
 
 function totalProgress(): number {
@@ -31,8 +38,12 @@ function describeThread(thread: number): string {
     ...(running === 0 ? [] : [`running ${quote(nameOf(running))}`]),
     ...(waitingFor === 0 ? [] : [`waiting for ${nameOf(waitingFor)}`]),
   ];
-  const otherwise = i32[record + Thread.parked] === 1 ? 'idle' : 'busy, or waiting for the GPU';
-  return doings.join(', ') || otherwise;
+  const isParked = i32[record + Thread.parked] === 1;
+  if (isParked && i32[record + Thread.parkedAt] !== i32[record + Thread.bell]) {
+    return 'does not answer. It has exited, or other code is holding its event loop';
+  }
+  if (i32[record + Thread.attached] === 0) return 'has not started. Its entry must call serve()';
+  return doings.join(', ') || (isParked ? 'idle' : 'busy, or waiting for the GPU');
 }
 
 /** Watches one wait of the game thread. */
@@ -61,7 +72,9 @@ export class StallWatch {
         (thread) =>
           `  ${threadName(thread)}: ${thread === GAME_THREAD ? `waiting for ${this.#what}` : describeThread(thread)}`,
       );
-      listener(`renderpipe: nothing has moved for ${limit} ms (setting "stallMs").\n${lines.join('\n')}`);
+      const report = `nothing has moved for ${limit} ms (setting "stallMs").\n${lines.join('\n')}`;
+      if (isStallFatal) failRuntime(new RenderpipeError('RP_THREAD_FAILED', `close() gave up, as ${report}`));
+      else listener(`renderpipe: ${report}`);
     }
     return limit / 4;
   }

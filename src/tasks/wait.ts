@@ -1,5 +1,6 @@
 // Blocking waits. A waiting thread keeps up its other duties and runs what it waits for, so that a wait never
 // depends on a thread that is itself stuck waiting.
+import { platform } from '#platform';
 import {
   context,
   FIRST_WORKER,
@@ -115,10 +116,19 @@ export function gameWaitSync(event: TaskEvent, what: string, eager = false): voi
   throwKeptError();
 }
 
+export function requireMayBlock(action: string, promiseForm: string): void {
+  if (platform.mayBlock) return;
+  throw new RenderpipeError(
+    'RP_CANNOT_BLOCK',
+    `${action} would block the page. Await ${promiseForm} instead.`,
+  );
+}
+
 /** Blocks until the event is done, running the tasks that it waits for if nobody has started them. */
 export function waitSync(event: TaskEvent): void {
   requireRuntime('waitSync()');
   requireEvent(event, 'waitSync()');
+  if (isGameThread()) requireMayBlock('waitSync()', 'wait()');
   if (isGameThread()) gameWaitSync(event, 'a task or event', true);
   else blockOn(event, 'a task or event');
 }

@@ -129,9 +129,7 @@ export class Executor {
     planner.closePrimary();
     switch (kind) {
       case Mail.call:
-        if (timelines.translating) return false;
-        session().duties.runCall(value);
-        break;
+        return !timelines.translating && session().duties.runCall(value);
       case Mail.signalSubmitted:
         timelines.whenSubmitted(() => signal(event));
         break;

@@ -1,0 +1,81 @@
+import type { Platform, Port } from './platform.js';
+
+/** The parts of a browser's `Worker`, and of a worker's own scope, that the runtime uses. */
+export interface Messenger {
+  postMessage(message: unknown, transfer?: unknown[]): void;
+  addEventListener(type: string, listener: (event: never) => void): void;
+}
+
+export interface Worker extends Messenger {
+  terminate(): void;
+}
+
+interface BrowserPort extends Port, Messenger {
+  postMessage(message: unknown, transfer?: unknown[]): void;
+  start(): void;
+}
+
+export const scope = globalThis as unknown as Messenger & {
+  Worker: new (url: URL, options?: { type?: 'module' }) => Worker;
+  MessageChannel: new () => { port1: BrowserPort; port2: BrowserPort };
+  WorkerGlobalScope?: unknown;
+  crossOriginIsolated?: boolean;
+  location: { href: string };
+  navigator: { hardwareConcurrency?: number };
+};
+
+export const { Worker } = scope;
+
+/** A browser counts logical CPUs, and says nothing of their kinds. More workers than this only crowd the page. */
+const MOST_WORKERS = 8;
+
+const { timeOrigin } = performance;
+const awaitingTurn: (() => void)[] = [];
+let turns: BrowserPort | undefined;
+
+function openTurns(): BrowserPort {
+  const { port1, port2 } = new scope.MessageChannel();
+  port2.addEventListener('message', () => awaitingTurn.shift()?.());
+  port2.start();
+  return port1;
+}
+
+export const platform: Platform = {
+  mayBlock: scope.WorkerGlobalScope !== undefined,
+  needsEventLoop: true,
+  reportsExits: false,
+  canShareMemory: () => scope.crossOriginIsolated === true,
+  now: () => performance.now() + timeOrigin,
+  eventLoopIdleMs: () => undefined,
+
+  nextTurn() {
+    turns ??= openTurns();
+    turns.postMessage(0);
+    return new Promise((resolve) => awaitingTurn.push(resolve));
+  },
+
+  defaultWorkerCount: () =>
+    Math.max(2, Math.min(((scope.navigator.hardwareConcurrency ?? 0) >> 1) - 1, MOST_WORKERS)),
+  pinThread: async () => false,
+
+  createChannel() {
+    const { port1, port2 } = new scope.MessageChannel();
+    return [port1, port2];
+  },
+
+  openInbox(given, onArrival) {
+    const port = given as BrowserPort;
+    const messages: unknown[] = [];
+    // One that could not be rebuilt here has no data, but keeps its place.
+    for (const type of ['message', 'messageerror']) {
+      port.addEventListener(type, ({ data }: { data: unknown }) => {
+        messages.push(data);
+        onArrival();
+      });
+    }
+    port.start();
+    return { isReady: () => messages.length > 0, take: () => messages.shift() };
+  },
+
+  beforeExit: () => () => {},
+};

@@ -1,0 +1,42 @@
+// renderpipe/vite. It imports nothing from Vite, so that it fits whichever version the application has.
+
+export interface VitePluginOptions {
+  /**
+   * The `Cross-Origin-Embedder-Policy` that the dev and preview servers send. Default `require-corp`. With `false`
+   * they send no headers, to try the application as it runs on a host that cannot set them.
+   */
+  isolation?: 'require-corp' | 'credentialless' | false;
+}
+
+/** Sets up Vite for renderpipe: the headers of cross-origin isolation, and workers that are ES modules. */
+export default function renderpipe({ isolation = 'require-corp' }: VitePluginOptions = {}) {
+  const headers: Record<string, string> =
+    isolation === false
+      ? {}
+      : { 'Cross-Origin-Opener-Policy': 'same-origin', 'Cross-Origin-Embedder-Policy': isolation };
+  // Ahead of Vite's own handlers, so that every answer has them.
+  const sendHeaders = ({ middlewares }: Server): void =>
+    void middlewares.use((_request, response, next) => {
+      for (const [name, value] of Object.entries(headers)) response.setHeader(name, value);
+      next();
+    });
+  return {
+    name: 'renderpipe',
+    config: () => ({
+      // The default format allows neither top-level await nor a back end that loads on demand.
+      worker: { format: 'es' as const },
+    }),
+    configureServer: sendHeaders,
+    configurePreviewServer: sendHeaders,
+  };
+}
+
+type Middleware = (
+  request: unknown,
+  response: { setHeader(name: string, value: string): unknown },
+  next: () => void,
+) => void;
+
+interface Server {
+  middlewares: { use(middleware: Middleware): unknown };
+}

@@ -1,0 +1,96 @@
+// Serves a folder through Vite on the loopback interface, and opens it in the Chromium on PATH.
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { chromium } from 'playwright-core';
+import renderpipe from 'renderpipe/vite';
+import { createServer } from 'vite';
+
+const FLAGS = [
+  // WebGPU with no GPU.
+  '--enable-unsafe-webgpu',
+  '--enable-features=Vulkan',
+  '--use-vulkan=swiftshader',
+  '--use-angle=swiftshader',
+  // No traffic of the browser's own.
+  '--disable-quic',
+  '--no-first-run',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+];
+
+const project = fileURLToPath(new URL('../..', import.meta.url));
+
+/** Start one for a whole test file, and close it afterwards. */
+export function launchBrowser(options = {}) {
+  const executablePath = process.env.PATH.split(delimiter)
+    .flatMap((folder) => ['chromium', 'chromium-browser'].map((name) => join(folder, name)))
+    .find(existsSync);
+  if (!executablePath) throw new Error('chromium is not on PATH. Run "node scripts/setup.js --tests".');
+  return chromium.launch({ executablePath, args: FLAGS, ...options });
+}
+
+/** An empty page at "/", for a folder with no index.html. */
+const blankPage = (headers) => ({
+  name: 'blank page',
+  configureServer({ config, middlewares }) {
+    if (existsSync(join(config.root, 'index.html'))) return;
+    middlewares.use((request, response, next) => {
+      if (request.url !== '/') return next();
+      response.writeHead(200, { 'Content-Type': 'text/html', ...headers });
+      response.end('<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,"><body>');
+    });
+  },
+});
+
+/** Serves `root` (a path or file URL). Further options are Vite's. Resolves to `{ url, close() }`. */
+export async function serveFolder(root, { isolated = true, headers = {}, plugins = [], ...config } = {}) {
+  const cacheDir = mkdtempSync(join(tmpdir(), 'renderpipe-vite-'));
+  const server = await createServer({
+    configFile: false,
+    root: root instanceof URL ? fileURLToPath(root) : root,
+    cacheDir,
+    logLevel: 'error',
+    plugins: [renderpipe({ isolation: isolated && 'require-corp' }), blankPage(headers), ...plugins],
+    server: {
+      host: '127.0.0.1',
+      port: 0,
+      hmr: false,
+      ws: false,
+      watch: null,
+      headers,
+      fs: { allow: [project] },
+    },
+    // Finding a dependency late would reload the page in the middle of a test.
+    optimizeDeps: { noDiscovery: true },
+    ...config,
+  });
+  await server.listen();
+  return {
+    url: server.resolvedUrls.local[0],
+    async close() {
+      await server.close();
+      rmSync(cacheDir, { recursive: true, force: true });
+    },
+  };
+}
+
+/**
+ * Opens a page. `page.call('/file.js', 'name', ...args)` runs an export of a served module there, and `page.logs`
+ * collects its console's lines and its uncaught errors.
+ */
+export async function openPage(browser, url, options) {
+  const page = await browser.newPage(options);
+  page.logs = [];
+  page.on('console', (message) => page.logs.push(message.text()));
+  page.on('pageerror', (error) => page.logs.push(`uncaught: ${error.stack}`));
+  // As text, because Vitest rewrites the dynamic imports that it sees.
+  page.call = (file, name, ...args) =>
+    page.evaluate(
+      `import(${JSON.stringify(file)}).then((module) => module[${JSON.stringify(name)}](...${JSON.stringify(args)}))`,
+    );
+  await page.goto(url);
+  return page;
+}
