@@ -43,11 +43,16 @@ export interface Runtime {
   close(): Promise<CloseReport>;
 }
 
+const COLLECTOR_NUDGE_BYTES = 2 ** 27;
+
 /** Ends the other threads, and lets go of the shared memory. */
 export async function tearDown(crew: Crew | undefined): Promise<void> {
   enterPhase(Phase.ended);
   await crew?.ended();
   detachThread();
+  // V8 does not count shared memory when it decides whether to collect, so the heaps of closed runtimes would pile up
+  // until the process could no longer fork. This buffer is never touched, but it is counted.
+  new ArrayBuffer(COLLECTOR_NUDGE_BYTES);
 }
 
 export class RunningRuntime implements Runtime {

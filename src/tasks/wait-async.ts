@@ -1,9 +1,9 @@
 // Promise waits, for the game thread. One loop listens to the thread's bell for as long as the runtime lives.
 // That alone lets the process exit; a timer keeps it alive while a wait is pending.
-import { context, onDetach, requireGameThread } from '../base/context.js';
+import { context, GAME_THREAD, onDetach, requireGameThread } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
 import { failure, hasFailed } from '../memory/failure.js';
-import { listen, sleepAsync } from '../memory/threads.js';
+import { listen, ring, sleepAsync } from '../memory/threads.js';
 import { throwKeptError } from './faults.js';
 import { requireEvent } from './graph.js';
 import { hooks } from './hooks.js';
@@ -25,6 +25,8 @@ let runtimeSerial = 0;
 
 onDetach(() => {
   runtimeSerial++;
+  // The loop's last sleep would otherwise keep the shared memory for ever.
+  ring(GAME_THREAD);
   clearTimeout(timer);
   rejectAll(
     hasFailed() ? failure() : new RenderpipeError('RP_CLOSED', 'the runtime closed before this wait ended.'),

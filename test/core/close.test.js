@@ -87,3 +87,24 @@ test('a process whose only work is awaiting a fence prints its result, and one t
   });
   expect(result).toEqual({ status: 0, stdout: 'fenced\nnot lost\n', stderr: '' });
 });
+
+test('a closed runtime lets go of its shared memory', async () => {
+  const main = async (k, begin) => {
+    const heaps = [];
+    for (const threads of ['full', 'none', 'full']) {
+      const runtime = await begin({ threads });
+      await runtime.frame(() => k.say('x', k.A));
+      heaps.push(new WeakRef(k.board().buffer));
+      await runtime.close();
+    }
+    // A weak reference holds on until the turn that made it has ended.
+    await new Promise(setImmediate);
+    globalThis.gc();
+    console.log(heaps.slice(0, -1).map((heap) => heap.deref() === undefined));
+  };
+  expect(await inProcess(main, { flags: ['--expose-gc'] })).toEqual({
+    status: 0,
+    stdout: '[ true, true ]\n',
+    stderr: '',
+  });
+});
