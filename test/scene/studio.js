@@ -12,7 +12,7 @@ export function startOn(name, settings = {}) {
   return start({
     backend,
     worker: () => new Worker(new URL(`./${name}-worker.js`, import.meta.url), { type: 'module' }),
-    settings: { workers: 1, checks: true, 'scene.shadowSize': 256, ...settings },
+    settings: { workers: 1, checks: true, ...settings },
   });
 }
 

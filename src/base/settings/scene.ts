@@ -4,10 +4,10 @@ export const sceneSettings = {
   'scene.instancing': flag(true, 'live', 'Draw the copies of a mesh with one instanced draw.'),
   'scene.culling': flag(true, 'live', 'Leave out what lies outside the view.'),
   'scene.shadowSize': choice(
-    2048,
-    [256, 512, 1024, 2048, 4096],
+    0,
+    [0, 256, 512, 1024, 2048, 4096],
     'live',
-    'Width and height of the shadow map.',
+    "Width and height of the shadow map; 0 follows the picture's size.",
   ),
   'scene.updates': choice(
     'blocking',

@@ -25,7 +25,7 @@ const DEFAULTS: Required<SceneOptions> = {
   height: 720,
   samples: 4,
   view: 'lit',
-  background: { top: [0.93, 0.94, 0.96], bottom: [0.76, 0.78, 0.82] },
+  background: { top: [0.56, 0.61, 0.69], bottom: [0.8, 0.81, 0.83] },
   camera: { eye: [0, 0, 5], target: [0, 0, 0] },
   // From where the studio's key lamp hangs, so that highlights and shadows agree.
   lights: [
@@ -33,7 +33,7 @@ const DEFAULTS: Required<SceneOptions> = {
       kind: 'directional',
       direction: [0.4, -0.75, -0.527],
       color: [1, 0.96, 0.9],
-      intensity: 1.9,
+      intensity: 2.1,
       shadows: true,
     },
   ],
@@ -106,7 +106,7 @@ function describeLights(lights: readonly Light[]) {
 }
 
 function describeEnvironment(environment: Environment) {
-  const { sky = [0.3, 0.33, 0.39], horizon = [0.55, 0.55, 0.56], ground = [0.24, 0.23, 0.22] } = environment;
+  const { sky = [0.2, 0.25, 0.34], horizon = [0.62, 0.62, 0.62], ground = [0.22, 0.21, 0.2] } = environment;
   const intensity = checkAtLeast('environment.intensity', environment.intensity ?? 1, 0);
   const scaled = (name: string, color: Vector3) =>
     checkVector(`environment.${name}`, color).map((value) => value * intensity);

@@ -13,7 +13,6 @@ import {
   heap,
   type ImmediateList,
   type SamplerHandle,
-  setting,
   type TextureHandle,
   TextureUsage,
 } from '../../runtime/index.js';
@@ -84,7 +83,7 @@ export class Renderer {
     const { visibility, shadows, uniforms } = this;
     const { opaque, blended } = visibility;
     visibility.find(proxies, frame);
-    shadows.fit(proxies, frame, visibility, setting('scene.shadowSize'));
+    shadows.fit(proxies, frame, visibility);
     uniforms.fill(proxies, frame, visibility, shadows);
     const lighting = Mode.lit | (uniforms.lightCount > 0 ? Mode.lights : 0);
     const mode = (frame.view === 'lit' ? lighting : 0) | (frame.samples > 1 ? Mode.multisampled : 0);

@@ -1,5 +1,6 @@
 // Fits the sun's shadow map around the casters whose shadows the camera can see.
 import { vec3d } from 'wgpu-matrix';
+import { setting } from '../../runtime/index.js';
 import { BOX, Extent, facingAffine, transformBox } from '../affine.js';
 import { Placement } from '../animation/poser.js';
 import type { Frame } from './frame.js';
@@ -11,6 +12,11 @@ import { stateKey, type Visibility } from './visibility.js';
 const BORDER = 8;
 /** The map's width takes one of this many values for each doubling, so it stays put while casters move. */
 const WIDTHS_PER_OCTAVE = 6;
+
+/** At least as many texels as the picture has pixels. */
+function sizeFor({ width, height }: Frame): number {
+  return Math.min(Math.max(2 ** Math.ceil(Math.log2(width * height) / 2), 256), 4096);
+}
 
 export class ShadowFit {
   readonly casters = new ItemList();
@@ -28,7 +34,8 @@ export class ShadowFit {
   private readonly covered = new Extent();
   private readonly viewed = new Extent();
 
-  fit(proxies: Proxies, frame: Frame, visibility: Visibility, size: number): void {
+  fit(proxies: Proxies, frame: Frame, visibility: Visibility): void {
+    const size = setting('scene.shadowSize') || sizeFor(frame);
     const { covered, viewed, casters } = this;
     casters.count = 0;
     this.size = 1;

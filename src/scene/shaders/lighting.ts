@@ -15,9 +15,8 @@ fn shadowTap(place: vec3f, texels: vec2f) -> f32 {
   return textureSampleCompareLevel(shadowMap, shadowSampler, place.xy + texels * frame.sunColor.w, place.z);
 }
 
-// The map keeps an empty border, so whatever lies outside it is lit.
-fn sunlight(place: vec3f, radius: f32) -> f32 {
-  let a = vec2f(0.9, 0.35) * radius;
+// The mean of four taps, a quarter turn apart. The map keeps an empty border, so whatever lies outside it is lit.
+fn sunlight(place: vec3f, a: vec2f) -> f32 {
   let b = vec2f(-a.y, a.x);
   return 0.25 * (shadowTap(place, a) + shadowTap(place, b) + shadowTap(place, -a) + shadowTap(place, -b));
 }

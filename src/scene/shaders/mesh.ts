@@ -146,7 +146,7 @@ fn shade(in: Varyings, isFront: bool, color: vec3f) -> vec3f {
   // Below this roughness a highlight is smaller than a pixel.
   let surface = Surface(normal, toViewer, color * (1.0 - metalness), mix(vec3f(0.04), color, metalness), clamp(roughness, 0.07, 1.0));
   // Looking the shadow up from just above the surface keeps it from shading itself.
-  let sun = sunlight(shadowPlace(in.position + plain * (2.2 * frame.sunDirection.w)), 1.0);
+  let sun = sunlight(shadowPlace(in.position + plain * (2.2 * frame.sunDirection.w)), vec2f(0.9, 0.35));
   let light = emissive + reflectSurroundings(surface) * occlusion
     + reflectLight(surface, frame.sunDirection.xyz) * frame.sunColor.rgb * sun
     ${when(hasLights, '+ reflectOtherLights(surface, in.position)')};
@@ -171,7 +171,8 @@ ${shading === 'encoded' ? encodeWgsl : fogWgsl}
 ${when(shading === 'lit', litWgsl(variant))}
 
 @fragment fn main(in: Varyings, @builtin(front_facing) isFront: bool) ${when(shading !== 'depth', '-> @location(0) vec4f')} {
-  let color = in.color ${when(maps !== 'none', '* baseColorMap(in.uvs)')};
+  // With multisampling, a colour is taken at the pixel's middle even if that lies outside its triangle.
+  let color = max(in.color, vec4f(0.0)) ${when(maps !== 'none', '* baseColorMap(in.uvs)')};
   let light = ${shading === 'lit' ? 'shade(in, isFront, color.rgb)' : 'color.rgb'};
   // Last, because derivatives need the neighbouring pixels.
   ${when(isMasked, 'if (color.a < material.alpha.x) { discard; }')}

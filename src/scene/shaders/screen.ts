@@ -27,8 +27,8 @@ struct Varyings { @builtin(position) clip: vec4f, @location(0) position: vec3f }
 }
 
 @fragment fn fragment(in: Varyings) -> @location(0) vec4f {
-  let place = shadowPlace(in.position + vec3f(0.0, 3.0 * frame.sunDirection.w, 0.0));
-  let sun = 0.5 * (sunlight(place, 1.0) + sunlight(place, 2.4));
+  let place = shadowPlace(in.position + vec3f(0.0, 2.0 * frame.sunDirection.w, 0.0));
+  let sun = (sunlight(place, vec2f(1.4, 0.6)) + sunlight(place, vec2f(1.1, 2.9)) + sunlight(place, vec2f(4.2, 1.0))) / 3.0;
   return vec4f(0.0, 0.0, 0.0, 0.36 * (1.0 - sun) * clearness(in.position));
 }
 `;
