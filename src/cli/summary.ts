@@ -35,6 +35,13 @@ export function workBetween(before: Statistics, after: Statistics): Pick<Statist
 
 const seconds = (ms: number) => `${(ms / 1000).toFixed(2)} s`;
 
+function bottleneck({ threads, ms }: Report): string {
+  const busiest = threads.reduce((most, thread) => (thread.busyMs > most.busyMs ? thread : most));
+  return busiest.busyMs > ms.draw / 2
+    ? `The busiest thread was ${busiest.name}.`
+    : 'No thread was busy half of the time: they waited for the device, the disk or a free core.';
+}
+
 export function formatReport(report: Report): string {
   const { frames, ms, mode } = report;
   const each = (total: number, digits = 2) => (total / frames).toFixed(digits);
@@ -65,6 +72,7 @@ export function formatReport(report: Report): string {
       [1, 2, 3],
     ),
     '',
+    bottleneck(report),
     ...(report.output ? [`Picture: ${report.output}`] : []),
     ...(report.trace ? [`Trace:   ${report.trace} (open it at https://ui.perfetto.dev)`] : []),
   ]
