@@ -26,9 +26,13 @@ async function withRuntime(body) {
 
 function enqueueAll() {
   const args = { id: 0, matrix };
-  for (let id = 0; id < COMMANDS; id++) {
-    args.id = id;
-    enqueue(setTransform[id % KINDS], args);
+  const commands = setTransform;
+  // Two loops, since a division for each command would be a good part of what is measured.
+  for (let first = 0; first < COMMANDS; first += commands.length) {
+    for (let kind = 0; kind < commands.length; kind++) {
+      args.id = first + kind;
+      enqueue(commands[kind], args);
+    }
   }
 }
 
