@@ -57,11 +57,11 @@ export class Declarations implements GraphBuilder {
   private sealed = false;
 
   createTexture(descriptor: TextureDescriptor): GraphTexture {
-    return this.declare('texture', descriptor.label, { ...descriptor, kind: 'texture' }, 0) as GraphTexture;
+    return this.declare('texture', descriptor.label, { kind: 'texture', ...descriptor }, 0) as GraphTexture;
   }
 
   createBuffer(descriptor: BufferDescriptor): GraphBuffer {
-    return this.declare('buffer', descriptor.label, { ...descriptor, kind: 'buffer' }, 0) as GraphBuffer;
+    return this.declare('buffer', descriptor.label, { kind: 'buffer', ...descriptor }, 0) as GraphBuffer;
   }
 
   importTexture(texture: TextureHandle, label?: string): GraphTexture {
@@ -141,7 +141,7 @@ export class Declarations implements GraphBuilder {
     this.requireUnsealed(pass);
     const findAll = (resources: readonly GraphResource[] = []) =>
       new Set(resources.map((resource) => this.find(resource, pass)));
-    return { ...body, reads: findAll(pass.reads), writes: findAll(pass.writes), replaces: new Set() };
+    return { reads: findAll(pass.reads), writes: findAll(pass.writes), replaces: new Set(), ...body };
   }
 
   private add(node: PassNode): void {

@@ -9,6 +9,7 @@ import {
 } from '../runtime/index.js';
 import { cull, type LivePass } from './cull.js';
 import { badGraph, Declarations, nameOf, type PassNode, type ResourceNode } from './declarations.js';
+import { extend } from './extend.js';
 import { Pool } from './pool.js';
 import type {
   GraphBuffer,
@@ -117,18 +118,20 @@ function resolveAttachments(
   const depth = pass.depthStencilAttachment;
   return {
     label: pass.label,
-    colorAttachments: pass.colorAttachments?.map((color) => ({
-      ...color,
-      texture: resources.texture(color.texture),
-      resolveTarget: color.resolveTarget && resources.texture(color.resolveTarget),
-      storeOp: color.storeOp ?? (spent.has(color.texture) ? 'discard' : 'store'),
-    })),
-    depthStencilAttachment: depth && {
-      ...depth,
-      texture: resources.texture(depth.texture),
-      depthStoreOp:
-        depth.depthStoreOp ?? (spent.has(depth.texture) && !depth.depthReadOnly ? 'discard' : 'store'),
-    },
+    colorAttachments: pass.colorAttachments?.map((color) =>
+      extend(color, {
+        texture: resources.texture(color.texture),
+        resolveTarget: color.resolveTarget && resources.texture(color.resolveTarget),
+        storeOp: color.storeOp ?? (spent.has(color.texture) ? 'discard' : 'store'),
+      }),
+    ),
+    depthStencilAttachment:
+      depth &&
+      extend(depth, {
+        texture: resources.texture(depth.texture),
+        depthStoreOp:
+          depth.depthStoreOp ?? (spent.has(depth.texture) && !depth.depthReadOnly ? 'discard' : 'store'),
+      }),
   };
 }
 
@@ -151,12 +154,13 @@ class Resolver implements PassResources {
   }
 
   bindGroup(descriptor: Parameters<PassResources['bindGroup']>[0]): BindGroupHandle {
-    const entries = descriptor.entries.map(({ buffer, texture, ...entry }) => ({
-      ...entry,
-      buffer: typeof buffer === 'object' ? this.buffer(buffer) : buffer,
-      texture: typeof texture === 'object' ? this.texture(texture) : texture,
-    }));
-    return this.pool.bindGroup({ ...descriptor, entries });
+    const entries = descriptor.entries.map((entry) =>
+      extend(entry, {
+        buffer: typeof entry.buffer === 'object' ? this.buffer(entry.buffer) : entry.buffer,
+        texture: typeof entry.texture === 'object' ? this.texture(entry.texture) : entry.texture,
+      }),
+    );
+    return this.pool.bindGroup(extend(descriptor, { entries }));
   }
 
   private handleOf(given: GraphResource): number {

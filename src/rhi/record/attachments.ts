@@ -26,6 +26,7 @@ export function describePass(descriptor: RenderPassDescriptor): PassDescription 
   return new PassReader(label).read(descriptor);
 }
 
+// This runs every frame, so it avoids `{ ...object, more }`: V8 makes new hidden classes for each, which pile up.
 class PassReader {
   private readonly check: Checker;
   private readonly pass: PassDescription;
@@ -69,13 +70,12 @@ class PassReader {
         );
       }
     }
-    return {
-      ...attachment,
+    return Object.assign(attachment, {
       clearValue: [0, 1, 2, 3].map((channel) =>
         clearValue ? check.number(`clearValue[${channel}]`, clearValue[channel]) : 0,
       ),
       resolveTarget: given.resolveTarget ?? 0,
-    };
+    });
   }
 
   private depth(given: DepthStencilAttachment): PassDescription['depth'] {
@@ -88,12 +88,11 @@ class PassReader {
         `${resourceOf(given.texture)} is read-only, so it cannot be cleared or discarded. Load and store it.`,
       );
     }
-    return {
-      ...attachment,
+    return Object.assign(attachment, {
       clearValue: check.number('depthClearValue', depthClearValue ?? 1, 0, 1),
       stencilClearValue: check.integer('stencilClearValue', given.stencilClearValue ?? 0, 0, 255),
       readOnly,
-    };
+    });
   }
 
   private attachment(

@@ -53,7 +53,7 @@ export function launchChunk<Args>(loop: DrawLoop<Args>, args: Args, plan: Omit<C
   changeHolds(1);
   let recorded: TaskEvent;
   try {
-    recorded = loop.launch(args, { ...plan, list });
+    recorded = loop.launch(args, { list, ...plan });
   } catch (error) {
     freeListRow(list);
     dropHolds(1);

@@ -148,7 +148,11 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
   ): void {
     const scope = this.begin();
     const from = new Region(source, TextureUsage.COPY_SRC, sourceRegion);
-    const to = new Region(target, TextureUsage.COPY_DST, { ...targetPlace, size: from.size });
+    const to = new Region(target, TextureUsage.COPY_DST, {
+      mipLevel: targetPlace?.mipLevel,
+      origin: targetPlace?.origin,
+      size: from.size,
+    });
     if (from.texture.description.format !== to.texture.description.format) {
       from.check.fail(
         `its format differs from that of ${to.texture}. Copy between textures of one format.`,

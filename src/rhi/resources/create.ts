@@ -54,7 +54,7 @@ export class Creation<Kind extends ResourceKind> {
 
   finish<Handle extends number>(fields: Fields<Kind>): Handle {
     const { shared, resourcePool, requests } = session();
-    const description = { ...this.identity, ...fields } as unknown as Description;
+    const description = Object.assign(this.identity, fields) as unknown as Description;
     const retained: Address[] = [];
     let text = 0;
     let handle = 0;
