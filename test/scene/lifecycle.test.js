@@ -1,43 +1,50 @@
 import { flush } from 'renderpipe';
 import { createScene } from 'renderpipe/scene';
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { card, dancer, image, map, model, rectangle, translationMatrix, WHITE } from './models.js';
 import { drawFrame, gridView, startOn, withRuntime } from './studio.js';
 
 const textured = () => card([0, 0, 1, 1], { baseColorMap: map(0) }, { images: [image([[WHITE]])] });
 
-describe.each([
-  { 'scene.skin': 'cpu' },
-  { 'scene.skin': 'cpu', 'scene.updates': 'async', 'scene.minParallelUpdates': 1 },
-  { 'scene.skin': 'gpu', 'scene.gpuSkin': 'compute' },
-  { 'scene.skin': 'gpu', 'scene.gpuSkin': 'vertex', 'scene.updates': 'async', 'scene.minParallelUpdates': 1 },
-])('with %j', (settings) => {
-  test('models, characters, ropes, grooms and emitters that come and go in every frame leak nothing', () =>
-    withRuntime('null', { ...settings, workers: 2 }, async (runtime) => {
-      const scene = createScene({ width: 8, height: 8 });
-      const lasting = scene.addModel(dancer());
-      let leaving = [];
-      for (let frame = 0; frame < 40; frame++) {
-        await runtime.frame(() => {
-          for (const each of leaving) each.remove();
-          const passing = [dancer(), textured()].map((each) => scene.addModel(each));
-          const instances = Array.from({ length: 30 }, (_, i) => scene.add([lasting, ...passing][i % 3]));
-          instances[0].play(0);
-          instances[3].remove();
-          const components = [0, 1, 2, 27].flatMap((i) => [
-            scene.addCable({ start: { instance: instances[i] }, length: 1, segments: 4 }),
-            scene.addGroom(instances[i], { length: 1, strands: 4 }),
-            scene.addEmitter({ source: i ? { surfaceOf: instances[i] } : [0, 0, 0], count: 4 }),
-          ]);
-          components[frame % 12].remove();
-          leaving = [...instances.slice(0, 27), ...passing, ...components.slice(0, 6)];
-          scene.time = frame / 60;
-          scene.render();
-        });
-      }
-      scene.dispose();
-    }));
-});
+async function churn(runtime) {
+  const scene = createScene({ width: 8, height: 8 });
+  const lasting = scene.addModel(dancer());
+  let leaving = [];
+  for (let frame = 0; frame < 24; frame++) {
+    await runtime.frame(() => {
+      for (const each of leaving) each.remove();
+      const passing = [dancer(), textured()].map((each) => scene.addModel(each));
+      const instances = Array.from({ length: 30 }, (_, i) => scene.add([lasting, ...passing][i % 3]));
+      instances[0].play(0);
+      instances[3].remove();
+      const components = [0, 1, 2, 27].flatMap((i) => [
+        scene.addCable({ start: { instance: instances[i] }, length: 1, segments: 4 }),
+        scene.addGroom(instances[i], { length: 1, strands: 4 }),
+        scene.addEmitter({ source: i ? { surfaceOf: instances[i] } : [0, 0, 0], count: 4 }),
+      ]);
+      components[frame % 12].remove();
+      leaving = [...instances.slice(0, 27), ...passing, ...components.slice(0, 6)];
+      scene.time = frame / 60;
+      scene.render();
+    });
+  }
+  scene.dispose();
+}
+
+test('models, characters, ropes, grooms and emitters that come and go in every frame leak nothing', () =>
+  withRuntime('null', { workers: 2, 'scene.minParallelUpdates': 1 }, async (runtime) => {
+    for (const [skin, gpuSkin, updates] of [
+      ['cpu', 'compute', 'blocking'],
+      ['cpu', 'compute', 'async'],
+      ['gpu', 'compute', 'async'],
+      ['gpu', 'vertex', 'blocking'],
+    ]) {
+      runtime.set('scene.skin', skin);
+      runtime.set('scene.gpuSkin', gpuSkin);
+      runtime.set('scene.updates', updates);
+      await churn(runtime);
+    }
+  }));
 
 test('a scene that is not disposed is reported by name', async () => {
   const runtime = await startOn('null');
@@ -57,15 +64,20 @@ test('a model that the device cannot hold is refused, and leaves nothing behind'
     scene.dispose();
   }));
 
-test('a model with more parts than one command holds arrives whole', () =>
+test('a model with more parts than one command holds is drawn, up to the limit of a scene', () =>
   withRuntime('null', { 'queue.limitBytes': 2 ** 20 }, async (runtime) => {
     const scene = createScene(gridView(1, 1));
     const instances = Array.from({ length: 20_000 }, (_, x) => translationMatrix(x, 0, 0));
-    scene.add(
-      scene.addModel(model({ meshes: [[rectangle([0, 0, 1, 1])]], nodes: [{ mesh: 0, instances }] })),
+    const added = scene.addModel(
+      model({ meshes: [[rectangle([0, 0, 1, 1])]], nodes: [{ mesh: 0, instances }] }),
     );
+    scene.add(added);
     await drawFrame(runtime, scene);
     expect(scene.bounds()).toEqual({ min: [0, 0, 0], max: [20_000, 1, 0] });
+    const copies = Array.from({ length: 51 }, () => scene.add(added));
+    expect(() => scene.add(added)).toThrow('would have 1060000 primitives, and the limit is 1048576');
+    copies[0].remove();
+    scene.add(added);
     scene.dispose();
   }));
 

@@ -1,5 +1,5 @@
 // What the scene asks of the GPU and of its pipe, as the null back end logs it.
-import { fence, flush } from 'renderpipe';
+import { fence, flush, onStop } from 'renderpipe';
 import { beforeEach, expect, test } from 'vitest';
 import { card, dancer, GREEN, model, RED, rectangle } from './models.js';
 import { backends, gridView, useStudio } from './studio.js';
@@ -124,4 +124,15 @@ test('a frame with a surface is presented to it', async () => {
   expect(linesOf(await logOfFrame({ surface: 42 }), 'present')).toEqual([
     'present texture "picture" surface=42',
   ]);
+});
+
+test('emitters that read a mesh share one sync, of the SkeletalMesh pipe alone', async () => {
+  const [instance] = addRow(studio.addModel(dancer()), 1, {});
+  for (let i = 0; i < 3; i++) studio.scene.addEmitter({ source: { surfaceOf: instance } });
+  await flush();
+  const stops = [];
+  const stopListening = onStop((pipes) => stops.push([...pipes].map(({ name }) => name)));
+  await studio.runtime.frame(() => studio.scene.render());
+  stopListening();
+  expect(stops.slice(0, 2)).toEqual([['SkeletalMesh'], ['Cable', 'Groom', 'ParticleData', 'SkeletalMesh']]);
 });

@@ -128,8 +128,9 @@ export class Changes {
     this.scene = scene;
   }
 
-  /** Waits until no worker is reading the instance table. */
+  /** Finishes the last `send`: afterwards no worker is reading the instance table, and nothing is left gathered. */
   settle(): void {
+    this.pushGathered();
     if (this.sending === undefined) return;
     const { sending } = this;
     this.sending = undefined;

@@ -4,7 +4,7 @@ import { NONE, type Rig } from '../animation/rig.js';
 import type { ClipName, Instance, InstanceOptions, PlayOptions } from '../api.js';
 import { addProxy, removeProxy } from '../render/commands.js';
 import type { Changing } from './changes.js';
-import { checkAtLeast, checkDirection, checkFinite, checkVector, stale } from './checks.js';
+import { checkAtLeast, checkDirection, checkFinite, checkPartCount, checkVector, stale } from './checks.js';
 import { type InstanceRow, instanceTable, poseInstance, Skinned } from './instance-table.js';
 import { addPartBoxes, gamePoser } from './measure.js';
 import type { AddedModel } from './scene-model.js';
@@ -30,6 +30,7 @@ export class PlacedInstance implements Instance, Changing {
   constructor(model: AddedModel, options: InstanceOptions) {
     checkOptions(options);
     const { stage, skinning } = model;
+    checkPartCount(model.model, stage.partCount + model.partDeformers.length);
     this.model = model;
     this.gatheredLength = skinning?.isOnGpu ? model.deformationLength : 0;
     this.row = instanceTable.allocate();
@@ -42,6 +43,7 @@ export class PlacedInstance implements Instance, Changing {
     this.set(INITIAL);
     this.set(options);
     model.instances.add(this);
+    stage.partCount += model.partDeformers.length;
     try {
       enqueue(addProxy, { scene: stage.id, proxy, model: model.id });
       if (!skinning) return;
@@ -121,6 +123,7 @@ export class PlacedInstance implements Instance, Changing {
     stage.changes.forget(this);
     stage.animated.delete(this);
     instances.delete(this);
+    stage.partCount -= this.model.partDeformers.length;
     this.isRemoved = true;
     enqueue(removeProxy, { scene: stage.id, proxy: columns.proxy[row] });
     if (columns.skinned[row] !== Skinned.not) skinning?.detach(columns.skinTarget[row]);

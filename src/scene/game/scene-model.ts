@@ -1,7 +1,7 @@
 import { deferCleanup, enqueue, quote, RenderpipeError, setting } from '../../runtime/index.js';
 import { buildRig, deformationLengthOf, NONE } from '../animation/rig.js';
 import type { ClipName, Instance, SceneModel } from '../api.js';
-import { type PreparedModel, prepareModel } from '../geometry/prepare.js';
+import { countParts, type PreparedModel, prepareModel } from '../geometry/prepare.js';
 import type { Bounds, Model } from '../model.js';
 import { Owned } from '../owned.js';
 import type { Pack } from '../packs.js';
@@ -10,7 +10,7 @@ import { skinOnCpu } from '../skeletal/cpu.js';
 import { skinOnGpu } from '../skeletal/gpu.js';
 import { type Skinning, skinSources } from '../skeletal/pipe.js';
 import { buildSkinSource } from '../skeletal/source.js';
-import { checkFinite, refuse, stale } from './checks.js';
+import { checkFinite, checkPartCount, refuse, stale } from './checks.js';
 import { rigs } from './instance-table.js';
 import { measureModel, partDeformersOf } from './measure.js';
 import { uploadMeshes } from './meshes.js';
@@ -35,6 +35,7 @@ export class AddedModel implements SceneModel {
   private source: Pack | undefined;
 
   constructor(stage: Stage, model: Model, onRemove: () => void) {
+    checkPartCount(model, countParts(model));
     const prepared = prepareModel(model);
     const rig = buildRig(prepared);
     this.model = model;

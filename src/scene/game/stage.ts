@@ -30,6 +30,8 @@ export class Stage {
   /** Where components put their placements. */
   readonly updates = new ProxyUpdates();
   time = 0;
+  /** Of all instances together. */
+  partCount = 0;
 
   private sentTime = 0;
   private readonly markPose = (item: Changing) => this.changes.mark(item, true);

@@ -103,6 +103,14 @@ function findSkinOrigin(model: Model): Vector3 {
   return bounds ? originFor(bounds) : [0, 0, 0];
 }
 
+export function countParts({ nodes, meshes }: Model): number {
+  let count = 0;
+  for (const { mesh, instances } of nodes) {
+    if (mesh !== undefined) count += meshes[mesh].primitives.length * (instances ? instances.length / 16 : 1);
+  }
+  return count;
+}
+
 export function prepareModel(model: Model): PreparedModel {
   const skinOrigin = findSkinOrigin(model);
   const geometryOf = memoize((primitive: ModelPrimitive) => prepareGeometry(model, primitive, skinOrigin));
