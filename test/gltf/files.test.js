@@ -21,6 +21,7 @@ test.each([
   ['an upper-case extension', 'A.GLB', embedded.glb()],
   ['the wrong extension', 'a.gltf', embedded.glb()],
   ['bytes after the end of the GLB', 'a.glb', Buffer.concat([embedded.glb(), Buffer.from('\r\n')])],
+  ['zeros after its JSON', 'a.glb', embedded.glb('\0')],
   ['an odd name', '100% café #1?.glb', embedded.glb()],
   [
     'an image in a data URI',

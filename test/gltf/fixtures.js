@@ -117,9 +117,9 @@ export class Fixture {
     return this.#text(uri);
   }
 
-  glb() {
+  glb(padding = ' ') {
     const words = (...values) => Buffer.from(new Uint32Array(values).buffer);
-    const text = padded(this.#text(), ' ');
+    const text = padded(Buffer.concat([this.#text(), Buffer.from(padding)]), padding);
     return Buffer.concat([
       words(0x46546c67, 2, 28 + text.length + this.binary.length, text.length, 0x4e4f534a),
       text,
