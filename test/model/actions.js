@@ -76,7 +76,8 @@ export class Performer {
   }
 
   commandFor(step) {
-    return this.journal.program.usesRhi && step.id % 2 === 0 ? rhiCommand : plainCommand;
+    if (this.journal.program.usesRhi && step.id % 2 === 0) return rhiCommand;
+    return this.journal.paddingOf(step) === 0 ? fixedCommand : paddedCommand;
   }
 
   send(step) {
@@ -143,7 +144,7 @@ function runCommand(received) {
     performer.perform(step.steps);
   });
   // Read last: the arguments must outlive whatever the body ran at once.
-  const { id, padding } = received;
+  const { id, padding = [] } = received;
   const intact =
     padding.length === journal.paddingOf(step) && padding.every((byte, at) => byte === paddingByte(id, at));
   if (id !== step.id || !intact) journal.note(step, 'damaged', 1);
@@ -152,7 +153,9 @@ function runCommand(received) {
 }
 
 const commandArgs = { ...args, padding: t.uint8Array };
-const plainCommand = defineCommand({ name: 'Step', args: commandArgs, run: runCommand });
+/** Only a command of fixed size can take the fastest path of an enqueue. */
+const fixedCommand = defineCommand({ name: 'FixedStep', args, run: runCommand });
+const paddedCommand = defineCommand({ name: 'PaddedStep', args: commandArgs, run: runCommand });
 
 export const question = defineCommand({
   name: 'Question',

@@ -48,11 +48,11 @@ function transactionOf(inner) {
   return around(weighted([5, inner], [1, around(inner)]));
 }
 
-const launchOf = (inner, length) =>
+const launchOf = (inner, most, least = 0) =>
   step('launch', {
     priority: constantFrom('normal', 'high', 'low'),
     afterPrevious: rarely(false, constant(true)),
-    steps: several(inner, length),
+    steps: several(inner, most, least),
   });
 
 const loopOf = (depth, blocking) =>
@@ -152,9 +152,9 @@ const outermostStep = weighted(
 /** Tasks and bodies crowd one pipe while its window opens and closes: the races that need most to coincide. */
 function crowding(least, most) {
   const toPipe = weighted([8, sendTo(0, 1)], [2, sendTo(RENDER, 1)], [1, closedListOf(sendTo(0, 0))]);
-  const producers = several(launchOf(toPipe, 12), 2, 1);
+  const producers = several(launchOf(toPipe, 12, 6), 2, 1);
   const turn = weighted(
-    [4, step('scope', { pipes: constant([0]), steps: several(toPipe, 1) })],
+    [7, step('scope', { pipes: constant([0]), steps: several(toPipe, 1) })],
     [3, toPipe],
     [1, step('fence', { promise, depth: constant('render'), wait: fc.boolean() })],
     [1, launchOf(toPipe, 6)],
@@ -196,15 +196,21 @@ export function programs(least, most) {
       queueBytes: constantFrom(null, null, null, 1024, 1024, 4096),
       listBytes: rarely(null, constantFrom(1024, 2048)),
       // Bytes added to every command, so that a small program can fill a small queue.
-      bulk: constantFrom(0, 24, 200),
+      bulk: constantFrom(0, 0, 24, 200),
       ...limits,
       steps,
     });
   return weighted(
     [10, withSettings(several(outermostStep, most, least))],
-    [5, withSettings(crowding(least, most))],
     [
-      4,
+      8,
+      withSettings(crowding(least, most), {
+        pipeMode: constant(2),
+        queueBytes: rarely(null, constant(1024)),
+      }),
+    ],
+    [
+      5,
       withSettings(flooding(least, most), {
         queueBytes: constant(1024),
         bulk: constantFrom(16, 200, 400, 600),
