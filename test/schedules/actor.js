@@ -11,7 +11,7 @@ import { backend, pace } from '../model/actions.js';
 import { sabotages } from './sabotage.js';
 import { Scheduler } from './scheduler.js';
 
-const { actor, board, memory, playing, sabotage } = workerData;
+const { actor, board, heaps, playing, sabotage } = workerData;
 
 const smallRhi = { usesRhi: true, 'rhi.maxResources': 512, 'rhi.minDrawsPerPrimary': 1 };
 /** Mostly those with pipes. */
@@ -25,12 +25,13 @@ const SHAPES = [
 
 function seatFor(seed) {
   const { usesRhi = false, ...shape } = SHAPES[seed % SHAPES.length];
+  const memory = usesRhi ? heaps.large : heaps.small;
   const settings = resolveSettings({
     ...shape,
     stallMs: 0,
     'heap.bytes': memory.byteLength,
   });
-  const plan = planThreads(settings, usesRhi);
+  const plan = planThreads(settings, usesRhi ? backend : undefined);
   return { memory, settings, plan, thread: threadsIn(plan.present)[actor], ports: {} };
 }
 

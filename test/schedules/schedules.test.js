@@ -28,4 +28,5 @@ test.each([
   const { failure } = await play({ seed: 1, count: 500, sabotage });
   expect(failure?.report).toMatch(report);
   expect((await play({ seed: failure.seed, count: 1, sabotage })).failure).toEqual(failure);
+  expect((await play({ seed: failure.seed, count: 1 })).failure).toBeUndefined();
 });

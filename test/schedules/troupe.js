@@ -2,7 +2,8 @@
 import { Worker } from 'node:worker_threads';
 import { createBoard, MAX_ACTORS } from './scheduler.js';
 
-const HEAP_BYTES = 6 << 20;
+/** A heap is zeroed for every schedule, so only those with the RHI's tables get a large one. */
+const HEAP_BYTES = { small: 1 << 20, large: 32 << 20 };
 /** Only a loop with no atomic operation in it takes this long. Everything else is found by counting steps. */
 const SILENCE_MS = 30_000;
 
@@ -13,7 +14,7 @@ const SILENCE_MS = 30_000;
 export async function runSchedules({ seed, count, sabotage }, onOutcome) {
   const shared = {
     board: createBoard(),
-    memory: new SharedArrayBuffer(HEAP_BYTES),
+    heaps: { small: new SharedArrayBuffer(HEAP_BYTES.small), large: new SharedArrayBuffer(HEAP_BYTES.large) },
     playing: new Float64Array(new SharedArrayBuffer(8)).fill(seed),
   };
   const threads = Array.from(
