@@ -21,7 +21,7 @@ export interface SceneFlags {
 }
 
 export interface RuntimeFlags {
-  readonly backend: 'vulkan' | 'null';
+  readonly backend: 'vulkan' | 'webgpu' | 'null';
   readonly device?: string;
   readonly skin?: Settings['scene.skin'];
   readonly threads?: Settings['threads'];
@@ -64,12 +64,6 @@ function addSetting(text: string, earlier?: Partial<Settings>): Partial<Settings
   }
 }
 
-function backend(text: string): RuntimeFlags['backend'] {
-  if (text === 'webgpu')
-    throw new InvalidArgumentError('There is no WebGPU back end yet. Use vulkan or null.');
-  return oneOf('vulkan', 'null')(text);
-}
-
 export function renderOptions(): Option[] {
   return [
     option(
@@ -109,9 +103,11 @@ export function sceneOptions(): Option[] {
 
 export function runtimeOptions(): Option[] {
   return [
-    option('--backend <name>', 'vulkan, or null to check and time a run with no GPU', backend).default(
-      'vulkan',
-    ),
+    option(
+      '--backend <name>',
+      'vulkan, webgpu, or null to check and time a run with no GPU',
+      oneOf('vulkan', 'webgpu', 'null'),
+    ).default('vulkan'),
     new Option('--device <device>', 'an index, or part of a name (default: the best)'),
     option('--skin <cpu|gpu>', 'where meshes are skinned and morphed', oneOf('cpu', 'gpu')),
     option('--threads <which>', 'none, render or full (default: full)', oneOf('none', 'render', 'full')),

@@ -1,5 +1,6 @@
 import { nullBackend } from '../backends/null/index.js';
 import { vulkan } from '../backends/vulkan/index.js';
+import { webgpu } from '../backends/webgpu/index.js';
 import { quote } from '../base/errors.js';
 import type { Settings } from '../base/settings/table.js';
 import { device, flush, type Runtime, start, Worker } from '../runtime/index.js';
@@ -55,7 +56,7 @@ export async function withStage<Result>(
   work: (runtime: Runtime, stage: Stage) => Promise<Result>,
 ): Promise<{ result: Result; leaks: readonly string[] }> {
   const runtime = await start({
-    backend: flags.backend === 'null' ? nullBackend() : vulkan(),
+    backend: { vulkan, webgpu, null: nullBackend }[flags.backend](),
     worker: () => new Worker(new URL(`./workers/${flags.backend}.js`, import.meta.url), { type: 'module' }),
     settings: await settingsFrom(flags),
   });

@@ -12,7 +12,7 @@ import { createEvent, NO_EVENT, type TaskEvent, whenAll } from '../tasks/graph.j
 import { fixedLimits } from './descriptors.js';
 import type { Driver, OpenedDevice } from './driver/driver.js';
 import { Creator } from './execute/creator.js';
-import { Executor } from './execute/executor.js';
+import { Executor, RUNG_POLL_MS } from './execute/executor.js';
 import { driverError } from './execute/translation.js';
 import type { RhiDepth, RhiDuties, RhiHost } from './host.js';
 import type { RhiList } from './lists.js';
@@ -122,7 +122,10 @@ export class Host implements RhiHost {
   }
 
   pollDelay(): number {
-    return this.executor?.pollDelay() ?? Infinity;
+    return Math.min(
+      this.executor?.pollDelay() ?? Infinity,
+      this.creator?.isAwaitingDriver ? RUNG_POLL_MS : Infinity,
+    );
   }
 
   createList(label: string): number {

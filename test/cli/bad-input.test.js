@@ -20,7 +20,7 @@ test.each([
   ['--eye 1,2', 2, /--eye.*three numbers/],
   ['--background red', 2, /--background.*#336699/],
   ['--workers', 2, /--workers.*missing/],
-  ['--backend webgpu', 2, /--backend.*no WebGPU back end/],
+  ['--backend metal', 2, /--backend.*webgpu/],
   ['--set nope=1', 2, /--set.*no setting "nope"/],
   ['--set frameLag=9', 2, /--set.*"frameLag" cannot be 9/],
   ['--eye 1,2,3 --target 1,2,3', 2, /--eye and --target/],

@@ -80,6 +80,8 @@ export interface OpenedDevice {
   transferQueue: boolean;
   /** False keeps translation on the executor, with no secondaries, for an API whose objects cannot cross threads. */
   threaded: boolean;
+  /** Whether the driver rings the executor when a timeline moves, so that it need not be polled. */
+  ringsWhenDone?: boolean;
 }
 
 export interface Driver {
@@ -97,9 +99,10 @@ export interface Driver {
 
   /**
    * On the creator, after all that the description names. A throw fails this resource alone, which is then never
-   * used or destroyed. First contents come separately, as commands to the creator's encoder.
+   * used or destroyed. First contents come separately, as commands to the creator's encoder. A back end that
+   * `usesEventLoop` may return a promise, which later creations wait for; a rejection is like a throw.
    */
-  create(resource: number, description: Description): void;
+  create(resource: number, description: Description): Promise<void> | void;
   /** On the creator, once the GPU has finished with the resource, and before anything that it names. */
   destroy(resource: number, description: Description): void;
   /** On the creator, once the GPU has taken some first contents: a chance to give their staging memory back. */

@@ -1,8 +1,10 @@
 // Builds and destroys API objects in the order asked, so each comes after what it names and goes before it. First
 // contents are recorded here too, but the executor submits them: only one thread may use a queue.
+import { context } from '../../base/context.js';
 import { quote, RenderpipeError } from '../../base/errors.js';
 import { free } from '../../memory/heap.js';
 import { storeText } from '../../memory/text.js';
+import { ring } from '../../memory/threads.js';
 import { i32 } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
 import { now } from '../../platform/clock.js';
@@ -35,10 +37,25 @@ export class Creator {
   private batch: Created | null = null;
   private batchBegan = 0;
 
+  /** The resource whose creation the driver answers later, with that answer once it has come. */
+  private awaited: { resource: Resource; created?: () => boolean } | null = null;
+
+  get isAwaitingDriver(): boolean {
+    return this.awaited !== null;
+  }
+
   pump(): boolean {
     const { requests, driver } = session();
     let moved = false;
-    for (let letter = requests.take(); letter !== null; letter = requests.take()) {
+    if (this.awaited?.created) {
+      const { resource, created } = this.awaited;
+      this.awaited = null;
+      this.complete(resource, created());
+      moved = true;
+    }
+    while (this.awaited === null) {
+      const letter = requests.take();
+      if (letter === null) break;
       moved = true;
       if (letter.kind === Mail.create) this.create(resourceOf(letter.value));
       else if (letter.kind === Mail.destroy) destroy(resourceOf(letter.value));
@@ -52,22 +69,40 @@ export class Creator {
 
   private create(resource: Resource): void {
     const { kind } = resource;
-    const queue = kind === 'buffer' ? queueFor(Needs.transfer) : Queue.graphics;
     // Compiling and filling a texture can take long, and what is ready need not wait for them.
     const slow =
       kind === 'shader' ||
       kind.endsWith('Pipeline') ||
       (kind === 'texture' && i32[resource.row + Row.contents] !== 0);
-    if (slow || this.batch?.queue !== queue) this.answer();
+    if (slow) this.answer();
+    const began = createSpan.begin();
+    const created = build(resource);
+    if (typeof created === 'boolean') this.complete(resource, created);
+    else this.awaitDriver(resource, created);
+    createSpan.end(began);
+  }
+
+  private awaitDriver(resource: Resource, creation: Promise<void>): void {
+    const settle = (created: () => boolean) => {
+      this.awaited = { resource, created };
+      if (context.attached) ring(context.thread);
+    };
+    this.awaited = { resource };
+    creation.then(
+      () => settle(() => true),
+      (thrown) => settle(() => reportFailure(resource, thrown)),
+    );
+  }
+
+  private complete(resource: Resource, created: boolean): void {
+    const queue = resource.kind === 'buffer' ? queueFor(Needs.transfer) : Queue.graphics;
+    if (this.batch?.queue !== queue) this.answer();
     if (this.batch === null) {
       this.batch = { resources: [], queue, commandBuffer: 0 };
       this.batchBegan = now();
     }
-    const began = createSpan.begin();
-    const created = build(resource);
     atomics.store(i32, resource.row + Row.state, created ? State.created : State.failed);
     this.batch.resources.push([resource.handle, created ? this.fill(resource, this.batch) : Access.none]);
-    createSpan.end(began);
   }
 
   /** Records the first contents, and returns the access that they leave. */
@@ -103,26 +138,30 @@ export class Creator {
 }
 
 /** A resource that names a failed one fails too, without a second report. */
-function build(resource: Resource): boolean {
+function build(resource: Resource): boolean | Promise<void> {
   const { handle, description } = resource;
   if (dependenciesOf(description).some((dependency) => i32[rowOf(dependency) + Row.state] === State.failed))
     return false;
   try {
-    session().driver.create(handle, description);
-    return true;
+    const creation = session().driver.create(handle, description);
+    return creation instanceof Promise ? creation : true;
   } catch (thrown) {
-    const error = driverError(thrown, `creating ${resource}`);
-    if (error.code === 'RP_DEVICE_LOST') throw error;
-    const named = error.message.includes(quote(description.label));
-    reportError(
-      named
-        ? error
-        : new RenderpipeError(error.code, `${resource}: ${error.message.slice(error.code.length + 2)}`, {
-            cause: error,
-          }),
-    );
-    return false;
+    return reportFailure(resource, thrown);
   }
+}
+
+function reportFailure(resource: Resource, thrown: unknown): false {
+  const error = driverError(thrown, `creating ${resource}`);
+  if (error.code === 'RP_DEVICE_LOST') throw error;
+  const named = error.message.includes(quote(resource.description.label));
+  reportError(
+    named
+      ? error
+      : new RenderpipeError(error.code, `${resource}: ${error.message.slice(error.code.length + 2)}`, {
+          cause: error,
+        }),
+  );
+  return false;
 }
 
 function fillTexture(

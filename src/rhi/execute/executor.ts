@@ -21,6 +21,8 @@ import { reached, Timelines } from './timelines.js';
 import { Tracked } from './tracked.js';
 
 const POLL_MS = 0.5;
+/** For waits that end with a ring. It is finite because a thread that sleeps without limit counts as having no work. */
+export const RUNG_POLL_MS = 250;
 /** The executor leaves translation to the workers, unless they have not begun it after this long. */
 const PATIENCE_MS = { alone: 1, rendering: 4 };
 /** Without frames, command pools still have to change now and then so that the old ones can be reset. */
@@ -54,7 +56,8 @@ export class Executor {
   }
 
   pollDelay(): number {
-    return this.timelines.gpuBusy ? POLL_MS : this.timelines.translating ? this.patience : Infinity;
+    if (this.timelines.gpuBusy) return session().device.ringsWhenDone ? RUNG_POLL_MS : POLL_MS;
+    return this.timelines.translating ? this.patience : Infinity;
   }
 
   /** A thread that also renders has waits of its own to show. */

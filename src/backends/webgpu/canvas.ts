@@ -1,0 +1,116 @@
+// A canvas on the page, drawn by the RHI thread. The page gives it away once and never hears of a frame again.
+import { onDetach, requireGameThread } from '../../base/context.js';
+import { RenderpipeError } from '../../base/errors.js';
+import { defineCommand } from '../../commands/command.js';
+import { enqueue, enqueueOnRhiThread } from '../../commands/enqueue.js';
+import { t } from '../../memory/schema.js';
+import { device } from '../../rhi/index.js';
+import { dropSurface, surfaces } from './surfaces.js';
+
+export interface CanvasOptions {
+  /** The most pixels to draw for each CSS pixel, across. Default: as many as the display has. */
+  readonly maxPixelRatio?: number;
+}
+
+export interface MountedCanvas {
+  readonly element: HTMLCanvasElement;
+  /** For `scene.render({ surface })` and `immediate.present`. */
+  readonly surface: number;
+  /** The size to draw at, in pixels and at least 1. It follows the layout and the pixel ratio: read it each frame. */
+  readonly width: number;
+  readonly height: number;
+  /** Takes the canvas off the page. Closing the runtime does so too, and calling it again is harmless. */
+  unmount(): void;
+}
+
+const handOver = { surface: t.f64, canvas: t.transferred<OffscreenCanvas>() };
+
+const adoptCanvas = defineCommand({
+  name: 'WebGPU adopt canvas',
+  args: handOver,
+  run({ surface, canvas }) {
+    surfaces.set(surface, { canvas });
+  },
+});
+
+const forwardCanvas = defineCommand({
+  name: 'WebGPU mount canvas',
+  args: handOver,
+  run: (args) => enqueueOnRhiThread(adoptCanvas, args),
+});
+
+const dropCanvas = defineCommand({
+  name: 'WebGPU drop canvas',
+  args: { surface: t.f64 },
+  run: ({ surface }) => dropSurface(surface),
+});
+
+const forwardUnmount = defineCommand({
+  name: 'WebGPU unmount canvas',
+  args: { surface: t.f64 },
+  run: (args) => enqueueOnRhiThread(dropCanvas, args),
+});
+
+/** Each takes one canvas off the page. */
+const mounted = new Map<number, () => void>();
+let lastSurface = 0;
+
+onDetach(() => {
+  for (const remove of mounted.values()) remove();
+});
+
+/**
+ * Adds a canvas that fills `parent`, which needs a size of its own. It is a new canvas each time, because a canvas can
+ * be given to a worker only once, and frameworks mount the same element again.
+ */
+export function mountCanvas(
+  parent: Element,
+  { maxPixelRatio = Infinity }: CanvasOptions = {},
+): MountedCanvas {
+  requireGameThread('mountCanvas()');
+  const refuse = (problem: string) => new RenderpipeError('RP_BAD_ARGUMENT', `mountCanvas() ${problem}.`);
+  if (typeof parent?.append !== 'function' || parent.localName === 'canvas')
+    throw refuse('needs the element of a page to put its canvas in, such as a <div>');
+  if (!(maxPixelRatio > 0)) throw refuse(`needs a maxPixelRatio above 0, not ${maxPixelRatio}`);
+  if (device.info.backend !== 'webgpu') throw refuse('needs a runtime that was started with webgpu()');
+
+  const element = parent.ownerDocument.createElement('canvas');
+  const surface = ++lastSurface;
+  enqueue(forwardCanvas, { surface, canvas: element.transferControlToOffscreen() });
+  // Containment keeps the picture's size from feeding back into the layout that decides it.
+  Object.assign(element.style, { display: 'block', width: '100%', height: '100%', contain: 'size' });
+  parent.append(element);
+
+  let box: { width: number; height: number } = { width: element.clientWidth, height: element.clientHeight };
+  const observer = new ResizeObserver((entries) => {
+    box = entries[entries.length - 1].contentRect;
+  });
+  observer.observe(element);
+  const remove = () => {
+    mounted.delete(surface);
+    observer.disconnect();
+    element.remove();
+  };
+  mounted.set(surface, remove);
+
+  const largest = device.limits.maxTextureDimension2D;
+  const inPixels = (length: number) => {
+    const ratio = Math.min(devicePixelRatio, maxPixelRatio, largest / Math.max(box.width, box.height));
+    return Math.max(1, Math.round(length * ratio));
+  };
+  return {
+    element,
+    surface,
+    get width() {
+      return inPixels(box.width);
+    },
+    get height() {
+      return inPixels(box.height);
+    },
+    unmount() {
+      if (!mounted.has(surface)) return;
+      remove();
+      enqueue(forwardUnmount, { surface });
+    },
+  };
+}

@@ -1,0 +1,251 @@
+// Records command buffers: here, the commands that move data.
+import { RenderpipeError } from '../../base/errors.js';
+import { type Address, u8 } from '../../memory/views.js';
+import {
+  BufferUsage,
+  type CommandBuffer,
+  type Encoder,
+  nameOf,
+  replay,
+  TextureUsage,
+} from '../../rhi/driver/index.js';
+import { reportError } from '../../tasks/faults.js';
+import type { Blitter } from './blitter.js';
+import type { Objects } from './objects.js';
+import { PassEncoder } from './pass-encoder.js';
+import type { Staging } from './staging.js';
+import { copyRows, Region, type RegionFields } from './texel-copies.js';
+
+const MAP_READ = 0x1;
+const TIMESTAMP_BYTES = 8;
+
+export interface Readback {
+  readonly buffer: GPUBuffer;
+  /** Copies the mapped bytes to the shared heap. */
+  deliver(bytes: Uint8Array): void;
+}
+
+export interface Recording {
+  readonly commands: GPUCommandBuffer;
+  readonly staged: readonly GPUBuffer[];
+  readonly readbacks: readonly Readback[];
+  /** To be destroyed once the commands are submitted. */
+  readonly temporaries: readonly (GPUBuffer | GPUTexture)[];
+}
+
+function noSecondaries(): never {
+  throw new Error('WebGPU has no secondary command buffers');
+}
+
+export class WebGpuEncoder extends PassEncoder implements Encoder {
+  readonly recordings = new Map<CommandBuffer, Recording>();
+  private readonly device: GPUDevice;
+  private readonly staging: Staging;
+  private readonly blitter: Blitter;
+  private readonly readbacks: Readback[] = [];
+  private readonly temporaries: (GPUBuffer | GPUTexture)[] = [];
+  private lastName = 0;
+
+  constructor(device: GPUDevice, objects: Objects, staging: Staging, blitter: Blitter) {
+    super(objects);
+    this.device = device;
+    this.staging = staging;
+    this.blitter = blitter;
+  }
+
+  beginPrimary(): void {
+    this.open(this.device.createCommandEncoder());
+  }
+
+  end(): CommandBuffer {
+    this.lastName = (this.lastName % 0x7fffffff) + 1;
+    this.recordings.set(this.lastName, {
+      commands: this.finish(),
+      staged: this.staging.seal(),
+      readbacks: this.readbacks.splice(0),
+      temporaries: this.temporaries.splice(0),
+    });
+    return this.lastName;
+  }
+
+  readonly beginSecondary = noSecondaries;
+  readonly executeSecondaries = noSecondaries;
+
+  /** WebGPU works out its own. */
+  barriers(): void {}
+
+  /** A WebGPU texture starts as zero. */
+  clearTexture(): void {}
+
+  translate(stream: Address): void {
+    replay(stream, this);
+  }
+
+  writeBuffer(buffer: number, offset: number, size: number, data: Address): void {
+    const { staging } = this;
+    if (size === 0) return;
+    staging.put(u8, data * 4, size);
+    this.outsidePass().copyBufferToBuffer(
+      staging.buffer,
+      staging.offset,
+      this.objects.buffer.get(buffer),
+      offset,
+      size,
+    );
+  }
+
+  writeTexture(...fields: [...RegionFields, data: Address]): void {
+    const { staging } = this;
+    const region = this.region(fields);
+    const size = region.rows * region.paddedRowBytes;
+    const start = fields[8] * 4;
+    if (region.rowBytes === region.paddedRowBytes) staging.put(u8, start, size);
+    else {
+      const padded = new Uint8Array(size);
+      copyRows(u8.subarray(start), region.rowBytes, padded, region.paddedRowBytes, region);
+      staging.put(padded, 0, size);
+    }
+    this.outsidePass().copyBufferToTexture(
+      region.paddedIn(staging.buffer, staging.offset),
+      region.place,
+      region.size,
+    );
+  }
+
+  readBuffer(buffer: number, offset: number, size: number, target: Address): void {
+    const mapped = this.readback(size, (bytes) => u8.set(bytes, target * 4));
+    this.outsidePass().copyBufferToBuffer(this.objects.buffer.get(buffer), offset, mapped, 0, size);
+  }
+
+  readTexture(...fields: [...RegionFields, target: Address]): void {
+    const region = this.readableRegion(fields);
+    const mapped = this.readback(region.rows * region.paddedRowBytes, (bytes) =>
+      copyRows(bytes, region.paddedRowBytes, u8.subarray(fields[8] * 4), region.rowBytes, region),
+    );
+    this.outsidePass().copyTextureToBuffer(region.place, region.paddedIn(mapped), region.size);
+  }
+
+  clearBuffer(buffer: number, offset: number, size: number): void {
+    this.outsidePass().clearBuffer(this.objects.buffer.get(buffer), offset, size);
+  }
+
+  copyBufferToBuffer(
+    source: number,
+    sourceOffset: number,
+    target: number,
+    targetOffset: number,
+    size: number,
+  ): void {
+    const { buffer } = this.objects;
+    this.outsidePass().copyBufferToBuffer(
+      buffer.get(source),
+      sourceOffset,
+      buffer.get(target),
+      targetOffset,
+      size,
+    );
+  }
+
+  copyBufferToTexture(...fields: [...RegionFields, buffer: number, offset: number]): void {
+    const commands = this.outsidePass();
+    this.region(fields).copyPacked(this.objects.buffer.get(fields[8]), fields[9], (texels, bytes, size) =>
+      commands.copyBufferToTexture(bytes, texels, size),
+    );
+  }
+
+  copyTextureToBuffer(...fields: [...RegionFields, buffer: number, offset: number]): void {
+    const commands = this.outsidePass();
+    this.readableRegion(fields).copyPacked(
+      this.objects.buffer.get(fields[8]),
+      fields[9],
+      (texels, bytes, size) => commands.copyTextureToBuffer(texels, bytes, size),
+    );
+  }
+
+  copyTextureToTexture(
+    ...fields: [...RegionFields, target: number, mipLevel: number, x: number, y: number, layer: number]
+  ): void {
+    const source = this.region(fields);
+    const [handle, mipLevel, ...origin] = fields.slice(8);
+    const { object, isDepth } = this.objects.texture.get(handle);
+    const target = new Region(object, mipLevel, origin, source.size, source.texelBytes);
+    if (
+      isDepth &&
+      [source, target].some(
+        ({ rows, rowBytes, wholeLayers }) => rows * rowBytes < wholeLayers.rows * wholeLayers.rowBytes,
+      )
+    ) {
+      const problem = `WebGPU cannot copy part of a depth texture, so the copy to ${nameOf(handle)} was left out.`;
+      reportError(new RenderpipeError('RP_UNSUPPORTED', `${problem} Copy whole levels of the same size.`));
+      return;
+    }
+    this.outsidePass().copyTextureToTexture(source.place, target.place, source.size);
+  }
+
+  downsample(handle: number, mipLevel: number): void {
+    const texture = this.objects.texture.get(handle);
+    const { layers, format } = texture.description;
+    for (let layer = 0; layer < layers; layer++) {
+      const [larger, smaller] = [texture.view(mipLevel - 1, layer), texture.view(mipLevel, layer)];
+      this.blitter.draw(this.outsidePass(), 'copy', larger, smaller, format);
+    }
+  }
+
+  /** WebGPU takes the time only at the edge of a pass. */
+  writeTimestamp(querySet: number, index: number): void {
+    const timestampWrites = {
+      querySet: this.objects.querySet.get(querySet),
+      beginningOfPassWriteIndex: index,
+    };
+    this.outsidePass().beginComputePass({ timestampWrites }).end();
+  }
+
+  /** By way of another buffer, since WebGPU resolves only to multiples of 256 bytes. */
+  resolveQuerySet(querySet: number, first: number, count: number, buffer: number, offset: number): void {
+    const size = count * TIMESTAMP_BYTES;
+    const resolved = this.temporaryBuffer(size, BufferUsage.QUERY_RESOLVE);
+    const commands = this.outsidePass();
+    commands.resolveQuerySet(this.objects.querySet.get(querySet), first, count, resolved, 0);
+    commands.copyBufferToBuffer(resolved, 0, this.objects.buffer.get(buffer), offset, size);
+  }
+
+  private region(fields: readonly number[]): Region {
+    return Region.of(this.objects.texture.get(fields[0]), fields.slice(0, 8) as RegionFields);
+  }
+
+  /** WebGPU copies depth only in whole layers, so those go to a colour texture, of which any part can be read. */
+  private readableRegion(fields: readonly number[]): Region {
+    const region = this.region(fields);
+    if (!this.objects.texture.get(fields[0]).isDepth) return region;
+    const { wholeLayers: whole, texelBytes, place, size } = region;
+    const texture = this.device.createTexture({
+      size: whole.size,
+      format: texelBytes === 2 ? 'r16uint' : 'r32uint',
+      usage: TextureUsage.COPY_SRC | TextureUsage.COPY_DST,
+    });
+    this.temporaries.push(texture);
+    const between = whole.paddedIn(
+      this.temporaryBuffer(whole.rows * whole.paddedRowBytes, BufferUsage.COPY_DST),
+    );
+    const commands = this.outsidePass();
+    commands.copyTextureToBuffer(whole.place, between, whole.size);
+    commands.copyBufferToTexture(between, { texture }, whole.size);
+    return new Region(texture, 0, [place.origin[0], place.origin[1], 0], size, texelBytes);
+  }
+
+  private temporaryBuffer(size: number, usage: number): GPUBuffer {
+    const buffer = this.device.createBuffer({ size, usage: usage | BufferUsage.COPY_SRC });
+    this.temporaries.push(buffer);
+    return buffer;
+  }
+
+  private readback(size: number, deliver: Readback['deliver']): GPUBuffer {
+    const buffer = this.device.createBuffer({
+      label: 'Readback',
+      size,
+      usage: MAP_READ | BufferUsage.COPY_DST,
+    });
+    this.readbacks.push({ buffer, deliver });
+    return buffer;
+  }
+}

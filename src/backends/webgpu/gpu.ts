@@ -1,0 +1,138 @@
+// The device, on the one thread that has it. WebGPU answers through promises, so that thread returns to its event loop
+// between turns, and each answer rings its bell.
+import { hasCanvases } from '#webgpu-api';
+import { context } from '../../base/context.js';
+import { RenderpipeError } from '../../base/errors.js';
+import { failRuntime, ring } from '../../memory/threads.js';
+import type { CommandBuffer } from '../../rhi/driver/index.js';
+import { reportError } from '../../tasks/faults.js';
+import { Blitter } from './blitter.js';
+import { type Recording, WebGpuEncoder } from './encoder.js';
+import { Objects } from './objects.js';
+import { Resources } from './resources.js';
+import { Staging } from './staging.js';
+import { surfaces } from './surfaces.js';
+
+const MAP_MODE_READ = 0x1;
+/** A fault in a frame comes again in every frame, and one brings many others with it. */
+const MAX_REPORTS = 32;
+
+export class Gpu {
+  readonly resources: Resources;
+  readonly encoder: WebGpuEncoder;
+  /** The one timeline. It passes a submit when that has run and its readbacks are mapped. */
+  completed = 0;
+  private readonly api: GPU;
+  private readonly device: GPUDevice;
+  private readonly objects = new Objects();
+  private readonly staging: Staging;
+  private readonly blitter: Blitter;
+  private readonly reported = new Set<string>();
+  private lastSubmit: Promise<unknown> = Promise.resolve();
+  private isClosed = false;
+
+  constructor(api: GPU, device: GPUDevice) {
+    this.api = api;
+    this.device = device;
+    this.staging = new Staging(device);
+    this.blitter = new Blitter(device);
+    this.resources = new Resources(device, this.objects);
+    this.encoder = new WebGpuEncoder(device, this.objects, this.staging, this.blitter);
+    device.lost.then(({ message }) => this.lose(message));
+    device.onuncapturederror = (event) => {
+      event.preventDefault();
+      const code =
+        event.error.constructor.name === 'GPUOutOfMemoryError' ? 'RP_OUT_OF_MEMORY' : 'RP_API_FAILED';
+      this.reportOnce(new RenderpipeError(code, `WebGPU refused a call: ${event.error.message.trim()}`));
+    };
+  }
+
+  close(): void {
+    this.isClosed = true;
+    this.device.destroy();
+  }
+
+  submit(primaries: readonly CommandBuffer[], signal: number): void {
+    const recordings = primaries.map((primary) => this.encoder.recordings.get(primary) as Recording);
+    this.device.queue.submit(recordings.map(({ commands }) => commands));
+    this.staging.recycle(recordings.flatMap(({ staged }) => staged));
+    for (const { temporaries } of recordings) for (const temporary of temporaries) temporary.destroy();
+    const mappings = recordings.flatMap(({ readbacks }) =>
+      readbacks.map(({ buffer }) => buffer.mapAsync(MAP_MODE_READ)),
+    );
+    this.signalAfter(mappings, signal);
+  }
+
+  present(handle: number, surface: number, signal: number): void {
+    const { device } = this;
+    const target = surfaces.get(surface);
+    if (target !== undefined) {
+      const texture = this.objects.texture.get(handle);
+      const { width, height, format: sourceFormat } = texture.description;
+      const format = this.api.getPreferredCanvasFormat();
+      const { canvas } = target;
+      // The canvas takes the picture's size in the same turn as the picture, so resizing shows no blank frame.
+      if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+      if (target.context === undefined) {
+        target.context = canvas.getContext('webgpu') as unknown as GPUCanvasContext;
+        target.context.configure({ device, format, alphaMode: 'premultiplied' });
+      }
+      const commands = device.createCommandEncoder({ label: 'Present' });
+      const view = target.context.getCurrentTexture().createView();
+      this.blitter.draw(
+        commands,
+        sourceFormat.endsWith('srgb') ? 'showSrgb' : 'show',
+        texture.view(0, 0),
+        view,
+        format,
+      );
+      device.queue.submit([commands.finish()]);
+    } else if (!hasCanvases) {
+      const advice = 'Read the picture back, or use the Vulkan back end.';
+      this.reportOnce(
+        new RenderpipeError('RP_UNSUPPORTED', `WebGPU in Node cannot present to a window. ${advice}`),
+      );
+    }
+    this.signalAfter([], signal);
+  }
+
+  retire(commandBuffer: CommandBuffer): void {
+    const { recordings } = this.encoder;
+    for (const { buffer, deliver } of recordings.get(commandBuffer)?.readbacks ?? []) {
+      if (buffer.mapState === 'mapped') deliver(new Uint8Array(buffer.getMappedRange()));
+      buffer.destroy();
+    }
+    recordings.delete(commandBuffer);
+  }
+
+  private signalAfter(mappings: readonly Promise<void>[], signal: number): void {
+    this.lastSubmit = Promise.all([
+      this.lastSubmit,
+      this.device.queue.onSubmittedWorkDone(),
+      ...mappings,
+    ]).then(
+      () => {
+        this.completed = signal;
+        if (!this.isClosed) ring(context.thread);
+      },
+      (error: Error) => this.lose(error.message),
+    );
+  }
+
+  private lose(reason: string): void {
+    if (this.isClosed) return;
+    const because = reason.trim().replace(/\.$/, '') || 'no reason was given';
+    failRuntime(
+      new RenderpipeError(
+        'RP_DEVICE_LOST',
+        `the WebGPU device was lost (${because}). Close the runtime, and start another.`,
+      ),
+    );
+  }
+
+  private reportOnce(error: RenderpipeError): void {
+    if (this.isClosed || this.reported.size === MAX_REPORTS || this.reported.has(error.message)) return;
+    this.reported.add(error.message);
+    reportError(error);
+  }
+}
