@@ -2,6 +2,7 @@
 // binary side of the file, because its object graph renumbers parts and quietly repairs broken hierarchies.
 import { type Accessor, type Extension, type JSONDocument, Logger, WebIO } from '@gltf-transform/core';
 import type { DecoderModule } from 'draco3dgltf';
+import { host } from '#gltf-host';
 import { bytesOfView } from './buffers.js';
 import { damaged, describe, follow, quote, reasonOf } from './faults.js';
 import type { Gltf, GltfPrimitive } from './schema.js';
@@ -15,7 +16,7 @@ export async function decodeAccessors(gltf: Gltf, buffers: Uint8Array[]): Promis
   const io = new WebIO().setLogger(new Logger(Logger.Verbosity.SILENT));
   const extensions: (typeof Extension)[] = [];
   if (draco.length > 0) {
-    dracoDecoder ??= import('draco3dgltf').then((module) => module.default.createDecoderModule());
+    dracoDecoder ??= host.loadDraco();
     io.registerDependencies({ 'draco3d.decoder': await dracoDecoder });
     extensions.push((await import('@gltf-transform/extensions')).KHRDracoMeshCompression);
   }

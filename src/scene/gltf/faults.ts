@@ -16,6 +16,10 @@ export class ModelFault extends Error {
   }
 }
 
+export function unreadable(cause: string): ModelFault {
+  return new ModelFault('RP_FILE_UNREADABLE', cause);
+}
+
 export function damaged(cause: string): ModelFault {
   return new ModelFault('RP_BAD_MODEL', `${cause}. Export or copy the model again.`);
 }

@@ -1,46 +1,33 @@
-// The only part of the importer that touches the file system. Nothing here opens a connection.
-import { readFile, stat } from 'node:fs/promises';
-import { resolve } from 'node:path';
-import { unescape as percentDecode } from 'node:querystring';
-import { getSystemErrorMap } from 'node:util';
-import { damaged, ModelFault, quote, reasonOf } from './faults.js';
+// Finds the buffers and images that a model names. A model cannot name another host.
+import { host } from '#gltf-host';
+import { damaged, quote, unreadable } from './faults.js';
 import { Allowance, checkLimit, LIMITS } from './limits.js';
 
 /** A scheme of two letters or more (one is a Windows drive), or a host's share. */
 const REMOTE = /^([a-z][a-z\d+.-]+:|\/\/)/i;
 
-function unreadable(cause: string): ModelFault {
-  return new ModelFault('RP_FILE_UNREADABLE', cause);
+export type FileReader = (name: string) => Promise<Uint8Array | undefined>;
+
+/** Unlike `decodeURIComponent`, it leaves a stray % as it is. */
+function percentDecode(text: string): string {
+  return text.replace(/(%[\da-f]{2})+/gi, (escapes) =>
+    new TextDecoder().decode(Uint8Array.from(escapes.split('%').slice(1), (hex) => Number.parseInt(hex, 16))),
+  );
 }
 
 /** Reads a model's own file, and the buffers and images that it names. */
 export class ModelFiles {
-  readonly #folder: string | undefined;
+  readonly #source: string | FileReader | undefined;
   readonly #allowance = new Allowance('the size of all files in bytes', LIMITS.bytesOfAllFiles);
 
-  /** With no folder, only embedded data can be read. */
-  constructor(folder: string | undefined) {
-    this.#folder = folder;
+  /** With neither a folder nor a reader, only embedded data can be read. */
+  constructor(source: string | FileReader | undefined) {
+    this.#source = source;
   }
 
-  async readPath(path: string, what: string): Promise<Uint8Array> {
-    try {
-      const status = await stat(path);
-      // Reading a pipe or a device could wait for ever.
-      if (!status.isFile()) {
-        throw unreadable(
-          `${what} is ${status.isDirectory() ? 'a folder' : 'not a regular file'}. Check the path.`,
-        );
-      }
-      checkLimit(`the size of ${what} in bytes`, status.size, LIMITS.fileBytes);
-      this.#allowance.spend(status.size);
-      return await readFile(path);
-    } catch (error) {
-      if (error instanceof ModelFault) throw error;
-      const { code, errno = 0 } = error as NodeJS.ErrnoException;
-      if (code === 'ENOENT') throw unreadable(`${what} does not exist. Check the path.`);
-      throw unreadable(`${what} cannot be read: ${getSystemErrorMap().get(errno)?.[1] ?? reasonOf(error)}.`);
-    }
+  async readModel(place: string): Promise<Uint8Array> {
+    const what = 'the model';
+    return (await host.read(place, what, (size) => this.#admit(what, size))) ?? missing(what);
   }
 
   async readUri(uri: string, owner: string): Promise<Uint8Array> {
@@ -53,23 +40,37 @@ export class ModelFiles {
           'Save it beside the model and refer to it by a relative path.',
       );
     }
-    const folder = this.#folder;
-    if (folder === undefined) {
+    const source = this.#source;
+    if (source === undefined) {
       throw unreadable(`${owner} is in the file ${quote(uri)}. Give \`folder\` with the bytes, or embed it.`);
     }
 
     // Exporters often forget to escape a literal %, and macOS stores accents as separate characters.
-    const spellings = [decoded, slashed].flatMap((name) => [
-      name,
-      name.normalize('NFC'),
-      name.normalize('NFD'),
-    ]);
+    const spellings = [decoded, slashed].flatMap((name) => [name, name.normalize('NFC'), name.normalize('NFD')]);
     const what = `the file ${quote(decoded)} of ${owner}`;
-    for (const path of new Set(spellings.map((name) => resolve(folder, name)))) {
-      if (await stat(path).catch(() => null)) return this.readPath(path, what);
+    for (const name of new Set(spellings)) {
+      const bytes = await this.#read(source, name, what);
+      if (bytes) return bytes;
     }
-    return this.readPath(resolve(folder, decoded), what);
+    return missing(what);
   }
+
+  async #read(source: string | FileReader, name: string, what: string): Promise<Uint8Array | undefined> {
+    const admit = (size: number) => this.#admit(what, size);
+    if (typeof source === 'string') return host.read(host.resolve(source, name), what, admit);
+    const bytes = await source(name);
+    if (bytes) admit(bytes.length);
+    return bytes;
+  }
+
+  #admit(what: string, size: number): void {
+    checkLimit(`the size of ${what} in bytes`, size, LIMITS.fileBytes);
+    this.#allowance.spend(size);
+  }
+}
+
+function missing(what: string): never {
+  throw unreadable(`${what} does not exist. Check the path.`);
 }
 
 function decodeDataUri(uri: string, owner: string): Uint8Array {
@@ -77,5 +78,5 @@ function decodeDataUri(uri: string, owner: string): Uint8Array {
   if (!/;base64$/i.test(uri.slice(0, Math.max(comma, 0)))) {
     throw damaged(`the data URI of ${owner} is not base64`);
   }
-  return Buffer.from(percentDecode(uri.slice(comma + 1)), 'base64');
+  return host.decodeBase64(percentDecode(uri.slice(comma + 1)));
 }

@@ -1,3 +1,4 @@
+import { host } from '#gltf-host';
 import type { ModelImage } from '../model.js';
 import { bytesOfView } from './buffers.js';
 import { damaged, describe, ModelFault, quote, reasonOf } from './faults.js';
@@ -15,10 +16,10 @@ export interface OpenedImage {
 
 /** Formats are told by content: declared types are often wrong, and the decoder knows more than glTF allows. */
 const FORMATS = [
-  { signature: /^\x89PNG/, open: openWithSharp },
-  { signature: /^\xff\xd8\xff/, open: openWithSharp },
-  { signature: /^RIFF.{4}WEBP/s, open: openWithSharp },
-  { signature: /^.{4}ftyp(avif|mif1)/s, open: openWithSharp },
+  { signature: /^\x89PNG/, open: host.openImage },
+  { signature: /^\xff\xd8\xff/, open: host.openImage },
+  { signature: /^RIFF.{4}WEBP/s, open: host.openImage },
+  { signature: /^.{4}ftyp(avif|mif1)/s, open: host.openImage },
   { signature: /^\xabKTX 20/, open: openKtx2 },
 ];
 
@@ -58,12 +59,4 @@ export async function readImages(
     decoders.push(async () => ({ name, width, height, pixels: await decode().catch(undecodable) }));
   }
   return Promise.all(decoders.map((decode) => decode()));
-}
-
-async function openWithSharp(bytes: Uint8Array): Promise<OpenedImage> {
-  const { default: sharp } = await import('sharp');
-  // glTF says to ignore colour profiles. Our own limit gives a better message than the library's.
-  const image = sharp(bytes, { ignoreIcc: true, limitInputPixels: false, failOn: 'error' });
-  const { width, height } = await image.metadata();
-  return { width, height, decode: () => image.toColourspace('srgb').ensureAlpha().raw().toBuffer() };
 }

@@ -1,5 +1,5 @@
-// KTX2 through Binomial's Basis Universal transcoder. The ktx2-encoder package carries its WebAssembly
-// build but exports only the encoding half, so the module is reached by path and the version is pinned.
+// KTX2 through Binomial's Basis Universal transcoder, whose WebAssembly build the ktx2-encoder package carries.
+import { host } from '#gltf-host';
 import type { OpenedImage } from './images.js';
 
 interface Ktx2File {
@@ -19,7 +19,7 @@ interface Ktx2File {
   delete(): void;
 }
 
-interface Basis {
+export interface Basis {
   initializeBasis(): void;
   KTX2File: new (bytes: Uint8Array) => Ktx2File;
   transcoder_texture_format: { cTFRGBA32: { value: number } };
@@ -30,14 +30,6 @@ const DEFAULT_CHANNEL = -1;
 
 let transcoder: Promise<Basis> | undefined;
 
-async function loadTranscoder(): Promise<Basis> {
-  const module = await import(new URL('../basis/basis_encoder.js', import.meta.resolve('ktx2-encoder')).href);
-  const silent = () => {};
-  const basis: Basis = await module.default({ print: silent, printErr: silent });
-  basis.initializeBasis();
-  return basis;
-}
-
 export async function openKtx2(bytes: Uint8Array): Promise<OpenedImage> {
   if (bytes.length < HEADER.bytes) throw new Error('the KTX2 header is cut off');
   const header = new DataView(bytes.buffer, bytes.byteOffset, HEADER.bytes);
@@ -45,7 +37,7 @@ export async function openKtx2(bytes: Uint8Array): Promise<OpenedImage> {
   const height = header.getUint32(HEADER.height, true);
 
   async function decode(): Promise<Uint8Array> {
-    transcoder ??= loadTranscoder();
+    transcoder ??= host.loadBasis();
     const basis = await transcoder;
     const file = new basis.KTX2File(bytes);
     try {

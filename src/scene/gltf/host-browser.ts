@@ -1,0 +1,83 @@
+// The importer in a page or a web worker. It fetches the URL that it is given, and files named relative to that.
+import { reasonOf, unreadable } from './faults.js';
+import type { Host } from './host.js';
+import type { Basis } from './ktx2.js';
+
+let gl: WebGL2RenderingContext | null = null;
+
+/** A 2D canvas would premultiply, and so lose the colour of clear texels, which opaque materials show. */
+function pixelsOf(bitmap: ImageBitmap): Uint8Array {
+  if (gl === null || gl.isContextLost()) gl = new OffscreenCanvas(1, 1).getContext('webgl2');
+  if (gl === null) throw new Error('WebGL 2, through which its pixels are read, is turned off');
+  const { width, height } = bitmap;
+  const [texture, framebuffer] = [gl.createTexture(), gl.createFramebuffer()];
+  const pixels = new Uint8Array(4 * width * height);
+  gl.bindTexture(gl.TEXTURE_2D, texture);
+  gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA8, gl.RGBA, gl.UNSIGNED_BYTE, bitmap);
+  gl.bindFramebuffer(gl.FRAMEBUFFER, framebuffer);
+  gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, texture, 0);
+  const fits = gl.checkFramebufferStatus(gl.FRAMEBUFFER) === gl.FRAMEBUFFER_COMPLETE;
+  if (fits) gl.readPixels(0, 0, width, height, gl.RGBA, gl.UNSIGNED_BYTE, pixels);
+  gl.deleteFramebuffer(framebuffer);
+  gl.deleteTexture(texture);
+  bitmap.close();
+  if (!fits) throw new Error(`${width}x${height} is more than this GPU takes`);
+  return pixels;
+}
+
+export const host: Host = {
+  sources: 'a URL',
+
+  locate(source) {
+    if (typeof source !== 'string' && !(source instanceof URL)) return undefined;
+    const base = globalThis.document?.baseURI ?? location.href;
+    if (!URL.canParse(source, base)) return undefined;
+    const place = new URL(source, base).href;
+    return { place, folder: place.replace(/[?#].*/s, '').replace(/[^/]*$/, '') };
+  },
+
+  resolve: (folder, name) => `${folder.replace(/\/?$/, '/')}${name.split('/').map(encodeURIComponent).join('/')}`,
+
+  async read(url, what, admit) {
+    const failed = (error: unknown): never => {
+      throw unreadable(`${what} cannot be fetched: ${reasonOf(error)}. Check the URL, and its CORS headers.`);
+    };
+    const response = await fetch(url).catch(failed);
+    // Servers of single-page applications answer every unknown URL with their page.
+    const isPage = response.headers.get('Content-Type')?.startsWith('text/html');
+    if (response.status === 404 || (response.ok && isPage)) return undefined;
+    if (!response.ok) failed(`status ${response.status}`);
+    const blob = await response.blob().catch(failed);
+    admit(blob.size);
+    return new Uint8Array(await blob.arrayBuffer());
+  },
+
+  decodeBase64(text) {
+    // As lenient as Node's decoder, so that a model loads in both or in neither.
+    const digits = text.replaceAll('-', '+').replaceAll('_', '/').replace(/[^A-Za-z\d+/]/g, '');
+    const binary = atob(digits.length % 4 === 1 ? digits.slice(0, -1) : digits);
+    const bytes = new Uint8Array(binary.length);
+    for (let i = 0; i < binary.length; i++) bytes[i] = binary.charCodeAt(i);
+    return bytes;
+  },
+
+  async openImage(bytes) {
+    const blob = new Blob([bytes as Uint8Array<ArrayBuffer>]);
+    const bitmap = await createImageBitmap(blob, { premultiplyAlpha: 'none', colorSpaceConversion: 'none' });
+    return { width: bitmap.width, height: bitmap.height, decode: async () => pixelsOf(bitmap) };
+  },
+
+  async loadDraco() {
+    // @ts-expect-error The decoder alone has no types. The package's entry would bring the encoder with it.
+    const { default: createDecoder } = await import('draco3dgltf/draco_decoder_gltf_nodejs.js');
+    const wasm = new URL('draco3dgltf/draco_decoder_gltf.wasm', import.meta.url);
+    return createDecoder({ locateFile: () => wasm.href });
+  },
+
+  async loadBasis() {
+    const entry = (await import('ktx2-encoder')) as unknown as {
+      BrowserBasisEncoder: new () => { init(): Promise<Basis> };
+    };
+    return new entry.BrowserBasisEncoder().init();
+  },
+};

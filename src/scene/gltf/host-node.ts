@@ -1,0 +1,58 @@
+// The only part of the importer that touches the file system. Nothing here opens a connection.
+import { readFile, stat } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { getSystemErrorMap } from 'node:util';
+import { ModelFault, reasonOf, unreadable } from './faults.js';
+import type { Host } from './host.js';
+import type { Basis } from './ktx2.js';
+
+export const host: Host = {
+  sources: 'a path, a file: URL',
+
+  locate(source) {
+    const place = source instanceof URL && source.protocol === 'file:' ? fileURLToPath(source) : source;
+    return typeof place === 'string' ? { place, folder: dirname(place) } : undefined;
+  },
+
+  resolve,
+
+  async read(path, what, admit) {
+    if (/^https?:\/\//i.test(path)) throw unreadable('nothing is fetched from the network. Download the model first.');
+    try {
+      const status = await stat(path);
+      // Reading a pipe or a device could wait for ever.
+      if (!status.isFile()) {
+        throw unreadable(`${what} is ${status.isDirectory() ? 'a folder' : 'not a regular file'}. Check the path.`);
+      }
+      admit(status.size);
+      return await readFile(path);
+    } catch (error) {
+      if (error instanceof ModelFault) throw error;
+      const { code, errno = 0 } = error as NodeJS.ErrnoException;
+      if (code === 'ENOENT') return undefined;
+      throw unreadable(`${what} cannot be read: ${getSystemErrorMap().get(errno)?.[1] ?? reasonOf(error)}.`);
+    }
+  },
+
+  decodeBase64: (text) => Buffer.from(text, 'base64'),
+
+  async openImage(bytes) {
+    const { default: sharp } = await import('sharp');
+    // Our own limit gives a better message than the library's.
+    const image = sharp(bytes, { ignoreIcc: true, limitInputPixels: false, failOn: 'error' });
+    const { width, height } = await image.metadata();
+    return { width, height, decode: () => image.toColourspace('srgb').ensureAlpha().raw().toBuffer() };
+  },
+
+  loadDraco: async () => (await import('draco3dgltf')).default.createDecoderModule(),
+
+  /** The package exports only the encoding half, so the module is reached by path and the version is pinned. */
+  async loadBasis() {
+    const module = await import(new URL('../basis/basis_encoder.js', import.meta.resolve('ktx2-encoder')).href);
+    const silent = () => {};
+    const basis: Basis = await module.default({ print: silent, printErr: silent });
+    basis.initializeBasis();
+    return basis;
+  },
+};
