@@ -13,4 +13,5 @@ function run(script, ...args) {
 rmSync(new URL('../dist', import.meta.url), { recursive: true, force: true });
 run('node_modules/typescript/bin/tsc');
 run('scripts/build-shaders.js');
+run('scripts/build-viewer.js');
 run('scripts/build-chunks.js');

@@ -1,5 +1,6 @@
 import { chooseDevice, listDevices, type VulkanDeviceInfo } from '../backends/vulkan/index.js';
 import { hasValidationLayer } from '../backends/vulkan/instance.js';
+import { NO_DAWN } from '../backends/webgpu/api-node.js';
 import { RenderpipeError } from '../base/errors.js';
 import { settingsTable } from '../base/settings/table.js';
 import { defaultWorkerCount, readTopology, type Topology } from '../platform/topology.js';
@@ -8,7 +9,7 @@ import { counted, formatTable } from './table.js';
 
 interface Lack {
   /** What it is needed for. Only `render` is essential. */
-  readonly neededFor: 'render' | 'view' | '--validate';
+  readonly neededFor: 'render' | 'view' | '--validate' | '--backend webgpu';
   readonly message: string;
 }
 
@@ -18,6 +19,8 @@ interface Diagnosis {
   readonly platform: string;
   readonly devices: readonly VulkanDeviceInfo[];
   readonly defaultDevice: number | null;
+  /** Whether Dawn is installed. */
+  readonly webgpu: boolean;
   readonly cpu: Topology & { readonly defaultWorkers: number };
   readonly settings: readonly {
     name: string;
@@ -33,6 +36,16 @@ const NO_LAYER =
   "Vulkan's validation layer is not installed. It comes with the Vulkan SDK; on Debian or Ubuntu, run: " +
   'sudo apt-get install vulkan-validationlayers';
 
+/** Only looks for the package: loading it takes long, and it prints warnings of its own. */
+function hasDawn(): boolean {
+  try {
+    import.meta.resolve('webgpu');
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 async function diagnose(): Promise<Diagnosis> {
   const missing: Lack[] = [];
   let devices: VulkanDeviceInfo[] = [];
@@ -47,6 +60,8 @@ async function diagnose(): Promise<Diagnosis> {
   }
   const noWindow = await windowProblem();
   if (noWindow) missing.push({ neededFor: 'view', message: noWindow });
+  const webgpu = hasDawn();
+  if (!webgpu) missing.push({ neededFor: '--backend webgpu', message: NO_DAWN });
 
   const topology = readTopology();
   return {
@@ -54,6 +69,7 @@ async function diagnose(): Promise<Diagnosis> {
     platform: `${process.platform} ${process.arch}`,
     devices,
     defaultDevice,
+    webgpu,
     cpu: { ...topology, defaultWorkers: defaultWorkerCount(topology) },
     settings: Object.entries(settingsTable).map(
       ([name, { default: initial, expects, live, description }]) => ({
@@ -88,7 +104,16 @@ function describeDevice(device: VulkanDeviceInfo, isDefault: boolean): string[] 
   ];
 }
 
-function format({ node, platform, devices, defaultDevice, cpu, settings, missing }: Diagnosis): string {
+function format({
+  node,
+  platform,
+  devices,
+  defaultDevice,
+  webgpu,
+  cpu,
+  settings,
+  missing,
+}: Diagnosis): string {
   const none = (lines: string[], word: string) => (lines.length > 0 ? lines : [`  ${word}`]);
   return [
     `Node.js ${node} on ${platform}`,
@@ -98,6 +123,9 @@ function format({ node, platform, devices, defaultDevice, cpu, settings, missing
       devices.flatMap((device) => describeDevice(device, device.index === defaultDevice)),
       'none',
     ),
+    '',
+    'WebGPU',
+    `  --backend webgpu needs no Vulkan driver on macOS or Windows: Dawn is ${webgpu ? '' : 'not '}installed`,
     '',
     'CPU',
     `  ${counted(cpu.logicalCpus, 'hardware thread')}: ${counted(cpu.performanceCores, 'performance core')}, ` +

@@ -2,23 +2,10 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { RenderpipeError } from '../base/errors.js';
 import { MAX_WORKERS } from '../base/settings/core.js';
 import { parseSetting, type Settings } from '../base/settings/table.js';
-import type { Vector3 } from '../scene/model.js';
-import { background, filePath, numberFrom, oneOf, point, type Size, size, wholeFrom } from './values.js';
+import { MAX_COPIES, type SceneFlags } from '../stage/flags.js';
+import { background, filePath, numberFrom, oneOf, point, size, wholeFrom } from './values.js';
 
-/** What is drawn, and how it is seen. */
-export interface SceneFlags {
-  readonly size: Size;
-  readonly samples: 1 | 4;
-  readonly background?: 'transparent' | Vector3;
-  readonly view: 'lit' | 'base-color';
-  readonly time: number;
-  readonly animation?: string;
-  readonly copies?: number;
-  readonly eye?: Vector3;
-  readonly target?: Vector3;
-  readonly fov?: number;
-  readonly camera?: string;
-}
+export type { SceneFlags };
 
 export interface RuntimeFlags {
   readonly backend: 'vulkan' | 'webgpu' | 'null';
@@ -39,9 +26,12 @@ export interface RenderFlags extends SceneFlags, RuntimeFlags {
   readonly json?: true;
 }
 
+export interface ViewFlags extends SceneFlags, RuntimeFlags {
+  readonly web?: true;
+  readonly port?: number;
+}
+
 export const DEFAULT_OUTPUT = 'render.png';
-/** A round number under the instances that a scene can hold. */
-export const MAX_COPIES = 250_000;
 
 function option<Value>(
   flags: string,
@@ -75,6 +65,20 @@ export function renderOptions(): Option[] {
     option('--fps <n>', 'frames for each second of animation', numberFrom(0.02, 1000)).default(30),
     new Option('--json', 'print statistics as JSON, and nothing else, on standard output'),
   ].map((item) => item.helpGroup('Output:'));
+}
+
+export function webOptions(): Option[] {
+  return [
+    new Option('--web', 'serve the browser viewer on 127.0.0.1, instead of opening a window').conflicts([
+      'backend',
+      'device',
+      'size',
+      'trace',
+    ]),
+    option('--port <n>', 'the port for --web (default: any that is free)', wholeFrom(0, 65_535)).implies({
+      web: true,
+    }),
+  ].map((item) => item.helpGroup('Browser:'));
 }
 
 export function sceneOptions(): Option[] {

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { nullBackend } from '../backends/null/index.js';
 import { vulkan } from '../backends/vulkan/index.js';
 import { webgpu } from '../backends/webgpu/index.js';
@@ -5,9 +6,9 @@ import { quote } from '../base/errors.js';
 import type { Settings } from '../base/settings/table.js';
 import { device, flush, type Runtime, start, Worker } from '../runtime/index.js';
 import { createScene, type Scene } from '../scene/index.js';
+import type { Cast, Stage } from '../stage/stage.js';
 import { writeWhole } from './files.js';
 import type { RuntimeFlags, SceneFlags } from './flags.js';
-import type { Cast, Stage } from './stage.js';
 
 function warn(message: string): void {
   console.error(`warning: ${message}`);
@@ -20,8 +21,14 @@ async function canValidateVulkan(): Promise<boolean> {
   return false;
 }
 
+/** Dawn refuses Mesa's software driver, so on Linux it is also offered the one that Chromium brings. A GPU still wins. */
+function offerSwiftShader(): void {
+  const manifest = '/usr/lib/chromium/vk_swiftshader_icd.json';
+  if (existsSync(manifest)) process.env.VK_ADD_DRIVER_FILES ??= manifest;
+}
+
 /** A flag that is named for a setting wins over `--set`. */
-async function settingsFrom(flags: RuntimeFlags): Promise<Partial<Settings>> {
+export async function settingsFrom(flags: RuntimeFlags): Promise<Partial<Settings>> {
   const named: Partial<Settings> = {
     threads: flags.threads,
     pipeMode: flags.pipeMode,
@@ -55,6 +62,7 @@ export async function withStage<Result>(
   flags: RuntimeFlags & SceneFlags,
   work: (runtime: Runtime, stage: Stage) => Promise<Result>,
 ): Promise<{ result: Result; leaks: readonly string[] }> {
+  if (flags.backend === 'webgpu') offerSwiftShader();
   const runtime = await start({
     backend: { vulkan, webgpu, null: nullBackend }[flags.backend](),
     worker: () => new Worker(new URL(`./workers/${flags.backend}.js`, import.meta.url), { type: 'module' }),

@@ -3,7 +3,7 @@
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { RenderpipeError } from '../base/errors.js';
-import { addOptions, renderOptions, runtimeOptions, sceneOptions } from './flags.js';
+import { addOptions, renderOptions, runtimeOptions, sceneOptions, webOptions } from './flags.js';
 
 const EXIT = { failed: 1, badUsage: 2 };
 const USAGE_CODES = ['RP_BAD_FLAG', 'RP_BAD_SETTING', 'RP_UNKNOWN_ANIMATION'];
@@ -27,10 +27,14 @@ addOptions(render, renderOptions(), sceneOptions(), runtimeOptions());
 
 const view = program
   .command('view')
-  .description('show models, or the demo scene, in a window')
+  .description('show models, or the demo scene, in a window, or with --web in a browser')
   .argument('[model...]', 'glTF or GLB files; with none, the demo scene')
-  .action(async (models, flags) => (await import('./view.js')).view(models, flags));
-addOptions(view, sceneOptions(), runtimeOptions());
+  .action(async (models, flags) =>
+    flags.web
+      ? (await import('./web.js')).viewOnWeb(models, flags)
+      : (await import('./view.js')).view(models, flags),
+  );
+addOptions(view, webOptions(), sceneOptions(), runtimeOptions());
 
 program
   .command('doctor')

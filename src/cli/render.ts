@@ -2,11 +2,11 @@ import { resolve } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { SingleBar } from 'cli-progress';
 import { device, fence, flush, type Runtime } from '../runtime/index.js';
+import { loadCast, type Stage } from '../stage/stage.js';
 import { checkDistinct, checkTracePath } from './files.js';
 import { DEFAULT_OUTPUT, type RenderFlags } from './flags.js';
 import { withStage } from './launch.js';
 import { type Output, openOutput } from './output.js';
-import { loadCast, type Stage } from './stage.js';
 import { formatReport, type Report, workBetween } from './summary.js';
 
 /** Pictures that may be on their way from the GPU to the disk while later frames are drawn. */

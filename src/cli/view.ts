@@ -1,12 +1,13 @@
 import { basename } from 'node:path';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { RenderpipeError } from '../base/errors.js';
 import type { Runtime, Statistics } from '../runtime/index.js';
+import { Orbit } from '../stage/orbit.js';
+import { loadCast, type Stage } from '../stage/stage.js';
 import { openWindow, type Window, type WindowEvent } from '../window/index.js';
 import { checkTracePath } from './files.js';
 import type { RuntimeFlags, SceneFlags } from './flags.js';
 import { withStage } from './launch.js';
-import { Orbit } from './orbit.js';
-import { loadCast, type Stage } from './stage.js';
 import { workBetween } from './summary.js';
 
 const TITLE_INTERVAL_MS = 500;
@@ -18,6 +19,8 @@ const CONTROLS =
   'Keys: 0, 1, 2 pipe mode; space pause; r reset the camera; q or Escape quit.';
 
 export async function view(paths: string[], flags: SceneFlags & RuntimeFlags): Promise<void> {
+  if (flags.backend === 'webgpu')
+    throw new RenderpipeError('RP_BAD_FLAG', '--backend webgpu cannot draw to a window. Use --web instead.');
   checkTracePath(flags.trace, paths);
   const cast = await loadCast(paths, flags);
   const name = paths.map((path) => basename(path)).join(', ') || 'renderpipe demo';

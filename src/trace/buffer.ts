@@ -2,7 +2,7 @@
 // storing the block's count, so that the game thread can export at any moment.
 import { context, onDetach } from '../base/context.js';
 import { setting } from '../base/settings/values.js';
-import { tryAllocate } from '../memory/heap.js';
+import { free, tryAllocate } from '../memory/heap.js';
 import { Thread, threadRecord } from '../memory/threads.js';
 import { type Address, f64, i32, layout, regions } from '../memory/views.js';
 import { atomics } from '../platform/atomics.js';
@@ -89,11 +89,31 @@ export function droppedEvents(): number {
   return atomics.load(i32, regions.trace + Trace.dropped) >>> 0;
 }
 
-export function* eventsOf(thread: number): Generator<TraceEvent> {
+/**
+ * For a trace that never ends: frees a thread's oldest blocks, as far as they ended before `time`, and returns how many
+ * events went. A block with a successor is full, and its writer never looks at it again.
+ */
+export function forgetEventsBefore(thread: number, time: number): number {
+  const first = threadRecord(thread) + Thread.firstTraceBlock;
+  for (let forgotten = 0; ; forgotten += BLOCK_EVENTS) {
+    const oldest = atomics.load(i32, first);
+    const next = oldest === 0 ? 0 : atomics.load(i32, oldest + Block.next);
+    const last = oldest + Block.words + (BLOCK_EVENTS - 1) * Event.words;
+    if (next === 0 || f64[(last + Event.time) >> 1] >= time) return forgotten;
+    atomics.store(i32, first, next);
+    atomics.add(i32, regions.trace + Trace.bytes, -BLOCK_BYTES);
+    free(oldest);
+  }
+}
+
+/** A thread's events in the order recorded, but for the first `skip`. */
+export function* eventsOf(thread: number, skip = 0): Generator<TraceEvent> {
   let from = atomics.load(i32, threadRecord(thread) + Thread.firstTraceBlock);
   for (; from !== 0; from = atomics.load(i32, from + Block.next)) {
     const count = atomics.load(i32, from + Block.count);
-    for (let place = 0; place < count; place++) {
+    const skipped = Math.min(skip, count);
+    skip -= skipped;
+    for (let place = skipped; place < count; place++) {
       const event = from + Block.words + place * Event.words;
       yield {
         phase: i32[event + Event.phase],

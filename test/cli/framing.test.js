@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { mat4d, vec3d } from 'wgpu-matrix';
-import { chooseCamera } from '../../dist/cli/framing.js';
-import { layOutGrid } from '../../dist/cli/grid.js';
+import { chooseCamera } from '../../dist/stage/framing.js';
+import { layOutGrid } from '../../dist/stage/grid.js';
 
 const triple = (min, max) => fc.tuple(...Array(3).fill(fc.integer({ min, max })));
 const boxes = fc

@@ -31,8 +31,9 @@ export async function findAdapter(choice: string): Promise<FoundAdapter> {
   }
   if (adapter === null) throw new RenderpipeError('RP_NO_DEVICE', NO_ADAPTER);
   const { vendor, architecture, device, description, isFallbackAdapter } = adapter.info;
-  const name = [device, vendor, architecture].filter(Boolean).join(' ') || description || 'WebGPU adapter';
-  if (!`${name} ${description}`.toLowerCase().includes(wanted.toLowerCase()))
+  // Dawn names the device, and browsers only its maker and family.
+  const name = device.replace(/-+/g, ' ').trim() || `${vendor} ${architecture}`.trim() || 'WebGPU adapter';
+  if (!`${name} ${vendor} ${description}`.toLowerCase().includes(wanted.toLowerCase()))
     throw noMatch(`The one on offer is ${quote(name)}.`);
   const isSoftware = isFallbackAdapter || /swiftshader|llvmpipe|software/i.test(name);
   const timestampPeriod = adapter.features.has('timestamp-query') ? 1 : 0;

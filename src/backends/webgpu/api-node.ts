@@ -9,6 +9,8 @@ export const NO_ADAPTER: string =
   'Dawn finds no adapter that meets the needs of WebGPU. It uses Metal, Direct3D 12 or Vulkan; without a GPU, ' +
   "point VK_ICD_FILENAMES at SwiftShader's vk_swiftshader_icd.json, which comes with Chromium.";
 
+export const NO_DAWN = 'WebGPU in Node needs the optional package "webgpu" (Dawn). Run: npm install webgpu';
+
 /** Not a literal, so that the package's types, which repeat the DOM's, stay out of the build. */
 const PACKAGE: string = 'webgpu';
 
@@ -21,7 +23,7 @@ export async function loadApi(adapterName: string): Promise<GPU> {
     throw new RenderpipeError(
       'RP_NO_DRIVER',
       isMissing
-        ? 'WebGPU in Node needs the optional package "webgpu" (Dawn). Run: npm install webgpu'
+        ? NO_DAWN
         : `the package "webgpu" (Dawn) does not load on this machine: ${(cause as Error).message}`,
       { cause },
     );

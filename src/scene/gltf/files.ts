@@ -46,7 +46,11 @@ export class ModelFiles {
     }
 
     // Exporters often forget to escape a literal %, and macOS stores accents as separate characters.
-    const spellings = [decoded, slashed].flatMap((name) => [name, name.normalize('NFC'), name.normalize('NFD')]);
+    const spellings = [decoded, slashed].flatMap((name) => [
+      name,
+      name.normalize('NFC'),
+      name.normalize('NFD'),
+    ]);
     const what = `the file ${quote(decoded)} of ${owner}`;
     for (const name of new Set(spellings)) {
       const bytes = await this.#read(source, name, what);

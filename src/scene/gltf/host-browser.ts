@@ -36,7 +36,8 @@ export const host: Host = {
     return { place, folder: place.replace(/[?#].*/s, '').replace(/[^/]*$/, '') };
   },
 
-  resolve: (folder, name) => `${folder.replace(/\/?$/, '/')}${name.split('/').map(encodeURIComponent).join('/')}`,
+  resolve: (folder, name) =>
+    `${folder.replace(/\/?$/, '/')}${name.split('/').map(encodeURIComponent).join('/')}`,
 
   async read(url, what, admit) {
     const failed = (error: unknown): never => {
@@ -54,7 +55,10 @@ export const host: Host = {
 
   decodeBase64(text) {
     // As lenient as Node's decoder, so that a model loads in both or in neither.
-    const digits = text.replaceAll('-', '+').replaceAll('_', '/').replace(/[^A-Za-z\d+/]/g, '');
+    const digits = text
+      .replaceAll('-', '+')
+      .replaceAll('_', '/')
+      .replace(/[^A-Za-z\d+/]/g, '');
     const binary = atob(digits.length % 4 === 1 ? digits.slice(0, -1) : digits);
     const bytes = new Uint8Array(binary.length);
     for (let i = 0; i < binary.length; i++) bytes[i] = binary.charCodeAt(i);

@@ -18,12 +18,15 @@ export const host: Host = {
   resolve,
 
   async read(path, what, admit) {
-    if (/^https?:\/\//i.test(path)) throw unreadable('nothing is fetched from the network. Download the model first.');
+    if (/^https?:\/\//i.test(path))
+      throw unreadable('nothing is fetched from the network. Download the model first.');
     try {
       const status = await stat(path);
       // Reading a pipe or a device could wait for ever.
       if (!status.isFile()) {
-        throw unreadable(`${what} is ${status.isDirectory() ? 'a folder' : 'not a regular file'}. Check the path.`);
+        throw unreadable(
+          `${what} is ${status.isDirectory() ? 'a folder' : 'not a regular file'}. Check the path.`,
+        );
       }
       admit(status.size);
       return await readFile(path);
@@ -49,7 +52,9 @@ export const host: Host = {
 
   /** The package exports only the encoding half, so the module is reached by path and the version is pinned. */
   async loadBasis() {
-    const module = await import(new URL('../basis/basis_encoder.js', import.meta.resolve('ktx2-encoder')).href);
+    const module = await import(
+      new URL('../basis/basis_encoder.js', import.meta.resolve('ktx2-encoder')).href
+    );
     const silent = () => {};
     const basis: Basis = await module.default({ print: silent, printErr: silent });
     basis.initializeBasis();

@@ -43,10 +43,18 @@ export function installationFor(platform: string): Installation {
   }
 }
 
+const WITHOUT_VULKAN =
+  'On macOS and Windows, WebGPU needs no Vulkan driver: run `npm install webgpu`, and use --backend webgpu, or ' +
+  'webgpu() from "renderpipe/webgpu".';
+
 export function noDriver(problem: string, cause?: unknown): RenderpipeError {
-  return new RenderpipeError('RP_NO_DRIVER', `${problem}. ${installationFor(process.platform).advice}`, {
-    cause,
-  });
+  return new RenderpipeError(
+    'RP_NO_DRIVER',
+    `${problem}. ${installationFor(process.platform).advice}\n${WITHOUT_VULKAN}`,
+    {
+      cause,
+    },
+  );
 }
 
 type FindCommand = (instance: Pointer, name: string) => Pointer | null;

@@ -18,23 +18,30 @@ export interface Stage {
 /** What has been read and checked, and waits for a runtime. */
 export interface Cast {
   readonly warnings: readonly string[];
+  readonly copies: number;
   stage(scene: Scene): Stage;
 }
 
 export async function loadCast(paths: readonly string[], flags: SceneFlags): Promise<Cast> {
-  if (paths.length === 0) return loadDemo(flags);
-  if ((flags.copies ?? 1) * paths.length > MAX_COPIES) {
+  const models: Model[] = [];
+  for (const path of paths) models.push(await loadModel(path));
+  return castOf(models, flags);
+}
+
+/** With no models, the demo. */
+export async function castOf(models: readonly Model[], flags: SceneFlags): Promise<Cast> {
+  if (models.length === 0) return loadDemo(flags);
+  if ((flags.copies ?? 1) * models.length > MAX_COPIES) {
     throw new RenderpipeError(
       'RP_BAD_FLAG',
       `--copies of all the models must come to ${MAX_COPIES} at most.`,
     );
   }
-  const models: Model[] = [];
-  for (const path of paths) models.push(await loadModel(path));
   const clips = chooseClips(models, flags.animation);
   const fileCamera = flags.camera === undefined ? undefined : chooseFileCamera(models, flags.camera);
   return {
     warnings: models.flatMap(({ name, warnings }) => warnings.map((warning) => `${quote(name)}: ${warning}`)),
+    copies: flags.copies ?? 1,
     stage: (scene) => stageModels(scene, models, clips, fileCamera, flags),
   };
 }
@@ -47,11 +54,13 @@ async function loadDemo(flags: SceneFlags): Promise<Cast> {
   const demo = createDemo();
   const [clip] = chooseClips([{ ...demo.runner, name: 'demo' }], flags.animation);
   const camera = chooseCamera(flags, { preset: demo.camera });
+  const copies = flags.copies ?? DEFAULT_RUNNERS;
   return {
     warnings: [],
+    copies,
     stage(scene) {
       scene.set({ ...demo.look, camera, background: flags.background ?? demo.look.background });
-      const moveRunners = demo.populate(scene, flags.copies ?? DEFAULT_RUNNERS, clip);
+      const moveRunners = demo.populate(scene, copies, clip);
       const seek = (time: number) => {
         scene.time = time;
         moveRunners(time);
