@@ -1,5 +1,8 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { runSchedules } from './troupe.js';
+
+// Every switch waits for a core, so a busy machine is many times slower. Hangs are found by counting steps.
+vi.setConfig({ testTimeout: 300_000 });
 
 async function play(options) {
   const outcomes = [];
