@@ -2,7 +2,6 @@
 // into primaries, and decides where each is translated. It never blocks: a step that is not ready is tried again when
 // the thread is rung, by whoever finishes the list or chunk, creates the resource or triggers the event.
 import { setting } from '../../base/settings/values.js';
-import { indexOf } from '../../memory/handles.js';
 import { type Address, f64, i32 } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
 import { now } from '../../platform/clock.js';
@@ -21,15 +20,13 @@ import {
   Status,
   Step,
   StepKind,
-  Use,
 } from '../record/list-row.js';
 import { STEP_WEIGHT } from '../record/list-writer.js';
-import { conflictError } from '../record/usage-scope.js';
-import { dropReference } from '../resources/lifetime.js';
 import { Shared, session } from '../session.js';
 import { Primary } from './primary.js';
 import { drawsIn, type Run, splitRuns } from './split.js';
-import { chunksOf, forEachUse, retireUnused, runsOf, stepOfChunk } from './steps.js';
+import { StepUses } from './step-uses.js';
+import { chunksOf, isFinished, retireUnused, runsOf, stepOfChunk } from './steps.js';
 import type { Timelines } from './timelines.js';
 import type { Tracked } from './tracked.js';
 import {
@@ -56,6 +53,8 @@ function queueOfList(row: Address): Queue {
   return kind !== ListKind.immediate && needs === Needs.transfer ? queueFor(needs) : Queue.graphics;
 }
 
+const CREATION = 'a resource to be created';
+
 /** The list being planned. */
 interface Progress {
   readonly queue: Queue;
@@ -71,14 +70,13 @@ export class Planner {
   /** What the last `plan` stopped at, for reports of stalls. */
   obstacle: string | null = null;
   private readonly timelines: Timelines;
-  private readonly tracked: readonly (Tracked | undefined)[];
+  private readonly uses: StepUses;
   private primary: Primary | null = null;
   private progress: Progress | null = null;
-  private stepsBegun = 0;
 
   constructor(timelines: Timelines, tracked: readonly (Tracked | undefined)[]) {
     this.timelines = timelines;
-    this.tracked = tracked;
+    this.uses = new StepUses(tracked);
   }
 
   get hasOpenPrimary(): boolean {
@@ -89,8 +87,7 @@ export class Planner {
   plan(list: number): boolean {
     const row = listRowOf(list);
     this.obstacle = null;
-    if (atomics.load(i32, row + List.status) === Status.recording)
-      return this.waitFor('a submitted RHI list to be finished');
+    if (!isFinished(list)) return this.waitFor('a submitted RHI list to be finished');
     this.progress ??= { queue: queueOfList(row), step: i32[row + List.firstStep], chunks: [], events: [] };
     const { progress } = this;
     for (; this.resume() && progress.step !== 0; progress.step = i32[progress.step + Step.next]) {
@@ -147,72 +144,51 @@ export class Planner {
 
   private planStep(progress: Progress): boolean {
     const { step } = progress;
-    const chunks = chunksOf(step);
     if (!watch(getEvent(step + Step.after))) {
       // By the time of closing, nobody is left to fill the upload.
       if (atomics.load(i32, session().shared + Shared.closing) === 0)
         return this.waitFor('the event given to endUpload');
       i32[step + Step.discarded] = 1;
     }
-    if (chunks.some((chunk) => atomics.load(i32, listRowOf(chunk) + List.status) === Status.recording))
-      return this.waitFor('a range of drawParallel to be recorded');
-    // A chunk whose loop could not even start has no step.
-    const chunkSteps = chunks.map(stepOfChunk).filter((chunkStep) => chunkStep !== 0);
-    const steps = [step, ...chunkSteps];
-    const resources = this.gather(steps);
-    if (resources === null) return this.waitFor('a resource to be created');
-
-    const conflicted =
-      i32[step + Step.kind] === StepKind.pass
-        ? resources.find((tracked) => tracked.conflict() !== 0)
-        : undefined;
-    const skipped =
-      conflicted ||
-      chunkSteps.length < chunks.length ||
-      steps.some((each) => i32[each + Step.discarded]) ||
-      resources.some(({ failed }) => failed);
-    if (!skipped) this.add(step, progress.queue, resources);
-    else if (!retireUnused(chunkSteps)) return false;
-    if (conflicted) reportError(conflictError(conflicted.resource, conflicted.conflict()));
-
-    // From here on, the timeline values in each Tracked keep the objects alive.
-    for (const each of steps)
-      forEachUse(each, (use) => dropReference(this.find(use)?.resource.row as Address));
-    progress.chunks.push(...chunks);
+    if (i32[step + Step.kind] === StepKind.pass) return this.planPass(progress);
+    const { uses } = this;
+    uses.begin();
+    if (!uses.gather(step)) return this.waitFor(CREATION);
+    if (!uses.unusable) this.add(step, progress.queue);
+    uses.dropReferences(step);
     if (getEvent(step + Step.done) !== NO_EVENT) progress.events.push(getEvent(step + Step.done));
     return true;
   }
 
-  private find(use: Address): Tracked | undefined {
-    return this.tracked[indexOf(i32[use + Use.resource])];
+  private planPass(progress: Progress): boolean {
+    const { step } = progress;
+    const { uses } = this;
+    const chunks = chunksOf(step);
+    if (!chunks.every(isFinished)) return this.waitFor('a range of drawParallel to be recorded');
+    // A chunk whose loop could not even start has no step.
+    const chunkSteps = chunks.map(stepOfChunk).filter((chunkStep) => chunkStep !== 0);
+    const steps = [step, ...chunkSteps];
+    uses.begin();
+    if (!steps.every((each) => uses.gather(each))) return this.waitFor(CREATION);
+    const conflict = uses.conflict();
+    if (!uses.unusable && conflict === null && chunkSteps.length === chunks.length)
+      this.add(step, progress.queue);
+    else if (!retireUnused(chunkSteps)) return false;
+    if (conflict !== null) reportError(conflict);
+    for (const each of steps) uses.dropReferences(each);
+    progress.chunks.push(...chunks);
+    return true;
   }
 
-  /** Merges the uses of the steps. Returns null if the creator has yet to answer for any of their resources. */
-  private gather(steps: readonly Address[]): Tracked[] | null {
-    const id = ++this.stepsBegun;
-    const resources: Tracked[] = [];
-    let complete = true;
-    for (const step of steps) {
-      forEachUse(step, (use) => {
-        const tracked = this.find(use);
-        if (tracked === undefined) complete = false;
-        else {
-          if (tracked.step !== id) resources.push(tracked.beginStep(id));
-          tracked.want(use);
-        }
-      });
-    }
-    return complete ? resources : null;
-  }
-
-  private add(step: Address, queue: Queue, resources: readonly Tracked[]): void {
+  private add(step: Address, queue: Queue): void {
     if (this.primary?.submission.queue !== queue) this.closePrimary();
     this.primary ??= new Primary(this.timelines.reserve(queue));
     const { primary } = this;
-    primary.synchronise(resources);
+    primary.synchronise(this.uses);
     const kind = i32[step + Step.kind];
     if (kind === StepKind.pass) this.addPass(primary, step);
-    else if (kind === StepKind.present) this.addPresent(resources[0], f64[(step + Step.surface) / 2]);
+    else if (kind === StepKind.present)
+      this.addPresent(this.uses.resources[0], f64[(step + Step.surface) / 2]);
     else {
       primary.addStream(i32[step + Step.stream]);
       primary.weight += i32[step + Step.weight];

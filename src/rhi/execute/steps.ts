@@ -1,15 +1,15 @@
 // Reads the steps of finished lists, for the planner.
 import { free } from '../../memory/heap.js';
 import { type Address, i32 } from '../../memory/views.js';
+import { atomics } from '../../platform/atomics.js';
 import { watch } from '../../tasks/graph.js';
-import { getEvent, List, listRowOf, Part, Step, Use } from '../record/list-row.js';
+import { getEvent, List, listRowOf, Part, Status, Step } from '../record/list-row.js';
 import { session } from '../session.js';
 import type { Run } from './split.js';
 import { commandBufferOf } from './translation.js';
 
-export function forEachUse(step: Address, visit: (use: Address) => void): void {
-  const first = i32[step + Step.uses];
-  for (let place = 0; place < i32[step + Step.useCount]; place++) visit(first + place * Use.words);
+export function isFinished(list: number): boolean {
+  return atomics.load(i32, listRowOf(list) + List.status) !== Status.recording;
 }
 
 function partsOf(step: Address): Address[] {

@@ -4,6 +4,7 @@ import { Use } from '../record/list-row.js';
 import { conflicts } from '../record/usage-scope.js';
 import type { Resource } from '../resources/resource.js';
 import { BarrierWords } from './translation.js';
+import type { Words } from './words.js';
 
 /** A value on each queue's timeline. */
 export type Moment = [graphics: number, compute: number, transfer: number];
@@ -78,12 +79,12 @@ export class Tracked {
   }
 
   /** Moves to what the step wants, and appends the barriers for that. */
-  transition(barriers: number[]): void {
+  transition(barriers: Words): void {
     if (this.levels > 0) this.transitionTexture(barriers);
     else if (this.wanted[0] !== Access.none) this.transitionBuffer(barriers);
   }
 
-  private transitionBuffer(barriers: number[]): void {
+  private transitionBuffer(barriers: Words): void {
     const before = this.states[0];
     const wanted = this.wanted[0];
     const readsOnly = !isWrite(before | wanted);
@@ -102,7 +103,7 @@ export class Tracked {
   }
 
   /** One barrier for each run of layers that change alike, or for each run of whole levels that do. */
-  private transitionTexture(barriers: number[]): void {
+  private transitionTexture(barriers: Words): void {
     const { states, wanted, layers } = this;
     for (let place = 0, end = 1; place < states.length; place = end, end = place + 1) {
       const before = states[place];
@@ -127,7 +128,7 @@ export class Tracked {
   }
 
   private append(
-    barriers: number[],
+    barriers: Words,
     before: number,
     after: number,
     level: number,
@@ -135,15 +136,16 @@ export class Tracked {
     layer: number,
     layers: number,
   ): void {
-    const at = barriers.length;
-    barriers[at + BarrierWords.resource] = this.resource.handle;
-    barriers[at + BarrierWords.isTexture] = Number(levels > 0);
-    barriers[at + BarrierWords.before] = before;
-    barriers[at + BarrierWords.after] = after;
-    barriers[at + BarrierWords.baseMipLevel] = level;
-    barriers[at + BarrierWords.mipLevelCount] = levels;
-    barriers[at + BarrierWords.baseArrayLayer] = layer;
-    barriers[at + BarrierWords.arrayLayerCount] = layers;
+    const at = barriers.extend(BarrierWords.words);
+    const { data } = barriers;
+    data[at + BarrierWords.resource] = this.resource.handle;
+    data[at + BarrierWords.isTexture] = Number(levels > 0);
+    data[at + BarrierWords.before] = before;
+    data[at + BarrierWords.after] = after;
+    data[at + BarrierWords.baseMipLevel] = level;
+    data[at + BarrierWords.mipLevelCount] = levels;
+    data[at + BarrierWords.baseArrayLayer] = layer;
+    data[at + BarrierWords.arrayLayerCount] = layers;
   }
 }
 

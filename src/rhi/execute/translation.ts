@@ -71,7 +71,7 @@ export function driverError(error: unknown, doing: string): RenderpipeError {
   });
 }
 
-export function createJob(queue: number, pass: Address, weight: number, items: readonly number[]): Address {
+export function createJob(queue: number, pass: Address, weight: number, items: ArrayLike<number>): Address {
   const job = allocate((Job.words + items.length) * 4);
   i32[job + Job.commandBuffer] = 0;
   i32[job + Job.queue] = queue;

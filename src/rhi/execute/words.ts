@@ -1,0 +1,29 @@
+/** A list of words that keeps its memory when it is emptied, so that planning a frame makes little garbage. */
+export class Words {
+  data = new Int32Array(1024);
+  length = 0;
+
+  /** Adds `count` words, and returns the place of the first. */
+  extend(count: number): number {
+    const at = this.length;
+    this.length += count;
+    if (this.length > this.data.length) {
+      const larger = new Int32Array(this.length * 2);
+      larger.set(this.data);
+      this.data = larger;
+    }
+    return at;
+  }
+
+  push(word: number): void {
+    const at = this.extend(1);
+    this.data[at] = word;
+  }
+
+  /** Appends the words of `source`, and empties it. */
+  drain(source: Words): void {
+    const at = this.extend(source.length);
+    for (let place = 0; place < source.length; place++) this.data[at + place] = source.data[place];
+    source.length = 0;
+  }
+}
