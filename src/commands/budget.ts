@@ -106,7 +106,7 @@ export async function waitForRoom(): Promise<void> {
     atomics.or(i32, budget + Budget.waiters, 1 << context.thread);
     // No consumer can free what open lists and transactions hold.
     const pinned = atomics.load(i32, budget + Budget.pinned);
-    if (bytesUsed(budget) - pinned <= (limitOf(budget) - pinned) / 2) return true;
+    if (bytesUsed(budget) - pinned <= Math.max(limitOf(budget) - pinned, 0) / 2) return true;
     if (!isStalledBehindList()) return false;
     throw new RenderpipeError(
       'RP_QUEUE_FULL',

@@ -250,3 +250,14 @@ test('open lists and transactions have a limit of their own, and submitted lists
   await k.flush();
   expect([k.counted(0), k.outOfOrder()]).toEqual([serial, 0]);
 });
+
+test('a wait for room ends even when open lists hold more than the limit', async () => {
+  const runtime = await begin();
+  const list = k.createCommandList({ closeOnSubmit: true });
+  list.record(() => sendNumbered(1000));
+  runtime.set('lists.limitBytes', 1024);
+  await k.waitForRoom();
+  list.submit();
+  await k.flush();
+  expect(k.counted(0)).toBe(1000);
+});
