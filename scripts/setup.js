@@ -44,6 +44,15 @@ const NEEDS = {
     zypper: ['xorg-x11-server-Xvfb', 'xdotool'],
     apk: ['xvfb', 'xdotool'],
   },
+  browser: {
+    name: 'Chromium',
+    isMet: () => onPath('chromium') || onPath('chromium-browser'),
+    'apt-get': ['chromium'],
+    dnf: ['chromium'],
+    pacman: ['chromium'],
+    zypper: ['chromium'],
+    apk: ['chromium'],
+  },
 };
 
 const INSTALL_COMMANDS = {

@@ -17,6 +17,7 @@ export const errorCodes = {
   RP_LIST_STATE: 'A command list is bound, closed or submitted at the wrong time.',
   RP_WOULD_DEADLOCK: 'A wait depends on something that only the waiting thread can do.',
   RP_CANNOT_BLOCK: 'A blocking wait was called on a page.',
+  RP_NEEDS_ISOLATION: 'The call needs shared memory, and the page is not cross-origin isolated.',
   RP_ABORTED: 'The command was dropped, so it has no result.',
   RP_BODY_THREW: 'A command, task or listener threw.',
   RP_TABLE_OWNER: "A pipe's table was touched from outside while the pipe was replaying.",

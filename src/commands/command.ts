@@ -2,6 +2,7 @@ import { quote, RenderpipeError } from '../base/errors.js';
 import { Codec } from '../memory/codec.js';
 import { requireType } from '../memory/composite-types.js';
 import { Definition } from '../memory/definitions.js';
+import { peer } from '../memory/peer.js';
 import type { Fields, InOf, OutOf, Output, Type } from '../memory/type.js';
 import type { Readback } from '../rhi/host.js';
 import type { ImmediateList, RhiList } from '../rhi/lists.js';
@@ -79,6 +80,12 @@ export class CommandDefinition extends Definition {
     this.owner = owner;
     this.span = defineSpan('command', name);
     this.declare();
+  }
+
+  override resolve(): number {
+    if (this.id === 0)
+      peer?.checkCommand?.(this.owner, this.codec.type.signature, this.returns?.signature ?? '');
+    return super.resolve();
   }
 
   /** Lets later enqueues skip their checks, now that one has passed them. */

@@ -18,7 +18,7 @@ import { isEmpty, Queue, takeBatch } from './queue.js';
 import { replayBatch } from './replay.js';
 import { immediateSource } from './rhi-access.js';
 import { addTo, pipeMode, renderThread, Slot } from './slots.js';
-import { type Consumer, putSystem } from './system.js';
+import { type Consumer, putSystem, type Relay } from './system.js';
 import { QueueWriter } from './writer.js';
 
 const LOCK = regions.renderQueue + Slot.lock;
@@ -75,7 +75,13 @@ onDetach(() => {
   renderWriter = new RenderWriter();
   awaited = NO_EVENT;
   isReplaying = false;
+  if (consumer.relay !== undefined) consumer.relay = undefined;
 });
+
+/** From now on `pumpRenderQueue` hands the commands over instead of running them. */
+export function relayRenderQueue(relay: Relay): void {
+  consumer.relay = relay;
+}
 
 export function isRenderQueueEmpty(): boolean {
   lock(LOCK);

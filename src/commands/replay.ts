@@ -9,17 +9,29 @@ import { Flag, Header, Large, Segment } from './format.js';
 import { parcels } from './parcels.js';
 import { Queue } from './queue.js';
 import { addTo, Slot } from './slots.js';
-import { type Consumer, runSystemCommand } from './system.js';
+import { type Consumer, type Relay, runSystemCommand } from './system.js';
 import { releaseSegment } from './writer.js';
+
+function freeLarge(large: Address): void {
+  free(i32[large + Large.block]);
+  refund(i32[large + Large.budget], i32[large + Large.bytes]);
+}
+
+function relayCommand(at: Address, relay: Relay): TaskEvent {
+  const isLarge = (i32[at + Header.tag] & Flag.large) !== 0;
+  relay.command(isLarge ? i32[at + Header.words + Large.block] : at);
+  if (isLarge) freeLarge(at + Header.words);
+  return NO_EVENT;
+}
 
 /** Runs a user's command, and returns the event of its nested tasks if they are not done. */
 export function replayCommand(at: Address, consumer: Consumer): TaskEvent {
+  if (consumer.relay !== undefined) return relayCommand(at, consumer.relay);
   let nested: TaskEvent;
   if (i32[at + Header.tag] & Flag.large) {
     const large = at + Header.words;
     nested = runBody(i32[large + Large.block], consumer.source, 'render');
-    free(i32[large + Large.block]);
-    refund(i32[large + Large.budget], i32[large + Large.bytes]);
+    freeLarge(large);
   } else {
     nested = runBody(at, consumer.source, 'render');
   }

@@ -15,9 +15,9 @@ import { scheduleService, until } from '../tasks/wait-async.js';
 import type { CommandDefinition } from './command.js';
 import { immediateSource } from './rhi-access.js';
 
-const Letter = layout('next', 'request', 'kind');
-const Pending = layout('ready', 'readyHigh', 'address', 'byteLength');
-const Kind = { value: 0, error: 1, readback: 2 } as const;
+export const Letter = layout('next', 'request', 'kind');
+export const Pending = layout('ready', 'readyHigh', 'address', 'byteLength');
+export const Kind = { value: 0, error: 1, readback: 2 } as const;
 const LAST_REQUEST = 2 ** 31 - 1;
 
 interface Request {
@@ -77,7 +77,7 @@ export function abortRequest(id: number): void {
   scheduleService();
 }
 
-function send(request: number, kind: number, words: number, fill: (at: Address) => void): void {
+export function postAnswer(request: number, kind: number, words: number, fill: (at: Address) => void): void {
   const letter = (kind === Kind.value ? allocate : allocateVital)((Letter.words + words) * 4);
   try {
     fill(letter + Letter.words);
@@ -105,7 +105,7 @@ export function claimReadback(command: CommandDefinition, value: unknown): void 
 
 export function answer(command: CommandDefinition, request: number, value: unknown): void {
   if (value instanceof Readback) {
-    send(request, Kind.readback, Pending.words, (at) => {
+    postAnswer(request, Kind.readback, Pending.words, (at) => {
       f64[(at + Pending.ready) >> 1] = value.ready;
       i32[at + Pending.address] = value.address;
       i32[at + Pending.byteLength] = value.byteLength;
@@ -114,7 +114,7 @@ export function answer(command: CommandDefinition, request: number, value: unkno
   }
   const type = command.returns as Type<unknown, unknown>;
   try {
-    send(request, Kind.value, type.measure(value), (at) => type.write(at, value));
+    postAnswer(request, Kind.value, type.measure(value), (at) => type.write(at, value));
   } catch (error) {
     throw explainMismatch(error, 'result', command.owner);
   }
@@ -122,7 +122,7 @@ export function answer(command: CommandDefinition, request: number, value: unkno
 
 export function answerWithError(request: number, error: RenderpipeError): void {
   const json = serializeError(error);
-  send(request, Kind.error, string.measure(json), (at) => string.write(at, json));
+  postAnswer(request, Kind.error, string.measure(json), (at) => string.write(at, json));
 }
 
 /** Returns false when the letter must wait for the GPU. */

@@ -1,6 +1,6 @@
 // The runtime's own commands. They carry a few numbers, and skip lists, transactions, the interceptor and the limit.
 import { type Address, f64, i32 } from '../memory/views.js';
-import type { TaskEvent } from '../tasks/graph.js';
+import { NO_EVENT, type TaskEvent } from '../tasks/graph.js';
 import { Flag, Header, idIn, tagOf } from './format.js';
 import type { ListSource } from './rhi-access.js';
 import type { Writer } from './writer.js';
@@ -15,6 +15,12 @@ export const System = {
   caughtUp: 6,
 } as const;
 
+/** Takes the commands of a queue that another memory's thread will run. */
+export interface Relay {
+  command(at: Address): void;
+  system(at: Address): void;
+}
+
 /** Whoever is running a queue. */
 export interface Consumer {
   /** Whose queue it is. */
@@ -26,6 +32,7 @@ export interface Consumer {
   waitsFor: string;
   /** A step may set it to an event whose tasks the consumer can run while it waits, besides the awaited one's. */
   mayRetractFor?: TaskEvent;
+  relay?: Relay;
 }
 
 /**
@@ -41,7 +48,11 @@ export function defineSystemCommand(id: number, step: Step): void {
 }
 
 export function runSystemCommand(at: Address, consumer: Consumer): TaskEvent {
-  return steps[idIn(i32[at + Header.tag])]((at + Header.words) >> 1, consumer);
+  const id = idIn(i32[at + Header.tag]);
+  if (consumer.relay === undefined || id === System.list)
+    return steps[id]((at + Header.words) >> 1, consumer);
+  consumer.relay.system(at);
+  return NO_EVENT;
 }
 
 /** Appends one to a writer, unpublished. */

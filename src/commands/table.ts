@@ -1,12 +1,14 @@
 // Typed rows in shared memory, stored as one array for each field.
+
 import { context, describePlace, requireRuntime } from '../base/context.js';
 import { quote, RenderpipeError } from '../base/errors.js';
 import { struct } from '../memory/composite-types.js';
 import { Definition } from '../memory/definitions.js';
-import { type Handle, HandlePool, indexOf, MAX_HANDLES } from '../memory/handles.js';
+import { type Handle, HandlePool, type Handles, indexOf, MAX_HANDLES } from '../memory/handles.js';
 import { allocate } from '../memory/heap.js';
 import { NameEntry } from '../memory/names.js';
 import { sharedOnce } from '../memory/once.js';
+import { peer } from '../memory/peer.js';
 import { type RowClass, rowClass } from '../memory/row.js';
 import { type HandleType, handleOf } from '../memory/scalar-types.js';
 import type { FieldType, InOf, NumberArray, OutOf } from '../memory/type.js';
@@ -47,7 +49,7 @@ export interface TableOptions {
 }
 
 interface Storage {
-  pool: HandlePool;
+  pool: Handles;
   columns: Record<string, NumberArray>;
   arrays: NumberArray[];
   Row: RowClass;
@@ -81,7 +83,8 @@ class TableDefinition extends Definition {
 
   #open(): Storage {
     requireRuntime(`Table ${quote(this.name)}`);
-    const capacity = this.#capacity;
+    // With two memories, each side has rows of its own.
+    const capacity = peer === null ? this.#capacity : Math.min(this.#capacity * 2, MAX_HANDLES);
     const types = Object.values(this.#fields);
     const sizes = types.map(({ words }) => Math.ceil((words * capacity) / 2) * 2);
     const poolBytes = HandlePool.bytesFor(capacity);
@@ -95,7 +98,7 @@ class TableDefinition extends Definition {
     });
     const columns = Object.fromEntries(Object.keys(this.#fields).map((name, place) => [name, arrays[place]]));
     this.#storage = {
-      pool: new HandlePool(address),
+      pool: peer?.mirrorTable(this, address, capacity, arrays) ?? new HandlePool(address),
       columns,
       arrays,
       Row: rowClass(this.name, this.#fields, arrays),

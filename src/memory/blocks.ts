@@ -1,9 +1,11 @@
 // The heap as users see it: typed arrays in shared memory, under handles that any thread can resolve.
+
 import { onDetach, requireRuntime } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
-import { type Handle, HandlePool, indexOf, MAX_HANDLES } from './handles.js';
+import { type Handle, HandlePool, type Handles, indexOf, MAX_HANDLES } from './handles.js';
 import { allocate, allocateZeroed, free } from './heap.js';
 import { sharedOnce } from './once.js';
+import { peer } from './peer.js';
 import { unsigned } from './scalar-types.js';
 import type { ArrayKind, FieldType, NumberArray } from './type.js';
 import { viewAt } from './typed-views.js';
@@ -19,7 +21,7 @@ type Plain<View extends NumberArray> = Extract<
   { [Symbol.toStringTag]: View[typeof Symbol.toStringTag] }
 >;
 
-const kinds: readonly ArrayKind[] = [
+export const blockKinds: readonly ArrayKind[] = [
   Float32Array,
   Float64Array,
   Int32Array,
@@ -32,7 +34,7 @@ const kinds: readonly ArrayKind[] = [
 const Header = layout('kind', 'length');
 
 interface Directory {
-  pool: HandlePool;
+  pool: Handles;
   addresses: Address;
   /** This thread's last view at each index, so that looking a block up makes no garbage. */
   views: Map<number, NumberArray>;
@@ -51,7 +53,8 @@ function open(): Directory {
   const address = sharedOnce(regions.blocks, () =>
     HandlePool.create(capacity, allocate(poolBytes + capacity * 4)),
   );
-  directory = { pool: new HandlePool(address), addresses: address + poolBytes / 4, views: new Map() };
+  const pool = peer?.mirrorBlocks(address, capacity) ?? new HandlePool(address);
+  directory = { pool, addresses: address + poolBytes / 4, views: new Map() };
   return directory;
 }
 
@@ -65,15 +68,15 @@ function stale(block: number): RenderpipeError {
 
 function create(kindName: string | undefined, length: number, allocator: typeof allocate): Block {
   const { pool, addresses } = open();
-  const kind = kinds.findIndex(({ name }) => name === kindName);
+  const kind = blockKinds.findIndex(({ name }) => name === kindName);
   if (kind < 0 || !Number.isSafeInteger(length) || length < 0) {
     throw new RenderpipeError(
       'RP_BAD_ARGUMENT',
       `a heap block cannot be a ${kindName} of length ${length}. Use a whole length and one of ` +
-        `${kinds.map(({ name }) => name).join(', ')}.`,
+        `${blockKinds.map(({ name }) => name).join(', ')}.`,
     );
   }
-  const address = allocator(Header.words * 4 + length * kinds[kind].BYTES_PER_ELEMENT);
+  const address = allocator(Header.words * 4 + length * blockKinds[kind].BYTES_PER_ELEMENT);
   const block = pool.allocate();
   if (block === 0) {
     free(address);
@@ -109,7 +112,7 @@ export const heap = {
     const index = indexOf(block);
     const cached = views.get(index);
     const address = i32[addresses + index];
-    const kind = kinds[i32[address + Header.kind]];
+    const kind = blockKinds[i32[address + Header.kind]];
     const length = i32[address + Header.length];
     const first = address + Header.words;
     if (cached?.byteOffset === first * 4 && cached.length === length && cached.constructor === kind) {

@@ -27,7 +27,8 @@ export abstract class Definition {
   readonly name: string;
   /** The id in this runtime, or 0 until `resolve` has found that every thread knows the name. */
   id = 0;
-  readonly #signature: number;
+  /** Its types, in words. */
+  readonly signature: string;
   /** Captured now, but turned into text only for an error. */
   readonly #origin = new Error();
 
@@ -43,7 +44,7 @@ export abstract class Definition {
     }
     this.kind = kind;
     this.name = name;
-    this.#signature = hash(signature);
+    this.signature = signature;
   }
 
   /** Call it last in a constructor, once the declaration is known to be good. */
@@ -56,8 +57,9 @@ export abstract class Definition {
   announce(): Address {
     const id = intern(this.kind, this.name);
     const entry = nameEntry(id);
-    const first = atomics.compareExchange(i32, entry + NameEntry.signature, 0, this.#signature);
-    if (first !== 0 && first !== this.#signature) {
+    const signature = hash(this.signature);
+    const first = atomics.compareExchange(i32, entry + NameEntry.signature, 0, signature);
+    if (first !== 0 && first !== signature) {
       throw new RenderpipeError(
         'RP_BAD_DEFINITION',
         `${this.kind} ${quote(this.name)} is declared differently on thread ${quote(context.threadName)} than ` +

@@ -22,6 +22,8 @@ export function indexOf(handle: number): number {
   return handle & (MAX_HANDLES - 1);
 }
 
+export type Handles = Pick<HandlePool, 'allocate' | 'free' | 'isLive' | 'live'>;
+
 export class HandlePool {
   readonly #pool: Address;
   readonly #slots: Address;

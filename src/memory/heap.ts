@@ -124,6 +124,11 @@ export function free(address: Address): void {
   unlock(LOCK);
 }
 
+/** The size of an allocated block, which may be a little more than was asked for. */
+export function wordsAt(address: Address): number {
+  return i32[address - HEADER + Block.size] - HEADER;
+}
+
 export function heapBytesInUse(): number {
   return i32[USED] * 4;
 }

@@ -23,6 +23,10 @@ function entries(): Address {
   return sharedOnce(regions.names + Names.entries, () => allocate((MAX_NAMES + 1) * 4));
 }
 
+export function nameCount(): number {
+  return i32[regions.names + Names.count];
+}
+
 export function nameEntry(id: number): Address {
   return i32[i32[regions.names + Names.entries] + id];
 }

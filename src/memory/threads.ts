@@ -1,7 +1,7 @@
 // How threads sleep and wake. Each has one bell, a counter, and sleeps on nothing else. A sleeper reads its
 // bell, then checks its condition, then sleeps unless the bell has moved. A waker changes the condition and
 // then rings. Whichever comes first, the sleeper sees the condition or the ring, so no wake-up is lost.
-import { context, MAX_THREADS, threadName } from '../base/context.js';
+import { context, GAME_THREAD, MAX_THREADS, threadName } from '../base/context.js';
 import type { RenderpipeError } from '../base/errors.js';
 import { atomics } from '../platform/atomics.js';
 import { now } from '../platform/clock.js';
@@ -22,10 +22,14 @@ export const Thread = layout(
   'progress',
   'firstTraceBlock',
   'attached',
+  /** Counts each way to and from the event loop, and so is odd while the thread is there. */
+  'yields',
 );
 /** Two cache lines each, so that threads share none. */
 const THREAD_WORDS = 32;
 const PRESENT = regions.threads + MAX_THREADS * THREAD_WORDS;
+/** Set for close: from then on a thread that parks rings the game thread. */
+const PARKING_RINGS = PRESENT + 1;
 
 export function threadRecord(thread: number): Address {
   return regions.threads + thread * THREAD_WORDS;
@@ -89,6 +93,7 @@ function beginSleep(heard: number, timeoutMs: number): Address {
   if (timeoutMs === Number.POSITIVE_INFINITY) {
     i32[record + Thread.parkedAt] = heard;
     atomics.store(i32, record + Thread.parked, 1);
+    if (context.thread !== GAME_THREAD && atomics.load(i32, PARKING_RINGS) === 1) ring(GAME_THREAD);
   }
   return record + Thread.bell;
 }
@@ -112,6 +117,10 @@ export async function sleepInEventLoop(heard: number, timeoutMs: number): Promis
 
 export function sleepAsync(heard: number): Promise<void> {
   return atomics.waitAsync(i32, threadRecord(context.thread) + Thread.bell, heard);
+}
+
+export function ringWhenThreadsPark(): void {
+  atomics.store(i32, PARKING_RINGS, 1);
 }
 
 /** Whether all the threads in `mask` are asleep with no ring to answer, so that none will move by itself. */

@@ -21,6 +21,7 @@ export const scope = globalThis as unknown as Messenger & {
   WorkerGlobalScope?: unknown;
   crossOriginIsolated?: boolean;
   location: { href: string };
+  reportError(error: unknown): void;
   navigator: { hardwareConcurrency?: number };
 };
 

@@ -17,6 +17,12 @@ import { session } from './session.js';
 
 const SPIRV_MAGIC = 0x07230203;
 
+function count(call: 'retain' | 'release', handle: number): void {
+  const { passOn } = session();
+  if (passOn !== undefined) passOn(call, handle);
+  else (call === 'retain' ? retain : release)(handle);
+}
+
 export const device: Device = {
   get info() {
     return session().device.info;
@@ -95,8 +101,8 @@ export const device: Device = {
     return creation.finish(describeQuerySet(creation.check, descriptor));
   },
 
-  retain,
-  release,
+  retain: (handle) => count('retain', handle),
+  release: (handle) => count('release', handle),
   isLive,
 
   hold(scope) {

@@ -1,6 +1,6 @@
 // The RHI's shared state, and this thread's view of it for the life of one runtime.
 import { RenderpipeError } from '../base/errors.js';
-import type { HandlePool } from '../memory/handles.js';
+import type { Handles } from '../memory/handles.js';
 import { type Address, layout } from '../memory/views.js';
 import type { DeviceLimits, fixedLimits } from './descriptors.js';
 import type { Driver, OpenedDevice } from './driver/driver.js';
@@ -42,15 +42,17 @@ export interface Session {
   readonly device: OpenedDevice;
   readonly limits: DeviceLimits & typeof fixedLimits;
   readonly workers: number;
-  readonly resourcePool: HandlePool;
+  readonly resourcePool: Handles;
   readonly resourceRows: Address;
   /** By handle index: what this thread has read of each resource. */
   readonly resources: (Resource | undefined)[];
-  readonly listPool: HandlePool;
+  readonly listPool: Handles;
   readonly listRows: Address;
   readonly submissions: Mailbox;
   readonly requests: Mailbox;
   readonly creations: Mailbox;
+  /** On a page without shared memory, where the render thread keeps the counts. */
+  readonly passOn?: (call: 'retain' | 'release', handle: number) => void;
   /** On the render thread. */
   immediate: ImmediateRecorder | null;
 }

@@ -18,8 +18,9 @@ import { deliverResults } from '../commands/results.js';
 import { host, immediateSource, useHost } from '../commands/rhi-access.js';
 import { share } from '../commands/slots.js';
 import { announceDefinitions } from '../memory/definitions.js';
-import { setPresentThreads, Thread, threadRecord } from '../memory/threads.js';
+import { areParked, setPresentThreads, Thread, threadRecord } from '../memory/threads.js';
 import { type Address, dropMemory, i32, regions, useMemory } from '../memory/views.js';
+import type { Port } from '../platform/platform.js';
 import type { RhiHost } from '../rhi/host.js';
 import { NO_EVENT } from '../tasks/graph.js';
 import { hooks } from '../tasks/hooks.js';
@@ -29,11 +30,13 @@ import { modeFor, type Plan } from './plan.js';
 
 /** All that a thread needs to join. */
 export interface Seat {
-  memory: SharedArrayBuffer;
+  /** None where memory cannot be shared. */
+  memory: SharedArrayBuffer | undefined;
   settings: Settings;
   plan: Plan;
   thread: number;
-  ports: ParcelPorts;
+  /** `link` joins the page to its worker when they share no memory. */
+  ports: ParcelPorts & { link?: Port };
 }
 
 function roleOf(thread: number): Role {
@@ -47,22 +50,29 @@ export function applyLiveSettings(): void {
   applyTraceSettings();
 }
 
+export const heapBytes = (settings: Settings): number => settings['heap.bytes'] & ~7;
+
 /** The game thread attaches first, to memory that is all zeros. */
 export function attachThread({ memory, settings, plan, thread, ports }: Seat): void {
-  useMemory(memory);
+  useMemory(memory ?? new ArrayBuffer(heapBytes(settings)));
   attachContext(thread, roleOf(thread));
   attachSettings(settings, i32.subarray(regions.settings, regions.heap));
   useParcelPorts(ports);
   i32[threadRecord(thread) + Thread.attached] = 1;
-  if (thread === GAME_THREAD) {
+  if (thread === GAME_THREAD || memory === undefined) {
     for (const name of settingNames) storeSetting<SettingName>(name, settings[name]);
-    setPresentThreads(plan.present);
+    setPresentThreads(thread === GAME_THREAD ? plan.present : 1 << thread);
     share('renderThread', plan.render);
     share('pipeMode', modeFor(plan, settings.pipeMode, settings.bypass).pipeMode);
     applyLiveSettings();
+  }
+  if (thread === GAME_THREAD) {
     hooks.publish = () => renderWriter.publish();
     hooks.deliver = deliverResults;
   }
+  if (memory === undefined)
+    hooks.whyNoWake = () =>
+      'a page without cross-origin isolation has no other thread that could end the wait';
   announceDefinitions();
   if (thread === plan.render) Object.assign(hooks, { pump: pumpRenderQueue, pollDelay: renderQueueDelay });
 }
@@ -126,6 +136,13 @@ export async function attachRhi(rhi: RhiHost, plan: Plan): Promise<void> {
   };
   const { pollDelay } = hooks;
   if (executor || creator) hooks.pollDelay = () => Math.min(pollDelay(), rhi.pollDelay());
+  if (executor && thread === GAME_THREAD && plan.deviceUsesEventLoop) {
+    const { whyNoWake } = hooks;
+    hooks.whyNoWake = () =>
+      rhi.pollDelay() !== Infinity && areParked(plan.present & ~(1 << thread))
+        ? "this back end hears from the GPU only through this thread's event loop"
+        : whyNoWake();
+  }
   if (executor) enterPhase(Phase.deviceOpen);
 }
 

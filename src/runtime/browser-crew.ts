@@ -87,7 +87,7 @@ export function awaitSeat(take: (seat: Seat, entry: string) => Promise<void>): v
   isAwaitingSeat = true;
   scope.addEventListener('message', async ({ data }: Note) => {
     if (typeof data?.renderpipe !== 'object') return;
-    await take(data.renderpipe, scope.location.href);
+    await take(data.renderpipe, scope.location.href).catch((error) => scope.reportError(error));
     scope.postMessage({ renderpipe: 'ended' });
   });
   scope.postMessage({ renderpipe: 'serving' });

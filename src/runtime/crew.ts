@@ -2,7 +2,6 @@
 import { platform } from '#platform';
 import { GAME_THREAD } from '../base/context.js';
 import { quote, RenderpipeError } from '../base/errors.js';
-import type { ParcelPorts } from '../commands/parcels.js';
 import { threadsIn } from '../memory/threads.js';
 import type { Seat } from './attach.js';
 
@@ -16,11 +15,13 @@ export interface Crew {
 
 /** One seat for each thread, the game thread's first. */
 export function makeSeats(shared: Omit<Seat, 'thread' | 'ports'>): Seat[] {
-  const { render, executor, present } = shared.plan;
+  const { render, executor, present, isShared } = shared.plan;
+  const links = isShared || render === GAME_THREAD ? [] : platform.createChannel();
   const [toRender, fromGame] = render === GAME_THREAD ? [] : platform.createChannel();
   const [toRhi, fromRender] = executor === render ? [] : platform.createChannel();
   return threadsIn(present).map((thread) => {
-    const ports: ParcelPorts = {
+    const ports: Seat['ports'] = {
+      ...(links.length > 0 && { link: links[thread] }),
       ...(toRender && thread === GAME_THREAD && { toRender }),
       ...(fromGame && thread === render && { fromGame }),
       ...(toRhi && thread === render && { toRhi }),

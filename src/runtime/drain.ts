@@ -1,6 +1,6 @@
 // Brings all work to an end for close, including work that waits for something which will never come.
 import { platform } from '#platform';
-import { GAME_THREAD } from '../base/context.js';
+import { GAME_THREAD, RENDER_THREAD } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
 import { runAllCleanups } from '../commands/cleanup.js';
 import { sealCommands } from '../commands/dispatch.js';
@@ -9,14 +9,21 @@ import { closeAbandonedLists, unsubmittedLists } from '../commands/list-waits.js
 import { isRenderQueueEmpty, renderWriter } from '../commands/render-queue.js';
 import { host } from '../commands/rhi-access.js';
 import { forbidStarts, stopRecording } from '../commands/window.js';
-import { areParked, presentThreads, Thread, threadRecord, threadsIn } from '../memory/threads.js';
+import {
+  areParked,
+  presentThreads,
+  ringWhenThreadsPark,
+  Thread,
+  threadRecord,
+  threadsIn,
+} from '../memory/threads.js';
 import { i32 } from '../memory/views.js';
 import { reportError } from '../tasks/faults.js';
 import { createEvent, watch } from '../tasks/graph.js';
 import { hooks } from '../tasks/hooks.js';
 import { failOnStall } from '../tasks/stall.js';
 import { abandonWaits } from '../tasks/wait.js';
-import { scheduleService, until } from '../tasks/wait-async.js';
+import { until } from '../tasks/wait-async.js';
 import { requestShutDown } from './lifecycle.js';
 
 const otherThreads = (): number => presentThreads() & ~(1 << GAME_THREAD);
@@ -24,16 +31,6 @@ const otherThreads = (): number => presentThreads() & ~(1 << GAME_THREAD);
 function isStill(): boolean {
   renderWriter.publish();
   return areParked(otherThreads()) && !hooks.pump() && hooks.pollDelay() === Number.POSITIVE_INFINITY;
-}
-
-/** A thread that falls asleep rings nobody, so this one wait has to poll. */
-async function stillness(): Promise<void> {
-  const poll = setInterval(scheduleService, 1);
-  try {
-    await until('the threads to finish, for close', isStill);
-  } finally {
-    clearInterval(poll);
-  }
 }
 
 function abandonStuckWaits(): boolean {
@@ -47,16 +44,17 @@ function abandonStuckWaits(): boolean {
 /** Runs everything that can still run, shuts the RHI down, and returns what the user leaked. */
 export async function drain(): Promise<string[]> {
   if (!platform.reportsExits) failOnStall();
+  ringWhenThreadsPark();
   forbidStarts();
   stopRecording();
   do {
     // What was recorded after the last submit still reaches the GPU, and its deletions are carried out.
     StreamFence.begin('flush');
-    await stillness();
+    await until('the threads to finish, for close', isStill);
     // The game's own code ran during that wait, and may have enqueued more.
   } while (!isStill() || closeAbandonedLists() || abandonStuckWaits() || runAllCleanups());
   sealCommands();
-  if (!isRenderQueueEmpty()) {
+  if (!isRenderQueueEmpty() || i32[threadRecord(RENDER_THREAD) + Thread.waitingFor] !== 0) {
     const advice = 'a nested task waits for an event that was never triggered. Trigger it before closing.';
     reportError(new RenderpipeError('RP_WOULD_DEADLOCK', `some commands never ran, because ${advice}`));
   }

@@ -1,11 +1,10 @@
 // The public entry point, "renderpipe". It loads no back end, scene or native module.
 import { commandListType } from '../commands/list.js';
-import { doubleOf } from '../memory/scalar-types.js';
 import { t as dataTypes } from '../memory/schema.js';
-import type { TaskEvent } from '../tasks/graph.js';
+import { eventType } from '../tasks/event-type.js';
 
 /** The types of arguments, results and table fields. */
-export const t = { ...dataTypes, event: doubleOf<TaskEvent>('event'), commandList: commandListType };
+export const t = { ...dataTypes, event: eventType, commandList: commandListType };
 
 export { Worker } from '#platform';
 export {

@@ -18,6 +18,9 @@ export interface Plan {
   threads: Settings['threads'];
   workers: number;
   hasBackend: boolean;
+  deviceUsesEventLoop: boolean;
+  /** False on a page without cross-origin isolation, where each thread has a memory of its own. */
+  isShared: boolean;
   /** The thread with each duty. */
   render: number;
   executor: number;
@@ -28,21 +31,25 @@ export interface Plan {
 
 export function planThreads(settings: Settings, backend: Backend | undefined): Plan {
   const hasBackend = backend !== undefined;
-  const threads = settings.bypass && settings.threads === 'full' ? 'render' : settings.threads;
+  const deviceUsesEventLoop = backend?.usesEventLoop === true;
+  const isShared = platform.canShareMemory();
+  const threads = (settings.bypass || !isShared) && settings.threads === 'full' ? 'render' : settings.threads;
   // "All on the game thread" has no pool unless one is asked for.
   const defaultWorkers = (): number => (threads === 'none' ? 0 : platform.defaultWorkerCount());
-  const workers = settings.workers >= 0 ? settings.workers : defaultWorkers();
+  const asked = settings.workers >= 0 ? settings.workers : defaultWorkers();
+  const workers = isShared ? asked : 0;
   const hasRhiThread = threads === 'full' && hasBackend;
   const render = threads === 'none' ? GAME_THREAD : RENDER_THREAD;
   const executor = hasRhiThread ? RHI_THREAD : render;
-  const creator = hasRhiThread && settings['rhi.auxThread'] && !backend.usesEventLoop ? AUX_THREAD : executor;
+  const creator = hasRhiThread && settings['rhi.auxThread'] && !deviceUsesEventLoop ? AUX_THREAD : executor;
   const pool = (2 ** workers - 1) << FIRST_WORKER;
   const present = (1 << GAME_THREAD) | (1 << render) | (1 << executor) | (1 << creator) | pool;
-  return { threads, workers, hasBackend, render, executor, creator, present };
+  return { threads, workers, hasBackend, deviceUsesEventLoop, isShared, render, executor, creator, present };
 }
 
-function whyNoPipes({ threads, workers }: Plan, bypass: boolean): string | undefined {
+function whyNoPipes({ threads, workers, isShared }: Plan, bypass: boolean): string | undefined {
   if (threads === 'none') return 'there is no render thread';
+  if (!isShared) return 'the page is not cross-origin isolated';
   if (bypass) return 'bypass is on';
   return workers === 0 ? 'the pool has no workers' : undefined;
 }

@@ -7,12 +7,14 @@ import { quote, RenderpipeError } from '../base/errors.js';
 import { setting } from '../base/settings/values.js';
 import { hasFailed } from '../memory/failure.js';
 import { failRuntime } from '../memory/threads.js';
+import type { Port } from '../platform/platform.js';
 import type { Backend } from '../rhi/host.js';
 import { hooks } from '../tasks/hooks.js';
 import { runNext } from '../tasks/run.js';
 import { attachRhi, attachThread, detachThread, phaseToAttachRhi, type Seat } from './attach.js';
 import { asFatal } from './crew.js';
-import { markReady, Phase } from './lifecycle.js';
+import { markReady, Phase, shareRhiState } from './lifecycle.js';
+import type { RenderLink } from './unshared/render-side.js';
 import { workInEventLoopUntil, workUntil } from './work-loop.js';
 
 export interface ServeOptions {
@@ -38,27 +40,32 @@ async function prepare({ plan }: Seat, entry: string): Promise<void> {
   }
   if (!plan.hasBackend) return;
   const rhi = await (served.backend as Backend).load();
+  if (!plan.isShared) shareRhiState(rhi.create());
   workUntil(phaseToAttachRhi(plan), () => false);
   if (!hasFailed()) await attachRhi(rhi, plan);
 }
 
 function needsEventLoop({ thread, plan }: Seat): boolean {
-  return (
-    platform.needsEventLoop ||
-    (plan.hasBackend && thread === plan.executor && served?.backend?.usesEventLoop === true)
-  );
+  return platform.needsEventLoop || (plan.deviceUsesEventLoop && thread === plan.executor);
 }
 
 export async function runThread(seat: Seat, entry: string): Promise<void> {
+  const unshared = seat.ports.link && (await import('./unshared/render-side.js'));
+  let link: RenderLink | undefined;
   try {
     attachThread(seat);
+    link = unshared && new unshared.RenderLink(seat.ports.link as Port);
     await prepare(seat, entry);
+    await link?.open();
     markReady(seat.thread);
     if (seat.thread >= FIRST_WORKER) workUntil(Phase.ended, runNext);
-    else if (needsEventLoop(seat)) await workInEventLoopUntil(Phase.ended, hooks.pump);
+    else if (needsEventLoop(seat)) await workInEventLoopUntil(Phase.ended, link?.pump ?? hooks.pump);
     else workUntil(Phase.ended, hooks.pump);
   } catch (error) {
+    // With no link yet, only the worker's "error" event can tell the page.
+    if (unshared !== undefined && link === undefined) throw error;
     failRuntime(asFatal(error, context.threadName));
   }
+  link?.close();
   detachThread();
 }

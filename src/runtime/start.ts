@@ -1,5 +1,5 @@
 import { startCrew } from '#crew';
-import type { Worker } from '#platform';
+import { platform, type Worker } from '#platform';
 import { context } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
 import { resolveSettings, type Settings } from '../base/settings/table.js';
@@ -8,7 +8,7 @@ import type { Backend } from '../rhi/host.js';
 import { listenForErrors } from '../tasks/faults.js';
 import { listenForStalls } from '../tasks/stall.js';
 import { serveGameThread, until } from '../tasks/wait-async.js';
-import { attachRhi, attachThread, phaseToAttachRhi } from './attach.js';
+import { attachRhi, attachThread, heapBytes, phaseToAttachRhi } from './attach.js';
 import { asFatal, type Crew, makeSeats, noEntry } from './crew.js';
 import { markReady, phase, readyThreads, shareRhiState } from './lifecycle.js';
 import { type Plan, planThreads } from './plan.js';
@@ -39,6 +39,7 @@ async function bringUp(plan: Plan, backend: Backend | undefined): Promise<void> 
 
 /** Makes the calling thread the game thread, and resolves when all the others are running. */
 export async function start(options: StartOptions = {}): Promise<Runtime> {
+  const unshared = platform.canShareMemory() ? undefined : await import('./unshared/page-side.js');
   if (context.attached) {
     throw new RenderpipeError(
       'RP_ALREADY_STARTED',
@@ -48,17 +49,19 @@ export async function start(options: StartOptions = {}): Promise<Runtime> {
   const settings = resolveSettings(options.settings);
   const plan = planThreads(settings, options.backend);
   const { worker } = options;
-  const memory = new SharedArrayBuffer(settings['heap.bytes'] & ~7);
+  const memory = plan.isShared ? new SharedArrayBuffer(heapBytes(settings)) : undefined;
   const [own, ...others] = makeSeats({ memory, settings, plan });
   let crew: Crew | undefined;
   try {
     attachThread(own);
+    const link = unshared?.openPageSide(own);
     listenForErrors(options.onError);
     listenForStalls(options.onStall);
     void serveGameThread();
     if (others.length > 0 && typeof worker !== 'function') throw noEntry();
     if (others.length > 0) crew = startCrew(others, worker as () => unknown);
-    await bringUp(plan, options.backend);
+    if (link !== undefined) crew = link.command(crew as Crew);
+    await (link?.bringUp(plan.hasBackend) ?? bringUp(plan, options.backend));
     return new RunningRuntime(plan, crew);
   } catch (error) {
     failRuntime(asFatal(error, context.threadName));

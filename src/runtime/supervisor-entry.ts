@@ -17,7 +17,7 @@ export interface SupervisorData {
 }
 
 const { seats, entry, resourceLimits } = workerData as SupervisorData;
-useMemory(seats[0].memory);
+useMemory(seats[0].memory as SharedArrayBuffer);
 
 function reportDeath(thread: number, cause: string): void {
   if (phase() === Phase.ended) return;

@@ -1,9 +1,11 @@
 // What every thread but the game's does all its life: work while there is any, and sleep otherwise.
+
 import { platform } from '#platform';
 import { context } from '../base/context.js';
 import { isAwaitingParcel } from '../commands/parcels.js';
 import { hasFailed } from '../memory/failure.js';
-import { listen, sleep, sleepInEventLoop } from '../memory/threads.js';
+import { listen, sleep, sleepInEventLoop, Thread, threadRecord } from '../memory/threads.js';
+import { i32 } from '../memory/views.js';
 import { now } from '../platform/clock.js';
 import { createEvent, NO_EVENT, signal, type TaskEvent } from '../tasks/graph.js';
 import { hooks } from '../tasks/hooks.js';
@@ -11,8 +13,8 @@ import { phase } from './lifecycle.js';
 
 /** The longest that one batch follows another with no turn of the event loop between them. */
 const SLICE_MS = 1;
-/** A message on its way wakes the thread without a ring, so the thread must not count as parked. */
-const PARCEL_DELAY_MS = 1000;
+/** A message or a turn on its way wakes the thread with no help from another, so it must not count as parked. */
+const EXPECTANT_MS = 1000;
 const KEEP_ALIVE_MS = 60_000;
 
 /** Works until the runtime reaches a phase or fails. */
@@ -25,8 +27,21 @@ export function workUntil(last: number, work: () => boolean): void {
 }
 
 let isInEventLoop = false;
+let isAwaitingTurn = false;
 
-/** The same, for a thread whose messages, promises and canvas need its event loop. */
+/** How long a thread in its event loop may sleep without being rung. */
+export function delayInEventLoop(): number {
+  return Math.min(hooks.pollDelay(), isAwaitingTurn || isAwaitingParcel() ? EXPECTANT_MS : Infinity);
+}
+
+async function yieldUntil(woken: Promise<void>): Promise<void> {
+  const yields = threadRecord(context.thread) + Thread.yields;
+  i32[yields]++;
+  await woken;
+  i32[yields]++;
+}
+
+/** Like `workUntil`, for a thread whose messages, promises and canvas need its event loop. */
 export async function workInEventLoopUntil(last: number, work: () => boolean): Promise<void> {
   // Node ends a thread that has nothing pending but Atomics.waitAsync.
   const keepAlive = setInterval(() => {}, KEEP_ALIVE_MS);
@@ -35,13 +50,10 @@ export async function workInEventLoopUntil(last: number, work: () => boolean): P
     for (let turned = now(); ; ) {
       const heard = listen();
       if (phase() >= last || hasFailed()) return;
-      if (!work()) {
-        const timeoutMs = Math.min(hooks.pollDelay(), isAwaitingParcel() ? PARCEL_DELAY_MS : Infinity);
-        await sleepInEventLoop(heard, timeoutMs);
-      }
+      if (!work()) await yieldUntil(sleepInEventLoop(heard, delayInEventLoop()));
       // Also after a sleep, which is no turn when the bell had rung already.
       if (now() - turned < SLICE_MS) continue;
-      await platform.nextTurn();
+      await yieldUntil(platform.nextTurn());
       turned = now();
     }
   } finally {
@@ -54,6 +66,10 @@ export async function workInEventLoopUntil(last: number, work: () => boolean): P
 export function eventOfNextTurn(): TaskEvent {
   if (!isInEventLoop) return NO_EVENT;
   const event = createEvent();
-  void platform.nextTurn().then(() => context.attached && signal(event));
+  isAwaitingTurn = true;
+  void platform.nextTurn().then(() => {
+    isAwaitingTurn = false;
+    if (context.attached) signal(event);
+  });
   return event;
 }

@@ -7,6 +7,8 @@ const idle = {
   pump: (): boolean => false,
   /** Milliseconds until `pump` wants another turn without being rung. */
   pollDelay: (): number => Number.POSITIVE_INFINITY,
+  /** Why nothing could wake this thread if it blocked now, if so. */
+  whyNoWake: (): string | undefined => undefined,
   /** On the game thread: hands out the results that have come back. */
   deliver(): void {},
 };

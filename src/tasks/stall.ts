@@ -3,7 +3,7 @@ import { GAME_THREAD, onDetach, threadName } from '../base/context.js';
 import { quote, RenderpipeError } from '../base/errors.js';
 import { setting } from '../base/settings/values.js';
 import { nameOf } from '../memory/names.js';
-import { failRuntime, presentThreads, Thread, threadRecord, threadsIn } from '../memory/threads.js';
+import { failRuntime, presentThreads, ring, Thread, threadRecord, threadsIn } from '../memory/threads.js';
 import { i32 } from '../memory/views.js';
 import { now } from '../platform/clock.js';
 
@@ -39,22 +39,37 @@ function describeThread(thread: number): string {
     ...(waitingFor === 0 ? [] : [`waiting for ${nameOf(waitingFor)}`]),
   ];
   const isParked = i32[record + Thread.parked] === 1;
-  if (isParked && i32[record + Thread.parkedAt] !== i32[record + Thread.bell]) {
-    return 'does not answer. It has exited, or other code is holding its event loop';
-  }
   if (i32[record + Thread.attached] === 0) return 'has not started. Its entry must call serve()';
   return doings.join(', ') || (isParked ? 'idle' : 'busy, or waiting for the GPU');
+}
+
+const yieldsOf = (thread: number): number => i32[threadRecord(thread) + Thread.yields];
+
+function ringThreadsInEventLoops(): Map<number, number> {
+  const yields = threadsIn(presentThreads()).map((thread) => [thread, yieldsOf(thread)] as const);
+  const rung = new Map(yields.filter(([, count]) => count & 1));
+  for (const thread of rung.keys()) ring(thread);
+  return rung;
 }
 
 /** Watches one wait of the game thread. */
 export class StallWatch {
   readonly #what: string;
   #progress = Number.NaN;
-  #since = now();
+  #checkedAt = now();
+  #quietMs = 0;
   #reported = false;
+  #isFatal = false;
+  /** By thread: its count of yields when it was rung in its event loop, half way to a report. */
+  #rung: Map<number, number> | undefined;
 
   constructor(what: string) {
     this.#what = what;
+  }
+
+  #describe(thread: number): string {
+    if (this.#rung?.get(thread) !== yieldsOf(thread)) return describeThread(thread);
+    return 'does not answer. It has exited, or other code is holding its event loop';
   }
 
   /** Reports a stall once, and returns the milliseconds until it wants to look again. */
@@ -62,15 +77,22 @@ export class StallWatch {
     const limit = setting('stallMs');
     if (limit === 0) return Number.POSITIVE_INFINITY;
     const progress = totalProgress();
-    if (progress !== this.#progress) {
+    // A long gap between two checks means that the page was frozen, and its workers with it.
+    this.#quietMs += Math.min(now() - this.#checkedAt, limit / 2);
+    this.#checkedAt = now();
+    if (progress !== this.#progress || this.#isFatal !== isStallFatal) {
+      this.#isFatal = isStallFatal;
+      this.#rung = undefined;
       this.#progress = progress;
-      this.#since = now();
+      this.#quietMs = 0;
       this.#reported = false;
-    } else if (!this.#reported && now() - this.#since >= limit) {
+    } else if (this.#rung === undefined && this.#quietMs >= limit / 2) {
+      this.#rung = ringThreadsInEventLoops();
+    } else if (!this.#reported && this.#quietMs >= limit) {
       this.#reported = true;
       const lines = threadsIn(presentThreads()).map(
         (thread) =>
-          `  ${threadName(thread)}: ${thread === GAME_THREAD ? `waiting for ${this.#what}` : describeThread(thread)}`,
+          `  ${threadName(thread)}: ${thread === GAME_THREAD ? `waiting for ${this.#what}` : this.#describe(thread)}`,
       );
       const report = `nothing has moved for ${limit} ms (setting "stallMs").\n${lines.join('\n')}`;
       if (isStallFatal) failRuntime(new RenderpipeError('RP_THREAD_FAILED', `close() gave up, as ${report}`));

@@ -71,6 +71,14 @@ export function blockUntil(what: string, isOver: () => boolean, help: () => bool
       if (atomics.load(i32, ABANDONED) !== abandoned) {
         throw new RenderpipeError('RP_CLOSED', `the runtime closed while this code waited for ${what}.`);
       }
+      const whyNoWake = hooks.whyNoWake();
+      if (whyNoWake !== undefined && listen() !== heard) continue;
+      if (whyNoWake !== undefined) {
+        throw new RenderpipeError(
+          'RP_WOULD_DEADLOCK',
+          `blocking for ${what} would never end: ${whyNoWake}. Use a promise wait, or launch a task after the event.`,
+        );
+      }
       if (context.thread === GAME_THREAD) stall ??= new StallWatch(what);
       i32[waitingFor] = intern('label', what);
       sleepBlocked(heard, Math.min(hooks.pollDelay(), stall?.check() ?? Number.POSITIVE_INFINITY));

@@ -30,8 +30,10 @@ const BLOCK_EVENTS = 255;
 const BLOCK_BYTES = (Block.words + BLOCK_EVENTS * Event.words) * 4;
 
 let block: Address = 0;
+/** The last block of a thread that has a memory of its own, and that thread while its events are being added. */
+const adopted = { block: 0, thread: -1 };
 onDetach(() => {
-  block = 0;
+  block = adopted.block = 0;
 });
 
 export function isTracing(category: number): boolean {
@@ -55,7 +57,9 @@ function addBlock(): boolean {
   i32.fill(0, fresh, fresh + Block.words);
   atomics.store(
     i32,
-    block === 0 ? threadRecord(context.thread) + Thread.firstTraceBlock : block + Block.next,
+    block === 0
+      ? threadRecord(adopted.thread < 0 ? context.thread : adopted.thread) + Thread.firstTraceBlock
+      : block + Block.next,
     fresh,
   );
   block = fresh;
@@ -125,4 +129,25 @@ export function* eventsOf(thread: number, skip = 0): Generator<TraceEvent> {
       };
     }
   }
+}
+
+/** For a thread with a memory of its own: removes its events, for the game thread to adopt. */
+export function takeOwnEvents(): { events: TraceEvent[]; dropped: number } {
+  const events = [...eventsOf(context.thread)];
+  const first = threadRecord(context.thread) + Thread.firstTraceBlock;
+  while (i32[first] !== 0) {
+    const taken = i32[first];
+    i32[first] = i32[taken + Block.next];
+    free(taken);
+  }
+  block = i32[regions.trace + Trace.bytes] = 0;
+  return { events, dropped: atomics.exchange(i32, regions.trace + Trace.dropped, 0) };
+}
+
+export function adoptEvents(thread: number, events: readonly TraceEvent[], dropped: number): void {
+  [block, adopted.block, adopted.thread] = [adopted.block, block, thread];
+  for (const { phase, category, name, time, value, count } of events)
+    record(phase, categories.indexOf(category), name, time, value, count);
+  [block, adopted.block, adopted.thread] = [adopted.block, block, -1];
+  i32[regions.trace + Trace.dropped] += dropped;
 }

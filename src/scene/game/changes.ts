@@ -158,7 +158,8 @@ export class Changes {
     if (count === 0) return;
     this.settle();
     const isParallel = count >= setting('scene.minParallelUpdates');
-    const isAsync = isParallel && setting('scene.updates') === 'async';
+    // `settle` has to block, which a page cannot.
+    const isAsync = isParallel && setting('scene.updates') === 'async' && typeof document === 'undefined';
     const list = this.list.reserve(count * Change.length);
     let gatheredLength = 0;
     let waitingCount = 0;
