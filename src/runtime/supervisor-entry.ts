@@ -16,6 +16,9 @@ export interface SupervisorData {
   resourceLimits: ResourceLimits | undefined;
 }
 
+/** Left alone, V8 keeps enlarging it over thousands of frames, on every thread, however little survives. */
+const YOUNG_GENERATION_MB = 12;
+
 const { seats, entry, resourceLimits } = workerData as SupervisorData;
 useMemory(seats[0].memory as SharedArrayBuffer);
 
@@ -33,7 +36,7 @@ const workers = seats.map((seat) =>
     name: threadName(seat.thread),
     workerData: { seat, entry },
     transferList: Object.values(seat.ports),
-    resourceLimits,
+    resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB, ...resourceLimits },
   })
     .on('error', (error) => reportDeath(seat.thread, String(error?.stack ?? error)))
     .on('exit', (code) => reportDeath(seat.thread, `it exited with code ${code}.`)),
