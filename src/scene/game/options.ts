@@ -33,7 +33,7 @@ const DEFAULTS: Required<SceneOptions> = {
       kind: 'directional',
       direction: [0.4, -0.75, -0.527],
       color: [1, 0.96, 0.9],
-      intensity: 2.1,
+      intensity: 2,
       shadows: true,
     },
   ],
@@ -106,7 +106,7 @@ function describeLights(lights: readonly Light[]) {
 }
 
 function describeEnvironment(environment: Environment) {
-  const { sky = [0.2, 0.25, 0.34], horizon = [0.62, 0.62, 0.62], ground = [0.22, 0.21, 0.2] } = environment;
+  const { sky = [0.24, 0.28, 0.36], horizon = [0.62, 0.62, 0.62], ground = [0.32, 0.31, 0.29] } = environment;
   const intensity = checkAtLeast('environment.intensity', environment.intensity ?? 1, 0);
   const scaled = (name: string, color: Vector3) =>
     checkVector(`environment.${name}`, color).map((value) => value * intensity);
