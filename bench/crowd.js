@@ -38,6 +38,7 @@ export default [
         peer: 10 * small.ms,
         unit: 'ms a frame',
         timeGrowth: large.ms / small.ms,
+        cpuGrowth: large.cpuMs / small.cpuMs,
         sharedHeapGrowth: large.heapMiB / small.heapMiB,
         residentGrowth: large.residentMiB / small.residentMiB,
       };

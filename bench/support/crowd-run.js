@@ -15,6 +15,9 @@ const spacing = Math.max(max[0] - min[0], max[2] - min[2]);
 const side = Math.ceil(Math.sqrt(copies));
 const width = side * spacing;
 scene.set({ camera: { eye: [width / 2, width, width * 2], target: [width / 2, 0, width / 2] } });
+// The first instance reserves whole tables, which do not grow with the crowd.
+scene.add(model).remove();
+await runtime.frame(() => scene.render());
 await flush();
 const emptyHeap = runtime.statistics().heapBytes;
 for (let copy = 0; copy < copies; copy++) {
@@ -37,7 +40,10 @@ async function draw(count) {
 }
 
 await draw(frames);
+const before = process.cpuUsage();
 const ms = await draw(frames);
+const { user, system } = process.cpuUsage(before);
+const cpuMs = (user + system) / 1000 / frames;
 scene.dispose();
 const { leaks } = await runtime.close();
 if (leaks.length > 0) throw new Error(`leaked ${leaks}`);
@@ -45,6 +51,7 @@ const MiB = 2 ** 20;
 console.log(
   JSON.stringify({
     ms,
+    cpuMs,
     heapMiB: (peakHeap - emptyHeap) / MiB,
     residentMiB: process.resourceUsage().maxRSS / 1024,
   }),
