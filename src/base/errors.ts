@@ -49,6 +49,7 @@ export const errorCodes = {
   RP_UNSUPPORTED_MODEL: 'A model needs a glTF version or extension that is not supported.',
   RP_MODEL_TOO_LARGE: 'A model is past a stated limit.',
   RP_UNKNOWN_ANIMATION: 'The model has no such animation.',
+  RP_BAD_TRACE: 'A file is not a trace that this version can read, or is cut off or too large.',
   RP_BAD_FLAG: 'A command-line flag is unknown or has a bad value.',
 } as const;
 

@@ -80,7 +80,7 @@ export function runBody(at: Address, source: ListSource, unpiped: Role): TaskEve
   } finally {
     leaveScope();
   }
-  command.span.end(began);
+  command.span.end(began, -1, slot);
   if (replaying !== 0) i32[replaying]--;
   i32[thread + Thread.running] = outer;
   i32[thread + Thread.progress]++;

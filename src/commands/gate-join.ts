@@ -7,6 +7,7 @@ import { now } from '../platform/clock.js';
 import { isDone, NO_EVENT, signal, whenAll } from '../tasks/graph.js';
 import { defineSpan } from '../trace/spans.js';
 import { RENDER_SLOT } from './format.js';
+import { noteJoin } from './frame-log.js';
 import { drainedEvent, Lane, openGate } from './lane.js';
 import { renderWriter } from './render-queue.js';
 import { host } from './rhi-access.js';
@@ -16,7 +17,7 @@ import { defineSystemCommand, putSystem, System } from './system.js';
 const gateSpan = defineSpan('sync', 'Gate');
 const joinSpan = defineSpan('sync', 'Join');
 
-const Join = layout('firstLane', 'waitBegan', 'spanBegan', 'slowestSlot');
+const Join = layout('firstLane', 'waitBegan', 'spanBegan');
 
 function chain(lanes: readonly Address[], link: number): Address {
   lanes.forEach((lane, place) => {
@@ -40,7 +41,7 @@ export function putGate(lanes: readonly Address[]): void {
 
 /** Writes a join for these lanes, which are in pipe order, unpublished. */
 export function putJoin(lanes: readonly Address[]): void {
-  putSystem(renderWriter, System.join, RENDER_SLOT, chain(lanes, Lane.nextStopped), 0, 0, 0);
+  putSystem(renderWriter, System.join, RENDER_SLOT, chain(lanes, Lane.nextStopped), 0, 0);
 }
 
 defineSystemCommand(System.gate, (numbers) => {
@@ -54,6 +55,11 @@ defineSystemCommand(System.gate, (numbers) => {
   gateSpan.end(began, lanes.length);
   return NO_EVENT;
 });
+
+function lastToFinish(lanes: readonly Address[]): number {
+  const ranUntil = (lane: Address): number => f64[(lane + Lane.ranUntil) >> 1];
+  return i32[lanes.reduce((last, lane) => (ranUntil(lane) > ranUntil(last) ? lane : last)) + Lane.slot];
+}
 
 function finishJoin(lanes: readonly Address[]): void {
   host?.submitPipeLists(lanes.map((lane) => i32[lane + Lane.rhiList]).filter((list) => list !== 0));
@@ -74,19 +80,20 @@ defineSystemCommand(System.join, (numbers, consumer) => {
     f64[numbers + Join.spanBegan] = joinSpan.begin();
     // The lanes are closed and their gate is behind us, so only a batch can launch another now.
     for (const lane of lanes) signal(drainedEvent(lane));
-  } else {
-    addTo(f64[numbers + Join.slowestSlot], Slot.joinWaitMs, now() - f64[numbers + Join.waitBegan]);
   }
   const busy = lanes.filter((lane) => !isDone(drainedEvent(lane)));
   if (busy.length > 0) {
     const slot = i32[busy[0] + Lane.slot];
-    f64[numbers + Join.waitBegan] = now();
-    f64[numbers + Join.slowestSlot] = slot;
+    f64[numbers + Join.waitBegan] ||= now();
     consumer.waitsFor = `the join of pipe ${quote(pipeName(slot))}`;
     consumer.mayRetractFor = whenAll(busy.map(drainedEvent));
     return drainedEvent(busy[0]);
   }
+  const waitBegan = f64[numbers + Join.waitBegan];
+  const [slowest, waitMs] = waitBegan === 0 ? [RENDER_SLOT, 0] : [lastToFinish(lanes), now() - waitBegan];
+  addTo(slowest, Slot.joinWaitMs, waitMs);
+  noteJoin(slowest, waitMs);
   finishJoin(lanes);
-  joinSpan.end(f64[numbers + Join.spanBegan], lanes.length);
+  joinSpan.end(f64[numbers + Join.spanBegan], lanes.length, slowest);
   return NO_EVENT;
 });

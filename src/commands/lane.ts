@@ -9,6 +9,7 @@ import { definitionOf } from '../memory/definitions.js';
 import { lock, unlock } from '../memory/lock.js';
 import { type Address, f64, i32, layout } from '../memory/views.js';
 import { allocateVital } from '../memory/vital.js';
+import { now } from '../platform/clock.js';
 import type { RhiHost } from '../rhi/host.js';
 import type { RhiList } from '../rhi/lists.js';
 import { addTask, createEvent, NO_EVENT, type TaskEvent } from '../tasks/graph.js';
@@ -26,6 +27,9 @@ export const Lane = layout(
   /** Waits for every batch, and for the join's own trigger. */
   'drained',
   'drainedHigh',
+  /** When its latest batch ended. */
+  'ranUntil',
+  'ranUntilHigh',
   'slot',
   'claimed',
   'gateIsOpen',
@@ -94,6 +98,7 @@ class Batch extends Runnable {
     const consumer: Consumer = { slot, source, count: 0, waitsFor: '' };
     const awaited = replayBatch(queueOf(lane), consumer);
     source.suspend();
+    f64[(lane + Lane.ranUntil) >> 1] = now();
     // Going on is a new task with a prerequisite, so that no worker blocks.
     if (awaited !== NO_EVENT) launchBatch(lane, awaited);
     else releaseClaim(lane);

@@ -82,7 +82,8 @@ export function startRecording(pipes?: Iterable<Pipe>): void {
   }
   // A pipe that some thread lacks can take no command, and says so when it is sent one.
   const starting = chosen.filter((pipe) => pipe.enabled && !pipe.recording && pipe.isKnownEverywhere());
-  if (pipeMode() === 2 && mayStart && starting.length > 0) {
+  const started = pipeMode() === 2 && mayStart ? starting.length : 0;
+  if (started > 0) {
     if (!isAnyRecording()) windowBegan = windowRegion.begin();
     const lanes = starting.map(({ slot }) => createLane(slot));
     putGate(lanes);
@@ -91,7 +92,7 @@ export function startRecording(pipes?: Iterable<Pipe>): void {
       i32[record + Slot.unjoined]++;
     });
   }
-  startSpan.end(began);
+  startSpan.end(began, started);
 }
 
 /** Closes the given pipes, or all, and has the render thread join them. Returns those that were recording. */

@@ -31,7 +31,8 @@ export const regions = {
   commands: 4064,
   pipes: 4096,
   lifecycle: 4352,
-  end: 4384,
+  frameLog: 4384,
+  end: 4416,
 } as const;
 
 export let i32: Int32Array;

@@ -2,15 +2,17 @@ import { RenderpipeError } from '../base/errors.js';
 import { setting } from '../base/settings/values.js';
 import { fenceCleanups, runDueCleanups } from '../commands/cleanup.js';
 import { StreamFence } from '../commands/fence.js';
+import { beginFrameLog, logFrame } from '../commands/frame-log.js';
 import { sendSystem } from '../commands/render-queue.js';
 import { host } from '../commands/rhi-access.js';
 import { defineSystemCommand, System } from '../commands/system.js';
 import { requireSyncPoint, startRecording, stopRecording } from '../commands/window.js';
 import { throwIfFailed } from '../memory/failure.js';
-import { f64 } from '../memory/views.js';
+import { f64, layout } from '../memory/views.js';
 import { now } from '../platform/clock.js';
 import { isDone, NO_EVENT, whenAll } from '../tasks/graph.js';
 import { defineSpan } from '../trace/spans.js';
+import { gameBusyMs } from './statistics.js';
 import { eventOfNextTurn } from './work-loop.js';
 
 const frameSpan = defineSpan('frame', 'Frame');
@@ -18,18 +20,23 @@ export const frameSyncSpan = defineSpan('sync', 'Frame sync');
 
 let renderFrameBegan = 0;
 
-defineSystemCommand(System.beginFrame, () => {
+/** The numbers that both frame marks carry from the game thread. */
+const Mark = layout('frame', 'openedAt', 'gameBusyMs', 'hasEnded');
+
+defineSystemCommand(System.beginFrame, (mark) => {
+  if (f64[mark + Mark.frame] === 0) beginFrameLog(f64[mark + Mark.gameBusyMs]);
   renderFrameBegan = frameSpan.begin();
   host?.beginFrame();
   return NO_EVENT;
 });
 
-defineSystemCommand(System.endFrame, (hasEnded, consumer) => {
-  if (f64[hasEnded] === 1) return NO_EVENT;
-  f64[hasEnded] = 1;
+defineSystemCommand(System.endFrame, (mark, consumer) => {
+  if (f64[mark + Mark.hasEnded] === 1) return NO_EVENT;
+  f64[mark + Mark.hasEnded] = 1;
   const roomInFlight = host?.endFrame() ?? NO_EVENT;
   // With no render thread, the game's own span covers this frame.
-  if (setting('threads') !== 'none') frameSpan.end(renderFrameBegan);
+  if (setting('threads') !== 'none') frameSpan.end(renderFrameBegan, f64[mark + Mark.frame]);
+  logFrame(f64[mark + Mark.frame], f64[mark + Mark.openedAt], f64[mark + Mark.gameBusyMs]);
   consumer.waitsFor = 'the RHI thread or the GPU to finish an earlier frame';
   // A canvas shows what was drawn only once its thread has been back to the event loop.
   const goOn = whenAll([roomInFlight, eventOfNextTurn()].filter((event) => !isDone(event)));
@@ -60,7 +67,7 @@ export class Frames {
     this.#isOpen = true;
     this.#openedAt = now();
     this.#began = frameSpan.begin();
-    sendSystem(System.beginFrame);
+    sendSystem(System.beginFrame, this.count, this.#openedAt, this.count === 0 ? gameBusyMs(0) : 0);
     startRecording();
   }
 
@@ -69,7 +76,8 @@ export class Frames {
     if (!this.#isOpen) return;
     this.#isOpen = false;
     stopRecording();
-    sendSystem(System.endFrame, 0);
+    const busyMs = gameBusyMs(this.openMs + now() - this.#openedAt);
+    sendSystem(System.endFrame, this.count, this.#openedAt, busyMs, 0);
     const fence = StreamFence.begin('render');
     fenceCleanups(fence.event);
     this.#ends.push(fence);

@@ -23,6 +23,7 @@ export { type Command, defineCommand } from '../commands/command.js';
 export { enqueue, enqueueOnRhiThread } from '../commands/enqueue.js';
 export { bundleFences, type Fence, type FenceDepth, fence } from '../commands/fence.js';
 export { flush, flushSync } from '../commands/flush.js';
+export type { FrameStatistics } from '../commands/frame-log.js';
 export { type InterceptedCommand, setInterceptor, type TakenCommand } from '../commands/interceptor.js';
 export { type CommandList, createCommandList } from '../commands/list.js';
 export { launchRecord, parallelRecord } from '../commands/parallel-record.js';

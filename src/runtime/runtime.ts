@@ -4,8 +4,9 @@ import { quote, RenderpipeError } from '../base/errors.js';
 import { checkSetting, type SettingName, type Settings, settingsTable } from '../base/settings/table.js';
 import { setting, storeSetting } from '../base/settings/values.js';
 import { LIST_BUDGET, QUEUE_BUDGET, wakeProducers } from '../commands/budget.js';
+import { createFrameLog, type FrameStatistics, readFrameLog } from '../commands/frame-log.js';
 import { reroute, runSynchronously } from '../commands/route.js';
-import { pipeMode } from '../commands/slots.js';
+import { pipeMode, pipeName } from '../commands/slots.js';
 import { requireSyncPoint, stopRecording, useModeFromNextStart } from '../commands/window.js';
 import { failure, hasFailed, wasFailureRead } from '../memory/failure.js';
 import { throwKeptError } from '../tasks/faults.js';
@@ -37,6 +38,8 @@ export interface Runtime {
   /** Changes a live setting. */
   set<Name extends SettingName>(name: Name, value: Settings[Name]): void;
   statistics(): Statistics;
+  /** The latest frames that the render thread has ended, oldest first: 120 at most. */
+  frameStatistics(): FrameStatistics[];
   /** What has been traced so far, as JSON that Perfetto opens. Flush first, to have it whole. */
   trace(): string;
   /** Runs what is still queued, frees everything and ends the threads. It may be called at any time, and again. */
@@ -66,6 +69,7 @@ export class RunningRuntime implements Runtime {
   #closed: Promise<CloseReport> | undefined;
 
   constructor(plan: Plan, crew: Crew | undefined) {
+    createFrameLog();
     this.#plan = plan;
     this.#crew = crew;
     this.#mode = this.#wantedMode();
@@ -145,9 +149,14 @@ export class RunningRuntime implements Runtime {
     return this.#clock.read(this.#frames);
   }
 
+  frameStatistics(): FrameStatistics[] {
+    this.#require('frameStatistics()');
+    return readFrameLog();
+  }
+
   trace(): string {
     this.#require('trace()');
-    return exportTrace(this.#clock.origin, { mode: this.mode });
+    return exportTrace(this.#clock.origin, { mode: this.mode }, pipeName);
   }
 
   async close(): Promise<CloseReport> {

@@ -31,6 +31,9 @@ function restMs(thread: number, framesMs: number): number {
   return idleMs(thread) + (platform.eventLoopIdleMs() ?? now() - framesMs);
 }
 
+/** Only the difference between two readings means anything. */
+export const gameBusyMs = (framesMs: number): number => now() - restMs(GAME_THREAD, framesMs);
+
 export class StatisticsClock {
   readonly origin = now();
   readonly #idleAtOrigin = new Map(threadsIn(presentThreads()).map((thread) => [thread, restMs(thread, 0)]));

@@ -10,22 +10,25 @@ import { atomics } from '../platform/atomics.js';
 export const categories = ['frame', 'command', 'pipe', 'task', 'sync', 'rhi'] as const;
 export type Category = (typeof categories)[number];
 
-export const Phase = { span: 0, region: 1, flowStart: 2, flowEnd: 3 } as const;
+export const Phase = { span: 0, region: 1, flowStart: 2, flowEnd: 3, counter: 4 } as const;
 
 export interface TraceEvent {
   phase: number;
   category: Category;
   name: number;
   time: number;
-  /** When a span or region ended, or a flow's id. */
+  /** When a span or region ended, a flow's id, or a counter's reading. */
   value: number;
-  /** How many things a span covered, or -1. */
+  /** How many things a span covered, or the thread that a counter is about; else -1. */
   count: number;
+  /** The slot of the pipe that a span worked or waited for, or 0. */
+  pipe: number;
 }
 
 const Trace = layout('enabled', 'bytes', 'dropped');
 const Block = layout('next', 'count');
-const Event = layout('time', 'timeHigh', 'value', 'valueHigh', 'phase', 'category', 'name', 'count');
+/** `kind` is the phase, and above its byte the category. */
+const Event = layout('time', 'timeHigh', 'value', 'valueHigh', 'kind', 'pipe', 'name', 'count');
 const BLOCK_EVENTS = 255;
 const BLOCK_BYTES = (Block.words + BLOCK_EVENTS * Event.words) * 4;
 
@@ -73,6 +76,7 @@ export function record(
   time: number,
   value: number,
   count: number,
+  pipe = 0,
 ): void {
   if ((block === 0 || i32[block + Block.count] === BLOCK_EVENTS) && !addBlock()) {
     atomics.add(i32, regions.trace + Trace.dropped, 1);
@@ -82,8 +86,8 @@ export function record(
   const event = block + Block.words + place * Event.words;
   f64[(event + Event.time) >> 1] = time;
   f64[(event + Event.value) >> 1] = value;
-  i32[event + Event.phase] = phase;
-  i32[event + Event.category] = category;
+  i32[event + Event.kind] = phase | (category << 8);
+  i32[event + Event.pipe] = pipe;
   i32[event + Event.name] = name;
   i32[event + Event.count] = count;
   atomics.store(i32, block + Block.count, place + 1);
@@ -120,12 +124,13 @@ export function* eventsOf(thread: number, skip = 0): Generator<TraceEvent> {
     for (let place = skipped; place < count; place++) {
       const event = from + Block.words + place * Event.words;
       yield {
-        phase: i32[event + Event.phase],
-        category: categories[i32[event + Event.category]],
+        phase: i32[event + Event.kind] & 0xff,
+        category: categories[i32[event + Event.kind] >> 8],
         name: i32[event + Event.name],
         time: f64[(event + Event.time) >> 1],
         value: f64[(event + Event.value) >> 1],
         count: i32[event + Event.count],
+        pipe: i32[event + Event.pipe],
       };
     }
   }

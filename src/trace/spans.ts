@@ -1,4 +1,4 @@
-import { onDetach } from '../base/context.js';
+import { context, onDetach } from '../base/context.js';
 import { intern } from '../memory/names.js';
 import { now } from '../platform/clock.js';
 import { type Category, categories, isTracing, Phase, record } from './buffer.js';
@@ -32,8 +32,14 @@ export class Span {
     return isTracing(this.#category) ? now() : 0;
   }
 
-  end(began: number, count = -1): void {
-    if (began !== 0) this.#record(Phase.span, began, now(), count);
+  /** The span belongs to the pipe whose body or nested task is running, unless another slot is given. */
+  end(began: number, count = -1, pipe?: number): void {
+    if (began !== 0) this.#record(Phase.span, began, now(), count, pipe ?? context.scope.access);
+  }
+
+  /** A reading of the counter of this name, about one thread or none. */
+  sample(time: number, value: number, thread = -1): void {
+    this.#record(Phase.counter, time, value, thread);
   }
 
   /** Ends it as a region, which has a track of its own and need not nest within the thread's spans. */
@@ -50,9 +56,9 @@ export class Span {
     if (isTracing(this.#category)) this.#record(Phase.flowEnd, now(), id, -1);
   }
 
-  #record(phase: number, time: number, value: number, count: number): void {
+  #record(phase: number, time: number, value: number, count: number, pipe = 0): void {
     // A promise wait can end after its runtime has closed.
-    if (isTracing(this.#category)) record(phase, this.#category, this.id, time, value, count);
+    if (isTracing(this.#category)) record(phase, this.#category, this.id, time, value, count, pipe);
   }
 }
 

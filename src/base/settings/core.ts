@@ -65,7 +65,7 @@ export const coreSettings = {
   'trace.rhi': flag(true, 'live', 'Trace recording, translation, creation and submits.'),
   'trace.limitBytes': integer(
     64 * MiB,
-    [64 * KiB, 1024 * MiB],
+    [64 * KiB, 128 * MiB],
     'live',
     'Memory for the trace; past it, events are dropped.',
   ),
