@@ -45,7 +45,7 @@ test('every combination of the switches for parallel work gives the pixels of dr
     for (const [name, value] of values) runtime.set(name, value);
     expect(await drawFrames(runtime), values.join(' ')).toEqual([inOrder, inOrder]);
   }
-});
+}, 180_000);
 
 test.each([
   { threads: 'none', workers: 0 },

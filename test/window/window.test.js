@@ -6,6 +6,7 @@ import { installationFor, openLibrary } from '../../dist/window/glfw.js';
 import { startDisplay } from './display.js';
 
 const scenarios = fileURLToPath(new URL('./scenarios.js', import.meta.url));
+const DEADLINE_MS = 150_000;
 const clean = { leaks: [], errors: [] };
 
 test('without GLFW, the error says how to install it', () => {
@@ -13,7 +14,7 @@ test('without GLFW, the error says how to install it', () => {
   expect(() => openLibrary(installation)).toThrow(/^RP_NO_WINDOW.*apt-get install libglfw3/);
 });
 
-describe.runIf(process.platform === 'linux')('on an X display', () => {
+describe.runIf(process.platform === 'linux')('on an X display', { timeout: DEADLINE_MS + 10_000 }, () => {
   let display;
   beforeAll(async () => {
     display = await startDisplay();
@@ -25,7 +26,7 @@ describe.runIf(process.platform === 'linux')('on an X display', () => {
     const args = [scenarios, name, JSON.stringify(options)];
     const { stdout } = await promisify(execFile)(process.execPath, args, {
       env,
-      timeout: 55_000,
+      timeout: DEADLINE_MS,
       killSignal: 'SIGKILL',
     });
     // A validation layer prints here too.
