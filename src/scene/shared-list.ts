@@ -3,7 +3,7 @@ import { type Block, heap } from '../runtime/index.js';
 type Values = Float32Array | Int32Array;
 
 /** An array in the shared heap that one thread refills for each frame, and that workers then read. */
-class SharedList<Of extends Values> {
+export class SharedList<Of extends Values> {
   block: Block<Of>;
   values: Of;
   private readonly allocate: (length: number) => Block<Of>;

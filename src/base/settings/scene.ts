@@ -13,13 +13,13 @@ export const sceneSettings = {
     'blocking',
     ['blocking', 'async'],
     'live',
-    'Whether the game thread waits for, and helps with, the parallel sending of changes.',
+    'Whether the game thread waits for, and helps with, the parallel sending of changes. A page never does.',
   ),
   'scene.minParallelUpdates': integer(
     1024,
     [1, 2 ** 30],
     'live',
-    'Fewest changed instances that are sent in parallel; fewer are sent by the game thread.',
+    'Fewest changed instances (when async, nodes in them) that are sent in parallel; fewer are sent by the game thread.',
   ),
   'scene.skin': choice(
     'cpu',

@@ -1,5 +1,5 @@
 // The game thread's instances, in a shared table so that workers can pose them. Only the game thread
-// writes it, and never while a worker is reading: see `Changes.settle`.
+// writes it, and never while a worker is reading: see changes.ts.
 import { defineTable, t } from '../../runtime/index.js';
 import { composeAffine, TRS } from '../affine.js';
 import type { Poser } from '../animation/poser.js';
@@ -56,6 +56,7 @@ export const instanceTable = defineTable(
 );
 
 export type InstanceRow = ReturnType<typeof instanceTable.allocate>;
+export type InstanceColumns = typeof instanceTable.columns;
 
 const trs = new Float64Array(TRS.length);
 
@@ -69,8 +70,12 @@ export function wrapTime(rig: Rig, clip: number, loops: boolean, playback: Float
 }
 
 /** Poses the instance in row `row` at the clock's time, and returns its rig. */
-export function poseInstance(poser: Poser, row: number, clock: { readonly time: number }): Rig {
-  const { columns } = instanceTable;
+export function poseInstance(
+  poser: Poser,
+  columns: InstanceColumns,
+  row: number,
+  clock: { readonly time: number },
+): Rig {
   const { playback } = poser;
   const { time } = clock;
   const rig = rigs.open(columns.rig[row] as Pack);

@@ -22,6 +22,8 @@ function checkOptions({ position, rotation, scale, tint }: InstanceOptions): voi
 export class PlacedInstance implements Instance, Changing {
   readonly model: AddedModel;
   readonly row: InstanceRow;
+  readonly rowIndex: number;
+  readonly nodeCount: number;
   readonly gatheredLength: number;
   changeIndex = -1;
   isPoseChanged = false;
@@ -34,6 +36,8 @@ export class PlacedInstance implements Instance, Changing {
     this.model = model;
     this.gatheredLength = skinning?.isOnGpu ? model.deformationLength : 0;
     this.row = instanceTable.allocate();
+    this.rowIndex = instanceTable.indexOf(this.row);
+    this.nodeCount = model.model.nodes.length;
     const proxy = stage.proxyIds.take();
     const { columns } = instanceTable;
     const row = this.change(true);
@@ -133,7 +137,7 @@ export class PlacedInstance implements Instance, Changing {
 
   /** Leaves its present pose in `gamePoser`, and returns its rig. */
   pose(): Rig {
-    return poseInstance(gamePoser, this.liveRow(), this.model.stage);
+    return poseInstance(gamePoser, instanceTable.columns, this.liveRow(), this.model.stage);
   }
 
   /** The id of its proxy on the render thread. */
