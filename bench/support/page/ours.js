@@ -1,0 +1,63 @@
+import { fence, start, Worker } from 'renderpipe';
+import { createScene, loadModel } from 'renderpipe/scene';
+import { mountCanvas, webgpu } from 'renderpipe/webgpu';
+import { BoxGeometry, Mesh, MeshStandardMaterial } from 'three';
+import { GLTFExporter } from 'three/addons/exporters/GLTFExporter.js';
+import { CAMERAS, FOV, FOXES, foxPhase, foxPosition, MESHES, moveMesh, SIDE, SUN } from './workload.js';
+
+/** The peer's own box, so that both draw the same one. */
+async function addMeshes(scene) {
+  const box = new Mesh(new BoxGeometry(), new MeshStandardMaterial());
+  const model = scene.addModel(
+    await loadModel(new Uint8Array(await new GLTFExporter().parseAsync(box, { binary: true }))),
+  );
+  const instances = Array.from({ length: MESHES }, () => scene.add(model));
+  const pose = { position: [0.5, 0.5, 0], rotation: [0, 0.5, 0, 0.5] };
+  return (time) => {
+    for (let index = 0; index < MESHES; index++) {
+      moveMesh(index, time, pose);
+      instances[index].set(pose);
+    }
+  };
+}
+
+async function addFoxes(scene, bytes) {
+  const model = scene.addModel(await loadModel(bytes));
+  for (let index = 0; index < FOXES; index++)
+    scene.add(model, { position: foxPosition(index) }).play(0, { time: foxPhase(index) });
+  return (time) => {
+    scene.time = time;
+  };
+}
+
+export async function createOurs(work, bytes) {
+  const runtime = await start({
+    backend: webgpu(),
+    worker: () => new Worker(new URL('./worker.js', import.meta.url), { type: 'module' }),
+    // One draw for each mesh, and skinning in the vertex shader, as the peer does.
+    settings: { 'scene.instancing': false, 'scene.skin': 'gpu', 'scene.gpuSkin': 'vertex', stallMs: 0 },
+  });
+  const box = document.body.appendChild(document.createElement('div'));
+  box.style.width = box.style.height = `${SIDE}px`;
+  const { surface } = mountCanvas(box);
+  const scene = createScene({
+    width: SIDE,
+    height: SIDE,
+    samples: 1,
+    background: 'transparent',
+    camera: { ...CAMERAS[work], fov: FOV },
+    lights: [{ kind: 'directional', direction: SUN, intensity: 3 }],
+  });
+  const update = await (work === 'meshes' ? addMeshes(scene) : addFoxes(scene, bytes));
+  const render = () => scene.render({ surface });
+  const draw = () => runtime.frame(render);
+  return {
+    update,
+    draw,
+    finish: () => fence({ depth: 'gpu' }).wait(),
+    async pixels() {
+      await draw();
+      return (await scene.readPixels()).pixels;
+    },
+  };
+}

@@ -1,0 +1,30 @@
+// What every side draws. The picture is small, because a software GPU draws it.
+export const SIDE = 160;
+export const MESHES = 5000;
+export const FOXES = 100;
+export const FOV = 45;
+export const SUN = [-0.3, -0.8, -0.5];
+export const CAMERAS = {
+  meshes: { eye: [0, 0, 130], target: [0, 0, 0] },
+  foxes: { eye: [0, 2400, 2000], target: [0, 0, 0] },
+};
+
+const COLUMNS = 71;
+
+/** Writes where a mesh is, and how it is turned, into the arrays of `pose`. */
+export function moveMesh(index, time, { position, rotation }) {
+  const [sine, cosine] = [Math.sin(time + index), Math.cos(time + index)];
+  position[0] = 1.4 * ((index % COLUMNS) - COLUMNS / 2) + 0.2 * sine;
+  position[1] = 1.4 * (Math.floor(index / COLUMNS) - COLUMNS / 2) + 0.2 * cosine;
+  rotation[1] = sine;
+  rotation[3] = cosine;
+}
+
+export const foxPosition = (index) => [180 * ((index % 10) - 4.5), 0, 180 * (Math.floor(index / 10) - 4.5)];
+export const foxPhase = (index) => index * 0.137;
+
+export function countCovered(pixels) {
+  let covered = 0;
+  for (let alpha = 3; alpha < pixels.length; alpha += 4) if (pixels[alpha] > 0) covered++;
+  return covered;
+}
