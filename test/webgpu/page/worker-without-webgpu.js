@@ -1,0 +1,3 @@
+import './worker.js';
+
+delete WorkerNavigator.prototype.gpu;
