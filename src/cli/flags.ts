@@ -24,6 +24,7 @@ export interface RenderFlags extends SceneFlags, RuntimeFlags {
   readonly frames: number;
   readonly fps: number;
   readonly json?: true;
+  readonly compareModes?: true;
 }
 
 export interface ViewFlags extends SceneFlags, RuntimeFlags {
@@ -63,6 +64,9 @@ export function renderOptions(): Option[] {
     ),
     option('--frames <n>', 'how many frames to draw', wholeFrom(1, 10_000_000)).default(1),
     option('--fps <n>', 'frames for each second of animation', numberFrom(0.02, 1000)).default(30),
+    new Option('--compare-modes', 'time the frames (by default 30) in pipe modes 0, 1 and 2')
+      .conflicts(['pipeMode', 'trace'])
+      .implies({ frames: 30 }),
     new Option('--json', 'print statistics as JSON, and nothing else, on standard output'),
   ].map((item) => item.helpGroup('Output:'));
 }

@@ -7,8 +7,10 @@ import type { Settings } from '../base/settings/table.js';
 import { device, flush, type Runtime, start, Worker } from '../runtime/index.js';
 import { createScene, type Scene } from '../scene/index.js';
 import type { Cast, Stage } from '../stage/stage.js';
+import { droppedEvents } from '../trace/buffer.js';
 import { writeWhole } from './files.js';
 import type { RuntimeFlags, SceneFlags } from './flags.js';
+import { droppedWarning } from './inspect/report.js';
 
 function warn(message: string): void {
   console.error(`warning: ${message}`);
@@ -79,6 +81,7 @@ export async function withStage<Result>(
     scene.dispose();
     await flush();
     const trace = flags.trace && runtime.trace();
+    if (trace && droppedEvents() > 0) warn(droppedWarning(droppedEvents()));
     const { leaks } = await runtime.close();
     if (flags.trace && trace) writeWhole('--trace', flags.trace, trace);
     if (flags.validate && leaks.length > 0) process.exitCode = 1;

@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { RenderpipeError } from '../base/errors.js';
 import { addOptions, renderOptions, runtimeOptions, sceneOptions, webOptions } from './flags.js';
+import { filePath } from './values.js';
 
 const EXIT = { failed: 1, badUsage: 2 };
 const USAGE_CODES = ['RP_BAD_FLAG', 'RP_BAD_SETTING', 'RP_UNKNOWN_ANIMATION'];
@@ -35,6 +36,18 @@ const view = program
       : (await import('./view.js')).view(models, flags),
   );
 addOptions(view, webOptions(), sceneOptions(), runtimeOptions());
+
+program
+  .command('inspect')
+  .description("say where a trace's frames spent their time")
+  .argument('<trace>', 'a file from --trace or runtime.trace()')
+  .option(
+    '--html [file]',
+    "also write a page with the timeline (default: the trace's name, as .html)",
+    filePath,
+  )
+  .option('--json', 'print the analysis as JSON')
+  .action(async (trace, flags) => (await import('./inspect/index.js')).inspect(trace, flags));
 
 program
   .command('doctor')

@@ -3,18 +3,21 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { SingleBar } from 'cli-progress';
 import { device, fence, flush, type Runtime } from '../runtime/index.js';
 import { loadCast, type Stage } from '../stage/stage.js';
+import { compareModes } from './compare.js';
 import { checkDistinct, checkTracePath } from './files.js';
 import { DEFAULT_OUTPUT, type RenderFlags } from './flags.js';
 import { withStage } from './launch.js';
 import { type Output, openOutput } from './output.js';
-import { formatReport, type Report, workBetween } from './summary.js';
+import { formatReport, type Report } from './summary.js';
+import { workBetween } from './work.js';
 
 /** Pictures that may be on their way from the GPU to the disk while later frames are drawn. */
 const PICTURES_IN_FLIGHT = 4;
 
 export async function render(paths: string[], flags: RenderFlags): Promise<void> {
-  // The null back end draws nothing, so it writes a picture only when asked to.
-  const outputPath = flags.output ?? (flags.backend === 'null' ? undefined : DEFAULT_OUTPUT);
+  // These runs are for their timings, so they write a picture only when asked to.
+  const outputPath =
+    flags.output ?? (flags.backend === 'null' || flags.compareModes ? undefined : DEFAULT_OUTPUT);
   const output = outputPath === undefined ? undefined : openOutput(outputPath, flags);
   if (outputPath) checkDistinct('--output', outputPath, paths);
   checkTracePath(flags.trace, outputPath ? [outputPath, ...paths] : paths);
@@ -27,15 +30,23 @@ export async function render(paths: string[], flags: RenderFlags): Promise<void>
     const [drawn, after] = [performance.now(), runtime.statistics()];
     const { backend, name, type } = device.info;
     const facts = { device: { backend, name, type }, mode: runtime.mode, ...workBetween(before, after) };
-    return { started, drawn, facts };
+    const modes =
+      flags.compareModes &&
+      (await compareModes(runtime, flags.frames, () => drawFrames(runtime, stage, undefined, flags)));
+    return { started, drawn, facts: { ...facts, modes }, compared: performance.now() };
   });
   await output?.finish();
 
-  const { started, drawn, facts } = result;
+  const { started, drawn, facts, compared } = result;
   const report: Report = {
     frames: flags.frames,
     ...flags.size,
-    ms: { load: loaded, start: started - loaded, draw: drawn - started, finish: performance.now() - drawn },
+    ms: {
+      load: loaded,
+      start: started - loaded,
+      draw: drawn - started,
+      finish: performance.now() - compared,
+    },
     msPerFrame: (drawn - started) / flags.frames,
     ...facts,
     output: outputPath ? resolve(outputPath) : null,

@@ -1,4 +1,5 @@
 import type { DeviceInfo, Mode, Statistics } from '../runtime/index.js';
+import { formatComparison, type ModeRun } from './compare.js';
 import { counted, formatTable } from './table.js';
 
 /** What `render --json` prints. Threads and queues count the drawing alone. */
@@ -11,26 +12,12 @@ export interface Report extends Pick<Statistics, 'threads' | 'queues'> {
   /** The phases of the run, which follow one another. */
   readonly ms: Record<'load' | 'start' | 'draw' | 'finish', number>;
   readonly msPerFrame: number;
+  /** With --compare-modes. The rest of the report is then about the warm-up. */
+  readonly modes?: readonly ModeRun[];
   readonly output: string | null;
   readonly trace: string | null;
   readonly warnings: readonly string[];
   readonly leaks: readonly string[];
-}
-
-/** The growth of every counter between two readings. */
-export function workBetween(before: Statistics, after: Statistics): Pick<Statistics, 'threads' | 'queues'> {
-  const subtract = <Row extends { name: string }>(earlier: readonly Row[], row: Row): Row => {
-    const start = earlier.find(({ name }) => name === row.name);
-    const entries = Object.entries(row).map(([key, value]) => [
-      key,
-      typeof value === 'number' ? value - Number(start?.[key as keyof Row] ?? 0) : value,
-    ]);
-    return Object.fromEntries(entries);
-  };
-  return {
-    threads: after.threads.map((row) => subtract(before.threads, row)),
-    queues: after.queues.map((row) => subtract(before.queues, row)),
-  };
 }
 
 const seconds = (ms: number) => `${(ms / 1000).toFixed(2)} s`;
@@ -65,16 +52,22 @@ export function formatReport(report: Report): string {
     `Threads: ${mode.threads}, ${counted(mode.workers, 'worker')}, pipe mode ${mode.pipeMode}` +
       (mode.reason ? ` (${mode.reason})` : ''),
     '',
-    ...formatTable([['Thread', 'Busy ms/frame', 'Share'], ...threads], [1, 2]),
-    '',
-    ...formatTable(
-      [['Queue', 'Commands/frame', 'Batches/frame', 'Join wait ms/frame'], ...queues],
-      [1, 2, 3],
-    ),
-    '',
-    bottleneck(report),
+    ...(report.modes
+      ? formatComparison(report.modes, frames)
+      : [
+          ...formatTable([['Thread', 'Busy ms/frame', 'Share'], ...threads], [1, 2]),
+          '',
+          ...formatTable(
+            [['Queue', 'Commands/frame', 'Batches/frame', 'Join wait ms/frame'], ...queues],
+            [1, 2, 3],
+          ),
+          '',
+          bottleneck(report),
+        ]),
     ...(report.output ? [`Picture: ${report.output}`] : []),
-    ...(report.trace ? [`Trace:   ${report.trace} (open it at https://ui.perfetto.dev)`] : []),
+    ...(report.trace
+      ? [`Trace:   ${report.trace} (for renderpipe inspect, or https://ui.perfetto.dev)`]
+      : []),
   ]
     .join('\n')
     .trimEnd();

@@ -8,7 +8,7 @@ import { openWindow, type Window, type WindowEvent } from '../window/index.js';
 import { checkTracePath } from './files.js';
 import type { RuntimeFlags, SceneFlags } from './flags.js';
 import { withStage } from './launch.js';
-import { workBetween } from './summary.js';
+import { workBetween } from './work.js';
 
 const TITLE_INTERVAL_MS = 500;
 const MINIMISED_POLL_MS = 50;

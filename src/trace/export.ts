@@ -3,10 +3,8 @@ import { threadName } from '../base/context.js';
 import { nameOf } from '../memory/names.js';
 import { presentThreads, threadsIn } from '../memory/threads.js';
 import { droppedEvents, eventsOf, Phase, type TraceEvent } from './buffer.js';
+import { TRACE_FORMAT, TRACE_VERSION } from './format.js';
 
-export const TRACE_FORMAT = 'renderpipe-trace';
-/** Raise it when a reader of older traces would misread a new one. */
-export const TRACE_VERSION = 1;
 const PID = 1;
 
 const endOf = (event: TraceEvent): number => (event.phase === Phase.span ? event.value : event.time);

@@ -1,0 +1,185 @@
+// What a trace says about where the time went. docs/tracing.md defines each figure.
+import { findFlushes } from './flushes.js';
+import {
+  groupBy,
+  isFrame,
+  isSync,
+  largest,
+  lengthOf,
+  outermost,
+  overlapOf,
+  ownTimes,
+  share,
+  sum,
+} from './measures.js';
+import type { Span, Trace } from './read.js';
+
+/** A body this short costs about as much to hand to a pipe as to run. */
+const LIGHT_COMMAND_US = 2;
+/** A batch this short costs about as much to wake a worker for as to run. */
+const LIGHT_BATCH_US = 20;
+/** Fewer commands than this cost nothing worth a remark, and prove little. */
+const ENOUGH_COMMANDS = 20;
+const COSTLIEST = 10;
+
+export type Analysis = ReturnType<typeof analyse>;
+
+const readings = (trace: Trace, name: string) => trace.counters.filter((counter) => counter.name === name);
+
+function spreadOf(values: readonly number[]) {
+  const sorted = [...values].sort((a, b) => a - b);
+  const mean = sum(sorted, (value) => value) / sorted.length;
+  return sorted.length === 0
+    ? null
+    : { mean, median: sorted[sorted.length >> 1], max: sorted[sorted.length - 1] };
+}
+
+/** Each frame that the render thread ended. */
+export function framesOf(trace: Trace): { number: number; begin: number; end: number; latencyMs: number }[] {
+  const latencies = new Map(readings(trace, 'Latency ms').map(({ time, value }) => [time, value]));
+  const marks = trace.spans.filter((span) => isFrame(span) && span.thread === renderThreadOf(trace));
+  let mark = 0;
+  return readings(trace, 'Frame ms').map(({ time, value }, place) => {
+    while (marks[mark + 1]?.begin < time) mark++;
+    return {
+      number: marks[mark]?.count ?? place,
+      begin: time - value,
+      end: time,
+      latencyMs: latencies.get(time) ?? 0,
+    };
+  });
+}
+
+const renderThreadOf = (trace: Trace): string => (trace.threads.includes('Render') ? 'Render' : 'Game');
+
+/** A frame's joins are told apart by their order in it. */
+function joinsOf(spans: readonly Span[], frameEnds: readonly number[]) {
+  let [frame, next] = [0, 1];
+  const placed = spans.filter(isSync('Join')).map((span) => {
+    for (; frameEnds[frame] <= span.begin; frame++) next = 1;
+    return { span, place: frameEnds.length > 0 ? next++ : 1 };
+  });
+  return [...groupBy(placed, ({ place }) => place)].map(([place, joins]) => {
+    const waits = joins.map(({ span }) => span).filter(({ pipe }) => pipe !== undefined);
+    const heldBy = [...groupBy(waits, ({ pipe }) => pipe as string)]
+      .map(([pipe, held]) => ({ pipe, times: held.length, waitMs: sum(held, lengthOf) }))
+      .sort((a, b) => b.waitMs - a.waitMs);
+    return {
+      place,
+      times: joins.length,
+      waitMs: sum(waits, lengthOf),
+      maxMs: largest(waits, lengthOf),
+      heldBy,
+    };
+  });
+}
+
+function pipesOf(spans: readonly Span[], renderThread: string) {
+  const batches = groupBy(
+    spans.filter(({ category }) => category === 'pipe'),
+    ({ name }) => name,
+  );
+  const ownerOf = (span: Span) => (span.category === 'pipe' ? span.name : span.pipe);
+  // Where a pipe is off, its commands and their tasks are the render thread's work, not a pipe's.
+  const isPipeWork = (span: Span) =>
+    span.category === 'pipe' || (span.category === 'task' && batches.has(span.pipe as string));
+  const running = outermost(spans.filter(({ category }) => ['pipe', 'task', 'command'].includes(category)));
+  const work = running.filter(isPipeWork);
+  const rendering = running.filter((span) => span.thread === renderThread && !isPipeWork(span));
+  const workOf = groupBy(work, ownerOf);
+  const waitsOf = groupBy(spans.filter(isSync('Join')), ({ pipe }) => pipe);
+
+  const pipes = [...batches].map(([name, own]) => {
+    const commands = sum(own, ({ count = 0 }) => count);
+    const workMs = sum(workOf.get(name) ?? [], lengthOf);
+    const usPerCommand = share(workMs * 1000, commands);
+    const isLight = usPerCommand < LIGHT_COMMAND_US || (workMs * 1000) / own.length < LIGHT_BATCH_US;
+    return {
+      name,
+      commands,
+      batches: own.length,
+      commandsPerBatch: commands / own.length,
+      workMs,
+      usPerCommand,
+      joinWaitMs: sum(waitsOf.get(name) ?? [], lengthOf),
+      tooLight: isLight && commands >= ENOUGH_COMMANDS,
+    };
+  });
+  const [workMs, overlappedMs] = [sum(work, lengthOf), overlapOf(work, rendering)];
+  return {
+    pipes: pipes.sort((a, b) => b.workMs - a.workMs),
+    overlap: { workMs, overlappedMs, share: share(overlappedMs, workMs) },
+    retractedMs: sum(work, (span) => (span.thread === renderThread ? lengthOf(span) : 0)),
+  };
+}
+
+function costliestOf(spans: readonly Span[], category: string) {
+  const own = ownTimes(spans.filter((span) => span.category === 'command' || span.category === 'task'));
+  const timeOf = (span: Span) => own.get(span) ?? 0;
+  const byName = groupBy(
+    spans.filter((span) => span.category === category),
+    ({ name }) => name,
+  );
+  return [...byName]
+    .map(([name, runs]) => ({
+      name,
+      runs: runs.length,
+      totalMs: sum(runs, timeOf),
+      maxMs: largest(runs, timeOf),
+    }))
+    .sort((a, b) => b.totalMs - a.totalMs)
+    .slice(0, COSTLIEST);
+}
+
+/** The render thread can do nothing else at a join, so its sleep there counts toward its share of the frame. */
+function boundOf(
+  threads: readonly { name: string; busyMs: number }[],
+  wallMs: number,
+  { pipes, retractedMs }: ReturnType<typeof pipesOf>,
+): { thread: string; share: number; pipe: string | null } | null {
+  const joinsMs = sum(pipes, ({ joinWaitMs }) => joinWaitMs);
+  const [busiest] = threads
+    .map(({ name, busyMs }) => ({
+      name,
+      ms: busyMs + (name === 'Render' ? Math.max(joinsMs - retractedMs, 0) : 0),
+    }))
+    .sort((a, b) => b.ms - a.ms);
+  if (busiest === undefined || busiest.ms <= wallMs / 2) return null;
+  const [slowest] = [...pipes].sort((a, b) => b.joinWaitMs - a.joinWaitMs);
+  const pipe = busiest.name === 'Render' && joinsMs > busiest.ms / 2 ? slowest.name : null;
+  return { thread: busiest.name, share: Math.min(share(busiest.ms, wallMs), 1), pipe };
+}
+
+/** Times are totals over the frames; loading before them and closing after them are left out. */
+export function analyse(trace: Trace) {
+  const frames = framesOf(trace);
+  const [from, until] = [frames[0]?.begin ?? -Infinity, frames.at(-1)?.end ?? Infinity];
+  const spans = trace.spans.filter((span) => span.end > from && span.begin < until);
+  const lengths = readings(trace, 'Frame ms').map(({ value }) => value);
+  const wallMs = sum(lengths, (length) => length);
+  const busy = groupBy(readings(trace, 'Busy ms'), ({ series }) => series);
+  const threads = trace.threads
+    .filter((name) => busy.has(name))
+    .map((name) => ({ name, busyMs: sum(busy.get(name) ?? [], ({ value }) => value) }));
+  const piped = pipesOf(spans, renderThreadOf(trace));
+  return {
+    mode: trace.mode,
+    droppedEvents: trace.droppedEvents,
+    frames: frames.length,
+    wallMs,
+    frameMs: spreadOf(lengths),
+    latencyMs: spreadOf(frames.map(({ latencyMs }) => latencyMs)),
+    slowestFrame: frames[lengths.indexOf(largest(lengths, (length) => length))]?.number ?? null,
+    bound: boundOf(threads, wallMs, piped),
+    threads,
+    joins: joinsOf(
+      spans,
+      frames.map(({ end }) => end),
+    ),
+    overlap: piped.overlap,
+    pipes: piped.pipes,
+    commands: costliestOf(spans, 'command'),
+    tasks: costliestOf(spans, 'task'),
+    flushes: findFlushes(trace.spans),
+  };
+}
