@@ -113,6 +113,8 @@ async function timeFences(runtime, scope) {
   return ms;
 }
 
+export { COMMANDS, enqueueAll, matrix, ours, perCommand, timed, withRuntime };
+
 export default [
   {
     name: 'enqueue-postmessage',

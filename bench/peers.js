@@ -1,0 +1,107 @@
+// The work of enqueue.js, against the other ways to move commands to a thread.
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { Worker } from 'node:worker_threads';
+import { wrap } from 'comlink';
+import nodeEndpoint from 'comlink/dist/esm/node-adapter.mjs';
+import koffi from 'koffi';
+import { COMMANDS, enqueueAll, matrix, ours, perCommand, timed, withRuntime } from './enqueue.js';
+import { KINDS } from './support/commands.js';
+import { interleave } from './support/rounds.js';
+
+const support = (file) => new URL(`./support/peers/${file}`, import.meta.url);
+const against = (peer, rounds = perCommand) => interleave(rounds, ours(enqueueAll), peer);
+
+function buildLambdaList() {
+  const folder = mkdtempSync(join(tmpdir(), 'renderpipe-bench-'));
+  try {
+    const built = join(folder, 'lambda-list.so');
+    const flags = ['-O2', '-std=c++17', '-pthread', '-shared', '-fPIC', `-DKINDS=${KINDS}`];
+    execFileSync('g++', [...flags, '-o', built, fileURLToPath(support('lambda-list.cpp'))], {
+      stdio: 'inherit',
+    });
+    return koffi.load(built);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+/** Kept for good: its consumer never ends, so the library must not be unloaded. */
+let library;
+
+async function againstCpp() {
+  library = buildLambdaList();
+  library.func('void startConsumer()')();
+  const sendAll = library.func('void sendAll(uint32_t count, const float *matrix, bool isHeld)');
+  const takeSum = library.func('double takeSum()');
+  const peer = (isHeld) => () => timed(() => sendAll(COMMANDS, matrix, isHeld), takeSum);
+  const result = await against(peer(false));
+  // The most that the design can do: the consumer sleeps until the end, so the mutex is never contended.
+  const uncontended = await against(peer(true));
+  return { ...result, uncontendedPeer: uncontended.peer, uncontendedRatio: uncontended.ratio };
+}
+
+async function againstComlink() {
+  const worker = new Worker(support('comlink-worker.js'));
+  const { setTransform, takeSum } = wrap(nodeEndpoint(worker));
+  // No call is awaited, and reading their answers is left out of the time.
+  const send = () => {
+    for (let id = 0; id < COMMANDS; id++) setTransform(id % KINDS, id, matrix);
+  };
+  const result = await against(() => timed(send, takeSum), { ...perCommand, rounds: 9, warmUp: 4 });
+  await worker.terminate();
+  return result;
+}
+
+const Packed = { kind: 0, id: 1, matrix: 2, floats: 18 };
+
+function pack(packed) {
+  let at = 0;
+  for (let first = 0; first < COMMANDS; first += KINDS) {
+    for (let kind = 0; kind < KINDS; kind++, at += Packed.floats) {
+      packed[at + Packed.kind] = kind;
+      packed[at + Packed.id] = first + kind;
+      packed.set(matrix, at + Packed.matrix);
+    }
+  }
+}
+
+async function againstTransferred() {
+  const worker = new Worker(support('packed-worker.js'), { workerData: { Packed } });
+  let packed = new Float32Array(COMMANDS * Packed.floats);
+  const send = () => {
+    pack(packed);
+    worker.postMessage(packed, [packed.buffer]);
+  };
+  const take = async () => {
+    const [answer] = await once(worker, 'message');
+    packed = answer.packed;
+    return answer.sum;
+  };
+  const result = await against(() => timed(send, take));
+  await worker.terminate();
+  return result;
+}
+
+export default [
+  {
+    name: 'enqueue-cpp',
+    description:
+      'An id and a matrix, against C++ at -O2 with a mutex and a linearly allocated list of lambdas',
+    run: () => withRuntime(againstCpp),
+  },
+  {
+    name: 'enqueue-comlink',
+    description: 'The same, against a Comlink call for each command',
+    run: () => withRuntime(againstComlink),
+  },
+  {
+    name: 'enqueue-transferred',
+    description: 'The same, against one hand-packed array, which is transferred and handed back for reuse',
+    run: () => withRuntime(againstTransferred),
+  },
+];

@@ -1,0 +1,4 @@
+import { serve } from 'renderpipe';
+import { nullBackend } from 'renderpipe/null';
+
+serve({ backend: nullBackend() });

@@ -1,0 +1,4 @@
+import { serve } from 'renderpipe';
+import './commands.js';
+
+serve();
