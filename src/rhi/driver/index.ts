@@ -15,7 +15,16 @@ export type { Backend } from '../host.js';
 export { describe, NATIVE_WORDS, nameOf, nativeOf } from '../resources/table.js';
 export type * from './descriptions.js';
 export * from './driver.js';
-export { type CommandName, type CommandSink, commandTable, Op, replay } from './stream.js';
+export {
+  type CommandName,
+  type CommandSink,
+  commandTable,
+  type FieldType,
+  OP_BITS,
+  Op,
+  replay,
+  replayOne,
+} from './stream.js';
 
 /** `loadDriver` is called once on each thread for each runtime. */
 export function defineBackend(name: string, loadDriver: () => Promise<Driver>): Backend {

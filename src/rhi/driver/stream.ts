@@ -199,8 +199,11 @@ export const Op = Object.fromEntries([...names, 'jump', 'end'].map((name, op) =>
   Record<CommandName | 'jump' | 'end', number>
 >;
 
+export const OP_BITS = 8;
+const OP_MASK = (1 << OP_BITS) - 1;
+
 export function header(op: number, words: number): number {
-  return op | (words << 8);
+  return op | (words << OP_BITS);
 }
 
 /** Words in a command, header included. */
@@ -226,6 +229,13 @@ function decode(at: Address, op: number, sink: CommandSink): void {
   (sink[names[op]] as (...values: number[]) => void)(...values);
 }
 
+/** Calls `sink` for the command at `at`, which is one that has only its fields. Returns the address after it. */
+export function replayOne(at: Address, sink: CommandSink): Address {
+  const op = i32[at] & OP_MASK;
+  decode(at, op, sink);
+  return at + wordsOf(op);
+}
+
 const { setBindGroup, drawIndexed, draw, setVertexBuffer, setIndexBuffer, setRenderPipeline, jump, end } = Op;
 const { drawIndirect, drawIndexedIndirect } = Op;
 
@@ -233,8 +243,8 @@ const { drawIndirect, drawIndexedIndirect } = Op;
 export function replay(stream: Address, sink: CommandSink): void {
   const words = i32;
   for (let at = stream; ; ) {
-    const op = words[at] & 0xff;
-    const length = words[at] >> 8;
+    const op = words[at] & OP_MASK;
+    const length = words[at] >> OP_BITS;
     if (op === setBindGroup) sink.setBindGroup(words[at + 1], words[at + 2], length - 3, at + 3);
     else if (op === drawIndexed)
       sink.drawIndexed(words[at + 1], words[at + 2], words[at + 3], words[at + 4], words[at + 5]);
