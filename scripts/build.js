@@ -1,6 +1,6 @@
 // Compiles the source into dist/.
 import { spawnSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
+import { copyFileSync, rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
@@ -12,6 +12,9 @@ function run(script, ...args) {
 
 rmSync(new URL('../dist', import.meta.url), { recursive: true, force: true });
 run('node_modules/typescript/bin/tsc');
+// Shipped as source, and compiled on first use.
+const accelerator = 'backends/vulkan/accelerator/translate.c';
+copyFileSync(`${root}src/${accelerator}`, `${root}dist/${accelerator}`);
 run('scripts/build-shaders.js');
 run('scripts/build-viewer.js');
 run('scripts/build-chunks.js');

@@ -44,6 +44,15 @@ const NEEDS = {
     zypper: ['xorg-x11-server-Xvfb', 'xdotool'],
     apk: ['xvfb', 'xdotool'],
   },
+  compiler: {
+    name: 'a C compiler',
+    isMet: () => Boolean(process.env.CC) || onPath('cc'),
+    'apt-get': ['gcc', 'libc6-dev'],
+    dnf: ['gcc'],
+    pacman: ['gcc'],
+    zypper: ['gcc'],
+    apk: ['gcc', 'musl-dev'],
+  },
   browser: {
     name: 'Chromium',
     isMet: () => onPath('chromium') || onPath('chromium-browser'),

@@ -1,3 +1,4 @@
+import { type AcceleratorBuild, buildAccelerator } from '../backends/vulkan/accelerator/build.js';
 import { chooseDevice, listDevices, type VulkanDeviceInfo } from '../backends/vulkan/index.js';
 import { hasValidationLayer } from '../backends/vulkan/instance.js';
 import { NO_DAWN } from '../backends/webgpu/api-node.js';
@@ -9,7 +10,7 @@ import { counted, formatTable } from './table.js';
 
 interface Lack {
   /** What it is needed for. Only `render` is essential. */
-  readonly neededFor: 'render' | 'view' | '--validate' | '--backend webgpu';
+  readonly neededFor: 'render' | 'view' | 'faster draws' | '--validate' | '--backend webgpu';
   readonly message: string;
 }
 
@@ -19,6 +20,7 @@ interface Diagnosis {
   readonly platform: string;
   readonly devices: readonly VulkanDeviceInfo[];
   readonly defaultDevice: number | null;
+  readonly accelerator: AcceleratorBuild;
   /** Whether Dawn is installed. */
   readonly webgpu: boolean;
   readonly cpu: Topology & { readonly defaultWorkers: number };
@@ -58,6 +60,8 @@ async function diagnose(): Promise<Diagnosis> {
     if (!(error instanceof RenderpipeError)) throw error;
     missing.push({ neededFor: 'render', message: error.message });
   }
+  const accelerator = buildAccelerator();
+  if (accelerator.problem !== null) missing.push({ neededFor: 'faster draws', message: accelerator.problem });
   const noWindow = await windowProblem();
   if (noWindow) missing.push({ neededFor: 'view', message: noWindow });
   const webgpu = hasDawn();
@@ -69,6 +73,7 @@ async function diagnose(): Promise<Diagnosis> {
     platform: `${process.platform} ${process.arch}`,
     devices,
     defaultDevice,
+    accelerator,
     webgpu,
     cpu: { ...topology, defaultWorkers: defaultWorkerCount(topology) },
     settings: Object.entries(settingsTable).map(
@@ -109,6 +114,7 @@ function format({
   platform,
   devices,
   defaultDevice,
+  accelerator,
   webgpu,
   cpu,
   settings,
@@ -123,6 +129,9 @@ function format({
       devices.flatMap((device) => describeDevice(device, device.index === defaultDevice)),
       'none',
     ),
+    '',
+    'Vulkan accelerator',
+    `  ${accelerator.file === null ? 'not built: draws are translated in TypeScript' : `built: ${accelerator.file}`}`,
     '',
     'WebGPU',
     `  --backend webgpu needs no Vulkan driver on macOS or Windows: Dawn is ${webgpu ? '' : 'not '}installed`,

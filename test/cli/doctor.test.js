@@ -14,6 +14,16 @@ test('doctor shows the default device with its queues, the CPU and every setting
   for (const name of Object.keys(settingsTable)) expect(stdout).toContain(`  ${name} `);
 });
 
+test('doctor shows the accelerator, and with no compiler says so and succeeds', async () => {
+  const folder = folderWith();
+  const env = { XDG_CACHE_HOME: folder };
+  expect(await cli(folder, 'doctor', { ...env, CC: 'no-such-compiler' })).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/accelerator\n {2}not built.*for faster draws: there is no C compiler/s),
+  });
+  expect((await cli(folder, 'doctor', env)).stdout).toContain(`accelerator\n  built: ${folder}`);
+});
+
 test('with no driver, doctor and render fail and say how to install one', async () => {
   const folder = folderWith();
   const none = join(folder, 'none.json');

@@ -74,7 +74,9 @@ export async function startStandIn({ families, apiVersion, settings, onError } =
     },
   };
   const backend = defineBackend('vulkan', async () => new VulkanDriver(library));
-  const runtime = await start({ backend, settings: { threads: 'none', workers: 0, ...settings }, onError });
+  // The accelerator's calls would go past the log.
+  const alone = { threads: 'none', workers: 0, 'vulkan.accelerator': false };
+  const runtime = await start({ backend, settings: { ...alone, ...settings }, onError });
   onTestFinished(() => runtime.close().catch(() => {}));
   const calls = (name) => log.filter((call) => call.name === name);
   const live = (kind) => calls(`vkCreate${kind}`).length - calls(`vkDestroy${kind}`).length;

@@ -16,6 +16,7 @@ import {
   type OpenedDevice,
   Queue,
 } from '../../rhi/driver/index.js';
+import { Accelerator } from './accelerator/accelerator.js';
 import { type Library, systemLibrary } from './api/library.js';
 import { type DeviceFacts, Gpu, type VulkanObject } from './gpu.js';
 import { Allocator } from './memory/allocator.js';
@@ -32,7 +33,7 @@ import { loadValue, storeValue } from './shared-words.js';
 /** The largest that every device can allocate. */
 const MAX_BUFFER_BYTES = 2 ** 30 - 2 ** 16;
 
-const Shared = layout('facts', 'remains');
+const Shared = layout('facts', 'acceleratorFile', 'remains');
 
 interface Remains {
   readonly objects: VulkanObject[];
@@ -56,9 +57,13 @@ export class VulkanDriver implements Driver {
   }
 
   async open(): Promise<OpenedDevice> {
+    const acceleratorFile = setting('vulkan.accelerator')
+      ? (await import('./accelerator/build.js')).buildAccelerator().file
+      : null;
     const facts = openDevice(this.library, setting('rhi.device'), setting('vulkan.validate'));
     const shared = allocateZeroed((Shared.remains + MAX_THREADS) * 4);
     i32[shared + Shared.facts] = storeValue(facts);
+    i32[shared + Shared.acceleratorFile] = storeValue(acceleratorFile);
     this.isExecutor = true;
     const [graphics, compute, transfer] = facts.places;
     return {
@@ -78,7 +83,9 @@ export class VulkanDriver implements Driver {
     this.gpu = gpu;
     this.creator = new Creator(gpu, allocator);
     this.pools = new CommandPools(gpu, new StagingRing(gpu, allocator));
-    this.encoder = new VulkanEncoder(gpu, this.pools);
+    const file = loadValue<string | null>(i32[shared + Shared.acceleratorFile]);
+    const find = (name: string) => gpu.api.vkGetDeviceProcAddr(gpu.device, name);
+    this.encoder = new VulkanEncoder(gpu, this.pools, file === null ? null : new Accelerator(file, find));
     if (!this.isExecutor) return;
     this.queues = new Queues(gpu);
     this.presenter = new Presenter(gpu, this.queues, this.encoder);

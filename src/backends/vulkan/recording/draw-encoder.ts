@@ -1,5 +1,5 @@
 // The commands that come with every draw. They allocate nothing and hand koffi only numbers and BigInts that already
-// exist, which is its fastest path (bench/draws.js).
+// exist, which is its fastest path (bench/draws.js). accelerator/translate.c makes the same calls.
 import { type Address, i32 } from '../../../memory/views.js';
 import { nativeOf } from '../../../rhi/driver/index.js';
 import * as VK from '../api/generated/constants.js';

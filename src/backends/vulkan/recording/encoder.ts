@@ -9,6 +9,7 @@ import {
   Queue,
   replay,
 } from '../../../rhi/driver/index.js';
+import type { Accelerator } from '../accelerator/accelerator.js';
 import * as VK from '../api/generated/constants.js';
 import type { Pointer } from '../api/scratch.js';
 import { allAspects, filterFor, isDepth } from '../formats.js';
@@ -35,15 +36,17 @@ const TIMESTAMP_BYTES = 8;
 export class VulkanEncoder extends DrawEncoder implements Encoder {
   private readonly gpu: Gpu;
   private readonly pools: CommandPools;
+  private readonly accelerator: Accelerator | null;
   private pool!: CommandPool;
   private buffer: CommandBuffer = 0;
   private readsBack = false;
   private openLabels = 0;
 
-  constructor(gpu: Gpu, pools: CommandPools) {
+  constructor(gpu: Gpu, pools: CommandPools, accelerator: Accelerator | null) {
     super(gpu.vk);
     this.gpu = gpu;
     this.pools = pools;
+    this.accelerator = accelerator;
   }
 
   beginPrimary(queue: Queue, frame: number): Pointer {
@@ -80,7 +83,8 @@ export class VulkanEncoder extends DrawEncoder implements Encoder {
   }
 
   translate(stream: Address): void {
-    replay(stream, this);
+    if (this.accelerator) this.accelerator.translate(stream, this.commands, this);
+    else replay(stream, this);
   }
 
   barriers(barriers: readonly Barrier[]): void {
