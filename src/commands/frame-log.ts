@@ -68,14 +68,12 @@ function readTotals(gameBusyMs: number): number[] {
 
 /** Call as the first frame begins, so that it is not charged with what came before. */
 export function beginFrameLog(gameBusyMs: number): void {
-  threads = threadsIn(presentThreads());
+  threads = threadsIn(presentThreads() | (1 << GAME_THREAD));
   totals = readTotals(gameBusyMs);
   joins.length = 0;
 }
 
 export function logFrame(frame: number, openedAt: number, gameBusyMs: number): void {
-  // A render thread with a memory of its own has no ring that the game thread could read.
-  if (i32[regions.frameLog + Log.ring] === 0) return;
   const before = totals;
   totals = readTotals(gameBusyMs);
   // Another thread's idle time is read while it runs, and may be a moment out of date.
@@ -84,9 +82,12 @@ export function logFrame(frame: number, openedAt: number, gameBusyMs: number): v
   const record = [frame, time - openedAt, joins.length, ...joins, ...grown];
   record.push(record.length + 1);
   joins.length = 0;
-  lock(LOCK);
-  for (const value of record) f64[cell(f64[WRITTEN]++)] = value;
-  unlock(LOCK);
+  // A render thread with a memory of its own has no ring, and tells only the trace.
+  if (i32[regions.frameLog + Log.ring] !== 0) {
+    lock(LOCK);
+    for (const value of record) f64[cell(f64[WRITTEN]++)] = value;
+    unlock(LOCK);
+  }
 
   wallCounter.sample(time, grown[0]);
   latencyCounter.sample(time, time - openedAt);

@@ -28,7 +28,8 @@ export const platform: Platform = {
   needsEventLoop: false,
   reportsExits: true,
   canShareMemory: () => true,
-  now: () => performance.now() + offset,
+  // The global of the same name is a getter, which makes a reading a fifth slower.
+  now: () => nodePerformance.now() + offset,
   eventLoopIdleMs: () => nodePerformance.eventLoopUtilization().idle,
   nextTurn: () => setImmediate(),
   defaultWorkerCount: () => defaultWorkerCount(readTopology()),
