@@ -16,7 +16,7 @@ import { receiveParcel } from './parcels.js';
 import { answer, answerWithError, claimReadback } from './results.js';
 import { immediateSource, type ListSource } from './rhi-access.js';
 import { currentRoute } from './route.js';
-import { pipeName, Slot, slotRecord } from './slots.js';
+import { addTo, pipeName, Slot, slotRecord } from './slots.js';
 
 export function extraOf(at: Address, field: number): number {
   return i32[at + Header.tag] & Flag.extra ? i32[at + Header.words + field] : 0;
@@ -104,6 +104,8 @@ export function requireRoomToRunAtOnce(what: string): void {
 
 /** Runs a command from `encodeAlone` here and now, nested tasks included, and frees it. */
 export function runAtOnce(block: Address, source: ListSource, unpiped: Role): void {
+  const ranIn = source === immediateSource ? RENDER_SLOT : slotIn(i32[block + Header.tag]);
+  if (unpiped === 'render') addTo(ranIn, Slot.commands, 1);
   const nested = runBody(block, source, unpiped);
   free(block);
   if (nested === NO_EVENT) return;

@@ -48,6 +48,25 @@ test('each frame has its own commands, batches, busy times and latency, whatever
   }
 });
 
+test.each([
+  [{}, { Render: 2, A: 2 }],
+  [{ threads: 'none', workers: 0 }, { Render: 4 }],
+])('commands that run at once are counted where they ran, with %j', async (settings, counts) => {
+  const runtime = await begin(settings);
+  runtime.frameSync(() => {
+    k.enqueue(
+      k.Do,
+      k.does((k) => k.say('x')),
+    );
+    k.A.enqueue(
+      k.Do,
+      k.does((k) => k.say('x', k.A)),
+    );
+  });
+  k.flushSync();
+  expect(runtime.frameStatistics().map(commandsOf)).toEqual([counts]);
+});
+
 test('only the latest frames are kept', async () => {
   const runtime = await begin({ threads: 'none', workers: 0 });
   for (let frame = 0; frame < 1000; frame++) runtime.frameSync(() => {});
