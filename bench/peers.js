@@ -59,13 +59,30 @@ async function againstComlink() {
 
 const Packed = { kind: 0, id: 1, matrix: 2, floats: 18 };
 
-function pack(packed) {
+function pack(packed, values) {
   let at = 0;
   for (let first = 0; first < COMMANDS; first += KINDS) {
     for (let kind = 0; kind < KINDS; kind++, at += Packed.floats) {
       packed[at + Packed.kind] = kind;
       packed[at + Packed.id] = first + kind;
-      packed.set(matrix, at + Packed.matrix);
+      // Written out, which is faster than set() or a loop.
+      const to = at + Packed.matrix;
+      packed[to] = values[0];
+      packed[to + 1] = values[1];
+      packed[to + 2] = values[2];
+      packed[to + 3] = values[3];
+      packed[to + 4] = values[4];
+      packed[to + 5] = values[5];
+      packed[to + 6] = values[6];
+      packed[to + 7] = values[7];
+      packed[to + 8] = values[8];
+      packed[to + 9] = values[9];
+      packed[to + 10] = values[10];
+      packed[to + 11] = values[11];
+      packed[to + 12] = values[12];
+      packed[to + 13] = values[13];
+      packed[to + 14] = values[14];
+      packed[to + 15] = values[15];
     }
   }
 }
@@ -74,7 +91,7 @@ async function againstTransferred() {
   const worker = new Worker(support('packed-worker.js'), { workerData: { Packed } });
   let packed = new Float32Array(COMMANDS * Packed.floats);
   const send = () => {
-    pack(packed);
+    pack(packed, matrix);
     worker.postMessage(packed, [packed.buffer]);
   };
   const take = async () => {
