@@ -98,11 +98,11 @@ test.each([
   expect(outcome).toMatchObject({ status: 1, log: ['build'], stderr: expect.stringContaining(command) });
 });
 
-test('--no-driver leaves the system alone, and --tests adds what window tests need', async () => {
+test('--no-driver leaves the system alone, and --tests adds what the tests need', async () => {
   const folder = checkout(['apt-get', 'env', 'ldconfig']);
   expect(await setUp(folder, { flags: ['--no-driver'] })).toMatchObject({ status: 0, log: ['build'] });
   expect((await setUp(folder, { flags: ['--tests'] })).log).toEqual([
     UPDATE,
-    `${INSTALL} libglfw3 xvfb xauth xdotool`,
+    `${INSTALL} libglfw3 xvfb xauth xdotool gcc libc6-dev chromium`,
   ]);
 });
