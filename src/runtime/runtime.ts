@@ -9,6 +9,7 @@ import { reroute, runSynchronously } from '../commands/route.js';
 import { pipeMode, pipeName } from '../commands/slots.js';
 import { requireSyncPoint, stopRecording, useModeFromNextStart } from '../commands/window.js';
 import { failure, hasFailed, wasFailureRead } from '../memory/failure.js';
+import { i32 } from '../memory/views.js';
 import { throwKeptError } from '../tasks/faults.js';
 import { deliver, requireMayBlock } from '../tasks/wait.js';
 import { exportTrace } from '../trace/export.js';
@@ -46,16 +47,15 @@ export interface Runtime {
   close(): Promise<CloseReport>;
 }
 
-const COLLECTOR_NUDGE_BYTES = 2 ** 27;
-
 /** Ends the other threads, and lets go of the shared memory. */
 export async function tearDown(crew: Crew | undefined): Promise<void> {
   enterPhase(Phase.ended);
   await crew?.ended();
+  const heapBytes = i32.byteLength;
   detachThread();
   // V8 does not count shared memory when it decides whether to collect, so the heaps of closed runtimes would pile up
   // until the process could no longer fork. This buffer is never touched, but it is counted.
-  new ArrayBuffer(COLLECTOR_NUDGE_BYTES);
+  new ArrayBuffer(heapBytes >> 3);
 }
 
 export class RunningRuntime implements Runtime {
