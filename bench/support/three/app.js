@@ -1,0 +1,86 @@
+import { createRenderer } from 'renderpipe/three';
+import * as T from 'three';
+import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
+import { clone } from 'three/addons/utils/SkeletonUtils.js';
+
+const scene = new T.Scene();
+const camera = new T.PerspectiveCamera(60, 1, 1, 5000);
+let renderer;
+let update;
+
+function meshes() {
+  // Few triangles, because a software GPU must draw them all in time. They cost the page nothing.
+  const geometry = new T.TetrahedronGeometry(0.4);
+  const materials = Array.from({ length: 8 }, (_, i) => new T.MeshLambertMaterial({ color: 0x203040 * i }));
+  const all = Array.from({ length: 5000 }, (_, i) => new T.Mesh(geometry, materials[i % 8]));
+  scene.add(...all);
+  camera.position.z = 100;
+  let time = 0;
+  return () => {
+    time += 1 / 60;
+    for (let i = 0; i < all.length; i++) {
+      all[i].position.set((i % 100) - 50, Math.floor(i / 100) - 25, Math.sin(time + i));
+      all[i].rotation.y = time + i;
+    }
+  };
+}
+
+function generatedModel() {
+  const bones = Array.from({ length: 24 }, (_, i) => Object.assign(new T.Bone(), { name: `bone${i}` }));
+  for (let i = 1; i < bones.length; i++) bones[i - 1].add(bones[i].translateY(4));
+  const geometry = new T.CylinderGeometry(8, 8, 92, 12, 23, true).translate(0, 46, 0);
+  const heights = geometry.attributes.position.array.filter((_, i) => i % 3 === 1);
+  const joints = [...heights].flatMap((y) => [Math.round(y / 4), 0, 0, 0]);
+  geometry.setAttribute('skinIndex', new T.Uint16BufferAttribute(joints, 4));
+  geometry.setAttribute(
+    'skinWeight',
+    new T.Float32BufferAttribute(
+      joints.map((_, i) => (i % 4 ? 0 : 1)),
+      4,
+    ),
+  );
+  const mesh = new T.SkinnedMesh(geometry, new T.MeshStandardMaterial()).add(bones[0]);
+  mesh.bind(new T.Skeleton(bones));
+  const sway = ({ name }) =>
+    new T.QuaternionKeyframeTrack(`${name}.quaternion`, [0, 1], [0, 0, 0, 1, 0, 0, 0.04, 0.9992]);
+  return { scene: mesh, animations: [new T.AnimationClip('sway', 1, bones.map(sway))] };
+}
+
+async function foxes(base64, clipsOnThread) {
+  const model = base64
+    ? await new GLTFLoader().parseAsync(Uint8Array.fromBase64(base64).buffer, '')
+    : generatedModel();
+  const mixers = Array.from({ length: 100 }, (_, i) => {
+    const fox = clone(model.scene);
+    fox.position.set((i % 10) * 100 - 450, Math.floor(i / 10) * 100 - 450, 0);
+    scene.add(fox);
+    const mixer = clipsOnThread ? renderer.createMixer(fox) : new T.AnimationMixer(fox);
+    mixer.clipAction(model.animations.at(-1)).play().time = i / 100;
+    return mixer;
+  });
+  camera.position.z = 1500;
+  return () => {
+    for (const mixer of mixers) mixer.update(1 / 60);
+  };
+}
+
+export async function open(side, workload, base64) {
+  const worker = () => new Worker(new URL('./worker.js', import.meta.url), { type: 'module' });
+  renderer = side === 'ours' ? await createRenderer({ worker }) : new T.WebGLRenderer();
+  renderer.setSize(128, 128);
+  document.body.append(renderer.domElement);
+  scene.add(new T.HemisphereLight(), new T.DirectionalLight());
+  update = workload === 'meshes' ? meshes() : await foxes(base64, side === 'ours' && workload === 'clips');
+}
+
+/** Every frame is drawn: one that the bridge skipped would cost the page less. */
+export async function run(frames) {
+  for (let frame = 0; frame < frames; frame++) {
+    await new Promise(requestAnimationFrame);
+    update();
+    renderer.render(scene, camera);
+    await renderer.finished?.();
+  }
+  const { calls, triangles } = renderer.info.render;
+  return { calls, triangles };
+}

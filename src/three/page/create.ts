@@ -1,0 +1,88 @@
+import type { WebGLRendererParameters } from 'three';
+import { enqueue, RenderpipeError, type Runtime, type StartOptions, start } from '../../runtime/index.js';
+import { askTraits, close, findEntry, open } from '../commands.js';
+import type { Traits } from '../protocol.js';
+import { Frames, pause } from './frames.js';
+import { ThreadedRenderer } from './renderer.js';
+
+/** All other options go to `create` in the worker file, so they must be plain data. */
+export interface RendererOptions extends Omit<WebGLRendererParameters, 'canvas' | 'context'> {
+  /** Starts the file that calls `serveRenderer`. */
+  worker: NonNullable<StartOptions['worker']>;
+  /** One that has no context yet. Default: a new one. */
+  canvas?: HTMLCanvasElement;
+  /** The runtime's settings. With `threads: 'none'`, the mirror and the worker file run on the page. */
+  settings?: StartOptions['settings'];
+  /** Gets what goes wrong while a frame is drawn. Default: it is reported as an uncaught error. */
+  onError?(error: unknown): void;
+  [parameter: string]: unknown;
+}
+
+const DEFAULTS = { threads: 'render', workers: 0, 'queue.limitBytes': 256 * 2 ** 20 } as const;
+
+/** A page has one runtime at a time, so a new renderer waits for the last one's end. */
+let lastClose: Promise<unknown> | undefined;
+
+/** Only a worker knows the URL of its file, so one is started to ask. */
+async function loadEntryOnPage(worker: RendererOptions['worker']): Promise<void> {
+  const runtime = await start({ worker, settings: DEFAULTS });
+  const url = await enqueue(findEntry, {}).finally(() => runtime.close());
+  await import(/* @vite-ignore */ /* webpackIgnore: true */ url);
+}
+
+function handOver(canvas: HTMLCanvasElement): OffscreenCanvas {
+  try {
+    return canvas.transferControlToOffscreen();
+  } catch (cause) {
+    throw new RenderpipeError(
+      'RP_BAD_ARGUMENT',
+      'createRenderer() needs a canvas element that has no context and has not had a renderer. Pass a new one, or none.',
+      { cause },
+    );
+  }
+}
+
+async function openRenderer(canvas: HTMLCanvasElement, parameters: object): Promise<Traits> {
+  await enqueue(open, { canvas: handOver(canvas), parameters });
+  for (;;) {
+    const traits = await enqueue(askTraits, {});
+    if (traits !== '') return JSON.parse(traits);
+    await pause();
+  }
+}
+
+async function shutDown(runtime: Runtime): Promise<void> {
+  try {
+    enqueue(close, {});
+  } finally {
+    await runtime.close();
+  }
+}
+
+/** Starts a render thread with a three.js renderer on it, and returns that renderer's stand-in. */
+export async function createRenderer(options: RendererOptions): Promise<ThreadedRenderer> {
+  const {
+    worker,
+    settings,
+    canvas: given,
+    onError = (error: unknown) => reportError(error),
+    ...parameters
+  } = { ...options };
+  await lastClose;
+  if (settings?.threads === 'none') await loadEntryOnPage(worker);
+  const runtime = await start({ worker, onError, settings: { ...DEFAULTS, ...settings } });
+  const end = (): Promise<void> => {
+    const closing = shutDown(runtime);
+    lastClose = closing.catch(() => {});
+    return closing;
+  };
+  try {
+    const canvas = given ?? document.createElement('canvas');
+    if (given === undefined) canvas.style.display = 'block';
+    const traits = await openRenderer(canvas, parameters);
+    return new ThreadedRenderer(canvas, new Frames(runtime, traits, onError), end);
+  } catch (error) {
+    await end().catch(() => {});
+    throw error;
+  }
+}

@@ -1,0 +1,149 @@
+// Links for materials, geometries, buffers and skeletons.
+import { Material } from 'three';
+import { kindIn, materialClasses } from '../classes.js';
+import type { NumberArray, Reflected } from '../protocol.js';
+import { Link } from './link.js';
+import { type Shape, Snapshot } from './snapshot.js';
+import type { Tracker } from './tracker.js';
+
+const MATERIAL_CALLBACKS = ['onBeforeCompile', 'onBeforeRender'] as const;
+const NOT_OF_MATERIAL = new Set([
+  'uuid',
+  'type',
+  '_listeners',
+  'customProgramCacheKey',
+  ...MATERIAL_CALLBACKS,
+]);
+const ignoredInMaterial = (key: string): boolean => NOT_OF_MATERIAL.has(key) || /^is[A-Z]/.test(key);
+const MATERIAL: Shape = { ignores: (key) => key === 'userData' || ignoredInMaterial(key) };
+const HOOKED_MATERIAL: Shape = { ignores: ignoredInMaterial };
+
+export class MaterialLink extends Link {
+  readonly #snapshot: Snapshot;
+  readonly #callbacks: unknown[] = MATERIAL_CALLBACKS.map((name) => (Material.prototype as Reflected)[name]);
+
+  constructor(tracker: Tracker, material: Reflected) {
+    const kind = kindIn(materialClasses, material);
+    super(tracker, material, kind ?? 'MeshBasicMaterial', [], tracker.traits.materialHooks);
+    this.#snapshot = new Snapshot(this.hasHook ? HOOKED_MATERIAL : MATERIAL);
+    this.releaseOnDispose();
+    if (kind === undefined || material.isNodeMaterial) this.warn('its shader');
+  }
+
+  protected scan(): void {
+    this.sendChanges(this.#snapshot);
+    for (let i = 0; i < MATERIAL_CALLBACKS.length; i++) {
+      const callback = this.object[MATERIAL_CALLBACKS[i]];
+      if (callback !== this.#callbacks[i]) this.warn(MATERIAL_CALLBACKS[i]);
+      this.#callbacks[i] = callback;
+    }
+  }
+}
+
+const GEOMETRY: Shape = {
+  keys: [
+    'name',
+    'index',
+    'attributes',
+    'morphAttributes',
+    'morphTargetsRelative',
+    'groups',
+    'drawRange',
+    'boundingSphere',
+    'instanceCount',
+  ],
+};
+
+export class GeometryLink extends Link {
+  readonly #snapshot = new Snapshot(GEOMETRY);
+
+  constructor(tracker: Tracker, geometry: Reflected, kind: string) {
+    super(tracker, geometry, kind);
+    this.releaseOnDispose();
+  }
+
+  protected scan(): void {
+    this.sendChanges(this.#snapshot);
+    if (this.object.indirect) this.warn('its indirect buffer', 'Build the mesh in an object hook.');
+  }
+
+  override warn(what: string, wayOut = 'Use a BufferAttribute, or build the mesh in an object hook.'): void {
+    super.warn(what, wayOut);
+  }
+
+  override release(): void {
+    super.release();
+    const { index, attributes, morphAttributes } = this.object;
+    const all = [index, ...Object.values(attributes), ...Object.values(morphAttributes).flat()];
+    for (const attribute of all) {
+      this.tracker.release(attribute);
+      this.tracker.release(attribute?.data);
+    }
+  }
+}
+
+const BUFFER: Shape = { keys: ['name', 'usage', 'normalized', 'gpuType', 'meshPerAttribute', 'count'] };
+
+/** An attribute or an interleaved buffer. */
+export class BufferLink extends Link {
+  readonly #snapshot = new Snapshot(BUFFER);
+  #version: number | undefined;
+
+  constructor(tracker: Tracker, buffer: Reflected, kind: string) {
+    super(tracker, buffer, kind, [tracker.outbox.copy(buffer.array), buffer.itemSize ?? buffer.stride]);
+  }
+
+  protected scan(): void {
+    const { object: buffer } = this;
+    if (buffer.version === this.#version) return;
+    if (this.#version !== undefined) this.#sendNumbers(buffer.version - this.#version);
+    this.#version = buffer.version;
+    this.sendChanges(this.#snapshot);
+    buffer.clearUpdateRanges();
+    buffer.onUploadCallback();
+  }
+
+  #sendNumbers(versions: number): void {
+    const { outbox } = this.tracker;
+    const { array, updateRanges } = this.object;
+    // Of several updates since the last frame that was sent, one may have been of the whole buffer.
+    const spans: { start: number; count: number }[] =
+      versions === 1 && updateRanges.length > 0 ? updateRanges : [{ start: 0, count: array.length }];
+    const ranges = spans.map(({ start, count }): [number, NumberArray] => [
+      start,
+      outbox.copy(array, start, start + count),
+    ]);
+    outbox.add({ op: 'write', id: this.id, ranges });
+  }
+}
+
+/** An object that is no more than the properties of its shape. */
+export class PlainLink extends Link {
+  readonly #snapshot: Snapshot;
+
+  constructor(tracker: Tracker, object: Reflected, kind: string, shape: Shape) {
+    super(tracker, object, kind);
+    this.#snapshot = new Snapshot(shape);
+  }
+
+  protected scan(): void {
+    this.sendChanges(this.#snapshot);
+  }
+}
+
+export const INTERLEAVED_ATTRIBUTE: Shape = { keys: ['name', 'data', 'itemSize', 'offset', 'normalized'] };
+
+export class SkeletonLink extends PlainLink {
+  constructor(tracker: Tracker, skeleton: Reflected) {
+    // Clones share this array. With a link of its own, it is compared once for the whole crowd.
+    if (tracker.linkOf(skeleton.boneInverses) === undefined) {
+      new PlainLink(tracker, skeleton.boneInverses, 'Array', {});
+    }
+    super(tracker, skeleton, 'Skeleton', { keys: ['bones', 'boneInverses'] });
+  }
+
+  override release(): void {
+    super.release();
+    this.tracker.release(this.object.boneInverses);
+  }
+}

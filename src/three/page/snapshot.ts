@@ -1,0 +1,182 @@
+// Finds changes by comparing, since three.js announces few of them. Nothing is allocated while nothing differs.
+import { kindIn, valueClasses } from '../classes.js';
+import type { Edit, NumberArray, Patch, Reflected } from '../protocol.js';
+import { Link } from './link.js';
+
+/** Which properties to follow: those listed, or else all but the ignored. */
+export interface Shape {
+  keys?: readonly string[];
+  ignores?(key: string): boolean;
+  /** Properties whose objects the mirror has made already, and which are followed in place. */
+  parts?: Record<string, Shape>;
+}
+
+const XYZW = ['x', 'y', 'z', 'w'];
+const VALUE_KEYS: Record<string, string[]> = {
+  Box3: ['min', 'max'],
+  Color: ['r', 'g', 'b'],
+  Euler: ['x', 'y', 'z', 'order'],
+  Fog: ['color', 'near', 'far'],
+  FogExp2: ['color', 'density'],
+  Layers: ['mask'],
+  Matrix2: ['elements'],
+  Matrix3: ['elements'],
+  Matrix4: ['elements'],
+  Plane: ['normal', 'constant'],
+  Quaternion: XYZW,
+  Sphere: ['center', 'radius'],
+  Uniform: ['value'],
+  Vector2: XYZW.slice(0, 2),
+  Vector3: XYZW.slice(0, 3),
+  Vector4: XYZW,
+};
+
+/** Deeper than any uniform; it ends the walk of data that contains itself. */
+const MAX_DEPTH = 12;
+const UNSENT = Symbol('unsent');
+const IGNORED = Symbol('ignored');
+const SAME = Symbol('same');
+
+/** A value that cannot cross, and has been warned of. */
+class Refused {
+  readonly value: unknown;
+  constructor(value: unknown) {
+    this.value = value;
+  }
+}
+
+function sameNumbers(a: NumberArray, b: NumberArray): boolean {
+  if (a.length !== b.length) return false;
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i] && !Object.is(a[i], b[i])) return false;
+  return true;
+}
+
+/** What the render thread was last told of one object or array. */
+export class Snapshot {
+  readonly #shape: Shape;
+  readonly #class: unknown;
+  readonly #path: string[];
+  readonly #keys: string[] = [];
+  /** For each key a primitive, a link, a snapshot, a typed array or a mark. */
+  readonly #sent: unknown[] = [];
+  #edit: Edit | undefined;
+
+  constructor(shape: Shape, valueClass?: unknown, path: string[] = []) {
+    this.#shape = shape;
+    this.#class = valueClass;
+    this.#path = path;
+    if (shape.keys) this.#sent = shape.keys.map(() => UNSENT);
+  }
+
+  /** Brings the snapshot up to date, and returns the edit that does the same to the mirror. */
+  compare(object: Reflected, owner: Link): Edit | undefined {
+    const { keys } = this.#shape;
+    if (keys !== undefined) {
+      for (let i = 0; i < keys.length; i++) {
+        const value = object[keys[i]];
+        if (value !== this.#sent[i]) this.#update(i, keys[i], value, owner);
+      }
+    } else if (Array.isArray(object)) this.#compareItems(object, owner);
+    else this.#compareAll(object, owner);
+    const edit = this.#edit;
+    this.#edit = undefined;
+    return edit;
+  }
+
+  #editing(): Edit {
+    this.#edit ??= { set: [] };
+    return this.#edit;
+  }
+
+  #compareItems(items: unknown[], owner: Link): void {
+    const sent = this.#sent;
+    if (sent.length !== items.length) {
+      this.#editing().length = items.length;
+      while (sent.length < items.length) sent.push(UNSENT);
+      sent.length = items.length;
+    }
+    for (let i = 0; i < items.length; i++) if (items[i] !== sent[i]) this.#update(i, i, items[i], owner);
+  }
+
+  #compareAll(object: Reflected, owner: Link): void {
+    const keys = this.#keys;
+    const sent = this.#sent;
+    let i = 0;
+    for (const key in object) {
+      if (keys[i] !== key) this.#bringForward(key, i);
+      const value = object[key];
+      if (value !== sent[i] && sent[i] !== IGNORED) this.#update(i, key, value, owner);
+      i++;
+    }
+    if (i === keys.length) return;
+    this.#editing().drop = keys.splice(i).filter((_key, extra) => sent[i + extra] !== IGNORED);
+    sent.length = i;
+  }
+
+  #bringForward(key: string, to: number): void {
+    const from = this.#keys.indexOf(key, to);
+    let sent: unknown = this.#shape.ignores?.(key) ? IGNORED : UNSENT;
+    if (from >= 0) {
+      this.#keys.splice(from, 1);
+      [sent] = this.#sent.splice(from, 1);
+    }
+    this.#keys.splice(to, 0, key);
+    this.#sent.splice(to, 0, sent);
+  }
+
+  #update(i: number, key: string | number, value: unknown, owner: Link): void {
+    const patch = this.#patch(i, key, value, owner);
+    if (patch !== SAME) this.#editing().set.push([key, patch]);
+  }
+
+  #patch(i: number, key: string | number, value: unknown, owner: Link): Patch | typeof SAME {
+    const sent = this.#sent[i];
+    if (typeof value === 'object' && value !== null) {
+      if (sent instanceof Snapshot) {
+        if (sent.#class === value.constructor) return sent.compare(value, owner) ?? SAME;
+      } else if (sent instanceof Link && sent.object === value && !sent.isReleased) {
+        sent.visit();
+        return SAME;
+      }
+    } else if (typeof value !== 'function' && typeof value !== 'symbol') {
+      this.#sent[i] = value;
+      return Object.is(value, sent) ? SAME : (value as Patch);
+    }
+    if (sent instanceof Refused && sent.value === value) return SAME;
+    const patch = typeof value === 'object' ? this.#replace(i, key, value as Reflected, owner) : undefined;
+    if (patch !== undefined) return patch;
+    this.#sent[i] = new Refused(value);
+    const path = [...this.#path, key].join('.');
+    owner.warn(typeof value === 'object' ? `${path} (${value?.constructor?.name})` : path);
+    // What the mirror has in place of a function is the right default.
+    return typeof value === 'object' ? null : SAME;
+  }
+
+  #replace(i: number, key: string | number, value: Reflected, owner: Link): Patch | typeof SAME {
+    if (ArrayBuffer.isView(value) && 'length' in value) {
+      const numbers = value as NumberArray;
+      const sent = this.#sent[i] as NumberArray;
+      if (sent?.constructor === numbers.constructor && sameNumbers(sent, numbers)) return SAME;
+      const copy = numbers.slice();
+      this.#sent[i] = copy;
+      return { numbers: copy };
+    }
+    let shape = this.#shape.parts?.[key];
+    let make: string | undefined;
+    if (shape === undefined) {
+      const link = owner.tracker.linkOf(value);
+      if (link !== undefined) {
+        this.#sent[i] = link;
+        link.visit();
+        return { id: link.id };
+      }
+      const isPlain = value.constructor === Object || value.constructor === undefined;
+      make = Array.isArray(value) ? 'Array' : isPlain ? 'Object' : kindIn(valueClasses, value);
+      if (make === undefined || this.#path.length >= MAX_DEPTH) return undefined;
+      shape = { keys: VALUE_KEYS[make] };
+    }
+    const snapshot = new Snapshot(shape, value.constructor, [...this.#path, String(key)]);
+    this.#sent[i] = snapshot;
+    return { set: [], ...snapshot.compare(value, owner), make };
+  }
+}

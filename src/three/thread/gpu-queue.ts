@@ -1,0 +1,44 @@
+import type { Reflected } from '../protocol.js';
+
+/** One frame on the GPU and one waiting keep it busy. More only add delay. */
+const MAX_QUEUED = 2;
+
+/** Counts the frames that the GPU has not finished. */
+export class GpuQueue {
+  readonly #gl: WebGL2RenderingContext | undefined;
+  readonly #queue: { onSubmittedWorkDone(): Promise<unknown> } | undefined;
+  readonly #frames: { isDone(): boolean }[] = [];
+
+  constructor(renderer: Reflected) {
+    this.#gl = renderer.isWebGLRenderer ? renderer.getContext() : (renderer.backend.gl ?? undefined);
+    this.#queue = renderer.backend?.device?.queue;
+  }
+
+  markFrame(): void {
+    const gl = this.#gl;
+    if (gl === undefined) {
+      let isDone = false;
+      const end = (): void => {
+        isDone = true;
+      };
+      this.#queue?.onSubmittedWorkDone().then(end, end);
+      this.#frames.push({ isDone: () => isDone });
+      return;
+    }
+    const sync = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
+    gl.flush();
+    if (sync === null) return;
+    this.#frames.push({
+      isDone() {
+        if (gl.getSyncParameter(sync, gl.SYNC_STATUS) === gl.UNSIGNALED) return false;
+        gl.deleteSync(sync);
+        return true;
+      },
+    });
+  }
+
+  get isBehind(): boolean {
+    while (this.#frames[0]?.isDone()) this.#frames.shift();
+    return this.#frames.length > MAX_QUEUED;
+  }
+}

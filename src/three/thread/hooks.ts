@@ -1,0 +1,54 @@
+import type { Camera, Material, Object3D, Scene, WebGLRendererParameters } from 'three';
+import { RenderpipeError, serve } from '../../runtime/index.js';
+
+/** Three.js's `WebGLRenderer` or `WebGPURenderer`. */
+export interface AnyRenderer {
+  render(scene: Object3D, camera: Camera): unknown;
+}
+
+type Parameters = Omit<WebGLRendererParameters, 'canvas' | 'context' | 'powerPreference'> & {
+  canvas: OffscreenCanvas;
+};
+
+/** Written as methods, so that a hook may declare the subclass that it expects. */
+interface NamedHooks<Renderer> {
+  // biome-ignore lint/suspicious/noConfusingVoidType: a hook need not return anything
+  material(material: Material, renderer: Renderer): Material | void;
+  object(object: Object3D, renderer: Renderer): void;
+}
+
+/** What runs on the render thread. The objects that hooks get are the mirror's. */
+export interface RendererHooks<Renderer extends AnyRenderer = AnyRenderer> {
+  /** Makes the real renderer, from the page's options and the canvas. */
+  create(parameters: Parameters): Renderer | Promise<Renderer>;
+  /** Draws in place of `renderer.render(scene, camera)`: the place for post-processing. */
+  render?(renderer: Renderer, scene: Scene, camera: Camera): void;
+  /** Called before the first frame, and when the size or pixel ratio has changed. */
+  resize?(width: number, height: number, pixelRatio: number): void;
+  /** By the material's name: called once for its mirror, which it may change, or replace by returning another. */
+  materials?: Record<string, NamedHooks<Renderer>['material']>;
+  /** By the object's name: called once for its mirror, before that is first drawn. */
+  objects?: Record<string, NamedHooks<Renderer>['object']>;
+}
+
+// Global, because a bundler gives the worker file its own copy of this module, and the page may load that file.
+const served = Symbol.for('renderpipe/three hooks');
+const scope = globalThis as { [served]?: RendererHooks };
+
+/** Call it in the worker file. */
+export function serveRenderer<Renderer extends AnyRenderer>(hooks: RendererHooks<Renderer>): void {
+  if (typeof hooks?.create !== 'function') {
+    throw new RenderpipeError(
+      'RP_BAD_ARGUMENT',
+      'serveRenderer() needs to know how to make the renderer. Pass { create: (parameters) => new WebGLRenderer(parameters) }.',
+    );
+  }
+  scope[served] = hooks;
+  serve();
+}
+
+export function servedHooks(): RendererHooks {
+  const hooks = scope[served];
+  if (hooks !== undefined) return hooks;
+  throw new RenderpipeError('RP_THREAD_FAILED', 'the worker file must call serveRenderer({ create }).');
+}
