@@ -111,13 +111,23 @@ describe.each(['full', 'render', 'none'])('with threads: %s', (threads) => {
     ]);
   });
 
-  test.each([2, 20])(
-    'moving one instance in %i just after a frame was sent changes only the next',
+  test.each([4, 20])(
+    'a change to one instance in %i just after a frame was sent shows in the next',
     async (step) => {
-      const covered = (pixels) => pixels.filter((_, index) => index % 4 === 3).map(Boolean);
-      const [before, after] = await app('drawAndMove', '/cover.glb', 60, step);
-      expect(covered(before)).toEqual(Array(60).fill(true));
-      expect(covered(after)).toEqual(Array.from({ length: 60 }, (_, x) => x % step !== 0));
+      const row = (changed) =>
+        Array.from({ length: 60 }, (_, x) => ((x + 1) % step ? [255, 255, 255, 255] : changed)).flat();
+      const [white, clear, red] = [
+        [255, 255, 255, 255],
+        [0, 0, 0, 0],
+        [255, 0, 0, 255],
+      ];
+      const pictures = await app('drawChanges', '/cover.glb', 60, step, [
+        { y: 9 },
+        {},
+        { tint: [1, 0, 0] },
+        { y: 9 },
+      ]);
+      expect(pictures).toEqual([white, clear, white, red, clear].map(row));
     },
   );
 });

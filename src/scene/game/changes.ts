@@ -125,6 +125,8 @@ const sendChanges = defineLoop({
 
 /** The instances of one scene that have changed since it was last drawn. */
 export class Changes {
+  /** Raise it when a row changes in anything but its position and rotation. */
+  revision = 0;
   private readonly scene: number;
   private readonly changed: Changing[] = [];
   private count = 0;
@@ -180,7 +182,7 @@ export class Changes {
     const { count, scene, snapshots } = this;
     const snapshot = snapshots.find(({ isFree }) => isFree) ?? snapshots[snapshots.push(new Snapshot()) - 1];
     this.listChanges(snapshot.changes.reserve(count * Change.length), false);
-    snapshot.take(count, Change.length);
+    snapshot.take(count, Change.length, this.revision);
     const { changes, words, rows } = snapshot;
     const args = { scene, time, changes: changes.block, snapshot: { words: words.block, rows } };
     snapshot.reader = launchRecord(sendChanges, count, args, { grain });

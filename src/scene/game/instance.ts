@@ -78,6 +78,7 @@ export class PlacedInstance implements Instance, Changing {
       if (scale !== undefined) columns.scale[row * 3 + i] = typeof scale === 'number' ? scale : scale[i];
       if (tint) columns.tint[row * 3 + i] = tint[i];
     }
+    if (scale !== undefined || tint || castsShadows !== undefined) this.model.stage.changes.revision++;
     if (castsShadows !== undefined) columns.castsShadows[row] = castsShadows ? 1 : 0;
   }
 
@@ -160,6 +161,7 @@ export class PlacedInstance implements Instance, Changing {
     const { changes } = this.model.stage;
     changes.settle();
     changes.mark(this, isPoseChanged);
+    if (isPoseChanged) changes.revision++;
     return row;
   }
 }

@@ -6,6 +6,7 @@ import { sharedIntegers } from '../shared-list.js';
 import { type InstanceColumns, instanceTable } from './instance-table.js';
 
 type Column = InstanceColumns[keyof InstanceColumns];
+type Copy = [source: Column, target: Column];
 
 /** Copying a whole stretch of each column beats picking rows out of it, down to this share of changed rows. */
 const DENSE_SHARE = 1 / 8;
@@ -37,13 +38,18 @@ export class Snapshot {
   rows = 0;
   /** The loop that reads it. */
   reader: TaskEvent | undefined;
+  /** The consecutive rows that it holds. While they only move, the next copy needs a quarter of the bytes. */
+  private stretch: { first: number; revision: number; moving: Copy[] } | undefined;
 
   get isFree(): boolean {
     return this.reader === undefined || isDone(this.reader);
   }
 
-  /** Copies the row that starts each of the first `count` changes, and leaves there its place in the copy. */
-  take(count: number, stride: number): void {
+  /**
+   * Copies the row that starts each of the first `count` changes, and leaves there its place in the copy. `revision`
+   * differs from the last one given if anything but positions and rotations has changed.
+   */
+  take(count: number, stride: number, revision: number): void {
     const changes = this.changes.values;
     const end = count * stride;
     let first = MAX_INSTANCES;
@@ -52,18 +58,37 @@ export class Snapshot {
       first = Math.min(first, changes[at]);
       last = Math.max(last, changes[at]);
     }
-    const isDense = count >= DENSE_SHARE * (last + 1 - first);
-    const rows = isDense ? last + 1 - first : count;
+    // Shared memory is copied several times faster between places that are both multiples of 8 bytes.
+    first &= ~1;
+    const span = last + 1 - first;
+    if (count < DENSE_SHARE * span) {
+      this.layOut(count, (source, target) => pickRows(source, target, changes, stride));
+      for (let row = 0; row < count; row++) changes[row * stride] = row;
+      this.stretch = undefined;
+      return;
+    }
+    if (this.stretch?.first === first && this.stretch.revision === revision && this.rows === span) {
+      for (const [source, target] of this.stretch.moving) target.set(source);
+    } else this.stretch = { first, revision, moving: this.copyStretch(first, span) };
+    if (first > 0) for (let at = 0; at < end; at += stride) changes[at] -= first;
+  }
+
+  private copyStretch(first: number, rows: number): Copy[] {
+    const { x, y, z, rotation } = instanceTable.columns;
+    const moving: Copy[] = [];
+    this.layOut(rows, (column, target) => {
+      const source = column.subarray(first * widthOf(column), (first + rows) * widthOf(column));
+      target.set(source);
+      if ([x, y, z, rotation].includes(column as never)) moving.push([source, target]);
+    });
+    return moving;
+  }
+
+  private layOut(rows: number, fill: (source: Column, target: Column) => void): void {
     const sources: Column[] = Object.values(instanceTable.columns);
     const words = this.words.reserve(sources.reduce((sum, column) => sum + spaceFor(column, rows), 0));
-    Object.values<Column>(columnsIn(words, rows)).forEach((target, place) => {
-      const source = sources[place];
-      const width = widthOf(source);
-      if (isDense) target.set(source.subarray(first * width, (last + 1) * width));
-      else pickRows(source, target, width, changes, stride);
-    });
-    for (let row = 0, at = 0; at < end; row++, at += stride)
-      changes[at] = isDense ? changes[at] - first : row;
+    const targets: Column[] = Object.values(columnsIn(words, rows));
+    for (const [place, source] of sources.entries()) fill(source, targets[place]);
     this.rows = rows;
   }
 
@@ -73,7 +98,8 @@ export class Snapshot {
   }
 }
 
-function pickRows(source: Column, target: Column, width: number, changes: Int32Array, stride: number): void {
+function pickRows(source: Column, target: Column, changes: Int32Array, stride: number): void {
+  const width = widthOf(source);
   for (let to = 0, at = 0; to < target.length; at += stride) {
     for (let from = changes[at] * width, end = to + width; to < end; ) target[to++] = source[from++];
   }

@@ -110,10 +110,10 @@ export async function lose() {
 }
 
 /**
- * Draws a row of copies of a model, and moves every `step`th out of sight in the very turn after the first frame was
- * sent. Resolves to both pictures.
+ * Draws a row of copies of a model, once as they are added and once after each of `changes`. A change sets options on
+ * every `step`th copy, in the very turn in which the frame before was sent. Resolves to the pictures.
  */
-export async function drawAndMove(url, copies, step) {
+export async function drawChanges(url, copies, step, changes) {
   const camera = { eye: [copies / 2, 0.5, 5], target: [copies / 2, 0.5, 0], halfHeight: 0.5 };
   const scene = createScene({
     width: copies,
@@ -126,16 +126,17 @@ export async function drawAndMove(url, copies, step) {
   const model = scene.addModel(await loadModel(url));
   const instances = Array.from({ length: copies }, (_, x) => scene.add(model, { position: [x, 0, 0] }));
   const pictures = [];
-  for (const frame of [0, 1]) {
+  for (const { y = 0, ...options } of [...changes, {}]) {
+    let picture;
     await runtime.frame(() => {
       scene.render();
-      pictures.push(scene.readPixels());
-      for (let x = 0; frame === 0 && x < copies; x += step) instances[x].set({ position: [x, 9, 0] });
+      picture = scene.readPixels();
+      for (let x = step - 1; x < copies; x += step) instances[x].set({ position: [x, y, 0], ...options });
     });
+    pictures.push([...(await picture).pixels]);
   }
-  const read = await Promise.all(pictures);
   scene.dispose();
-  return read.map(({ pixels }) => [...pixels]);
+  return pictures;
 }
 
 export async function imagesOf(url) {
