@@ -1,5 +1,5 @@
 // Draws a crowd in a process of its own, so that its peak memory is its own, and prints what that cost.
-import { fence, flush, start, Worker } from 'renderpipe';
+import { fence, flush, setting, start, Worker } from 'renderpipe';
 import { createScene } from 'renderpipe/scene';
 import { loadCharacter } from './character.js';
 import { backend } from './crowd-backend.js';
@@ -15,9 +15,13 @@ const spacing = Math.max(max[0] - min[0], max[2] - min[2]);
 const side = Math.ceil(Math.sqrt(copies));
 const width = side * spacing;
 scene.set({ camera: { eye: [width / 2, width, width * 2], target: [width / 2, 0, width / 2] } });
-// The first instance reserves whole tables, which do not grow with the crowd.
-scene.add(model).remove();
+// The first instance and the first parallel update reserve whole tables, which do not grow with the crowd.
+const minParallelUpdates = setting('scene.minParallelUpdates');
+const first = scene.add(model);
+runtime.set('scene.minParallelUpdates', 1);
 await runtime.frame(() => scene.render());
+runtime.set('scene.minParallelUpdates', minParallelUpdates);
+first.remove();
 await flush();
 const emptyHeap = runtime.statistics().heapBytes;
 for (let copy = 0; copy < copies; copy++) {
