@@ -3,6 +3,7 @@
 import {
   BufferUsage,
   defineCommand,
+  definePassTask,
   defineRenderState,
   device,
   ShaderStage,
@@ -63,6 +64,18 @@ const renderer = defineRenderState('renderer', () => {
   return { graph: new RenderGraph(), layout, pick, squares };
 });
 
+// A worker records this pass, while the render thread goes on to those after it.
+const drawSquares = definePassTask({
+  name: 'DrawSquares',
+  kind: 'render',
+  args: { pipeline: t.renderPipeline, centers: t.buffer, draw: t.buffer },
+  run(pass, { pipeline, centers, draw }) {
+    pass.setPipeline(pipeline);
+    pass.setVertexBuffer(0, centers);
+    pass.drawIndirect(draw);
+  },
+});
+
 export const drawRing = defineCommand({
   name: 'DrawRing',
   args: {},
@@ -104,11 +117,12 @@ export const drawRing = defineCommand({
         label: 'Squares',
         reads: [draw, centers],
         colorAttachments: [{ texture: color, clearValue: [0, 0, 0, 1] }],
-        record(pass, resources) {
-          pass.setPipeline(squares);
-          pass.setVertexBuffer(0, resources.buffer(centers));
-          pass.drawIndirect(resources.buffer(draw));
-        },
+        task: drawSquares,
+        args: (resources) => ({
+          pipeline: squares,
+          centers: resources.buffer(centers),
+          draw: resources.buffer(draw),
+        }),
       });
       frame.addPass({
         label: 'Read back',

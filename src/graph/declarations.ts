@@ -32,7 +32,7 @@ export interface ResourceNode {
 export type PassBody =
   | { type: 'render'; pass: GraphRenderPass }
   | { type: 'compute'; pass: GraphComputePass }
-  | { type: 'list'; pass: GraphListPass };
+  | { type: 'copy'; pass: GraphListPass };
 
 export type PassNode = PassBody & {
   readonly reads: Set<ResourceNode>;
@@ -72,8 +72,8 @@ export class Declarations implements GraphBuilder {
     return (this.imports.get(buffer) ?? this.declare('buffer', label, null, buffer)) as GraphBuffer;
   }
 
-  addRenderPass(pass: GraphRenderPass): void {
-    const node = this.begin({ type: 'render', pass });
+  addRenderPass<Args>(pass: GraphRenderPass<Args>): void {
+    const node = this.begin({ type: 'render', pass: pass as GraphRenderPass });
     const attach = (texture: GraphTexture, cleared: boolean, readOnly?: boolean) => {
       const resource = this.find(texture, pass);
       if (!cleared) node.reads.add(resource);
@@ -96,12 +96,12 @@ export class Declarations implements GraphBuilder {
     this.add(node);
   }
 
-  addComputePass(pass: GraphComputePass): void {
-    this.add(this.begin({ type: 'compute', pass }));
+  addComputePass<Args>(pass: GraphComputePass<Args>): void {
+    this.add(this.begin({ type: 'compute', pass: pass as GraphComputePass }));
   }
 
-  addPass(pass: GraphListPass): void {
-    this.add(this.begin({ type: 'list', pass }));
+  addPass<Args>(pass: GraphListPass<Args>): void {
+    this.add(this.begin({ type: 'copy', pass: pass as GraphListPass }));
   }
 
   seal(): void {
@@ -151,12 +151,25 @@ export class Declarations implements GraphBuilder {
         `${nameOf(node.pass)} reads ${nameOf(resource)}, which no earlier pass writes. Clear or write it first.`,
       );
     }
-    if (node.type !== 'render' && typeof node.pass.record !== 'function') {
-      throw badGraph(`${nameOf(node.pass)} has no record function. Give it one.`);
-    }
+    requireOneRecorder(node);
     for (const resource of node.writes) this.written.add(resource);
     this.passes.push(node);
   }
+}
+
+function requireOneRecorder({ type, pass }: PassBody): void {
+  const { task, args, record } = pass;
+  const fail = (problem: string) => {
+    throw badGraph(`${nameOf(pass)} ${problem}.`);
+  };
+  if (task === undefined) {
+    if (type !== 'render' && typeof record !== 'function')
+      fail('has no record function or task. Give it one');
+    if (args !== undefined) fail('has args, but no task to give them to. Give it one');
+  } else if (record !== undefined) fail('has both a record function and a task. Keep one');
+  else if (task?.kind !== type) fail(`needs a task of the kind "${type}". Declare one with definePassTask`);
+  else if (args !== undefined && typeof args !== 'function')
+    fail('has args that are not a function. Give one that returns them');
 }
 
 function hasOneImage({ transient }: ResourceNode): boolean {

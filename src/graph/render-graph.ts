@@ -4,6 +4,7 @@ import {
   type ComputeList,
   device,
   type ImmediateList,
+  type PassTask,
   type RenderPassDescriptor,
   type TextureHandle,
 } from '../runtime/index.js';
@@ -91,7 +92,15 @@ export class RenderGraph {
 }
 
 function recordPass(list: ImmediateList, { node, spent }: LivePass, resources: Resolver): void {
-  if (node.type === 'list') node.pass.record(list, resources);
+  if (node.pass.task !== undefined) {
+    const { task, args } = node.pass as GraphRenderPass;
+    const descriptor = node.type === 'render' ? resolveAttachments(node.pass, resources, spent) : node.pass;
+    list.launchPass(
+      task as PassTask<'render', unknown>,
+      args?.call(node.pass, resources) ?? {},
+      descriptor as RenderPassDescriptor,
+    );
+  } else if (node.type === 'copy') node.pass.record?.(list, resources);
   else if (node.type === 'render') {
     const encoder = list.beginRenderPass(resolveAttachments(node.pass, resources, spent));
     node.pass.record?.(encoder, resources);
@@ -106,7 +115,7 @@ function recordPass(list: ImmediateList, { node, spent }: LivePass, resources: R
 
 function recordCompute(list: ComputeList, pass: GraphComputePass, resources: Resolver): void {
   const encoder = list.beginComputePass({ label: pass.label });
-  pass.record(encoder, resources);
+  pass.record?.(encoder, resources);
   encoder.end();
 }
 

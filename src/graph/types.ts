@@ -5,6 +5,7 @@ import type {
   BufferHandle,
   ComputePassEncoder,
   ImmediateList,
+  PassTask,
   RenderPassDescriptor,
   RenderPassEncoder,
   TextureDescriptor,
@@ -43,21 +44,31 @@ export interface PassDeclaration {
   sideEffect?: boolean;
 }
 
+/** In place of `record`: a worker records the whole pass, alongside the passes after it. */
+export interface TaskDeclaration<Kind extends 'render' | 'compute' | 'copy', Args> {
+  task?: PassTask<Kind, Args>;
+  /** Gives the task's arguments. It is called during the run, and only if the pass is kept. */
+  args?(resources: PassResources): NoInfer<Args>;
+}
+
 /** Attachments need no declaring. One that nothing reads afterwards is discarded unless it has a `storeOp`. */
-export interface GraphRenderPass extends PassDeclaration, Omit<RenderPassDescriptor<GraphTexture>, 'label'> {
+export interface GraphRenderPass<Args = unknown>
+  extends PassDeclaration,
+    TaskDeclaration<'render', Args>,
+    Omit<RenderPassDescriptor<GraphTexture>, 'label'> {
   /** The graph begins and ends the pass. What `drawParallel` hands to workers is recorded alongside later passes. */
   record?(pass: RenderPassEncoder, resources: PassResources): void;
 }
 
-export interface GraphComputePass extends PassDeclaration {
+export interface GraphComputePass<Args = unknown> extends PassDeclaration, TaskDeclaration<'compute', Args> {
   /** Puts the pass in a compute list, so that it can overlap graphics work on a queue of its own. */
   async?: boolean;
-  record(pass: ComputePassEncoder, resources: PassResources): void;
+  record?(pass: ComputePassEncoder, resources: PassResources): void;
 }
 
-/** Copies, uploads, readbacks and presents. */
-export interface GraphListPass extends PassDeclaration {
-  record(list: ImmediateList, resources: PassResources): void;
+/** Copies and uploads, and with `record` also readbacks and presents. */
+export interface GraphListPass<Args = unknown> extends PassDeclaration, TaskDeclaration<'copy', Args> {
+  record?(list: ImmediateList, resources: PassResources): void;
 }
 
 /** Declares one run. Passes run in the order added; one whose results nothing needs is culled. */
@@ -68,9 +79,9 @@ export interface GraphBuilder {
   /** A resource that outlives the run. Passes that write one are never culled. */
   importTexture(texture: TextureHandle, label?: string): GraphTexture;
   importBuffer(buffer: BufferHandle, label?: string): GraphBuffer;
-  addRenderPass(pass: GraphRenderPass): void;
-  addComputePass(pass: GraphComputePass): void;
-  addPass(pass: GraphListPass): void;
+  addRenderPass<Args>(pass: GraphRenderPass<Args>): void;
+  addComputePass<Args>(pass: GraphComputePass<Args>): void;
+  addPass<Args>(pass: GraphListPass<Args>): void;
 }
 
 export interface GraphReport {

@@ -46,3 +46,4 @@ export type {
   RenderPassEncoder,
   RhiList,
 } from './lists.js';
+export { definePassTask, type PassTask } from './pass-task.js';

@@ -15,6 +15,7 @@ import type {
 } from './descriptors.js';
 import type { DrawLoop } from './draw-loop.js';
 import type { Readback } from './host.js';
+import type { PassKinds, PassTask } from './pass-task.js';
 
 export type UploadArray =
   Float32Array | Uint32Array | Int32Array | Uint16Array | Int16Array | Uint8Array | Int8Array;
@@ -150,6 +151,15 @@ export interface RhiList extends ComputeList {
 export interface ImmediateList extends RhiList {
   /** Submits what this list holds so far, and then `lists` in order. They need not be finished yet. */
   submit(lists?: readonly RhiListHandle[]): void;
+  /**
+   * Submits a whole pass at this place, which a nested task records into a list of its own. The call does not wait,
+   * so whatever the task reads must stay as it is until this body ends.
+   */
+  launchPass<Kind extends keyof PassKinds, Args>(
+    task: PassTask<Kind, Args>,
+    args: NoInfer<Args>,
+    descriptor?: PassKinds[Kind]['descriptor'],
+  ): void;
   /** Return the result from a command that `returns: t.uint8Array`. Needs COPY_SRC. */
   readBuffer(buffer: BufferHandle, offset?: number, size?: number): Readback;
   /** The same for texels, which come tightly packed. */

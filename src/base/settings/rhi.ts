@@ -24,7 +24,11 @@ export const rhiSettings = {
     'live',
     "Go on in a new primary while a split pass's secondaries are translated.",
   ),
-  'rhi.parallelRecording': flag(true, 'live', 'Record the ranges of drawParallel on workers.'),
+  'rhi.parallelRecording': flag(
+    true,
+    'live',
+    'Record pass tasks and the ranges of drawParallel in parallel.',
+  ),
   'rhi.minItemsPerRecorder': integer(1024, [1, MANY], 'live', 'The default grain of drawParallel.'),
   'rhi.pairedTranslation': flag(
     true,

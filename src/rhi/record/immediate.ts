@@ -1,8 +1,10 @@
 import { RenderpipeError } from '../../base/errors.js';
+import { setting } from '../../base/settings/values.js';
 import { allocateZeroed } from '../../memory/heap.js';
 import { type Address, f64, i32 } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
 import { createEvent } from '../../tasks/graph.js';
+import { blockOn } from '../../tasks/wait.js';
 import { type TextureRegion, TextureUsage } from '../descriptors.js';
 import { Access } from '../driver/driver.js';
 import { Op } from '../driver/stream.js';
@@ -10,6 +12,7 @@ import { textureFormats } from '../formats.js';
 import { Readback } from '../host.js';
 import type { ImmediateList } from '../lists.js';
 import { Mail } from '../mailbox.js';
+import type { PassKinds, PassTask } from '../pass-task.js';
 import { Checker } from '../resources/checker.js';
 import { lookUp } from '../resources/lifetime.js';
 import { session } from '../session.js';
@@ -95,6 +98,21 @@ export class ImmediateRecorder extends Recorder<ImmediateWriter> implements Imme
     this.writer.submit();
     for (const row of rows) atomics.store(i32, row + List.enqueued, 1);
     for (const list of lists) session().submissions.send(Mail.list, list);
+  }
+
+  launchPass<Kind extends keyof PassKinds, Args>(
+    task: PassTask<Kind, Args>,
+    args: Args,
+    descriptor: PassKinds[Kind]['descriptor'] = {},
+  ): void {
+    const check = new Checker('launchPass');
+    if (typeof task?.launch !== 'function' || task.kind === undefined)
+      check.fail('it got no task. Give it one from definePassTask.', 'RP_BAD_ARGUMENT');
+    // First, since it throws if something is open.
+    this.writer.submit();
+    const [list, finished] = task.launch(args, check.object('the descriptor', descriptor));
+    this.submit([list]);
+    if (!setting('rhi.parallelRecording')) blockOn(finished, 'a pass to be recorded');
   }
 
   submitIfAtRest(): void {

@@ -3,6 +3,7 @@
 import * as renderpipe from 'renderpipe';
 import * as graph from 'renderpipe/graph';
 import * as fixtures from './fixtures.js';
+import * as passTasks from './pass-tasks.js';
 import { recordAll } from './programs.js';
 
 const { defineCommand, definePipe, defineRenderState, defineTask, enqueue, enqueueOnRhiThread, launch, t } =
@@ -39,6 +40,7 @@ const kit = {
   ...renderpipe,
   ...graph,
   ...fixtures,
+  ...passTasks,
   recordAll,
   onWorker,
   onRhiThread,

@@ -1,0 +1,124 @@
+// A whole pass that a worker records into a list of its own. As with a chunk, two nested tasks make it: the user's, and
+// then one of ours that finishes the list if the first could not even start, so the executor never waits in vain.
+import { quote, RenderpipeError } from '../base/errors.js';
+import { t } from '../memory/schema.js';
+import type { Fields, Input, Output } from '../memory/type.js';
+import { defineTask, launch, requireBody } from '../tasks/define.js';
+import type { TaskEvent } from '../tasks/graph.js';
+import type { RenderPassDescriptor } from './descriptors.js';
+import type { PassDescription } from './driver/descriptions.js';
+import type { ComputePassEncoder, RenderPassEncoder, RhiList } from './lists.js';
+import { describePass } from './record/attachments.js';
+import { lendList } from './record/lend.js';
+import {
+  createListRow,
+  freeListRow,
+  ListKind,
+  listRowOf,
+  markFinished,
+  statusOf,
+} from './record/list-row.js';
+import type { Recorder } from './record/recorder.js';
+import { RenderPass } from './record/render-pass.js';
+import { changeHolds, dropHolds, lookUp } from './resources/lifetime.js';
+
+/** What the task of each kind of pass records into, and what the pass is launched with. */
+export interface PassKinds {
+  render: { encoder: Omit<RenderPassEncoder, 'end'>; descriptor: RenderPassDescriptor };
+  /** `async` puts the pass in a compute list. */
+  compute: { encoder: Omit<ComputePassEncoder, 'end'>; descriptor: { label?: string; async?: boolean } };
+  copy: { encoder: Omit<RhiList, 'finish'>; descriptor: { label?: string } };
+}
+
+/** Records one whole pass on any thread. Give it to a pass of a render graph, or to `launchPass`. */
+export interface PassTask<Kind extends keyof PassKinds, Args> {
+  readonly name: string;
+  readonly kind: Kind;
+  /** Not for users. Returns the pass's list, and the event of its being finished. */
+  readonly launch: (
+    args: Args,
+    descriptor: PassKinds[Kind]['descriptor'],
+  ) => [list: number, finished: TaskEvent];
+}
+
+const KINDS = ['render', 'compute', 'copy'];
+
+/** Like a task, it is declared in a module that every thread imports. The pass is begun and ended for it. */
+export function definePassTask<
+  Kind extends keyof PassKinds,
+  const F extends Fields = Record<never, never>,
+>(spec: {
+  name: string;
+  kind: Kind;
+  args?: F;
+  run(pass: PassKinds[Kind]['encoder'], args: Output<F>): void;
+}): PassTask<Kind, Input<F>> {
+  const { name, kind, run } = spec;
+  requireBody(run, `pass task ${quote(name)}`);
+  if (!KINDS.includes(kind))
+    throw new RenderpipeError(
+      'RP_BAD_DEFINITION',
+      `pass task ${quote(name)} is of no known kind. Use one of ${KINDS.join(', ')}.`,
+    );
+  const task = defineTask({
+    name,
+    // `pass` is a render pass's description, and a compute pass's label.
+    args: { args: t.struct<Fields>(spec.args ?? {}), list: t.i32, pass: t.string },
+    run({ args, list, pass }) {
+      const record = (recorder: RhiList) => {
+        if (kind === 'copy') return run(recorder, args as Output<F>);
+        const encoder =
+          kind === 'render'
+            ? resumePass(recorder as Recorder, JSON.parse(pass))
+            : recorder.beginComputePass({ label: pass });
+        run(encoder, args as Output<F>);
+        encoder.end();
+      };
+      lendList(list, kind !== 'compute', record, false);
+    },
+  });
+  return {
+    name,
+    kind,
+    launch(args, descriptor) {
+      const { label = name, async } = descriptor as PassKinds['compute']['descriptor'];
+      const pass = kind === 'render' ? JSON.stringify(describePass(descriptor)) : String(label);
+      const list = createListRow(
+        kind === 'compute' && async ? ListKind.compute : ListKind.ordinary,
+        String(label),
+      );
+      // Keeps usable what the launching body releases before the task has run.
+      changeHolds(1);
+      let recorded: TaskEvent;
+      try {
+        recorded = launch(task, { args, list, pass } as never, { nested: true, priority: 'high' });
+      } catch (error) {
+        freeListRow(list);
+        dropHolds(1);
+        throw error;
+      }
+      return [list, launch(finishPass, { list }, { after: [recorded], nested: true, priority: 'high' })];
+    },
+  };
+}
+
+/** Begins a pass that another thread described. An attachment that was on its way to deletion may have gone since. */
+function resumePass({ writer }: Recorder, pass: PassDescription): RenderPass {
+  for (const { texture, resolveTarget } of pass.colors) {
+    lookUp(texture);
+    if (resolveTarget !== 0) lookUp(resolveTarget);
+  }
+  if (pass.depth !== null) lookUp(pass.depth.texture);
+  const encoder = new RenderPass(writer, pass);
+  writer.pass = encoder;
+  return encoder;
+}
+
+const finishPass = defineTask({
+  name: 'RHI finish pass',
+  args: { list: t.i32 },
+  run({ list }) {
+    if (statusOf(list) === 'recording') markFinished(listRowOf(list));
+    dropHolds(1);
+  },
+});
