@@ -96,7 +96,7 @@ export function claimReadback(command: CommandDefinition, value: unknown): void 
   if (value.claimed || command.returns?.signature !== 'Uint8Array') {
     throw new RenderpipeError(
       'RP_BAD_ARGUMENT',
-      `command ${quote(command.name)} cannot return this readback. Return it once, with "returns: t.uint8Array".`,
+      `command ${quote(command.name)} cannot return this readback. Return it once, from the command that read it, with "returns: t.uint8Array".`,
     );
   }
   value.claimed = true;

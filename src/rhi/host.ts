@@ -90,7 +90,7 @@ export class Readback {
   /** A heap block. The runtime frees it once a command has returned it. */
   readonly address: Address;
   readonly byteLength: number;
-  /** Set when a command returns it. The list frees the blocks of readbacks that nobody claimed. */
+  /** Set when a command returns it, or else when the list frees its block, so that nobody can have it afterwards. */
   claimed = false;
 
   constructor(ready: TaskEvent, address: Address, byteLength: number) {

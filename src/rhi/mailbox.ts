@@ -1,9 +1,10 @@
 // A FIFO from any thread to one. Letters are heap blocks, linked under the lock. A sender rings the receiver after it
 // has unlocked, so a receiver that found the box empty is always woken.
-import { allocate, allocateZeroed, free } from '../memory/heap.js';
+import { allocateZeroed, free } from '../memory/heap.js';
 import { lock, unlock } from '../memory/lock.js';
 import { ring } from '../memory/threads.js';
 import { type Address, f64, i32, layout } from '../memory/views.js';
+import { allocateVital } from '../memory/vital.js';
 import { atomics } from '../platform/atomics.js';
 import { NO_EVENT, type TaskEvent } from '../tasks/graph.js';
 
@@ -51,9 +52,9 @@ export class Mailbox {
 
   send(kind: number, value: number, event: TaskEvent = NO_EVENT): void {
     const { box } = this;
-    const envelope = allocate(Envelope.words * 4);
+    // What the letter tells of has happened, and somebody may be waiting to hear of it.
+    const envelope = allocateVital(Envelope.words * 4);
     f64[(envelope + Envelope.event) / 2] = event;
-    i32[envelope + Envelope.next] = 0;
     i32[envelope + Envelope.kind] = kind;
     i32[envelope + Envelope.value] = value;
     lock(box + Box.lock);

@@ -147,7 +147,7 @@ export class Planner {
     if (!watch(getEvent(step + Step.after))) {
       // By the time of closing, nobody is left to fill the upload.
       if (atomics.load(i32, session().shared + Shared.closing) === 0)
-        return this.waitFor('the event given to endUpload');
+        return this.waitFor('an upload to be filled');
       i32[step + Step.discarded] = 1;
     }
     if (i32[step + Step.kind] === StepKind.pass) return this.planPass(progress);

@@ -12,7 +12,7 @@ import { passName } from './attachments.js';
 import { BoundGroups, MAX_GROUP_WORDS } from './bound-groups.js';
 import { Needs, Step, StepKind, take } from './list-row.js';
 import type { ListWriter, OpenPass } from './list-writer.js';
-import type { UsageScope } from './usage-scope.js';
+import { UsageScope } from './usage-scope.js';
 
 const STREAM_WORDS = wordsOf(Op.setComputePipeline) + MAX_GROUP_WORDS + wordsOf(Op.dispatch) + 1;
 
@@ -22,6 +22,8 @@ export class ComputePass implements ComputePassEncoder, OpenPass {
   private readonly writer: ListWriter;
   private readonly check: Checker;
   private readonly groups = new BoundGroups();
+  /** Retains what has been set, which no step uses until there is a dispatch. */
+  private readonly bound = new UsageScope();
   private readonly steps: Address[] = [];
   private pipeline: Resource<'computePipeline'> | null = null;
 
@@ -34,11 +36,14 @@ export class ComputePass implements ComputePassEncoder, OpenPass {
 
   setPipeline(pipeline: number): void {
     this.requireOpen();
-    this.pipeline = lookUp(pipeline, 'computePipeline');
+    const resource = lookUp(pipeline, 'computePipeline');
+    this.bound.keep(resource);
+    this.pipeline = resource;
   }
 
   setBindGroup(index: number, group: number, dynamicOffsets?: number | ArrayLike<number>): void {
     this.requireOpen();
+    this.bound.keep(lookUp(group, 'bindGroup'));
     this.groups.set(index, group, dynamicOffsets, null);
   }
 
@@ -63,11 +68,13 @@ export class ComputePass implements ComputePassEncoder, OpenPass {
   end(): void {
     this.requireOpen();
     this.writer.pass = null;
+    this.bound.abandon();
     this.writer.debug(Op.popDebugGroup, '', -1);
     this.writer.ended();
   }
 
   discard(): void {
+    this.bound.abandon();
     for (const step of this.steps) i32[step + Step.discarded] = 1;
   }
 

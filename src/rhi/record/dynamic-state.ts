@@ -33,7 +33,7 @@ export class DynamicState {
     if (
       !values.every(Number.isFinite) ||
       !this.holds(x, y, width, height) ||
-      Math.fround(width * height) === 0 ||
+      Math.fround(Math.min(width, height)) === 0 ||
       !depthsFit
     ) {
       this.outside(`the viewport ${values.join(', ')}`, 'and its depths in order from 0 to 1');

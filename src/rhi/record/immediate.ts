@@ -154,8 +154,10 @@ export class ImmediateRecorder extends Recorder<ImmediateWriter> implements Imme
 
   /** Between bodies, after a submit. */
   freeUnclaimedReadbacks(): void {
-    for (const { claimed, address } of this.readbacks)
-      if (!claimed) session().submissions.send(Mail.freeWhenDone, address);
+    for (const readback of this.readbacks) {
+      if (!readback.claimed) session().submissions.send(Mail.freeWhenDone, readback.address);
+      readback.claimed = true;
+    }
     this.readbacks.length = 0;
   }
 

@@ -6,18 +6,35 @@
 // the handle once the GPU is done.
 import { quote, RenderpipeError } from '../../base/errors.js';
 import { type Block, heap } from '../../memory/blocks.js';
-import { indexOf } from '../../memory/handles.js';
+import { HandlePool, type Handles, MAX_HANDLES } from '../../memory/handles.js';
 import { allocate, free } from '../../memory/heap.js';
 import { loadText, storeText } from '../../memory/text.js';
 import { ring } from '../../memory/threads.js';
 import { type Address, f64, i32, layout } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
+import { reportError } from '../../tasks/faults.js';
 import type { TaskEvent } from '../../tasks/graph.js';
 import type { RhiListHandle } from '../descriptors.js';
 import type { RhiListStatus } from '../device-api.js';
 import { session } from '../session.js';
 
 export const MAX_LISTS = 32_768;
+
+/** Lists have the last indices, which `rhi.maxResources` leaves free, so no handle is both a list's and a resource's. */
+const LIST_MARK = MAX_HANDLES - MAX_LISTS;
+
+export function listHandles(address: Address): Handles {
+  const pool = new HandlePool(address);
+  return {
+    allocate() {
+      const handle = pool.allocate();
+      return handle === 0 ? 0 : handle | LIST_MARK;
+    },
+    free: (list) => pool.free(list ^ LIST_MARK),
+    isLive: (list) => pool.isLive(list ^ LIST_MARK),
+    live: () => pool.live().map((handle) => handle | LIST_MARK),
+  };
+}
 
 export const List = layout(
   'kind',
@@ -85,7 +102,7 @@ export function setEvent(field: Address, event: TaskEvent): void {
 }
 
 export function listRowOf(list: number): Address {
-  return session().listRows + indexOf(list) * List.words;
+  return session().listRows + (list % MAX_LISTS) * List.words;
 }
 
 export function createListRow(kind: number, label: string): RhiListHandle {
@@ -183,10 +200,25 @@ export function appendStep(row: Address, kind: number, needs: number): Address {
   return step;
 }
 
+/** The user has the handle too, and a mistake of theirs must not stop the executor. */
+function freeUploadBlock(row: Address, block: Block<Uint8Array>): void {
+  try {
+    heap.free(block);
+  } catch (cause) {
+    reportError(
+      new RenderpipeError(
+        'RP_STALE_HANDLE',
+        `a block from beginUpload in ${listName(row)} was freed, so its data may be wrong. Leave it to the list.`,
+        { cause },
+      ),
+    );
+  }
+}
+
 export function freePages(row: Address): void {
   for (let at = i32[row + List.belongings]; at !== 0; at = i32[at + Belonging.next]) {
     const value = i32[at + Belonging.value];
-    if (i32[at + Belonging.isBlock]) heap.free(value as Block<Uint8Array>);
+    if (i32[at + Belonging.isBlock]) freeUploadBlock(row, value as Block<Uint8Array>);
     else free(value);
   }
   for (let page = i32[row + List.pages]; page !== 0; ) {

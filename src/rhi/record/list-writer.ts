@@ -1,7 +1,8 @@
-import { onDetach } from '../../base/context.js';
+import { context, onDetach } from '../../base/context.js';
 import { RenderpipeError } from '../../base/errors.js';
 import { type Address, i32 } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
+import type { TaskEvent } from '../../tasks/graph.js';
 import { encode, header, Op, wordsOf } from '../driver/stream.js';
 import type { Resource } from '../resources/resource.js';
 import {
@@ -14,6 +15,7 @@ import {
   Status,
   Step,
   StepKind,
+  setEvent,
   take,
 } from './list-row.js';
 import { UsageScope } from './usage-scope.js';
@@ -114,7 +116,11 @@ export class ListWriter {
     const error = this.leftOpen(unclosed);
     this.pass?.discard();
     this.pass = null;
-    for (const { step } of this.uploads.values()) i32[step + Step.discarded] = 1;
+    for (const { step } of this.uploads.values()) {
+      i32[step + Step.discarded] = 1;
+      // Nested tasks may still be filling the block, which is freed once the step is passed.
+      setEvent(step + Step.after, context.scope.parent as TaskEvent);
+    }
     this.uploads.clear();
     while (i32[this.row + List.debugDepth] > 0) this.debug(Op.popDebugGroup, '', -1);
     return error;

@@ -2,6 +2,9 @@ import { type ErrorCode, quote, RenderpipeError } from '../../base/errors.js';
 import { BufferUsage, type Choice, choices, TextureUsage } from '../descriptors.js';
 import type { Resource } from './resource.js';
 
+/** Drivers take 32-bit floats, in which anything larger is infinite. */
+const MAX_FLOAT = 3.4028234663852886e38;
+
 export function show(value: unknown): string {
   if (typeof value === 'string') return quote(value);
   return typeof value === 'object' && value !== null ? 'an object' : String(value);
@@ -30,7 +33,7 @@ export class Checker {
     return this.integer(field, value, 1, limit, (value as number) > limit ? 'RP_UNSUPPORTED' : undefined);
   }
 
-  number(field: string, value: unknown, min = -Infinity, max = Infinity): number {
+  number(field: string, value: unknown, min = -MAX_FLOAT, max = MAX_FLOAT): number {
     if (Number.isFinite(value) && (value as number) >= min && (value as number) <= max)
       return value as number;
     return this.fail(`${field} cannot be ${show(value)}. Use a finite number from ${min} to ${max}.`);

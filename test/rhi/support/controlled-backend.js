@@ -1,10 +1,11 @@
 // The null back end, with switches that let a test hold the GPU or the creator, fail a creation and lose the device.
 import { RenderpipeError, setting } from 'renderpipe';
 import { NullDriver } from '../../../dist/backends/null/driver.js';
-import { RENDER_THREAD } from '../../../dist/base/context.js';
+import { RENDER_THREAD, RHI_THREAD } from '../../../dist/base/context.js';
 import { allocateZeroed } from '../../../dist/memory/heap.js';
+import { intern } from '../../../dist/memory/names.js';
 import { loadText } from '../../../dist/memory/text.js';
-import { areParked } from '../../../dist/memory/threads.js';
+import { areParked, Thread, threadRecord } from '../../../dist/memory/threads.js';
 import { i32, layout } from '../../../dist/memory/views.js';
 import { defineBackend, describe } from '../../../dist/rhi/driver/index.js';
 
@@ -104,5 +105,7 @@ export const controlledBackend = {
   laterPassBegun: () => driver.get('laterPassBegun') === 1,
   secondariesBegun: () => driver.get('secondariesBegun'),
   renderThreadIsAsleep: () => areParked(1 << RENDER_THREAD),
+  executorAwaitsUpload: () =>
+    i32[threadRecord(RHI_THREAD) + Thread.waitingFor] === intern('label', 'an upload to be filled'),
   loseDevice: () => driver.set('lost', 1),
 };
