@@ -60,7 +60,14 @@ export const NoteTurn = rp.defineCommand({
   },
 });
 
-export const Exit = rp.defineCommand({ name: 'Exit', run: () => self.close() });
+export const Exit = rp.defineCommand({
+  name: 'Exit',
+  args: { port: t.transferred() },
+  run({ port }) {
+    port.postMessage(0);
+    self.close();
+  },
+});
 export const ThrowLater = rp.defineCommand({
   name: 'ThrowLater',
   run: () =>
@@ -93,3 +100,87 @@ export const Square = rp.defineLoop({
     for (let i = begin; i < end; i++) values[i] = i * i;
   },
 });
+
+export const rows = rp.defineTable('rows', { serial: t.u32, weight: t.f64, at: t.vec3 }, { capacity: 64 });
+
+export const ReadRow = returning(
+  'ReadRow',
+  { row: rows.handle },
+  ({ row }) => rows.get(row),
+  t.struct({ serial: t.u32, weight: t.f64, at: t.vec3 }),
+);
+export const AddToRow = rp.defineCommand({
+  name: 'AddToRow',
+  args: { row: rows.handle, amount: t.u32 },
+  run({ row, amount }) {
+    rows.get(row).serial += amount;
+  },
+});
+export const FreeRow = rp.defineCommand({
+  name: 'FreeRow',
+  args: { row: rows.handle },
+  run: ({ row }) => rows.free(row),
+});
+export const MakeRow = returning('MakeRow', {}, () => rows.allocate(), rows.handle);
+
+const block = t.block(Uint8Array);
+export const ReadBlock = returning('ReadBlock', { block }, (args) => rp.heap.view(args.block), t.uint8Array);
+export const SetByte = rp.defineCommand({
+  name: 'SetByte',
+  args: { block, at: t.u32, value: t.u32 },
+  run: (args) => void rp.heap.view(args.block).fill(args.value, args.at, args.at + 1),
+});
+export const FreeBlock = rp.defineCommand({
+  name: 'FreeBlock',
+  args: { block },
+  run: (args) => rp.heap.free(args.block),
+});
+export const MakeBlock = returning('MakeBlock', {}, () => rp.heap.allocate(Uint8Array, 4), block);
+
+const LogTask = rp.defineTask({
+  name: 'LogTask',
+  args: { text: t.string },
+  run: (args) => rp.enqueue(Log, args),
+});
+export const Trigger = rp.defineCommand({
+  name: 'Trigger',
+  args: { event: t.event },
+  run: ({ event }) => rp.trigger(event),
+});
+/** Holds its queue back until the event is done. */
+export const LogAfter = rp.defineCommand({
+  name: 'LogAfter',
+  args: { event: t.event, text: t.string },
+  run: ({ event, text }) => void rp.launch(LogTask, { text }, { after: [event], nested: true }),
+});
+export const BlockOn = rp.defineCommand({
+  name: 'BlockOn',
+  args: { event: t.event },
+  run: ({ event }) => rp.waitSync(event),
+});
+export const TakeList = rp.defineCommand({ name: 'TakeList', args: { list: t.commandList }, run() {} });
+
+export const MakeBuffer = returning(
+  'MakeBuffer',
+  {},
+  () => rp.device.createBuffer({ size: 4, usage: rp.BufferUsage.UNIFORM }),
+  t.buffer,
+);
+export const Release = rp.defineCommand({
+  name: 'Release',
+  args: { buffer: t.buffer },
+  run: ({ buffer }) => rp.device.release(buffer),
+});
+
+export function mayEval() {
+  try {
+    return new Function('return true')();
+  } catch {
+    return false;
+  }
+}
+export const Describe = returning(
+  'Describe',
+  { at: t.vec2, count: t.u32 },
+  ({ at, count }) => `${at} ${count}, eval: ${mayEval()}`,
+);

@@ -1,0 +1,55 @@
+// The command model's own tests, from the same source as in Node.
+import { fileURLToPath } from 'node:url';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { launchBrowser, openPage, serveFolder } from './harness.js';
+
+const path = (file) => fileURLToPath(new URL(file, import.meta.url));
+
+/** A test of a blocking wait has no promise form. */
+const BLOCKING = String.raw`Sync\b`;
+
+let browser;
+let site;
+
+beforeAll(async () => {
+  const alias = [
+    { find: /^vitest$/, replacement: path('./pages/vitest.js') },
+    { find: /^node:.*/, replacement: path('./pages/node-modules.js') },
+  ];
+  [browser, site] = await Promise.all([launchBrowser(), serveFolder(path('..'), { resolve: { alias } })]);
+});
+
+afterAll(() => Promise.all([browser?.close(), site?.close()]));
+
+async function inPage(...call) {
+  const page = await openPage(browser, site.url);
+  onTestFinished(() => page.close());
+  return page.call(...call);
+}
+
+test.each(['windows', 'pipes', 'fences', 'lists', 'transactions'])(
+  'the tests of %s pass with a page as the game thread',
+  async (name) => {
+    const { passed, leftOut, failures } = await inPage(
+      '/browser/pages/vitest.js',
+      'runFile',
+      `/core/${name}.test.js`,
+      BLOCKING,
+    );
+    console.log(name, passed, leftOut.length);
+    expect(failures).toEqual([]);
+    expect(passed).toBeGreaterThan(leftOut.length);
+  },
+  240_000,
+);
+
+test.each(['full-2', 'render-1'])(
+  "in setup %s, random programs on a browser's workers do only what the model allows",
+  async (setup) => {
+    const counts = await inPage('/browser/pages/model.js', 'explore', { setup, seed: 1, count: 60 });
+    expect(counts.error).toBeUndefined();
+    expect(counts.programs).toBe(60);
+    expect(counts.inWindows).toBeGreaterThan(0);
+  },
+  120_000,
+);

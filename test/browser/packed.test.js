@@ -1,0 +1,72 @@
+import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { PNG } from 'pngjs';
+import { build, createServer, preview } from 'vite';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { Fixture } from '../gltf/fixtures.js';
+import { install } from '../package/install.js';
+import { launchBrowser, openPage } from './harness.js';
+
+function freshApp() {
+  const { folder } = install();
+  cpSync(new URL('./app', import.meta.url), folder, { recursive: true });
+  writeFileSync(join(folder, 'package.json'), '{ "type": "module" }');
+  mkdirSync(join(folder, 'public'));
+  writeFileSync(join(folder, 'public/triangle.glb'), new Fixture().glb());
+  return { root: folder, logLevel: 'warn' };
+}
+
+test('the packed package draws in a fresh Vite app, in dev and built, with and without the headers', async () => {
+  const app = freshApp();
+  const address = { host: '127.0.0.1', port: 0 };
+  const servers = {
+    dev: async () => (await createServer({ ...app, server: address })).listen(),
+    built: () => preview({ ...app, preview: address }),
+  };
+  await build(app);
+  const browser = await launchBrowser();
+  onTestFinished(() => browser.close());
+  onTestFinished(() => vi.unstubAllEnvs());
+
+  for (const [name, serve] of Object.entries(servers)) {
+    for (const isolation of ['on', 'off']) {
+      vi.stubEnv('APP_ISOLATION', isolation);
+      const server = await serve();
+      onTestFinished(() => server.close());
+      const page = await openPage(browser, server.resolvedUrls.local[0]);
+      const what = `${name}, isolation ${isolation}`;
+      expect(await page.evaluate('window.outcome'), what).toEqual({
+        sum: 3,
+        pipeMode: isolation === 'on' ? 2 : 1,
+      });
+      const corners = async () => {
+        const { data } = PNG.sync.read(await page.locator('canvas').screenshot());
+        return [28 * 32 + 3, 3 * 32 + 28].map((pixel) => data.subarray(pixel * 4, pixel * 4 + 3).join());
+      };
+      await expect.poll(corners, { timeout: 30_000, message: what }).toEqual(['255,255,255', '0,0,255']);
+      await page.close();
+    }
+  }
+}, 300_000);
+
+test('the command core adds at most 25 kB gzipped to a page', async () => {
+  const app = freshApp();
+  const { output } = await build({
+    ...app,
+    build: {
+      write: false,
+      rolldownOptions: { input: join(app.root, 'core.js'), preserveEntrySignatures: 'strict' },
+    },
+  });
+  const loaded = new Set([output.find(({ isEntry }) => isEntry)]);
+  for (const { imports } of loaded)
+    for (const name of imports) loaded.add(output.find(({ fileName }) => fileName === name));
+  const bytes = [...loaded].reduce((sum, { code }) => sum + gzipSync(code).length, 0);
+  console.log(
+    bytes,
+    output.map((o) => `${o.fileName} ${loaded.has(o)} ${gzipSync(o.code ?? '').length}`),
+  );
+  expect(bytes).toBeGreaterThan(10_000);
+  expect(bytes).toBeLessThanOrEqual(25_000);
+});

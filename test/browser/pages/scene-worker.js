@@ -1,0 +1,5 @@
+import { serve } from 'renderpipe';
+import 'renderpipe/scene';
+import { webgpu } from 'renderpipe/webgpu';
+
+serve({ backend: webgpu() });

@@ -1,0 +1,183 @@
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { launchBrowser, openPage, serveFolder } from './harness.js';
+
+const pages = new URL('./pages/', import.meta.url);
+/** Every test here runs where generated code is forbidden. */
+const headers = { 'Content-Security-Policy': "default-src 'self' data:" };
+
+let browser;
+const sites = new Map();
+
+beforeAll(async () => {
+  browser = await launchBrowser();
+  for (const isolated of [true, false]) sites.set(isolated, await serveFolder(pages, { isolated, headers }));
+});
+
+afterAll(() => Promise.all([browser, ...sites.values()].map((each) => each?.close())));
+
+async function open(isolated) {
+  const page = await openPage(browser, sites.get(isolated).url);
+  onTestFinished(async () => {
+    await page.close();
+    expect(page.logs.filter((line) => line.startsWith('uncaught'))).toEqual([]);
+  });
+  return Object.assign(page, { run: (...call) => page.call('/runtime.js', ...call) });
+}
+
+const WORKER = 'DedicatedWorkerGlobalScope';
+
+test('an isolated page has render and RHI threads, and runs pipes on a pool', async () => {
+  const page = await open(true);
+  expect(await page.run('places', { workers: 2 })).toEqual({
+    answers: [`${WORKER} true`, `${WORKER} false`],
+    mode: { threads: 'full', workers: 2, pipeMode: 2 },
+    threads: ['Game', 'Render', 'RHI', 'RHI Aux', 'Worker 1', 'Worker 2'],
+  });
+  expect(page.logs.filter((line) => line.startsWith('renderpipe'))).toEqual([]);
+});
+
+test('any other page still renders off the page, and says once which headers would unlock pipes', async () => {
+  const page = await open(false);
+  for (const settings of [{ workers: 2 }, { threads: 'render' }]) {
+    expect(await page.run('places', settings)).toEqual({
+      answers: [`${WORKER} true`, `${WORKER} false`],
+      mode: { threads: 'render', workers: 0, pipeMode: 1, reason: 'the page is not cross-origin isolated' },
+      threads: ['Game', 'Render'],
+    });
+  }
+  expect(page.logs.filter((line) => line.startsWith('renderpipe'))).toEqual([
+    expect.stringMatching(/Opener-Policy: same-origin.*Embedder-Policy: require-corp/),
+  ]);
+});
+
+test('what needs shared memory says so, and the runtime goes on', async () => {
+  expect(await (await open(false)).run('unreachable')).toEqual({
+    codes: [...Array(6).fill('RP_NEEDS_ISOLATION'), 'RP_WOULD_DEADLOCK', 'RP_UNKNOWN_DEFINITION'],
+    usable: [0, 0, 0, 0],
+  });
+});
+
+describe.each([true, false])('with isolation %s', (isolated) => {
+  let shared;
+  beforeAll(async () => {
+    shared = await openPage(browser, sites.get(isolated).url);
+  });
+  afterAll(() => shared?.close());
+
+  /** In one page for most tests, since a new one costs more than they do. */
+  async function run(...call) {
+    const result = await shared.call('/runtime.js', ...call);
+    expect(shared.logs.filter((line) => line.startsWith('uncaught'))).toEqual([]);
+    return result;
+  }
+
+  test('commands keep their order through lists and transactions, and a fence waits for them', async () => {
+    for (const settings of [{}, { pipeMode: 0 }, { threads: 'none' }])
+      expect(await run('order', settings)).toEqual({
+        isDoneEarly: false,
+        log: ['1', '2', 100_000, '4'],
+      });
+  });
+
+  test('cloned and transferred arguments arrive in order, and a canvas goes on to the RHI thread', async () => {
+    for (const settings of [{}, { threads: 'none' }]) {
+      expect(await run('objects', settings)).toEqual({
+        log: ['before', 'first 8', 'second 4', 'after'],
+        left: 0,
+        painted: '300 wide, RHI thread: true',
+      });
+    }
+  });
+
+  test('rows and blocks show each side what the other wrote', async () => {
+    const { wrong, compared } = await run('memory', 7);
+    expect(wrong).toEqual([]);
+    expect(compared).toBeGreaterThan(1000);
+  });
+
+  test("the page's events can be triggered and awaited in commands", async () => {
+    expect(await run('events')).toEqual({ isDoneEarly: false, log: ['after the trigger'] });
+  });
+
+  test('either side releases what the other created', async () => {
+    expect(await run('resources')).toEqual({
+      stale: ['RP_STALE_HANDLE'],
+      bad: 'RP_BAD_DESCRIPTOR',
+      leaks: [],
+    });
+  });
+
+  test('blocking waits throw, and a parallel loop still runs', async () => {
+    expect(await run('blocking')).toEqual({ codes: Array(4).fill('RP_CANNOT_BLOCK'), squares: true });
+  });
+
+  test('at the limit enqueue throws, the page awaits room, and no command is lost', async () => {
+    const { refusals, total } = await run('flood');
+    expect(refusals).toEqual([expect.stringMatching(/^RP_QUEUE_FULL.*"Bulk".*waitForRoom\(\)/)]);
+    expect(total).toEqual({ next: 2000, wrong: 0 });
+  });
+
+  test("the render thread's event loop turns in every frame, though its queue is never empty", async () => {
+    expect(await run('turns')).toEqual(Array(5).fill('true'));
+  });
+
+  test('text outside ASCII crosses threads whole, in arguments, errors, traces and labels', async () => {
+    const text = 'größe 粒子 🦊';
+    expect(await run('text', text)).toEqual({
+      echo: true,
+      message: expect.stringContaining(`threw Error: ${text}`),
+      command: 'Wirf 💥',
+      pipe: 'Ropes',
+      thread: 'Render',
+      enqueuedHere: true,
+      tracedOn: 'Render',
+      commands: expect.toBeOneOf([2, 3]),
+      leaks: [`buffer "${text}"`],
+    });
+  });
+
+  test('commands work where the content security policy forbids eval', async () => {
+    expect(await run('withoutEval')).toEqual([false, '1,2 3, eval: false']);
+  });
+
+  test('start, frames and close need no timer and no animation frame, as in a hidden tab', async () => {
+    expect(await (await open(isolated)).run('withoutTimers')).toBe(10);
+  });
+
+  test('a worker that cannot load or serve rejects start with the cause, and none is left', async () => {
+    const page = await open(isolated);
+    expect(await page.run('startFrom', '/missing.js')).toMatch(/^RP_THREAD_FAILED.*could not be loaded/);
+    expect(await page.run('startFrom', '/broken-worker.js')).toMatch(
+      /failed to start.*kaputt ✗.*broken-worker/,
+    );
+    expect(await page.run('startFrom', '/bare-worker.js')).toMatch(
+      /bare-worker\.js" must call serve\(\{ backend/,
+    );
+    await expect.poll(() => page.workers(), { timeout: 30_000 }).toEqual([]);
+  });
+
+  test("an uncaught error on a thread fails the page's waits", async () => {
+    expect(await run('uncaught')).toMatch(/^RP_THREAD_FAILED: thread "Render" died.*später/);
+  });
+
+  test('the stall report finds a thread that exits in silence, and close still ends', async () => {
+    const { report, closed, waited } = await run('silentExit');
+    expect(report).toMatch(/Render: .*exited/);
+    expect([closed, waited]).toEqual(
+      Array(2).fill(expect.stringMatching(/^RP_THREAD_FAILED: close\(\) gave up/)),
+    );
+  });
+
+  test('close says so when commands can never run', async () => {
+    expect(await run('stuck')).toMatch(/^RP_WOULD_DEADLOCK: some commands never ran/);
+  });
+
+  test('fifty mounts and unmounts leave no worker', async () => {
+    const page = await open(isolated);
+    let started = 0;
+    page.on('worker', () => started++);
+    expect(await page.run('mount', 50)).toBe(50);
+    await expect.poll(() => page.workers(), { timeout: 30_000 }).toEqual([]);
+    expect(started).toBe(isolated ? 150 : 50);
+  }, 240_000);
+});

@@ -1,0 +1,19 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { launchBrowser, openPage, serveFolder } from './harness.js';
+
+test('a scene that uses every pipe gives the same pixels with and without isolation', async () => {
+  const browser = await launchBrowser();
+  onTestFinished(() => browser.close());
+  const drawn = [];
+  for (const isolated of [true, false]) {
+    const site = await serveFolder(new URL('..', import.meta.url), { isolated });
+    onTestFinished(() => site.close());
+    const page = await openPage(browser, site.url);
+    drawn.push(await page.call('/browser/pages/scene.js', 'draw'));
+    await page.close();
+  }
+  const [shared, unshared] = drawn;
+  expect(shared).toMatchObject({ threads: 'full', leaks: [] });
+  expect(new Set(shared.pixels).size).toBeGreaterThan(50);
+  expect(unshared).toEqual({ ...shared, threads: 'render' });
+}, 180_000);
