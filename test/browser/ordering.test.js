@@ -5,8 +5,8 @@ import { launchBrowser, openPage, serveFolder } from './harness.js';
 
 const path = (file) => fileURLToPath(new URL(file, import.meta.url));
 
-/** A test of a blocking wait has no promise form. */
-const BLOCKING = String.raw`Sync\b`;
+/** Leaves out the tests in which the game thread itself blocks, most of them inside a scope that cannot await. */
+const BLOCKING = String.raw`frameSync|flushSync\(|, k\.flushSync\)|\.waitSync\((?!go)|arrivedSync\(2\)|\n    k\.arrivedSync`;
 
 let browser;
 let site;

@@ -123,6 +123,6 @@ test.each([true, false])('a batch of cleanups shares one fence when its switch i
   await begin({ 'cleanup.bundle': bundle });
   const fences = new Set();
   for (let i = 0; i < 3; i++) k.deferCleanup(() => fences.add(k.fence()));
-  k.flushSync();
+  await k.flush();
   expect(fences.size).toBe(bundle ? 1 : 3);
 });

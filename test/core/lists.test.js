@@ -208,7 +208,7 @@ test.each(everyMode)(
   async (settings) => {
     const runtime = await begin(settings);
     const go = k.createEvent();
-    runtime.frameSync(() => {
+    await runtime.frame(() => {
       k.launchRecord(k.DoLoop, 100, numbered, { after: [go] });
       k.enqueue(k.Next, { counter: 0, serial: 100 });
       k.A.enqueue(k.Next, { counter: 1, serial: 100 });

@@ -33,7 +33,7 @@ test.each(everyMode)(
   'a body sends to its own pipe at once, even after the stop, with %o',
   async (settings) => {
     const runtime = await begin(settings);
-    runtime.frameSync(() => {
+    await runtime.frame(() => {
       if (runtime.mode.pipeMode === 2) k.A.enqueue(k.Hold, { latch: 0 });
       k.A.enqueue(
         k.Do,
@@ -86,11 +86,11 @@ test.each(everyMode)(
 test("a pipe's switch is read at the next start", async () => {
   const runtime = await begin();
   try {
-    runtime.frameSync(() => {
+    await runtime.frame(() => {
       [k.A.enabled, k.Off.enabled] = [false, true];
       expect([k.A.recording, k.Off.recording]).toEqual([true, false]);
     });
-    runtime.frameSync(() =>
+    await runtime.frame(() =>
       expect([k.A.recording, k.Off.recording, k.say('ran', k.A)]).toEqual([false, true, undefined]),
     );
     await k.flush();

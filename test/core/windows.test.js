@@ -182,7 +182,7 @@ test.each(everyMode)('sync points belong to the game thread, with %o', async (se
   k.enqueue(k.Do, k.does(tryAll));
   k.A.enqueue(k.Do, k.does(tryAll));
   await k.flush();
-  k.waitSync(k.task(tryAll));
+  await k.wait(k.task(tryAll));
   expect(k.notes()).toEqual(Array(18).fill('RP_WRONG_THREAD'));
   expect(() => k.syncScope(['A'], () => {})).toThrow(coded('RP_BAD_ARGUMENT'));
 });
