@@ -41,8 +41,11 @@ const busyCounter = defineSpan('frame', 'Busy ms');
 let totals: number[] = [];
 let joins: number[] = [];
 let threads: number[] = [];
+/** A render thread with a memory of its own has no ring. Its records wait here to be sent to the game thread. */
+export const unsentFrames: number[][] = [];
 onDetach(() => {
   [totals, joins, threads] = [[], [], []];
+  unsentFrames.length = 0;
 });
 
 const cell = (place: number): number => (i32[regions.frameLog + Log.ring] >> 1) + (place % RING_LENGTH);
@@ -73,6 +76,12 @@ export function beginFrameLog(gameBusyMs: number): void {
   joins.length = 0;
 }
 
+export function appendFrame(record: readonly number[]): void {
+  lock(LOCK);
+  for (const value of record) f64[cell(f64[WRITTEN]++)] = value;
+  unlock(LOCK);
+}
+
 export function logFrame(frame: number, openedAt: number, gameBusyMs: number): void {
   const before = totals;
   totals = readTotals(gameBusyMs);
@@ -82,12 +91,8 @@ export function logFrame(frame: number, openedAt: number, gameBusyMs: number): v
   const record = [frame, time - openedAt, joins.length, ...joins, ...grown];
   record.push(record.length + 1);
   joins.length = 0;
-  // A render thread with a memory of its own has no ring, and tells only the trace.
-  if (i32[regions.frameLog + Log.ring] !== 0) {
-    lock(LOCK);
-    for (const value of record) f64[cell(f64[WRITTEN]++)] = value;
-    unlock(LOCK);
-  }
+  if (i32[regions.frameLog + Log.ring] === 0) unsentFrames.push(record);
+  else appendFrame(record);
 
   wallCounter.sample(time, grown[0]);
   latencyCounter.sample(time, time - openedAt);

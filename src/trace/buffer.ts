@@ -151,8 +151,8 @@ export function takeOwnEvents(): { events: TraceEvent[]; dropped: number } {
 
 export function adoptEvents(thread: number, events: readonly TraceEvent[], dropped: number): void {
   [block, adopted.block, adopted.thread] = [adopted.block, block, thread];
-  for (const { phase, category, name, time, value, count } of events)
-    record(phase, categories.indexOf(category), name, time, value, count);
+  for (const { phase, category, name, time, value, count, pipe } of events)
+    record(phase, categories.indexOf(category), name, time, value, count, pipe);
   [block, adopted.block, adopted.thread] = [adopted.block, block, -1];
   i32[regions.trace + Trace.dropped] += dropped;
 }

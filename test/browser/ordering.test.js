@@ -36,7 +36,6 @@ test.each(['windows', 'pipes', 'fences', 'lists', 'transactions'])(
       `/core/${name}.test.js`,
       BLOCKING,
     );
-    console.log(name, passed, leftOut.length);
     expect(failures).toEqual([]);
     expect(passed).toBeGreaterThan(leftOut.length);
   },

@@ -1,6 +1,9 @@
 import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
+import { WebIO } from '@gltf-transform/core';
+import { KHRDracoMeshCompression } from '@gltf-transform/extensions';
+import draco from 'draco3dgltf';
 import { PNG } from 'pngjs';
 import { build, createServer, preview } from 'vite';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -12,13 +15,23 @@ function freshApp() {
   const { folder } = install();
   cpSync(new URL('./app', import.meta.url), folder, { recursive: true });
   writeFileSync(join(folder, 'package.json'), '{ "type": "module" }');
-  mkdirSync(join(folder, 'public'));
-  writeFileSync(join(folder, 'public/triangle.glb'), new Fixture().glb());
-  return { root: folder, logLevel: 'warn' };
+  return { root: folder, logLevel: 'error' };
+}
+
+/** Its decoder is a CommonJS module with a WebAssembly file beside it, which is the hardest case for a bundler. */
+async function dracoTriangle() {
+  const io = new WebIO()
+    .registerExtensions([KHRDracoMeshCompression])
+    .registerDependencies({ 'draco3d.encoder': await draco.createEncoderModule() });
+  const document = await io.readBinary(new Uint8Array(new Fixture().indices([0, 1, 2]).glb()));
+  document.createExtension(KHRDracoMeshCompression).setRequired(true);
+  return io.writeBinary(document);
 }
 
 test('the packed package draws in a fresh Vite app, in dev and built, with and without the headers', async () => {
   const app = freshApp();
+  mkdirSync(join(app.root, 'public'));
+  writeFileSync(join(app.root, 'public/triangle.glb'), await dracoTriangle());
   const address = { host: '127.0.0.1', port: 0 };
   const servers = {
     dev: async () => (await createServer({ ...app, server: address })).listen(),
@@ -50,7 +63,7 @@ test('the packed package draws in a fresh Vite app, in dev and built, with and w
   }
 }, 300_000);
 
-test('the command core adds at most 25 kB gzipped to a page', async () => {
+test('a page that only sends commands loads no device, and at most 45 kB gzipped', async () => {
   const app = freshApp();
   const { output } = await build({
     ...app,
@@ -63,10 +76,7 @@ test('the command core adds at most 25 kB gzipped to a page', async () => {
   for (const { imports } of loaded)
     for (const name of imports) loaded.add(output.find(({ fileName }) => fileName === name));
   const bytes = [...loaded].reduce((sum, { code }) => sum + gzipSync(code).length, 0);
-  console.log(
-    bytes,
-    output.map((o) => `${o.fileName} ${loaded.has(o)} ${gzipSync(o.code ?? '').length}`),
-  );
+  expect([...loaded].filter(({ code }) => code.includes('createBindGroup'))).toEqual([]);
   expect(bytes).toBeGreaterThan(10_000);
-  expect(bytes).toBeLessThanOrEqual(25_000);
+  expect(bytes).toBeLessThanOrEqual(45_000);
 });

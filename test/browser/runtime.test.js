@@ -141,7 +141,7 @@ describe.each([true, false])('with isolation %s', (isolated) => {
   });
 
   test('start, frames and close need no timer and no animation frame, as in a hidden tab', async () => {
-    expect(await (await open(isolated)).run('withoutTimers')).toBe(10);
+    expect(await (await open(isolated)).run('withoutTimers')).toEqual([...Array(10).keys()]);
   });
 
   test('a worker that cannot load or serve rejects start with the cause, and none is left', async () => {

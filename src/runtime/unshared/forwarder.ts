@@ -46,6 +46,10 @@ export class Forwarder implements Relay {
     if (kind === 'pipe') this.#slots[slotFor(ownId)] = slot;
   }
 
+  ownSlot(workersSlot: number): number {
+    return Math.max(this.#slots.indexOf(workersSlot), RENDER_SLOT);
+  }
+
   #append(at: Address): number {
     const place = this.length;
     const size = i32[at + Header.size];

@@ -62,6 +62,7 @@ export interface Reply {
   answers: Answer[];
   errors: string[];
   trace: { events: (Omit<TraceEvent, 'name'> & { name: string })[]; dropped: number };
+  frames: number[][];
   leaks: string[];
   /** The last dispatch whose commands have all run. */
   finished: number;

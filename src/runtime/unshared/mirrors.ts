@@ -159,6 +159,7 @@ export class Mirrors {
       definitionOf<Definition & { has(row: number): boolean }>(intern('table', changes.name)).has(0);
       this.#tables.get(changes.name)?.apply(changes);
     }
+    // And any use of the heap opens its directory.
     if (bornBlocks.length > 0 && this.#blockPool === undefined) heap.free(heap.allocate(Uint8Array, 0));
     const pool = this.#blockPool;
     if (pool === undefined) return;

@@ -1,8 +1,10 @@
 // The page's end of the link. It plays the render thread in the page's memory: it consumes the render queue, and
 // keeps that thread's record as the worker reports it, so that waits, statistics and close need no other path.
+
 import { context, GAME_THREAD, RENDER_THREAD } from '../../base/context.js';
 import { limitOf, QUEUE_BUDGET } from '../../commands/budget.js';
 import { RENDER_SLOT } from '../../commands/format.js';
+import { appendFrame } from '../../commands/frame-log.js';
 import { pumpRenderQueue, relayRenderQueue } from '../../commands/render-queue.js';
 import { useHost } from '../../commands/rhi-access.js';
 import { Slot, slotRecord } from '../../commands/slots.js';
@@ -158,10 +160,15 @@ export class PageLink {
     if (reply.leaks.length > 0) this.#device?.noteLeaks(reply.leaks);
     for (const error of reply.errors) reportError(deserializeError(error));
     reply.answers.forEach(receiveAnswer);
+    reply.frames.forEach(appendFrame);
     const { events, dropped } = reply.trace;
     adoptEvents(
       RENDER_THREAD,
-      events.map((event) => ({ ...event, name: intern('label', event.name) })),
+      events.map((event) => ({
+        ...event,
+        name: intern('label', event.name),
+        pipe: this.#forwarder.ownSlot(event.pipe),
+      })),
       dropped,
     );
     while (this.#inFlight[0]?.serial <= reply.finished)

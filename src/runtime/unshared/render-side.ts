@@ -1,8 +1,10 @@
 // The worker's end of the link. It plays the game thread in the worker's memory: it fills the render queue, and
 // empties the mailboxes of results and errors.
+
 import { RENDER_THREAD } from '../../base/context.js';
 import { setting } from '../../base/settings/values.js';
 import { Chunk, Extra, Header, RENDER_SLOT, Segment } from '../../commands/format.js';
+import { unsentFrames } from '../../commands/frame-log.js';
 import { appendToRenderQueue, isRenderQueueEmpty } from '../../commands/render-queue.js';
 import { host } from '../../commands/rhi-access.js';
 import { Slot, share, slotRecord } from '../../commands/slots.js';
@@ -170,6 +172,7 @@ export class RenderLink {
       answers,
       errors,
       trace: { events: events.map((event) => ({ ...event, name: nameOf(event.name) })), dropped },
+      frames: unsentFrames.splice(0),
       leaks: (phase() === Phase.shuttingDown && host?.leaks()) || [],
       waitingFor: waitingFor === 0 ? undefined : nameOf(waitingFor),
       commands: f64[(slotRecord(RENDER_SLOT) + Slot.commands) >> 1],

@@ -274,7 +274,7 @@ export function withoutTimers() {
   return withRuntime({}, async (runtime) => {
     for (let frame = 0; frame < 10; frame++) await runtime.frame(() => c.Ropes.enqueue(c.Where));
     await rp.fence({ depth: 'gpu' }).wait();
-    return runtime.statistics().frames;
+    return runtime.frameStatistics().map(({ frame }) => frame);
   });
 }
 
