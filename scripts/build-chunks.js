@@ -1,7 +1,7 @@
 // Joins the compiled modules into a few large files, and leaves each module as a re-export from its file.
 // Every thread loads the core for itself, and Node takes far longer over many small modules than over the same code
 // in one (benchmark: startup). Code in one file is also faster: constants no longer pass through import bindings.
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'rolldown';
@@ -11,7 +11,7 @@ const dist = fileURLToPath(new URL('../dist', import.meta.url));
 /** Each chunk takes what its root imports statically and no earlier chunk has, so chunks form no cycle. */
 const ROOTS = {
   core: 'runtime/index.js',
-  'device/rhi': 'rhi/index.js',
+  device: 'rhi/index.js',
   'rhi-driver': 'rhi/driver/index.js',
   'rhi-host': 'rhi/driver-host.js',
   'vulkan-entry': 'backends/vulkan/index.js',
@@ -22,7 +22,7 @@ const ROOTS = {
 
 const chunkOf = new Map();
 /** The core only re-exports the device, and a page that draws nothing should not have to load it. */
-const DEVICE = join(dist, ROOTS['device/rhi']);
+const DEVICE = join(dist, ROOTS.device);
 
 function claim(file, chunk, visited = new Set()) {
   if (chunkOf.has(file) || visited.has(file) || (file === DEVICE && chunk === 'core')) return;
@@ -47,7 +47,8 @@ await build({
   logLevel: 'silent',
   output: {
     dir: dist,
-    chunkFileNames: 'chunks/[name].js',
+    // "sideEffects" in package.json names every .js file, so bundlers drop only this one when nothing uses it.
+    chunkFileNames: ({ name }) => (name === 'device' ? 'chunks/device.mjs' : 'chunks/[name].js'),
     minifyInternalExports: false,
     codeSplitting: {
       includeDependenciesRecursively: false,
@@ -55,6 +56,3 @@ await build({
     },
   },
 });
-
-// Bundlers read this from the nearest package.json. The tasks that the device declares matter only once it is used.
-writeFileSync(join(dist, 'chunks/device/package.json'), '{ "type": "module", "sideEffects": false }\n');

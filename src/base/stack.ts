@@ -5,7 +5,7 @@ const fileOf = (frame: string): string | undefined =>
 export function callerFrames(error: Error): string[] {
   const frames = error.stack?.split('\n').filter((line) => fileOf(line) !== undefined) ?? [];
   const caller = frames.findIndex(
-    (frame) => fileOf(frame) !== fileOf(frames[0]) && !frame.includes('/chunks/device/'),
+    (frame) => fileOf(frame) !== fileOf(frames[0]) && !frame.includes('/chunks/device.mjs'),
   );
   return frames.slice(Math.max(caller, 0));
 }

@@ -1,4 +1,15 @@
 // renderpipe/vite. It imports nothing from Vite, so that it fits whichever version the application has.
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+
+const DRACO_DECODER = 'draco3dgltf/draco_decoder_gltf.wasm';
+
+/** When Vite bundles dependencies for development, it takes the importer's name for this file to be relative. */
+const serveDracoDecoder: Middleware = ({ url }, response, next) => {
+  if (!url?.endsWith(`/gltf/${DRACO_DECODER}`)) return next();
+  response.setHeader('Content-Type', 'application/wasm');
+  response.end(readFileSync(createRequire(import.meta.url).resolve(DRACO_DECODER)));
+};
 
 export interface VitePluginOptions {
   /**
@@ -26,14 +37,17 @@ export default function renderpipe({ isolation = 'require-corp' }: VitePluginOpt
       // The default format allows neither top-level await nor a back end that loads on demand.
       worker: { format: 'es' as const },
     }),
-    configureServer: sendHeaders,
+    configureServer(server: Server) {
+      sendHeaders(server);
+      server.middlewares.use(serveDracoDecoder);
+    },
     configurePreviewServer: sendHeaders,
   };
 }
 
 type Middleware = (
-  request: unknown,
-  response: { setHeader(name: string, value: string): unknown },
+  request: { url?: string },
+  response: { setHeader(name: string, value: string): unknown; end(body: Uint8Array): unknown },
   next: () => void,
 ) => void;
 

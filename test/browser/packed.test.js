@@ -76,7 +76,7 @@ test('a page that only sends commands loads no device, and at most 45 kB gzipped
   for (const { imports } of loaded)
     for (const name of imports) loaded.add(output.find(({ fileName }) => fileName === name));
   const bytes = [...loaded].reduce((sum, { code }) => sum + gzipSync(code).length, 0);
-  expect([...loaded].filter(({ code }) => code.includes('createBindGroup'))).toEqual([]);
+  expect([...loaded].filter(({ code }) => code.includes('setVertexBuffer'))).toEqual([]);
   expect(bytes).toBeGreaterThan(10_000);
   expect(bytes).toBeLessThanOrEqual(45_000);
 });
