@@ -27,7 +27,9 @@ const submit = (...lists) => onRender(({ list }, { lists }) => list.submit(lists
 test('a readback that was kept past its frame is refused, since its memory has been freed', async () => {
   await useNull();
   const buffer = makeBuffer('buffer');
-  await onRender(({ list, kept }, { buffer }) => void (kept.get().late = list.readBuffer(buffer)), { buffer });
+  await onRender(({ list, kept }, { buffer }) => void (kept.get().late = list.readBuffer(buffer)), {
+    buffer,
+  });
   await flush();
   await gpuDone();
   await expect(readBack(({ kept }) => kept.get().late)).rejects.toMatchObject({ code: 'RP_BAD_ARGUMENT' });
@@ -209,7 +211,8 @@ test('every number of every command is checked before it can reach a driver', as
       expect(codeOf(encoder, method, args), method).toBe('accepted');
       expect(codeOf(encoder, method, args, end), `${method} after the end`).toBe('RP_RHI_LIST_STATE');
       for (const bad of spoil(args, spoilt))
-        if (!codeOf(encoder, method, bad)?.startsWith('RP_')) unchecked.push(`${method} ${JSON.stringify(bad)}`);
+        if (!codeOf(encoder, method, bad)?.startsWith('RP_'))
+          unchecked.push(`${method} ${JSON.stringify(bad)}`);
     }
   }
   expect(unchecked).toEqual([]);

@@ -44,7 +44,12 @@ export async function withScene(settings, body) {
     worker: () => new Worker(new URL('./vulkan-worker.js', import.meta.url), { type: 'module' }),
     settings: { workers: 2, 'scene.instancing': false, 'scene.shadowSize': 256, ...settings },
   });
-  const scene = createScene({ width: 48, height: 32, floor: 0, camera: { eye: [3, 4, 8], target: [3, 0.5, 1] } });
+  const scene = createScene({
+    width: 48,
+    height: 32,
+    floor: 0,
+    camera: { eye: [3, 4, 8], target: [3, 0.5, 1] },
+  });
   const place = (index, forward) => ({ position: [index % 6, 0, Math.floor(index / 6) * 0.6 + forward] });
   const tints = [
     [0, 1, 0, 0.5],
@@ -101,7 +106,8 @@ export function compare(serial, atStart, liveSets) {
     const differing = [];
     for (const live of liveSets) {
       const pictures = await draw(live);
-      if (!pictures.every((pixels, frame) => pixels.equals(serial[frame]))) differing.push({ ...atStart, ...live });
+      if (!pictures.every((pixels, frame) => pixels.equals(serial[frame])))
+        differing.push({ ...atStart, ...live });
     }
     await flush();
     const spans = new Set(JSON.parse(runtime.trace()).traceEvents.map(({ name }) => name));

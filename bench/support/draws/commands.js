@@ -2,7 +2,6 @@ import {
   BufferUsage,
   defineCommand,
   defineDrawLoop,
-  defineLoop,
   defineRenderState,
   device,
   TextureUsage,
@@ -10,13 +9,21 @@ import {
 } from 'renderpipe';
 import { corners, FORMAT, INDICES, LAYOUT, PIXELS, SIDE, STRIDE, TARGETS, WGSL } from './workload.js';
 
+function createTarget() {
+  const usage = TextureUsage.RENDER_ATTACHMENT | TextureUsage.COPY_SRC;
+  return device.createTexture({ size: [SIDE, SIDE], format: FORMAT, usage });
+}
+
 const resources = defineRenderState('draws', () => {
   const module = device.createShader({ wgsl: WGSL });
   const layout = device.createBindGroupLayout(LAYOUT);
   const buffer = device.createBuffer({ usage: BufferUsage.UNIFORM, contents: corners() });
-  const usage = TextureUsage.RENDER_ATTACHMENT | TextureUsage.COPY_SRC;
   return {
-    texture: device.createTexture({ size: [SIDE, SIDE], format: FORMAT, usage }),
+    module,
+    layout,
+    buffer,
+    texture: createTarget(),
+    peerTexture: createTarget(),
     indices: device.createBuffer({ usage: BufferUsage.INDEX, contents: INDICES }),
     group: device.createBindGroup({ layout, entries: [{ binding: 0, buffer, size: 16 }] }),
     pipeline: device.createRenderPipeline({
@@ -26,8 +33,6 @@ const resources = defineRenderState('draws', () => {
     }),
   };
 });
-
-const lastSpin = new Int32Array(1);
 
 const drawRange = defineDrawLoop({
   name: 'DrawRange',
@@ -57,14 +62,24 @@ export const drawPasses = defineCommand({
   },
 });
 
-/** Arithmetic alone, which shows what two threads can gain on this machine at this moment. */
-export const spin = defineLoop({
-  name: 'Spin',
+export const lendResources = defineCommand({
+  name: 'LendResources',
   args: {},
-  run(_, begin, end) {
-    let state = 1;
-    for (let index = begin; index < end; index++) state = Math.imul(state, 48_271) ^ index;
-    lastSpin[0] = state;
+  needs: 'immediate',
+  returns: t.struct({
+    peerTexture: t.texture,
+    pipeline: t.renderPipeline,
+    group: t.bindGroup,
+    indices: t.buffer,
+  }),
+  run: () => resources.get(),
+});
+
+export const releaseResources = defineCommand({
+  name: 'ReleaseResources',
+  args: {},
+  run() {
+    for (const resource of Object.values(resources.get())) device.release(resource);
   },
 });
 

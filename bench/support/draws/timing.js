@@ -1,30 +1,27 @@
 import { existsSync } from 'node:fs';
-import { load } from 'koffi';
+import { machine } from 'node:os';
 import { enqueue, fence, start, Worker } from 'renderpipe';
 import { vulkan } from 'renderpipe/vulkan';
+import { median } from '../rounds.js';
+import { threadTime } from '../thread-time.js';
 import { drawPasses, readPicture } from './commands.js';
 import { checkDrawn } from './workload.js';
 
-const SWIFTSHADER = '/usr/lib/chromium/vk_swiftshader_icd.json';
-const THREAD_CLOCK = process.platform === 'darwin' ? 16 : 3;
-const clockGetTime = load(null).func('int clock_gettime(int clock, void *time)');
+const MANIFESTS = {
+  swiftshader: '/usr/lib/chromium/vk_swiftshader_icd.json',
+  lavapipe: `/usr/share/vulkan/icd.d/lvp_icd.${machine()}.json`,
+};
 
-/** Dawn refuses older versions of lavapipe. A driver that the environment names is left alone. */
-export function preferSwiftShader() {
-  if (existsSync(SWIFTSHADER)) process.env.VK_ICD_FILENAMES ??= SWIFTSHADER;
+/** Where it is installed. A driver that the environment names is left alone. */
+export function useDriver(name) {
+  if (existsSync(MANIFESTS[name])) process.env.VK_ICD_FILENAMES ??= MANIFESTS[name];
 }
 
-/** This thread's alone, which leaves out the threads on which a software driver draws. */
-function cpuMs() {
-  const time = new BigInt64Array(2);
-  clockGetTime(THREAD_CLOCK, time);
-  return Number(time[0]) * 1e3 + Number(time[1]) / 1e6;
-}
-
+/** The CPU time is this thread's alone, which leaves out the threads on which a software driver draws. */
 export function timed(work) {
-  const [cpu, wall] = [cpuMs(), performance.now()];
+  const [cpu, wall] = [threadTime(), performance.now()];
   work();
-  return { cpu: cpuMs() - cpu, wall: performance.now() - wall };
+  return { cpu: threadTime() - cpu, wall: performance.now() - wall };
 }
 
 export function startRuntime(settings) {
@@ -48,16 +45,36 @@ export async function cpuOfFrame(draws) {
 }
 
 /** Small frames, because a software driver takes far longer to draw a frame than anyone does to record it. */
-export async function warmUp(frame) {
-  for (let count = 0; count < 40; count++) await frame(2500);
+export async function warmUp(frame, frames = 40) {
+  for (let count = 0; count < frames; count++) await frame(2500);
 }
 
-/** Runs the contenders in turn, `rounds` times or for `seconds`, and gives each one's times in rising order. */
-export async function interleave(contenders, { rounds, seconds = 40 }) {
+/** Runs the contenders in turn, `rounds` times or for `seconds`, and gives each one's times. */
+export async function interleave(contenders, { rounds, seconds }) {
   const times = contenders.map(() => []);
-  const deadline = performance.now() + seconds * 1000;
-  for (let round = 0; round < rounds && performance.now() < deadline; round++) {
+  const began = performance.now();
+  for (let round = 1; round <= rounds; round++) {
     for (const [index, contender] of contenders.entries()) times[index].push(await contender());
+    const endOfNext = ((performance.now() - began) * (round + 1)) / round;
+    if (endOfNext > seconds * 1000) break;
   }
-  return times.map((list) => list.sort((a, b) => a - b));
+  return times;
+}
+
+/** The median of paired frames. Every frame pays for resetting the pools of its side's last one, which was as large. */
+export async function compareCpu(ourFrame, peerFrame, { draws, seconds }) {
+  const contenders = [ourFrame, peerFrame].map((frame) => async () => (await frame(draws)).cpu);
+  for (const contender of contenders) await contender();
+  const [ours, peer] = await interleave(contenders, { rounds: 60, seconds });
+  const ratios = ours.map((ms, round) => peer[round] / ms).sort((a, b) => a - b);
+  const rounds = ratios.length;
+  return {
+    ratio: median(ratios),
+    ours: median(ours),
+    peer: median(peer),
+    unit: 'ms of CPU',
+    quartiles: [ratios[rounds >> 2], ratios[(rounds * 3) >> 2]],
+    bestMs: { ours: Math.min(...ours), peer: Math.min(...peer) },
+    rounds,
+  };
 }
