@@ -106,7 +106,7 @@ class Viewer {
         const { name, type } = session.device;
         this.#session = session;
         this.#timeline.follow(session);
-        element('device').textContent = type === 'software' ? `${name}: software, so slow` : name;
+        element('device').textContent = type === 'software' ? `Software GPU, so slow: ${name}` : name;
         await this.#show(this.#contents, camera);
         session.run().catch((error) => this.#change(() => this.#fail(error)));
       } catch (error) {

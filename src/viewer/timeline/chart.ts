@@ -11,7 +11,7 @@ const RIGHT_MARGIN = 10;
 const CHARACTER_WIDTH = 6.3;
 const BADGE_RADIUS = 8;
 const WIDE = { from: 640, labels: 132, fold: 26 };
-const NARROW = { labels: 64, fold: 10 };
+const NARROW = { labels: 72, fold: 10 };
 
 const RESTS: readonly string[] = ['stall', 'wait', 'join'];
 const PURPOSES: Record<number, string | undefined> = {
@@ -120,13 +120,13 @@ class Chart {
   }
 
   #drawBars(bars: readonly Bar[]): void {
-    let last = { thread: -1, from: 0, to: 0 };
+    let last = { thread: -1, to: 0 };
     for (const bar of bars.toSorted((a, b) => a.thread - b.thread || a.begin - b.begin || b.end - a.end)) {
       const x = this.#x(bar.begin);
       const width = Math.max(this.#x(bar.end) - x, 2);
       // Bars inside another, and thousands on one pixel, would add nothing.
       if (bar.kind === 'gate' || (bar.thread === last.thread && x + width < last.to + 1)) continue;
-      last = { thread: bar.thread, from: x, to: x + width };
+      last = { thread: bar.thread, to: x + width };
       const y = this.#top(bar.thread) + (LANE - BAR) / 2;
       const pipe = bar.pipe === undefined ? '' : ` pipe-${this.#pipes.indexOf(bar.pipe)}`;
       const group = add(this.#svg, 'g', { class: `bar ${bar.kind}${pipe}` });
@@ -150,7 +150,7 @@ class Chart {
       const half = (formatMs(end - begin).length * CHARACTER_WIDTH) / 2;
       if (x - half < labelledUntil) continue;
       add(fold, 'text', { x, y: this.#bottom + 13 }, formatMs(end - begin));
-      labelledUntil = x + half + 4;
+      labelledUntil = x + half + 10;
     }
   }
 
