@@ -10,7 +10,8 @@ test('the packed package is well formed, and works with its declared dependencie
   const node = (...args) => startProgram(process.execPath, args, { cwd: folder }).done;
   expect((await publint({ pkgDir: installed, level: 'warning', pack: false })).messages).toEqual([]);
 
-  const entries = Object.keys(manifest.exports).filter((entry) => !entry.endsWith('.json'));
+  // The bridge needs its optional peer.
+  const entries = Object.keys(manifest.exports).filter((entry) => !/\.json$|three$/.test(entry));
   writeFileSync(
     join(folder, 'all.mjs'),
     entries.map((entry) => `import '${manifest.name}${entry.slice(1)}';`).join('\n'),

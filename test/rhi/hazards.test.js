@@ -27,9 +27,12 @@ const submit = (...lists) => onRender(({ list }, { lists }) => list.submit(lists
 test('a readback that was kept past its frame is refused, since its memory has been freed', async () => {
   await useNull();
   const buffer = makeBuffer('buffer');
-  await onRender(({ list, kept }, { buffer }) => void (kept.get().late = list.readBuffer(buffer)), {
-    buffer,
-  });
+  await onRender(
+    ({ list, kept }, { buffer }) => {
+      kept.get().late = list.readBuffer(buffer);
+    },
+    { buffer },
+  );
   await flush();
   await gpuDone();
   await expect(readBack(({ kept }) => kept.get().late)).rejects.toMatchObject({ code: 'RP_BAD_ARGUMENT' });

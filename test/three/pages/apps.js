@@ -277,7 +277,7 @@ export const apps = {
     const advance = (frame) => {
       layers.image.data[16] = volume.image.data[17] = block.data[4] = frame * 60;
       layers.needsUpdate = volume.needsUpdate = compressed.needsUpdate = true;
-      video.image?.close();
+      if (frame > 0) video.image.close();
       video.setFrame(new VideoFrame(paint(frame * 50), { timestamp: frame }));
     };
     advance(0);
