@@ -1,3 +1,4 @@
+// The peer of draws-dawn, as a child process. It answers a number of draws with the time of that frame.
 import { create, globals } from 'webgpu';
 import { timed } from './timing.js';
 import {
@@ -19,7 +20,7 @@ const ROW_BYTES = 256;
 const gpu = create([]);
 
 /** Returns a function that times the same frame through Dawn, whose `submit` is where it records Vulkan commands. */
-export async function prepareDawn() {
+async function prepareDawn() {
   const adapter = await gpu.requestAdapter();
   if (!adapter)
     throw new Error("Dawn has no adapter. Install Debian's chromium package, which brings SwiftShader.");
@@ -72,3 +73,8 @@ export async function prepareDawn() {
 
   return { timeFrame, name: adapter.info.device };
 }
+
+const { timeFrame, name } = await prepareDawn();
+process.on('message', async (draws) => process.send(await timeFrame(draws)));
+process.on('disconnect', () => process.exit());
+process.send(name);

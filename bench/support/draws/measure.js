@@ -1,12 +1,23 @@
 // node bench/support/draws/measure.js dawn|c|threads|scaling
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
 import { device, enqueue } from 'renderpipe';
 import { buildAccelerator } from '../../../dist/backends/vulkan/accelerator/build.js';
 import { median } from '../rounds.js';
 import { releaseResources } from './commands.js';
-import { compareCpu, cpuOfFrame, interleave, startRuntime, timeFrame, useDriver, warmUp } from './timing.js';
+import {
+  compareCpu,
+  interleave,
+  startRuntime,
+  timeFrame,
+  useDriver,
+  warmUp,
+  withResetApart,
+} from './timing.js';
 
 const DRAWS = 50_000;
-const FRAMES_IN_A_TURN = 3;
+/** Enough to be split over both threads, so that each resets its pools. */
+const SMALL_SPLIT_FRAME = 4096;
 const ONE_THREAD = { threads: 'none', workers: 0 };
 const SPLITTING = ['rhi.parallelRecording', 'rhi.secondaries', 'rhi.parallelPasses'];
 
@@ -22,17 +33,27 @@ async function inRuntime(settings, measure) {
   return result;
 }
 
+/** In a process of its own, so that neither side works in a heap that the other has broken up. */
+async function startDawn() {
+  const child = fork(new URL('./dawn.js', import.meta.url));
+  child.once('exit', (code) => {
+    throw new Error(`Dawn's process ended with ${code}.`);
+  });
+  const answer = async () => (await once(child, 'message'))[0];
+  return { name: await answer(), timeFrame: (draws) => child.send(draws) && answer() };
+}
+
 const measurements = {
   async dawn() {
     useDriver('swiftshader');
-    const dawn = await (await import('./dawn.js')).prepareDawn();
+    const dawn = await startDawn();
     await warmUp(dawn.timeFrame, 10);
     const compare = (accelerated, seconds) =>
       inRuntime({ ...ONE_THREAD, 'vulkan.accelerator': accelerated }, () =>
         compareCpu(timeFrame, dawn.timeFrame, { draws: DRAWS, seconds }),
       );
-    const result = await compare(true, 13);
-    const { ratio, ours } = await compare(false, 4);
+    const result = await compare(true, 24);
+    const { ratio, ours } = await compare(false, 6);
     return { ...result, typescript: { ratio, ours }, peerDevice: dawn.name };
   },
 
@@ -49,24 +70,19 @@ const measurements = {
     useDriver('swiftshader');
     return inRuntime({ threads: 'none', workers: 1 }, async (runtime) => {
       const loop = await prepareCLoop();
-      const frame = (count, threads) => {
+      const ourFrame = (count, threads) => {
         for (const name of SPLITTING) runtime.set(name, threads === 2);
         return timeFrame(count);
       };
       const contenders = [];
-      for (const side of [frame, loop]) {
+      for (const side of [ourFrame, loop]) {
         for (const threads of [1, 2]) {
           await warmUp((count) => side(count, threads), side === loop ? 2 : 30);
-          contenders.push(async () => {
-            // The first frame resets the pools that another contender filled.
-            await side(DRAWS, threads);
-            const walls = [];
-            while (walls.length < FRAMES_IN_A_TURN) walls.push((await side(DRAWS, threads)).wall);
-            return walls;
-          });
+          const frame = (count) => side(count, threads);
+          contenders.push(async () => (await withResetApart(frame, DRAWS, SMALL_SPLIT_FRAME)).wall);
         }
       }
-      const times = (await interleave(contenders, { rounds: 60, seconds: 22 })).map((turns) => turns.flat());
+      const times = await interleave(contenders, { rounds: 60, seconds: 36 });
       const [bestMs, medianMs] = [times.map((list) => Math.min(...list)), times.map(median)];
       const speedUps = (ms) => [ms[0] / ms[1], ms[2] / ms[3]];
       const [ours, peer] = speedUps(bestMs);
@@ -87,7 +103,9 @@ const measurements = {
   scaling() {
     useDriver('swiftshader');
     return inRuntime(ONE_THREAD, async () => {
-      const contenders = [() => cpuOfFrame(10 * DRAWS), () => cpuOfFrame(DRAWS)];
+      const contenders = [10 * DRAWS, DRAWS].map(
+        (draws) => async () => (await withResetApart(timeFrame, draws)).cpu,
+      );
       const times = await interleave(contenders, { rounds: 6, seconds: 18 });
       const [large, small] = times.map((list) => Math.min(...list));
       const [ours, peer] = [(large * 1e6) / (10 * DRAWS), (small * 1e6) / DRAWS];

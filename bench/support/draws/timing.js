@@ -39,9 +39,12 @@ export async function timeFrame(draws, passes = 1) {
   return times;
 }
 
-/** A frame's pools are reset when the next frame begins, so a frame of one draw follows, and counts toward this one. */
-export async function cpuOfFrame(draws) {
-  return (await timeFrame(draws)).cpu + (await timeFrame(1)).cpu;
+/**
+ * Dawn resets its command pools when the GPU has finished, which is outside any call that can be timed. We and the C
+ * loop do it as the next frame begins, so a small frame follows each one, and its CPU time is given apart.
+ */
+export async function withResetApart(frame, draws, smallDraws = 1) {
+  return { ...(await frame(draws)), resetCpu: (await frame(smallDraws)).cpu };
 }
 
 /** Small frames, because a software driver takes far longer to draw a frame than anyone does to record it. */
@@ -61,11 +64,13 @@ export async function interleave(contenders, { rounds, seconds }) {
   return times;
 }
 
-/** The median of paired frames. Every frame pays for resetting the pools of its side's last one, which was as large. */
+/** The median of paired frames. */
 export async function compareCpu(ourFrame, peerFrame, { draws, seconds }) {
-  const contenders = [ourFrame, peerFrame].map((frame) => async () => (await frame(draws)).cpu);
+  const contenders = [ourFrame, peerFrame].map((frame) => () => withResetApart(frame, draws));
   for (const contender of contenders) await contender();
-  const [ours, peer] = await interleave(contenders, { rounds: 60, seconds });
+  const frames = await interleave(contenders, { rounds: 60, seconds });
+  const [ours, peer] = frames.map((side) => side.map(({ cpu }) => cpu));
+  const [ourTotal, peerTotal] = frames.map((side) => side.map(({ cpu, resetCpu }) => cpu + resetCpu));
   const ratios = ours.map((ms, round) => peer[round] / ms).sort((a, b) => a - b);
   const rounds = ratios.length;
   return {
@@ -74,6 +79,7 @@ export async function compareCpu(ourFrame, peerFrame, { draws, seconds }) {
     peer: median(peer),
     unit: 'ms of CPU',
     quartiles: [ratios[rounds >> 2], ratios[(rounds * 3) >> 2]],
+    ratioWithResets: median(ourTotal.map((ms, round) => peerTotal[round] / ms)),
     bestMs: { ours: Math.min(...ours), peer: Math.min(...peer) },
     rounds,
   };
