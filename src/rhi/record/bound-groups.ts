@@ -12,6 +12,7 @@ const GROUPS = fixedLimits.maxBindGroups;
 const MAX_OFFSETS = fixedLimits.maxBindingsPerBindGroup;
 const COMMAND_WORDS = 3;
 const SET_BIND_GROUP = Op.setBindGroup;
+const SET_WITH_ONE_OFFSET = header(SET_BIND_GROUP, COMMAND_WORDS + 1);
 
 /** The most that one `write` can add, as a pipeline's layout limits its dynamic offsets. */
 export const MAX_GROUP_WORDS =
@@ -28,6 +29,23 @@ export class BoundGroups {
   private readonly groups: (Resource<'bindGroup'> | null)[] = new Array(GROUPS).fill(null);
   private readonly offsets: number[] = new Array(GROUPS * MAX_OFFSETS).fill(0);
   private layout: readonly number[] = [];
+  /** A bit for each group that the matched pipeline takes. */
+  private needed = 0;
+  /**
+   * The latest group that was set again with another single offset. Many passes change nothing else from one draw to
+   * the next. `offsetBits` are those that an aligned offset of 0 or more may have.
+   */
+  private readonly sliding = { index: GROUPS as number, handle: 0, offsetBits: 0, maxOffset: -1 };
+
+  /** Does the work of `set` when only the sliding group's offset changes, and says whether that was so. */
+  slide(index: number, handle: number, offset: unknown): boolean {
+    const { sliding } = this;
+    if (handle !== sliding.handle || index !== sliding.index || typeof offset !== 'number') return false;
+    if ((offset & sliding.offsetBits) !== offset || offset > sliding.maxOffset) return false;
+    this.offsets[index * MAX_OFFSETS] = offset & sliding.offsetBits;
+    this.changed |= 1 << index;
+    return true;
+  }
 
   /** Returns whether `match` must be called again. With a scope, the group's resources are used in it. */
   set(
@@ -65,7 +83,11 @@ export class BoundGroups {
       for (let place = 0; place < count; place++)
         this.offsets[first + place] = (offsets as ArrayLike<number>)[place] | 0;
     this.changed |= 1 << index;
-    if (group === bound) return false;
+    if (group === bound) {
+      if (typeof offsets === 'number') this.startSliding(index, handle, dynamic[0]);
+      return false;
+    }
+    if (index === this.sliding.index) this.stopSliding();
     this.groups[index] = group;
     return bound === null || bound.description.layout !== group.description.layout;
   }
@@ -91,6 +113,7 @@ export class BoundGroups {
       if (this.layout[index] !== layout[index]) this.changed |= -1 << index;
     }
     this.layout = layout;
+    this.needed = (1 << layout.length) - 1;
   }
 
   /** The groups that the matched pipeline takes. */
@@ -99,9 +122,23 @@ export class BoundGroups {
   }
 
   /** Writes the changed groups that the matched pipeline takes, and returns the address after them. */
-  write(start: Address): Address {
+  write(at: Address): Address {
+    const pending = this.changed & this.needed;
+    if (pending === 0) return at;
+    const { index, handle } = this.sliding;
+    if (pending !== 1 << index) return this.writeEach(at);
     const words = i32;
-    const needed = (1 << this.layout.length) - 1;
+    words[at] = SET_WITH_ONE_OFFSET;
+    words[at + 1] = index;
+    words[at + 2] = handle;
+    words[at + 3] = this.offsets[index * MAX_OFFSETS];
+    this.changed ^= pending;
+    return at + COMMAND_WORDS + 1;
+  }
+
+  private writeEach(start: Address): Address {
+    const words = i32;
+    const { needed } = this;
     let at = start;
     for (let pending = this.changed & needed, index = 0; pending !== 0; pending >>= 1, index++) {
       if ((pending & 1) === 0) continue;
@@ -124,6 +161,20 @@ export class BoundGroups {
 
   clear(): void {
     this.groups.fill(null);
+    this.stopSliding();
+  }
+
+  private startSliding(index: number, handle: number, { alignment, maxOffset }: DynamicBinding): void {
+    const { sliding } = this;
+    sliding.index = index;
+    sliding.handle = handle;
+    sliding.offsetBits = -alignment & 0x7fff_ffff;
+    sliding.maxOffset = maxOffset;
+  }
+
+  private stopSliding(): void {
+    this.sliding.index = GROUPS;
+    this.sliding.maxOffset = -1;
   }
 }
 

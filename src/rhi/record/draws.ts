@@ -95,6 +95,7 @@ export class DrawRecorder implements DrawEncoder {
   }
 
   setBindGroup(index: number, group: number, dynamicOffsets?: number | ArrayLike<number>): void {
+    if (this.groups.slide(index, group, dynamicOffsets)) return;
     this.requireOpen();
     if (this.groups.set(index, group, dynamicOffsets, this.scope)) this.settled = false;
   }
@@ -188,7 +189,7 @@ export class DrawRecorder implements DrawEncoder {
   commit(passText: Address): Address {
     this.endPart();
     this.closed = true;
-    this.settled = false;
+    this.unbindAll();
     const { row, parts } = this;
     const step = appendStep(row, StepKind.pass, Needs.graphics);
     i32[step + Step.pass] = passText;
