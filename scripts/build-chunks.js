@@ -1,19 +1,22 @@
 // Joins the compiled modules into a few large files, and leaves each module as a re-export from its file.
 // Every thread loads the core for itself, and Node takes far longer over many small modules than over the same code
-// in one (benchmark: startup). Code in one file is also faster: constants no longer pass through import bindings.
+// in one (benchmark: startup).
 import { readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'rolldown';
+import { keepConstantsLocal } from './local-constants.js';
 
 const dist = fileURLToPath(new URL('../dist', import.meta.url));
 
 /** Each chunk takes what its root imports statically and no earlier chunk has, so chunks form no cycle. */
 const ROOTS = {
   core: 'runtime/index.js',
+  'node-platform': 'platform/node.js',
   device: 'rhi/index.js',
   'rhi-driver': 'rhi/driver/index.js',
   'rhi-host': 'rhi/driver-host.js',
+  null: 'backends/null/index.js',
   'vulkan-entry': 'backends/vulkan/index.js',
   vulkan: 'backends/vulkan/driver.js',
   graph: 'graph/index.js',
@@ -36,8 +39,21 @@ function claim(file, chunk, visited = new Set()) {
 for (const [chunk, root] of Object.entries(ROOTS)) claim(join(dist, root), chunk);
 // It imports both, and so belongs to neither.
 chunkOf.set(join(dist, ROOTS.core), null);
+// These stay where they are, but import straight from the chunks.
+for (const file of ['runtime/node-crew.js', 'runtime/thread-entry.js']) chunkOf.set(join(dist, file), null);
+
+// No other thread starts until the supervisor has, so it gets a file of its own with only what it uses.
+const supervisor = join(dist, 'runtime/supervisor-entry.js');
+await build({
+  input: supervisor,
+  platform: 'node',
+  external: ['koffi'],
+  logLevel: 'silent',
+  output: { file: supervisor },
+});
 
 await build({
+  plugins: [keepConstantsLocal()],
   input: Object.fromEntries(
     [...chunkOf.keys()].map((file) => [file.slice(dist.length + 1, -'.js'.length), file]),
   ),
@@ -50,6 +66,7 @@ await build({
     // "sideEffects" in package.json names every .js file, so bundlers drop only this one when nothing uses it.
     chunkFileNames: ({ name }) => (name === 'device' ? 'chunks/device.mjs' : 'chunks/[name].js'),
     minifyInternalExports: false,
+    comments: { jsdoc: false },
     codeSplitting: {
       includeDependenciesRecursively: false,
       groups: [{ name: (id) => chunkOf.get(id) ?? null }],

@@ -4,7 +4,8 @@ import { hasValidationLayer } from '../backends/vulkan/instance.js';
 import { NO_DAWN } from '../backends/webgpu/api-node.js';
 import { RenderpipeError } from '../base/errors.js';
 import { settingsTable } from '../base/settings/table.js';
-import { defaultWorkerCount, readTopology, type Topology } from '../platform/topology.js';
+import { readTopology, type Topology } from '../platform/topology.js';
+import { defaultPoolSize } from '../runtime/plan.js';
 import { windowProblem } from '../window/index.js';
 import { counted, formatTable } from './table.js';
 
@@ -75,7 +76,7 @@ async function diagnose(): Promise<Diagnosis> {
     defaultDevice,
     accelerator,
     webgpu,
-    cpu: { ...topology, defaultWorkers: defaultWorkerCount(topology) },
+    cpu: { ...topology, defaultWorkers: defaultPoolSize() },
     settings: Object.entries(settingsTable).map(
       ([name, { default: initial, expects, live, description }]) => ({
         name,

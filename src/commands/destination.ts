@@ -5,13 +5,16 @@ import { f64, i32 } from '../memory/views.js';
 import { NO_EVENT } from '../tasks/graph.js';
 import { RENDER_SLOT } from './format.js';
 import { type PipeWriter, pipeWriter } from './lane.js';
-import { gameThreadRenders, isRenderQueueEmpty, renderWriter, sendSystem } from './render-queue.js';
+import {
+  gameThreadRenders,
+  HOLD_BACK,
+  isRenderQueueEmpty,
+  renderWriter,
+  sendSystem,
+} from './render-queue.js';
 import { pipeMode, renderThread, Slot, slotRecord } from './slots.js';
 import { defineSystemCommand, System } from './system.js';
 import type { Writer } from './writer.js';
-
-/** The most commands that the game thread keeps to itself. */
-const HOLD_BACK = 256;
 
 /** On the render thread, by slot: its own commands that were turned away and have not run yet. */
 let turnedAway: number[] = [];

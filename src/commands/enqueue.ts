@@ -9,7 +9,7 @@ import { dispatch } from './dispatch.js';
 import { encodeAlone } from './encode.js';
 import { Header, RENDER_SLOT } from './format.js';
 import { requireHost } from './rhi-access.js';
-import { NO_WRITER, routes } from './route.js';
+import { routes } from './route.js';
 
 /** The arguments may be left out when there are none. */
 export type ArgsOf<F> = Record<never, never> extends Input<F> ? [args?: Input<F>] : [args: Input<F>];
@@ -23,15 +23,16 @@ export function enqueue<F extends Fields, Result>(
 ): Result;
 export function enqueue(given: unknown, args: unknown = NO_ARGS): unknown {
   const command = given as CommandDefinition;
-  const writer = routes[context.depth]?.plain ?? NO_WRITER;
-  const at = writer.cursor;
-  if (!(command && writer.credit > 0 && at + command.plainWords <= writer.end)) {
+  const writer = routes[context.depth]?.plain;
+  const words = command?.plainWords;
+  if (!(writer !== undefined && writer.credit > 0 && writer.cursor + words <= writer.end)) {
     return dispatch(asDefinition(given), RENDER_SLOT, args as never);
   }
+  const at = writer.cursor;
   command.codec.write(at + Header.words, args as never);
   i32[at + Header.tag] = command.id;
-  i32[at + Header.size] = command.plainWords;
-  writer.cursor = at + command.plainWords;
+  i32[at + Header.size] = words;
+  writer.cursor = at + words;
   writer.credit--;
   return undefined;
 }

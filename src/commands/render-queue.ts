@@ -28,6 +28,9 @@ const Stream = layout('isFlowing', 'renderThreadNaps');
 const STREAM: Address = QUEUE + Queue.words;
 const NAP_MS = 0.1;
 
+/** The most commands that the game thread keeps to itself. */
+export const HOLD_BACK = 256;
+
 /** Moves what a writer holds to the tail of the render queue. Returns true when it has put off a ring. */
 export function appendToRenderQueue(writer: QueueWriter, moreFollow = false): boolean {
   lock(LOCK);
@@ -58,9 +61,9 @@ class RenderWriter extends QueueWriter {
       this.publish();
       return;
     }
-    this.credit = 0;
-    this.isHolding = false;
-    this.#owesRing = appendToRenderQueue(this, true) || this.#owesRing;
+    this.#owesRing = (this.hasUnpublished && appendToRenderQueue(this, true)) || this.#owesRing;
+    // The command that publishes takes the full path.
+    this.credit = HOLD_BACK - 1;
   }
 }
 

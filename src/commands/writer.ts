@@ -44,6 +44,17 @@ export function allocateChunk(limit: Limit, bytes: number): Address {
   return limit === 'strict' ? allocate(bytes) : allocateVital(bytes);
 }
 
+const LINE_WORDS = 16;
+
+/**
+ * A chunk's memory was last in a consumer's cache. One store for each line fetches many lines at once, where the
+ * stores of commands would wait for a few at a time (benchmark: enqueue-postmessage).
+ */
+function claimLines(chunk: Address, words: number): void {
+  const memory = i32;
+  for (let at = chunk, end = chunk + words; at < end; at += LINE_WORDS) memory[at] = 0;
+}
+
 export abstract class Writer {
   /** Where the next command goes. */
   cursor: Address = 0;
@@ -94,6 +105,7 @@ export abstract class Writer {
   }
 
   protected open(chunk: Address, words: number): void {
+    claimLines(chunk, words);
     i32[chunk + Chunk.references] = OPEN;
     i32[chunk + Chunk.budget] = this.budget;
     this.chunk = chunk;

@@ -43,7 +43,8 @@ function writeField({ inline, words }: Type, place: number): string {
   if (inline !== 'floats')
     return `if(${rejects[inline]})return this.writeSlowly(start,args);${inline}[at++]=v;`;
   const copy = times(words, (element) => `f32[at+${element}]=v[${element}];`);
-  return `if(typeof v!=="object"||v===null||v.length!==${words})return this.writeSlowly(start,args);${copy}at+=${words};`;
+  // For a typed array, a look at an element compiles to nothing, where `typeof v` takes twenty instructions.
+  return `if(v?.length!==${words}||typeof v[0]!=="number")return this.writeSlowly(start,args);${copy}at+=${words};`;
 }
 
 /** A value of the wrong type is handed to `writeSlowly`, which throws with the field's name. */
@@ -51,9 +52,13 @@ export function generateWrite(fields: Fields): Write | undefined {
   const steps = Object.entries(fields).map(
     ([name, type], place) => `v=args[${JSON.stringify(name)}];${writeField(type, place)}`,
   );
+  // Any other value that is no object fails the check of an inline field.
+  const isMissing = Object.values(fields).some(({ inline }) => inline)
+    ? 'args===undefined'
+    : 'typeof args!=="object"';
   return compile(
     { i32, u32, f32, types: Object.values(fields) },
-    `return function write(start,args){if(typeof args!=="object"||args===null)return this.writeSlowly(start,args);` +
+    `return function write(start,args){if(${isMissing}||args===null)return this.writeSlowly(start,args);` +
       `let v,at=start&${ADDRESS_MASK};${steps.join('')}return at}`,
   );
 }

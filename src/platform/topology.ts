@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { posix } from 'node:path';
-import { MAX_WORKERS } from '../base/settings/core.js';
 
 /** The CPUs that this process may use. */
 export interface Topology {
@@ -54,7 +53,7 @@ export function readTopology(root = '/'): Topology {
 export function defaultWorkerCount(topology: Topology): number {
   const cores = topology.performanceCores + Math.floor(topology.efficiencyCores / 2);
   const usable = Math.min(cores, Math.ceil(topology.quota ?? cores));
-  return Math.max(2, Math.min(MAX_WORKERS, usable - 2));
+  return Math.max(2, usable - 2);
 }
 
 /** Reads the kernel's list syntax, as in `0-3,8`. */

@@ -2,6 +2,7 @@
 
 import { platform } from '#platform';
 import { AUX_THREAD, FIRST_WORKER, GAME_THREAD, RENDER_THREAD, RHI_THREAD } from '../base/context.js';
+import { MAX_WORKERS } from '../base/settings/core.js';
 import type { Settings } from '../base/settings/table.js';
 import type { Backend } from '../rhi/host.js';
 
@@ -29,13 +30,17 @@ export interface Plan {
   present: number;
 }
 
+export function defaultPoolSize(suggested = platform.defaultWorkerCount()): number {
+  return Math.min(suggested, MAX_WORKERS);
+}
+
 export function planThreads(settings: Settings, backend: Backend | undefined): Plan {
   const hasBackend = backend !== undefined;
   const deviceUsesEventLoop = backend?.usesEventLoop === true;
   const isShared = platform.canShareMemory();
   const threads = (settings.bypass || !isShared) && settings.threads === 'full' ? 'render' : settings.threads;
   // "All on the game thread" has no pool unless one is asked for.
-  const defaultWorkers = (): number => (threads === 'none' ? 0 : platform.defaultWorkerCount());
+  const defaultWorkers = (): number => (threads === 'none' ? 0 : defaultPoolSize());
   const asked = settings.workers >= 0 ? settings.workers : defaultWorkers();
   const workers = isShared ? asked : 0;
   const hasRhiThread = threads === 'full' && hasBackend;

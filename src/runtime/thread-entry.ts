@@ -4,7 +4,6 @@ import { pathToFileURL } from 'node:url';
 import { workerData } from 'node:worker_threads';
 import { useDirectConsole } from '../platform/direct-console.js';
 import type { Seat } from './attach.js';
-import './index.js';
 import { runThread } from './serve.js';
 
 const { seat, entry } = workerData as { seat: Seat; entry: string };
@@ -18,6 +17,8 @@ async function allowTypeScript(): Promise<void> {
     // Newer versions of Node strip types themselves, and older ones name the unknown extension.
     return;
   }
+  // Before the loader, so that the package is loaded once and as it is.
+  await import('./index.js');
   (await import(pathToFileURL(api.replace(/\.cjs$/, '.mjs')).href)).register();
 }
 

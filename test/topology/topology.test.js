@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { expect, onTestFinished, test } from 'vitest';
 import { defaultWorkerCount, readTopology } from '../../dist/platform/topology.js';
+import { defaultPoolSize } from '../../dist/runtime/plan.js';
 
 /** Reads a made-up system. Each CPU is a record of the files in its sysfs folder. */
 function topologyOf(cpus, { mask = `0-${cpus.length - 1}`, files = {} } = {}) {
@@ -80,7 +81,7 @@ test('a version 1 quota is read, -1 is no quota, and half a CPU still gets two w
 });
 
 test('the pool of a large server stops at 28', () => {
-  expect(defaultWorkerCount(topologyOf(smtPairs(128)))).toBe(28);
+  expect(defaultPoolSize(defaultWorkerCount(topologyOf(smtPairs(128))))).toBe(28);
 });
 
 test('a system without sysfs counts every CPU as a performance core', () => {
