@@ -35,9 +35,24 @@ function labelsOf({ kind, name, count, begin, end }: Bar): string[] {
   if (kind === 'stall') return [`page blocked for ${formatMs(end - begin)}`, 'page blocked', 'blocked'];
   if (kind === 'wait') return ['waits for the render thread', 'waits'];
   if (kind === 'join') return ['waits at the join', 'waits'];
-  if (kind === 'batch') return [`${name}: ${count} command${count === 1 ? '' : 's'}`, name];
+  if (kind === 'batch' && count > 0) return [`${name}: ${count} command${count === 1 ? '' : 's'}`, name];
   if (name === 'Present') return [`Present frame ${count}`, 'Present'];
   return [name.replace(' primary', '')];
+}
+
+/** The gates and joins. A sync scope reopens the pipes for the rest of the frame, and that empty window only confuses. */
+function marksOf(bars: readonly Bar[]): Bar[] {
+  const marks = bars
+    .filter(({ kind }) => kind === 'gate' || kind === 'join')
+    // A worker may start on a pipe before the render thread has left the gate.
+    .map((mark) => (mark.kind === 'gate' ? { ...mark, end: mark.begin } : mark))
+    .sort((a, b) => a.end - b.end);
+  const batches = bars.filter(({ kind }) => kind === 'batch');
+  const used = marks.filter((mark, place) => {
+    const [gate, join] = mark.kind === 'gate' ? [mark, marks[place + 1]] : [marks[place - 1], mark];
+    return batches.some(({ end }) => end >= (gate?.begin ?? 0) && end <= (join?.end ?? Infinity));
+  });
+  return used.length > 0 ? used : marks;
 }
 
 class Chart {
@@ -97,7 +112,7 @@ class Chart {
   /** From each gate to its join: the only time that pipes may run. */
   #drawWindows(): void {
     const { bars, begin, end } = this.#excerpt;
-    const marks = bars.filter(({ kind }) => kind === 'gate' || kind === 'join').sort((a, b) => a.end - b.end);
+    const marks = marksOf(bars);
     const lastWorker = this.#lanes.findLast((thread) => thread >= FIRST_WORKER);
     if (marks.length === 0 || lastWorker === undefined) return;
     const [top, bottom] = [this.#top(marks[0].thread), this.#top(lastWorker) + LANE];
@@ -134,8 +149,15 @@ class Chart {
       add(group, 'title', {}, `${labels[0]} (${formatMs(bar.end - bar.begin)})`);
       add(group, 'rect', { x, y, width, height: BAR, rx: 3 });
       const label = labels.find((text) => text.length * CHARACTER_WIDTH + 8 < width);
-      if (label) add(group, 'text', { x: x + width / 2, y: y + 15 }, label);
+      if (label && !this.#isCovered(bar)) add(group, 'text', { x: x + width / 2, y: y + 15 }, label);
     }
+  }
+
+  /** A thread that waits may help meanwhile, and that work is painted over the wait. */
+  #isCovered(wait: Bar): boolean {
+    const isInside = (bar: Bar) =>
+      bar !== wait && bar.thread === wait.thread && bar.begin >= wait.begin && bar.end <= wait.end;
+    return RESTS.includes(wait.kind) && this.#excerpt.bars.some(isInside);
   }
 
   #drawFolds(): void {
@@ -176,10 +198,10 @@ class Chart {
     const longest = (some: Bar[]) => some.sort((a, b) => b.end - b.begin - (a.end - a.begin)).at(0);
     const replayed = bars.filter(({ begin, end }) => begin >= replay.begin && end <= replay.end);
     const present = bars.find(({ name, count }) => name === 'Present' && count === firstFrame);
-    const translated = bars.findLast(
-      ({ name, end }) => name.startsWith('Translate') && present && end <= present.begin,
-    );
     const join = replayed.find(({ kind }) => kind === 'join');
+    const translated = bars.find(
+      ({ name, begin }) => name.startsWith('Translate') && begin >= (join?.end ?? replay.begin),
+    );
     const steps = [
       bars.find(({ kind, count }) => kind === 'page' && count === firstFrame),
       replayed.find(({ kind }) => kind === 'gate'),

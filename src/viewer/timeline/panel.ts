@@ -1,5 +1,6 @@
 // Keeps the chart and the figures above it up to date, at a pace that a person can read.
 import { GAME_THREAD } from '../../base/context.js';
+import { now } from '../../platform/clock.js';
 import { element } from '../page.js';
 import type { Session } from '../session.js';
 import { formatMs } from './axis.js';
@@ -29,7 +30,7 @@ export class TimelinePanel {
   follow(session?: Session): void {
     this.#session = session;
     this.#lastStall = -1;
-    this.#rate = { frames: 0, time: performance.now() };
+    this.#rate = { frames: 0, time: now() };
     this.hold(false);
   }
 
@@ -61,9 +62,8 @@ export class TimelinePanel {
     this.#draw();
   }
 
-  #showFigures(frames: number, { bars }: Excerpt): void {
+  #showFigures(frames: number, { bars, end: time }: Excerpt): void {
     if (frames === this.#rate.frames) return;
-    const time = performance.now();
     const perSecond = (1000 * (frames - this.#rate.frames)) / (time - this.#rate.time);
     this.#rate = { frames, time };
     const own = bars.filter(({ kind, thread }) => kind === 'page' && thread === GAME_THREAD);
