@@ -60,7 +60,8 @@ export async function serveFolder(root, { isolated = true, headers = {}, plugins
       hmr: false,
       ws: false,
       watch: null,
-      headers,
+      // Every worker would otherwise ask again for every module.
+      headers: { 'Cache-Control': 'max-age=3600', ...headers },
       fs: { allow: [project] },
     },
     // Finding a dependency late would reload the page in the middle of a test.

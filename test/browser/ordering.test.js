@@ -5,9 +5,6 @@ import { launchBrowser, openPage, serveFolder } from './harness.js';
 
 const path = (file) => fileURLToPath(new URL(file, import.meta.url));
 
-/** Leaves out the tests in which the game thread itself blocks, most of them inside a scope that cannot await. */
-const BLOCKING = String.raw`frameSync|flushSync\(|, k\.flushSync\)|\.waitSync\((?!go)|arrivedSync\(2\)|\n    k\.arrivedSync`;
-
 let browser;
 let site;
 
@@ -27,17 +24,21 @@ async function inPage(...call) {
   return page.call(...call);
 }
 
-test.each(['windows', 'pipes', 'fences', 'lists', 'transactions'])(
+test.each([
+  ['commands', ['commands work where generated code is forbidden']],
+  ['batching', []],
+  ['tasks', ['a waiting thread runs the unstarted tasks that it waits for, and no others']],
+  ['windows', []],
+  ['pipes', []],
+  ['fences', []],
+  ['lists', []],
+  ['transactions', []],
+])(
   'the tests of %s pass with a page as the game thread',
-  async (name) => {
-    const { passed, leftOut, failures } = await inPage(
-      '/browser/pages/vitest.js',
-      'runFile',
-      `/core/${name}.test.js`,
-      BLOCKING,
-    );
-    expect(failures).toEqual([]);
-    expect(passed).toBeGreaterThan(leftOut.length);
+  async (name, onlyInNode) => {
+    const { passed, ...rest } = await inPage('/browser/pages/vitest.js', 'runFile', `/core/${name}.test.js`);
+    expect(rest).toEqual({ failures: [], leftOut: onlyInNode });
+    expect(passed).toBeGreaterThan(0);
   },
   240_000,
 );

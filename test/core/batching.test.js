@@ -5,7 +5,7 @@ import { setLastRequest } from '../../dist/commands/results.js';
 import { presentThreads, ringAll, Thread, threadRecord, threadsIn } from '../../dist/memory/threads.js';
 import { i32, regions } from '../../dist/memory/views.js';
 import { Graph, Node, nodeOf } from '../../dist/tasks/node.js';
-import { begin, coded, everyMode, queueOf } from './harness.js';
+import { begin, coded, everyMode, isRefused, queueOf } from './harness.js';
 import * as k from './kit.js';
 
 const sendNumbered = (count, send = k.enqueue, first = 0) => {
@@ -66,7 +66,7 @@ test.each([
 ])('mode 2 becomes 1 with %o, and says why', async (settings, reason) => {
   const runtime = await begin(settings);
   expect(runtime.mode).toMatchObject({ pipeMode: 1, reason: expect.stringMatching(reason) });
-  expect(runtime.frameSync(() => k.A.recording)).toBe(false);
+  expect(await runtime.frame(() => k.A.recording)).toBe(false);
 });
 
 test('a change of mode stops recording, and takes effect at the next start', async () => {
@@ -77,7 +77,7 @@ test('a change of mode stops recording, and takes effect at the next start', asy
   k.startRecording();
   expect([k.A.recording, runtime.mode.pipeMode]).toEqual([false, 0]);
   runtime.set('pipeMode', 2);
-  expect(runtime.frameSync(() => [k.A.recording, runtime.mode.pipeMode])).toEqual([true, 2]);
+  expect(await runtime.frame(() => [k.A.recording, runtime.mode.pipeMode])).toEqual([true, 2]);
 });
 
 test('the game thread holds back at most 256 commands', async () => {
@@ -100,7 +100,7 @@ test('held-back commands are published by every sync point, and before the event
     k.stopRecording,
     k.fence,
     () => list.submit(),
-    () => k.waitSync(0),
+    () => (k.canBlock ? k.waitSync(0) : k.wait(0)),
     () => k.task(() => {}),
     () => k.trigger(k.createEvent()),
     () => k.say('piped', k.A),
@@ -111,7 +111,7 @@ test('held-back commands are published by every sync point, and before the event
     k.arrivedSync(latch);
   });
   k.enqueue(k.Arrive, { latch: 20 });
-  await new Promise(setImmediate);
+  await new Promise(globalThis.setImmediate ?? setTimeout);
   k.arrivedSync(20);
 });
 
@@ -120,12 +120,14 @@ test.each(everyMode)(
   async (settings) => {
     await begin({ ...tiny, ...settings });
     k.startRecording();
-    const dawdle = k.does(() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1));
+    const dawdle = k.does(
+      (k) => k.canBlock && Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1),
+    );
     let most = 0;
     for (let serial = 0; serial < 26_000; serial++) {
-      if (serial % 500 === 0) k.A.enqueue(k.Do, dawdle);
-      k.A.enqueue(k.Next, { counter: 0, serial });
-      k.enqueue(k.Next, { counter: 1, serial });
+      while (serial % 500 === 0 && isRefused(() => k.A.enqueue(k.Do, dawdle))) await k.waitForRoom();
+      while (isRefused(() => k.A.enqueue(k.Next, { counter: 0, serial }))) await k.waitForRoom();
+      while (isRefused(() => k.enqueue(k.Next, { counter: 1, serial }))) await k.waitForRoom();
       most = Math.max(most, bytesUsed(QUEUE_BUDGET));
     }
     await k.flush();
@@ -152,7 +154,7 @@ test.each(everyMode)(
     await begin({ ...tiny, ...settings });
     sendBytes(0, 4000);
     expect(() => sendBytes(1, 4096)).toThrow(coded('RP_COMMAND_TOO_LARGE', /"NextBytes".*queue.limitBytes/));
-    sendBytes(1, 4000);
+    while (isRefused(() => sendBytes(1, 4000))) await k.waitForRoom();
     await k.flush();
     expect([k.counted(0), k.outOfOrder()]).toEqual([2, 0]);
   },
@@ -163,8 +165,12 @@ test('a tiny queue carries every size of command at every offset', async () => {
   let serial = 0;
   for (let offset = 0; offset < 256; offset += 8) {
     for (let length = 0; length <= 300; length += length < 64 ? 1 : 13) {
-      for (let left = offset; left > 0; left -= 32) sendBytes(serial++, Math.min(left, 32) - 8);
-      sendBytes(serial++, length);
+      const lengths = [];
+      for (let left = offset; left > 0; left -= 32) lengths.push(Math.min(left, 32) - 8);
+      for (const each of [...lengths, length]) {
+        while (isRefused(() => sendBytes(serial, each))) await k.waitForRoom();
+        serial++;
+      }
     }
   }
   await k.flush();
@@ -224,9 +230,10 @@ test.each([{}, { threads: 'none' }])(
     let serial = 0;
     expect(() => {
       for (; ; serial++) k.enqueue(k.Next, { counter: 0, serial });
-    }).toThrow(coded('RP_QUEUE_FULL', /not closed/));
+    }).toThrow(coded('RP_QUEUE_FULL', k.canBlock ? /not closed/ : /not closed|waitForRoom/));
     list.close();
-    sendNumbered(1000, k.enqueue, serial);
+    for (let more = 0; more < 1000; more++)
+      while (isRefused(() => sendNumbered(1, k.enqueue, serial + more))) await k.waitForRoom();
     await k.flush();
     expect([k.counted(0), k.outOfOrder()]).toEqual([serial + 1000, 0]);
   },
@@ -243,6 +250,7 @@ test('open lists and transactions have a limit of their own, and submitted lists
     coded('RP_QUEUE_FULL'),
   );
   for (let lists = 0; lists < 200; lists++, serial += 100) {
+    if (!k.canBlock) await k.waitForRoom();
     k.createCommandList({ closeOnSubmit: true }).record(() => sendNumbered(100, k.enqueue, serial), {
       onExit: 'submit',
     });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { nullBackend } from 'renderpipe/null';
 import { expect, test } from 'vitest';
-import { begin, coded, everyMode, inProcess } from './harness.js';
+import { begin, coded, everyMode, inProcess, nodeTest } from './harness.js';
 import * as k from './kit.js';
 
 const float = fc.float({ noNaN: true });
@@ -34,7 +34,7 @@ test('every type of argument and result crosses threads unchanged, whatever the 
   await fc.assert(fc.asyncProperty(values, roundTrip), { seed: 1, numRuns: 200 });
 });
 
-test('commands work where generated code is forbidden', async () => {
+nodeTest('commands work where generated code is forbidden', async () => {
   const { stdout } = await inProcess(
     async (k, begin) => {
       await begin();
@@ -155,7 +155,7 @@ test('the render thread runs its own commands at once, each with its own argumen
 
 test('with no threads a command runs at once, unless the queue has older ones', async () => {
   const runtime = await begin({ threads: 'none' });
-  runtime.frameSync(() => {
+  await runtime.frame(() => {
     k.say('at once');
     expect(k.notes()).toEqual(['at once']);
     const list = k.createCommandList();
@@ -176,7 +176,7 @@ test.each(everyMode)("each thread's commands run in its order, exactly once, wit
     }
   };
   const tasks = [1, 2].map((counter) => k.task(produce, { counter }));
-  runtime.frameSync(() => produce(k, { counter: 0 }));
+  await runtime.frame(() => produce(k, { counter: 0 }));
   while (!tasks.every(k.isDone)) await runtime.frame(() => {});
   await k.flush();
   expect([[0, 1, 2, 3, 4, 5].map(k.counted), k.outOfOrder()]).toEqual([Array(6).fill(5000), 0]);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { begin, everyMode, poolRanDry } from './harness.js';
+import { begin, everyMode, flushInScope, poolRanDry, waitInScope } from './harness.js';
 import * as k from './kit.js';
 
 test('a fence waits for the pipes that have work, closes none, and covers nothing later', async () => {
@@ -13,7 +13,7 @@ test('a fence waits for the pipes that have work, closes none, and covers nothin
   await k.arrived(2);
   expect([fence.done, k.A.recording]).toEqual([false, true]);
   k.open(0);
-  fence.waitSync();
+  if (k.canBlock) fence.waitSync();
   await fence.wait();
   expect(fence.done).toBe(true);
 });
@@ -55,7 +55,7 @@ test.each(everyMode)('waiting inside a bundler does not deadlock, with %o', asyn
   k.bundleFences(() => {
     for (const text of ['1', '2']) {
       k.say(text);
-      k.fence().waitSync();
+      waitInScope(k.fence());
       expect(k.notes().at(-1)).toBe(text);
     }
   });
@@ -77,7 +77,7 @@ test('a flush leaves the pipes stopped until a scope or frame restarts them', as
   await begin();
   k.startRecording();
   k.say('piped', k.B);
-  k.syncScope([k.A], k.flushSync);
+  k.syncScope([k.A], flushInScope);
   expect([k.notes(), k.A.recording, k.B.recording]).toEqual([['piped'], true, false]);
 });
 

@@ -1,7 +1,20 @@
 import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
-import { onTestFinished } from 'vitest';
-import { arrived, board, open, openAll, start, task, Worker, wait } from './kit.js';
+import { onTestFinished, test } from 'vitest';
+import {
+  arrived,
+  board,
+  canBlock,
+  fence,
+  flush,
+  flushSync,
+  open,
+  openAll,
+  start,
+  task,
+  Worker,
+  wait,
+} from './kit.js';
 
 export const worker = () => new Worker(new URL('./worker.js', import.meta.url), { type: 'module' });
 
@@ -37,6 +50,37 @@ export async function poolRanDry(latch, workers = 2) {
   await arrived(latch, workers);
   open(latch);
   await Promise.all(tasks.map(wait));
+}
+
+/** For a test of what a page cannot do: block, or start a process. */
+export const nodeTest = test.runIf(canBlock);
+
+/** A scope cannot await. So Node blocks, while a page begins the promise form and spins until `until` is done. */
+function inScope(until, blocking, promised) {
+  if (canBlock) return blocking();
+  const waited = promised();
+  onTestFinished(() => waited);
+  while (!until.done);
+}
+
+export const waitInScope = (begun) =>
+  inScope(
+    begun,
+    () => begun.waitSync(),
+    () => begun.wait(),
+  );
+
+export const flushInScope = () => inScope(canBlock || fence(), flushSync, flush);
+
+/** Whether `send` found no room. Only a page is refused: elsewhere it waits. */
+export function isRefused(send) {
+  try {
+    send();
+    return false;
+  } catch (error) {
+    if (canBlock || error.code !== 'RP_QUEUE_FULL') throw error;
+    return true;
+  }
 }
 
 export const coded = (code, message = /./) => ({

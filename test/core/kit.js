@@ -63,9 +63,13 @@ export function openAll(cells) {
 
 const arrivals = (latch) => Atomics.load(board(), ARRIVED + latch);
 
+/** False on a page, where test/browser/ordering.test.js runs these tests too. */
+export const canBlock = !('document' in globalThis);
+
+/** Does not return to the event loop. A page spins. */
 export function arrivedSync(latch, times = 1) {
   for (let seen = arrivals(latch); seen < times; seen = arrivals(latch))
-    Atomics.wait(board(), ARRIVED + latch, seen);
+    if (canBlock) Atomics.wait(board(), ARRIVED + latch, seen);
 }
 
 export async function arrived(latch, times = 1) {

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { bytesUsed, LIST_BUDGET } from '../../dist/commands/budget.js';
 import { liveLists } from '../../dist/commands/list-tree.js';
 import { atomics } from '../../dist/platform/atomics.js';
-import { begin, coded, everyMode, poolRanDry, queueOf } from './harness.js';
+import { begin, coded, everyMode, flushInScope, poolRanDry, queueOf, waitInScope } from './harness.js';
 import * as k from './kit.js';
 
 const listOf = (body, options) => {
@@ -41,7 +41,8 @@ test('a list cannot be bound twice, nested or on two threads, nor used past its 
   list.record(() => {
     for (const action of [() => list.record(() => {}), () => list.close(), () => list.submit()])
       expect(action).toThrow(misuse);
-    k.waitSync(k.task((k, { list }) => k.noteError(() => list.record(() => {})), { list }));
+    k.task((k, { list }) => k.noteError(() => list.record(() => {})) ?? k.arrive(0), { list });
+    k.arrivedSync(0);
   });
   list.close();
   for (const action of [
@@ -143,10 +144,10 @@ test.each(everyMode)(
     k.createCommandList({ closeOnSubmit: true }).record(
       () => {
         k.say('1', k.A);
-        k.fence().waitSync();
+        waitInScope(k.fence());
         expect(k.notes()).toEqual(['1']);
         k.say('2');
-        k.flushSync();
+        flushInScope();
         k.say('3');
         expect(k.notes()).toEqual(['1', '2']);
       },
@@ -176,7 +177,9 @@ test("a wait that depends on this thread's own unclosed or unsubmitted list is a
   const open = k.createCommandList({ label: 'open' });
   open.submit();
   await earlier.wait();
-  expect(() => k.fence().waitSync()).toThrow(coded('RP_WOULD_DEADLOCK', /"open".*close/));
+  const stuck = coded('RP_WOULD_DEADLOCK', /"open".*close/);
+  if (k.canBlock) expect(() => k.fence().waitSync()).toThrow(stuck);
+  await expect(k.fence().wait()).rejects.toEqual(stuck);
   await expect(k.flush()).rejects.toEqual(coded('RP_WOULD_DEADLOCK'));
   open.close();
   const unsent = k.createCommandList({ label: 'unsent' });

@@ -132,7 +132,7 @@ test('a pipe, command or task that some thread lacks is an error that says what 
   const Late = k.definePipe('Late');
   const command = k.defineCommand({ name: 'LateCommand', run() {} });
   const task = k.defineTask({ name: 'LateTask', run() {} });
-  runtime.frameSync(() => {
+  await runtime.frame(() => {
     expect(() => k.say('x', Late)).toThrow(
       coded('RP_UNKNOWN_DEFINITION', /pipe "Late" is unknown to "Render".*Import .*pipes\.test\.js/),
     );

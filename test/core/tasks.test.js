@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { i32 } from '../../dist/memory/views.js';
 import { Node, nodeOf } from '../../dist/tasks/node.js';
-import { begin, coded, poolRanDry } from './harness.js';
+import { begin, coded, nodeTest, poolRanDry } from './harness.js';
 import * as k from './kit.js';
 
 const says = (text, options) => k.task((k, d) => k.note(d.text), { text }, options);
@@ -39,7 +39,7 @@ test('a task is not done until its nested tasks are', async () => {
   await k.wait(parent);
 });
 
-test('a waiting thread runs the unstarted tasks that it waits for, and no others', async () => {
+nodeTest('a waiting thread runs the unstarted tasks that it waits for, and no others', async () => {
   await begin({ workers: 1 });
   k.task((k) => k.hold(0));
   await k.arrived(0);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { begin, coded, everyMode } from './harness.js';
+import { begin, coded, everyMode, waitInScope } from './harness.js';
 import * as k from './kit.js';
 
 test.each(everyMode)(
@@ -12,7 +12,7 @@ test.each(everyMode)(
       k.transaction(() => k.say('2', k.A));
       k.transaction((inner) => inner.abort(k.say('aborted', k.A)));
       expect(() => k.transaction(() => k.say('thrown') ?? JSON.parse('{'))).toThrow(SyntaxError);
-      k.fence().waitSync();
+      waitInScope(k.fence());
       expect(k.notes()).toEqual([]);
       k.say('3', k.A);
     });
@@ -55,16 +55,22 @@ test('commands keep the list that was bound when a transaction took them', async
 test('start and stop are errors in a transaction or record scope, and no scope spans an await', async () => {
   const runtime = await begin();
   const list = k.createCommandList({ closeOnSubmit: true });
-  for (const action of [
-    k.startRecording,
-    k.stopRecording,
-    () => k.syncScope(() => {}),
-    () => runtime.frameSync(() => {}),
-  ]) {
+  const actions = [k.startRecording, k.stopRecording, () => k.syncScope(() => {})];
+  if (k.canBlock) actions.push(() => runtime.frameSync(() => {}));
+  for (const action of actions) {
     expect(() => k.transaction(() => action())).toThrow(coded('RP_BAD_SCOPE'));
     expect(() => list.record(action)).toThrow(coded('RP_BAD_SCOPE'));
   }
   expect(() => k.transaction(k.flushSync)).toThrow(coded('RP_BAD_SCOPE'));
+  const waits = [];
+  k.transaction(() =>
+    waits.push(
+      runtime.frame(() => {}),
+      k.flush(),
+    ),
+  );
+  list.record(() => waits.push(runtime.frame(() => {})));
+  for (const wait of waits) await expect(wait).rejects.toEqual(coded('RP_BAD_SCOPE'));
   for (const scope of [k.transaction, k.syncScope, k.bundleFences, (body) => list.record(body)]) {
     expect(() => scope(async () => k.say('never'))).toThrow(coded('RP_BAD_SCOPE', /await/));
   }

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { atomics } from '../../dist/platform/atomics.js';
-import { begin, coded, everyMode, poolRanDry, queueOf } from './harness.js';
+import { begin, coded, everyMode, flushInScope, poolRanDry, queueOf } from './harness.js';
 import * as k from './kit.js';
 
 const names = (pipes) => [...pipes].map(({ name }) => name).join('');
@@ -140,11 +140,11 @@ test.each([0, 1, 2])(
       calls.push(names(stopped));
       if (calls.length === 1) k.say('from listener');
     });
-    runtime.frameSync(() => {
+    await runtime.frame(() => {
       k.say('piped', k.A);
       k.syncScope([k.A], () => {});
       k.bundleFences(() => {});
-      k.flushSync();
+      flushInScope();
     });
     runtime.set('pipeMode', pipeMode === 0 ? 1 : 0);
     remove();

@@ -9,31 +9,42 @@ export const { expect } = chai;
 const tests = [];
 let finishers = [];
 
-export const test = (name, body) => tests.push({ name, source: String(body), run: body });
-test.each = (cases) => (name, body) => {
-  // A browser is slow to start workers, so of the seven modes it gets only one for each value of "threads".
-  const chosen = cases.length > 3 ? cases.slice(2, 5) : cases;
-  for (const each of chosen) {
-    const filled = name.replace(/%\w/, JSON.stringify(each));
-    tests.push({ name: filled, source: String(body), run: () => body(...[each].flat()) });
-  }
-};
+function declarer(isRun) {
+  const declare = (name, run) => tests.push({ name, run: isRun && run });
+  declare.each = (cases) => (name, body) => {
+    for (const each of cases)
+      declare(name.replace(/%\w/, JSON.stringify([each].flat()[0])), () => body(...[each].flat()));
+  };
+  return declare;
+}
 
+export const test = Object.assign(declarer(true), { runIf: declarer });
 export const onTestFinished = (finish) => finishers.push(finish);
 
-/** Runs the file's tests, but for those whose source matches `blocking`. */
-export async function runFile(file, blocking) {
+const DEADLINE_MS = 60_000;
+
+/** Resolves to the errors of a test and of its finishers. */
+async function runTest(run) {
+  finishers = [];
+  const errors = [];
+  const attempt = (step) => Promise.try(step).catch((error) => errors.push(error));
+  await attempt(run);
+  for (const finish of finishers.reverse()) await attempt(finish);
+  return errors;
+}
+
+export async function runFile(file) {
   await import(/* @vite-ignore */ file);
   const outcome = { passed: 0, leftOut: [], failures: [] };
-  for (const { name, source, run } of tests.splice(0)) {
-    if (new RegExp(blocking).test(source)) {
+  for (const { name, run } of tests.splice(0)) {
+    if (!run) {
       outcome.leftOut.push(name);
       continue;
     }
-    finishers = [];
-    const errors = [];
-    await run().catch((error) => errors.push(error));
-    for (const finish of finishers.reverse()) await finish().catch((error) => errors.push(error));
+    const errors = await new Promise((resolve, reject) => {
+      setTimeout(() => reject(new Error(`"${name}" did not end`)), DEADLINE_MS);
+      runTest(run).then(resolve);
+    });
     if (errors.length === 0) outcome.passed++;
     else outcome.failures.push(`${name}: ${errors[0].stack}`);
   }
