@@ -35,6 +35,8 @@ export const context = {
   thread: GAME_THREAD,
   threadName: threadName(GAME_THREAD),
   depth: 0,
+  /** The blocking waits on this thread's stack. */
+  waits: 0,
   scope: scopes[0],
 };
 

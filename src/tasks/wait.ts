@@ -61,6 +61,7 @@ export function blockUntil(what: string, isOver: () => boolean, help: () => bool
   const outer = i32[waitingFor];
   const abandoned = atomics.load(i32, ABANDONED);
   let stall: StallWatch | undefined;
+  context.waits++;
   try {
     for (;;) {
       const heard = listen();
@@ -84,6 +85,7 @@ export function blockUntil(what: string, isOver: () => boolean, help: () => bool
       sleepBlocked(heard, Math.min(hooks.pollDelay(), stall?.check() ?? Number.POSITIVE_INFINITY));
     }
   } finally {
+    context.waits--;
     i32[waitingFor] = outer;
   }
 }

@@ -1,5 +1,6 @@
 // The RHI thread's work. Letters are dealt with in the order sent, and one that cannot be yet holds up those behind it.
 // Only the creator's answers come by another way. Nothing here blocks.
+import { context } from '../../base/context.js';
 import { indexOf } from '../../memory/handles.js';
 import { free } from '../../memory/heap.js';
 import { intern } from '../../memory/names.js';
@@ -71,7 +72,9 @@ export class Executor {
 
   private help(): boolean {
     const { awaited } = this.planner;
-    return (awaited !== NO_EVENT && retract(awaited)) || this.timelines.help(this.patience);
+    // A thread that is blocked has nothing better to do.
+    const patience = context.waits > 0 ? 0 : this.patience;
+    return (awaited !== NO_EVENT && retract(awaited)) || this.timelines.help(patience);
   }
 
   private receiveCreations(): boolean {
