@@ -12,7 +12,7 @@ export const NO_PARENT = -1;
 export interface Model {
   /** The file's name, for messages and labels. */
   readonly name: string;
-  /** Every parent comes before its children, so one pass computes world transforms. */
+  /** Depth first, so one pass computes world transforms. */
   readonly nodes: readonly ModelNode[];
   readonly meshes: readonly ModelMesh[];
   readonly materials: readonly ModelMaterial[];
@@ -34,12 +34,14 @@ export interface ModelNode {
   readonly rotation: Vector4;
   readonly scale: Vector3;
   readonly mesh?: number;
-  /** Poses those primitives of the mesh that have joints. They ignore this node's own transform. */
+  /** Poses those primitives of the mesh that have joints. Of this node's own transform, only a mirroring counts. */
   readonly skin?: number;
   /** Resting morph weights, one for each target. Present exactly when the mesh has targets. */
   readonly weights?: Float32Array;
   /** 16 floats for each copy of the mesh, drawn at world x matrix. Never on a node with a skin. */
   readonly instances?: Float32Array;
+  /** 3 floats for each of `instances`, which multiply its base colour. */
+  readonly instanceColors?: Float32Array;
   readonly light?: number;
   readonly camera?: number;
 }
@@ -103,6 +105,11 @@ export interface ModelMaterial {
   readonly baseColor: Vector4;
   readonly metallic: number;
   readonly roughness: number;
+  /**
+   * The reflectance of a specular-glossiness material. Its base colour is the diffuse one, its roughness is
+   * 1 - glossiness, and its `metallicRoughnessMap` is sRGB reflectance with glossiness in alpha.
+   */
+  readonly specular?: Vector3;
   /** Already multiplied by the emissive strength, so it may exceed 1. */
   readonly emissive: Vector3;
   readonly normalScale: number;
@@ -150,6 +157,8 @@ export interface ModelImage {
   readonly height: number;
   /** The top level: 8-bit RGBA, not premultiplied. */
   readonly pixels: Uint8Array;
+  /** The smaller levels, where the file brings its own. Otherwise they are generated. */
+  readonly mips?: readonly Uint8Array[];
 }
 
 export interface ModelSkin {

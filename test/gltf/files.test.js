@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { readdirSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -43,6 +44,7 @@ test.each([
   ['backslashes', '.\\maps\\a', 'model/maps/a'],
   ['escaped backslashes', 'maps%5Ca', 'model/maps/a'],
   ['a sibling folder', '../shared/a', 'shared/a'],
+  ['another case than the disk has', 'Maps/SKIN', 'model/maps/Skin'],
   ['a hash and a plus', 'a#1+2', 'model/a#1+2'],
 ])('URIs with %s are found', async (_, uri, path) => {
   const fixture = new Fixture().baseColorTexture(`${uri}.png`);
@@ -52,6 +54,14 @@ test.each([
     [`${path}.png`]: IMAGE,
   });
   expectTexturedTriangle(await loadModel(join(folder, 'model/a.gltf')));
+});
+
+test('a file is not guessed among several that differ in case alone', async () => {
+  const folder = folderWith({ 'aB.png': IMAGE, 'Ab.png': IMAGE });
+  const bytes = new Fixture().baseColorTexture('ab.png').glb();
+  // A disk that ignores case holds one file.
+  if (readdirSync(folder).length === 1) expectTexturedTriangle(await loadModel(bytes, { folder }));
+  else await expect(loadModel(bytes, { folder })).rejects.toThrow('"ab.png" of image 0 does not exist');
 });
 
 test('bytes may start at any offset of their buffer', async () => {

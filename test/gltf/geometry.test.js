@@ -192,3 +192,25 @@ test.each([
   await expect(loadModel(broken)).rejects.toThrow(/^RP_BAD_MODEL: .* cannot be unpacked/);
   expect(cornersOf(await primitiveOf(file))).toEqual(QUAD_CORNERS);
 });
+
+test("converters' UVs and tangents of three numbers, and joints as floats, are read", async () => {
+  const fixture = new Fixture()
+    .attribute('NORMAL', 'VEC3', Array(3).fill([0, 0, 1]).flat())
+    .attribute('TANGENT', 'VEC3', Array(3).fill([1, 0, 0]).flat())
+    .attribute('TEXCOORD_0', 'VEC3', [1, 2, 0, 3, 4, 0, 5, 6, 0])
+    .attribute('JOINTS_0', 'VEC4', Array(3).fill([1, 0, 0, 0]).flat())
+    .attribute('WEIGHTS_0', 'VEC4', Array(3).fill([1, 0, 0, 0]).flat())
+    .skin(2);
+  const [{ uvs, tangents, jointSets }] = (await loadModel(fixture.glb())).meshes[0].primitives;
+  expect([[...uvs[0]], tangents, jointSets[0].joints[4]]).toEqual([[1, 2, 3, 4, 5, 6], undefined, 1]);
+  fixture.attribute('JOINTS_0', 'VEC4', Array(12).fill(0.5));
+  await expect(loadModel(fixture.glb())).rejects.toThrow('must hold unsigned integers');
+});
+
+test('a morph target of colours gives a warning', async () => {
+  const fixture = new Fixture();
+  fixture.primitive.targets = [{ COLOR_0: fixture.accessor('VEC3', Array(9).fill(1)) }];
+  expect((await loadModel(fixture.glb())).warnings).toEqual([
+    expect.stringContaining('morph targets of colours'),
+  ]);
+});

@@ -2,6 +2,7 @@ import { encodeToKTX2 } from 'ktx2-encoder';
 import sharp from 'sharp';
 import { expect, test } from 'vitest';
 import { loadModel } from '../../dist/scene/gltf/index.js';
+import { DEFAULT_SAMPLER } from '../../dist/scene/model.js';
 import { Fixture, png, rounded } from './fixtures.js';
 
 const RED = png(1, 1, [255, 0, 0, 255]);
@@ -151,4 +152,79 @@ test('each optional extension that is not supported gives one warning', async ()
   expect((await loadModel(fixture.glb())).warnings).toEqual([
     'the optional extension "KHR_materials_sheen" is not supported, and is ignored.',
   ]);
+});
+
+test('a required extension for lighting is refused unless plain materials are asked for', async () => {
+  const requiring = (...names) =>
+    new Fixture().edit((json) => Object.assign(json, { extensionsRequired: names })).glb();
+  const coated = requiring('KHR_materials_clearcoat');
+  await expect(loadModel(coated)).rejects.toThrow(/^RP_UNSUPPORTED_MODEL: .*clearcoat.*plainMaterials/);
+  expect((await loadModel(coated, { plainMaterials: true })).warnings).toEqual([
+    'the required extension "KHR_materials_clearcoat" is not supported, and is ignored.',
+  ]);
+  await expect(
+    loadModel(requiring('KHR_materials_clearcoat', 'KHR_node_visibility'), { plainMaterials: true }),
+  ).rejects.toThrow('extension "KHR_node_visibility". Export the model without that.');
+});
+
+test('specular-glossiness is read where it is required, or where there is nothing else', async () => {
+  const name = 'KHR_materials_pbrSpecularGlossiness';
+  const read = async (extensionsRequired, pbrMetallicRoughness) => {
+    const fixture = new Fixture().edit((json) => Object.assign(json, { extensionsRequired }));
+    const older = {
+      diffuseFactor: [1, 0, 0, 1],
+      specularFactor: [0, 1, 0],
+      glossinessFactor: 0.75,
+      specularGlossinessTexture: fixture.texture(RED),
+    };
+    fixture.material({ pbrMetallicRoughness, extensions: { [name]: older } });
+    return (await loadModel(fixture.glb())).materials[0];
+  };
+  const older = {
+    baseColor: [1, 0, 0, 1],
+    specular: [0, 1, 0],
+    metallic: 0,
+    roughness: 0.25,
+    metallicRoughnessMap: { image: 0 },
+  };
+  expect(await read([name], {})).toMatchObject(older);
+  expect(await read([], undefined)).toMatchObject(older);
+  expect(await read([], {})).toMatchObject({ baseColor: [1, 1, 1, 1], specular: undefined });
+});
+
+const imageFrom = async (bytes) => (await loadModel(new Fixture().baseColorTexture(bytes).glb())).images[0];
+
+test.each([
+  ['jpeg', [8, 16], BLUE],
+  ['png', [8, 16], BLUE],
+  ['webp', [16, 8], ORANGE],
+])("a %s's Exif orientation counts as it does in a browser", async (format, size, corner) => {
+  const turned = flag().withMetadata({ orientation: 6 }).toFormat(format, { quality: 100 });
+  const { width, height, pixels } = await imageFrom(await turned.toBuffer());
+  expect([width, height]).toEqual(size);
+  expect(Math.abs(pixels[0] - corner[0])).toBeLessThan(20);
+});
+
+test("a CMYK JPEG is converted with no printer's profile, as a browser does", async () => {
+  const jpeg = await flag().removeAlpha().toColourspace('cmyk').jpeg({ quality: 100 }).toBuffer();
+  const [cyan, magenta, yellow, black] = await sharp(jpeg)
+    .pipelineColourspace('cmyk')
+    .toColourspace('cmyk')
+    .raw()
+    .toBuffer();
+  const light = [cyan, magenta, yellow].map((ink) => Math.round(((255 - ink) * (255 - black)) / 255));
+  expect([...(await imageFrom(jpeg)).pixels.subarray(0, 4)]).toEqual([...light, 255]);
+});
+
+test('a KTX2 image keeps its own mips', async () => {
+  const { mips } = await imageFrom(await flagAsKtx2({ isUASTC: true, generateMipmap: true }));
+  expect(mips.map(({ length }) => length / 4)).toEqual([8 * 4, 4 * 2, 2, 1]);
+  expect(Math.abs(mips[0].at(-2) - BLUE[2])).toBeLessThan(40);
+});
+
+test('sampler modes that glTF does not have are read as its defaults', async () => {
+  const fixture = new Fixture();
+  const sampler = fixture.add('samplers', { magFilter: -1, minFilter: 0, wrapS: 33069 });
+  fixture.material({ emissiveTexture: fixture.texture(RED, { sampler }) });
+  expect((await loadModel(fixture.glb())).materials[0].emissiveMap.sampler).toEqual(DEFAULT_SAMPLER);
 });

@@ -103,3 +103,31 @@ test('lights and cameras arrive with their defaults', async () => {
     { name: 'Plan', kind: 'orthographic', halfHeight: 2, near: 0, far: 8 },
   ]);
 });
+
+test("nodes come depth first, in the order of the scene's roots", async () => {
+  const fixture = new Fixture();
+  fixture.json.nodes = [...'dcba'].map((name) => ({ name, mesh: 0 }));
+  fixture.json.nodes[3].children = [2, 1];
+  fixture.json.scenes = [{ nodes: [3, 0] }];
+  expect(drawn(await load(fixture))).toEqual([...'abcd']);
+});
+
+test('nodes that share a skin and differ in mirroring each get their own', async () => {
+  const fixture = new Fixture().skin(1);
+  const mirrored = fixture.add('nodes', { mesh: 0, skin: 0 });
+  const roots = [
+    { scale: [1, -1, 1], children: [mirrored] },
+    { mesh: 0, skin: 0 },
+  ];
+  fixture.json.scenes[0].nodes.push(...roots.map((node) => fixture.add('nodes', node)));
+  const { nodes, skins } = await load(fixture);
+  expect(nodes.flatMap(({ skin }) => skin ?? [])).toEqual([0, 1, 0]);
+  expect(skins[1]).toEqual(skins[0]);
+});
+
+test('instances keep their colours', async () => {
+  const fixture = new Fixture();
+  const _COLOR_0 = fixture.accessor('VEC4', Uint8Array.of(255, 0, 0, 9, 0, 51, 255, 9), { normalized: true });
+  fixture.json.nodes[0].extensions = { EXT_mesh_gpu_instancing: { attributes: { _COLOR_0 } } };
+  expect(rounded((await load(fixture)).nodes[0].instanceColors)).toEqual([1, 0, 0, 0, 0.2, 1]);
+});

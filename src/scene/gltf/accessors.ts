@@ -42,6 +42,13 @@ export class Accessors {
     throw damaged(`${use} (accessor ${index}) must hold unsigned integers`);
   }
 
+  /** Older converters store joints as floats. */
+  joints(index: number, use: string): Uint8Array | Uint16Array | Uint32Array {
+    const array = this.#array(index, 'VEC4', use);
+    const isWhole = array instanceof Float32Array && array.every((joint) => joint >>> 0 === joint);
+    return isWhole ? new Uint32Array(array) : this.unsigned(index, 'VEC4', use);
+  }
+
   #array(index: number, type: ElementType, use: string): TypedArray {
     const found = this.type(index, use);
     if (found !== type) throw damaged(`${use} (accessor ${index}) must be ${type}, and is ${found}`);

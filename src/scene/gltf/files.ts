@@ -56,7 +56,8 @@ export class ModelFiles {
       const bytes = await this.#read(source, name, what);
       if (bytes) return bytes;
     }
-    return missing(what);
+    const alike = typeof source === 'string' && (await host.inAnyCase?.(host.resolve(source, decoded)));
+    return (alike && (await this.#read(source, alike, what))) || missing(what);
   }
 
   async #read(source: string | FileReader, name: string, what: string): Promise<Uint8Array | undefined> {

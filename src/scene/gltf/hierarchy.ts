@@ -2,16 +2,19 @@ import { NO_PARENT } from '../model.js';
 import { damaged, describe, follow } from './faults.js';
 import { checkLimit, LIMITS } from './limits.js';
 import type { Gltf } from './schema.js';
+import { mirrors } from './transforms.js';
 
 /** The file's nodes as a checked forest. Indices are the file's, except where noted. */
 export interface Hierarchy {
-  /** Parents first. A node's place here is its index in the model. */
+  /** Depth first, the order in which other viewers draw surfaces that tie in depth. A node's place here is its index in the model. */
   readonly order: readonly number[];
   /** The inverse of `order`. */
   readonly places: Uint32Array;
   readonly parents: Int32Array;
   /** 1 for the nodes of the default scene. The others are kept, because they may be joints. */
   readonly shown: Uint8Array;
+  /** 1 for the nodes that are mirrored at rest, their ancestors counted. */
+  readonly mirrored: Uint8Array;
 }
 
 export function readHierarchy(gltf: Gltf): Hierarchy {
@@ -33,17 +36,24 @@ export function readHierarchy(gltf: Gltf): Hierarchy {
     throw damaged(`${name(child)} has two parents, ${name(parents[child])} and ${name(second)}`);
   }
 
-  const order = [...nodes.keys()].filter((index) => parents[index] === NO_PARENT);
+  const roots = [...nodes.keys()].filter((index) => parents[index] === NO_PARENT);
+  const listed = sceneRoots(gltf) ?? roots;
   const shown = new Uint8Array(nodes.length);
-  for (const root of sceneRoots(gltf) ?? order) shown[root] = 1;
+  for (const root of listed) shown[root] = 1;
   const depths = new Uint32Array(nodes.length);
   const places = new Uint32Array(nodes.length);
-  for (let place = 0; place < order.length; place++) {
-    const index = order[place];
-    places[index] = place;
+  const mirrored = new Uint8Array(nodes.length);
+  const order: number[] = [];
+  const pending = [
+    ...new Set([...listed.filter((index) => parents[index] === NO_PARENT), ...roots]),
+  ].reverse();
+  for (let index = pending.pop(); index !== undefined; index = pending.pop()) {
+    places[index] = order.push(index) - 1;
+    mirrored[index] ^= Number(mirrors(nodes[index]));
     depths[index] = parents[index] === NO_PARENT ? 1 : depths[parents[index]] + 1;
-    for (const child of nodes[index].children) {
-      order.push(child);
+    for (const child of nodes[index].children.toReversed()) {
+      pending.push(child);
+      mirrored[child] = mirrored[index];
       shown[child] |= shown[index];
     }
   }
@@ -54,8 +64,12 @@ export function readHierarchy(gltf: Gltf): Hierarchy {
     for (let step = 0; step < nodes.length; step++) looped = parents[looped];
     throw cycleThrough(name(looped));
   }
-  checkLimit('the depth of the node tree', depths[order.at(-1) ?? 0] ?? 0, LIMITS.nodeDepth);
-  return { order, places, parents, shown };
+  checkLimit(
+    'the depth of the node tree',
+    depths.reduce((a, b) => Math.max(a, b), 0),
+    LIMITS.nodeDepth,
+  );
+  return { order, places, parents, shown, mirrored };
 }
 
 function cycleThrough(node: string): Error {

@@ -68,7 +68,7 @@ export const host: Host = {
   async openImage(bytes) {
     const blob = new Blob([bytes as Uint8Array<ArrayBuffer>]);
     const bitmap = await createImageBitmap(blob, { premultiplyAlpha: 'none', colorSpaceConversion: 'none' });
-    return { width: bitmap.width, height: bitmap.height, decode: async () => pixelsOf(bitmap) };
+    return { width: bitmap.width, height: bitmap.height, decode: async () => ({ pixels: pixelsOf(bitmap) }) };
   },
 
   async loadDraco() {

@@ -1,11 +1,31 @@
 // The only part of the importer that touches the file system. Nothing here opens a connection.
-import { readFile, stat } from 'node:fs/promises';
-import { dirname, resolve } from 'node:path';
+import { readdir, readFile, stat } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { getSystemErrorMap } from 'node:util';
 import { ModelFault, reasonOf, unreadable } from './faults.js';
 import type { Host } from './host.js';
 import type { Basis } from './ktx2.js';
+
+/** In place, and with no profile. The library would apply a printer's. */
+function inksToRgba(texels: Uint8Array): Uint8Array {
+  for (let at = 0; at < texels.length; at += 4) {
+    const paper = 1 - texels[at + 3] / 255;
+    for (let i = at; i < at + 3; i++) texels[i] = Math.round((255 - texels[i]) * paper);
+    texels[at + 3] = 255;
+  }
+  return texels;
+}
+
+/** The one existing path that differs from this in case alone, as in a model that was made on Windows or macOS. */
+async function inAnyCase(path: string): Promise<string | undefined> {
+  if (await stat(path).catch(() => undefined)) return path;
+  const folder = dirname(path) === path ? undefined : await inAnyCase(dirname(path));
+  if (folder === undefined) return undefined;
+  const wanted = basename(path).toLowerCase();
+  const matches = (await readdir(folder).catch(() => [])).filter((name) => name.toLowerCase() === wanted);
+  return matches.length === 1 ? join(folder, matches[0]) : undefined;
+}
 
 export const host: Host = {
   sources: 'a path, a file: URL',
@@ -16,6 +36,7 @@ export const host: Host = {
   },
 
   resolve,
+  inAnyCase,
 
   async read(path, what, admit) {
     if (/^https?:\/\//i.test(path))
@@ -44,8 +65,18 @@ export const host: Host = {
     const { default: sharp } = await import('sharp');
     // Our own limit gives a better message than the library's.
     const image = sharp(bytes, { ignoreIcc: true, limitInputPixels: false, failOn: 'error' });
-    const { width, height } = await image.metadata();
-    return { width, height, decode: () => image.toColourspace('srgb').ensureAlpha().raw().toBuffer() };
+    const metadata = await image.metadata();
+    // Browsers follow the Exif orientation of every format but WebP.
+    const turns = metadata.format !== 'webp';
+    if (turns) image.autoOrient();
+    const { width, height } = turns ? metadata.autoOrient : metadata;
+    const decode = async () => ({
+      pixels:
+        metadata.space === 'cmyk'
+          ? inksToRgba(await image.pipelineColourspace('cmyk').toColourspace('cmyk').raw().toBuffer())
+          : await image.toColourspace('srgb').ensureAlpha().raw().toBuffer(),
+    });
+    return { width, height, decode };
   },
 
   loadDraco: async () => (await import('draco3dgltf')).default.createDecoderModule(),

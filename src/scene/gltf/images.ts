@@ -11,7 +11,7 @@ import type { Gltf } from './schema.js';
 export interface OpenedImage {
   readonly width: number;
   readonly height: number;
-  decode(): Promise<Uint8Array>;
+  decode(): Promise<Pick<ModelImage, 'pixels' | 'mips'>>;
 }
 
 /** Formats are told by content: declared types are often wrong, and the decoder knows more than glTF allows. */
@@ -56,7 +56,7 @@ export async function readImages(
     checkLimit(`the longer side of ${owner} in pixels`, Math.max(width, height), LIMITS.imageSide);
     allPixels.spend(width * height);
     const name = image.name || file || part;
-    decoders.push(async () => ({ name, width, height, pixels: await decode().catch(undecodable) }));
+    decoders.push(async () => ({ name, width, height, ...(await decode().catch(undecodable)) }));
   }
   return Promise.all(decoders.map((decode) => decode()));
 }

@@ -13,10 +13,15 @@ import { readCameras, readLights, readNodes } from './nodes.js';
 import { checkRanges } from './ranges.js';
 import { checkJoints, readSkin } from './skins.js';
 
-export async function importModel(name: string, bytes: Uint8Array, files: ModelFiles): Promise<Model> {
+export async function importModel(
+  name: string,
+  bytes: Uint8Array,
+  files: ModelFiles,
+  plainMaterials: boolean,
+): Promise<Model> {
   // All that the JSON alone can show is checked first, before another file is read or anything unpacked.
   const warnings = new Set<string>();
-  const container = openContainer(bytes, warnings);
+  const container = openContainer(bytes, plainMaterials, warnings);
   const { gltf } = container;
   checkRanges(gltf);
   checkGeometrySize(gltf);

@@ -13,6 +13,11 @@ export interface LoadModelOptions {
    * file by its relative name, and answers undefined when it has none.
    */
   readonly folder?: string | ((name: string) => Promise<Uint8Array | undefined>);
+  /**
+   * Accepts a model that requires an extension for lighting alone, such as clearcoat or sheen, and draws it without,
+   * with a warning. Default: false.
+   */
+  readonly plainMaterials?: boolean;
 }
 
 /**
@@ -28,13 +33,13 @@ export async function loadModel(
   if (file === undefined && !(source instanceof Uint8Array)) {
     throw new RenderpipeError('RP_BAD_ARGUMENT', `loadModel takes ${host.sources} or a Uint8Array.`);
   }
-  const { name = file?.place ?? 'model', folder = file?.folder } = options;
+  const { name = file?.place ?? 'model', folder = file?.folder, plainMaterials = false } = options;
   const files = new ModelFiles(folder);
   try {
     const bytes = file ? await files.readModel(file.place) : (source as Uint8Array);
     // Every worker imports the scene, and only the game thread needs the parser and its libraries.
     const { importModel } = await import('./import.js');
-    return await importModel(name, bytes, files);
+    return await importModel(name, bytes, files, plainMaterials);
   } catch (error) {
     throw error instanceof ModelFault ? error.in(name) : error;
   }

@@ -4,6 +4,7 @@ import type { OpenedImage } from './images.js';
 
 interface Ktx2File {
   isValid(): boolean;
+  getLevels(): number;
   startTranscoding(): number;
   transcodeImage(
     target: Uint8Array,
@@ -36,17 +37,22 @@ export async function openKtx2(bytes: Uint8Array): Promise<OpenedImage> {
   const width = header.getUint32(HEADER.width, true);
   const height = header.getUint32(HEADER.height, true);
 
-  async function decode(): Promise<Uint8Array> {
+  async function decode(): ReturnType<OpenedImage['decode']> {
     transcoder ??= host.loadBasis();
     const basis = await transcoder;
     const file = new basis.KTX2File(bytes);
     try {
       if (!file.isValid() || !file.startTranscoding())
         throw new Error('it holds no valid Basis Universal data');
-      const pixels = new Uint8Array(4 * width * height);
       const rgba = basis.transcoder_texture_format.cTFRGBA32.value;
-      if (file.transcodeImage(pixels, 0, 0, 0, rgba, 0, DEFAULT_CHANNEL, DEFAULT_CHANNEL)) return pixels;
-      throw new Error('transcoding failed');
+      const length = Math.min(file.getLevels(), 32 - Math.clz32(width | height));
+      const [pixels, ...mips] = Array.from({ length }, (_, level) => {
+        const texels = new Uint8Array(4 * (width >> level || 1) * (height >> level || 1));
+        if (file.transcodeImage(texels, level, 0, 0, rgba, 0, DEFAULT_CHANNEL, DEFAULT_CHANNEL))
+          return texels;
+        throw new Error('transcoding failed');
+      });
+      return mips.length > 0 ? { pixels, mips } : { pixels };
     } finally {
       file.close();
       file.delete();

@@ -9,7 +9,7 @@ import {
   type UvTransform,
 } from '../model.js';
 import { describe, follow } from './faults.js';
-import type { Gltf, GltfSampler, GltfTextureInfo } from './schema.js';
+import { DEFAULT_METALLIC_ROUGHNESS, type Gltf, type GltfSampler, type GltfTextureInfo } from './schema.js';
 import { UsedParts } from './used-parts.js';
 
 const ALPHA_MODES = { OPAQUE: 'opaque', MASK: 'mask', BLEND: 'blend' } as const;
@@ -28,6 +28,8 @@ const FILTERS: Record<GltfSampler['minFilter'], Pick<ModelSampler, 'minFilter' |
   9986: { minFilter: 'nearest', mipmapFilter: 'linear' },
   9987: { minFilter: 'linear', mipmapFilter: 'linear' },
 };
+
+type Surface = typeof DEFAULT_METALLIC_ROUGHNESS & Pick<ModelMaterial, 'specular'>;
 
 /** What a primitive needs to know of its material. */
 export interface MaterialUse {
@@ -64,13 +66,8 @@ export class Materials {
   #read(source: number, from: string): { material: ModelMaterial; uvSets: number[] } {
     const stored = follow(this.#gltf.materials, source, 'material', from);
     const owner = describe('material', source, stored);
-    const {
-      pbrMetallicRoughness: pbr,
-      normalTexture,
-      occlusionTexture,
-      emissiveTexture,
-      extensions,
-    } = stored;
+    const { normalTexture, occlusionTexture, emissiveTexture, extensions } = stored;
+    const { specular, ...pbr } = this.#surfaceOf(stored);
 
     const textures = [
       pbr.baseColorTexture,
@@ -90,6 +87,7 @@ export class Materials {
       baseColor: pbr.baseColorFactor,
       metallic: pbr.metallicFactor,
       roughness: pbr.roughnessFactor,
+      specular,
       emissive: [red, green, blue],
       normalScale: normalTexture?.scale ?? 1,
       occlusionStrength: occlusionTexture?.strength ?? 1,
@@ -104,6 +102,22 @@ export class Materials {
       emissiveMap: map(emissiveTexture),
     };
     return { material, uvSets };
+  }
+
+  /** A file that carries both models, and does not insist on the older, is drawn with the newer. */
+  #surfaceOf({ pbrMetallicRoughness, extensions }: Gltf['materials'][number]): Surface {
+    const older = extensions?.KHR_materials_pbrSpecularGlossiness;
+    const insists = this.#gltf.extensionsRequired.includes('KHR_materials_pbrSpecularGlossiness');
+    if (!older || (pbrMetallicRoughness && !insists))
+      return pbrMetallicRoughness ?? DEFAULT_METALLIC_ROUGHNESS;
+    return {
+      baseColorFactor: older.diffuseFactor,
+      baseColorTexture: older.diffuseTexture,
+      metallicFactor: 0,
+      roughnessFactor: 1 - older.glossinessFactor,
+      metallicRoughnessTexture: older.specularGlossinessTexture,
+      specular: older.specularFactor,
+    };
   }
 
   #map(info: GltfTextureInfo, uvSets: number[], owner: string): TextureMap | undefined {

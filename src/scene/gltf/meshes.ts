@@ -54,6 +54,9 @@ export async function readMesh(sources: MeshSources, index: number): Promise<Mod
       sources.warnings.add('some primitives have no positions or no whole element, and are skipped.');
       continue;
     }
+    if (primitive.targets.flatMap(Object.keys).some((name) => /^(COLOR|TEXCOORD)_/.test(name))) {
+      sources.warnings.add('morph targets of colours and UVs are not supported, and are ignored.');
+    }
     const { normals, tangents, topology, uvs } = geometry;
     const normalUvs = normalUvSet === undefined ? undefined : uvs[normalUvSet];
     if (topology === 'triangle-list' && normals && normalUvs && !tangents) {
@@ -87,17 +90,22 @@ function readGeometry(
     const use = `${name} of ${part}`;
     return oneEach(accessors.mendedFloats(from[name], type, use), Accessor.getElementSize(type), use);
   };
+  const isVec3 = (name: string) =>
+    attributes[name] !== undefined && accessors.type(attributes[name], owner) === 'VEC3';
 
   const normals = read('NORMAL', 'VEC3');
-  // Flat normals would not match the file's tangents.
-  const tangents = normals && read('TANGENT', 'VEC4');
-  const uvs = uvSets.map((set) => read(`TEXCOORD_${set}`, 'VEC2'));
-  const hasRgb = attributes.COLOR_0 !== undefined && accessors.type(attributes.COLOR_0, owner) === 'VEC3';
+  // Flat normals would not match the file's tangents, and those with no handedness are better made again.
+  const tangents = normals && !isVec3('TANGENT') ? read('TANGENT', 'VEC4') : undefined;
+  // Converters pass on the third texture coordinate of other formats.
+  const uvs = uvSets
+    .map((set) => `TEXCOORD_${set}`)
+    .map((name) => (isVec3(name) ? read(name, 'VEC3')?.filter((_, i) => i % 3 < 2) : read(name, 'VEC2')));
+  const hasRgb = isVec3('COLOR_0');
 
   const jointSets: JointSet[] = [];
   for (let set = 0; attributes[`JOINTS_${set}`] !== undefined; set++) {
     const use = `JOINTS_${set} of ${owner}`;
-    const joints = oneEach(accessors.unsigned(attributes[`JOINTS_${set}`], 'VEC4', use), 4, use);
+    const joints = oneEach(accessors.joints(attributes[`JOINTS_${set}`], use), 4, use);
     const weights = read(`WEIGHTS_${set}`, 'VEC4');
     if (!weights) throw damaged(`${use} has no WEIGHTS_${set}`);
     // Clamped, not wrapped, so that a wild joint is still found to be past its skin.

@@ -27,7 +27,7 @@ export function readNodes(
   const targetCounts = gltf.meshes.map(targetCount);
   const lights = gltf.extensions?.KHR_lights_punctual?.lights ?? [];
 
-  function drawing(node: GltfNode, owner: string): Partial<ModelNode> {
+  function drawing(node: GltfNode, mirrored: number, owner: string): Partial<ModelNode> {
     if (node.mesh === undefined) return {};
     const resting = node.weights ?? follow(gltf.meshes, node.mesh, 'mesh', owner).weights;
     const targets = follow(targetCounts, node.mesh, 'mesh', owner);
@@ -38,10 +38,11 @@ export function readNodes(
     if (node.skin !== undefined) {
       follow(gltf.skins, node.skin, 'skin', owner);
       if (instancing) warnings.add('a skinned mesh cannot have instances, and is drawn once.');
-      return { mesh: meshes.use(node.mesh), skin: skins.use(node.skin), weights };
+      // A posed skin has one winding, so nodes that differ in mirroring each get a copy of it.
+      return { mesh: meshes.use(node.mesh), skin: skins.use(2 * node.skin + mirrored), weights };
     }
-    const instances = instancing && readInstances(accessors, instancing.attributes, numbers, owner);
-    return instances?.length === 0 ? {} : { mesh: meshes.use(node.mesh), weights, instances };
+    const copies = instancing && readInstances(accessors, instancing.attributes, numbers, owner);
+    return copies?.instances?.length === 0 ? {} : { mesh: meshes.use(node.mesh), weights, ...copies };
   }
 
   const nodes = hierarchy.order.map((index): ModelNode => {
@@ -59,9 +60,9 @@ export function readNodes(
     const light = node.extensions?.KHR_lights_punctual?.light;
     if (camera !== undefined) follow(gltf.cameras, camera, 'camera', owner);
     if (light !== undefined) follow(lights, light, 'light', owner);
-    return { ...placed, ...drawing(node, owner), camera, light };
+    return { ...placed, ...drawing(node, hierarchy.mirrored[index], owner), camera, light };
   });
-  return { nodes, meshSources: meshes.sources, skinSources: skins.sources };
+  return { nodes, meshSources: meshes.sources, skinSources: skins.sources.map((source) => source >> 1) };
 }
 
 export function readLights(gltf: Gltf): ModelLight[] {

@@ -90,18 +90,19 @@ const textureInfo = v.object({
   }),
 });
 
+const metallicRoughness = v.object({
+  baseColorFactor: v.optional(vector4, [1, 1, 1, 1]),
+  baseColorTexture: v.optional(textureInfo),
+  metallicFactor: numberOr(1),
+  roughnessFactor: numberOr(1),
+  metallicRoughnessTexture: v.optional(textureInfo),
+});
+
+export const DEFAULT_METALLIC_ROUGHNESS = v.parse(metallicRoughness, {});
+
 const material = v.object({
   name,
-  pbrMetallicRoughness: v.optional(
-    v.object({
-      baseColorFactor: v.optional(vector4, [1, 1, 1, 1]),
-      baseColorTexture: v.optional(textureInfo),
-      metallicFactor: numberOr(1),
-      roughnessFactor: numberOr(1),
-      metallicRoughnessTexture: v.optional(textureInfo),
-    }),
-    {},
-  ),
+  pbrMetallicRoughness: v.optional(metallicRoughness),
   normalTexture: v.optional(textureInfo),
   occlusionTexture: v.optional(textureInfo),
   emissiveTexture: v.optional(textureInfo),
@@ -111,6 +112,13 @@ const material = v.object({
   doubleSided: v.optional(v.boolean(), false),
   extensions: extensions({
     KHR_materials_unlit: v.unknown(),
+    KHR_materials_pbrSpecularGlossiness: v.object({
+      diffuseFactor: v.optional(vector4, [1, 1, 1, 1]),
+      diffuseTexture: v.optional(textureInfo),
+      specularFactor: v.optional(vector3, [1, 1, 1]),
+      glossinessFactor: numberOr(1),
+      specularGlossinessTexture: v.optional(textureInfo),
+    }),
     KHR_materials_emissive_strength: v.object({ emissiveStrength: numberOr(1) }),
   }),
 });
@@ -123,11 +131,12 @@ const texture = v.object({
   extensions: extensions({ EXT_texture_webp: source, EXT_texture_avif: source, KHR_texture_basisu: source }),
 });
 
-const wrap = v.optional(v.picklist([33071, 33648, 10497]), 10497);
+// Some exporters write 0 or -1 for a mode that they leave open.
+const wrap = v.fallback(v.picklist([33071, 33648, 10497]), 10497);
 const filter = v.picklist([9728, 9729, 9984, 9985, 9986, 9987]);
 const sampler = v.object({
-  magFilter: v.optional(filter, 9729),
-  minFilter: v.optional(filter, 9987),
+  magFilter: v.fallback(filter, 9729),
+  minFilter: v.fallback(filter, 9987),
   wrapS: wrap,
   wrapT: wrap,
 });
@@ -194,6 +203,7 @@ export const headerSchema = v.object({
 });
 
 export const gltfSchema = v.object({
+  extensionsRequired: listOf(v.string()),
   buffers: listOf(buffer),
   bufferViews: listOf(bufferView),
   accessors: listOf(accessor),
