@@ -73,6 +73,20 @@ test("a node's instance matrices apply before the node's own transform", async (
   expect(letters(picture)).toEqual(['.RR..RR.']);
 });
 
+test("a node's instances can each have a colour", async () => {
+  const instances = [translationMatrix(0, 0, 0), translationMatrix(1, 0, 0)];
+  const nodes = [
+    { mesh: 0, translation: [2, 0, 0] },
+    { mesh: 0, instances, instanceColors: [0, 1, 0, 0, 0, 1] },
+  ];
+  const squares = model({
+    meshes: [[rectangle([0, 0, 1, 1])]],
+    nodes,
+    materials: [{ baseColor: [1, 1, 1, 1] }],
+  });
+  expect(letters(await studio.show(gridView(3, 1), squares))).toEqual(['GBW']);
+});
+
 test.each(['base-color', 'lit'])('points and lines are one pixel wide in the %s view', async (view) => {
   const points = primitive({
     topology: 'point-list',

@@ -247,3 +247,20 @@ test('fog fades what is far into the background', async () => {
     [255, 127.5, 0],
   );
 });
+
+test('a specular-glossiness material is lit like the metal that it describes', async () => {
+  const shade = async (material, images) =>
+    pixelAt(
+      await studio.show(
+        litView(1, { environment: {}, lights: [sun(fromTheRight(40))] }),
+        card([0, 0, 1, 1], material, { images }),
+      ),
+      0,
+      0,
+    );
+  const metal = await shade({ baseColor: [0.8, 0.214, 0, 1], metallic: 1, roughness: 0.6 });
+  const older = { baseColor: [0, 0, 0, 1], metallic: 0 };
+  expectNear(await shade({ ...older, specular: [0.8, 0.214, 0], roughness: 0.6 }), metal);
+  const mapped = { ...older, specular: [0.8, 1, 1], roughness: 0.2, metallicRoughnessMap: map(0) };
+  expectNear(await shade(mapped, [image([[[1, 0.5, 0, 0.5]]])]), metal, 2);
+});

@@ -129,3 +129,14 @@ test.each(['base-color', 'lit'])('a background reaches the %s view unchanged', a
     [51, 0, 153, 255],
   ]);
 });
+
+test('a distant texture shows the mips that its file brought, even when the chain is short', async () => {
+  const solid = (side, color) => image(Array(side).fill(Array(side).fill(color)));
+  const images = [{ ...solid(8, RED), mips: [solid(4, GREEN).pixels] }];
+  const material = { baseColorMap: map(0, { sampler: { mipmapFilter: 'nearest' } }) };
+  const picture = await studio.show(
+    gridView(1, 1),
+    card([0, 0, 1, 1], material, { uvs: [IMAGE_UVS], images }),
+  );
+  expect(letters(picture)).toEqual(['G']);
+});

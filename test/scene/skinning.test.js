@@ -104,9 +104,11 @@ describe.each(Object.keys(FORMS))('skinning %s', (form) => {
     expect(letters(await studio.show(gridView(4, 2), arm))).toEqual(['.R..', '.R..']);
   });
 
-  test('a mirrored skeleton still shows the front of its mesh', async () => {
-    const square = bound([{ ...at(2), scale: [-1, 1, 1] }], [[0, 1]]);
-    expect(letters(await studio.show(gridView(3, 1), square))).toEqual(['.R.']);
+  test("a mesh is wound by its own node, whatever the skeleton's first joint does", async () => {
+    const mirror = { ...at(2), scale: [-1, 1, 1] };
+    const mirrored = bound([{}, mirror], [[1, 1]], { node: mirror });
+    const plain = bound([mirror, {}], [[1, 1]]);
+    expect(letters(await studio.show(gridView(3, 1), mirrored, plain))).toEqual(['RR.']);
   });
 
   test('a skeleton far from the origin loses nothing', async () => {

@@ -81,8 +81,8 @@ export class Poser {
   }
 
   /**
-   * Vertices are skinned relative to the first joint, so that 32 bits are enough wherever it walks. If that
-   * joint mirrors, so does the anchor: the part's transform alone then decides which faces are in front.
+   * Vertices are skinned relative to the first joint, so that 32 bits are enough wherever it walks. glTF winds
+   * a mesh by its own node even when it is skinned, so the anchor mirrors where that node does.
    */
   private poseSkin(rig: Rig, skin: number): void {
     const { nodes, anchors, joint, deformation } = this;
@@ -91,7 +91,7 @@ export class Poser {
     for (let index = first; index < rig.skinStarts[skin + 1]; index++) {
       multiplyAffine(joint, 0, nodes, rig.jointNodes[index] * AFFINE, rig.inverseBinds, index * AFFINE);
       if (index === first) {
-        anchors[anchor] = isMirrored(joint, 0) ? -1 : 1;
+        anchors[anchor] = isMirrored(nodes, rig.skinNodes[skin] * AFFINE) ? -1 : 1;
         anchors[anchor + 5] = anchors[anchor + 10] = 1;
         for (let i = 3; i < AFFINE; i += 4) anchors[anchor + i] = joint[i];
       }

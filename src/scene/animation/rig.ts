@@ -52,6 +52,8 @@ export type Rig = {
   readonly keys: Float32Array;
   /** The first joint of each skin, and the end of the last. A skin that poses nothing has none. */
   readonly skinStarts: Int32Array;
+  /** For each skin, a node whose mesh it poses. */
+  readonly skinNodes: Int32Array;
   readonly jointNodes: Int32Array;
   readonly inverseBinds: Float64Array;
   /** The model's parts, and then one with an empty box for each light. */
@@ -105,7 +107,8 @@ function buildClips(model: Model, weightStarts: Int32Array) {
 }
 
 function buildSkins({ model, deformers, skinOrigin }: PreparedModel) {
-  const used = new Set(deformers.map((deformer) => deformer.skin));
+  const used = new Map(deformers.map(({ skin, node }) => [skin, node]));
+  const skinNodes = Int32Array.from(model.skins, (_, skin) => used.get(skin) ?? NONE);
   const skinStarts = startsOf(model.skins.map((skin, index) => (used.has(index) ? skin.joints.length : 0)));
   const jointNodes = new Int32Array(skinStarts[model.skins.length]);
   const inverseBinds = new Float64Array(jointNodes.length * AFFINE);
@@ -117,7 +120,7 @@ function buildSkins({ model, deformers, skinOrigin }: PreparedModel) {
       multiplyAffine(inverseBinds, joint * AFFINE, inverseBind, 0, toOrigin, 0);
     }
   });
-  return { skinStarts, jointNodes, inverseBinds };
+  return { skinStarts, skinNodes, jointNodes, inverseBinds };
 }
 
 function boxOf({ shape, stride }: Geometry): Float64Array {

@@ -16,6 +16,7 @@ export const rigs = new PackFormat<Rig>({
   channels: Int32Array,
   keys: Float32Array,
   skinStarts: Int32Array,
+  skinNodes: Int32Array,
   jointNodes: Int32Array,
   inverseBinds: Float64Array,
   parts: Int32Array,

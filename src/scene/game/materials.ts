@@ -27,12 +27,19 @@ function writeUniforms(values: Float32Array, material: ModelMaterial): void {
   const { metallic, roughness, normalMap, normalScale, occlusionStrength } = material;
   values.set(material.baseColor, at.baseColor);
   values.set(material.emissive, at.emissive);
+  if (material.specular) values.set([...material.specular, 1], at.specular);
   values.set([metallic, roughness, normalMap ? normalScale : 0, occlusionStrength], at.surface);
   values.set(material.alphaMode === 'blend' ? [SHADOW_CUTOFF, 1] : [material.alphaCutoff, 0], at.alpha);
   MAPS.forEach((name, index) => {
     const { transform: [a, b, c, d, e, f] = IDENTITY_UV_TRANSFORM, uvSet = 0 } = material[name] ?? {};
     values.set([a, b, c, uvSet, d, e, f], at.transforms + index * 8);
   });
+}
+
+function holdsColor({ specular }: ModelMaterial, map: (typeof MAPS)[number]): boolean {
+  return map === 'metallicRoughnessMap'
+    ? specular !== undefined
+    : map === 'baseColorMap' || map === 'emissiveMap';
 }
 
 function createSampler({ mipmapFilter, ...filters }: ModelSampler) {
@@ -48,15 +55,15 @@ export function materialUploader(
   owned: Owned,
 ): (index: number) => DeviceMaterial {
   const [linearTexture, srgbTexture] = (['rgba8unorm', 'rgba8unorm-srgb'] as const).map((format) =>
-    memoize(({ name, width, height, pixels }: ModelImage) =>
+    memoize(({ name, width, height, pixels, mips }: ModelImage) =>
       owned.keep(
         device.createTexture({
           label: `${model.name}: ${name}`,
           size: [width, height],
           format,
           usage: TextureUsage.TEXTURE_BINDING,
-          mipLevelCount: 'full',
-          contents: pixels,
+          mipLevelCount: mips ? 1 + mips.length : 'full',
+          contents: mips ? [pixels, ...mips] : pixels,
         }),
       ),
     ),
@@ -75,8 +82,7 @@ export function materialUploader(
     const { alphaMode, doubleSided, unlit } = material;
     const mapEntries = MAPS.flatMap((name, position) => {
       const map = material[name];
-      const textureOf =
-        map && (name === 'baseColorMap' || name === 'emissiveMap') ? srgbTexture : linearTexture;
+      const textureOf = map && holdsColor(material, name) ? srgbTexture : linearTexture;
       return [
         { binding: 1 + position * 2, texture: textureOf(map ? model.images[map.image] : WHITE) },
         { binding: 2 + position * 2, sampler: samplerFor(JSON.stringify(map?.sampler ?? DEFAULT_SAMPLER)) },

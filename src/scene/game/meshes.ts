@@ -93,3 +93,12 @@ export function uploadMeshes(
     parts: Int32Array.from(parts, (part) => meshIndices.get(part.deformer ?? part.geometry) ?? 0),
   };
 }
+
+/** Three floats for each part, or none when no instance of a node has a colour. */
+export function partColorsOf({ model: { nodes }, parts }: PreparedModel): Float32Array {
+  if (!nodes.some((node) => node.instanceColors)) return new Float32Array(0);
+  return new Float32Array(parts.length * 3).map((_, i) => {
+    const { node, copy = 0 } = parts[Math.floor(i / 3)];
+    return nodes[node].instanceColors?.[copy * 3 + (i % 3)] ?? 1;
+  });
+}

@@ -16,6 +16,8 @@ export function propMaterial(
     materialUploader({ name, materials, images: [] }, layouts.material, owned)(0);
 }
 
+const NO_COLORS = new Float32Array(0);
+
 export interface PropDescription {
   readonly name: string;
   readonly material: (stage: Stage) => DeviceMaterial;
@@ -71,6 +73,7 @@ export class Prop {
       model: this.model,
       meshes: [mesh],
       parts: Int32Array.of(0),
+      colors: NO_COLORS,
       lamps: [],
     });
     enqueue(addProxy, { scene: stage.id, proxy: this.proxy, model: this.model });

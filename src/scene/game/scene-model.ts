@@ -13,7 +13,7 @@ import { buildSkinSource } from '../skeletal/source.js';
 import { checkFinite, checkPartCount, refuse, stale } from './checks.js';
 import { rigs } from './instance-table.js';
 import { measureModel, partDeformersOf } from './measure.js';
-import { uploadMeshes } from './meshes.js';
+import { partColorsOf, uploadMeshes } from './meshes.js';
 import type { Stage } from './stage.js';
 
 export class AddedModel implements SceneModel {
@@ -134,6 +134,13 @@ export class AddedModel implements SceneModel {
       this.owned,
     );
     const lamps = prepared.lightNodes.map((node) => model.lights[model.nodes[node].light as number]);
-    enqueue(addModel, { scene: stage.id, model: this.id, meshes, parts, lamps });
+    enqueue(addModel, {
+      scene: stage.id,
+      model: this.id,
+      meshes,
+      parts,
+      colors: partColorsOf(prepared),
+      lamps,
+    });
   }
 }

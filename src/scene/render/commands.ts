@@ -31,10 +31,12 @@ export const addModel = defineCommand({
     meshes: t.array(meshType),
     /** The mesh of each part. */
     parts: t.int32Array,
+    /** The colour of each part, or nothing when all are white. */
+    colors: t.float32Array,
     lamps: t.array(t.struct(lampFields)),
   },
-  run({ scene, model, meshes, parts, lamps }) {
-    renderSceneOf(scene).addModel(model, meshes, parts, lamps);
+  run({ scene, model, meshes, parts, colors, lamps }) {
+    renderSceneOf(scene).addModel(model, meshes, parts, colors, lamps);
   },
 });
 

@@ -201,6 +201,9 @@ export function writeInstances(
       floats[at + row + 3] = (state[from + row + 3] - eye[axis]) * scale;
       floats[at + InstanceWords.tint + axis] = state[ProxyState.tint + axis];
     }
+    for (let channel = 0; model.colors !== undefined && channel < 3; channel++) {
+      floats[at + InstanceWords.tint + channel] *= model.colors[items.parts[item] * 3 + channel];
+    }
     integers[at + InstanceWords.deformer] = mesh.deformer;
     integers[at + InstanceWords.pose] = mesh.shape === 'shader' ? (vertices as OwnVertices).offset : 0;
   }

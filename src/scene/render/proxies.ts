@@ -67,6 +67,8 @@ export const lampFields = {
 export interface ModelProxy {
   /** The mesh of each part. */
   readonly parts: readonly RankedMesh[];
+  /** 3 floats for each part, unless all are white. */
+  readonly colors: Float32Array | undefined;
   /** Their placements follow the parts'. */
   readonly lamps: readonly Lamp[];
 }

@@ -30,7 +30,13 @@ export class RenderScene {
     this.renderer = new Renderer(layouts);
   }
 
-  addModel(id: number, meshes: readonly Mesh[], parts: Int32Array, lamps: readonly Lamp[]): void {
+  addModel(
+    id: number,
+    meshes: readonly Mesh[],
+    parts: Int32Array,
+    colors: Float32Array,
+    lamps: readonly Lamp[],
+  ): void {
     const { pipelines } = this.renderer;
     // A model's meshes come grouped by material. Those with a mask go last, where more of them is hidden.
     const ranked = meshes.map((mesh): RankedMesh => {
@@ -40,6 +46,7 @@ export class RenderScene {
     });
     this.models.set(id, {
       parts: Array.from(parts, (mesh) => ranked[mesh]),
+      colors: colors.length > 0 ? colors.slice() : undefined,
       lamps: lamps.map((lamp) => ({ ...lamp, color: Array.from(lamp.color) })),
     });
   }

@@ -108,7 +108,8 @@ fn ${name}(uvs: vec4f) -> vec4f {
 const detailWgsl = /* wgsl */ `
   let factors = metallicRoughnessMap(in.uvs);
   metalness *= factors.b;
-  roughness *= factors.g;
+  roughness = mix(roughness * factors.g, 1.0 - (1.0 - roughness) * factors.a, material.specular.w);
+  specular *= factors.rgb;
   emissive *= emissiveMap(in.uvs).rgb;
   occlusion = mix(1.0, occlusionMap(in.uvs).r, material.surface.w);
   // A mesh without tangents takes them from how its texture coordinates change across the screen.
@@ -140,11 +141,14 @@ fn shade(in: Varyings, isFront: bool, color: vec3f) -> vec3f {
   var normal = plain;
   var metalness = material.surface.x;
   var roughness = material.surface.y;
+  var specular = material.specular.rgb;
   var emissive = material.emissive.rgb;
   var occlusion = 1.0;
   ${when(maps === 'all', detailWgsl)}
+  let diffuse = color * (1.0 - metalness - max(specular.r, max(specular.g, specular.b)));
+  let reflectance = mix(mix(vec3f(0.04), color, metalness), specular, material.specular.w);
   // Below this roughness a highlight is smaller than a pixel.
-  let surface = Surface(normal, toViewer, color * (1.0 - metalness), mix(vec3f(0.04), color, metalness), clamp(roughness, 0.07, 1.0));
+  let surface = Surface(normal, toViewer, diffuse, reflectance, clamp(roughness, 0.07, 1.0));
   // Looking the shadow up from just above the surface keeps it from shading itself.
   let sun = sunlight(shadowPlace(in.position + plain * (2.2 * frame.sunDirection.w)), vec2f(0.9, 0.35));
   let light = emissive + reflectSurroundings(surface) * occlusion

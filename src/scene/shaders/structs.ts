@@ -77,6 +77,8 @@ export const MaterialStruct = struct('Material', {
   emissive: 'vec4f',
   /** Metalness, roughness, normal scale and occlusion strength. */
   surface: 'vec4f',
+  /** The reflectance of a specular-glossiness material, whose w is 1. Otherwise zero. */
+  specular: 'vec4f',
   /** x is the cutoff; y is 1 for a blended material. */
   alpha: 'vec4f',
   /** For each map, the two rows of its UV transform. The first row's w is the UV set. */
