@@ -95,6 +95,7 @@ export function sceneOptions(): Option[] {
       'lit, or base-color with no light or tone mapping',
       oneOf('lit', 'base-color'),
     ).default('lit'),
+    new Option('--plain-materials', 'draw a model without the clearcoat, sheen or the like that it requires'),
     option('--time <seconds>', 'the time of the first frame', numberFrom(-1e9, 1e9)).default(0),
     new Option('--animation <clip>', 'an index, a name or none (default: the first)'),
     option('--copies <n>', 'a grid of copies, each at its own phase', wholeFrom(1, MAX_COPIES)),

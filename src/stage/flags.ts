@@ -6,6 +6,7 @@ export interface SceneFlags {
   readonly samples: 1 | 4;
   readonly background?: 'transparent' | Vector3;
   readonly view: 'lit' | 'base-color';
+  readonly plainMaterials?: boolean;
   readonly time: number;
   readonly animation?: string;
   readonly copies?: number;

@@ -24,7 +24,9 @@ export interface Cast {
 
 export async function loadCast(paths: readonly string[], flags: SceneFlags): Promise<Cast> {
   const models: Model[] = [];
-  for (const path of paths) models.push(await loadModel(path));
+  // The base colour view is exact without the extensions for lighting.
+  const plainMaterials = flags.plainMaterials || flags.view === 'base-color';
+  for (const path of paths) models.push(await loadModel(path, { plainMaterials }));
   return castOf(models, flags);
 }
 

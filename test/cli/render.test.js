@@ -162,3 +162,14 @@ test('Ctrl-C in a sequence leaves only whole frames', async () => {
     expect(readPicture(folder, name).width).toBe(32);
   }
 });
+
+test('the base colour view, and --plain-materials, draw a model without the clearcoat that it requires', async () => {
+  const coated = square().edit((json) =>
+    Object.assign(json, { extensionsRequired: ['KHR_materials_clearcoat'] }),
+  );
+  const folder = folderWith({ 'a.glb': coated.glb() });
+  for (const flag of ['--view base-color', '--plain-materials']) {
+    const { stderr } = await succeed(folder, `render a.glb --backend null --threads none ${flag}`);
+    expect(stderr).toContain('required extension "KHR_materials_clearcoat"');
+  }
+});
