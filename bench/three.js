@@ -1,11 +1,16 @@
 // The page's CPU time for a frame of an unchanged three.js application, with its own update, against WebGLRenderer.
+// It comes from the thread clock in Chromium's trace, since a software GPU shares the cores, and covers all that the
+// page's thread does from one animation frame to the next. An animation frame that does nothing is taken off both sides.
 import { existsSync, readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { launchBrowser, openPage, serveFolder } from '../test/browser/harness.js';
-import { interleave } from './support/rounds.js';
+import { median } from './support/rounds.js';
 
-const FRAMES = 12;
+const FRAMES = 16;
+const ROUNDS = { fewest: 3, most: 9 };
+const LAST_START_MS = 42_000;
+const SIDES = ['ours', 'peer', 'idle'];
 const FOX = fileURLToPath(new URL('../../shared/models/Fox.glb', import.meta.url));
 
 /** The GLB that BENCH_MODEL names, or the fox. With neither, the page makes a model with as many bones. */
@@ -14,36 +19,68 @@ function findModel() {
   return path ? { name: basename(path), base64: readFileSync(path, 'base64') } : { name: 'generated' };
 }
 
+/** Mean milliseconds for each frame of a run: in all, and in the application's update. */
+function pageTimes(events, run) {
+  const clock = (mark) =>
+    events
+      .filter(({ name }) => name === `${run} ${mark}`)
+      .map(({ tts }) => tts / 1000)
+      .sort((a, b) => a - b);
+  const [begins, ends] = [clock('begin'), clock('updated')];
+  if (ends.length !== FRAMES || !begins.every(Number.isFinite))
+    throw new Error('the trace lacks thread times');
+  return {
+    frame: (begins[FRAMES] - begins[0]) / FRAMES,
+    update: ends.reduce((sum, end, frame) => sum + end - begins[frame], 0) / FRAMES,
+  };
+}
+
+function summarise(rounds) {
+  const idle = (part) => median(rounds.map((round) => round.idle[part]));
+  const costs = (side, part = 'frame') => rounds.map((round) => round[side][part] - idle(part));
+  const [ours, peer] = [costs('ours'), costs('peer')];
+  const ratios = peer.map((cost, round) => cost / ours[round]).sort((a, b) => a - b);
+  const drawing = (side) => median(costs(side, 'update').map((update, i) => costs(side)[i] - update));
+  return {
+    ratio: median(ratios),
+    ours: median(ours),
+    peer: median(peer),
+    unit: 'ms',
+    quartiles: [ratios[ratios.length >> 2], ratios[(ratios.length * 3) >> 2]],
+    saved: 1 - 1 / median(ratios),
+    update: median(costs('ours', 'update')),
+    savedBesideUpdate: 1 - drawing('ours') / drawing('peer'),
+    idle: idle('frame'),
+  };
+}
+
 async function measure(workload) {
+  const began = performance.now();
   const site = await serveFolder(new URL('./support/three', import.meta.url));
   const browser = await launchBrowser();
   try {
     const model = workload === 'meshes' ? undefined : findModel();
-    const counts = {};
     // A page for each side, so that neither sees the other's garbage or compiled code.
-    const side = async (name) => {
-      const page = await openPage(browser, site.url);
-      const session = await page.context().newCDPSession(page);
-      await session.send('Performance.enable', { timeDomain: 'threadTicks' });
-      const threadMs = async () =>
-        (await session.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'ThreadTime')
-          .value * 1000;
-      await page.call('/app.js', 'open', name, workload, model?.base64);
-      return async () => {
-        const before = await threadMs();
-        counts[name] = await page.call('/app.js', 'run', FRAMES);
-        return ((await threadMs()) - before) / FRAMES;
-      };
-    };
-    const result = await interleave(
-      { rounds: 7, warmUp: 3, unit: 'ms' },
-      await side('ours'),
-      await side('peer'),
-    );
-    if (JSON.stringify(counts.ours) !== JSON.stringify(counts.peer)) {
-      throw new Error(`the two sides drew different frames: ${JSON.stringify(counts)}`);
+    const pages = {};
+    for (const side of SIDES) {
+      pages[side] = await openPage(browser, site.url);
+      await pages[side].call('/app.js', 'open', side, workload, model?.base64);
     }
-    return { ...result, saved: 1 - 1 / result.ratio, ...counts.ours, ...(model && { model: model.name }) };
+    await browser.startTracing(undefined, { categories: ['blink.user_timing'] });
+    const drawn = {};
+    let rounds = 0;
+    for (; rounds < (performance.now() - began < LAST_START_MS ? ROUNDS.most : ROUNDS.fewest); rounds++) {
+      for (const side of SIDES)
+        drawn[side] = await pages[side].call('/app.js', 'run', FRAMES, `${side} ${rounds}`);
+      if (JSON.stringify(drawn.ours) !== JSON.stringify(drawn.peer))
+        throw new Error(`the two sides drew different frames: ${JSON.stringify(drawn)}`);
+    }
+    const { traceEvents } = JSON.parse(await browser.stopTracing());
+    const times = Array.from({ length: rounds }, (_, round) =>
+      Object.fromEntries(SIDES.map((side) => [side, pageTimes(traceEvents, `${side} ${round}`)])),
+    );
+    const { calls, triangles } = drawn.ours;
+    return { ...summarise(times), calls, triangles, ...(model && { model: model.name }) };
   } finally {
     await browser.close();
     await site.close();

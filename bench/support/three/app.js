@@ -3,10 +3,14 @@ import * as T from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { clone } from 'three/addons/utils/SkeletonUtils.js';
 
+/** Enough for the code that runs once in a frame to be compiled, as it is after an application's first seconds. */
+const BLIND_FRAMES = 600;
+const WARM_UP_FRAMES = 16;
+
 const scene = new T.Scene();
 const camera = new T.PerspectiveCamera(60, 1, 1, 5000);
 let renderer;
-let update;
+let update = () => {};
 
 function meshes() {
   // Few triangles, because a software GPU must draw them all in time. They cost the page nothing.
@@ -64,23 +68,48 @@ async function foxes(base64, clipsOnThread) {
   };
 }
 
+/** With the camera on an empty layer, which spares the software GPU. */
+async function warmUp() {
+  camera.layers.set(1);
+  for (let frame = 0; frame < BLIND_FRAMES; frame++) {
+    update();
+    renderer.render(scene, camera);
+    await renderer.finished?.();
+  }
+  camera.layers.set(0);
+  await run(WARM_UP_FRAMES, 'warm-up');
+}
+
 export async function open(side, workload, base64) {
+  if (side === 'idle') return;
   const worker = () => new Worker(new URL('./worker.js', import.meta.url), { type: 'module' });
   renderer = side === 'ours' ? await createRenderer({ worker }) : new T.WebGLRenderer();
   renderer.setSize(128, 128);
   document.body.append(renderer.domElement);
   scene.add(new T.HemisphereLight(), new T.DirectionalLight());
   update = workload === 'meshes' ? meshes() : await foxes(base64, side === 'ours' && workload === 'clips');
+  await warmUp();
 }
 
-/** Every frame is drawn: one that the bridge skipped would cost the page less. */
-export async function run(frames) {
-  for (let frame = 0; frame < frames; frame++) {
+/** Every frame is drawn, and counted by the real renderer: one that the bridge skipped would cost the page less. */
+export async function run(frames, label) {
+  const [begin, updated] = [`${label} begin`, `${label} updated`];
+  const first = renderer?.info.render.frame;
+  for (let frame = 0; ; frame++) {
     await new Promise(requestAnimationFrame);
+    performance.mark(begin);
+    if (frame === frames) break;
     update();
-    renderer.render(scene, camera);
-    await renderer.finished?.();
+    performance.mark(updated);
+    renderer?.render(scene, camera);
+    await renderer?.finished?.();
   }
-  const { calls, triangles } = renderer.info.render;
-  return { calls, triangles };
+  if (renderer === undefined) return undefined;
+  // The next side must not wait behind this one's work on the GPU.
+  if (renderer.isWebGLRenderer) {
+    const gl = renderer.getContext();
+    gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
+  }
+  const { frame, calls, triangles } = renderer.info.render;
+  return { frames: frame - first, calls, triangles };
 }
