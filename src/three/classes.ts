@@ -19,6 +19,7 @@ export const objectClasses: Classes = {
   AmbientLight: three.AmbientLight,
   DirectionalLight: three.DirectionalLight,
   HemisphereLight: three.HemisphereLight,
+  LightProbe: three.LightProbe,
   PointLight: three.PointLight,
   RectAreaLight: three.RectAreaLight,
   SpotLight: three.SpotLight,
@@ -86,10 +87,17 @@ export const valueClasses: Classes = {
   Plane: three.Plane,
   Quaternion: three.Quaternion,
   Sphere: three.Sphere,
+  SphericalHarmonics3: three.SphericalHarmonics3,
   Uniform: three.Uniform,
   Vector2: three.Vector2,
   Vector3: three.Vector3,
   Vector4: three.Vector4,
+};
+
+/** Where "three" stands for "three/webgpu", it has no shader chunks. */
+export const globals: Reflected = {
+  ColorManagement: three.ColorManagement,
+  ShaderChunk: three.ShaderChunk ?? {},
 };
 
 /** The flag also finds the plain counterpart of a node material. */

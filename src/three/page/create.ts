@@ -1,8 +1,16 @@
 import type { WebGLRendererParameters } from 'three';
-import { enqueue, RenderpipeError, type Runtime, type StartOptions, start } from '../../runtime/index.js';
+import {
+  createEvent,
+  enqueue,
+  RenderpipeError,
+  type Runtime,
+  type StartOptions,
+  start,
+  wait,
+} from '../../runtime/index.js';
 import { askTraits, close, findEntry, open } from '../commands.js';
 import type { Traits } from '../protocol.js';
-import { Frames, pause } from './frames.js';
+import { Frames } from './frames.js';
 import { ThreadedRenderer } from './renderer.js';
 
 /** All other options go to `create` in the worker file, so they must be plain data. */
@@ -43,12 +51,10 @@ function handOver(canvas: HTMLCanvasElement): OffscreenCanvas {
 }
 
 async function openRenderer(canvas: HTMLCanvasElement, parameters: object): Promise<Traits> {
-  await enqueue(open, { canvas: handOver(canvas), parameters });
-  for (;;) {
-    const traits = await enqueue(askTraits, {});
-    if (traits !== '') return JSON.parse(traits);
-    await pause();
-  }
+  const started = createEvent();
+  await enqueue(open, { canvas: handOver(canvas), parameters, started });
+  await wait(started);
+  return JSON.parse(await enqueue(askTraits, {}));
 }
 
 async function shutDown(runtime: Runtime): Promise<void> {
@@ -80,7 +86,7 @@ export async function createRenderer(options: RendererOptions): Promise<Threaded
     const canvas = given ?? document.createElement('canvas');
     if (given === undefined) canvas.style.display = 'block';
     const traits = await openRenderer(canvas, parameters);
-    return new ThreadedRenderer(canvas, new Frames(runtime, traits, onError), end);
+    return new ThreadedRenderer(canvas, new Frames(traits, onError), end);
   } catch (error) {
     await end().catch(() => {});
     throw error;

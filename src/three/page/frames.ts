@@ -1,9 +1,9 @@
 // Paces the page's frames. The calls of one task make one frame, which is drawn by one command, so that the canvas
 // never shows half of it. With too many frames unanswered a frame is only remembered, in place of the one before,
 // and is sent when an answer comes. Changes are found by comparing with what was sent, so skipping loses none.
-import { enqueue, type Runtime, setting } from '../../runtime/index.js';
-import { askGpuBehind, drawFrame } from '../commands.js';
-import type { Answer, Buffers, Reflected, Traits, View } from '../protocol.js';
+import { createEvent, enqueue, heap, setting, wait } from '../../runtime/index.js';
+import { drawFrame, setSteps } from '../commands.js';
+import { type Buffers, type Reflected, Report, type Step, type Traits, type View } from '../protocol.js';
 import type { Packet } from './outbox.js';
 import { Tracker } from './tracker.js';
 
@@ -11,8 +11,11 @@ export type Call = { view: View; scene: Reflected; camera: Reflected } | { view:
 
 /** As of the last frame that the render thread has answered. */
 export interface Info {
-  render: Answer['render'];
-  memory: Answer['memory'];
+  render: { frame: number; calls: number; triangles: number; points: number; lines: number };
+  memory: { geometries: number; textures: number };
+  /** These two do nothing: the counts always cover a whole frame. */
+  autoReset: boolean;
+  reset(): void;
   bridge: {
     /** Frames sent, and frames that a later one replaced while the render thread lagged. */
     sent: number;
@@ -24,10 +27,15 @@ export interface Info {
   };
 }
 
-const POLL_MS = 4;
 /** How long a remembered frame of several draws waits for the application to render a newer one. */
 const PATIENCE_MS = 100;
-export const pause = (): Promise<void> => new Promise((resolve) => setTimeout(resolve, POLL_MS));
+
+function isEqual(a: Reflected, b: Reflected): boolean {
+  if (typeof a !== 'object' || a === null || typeof b !== 'object' || b === null) return a === b;
+  if (a.length !== b.length) return false;
+  for (const key in a) if (a[key] !== b[key] && !isEqual(a[key], b[key])) return false;
+  return true;
+}
 
 export class Frames {
   readonly tracker: Tracker;
@@ -35,22 +43,25 @@ export class Frames {
     render: { frame: 0, calls: 0, triangles: 0, points: 0, lines: 0 },
     memory: { geometries: 0, textures: 0 },
     bridge: { sent: 0, skipped: 0, updates: 0, mirrored: 0 },
+    autoReset: true,
+    reset() {},
   };
   isLooping = false;
   isClosed = false;
-  readonly #runtime: Runtime;
+  readonly #report = heap.allocate(Float64Array, Report.length);
   readonly #onError: (error: unknown) => void;
   readonly #unanswered = new Set<Promise<void>>();
   /** What this task's calls do. */
   #open: 'send' | 'remember' | undefined;
   #remembered: Call[] = [];
   #hasNews = false;
+  /** The passes of the last frame that was delivered. */
+  #passes: Step[] = [];
   #patience: ReturnType<typeof setTimeout> | undefined;
   /** The last frame that had to wait for its images. Later ones go behind it. */
   #heldUp: Promise<unknown> | undefined;
 
-  constructor(runtime: Runtime, traits: Traits, onError: (error: unknown) => void) {
-    this.#runtime = runtime;
+  constructor(traits: Traits, onError: (error: unknown) => void) {
     this.#onError = onError;
     this.tracker = new Tracker(traits, () => this.announce());
   }
@@ -83,7 +94,7 @@ export class Frames {
 
   #write(call: Call): void {
     if ('scene' in call) this.tracker.addDraw(call.scene, call.camera, call.view);
-    else this.tracker.outbox.steps.push({ op: 'clear', ...call });
+    else this.tracker.outbox.addPass({ op: 'clear', ...call });
   }
 
   #endTask(): void {
@@ -140,17 +151,29 @@ export class Frames {
       await heldUp;
       if (this.#heldUp === heldUp) this.#heldUp = undefined;
     }
-    // Not returned from the body, which would keep the runtime's frame open until the answer.
-    let answer!: Promise<Answer>;
-    const synced = this.#runtime.frame(() => {
-      answer = enqueue(drawFrame, { steps, moved, stream, isLooping: this.isLooping });
-    });
-    const [{ render, memory, mirrored, isGpuBehind }] = await Promise.all([answer, synced]);
-    Object.assign(this.info.render, render);
-    Object.assign(this.info.memory, memory);
-    this.info.bridge.mirrored = mirrored;
-    // Frames must not pile up in the GPU's queue either.
-    for (let isBehind = isGpuBehind; isBehind; isBehind = await enqueue(askGpuBehind, {})) await pause();
+    // The runtime may be another renderer's by now.
+    if (this.isClosed) return;
+    if (steps.length === 0 || !isEqual(steps, this.#passes)) {
+      enqueue(setSteps, { steps, moved });
+      this.#passes = steps.filter((step) => 'view' in step);
+    }
+    const answered = createEvent();
+    enqueue(drawFrame, { stream, isLooping: this.isLooping, report: this.#report, answered });
+    await wait(answered);
+    if (!this.isClosed) this.#readReport();
+  }
+
+  #readReport(): void {
+    const { render, memory, bridge } = this.info;
+    const report = heap.view(this.#report);
+    render.frame = report[Report.frame];
+    render.calls = report[Report.calls];
+    render.triangles = report[Report.triangles];
+    render.points = report[Report.points];
+    render.lines = report[Report.lines];
+    memory.geometries = report[Report.geometries];
+    memory.textures = report[Report.textures];
+    bridge.mirrored = report[Report.mirrored];
   }
 
   /** Resolves when the calls made so far have been drawn. */

@@ -31,7 +31,11 @@ export abstract class Link {
     this.scan();
   }
 
-  protected abstract scan(): void;
+  forgetVisit(): void {
+    this.seenAt = 0;
+  }
+
+  abstract scan(): void;
 
   protected sendChanges(snapshot: Snapshot, from: Reflected = this.object): void {
     const edit = snapshot.compare(from, this);

@@ -13,13 +13,12 @@ import {
 import { quote } from '../../runtime/index.js';
 import { Entry, Playhead, type Reflected, type Track } from '../protocol.js';
 import { Link } from './link.js';
-import { type Shape, Snapshot } from './snapshot.js';
 import type { Tracker } from './tracker.js';
 
 const INTERPOLATIONS: unknown[] = [InterpolateDiscrete, InterpolateLinear, InterpolateSmooth];
-const ACTION: Shape = { keys: ['loop', 'repetitions', 'clampWhenFinished'] };
 
 const hollowClips = new WeakMap<AnimationClip, AnimationClip>();
+const onRenderThread = new WeakSet<AnimationAction>();
 
 export class ClipLink extends Link {
   readonly users = new Set<number>();
@@ -37,13 +36,13 @@ export class ClipLink extends Link {
     super(tracker, clip, 'AnimationClip', [clip.name, clip.duration, tracks]);
   }
 
-  protected scan(): void {}
+  scan(): void {}
 }
 
 /** An action, for as long as it is scheduled. */
 class ActionLink extends Link {
   readonly #clip: ClipLink;
-  readonly #snapshot = new Snapshot(ACTION);
+  readonly #root: Link;
   readonly #playhead: number[] = Array.from({ length: Playhead.length }, () => Number.NaN);
   #hasChanged = false;
 
@@ -52,7 +51,13 @@ class ActionLink extends Link {
     const root = tracker.linkOf(action.getRoot()) as Link;
     super(tracker, action, 'AnimationAction', [mixerRoot.id, root.id, clip.id, action.blendMode]);
     this.#clip = clip;
+    this.#root = root;
     clip.users.add(this.id);
+  }
+
+  /** Its root has left the scene, and will come back as another object. */
+  get isStale(): boolean {
+    return this.#root.isReleased;
   }
 
   #note(field: number, value: number): void {
@@ -60,12 +65,15 @@ class ActionLink extends Link {
     this.#playhead[field] = value;
   }
 
-  protected scan(): void {
+  scan(): void {
     const { object: action } = this;
-    this.sendChanges(this.#snapshot);
+    const mixer: ThreadedMixer = action.getMixer();
     // A mixer that the application has stopped updating must not move by itself.
-    const isMoving = action.time !== this.#playhead[Playhead.time];
-    this.#note(Playhead.speed, isMoving ? action.getEffectiveTimeScale() * action.getMixer().timeScale : 0);
+    const isMoving = mixer.movedIn === this.tracker.frames && action.isRunning();
+    this.#note(Playhead.speed, isMoving ? action.getEffectiveTimeScale() * mixer.timeScale : 0);
+    this.#note(Playhead.loop, action.loop);
+    this.#note(Playhead.repetitions, action.repetitions);
+    this.#note(Playhead.clamps, action.clampWhenFinished ? 1 : 0);
     this.#note(Playhead.time, action.time);
     this.#note(Playhead.weight, action.getEffectiveWeight());
     this.#note(Playhead.loops, action._loopCount);
@@ -86,12 +94,19 @@ type Root = Parameters<AnimationMixer['clipAction']>[1];
 
 export class ThreadedMixer extends AnimationMixer {
   readonly #tracker: Tracker;
-  /** The actions that play on the render thread, each with its link while it is scheduled. */
-  readonly #actions: { action: AnimationAction; link?: ActionLink }[] = [];
+  /** The frame before which it was last updated by some time. */
+  movedIn = -1;
+  /** The scheduled actions that play on the render thread. */
+  #links: ActionLink[] = [];
 
   constructor(root: Object3D, tracker: Tracker) {
     super(root);
     this.#tracker = tracker;
+  }
+
+  override update(seconds: number): AnimationMixer {
+    if (seconds !== 0) this.movedIn = this.#tracker.frames;
+    return super.update(seconds);
   }
 
   #resolve(clip: AnimationClip | string, root: Root): AnimationClip | null {
@@ -120,31 +135,33 @@ export class ThreadedMixer extends AnimationMixer {
     const hollow = hollowClips.get(clip) ?? new AnimationClip(clip.name, clip.duration, [], clip.blendMode);
     hollowClips.set(clip, hollow);
     // The mixer finds actions by this, so existingAction and the uncache methods take the real clip.
-    Object.assign(hollow, { uuid: clip.uuid });
+    Object.assign(hollow, { uuid: clip.uuid, duration: clip.duration, blendMode: clip.blendMode });
     const action = super.clipAction(hollow, root, blendMode);
-    if (!this.#actions.some((known) => known.action === action)) {
-      action.getClip = () => clip;
-      this.#actions.push({ action });
-    }
+    if (!onRenderThread.has(action)) action.getClip = () => clip;
+    onRenderThread.add(action);
     return action;
   }
 
   scan(root: Link): void {
-    for (const entry of this.#actions) {
-      if (entry.action.isScheduled()) {
-        entry.link ??= new ActionLink(this.#tracker, entry.action, root);
-        entry.link.visit();
-      } else if (entry.link !== undefined) {
-        entry.link.release();
-        entry.link = undefined;
-      }
-    }
+    const { _actions: actions, _nActiveActions: scheduled } = this as Reflected;
+    let isSame = scheduled === this.#links.length;
+    for (let i = 0; isSame && i < scheduled; i++)
+      isSame = this.#links[i].object === actions[i] && !this.#links[i].isStale;
+    if (!isSame) this.#relink(actions.slice(0, scheduled), root);
+    for (const link of this.#links) link.scan();
+  }
+
+  #relink(scheduled: AnimationAction[], root: Link): void {
+    const tracker = this.#tracker;
+    for (const link of this.#links) if (link.isStale) link.release();
+    const links = scheduled
+      .filter((action) => onRenderThread.has(action))
+      .map((action) => (tracker.existing(action) as ActionLink) ?? new ActionLink(tracker, action, root));
+    for (const link of this.#links) if (!links.includes(link)) link.release();
+    this.#links = links;
   }
 
   releaseLinks(): void {
-    for (const entry of this.#actions) {
-      entry.link?.release();
-      entry.link = undefined;
-    }
+    for (const link of this.#links.splice(0)) link.release();
   }
 }

@@ -11,6 +11,7 @@ const COMMON_KEYS = [
   'receiveShadow',
   'frustumCulled',
   'renderOrder',
+  'pivot',
 ];
 export const COMMON: Shape = { keys: [...COMMON_KEYS, 'layers'] };
 export const DRAWN: Shape = {
@@ -60,19 +61,10 @@ const PARTICULAR: Record<string, Shape> = {
   AmbientLight: light(),
   DirectionalLight: light('target', 'shadow'),
   HemisphereLight: light('groundColor'),
+  LightProbe: light('sh'),
   PointLight: light('distance', 'decay', 'shadow'),
   RectAreaLight: light('width', 'height'),
-  SpotLight: light(
-    'target',
-    'distance',
-    'angle',
-    'penumbra',
-    'decay',
-    'map',
-    'shadow',
-    'iesMap',
-    'colorNode',
-  ),
+  SpotLight: light('target', 'distance', 'angle', 'penumbra', 'decay', 'map', 'shadow', 'colorNode'),
   ArrayCamera: CAMERA,
   PerspectiveCamera: CAMERA,
   OrthographicCamera: CAMERA,
@@ -86,9 +78,8 @@ export function particularShape(kind: string, hasHook: boolean): Shape | undefin
 
 /** The class of an object's counterpart, or nothing when no class would draw the same. */
 export function kindOfObject(object: Reflected): string | undefined {
-  if (object.isBatchedMesh || object.isClippingGroup || object.isLightProbeGrid || object.isProjectorLight) {
-    return undefined;
-  }
+  if (object.isBatchedMesh || object.isClippingGroup || object.isLightProbeGrid) return undefined;
+  if (object.isProjectorLight || 'iesMap' in object) return undefined;
   const kind = kindIn(objectClasses, object);
   return object.isLight && kind === 'Object3D' ? undefined : kind;
 }

@@ -1,4 +1,4 @@
-import { ENTRY_HEADER, type NumberArray, type Step } from '../protocol.js';
+import { Entry, headerOf, MATRIX_LENGTH, type NumberArray, type Pass, type Step } from '../protocol.js';
 
 /** One frame, ready to send once its images have been decoded. */
 export interface Packet {
@@ -8,11 +8,14 @@ export interface Packet {
   decoding: Promise<void>[];
 }
 
+const LONGEST_ENTRY = 1 + MATRIX_LENGTH;
+
 /** Gathers the changes of a frame. */
 export class Outbox {
   steps: Step[] = [];
   moved: Transferable[] = [];
   decoding: Promise<void>[] = [];
+  /** It always has room for one more entry. */
   stream = new Float64Array(1024);
   streamEnd = 0;
   /** Changes sent so far. */
@@ -25,18 +28,29 @@ export class Outbox {
 
   /** Appends an entry to the stream. */
   write(id: number, entry: number, numbers: ArrayLike<number>, length: number): void {
-    let at = this.streamEnd;
-    this.streamEnd += ENTRY_HEADER + length;
-    if (this.streamEnd > this.stream.length) {
-      const old = this.stream;
-      this.stream = new Float64Array(old.length * 2);
-      this.stream.set(old);
-    }
-    const { stream } = this;
-    stream[at++] = id;
-    stream[at++] = entry;
-    for (let i = 0; i < length; i++) stream[at + i] = numbers[i];
+    const { stream, streamEnd } = this;
+    stream[streamEnd] = headerOf(id, entry);
+    for (let i = 0; i < length; i++) stream[streamEnd + 1 + i] = numbers[i];
+    this.endEntry(streamEnd + 1 + length);
+  }
+
+  endEntry(end: number): void {
+    this.streamEnd = end;
     this.updates++;
+    if (end + LONGEST_ENTRY > this.stream.length) this.#grow();
+  }
+
+  #grow(): void {
+    const old = this.stream;
+    this.stream = new Float64Array(old.length * 2);
+    this.stream.set(old);
+  }
+
+  addPass(pass: Pass): void {
+    this.steps.push(pass);
+    if (pass.op !== 'draw') return;
+    this.stream[this.streamEnd++] = headerOf(0, Entry.draw);
+    if (this.streamEnd + LONGEST_ENTRY > this.stream.length) this.#grow();
   }
 
   /** A copy as of now, which moves to the render thread without a second one. */

@@ -12,6 +12,7 @@ import {
   type ToneMapping,
   type Vector2,
   Vector4,
+  type WebGLCapabilities,
 } from 'three';
 import { enqueue, RenderpipeError } from '../../runtime/index.js';
 import { capture } from '../commands.js';
@@ -20,6 +21,9 @@ import type { Frames, Info } from './frames.js';
 import { ThreadedMixer } from './mixer.js';
 import type { ObjectLink } from './object.js';
 
+type Limit = {
+  [Name in keyof WebGLCapabilities]: WebGLCapabilities[Name] extends string | number | boolean ? Name : never;
+}[keyof WebGLCapabilities];
 type Area = [area: Vector4] | Rectangle;
 const setArea = (target: Vector4, area: Area): Vector4 =>
   area.length === 1 ? target.copy(area[0]) : target.set(...area);
@@ -29,7 +33,8 @@ export class ThreadedRenderer {
   readonly domElement: HTMLCanvasElement;
   /** As of the last frame that the render thread has drawn. */
   readonly info: Info;
-  readonly capabilities = { getMaxAnisotropy: (): number => this.getMaxAnisotropy() };
+  /** With `WebGLRenderer`, also its numbers and flags, such as `maxTextureSize`. */
+  readonly capabilities: Partial<Pick<WebGLCapabilities, Limit>> & { getMaxAnisotropy(): number };
   readonly shadowMap = {
     enabled: false,
     type: PCFShadowMap as ShadowMapType,
@@ -60,16 +65,44 @@ export class ThreadedRenderer {
   #pixelRatio = 1;
   #loopRequest = 0;
   #closed: Promise<void> | undefined;
+  readonly #members: Set<string>;
 
   constructor(canvas: HTMLCanvasElement, frames: Frames, close: () => Promise<void>) {
     this.domElement = canvas;
     this.info = frames.info;
     this.#frames = frames;
     this.#close = close;
-    this.#clearAlpha = frames.tracker.traits.clearAlpha;
+    const { capabilities, maxAnisotropy, settings } = frames.tracker.traits;
+    this.capabilities = { ...capabilities, getMaxAnisotropy: () => maxAnisotropy };
+    Object.assign(this, settings.properties);
+    Object.assign(this.shadowMap, settings.shadowMap);
+    this.#clearColor.fromArray(settings.clearColor);
+    this.#clearAlpha = settings.clearColor[3];
+    this.#members = new Set(Object.keys(this));
     this.#width = canvas.width;
     this.#height = canvas.height;
     this.#scissor.copy(this.#viewport.set(0, 0, canvas.width, canvas.height));
+    // The element's own size follows only when a frame is shown, and applications compare with it to resize.
+    Object.defineProperties(canvas, {
+      width: { get: () => Math.floor(this.#width * this.#pixelRatio), configurable: true },
+      height: { get: () => Math.floor(this.#height * this.#pixelRatio), configurable: true },
+    });
+  }
+
+  #warnOfStrangeMembers(): void {
+    for (const name in this) {
+      if (this.#members.has(name) || name in ThreadedRenderer.prototype) continue;
+      this.#members.add(name);
+      this.#frames.tracker.warnOnce(
+        this,
+        `renderer.${name} is not mirrored to the render thread. Set it in the worker file, in create().`,
+      );
+    }
+  }
+
+  /** There is nothing left to wait for. It is here for applications that were written for `WebGPURenderer`. */
+  async init(): Promise<this> {
+    return this;
   }
 
   #requireOpen(action: string): void {
@@ -101,6 +134,7 @@ export class ThreadedRenderer {
     if (!scene?.isObject3D || !camera?.isCamera) {
       throw new RenderpipeError('RP_BAD_ARGUMENT', 'render() takes a scene and then a camera.');
     }
+    this.#warnOfStrangeMembers();
     this.#frames.add({ view: this.#view(), scene, camera });
     this.shadowMap.needsUpdate = false;
   }
@@ -255,30 +289,20 @@ export class ThreadedRenderer {
 
 /** What needs the GPU context is refused by name, rather than met with "undefined is not a function". */
 const ON_RENDER_THREAD = [
-  ...[
-    'getContext',
-    'getRenderTarget',
-    'setRenderTarget',
-    'readRenderTargetPixels',
-    'readRenderTargetPixelsAsync',
-  ],
-  ...['compile', 'compileAsync', 'compute', 'computeAsync', 'initTexture', 'initRenderTarget', 'hasFeature'],
-  ...[
-    'copyFramebufferToTexture',
-    'copyTextureToTexture',
-    'setEffects',
-    'setOpaqueSort',
-    'setTransparentSort',
-  ],
-  ...['xr', 'state', 'extensions', 'debug'],
+  ...['backend', 'debug', 'extensions', 'properties', 'renderLists', 'state', 'xr'],
+  ...['getContext', 'getContextAttributes', 'forceContextLoss', 'forceContextRestore', 'resetState'],
+  ...['getRenderTarget', 'setRenderTarget', 'initRenderTarget', 'getActiveCubeFace', 'getActiveMipmapLevel'],
+  ...['readRenderTargetPixels', 'readRenderTargetPixelsAsync', 'getCurrentViewport', 'setMRT', 'getMRT'],
+  ...['copyFramebufferToTexture', 'copyTextureToTexture', 'initTexture', 'hasFeature', 'renderBufferDirect'],
+  ...['compile', 'compileAsync', 'compute', 'computeAsync', 'setEffects', 'setNodesHandler'],
+  ...['setOpaqueSort', 'setTransparentSort'],
 ];
 for (const name of ON_RENDER_THREAD) {
-  Object.defineProperty(ThreadedRenderer.prototype, name, {
-    get(): never {
-      throw new RenderpipeError(
-        'RP_WRONG_THREAD',
-        `renderer.${name} exists only on the render thread. Use it in the worker file, in a hook of serveRenderer().`,
-      );
-    },
-  });
+  const refuse = (): never => {
+    throw new RenderpipeError(
+      'RP_WRONG_THREAD',
+      `renderer.${name} exists only on the render thread. Use it in the worker file, in a hook of serveRenderer().`,
+    );
+  };
+  Object.defineProperty(ThreadedRenderer.prototype, name, { get: refuse, set: refuse });
 }

@@ -1,4 +1,4 @@
-// Links for materials, geometries, buffers and skeletons.
+// Links for materials, geometries and buffers.
 import { Material } from 'three';
 import { kindIn, materialClasses } from '../classes.js';
 import type { NumberArray, Reflected } from '../protocol.js';
@@ -30,7 +30,7 @@ export class MaterialLink extends Link {
     if (kind === undefined || material.isNodeMaterial) this.warn('its shader');
   }
 
-  protected scan(): void {
+  scan(): void {
     this.sendChanges(this.#snapshot);
     for (let i = 0; i < MATERIAL_CALLBACKS.length; i++) {
       const callback = this.object[MATERIAL_CALLBACKS[i]];
@@ -55,6 +55,8 @@ const GEOMETRY: Shape = {
 };
 
 export class GeometryLink extends Link {
+  /** The last pass that found it with a bounding sphere. */
+  boundedAt = 0;
   readonly #snapshot = new Snapshot(GEOMETRY);
 
   constructor(tracker: Tracker, geometry: Reflected, kind: string) {
@@ -62,7 +64,14 @@ export class GeometryLink extends Link {
     this.releaseOnDispose();
   }
 
-  protected scan(): void {
+  visitIfBounded(): boolean {
+    if (this.isReleased || this.object.boundingSphere === null) return false;
+    this.boundedAt = this.tracker.pass;
+    this.visit();
+    return true;
+  }
+
+  scan(): void {
     this.sendChanges(this.#snapshot);
     if (this.object.indirect) this.warn('its indirect buffer', 'Build the mesh in an object hook.');
   }
@@ -93,7 +102,7 @@ export class BufferLink extends Link {
     super(tracker, buffer, kind, [tracker.outbox.copy(buffer.array), buffer.itemSize ?? buffer.stride]);
   }
 
-  protected scan(): void {
+  scan(): void {
     const { object: buffer } = this;
     if (buffer.version === this.#version) return;
     if (this.#version !== undefined) this.#sendNumbers(buffer.version - this.#version);
@@ -126,24 +135,9 @@ export class PlainLink extends Link {
     this.#snapshot = new Snapshot(shape);
   }
 
-  protected scan(): void {
+  scan(): void {
     this.sendChanges(this.#snapshot);
   }
 }
 
 export const INTERLEAVED_ATTRIBUTE: Shape = { keys: ['name', 'data', 'itemSize', 'offset', 'normalized'] };
-
-export class SkeletonLink extends PlainLink {
-  constructor(tracker: Tracker, skeleton: Reflected) {
-    // Clones share this array. With a link of its own, it is compared once for the whole crowd.
-    if (tracker.linkOf(skeleton.boneInverses) === undefined) {
-      new PlainLink(tracker, skeleton.boneInverses, 'Array', {});
-    }
-    super(tracker, skeleton, 'Skeleton', { keys: ['bones', 'boneInverses'] });
-  }
-
-  override release(): void {
-    super.release();
-    this.tracker.release(this.object.boneInverses);
-  }
-}

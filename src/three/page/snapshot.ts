@@ -11,28 +11,23 @@ export interface Shape {
   parts?: Record<string, Shape>;
 }
 
-const XYZW = ['x', 'y', 'z', 'w'];
 const VALUE_KEYS: Record<string, string[]> = {
   Box3: ['min', 'max'],
-  Color: ['r', 'g', 'b'],
   Euler: ['x', 'y', 'z', 'order'],
   Fog: ['color', 'near', 'far'],
   FogExp2: ['color', 'density'],
   Layers: ['mask'],
   Matrix2: ['elements'],
-  Matrix3: ['elements'],
-  Matrix4: ['elements'],
   Plane: ['normal', 'constant'],
-  Quaternion: XYZW,
   Sphere: ['center', 'radius'],
+  SphericalHarmonics3: ['coefficients'],
   Uniform: ['value'],
-  Vector2: XYZW.slice(0, 2),
-  Vector3: XYZW.slice(0, 3),
-  Vector4: XYZW,
 };
 
-/** Deeper than any uniform; it ends the walk of data that contains itself. */
-const MAX_DEPTH = 12;
+/** Deeper than any uniform. */
+const MAX_DEPTH = 16;
+const USER_DATA_ADVICE =
+  'Functions, cycles and instances of your own classes cannot cross. Give the hook plain data.';
 const UNSENT = Symbol('unsent');
 const IGNORED = Symbol('ignored');
 const SAME = Symbol('same');
@@ -44,6 +39,37 @@ class Refused {
     this.value = value;
   }
 }
+
+const scratch: number[] = [];
+
+/** What was sent of a colour, vector or matrix. Its own `toArray` reads it much faster than reflection would. */
+class Items {
+  readonly class: unknown;
+  readonly items: number[];
+
+  constructor(value: Reflected) {
+    this.class = value.constructor;
+    this.items = value.toArray();
+  }
+
+  /** Returns whether any had changed. */
+  update(value: Reflected): boolean {
+    const { items } = this;
+    value.toArray(scratch, 0);
+    let hasChanged = false;
+    for (let i = 0; i < items.length; i++) {
+      if (items[i] === scratch[i] || Object.is(items[i], scratch[i])) continue;
+      items[i] = scratch[i];
+      hasChanged = true;
+    }
+    return hasChanged;
+  }
+}
+
+/** The objects that the snapshots being built stand for, outermost first. */
+const building: object[] = [];
+/** Those of them that were found to contain themselves. Each is followed once, or a web of them would never end. */
+const cyclic = new Set<object>();
 
 function sameNumbers(a: NumberArray, b: NumberArray): boolean {
   if (a.length !== b.length) return false;
@@ -132,7 +158,9 @@ export class Snapshot {
   #patch(i: number, key: string | number, value: unknown, owner: Link): Patch | typeof SAME {
     const sent = this.#sent[i];
     if (typeof value === 'object' && value !== null) {
-      if (sent instanceof Snapshot) {
+      if (sent instanceof Items) {
+        if (sent.class === value.constructor) return sent.update(value) ? { items: [...sent.items] } : SAME;
+      } else if (sent instanceof Snapshot) {
         if (sent.#class === value.constructor) return sent.compare(value, owner) ?? SAME;
       } else if (sent instanceof Link && sent.object === value && !sent.isReleased) {
         sent.visit();
@@ -147,7 +175,8 @@ export class Snapshot {
     if (patch !== undefined) return patch;
     this.#sent[i] = new Refused(value);
     const path = [...this.#path, key].join('.');
-    owner.warn(typeof value === 'object' ? `${path} (${value?.constructor?.name})` : path);
+    if (path.startsWith('userData.')) owner.warn('part of its userData', USER_DATA_ADVICE);
+    else owner.warn(typeof value === 'object' ? `${path} (${value?.constructor?.name})` : path);
     // What the mirror has in place of a function is the right default.
     return typeof value === 'object' ? null : SAME;
   }
@@ -173,10 +202,24 @@ export class Snapshot {
       const isPlain = value.constructor === Object || value.constructor === undefined;
       make = Array.isArray(value) ? 'Array' : isPlain ? 'Object' : kindIn(valueClasses, value);
       if (make === undefined || this.#path.length >= MAX_DEPTH) return undefined;
-      shape = { keys: VALUE_KEYS[make] };
+      if (isPlain || make === 'Array' || make in VALUE_KEYS) shape = { keys: VALUE_KEYS[make] };
+      else {
+        const sent = new Items(value);
+        this.#sent[i] = sent;
+        return { make, items: [...sent.items] };
+      }
     }
+    const from = building.indexOf(value);
+    if (from >= 0) for (const member of building.slice(from)) cyclic.add(member);
+    if (cyclic.has(value)) return undefined;
     const snapshot = new Snapshot(shape, value.constructor, [...this.#path, String(key)]);
     this.#sent[i] = snapshot;
-    return { set: [], ...snapshot.compare(value, owner), make };
+    building.push(value);
+    try {
+      return { set: [], ...snapshot.compare(value, owner), make };
+    } finally {
+      building.pop();
+      if (building.length === 0) cyclic.clear();
+    }
   }
 }

@@ -40,7 +40,7 @@ export function livesOnGpu(texture: Reflected): boolean {
 function needsDecoding(image: Reflected | null | undefined): boolean {
   if (Array.isArray(image)) return image.some(needsDecoding);
   if (!image || image instanceof ImageBitmap || image.isTexture) return false;
-  return image.constructor !== Object;
+  return image.constructor !== Object && (image instanceof ImageData || !ArrayBuffer.isView(image.data));
 }
 
 function isLoaded(image: Reflected | null | undefined): boolean {
@@ -110,7 +110,7 @@ class ImageLink extends Link {
     super(tracker, variant, 'TextureSource');
   }
 
-  protected scan(): void {}
+  scan(): void {}
 
   send(texture: TextureLink): void {
     const { version, data } = texture.object.source;
@@ -135,7 +135,7 @@ export class TextureLink extends Link {
     this.releaseOnDispose();
   }
 
-  protected scan(): void {
+  scan(): void {
     const { object: texture, tracker } = this;
     if (texture.isVideoTexture) texture.update();
     this.sendChanges(this.#snapshot);

@@ -1,33 +1,37 @@
-import { AnimationClip, Skeleton } from 'three';
+import { AnimationClip, Skeleton, type Vector4 } from 'three';
 import { bufferClasses, geometryClasses, kindIn, textureClasses } from '../classes.js';
-import type { Reflected, Traits, View } from '../protocol.js';
+import { GLOBALS, type Reflected, type Traits, type View } from '../protocol.js';
+import { Globals } from './globals.js';
 import type { Link } from './link.js';
 import { ClipLink, type ThreadedMixer } from './mixer.js';
 import { ObjectLink } from './object.js';
 import { Outbox, type Packet } from './outbox.js';
-import {
-  BufferLink,
-  GeometryLink,
-  INTERLEAVED_ATTRIBUTE,
-  MaterialLink,
-  PlainLink,
-  SkeletonLink,
-} from './resources.js';
+import { Poses } from './poses.js';
+import { BufferLink, GeometryLink, INTERLEAVED_ATTRIBUTE, MaterialLink, PlainLink } from './resources.js';
+import { SkeletonLink } from './skeleton.js';
 import { livesOnGpu, TextureLink } from './textures.js';
 
 /** Knows what the render thread has, and writes down how the page's objects differ from that. */
 export class Tracker {
   readonly traits: Traits;
   readonly outbox = new Outbox();
+  readonly poses = new Poses(this.outbox);
   readonly mixers = new WeakMap<object, ThreadedMixer[]>();
   /** Calls of render(), whether or not they were sent. */
   renders = 0;
+  /** Frames sent so far. */
+  frames = 0;
   /** Walks so far. */
   pass = 0;
   /** The camera of the walk in progress. */
   camera: Reflected | undefined;
-  /** Objects that something in this pass refers to. */
-  readonly referred: ObjectLink[] = [];
+  /** What a callback that asks only for the viewport gets in place of the renderer. */
+  readonly viewportSource = {
+    getViewport: (target: Vector4): Vector4 => target.fromArray((this.#view as View).viewport),
+  };
+  readonly afterWalk: (() => void)[] = [];
+  /** Objects and skeletons that something in this pass refers to. */
+  readonly referred: Link[] = [];
   /** Objects that left their parent in this frame. Those that found no other are released at its end. */
   readonly orphans: ObjectLink[] = [];
   readonly #links = new WeakMap<object, Link>();
@@ -35,7 +39,10 @@ export class Tracker {
   readonly #onRelease: () => void;
   /** What the application drops without disposing of it is released too. */
   readonly #collected = new FinalizationRegistry<number>((id) => this.#sendRelease(id));
-  #lastId = 0;
+  readonly #globals = new Globals();
+  #hasNewLinks = false;
+  #lastId: number = GLOBALS;
+  #view: View | undefined;
   #scene: Reflected | undefined;
 
   constructor(traits: Traits, onRelease: () => void) {
@@ -45,6 +52,7 @@ export class Tracker {
 
   register(object: object, link: Link): number {
     this.#links.set(object, link);
+    this.#hasNewLinks = true;
     this.#collected.register(object, ++this.#lastId, link);
     return this.#lastId;
   }
@@ -56,6 +64,7 @@ export class Tracker {
   }
 
   #sendRelease(id: number): void {
+    this.poses.free(id);
     this.outbox.add({ op: 'release', id });
     this.#onRelease();
   }
@@ -82,7 +91,7 @@ export class Tracker {
     if (object.isInterleavedBufferAttribute) {
       return new PlainLink(this, object, 'InterleavedBufferAttribute', INTERLEAVED_ATTRIBUTE);
     }
-    if (object instanceof Skeleton) return new SkeletonLink(this, object);
+    if (object instanceof Skeleton) return new SkeletonLink(this, object, 'Skeleton');
     if (object instanceof AnimationClip) return new ClipLink(this, object);
     const isStorage = object.isStorageBufferAttribute || object.isStorageInstancedBufferAttribute;
     if (!ArrayBuffer.isView(object.array) || isStorage) return undefined;
@@ -121,30 +130,44 @@ export class Tracker {
       else link.placeNewcomers();
     }
     this.adaptCamera(camera);
-    if (camera.matrixWorldAutoUpdate && (camera.parent === null || scene.matrixWorldAutoUpdate)) {
-      camera.updateWorldMatrix(true, true);
-    }
+    if (!camera.matrixWorldAutoUpdate) return;
+    // Unlike the other, this form reaches what a camera carries, such as an audio listener.
+    if (camera.parent === null) camera.updateMatrixWorld();
+    else if (scene.matrixWorldAutoUpdate) camera.updateWorldMatrix(true, false);
   }
 
   addDraw(scene: Reflected, camera: Reflected, view: View): void {
     this.pass++;
     this.#scene = scene;
+    this.#view = view;
     this.camera = camera;
-    const root = this.linkOf(scene) as ObjectLink;
-    // The mirror of a branch has no parent to take its place from.
-    const isBranch = scene.parent !== null;
-    if (isBranch && scene.matrixWorldAutoUpdate) scene.updateMatrixWorld(true);
-    root.walk(true, isBranch || !scene.matrixWorldAutoUpdate);
-    const eye = this.linkOf(camera) as ObjectLink;
-    eye.visit();
-    for (const link of this.referred) if (link.seenAt !== this.pass) link.scan();
-    this.referred.length = 0;
-    this.#scene = this.camera = undefined;
-    const { outbox } = this;
-    outbox.steps.push({ op: 'draw', view, scene: root.id, camera: eye.id, streamEnd: outbox.streamEnd });
+    try {
+      const root = this.linkOf(scene) as ObjectLink;
+      // The mirror of a branch has no parent to take its place from.
+      const isBranch = scene.parent !== null;
+      if (isBranch && scene.matrixWorldAutoUpdate) scene.updateMatrixWorld(true);
+      root.walk(true, isBranch || !scene.matrixWorldAutoUpdate);
+      for (const action of this.afterWalk) action();
+      const eye = this.linkOf(camera) as ObjectLink;
+      eye.visit();
+      for (const link of this.referred) if (link.seenAt !== this.pass) link.scan();
+      if (this.#hasNewLinks) this.#sendGlobals();
+      this.outbox.addPass({ op: 'draw', view, scene: root.id, camera: eye.id });
+    } finally {
+      this.afterWalk.length = this.referred.length = 0;
+      this.#scene = this.camera = undefined;
+    }
+  }
+
+  /** They matter when a shader is compiled, which takes something new. */
+  #sendGlobals(): void {
+    this.#hasNewLinks = false;
+    const edit = this.#globals.compare();
+    if (edit !== undefined) this.outbox.add({ op: 'edit', id: GLOBALS, edit });
   }
 
   endFrame(): Packet {
+    this.frames++;
     for (const orphan of this.orphans.splice(0)) if (orphan.parent === undefined) orphan.release();
     return this.outbox.take();
   }

@@ -66,6 +66,9 @@ export class Clips {
       action.time = playhead[Playhead.time];
       action.weight = playhead[Playhead.weight];
       action.timeScale = playhead[Playhead.speed];
+      action.loop = playhead[Playhead.loop] as three.AnimationActionLoopStyles;
+      action.repetitions = playhead[Playhead.repetitions];
+      action.clampWhenFinished = playhead[Playhead.clamps] === 1;
       internals._loopCount = playhead[Playhead.loops];
       internals._interpolantSettings.endingStart = playhead[Playhead.start];
       internals._interpolantSettings.endingEnd = playhead[Playhead.end];

@@ -3,11 +3,15 @@ import type { Reflected } from '../protocol.js';
 /** One frame on the GPU and one waiting keep it busy. More only add delay. */
 const MAX_QUEUED = 2;
 
+const POLL_MS = 2;
+
 /** Counts the frames that the GPU has not finished. */
 export class GpuQueue {
   readonly #gl: WebGL2RenderingContext | undefined;
   readonly #queue: { onSubmittedWorkDone(): Promise<unknown> } | undefined;
   readonly #frames: { isDone(): boolean }[] = [];
+  readonly #waiting: (() => void)[] = [];
+  #timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(renderer: Reflected) {
     this.#gl = renderer.isWebGLRenderer ? renderer.getContext() : (renderer.backend.gl ?? undefined);
@@ -40,5 +44,22 @@ export class GpuQueue {
   get isBehind(): boolean {
     while (this.#frames[0]?.isDone()) this.#frames.shift();
     return this.#frames.length > MAX_QUEUED;
+  }
+
+  /** Never calls back at once, so that what the frame threw reaches the page first. */
+  whenRoom(callback: () => void): void {
+    this.#waiting.push(callback);
+    queueMicrotask(() => this.#poll());
+  }
+
+  #poll(): void {
+    clearTimeout(this.#timer);
+    if (this.#waiting.length === 0) return;
+    if (this.isBehind) this.#timer = setTimeout(() => this.#poll(), POLL_MS);
+    else for (const callback of this.#waiting.splice(0)) callback();
+  }
+
+  close(): void {
+    this.#waiting.length = 0;
   }
 }

@@ -1,5 +1,7 @@
 import type { Camera, Material, Object3D, Scene, WebGLRendererParameters } from 'three';
 import { RenderpipeError, serve } from '../../runtime/index.js';
+import { serveStage } from '../served.js';
+import { Stage } from './stage.js';
 
 /** Three.js's `WebGLRenderer` or `WebGPURenderer`. */
 export interface AnyRenderer {
@@ -31,10 +33,6 @@ export interface RendererHooks<Renderer extends AnyRenderer = AnyRenderer> {
   objects?: Record<string, NamedHooks<Renderer>['object']>;
 }
 
-// Global, because a bundler gives the worker file its own copy of this module, and the page may load that file.
-const served = Symbol.for('renderpipe/three hooks');
-const scope = globalThis as { [served]?: RendererHooks };
-
 /** Call it in the worker file. */
 export function serveRenderer<Renderer extends AnyRenderer>(hooks: RendererHooks<Renderer>): void {
   if (typeof hooks?.create !== 'function') {
@@ -43,12 +41,6 @@ export function serveRenderer<Renderer extends AnyRenderer>(hooks: RendererHooks
       'serveRenderer() needs to know how to make the renderer. Pass { create: (parameters) => new WebGLRenderer(parameters) }.',
     );
   }
-  scope[served] = hooks;
+  serveStage(() => new Stage(hooks));
   serve();
-}
-
-export function servedHooks(): RendererHooks {
-  const hooks = scope[served];
-  if (hooks !== undefined) return hooks;
-  throw new RenderpipeError('RP_THREAD_FAILED', 'the worker file must call serveRenderer({ create }).');
 }

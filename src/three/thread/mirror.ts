@@ -3,6 +3,7 @@ import * as three from 'three';
 import {
   bufferClasses,
   geometryClasses,
+  globals,
   materialClasses,
   objectClasses,
   textureClasses,
@@ -10,10 +11,11 @@ import {
 } from '../classes.js';
 import {
   type Edit,
-  ENTRY_HEADER,
+  ENTRY_KINDS,
   Entry,
+  GLOBALS,
   MATRIX_LENGTH,
-  Parts,
+  Part,
   type Pass,
   type Patch,
   Playhead,
@@ -25,12 +27,8 @@ import type { AnyRenderer, RendererHooks } from './hooks.js';
 
 /** A buffer that is written but never drawn gathers ranges. Past this many they become one. */
 const MAX_RANGES = 256;
-const ENTRY_LENGTHS: Record<number, number> = {
-  [Entry.parts]: Parts.length,
-  [Entry.matrix]: MATRIX_LENGTH,
-  [Entry.world]: MATRIX_LENGTH,
-  [Entry.playhead]: Playhead.length,
-};
+/** Takes the entries for what has been released, which a frame that is drawn again may name. */
+const nobody = new three.Object3D();
 
 function closeBitmaps(image: Reflected | null | undefined): void {
   if (image instanceof ImageBitmap) image.close();
@@ -38,8 +36,27 @@ function closeBitmaps(image: Reflected | null | undefined): void {
   else if (image?.image) closeBitmaps(image.image);
 }
 
+function place(object: three.Object3D, kind: number, stream: Float64Array, at: number): number {
+  const isInParts = kind < Entry.matrix;
+  object.matrixAutoUpdate = isInParts;
+  object.matrixWorldAutoUpdate = kind !== Entry.world;
+  object.matrixWorldNeedsUpdate = true;
+  if (!isInParts) {
+    (kind === Entry.world ? object.matrixWorld : object.matrix).fromArray(stream, at);
+    return at + MATRIX_LENGTH;
+  }
+  if (kind & Part.x) object.position.x = stream[at++];
+  if (kind & Part.y) object.position.y = stream[at++];
+  if (kind & Part.z) object.position.z = stream[at++];
+  if (kind & Part.quaternion) object.quaternion.set(stream[at++], stream[at++], stream[at++], stream[at++]);
+  if (kind & Part.scale) object.scale.set(stream[at++], stream[at++], stream[at++]);
+  return at;
+}
+
 export class Mirror {
   readonly clips = new Clips();
+  /** Counts the changes to anything but a camera. */
+  changes = 0;
   readonly #things = new Map<number, Reflected>();
   readonly #hooks: RendererHooks;
   readonly #renderer: AnyRenderer;
@@ -68,7 +85,8 @@ export class Mirror {
   }
 
   apply(step: Exclude<Step, Pass>): void {
-    const thing = this.get(step.id);
+    const thing = step.id === GLOBALS ? globals : this.get(step.id);
+    if (!thing?.isCamera) this.changes++;
     switch (step.op) {
       case 'create':
         this.#things.set(step.id, this.#create(step.kind, step.args));
@@ -137,6 +155,7 @@ export class Mirror {
     if (typeof patch !== 'object' || patch === null) return patch;
     if ('id' in patch) return this.get(patch.id);
     if ('numbers' in patch) return patch.numbers;
+    if ('items' in patch) return (patch.make ? new this.#classes[patch.make]() : old)?.fromArray(patch.items);
     // A material that a hook put in another's place may lack the property.
     if (patch.make === undefined) return old && this.#edit(old, patch);
     return this.#edit(new this.#classes[patch.make](), patch);
@@ -184,32 +203,20 @@ export class Mirror {
     }
   }
 
-  readStream(stream: Float64Array, start: number, end: number): void {
-    for (let at = start; at < end; ) {
-      const thing = this.get(stream[at]);
-      const entry = stream[at + 1];
-      at += ENTRY_HEADER;
-      // A frame that is drawn again may name what was released since.
-      if (thing !== undefined) this.#readEntry(thing, entry, stream, at);
-      at += ENTRY_LENGTHS[entry];
+  /** Reads up to the next draw, and returns where to go on. */
+  readStream(stream: Float64Array, at: number): number {
+    while (at < stream.length) {
+      const header = stream[at++];
+      const kind = header % ENTRY_KINDS;
+      if (kind === Entry.draw) break;
+      const thing = this.get((header - kind) / ENTRY_KINDS) ?? nobody;
+      if (kind === Entry.playhead) {
+        if (thing !== nobody) this.clips.setPlayhead(thing as three.AnimationAction, stream, at);
+        at += Playhead.length;
+      } else at = place(thing as three.Object3D, kind, stream, at);
+      if (!thing.isCamera) this.changes++;
     }
-  }
-
-  #readEntry(thing: Reflected, entry: number, stream: Float64Array, at: number): void {
-    if (entry === Entry.playhead) {
-      this.clips.setPlayhead(thing as three.AnimationAction, stream, at);
-      return;
-    }
-    thing.matrixAutoUpdate = entry === Entry.parts;
-    thing.matrixWorldAutoUpdate = entry !== Entry.world;
-    thing.matrixWorldNeedsUpdate = true;
-    if (entry === Entry.parts) {
-      thing.position.fromArray(stream, at + Parts.position);
-      thing.quaternion.fromArray(stream, at + Parts.quaternion);
-      thing.scale.fromArray(stream, at + Parts.scale);
-    } else {
-      (entry === Entry.world ? thing.matrixWorld : thing.matrix).fromArray(stream, at);
-    }
+    return at;
   }
 
   #release(id: number): void {

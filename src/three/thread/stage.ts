@@ -1,37 +1,59 @@
 // The real renderer, and the frames that it draws.
-import { type Camera, Color, Plane, type Scene, Vector3 } from 'three';
-import { isGameThread, RenderpipeError } from '../../runtime/index.js';
-import type { Answer, Pass, Reflected, Step, Traits, View } from '../protocol.js';
+import * as three from 'three';
+import { RenderpipeError } from '../../runtime/index.js';
+import {
+  type Pass,
+  type Reflected,
+  Report,
+  type Step,
+  type Traits,
+  VIEW_PROPERTIES,
+  type View,
+} from '../protocol.js';
 import { keepPageOrder } from './draw-order.js';
 import { GpuQueue } from './gpu-queue.js';
-import { type AnyRenderer, type RendererHooks, servedHooks } from './hooks.js';
+import type { AnyRenderer, RendererHooks } from './hooks.js';
 import { Mirror } from './mirror.js';
 
 /** With no frame for this long, the page counts as stalled. */
 const STALL_MS = 50;
 const NO_STREAM = new Float64Array();
 
+const differ = (a: unknown[], b: unknown[] | undefined): boolean => a.join() !== b?.join();
+
 export class Stage {
-  #hooks!: RendererHooks;
+  readonly #hooks: RendererHooks;
   #canvas!: OffscreenCanvas;
   #renderer!: Reflected & AnyRenderer;
   #mirror: Mirror | undefined;
   #gpu!: GpuQueue;
   #failure: { error: unknown } | undefined;
   #keepsPicture = false;
+  #isOnPage = false;
+  /** The steps of the next frame. */
+  #steps: Step[] = [];
+  /** The last frame drew a scene twice with changes between, so it cannot be drawn again, and `#copy` has it. */
+  #isCopied = false;
+  #copy: OffscreenCanvasRenderingContext2D | undefined;
+  readonly #report = new Float64Array(Report.length);
   #view: View | undefined;
   /** What draws the last frame again. With several draws, that includes the changes between them. */
   #replay: { steps: Step[]; stream: Float64Array } | undefined;
   #lastFrameAt = 0;
   #stallTimer: ReturnType<typeof setTimeout> | undefined;
   #coastRequest = 0;
-  readonly #color = new Color();
+  readonly #color = new three.Color();
 
-  open(canvas: OffscreenCanvas, parameters: Reflected): void {
-    this.#hooks = servedHooks();
+  constructor(hooks: RendererHooks) {
+    this.#hooks = hooks;
+  }
+
+  /** `traits` tells how it went. */
+  async open(canvas: OffscreenCanvas, parameters: Reflected, isOnPage: boolean): Promise<void> {
     this.#canvas = canvas;
     this.#keepsPicture = parameters.preserveDrawingBuffer === true;
-    this.#start(parameters).catch((error) => {
+    this.#isOnPage = isOnPage;
+    await this.#start(parameters).catch((error) => {
       this.#failure = { error };
     });
   }
@@ -51,28 +73,45 @@ export class Stage {
     keepPageOrder(renderer);
     // A frame's counts cover all of its passes.
     renderer.info.autoReset = false;
+    // Otherwise a second frame within one of this thread's animation frames would reuse skeletons and shadows.
+    if (renderer.updateFrame) renderer.frameAutoUpdate = false;
     this.#renderer = renderer;
     this.#gpu = new GpuQueue(renderer);
     this.#mirror = new Mirror(this.#hooks, renderer);
   }
 
-  traits(): Traits | undefined {
+  traits(): Traits {
     if (this.#failure !== undefined) throw this.#failure.error;
-    if (this.#mirror === undefined) return undefined;
     const renderer = this.#renderer;
     const abilities = renderer.isWebGLRenderer ? renderer.capabilities : renderer;
+    const limits = Object.entries(renderer.capabilities ?? {}).filter(
+      ([, value]) => !(value instanceof Object),
+    );
+    const { enabled, type, autoUpdate = true } = renderer.shadowMap;
+    const { r, g, b } = renderer.getClearColor(new three.Color());
+    const known = VIEW_PROPERTIES.filter((name) => renderer[name] !== undefined);
     return {
       coordinateSystem: renderer.coordinateSystem,
       reversedDepth: abilities.reversedDepthBuffer === true,
       maxAnisotropy: abilities.getMaxAnisotropy(),
-      clearAlpha: renderer.getClearAlpha(),
+      capabilities: Object.fromEntries(limits) as Traits['capabilities'],
+      hasAreaLightTables: !renderer.isWebGLRenderer || 'LTC_FLOAT_1' in three.UniformsLib,
+      settings: {
+        clearColor: [r, g, b, renderer.getClearAlpha()],
+        shadowMap: { enabled, type, autoUpdate, needsUpdate: false },
+        properties: Object.fromEntries(known.map((name) => [name, renderer[name]])),
+      },
       materialHooks: Object.keys(this.#hooks.materials ?? {}),
       objectHooks: Object.keys(this.#hooks.objects ?? {}),
     };
   }
 
   /** Returns what went wrong. The page never sends a change twice, so one that fails must not stop the rest. */
-  #play(steps: Step[], stream: Float64Array, secondsAhead: number): unknown[] {
+  #play(
+    steps: Step[],
+    stream: Float64Array,
+    secondsAhead: number,
+  ): { errors: unknown[]; isRepeatable: boolean } {
     const mirror = this.#mirror as Mirror;
     const errors: unknown[] = [];
     const attempt = (action: () => void): void => {
@@ -82,45 +121,67 @@ export class Stage {
         errors.push(error);
       }
     };
+    if (steps.some((step) => 'view' in step)) this.#renderer.updateFrame?.();
+    const changesAtDraw = new Map<number, number>();
+    let isRepeatable = true;
     let streamAt = 0;
     for (const step of steps) {
       if (step.op === 'draw') {
-        mirror.readStream(stream, streamAt, Math.min(step.streamEnd, stream.length));
-        streamAt = step.streamEnd;
+        streamAt = mirror.readStream(stream, streamAt);
+        if ((changesAtDraw.get(step.scene) ?? mirror.changes) !== mirror.changes) isRepeatable = false;
+        changesAtDraw.set(step.scene, mirror.changes);
         mirror.runObjectHooks(attempt);
         attempt(() => mirror.clips.pose(secondsAhead));
       }
       attempt(() => ('view' in step ? this.#run(step) : mirror.apply(step)));
     }
     // What a walk wrote before it threw on the page.
-    mirror.readStream(stream, streamAt, stream.length);
-    return errors;
+    mirror.readStream(stream, streamAt);
+    return { errors, isRepeatable };
   }
 
-  drawFrame(steps: Step[], stream: Float64Array, isLooping: boolean): Answer {
-    const mirror = this.#mirror as Mirror;
+  setSteps(steps: Step[]): void {
+    this.#steps = steps;
+  }
+
+  drawFrame(stream: Float64Array, isLooping: boolean): void {
+    const steps = this.#steps;
     const passes = steps.filter((step) => 'view' in step);
+    this.#steps = passes;
     if (passes.length > 0) this.#renderer.info.reset();
-    const errors = this.#play(steps, stream, 0);
+    const { errors, isRepeatable } = this.#play(steps, stream, 0);
     if (passes.length > 0) {
       this.#replay =
         passes.filter(({ op }) => op === 'draw').length > 1
           ? { steps: steps.filter((step) => 'view' in step || step.op === 'edit'), stream: stream.slice() }
           : { steps: passes, stream: NO_STREAM };
+      this.#isCopied = !isRepeatable && !this.#keepsPicture;
+      if (this.#isCopied) this.#copyPicture();
+      this.#fillReport();
       this.#lastFrameAt = performance.now();
       this.#gpu.markFrame();
     }
     this.#watchForStall(isLooping);
     if (errors.length > 1) throw new AggregateError(errors, errors.join('; '));
     if (errors.length > 0) throw errors[0];
-    const { render, memory, frame = render.frame } = this.#renderer.info;
-    const calls = render.drawCalls ?? render.calls;
-    return {
-      render: { ...render, frame, calls },
-      memory,
-      mirrored: mirror.size,
-      isGpuBehind: this.#gpu.isBehind,
-    };
+  }
+
+  #fillReport(): void {
+    const { render } = this.#renderer.info;
+    const report = this.#report;
+    report[Report.frame] = this.#renderer.info.frame ?? render.frame;
+    report[Report.calls] = render.drawCalls ?? render.calls;
+    report[Report.triangles] = render.triangles;
+    report[Report.points] = render.points;
+    report[Report.lines] = render.lines;
+  }
+
+  whenGpuHasRoom(callback: (report: Float64Array) => void): void {
+    const { memory } = this.#renderer.info;
+    this.#report[Report.geometries] = memory.geometries;
+    this.#report[Report.textures] = memory.textures;
+    this.#report[Report.mirrored] = (this.#mirror as Mirror).size;
+    this.#gpu.whenRoom(() => callback(this.#report));
   }
 
   #run(pass: Pass): void {
@@ -131,8 +192,8 @@ export class Stage {
       return;
     }
     const mirror = this.#mirror as Mirror;
-    const scene = mirror.get<Scene | undefined>(pass.scene);
-    const camera = mirror.get<Camera | undefined>(pass.camera);
+    const scene = mirror.get<three.Scene | undefined>(pass.scene);
+    const camera = mirror.get<three.Camera | undefined>(pass.camera);
     // A frame that is drawn again may have lost them since.
     if (scene === undefined || camera === undefined) return;
     if (!scene.matrixWorldAutoUpdate) scene.updateMatrixWorld(true);
@@ -154,11 +215,19 @@ export class Stage {
     renderer.setViewport(...view.viewport);
     renderer.setScissor(...view.scissor);
     renderer.setScissorTest(view.scissorTest);
-    renderer.setClearColor(this.#color.fromArray(clearColor), clearColor[3]);
-    renderer.clippingPlanes = clippingPlanes.map(
-      ([x, y, z, constant]) => new Plane(new Vector3(x, y, z), constant),
-    );
-    Object.assign(renderer.shadowMap, view.shadowMap);
+    if (differ(clearColor, old?.clearColor))
+      renderer.setClearColor(this.#color.fromArray(clearColor), clearColor[3]);
+    if (differ(clippingPlanes, old?.clippingPlanes ?? [])) {
+      renderer.clippingPlanes = clippingPlanes.map(
+        ([x, y, z, constant]) => new three.Plane(new three.Vector3(x, y, z), constant),
+      );
+    }
+    for (const [name, value] of Object.entries(view.shadowMap)) {
+      // The renderer takes a request for new shadows back when it has met it.
+      const isRequest = name === 'needsUpdate' && value;
+      if (isRequest || value !== (old?.shadowMap as Reflected | undefined)?.[name])
+        renderer.shadowMap[name] = value;
+    }
     for (const [name, value] of Object.entries(view.properties)) {
       if (value !== old?.properties[name]) renderer[name] = value;
     }
@@ -172,7 +241,7 @@ export class Stage {
   #watchForStall(isLooping: boolean): void {
     clearTimeout(this.#stallTimer);
     cancelAnimationFrame(this.#coastRequest);
-    if (!isLooping || isGameThread() || !this.#mirror?.clips.areMoving) return;
+    if (!isLooping || this.#isOnPage || !this.#mirror?.clips.areMoving) return;
     this.#stallTimer = setTimeout(() => this.#coast(), STALL_MS);
   }
 
@@ -187,31 +256,33 @@ export class Stage {
     });
   }
 
-  isGpuBehind(): boolean {
-    return this.#gpu.isBehind;
+  #copyPicture(): void {
+    const { width, height } = this.#canvas;
+    if (width * height === 0) return;
+    if (this.#copy?.canvas.width !== width || this.#copy.canvas.height !== height) {
+      this.#copy = new OffscreenCanvas(width, height).getContext('2d') as OffscreenCanvasRenderingContext2D;
+      this.#copy.globalCompositeOperation = 'copy';
+    }
+    this.#copy.drawImage(this.#canvas, 0, 0);
   }
 
-  capture(): { width: number; pixels: Uint8Array } {
+  capture(): { width: number; pixels: Uint8Array } | undefined {
     const { width, height } = this.#canvas;
-    if (this.#replay === undefined || width * height === 0) {
-      throw new RenderpipeError(
-        'RP_BAD_SCOPE',
-        'there is no picture to take. Set a size and call render() first.',
-      );
-    }
+    if (this.#replay === undefined || width * height === 0) return undefined;
     // A canvas gives up its picture when that is shown.
-    if (!this.#keepsPicture) this.#redraw(0);
-    const copy = new OffscreenCanvas(width, height).getContext('2d', { willReadFrequently: true });
-    copy?.drawImage(this.#canvas, 0, 0);
+    if (!this.#isCopied && !this.#keepsPicture) this.#redraw(0);
+    const reader = new OffscreenCanvas(width, height).getContext('2d', { willReadFrequently: true });
+    reader?.drawImage((this.#isCopied && this.#copy?.canvas) || this.#canvas, 0, 0);
     return {
       width,
-      pixels: new Uint8Array(copy?.getImageData(0, 0, width, height).data.buffer as ArrayBuffer),
+      pixels: new Uint8Array(reader?.getImageData(0, 0, width, height).data.buffer as ArrayBuffer),
     };
   }
 
   close(): void {
     this.#watchForStall(false);
     if (this.#mirror === undefined) return;
+    this.#gpu.close();
     this.#mirror.releaseAll();
     this.#renderer.dispose();
   }
