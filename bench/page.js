@@ -18,6 +18,8 @@ function compare(rounds, ours, peer) {
   };
 }
 
+const withUpdate = (side) => (round) => round[side].updateMs + round[side].drawMs;
+
 const unit = "ms of the page's CPU time for a frame";
 
 export default [
@@ -32,6 +34,7 @@ export default [
         ...compare(rounds, page('ours'), page('webgl')),
         unit,
         allThreadsAgainstWebGpu: compare(rounds, ({ ours }) => ours.drawMs + ours.workersMs, page('webgpu')),
+        withUpdate: compare(rounds, withUpdate('ours'), withUpdate('webgl')),
         againstInstancedMesh: compare(rounds, page('ours'), page('instanced')),
         updateMs: Object.fromEntries(
           ['ours', 'webgl', 'instanced'].map((side) => [
@@ -51,9 +54,8 @@ export default [
       const file = process.env.BENCH_MODEL;
       const model = file ? readFileSync(file) : await (await import('./support/page/fox.js')).standInFox();
       const rounds = await measure({ work: 'foxes', sides: ['ours', 'webgl'], model });
-      const page = (side) => (round) => round[side].updateMs + round[side].drawMs;
       return {
-        ...compare(rounds, page('ours'), page('webgl')),
+        ...compare(rounds, withUpdate('ours'), withUpdate('webgl')),
         unit,
         model: file ?? 'generated',
         peerAnimationMs: median(rounds.map(({ webgl }) => webgl.updateMs)),

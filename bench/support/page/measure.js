@@ -7,7 +7,9 @@ import { launchBrowser, openPage, serveFolder } from '../../../test/browser/harn
 import { median } from '../rounds.js';
 
 const FRAMES = 12;
-const WARM_UP_FRAMES = 30;
+/** Ten seconds of an app's life. Code that runs once a frame is still interpreted until then. */
+const AGEING_FRAMES = 600;
+const WARM_UP_FRAMES = 12;
 const ROUNDS = { fewest: 3, most: 15 };
 const LAST_START_MS = 42_000;
 /** How far the sides may differ in the pixels that they cover. */
@@ -64,6 +66,7 @@ export async function measure({ work, sides, model }) {
     const page = await openPage(browser, server.url);
     const all = [...sides, 'idle'];
     await page.call('/sides.js', 'prepare', work, all, model && Buffer.from(model).toString('base64'));
+    for (const side of sides) await page.call('/sides.js', 'age', side, AGEING_FRAMES);
     await checkSameWork(page, sides);
     for (const side of sides) await page.call('/sides.js', 'run', side, 'warm-up', WARM_UP_FRAMES);
 

@@ -3,7 +3,7 @@ import { createScene, loadModel } from 'renderpipe/scene';
 import { mountCanvas, webgpu } from 'renderpipe/webgpu';
 import { BoxGeometry, Mesh, MeshStandardMaterial } from 'three';
 import { GLTFExporter } from 'three/addons/exporters/GLTFExporter.js';
-import { CAMERAS, FOV, FOXES, foxPhase, foxPosition, MESHES, moveMesh, SIDE, SUN } from './workload.js';
+import { cameraFor, FOXES, foxPhase, foxPosition, MESHES, moveMesh, SIDE, SUN } from './workload.js';
 
 /** The peer's own box, so that both draw the same one. */
 async function addMeshes(scene) {
@@ -35,7 +35,7 @@ export async function createOurs(work, bytes) {
     backend: webgpu(),
     worker: () => new Worker(new URL('./worker.js', import.meta.url), { type: 'module' }),
     // One draw for each mesh, and skinning in the vertex shader, as the peer does.
-    settings: { 'scene.instancing': false, 'scene.skin': 'gpu', 'scene.gpuSkin': 'vertex', stallMs: 0 },
+    settings: { 'scene.instancing': false, 'scene.skin': 'gpu', 'scene.gpuSkin': 'vertex' },
   });
   const box = document.body.appendChild(document.createElement('div'));
   box.style.width = box.style.height = `${SIDE}px`;
@@ -45,7 +45,7 @@ export async function createOurs(work, bytes) {
     height: SIDE,
     samples: 1,
     background: 'transparent',
-    camera: { ...CAMERAS[work], fov: FOV },
+    camera: cameraFor(work, false),
     lights: [{ kind: 'directional', direction: SUN, intensity: 3 }],
   });
   const update = await (work === 'meshes' ? addMeshes(scene) : addFoxes(scene, bytes));
@@ -54,6 +54,7 @@ export async function createOurs(work, bytes) {
   return {
     update,
     draw,
+    lookAway: (isAway) => scene.set({ camera: cameraFor(work, isAway) }),
     finish: () => fence({ depth: 'gpu' }).wait(),
     async pixels() {
       await draw();

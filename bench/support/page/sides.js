@@ -18,6 +18,19 @@ export async function inspect(name) {
   return { name, covered: countCovered(await sides[name].pixels()) };
 }
 
+/** Draws frames with nothing in view, which a software GPU can do quickly. */
+export async function age(name, frames) {
+  const side = sides[name];
+  side.lookAway(true);
+  for (let frame = 0; frame < frames; frame++) {
+    time += STEP;
+    side.update(time);
+    await side.draw();
+  }
+  side.lookAway(false);
+  await side.finish();
+}
+
 export async function run(name, label, frames) {
   const side = sides[name];
   const [begin, updated] = [`${label} begin`, `${label} updated`];

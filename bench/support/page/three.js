@@ -1,7 +1,7 @@
 import * as THREE from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { clone } from 'three/addons/utils/SkeletonUtils.js';
-import { CAMERAS, FOV, FOXES, foxPhase, foxPosition, MESHES, moveMesh, SIDE, SUN } from './workload.js';
+import { cameraFor, FOXES, foxPhase, foxPosition, MESHES, moveMesh, SIDE, SUN } from './workload.js';
 
 const pose = { position: [0.5, 0.5, 0], rotation: [0, 0.5, 0, 0.5] };
 
@@ -91,9 +91,11 @@ export async function createThree(name, work, bytes) {
   const sun = new THREE.DirectionalLight(0xffffff, 3);
   sun.position.fromArray(SUN).negate();
   scene.add(sun);
-  const camera = new THREE.PerspectiveCamera(FOV, 1, 10, 10_000);
-  camera.position.fromArray(CAMERAS[work].eye);
-  camera.lookAt(...CAMERAS[work].target);
+  const { eye, fov } = cameraFor(work, false);
+  const camera = new THREE.PerspectiveCamera(fov, 1, 10, 10_000);
+  const lookAway = (isAway) => camera.lookAt(...cameraFor(work, isAway).target);
+  camera.position.fromArray(eye);
+  lookAway(false);
   const add = work === 'foxes' ? addFoxes : name === 'instanced' ? addInstancedMesh : addMeshes;
   const { update, draws } = await add(scene, bytes);
   const draw = () => {
@@ -103,6 +105,7 @@ export async function createThree(name, work, bytes) {
   return {
     update,
     draw,
+    lookAway,
     finish,
     pixels() {
       draw();

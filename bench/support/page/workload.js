@@ -2,12 +2,17 @@
 export const SIDE = 160;
 export const MESHES = 5000;
 export const FOXES = 100;
-export const FOV = 45;
+const FOV = 45;
 export const SUN = [-0.3, -0.8, -0.5];
-export const CAMERAS = {
+const CAMERAS = {
   meshes: { eye: [0, 0, 130], target: [0, 0, 0] },
   foxes: { eye: [0, 2400, 2000], target: [0, 0, 0] },
 };
+
+export function cameraFor(work, isAway) {
+  const { eye, target } = CAMERAS[work];
+  return { eye, target: isAway ? eye.map((coordinate) => 2 * coordinate) : target, fov: FOV };
+}
 
 const COLUMNS = 71;
 

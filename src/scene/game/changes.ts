@@ -21,24 +21,9 @@ import { ProxyState, placementOf } from '../render/proxies.js';
 import { sharedFloats, sharedIntegers } from '../shared-list.js';
 import { createCpuBatch } from '../skeletal/cpu.js';
 import { createGpuBatch } from '../skeletal/gpu.js';
+import { Change, ChangeList, type Changing, SAME_POSE } from './change-list.js';
 import { instanceTable, poseInstance, Skinned } from './instance-table.js';
 import { columnsIn, Snapshot } from './snapshot.js';
-
-/** Something whose row may change. The last two members belong to `Changes`. */
-export interface Changing {
-  /** Its place in the columns of the instance table. */
-  readonly rowIndex: number;
-  /** A measure of the work of posing it. */
-  readonly nodeCount: number;
-  /** How many numbers of its deformation wait on the game side for the stop listener: 0 unless the GPU skins it. */
-  readonly gatheredLength: number;
-  /** Its place among the changed, or -1. */
-  changeIndex: number;
-  isPoseChanged: boolean;
-}
-
-/** `gatherAt` is -1 for a deformation that is sent at once. */
-const Change = { row: 0, isPoseChanged: 1, gatherAt: 2, length: 3 } as const;
 
 /** Fewer instances than this are not worth a task and a command list. */
 const GRAIN = 64;
@@ -64,7 +49,7 @@ interface SendArgs {
   readonly time: number;
   readonly changes: Block<Int32Array>;
   readonly gathered?: Block<Float32Array>;
-  readonly snapshot?: { readonly words: Block<Int32Array>; readonly rows: number };
+  readonly snapshot?: { readonly words: Block<Int32Array>; readonly firstRow: number; readonly rows: number };
 }
 
 function sendRange(args: SendArgs, begin: number, end: number): void {
@@ -79,12 +64,13 @@ function sendRangeWith(scratch: Scratch, args: SendArgs, begin: number, end: num
   const columns = snapshot ? columnsIn(heap.view(snapshot.words), snapshot.rows) : instanceTable.columns;
   const changes = heap.view(args.changes);
   const gathered = args.gathered && heap.view(args.gathered);
+  const firstRow = snapshot?.firstRow ?? 0;
   const { values } = proxyUpdates;
   proxyUpdates.begin(args.scene);
   cpuBatch.begin(args.scene);
   gpuBatch.begin(args.scene);
   for (let change = begin * Change.length; change < end * Change.length; change += Change.length) {
-    const row = changes[change + Change.row];
+    const row = changes[change + Change.row] - firstRow;
     const proxy = columns.proxy[row];
     const rig = poseInstance(poser, columns, row, args);
 
@@ -95,10 +81,10 @@ function sendRangeWith(scratch: Scratch, args: SendArgs, begin: number, end: num
       poser.place(rig, part, values, proxyUpdates.reserve(proxy, placementOf(part), Placement.length));
     }
 
-    if (columns.skinned[row] === Skinned.not || changes[change + Change.isPoseChanged] === 0) continue;
+    const gatherAt = changes[change + Change.pose];
+    if (columns.skinned[row] === Skinned.not || gatherAt === SAME_POSE) continue;
     const length = deformationLengthOf(rig);
-    const gatherAt = changes[change + Change.gatherAt];
-    if (gathered && gatherAt >= 0) {
+    if (gathered && columns.skinned[row] === Skinned.onGpu) {
       for (let i = 0; i < length; i++) gathered[gatherAt + i] = poser.deformation[i];
     } else if (columns.skinned[row] === Skinned.onGpu) {
       gpuBatch.add(columns.skinTarget[row], poser.deformation, 0, length, 0);
@@ -111,16 +97,21 @@ function sendRangeWith(scratch: Scratch, args: SendArgs, begin: number, end: num
   proxyUpdates.send();
 }
 
-const sendChanges = defineLoop({
-  name: 'SendChanges',
-  args: {
-    scene: t.u32,
-    time: t.f64,
-    changes: t.block(Int32Array),
-    gathered: t.optional(t.block(Float32Array)),
-    snapshot: t.optional(t.struct({ words: t.block(Int32Array), rows: t.u32 })),
-  },
-  run: sendRange,
+const sendArgs = {
+  scene: t.u32,
+  time: t.f64,
+  changes: t.block(Int32Array),
+  gathered: t.optional(t.block(Float32Array)),
+  snapshot: t.optional(t.struct({ words: t.block(Int32Array), firstRow: t.u32, rows: t.u32 })),
+};
+
+const sendChanges = defineLoop({ name: 'SendChanges', args: sendArgs, run: sendRange });
+
+/** A loop of one index, so that a worker makes the lists and wakes the others, and not the game thread. */
+const spreadChanges = defineLoop({
+  name: 'SpreadChanges',
+  args: { ...sendArgs, count: t.u32, grain: t.u32 },
+  run: (args) => parallelRecord(sendChanges, args.count, args, { grain: args.grain }),
 });
 
 /** The instances of one scene that have changed since it was last drawn. */
@@ -128,13 +119,12 @@ export class Changes {
   /** Raise it when a row changes in anything but its position and rotation. */
   revision = 0;
   private readonly scene: number;
-  private readonly changed: Changing[] = [];
-  private count = 0;
-  private nodeCount = 0;
+  private readonly changed = new ChangeList();
   private readonly list = sharedIntegers();
   private readonly gathered = sharedFloats();
-  /** Those whose deformations are in `gathered`, in its order. */
-  private readonly waiting: Changing[] = [];
+  /** The rows whose deformations are in `gathered`, in its order, and the length of each. */
+  private readonly waitingRows: number[] = [];
+  private readonly waitingLengths: number[] = [];
   private waitingCount = 0;
   private readonly gpuBatch = createGpuBatch();
   private readonly snapshots: Snapshot[] = [];
@@ -145,25 +135,17 @@ export class Changes {
   }
 
   mark(item: Changing, isPoseChanged: boolean): void {
-    item.isPoseChanged ||= isPoseChanged;
-    if (item.changeIndex >= 0) return;
-    item.changeIndex = this.count;
-    this.changed[this.count++] = item;
-    this.nodeCount += item.nodeCount;
+    this.changed.mark(item, isPoseChanged);
   }
 
   forget(item: Changing): void {
-    if (item.changeIndex < 0) return;
-    const last = this.changed[--this.count];
-    this.changed[item.changeIndex] = last;
-    this.nodeCount -= item.nodeCount;
-    last.changeIndex = item.changeIndex;
-    item.changeIndex = -1;
+    this.changed.forget(item);
   }
 
   /** Stop the pipes next: that is when the gathered deformations are pushed. */
   send(time: number): void {
-    const { count, nodeCount, scene } = this;
+    const { scene, changed } = this;
+    const { count, nodeCount } = changed;
     if (count === 0) return;
     this.settle();
     const fewest = setting('scene.minParallelUpdates');
@@ -171,7 +153,8 @@ export class Changes {
       this.sendAsync(time, Math.ceil((count * Math.max(GRAIN, fewest)) / Math.max(count, nodeCount)));
       return;
     }
-    const waitingCount = this.listChanges(this.list.reserve(count * Change.length), true);
+    changed.moveTo(this.list.reserve(count * Change.length));
+    const waitingCount = this.placeGathered(count);
     const args = { scene, time, changes: this.list.block, gathered: this.gathered.block };
     if (count >= fewest) parallelRecord(sendChanges, count, args, { grain: GRAIN });
     else sendRange(args, 0, count);
@@ -179,35 +162,35 @@ export class Changes {
   }
 
   private sendAsync(time: number, grain: number): void {
-    const { count, scene, snapshots } = this;
+    const { changed, scene, snapshots } = this;
+    const { count } = changed;
     const snapshot = snapshots.find(({ isFree }) => isFree) ?? snapshots[snapshots.push(new Snapshot()) - 1];
-    this.listChanges(snapshot.changes.reserve(count * Change.length), false);
-    snapshot.take(count, Change.length, this.revision);
-    const { changes, words, rows } = snapshot;
-    const args = { scene, time, changes: changes.block, snapshot: { words: words.block, rows } };
-    snapshot.reader = launchRecord(sendChanges, count, args, { grain });
+    snapshot.take(changed, this.revision);
+    const { changes, words, firstRow, rows } = snapshot;
+    const args = {
+      scene,
+      time,
+      changes: changes.block,
+      snapshot: { words: words.block, firstRow, rows },
+      count,
+      grain,
+    };
+    snapshot.reader = launchRecord(spreadChanges, 1, args);
   }
 
-  /** Moves the changes into `list`, and returns how many of them will wait in `gathered`. */
-  private listChanges(list: Int32Array, mayGather: boolean): number {
-    const { count, changed, waiting } = this;
+  /** Replaces each gathered length in the list by a place in `gathered`, and returns how many there were. */
+  private placeGathered(count: number): number {
+    const list = this.list.values;
     let gatheredLength = 0;
     let waitingCount = 0;
-    for (let i = 0, at = 0; i < count; i++, at += Change.length) {
-      const item = changed[i];
-      const gathers = mayGather && item.isPoseChanged && item.gatheredLength > 0;
-      list[at + Change.row] = item.rowIndex;
-      list[at + Change.isPoseChanged] = item.isPoseChanged ? 1 : 0;
-      list[at + Change.gatherAt] = gathers ? gatheredLength : -1;
-      if (gathers) {
-        gatheredLength += item.gatheredLength;
-        waiting[waitingCount++] = item;
-      }
-      item.changeIndex = -1;
-      item.isPoseChanged = false;
+    for (let at = 0; at < count * Change.length; at += Change.length) {
+      const length = list[at + Change.pose];
+      if (length <= 0) continue;
+      list[at + Change.pose] = gatheredLength;
+      gatheredLength += length;
+      this.waitingRows[waitingCount] = list[at + Change.row];
+      this.waitingLengths[waitingCount++] = length;
     }
-    this.count = 0;
-    this.nodeCount = 0;
     this.gathered.reserve(gatheredLength);
     return waitingCount;
   }
@@ -227,10 +210,9 @@ export class Changes {
     this.waitingCount = 0;
     gpuBatch.begin(this.scene);
     for (let i = 0, at = 0; i < waitingCount; i++) {
-      const { rowIndex, gatheredLength } = this.waiting[i];
-      const target = instanceTable.columns.skinTarget[rowIndex];
-      gpuBatch.add(target, this.gathered.values, at, gatheredLength, 0);
-      at += gatheredLength;
+      const target = instanceTable.columns.skinTarget[this.waitingRows[i]];
+      gpuBatch.add(target, this.gathered.values, at, this.waitingLengths[i], 0);
+      at += this.waitingLengths[i];
     }
     gpuBatch.send();
   }

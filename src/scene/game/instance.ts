@@ -3,7 +3,7 @@ import { AFFINE, type Extent, matrixFromAffine, multiplyAffine } from '../affine
 import { NONE, type Rig } from '../animation/rig.js';
 import type { ClipName, Instance, InstanceOptions, PlayOptions } from '../api.js';
 import { addProxy, removeProxy } from '../render/commands.js';
-import type { Changing } from './changes.js';
+import type { Changing } from './change-list.js';
 import { checkAtLeast, checkDirection, checkFinite, checkPartCount, checkVector, stale } from './checks.js';
 import { type InstanceRow, instanceTable, poseInstance, Skinned } from './instance-table.js';
 import { addPartBoxes, gamePoser } from './measure.js';
@@ -25,8 +25,6 @@ export class PlacedInstance implements Instance, Changing {
   readonly rowIndex: number;
   readonly nodeCount: number;
   readonly gatheredLength: number;
-  changeIndex = -1;
-  isPoseChanged = false;
   isRemoved = false;
 
   constructor(model: AddedModel, options: InstanceOptions) {

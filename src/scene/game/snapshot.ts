@@ -3,6 +3,7 @@
 import { isDone, type TaskEvent } from '../../runtime/index.js';
 import { MAX_INSTANCES } from '../limits.js';
 import { sharedIntegers } from '../shared-list.js';
+import { Change, type ChangeList } from './change-list.js';
 import { type InstanceColumns, instanceTable } from './instance-table.js';
 
 type Column = InstanceColumns[keyof InstanceColumns];
@@ -35,42 +36,40 @@ export function columnsIn(words: Int32Array, rows: number): InstanceColumns {
 export class Snapshot {
   readonly changes = sharedIntegers();
   readonly words = sharedIntegers();
+  /** Take this from a row in `changes` to find it in the copy. */
+  firstRow = 0;
   rows = 0;
   /** The loop that reads it. */
   reader: TaskEvent | undefined;
   /** The consecutive rows that it holds. While they only move, the next copy needs a quarter of the bytes. */
-  private stretch: { first: number; revision: number; moving: Copy[] } | undefined;
+  private stretch: { revision: number; moving: Copy[] } | undefined;
 
   get isFree(): boolean {
     return this.reader === undefined || isDone(this.reader);
   }
 
   /**
-   * Copies the row that starts each of the first `count` changes, and leaves there its place in the copy. `revision`
-   * differs from the last one given if anything but positions and rotations has changed.
+   * Empties the list into `changes`, and copies the rows that it names. `revision` differs from the last one given if
+   * anything but positions and rotations has changed.
    */
-  take(count: number, stride: number, revision: number): void {
-    const changes = this.changes.values;
-    const end = count * stride;
-    let first = MAX_INSTANCES;
-    let last = 0;
-    for (let at = 0; at < end; at += stride) {
-      first = Math.min(first, changes[at]);
-      last = Math.max(last, changes[at]);
-    }
+  take(changed: ChangeList, revision: number): void {
+    const { count } = changed;
     // Shared memory is copied several times faster between places that are both multiples of 8 bytes.
-    first &= ~1;
-    const span = last + 1 - first;
+    const first = changed.firstRow & ~1;
+    const span = changed.lastRow + 1 - first;
+    const changes = this.changes.reserve(count * Change.length);
+    changed.moveTo(changes);
     if (count < DENSE_SHARE * span) {
-      this.layOut(count, (source, target) => pickRows(source, target, changes, stride));
-      for (let row = 0; row < count; row++) changes[row * stride] = row;
+      this.layOut(count, (source, target) => pickRows(source, target, changes));
+      for (let row = 0; row < count; row++) changes[row * Change.length + Change.row] = row;
+      this.firstRow = 0;
       this.stretch = undefined;
       return;
     }
-    if (this.stretch?.first === first && this.stretch.revision === revision && this.rows === span) {
+    if (this.firstRow === first && this.stretch?.revision === revision && this.rows === span) {
       for (const [source, target] of this.stretch.moving) target.set(source);
-    } else this.stretch = { first, revision, moving: this.copyStretch(first, span) };
-    if (first > 0) for (let at = 0; at < end; at += stride) changes[at] -= first;
+    } else this.stretch = { revision, moving: this.copyStretch(first, span) };
+    this.firstRow = first;
   }
 
   private copyStretch(first: number, rows: number): Copy[] {
@@ -98,9 +97,10 @@ export class Snapshot {
   }
 }
 
-function pickRows(source: Column, target: Column, changes: Int32Array, stride: number): void {
+function pickRows(source: Column, target: Column, changes: Int32Array): void {
   const width = widthOf(source);
-  for (let to = 0, at = 0; to < target.length; at += stride) {
-    for (let from = changes[at] * width, end = to + width; to < end; ) target[to++] = source[from++];
+  for (let to = 0, at = 0; to < target.length; at += Change.length) {
+    for (let from = changes[at + Change.row] * width, end = to + width; to < end; )
+      target[to++] = source[from++];
   }
 }

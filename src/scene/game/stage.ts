@@ -4,7 +4,8 @@ import { Owned } from '../owned.js';
 import { ProxyUpdates } from '../render/commands.js';
 import type { Frame } from '../render/frame.js';
 import { createSharedLayouts } from '../render/layouts.js';
-import { Changes, type Changing } from './changes.js';
+import type { Changing } from './change-list.js';
+import { Changes } from './changes.js';
 
 /** Something in a scene that sends commands of its own for each frame. */
 export interface Component {
