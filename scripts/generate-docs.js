@@ -22,7 +22,8 @@ export const pages = {
 # Settings
 
 Give them to \`start({ settings })\`, or to the command line as \`--set name=value\`. A live one can be changed at any
-time with \`runtime.set(name, value)\`. [Performance](performance.md) says how the defaults were chosen.
+time with \`runtime.set(name, value)\`. \`setting(name)\` reads one on any thread, and \`settingsTable\` is this table.
+[Performance](performance.md) says how the defaults were chosen.
 
 ${table(['Name', 'Default', 'Values', 'Live', 'Meaning'], settingRows)}`,
 

@@ -1,5 +1,6 @@
 import { type AcceleratorBuild, buildAccelerator } from '../backends/vulkan/accelerator/build.js';
-import { chooseDevice, listDevices, type VulkanDeviceInfo } from '../backends/vulkan/index.js';
+import { chooseDevice } from '../backends/vulkan/device-choice.js';
+import { listDevices, type VulkanDeviceInfo } from '../backends/vulkan/index.js';
 import { hasValidationLayer } from '../backends/vulkan/instance.js';
 import { NO_DAWN } from '../backends/webgpu/api-node.js';
 import { RenderpipeError } from '../base/errors.js';

@@ -2,7 +2,6 @@
 import {
   type BufferDescriptor,
   type BufferHandle,
-  quote,
   RenderpipeError,
   type TextureDescriptor,
   type TextureHandle,
@@ -46,7 +45,7 @@ export function badGraph(message: string): RenderpipeError {
 }
 
 export function nameOf(thing: { kind?: string; label: string }): string {
-  return `${thing.kind ?? 'pass'} ${quote(thing.label)}`;
+  return `${thing.kind ?? 'pass'} ${JSON.stringify(thing.label)}`;
 }
 
 export class Declarations implements GraphBuilder {

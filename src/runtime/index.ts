@@ -14,8 +14,8 @@ export {
   isRenderThread,
   isRhiThread,
 } from '../base/context.js';
-export { type ErrorCode, quote, RenderpipeError } from '../base/errors.js';
-export { parseSetting, type SettingName, type Settings, settingsTable } from '../base/settings/table.js';
+export { type ErrorCode, RenderpipeError } from '../base/errors.js';
+export { type SettingName, type Settings, settingsTable } from '../base/settings/table.js';
 export { setting } from '../base/settings/values.js';
 export { waitForRoom } from '../commands/budget.js';
 export { deferCleanup } from '../commands/cleanup.js';

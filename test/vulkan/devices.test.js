@@ -1,9 +1,10 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { start } from 'renderpipe';
-import { chooseDevice, listDevices, vulkan } from 'renderpipe/vulkan';
+import { listDevices, vulkan } from 'renderpipe/vulkan';
 import { expect, test } from 'vitest';
 import { installationFor, openLoader, systemLibrary } from '../../dist/backends/vulkan/api/library.js';
+import { chooseDevice } from '../../dist/backends/vulkan/device-choice.js';
 import { createInstance, VULKAN_1_2, VULKAN_1_3 } from '../../dist/backends/vulkan/instance.js';
 import { versionProblem } from '../../dist/backends/vulkan/physical-devices.js';
 import { picture, run } from './running.js';

@@ -1,7 +1,7 @@
 import { type Backend, defineBackend } from '../../rhi/driver/index.js';
 import type { VulkanDeviceInfo } from './device-choice.js';
 
-export { chooseDevice, type VulkanDeviceInfo } from './device-choice.js';
+export type { VulkanDeviceInfo } from './device-choice.js';
 
 /** The Vulkan back end. No native code is loaded until a runtime starts with it. */
 export function vulkan(): Backend {

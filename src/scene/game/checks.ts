@@ -1,7 +1,8 @@
 // Checks of what callers pass. One number that is not finite would blank a picture without saying why.
-import { quote, RenderpipeError } from '../../runtime/index.js';
+import { RenderpipeError } from '../../runtime/index.js';
 import { MAX_PARTS } from '../limits.js';
 import type { Model } from '../model.js';
+import { quote } from '../quote.js';
 
 function show(value: unknown): string {
   if (typeof value === 'string') return quote(value);

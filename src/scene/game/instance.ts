@@ -1,7 +1,8 @@
-import { enqueue, quote } from '../../runtime/index.js';
+import { enqueue } from '../../runtime/index.js';
 import { AFFINE, type Extent, matrixFromAffine, multiplyAffine } from '../affine.js';
 import { NONE, type Rig } from '../animation/rig.js';
 import type { ClipName, Instance, InstanceOptions, PlayOptions } from '../api.js';
+import { quote } from '../quote.js';
 import { addProxy, removeProxy } from '../render/commands.js';
 import type { Changing } from './change-list.js';
 import { checkAtLeast, checkDirection, checkFinite, checkPartCount, checkVector, stale } from './checks.js';

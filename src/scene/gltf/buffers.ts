@@ -1,5 +1,6 @@
+import { quote } from '../quote.js';
 import type { Container } from './container.js';
-import { damaged, describe, follow, quote } from './faults.js';
+import { damaged, describe, follow } from './faults.js';
 import type { ModelFiles } from './files.js';
 import type { Gltf } from './schema.js';
 

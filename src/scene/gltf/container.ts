@@ -1,5 +1,6 @@
 // From a file's bytes to checked JSON. The content decides between GLB and glTF, never the file's name.
-import { damaged, ModelFault, quote, reasonOf } from './faults.js';
+import { quote } from '../quote.js';
+import { damaged, ModelFault, reasonOf } from './faults.js';
 import { checkLimit, LIMITS } from './limits.js';
 import { conform, type Gltf, gltfSchema, headerSchema } from './schema.js';
 

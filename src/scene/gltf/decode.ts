@@ -3,8 +3,9 @@
 import { type Accessor, type Extension, type JSONDocument, Logger, WebIO } from '@gltf-transform/core';
 import type { DecoderModule } from 'draco3dgltf';
 import { host } from '#gltf-host';
+import { quote } from '../quote.js';
 import { bytesOfView } from './buffers.js';
-import { damaged, describe, follow, quote, reasonOf } from './faults.js';
+import { damaged, describe, follow, reasonOf } from './faults.js';
 import type { Gltf, GltfPrimitive } from './schema.js';
 
 /** The decoder is compiled once, by the first model that needs it. */

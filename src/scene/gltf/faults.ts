@@ -1,4 +1,5 @@
 import { RenderpipeError } from '../../runtime/index.js';
+import { quote } from '../quote.js';
 
 type FaultCode = 'RP_FILE_UNREADABLE' | 'RP_BAD_MODEL' | 'RP_UNSUPPORTED_MODEL' | 'RP_MODEL_TOO_LARGE';
 
@@ -22,11 +23,6 @@ export function unreadable(cause: string): ModelFault {
 
 export function damaged(cause: string): ModelFault {
   return new ModelFault('RP_BAD_MODEL', `${cause}. Export or copy the model again.`);
-}
-
-/** A name from the file, quoted so that it stays text on one line. */
-export function quote(name: string): string {
-  return JSON.stringify(name.length > 300 ? `${name.slice(0, 300)}...` : name);
 }
 
 /** The first line of what a library threw. It may echo the file, so control characters are dropped. */

@@ -1,6 +1,7 @@
 // Finds the buffers and images that a model names. A model cannot name another host.
 import { host } from '#gltf-host';
-import { damaged, quote, unreadable } from './faults.js';
+import { quote } from '../quote.js';
+import { damaged, unreadable } from './faults.js';
 import { Allowance, checkLimit, LIMITS } from './limits.js';
 
 /** A scheme of two letters or more (one is a Windows drive), or a host's share. */

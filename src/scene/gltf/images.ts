@@ -1,7 +1,8 @@
 import { host } from '#gltf-host';
 import type { ModelImage } from '../model.js';
+import { quote } from '../quote.js';
 import { bytesOfView } from './buffers.js';
-import { damaged, describe, ModelFault, quote, reasonOf } from './faults.js';
+import { damaged, describe, ModelFault, reasonOf } from './faults.js';
 import type { ModelFiles } from './files.js';
 import { openKtx2 } from './ktx2.js';
 import { Allowance, checkLimit, LIMITS } from './limits.js';

@@ -1,4 +1,3 @@
-import { quote } from '../../runtime/index.js';
 import type { Reflected } from '../protocol.js';
 import type { Snapshot } from './snapshot.js';
 import type { Tracker } from './tracker.js';
@@ -61,11 +60,11 @@ export abstract class Link {
     const { name, type, id, isMaterial } = this.object;
     const kind = typeof type === 'string' ? type : this.object.constructor.name;
     const hooks = isMaterial ? 'materials' : 'objects';
-    const key = name ? quote(name) : 'NAME';
+    const key = name ? JSON.stringify(name) : 'NAME';
     wayOut ??= `${name ? 'Set' : 'Name it, and set'} that up in the worker file: serveRenderer({ ${hooks}: { ${key}: ... } }).`;
     this.tracker.warnOnce(
       this.object,
-      `${kind} ${name ? quote(name) : `#${id}`}: ${what} is not mirrored to the render thread. ${wayOut}`,
+      `${kind} ${name ? JSON.stringify(name) : `#${id}`}: ${what} is not mirrored to the render thread. ${wayOut}`,
     );
   }
 }

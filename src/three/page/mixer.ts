@@ -10,7 +10,6 @@ import {
   InterpolateSmooth,
   type Object3D,
 } from 'three';
-import { quote } from '../../runtime/index.js';
 import { Entry, Playhead, type Reflected, type Track } from '../protocol.js';
 import { Link } from './link.js';
 import type { Tracker } from './tracker.js';
@@ -126,7 +125,7 @@ export class ThreadedMixer extends AnimationMixer {
     if (isGroup || !clip.tracks.every((track) => INTERPOLATIONS.includes(track.getInterpolation()))) {
       this.#tracker.warnOnce(
         clip,
-        `clip ${quote(clip.name)} plays on the page, because it has ` +
+        `clip ${JSON.stringify(clip.name)} plays on the page, because it has ` +
           `${isGroup ? 'a group for its root' : 'a cubic spline or custom interpolation'}. ` +
           'To move it to the render thread, give it one root and linear tracks.',
       );
