@@ -105,11 +105,12 @@ test('a second start is refused, and settings are checked', async () => {
   const runtime = await begin();
   await expect(k.start()).rejects.toEqual(coded('RP_ALREADY_STARTED'));
   expect(() => runtime.set('workers', 5)).toThrow(coded('RP_BAD_SETTING', /fixed at start/));
-  expect(['false', '0'].map((text, i) => k.parseSetting(['checks', 'frameLag'][i], text))).toEqual([
-    false,
-    0,
-  ]);
-  expect(() => k.parseSetting('frameLag', '')).toThrow(coded('RP_BAD_SETTING'));
+});
+
+test("a setting is read from a command line's text", async () => {
+  const { parseSetting } = await import('../../dist/base/settings/table.js');
+  expect([parseSetting('checks', 'false'), parseSetting('frameLag', '0')]).toEqual([false, 0]);
+  expect(() => parseSetting('frameLag', '')).toThrow(coded('RP_BAD_SETTING'));
 });
 
 test('a live setting reaches the other threads', async () => {
