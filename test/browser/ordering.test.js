@@ -1,6 +1,7 @@
 // The command model's own tests, from the same source as in Node.
 import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { scaled } from '../scale.js';
 import { launchBrowser, openPage, serveFolder } from './harness.js';
 
 const path = (file) => fileURLToPath(new URL(file, import.meta.url));
@@ -13,7 +14,10 @@ beforeAll(async () => {
     { find: /^vitest$/, replacement: path('./pages/vitest.js') },
     { find: /^node:.*/, replacement: path('./pages/node-modules.js') },
   ];
-  [browser, site] = await Promise.all([launchBrowser(), serveFolder(path('..'), { resolve: { alias } })]);
+  [browser, site] = await Promise.all([
+    launchBrowser(),
+    serveFolder(path('..'), { mode: import.meta.env.MODE, resolve: { alias } }),
+  ]);
 });
 
 afterAll(() => Promise.all([browser?.close(), site?.close()]));
@@ -46,9 +50,10 @@ test.each([
 test.each(['full-2', 'render-1'])(
   "in setup %s, random programs on a browser's workers do only what the model allows",
   async (setup) => {
-    const counts = await inPage('/browser/pages/model.js', 'explore', { setup, seed: 1, count: 60 });
+    const count = scaled(30, 60);
+    const counts = await inPage('/browser/pages/model.js', 'explore', { setup, seed: 1, count });
     expect(counts.error).toBeUndefined();
-    expect(counts.programs).toBe(60);
+    expect(counts.programs).toBe(count);
     expect(counts.inWindows).toBeGreaterThan(0);
   },
   120_000,

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { scaled } from '../scale.js';
 import { launchBrowser, openPage, serveFolder } from './harness.js';
 
 const pages = new URL('./pages/', import.meta.url);
@@ -172,12 +173,13 @@ describe.each([true, false])('with isolation %s', (isolated) => {
     expect(await run('stuck')).toMatch(/^RP_WOULD_DEADLOCK: some commands never ran/);
   });
 
-  test('fifty mounts and unmounts leave no worker', async () => {
+  test('mounts and unmounts leave no worker', async () => {
+    const mounts = scaled(8, 50);
     const page = await open(isolated);
     let started = 0;
     page.on('worker', () => started++);
-    expect(await page.run('mount', 50)).toBe(50);
+    expect(await page.run('mount', mounts)).toBe(mounts);
     await expect.poll(() => page.workers(), { timeout: 30_000 }).toEqual([]);
-    expect(started).toBe(isolated ? 150 : 50);
+    expect(started).toBe(mounts * (isolated ? 3 : 1));
   }, 240_000);
 });

@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished, test } from 'vitest';
+import { scaled } from '../scale.js';
 import {
   arrived,
   board,
@@ -29,14 +30,13 @@ export async function begin(settings = {}, options = {}) {
   return runtime;
 }
 
+const usualModes = [{ pipeMode: 2 }, { threads: 'none', workers: 0 }];
+const fallbackModes = [{ pipeMode: 0 }, { pipeMode: 1 }, { threads: 'render', workers: 1 }];
+const rareModes = [{ threads: 'none', workers: 2 }, { workers: 0 }];
+
 export const everyMode = [
-  { pipeMode: 0 },
-  { pipeMode: 1 },
-  { pipeMode: 2 },
-  { threads: 'render', workers: 1 },
-  { threads: 'none', workers: 0 },
-  { threads: 'none', workers: 2 },
-  { workers: 0 },
+  ...usualModes,
+  ...scaled(canBlock ? fallbackModes : [], [...fallbackModes, ...rareModes]),
 ];
 
 /**

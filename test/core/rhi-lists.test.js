@@ -1,6 +1,7 @@
 // Where the command core meets the RHI.
 import { nullBackend } from 'renderpipe/null';
 import { expect, test } from 'vitest';
+import { scaled } from '../scale.js';
 import { begin, inProcess } from './harness.js';
 import * as k from './kit.js';
 
@@ -81,15 +82,18 @@ test('a join and a render-depth fence do not wait for the RHI thread, but deeper
   await Promise.all([flushed, ...deep.map((fence) => fence.wait())]);
 });
 
-test.each(['null', 'vulkan'])(
-  '50 cycles of start and close on %s, with no last submit, leave no thread and no resource',
+test.each([
+  [50, 'null'],
+  [scaled(10, 50), 'vulkan'],
+])(
+  '%i cycles of start and close on %s, with no last submit, leave no thread and no resource',
   { timeout: 240_000 },
-  async (name) => {
-    const main = async (k, begin, { name, entry }, backends) => {
+  async (cycles, name) => {
+    const main = async (k, begin, { cycles, name, entry }, backends) => {
       const { readdirSync } = process.getBuiltinModule('node:fs');
       const backend = name === 'null' ? backends.nullBackend() : backends.vulkan();
       const threads = [];
-      for (let cycle = 0; cycle < 50; cycle++) {
+      for (let cycle = 0; cycle < cycles; cycle++) {
         const runtime = await begin(
           { workers: 1, 'rhi.auxThread': cycle % 10 === 0 },
           { backend, worker: () => new k.Worker(new URL(entry)) },
@@ -115,7 +119,7 @@ test.each(['null', 'vulkan'])(
       console.log('more threads:', Math.min(...threads.slice(-5)) - Math.min(...threads.slice(0, 5)));
     };
     const entry = new URL(name === 'null' ? './worker.js' : './vulkan-worker.js', import.meta.url).href;
-    expect(await inProcess(main, { data: { name, entry }, timeout: 230_000 })).toEqual({
+    expect(await inProcess(main, { data: { cycles, name, entry }, timeout: 230_000 })).toEqual({
       status: 0,
       stdout: 'more threads: 0\n',
       stderr: '',

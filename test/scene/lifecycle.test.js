@@ -1,6 +1,7 @@
 import { flush } from 'renderpipe';
 import { createScene } from 'renderpipe/scene';
 import { expect, test } from 'vitest';
+import { scaled } from '../scale.js';
 import { card, dancer, image, map, model, rectangle, translationMatrix, WHITE } from './models.js';
 import { drawFrame, gridView, startOn, withRuntime } from './studio.js';
 
@@ -10,7 +11,7 @@ async function churn(runtime) {
   const scene = createScene({ width: 8, height: 8 });
   const lasting = scene.addModel(dancer());
   let leaving = [];
-  for (let frame = 0; frame < 24; frame++) {
+  for (let frame = 0; frame < scaled(12, 24); frame++) {
     await runtime.frame(() => {
       for (const each of leaving) each.remove();
       const passing = [dancer(), textured()].map((each) => scene.addModel(each));

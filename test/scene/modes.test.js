@@ -1,5 +1,6 @@
 import { createScene } from 'renderpipe/scene';
 import { beforeAll, expect, test } from 'vitest';
+import { scaled } from '../scale.js';
 import { card, dancer, turn } from './models.js';
 import { differingPixels, distinctColors, drawFrame, withRuntime } from './studio.js';
 
@@ -77,9 +78,14 @@ beforeAll(async () => {
 
 test.each([
   { threads: 'full', workers: 3 },
-  { threads: 'full', workers: 0 },
-  { threads: 'render', workers: 1 },
   { threads: 'none', workers: 1 },
+  ...scaled(
+    [],
+    [
+      { threads: 'full', workers: 0 },
+      { threads: 'render', workers: 1 },
+    ],
+  ),
 ])('every way of sharing the work gives the pixels of one thread, with %j', (threads) =>
   withRuntime('vulkan', { ...threads, ...SPLIT }, async (runtime) => {
     for (const [pipeMode, updates, skin] of [

@@ -1,4 +1,5 @@
 import { expect, test, vi } from 'vitest';
+import { scaled } from '../scale.js';
 import { runSchedules } from './troupe.js';
 
 // Every switch waits for a core, so a busy machine is many times slower. Hangs are found by counting steps.
@@ -10,11 +11,12 @@ async function play(options) {
   return { outcomes, failure };
 }
 
-test.each([1, 301])('300 schedules from seed %i break no rule, and none hangs', async (seed) => {
-  const { outcomes, failure } = await play({ seed, count: 300 });
+test('seeded schedules break no rule, and none hangs', async () => {
+  const count = scaled(200, 600);
+  const { outcomes, failure } = await play({ seed: 1, count });
   expect(failure).toBeUndefined();
-  expect(outcomes).toHaveLength(300);
-  expect(new Set(outcomes.map(({ trace }) => trace)).size).toBe(300);
+  expect(outcomes).toHaveLength(count);
+  expect(new Set(outcomes.map(({ trace }) => trace)).size).toBe(count);
 });
 
 test('a seed gives the same steps in the same order, whatever was played before it', async () => {

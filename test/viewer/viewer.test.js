@@ -86,8 +86,9 @@ test('the timeline shows what each switch does to the threads', { timeout: LONG 
 
   await page.press('[name=frameLag][value="0"]');
   await page.press('#stall');
-  await page.until(() => page.count('.bar.stall')).toBe(1);
-  expect(await page.textContent('#hold')).toBe('Resume');
+  // The live chart can show the stall a refresh before it pauses there.
+  await page.until(() => page.textContent('#hold')).toBe('Resume');
+  expect(await page.count('.bar.stall')).toBe(1);
 
   const [download] = await Promise.all([page.waitForEvent('download'), page.press('#trace')]);
   const { metadata, traceEvents } = JSON.parse(readFileSync(await download.path(), 'utf8'));

@@ -324,6 +324,14 @@ export const apps = {
     };
   },
 
+  'a shader chunk of its own'({ scene }) {
+    T.ShaderChunk.paint_fragment = 'gl_FragColor = vec4(at, 0.5, 1.0);';
+    const fragmentShader = 'varying vec2 at;\nvoid main() {\n#include <paint_fragment>\n}';
+    const material = new T.ShaderMaterial({ vertexShader: VERTEX_SHADER, fragmentShader });
+    const cube = put(scene, new T.Mesh(new T.BoxGeometry(2, 2, 2), material));
+    return () => cube.rotateY(0.3);
+  },
+
   'orbit controls and levels of detail'({ scene, camera, renderer }) {
     const controls = new OrbitControls(camera, renderer.domElement);
     controls.autoRotate = true;
