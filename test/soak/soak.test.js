@@ -21,13 +21,14 @@ test('a timed soak runs both the model and the volume soak, and ends with its co
 });
 
 test.each([
-  ['--commands=10000', /of producer 0/],
-  ['--programs=400', /ran 0 times/],
-])('the soak with %s fails on one lost command, and prints its seed', async (flag, report) => {
-  const { status, stderr, counts } = await soak(['--seed=3', flag], losingACommand);
+  ['--seed=3 --commands=10000', /of producer 0/],
+  // With one thread, so that the same send is lost each time.
+  ['--setup=none-0 --seed=3 --programs=400', /ran 0 times/],
+])('the soak with %s fails on one lost command, and prints its seed', async (flags, report) => {
+  const { status, stderr, counts } = await soak(flags.split(' '), losingACommand);
   expect(status).toBe(1);
   expect(stderr).toMatch(report);
-  expect(stderr).toContain(`--seed=3 ${flag}`);
+  expect(stderr).toContain(flags);
   expect(counts.violations).toBe(1);
 });
 
