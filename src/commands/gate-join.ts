@@ -6,9 +6,9 @@ import { type Address, f64, i32, layout } from '../memory/views.js';
 import { now } from '../platform/clock.js';
 import { isDone, NO_EVENT, signal, whenAll } from '../tasks/graph.js';
 import { defineSpan } from '../trace/spans.js';
-import { RENDER_SLOT } from './format.js';
+import { Flag, Header, RENDER_SLOT, tagOf } from './format.js';
 import { noteJoin } from './frame-log.js';
-import { drainedEvent, Lane, openGate } from './lane.js';
+import { drainedEvent, hasCommands, Lane, openGate } from './lane.js';
 import { renderWriter } from './render-queue.js';
 import { host } from './rhi-access.js';
 import { addTo, pipeName, Slot, slotRecord } from './slots.js';
@@ -44,13 +44,27 @@ export function putJoin(lanes: readonly Address[]): void {
   putSystem(renderWriter, System.join, RENDER_SLOT, chain(lanes, Lane.nextStopped), 0, 0);
 }
 
-defineSystemCommand(System.gate, (numbers) => {
+const JOIN_TAG = tagOf(System.join, RENDER_SLOT) | Flag.system;
+
+/**
+ * With its join straight behind a gate, the render thread has nothing to do but run one of the batches. Waking a
+ * worker for that one too would leave more threads than work, and two may then share a core (benchmark: pipes).
+ */
+function laneToKeep(started: readonly Address[], following: Address): Address {
+  if (following === 0 || i32[following + Header.tag] !== JOIN_TAG) return 0;
+  const stopped = unchain(f64[((following + Header.words) >> 1) + Join.firstLane], Lane.nextStopped);
+  const busy = started.filter((lane) => stopped.includes(lane) && hasCommands(lane));
+  return busy.length > 1 ? busy[busy.length - 1] : 0;
+}
+
+defineSystemCommand(System.gate, (numbers, consumer) => {
   const began = gateSpan.begin();
   const lanes = unchain(f64[numbers], Lane.nextStarted);
+  const kept = laneToKeep(lanes, consumer.following ?? 0);
   host?.takeHolds(lanes.length);
   for (const lane of lanes) {
     i32[recordOf(lane) + Slot.replaying]++;
-    openGate(lane);
+    openGate(lane, lane === kept);
   }
   gateSpan.end(began, lanes.length);
   return NO_EVENT;

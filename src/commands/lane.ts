@@ -109,7 +109,7 @@ class Batch extends Runnable {
 const batch = new Batch();
 const AT_ONCE: readonly TaskEvent[] = [];
 
-function launchBatch(lane: Address, awaited: TaskEvent): void {
+function launchBatch(lane: Address, awaited: TaskEvent, isKept = false): void {
   const { span } = pipeOf(lane);
   const launchedAt = span.begin();
   const event = addTask({
@@ -120,24 +120,28 @@ function launchBatch(lane: Address, awaited: TaskEvent): void {
     parent: drainedEvent(lane),
     access: 0,
     holdsQueue: true,
+    isKept,
   });
   span.flowStart(launchedAt, event);
 }
 
-function releaseClaim(lane: Address): void {
+function releaseClaim(lane: Address, isKept = false): void {
   lock(lockOf(lane));
   try {
     i32[lane + Lane.gateIsOpen] = 1;
     if (isEmpty(queueOf(lane))) i32[lane + Lane.claimed] = 0;
-    else launchBatch(lane, NO_EVENT);
+    else launchBatch(lane, NO_EVENT, isKept);
   } finally {
     unlock(lockOf(lane));
   }
 }
 
-export function openGate(lane: Address): void {
-  releaseClaim(lane);
+export function openGate(lane: Address, isKept: boolean): void {
+  releaseClaim(lane, isKept);
 }
+
+/** Only for a lane that is closed and whose gate is not open, since then nobody else touches its queue. */
+export const hasCommands = (lane: Address): boolean => !isEmpty(queueOf(lane));
 
 /** Whether the pipe is recording, and has commands that have not finished. For the game thread. */
 export function hasWork(slot: number): boolean {

@@ -55,8 +55,10 @@ export function replayBatch(queue: Address, consumer: Consumer): TaskEvent {
         i32[segment + Segment.start] = at;
         return arrival;
       }
+      const next = at + i32[at + Header.size];
+      if (isSystem) consumer.following = next < end ? next : 0;
       const awaited = isSystem ? runSystemCommand(at, consumer) : replayCommand(at, consumer);
-      if (!isSystem || awaited === NO_EVENT) at += i32[at + Header.size];
+      if (!isSystem || awaited === NO_EVENT) at = next;
       if (awaited !== NO_EVENT) {
         i32[segment + Segment.start] = at;
         return awaited;

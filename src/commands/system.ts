@@ -32,6 +32,8 @@ export interface Consumer {
   waitsFor: string;
   /** A step may set it to an event whose tasks the consumer can run while it waits, besides the awaited one's. */
   mayRetractFor?: TaskEvent;
+  /** While a step runs: the next command of its segment, or 0. */
+  following?: Address;
   relay?: Relay;
 }
 

@@ -170,6 +170,8 @@ export interface TaskPlan {
   parent: TaskEvent;
   access: number;
   holdsQueue: boolean;
+  /** The task has no prerequisites, and the caller is about to retract it, so no worker is woken. */
+  isKept?: boolean;
 }
 
 /** Adds a task. With no workers, the caller must then call `hooks.runMadeReady`. */
@@ -188,7 +190,10 @@ export function addTask(plan: TaskPlan): TaskEvent {
       addEdge(nodeOf(plan.parent), node);
       if (i32[node + Node.pending] > 1) callRetractors();
     }
-    countDown(node);
+    if (plan.isKept && hasWorkers()) {
+      i32[node + Node.pending] = 0;
+      pushReady(node);
+    } else countDown(node);
     return event;
   } finally {
     leave();

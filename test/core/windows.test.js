@@ -112,6 +112,23 @@ test('the join runs batches that no worker has started, and still they are not "
   ]);
 });
 
+test('with the join straight behind the gate, the render thread and the pool run all the pipes at once', async () => {
+  await begin({ workers: 2 });
+  k.enqueue(k.Hold, { latch: 0 });
+  k.fence();
+  await k.arrived(0);
+  k.startRecording();
+  for (const pipe of [k.A, k.B, k.C]) pipe.enqueue(k.Hold, { latch: 1 });
+  k.stopRecording();
+  k.say('joined');
+  k.open(0);
+  await k.arrived(1, 3);
+  expect(k.notes()).toEqual([]);
+  k.open(1);
+  await k.flush();
+  expect(k.notes()).toEqual(['joined']);
+});
+
 test('start and stop do not block, and a batch never takes commands of the next window', async () => {
   const runtime = await begin();
   k.enqueue(k.Hold, { latch: 0 });
