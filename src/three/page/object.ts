@@ -62,6 +62,14 @@ export class ObjectLink extends Link {
     if (!this.#placesItself) this.#placement.takeOverMatrices();
   }
 
+  get hasShortCut(): boolean {
+    return this.#shortCut !== ShortCut.none;
+  }
+
+  get isPlacedInParts(): boolean {
+    return this.#placement.isInParts;
+  }
+
   /** A reference to an object is followed after the walk, which will most likely have met it by then. */
   override visit(): void {
     if (this.seenAt !== this.tracker.pass) this.tracker.referred.push(this);
@@ -262,6 +270,7 @@ export class ObjectLink extends Link {
 
   #adopt(objects: Reflected[]): ObjectLink[] {
     const { tracker } = this;
+    tracker.noteReshape();
     const former = this.children.filter((child) => child.parent === this);
     for (const child of former) child.parent = undefined;
     const children = objects.map((object, i) => {

@@ -7,9 +7,13 @@ import { ClipLink, type ThreadedMixer } from './mixer.js';
 import { ObjectLink } from './object.js';
 import { Outbox, type Packet } from './outbox.js';
 import { Poses } from './poses.js';
+import { ReadAhead } from './read-ahead.js';
 import { BufferLink, GeometryLink, INTERLEAVED_ATTRIBUTE, MaterialLink, PlainLink } from './resources.js';
 import { SkeletonLink } from './skeleton.js';
 import { livesOnGpu, TextureLink } from './textures.js';
+
+/** A scene whose shape keeps changing would pay more for listing its objects than reading ahead saves. */
+const SETTLING_PASSES = 8;
 
 /** Knows what the render thread has, and writes down how the page's objects differ from that. */
 export class Tracker {
@@ -40,6 +44,9 @@ export class Tracker {
   /** What the application drops without disposing of it is released too. */
   readonly #collected = new FinalizationRegistry<number>((id) => this.#sendRelease(id));
   readonly #globals = new Globals();
+  /** By scene. Forgotten when any object's children change, so that it keeps nothing removed alive. */
+  #readAheads: WeakMap<ObjectLink, ReadAhead> | undefined;
+  #reshapedAt = 0;
   #hasNewLinks = false;
   #lastId: number = GLOBALS;
   #view: View | undefined;
@@ -136,6 +143,18 @@ export class Tracker {
     else if (scene.matrixWorldAutoUpdate) camera.updateWorldMatrix(true, false);
   }
 
+  noteReshape(): void {
+    this.#readAheads = undefined;
+    this.#reshapedAt = this.pass;
+  }
+
+  #readAhead(root: ObjectLink): void {
+    if (this.pass - this.#reshapedAt < SETTLING_PASSES) return;
+    this.#readAheads ??= new WeakMap();
+    if (!this.#readAheads.has(root)) this.#readAheads.set(root, new ReadAhead(root));
+    this.#readAheads.get(root)?.read();
+  }
+
   addDraw(scene: Reflected, camera: Reflected, view: View): void {
     this.pass++;
     this.#scene = scene;
@@ -146,6 +165,7 @@ export class Tracker {
       // The mirror of a branch has no parent to take its place from.
       const isBranch = scene.parent !== null;
       if (isBranch && scene.matrixWorldAutoUpdate) scene.updateMatrixWorld(true);
+      this.#readAhead(root);
       root.walk(true, isBranch || !scene.matrixWorldAutoUpdate);
       for (const action of this.afterWalk) action();
       const eye = this.linkOf(camera) as ObjectLink;
