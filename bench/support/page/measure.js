@@ -11,7 +11,7 @@ const FRAMES = 12;
 const AGEING_FRAMES = 600;
 const WARM_UP_FRAMES = 12;
 const ROUNDS = { fewest: 3, most: 15 };
-const LAST_START_MS = 42_000;
+const LAST_START_MS = 38_000;
 /** How far the sides may differ in the pixels that they cover. */
 const COVER_TOLERANCE = 0.03;
 

@@ -93,7 +93,11 @@ export async function createThree(name, work, bytes) {
   scene.add(sun);
   const { eye, fov } = cameraFor(work, false);
   const camera = new THREE.PerspectiveCamera(fov, 1, 10, 10_000);
-  const lookAway = (isAway) => camera.lookAt(...cameraFor(work, isAway).target);
+  const lookAway = (isAway) => {
+    camera.lookAt(...cameraFor(work, isAway).target);
+    // Nothing culls its instances.
+    for (const mesh of scene.children) if (mesh.isInstancedMesh) mesh.count = isAway ? 1 : MESHES;
+  };
   camera.position.fromArray(eye);
   lookAway(false);
   const add = work === 'foxes' ? addFoxes : name === 'instanced' ? addInstancedMesh : addMeshes;
