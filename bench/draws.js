@@ -17,5 +17,6 @@ export default [
   benchmark('dawn', 'CPU to record, translate and submit 50,000 draws on one thread, against Dawn for Node'),
   benchmark('c', 'The same on lavapipe, against a C loop that makes the same Vulkan calls'),
   benchmark('threads', "Speed-up of those draws from one thread to two, against that C loop's speed-up"),
+  benchmark('threads-typescript', 'The same without the accelerator'),
   benchmark('scaling', 'CPU for each of 500,000 draws against each of 50,000'),
 ];

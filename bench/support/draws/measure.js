@@ -1,4 +1,4 @@
-// node bench/support/draws/measure.js dawn|c|threads|scaling
+// node bench/support/draws/measure.js dawn|c|threads|threads-typescript|scaling
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { device, enqueue } from 'renderpipe';
@@ -66,9 +66,9 @@ const measurements = {
   },
 
   /** The game thread plays every named role, so that with one worker exactly two threads record and translate. */
-  threads() {
+  threads(accelerated = true) {
     useDriver('swiftshader');
-    return inRuntime({ threads: 'none', workers: 1 }, async (runtime) => {
+    return inRuntime({ threads: 'none', workers: 1, 'vulkan.accelerator': accelerated }, async (runtime) => {
       const loop = await prepareCLoop();
       const ourFrame = (count, threads) => {
         for (const name of SPLITTING) runtime.set(name, threads === 2);
@@ -100,6 +100,8 @@ const measurements = {
     });
   },
 
+  'threads-typescript': async () => ({ ...(await measurements.threads(false)), accelerated: false }),
+
   scaling() {
     useDriver('swiftshader');
     return inRuntime(ONE_THREAD, async () => {
@@ -116,4 +118,4 @@ const measurements = {
 
 const result = await measurements[process.argv[2]]();
 const accelerated = buildAccelerator().file !== null;
-process.stdout.write(JSON.stringify({ ...result, accelerated }), () => process.exit());
+process.stdout.write(JSON.stringify({ accelerated, ...result }), () => process.exit());
