@@ -114,7 +114,7 @@ export default [
     { passes: 4, draws: 4000 },
     { passes: 4, draws: 12_000 },
   ]),
-  sweep('rhi.minItemsPerRecorder', [256, 1024, 4096, NEVER], inParallel),
+  sweep('rhi.minItemsPerRecorder', [256, 1024, 4096, 16_384, NEVER], inParallel),
   sweep('rhi.parallelRecording', both, inParallel),
   sweep('rhi.pairedTranslation', both, inParallel),
   sweep('rhi.deferSubmit', both, [

@@ -17,7 +17,7 @@ import {
 
 const DRAWS = 50_000;
 /** Enough to be split over both threads, so that each resets its pools. */
-const SMALL_SPLIT_FRAME = 4096;
+const SMALL_SPLIT_FRAME = 8192;
 const ONE_THREAD = { threads: 'none', workers: 0 };
 const SPLITTING = ['rhi.parallelRecording', 'rhi.secondaries', 'rhi.parallelPasses'];
 
@@ -77,7 +77,7 @@ const measurements = {
       const contenders = [];
       for (const side of [ourFrame, loop]) {
         for (const threads of [1, 2]) {
-          await warmUp((count) => side(count, threads), side === loop ? 2 : 30);
+          await warmUp((count) => side(count, threads), side === loop ? 2 : 15, SMALL_SPLIT_FRAME);
           const frame = (count) => side(count, threads);
           contenders.push(async () => (await withResetApart(frame, DRAWS, SMALL_SPLIT_FRAME)).wall);
         }
@@ -108,6 +108,8 @@ const measurements = {
       const contenders = [10 * DRAWS, DRAWS].map(
         (draws) => async () => (await withResetApart(timeFrame, draws)).cpu,
       );
+      // The first large frame mostly pays for fresh pages of memory.
+      await contenders[0]();
       const times = await interleave(contenders, { rounds: 6, seconds: 18 });
       const [large, small] = times.map((list) => Math.min(...list));
       const [ours, peer] = [(large * 1e6) / (10 * DRAWS), (small * 1e6) / DRAWS];

@@ -48,8 +48,8 @@ export async function withResetApart(frame, draws, smallDraws = 1) {
 }
 
 /** Small frames, because a software driver takes far longer to draw a frame than anyone does to record it. */
-export async function warmUp(frame, frames = 40) {
-  for (let count = 0; count < frames; count++) await frame(2500);
+export async function warmUp(frame, frames = 40, draws = 2500) {
+  for (let count = 0; count < frames; count++) await frame(draws);
 }
 
 /** Runs the contenders in turn, `rounds` times or for `seconds`, and gives each one's times. */

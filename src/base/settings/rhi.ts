@@ -12,13 +12,13 @@ export const rhiSettings = {
     'Translate whole passes on workers, each into a primary of its own.',
   ),
   'rhi.minDrawsPerPrimary': integer(
-    256,
+    4096,
     [1, MANY],
     'live',
     'Fewest draws, or as much other work, worth a primary on a worker.',
   ),
   'rhi.secondaries': flag(true, 'live', 'Split the draws of a large pass over secondary command buffers.'),
-  'rhi.minDrawsPerChunk': integer(512, [1, MANY], 'live', 'Fewest draws worth a secondary command buffer.'),
+  'rhi.minDrawsPerChunk': integer(1024, [1, MANY], 'live', 'Fewest draws worth a secondary command buffer.'),
   'rhi.asyncPrimaries': flag(
     true,
     'live',
@@ -29,7 +29,7 @@ export const rhiSettings = {
     'live',
     'Record pass tasks and the ranges of drawParallel in parallel.',
   ),
-  'rhi.minItemsPerRecorder': integer(1024, [1, MANY], 'live', 'The default grain of drawParallel.'),
+  'rhi.minItemsPerRecorder': integer(4096, [1, MANY], 'live', 'The default grain of drawParallel.'),
   'rhi.pairedTranslation': flag(
     true,
     'live',
