@@ -47,6 +47,44 @@ test('models, characters, ropes, grooms and emitters that come and go in every f
     }
   }));
 
+test(
+  'a hundred of each kind, replaced in every frame, leave the shared heap as it was',
+  () =>
+    withRuntime('null', { workers: 2, checks: false }, async (runtime) => {
+      const scene = createScene({ width: 8, height: 8 });
+      const character = scene.addModel(dancer());
+      async function heapAfter(frames) {
+        let leaving = [];
+        for (let frame = 0; frame <= frames; frame++) {
+          await runtime.frame(() => {
+            for (const each of leaving) each.remove();
+            leaving = Array.from({ length: frame < frames ? 100 : 0 }, () => {
+              const instance = scene.add(character);
+              instance.play(0);
+              return [
+                scene.addCable({ start: { instance }, length: 1, segments: 4 }),
+                scene.addGroom(instance, { length: 1, strands: 4 }),
+                scene.addEmitter({ source: { surfaceOf: instance }, count: 4 }),
+                instance,
+              ];
+            }).flat();
+            scene.time += 1 / 60;
+            scene.render();
+          });
+        }
+        // Cleanups and deletions follow a few frames behind.
+        for (let frame = 0; frame < 6; frame++) await drawFrame(runtime, scene);
+        await flush();
+        return runtime.statistics().heapBytes;
+      }
+      const before = await heapAfter(10);
+      // Each queue may hold a chunk more or less.
+      expect((await heapAfter(scaled(20, 1000))) - before).toBeLessThan(2 ** 18);
+      scene.dispose();
+    }),
+  600_000,
+);
+
 test('a scene that is not disposed is reported by name', async () => {
   const runtime = await startOn('null');
   createScene().addModel(textured());

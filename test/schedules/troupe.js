@@ -2,8 +2,11 @@
 import { Worker } from 'node:worker_threads';
 import { createBoard, MAX_ACTORS } from './scheduler.js';
 
-/** A heap is zeroed for every schedule, so only those with the RHI's tables get a large one. */
-const HEAP_BYTES = { small: 1 << 20, large: 32 << 20 };
+/**
+ * A heap is zeroed for every schedule, so only those with the RHI's tables get a large one. The small one must hold a
+ * chunk for each thread and pipe, and for each list.
+ */
+const HEAP_BYTES = { small: 2 << 20, large: 32 << 20 };
 /** Only a loop with no atomic operation in it takes this long. Everything else is found by counting steps. */
 const SILENCE_MS = 30_000;
 
