@@ -1,8 +1,9 @@
-// Writes the reference pages that follow from tables in the source. Run it after a build.
-import { writeFileSync } from 'node:fs';
+// Writes the reference pages that follow from tables in the source, and the chart. Run it after a build.
+import { readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { errorCodes } from '../dist/base/errors.js';
 import { settingsTable } from '../dist/base/settings/table.js';
+import { performanceChart } from './performance-chart.js';
 
 const table = (head, rows) =>
   [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |\n`).join('');
@@ -37,6 +38,10 @@ ${table(
   ['Code', 'Meaning'],
   Object.entries(errorCodes).map(([code, meaning]) => [`\`${code}\``, meaning]),
 )}`,
+
+  'images/performance.svg': performanceChart(
+    readFileSync(new URL('../docs/performance.md', import.meta.url), 'utf8'),
+  ),
 };
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
