@@ -42,10 +42,12 @@ export async function compareModes(
 }
 
 function verdict(runs: readonly ModeRun[]): string {
-  const [best, next] = [...runs].sort((a, b) => a.msPerFrame - b.msPerFrame);
-  return best.range[1] < next.range[0]
+  const [best] = [...runs].sort((a, b) => a.msPerFrame - b.msPerFrame);
+  const tied = runs.filter(({ range }) => range[0] <= best.range[1]).map(({ pipeMode }) => pipeMode);
+  if (tied.length === runs.length) return 'No mode was clearly the fastest: their rounds overlap.';
+  return tied.length === 1
     ? `Pipe mode ${best.pipeMode} was the fastest.`
-    : `Pipe modes ${best.pipeMode} and ${next.pipeMode} were the fastest, and their rounds overlap.`;
+    : `Pipe modes ${tied.join(' and ')} were the fastest, and their rounds overlap.`;
 }
 
 export function formatComparison(runs: readonly ModeRun[], frames: number): string[] {

@@ -136,7 +136,7 @@ function format({
     `  ${accelerator.file === null ? 'not built: draws are translated in TypeScript' : `built: ${accelerator.file}`}`,
     '',
     'WebGPU',
-    `  --backend webgpu needs no Vulkan driver on macOS or Windows: Dawn is ${webgpu ? '' : 'not '}installed`,
+    `  Dawn is ${webgpu ? '' : 'not '}installed (for --backend webgpu, which needs no Vulkan on macOS or Windows)`,
     '',
     'CPU',
     `  ${counted(cpu.logicalCpus, 'hardware thread')}: ${counted(cpu.performanceCores, 'performance core')}, ` +

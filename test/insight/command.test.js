@@ -2,6 +2,7 @@ import { readFileSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
+import { formatComparison } from '../../dist/cli/compare.js';
 import { launchBrowser } from '../browser/harness.js';
 import { cli, succeed } from '../cli/command.js';
 import { analyseText, folderWith, frame, span, traceOf } from './traces.js';
@@ -109,4 +110,20 @@ test('--compare-modes prints the modes side by side, and says when one was not i
     'render --backend null --copies 2 --frames 2 --compare-modes --threads none',
   );
   expect(stdout).toMatch(/Pipe mode 0 +Pipe mode 1 +Pipe mode 2\n.*Pipe mode 2 ran as mode 1/s);
+});
+
+test.each([
+  [[30, 20, 10], 'Pipe mode 2 was the fastest.'],
+  [[30, 11, 10], 'Pipe modes 1 and 2 were the fastest, and their rounds overlap.'],
+  [[11, 11, 10], 'No mode was clearly the fastest: their rounds overlap.'],
+])('--compare-modes names every mode that ties, with medians of %j', (medians, verdict) => {
+  const runs = medians.map((msPerFrame, pipeMode) => ({
+    pipeMode,
+    mode: { pipeMode },
+    msPerFrame,
+    range: [msPerFrame - 1, msPerFrame + 1],
+    threads: [],
+    queues: [],
+  }));
+  expect(formatComparison(runs, 1).at(-1)).toBe(verdict);
 });
