@@ -88,7 +88,8 @@ class Batch extends Runnable {
     const { span } = pipeOf(lane);
     const began = span.begin();
     span.flowEnd(event);
-    if (i32[queueOf(lane) + Queue.batch] === 0) {
+    const isResumed = i32[queueOf(lane) + Queue.batch] !== 0;
+    if (!isResumed) {
       lock(lockOf(lane));
       takeBatch(queueOf(lane), false);
       unlock(lockOf(lane));
@@ -102,7 +103,8 @@ class Batch extends Runnable {
     // Going on is a new task with a prerequisite, so that no worker blocks.
     if (awaited !== NO_EVENT) launchBatch(lane, awaited);
     else releaseClaim(lane);
-    span.end(began, consumer.count);
+    if (isResumed) span.endResumed(began, consumer.count);
+    else span.end(began, consumer.count);
   }
 }
 

@@ -11,9 +11,12 @@ export const categories = ['frame', 'command', 'pipe', 'task', 'sync', 'rhi'] as
 export type Category = (typeof categories)[number];
 
 export const Phase = { span: 0, region: 1, flowStart: 2, flowEnd: 3, counter: 4 } as const;
+/** Added to the phase of a span that goes on with the work of an earlier one. */
+export const RESUMED = 0x80;
 
 export interface TraceEvent {
   phase: number;
+  resumed: boolean;
   category: Category;
   name: number;
   time: number;
@@ -124,7 +127,8 @@ export function* eventsOf(thread: number, skip = 0): Generator<TraceEvent> {
     for (let place = skipped; place < count; place++) {
       const event = from + Block.words + place * Event.words;
       yield {
-        phase: i32[event + Event.kind] & 0xff,
+        phase: i32[event + Event.kind] & (RESUMED - 1),
+        resumed: (i32[event + Event.kind] & RESUMED) !== 0,
         category: categories[i32[event + Event.kind] >> 8],
         name: i32[event + Event.name],
         time: f64[(event + Event.time) >> 1],
@@ -151,8 +155,8 @@ export function takeOwnEvents(): { events: TraceEvent[]; dropped: number } {
 
 export function adoptEvents(thread: number, events: readonly TraceEvent[], dropped: number): void {
   [block, adopted.block, adopted.thread] = [adopted.block, block, thread];
-  for (const { phase, category, name, time, value, count, pipe } of events)
-    record(phase, categories.indexOf(category), name, time, value, count, pipe);
+  for (const { phase, resumed, category, name, time, value, count, pipe } of events)
+    record(phase | (resumed ? RESUMED : 0), categories.indexOf(category), name, time, value, count, pipe);
   [block, adopted.block, adopted.thread] = [adopted.block, block, -1];
   i32[regions.trace + Trace.dropped] += dropped;
 }

@@ -55,13 +55,17 @@ export function exportTrace(origin: number, about: object, pipeName: (slot: numb
     const events = [...eventsOf(thread)];
     const uncovered = nest(events);
     for (const recorded of events) {
-      const { phase, category, name, time, value, count, pipe } = recorded;
+      const { phase, resumed, category, name, time, value, count, pipe } = recorded;
       names[name] ??= nameOf(name);
       const event = { tid, cat: category, name: names[name], ts: nanoseconds(time) / 1000 };
       if (phase === Phase.span) {
         if (pipe !== 0) pipes[pipe] ??= pipeName(pipe);
         const dur = (nanoseconds(value) - nanoseconds(time)) / 1000;
-        const args = { count: count < 0 ? undefined : count, pipe: pipes[pipe] };
+        const args = {
+          count: count < 0 ? undefined : count,
+          pipe: pipes[pipe],
+          resumed: resumed || undefined,
+        };
         add({ ph: 'X', ...event, dur, args: count < 0 && pipe === 0 ? undefined : args });
       } else if (phase === Phase.region) {
         const id = `region${lines.length}`;

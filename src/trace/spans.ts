@@ -1,7 +1,7 @@
 import { context, onDetach } from '../base/context.js';
 import { intern } from '../memory/names.js';
 import { now } from '../platform/clock.js';
-import { type Category, categories, isTracing, Phase, record } from './buffer.js';
+import { type Category, categories, isTracing, Phase, RESUMED, record } from './buffer.js';
 
 let runtimeSerial = 0;
 onDetach(() => runtimeSerial++);
@@ -35,6 +35,11 @@ export class Span {
   /** The span belongs to the pipe whose body or nested task is running, unless another slot is given. */
   end(began: number, count = -1, pipe?: number): void {
     if (began !== 0) this.#record(Phase.span, began, now(), count, pipe ?? context.scope.access);
+  }
+
+  /** Ends it as a further part of work that an earlier span began. */
+  endResumed(began: number, count: number): void {
+    if (began !== 0) this.#record(Phase.span | RESUMED, began, now(), count, context.scope.access);
   }
 
   /** A reading of the counter of this name, about one thread or none. */

@@ -115,6 +115,33 @@ test('statistics and a real trace name the pipe that held a join, and the flush 
   expect(analysis.overlap.overlappedMs).toBeGreaterThan(0);
 });
 
+test('a batch that waits for a nested task is one batch in the trace, as in the statistics', async () => {
+  const runtime = await begin({ trace: true });
+  const go = k.createEvent();
+  await runtime.frame(async () => {
+    // The two commands behind the held one make one batch.
+    k.A.enqueue(k.Hold, { latch: 0 });
+    await k.arrived(0);
+    const launchNested = (k, { go }) => {
+      k.task(() => {}, {}, { after: [go], nested: true });
+      k.arrive(1);
+    };
+    k.A.enqueue(k.Do, k.does(launchNested, { go }));
+    k.say('behind the task', k.A);
+    k.open(0);
+    await k.arrived(1);
+    await poolRanDry(2);
+    k.trigger(go);
+  });
+  await k.flush();
+  const trace = runtime.trace();
+  expect(JSON.parse(trace).traceEvents.filter(({ args }) => args?.resumed)).toMatchObject([
+    { cat: 'pipe', name: 'A', args: { count: 1 } },
+  ]);
+  expect(analyseText(trace).pipes).toMatchObject([{ name: 'A', batches: 2, commandsPerBatch: 1.5 }]);
+  expect(runtime.statistics().queues.find(({ name }) => name === 'A').batches).toBe(2);
+});
+
 test('spans nest and arrows bind, also for a wait that outlives its frame and a launch outside any', async () => {
   const runtime = await begin({ trace: true });
   let waiting;

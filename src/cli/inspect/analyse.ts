@@ -93,12 +93,14 @@ function pipesOf(spans: readonly Span[], renderThread: string) {
     const commands = sum(own, ({ count = 0 }) => count);
     const workMs = sum(workOf.get(name) ?? [], lengthOf);
     const usPerCommand = share(workMs * 1000, commands);
-    const isLight = usPerCommand < LIGHT_COMMAND_US || (workMs * 1000) / own.length < LIGHT_BATCH_US;
+    // Tracing may have begun in the middle of a batch.
+    const begun = Math.max(own.filter(({ resumed }) => !resumed).length, 1);
+    const isLight = usPerCommand < LIGHT_COMMAND_US || (workMs * 1000) / begun < LIGHT_BATCH_US;
     return {
       name,
       commands,
-      batches: own.length,
-      commandsPerBatch: commands / own.length,
+      batches: begun,
+      commandsPerBatch: commands / begun,
       workMs,
       usPerCommand,
       joinWaitMs: sum(waitsOf.get(name) ?? [], lengthOf),

@@ -17,6 +17,8 @@ export interface Span {
   readonly end: number;
   readonly count?: number;
   readonly pipe?: string;
+  /** The rest of a batch that had to wait. */
+  readonly resumed?: boolean;
 }
 
 export interface Counter {
@@ -55,7 +57,9 @@ const spanSchema = v.object({
   name: v.string(),
   ts: time,
   dur: amount,
-  args: v.optional(v.object({ count: v.optional(whole), pipe: v.optional(v.string()) })),
+  args: v.optional(
+    v.object({ count: v.optional(whole), pipe: v.optional(v.string()), resumed: v.optional(v.boolean()) }),
+  ),
 });
 
 const HOW = 'Record one with `renderpipe render --trace FILE`, or save runtime.trace().';
@@ -122,7 +126,7 @@ export function readTrace(path: string): Trace {
       if (thread === undefined) throw damaged(`event ${place} is on thread ${tid}, which has no name`);
       // Whole nanoseconds first, so that spans which end together still do.
       const [begin, end] = [Math.round(ts * 1000) / 1e6, Math.round((ts + dur) * 1000) / 1e6];
-      spans.push({ thread, category, name, begin, end, count: args?.count, pipe: args?.pipe });
+      spans.push({ thread, category, name, begin, end, ...args });
     }
   });
   spans.sort((a, b) => a.begin - b.begin || b.end - a.end);
