@@ -60,13 +60,15 @@ export function bind<Table extends Record<string, Command>>(
   return Object.fromEntries(functions);
 }
 
-/** koffi never frees a type, and a thread may see many runtimes. */
-const prototypes = new Map<Command, TypeObject>();
+/** koffi never frees a type, even when its thread ends, so commands of one signature share theirs. */
+const prototypes = new Map<string, TypeObject>();
 
 function prototypeOf(command: Command): TypeObject {
+  const result = NATIVE_RESULTS[command.returns];
   const types = command.parameters.map(({ native }) => native);
-  const prototype = prototypes.get(command) ?? proto(NATIVE_RESULTS[command.returns], types);
-  prototypes.set(command, prototype);
+  const signature = `${result}(${types})`;
+  const prototype = prototypes.get(signature) ?? proto(result, types);
+  prototypes.set(signature, prototype);
   return prototype;
 }
 
