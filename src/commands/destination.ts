@@ -80,6 +80,7 @@ export function holdBack(): void {
 
 export function publishTo(slot: number, writer: Writer): void {
   writer.publish();
+  if (context.scope.role === 'pipe') i32[slotRecord(context.scope.access) + Slot.sent]++;
   if (slot === RENDER_SLOT || !isRenderThread()) return;
   if (writer !== renderWriter && !(writer as PipeWriter).wasTurnedAway) return;
   turnedAway[slot] = (turnedAway[slot] ?? 0) + 1;

@@ -28,7 +28,29 @@ export type Interceptor = (command: InterceptedCommand) => void;
 let interceptor: Interceptor | undefined;
 let isIntercepting = false;
 
-onDetach(() => setInterceptor(undefined));
+/** A command that is still with whoever took it, and what to call once it has been enqueued or dropped. */
+interface Outstanding {
+  readonly followers: (() => void)[];
+}
+
+const outstanding = new Set<Outstanding>();
+
+onDetach(() => {
+  setInterceptor(undefined);
+  outstanding.clear();
+});
+
+export const takenCommands = (): Iterable<Outstanding> => outstanding;
+
+function lend(held: HeldCommand, resend: (held: HeldCommand) => void): TakenCommand {
+  const entry: Outstanding = { followers: [] };
+  const settle = (action: () => void) => (): void => {
+    action();
+    if (outstanding.delete(entry)) for (const follow of entry.followers) follow();
+  };
+  outstanding.add(entry);
+  return { enqueue: settle(() => resend(held)), drop: settle(() => held.drop()) };
+}
 
 /** Shows `given` each command that this thread sends to the render thread's queue. `undefined` removes it. */
 export function setInterceptor(given: Interceptor | undefined): void {
@@ -59,7 +81,7 @@ export function offer(
     }
     const held = hold();
     state = 'taken';
-    return { enqueue: () => resend(held), drop: () => held.drop() };
+    return lend(held, resend);
   };
   const pipe = slot === RENDER_SLOT ? undefined : pipeName(slot);
   isIntercepting = true;

@@ -193,6 +193,11 @@ onDetach(() => {
   writers = [];
 });
 
+/** The slots of the pipes that have yet to run something that this thread sent them. */
+export function pipesWithOwnCommands(): number[] {
+  return writers.flatMap((writer, slot) => (writer.isDrained ? [] : slot));
+}
+
 /** This thread's writer for a pipe. */
 export function pipeWriter(slot: number): PipeWriter {
   writers[slot] ??= new PipeWriter(slot);

@@ -22,6 +22,7 @@ import {
   requireList,
   underListLock,
 } from './list-tree.js';
+import { dropReference } from './release.js';
 import { drainIfGameRenders, renderWriter } from './render-queue.js';
 import { replayCommand } from './replay.js';
 import { immediateSource } from './rhi-access.js';
@@ -87,7 +88,7 @@ function replaySlot(entry: number, consumer: Consumer): TaskEvent {
       return awaited;
     }
   }
-  leaveList(list);
+  for (const resource of leaveList(list)) dropReference(resource);
   return NO_EVENT;
 }
 

@@ -48,11 +48,21 @@ export const List = layout(
   'slots',
   'pinnedBytes',
   'consumers',
+  /** A chain of the resources that were released after some of its commands. */
+  'kept',
 );
 
+const Kept = layout('next', 'resource');
+
 let storage: { pool: HandlePool; records: Address } | null = null;
+/** The lists that this thread has recorded into: as the game, and in bodies and tasks. Some may have been freed. */
+const recorded = { game: new Set<number>(), other: new Set<number>() };
+const recordedHere = (): Set<number> => (isGameThread() ? recorded.game : recorded.other);
+
 onDetach(() => {
   storage = null;
+  recorded.game.clear();
+  recorded.other.clear();
 });
 
 function open(): NonNullable<typeof storage> {
@@ -122,6 +132,33 @@ export function createList(label: string | undefined, closeOnSubmit: boolean): n
     i32[list + List.closeOnSubmit] = Number(closeOnSubmit);
     i32[list + List.leftToGame] = Number(isGameThread());
     return handle;
+  });
+}
+
+function forgetFreed(lists: Set<number>): void {
+  for (const handle of lists) if (findList(handle) === 0) lists.delete(handle);
+}
+
+export function noteRecording(handle: number): void {
+  const lists = recordedHere();
+  // Only at each power of two, so that many live lists are not walked again and again.
+  if (lists.size >= 64 && (lists.size & (lists.size - 1)) === 0) forgetFreed(lists);
+  lists.add(handle);
+}
+
+/** Gives each list that the calling code has recorded into a reference, which `leaveList` returns. */
+export function keepInRecordedLists(resource: number, counts: { addReference(resource: number): void }): void {
+  const lists = recordedHere();
+  if (lists.size === 0) return;
+  underListLock(() => {
+    forgetFreed(lists);
+    for (const list of Array.from(lists, findList)) {
+      const kept = allocateVital(Kept.words * 4);
+      counts.addReference(resource);
+      i32[kept + Kept.resource] = resource;
+      i32[kept + Kept.next] = i32[list + List.kept];
+      i32[list + List.kept] = kept;
+    }
   });
 }
 
@@ -239,9 +276,10 @@ export function markSubmitted(list: Address, parent: Address): void {
   settle(list);
 }
 
-/** A consumer is done with a root list. The last one frees it. */
-export function leaveList(root: Address): void {
-  if (atomics.add(i32, root + List.consumers, -1) !== 1) return;
+/** A consumer is done with a root list. The last one frees it, and gets the references that it kept. */
+export function leaveList(root: Address): number[] {
+  const resources: number[] = [];
+  if (atomics.add(i32, root + List.consumers, -1) !== 1) return resources;
   for (let segment = i32[root + List.firstSegment]; segment !== 0; ) segment = releaseSegment(segment);
   underListLock(() => {
     const lists = [root];
@@ -249,7 +287,14 @@ export function leaveList(root: Address): void {
       for (let child = i32[list + List.firstChild]; child !== 0; child = i32[child + List.nextSibling])
         lists.push(child);
       if (i32[list + List.label] !== 0) free(i32[list + List.label]);
+      for (let kept = i32[list + List.kept]; kept !== 0; ) {
+        const next = i32[kept + Kept.next];
+        resources.push(i32[kept + Kept.resource]);
+        free(kept);
+        kept = next;
+      }
       open().pool.free(i32[list + List.handle]);
     }
   });
+  return resources;
 }

@@ -14,6 +14,7 @@ import {
   List,
   listError,
   markSubmitted,
+  noteRecording,
   requireList,
   underListLock,
 } from './list-tree.js';
@@ -117,7 +118,10 @@ export class ListRef implements CommandList, BoundList {
   #writer: ListWriter | undefined;
 
   writerFor(slot: number): Writer {
-    this.#writer ??= writers.get(this.allocate()) as ListWriter;
+    if (this.#writer === undefined) {
+      this.#writer = writers.get(this.allocate()) as ListWriter;
+      noteRecording(this.#handle);
+    }
     this.#writer.slots |= slotBit(slot);
     return this.#writer;
   }
@@ -187,6 +191,7 @@ export class ListRef implements CommandList, BoundList {
     } else {
       const [child, above] = [this.allocate(), parent.allocate()];
       writers.get(above)?.publish();
+      noteRecording(above);
       underListLock(() => markSubmitted(requireList(child), requireList(above)));
     }
   }

@@ -86,6 +86,8 @@ export function relayRenderQueue(relay: Relay): void {
   consumer.relay = relay;
 }
 
+export const isRelayed = (): boolean => consumer.relay !== undefined;
+
 export function isRenderQueueEmpty(): boolean {
   lock(LOCK);
   const empty = isEmpty(QUEUE);

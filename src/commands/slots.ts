@@ -28,6 +28,9 @@ export const Slot = layout(
   'unjoined',
   /** Above 0 from gate to join, and while the render thread runs one of the pipe's commands. */
   'replaying',
+  /** How many commands the pipe's bodies have sent to the render queue, and how many are known to have run. */
+  'sent',
+  'sentAndRun',
 );
 
 /** `lock` is for giving out slots, and is taken with no other held. The game thread writes the last three. */

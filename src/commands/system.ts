@@ -13,6 +13,7 @@ export const System = {
   endFrame: 4,
   list: 5,
   caughtUp: 6,
+  release: 7,
 } as const;
 
 /** Takes the commands of a queue that another memory's thread will run. */

@@ -145,6 +145,16 @@ export abstract class QueueWriter extends Writer {
 
   adopt(): void {}
 
+  /** Whether all that this writer was given has run. */
+  get isDrained(): boolean {
+    // A new chunk with no segment yet says nothing of the one before.
+    return this.chunk === 0 || (!this.hasUnpublished && this.segments > 0 && this.#isChunkRead());
+  }
+
+  #isChunkRead(): boolean {
+    return atomics.load(i32, this.chunk + Chunk.references) === OPEN - this.segments;
+  }
+
   /** Publishes because no more can be kept, and not because the producer has finished. */
   publishFull(): void {
     this.publish();
@@ -154,7 +164,7 @@ export abstract class QueueWriter extends Writer {
     this.publishFull();
     const { chunk, cursor } = this;
     const words = chunkWordsFor(QUEUE_BUDGET);
-    const isRead = chunk === 0 || atomics.load(i32, chunk + Chunk.references) === OPEN - this.segments;
+    const isRead = chunk === 0 || this.#isChunkRead();
     if (isRead && words === this.chunkWords) {
       this.open(chunk, words);
       return;

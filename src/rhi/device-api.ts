@@ -47,7 +47,10 @@ export interface Device {
   createQuerySet(descriptor: QuerySetDescriptor): QuerySetHandle;
 
   retain(resource: ResourceHandle): void;
-  /** Lists, bind groups and pipelines keep what they use, so release as soon as you have no more use yourself. */
+  /**
+   * Takes effect after the commands that this thread has enqueued so far. Lists, bind groups and pipelines keep what
+   * they use, so release as soon as you have no more use yourself.
+   */
   release(resource: ResourceHandle): void;
   /** False once the resource's deletion has been processed. */
   isLive(resource: ResourceHandle): boolean;

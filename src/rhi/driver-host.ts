@@ -30,8 +30,8 @@ import {
 } from './record/list-row.js';
 import { ListWriter } from './record/list-writer.js';
 import { Recorder } from './record/recorder.js';
-import { changeHolds, createEpitaphs, dispatchDeletions, dropHolds } from './resources/lifetime.js';
-import { ROW_WORDS } from './resources/table.js';
+import { addReference, changeHolds, createEpitaphs, dispatchDeletions, dropHolds, dropReference, isLive } from './resources/lifetime.js';
+import { ROW_WORDS, rowOf } from './resources/table.js';
 import { Shared, session, setSession } from './session.js';
 
 export class Host implements RhiHost {
@@ -127,6 +127,17 @@ export class Host implements RhiHost {
       this.executor?.pollDelay() ?? Infinity,
       this.creator?.isAwaitingDriver ? RUNG_POLL_MS : Infinity,
     );
+  }
+
+  addReference(resource: number): void {
+    const { passOn } = session();
+    if (passOn === undefined) addReference(resource, rowOf(resource));
+    else passOn('keep', resource);
+  }
+
+  /** A page without shared memory may have kept a handle that turned out to be stale. */
+  dropReference(resource: number): void {
+    if (isLive(resource)) dropReference(rowOf(resource));
   }
 
   createList(label: string): number {

@@ -26,6 +26,8 @@ export interface RhiDuties {
   readonly creatorThread: number;
   /** Runs a command that was handed to `RhiHost.call`. After false, this thread is rung when it can be run. */
   runCall(call: Address): boolean;
+  /** Called for each release, before its reference is dropped. */
+  keepForEarlierCommands(resource: number, ignoresHolds: boolean): void;
 }
 
 export type RhiDepth = 'rhi' | 'swapchain' | 'gpu';
@@ -45,6 +47,10 @@ export interface RhiHost {
   pump(): boolean;
   /** Milliseconds until `pump` should look at the GPU again, or Infinity when no GPU work is awaited. */
   pollDelay(): number;
+
+  /** On any thread: a reference of the runtime's own, to a resource that already has one. */
+  addReference(resource: number): void;
+  dropReference(resource: number): void;
 
   /** A pipe's list, as a non-zero 32-bit handle. It moves between threads by `suspend` and `resume`. */
   createList(label: string): number;

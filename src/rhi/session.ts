@@ -52,7 +52,7 @@ export interface Session {
   readonly requests: Mailbox;
   readonly creations: Mailbox;
   /** On a page without shared memory, where the render thread keeps the counts. */
-  readonly passOn?: (call: 'retain' | 'release', handle: number) => void;
+  readonly passOn?: (call: 'retain' | 'release' | 'keep', handle: number) => void;
   /** On the render thread. */
   immediate: ImmediateRecorder | null;
 }

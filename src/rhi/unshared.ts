@@ -17,12 +17,13 @@ import { Host } from './driver-host.js';
 import type { RhiDuties, RhiHost } from './host.js';
 import type { Mailbox } from './mailbox.js';
 import { Creation } from './resources/create.js';
-import { lookUp, release, retain } from './resources/lifetime.js';
+import { addReference, isLive, lookUp, release, retain } from './resources/lifetime.js';
 import { Row, rowOf } from './resources/table.js';
 import { Shared, session, setSession } from './session.js';
 
 export type DeviceCall =
-  | { call: 'retain' | 'release'; handle: number }
+  // 'keep' adds a reference that a command in the stream drops.
+  | { call: 'retain' | 'release' | 'keep'; handle: number }
   | { call: 'create'; handle: number; description: string; ignoreHolds: boolean; contents: Uint8Array };
 
 const NO_DRIVER = { async attach() {}, detach() {}, close() {} } as unknown as Driver;
@@ -49,7 +50,7 @@ export class PageDevice {
   );
 
   /** `device` is what `RenderDevice.description` gave. */
-  async attach(device: string): Promise<void> {
+  async attach(device: string, keepForEarlierCommands: RhiDuties['keepForEarlierCommands']): Promise<void> {
     i32[this.#shared + Shared.device] = storeText(device);
     await this.host.attach(this.#shared, {} as RhiDuties);
     setSession({
@@ -59,6 +60,8 @@ export class PageDevice {
       requests: { send: (_kind, handle) => this.#create(handle) } as Mailbox,
       passOn: (call, handle) => {
         if (this.#pool.owns(handle)) lookUp(handle);
+        // The worker has no pipes that record, so holds make no difference.
+        if (call === 'release') keepForEarlierCommands(handle, false);
         this.#push({ call, handle });
       },
     });
@@ -110,7 +113,8 @@ export class RenderDevice {
   perform(call: DeviceCall): void {
     try {
       if (call.call === 'create') this.pool.adopt(call.handle, () => create(call));
-      else (call.call === 'retain' ? retain : release)(call.handle);
+      else if (call.call !== 'keep') (call.call === 'retain' ? retain : release)(call.handle);
+      else if (isLive(call.handle)) addReference(call.handle, rowOf(call.handle));
     } catch (error) {
       if (call.call === 'create') this.pool.died.push(call.handle);
       reportError(error);

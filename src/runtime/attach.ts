@@ -13,6 +13,7 @@ import { attachSettings, detachSettings, setting, storeSetting } from '../base/s
 import { runAtOnce } from '../commands/body.js';
 import { Flag, Header } from '../commands/format.js';
 import { type ParcelPorts, parcels, useParcelPorts } from '../commands/parcels.js';
+import { keepForEarlierCommands } from '../commands/release.js';
 import { pumpRenderQueue, renderQueueDelay, renderWriter } from '../commands/render-queue.js';
 import { deliverResults } from '../commands/results.js';
 import { host, immediateSource, useHost } from '../commands/rhi-access.js';
@@ -124,6 +125,7 @@ export async function attachRhi(rhi: RhiHost, plan: Plan): Promise<void> {
     executorThread: plan.executor,
     creatorThread: plan.creator,
     runCall,
+    keepForEarlierCommands,
   });
   const pumps = [
     ...(render ? [pumpRenderQueue, shutDownWhenAsked(rhi)] : []),

@@ -5,6 +5,7 @@ import { context, GAME_THREAD, RENDER_THREAD } from '../../base/context.js';
 import { limitOf, QUEUE_BUDGET } from '../../commands/budget.js';
 import { RENDER_SLOT } from '../../commands/format.js';
 import { appendFrame } from '../../commands/frame-log.js';
+import { keepForEarlierCommands } from '../../commands/release.js';
 import { pumpRenderQueue, relayRenderQueue } from '../../commands/render-queue.js';
 import { useHost } from '../../commands/rhi-access.js';
 import { Slot, slotRecord } from '../../commands/slots.js';
@@ -76,7 +77,7 @@ export class PageLink {
     ]);
     if (rhi !== undefined) {
       this.#device = new rhi.PageDevice();
-      await this.#device.attach(this.#lastReply?.device as string);
+      await this.#device.attach(this.#lastReply?.device as string, keepForEarlierCommands);
       useHost(this.#device.host);
     }
     relayRenderQueue(this.#forwarder);
