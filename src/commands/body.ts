@@ -4,8 +4,9 @@ import { RenderpipeError } from '../base/errors.js';
 import { definitionOf } from '../memory/definitions.js';
 import { free } from '../memory/heap.js';
 import { loadText } from '../memory/text.js';
-import { Thread, threadRecord } from '../memory/threads.js';
+import { beginBody, Thread, threadRecord } from '../memory/threads.js';
 import { type Address, i32 } from '../memory/views.js';
+import type { Failure } from '../rhi/host.js';
 import type { RhiList } from '../rhi/lists.js';
 import { bodyError, reportError } from '../tasks/faults.js';
 import { NO_EVENT, signal, type TaskEvent } from '../tasks/graph.js';
@@ -27,14 +28,16 @@ function call(command: CommandDefinition, at: Address, source: ListSource): unkn
   const args = command.codec.read(argsOf(at));
   if (command.needs === 'nothing') return command.run(args, undefined);
   const list: RhiList = source.borrow();
-  let failed = true;
+  let failure: Failure | undefined;
   try {
     const result = command.run(args, list);
     if (command.returns !== undefined) claimReadback(command, result);
-    failed = false;
     return result;
+  } catch (thrown) {
+    failure = { thrown };
+    throw thrown;
   } finally {
-    source.giveBack(list, failed);
+    source.giveBack(list, failure);
   }
 }
 
@@ -70,6 +73,7 @@ export function runBody(at: Address, source: ListSource, unpiped: Role): TaskEve
   const scope = enterScope(slot === RENDER_SLOT ? unpiped : 'pipe', command.name, slot, true);
   currentRoute().source = source;
   i32[thread + Thread.running] = idIn(tag);
+  const isOutermost = beginBody(thread, idIn(tag));
   if (replaying !== 0) i32[replaying]++;
   const began = command.span.begin();
   try {
@@ -83,6 +87,7 @@ export function runBody(at: Address, source: ListSource, unpiped: Role): TaskEve
   command.span.end(began, -1, slot);
   if (replaying !== 0) i32[replaying]--;
   i32[thread + Thread.running] = outer;
+  if (isOutermost) i32[thread + Thread.body] = 0;
   i32[thread + Thread.progress]++;
   if (tag & Flag.extra) releaseExtras(at);
   const nested = scope.parent as TaskEvent;

@@ -1,9 +1,11 @@
 // Finalises game-side objects once no command can still refer to them.
-import { onDetach, requireGameThread } from '../base/context.js';
+import { context, onDetach, requireGameThread } from '../base/context.js';
 import { setting } from '../base/settings/values.js';
+import { hasFailed } from '../memory/failure.js';
 import { bodyError, reportError } from '../tasks/faults.js';
-import { isDone, type TaskEvent } from '../tasks/graph.js';
-import { bundleFences } from './fence.js';
+import { type TaskEvent, watch } from '../tasks/graph.js';
+import { scheduleService } from '../tasks/wait-async.js';
+import { afterBlockingWait, bundleFences, StreamFence } from './fence.js';
 import { gameListsOutsideQueues, isOutsideQueues } from './list-waits.js';
 import { currentRoute } from './route.js';
 
@@ -14,56 +16,94 @@ interface Cleanup {
 }
 
 let unfenced: Cleanup[] = [];
-let fenced: { event: TaskEvent; cleanups: Cleanup[] }[] = [];
+let fenced: { event: TaskEvent; cleanups: Cleanup[]; isFrameless: boolean }[] = [];
+let isFenceScheduled = false;
+let isClosing = false;
 
 onDetach(() => {
   unfenced = [];
   fenced = [];
+  isClosing = false;
 });
 
 /**
  * Calls `finalise` on the game thread after every command enqueued so far has run: at the start of a later frame,
- * or in a flush or close. An aborted transaction drops it with its commands.
+ * or in a flush or close. Outside frames, also from the event loop and after a blocking wait for a fence. An aborted transaction drops it with its commands.
  */
 export function deferCleanup(finalise: () => void): void {
   requireGameThread('deferCleanup()');
-  const add = (): void => void unfenced.push({ finalise, lists: gameListsOutsideQueues() });
+  const add = (): void => {
+    unfenced.push({ finalise, lists: gameListsOutsideQueues() });
+    if (!isFenceScheduled) queueMicrotask(fenceFrameless);
+    isFenceScheduled = true;
+  };
   const { held } = currentRoute();
   if (held === null) add();
   else held.push({ commit: add, abort() {} });
 }
 
+/** For the cleanups that no frame or flush has taken care of, since none need ever come. */
+function fenceFrameless(): void {
+  isFenceScheduled = false;
+  if (unfenced.length === 0 || !context.attached || isClosing || hasFailed()) return;
+  fenceCleanups(StreamFence.begin('render').event, true);
+  scheduleService();
+}
+
+/** They run in no bundler, which would stop the pipes at a moment that the program did not choose. */
+export function runFramelessCleanups(): void {
+  if (isClosing) return;
+  const due = fenced.findLastIndex(({ event, isFrameless }) => isFrameless && watch(event));
+  if (due >= 0) finaliseAll(takeDue(due + 1));
+}
+
+afterBlockingWait(() => {
+  const { held, lists } = currentRoute();
+  if (held !== null || lists.length > 0) return;
+  runFramelessCleanups();
+  fenceFrameless();
+});
+
 /** `event` is that of a fence that was just begun. */
-export function fenceCleanups(event: TaskEvent): void {
+export function fenceCleanups(event: TaskEvent, isFrameless = false): void {
   if (unfenced.length === 0) return;
   const cleanups: Cleanup[] = [];
   const later: Cleanup[] = [];
   for (const cleanup of unfenced) (cleanup.lists.some(isOutsideQueues) ? later : cleanups).push(cleanup);
-  fenced.push({ event, cleanups });
+  fenced.push({ event, cleanups, isFrameless });
   unfenced = later;
+}
+
+function finaliseAll(cleanups: readonly Cleanup[]): void {
+  for (const { finalise } of cleanups) {
+    try {
+      finalise();
+    } catch (error) {
+      reportError(bodyError(error, 'cleanup', finalise.name));
+    }
+  }
 }
 
 function runBatch(cleanups: readonly Cleanup[]): boolean {
   if (cleanups.length === 0) return false;
-  const finaliseAll = (): void => {
-    for (const { finalise } of cleanups) {
-      try {
-        finalise();
-      } catch (error) {
-        reportError(bodyError(error, 'cleanup', finalise.name));
-      }
-    }
-  };
-  if (setting('cleanup.bundle')) bundleFences(finaliseAll);
-  else finaliseAll();
+  if (setting('cleanup.bundle')) bundleFences(() => finaliseAll(cleanups));
+  else finaliseAll(cleanups);
   return true;
 }
 
+/** The cleanups of the first `most` fences, as far as those are done. */
+function takeDue(most: number): Cleanup[] {
+  const firstPending = fenced.findIndex(({ event }, place) => place === most || !watch(event));
+  return fenced.splice(0, firstPending < 0 ? most : firstPending).flatMap(({ cleanups }) => cleanups);
+}
+
 export function runDueCleanups(): void {
-  const firstPending = fenced.findIndex(({ event }) => !isDone(event));
-  runBatch(
-    fenced.splice(0, firstPending < 0 ? fenced.length : firstPending).flatMap(({ cleanups }) => cleanups),
-  );
+  runBatch(takeDue(fenced.length));
+}
+
+/** From now on, only `runAllCleanups` runs any. */
+export function leaveCleanupsToClose(): void {
+  isClosing = true;
 }
 
 /** For close, once every queue is drained. Returns whether there were any. */

@@ -3,6 +3,7 @@ import { RenderpipeError } from '../base/errors.js';
 import { setting } from '../base/settings/values.js';
 import { throwIfFailed } from '../memory/failure.js';
 import { f64, layout } from '../memory/views.js';
+import type { ErrorPolicy } from '../tasks/faults.js';
 import { createEvent, holdBack, isDone, NO_EVENT, signal, type TaskEvent, whenAll } from '../tasks/graph.js';
 import { gameWaitSync, requireMayBlock } from '../tasks/wait.js';
 import { gameWait } from '../tasks/wait-async.js';
@@ -133,26 +134,34 @@ export class StreamFence implements Fence {
     });
   }
 
-  async wait(what = 'a fence', span: Span = fenceSpan): Promise<void> {
+  async wait(what = 'a fence', span: Span = fenceSpan, policy?: ErrorPolicy): Promise<void> {
     if (this.#isPastClose) return;
     const began = span.begin();
     try {
-      await this.#inFlushScope(what, () => gameWait(this.event, what));
+      await this.#inFlushScope(what, () => gameWait(this.event, what, policy));
     } finally {
       span.end(began);
     }
   }
 
-  waitSync(what = 'a fence', span: Span = fenceSpan): void {
+  waitSync(what = 'a fence', span: Span = fenceSpan, policy?: ErrorPolicy): void {
     requireMayBlock("A fence's waitSync()", 'its wait()');
     if (this.#isPastClose) return;
     const began = span.begin();
     try {
-      this.#inFlushScope(what, () => gameWaitSync(this.event, what));
+      this.#inFlushScope(what, () => gameWaitSync(this.event, what, policy));
     } finally {
       span.end(began);
     }
+    if (span === fenceSpan) afterWait();
   }
+}
+
+let afterWait = (): void => {};
+
+/** Has `action` called after each blocking wait for one of the user's fences. */
+export function afterBlockingWait(action: () => void): void {
+  afterWait = action;
 }
 
 const RENDER_DEPTH: { depth?: FenceDepth } = {};

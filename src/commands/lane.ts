@@ -78,6 +78,8 @@ class PipeListSource extends ListSource {
 }
 
 class Batch extends Runnable {
+  override readonly isOneBody = false;
+
   constructor() {
     super('task', 'Pipe batch', '');
     this.declare();

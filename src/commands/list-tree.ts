@@ -147,7 +147,10 @@ export function noteRecording(handle: number): void {
 }
 
 /** Gives each list that the calling code has recorded into a reference, which `leaveList` returns. */
-export function keepInRecordedLists(resource: number, counts: { addReference(resource: number): void }): void {
+export function keepInRecordedLists(
+  resource: number,
+  counts: { addReference(resource: number): void },
+): void {
   const lists = recordedHere();
   if (lists.size === 0) return;
   underListLock(() => {

@@ -6,18 +6,19 @@ import { string } from '../memory/composite-types.js';
 import { allocate, free } from '../memory/heap.js';
 import { collect, post } from '../memory/mailbox.js';
 import type { Type } from '../memory/type.js';
-import { type Address, f64, i32, layout, regions, u8 } from '../memory/views.js';
+import { type Address, f64, i32, layout, regions } from '../memory/views.js';
 import { allocateVital } from '../memory/vital.js';
-import { Readback } from '../rhi/host.js';
-import { deserializeError, serializeError } from '../tasks/faults.js';
+import { Readback, takeReadback } from '../rhi/readback.js';
+import { claimants, claimErrors, serializeError } from '../tasks/faults.js';
 import { type TaskEvent, watch } from '../tasks/graph.js';
 import { scheduleService, until } from '../tasks/wait-async.js';
 import type { CommandDefinition } from './command.js';
 import { immediateSource } from './rhi-access.js';
 
 export const Letter = layout('next', 'request', 'kind');
-export const Pending = layout('ready', 'readyHigh', 'address', 'byteLength');
+export const Pending = layout('ready', 'readyHigh', 'block');
 export const Kind = { value: 0, error: 1, readback: 2 } as const;
+const READBACK_TYPE = 'Uint8Array';
 const LAST_REQUEST = 2 ** 31 - 1;
 
 interface Request {
@@ -65,13 +66,20 @@ export function requestResult(command: CommandDefinition, send: (request: number
     requests.delete(id);
     throw error;
   }
+  if (command.needs === 'immediate' && command.returns?.signature === READBACK_TYPE) claimants.add(id);
   watchRequests();
   return promise;
 }
 
-export function abortRequest(id: number): void {
+function takeRequest(id: number): Request | undefined {
   const request = requests.get(id);
   requests.delete(id);
+  claimants.delete(id);
+  return request;
+}
+
+export function abortRequest(id: number): void {
+  const request = takeRequest(id);
   request?.reject(new RenderpipeError('RP_ABORTED', `${request.command.owner} was dropped before it ran.`));
   // The wait for all requests may now be over, and nothing else would ring for it.
   scheduleService();
@@ -93,7 +101,7 @@ export function postAnswer(request: number, kind: number, words: number, fill: (
 /** Call it while the body still has its list, which frees the readbacks that nobody has claimed. */
 export function claimReadback(command: CommandDefinition, value: unknown): void {
   if (!(value instanceof Readback)) return;
-  if (value.claimed || command.returns?.signature !== 'Uint8Array') {
+  if (value.claimed || command.returns?.signature !== READBACK_TYPE) {
     throw new RenderpipeError(
       'RP_BAD_ARGUMENT',
       `command ${quote(command.name)} cannot return this readback. Return it once, from the command that read it, with "returns: t.uint8Array".`,
@@ -107,8 +115,7 @@ export function answer(command: CommandDefinition, request: number, value: unkno
   if (value instanceof Readback) {
     postAnswer(request, Kind.readback, Pending.words, (at) => {
       f64[(at + Pending.ready) >> 1] = value.ready;
-      i32[at + Pending.address] = value.address;
-      i32[at + Pending.byteLength] = value.byteLength;
+      i32[at + Pending.block] = value.block;
     });
     return;
   }
@@ -127,22 +134,24 @@ export function answerWithError(request: number, error: RenderpipeError): void {
 
 /** Returns false when the letter must wait for the GPU. */
 function settle(letter: Address): boolean {
-  const id = i32[letter + Letter.request];
-  const request = requests.get(id);
   const at = letter + Letter.words;
-  if (i32[letter + Letter.kind] === Kind.readback) {
-    if (!watch(f64[(at + Pending.ready) >> 1] as TaskEvent)) return false;
-    const block = i32[at + Pending.address];
-    request?.resolve(u8.slice(block * 4, block * 4 + i32[at + Pending.byteLength]));
-    free(block);
-  } else if (i32[letter + Letter.kind] === Kind.error) {
-    request?.reject(deserializeError(readCopy(string, at)));
-  } else {
+  const kind = i32[letter + Letter.kind];
+  if (kind === Kind.readback && !watch(f64[(at + Pending.ready) >> 1] as TaskEvent)) return false;
+  const id = i32[letter + Letter.request];
+  if (kind === Kind.readback) settleReadback(id, takeReadback(i32[at + Pending.block]));
+  else if (kind === Kind.error) takeRequest(id)?.reject(claimErrors([readCopy(string, at)]));
+  else {
+    const request = takeRequest(id);
     request?.resolve(readCopy(request.command.returns as Type, at));
   }
-  requests.delete(id);
   free(letter);
   return true;
+}
+
+/** `outcome` is from `takeReadback`. */
+export function settleReadback(id: number, outcome: Uint8Array | string[]): void {
+  if (Array.isArray(outcome)) takeRequest(id)?.reject(claimErrors(outcome));
+  else takeRequest(id)?.resolve(outcome);
 }
 
 export function deliverResults(): void {

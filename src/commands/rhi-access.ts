@@ -1,7 +1,7 @@
 // The RHI list that a body gets: the immediate list on the render thread, and in a batch its pipe's own.
 import { onDetach } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
-import type { RhiHost } from '../rhi/host.js';
+import type { Failure, RhiHost } from '../rhi/host.js';
 import type { RhiList } from '../rhi/lists.js';
 import { createEvent } from '../tasks/graph.js';
 
@@ -33,12 +33,12 @@ export abstract class ListSource {
     return list;
   }
 
-  giveBack(list: RhiList, failed: boolean): void {
-    if (--this.#users === 0) this.endBody(list, failed);
+  giveBack(list: RhiList, failure: Failure | undefined): void {
+    if (--this.#users === 0) this.endBody(list, failure);
   }
 
-  protected endBody(list: RhiList, failed: boolean): void {
-    host?.endBody(list, failed);
+  protected endBody(list: RhiList, failure: Failure | undefined): void {
+    host?.endBody(list, failure);
   }
 }
 
@@ -50,9 +50,9 @@ class ImmediateSource extends ListSource {
     return (host as RhiHost).immediate();
   }
 
-  protected override endBody(list: RhiList, failed: boolean): void {
+  protected override endBody(list: RhiList, failure: Failure | undefined): void {
     try {
-      super.endBody(list, failed);
+      super.endBody(list, failure);
     } finally {
       if (this.hasAwaitedReadback) host?.signal('gpu', createEvent());
       this.hasAwaitedReadback = false;

@@ -15,6 +15,9 @@ interface Entry {
   taken: boolean;
 }
 
+/** What could not be created is tried again, and a graph may outlive its runtime. */
+const isUsable = (handle: ResourceHandle): boolean => device.isLive(handle) && !device.hasFailed(handle);
+
 /** The RHI resources that a graph keeps between runs, by what they were made from. */
 export class Pool {
   private readonly entries = new Map<string, Entry[]>();
@@ -61,7 +64,7 @@ export class Pool {
   private obtain(identity: unknown[], create: () => ResourceHandle): Entry {
     const key = JSON.stringify(identity);
     const entries = this.entries.get(key) ?? [];
-    let entry = entries.find(({ taken }) => !taken);
+    let entry = entries.find(({ taken, handle }) => !taken && isUsable(handle));
     if (entry === undefined) {
       entry = { handle: create(), lastRun: 0, taken: false };
       this.entries.set(key, [...entries, entry]);
@@ -75,9 +78,10 @@ export class Pool {
       for (const entry of entries) {
         // A run that threw gave nothing back.
         entry.taken = false;
-        if (entry.lastRun < run) device.release(entry.handle);
       }
-      const kept = entries.filter(({ lastRun }) => lastRun >= run);
+      const kept = entries.filter(({ lastRun, handle }) => lastRun >= run && isUsable(handle));
+      for (const entry of entries)
+        if (!kept.includes(entry) && device.isLive(entry.handle)) device.release(entry.handle);
       if (kept.length > 0) this.entries.set(key, kept);
       else this.entries.delete(key);
     }

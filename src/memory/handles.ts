@@ -1,5 +1,6 @@
 // Handles with a generation. `allocate` and `free` take the pool's lock. `isLive` takes none: whoever was
 // given a handle got it through a queue or lock, which also made its stamp visible.
+import { firstGeneration } from './generations.js';
 import { allocate } from './heap.js';
 import { lock, unlock } from './lock.js';
 import { type Address, i32, layout } from './views.js';
@@ -55,7 +56,7 @@ export class HandlePool {
     const used = i32[pool + Pool.used];
     const freeCount = i32[pool + Pool.freeCount];
     if (used < i32[pool + Pool.capacity] && freeCount < RESTING_SLOTS) {
-      handle = MAX_HANDLES | used;
+      handle = ((firstGeneration() + 1) << INDEX_BITS) | used;
       i32[this.#slot(used) + Slot.stamp] = handle;
       i32[pool + Pool.used] = used + 1;
     } else if (freeCount > 0) {

@@ -2,11 +2,12 @@
 // the lock and never change, but for `knownBy` and `data`, which are atomic.
 import { onDetach } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
-import { allocate, allocateZeroed, free } from './heap.js';
+import { allocate, free } from './heap.js';
 import { lock, unlock } from './lock.js';
 import { sharedOnce } from './once.js';
-import { loadText, storeText } from './text.js';
+import { loadText } from './text.js';
 import { type Address, i32, layout, regions } from './views.js';
+import { allocateVital, storeVitalText } from './vital.js';
 
 export type NameKind = 'command' | 'task' | 'pipe' | 'table' | 'label';
 
@@ -47,8 +48,8 @@ export function intern(kind: NameKind, name: string): number {
   if (known !== undefined) return known;
 
   const table = entries();
-  const entry = allocateZeroed(NameEntry.words * 4);
-  i32[entry + NameEntry.key] = storeText(key);
+  const entry = allocateVital(NameEntry.words * 4);
+  i32[entry + NameEntry.key] = storeVitalText(key);
   lock(regions.names + Names.lock);
   const count = i32[regions.names + Names.count];
   for (let id = ids.size + 1; id <= count; id++) ids.set(keyOf(id), id);

@@ -1,5 +1,5 @@
 // Text is kept as a length and UTF-16 code units, so that every JavaScript string survives unchanged.
-import { allocate } from './heap.js';
+import { allocate, tryAllocate } from './heap.js';
 import { type Address, i32, u16 } from './views.js';
 
 const UNITS_FOR_EACH_CALL = 8192;
@@ -28,6 +28,13 @@ export function loadText(at: Address): string {
     );
   }
   return text;
+}
+
+/** For the text of an error. It may use the heap's reserve, and returns 0 when there is no room even so. */
+export function tryStoreText(text: string): Address {
+  const address = tryAllocate(textWords(text.length) * 4, true);
+  if (address !== 0) writeText(address, text);
+  return address;
 }
 
 /** Copies text into a new heap block. */

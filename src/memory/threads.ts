@@ -24,6 +24,11 @@ export const Thread = layout(
   'attached',
   /** Counts each way to and from the event loop, and so is odd while the thread is there. */
   'yields',
+  /** The outermost command or task that is running, and a count of those so far. */
+  'body',
+  'bodies',
+  /** Counts each look at a device that is still at work, and is odd during a call that builds an object. */
+  'devicePolls',
 );
 /** Two cache lines each, so that threads share none. */
 const THREAD_WORDS = 32;
@@ -33,6 +38,14 @@ const PARKING_RINGS = PRESENT + 1;
 
 export function threadRecord(thread: number): Address {
   return regions.threads + thread * THREAD_WORDS;
+}
+
+/** Notes that a command or task begins, and returns whether it is the outermost. */
+export function beginBody(record: Address, id: number): boolean {
+  if (i32[record + Thread.body] !== 0) return false;
+  i32[record + Thread.body] = id;
+  i32[record + Thread.bodies]++;
+  return true;
 }
 
 export function setPresentThreads(mask: number): void {

@@ -32,7 +32,9 @@ export const regions = {
   pipes: 4096,
   lifecycle: 4352,
   frameLog: 4384,
-  end: 4416,
+  firstGeneration: 4416,
+  failedEvents: 4448,
+  end: 4736,
 } as const;
 
 export let i32: Int32Array;

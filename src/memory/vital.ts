@@ -1,4 +1,5 @@
 import { heapFull, tryAllocate } from './heap.js';
+import { textWords, writeText } from './text.js';
 import { failRuntime } from './threads.js';
 import { type Address, i32 } from './views.js';
 
@@ -13,5 +14,11 @@ export function allocateVital(bytes: number): Address {
     throw heapFull(bytes);
   }
   i32.fill(0, address, address + Math.ceil(bytes / 4));
+  return address;
+}
+
+export function storeVitalText(text: string): Address {
+  const address = allocateVital(textWords(text.length) * 4);
+  writeText(address, text);
   return address;
 }

@@ -44,7 +44,6 @@ function openTurns(): BrowserPort {
 export const platform: Platform = {
   mayBlock: scope.WorkerGlobalScope !== undefined,
   needsEventLoop: true,
-  reportsExits: false,
   canShareMemory: () => scope.crossOriginIsolated === true,
   now: () => performance.now() + timeOrigin,
   eventLoopIdleMs: () => undefined,

@@ -26,7 +26,6 @@ const offset = measureOffset();
 export const platform: Platform = {
   mayBlock: true,
   needsEventLoop: false,
-  reportsExits: true,
   canShareMemory: () => true,
   // The global of the same name is a getter, which makes a reading a fifth slower.
   now: () => nodePerformance.now() + offset,

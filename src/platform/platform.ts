@@ -18,8 +18,6 @@ export interface Platform {
   readonly mayBlock: boolean;
   /** Whether the render and RHI threads always need their event loops, to receive messages and to present. */
   readonly needsEventLoop: boolean;
-  /** Whether a thread that exits raises an event. */
-  readonly reportsExits: boolean;
   canShareMemory(): boolean;
   /** Milliseconds, on one clock for all threads. */
   now(): number;

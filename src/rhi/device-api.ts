@@ -30,7 +30,8 @@ export type RhiListStatus = 'recording' | 'finished' | 'submitted' | 'done';
 
 /**
  * The GPU, from any thread. Creation checks the descriptor and returns a handle with one reference, which any list
- * may use at once. The object is built later; if that fails, the error is reported and work that uses it is skipped.
+ * may use at once. The object is built later; if that fails, the error is reported, work that uses it is skipped, and
+ * a readback that depends on such work rejects.
  */
 export interface Device {
   readonly info: DeviceInfo;
@@ -54,6 +55,8 @@ export interface Device {
   release(resource: ResourceHandle): void;
   /** False once the resource's deletion has been processed. */
   isLive(resource: ResourceHandle): boolean;
+  /** True once it is known that the object could not be built. Release it, and try again with a new one. */
+  hasFailed(resource: ResourceHandle): boolean;
   /** Runs `scope` with a lifetime hold: a handle that is released meanwhile stays usable until it ends. */
   hold<Result>(scope: () => Result): Result;
 

@@ -12,7 +12,7 @@ import {
   describeTexture,
 } from './resources/describe-data.js';
 import { describeComputePipeline, describeRenderPipeline } from './resources/describe-pipelines.js';
-import { changeHolds, dropHolds, isLive, release, retain } from './resources/lifetime.js';
+import { changeHolds, dropHolds, hasFailed, isLive, release, retain } from './resources/lifetime.js';
 import { session } from './session.js';
 
 const SPIRV_MAGIC = 0x07230203;
@@ -104,6 +104,7 @@ export const device: Device = {
   retain: (handle) => count('retain', handle),
   release: (handle) => count('release', handle),
   isLive,
+  hasFailed,
 
   hold(scope) {
     changeHolds(1);

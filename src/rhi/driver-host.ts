@@ -1,5 +1,5 @@
 // The RHI as the runtime sees it, over any driver.
-import { FIRST_WORKER } from '../base/context.js';
+import { context, FIRST_WORKER, GAME_THREAD } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
 import { setting } from '../base/settings/values.js';
 import { HandlePool } from '../memory/handles.js';
@@ -12,9 +12,9 @@ import { createEvent, NO_EVENT, type TaskEvent, whenAll } from '../tasks/graph.j
 import { fixedLimits } from './descriptors.js';
 import type { Driver, OpenedDevice } from './driver/driver.js';
 import { Creator } from './execute/creator.js';
-import { Executor, RUNG_POLL_MS } from './execute/executor.js';
+import { Executor, rungPollMs } from './execute/executor.js';
 import { driverError } from './execute/translation.js';
-import type { RhiDepth, RhiDuties, RhiHost } from './host.js';
+import type { Failure, RhiDepth, RhiDuties, RhiHost } from './host.js';
 import type { RhiList } from './lists.js';
 import { Mail, Mailbox } from './mailbox.js';
 import { ImmediateRecorder } from './record/immediate.js';
@@ -30,7 +30,15 @@ import {
 } from './record/list-row.js';
 import { ListWriter } from './record/list-writer.js';
 import { Recorder } from './record/recorder.js';
-import { addReference, changeHolds, createEpitaphs, dispatchDeletions, dropHolds, dropReference, isLive } from './resources/lifetime.js';
+import {
+  addReference,
+  changeHolds,
+  createEpitaphs,
+  dispatchDeletions,
+  dropHolds,
+  dropReference,
+  isLive,
+} from './resources/lifetime.js';
 import { ROW_WORDS, rowOf } from './resources/table.js';
 import { Shared, session, setSession } from './session.js';
 
@@ -98,7 +106,11 @@ export class Host implements RhiHost {
     this.executor = this.creator = null;
     try {
       this.driver.detach();
-      if (atomics.add(i32, this.shared + Shared.attachedThreads, -1) === 1) this.driver.close();
+      if (session().duties.executor) i32[this.shared + Shared.executorHasLeft] = 1;
+      const isLast = atomics.add(i32, this.shared + Shared.attachedThreads, -1) === 1;
+      // The game thread leaves when all others have ended, and one that had to be stopped never detaches.
+      if (isLast || (context.thread === GAME_THREAD && i32[this.shared + Shared.executorHasLeft] === 1))
+        this.driver.close();
     } finally {
       setSession(null);
     }
@@ -125,7 +137,7 @@ export class Host implements RhiHost {
   pollDelay(): number {
     return Math.min(
       this.executor?.pollDelay() ?? Infinity,
-      this.creator?.isAwaitingDriver ? RUNG_POLL_MS : Infinity,
+      this.creator?.isAwaitingDriver ? rungPollMs() : Infinity,
     );
   }
 
@@ -152,9 +164,9 @@ export class Host implements RhiHost {
     (list as Recorder).writer.release(false);
   }
 
-  endBody(list: RhiList, failed: boolean): void {
-    const error = (list as Recorder).writer.closeAll();
-    if (error !== null && !failed) throw error;
+  endBody(list: RhiList, failure: Failure | undefined): void {
+    const error = (list as Recorder).writer.closeAll(failure);
+    if (error !== null && failure === undefined) throw error;
   }
 
   immediate(): ImmediateRecorder {
@@ -183,6 +195,8 @@ export class Host implements RhiHost {
 
   /** A present is a submission too, so the swapchain has it once all is submitted. */
   signal(depth: RhiDepth, event: TaskEvent): void {
+    // Outside frames, nothing else need ever come to do it.
+    if (!session().immediate?.isInFrame) this.tidy();
     this.send(depth === 'gpu' ? Mail.signalDone : Mail.signalSubmitted, 0, event);
   }
 
@@ -197,6 +211,7 @@ export class Host implements RhiHost {
 
   /** Opt-out deletions need not wait for the frame that is about to take its holds. */
   beginFrame(): void {
+    this.immediate().isInFrame = true;
     dispatchDeletions();
   }
 
@@ -215,6 +230,7 @@ export class Host implements RhiHost {
         Math.max(0, this.framesInFlight.length - setting('rhi.framesInFlight')),
       ),
     );
+    this.immediate().isInFrame = false;
     return whenAll(awaited);
   }
 

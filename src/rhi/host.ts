@@ -30,6 +30,11 @@ export interface RhiDuties {
   keepForEarlierCommands(resource: number, ignoresHolds: boolean): void;
 }
 
+/** What a body threw, which may be any value. */
+export interface Failure {
+  readonly thrown: unknown;
+}
+
 export type RhiDepth = 'rhi' | 'swapchain' | 'gpu';
 
 export interface RhiHost {
@@ -58,9 +63,9 @@ export interface RhiHost {
   suspend(list: RhiList): void;
   /**
    * After each body that had a list. Discards a pass or upload that is still open, and then throws unless
-   * the body `failed`. Under bypass, it is also where the immediate list is translated.
+   * the body has thrown. Under bypass, it is also where the immediate list is translated.
    */
-  endBody(list: RhiList, failed: boolean): void;
+  endBody(list: RhiList, failure: Failure | undefined): void;
 
   // The rest is for the render thread, between bodies.
 
@@ -85,23 +90,4 @@ export interface RhiHost {
   shutDown(event: TaskEvent): void;
   /** The resources that the user never released, as `kind "label"`. */
   leaks(): string[];
-}
-
-/**
- * Bytes that the GPU will deliver. A command that `returns: t.uint8Array` may return one: the runtime then
- * submits the immediate list, and resolves the caller's promise when `ready` is done.
- */
-export class Readback {
-  readonly ready: TaskEvent;
-  /** A heap block. The runtime frees it once a command has returned it. */
-  readonly address: Address;
-  readonly byteLength: number;
-  /** Set when a command returns it, or else when the list frees its block, so that nobody can have it afterwards. */
-  claimed = false;
-
-  constructor(ready: TaskEvent, address: Address, byteLength: number) {
-    this.ready = ready;
-    this.address = address;
-    this.byteLength = byteLength;
-  }
 }

@@ -29,6 +29,7 @@ export const Shared = layout(
   'epitaphCount',
   'frame',
   'attachedThreads',
+  'executorHasLeft',
   'closing',
   // JSON.
   'device',

@@ -11,6 +11,7 @@ import {
 import { type SettingName, type Settings, settingNames } from '../base/settings/table.js';
 import { attachSettings, detachSettings, setting, storeSetting } from '../base/settings/values.js';
 import { runAtOnce } from '../commands/body.js';
+import { runFramelessCleanups } from '../commands/cleanup.js';
 import { Flag, Header } from '../commands/format.js';
 import { type ParcelPorts, parcels, useParcelPorts } from '../commands/parcels.js';
 import { keepForEarlierCommands } from '../commands/release.js';
@@ -19,6 +20,7 @@ import { deliverResults } from '../commands/results.js';
 import { host, immediateSource, useHost } from '../commands/rhi-access.js';
 import { share } from '../commands/slots.js';
 import { announceDefinitions } from '../memory/definitions.js';
+import { chooseFirstGeneration } from '../memory/generations.js';
 import { areParked, setPresentThreads, Thread, threadRecord } from '../memory/threads.js';
 import { type Address, dropMemory, i32, regions, useMemory } from '../memory/views.js';
 import type { Port } from '../platform/platform.js';
@@ -56,6 +58,7 @@ export const heapBytes = (settings: Settings): number => settings['heap.bytes'] 
 /** The game thread attaches first, to memory that is all zeros. */
 export function attachThread({ memory, settings, plan, thread, ports }: Seat): void {
   useMemory(memory ?? new ArrayBuffer(heapBytes(settings)));
+  if (thread === GAME_THREAD) chooseFirstGeneration();
   attachContext(thread, roleOf(thread));
   attachSettings(settings, i32.subarray(regions.settings, regions.heap));
   useParcelPorts(ports);
@@ -69,7 +72,10 @@ export function attachThread({ memory, settings, plan, thread, ports }: Seat): v
   }
   if (thread === GAME_THREAD) {
     hooks.publish = () => renderWriter.publish();
-    hooks.deliver = deliverResults;
+    hooks.deliver = () => {
+      deliverResults();
+      if (context.waits === 0) runFramelessCleanups();
+    };
   }
   if (memory === undefined)
     hooks.whyNoWake = () =>

@@ -1,8 +1,7 @@
 // Brings all work to an end for close, including work that waits for something which will never come.
-import { platform } from '#platform';
 import { GAME_THREAD, RENDER_THREAD } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
-import { runAllCleanups } from '../commands/cleanup.js';
+import { leaveCleanupsToClose, runAllCleanups } from '../commands/cleanup.js';
 import { sealCommands } from '../commands/dispatch.js';
 import { StreamFence } from '../commands/fence.js';
 import { closeAbandonedLists, unsubmittedLists } from '../commands/list-waits.js';
@@ -43,9 +42,10 @@ function abandonStuckWaits(): boolean {
 
 /** Runs everything that can still run, shuts the RHI down, and returns what the user leaked. */
 export async function drain(): Promise<string[]> {
-  if (!platform.reportsExits) failOnStall();
+  failOnStall();
   ringWhenThreadsPark();
   forbidStarts();
+  leaveCleanupsToClose();
   stopRecording();
   do {
     // What was recorded after the last submit still reaches the GPU, and its deletions are carried out.

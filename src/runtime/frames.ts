@@ -85,6 +85,11 @@ export class Frames {
     this.openMs += now() - this.#openedAt;
   }
 
+  /** For a runtime that has failed: the body of its open frame may go on until another runtime has started. */
+  abandon(): void {
+    this.#isOpen = false;
+  }
+
   /** What the game thread must wait for, to be no more than `frameLag` frames ahead. */
   takeSyncFence(): StreamFence {
     const due = this.#ends.splice(0, Math.max(this.#ends.length - setting('frameLag'), 0));

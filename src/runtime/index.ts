@@ -43,6 +43,7 @@ export { createEvent, isDone, type TaskEvent, trigger } from '../tasks/graph.js'
 export { defineLoop, type Loop, launchFor, parallelFor } from '../tasks/loops.js';
 export { waitSync } from '../tasks/wait.js';
 export { wait } from '../tasks/wait-async.js';
+export { onClose } from './on-close.js';
 export type { Mode } from './plan.js';
 export type { Runtime } from './runtime.js';
 export { serve } from './serve.js';

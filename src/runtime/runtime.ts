@@ -18,6 +18,7 @@ import type { Crew } from './crew.js';
 import { drain } from './drain.js';
 import { Frames, frameSyncSpan } from './frames.js';
 import { enterPhase, Phase } from './lifecycle.js';
+import { announceClose } from './on-close.js';
 import { type Mode, modeFor, type Plan } from './plan.js';
 import { type Statistics, StatisticsClock } from './statistics.js';
 
@@ -52,7 +53,11 @@ export async function tearDown(crew: Crew | undefined): Promise<void> {
   enterPhase(Phase.ended);
   await crew?.ended();
   const heapBytes = i32.byteLength;
-  detachThread();
+  try {
+    detachThread();
+  } finally {
+    announceClose();
+  }
   // V8 does not count shared memory when it decides whether to collect, so the heaps of closed runtimes would pile up
   // until the process could no longer fork. This buffer is never touched, but it is counted.
   new ArrayBuffer(heapBytes >> 3);
@@ -103,7 +108,8 @@ export class RunningRuntime implements Runtime {
     } finally {
       this.#frames.end();
     }
-    if (this.#closed === undefined) await this.#frames.takeSyncFence().wait('frame sync', frameSyncSpan);
+    if (this.#closed === undefined)
+      await this.#frames.takeSyncFence().wait('frame sync', frameSyncSpan, 'patient');
     return result as Awaited<Result>;
   }
 
@@ -117,7 +123,7 @@ export class RunningRuntime implements Runtime {
     } finally {
       this.#frames.end();
     }
-    this.#frames.takeSyncFence().waitSync('frame sync', frameSyncSpan);
+    this.#frames.takeSyncFence().waitSync('frame sync', frameSyncSpan, 'patient');
     return result;
   }
 
@@ -187,6 +193,7 @@ export class RunningRuntime implements Runtime {
       deliver();
       throwKeptError();
     } finally {
+      this.#frames.abandon();
       await tearDown(this.#crew);
     }
   }

@@ -1,5 +1,8 @@
 // Errors that do not end the runtime. Any thread posts them; the game thread gives them to `onError`, or keeps
 // them for its next wait.
+//
+// One error can also reach the game thread a second way, as the reason why a result rejects. Both copies then have the
+// same id, so that a caller who got it with the result does not leave it behind for the next one.
 import { context, onDetach } from '../base/context.js';
 import { type ErrorCode, quote, RenderpipeError } from '../base/errors.js';
 import { hasFailed } from '../memory/failure.js';
@@ -17,10 +20,30 @@ const MAX_UNDELIVERED = 4096;
 let listener: ((error: RenderpipeError) => void) | undefined;
 let kept: RenderpipeError[] = [];
 
+/** Shared by a thrown object and the errors made from it. It gets its id when it is first needed. */
+const identities = new WeakMap<object, { id?: string }>();
+let idsGiven = 0;
+/** The ids of the latest errors that have been reported, and of those that a result has rejected with. */
+const arrivals = new Map<string, 'reported' | 'claimed'>();
+
+/** The results that are on their way, and may turn out to depend on a kept error. */
+export const claimants = new Set<number>();
+/** For each kept error that a frame has met: the claimants at that time. */
+const claimantsOf = new WeakMap<RenderpipeError, readonly number[]>();
+
 onDetach(() => {
   listener = undefined;
   kept = [];
+  arrivals.clear();
+  claimants.clear();
 });
+
+function identityOf(thrown: unknown): { id?: string } {
+  if (typeof thrown !== 'object' || thrown === null) return {};
+  const identity = identities.get(thrown) ?? {};
+  identities.set(thrown, identity);
+  return identity;
+}
 
 export function listenForErrors(onError: typeof listener): void {
   listener = onError;
@@ -44,7 +67,19 @@ export function bodyError(thrown: unknown, kind: string, name: string, pipe?: st
       : new RenderpipeError('RP_BODY_THREW', `${place}, threw ${textOf(thrown)}`);
   const frames = thrown instanceof Error ? thrown.stack?.match(/\n\s+at [\s\S]*/)?.[0] : undefined;
   if (frames !== undefined) error.stack = `${error.name}: ${error.message}${frames}`;
+  identities.set(error, identityOf(thrown));
   return Object.assign(error, { command: name, pipe, thread: context.threadName });
+}
+
+/** Like `bodyError`, for what the calling code has thrown or is about to. */
+export function errorHere(thrown: unknown): RenderpipeError {
+  const { role, name } = context.scope;
+  if (context.depth === 0) return asError(thrown);
+  return bodyError(thrown, role === 'task' ? 'task' : 'command', name);
+}
+
+function asError(thrown: unknown): RenderpipeError {
+  return thrown instanceof RenderpipeError ? thrown : new RenderpipeError('RP_BODY_THREW', textOf(thrown));
 }
 
 function withoutCode({ code, message }: RenderpipeError): string {
@@ -53,20 +88,27 @@ function withoutCode({ code, message }: RenderpipeError): string {
 
 export function serializeError(error: RenderpipeError): string {
   const { code, stack, command, pipe, thread = context.threadName, enqueueStack } = error;
-  return JSON.stringify({ code, text: withoutCode(error), stack, command, pipe, thread, enqueueStack });
+  const { id } = identityOf(error);
+  return JSON.stringify({ id, code, text: withoutCode(error), stack, command, pipe, thread, enqueueStack });
+}
+
+/** Serializes an error that results may later reject with. */
+export function serializeCause(error: RenderpipeError): string {
+  identityOf(error).id ??= `${context.thread}.${++idsGiven}`;
+  return serializeError(error);
 }
 
 export function deserializeError(json: string): RenderpipeError {
-  const { code, text, ...details } = JSON.parse(json) as { code: ErrorCode; text: string };
-  return Object.assign(new RenderpipeError(code, text), details);
+  const { id, code, text, ...details } = JSON.parse(json) as { id?: string; code: ErrorCode; text: string };
+  const error = Object.assign(new RenderpipeError(code, text), details);
+  identities.set(error, { id });
+  return error;
 }
 
 export function reportError(thrown: unknown): void {
   // After a fatal error, bodies throw only because their waits do.
   if (hasFailed()) return;
-  const error =
-    thrown instanceof RenderpipeError ? thrown : new RenderpipeError('RP_BODY_THREW', textOf(thrown));
-  const json = serializeError(error);
+  const json = serializeCause(asError(thrown));
   const hasPlace = atomics.load(i32, regions.faults + Faults.undelivered) < MAX_UNDELIVERED;
   const letter = hasPlace ? tryAllocate((Letter.text + textWords(json.length)) * 4, true) : 0;
   if (letter === 0) {
@@ -97,9 +139,10 @@ export function deliverErrors(): void {
     );
   }
   for (const error of errors) {
+    const wasClaimed = noteArrival(error, 'reported') === 'claimed';
     try {
       if (listener !== undefined) listener(error);
-      else if (kept.length <= MAX_UNDELIVERED) kept.push(error);
+      else if (!wasClaimed && kept.length <= MAX_UNDELIVERED) kept.push(error);
     } catch (thrown) {
       kept.push(bodyError(thrown, 'listener', 'onError'));
     }
@@ -110,11 +153,47 @@ export function hasKeptError(): boolean {
   return kept.length > 0;
 }
 
-/** Throws the oldest error that nobody has seen, with the rest attached. */
-export function throwKeptError(): void {
-  if (kept.length === 0) return;
-  const [first, ...others] = kept;
-  kept = [];
+/** Returns how the error had come before, if it had. */
+function noteArrival(error: RenderpipeError, way: 'reported' | 'claimed'): string | undefined {
+  const { id } = identityOf(error);
+  if (id === undefined) return undefined;
+  const before = arrivals.get(id);
+  if (way === 'reported' || before === undefined) arrivals.set(id, way);
+  if (arrivals.size > MAX_UNDELIVERED) arrivals.delete(arrivals.keys().next().value as string);
+  return before;
+}
+
+function asOne([first, ...others]: RenderpipeError[]): RenderpipeError {
   if (others.length > 0) first.others = others;
-  throw first;
+  return first;
+}
+
+/** The error that a result rejects with. No wait rejects with these causes afterwards. */
+export function claimErrors(causes: readonly string[]): RenderpipeError {
+  const errors = causes.map(deserializeError);
+  for (const error of errors) noteArrival(error, 'claimed');
+  const ids = errors.flatMap((error) => identityOf(error).id ?? []);
+  kept = kept.filter((error) => !ids.includes(identityOf(error).id as string));
+  return asOne(errors);
+}
+
+function mayBeClaimed(error: RenderpipeError): boolean {
+  const waiting = claimantsOf.get(error) ?? [...claimants];
+  claimantsOf.set(error, waiting);
+  return waiting.some((result) => claimants.has(result));
+}
+
+/**
+ * How a wait of the game thread treats errors that nobody has seen. Each rejects with them. An `eager` one also ends
+ * early, since the body that threw may be the one that was to trigger the event. A `patient` one leaves an error to a
+ * later wait while an earlier readback may still turn out to be the one that it belongs to.
+ */
+export type ErrorPolicy = 'usual' | 'eager' | 'patient';
+
+/** Throws the oldest error that nobody has seen, with the rest attached. */
+export function throwKeptError(policy: ErrorPolicy = 'usual'): void {
+  if (kept.length === 0) return;
+  const due = policy === 'patient' ? kept.filter((error) => !mayBeClaimed(error)) : kept;
+  kept = kept.filter((error) => !due.includes(error));
+  if (due.length > 0) throw asOne(due);
 }

@@ -107,13 +107,24 @@ export function createEvent(): TaskEvent {
 
 /** Like `trigger`, for the runtime's own events: it publishes no commands. */
 export function signal(event: TaskEvent): void {
+  signalAfter(event, NO_EVENTS);
+}
+
+const NO_EVENTS: readonly TaskEvent[] = [];
+
+/** Has an event that nobody waits for yet be done when all of `events` are. */
+export function signalAfter(event: TaskEvent, events: readonly TaskEvent[]): void {
   lock(LOCK);
-  const node = nodeOf(event);
-  if (!isDone(event) && i32[node + Node.state] === State.untriggered) {
-    i32[node + Node.state] = State.finishing;
-    advance(node);
+  try {
+    const node = nodeOf(event);
+    if (!isDone(event) && i32[node + Node.state] === State.untriggered) {
+      i32[node + Node.state] = State.finishing;
+      addPrerequisites(node, events);
+      advance(node);
+    }
+  } finally {
+    leave();
   }
-  leave();
   if (madeReady.length > 0) hooks.runMadeReady();
 }
 

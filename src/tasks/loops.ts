@@ -5,11 +5,11 @@ import { RenderpipeError } from '../base/errors.js';
 import { free } from '../memory/heap.js';
 import { presentThreads, threadsIn } from '../memory/threads.js';
 import type { Fields, Input, Output } from '../memory/type.js';
-import { type Address, i32, layout } from '../memory/views.js';
+import { type Address, f64, i32, layout } from '../memory/views.js';
 import { atomics } from '../platform/atomics.js';
 import { checkLaunchOptions, type LaunchOptions, launchPayload, TypedRunnable } from './define.js';
-import { bodyError, reportError } from './faults.js';
-import { whenAll } from './graph.js';
+import { failTask } from './failed-events.js';
+import { createEvent, signalAfter, whenAll } from './graph.js';
 import { NO_EVENT, type TaskEvent } from './node.js';
 import { blockOn, gameWaitSync } from './wait.js';
 
@@ -25,7 +25,7 @@ export interface LoopOptions {
   grain?: number;
 }
 
-const Run = layout('count', 'ranges', 'nextRange', 'tasksLeft', 'lists');
+const Run = layout('event', 'eventHigh', 'count', 'ranges', 'nextRange', 'tasksLeft', 'lists');
 /** More ranges than threads, so that a slow range does not leave the others idle. */
 const RANGES_FOR_EACH_THREAD = 4;
 
@@ -58,7 +58,7 @@ class LoopDefinition extends TypedRunnable {
         if (lists === 0) body();
         else rangeLists.record(lists, range, body);
       } catch (error) {
-        reportError(bodyError(error, 'task', this.name));
+        failTask(f64[(run + Run.event) >> 1] as TaskEvent, this.name, error);
       }
       this.span.end(began, end - begin);
     }
@@ -118,7 +118,13 @@ export function startLoop(loop: unknown, count: number, args: unknown, plan: Loo
   i32[run + Run.nextRange] = 0;
   i32[run + Run.tasksLeft] = tasks;
   const shares = blocking || plan.nested === true;
-  return whenAll(Array.from({ length: tasks }, () => launchPayload(loop, run, plan, shares)));
+  const event = createEvent();
+  f64[(run + Run.event) >> 1] = event;
+  signalAfter(
+    event,
+    Array.from({ length: tasks }, () => launchPayload(loop, run, plan, shares)),
+  );
+  return event;
 }
 
 export function finishLoop(event: TaskEvent): void {

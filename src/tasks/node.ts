@@ -4,6 +4,7 @@
 // so a stale event is simply a done one, and nobody counts references. Nodes never go back to the heap, which
 // is what makes it safe to look at a stale one.
 
+import { firstGeneration } from '../memory/generations.js';
 import { type Address, i32, layout, regions } from '../memory/views.js';
 import { allocateVital } from '../memory/vital.js';
 import { atomics } from '../platform/atomics.js';
@@ -67,6 +68,7 @@ export const State = { waiting: 0, ready: 1, running: 2, untriggered: 3, finishi
 
 const ADDRESSES = 2 ** 29;
 const GENERATIONS = 2 ** 24;
+const GENERATIONS_BETWEEN_STARTS = 2 ** 14;
 const RECORDS_FOR_EACH_REFILL = 64;
 
 export function nodeOf(event: TaskEvent): Address {
@@ -101,6 +103,8 @@ function take(freeList: Address, words: number): Address {
 
 export function newNode(state: number): Address {
   const node = take(regions.tasks + Graph.freeNodes, Node.words);
+  if (i32[node + Node.self] === 0)
+    i32[node + Node.generation] = firstGeneration() * GENERATIONS_BETWEEN_STARTS;
   i32[node + Node.self] = node;
   i32[node + Node.state] = state;
   i32[node + Node.pending] = 1;

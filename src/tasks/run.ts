@@ -1,14 +1,17 @@
 import { context, enterScope, leaveScope } from '../base/context.js';
 import { Definition, definitionOf } from '../memory/definitions.js';
-import { Thread, threadRecord } from '../memory/threads.js';
+import { beginBody, Thread, threadRecord } from '../memory/threads.js';
 import { type Address, i32 } from '../memory/views.js';
-import { bodyError, reportError } from './faults.js';
+import { failTask } from './failed-events.js';
 import { claimBefore, claimHoldingQueue, claimNext, finishTask, madeReady } from './graph.js';
 import { hooks } from './hooks.js';
 import { eventOf, Node, type TaskEvent } from './node.js';
 
 /** Something that the pool can run. */
 export abstract class Runnable extends Definition {
+  /** False for one that only runs other bodies, for as long as there are any. */
+  readonly isOneBody: boolean = true;
+
   /** Runs in a scope of its own, and owns `payload`. */
   abstract execute(payload: Address, event: TaskEvent): void;
 }
@@ -28,13 +31,15 @@ function run(node: Address): boolean {
   );
   scope.parent = event;
   i32[record + Thread.running] = id;
+  const isOutermost = definition.isOneBody && beginBody(record, id);
   try {
     definition.execute(i32[node + Node.payload], event);
   } catch (error) {
-    reportError(bodyError(error, 'task', definition.name));
+    failTask(event, definition.name, error);
   }
   leaveScope();
   i32[record + Thread.running] = outer;
+  if (isOutermost) i32[record + Thread.body] = 0;
   i32[record + Thread.progress]++;
   finishTask(node);
   if (madeReady.length > 0) runMadeReady();

@@ -1,5 +1,5 @@
 // Tells a wait that is slow from one that is stuck, and says what each thread is doing when it is stuck.
-import { GAME_THREAD, onDetach, threadName } from '../base/context.js';
+import { context, GAME_THREAD, onDetach, threadName } from '../base/context.js';
 import { quote, RenderpipeError } from '../base/errors.js';
 import { setting } from '../base/settings/values.js';
 import { nameOf } from '../memory/names.js';
@@ -8,9 +8,9 @@ import { i32 } from '../memory/views.js';
 import { now } from '../platform/clock.js';
 
 let listener: (report: string) => void = console.warn;
-let isStallFatal = false;
+let isClosing = false;
 onDetach(() => {
-  isStallFatal = false;
+  isClosing = false;
   listener = console.warn;
 });
 
@@ -18,16 +18,33 @@ export function listenForStalls(onStall: typeof listener = console.warn): void {
   listener = onStall;
 }
 
-/** For close, where a thread can exit in silence: a wait for such a thread would never end. */
+/** For close, which must end also when a body never returns or a thread has exited in silence. */
 export function failOnStall(): void {
-  isStallFatal = true;
+  isClosing = true;
 }
 
-function totalProgress(): number {
-  return threadsIn(presentThreads()).reduce(
-    (sum, thread) => sum + i32[threadRecord(thread) + Thread.progress],
-    0,
-  );
+export function noteProgress(): void {
+  i32[threadRecord(context.thread) + Thread.progress]++;
+}
+
+export function noteDeviceAtWork(): void {
+  i32[threadRecord(context.thread) + Thread.devicePolls] += 2;
+}
+
+/** For a call into the driver that may rightly take long, such as compiling a pipeline. */
+export function whileDeviceWorks<Result>(call: () => Result): Result {
+  i32[threadRecord(context.thread) + Thread.devicePolls]++;
+  try {
+    return call();
+  } finally {
+    i32[threadRecord(context.thread) + Thread.devicePolls]++;
+  }
+}
+
+const isInDriver = (thread: number): boolean => (i32[threadRecord(thread) + Thread.devicePolls] & 1) === 1;
+
+function totalOf(counter: number): number {
+  return threadsIn(presentThreads()).reduce((sum, thread) => sum + i32[threadRecord(thread) + counter], 0);
 }
 
 function describeThread(thread: number): string {
@@ -52,14 +69,34 @@ function ringThreadsInEventLoops(): Map<number, number> {
   return rung;
 }
 
+/** Work that the device has in hand may take this many times `stallMs`: a software driver can need minutes for a draw. */
+const DEVICE_PATIENCE = 100;
+/** Close gives up after this many times `stallMs`. */
+const CLOSE_PATIENCE = 2;
+
+/** For how long a count has stood still. */
+class Stillness {
+  ms = 0;
+  #count = Number.NaN;
+
+  /** NaN counts as a change. */
+  observe(count: number, elapsedMs: number): number {
+    this.ms = count === this.#count ? this.ms + elapsedMs : 0;
+    this.#count = count;
+    return this.ms;
+  }
+}
+
 /** Watches one wait of the game thread. */
 export class StallWatch {
   readonly #what: string;
-  #progress = Number.NaN;
+  #progress = new Stillness();
+  #device = new Stillness();
+  /** By thread, during close: its outermost body. */
+  readonly #bodies: Stillness[] = [];
   #checkedAt = now();
-  #quietMs = 0;
   #reported = false;
-  #isFatal = false;
+  #isClosing = false;
   /** By thread: its count of yields when it was rung in its event loop, half way to a report. */
   #rung: Map<number, number> | undefined;
 
@@ -68,35 +105,61 @@ export class StallWatch {
   }
 
   #describe(thread: number): string {
+    if (thread === GAME_THREAD) return `waiting for ${this.#what}`;
     if (this.#rung?.get(thread) !== yieldsOf(thread)) return describeThread(thread);
     return 'does not answer. It has exited, or other code is holding its event loop';
+  }
+
+  #report(problem: string): string {
+    const lines = threadsIn(presentThreads()).map(
+      (thread) => `  ${threadName(thread)}: ${this.#describe(thread)}`,
+    );
+    return `${problem} (setting "stallMs").\n${lines.join('\n')}`;
+  }
+
+  #giveUp(problem: string): void {
+    failRuntime(new RenderpipeError('RP_THREAD_FAILED', `close() gave up, as ${this.#report(problem)}`));
+  }
+
+  /** A body that loops can keep others busy with what it sends, so progress alone does not show it. */
+  #checkBodies(elapsedMs: number, limit: number): void {
+    for (const thread of threadsIn(presentThreads())) {
+      const record = threadRecord(thread);
+      const body = i32[record + Thread.body];
+      const count = body === 0 || isInDriver(thread) ? Number.NaN : i32[record + Thread.bodies];
+      this.#bodies[thread] ??= new Stillness();
+      if (this.#bodies[thread].observe(count, elapsedMs) >= limit)
+        this.#giveUp(`${quote(nameOf(body))} has not returned for ${limit} ms`);
+    }
   }
 
   /** Reports a stall once, and returns the milliseconds until it wants to look again. */
   check(): number {
     const limit = setting('stallMs');
     if (limit === 0) return Number.POSITIVE_INFINITY;
-    const progress = totalProgress();
     // A long gap between two checks means that the page was frozen, and its workers with it.
-    this.#quietMs += Math.min(now() - this.#checkedAt, limit / 2);
+    const elapsedMs = Math.min(now() - this.#checkedAt, limit / 2);
     this.#checkedAt = now();
-    if (progress !== this.#progress || this.#isFatal !== isStallFatal) {
-      this.#isFatal = isStallFatal;
+    if (this.#isClosing !== isClosing) [this.#progress, this.#device] = [new Stillness(), new Stillness()];
+    this.#isClosing = isClosing;
+    const polls = threadsIn(presentThreads()).some(isInDriver) ? Number.NaN : totalOf(Thread.devicePolls);
+    const stillMs = this.#progress.observe(totalOf(Thread.progress), elapsedMs);
+    const quietMs = Math.min(
+      stillMs,
+      Math.max(this.#device.observe(polls, elapsedMs), stillMs / DEVICE_PATIENCE),
+    );
+    const nothingMoved = `nothing has moved for ${Math.round(stillMs)} ms`;
+    if (isClosing) this.#checkBodies(elapsedMs, limit * CLOSE_PATIENCE);
+    if (quietMs < limit / 2) {
       this.#rung = undefined;
-      this.#progress = progress;
-      this.#quietMs = 0;
       this.#reported = false;
-    } else if (this.#rung === undefined && this.#quietMs >= limit / 2) {
+    } else if (this.#rung === undefined) {
       this.#rung = ringThreadsInEventLoops();
-    } else if (!this.#reported && this.#quietMs >= limit) {
+    } else if (isClosing && quietMs >= limit * CLOSE_PATIENCE) {
+      this.#giveUp(nothingMoved);
+    } else if (!this.#reported && quietMs >= limit) {
       this.#reported = true;
-      const lines = threadsIn(presentThreads()).map(
-        (thread) =>
-          `  ${threadName(thread)}: ${thread === GAME_THREAD ? `waiting for ${this.#what}` : this.#describe(thread)}`,
-      );
-      const report = `nothing has moved for ${limit} ms (setting "stallMs").\n${lines.join('\n')}`;
-      if (isStallFatal) failRuntime(new RenderpipeError('RP_THREAD_FAILED', `close() gave up, as ${report}`));
-      else listener(`renderpipe: ${report}`);
+      listener(`renderpipe: ${this.#report(nothingMoved)}`);
     }
     return limit / 4;
   }

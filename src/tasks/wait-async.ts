@@ -4,7 +4,7 @@ import { context, GAME_THREAD, onDetach, requireGameThread } from '../base/conte
 import { RenderpipeError } from '../base/errors.js';
 import { failure, hasFailed } from '../memory/failure.js';
 import { listen, ring, sleepAsync } from '../memory/threads.js';
-import { throwKeptError } from './faults.js';
+import { type ErrorPolicy, throwKeptError } from './faults.js';
 import { requireEvent } from './graph.js';
 import { hooks } from './hooks.js';
 import type { TaskEvent } from './node.js';
@@ -99,10 +99,10 @@ export function scheduleService(): void {
 }
 
 /** A promise wait of the game thread, which rejects with an error that nobody has seen yet. */
-export function gameWait(event: TaskEvent, what: string, eager = false): Promise<void> {
+export function gameWait(event: TaskEvent, what: string, policy: ErrorPolicy = 'usual'): Promise<void> {
   return until(what, () => {
-    if (!isGameWaitOver(event, eager)) return false;
-    throwKeptError();
+    if (!isGameWaitOver(event, policy)) return false;
+    throwKeptError(policy);
     return true;
   });
 }
@@ -111,5 +111,5 @@ export function gameWait(event: TaskEvent, what: string, eager = false): Promise
 export async function wait(event: TaskEvent): Promise<void> {
   requireGameThread('wait()');
   requireEvent(event, 'wait()');
-  await gameWait(event, 'a task or event', true);
+  await gameWait(event, 'a task or event', 'eager');
 }

@@ -15,7 +15,7 @@ import { intern } from '../memory/names.js';
 import { listen, presentThreads, ring, ringAll, sleep, Thread, threadRecord } from '../memory/threads.js';
 import { i32, regions } from '../memory/views.js';
 import { atomics } from '../platform/atomics.js';
-import { deliverErrors, hasKeptError, throwKeptError } from './faults.js';
+import { deliverErrors, type ErrorPolicy, hasKeptError, throwKeptError } from './faults.js';
 import { requireEvent, watch } from './graph.js';
 import { hooks } from './hooks.js';
 import { Graph, type TaskEvent } from './node.js';
@@ -105,25 +105,21 @@ export function deliver(): void {
   hooks.deliver();
 }
 
-/**
- * Whether the game thread's wait is over. An `eager` wait also ends on an error, since the body that threw may
- * be the one that was to trigger the event.
- */
-export function isGameWaitOver(event: TaskEvent, eager: boolean): boolean {
+export function isGameWaitOver(event: TaskEvent, policy: ErrorPolicy): boolean {
   // Read first: what was posted before the event completed is then sure to be delivered.
   const done = watch(event);
   deliver();
-  return done || (eager && hasKeptError());
+  return done || (policy === 'eager' && hasKeptError());
 }
 
 /** A blocking wait of the game thread, which throws an error that nobody has seen yet. */
-export function gameWaitSync(event: TaskEvent, what: string, eager = false): void {
+export function gameWaitSync(event: TaskEvent, what: string, policy: ErrorPolicy = 'usual'): void {
   blockUntil(
     what,
-    () => isGameWaitOver(event, eager),
+    () => isGameWaitOver(event, policy),
     () => retract(event),
   );
-  throwKeptError();
+  throwKeptError(policy);
 }
 
 export function requireMayBlock(action: string, promiseForm: string): void {
@@ -139,6 +135,6 @@ export function waitSync(event: TaskEvent): void {
   requireRuntime('waitSync()');
   requireEvent(event, 'waitSync()');
   if (isGameThread()) requireMayBlock('waitSync()', 'wait()');
-  if (isGameThread()) gameWaitSync(event, 'a task or event', true);
+  if (isGameThread()) gameWaitSync(event, 'a task or event', 'eager');
   else blockOn(event, 'a task or event');
 }

@@ -108,6 +108,14 @@ describe.each([true, false])('with isolation %s', (isolated) => {
     });
   });
 
+  test('a release stays behind the commands before it', async () => {
+    expect(await run('releaseInFrames')).toBe(100);
+  });
+
+  test('a readback of failed work rejects, and leaves no error for the next wait', async () => {
+    expect(await run('failedReadback')).toEqual(['RP_RHI_LIST_STATE', 'no error']);
+  });
+
   test('blocking waits throw, and a parallel loop still runs', async () => {
     expect(await run('blocking')).toEqual({ codes: Array(4).fill('RP_CANNOT_BLOCK'), squares: true });
   });

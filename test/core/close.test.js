@@ -108,3 +108,36 @@ test('a closed runtime lets go of its shared memory', async () => {
     stderr: '',
   });
 });
+
+test('close gives up on a body that never returns, names it, and lets another runtime start', async () => {
+  const main = async (k, begin) => {
+    const spin = k.does((k) => {
+      for (k.arrive(0); ; );
+    });
+    const keepSending = k.does((k) => {
+      for (k.arrive(0); ; k.enqueue(k.Arrive, { latch: 1 }));
+    });
+    const loops = [
+      () => k.enqueue(k.Do, spin),
+      () => k.enqueue(k.Do, keepSending),
+      () => k.A.enqueue(k.Hold, { latch: 0 }),
+      () => k.launch(k.DoTask, keepSending),
+    ];
+    for (const loop of loops) {
+      const runtime = await begin({ workers: 1, 'rhi.auxThread': false }, { onStall() {} });
+      k.startRecording();
+      loop();
+      k.fence();
+      k.arrivedSync(0);
+      runtime.set('stallMs', 100);
+      await runtime.close().catch(({ message }) => console.log(message.replaceAll('\n', ' ')));
+    }
+  };
+  const { status, stdout, stderr } = await inProcess(main);
+  expect([status, stderr]).toEqual([0, '']);
+  expect(stdout.trim().split('\n')).toEqual(
+    ['Do', 'Do', 'Hold', 'DoTask'].map((name) =>
+      expect.stringMatching(new RegExp(`^RP_THREAD_FAILED: close\\(\\) gave up.*"${name}"`)),
+    ),
+  );
+});

@@ -223,7 +223,7 @@ test('a failed creation is reported once, and only the work that uses it is skip
   ];
   const group = makeGroup('group', layout, { buffer: failed });
   await logged();
-  const bytes = await readBack(
+  const read = readBack(
     ({ list }, { failed, good }) => {
       list.clearBuffer(failed);
       list.clearBuffer(good);
@@ -231,7 +231,7 @@ test('a failed creation is reported once, and only the work that uses it is skip
     },
     { failed, good },
   );
-  expect(bytes).toEqual(new Uint8Array(8));
+  await expect(read).rejects.toThrow(/^RP_OUT_OF_MEMORY: buffer "too big"/);
   expect(await logged(/^(clear|read)/)).toEqual(['clearBuffer buffer "good" offset=0 size=1024']);
   expect(errors).toMatchObject([
     { code: 'RP_OUT_OF_MEMORY', message: expect.stringContaining('buffer "too big"') },

@@ -386,6 +386,33 @@ export const programs = {
     return programs.roundTrip(rhi, kit, { words: 1, fill: 1 });
   },
 
+  /** Moves `bytes` in one of three ways, between two small uploads. Reads the large buffer, or else the small one. */
+  largeTransfer(rhi, kit, { way, bytes, readsSmall }) {
+    const small = kit.buffer(0, 8);
+    const data = new Uint8Array(bytes).fill(9);
+    const usage = BufferUsage.COPY_SRC | BufferUsage.COPY_DST;
+    const contents = way === 'contents' ? data : undefined;
+    const large = kit.keep(device.createBuffer({ label: 'large', size: bytes, usage, contents }));
+    rhi.writeBuffer(small, 0, Uint32Array.of(1));
+    if (way === 'upload') rhi.writeBuffer(large, 0, data);
+    const read = rhi.readBuffer(large, 0, way === 'readback' ? bytes : 4);
+    rhi.writeBuffer(small, 4, Uint32Array.of(2));
+    return readsSmall ? rhi.readBuffer(small) : read;
+  },
+
+  /** Keeps the GPU busy for a time that grows with `rounds`. */
+  slowDispatch(rhi, kit, { rounds }) {
+    const result = kit.buffer(STORAGE, 4);
+    const wgsl = `@group(0) @binding(0) var<storage, read_write> result: u32;
+      @compute @workgroup_size(1) fn main() {
+        var x = result;
+        for (var i = 0; i < 50000; i++) { x = x * 1664525 + (x >> 7) + 1; }
+        result = x;
+      }`;
+    kit.kernel(wgsl, kit.group(storage(result)))(rhi, (pass) => pass.dispatchWorkgroups(rounds));
+    return rhi.readBuffer(result);
+  },
+
   tryCreate(rhi, kit, { call, descriptor, spirv }) {
     kit.keep(device[call]({ ...descriptor, ...(spirv && { spirv: new Uint32Array(spirv) }) }));
     return programs.roundTrip(rhi, kit, { words: 1, fill: 1 });

@@ -6,7 +6,7 @@ import { Fixture, folderWith, png } from '../gltf/fixtures.js';
 import { testConformance } from '../vulkan/conformance.js';
 import { COVER, paint } from '../vulkan/kit.js';
 import { picture, run } from '../vulkan/running.js';
-import { loseDevice } from './programs.js';
+import { loseDevice, refuseStaging } from './programs.js';
 
 // Dawn refuses Mesa's software driver, and takes the one that comes with Chromium.
 process.env.VK_ADD_DRIVER_FILES ??= '/usr/lib/chromium/vk_swiftshader_icd.json';
@@ -88,6 +88,17 @@ describe('on Dawn', () => {
       expect(errors.splice(0).map((error) => error.message)).toEqual([expect.stringMatching(message)]);
     },
   );
+
+  test.each(['upload', 'readback'])('a large %s that the device refuses fails alone', async (way) => {
+    const options = { way, bytes: 17 * 2 ** 20 };
+    enqueue(refuseStaging, options);
+    await expect(run('largeTransfer', options)).rejects.toThrow(/WebGPU refused a call/);
+    enqueue(refuseStaging, options);
+    expect(await run('largeTransfer', { ...options, readsSmall: true }, Uint32Array)).toEqual([1, 2]);
+    expect(await run('largeTransfer', { ...options, way: 'upload' })).toEqual([9, 9, 9, 9]);
+    await flush();
+    expect(errors.splice(0)).toHaveLength(1);
+  });
 
   test('mounting a canvas needs a page', () => {
     expect(() => mountCanvas(undefined)).toThrow(/^RP_BAD_ARGUMENT.*element of a page/);

@@ -1,5 +1,5 @@
 // Programs for the places where WebGPU asks more than the RHI does. They join those of the Vulkan tests.
-import { BufferUsage, defineCommand, enqueueOnRhiThread, TextureUsage } from 'renderpipe';
+import { BufferUsage, defineCommand, enqueueOnRhiThread, TextureUsage, t } from 'renderpipe';
 import { COVER, drawInto, paint } from '../vulkan/kit.js';
 import { programs } from '../vulkan/programs.js';
 
@@ -77,6 +77,26 @@ export function watchDevices({ prototype }) {
     return devices.at(-1);
   };
 }
+
+/** Has the device refuse the next buffer of at least `bytes`, by asking it for far more. */
+const starveDevice = defineCommand({
+  name: 'StarveDevice',
+  args: { bytes: t.u32 },
+  run({ bytes }) {
+    const gpu = devices.at(-1);
+    gpu.createBuffer = (descriptor) => {
+      const { createBuffer } = Object.getPrototypeOf(gpu);
+      if (descriptor.size < bytes || descriptor.label === 'large') return createBuffer.call(gpu, descriptor);
+      delete gpu.createBuffer;
+      return createBuffer.call(gpu, { ...descriptor, size: 2 ** 40 });
+    };
+  },
+});
+export const refuseStaging = defineCommand({
+  name: 'RefuseStaging',
+  args: { bytes: t.u32 },
+  run: (args) => enqueueOnRhiThread(starveDevice, args),
+});
 
 const destroyDevice = defineCommand({ name: 'DestroyDevice', args: {}, run: () => devices.at(-1).destroy() });
 export const loseDevice = defineCommand({

@@ -1,8 +1,9 @@
 // The log is a chain of texts, newest first. A writer pushes by compare-and-swap, and a reader takes the whole chain.
 import { context, GAME_THREAD } from '../../base/context.js';
-import { allocate, allocateZeroed, free } from '../../memory/heap.js';
-import { loadText, storeText } from '../../memory/text.js';
+import { allocateZeroed, free } from '../../memory/heap.js';
+import { loadText } from '../../memory/text.js';
 import { type Address, i32, layout } from '../../memory/views.js';
+import { allocateVital, storeVitalText } from '../../memory/vital.js';
 import { atomics } from '../../platform/atomics.js';
 import {
   type CommandBuffer,
@@ -105,7 +106,7 @@ export class NullDriver implements Driver {
     return this.timelines[queue];
   }
 
-  retire(commandBuffer: CommandBuffer): void {
+  retire(commandBuffer: CommandBuffer): undefined {
     for (const resource of readRecording(commandBuffer).resources)
       atomics.add(i32, nativeOf(resource) + Native.users, -1);
     free(commandBuffer);
@@ -130,9 +131,9 @@ export class NullDriver implements Driver {
   }
 
   private log(lines: readonly string[]): void {
-    const entry = allocate(Entry.words * 4);
+    const entry = allocateVital(Entry.words * 4);
     const newest = this.shared + Shared.log;
-    i32[entry + Entry.lines] = storeText(lines.join('\n'));
+    i32[entry + Entry.lines] = storeVitalText(lines.join('\n'));
     do i32[entry + Entry.older] = atomics.load(i32, newest);
     while (
       atomics.compareExchange(i32, newest, i32[entry + Entry.older], entry) !== i32[entry + Entry.older]

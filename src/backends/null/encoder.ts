@@ -1,6 +1,7 @@
 import { quote, RenderpipeError } from '../../base/errors.js';
-import { loadText, storeText } from '../../memory/text.js';
+import { loadText } from '../../memory/text.js';
 import { type Address, i32, layout, u32 } from '../../memory/views.js';
+import { storeVitalText } from '../../memory/vital.js';
 import { atomics } from '../../platform/atomics.js';
 import {
   Access,
@@ -70,7 +71,7 @@ class Recorder implements Omit<Encoder, CommandName> {
     // Clearing a long-lived Set would make its next table in the old generation, which is rarely collected.
     this.resources = new Set();
     this.recording = false;
-    return storeText(JSON.stringify(recording));
+    return storeVitalText(JSON.stringify(recording));
   }
 
   barriers(barriers: readonly Barrier[]): void {

@@ -149,7 +149,7 @@ export class VulkanDriver implements Driver {
     return value;
   }
 
-  retire(commandBuffer: CommandBuffer): void {
+  retire(commandBuffer: CommandBuffer): undefined {
     retire(commandBuffer);
   }
 }

@@ -1,8 +1,8 @@
 // Vulkan handles in the shared heap. The thread that makes an object writes its words before the RHI lets any other
 // thread name it, and nobody changes them afterwards, so plain reads are enough.
 import { deserialize, serialize } from 'node:v8';
-import { allocate } from '../../memory/heap.js';
 import { type Address, i32, layout, u8, u32 } from '../../memory/views.js';
+import { allocateVital } from '../../memory/vital.js';
 import { nativeOf } from '../../rhi/driver/index.js';
 import type { Pointer } from './api/scratch.js';
 
@@ -46,7 +46,7 @@ const Stored = layout('byteLength', 'bytes');
 /** Copies plain data, handles included, into a heap block that another thread can read. */
 export function storeValue(value: unknown): Address {
   const bytes = serialize(value);
-  const address = allocate(Stored.words * 4 + bytes.length);
+  const address = allocateVital(Stored.words * 4 + bytes.length);
   u32[address + Stored.byteLength] = bytes.length;
   u8.set(bytes, (address + Stored.bytes) * 4);
   return address;

@@ -1,3 +1,4 @@
+import type { RenderpipeError } from '../../base/errors.js';
 import { setting } from '../../base/settings/values.js';
 import type {
   CommandBuffer,
@@ -67,7 +68,7 @@ export class WebGpuDriver implements Driver {
     return this.gpu.completed;
   }
 
-  retire(commandBuffer: CommandBuffer): void {
-    this.gpu.retire(commandBuffer);
+  retire(commandBuffer: CommandBuffer): RenderpipeError | undefined {
+    return this.gpu.retire(commandBuffer);
   }
 }

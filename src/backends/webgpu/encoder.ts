@@ -9,10 +9,10 @@ import {
   replay,
   TextureUsage,
 } from '../../rhi/driver/index.js';
-import { reportError } from '../../tasks/faults.js';
 import type { Blitter } from './blitter.js';
 import type { Objects } from './objects.js';
 import { PassEncoder } from './pass-encoder.js';
+import { beginScopes, endScopes } from './refusals.js';
 import type { Staging } from './staging.js';
 import { copyRows, Region, type RegionFields } from './texel-copies.js';
 
@@ -31,6 +31,10 @@ export interface Recording {
   readonly readbacks: readonly Readback[];
   /** To be destroyed once the commands are submitted. */
   readonly temporaries: readonly (GPUBuffer | GPUTexture)[];
+  /** The first call that the device refused while this was recorded. */
+  readonly firstError: Promise<GPUError | null>;
+  /** Set when the device has refused to run the commands. */
+  failure?: RenderpipeError;
 }
 
 function noSecondaries(): never {
@@ -54,6 +58,7 @@ export class WebGpuEncoder extends PassEncoder implements Encoder {
   }
 
   beginPrimary(): void {
+    beginScopes(this.device);
     this.open(this.device.createCommandEncoder());
   }
 
@@ -64,6 +69,8 @@ export class WebGpuEncoder extends PassEncoder implements Encoder {
       staged: this.staging.seal(),
       readbacks: this.readbacks.splice(0),
       temporaries: this.temporaries.splice(0),
+      // It rejects only when the device is lost, which has a report of its own.
+      firstError: endScopes(this.device).catch(() => null),
     });
     return this.lastName;
   }
@@ -176,8 +183,7 @@ export class WebGpuEncoder extends PassEncoder implements Encoder {
       )
     ) {
       const problem = `WebGPU cannot copy part of a depth texture, so the copy to ${nameOf(handle)} was left out.`;
-      reportError(new RenderpipeError('RP_UNSUPPORTED', `${problem} Copy whole levels of the same size.`));
-      return;
+      throw new RenderpipeError('RP_UNSUPPORTED', `${problem} Copy whole levels of the same size.`);
     }
     this.outsidePass().copyTextureToTexture(source.place, target.place, source.size);
   }

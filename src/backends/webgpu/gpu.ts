@@ -9,6 +9,7 @@ import { reportError } from '../../tasks/faults.js';
 import { Blitter } from './blitter.js';
 import { type Recording, WebGpuEncoder } from './encoder.js';
 import { Objects } from './objects.js';
+import { beginScopes, endScopes, refusal } from './refusals.js';
 import { Resources } from './resources.js';
 import { Staging } from './staging.js';
 import { surfaces } from './surfaces.js';
@@ -41,9 +42,7 @@ export class Gpu {
     device.lost.then(({ message }) => this.lose(message));
     device.onuncapturederror = (event) => {
       event.preventDefault();
-      const code =
-        event.error.constructor.name === 'GPUOutOfMemoryError' ? 'RP_OUT_OF_MEMORY' : 'RP_API_FAILED';
-      this.reportOnce(new RenderpipeError(code, `WebGPU refused a call: ${event.error.message.trim()}`));
+      this.reportOnce(refusal(event.error));
     };
   }
 
@@ -54,13 +53,32 @@ export class Gpu {
 
   submit(primaries: readonly CommandBuffer[], signal: number): void {
     const recordings = primaries.map((primary) => this.encoder.recordings.get(primary) as Recording);
-    this.device.queue.submit(recordings.map(({ commands }) => commands));
+    const runs = recordings.map((recording) => this.run(recording));
     this.staging.recycle(recordings.flatMap(({ staged }) => staged));
-    for (const { temporaries } of recordings) for (const temporary of temporaries) temporary.destroy();
-    const mappings = recordings.flatMap(({ readbacks }) =>
-      readbacks.map(({ buffer }) => buffer.mapAsync(MAP_MODE_READ)),
+    this.signalAfter(runs, signal);
+  }
+
+  /** Each is submitted alone, since one invalid command buffer voids its whole submit. */
+  private async run(recording: Recording): Promise<void> {
+    const { device } = this;
+    beginScopes(device);
+    device.queue.submit([recording.commands]);
+    for (const temporary of recording.temporaries) temporary.destroy();
+    const mappings = Promise.allSettled(
+      recording.readbacks.map(({ buffer }) => buffer.mapAsync(MAP_MODE_READ)),
     );
-    this.signalAfter(mappings, signal);
+    const [refused, firstError, mapped] = await Promise.all([
+      endScopes(device),
+      recording.firstError,
+      mappings,
+    ]);
+    const cause = firstError ?? refused;
+    const error = cause === null ? undefined : refusal(cause);
+    if (error !== undefined) this.reportOnce(error);
+    if (refused !== null) {
+      recording.failure = error;
+      this.staging.discard(recording.staged);
+    } else for (const mapping of mapped) if (mapping.status === 'rejected') throw mapping.reason;
   }
 
   present(handle: number, surface: number, signal: number): void {
@@ -96,13 +114,15 @@ export class Gpu {
     this.signalAfter([], signal);
   }
 
-  retire(commandBuffer: CommandBuffer): void {
+  retire(commandBuffer: CommandBuffer): RenderpipeError | undefined {
     const { recordings } = this.encoder;
-    for (const { buffer, deliver } of recordings.get(commandBuffer)?.readbacks ?? []) {
+    const recording = recordings.get(commandBuffer);
+    for (const { buffer, deliver } of recording?.readbacks ?? []) {
       if (buffer.mapState === 'mapped') deliver(new Uint8Array(buffer.getMappedRange()));
       buffer.destroy();
     }
     recordings.delete(commandBuffer);
+    return recording?.failure;
   }
 
   private signalAfter(mappings: readonly Promise<void>[], signal: number): void {

@@ -12,6 +12,7 @@ import {
   textureFormats,
 } from '../../rhi/driver/index.js';
 import { type Objects, Texture } from './objects.js';
+import { beginScopes, endScopes, isOutOfMemory } from './refusals.js';
 
 /** From this size on, an allocation waits for the device's answer. */
 const LARGE_BYTES = 16 << 20;
@@ -103,16 +104,15 @@ export class Resources {
   private async checked(handle: number, make: () => void): Promise<void> {
     const { device } = this;
     const name = nameOf(handle);
-    device.pushErrorScope('validation');
-    device.pushErrorScope('out-of-memory');
+    beginScopes(device);
     make();
-    const [noMemory, invalid] = await Promise.all([device.popErrorScope(), device.popErrorScope()]);
-    if (noMemory) {
+    const error = await endScopes(device);
+    if (error === null) return;
+    if (isOutOfMemory(error)) {
       const advice = 'Make it smaller, or release other resources first.';
       throw new RenderpipeError('RP_OUT_OF_MEMORY', `the device has no room for ${name}. ${advice}`);
     }
-    if (invalid)
-      throw new RenderpipeError('RP_UNSUPPORTED', `WebGPU refuses ${name}: ${invalid.message.trim()}`);
+    throw new RenderpipeError('RP_UNSUPPORTED', `WebGPU refuses ${name}: ${error.message.trim()}`);
   }
 
   private allocate(handle: number, bytes: number, make: () => void): Promise<void> | undefined {

@@ -20,6 +20,7 @@ export class Staging {
   private end = 0;
   private taken: GPUBuffer[] = [];
   private spare: { buffer: GPUBuffer; since: number }[] = [];
+  private readonly suspects = new WeakSet<GPUBuffer>();
   private submits = 0;
 
   constructor(device: GPUDevice) {
@@ -49,11 +50,17 @@ export class Staging {
   recycle(buffers: readonly GPUBuffer[]): void {
     const now = ++this.submits;
     for (const buffer of buffers) {
-      if (buffer.size > LARGEST_KEPT_BYTES) buffer.destroy();
+      if (buffer.size > LARGEST_KEPT_BYTES || this.suspects.has(buffer)) buffer.destroy();
       else this.spare.push({ buffer, since: now });
     }
     while (this.spare.length > 0 && now - this.spare[0].since > IDLE_SUBMITS)
       this.spare.shift()?.buffer.destroy();
+  }
+
+  /** For the buffers of a command buffer that was refused, any of which may be why. */
+  discard(buffers: readonly GPUBuffer[]): void {
+    for (const buffer of buffers) this.suspects.add(buffer);
+    this.spare = this.spare.filter(({ buffer }) => !this.suspects.has(buffer));
   }
 
   private take(bytes: number): void {

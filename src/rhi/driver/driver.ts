@@ -1,6 +1,7 @@
 // What a back end implements. The RHI decides what runs where and when, checks everything and works out barriers;
 // a driver makes the API calls, and owns memory, queues and swapchains. Each thread has a Driver of its own, so what
 // they share lives in the shared heap: per device at `OpenedDevice.shared`, per resource at `nativeOf(handle)`.
+import type { RenderpipeError } from '../../base/errors.js';
 import type { Address } from '../../memory/views.js';
 import type { DeviceInfo, DeviceLimits } from '../descriptors.js';
 import type { Description, PassDescription, Subresources } from './descriptions.js';
@@ -53,7 +54,8 @@ export type CommandBuffer = number;
 
 /**
  * Records one command buffer at a time, on this thread. `frame` never decreases by much, and is a hint for choosing a
- * pool. If a call throws, the runtime fails.
+ * pool. A transfer may throw RP_OUT_OF_MEMORY or RP_UNSUPPORTED before it has recorded anything, and then fails alone.
+ * Any other throw fails the runtime.
  */
 export interface Encoder extends CommandSink {
   beginPrimary(queue: Queue, frame: number): void;
@@ -91,7 +93,7 @@ export interface Driver {
   attach(shared: Address): Promise<void>;
   /** On every thread that attached, in no order, and also after a fatal error. */
   detach(): void;
-  /** On one thread, once every thread's `detach` has returned. After a fatal error, resources may still exist. */
+  /** On one thread, once every other has detached or been stopped. After a fatal error, resources may still exist. */
   close(): void;
 
   /** On any thread. */
@@ -124,7 +126,8 @@ export interface Driver {
   completed(queue: Queue): number;
   /**
    * Once for each command buffer, when the GPU has finished with it or it will never be submitted. Delivers its
-   * readbacks. A pool whose buffers have all been retired can be reset.
+   * readbacks. A pool whose buffers have all been retired can be reset. It returns the error, which the driver has
+   * reported, if the device refused the command buffer and ran none of it.
    */
-  retire(commandBuffer: CommandBuffer): void;
+  retire(commandBuffer: CommandBuffer): RenderpipeError | undefined;
 }

@@ -3,13 +3,14 @@
 import { context } from '../../base/context.js';
 import { quote, RenderpipeError } from '../../base/errors.js';
 import { free } from '../../memory/heap.js';
-import { storeText } from '../../memory/text.js';
 import { ring } from '../../memory/threads.js';
 import { i32 } from '../../memory/views.js';
+import { storeVitalText } from '../../memory/vital.js';
 import { atomics } from '../../platform/atomics.js';
 import { now } from '../../platform/clock.js';
-import { reportError } from '../../tasks/faults.js';
+import { reportError, serializeCause } from '../../tasks/faults.js';
 import { signal } from '../../tasks/graph.js';
+import { noteDeviceAtWork, noteProgress, whileDeviceWorks } from '../../tasks/stall.js';
 import type { TextureDescription } from '../driver/descriptions.js';
 import { Access, type CommandBuffer, type Encoder, Queue } from '../driver/driver.js';
 import { Mail } from '../mailbox.js';
@@ -17,15 +18,17 @@ import { Needs } from '../record/list-row.js';
 import { paddedBytes } from '../resources/create.js';
 import { levelBytes, mipSize } from '../resources/describe-data.js';
 import { dependenciesOf, type Resource } from '../resources/resource.js';
-import { Row, resourceOf, rowOf, State } from '../resources/table.js';
+import { Row, resourceOf, State } from '../resources/table.js';
 import { session } from '../session.js';
 import { createSpan } from '../spans.js';
 import { queueFor } from './planner.js';
-import { currentFrame, driverError } from './translation.js';
+import { currentFrame, driverError, failsOneTransfer } from './translation.js';
 
-/** The creator's answer: each resource with the access that it is left in, and the primary that fills them, or 0. */
+/** The creator's answer. */
 export interface Created {
-  resources: [handle: number, state: number][];
+  /** Each with the access that it is left in, and the cause if it failed. */
+  resources: [handle: number, state: number, failure: string | null][];
+  /** Where the primary that fills them goes. It is 0 when there is none. */
   queue: Queue;
   commandBuffer: CommandBuffer;
 }
@@ -36,9 +39,11 @@ const BATCH_MS = 1;
 export class Creator {
   private batch: Created | null = null;
   private batchBegan = 0;
+  /** By handle, as from `serializeCause`: why each failed resource that still exists has failed. */
+  private readonly failures = new Map<number, string>();
 
   /** The resource whose creation the driver answers later, with that answer once it has come. */
-  private awaited: { resource: Resource; created?: () => boolean } | null = null;
+  private awaited: { resource: Resource; outcome?: () => string | null } | null = null;
 
   get isAwaitingDriver(): boolean {
     return this.awaited !== null;
@@ -47,10 +52,10 @@ export class Creator {
   pump(): boolean {
     const { requests, driver } = session();
     let moved = false;
-    if (this.awaited?.created) {
-      const { resource, created } = this.awaited;
+    if (this.awaited?.outcome) {
+      const { resource, outcome } = this.awaited;
       this.awaited = null;
-      this.complete(resource, created());
+      this.complete(resource, outcome());
       moved = true;
     }
     while (this.awaited === null) {
@@ -58,12 +63,13 @@ export class Creator {
       if (letter === null) break;
       moved = true;
       if (letter.kind === Mail.create) this.create(resourceOf(letter.value));
-      else if (letter.kind === Mail.destroy) destroy(resourceOf(letter.value));
+      else if (letter.kind === Mail.destroy) this.destroy(resourceOf(letter.value));
       else if (letter.kind === Mail.trim) driver.trim?.();
       else signal(letter.event);
       if (now() - this.batchBegan > BATCH_MS) this.answer();
     }
     this.answer();
+    if (this.awaited !== null) noteDeviceAtWork();
     return moved;
   }
 
@@ -76,33 +82,65 @@ export class Creator {
       (kind === 'texture' && i32[resource.row + Row.contents] !== 0);
     if (slow) this.answer();
     const began = createSpan.begin();
-    const created = build(resource);
-    if (typeof created === 'boolean') this.complete(resource, created);
-    else this.awaitDriver(resource, created);
+    const outcome = this.build(resource);
+    if (outcome instanceof Promise) this.awaitDriver(resource, outcome);
+    else this.complete(resource, outcome);
     createSpan.end(began);
+    noteProgress();
+  }
+
+  /** Returns the cause of a failure. A resource that names a failed one fails too, without a second report. */
+  private build(resource: Resource): string | null | Promise<void> {
+    const { handle, description } = resource;
+    const failed = dependenciesOf(description).find((dependency) => this.failures.has(dependency));
+    if (failed !== undefined) return this.failures.get(failed) as string;
+    try {
+      const creation = whileDeviceWorks(() => session().driver.create(handle, description));
+      return creation instanceof Promise ? creation : null;
+    } catch (thrown) {
+      return reportFailure(resource, thrown);
+    }
+  }
+
+  private destroy({ handle, row, description }: Resource): void {
+    const { driver, resourcePool } = session();
+    if (i32[row + Row.state] !== State.failed) driver.destroy(handle, description);
+    this.failures.delete(handle);
+    // A shader's code stays until now. Other contents went when they were submitted.
+    if (description.kind === 'shader' && description.spirv) free(description.spirv.address);
+    free(i32[row + Row.description]);
+    resourcePool.free(handle);
   }
 
   private awaitDriver(resource: Resource, creation: Promise<void>): void {
-    const settle = (created: () => boolean) => {
-      this.awaited = { resource, created };
+    const settle = (outcome: () => string | null) => {
+      this.awaited = { resource, outcome };
       if (context.attached) ring(context.thread);
     };
     this.awaited = { resource };
     creation.then(
-      () => settle(() => true),
+      () => settle(() => null),
       (thrown) => settle(() => reportFailure(resource, thrown)),
     );
   }
 
-  private complete(resource: Resource, created: boolean): void {
+  private complete(resource: Resource, cause: string | null): void {
     const queue = resource.kind === 'buffer' ? queueFor(Needs.transfer) : Queue.graphics;
     if (this.batch?.queue !== queue) this.answer();
     if (this.batch === null) {
       this.batch = { resources: [], queue, commandBuffer: 0 };
       this.batchBegan = now();
     }
-    atomics.store(i32, resource.row + Row.state, created ? State.created : State.failed);
-    this.batch.resources.push([resource.handle, created ? this.fill(resource, this.batch) : Access.none]);
+    let [state, access, failure]: [number, number, string | null] = [State.failed, Access.none, cause];
+    try {
+      if (cause === null) [state, access] = [State.created, this.fill(resource, this.batch)];
+    } catch (error) {
+      if (!failsOneTransfer(error)) throw error;
+      [state, failure] = [State.unfilled, reportFailure(resource, error)];
+    }
+    if (failure !== null) this.failures.set(resource.handle, failure);
+    atomics.store(i32, resource.row + Row.state, state);
+    this.batch.resources.push([resource.handle, access, failure]);
   }
 
   /** Records the first contents, and returns the access that they leave. */
@@ -133,35 +171,20 @@ export class Creator {
     const { driver, creations } = session();
     this.batch = null;
     if (batch.commandBuffer !== 0) batch.commandBuffer = driver.encoder.end();
-    creations.send(Mail.created, storeText(JSON.stringify(batch)));
+    creations.send(Mail.created, storeVitalText(JSON.stringify(batch)));
   }
 }
 
-/** A resource that names a failed one fails too, without a second report. */
-function build(resource: Resource): boolean | Promise<void> {
-  const { handle, description } = resource;
-  if (dependenciesOf(description).some((dependency) => i32[rowOf(dependency) + Row.state] === State.failed))
-    return false;
-  try {
-    const creation = session().driver.create(handle, description);
-    return creation instanceof Promise ? creation : true;
-  } catch (thrown) {
-    return reportFailure(resource, thrown);
-  }
-}
-
-function reportFailure(resource: Resource, thrown: unknown): false {
-  const error = driverError(thrown, `creating ${resource}`);
+/** Returns the cause. */
+function reportFailure(resource: Resource, thrown: unknown): string {
+  let error = driverError(thrown, `creating ${resource}`);
   if (error.code === 'RP_DEVICE_LOST') throw error;
-  const named = error.message.includes(quote(resource.description.label));
-  reportError(
-    named
-      ? error
-      : new RenderpipeError(error.code, `${resource}: ${error.message.slice(error.code.length + 2)}`, {
-          cause: error,
-        }),
-  );
-  return false;
+  if (!error.message.includes(quote(resource.description.label))) {
+    const problem = error.message.slice(error.code.length + 2);
+    error = new RenderpipeError(error.code, `${resource}: ${problem}`, { cause: error });
+  }
+  reportError(error);
+  return serializeCause(error);
 }
 
 function fillTexture(
@@ -210,13 +233,4 @@ function fillTexture(
     if (level < levels) encoder.downsample(texture, level);
   }
   return Access.copySource;
-}
-
-function destroy({ handle, row, description }: Resource): void {
-  const { driver, resourcePool } = session();
-  if (i32[row + Row.state] === State.created) driver.destroy(handle, description);
-  // A shader's code stays until now. Other contents went when they were submitted.
-  if (description.kind === 'shader' && description.spirv) free(description.spirv.address);
-  free(i32[row + Row.description]);
-  resourcePool.free(handle);
 }

@@ -1,29 +1,34 @@
 // The RHI thread's work. Letters are dealt with in the order sent, and one that cannot be yet holds up those behind it.
 // Only the creator's answers come by another way. Nothing here blocks.
 import { context } from '../../base/context.js';
+import { setting } from '../../base/settings/values.js';
 import { indexOf } from '../../memory/handles.js';
 import { free } from '../../memory/heap.js';
 import { intern } from '../../memory/names.js';
-import { loadText, storeText } from '../../memory/text.js';
+import { loadText } from '../../memory/text.js';
 import { Thread, threadRecord } from '../../memory/threads.js';
 import { type Address, i32 } from '../../memory/views.js';
+import { storeVitalText } from '../../memory/vital.js';
 import { atomics } from '../../platform/atomics.js';
 import { NO_EVENT, signal, type TaskEvent } from '../../tasks/graph.js';
+import { noteDeviceAtWork, noteProgress } from '../../tasks/stall.js';
 import { retract } from '../../tasks/wait.js';
 import type { ResourceKind } from '../driver/descriptions.js';
 import { type Letter, Mail } from '../mailbox.js';
+import { freeReadback } from '../readback.js';
 import { dropReference, processDeletions, takeDeletions } from '../resources/lifetime.js';
 import { dependenciesOf } from '../resources/resource.js';
-import { Row, resourceOf, State } from '../resources/table.js';
+import { Row, resourceOf } from '../resources/table.js';
 import { Shared, session } from '../session.js';
 import type { Created } from './creator.js';
+import { damageWhole } from './damage.js';
 import { Planner } from './planner.js';
 import { reached, Timelines } from './timelines.js';
 import { Tracked } from './tracked.js';
 
 const POLL_MS = 0.5;
 /** For waits that end with a ring. It is finite because a thread that sleeps without limit counts as having no work. */
-export const RUNG_POLL_MS = 250;
+export const rungPollMs = (): number => Math.min(250, setting('stallMs') / 4 || Infinity);
 /** The executor leaves translation to the workers, unless they have not begun it after this long. */
 const PATIENCE_MS = { alone: 1, rendering: 4 };
 /** Without frames, command pools still have to change now and then so that the old ones can be reset. */
@@ -51,13 +56,15 @@ export class Executor {
     if (this.planner.primariesClosed > MAX_PRIMARIES_PER_FRAME) this.nextFrame();
     moved = this.continueFlushes() || moved;
     if (this.timelines.advance()) moved = this.doomedMayBeFree = true;
+    if (this.timelines.gpuBusy) noteDeviceAtWork();
+    if (moved) noteProgress();
     this.destroyFinished();
     this.showObstacle();
     return moved || this.help();
   }
 
   pollDelay(): number {
-    if (this.timelines.gpuBusy) return session().device.ringsWhenDone ? RUNG_POLL_MS : POLL_MS;
+    if (this.timelines.gpuBusy) return session().device.ringsWhenDone ? rungPollMs() : POLL_MS;
     return this.timelines.translating ? this.patience : Infinity;
   }
 
@@ -94,17 +101,25 @@ export class Executor {
     const submission = commandBuffer === 0 ? null : this.timelines.reserve(queue);
     if (submission !== null) submission.commandBuffer = commandBuffer;
     const contents: Address[] = [];
-    for (const [handle, state] of resources) {
+    const filled: Tracked[] = [];
+    for (const [handle, state, failure] of resources) {
       const resource = resourceOf(handle);
       const { row, kind } = resource;
-      const tracked = new Tracked(resource, i32[row + Row.state] === State.failed, state);
+      const tracked = new Tracked(resource, failure, state);
       if (submission !== null && (kind === 'buffer' || kind === 'texture' || kind === 'querySet')) {
         tracked.changedOn = queue;
         tracked.changedAt = tracked.usedAt[queue] = submission.value;
+        filled.push(tracked);
       }
       if (kind !== 'shader' && i32[row + Row.contents] !== 0) contents.push(i32[row + Row.contents]);
       this.tracked[indexOf(handle)] = tracked;
       dropReference(row);
+    }
+    if (submission !== null) {
+      this.timelines.whenCompleted(() => {
+        if (submission.failure !== null)
+          for (const tracked of filled) damageWhole(tracked, submission.failure);
+      });
     }
     if (contents.length > 0) {
       this.timelines.whenSubmitted(() => contents.forEach(free));
@@ -143,7 +158,7 @@ export class Executor {
         timelines.whenCompleted(() => signal(event));
         break;
       case Mail.freeWhenDone:
-        timelines.whenCompleted(() => free(value));
+        timelines.whenCompleted(() => freeReadback(value));
         break;
       case Mail.endFrame:
         this.nextFrame();
@@ -209,7 +224,7 @@ export class Executor {
     timelines.advance();
     const left = this.tracked.flatMap((tracked) => tracked?.resource ?? []);
     const leaks = left.filter(({ row }) => i32[row + Row.userReferences] > 0).map(String);
-    i32[shared + Shared.leaks] = storeText(JSON.stringify(leaks));
+    i32[shared + Shared.leaks] = storeVitalText(JSON.stringify(leaks));
     this.doomedMayBeFree = true;
     this.destroyFinished();
     left.sort((a, b) => Number(DESTROYED_FIRST.includes(b.kind)) - Number(DESTROYED_FIRST.includes(a.kind)));

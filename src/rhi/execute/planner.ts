@@ -5,7 +5,8 @@ import { setting } from '../../base/settings/values.js';
 import { type Address, f64, i32 } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
 import { now } from '../../platform/clock.js';
-import { reportError } from '../../tasks/faults.js';
+import { causesOfFailure } from '../../tasks/failed-events.js';
+import { reportError, serializeCause } from '../../tasks/faults.js';
 import { NO_EVENT, signal, type TaskEvent, watch, whenAll } from '../../tasks/graph.js';
 import { Queue } from '../driver/driver.js';
 import { MAX_CHUNKS_PER_THREAD } from '../record/chunks.js';
@@ -21,13 +22,14 @@ import {
   Step,
   StepKind,
 } from '../record/list-row.js';
-import { STEP_WEIGHT } from '../record/list-writer.js';
+import { BYTES_PER_WEIGHT, STEP_WEIGHT } from '../record/list-writer.js';
 import { Shared, session } from '../session.js';
+import { Journal } from './damage.js';
 import { Primary } from './primary.js';
 import { drawsIn, type Run, splitRuns } from './split.js';
-import { StepUses } from './step-uses.js';
+import { StepUses, UNRECORDED } from './step-uses.js';
 import { chunksOf, isFinished, retireUnused, runsOf, stepOfChunk } from './steps.js';
-import type { Timelines } from './timelines.js';
+import type { Submission, Timelines } from './timelines.js';
 import type { Tracked } from './tracked.js';
 import {
   canTranslateOnWorkers,
@@ -53,6 +55,9 @@ function queueOfList(row: Address): Queue {
   return kind !== ListKind.immediate && needs === Needs.transfer ? queueFor(needs) : Queue.graphics;
 }
 
+/** WebGPU loses a whole command buffer when memory runs out, so a transfer that may well cause that gets its own. */
+const LARGE_TRANSFER_WEIGHT = (16 << 20) / BYTES_PER_WEIGHT;
+
 const CREATION = 'a resource to be created';
 
 /** The list being planned. */
@@ -61,6 +66,7 @@ interface Progress {
   step: Address;
   readonly chunks: number[];
   readonly events: TaskEvent[];
+  readonly journal: Journal;
 }
 
 export class Planner {
@@ -73,6 +79,7 @@ export class Planner {
   private readonly uses: StepUses;
   private primary: Primary | null = null;
   private progress: Progress | null = null;
+  private readonly spareJournals: Journal[] = [];
 
   constructor(timelines: Timelines, tracked: readonly (Tracked | undefined)[]) {
     this.timelines = timelines;
@@ -88,7 +95,13 @@ export class Planner {
     const row = listRowOf(list);
     this.obstacle = null;
     if (!isFinished(list)) return this.waitFor('a submitted RHI list to be finished');
-    this.progress ??= { queue: queueOfList(row), step: i32[row + List.firstStep], chunks: [], events: [] };
+    this.progress ??= {
+      queue: queueOfList(row),
+      step: i32[row + List.firstStep],
+      chunks: [],
+      events: [],
+      journal: this.spareJournals.pop() ?? new Journal(),
+    };
     const { progress } = this;
     for (; this.resume() && progress.step !== 0; progress.step = i32[progress.step + Step.next]) {
       if (!this.planStep(progress)) return false;
@@ -104,6 +117,8 @@ export class Planner {
       atomics.store(i32, row + List.status, Status.submitted);
     });
     this.timelines.whenCompleted(() => {
+      progress.journal.follow();
+      this.spareJournals.push(progress.journal);
       freeListRow(list);
       for (const event of progress.events) signal(event);
     });
@@ -144,7 +159,8 @@ export class Planner {
 
   private planStep(progress: Progress): boolean {
     const { step } = progress;
-    if (!watch(getEvent(step + Step.after))) {
+    const filler = getEvent(step + Step.after);
+    if (!watch(filler)) {
       // By the time of closing, nobody is left to fill the upload.
       if (atomics.load(i32, session().shared + Shared.closing) === 0)
         return this.waitFor('an upload to be filled');
@@ -154,8 +170,10 @@ export class Planner {
     const { uses } = this;
     uses.begin();
     if (!uses.gather(step)) return this.waitFor(CREATION);
-    if (!uses.unusable) this.add(step, progress.queue);
-    uses.dropReferences(step);
+    if (filler !== NO_EVENT) for (const cause of causesOfFailure(filler)) uses.fail(cause);
+    const outcome = uses.causes ?? this.add(step, progress.queue);
+    uses.passOn(step, progress.journal);
+    progress.journal.endStep(step, outcome);
     if (getEvent(step + Step.done) !== NO_EVENT) progress.events.push(getEvent(step + Step.done));
     return true;
   }
@@ -171,21 +189,24 @@ export class Planner {
     uses.begin();
     if (!steps.every((each) => uses.gather(each))) return this.waitFor(CREATION);
     const conflict = uses.conflict();
-    if (!uses.unusable && conflict === null && chunkSteps.length === chunks.length)
-      this.add(step, progress.queue);
-    else if (!retireUnused(chunkSteps)) return false;
+    if (conflict !== null) uses.fail(serializeCause(conflict));
+    if (chunkSteps.length < chunks.length) uses.fail(UNRECORDED);
+    if (uses.causes !== null && !retireUnused(chunkSteps)) return false;
     if (conflict !== null) reportError(conflict);
-    for (const each of steps) uses.dropReferences(each);
+    const outcome = uses.causes ?? this.add(step, progress.queue);
+    for (const each of steps) uses.passOn(each, progress.journal);
+    progress.journal.endStep(step, outcome);
     progress.chunks.push(...chunks);
     return true;
   }
 
-  private add(step: Address, queue: Queue): void {
-    if (this.primary?.submission.queue !== queue) this.closePrimary();
+  private add(step: Address, queue: Queue): Submission {
+    const kind = i32[step + Step.kind];
+    const isLarge = kind === StepKind.commands && i32[step + Step.weight] >= LARGE_TRANSFER_WEIGHT;
+    if (isLarge || this.primary?.submission.queue !== queue) this.closePrimary();
     this.primary ??= new Primary(this.timelines.reserve(queue));
     const { primary } = this;
     primary.synchronise(this.uses);
-    const kind = i32[step + Step.kind];
     if (kind === StepKind.pass) this.addPass(primary, step);
     else if (kind === StepKind.present)
       this.addPresent(this.uses.resources[0], f64[(step + Step.surface) / 2]);
@@ -193,7 +214,8 @@ export class Planner {
       primary.addStream(i32[step + Step.stream]);
       primary.weight += i32[step + Step.weight];
     }
-    if (primary.prerequisites.length > 0 || this.isWorthAWorker(primary)) this.closePrimary();
+    if (isLarge || primary.prerequisites.length > 0 || this.isWorthAWorker(primary)) this.closePrimary();
+    return primary.submission;
   }
 
   private addPass(primary: Primary, step: Address): void {

@@ -1,19 +1,27 @@
-import type { RenderpipeError } from '../../base/errors.js';
+import { RenderpipeError } from '../../base/errors.js';
 import { indexOf } from '../../memory/handles.js';
+import { loadText } from '../../memory/text.js';
 import { type Address, i32 } from '../../memory/views.js';
+import { serializeError } from '../../tasks/faults.js';
 import { Step, Use } from '../record/list-row.js';
 import { conflictError } from '../record/usage-scope.js';
 import { dropReference } from '../resources/lifetime.js';
 import { rowOf } from '../resources/table.js';
+import type { Journal } from './damage.js';
 import type { Tracked } from './tracked.js';
+
+/** The cause of a step that has none of its own: the heap had no room for it, or close ended an upload. */
+export const UNRECORDED = serializeError(
+  new RenderpipeError('RP_ABORTED', 'this result depends on a pass or upload that was never recorded whole.'),
+);
 
 /** The resources of the step being planned, each once, with the uses of a pass and of its chunks merged. */
 export class StepUses {
   /** Only the first `count` are this step's. */
   readonly resources: Tracked[] = [];
   count = 0;
-  /** Whether some of it was discarded, or uses a resource that could not be created. */
-  unusable = false;
+  /** Why it cannot run, as from `serializeCause`: some of it was discarded, or uses what could not be created. */
+  causes: string[] | null = null;
   private readonly tracked: readonly (Tracked | undefined)[];
   private id = 0;
 
@@ -24,16 +32,22 @@ export class StepUses {
   begin(): void {
     this.id++;
     this.count = 0;
-    this.unusable = false;
+    this.causes = null;
+  }
+
+  fail(cause: string): void {
+    this.causes ??= [];
+    if (!this.causes.includes(cause)) this.causes.push(cause);
   }
 
   /** Returns false if the creator has yet to answer for one of the step's resources. */
   gather(step: Address): boolean {
-    if (i32[step + Step.discarded]) this.unusable = true;
+    const cause = i32[step + Step.cause];
+    if (i32[step + Step.discarded]) this.fail(cause === 0 ? UNRECORDED : loadText(cause));
     for (let use = i32[step + Step.uses], end = endOfUses(step); use < end; use += Use.words) {
       const tracked = this.tracked[indexOf(i32[use + Use.resource])];
       if (tracked === undefined) return false;
-      if (tracked.failed) this.unusable = true;
+      if (tracked.failure !== null) this.fail(tracked.failure);
       if (tracked.step !== this.id) this.resources[this.count++] = tracked.beginStep(this.id);
       tracked.want(use);
     }
@@ -48,9 +62,10 @@ export class StepUses {
     return null;
   }
 
-  /** Once a step is planned, the timeline values in each Tracked keep its objects alive. */
-  dropReferences(step: Address): void {
+  /** Notes a planned step's uses, and drops their references: the timeline values in each Tracked keep its objects alive. */
+  passOn(step: Address, journal: Journal): void {
     for (let use = i32[step + Step.uses], end = endOfUses(step); use < end; use += Use.words) {
+      journal.addUse(this.tracked[indexOf(i32[use + Use.resource])] as Tracked, use);
       dropReference(rowOf(i32[use + Use.resource]));
     }
   }

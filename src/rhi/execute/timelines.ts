@@ -1,12 +1,13 @@
 import { free } from '../../memory/heap.js';
 import type { Address } from '../../memory/views.js';
 import { now } from '../../platform/clock.js';
+import { serializeCause } from '../../tasks/faults.js';
 import { NO_EVENT, type TaskEvent } from '../../tasks/graph.js';
 import { retract } from '../../tasks/wait.js';
 import type { CommandBuffer, Driver, Queue } from '../driver/driver.js';
 import { presentSpan, submitSpan } from '../spans.js';
 import type { Moment } from './tracked.js';
-import { commandBufferOf } from './translation.js';
+import { commandBufferOf, takeFailedStreams } from './translation.js';
 
 const QUEUES = [0, 1, 2] as const;
 
@@ -22,10 +23,19 @@ export class Submission {
   launchedAt = 0;
   readonly secondaryJobs: Address[] = [];
   present: { texture: number; surface: number } | null = null;
+  /** As from `serializeCause`: why the GPU did not run the primary, and why single streams were left out of it. */
+  failure: string | null = null;
+  failedStreams: ReadonlyMap<Address, string> | null = null;
 
   constructor(queue: Queue, value: number) {
     this.queue = queue;
     this.value = value;
+  }
+
+  /** Once the GPU is done: why the step with this stream did not run, if it did not. */
+  causesFor(stream: Address): string[] | undefined {
+    const cause = this.failure ?? this.failedStreams?.get(stream);
+    return cause === undefined ? undefined : [cause];
   }
 }
 
@@ -60,7 +70,11 @@ export class Timelines {
   readonly completed: Moment = [0, 0, 0];
   private readonly driver: Driver;
   private readonly waiting: Submission[][] = [[], [], []];
-  private readonly inFlight: { value: number; commandBuffers: CommandBuffer[] }[][] = [[], [], []];
+  private readonly inFlight: { value: number; batch: Submission[]; secondaries: CommandBuffer[] }[][] = [
+    [],
+    [],
+    [],
+  ];
   private readonly onSubmitted = new Agenda();
   private readonly onCompleted = new Agenda();
 
@@ -139,12 +153,13 @@ export class Timelines {
     span.end(began, count);
     this.submitted[queue] = value;
     const secondaryJobs = batch.flatMap((submission) => submission.secondaryJobs);
-    this.inFlight[queue].push({
-      value,
-      commandBuffers: [...primaries, ...secondaryJobs.map(commandBufferOf)],
-    });
+    this.inFlight[queue].push({ value, batch, secondaries: secondaryJobs.map(commandBufferOf) });
     for (const job of secondaryJobs) free(job);
-    for (const { job } of batch) if (job !== 0) free(job);
+    for (const submission of batch) {
+      if (submission.job === 0) continue;
+      submission.failedStreams = takeFailedStreams(submission.job);
+      free(submission.job);
+    }
     return true;
   }
 
@@ -154,8 +169,12 @@ export class Timelines {
     const completed = this.driver.completed(queue);
     if (inFlight[0].value > completed) return false;
     while (inFlight.length > 0 && inFlight[0].value <= completed) {
-      const [{ value, commandBuffers }] = inFlight.splice(0, 1);
-      for (const commandBuffer of commandBuffers) this.driver.retire(commandBuffer);
+      const [{ value, batch, secondaries }] = inFlight.splice(0, 1);
+      for (const submission of batch) {
+        const error = submission.present ? undefined : this.driver.retire(submission.commandBuffer);
+        if (error) submission.failure = serializeCause(error);
+      }
+      for (const secondary of secondaries) this.driver.retire(secondary);
       this.completed[queue] = value;
     }
     return true;

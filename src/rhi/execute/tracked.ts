@@ -3,6 +3,7 @@ import { Access, WRITES } from '../driver/driver.js';
 import { Use } from '../record/list-row.js';
 import { conflicts } from '../record/usage-scope.js';
 import type { Resource } from '../resources/resource.js';
+import type { Damage } from './damage.js';
 import { BarrierWords } from './translation.js';
 import type { Words } from './words.js';
 
@@ -12,7 +13,11 @@ export type Moment = [graphics: number, compute: number, transfer: number];
 /** What the executor knows of a created resource: how it was last used, and when. No other thread needs it. */
 export class Tracked {
   readonly resource: Resource;
-  readonly failed: boolean;
+  /** Why it could not be created, as from `serializeCause`. */
+  readonly failure: string | null;
+  damage: Damage[] = [];
+  /** The bytes of a buffer, or the layers of all of a texture's levels. */
+  readonly extent: number = 0;
   /** The last use on each queue. */
   readonly usedAt: Moment = [0, 0, 0];
   /** The last write or barrier. */
@@ -21,8 +26,8 @@ export class Tracked {
   /** The step that is gathering its accesses, and the barrier group that last used it. */
   step = 0;
   group = 0;
-  private readonly levels: number = 0;
-  private readonly layers: number = 1;
+  readonly levels: number = 0;
+  readonly layers: number = 1;
   /** Access masks for each level and layer; a buffer has one. */
   private readonly states: number[];
   private readonly wanted: number[];
@@ -32,13 +37,15 @@ export class Tracked {
   private wantedStart = 0;
   private wantedEnd = 0;
 
-  constructor(resource: Resource, failed: boolean, state: number) {
+  constructor(resource: Resource, failure: string | null, state: number) {
     const { description } = resource;
     this.resource = resource;
-    this.failed = failed;
+    this.failure = failure;
+    if (description.kind === 'buffer') this.extent = description.size;
     if (description.kind === 'texture') {
       this.levels = description.mipLevelCount;
       this.layers = description.layers;
+      this.extent = this.levels * this.layers;
     }
     this.states = new Array(Math.max(1, this.levels * this.layers)).fill(state);
     this.wanted = this.states.map(() => Access.none);

@@ -3,13 +3,15 @@
 // secondary's is read only by tasks that have the secondary's task as a prerequisite.
 import { RenderpipeError } from '../../base/errors.js';
 import { setting } from '../../base/settings/values.js';
-import { allocate } from '../../memory/heap.js';
+import { free } from '../../memory/heap.js';
 import { t } from '../../memory/schema.js';
 import { loadText } from '../../memory/text.js';
 import { failRuntime, ring } from '../../memory/threads.js';
 import { type Address, i32, layout } from '../../memory/views.js';
+import { allocateVital, storeVitalText } from '../../memory/vital.js';
 import { atomics } from '../../platform/atomics.js';
 import { defineTask, launch } from '../../tasks/define.js';
+import { reportError, serializeCause } from '../../tasks/faults.js';
 import type { TaskEvent } from '../../tasks/graph.js';
 import type { PassDescription } from '../driver/descriptions.js';
 import type { Barrier, CommandBuffer, Queue } from '../driver/driver.js';
@@ -17,7 +19,9 @@ import { Shared, session } from '../session.js';
 import { primarySpan, secondarySpan } from '../spans.js';
 
 /** A primary's items follow as instructions; a secondary's are its streams. */
-const Job = layout('commandBuffer', 'queue', 'pass', 'weight', 'items');
+const Job = layout('commandBuffer', 'queue', 'pass', 'weight', 'failures', 'items');
+/** A chain of the streams that were left out, each with the text of its cause. */
+const Failure = layout('next', 'stream', 'cause');
 
 /** An instruction is one of these, the number of words that follow, and those words. */
 export const Instruction = {
@@ -72,8 +76,7 @@ export function driverError(error: unknown, doing: string): RenderpipeError {
 }
 
 export function createJob(queue: number, pass: Address, weight: number, items: ArrayLike<number>): Address {
-  const job = allocate((Job.words + items.length) * 4);
-  i32[job + Job.commandBuffer] = 0;
+  const job = allocateVital((Job.words + items.length) * 4);
   i32[job + Job.queue] = queue;
   i32[job + Job.pass] = pass;
   i32[job + Job.weight] = weight;
@@ -129,7 +132,7 @@ export function translatePrimary(job: Address): void {
     const begin = at + 2;
     at = begin + i32[at + 1];
     if (instruction === Instruction.barriers) encoder.barriers(readBarriers(begin, at));
-    else if (instruction === Instruction.streams) translateStreams(begin, at);
+    else if (instruction === Instruction.streams) translateCommands(job, begin, at);
     else translatePass(instruction === Instruction.splitPass, begin, at);
   }
   atomics.store(i32, job + Job.commandBuffer, encoder.end());
@@ -139,6 +142,43 @@ export function translatePrimary(job: Address): void {
 function translateStreams(begin: Address, end: Address): void {
   const { encoder } = session().driver;
   for (let at = begin; at < end; at++) encoder.translate(i32[at]);
+}
+
+/** Whether the encoder threw this before it recorded anything of a transfer, so that the command buffer can go on. */
+export function failsOneTransfer(error: unknown): error is RenderpipeError {
+  return error instanceof RenderpipeError && ['RP_OUT_OF_MEMORY', 'RP_UNSUPPORTED'].includes(error.code);
+}
+
+/** The streams of steps outside passes, each of which can fail alone. */
+function translateCommands(job: Address, begin: Address, end: Address): void {
+  const { encoder } = session().driver;
+  for (let at = begin; at < end; at++) {
+    try {
+      encoder.translate(i32[at]);
+    } catch (error) {
+      if (!failsOneTransfer(error)) throw error;
+      const failure = allocateVital(Failure.words * 4);
+      i32[failure + Failure.next] = i32[job + Job.failures];
+      i32[failure + Failure.stream] = i32[at];
+      i32[failure + Failure.cause] = storeVitalText(serializeCause(error));
+      i32[job + Job.failures] = failure;
+      reportError(error);
+    }
+  }
+}
+
+/** For a primary that has been translated. */
+export function takeFailedStreams(job: Address): Map<Address, string> | null {
+  if (i32[job + Job.failures] === 0) return null;
+  const causes = new Map<Address, string>();
+  for (let failure = i32[job + Job.failures]; failure !== 0; ) {
+    const next = i32[failure + Failure.next];
+    causes.set(i32[failure + Failure.stream], loadText(i32[failure + Failure.cause]));
+    free(i32[failure + Failure.cause]);
+    free(failure);
+    failure = next;
+  }
+  return causes;
 }
 
 function translatePass(split: boolean, begin: Address, end: Address): void {

@@ -163,15 +163,21 @@ export function oneLevel(
 }
 
 export function useAttachments(scope: UsageScope, { colors, depth }: PassDescription): void {
-  for (const { texture, mipLevel, arrayLayer, resolveTarget } of colors) {
-    scope.useTexture(resourceOf(texture), Access.colorAttachment, oneLevel(mipLevel, arrayLayer, 1));
+  for (const { texture, mipLevel, arrayLayer, resolveTarget, loadOp } of colors) {
+    scope.useTexture(
+      resourceOf(texture),
+      Access.colorAttachment,
+      oneLevel(mipLevel, arrayLayer, 1),
+      loadOp === 'clear',
+    );
     if (resolveTarget !== 0)
-      scope.useTexture(resourceOf(resolveTarget), Access.colorAttachment, oneLevel(0, 0, 1));
+      scope.useTexture(resourceOf(resolveTarget), Access.colorAttachment, oneLevel(0, 0, 1), true);
   }
   if (depth === null) return;
   scope.useTexture(
     resourceOf(depth.texture),
     depth.readOnly ? Access.depthRead : Access.depthWrite,
     oneLevel(depth.mipLevel, depth.arrayLayer, 1),
+    depth.loadOp === 'clear',
   );
 }

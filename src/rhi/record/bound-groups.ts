@@ -47,6 +47,10 @@ export class BoundGroups {
     return true;
   }
 
+  all(): Resource<'bindGroup'>[] {
+    return this.groups.filter((group) => group !== null);
+  }
+
   /** Returns whether `match` must be called again. With a scope, the group's resources are used in it. */
   set(
     index: number,

@@ -8,6 +8,7 @@ import { defineTask, launch } from '../../tasks/define.js';
 import type { TaskEvent } from '../../tasks/graph.js';
 import type { DrawLoop } from '../draw-loop.js';
 import { launchSecondary, readPass, secondariesAllowed } from '../execute/translation.js';
+import type { Failure } from '../host.js';
 import type { DrawEncoder } from '../lists.js';
 import { changeHolds, dropHolds } from '../resources/lifetime.js';
 import { Row, rowOf, State } from '../resources/table.js';
@@ -16,6 +17,7 @@ import { DrawRecorder } from './draws.js';
 import type { DynamicValues } from './dynamic-state.js';
 import {
   createListRow,
+  discardSteps,
   freeListRow,
   List,
   ListKind,
@@ -67,13 +69,15 @@ export function recordChunk({ list, pass, dynamic }: ChunkPlan, record: (draws: 
   const began = recordSpan.begin();
   const draws = new DrawRecorder(listRowOf(list), readPass(pass), -1);
   draws.dynamic.restore(dynamic);
-  let failed = true;
+  let failure: Failure | undefined;
   try {
     record(draws);
-    failed = false;
+  } catch (thrown) {
+    failure = { thrown };
+    throw thrown;
   } finally {
     const step = draws.commit(pass);
-    i32[step + Step.discarded] = Number(failed);
+    if (failure !== undefined) discardSteps(listRowOf(list), [step], failure.thrown);
     recordSpan.end(began, i32[step + Step.weight]);
   }
 }

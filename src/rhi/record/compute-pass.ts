@@ -10,7 +10,7 @@ import type { Resource } from '../resources/resource.js';
 import { session } from '../session.js';
 import { passName } from './attachments.js';
 import { BoundGroups, MAX_GROUP_WORDS } from './bound-groups.js';
-import { Needs, Step, StepKind, take } from './list-row.js';
+import { discardSteps, Needs, StepKind, take } from './list-row.js';
 import type { ListWriter, OpenPass } from './list-writer.js';
 import { UsageScope } from './usage-scope.js';
 
@@ -73,9 +73,17 @@ export class ComputePass implements ComputePassEncoder, OpenPass {
     this.writer.ended();
   }
 
-  discard(): void {
+  discard(thrown: unknown): void {
+    const { writer } = this;
+    // A dispatch that was refused, or never came, would have written what is bound.
+    for (const { resource, access, range } of this.groups.all().flatMap(({ uses }) => uses)) {
+      if (access !== Access.storageWrite) continue;
+      if (range === null) writer.scope().useBuffer(resource, access);
+      else writer.scope().useTexture(resource, access, range);
+      writer.discardScope(thrown);
+    }
     this.bound.abandon();
-    for (const step of this.steps) i32[step + Step.discarded] = 1;
+    discardSteps(writer.row, this.steps, thrown);
   }
 
   private requireOpen(): void {

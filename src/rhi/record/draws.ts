@@ -14,7 +14,7 @@ import { type Resource, signatureOf } from '../resources/resource.js';
 import { passName, useAttachments } from './attachments.js';
 import { BoundGroups, MAX_GROUP_WORDS } from './bound-groups.js';
 import { DynamicState, MAX_DYNAMIC_WORDS } from './dynamic-state.js';
-import { appendStep, keepText, Needs, Part, Step, StepKind, take } from './list-row.js';
+import { appendStep, keepText, makeRoom, Needs, Part, Step, StepKind, take } from './list-row.js';
 import { UsageScope } from './usage-scope.js';
 import { MAX_INPUT_WORDS, VertexInputs } from './vertex-inputs.js';
 
@@ -191,6 +191,8 @@ export class DrawRecorder implements DrawEncoder {
     this.closed = true;
     this.unbindAll();
     const { row, parts } = this;
+    // With no step, nothing would tell that the attachments lack this pass.
+    makeRoom(row, Step.words + parts.length * Part.words + this.scope.words);
     const step = appendStep(row, StepKind.pass, Needs.graphics);
     i32[step + Step.pass] = passText;
     i32[step + Step.parts] = take(row, parts.length * Part.words);

@@ -1,6 +1,5 @@
 import { RenderpipeError } from '../../base/errors.js';
 import { setting } from '../../base/settings/values.js';
-import { allocateZeroed } from '../../memory/heap.js';
 import { type Address, f64, i32 } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
 import { createEvent } from '../../tasks/graph.js';
@@ -9,12 +8,12 @@ import { type TextureRegion, TextureUsage } from '../descriptors.js';
 import { Access } from '../driver/driver.js';
 import { Op } from '../driver/stream.js';
 import { textureFormats } from '../formats.js';
-import { Readback } from '../host.js';
 import type { ImmediateList } from '../lists.js';
 import { Mail } from '../mailbox.js';
 import type { PassKinds, PassTask } from '../pass-task.js';
+import { allocateReadback, freeReadback, Readback, targetOf } from '../readback.js';
 import { Checker } from '../resources/checker.js';
-import { lookUp } from '../resources/lifetime.js';
+import { dispatchDeletions, lookUp } from '../resources/lifetime.js';
 import { session } from '../session.js';
 import {
   createListRow,
@@ -77,6 +76,7 @@ class ImmediateWriter extends ListWriter {
 }
 
 export class ImmediateRecorder extends Recorder<ImmediateWriter> implements ImmediateList {
+  isInFrame = false;
   private readbacks: Readback[] = [];
 
   /** Under bypass, `translateNow` is called as each command or pass ends. */
@@ -150,23 +150,31 @@ export class ImmediateRecorder extends Recorder<ImmediateWriter> implements Imme
     region.use(scope, Access.copySource);
     f64[(this.writer.step(StepKind.present, Needs.graphics, 0) + Step.surface) / 2] = surface;
     this.submitIfAtRest();
+    if (!this.isInFrame) dispatchDeletions();
   }
 
   /** Between bodies, after a submit. */
   freeUnclaimedReadbacks(): void {
     for (const readback of this.readbacks) {
-      if (!readback.claimed) session().submissions.send(Mail.freeWhenDone, readback.address);
+      if (!readback.claimed) session().submissions.send(Mail.freeWhenDone, readback.block);
       readback.claimed = true;
     }
     this.readbacks.length = 0;
   }
 
   private read(op: number, fields: number[], bytes: number): Readback {
-    // Zeroed, since nothing is delivered when the resource could not be created.
-    const target = allocateZeroed(bytes);
-    const step = this.writer.command(Needs.graphics, op, ...fields, target);
-    const readback = new Readback(createEvent(), target, bytes);
+    const block = allocateReadback(bytes);
+    let step: Address;
+    try {
+      step = this.writer.command(Needs.graphics, op, ...fields, targetOf(block));
+    } catch (error) {
+      freeReadback(block);
+      throw error;
+    }
+    const readback = new Readback(createEvent(), block);
     setEvent(step + Step.done, readback.ready);
+    i32[step + Step.readback] = block;
+    this.weigh(step, bytes);
     this.readbacks.push(readback);
     this.writer.ended();
     return readback;

@@ -26,11 +26,10 @@ export function lendList(
     const leftOpen = writer.closeAll();
     if (leftOpen !== null) throw leftOpen;
     finish = !keepOpen;
+  } catch (thrown) {
+    writer.closeAll({ thrown });
+    throw thrown;
   } finally {
-    try {
-      writer.closeAll();
-    } finally {
-      if (writer.row !== 0) writer.release(finish);
-    }
+    if (writer.row !== 0) writer.release(finish);
   }
 }

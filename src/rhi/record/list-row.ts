@@ -7,12 +7,12 @@
 import { quote, RenderpipeError } from '../../base/errors.js';
 import { type Block, heap } from '../../memory/blocks.js';
 import { HandlePool, type Handles, MAX_HANDLES } from '../../memory/handles.js';
-import { allocate, free } from '../../memory/heap.js';
-import { loadText, storeText } from '../../memory/text.js';
+import { allocate, free, tryAllocate } from '../../memory/heap.js';
+import { loadText, storeText, textWords, writeText } from '../../memory/text.js';
 import { ring } from '../../memory/threads.js';
 import { type Address, f64, i32, layout } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
-import { reportError } from '../../tasks/faults.js';
+import { errorHere, reportError, serializeCause } from '../../tasks/faults.js';
 import type { TaskEvent } from '../../tasks/graph.js';
 import type { RhiListHandle } from '../descriptors.js';
 import type { RhiListStatus } from '../device-api.js';
@@ -68,6 +68,10 @@ export const Step = layout(
   'kind',
   'next',
   'discarded',
+  // Of a discarded step: why, as text from `serializeCause`, or 0.
+  'cause',
+  // The block that it delivers a readback to, or 0.
+  'readback',
   'stream',
   'uses',
   'useCount',
@@ -86,8 +90,11 @@ export const StepKind = { commands: 0, pass: 1, present: 2 } as const;
 /** A run of a pass's draws that binds its own state: a stream, or a chunk list whose one step has the stream. */
 export const Part = layout('stream', 'draws', 'chunk');
 
-/** Each use holds a reference. A buffer's range is in bytes; a texture's is levels and then layers. */
-export const Use = layout('resource', 'access', 'start', 'count', 'firstLayer', 'layerCount');
+/**
+ * Each use holds a reference. A buffer's range is in bytes; a texture's is levels and then layers. `replaces` is set when
+ * nothing that those layers held before is left.
+ */
+export const Use = layout('resource', 'access', 'start', 'count', 'firstLayer', 'layerCount', 'replaces');
 
 const Page = layout('next', 'padding');
 const PAGE_WORDS = 2048;
@@ -185,6 +192,33 @@ export function keepText(row: Address, text: string): Address {
   const address = storeText(text);
   adopt(row, address);
   return address;
+}
+
+/**
+ * Makes sure that `take` has this many words, from the heap's reserve if need be, and says whether it has. For noting
+ * a failure, whose cause may well be a full heap.
+ */
+export function makeRoom(row: Address, words: number): boolean {
+  const even = words + (words & 1);
+  if (i32[row + List.cursor] + even <= i32[row + List.limit]) return true;
+  const page = tryAllocate((Page.words + even) * 4, true);
+  if (page === 0) return false;
+  i32[page + Page.next] = i32[row + List.pages];
+  i32[row + List.pages] = page;
+  i32[row + List.cursor] = page + Page.words;
+  i32[row + List.limit] = page + Page.words + even;
+  return true;
+}
+
+/** Leaves the steps out. What they would have written is damaged, with `thrown` as the cause. */
+export function discardSteps(row: Address, steps: readonly Address[], thrown: unknown): void {
+  const text = serializeCause(errorHere(thrown));
+  const cause = makeRoom(row, textWords(text.length)) ? take(row, textWords(text.length)) : 0;
+  if (cause !== 0) writeText(cause, text);
+  for (const step of steps) {
+    i32[step + Step.discarded] = 1;
+    i32[step + Step.cause] = cause;
+  }
 }
 
 /** The step counts as discarded until its uses are committed, in case the heap runs out before that. */

@@ -4,12 +4,15 @@ import { type Address, i32 } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
 import type { TaskEvent } from '../../tasks/graph.js';
 import { encode, header, Op, wordsOf } from '../driver/stream.js';
+import type { Failure } from '../host.js';
 import type { Resource } from '../resources/resource.js';
 import {
   appendStep,
+  discardSteps,
   keepText,
   List,
   listName,
+  makeRoom,
   markFinished,
   Needs,
   Status,
@@ -26,7 +29,8 @@ export const BYTES_PER_WEIGHT = 4096;
 
 export interface OpenPass {
   readonly name: string;
-  discard(): void;
+  /** `thrown` is why. */
+  discard(thrown: unknown): void;
 }
 
 /** Commands outside a render pass are recorded in one call, so one scope serves every list of the thread. */
@@ -79,9 +83,26 @@ export class ListWriter {
 
   /** Appends a step with one command, and with the uses that `scope` has gathered. */
   command(needs: number, op: number, ...fields: number[]): Address {
-    const stream = take(this.row, wordsOf(op) + 1);
-    i32[encode(stream, op, fields)] = header(Op.end, 1);
-    return this.step(StepKind.commands, needs, stream);
+    try {
+      const stream = take(this.row, wordsOf(op) + 1);
+      i32[encode(stream, op, fields)] = header(Op.end, 1);
+      return this.step(StepKind.commands, needs, stream);
+    } catch (error) {
+      throw this.lose(error);
+    }
+  }
+
+  /** Returns `error`, which stops a sound command. If that is for want of memory, its target is left damaged. */
+  lose(error: unknown): unknown {
+    if (error instanceof RenderpipeError && ['RP_HEAP_FULL', 'RP_TABLE_FULL'].includes(error.code))
+      this.discardScope(error);
+    return error;
+  }
+
+  /** Appends a discarded step with the uses that `scope` has gathered. */
+  discardScope(thrown: unknown): void {
+    if (commandScope.words > 0 && makeRoom(this.row, Step.words + commandScope.words))
+      discardSteps(this.row, [this.step(StepKind.commands, Needs.transfer, 0)], thrown);
   }
 
   step(kind: number, needs: number, stream: Address): Address {
@@ -109,18 +130,18 @@ export class ListWriter {
   }
 
   /** Discards what is open, and returns the error that leaving it open deserves. */
-  closeAll(): RenderpipeError | null {
+  closeAll(failure?: Failure): RenderpipeError | null {
     commandScope.abandon();
     const unclosed = this.unclosed();
     if (unclosed === null) return null;
     const error = this.leftOpen(unclosed);
-    this.pass?.discard();
+    const cause = failure === undefined ? error : failure.thrown;
+    this.pass?.discard(cause);
     this.pass = null;
-    for (const { step } of this.uploads.values()) {
-      i32[step + Step.discarded] = 1;
-      // Nested tasks may still be filling the block, which is freed once the step is passed.
-      setEvent(step + Step.after, context.scope.parent as TaskEvent);
-    }
+    const uploads = Array.from(this.uploads.values(), ({ step }) => step);
+    if (uploads.length > 0) discardSteps(this.row, uploads, cause);
+    // Nested tasks may still be filling a block, which is freed once its step is passed.
+    for (const step of uploads) setEvent(step + Step.after, context.scope.parent as TaskEvent);
     this.uploads.clear();
     while (i32[this.row + List.debugDepth] > 0) this.debug(Op.popDebugGroup, '', -1);
     return error;

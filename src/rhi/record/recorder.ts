@@ -73,16 +73,9 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
     const { writer } = this;
     const bytes = length * type?.BYTES_PER_ELEMENT;
     const buffer = this.useBuffer(this.begin(), handle, Access.copyTarget, offset, bytes);
-    const block = heap.allocate(type as never, length) as Block<Data>;
-    adopt(writer.row, block, true);
-    const step = writer.command(
-      Needs.transfer,
-      Op.writeBuffer,
-      handle,
-      offset,
-      bytes,
-      heap.view(block).byteOffset / 4,
-    );
+    const block = this.uploadBlock(type, length) as Block<Data>;
+    const data = heap.view(block).byteOffset / 4;
+    const step = writer.command(Needs.transfer, Op.writeBuffer, handle, offset, bytes, data);
     i32[step + Step.discarded] = Number(bytes === 0);
     this.weigh(step, bytes);
     writer.uploads.set(block, { step, buffer });
@@ -262,12 +255,28 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
   }
 
   private copy(bytes: Uint8Array): Address {
-    const data = take(this.writer.row, Math.ceil(bytes.length / 4));
-    u8.set(bytes, data * 4);
-    return data;
+    try {
+      const data = take(this.writer.row, Math.ceil(bytes.length / 4));
+      u8.set(bytes, data * 4);
+      return data;
+    } catch (error) {
+      throw this.writer.lose(error);
+    }
   }
 
-  private weigh(step: Address, bytes: number): void {
+  private uploadBlock(type: unknown, length: number): Block {
+    let block: Block | undefined;
+    try {
+      block = heap.allocate(type as never, length);
+      adopt(this.writer.row, block, true);
+      return block;
+    } catch (error) {
+      if (block !== undefined) heap.free(block);
+      throw this.writer.lose(error);
+    }
+  }
+
+  protected weigh(step: Address, bytes: number): void {
     i32[step + Step.weight] += bytes / BYTES_PER_WEIGHT;
   }
 }
@@ -297,7 +306,7 @@ export class Recorder<Writer extends ListWriter = ListWriter>
     for (let level = 1; level < mipLevelCount; level++) {
       const scope = this.begin();
       scope.useTexture(texture, Access.copySource, oneLevel(level - 1, 0, layers));
-      scope.useTexture(texture, Access.copyTarget, oneLevel(level, 0, layers));
+      scope.useTexture(texture, Access.copyTarget, oneLevel(level, 0, layers), true);
       this.writer.command(Needs.graphics, Op.downsample, handle, level);
     }
     this.writer.ended();

@@ -65,6 +65,9 @@ export class Region {
   }
 
   use(scope: UsageScope, access: number): void {
-    scope.useTexture(this.texture, access, oneLevel(this.mipLevel, this.origin[2], this.size[2]));
+    const { texture, mipLevel, size } = this;
+    const { width, height } = texture.description;
+    const isWhole = size[0] === mipSize(width, mipLevel) && size[1] === mipSize(height, mipLevel);
+    scope.useTexture(texture, access, oneLevel(mipLevel, this.origin[2], size[2]), isWhole);
   }
 }

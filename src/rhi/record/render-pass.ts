@@ -10,7 +10,7 @@ import { recordSpan } from '../spans.js';
 import { passName } from './attachments.js';
 import { launchChunk, MAX_CHUNKS_PER_THREAD } from './chunks.js';
 import { DrawRecorder } from './draws.js';
-import { keepText, Step } from './list-row.js';
+import { discardSteps, keepText, Step } from './list-row.js';
 import type { ListWriter, OpenPass } from './list-writer.js';
 
 export class RenderPass extends DrawRecorder implements RenderPassEncoder, OpenPass {
@@ -73,8 +73,8 @@ export class RenderPass extends DrawRecorder implements RenderPassEncoder, OpenP
   }
 
   /** The step stays, so that the executor drops its references and collects its chunks. */
-  discard(): void {
-    i32[this.finish() + Step.discarded] = 1;
+  discard(thrown: unknown): void {
+    discardSteps(this.writer.row, [this.finish()], thrown);
   }
 
   private finish(): Address {

@@ -35,6 +35,11 @@ export class UsageScope {
   private readonly entries: number[] = [];
   private length = 0;
 
+  /** What `commit` will take from the list. */
+  get words(): number {
+    return this.length;
+  }
+
   /** Retains a resource that needs no barrier. */
   keep(resource: Resource): void {
     if (resource.scope !== this.id) this.append(resource, Access.none, 0, 0, 0, 0);
@@ -47,7 +52,7 @@ export class UsageScope {
     this.append(buffer, access, offset, size, 0, 0);
   }
 
-  useTexture(texture: Resource, access: number, range: Subresources): void {
+  useTexture(texture: Resource, access: number, range: Subresources, replaces = false): void {
     const {
       baseMipLevel: level,
       mipLevelCount: levels,
@@ -77,6 +82,7 @@ export class UsageScope {
       }
     }
     this.append(texture, access, level, levels, layer, layers);
+    entries[texture.scopeEntry + Use.replaces] = Number(replaces);
   }
 
   useGroup(group: Resource): void {
@@ -126,6 +132,7 @@ export class UsageScope {
     entries[at + Use.count] = count;
     entries[at + Use.firstLayer] = firstLayer;
     entries[at + Use.layerCount] = layerCount;
+    for (let word = Use.replaces; word < Use.words; word++) entries[at + word] = 0;
     this.length = at + Use.words;
     resource.scopeAccess = resource.scope === this.id ? resource.scopeAccess | access : access;
     resource.scope = this.id;

@@ -8,14 +8,15 @@ import { RenderpipeError } from '../../base/errors.js';
 import { indexOf } from '../../memory/handles.js';
 import { allocateZeroed, free } from '../../memory/heap.js';
 import { lock, unlock } from '../../memory/lock.js';
-import { loadText, storeText } from '../../memory/text.js';
+import { loadText } from '../../memory/text.js';
 import { type Address, i32, layout } from '../../memory/views.js';
+import { storeVitalText } from '../../memory/vital.js';
 import { atomics } from '../../platform/atomics.js';
 import type { ResourceKind } from '../driver/descriptions.js';
 import { Mail } from '../mailbox.js';
 import { Shared, session } from '../session.js';
 import { kindNames, type Resource } from './resource.js';
-import { Row, resourceOf, rowOf } from './table.js';
+import { Row, resourceOf, rowOf, State } from './table.js';
 
 /** Far enough below zero that failed attempts to add a reference leave it there. */
 const DELETED = -(2 ** 30);
@@ -35,6 +36,10 @@ export function isLive(handle: number): boolean {
     session().resourcePool.isLive(handle) &&
     atomics.load(i32, rowOf(handle) + Row.handle) === handle
   );
+}
+
+export function hasFailed(handle: number): boolean {
+  return atomics.load(i32, lookUp(handle).row + Row.state) >= State.failed;
 }
 
 export function staleHandle(handle: unknown, kind?: ResourceKind): RenderpipeError {
@@ -161,7 +166,7 @@ export function processDeletions(chain: Address): Resource[] {
   const deleted: Resource[] = [];
   for (let row = chain; row !== 0; ) {
     const resource = resourceOf(i32[row + Row.handle]);
-    let unusedName = storeText(resource.toString());
+    let unusedName = storeVitalText(resource.toString());
     lock(shared + Shared.deletionLock);
     const next = i32[row + Row.nextQueued];
     i32[row + Row.queued] = 0;

@@ -27,7 +27,8 @@ export const Row = layout(
   'contentBytes',
 );
 
-export const State = { pending: 0, created: 1, failed: 2 } as const;
+/** An `unfilled` resource exists, but had no memory for its first contents. It is used no more than a `failed` one. */
+export const State = { pending: 0, created: 1, failed: 2, unfilled: 3 } as const;
 
 export const NATIVE_WORDS = 16;
 export const ROW_WORDS = Row.words + NATIVE_WORDS;

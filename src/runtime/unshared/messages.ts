@@ -49,7 +49,8 @@ export interface Declared {
 export interface Answer {
   request: number;
   kind: number;
-  data: Int32Array | Uint8Array;
+  /** The words of a value or an error, or what `takeReadback` gave. */
+  data: Int32Array | Uint8Array | string[];
 }
 
 export interface Reply {
@@ -71,6 +72,7 @@ export interface Reply {
   waitingFor: string | undefined;
   commands: number;
   progress: number;
+  devicePolls: number;
   idleMs: number;
   /** When the worker ran out of work, or 0 while it has some. */
   idleSince: number;

@@ -176,6 +176,7 @@ export class PageLink {
       this.#bytesInFlight -= this.#inFlight.shift()?.bytes ?? 0;
     i32[RECORD + Thread.attached] = 1;
     i32[RECORD + Thread.progress] = reply.progress;
+    i32[RECORD + Thread.devicePolls] = reply.devicePolls;
     f64[(RECORD + Thread.idleMs) >> 1] = reply.idleMs;
     f64[(RECORD + Thread.idleSince) >> 1] = reply.idleSince;
     f64[(slotRecord(RENDER_SLOT) + Slot.commands) >> 1] = reply.commands;

@@ -62,6 +62,7 @@ export class RenderLink {
   #device: RenderDevice | undefined;
   #namesReported = 0;
   #received = 0;
+  #repliedAt = 0;
   #last = { finished: 0, idleAfter: -1 };
 
   /** Make it as soon as the worker has attached to its memory. */
@@ -157,8 +158,12 @@ export class RenderLink {
     const endsWaits = doneEvents.length + answers.length + errors.length > 0;
     // Until the first reply, the page waits for nothing else.
     const isFirst = this.#namesReported === 0;
-    if (!endsWaits && !isFirst && finished === this.#last.finished && idleAfter === this.#last.idleAfter)
-      return;
+    const hasNews =
+      endsWaits || isFirst || finished !== this.#last.finished || idleAfter !== this.#last.idleAfter;
+    // The page would otherwise take a long draw for a stall.
+    const isOverdue = !isIdle && now() - this.#repliedAt > (setting('stallMs') || Infinity) / 8;
+    if (!hasNews && !isOverdue) return;
+    this.#repliedAt = now();
     this.#last = { finished, idleAfter: isIdle ? idleAfter : -1 };
     const waitingFor = i32[RECORD + Thread.waitingFor];
     const { events, dropped } = takeOwnEvents();
@@ -177,11 +182,12 @@ export class RenderLink {
       waitingFor: waitingFor === 0 ? undefined : nameOf(waitingFor),
       commands: f64[(slotRecord(RENDER_SLOT) + Slot.commands) >> 1],
       progress: i32[RECORD + Thread.progress],
+      devicePolls: i32[RECORD + Thread.devicePolls],
       idleMs: f64[(RECORD + Thread.idleMs) >> 1],
       idleSince: isBusy ? 0 : now(),
     };
     const buffers = [
-      ...answers.map(({ data }) => data.buffer),
+      ...answers.flatMap(({ data }) => (Array.isArray(data) ? [] : data.buffer)),
       ...(reply.changes ? buffersOf(reply.changes) : []),
     ];
     this.#port.postMessage(reply, buffers as never[]);

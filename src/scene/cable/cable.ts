@@ -63,6 +63,7 @@ export class SimulatedCable implements Cable, Component {
   }
 
   attach({ start, end }: CableEnds): void {
+    this.stage.checkOpen();
     if (!this.stage.components.has(this)) stale('this cable was removed from its scene');
     const first = start && locatorOf(this.stage, 'start', start);
     const last = end && locatorOf(this.stage, 'end', end);

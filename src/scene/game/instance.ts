@@ -150,7 +150,10 @@ export class PlacedInstance implements Instance, Changing {
   }
 
   private liveRow(): number {
-    if (this.isRemoved) stale(`this instance of ${quote(this.model.model.name)} was removed from its scene`);
+    if (this.isRemoved) {
+      this.model.stage.checkOpen();
+      stale(`this instance of ${quote(this.model.model.name)} was removed from its scene`);
+    }
     return instanceTable.indexOf(this.row);
   }
 

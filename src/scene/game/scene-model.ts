@@ -106,6 +106,7 @@ export class AddedModel implements SceneModel {
   }
 
   checkLive(): void {
+    this.stage.checkOpen();
     if (this.isRemoved) stale(`model ${quote(this.model.name)} was removed from its scene`);
   }
 

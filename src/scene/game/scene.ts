@@ -1,4 +1,4 @@
-import { deferCleanup, enqueue, RenderpipeError, syncScope } from '../../runtime/index.js';
+import { deferCleanup, enqueue, onClose, RenderpipeError, syncScope } from '../../runtime/index.js';
 import { Extent } from '../affine.js';
 import type {
   Cable,
@@ -34,11 +34,13 @@ class GameScene implements Scene {
   private frame: Frame;
   private drawn: Frame | undefined;
   private isDisposed = false;
+  private readonly stopListening: () => void;
 
   constructor(options: SceneOptions) {
     this.frame = applyOptions(defaultFrame(), options);
     this.stage = new Stage(++lastSceneId);
     enqueue(openScene, { scene: this.stage.id, layouts: this.stage.layouts });
+    this.stopListening = onClose(() => this.abandon());
   }
 
   get time(): number {
@@ -118,6 +120,7 @@ class GameScene implements Scene {
   dispose(): void {
     if (this.isDisposed) return;
     this.isDisposed = true;
+    this.stopListening();
     for (const component of this.stage.components) component.remove();
     for (const model of this.models) model.remove();
     this.stage.changes.release();
@@ -125,7 +128,18 @@ class GameScene implements Scene {
     deferCleanup(() => this.stage.owned.release());
   }
 
+  /** Marks everything as removed, without a command or a release: those would go to the next runtime. */
+  private abandon(): void {
+    this.isDisposed = this.stage.isClosed = true;
+    this.stage.components.clear();
+    for (const model of this.models) {
+      model.isRemoved = true;
+      for (const instance of model.instances) (instance as PlacedInstance).isRemoved = true;
+    }
+  }
+
   private checkLive(): void {
+    this.stage.checkOpen();
     if (this.isDisposed) stale('this scene was disposed');
   }
 }

@@ -1,3 +1,4 @@
+import { RenderpipeError } from '../../runtime/index.js';
 import { memoize } from '../growable.js';
 import { IdPool } from '../ids.js';
 import { Owned } from '../owned.js';
@@ -31,6 +32,8 @@ export class Stage {
   /** Where components put their placements. */
   readonly updates = new ProxyUpdates();
   time = 0;
+  /** Whether its runtime has closed, and so freed all that the scene had. */
+  isClosed = false;
   /** Of all instances together. */
   partCount = 0;
 
@@ -46,6 +49,14 @@ export class Stage {
   /** What `make` returned for this scene the first time: for things that all components of a kind share. */
   shared<Thing>(make: (stage: Stage) => Thing): Thing {
     return this.made(make) as Thing;
+  }
+
+  checkOpen(): void {
+    if (this.isClosed)
+      throw new RenderpipeError(
+        'RP_CLOSED',
+        "this scene's runtime has closed. Create a new scene on the next one.",
+      );
   }
 
   send(frame: Frame): void {

@@ -119,6 +119,7 @@ export class ParticleEmitter implements Emitter, Component {
   }
 
   settled(): Promise<void> {
+    this.stage.checkOpen();
     const event = createEvent();
     ParticleData.enqueue(signalFence, { event });
     return wait(event);

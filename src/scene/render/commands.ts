@@ -1,5 +1,5 @@
 // The commands through which the game thread keeps the render thread's copy of a scene.
-import { defineCommand, enqueue, type TextureHandle, t } from '../../runtime/index.js';
+import { defineCommand, enqueue, t } from '../../runtime/index.js';
 import { MAX_NUMBERS_PER_COMMAND } from '../limits.js';
 import { frameType } from './frame.js';
 import { sharedLayoutsType } from './layouts.js';
@@ -139,6 +139,6 @@ export const readPicture = defineCommand({
   needs: 'immediate',
   returns: t.uint8Array,
   run({ scene }, immediate) {
-    return immediate.readTexture(renderSceneOf(scene).renderer.picture?.texture as TextureHandle);
+    return immediate.readTexture(renderSceneOf(scene).picture);
   },
 });

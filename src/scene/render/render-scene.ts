@@ -24,6 +24,7 @@ export class RenderScene {
   private readonly proxies: (InstanceProxy | undefined)[] = [];
   private readonly extensions = new Map<ExtensionClass<Extension>, Extension>();
   private meshesAdded = 0;
+  private failure: { readonly thrown: unknown } | undefined;
 
   constructor(layouts: SharedLayouts) {
     this.layouts = layouts;
@@ -77,9 +78,21 @@ export class RenderScene {
   }
 
   draw(immediate: ImmediateList, frame: Frame): TextureHandle {
-    return this.renderer.draw(immediate, this.proxies, frame, (builder) => {
-      for (const extension of this.extensions.values()) extension.addPasses(builder);
-    });
+    this.failure = undefined;
+    try {
+      return this.renderer.draw(immediate, this.proxies, frame, (builder) => {
+        for (const extension of this.extensions.values()) extension.addPasses(builder);
+      });
+    } catch (thrown) {
+      this.failure = { thrown };
+      throw thrown;
+    }
+  }
+
+  /** The picture of the latest draw. If that draw threw, this throws the same, since the texture has an older one. */
+  get picture(): TextureHandle {
+    if (this.failure) throw this.failure.thrown;
+    return this.renderer.picture?.texture as TextureHandle;
   }
 }
 

@@ -111,7 +111,7 @@ export class Renderer {
 
   private pictureFor({ width, height }: Frame): TextureHandle {
     const old = this.picture;
-    if (old?.width === width && old.height === height) return old.texture;
+    if (old?.width === width && old.height === height && !device.hasFailed(old.texture)) return old.texture;
     const usage = RENDER_ATTACHMENT | COPY_SRC;
     const texture = device.createTexture({
       label: 'picture',

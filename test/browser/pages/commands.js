@@ -172,6 +172,23 @@ export const Release = rp.defineCommand({
   run: ({ buffer }) => rp.device.release(buffer),
 });
 
+export const Clear = rp.defineCommand({
+  name: 'Clear',
+  args: { buffer: t.buffer, isLeftOpen: t.bool },
+  needs: 'rhi',
+  run({ buffer, isLeftOpen }, list) {
+    list.clearBuffer(buffer);
+    if (isLeftOpen) list.beginUpload(buffer, 0, Uint8Array, 4);
+  },
+});
+export const ReadBuffer = rp.defineCommand({
+  name: 'ReadBuffer',
+  args: { buffer: t.buffer },
+  needs: 'immediate',
+  returns: t.uint8Array,
+  run: ({ buffer }, list) => list.readBuffer(buffer),
+});
+
 export function mayEval() {
   try {
     return new Function('return true')();

@@ -241,6 +241,34 @@ export async function resources() {
   return { stale: [...stale], bad, ...(await runtime.close()) };
 }
 
+const copyable = () =>
+  rp.device.createBuffer({ size: 4, usage: rp.BufferUsage.COPY_SRC | rp.BufferUsage.COPY_DST });
+
+export const releaseInFrames = () =>
+  withRuntime({ 'rhi.maxResources': 64 }, async (runtime) => {
+    let used = 0;
+    for (let frame = 0; frame < 100; frame++) {
+      const [read] = await runtime.frame(() => {
+        const buffer = copyable();
+        c.Ropes.enqueue(c.Clear, { buffer, isLeftOpen: false });
+        const read = rp.syncScope(() => rp.enqueue(c.ReadBuffer, { buffer }));
+        rp.device.release(buffer);
+        return [read];
+      });
+      used += (await read).length / 4;
+    }
+    return used;
+  });
+
+export const failedReadback = () =>
+  withRuntime({}, async () => {
+    const buffer = copyable();
+    rp.enqueue(c.Clear, { buffer, isLeftOpen: true });
+    const codes = await codesOf([() => rp.enqueue(c.ReadBuffer, { buffer }), rp.flush]);
+    rp.device.release(buffer);
+    return codes;
+  });
+
 export const unreachable = () =>
   withRuntime({}, async () => {
     const [row, block, buffer] = await Promise.all(

@@ -1,4 +1,4 @@
-import { definePassTask, t } from 'renderpipe';
+import { defineLoop, definePassTask, t } from 'renderpipe';
 import { latch, numberedDraws } from './fixtures.js';
 
 /** Draws once with the first instance `number`, after waiting at the latch if there is one. A negative number throws. */
@@ -11,6 +11,14 @@ export const drawNumber = definePassTask({
     pass.setPipeline(pipeline);
     pass.draw(3, 1, 0, Math.abs(number));
     if (number < 0) throw new Error('The task failed.');
+  },
+});
+
+/** Stands for a loop that fills an upload. */
+export const failingLoop = defineLoop({
+  name: 'Failing loop',
+  run(_, begin) {
+    if (begin === 0) throw new Error('The range failed.');
   },
 });
 

@@ -44,5 +44,6 @@ const kit = {
   recordAll,
   onWorker,
   onRhiThread,
+  send: sendToRender,
   kept: defineRenderState('kept', () => ({})),
 };

@@ -1,4 +1,5 @@
 import { view } from 'koffi';
+import { RenderpipeError } from '../../../base/errors.js';
 import * as VK from '../api/generated/constants.js';
 import type { Pointer } from '../api/scratch.js';
 import type { Gpu, VulkanObject } from '../gpu.js';
@@ -50,7 +51,7 @@ export class StagingRing {
       const place = this.idle.findIndex(fits);
       // Each chunk is twice the last, so a heavy frame needs few allocations.
       const usual = Math.min(SMALLEST_CHUNK * 2 ** held.length, LARGEST_USUAL_CHUNK);
-      chunk = place >= 0 ? this.idle.splice(place, 1)[0] : this.create(direction, Math.max(size, usual));
+      chunk = place >= 0 ? this.idle.splice(place, 1)[0] : this.obtain(direction, size, usual);
       held.push(chunk);
     }
     const offset = chunk.used;
@@ -87,26 +88,36 @@ export class StagingRing {
     });
   }
 
+  /** When memory is short, the idle chunks go, and one that is just large enough will do. */
+  private obtain(direction: Direction, size: number, usual: number): StagingChunk {
+    try {
+      return this.create(direction, Math.max(size, usual));
+    } catch (error) {
+      if (!(error instanceof RenderpipeError && error.code === 'RP_OUT_OF_MEMORY')) throw error;
+      this.keepOnly(() => false);
+      return this.create(direction, size);
+    }
+  }
+
   private create(direction: Direction, size: number): StagingChunk {
     const { gpu } = this;
     const { vk, device } = gpu;
     const usage =
       direction === 'upload' ? VK.VK_BUFFER_USAGE_TRANSFER_SRC_BIT : VK.VK_BUFFER_USAGE_TRANSFER_DST_BIT;
     const buffer = gpu.own('buffer', vk.vkCreateBuffer(device, { size, usage, ...gpu.sharing() }));
-    const memory = this.allocator.allocateWhole(
-      vk.vkGetBufferMemoryRequirements(device, buffer.handle),
-      direction,
-    );
-    vk.vkBindBufferMemory(device, buffer.handle, memory.handle, 0);
-    const pointer = vk.vkMapMemory(device, memory.handle, 0, VK.VK_WHOLE_SIZE, 0);
-    return {
-      direction,
-      buffer,
-      memory,
-      pointer,
-      bytes: new Uint8Array(view(pointer, size)),
-      used: 0,
-      returned: 0,
-    };
+    let memory: VulkanObject | undefined;
+    try {
+      memory = this.allocator.allocateWhole(
+        vk.vkGetBufferMemoryRequirements(device, buffer.handle),
+        direction,
+      );
+      vk.vkBindBufferMemory(device, buffer.handle, memory.handle, 0);
+      const pointer = vk.vkMapMemory(device, memory.handle, 0, VK.VK_WHOLE_SIZE, 0);
+      const bytes = new Uint8Array(view(pointer, size));
+      return { direction, buffer, memory, pointer, bytes, used: 0, returned: 0 };
+    } catch (error) {
+      gpu.destroyAll(memory === undefined ? [buffer] : [buffer, memory]);
+      throw error;
+    }
   }
 }

@@ -1,0 +1,18 @@
+// Handles and events are plain numbers, which a program can keep past the end of their runtime. Each runtime starts
+// counting generations somewhere else, so that such a number is stale in the next one and does not name a stranger.
+import { i32, regions } from './views.js';
+
+/** A prime. Below it, a handle is still a small integer in every engine. */
+const STARTS = 509;
+/** About the golden section, which keeps the starts of runtimes that follow each other far apart. */
+const STRIDE = 315;
+
+let runtimesStarted = 0;
+
+/** On the game thread, before anything is allocated. */
+export function chooseFirstGeneration(): void {
+  i32[regions.firstGeneration] = (runtimesStarted++ * STRIDE) % STARTS;
+}
+
+/** From 0 up. */
+export const firstGeneration = (): number => i32[regions.firstGeneration];
