@@ -7,11 +7,11 @@ import type { AddressInfo } from 'node:net';
 import { basename, dirname, extname, join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { RenderpipeError } from '../base/errors.js';
+import { diskFolder } from '../scene/gltf/disk.js';
 import { ModelFault } from '../scene/gltf/faults.js';
 import { ModelFiles } from '../scene/gltf/files.js';
-import { host } from '../scene/gltf/host-node.js';
-import { checkLimit, LIMITS } from '../scene/gltf/limits.js';
-import { loadModel, type Model } from '../scene/index.js';
+import { importModel } from '../scene/gltf/import.js';
+import type { Model } from '../scene/index.js';
 import { castOf } from '../stage/stage.js';
 import { MANIFEST_PATH, type Manifest, type ServedModel } from '../viewer/manifest.js';
 import type { ViewFlags } from './flags.js';
@@ -50,31 +50,34 @@ function readViewer(): Site {
 }
 
 /** Loads a model as `render` does, so that a bad one is refused here, and adds the files that this took to the site. */
-async function publishModel(site: Site, path: string): Promise<{ model: Model; served: ServedModel }> {
+async function publishModel(
+  site: Site,
+  path: string,
+  root: string | undefined,
+): Promise<{ model: Model; served: ServedModel }> {
   const publish = (bytes: Uint8Array) => {
     const url = `models/${site.size}`;
     site.set(url, bytes);
     return url;
   };
-  const files: ServedModel['files'] = [];
-  const folder = async (name: string) => {
-    const what = `the file ${JSON.stringify(name)}`;
-    const admit = (size: number) => checkLimit(`the size of ${what} in bytes`, size, LIMITS.fileBytes);
-    const bytes = await host.read(host.resolve(dirname(path), name), what, admit);
-    if (bytes) files.push([name, publish(bytes)]);
-    return bytes;
-  };
-  const bytes = await new ModelFiles(undefined).readModel(path).catch((error) => {
+  try {
+    const files = new ModelFiles(await diskFolder(dirname(path), root));
+    const bytes = await files.readModel(path);
+    const model = await importModel(path, bytes, files, false);
+    const named: ServedModel['files'] = [...files.named.values()].map((file) => [
+      file.name.path,
+      publish(file.bytes),
+    ]);
+    return { model, served: { name: basename(path), url: publish(bytes), files: named } };
+  } catch (error) {
     throw error instanceof ModelFault ? error.in(path) : error;
-  });
-  const model = await loadModel(bytes, { name: path, folder });
-  return { model, served: { name: basename(path), url: publish(bytes), files } };
+  }
 }
 
-async function buildSite(paths: readonly string[], flags: ViewFlags): Promise<Site> {
+async function buildSite(paths: readonly string[], flags: ViewFlags & { root?: string }): Promise<Site> {
   const site = readViewer();
   const published = [];
-  for (const path of paths) published.push(await publishModel(site, path));
+  for (const path of paths) published.push(await publishModel(site, path, flags.root));
   await castOf(
     published.map(({ model }) => model),
     flags,

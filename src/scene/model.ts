@@ -12,6 +12,8 @@ export const NO_PARENT = -1;
 export interface Model {
   /** The file's name, for messages and labels. */
   readonly name: string;
+  /** The absolute path of the model's own file on disk, and of each file that it names and that exists, used or not. */
+  readonly files?: readonly string[];
   /** Depth first, so one pass computes world transforms. */
   readonly nodes: readonly ModelNode[];
   readonly meshes: readonly ModelMesh[];

@@ -3,6 +3,9 @@ import { RenderpipeError } from '../runtime/index.js';
 import { loadModel, type Model } from '../scene/index.js';
 import type { ServedModel } from './manifest.js';
 
+/** Names are only looked up in a list of files that the server or the user chose, so any name is safe. */
+const root = '/';
+
 const bytesOf = async (source: Blob | Response) => new Uint8Array(await source.arrayBuffer());
 
 export async function loadServed({ name, url, files }: ServedModel): Promise<Model> {
@@ -11,7 +14,7 @@ export async function loadServed({ name, url, files }: ServedModel): Promise<Mod
     const fileUrl = urls.get(file);
     return fileUrl === undefined ? undefined : bytesOf(await fetch(fileUrl));
   };
-  return loadModel(url, { name, folder });
+  return loadModel(url, { name, folder, root });
 }
 
 /** A drop has no folders, so a model's buffers and images are found by their last name alone. */
@@ -26,5 +29,7 @@ export async function loadDropped(files: readonly File[]): Promise<Model[]> {
     const file = files.find(({ name }) => name === path.split('/').at(-1));
     return file && bytesOf(file);
   };
-  return Promise.all(models.map(async (file) => loadModel(await bytesOf(file), { name: file.name, folder })));
+  return Promise.all(
+    models.map(async (file) => loadModel(await bytesOf(file), { name: file.name, folder, root })),
+  );
 }

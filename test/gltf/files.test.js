@@ -43,7 +43,7 @@ test.each([
   ['accents that the disk stores apart', 'caf\u00e9', 'model/cafe\u0301'],
   ['backslashes', '.\\maps\\a', 'model/maps/a'],
   ['escaped backslashes', 'maps%5Ca', 'model/maps/a'],
-  ['a sibling folder', '../shared/a', 'shared/a'],
+  ['a detour that stays inside', 'maps/../a', 'model/a'],
   ['another case than the disk has', 'Maps/SKIN', 'model/maps/Skin'],
   ['a hash and a plus', 'a#1+2', 'model/a#1+2'],
 ])('URIs with %s are found', async (_, uri, path) => {

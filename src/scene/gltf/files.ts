@@ -1,78 +1,78 @@
-// Finds the buffers and images that a model names. A model cannot name another host.
 import { host } from '#gltf-host';
 import { quote } from '../quote.js';
-import { damaged, unreadable } from './faults.js';
+import { damaged, ModelFault, unreadable } from './faults.js';
+import type { Folder, FolderFile } from './folder.js';
 import { Allowance, checkLimit, LIMITS } from './limits.js';
-
-/** A scheme of two letters or more (one is a Windows drive), or a host's share. */
-const REMOTE = /^([a-z][a-z\d+.-]+:|\/\/)/i;
-
-export type FileReader = (name: string) => Promise<Uint8Array | undefined>;
-
-/** Unlike `decodeURIComponent`, it leaves a stray % as it is. */
-function percentDecode(text: string): string {
-  return text.replace(/(%[\da-f]{2})+/gi, (escapes) =>
-    new TextDecoder().decode(Uint8Array.from(escapes.split('%').slice(1), (hex) => Number.parseInt(hex, 16))),
-  );
-}
+import { fileNamesOf, isDataUri, percentDecode } from './uris.js';
 
 /** Reads a model's own file, and the buffers and images that it names. */
 export class ModelFiles {
-  readonly #source: string | FileReader | undefined;
+  /** What has been read from the folder, by URI. */
+  readonly named = new Map<string, FolderFile>();
+  readonly #folder: Folder | undefined;
   readonly #allowance = new Allowance('the size of all files in bytes', LIMITS.bytesOfAllFiles);
+  #ownPath: string | undefined;
 
-  /** With neither a folder nor a reader, only embedded data can be read. */
-  constructor(source: string | FileReader | undefined) {
-    this.#source = source;
+  /** With no folder, only embedded data can be read. */
+  constructor(folder: Folder | undefined) {
+    this.#folder = folder;
   }
 
   async readModel(place: string): Promise<Uint8Array> {
     const what = 'the model';
-    return (await host.read(place, what, (size) => this.#admit(what, size))) ?? missing(what);
+    const bytes = (await host.read(place, what, (size) => this.#admit(what, size))) ?? missing(what);
+    this.#ownPath = await host.pathOf?.(place);
+    return bytes;
   }
 
   async readUri(uri: string, owner: string): Promise<Uint8Array> {
-    if (/^data:/i.test(uri)) return decodeDataUri(uri, owner);
-    const slashed = uri.replaceAll('\\', '/');
-    const decoded = percentDecode(slashed).replaceAll('\\', '/');
-    if (REMOTE.test(slashed) || decoded.startsWith('//')) {
-      throw unreadable(
-        `${owner} is at the URL ${quote(uri)}, and nothing is fetched from the network. ` +
-          'Save it beside the model and refer to it by a relative path.',
-      );
-    }
-    const source = this.#source;
-    if (source === undefined) {
+    if (isDataUri(uri)) return decodeDataUri(uri, owner);
+    const known = this.named.get(uri);
+    if (known) return known.bytes;
+    const names = fileNamesOf(uri, owner);
+    if (!this.#folder) {
       throw unreadable(`${owner} is in the file ${quote(uri)}. Give \`folder\` with the bytes, or embed it.`);
     }
-
-    // Exporters often forget to escape a literal %, and macOS stores accents as separate characters.
-    const spellings = [decoded, slashed].flatMap((name) => [
-      name,
-      name.normalize('NFC'),
-      name.normalize('NFD'),
-    ]);
-    const what = `the file ${quote(decoded)} of ${owner}`;
-    for (const name of new Set(spellings)) {
-      const bytes = await this.#read(source, name, what);
-      if (bytes) return bytes;
+    const what = `the file ${quote(percentDecode(uri).replaceAll('\\', '/'))} of ${owner}`;
+    const file = await this.#folder.read(names, what, (size) => this.#admit(what, size));
+    if (file === 'missing') missing(what);
+    if (file === 'outside') {
+      throw unreadable(
+        `${what} leads outside the model's folder, and is not read. ` +
+          'If you trust the model, name a folder that holds the file with --root or the option `root`.',
+      );
     }
-    const alike = typeof source === 'string' && (await host.inAnyCase?.(host.resolve(source, decoded)));
-    return (alike && (await this.#read(source, alike, what))) || missing(what);
+    const bytes = unshared(file.bytes);
+    this.named.set(uri, { name: file.name, bytes });
+    return bytes;
   }
 
-  async #read(source: string | FileReader, name: string, what: string): Promise<Uint8Array | undefined> {
-    const admit = (size: number) => this.#admit(what, size);
-    if (typeof source === 'string') return host.read(host.resolve(source, name), what, admit);
-    const bytes = await source(name);
-    if (bytes) admit(bytes.length);
-    return bytes;
+  /** The model's own file, and those of the URIs that are files on disk, read or not. */
+  async pathsOnDisk(uris: readonly (string | undefined)[]): Promise<string[]> {
+    const paths = new Set([this.#ownPath]);
+    for (const uri of new Set(uris)) {
+      if (!uri || isDataUri(uri)) continue;
+      try {
+        paths.add(await this.#folder?.pathOf?.(fileNamesOf(uri, 'a file')));
+      } catch (error) {
+        // A URL is no fault in a part that nothing uses.
+        if (!(error instanceof ModelFault)) throw error;
+      }
+    }
+    return [...paths].filter((path) => path !== undefined);
   }
 
   #admit(what: string, size: number): void {
     checkLimit(`the size of ${what} in bytes`, size, LIMITS.fileBytes);
     this.#allowance.spend(size);
   }
+}
+
+/** Browsers' decoders refuse shared and resizable memory, and another thread could change bytes that were checked. */
+export function unshared(bytes: Uint8Array): Uint8Array {
+  const { buffer } = bytes;
+  const isPlain = buffer instanceof ArrayBuffer && !('resizable' in buffer && buffer.resizable);
+  return isPlain ? bytes : new Uint8Array(bytes);
 }
 
 function missing(what: string): never {

@@ -1,7 +1,9 @@
-// The importer in a page or a web worker. It fetches the URL that it is given, and files named relative to that.
+// The importer in a page or a web worker. It fetches the URL that it is given, and files in the folder of that.
 import { reasonOf, unreadable } from './faults.js';
+import { readFirst } from './folder.js';
 import type { Host } from './host.js';
 import type { Basis } from './ktx2.js';
+import type { FileName } from './uris.js';
 
 let gl: WebGL2RenderingContext | null = null;
 
@@ -25,19 +27,33 @@ function pixelsOf(bitmap: ImageBitmap): Uint8Array {
   return pixels;
 }
 
+function absoluteUrl(url: string | URL, base = globalThis.document?.baseURI ?? location.href) {
+  return URL.canParse(url, base) ? new URL(url, base).href : undefined;
+}
+
 export const host: Host = {
   sources: 'a URL',
 
   locate(source) {
     if (typeof source !== 'string' && !(source instanceof URL)) return undefined;
-    const base = globalThis.document?.baseURI ?? location.href;
-    if (!URL.canParse(source, base)) return undefined;
-    const place = new URL(source, base).href;
-    return { place, folder: place.replace(/[?#].*/s, '').replace(/[^/]*$/, '') };
+    const place = absoluteUrl(source);
+    return place ? { place, folder: place.replace(/[?#].*/s, '').replace(/[^/]*$/, '') } : undefined;
   },
 
-  resolve: (folder, name) =>
-    `${folder.replace(/\/?$/, '/')}${name.split('/').map(encodeURIComponent).join('/')}`,
+  // A request carries the user's cookies, so the rest of the site is as private as the rest of a disk.
+  async openFolder(folder, root) {
+    const [base, top] = [folder, root ?? folder].map((url) => absoluteUrl(url)?.replace(/\/?$/, '/'));
+    const urlOf = ({ path, query }: FileName) =>
+      base && absoluteUrl(path.split('/').map(encodeURIComponent).join('/') + query, base);
+    const allows = (name: FileName) => [base, top].some((url) => url && urlOf(name)?.startsWith(url));
+    return {
+      read(names, what, admit) {
+        // A query may be what grants access, and a server that wants it answers 403 and not 404 without.
+        const ordered = names.toSorted((a, b) => b.query.length - a.query.length);
+        return readFirst(ordered, allows, (name) => host.read(urlOf(name) as string, what, admit));
+      },
+    };
+  },
 
   async read(url, what, admit) {
     const failed = (error: unknown): never => {

@@ -1,9 +1,9 @@
-// The only part of the importer that touches the file system. Nothing here opens a connection.
-import { readdir, readFile, stat } from 'node:fs/promises';
-import { basename, dirname, join, resolve } from 'node:path';
+// The importer in Node. Nothing here opens a connection.
+import { realpath } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { getSystemErrorMap } from 'node:util';
-import { ModelFault, reasonOf, unreadable } from './faults.js';
+import { diskFolder, readRegularFile } from './disk.js';
+import { unreadable } from './faults.js';
 import type { Host } from './host.js';
 import type { Basis } from './ktx2.js';
 
@@ -17,16 +17,6 @@ function inksToRgba(texels: Uint8Array): Uint8Array {
   return texels;
 }
 
-/** The one existing path that differs from this in case alone, as in a model that was made on Windows or macOS. */
-async function inAnyCase(path: string): Promise<string | undefined> {
-  if (await stat(path).catch(() => undefined)) return path;
-  const folder = dirname(path) === path ? undefined : await inAnyCase(dirname(path));
-  if (folder === undefined) return undefined;
-  const wanted = basename(path).toLowerCase();
-  const matches = (await readdir(folder).catch(() => [])).filter((name) => name.toLowerCase() === wanted);
-  return matches.length === 1 ? join(folder, matches[0]) : undefined;
-}
-
 export const host: Host = {
   sources: 'a path, a file: URL',
 
@@ -35,28 +25,15 @@ export const host: Host = {
     return typeof place === 'string' ? { place, folder: dirname(place) } : undefined;
   },
 
-  resolve,
-  inAnyCase,
+  openFolder: diskFolder,
+
+  // `resolve` would take "link/.." for the folder that holds the link.
+  pathOf: async (path) => (path.includes('..') ? realpath(path) : resolve(path)),
 
   async read(path, what, admit) {
     if (/^https?:\/\//i.test(path))
       throw unreadable('nothing is fetched from the network. Download the model first.');
-    try {
-      const status = await stat(path);
-      // Reading a pipe or a device could wait for ever.
-      if (!status.isFile()) {
-        throw unreadable(
-          `${what} is ${status.isDirectory() ? 'a folder' : 'not a regular file'}. Check the path.`,
-        );
-      }
-      admit(status.size);
-      return await readFile(path);
-    } catch (error) {
-      if (error instanceof ModelFault) throw error;
-      const { code, errno = 0 } = error as NodeJS.ErrnoException;
-      if (code === 'ENOENT') return undefined;
-      throw unreadable(`${what} cannot be read: ${getSystemErrorMap().get(errno)?.[1] ?? reasonOf(error)}.`);
-    }
+    return readRegularFile(path, what, admit);
   },
 
   decodeBase64: (text) => Buffer.from(text, 'base64'),

@@ -44,6 +44,7 @@ export async function importModel(
 
   return {
     name,
+    files: await files.pathsOnDisk([...gltf.buffers, ...gltf.images].map(({ uri }) => uri)),
     nodes: placed.nodes,
     meshes,
     materials: materials.list,

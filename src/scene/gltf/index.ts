@@ -2,7 +2,8 @@ import { host } from '#gltf-host';
 import { RenderpipeError } from '../../runtime/index.js';
 import type { Model } from '../model.js';
 import { ModelFault } from './faults.js';
-import { ModelFiles } from './files.js';
+import { ModelFiles, unshared } from './files.js';
+import { functionFolder } from './folder.js';
 
 export interface LoadModelOptions {
   /** What messages and labels call the model. By default, its path or URL. */
@@ -13,6 +14,12 @@ export interface LoadModelOptions {
    * file by its relative name, and answers undefined when it has none.
    */
   readonly folder?: string | ((name: string) => Promise<Uint8Array | undefined>);
+  /**
+   * A model can read only what is in its folder, once links are followed. `root` is a further folder that it may
+   * read, such as the project above it: a path in Node, and a URL in a page. With a `folder` function it is
+   * relative to the function's folder, as in '..', and '/' allows every name.
+   */
+  readonly root?: string;
   /**
    * Accepts a model that requires an extension for lighting alone, such as clearcoat or sheen, and draws it without,
    * with a warning. Default: false.
@@ -33,10 +40,18 @@ export async function loadModel(
   if (file === undefined && !(source instanceof Uint8Array)) {
     throw new RenderpipeError('RP_BAD_ARGUMENT', `loadModel takes ${host.sources} or a Uint8Array.`);
   }
-  const { name = file?.place ?? 'model', folder = file?.folder, plainMaterials = false } = options;
-  const files = new ModelFiles(folder);
+  const { name = file?.place ?? 'model', folder = file?.folder, root, plainMaterials = false } = options;
+  // An empty path, as from a variable that is not set, would open the working folder.
+  if (root !== undefined && (typeof root !== 'string' || root === '')) {
+    throw new RenderpipeError('RP_BAD_ARGUMENT', '--root and `root` take the name of a folder, as a string.');
+  }
   try {
-    const bytes = file ? await files.readModel(file.place) : (source as Uint8Array);
+    const files = new ModelFiles(
+      typeof folder === 'string'
+        ? await host.openFolder(folder, root)
+        : folder && functionFolder(folder, root),
+    );
+    const bytes = file ? await files.readModel(file.place) : unshared(source as Uint8Array);
     // Every worker imports the scene, and only the game thread needs the parser and its libraries.
     const { importModel } = await import('./import.js');
     return await importModel(name, bytes, files, plainMaterials);

@@ -1,0 +1,57 @@
+// Where a model's buffers and images come from. A model may read what is in its folder or in `root`, and no more.
+import { type FileName, isAbsolute, segmentsOf } from './uris.js';
+
+/** Is told a file's size, before its bytes are read where possible, and throws to refuse it. */
+export type Admit = (bytes: number) => void;
+
+export interface FolderFile {
+  readonly name: FileName;
+  readonly bytes: Uint8Array;
+}
+
+export interface Folder {
+  /**
+   * Reads the first of the names that is there and is allowed. Failing that, the answer is 'outside' if any of them
+   * leads outside. What exists outside must never change the answer.
+   */
+  read(names: readonly FileName[], what: string, admit: Admit): Promise<FolderFile | 'outside' | 'missing'>;
+  /** The absolute path of the file, for a folder on disk. Nothing is read. */
+  pathOf?(names: readonly FileName[]): Promise<string | undefined>;
+}
+
+export type FileReader = (name: string) => Promise<Uint8Array | undefined>;
+
+/** `Folder.read`, for a folder that can tell from a name alone whether it is allowed. */
+export async function readFirst(
+  names: readonly FileName[],
+  allows: (name: FileName) => boolean,
+  read: (name: FileName) => Promise<Uint8Array | undefined>,
+): ReturnType<Folder['read']> {
+  for (const name of names.filter(allows)) {
+    const bytes = await read(name);
+    if (bytes) return { name, bytes };
+  }
+  return names.every(allows) ? 'missing' : 'outside';
+}
+
+function isWithin(path: string, root: string): boolean {
+  if (root === '/') return true;
+  if (isAbsolute(path) !== isAbsolute(root)) return false;
+  const [inner, outer] = [segmentsOf(path), segmentsOf(root)];
+  const shared = outer.findIndex((segment, i) => segment !== inner[i]);
+  // "../.." holds "../a", but ".." does not hold "../../a".
+  return shared < 0 ? inner[outer.length] !== '..' : outer.slice(shared).every((segment) => segment === '..');
+}
+
+/** A function may well join the name to a path, so it is never asked for one that leads outside. */
+export function functionFolder(reader: FileReader, root = '.'): Folder {
+  const allows = ({ path }: FileName) => isWithin(path, '.') || isWithin(path, root.replaceAll('\\', '/'));
+  return {
+    read: (names, _, admit) =>
+      readFirst(names, allows, async ({ path }) => {
+        const bytes = await reader(path);
+        if (bytes) admit(bytes.length);
+        return bytes;
+      }),
+  };
+}
