@@ -60,7 +60,7 @@ export type Topology = 'triangle-list' | 'line-list' | 'point-list';
 export interface ModelPrimitive {
   readonly topology: Topology;
   readonly material: number;
-  /** At least 1. */
+  /** At least 1. In a loaded model, an index names every vertex. */
   readonly vertexCount: number;
   /** Never empty, a whole number of elements, and all below `vertexCount`. */
   readonly indices: Uint32Array;
@@ -92,6 +92,8 @@ export interface JointSet {
 
 /** Offsets of 3 floats for each vertex. Normals and tangents appear only where the primitive has them. */
 export interface MorphTarget {
+  /** Makes the target sparse: the offsets are for these vertices alone, which ascend, and the others do not move. */
+  readonly vertices?: Uint32Array;
   readonly positions?: Float32Array;
   readonly normals?: Float32Array;
   readonly tangents?: Float32Array;

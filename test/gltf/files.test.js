@@ -1,7 +1,7 @@
 import { once } from 'node:events';
-import { readdirSync } from 'node:fs';
+import { readdirSync, realpathSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { join } from 'node:path';
+import { isAbsolute, join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
 import { loadModel } from '../../dist/scene/gltf/index.js';
@@ -54,6 +54,34 @@ test.each([
     [`${path}.png`]: IMAGE,
   });
   expectTexturedTriangle(await loadModel(join(folder, 'model/a.gltf')));
+});
+
+test.each([
+  ['a.png?v=2', 'a.png'],
+  ['a.png#top', 'a.png'],
+  ['A%20b.png?from=../../c#d', 'a b.png'],
+  ['a%23b.png?v=2', 'a#b.png'],
+  ['a.png?v=2', 'a.png?v=2'],
+])('the URI %s finds the file %s', async (uri, name) => {
+  const folder = folderWith({ [name]: IMAGE });
+  expectTexturedTriangle(await loadModel(new Fixture().baseColorTexture(uri).glb(), { folder }));
+});
+
+test('a model lists its files on disk, those that it does not use too', async () => {
+  const fixture = new Fixture().baseColorTexture('USED.png?v=1');
+  for (const uri of ['unused.png', 'absent.png', 'https://example.invalid/a.png']) fixture.texture(uri);
+  const files = {
+    'a.gltf': fixture.gltf('a.bin'),
+    'a.bin': fixture.binary,
+    'used.png': IMAGE,
+    'unused.png': '',
+  };
+  const folder = folderWith({ ...files, 'unnamed.png': IMAGE });
+  const model = await loadModel(relative('.', join(folder, 'a.gltf')));
+  expect(model.files.map((path) => realpathSync.native(path))).toEqual(
+    Object.keys(files).map((name) => realpathSync.native(join(folder, name))),
+  );
+  expect(model.files.every(isAbsolute)).toBe(true);
 });
 
 test('a file is not guessed among several that differ in case alone', async () => {

@@ -67,6 +67,15 @@ test('a primitive that draws part of a shared vertex list keeps only that part',
   expect(primitive.bounds.max).toEqual([1, 1, 0]);
 });
 
+test('a vertex that no index names counts in no bounds, however many indices there are', async () => {
+  const fixture = new Fixture([...QUAD, 90, 90, 90]).indices([0, 1, 2, 0, 2, 3]).skin(1);
+  fixture.attribute('JOINTS_0', 'VEC4', new Uint8Array(20)).attribute('WEIGHTS_0', 'VEC4', Array(20).fill(1));
+  fixture.primitive.targets = [{ POSITION: fixture.accessor('VEC3', [...FACING(4), 70, 70, 70]) }];
+  const { vertexCount, bounds, jointSets, targets } = await primitiveOf(fixture);
+  expect([vertexCount, bounds.max, jointSets[0].weights.length]).toEqual([4, [1, 1, 0], 16]);
+  expect([...targets[0].positions]).toEqual(FACING(4));
+});
+
 test('quantized attributes become floats, and RGB colours get an alpha of 1', async () => {
   const primitive = await primitiveOf(
     new Fixture(new Int16Array([0, 0, 0, 300, 0, 0, 0, -300, 0]))

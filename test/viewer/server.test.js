@@ -1,5 +1,7 @@
 import { once } from 'node:events';
+import { symlinkSync } from 'node:fs';
 import { request } from 'node:http';
+import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { cli } from '../cli/command.js';
@@ -50,6 +52,23 @@ test('the server gives its own files and those of the models named, to this mach
     status: 2,
     stderr: expect.stringMatching(/^RP_BAD_FLAG: --port \d+ is in use/),
   });
+});
+
+test("a file outside the model's folder is served only under --root", async () => {
+  const model = new Fixture();
+  const folder = folderWith({
+    'models/up.gltf': model.gltf('../mesh.bin'),
+    'models/linked.gltf': model.gltf('LINK.bin?v=2'),
+    'mesh.bin': model.binary,
+  });
+  symlinkSync('../mesh.bin', join(folder, 'models/link.bin'));
+  for (const name of ['up', 'linked']) {
+    await expect(serveViewer(folder, `models/${name}.gltf`)).rejects.toThrow(/^RP_FILE_UNREADABLE: .*--root/);
+  }
+  const url = await serveViewer(folder, 'models/up.gltf models/linked.gltf --root .');
+  const { models } = JSON.parse((await ask(url, '/manifest.json')).body);
+  expect(models.map(({ files }) => files.map(([name]) => name))).toEqual([['../mesh.bin'], ['LINK.bin']]);
+  for (const { files } of models) expect((await ask(url, `/${files[0][1]}`)).body).toEqual(model.binary);
 });
 
 test.each([

@@ -1,46 +1,8 @@
 import type { ModelPrimitive } from '../model.js';
-
-type Attribute = Float32Array | Uint16Array;
-
-/** The primitive with each of its vertex attributes replaced. */
-function mapAttributes(
-  primitive: ModelPrimitive,
-  change: <Values extends Attribute>(values: Values) => Values,
-): ModelPrimitive {
-  const optional = (values?: Float32Array) => values && change(values);
-  return {
-    ...primitive,
-    positions: change(primitive.positions),
-    normals: optional(primitive.normals),
-    tangents: optional(primitive.tangents),
-    colors: optional(primitive.colors),
-    uvs: primitive.uvs.map(change),
-    jointSets: primitive.jointSets.map((set) => ({
-      joints: change(set.joints),
-      weights: change(set.weights),
-    })),
-    targets: primitive.targets.map((target) => ({
-      positions: optional(target.positions),
-      normals: optional(target.normals),
-      tangents: optional(target.tangents),
-    })),
-  };
-}
-
-/** The primitive with only the vertices in `kept`, in that order. Its indices are left as they were. */
-export function pickVertices(primitive: ModelPrimitive, kept: ArrayLike<number>): ModelPrimitive {
-  const picked = mapAttributes(primitive, <Values extends Attribute>(values: Values) => {
-    const width = values.length / primitive.vertexCount;
-    const others = new (values.constructor as new (length: number) => Values)(kept.length * width);
-    for (let i = 0; i < others.length; i++)
-      others[i] = values[kept[Math.floor(i / width)] * width + (i % width)];
-    return others;
-  });
-  return { ...picked, vertexCount: kept.length };
-}
+import { attributesOf, pickVertices, type VertexValues } from './pick.js';
 
 /** For each vertex, the first one that equals it in every attribute. */
-function findOriginals(attributes: readonly Attribute[], vertexCount: number): Int32Array {
+function findOriginals(attributes: readonly VertexValues[], vertexCount: number): Int32Array {
   const hashes = new Int32Array(vertexCount);
   for (const values of attributes) {
     const width = values.length / vertexCount;
@@ -71,16 +33,16 @@ function findOriginals(attributes: readonly Attribute[], vertexCount: number): I
 
 /** Merges equal vertices. A mesh stored as loose triangles then has about a fifth as many to deform. */
 export function weld(primitive: ModelPrimitive): ModelPrimitive {
-  const { vertexCount } = primitive;
-  const attributes: Attribute[] = [];
-  mapAttributes(primitive, (values) => {
-    attributes.push(values);
-    return values;
-  });
+  const { vertexCount, targets } = primitive;
+  const originals = findOriginals(attributesOf(primitive), vertexCount);
+  // Vertices that are equal at rest may be parted by a sparse target, so those that one moves are never merged.
+  const isMoved = new Uint8Array(vertexCount);
+  for (const { vertices = [] } of targets) for (const vertex of vertices) isMoved[vertex] = 1;
   const kept: number[] = [];
   const renumbered = new Uint32Array(vertexCount);
-  findOriginals(attributes, vertexCount).forEach((original, vertex) => {
-    renumbered[vertex] = original === vertex ? kept.push(vertex) - 1 : renumbered[original];
+  originals.forEach((original, vertex) => {
+    const isKept = original === vertex || isMoved[original] || isMoved[vertex];
+    renumbered[vertex] = isKept ? kept.push(vertex) - 1 : renumbered[original];
   });
   return { ...pickVertices(primitive, kept), indices: primitive.indices.map((index) => renumbered[index]) };
 }

@@ -11,6 +11,8 @@ export class ModelFiles {
   readonly named = new Map<string, FolderFile>();
   readonly #folder: Folder | undefined;
   readonly #allowance = new Allowance('the size of all files in bytes', LIMITS.bytesOfAllFiles);
+  /** The size of what has been read from the folder. A file on disk counts once, however many URIs lead to it. */
+  bytesRead = 0;
   #ownPath: string | undefined;
 
   /** With no folder, only embedded data can be read. */
@@ -34,7 +36,10 @@ export class ModelFiles {
       throw unreadable(`${owner} is in the file ${quote(uri)}. Give \`folder\` with the bytes, or embed it.`);
     }
     const what = `the file ${quote(percentDecode(uri).replaceAll('\\', '/'))} of ${owner}`;
-    const file = await this.#folder.read(names, what, (size) => this.#admit(what, size));
+    const file = await this.#folder.read(names, what, (size) => {
+      this.#admit(what, size);
+      this.bytesRead += size;
+    });
     if (file === 'missing') missing(what);
     if (file === 'outside') {
       throw unreadable(

@@ -87,11 +87,9 @@ export const host: Host = {
     return { width: bitmap.width, height: bitmap.height, decode: async () => ({ pixels: pixelsOf(bitmap) }) };
   },
 
-  async loadDraco() {
-    // @ts-expect-error The decoder alone has no types. The package's entry would bring the encoder with it.
-    const { default: createDecoder } = await import('draco3dgltf/draco_decoder_gltf_nodejs.js');
-    const wasm = new URL('draco3dgltf/draco_decoder_gltf.wasm', import.meta.url);
-    return createDecoder({ locateFile: () => wasm.href });
+  async readDracoWasm() {
+    const response = await fetch(new URL('draco3d/draco_decoder.wasm', import.meta.url));
+    return response.arrayBuffer();
   },
 
   async loadBasis() {

@@ -1,5 +1,6 @@
 // The importer in Node. Nothing here opens a connection.
-import { realpath } from 'node:fs/promises';
+import { readFile, realpath } from 'node:fs/promises';
+import { createRequire } from 'node:module';
 import { dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { diskFolder, readRegularFile } from './disk.js';
@@ -56,7 +57,7 @@ export const host: Host = {
     return { width, height, decode };
   },
 
-  loadDraco: async () => (await import('draco3dgltf')).default.createDecoderModule(),
+  readDracoWasm: () => readFile(createRequire(import.meta.url).resolve('draco3d/draco_decoder.wasm')),
 
   /** The package exports only the encoding half, so the module is reached by path and the version is pinned. */
   async loadBasis() {

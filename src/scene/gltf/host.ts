@@ -1,5 +1,4 @@
 // All that the importer needs from its platform. "#gltf-host" in package.json picks host-node.ts or host-browser.ts.
-import type { DecoderModule } from 'draco3dgltf';
 import type { Admit, Folder } from './folder.js';
 import type { OpenedImage } from './images.js';
 import type { Basis } from './ktx2.js';
@@ -18,6 +17,6 @@ export interface Host {
   decodeBase64(text: string): Uint8Array;
   /** PNG, JPEG, WebP or AVIF, as browsers decode them, and with colour profiles ignored as glTF says. */
   openImage(bytes: Uint8Array): Promise<OpenedImage>;
-  loadDraco(): Promise<DecoderModule>;
+  readDracoWasm(): Promise<BufferSource>;
   loadBasis(): Promise<Basis>;
 }

@@ -3,15 +3,18 @@ import { Accessors } from './accessors.js';
 import { readBuffers } from './buffers.js';
 import { readClips } from './clips.js';
 import { openContainer } from './container.js';
-import { decodeAccessors } from './decode.js';
+import { DracoStreams } from './draco.js';
 import type { ModelFiles } from './files.js';
 import { readHierarchy } from './hierarchy.js';
 import { readImages } from './images.js';
+import { Allowance, EXPANSION, type Expansion } from './limits.js';
 import { Materials } from './materials.js';
-import { checkGeometrySize, readMesh } from './meshes.js';
+import { readMesh } from './meshes.js';
 import { readCameras, readLights, readNodes } from './nodes.js';
 import { checkRanges } from './ranges.js';
+import { checkBacking, measureGeometry, measurePlacements } from './sizes.js';
 import { checkJoints, readSkin } from './skins.js';
+import { Views } from './views.js';
 
 export async function importModel(
   name: string,
@@ -24,21 +27,44 @@ export async function importModel(
   const container = openContainer(bytes, plainMaterials, warnings);
   const { gltf } = container;
   checkRanges(gltf);
-  checkGeometrySize(gltf);
+  const geometryBytes = measureGeometry(gltf);
+  checkBacking(gltf);
   const hierarchy = readHierarchy(gltf);
 
   const buffers = await readBuffers(container, files);
-  const accessors = new Accessors(gltf, await decodeAccessors(gltf, buffers), warnings);
+  const views = await Views.open(gltf, buffers);
+  const storedBytes = () => bytes.length + files.bytesRead;
+  const allow = (expansion: Expansion, what: string) =>
+    Allowance.backedBy(storedBytes(), expansion, `the size in bytes of ${what}`);
+  allow(EXPANSION.geometry, 'all unpacked geometry').spend(geometryBytes);
+
+  const accessors = new Accessors(
+    gltf,
+    views,
+    allow(EXPANSION.zeros, 'all zeros that accessors leave out'),
+    warnings,
+  );
   const placed = readNodes(gltf, hierarchy, accessors, warnings);
   const skins = placed.skinSources.map((source) => readSkin(gltf, source, hierarchy, accessors));
+  const clips = readClips(gltf, hierarchy, placed.nodes, accessors);
+
+  // Meshes come last, because Draco adds accessors that no index in the JSON may reach.
+  const draco = new DracoStreams(
+    gltf,
+    buffers,
+    accessors,
+    allow(EXPANSION.dracoGeometry, 'all unpacked Draco data'),
+  );
+  const splits = allow(EXPANSION.dracoGeometry, 'all vertices split for tangents');
   const materials = new Materials(gltf, warnings);
   const meshes: ModelMesh[] = [];
   for (const source of placed.meshSources) {
-    meshes.push(await readMesh({ gltf, accessors, materials, warnings }, source));
+    meshes.push(await readMesh({ gltf, accessors, draco, splits, materials, warnings }, source));
   }
+  draco.checkCounts();
   checkJoints(gltf, placed, meshes);
-  const clips = readClips(gltf, hierarchy, placed.nodes, accessors);
-  const images = await readImages(gltf, materials.images.sources, buffers, files);
+  allow(EXPANSION.placements, 'all that its nodes draw').spend(measurePlacements(placed.nodes, meshes));
+  const images = await readImages(gltf, materials.images.sources, buffers, files, storedBytes);
   if (meshes.every(({ primitives }) => primitives.length === 0))
     warnings.add('the scene has nothing to draw.');
 

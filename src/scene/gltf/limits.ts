@@ -16,14 +16,41 @@ export const LIMITS = {
   morphTargets: 4096,
   imageSide: 16_384,
   pixelsOfAllImages: 2 ** 31,
+  verticesWithoutData: 2 ** 20,
+  instancesWithoutData: 2 ** 16,
+  keysWithoutData: 2 ** 16,
 } as const;
 
-export function checkLimit(what: string, amount: number, limit: number): void {
+/** A limit that grows with the stored bytes: `ratio` times their number, but at least `floor`. */
+export interface Expansion {
+  readonly ratio: number;
+  readonly floor: number;
+}
+
+const MIB = 2 ** 20;
+
+/** How far stored bytes may expand, so that a small file cannot take much memory. docs/gltf.md lists them. */
+export const EXPANSION = {
+  geometry: { ratio: 256, floor: 128 * MIB },
+  zeros: { ratio: 32, floor: 64 * MIB },
+  /** Draco has no greatest ratio: a flat grid of two million triangles takes 2 kB, and needs these floors. */
+  dracoGeometry: { ratio: 1024, floor: 64 * MIB },
+  dracoMemory: { ratio: 2048, floor: 192 * MIB },
+  placements: { ratio: 4096, floor: 256 * MIB },
+  /** In pixels. Deflate packs at most 1032 bytes of 8 pixels into one, so every true PNG is within this. */
+  pixels: { ratio: 8 * 1032, floor: 2 ** 26 },
+} as const satisfies Record<string, Expansion>;
+
+export function limitFor({ ratio, floor }: Expansion, storedBytes: number): number {
+  return Math.max(floor, ratio * storedBytes);
+}
+
+export function checkLimit(what: string, amount: number, limit: number, basis = ''): void {
   if (amount <= limit) return;
   const [found, allowed] = [amount, limit].map((number) => number.toLocaleString('en'));
   throw new ModelFault(
     'RP_MODEL_TOO_LARGE',
-    `${what} is ${found}, and the limit is ${allowed}. Simplify or split the model.`,
+    `${what} is ${found}, and the limit${basis} is ${allowed}. Simplify or split the model.`,
   );
 }
 
@@ -31,15 +58,27 @@ export function checkLimit(what: string, amount: number, limit: number): void {
 export class Allowance {
   readonly #what: string;
   readonly #limit: number;
+  readonly #basis: string;
   #spent = 0;
 
-  constructor(what: string, limit: number) {
+  constructor(what: string, limit: number, basis = '') {
     this.#what = what;
     this.#limit = limit;
+    this.#basis = basis;
+  }
+
+  /** An allowance that is in proportion to what the model stores. */
+  static backedBy(storedBytes: number, expansion: Expansion, what: string): Allowance {
+    const basis = ` for ${storedBytes.toLocaleString('en')} stored bytes`;
+    return new Allowance(what, limitFor(expansion, storedBytes), basis);
+  }
+
+  get spent(): number {
+    return this.#spent;
   }
 
   spend(amount: number): void {
     this.#spent += amount;
-    checkLimit(this.#what, this.#spent, this.#limit);
+    checkLimit(this.#what, this.#spent, this.#limit, this.#basis);
   }
 }

@@ -46,6 +46,8 @@ export class Materials {
   readonly #gltf: Gltf;
   readonly #warnings: Set<string>;
   readonly #uses = new Map<number | undefined, MaterialUse>();
+  /** The first image that was used with each buffer view or URI. Others with the same are not decoded again. */
+  readonly #firstImages = new Map<number | string | undefined, number>();
 
   constructor(gltf: Gltf, warnings: Set<string>) {
     this.#gltf = gltf;
@@ -133,14 +135,16 @@ export class Materials {
       this.#warnings.add(`${texture} has no image in a supported format, and is ignored.`);
       return undefined;
     }
-    follow(images, image, 'image', texture);
+    const { bufferView, uri } = follow(images, image, 'image', texture);
     const uvSet = uvSets.indexOf(uvSetOf(info));
     if (uvSet !== 0 && uvSet !== 1) {
       this.#warnings.add(`${owner} uses more than two UV sets, so ${texture} is ignored.`);
       return undefined;
     }
+    const first = this.#firstImages.get(bufferView ?? uri) ?? image;
+    this.#firstImages.set(bufferView ?? uri, first);
     return {
-      image: this.images.use(image),
+      image: this.images.use(first),
       sampler:
         sampler === undefined ? DEFAULT_SAMPLER : toSampler(follow(samplers, sampler, 'sampler', texture)),
       uvSet,

@@ -1,45 +1,25 @@
-import { Accessor } from '@gltf-transform/core';
+import { dropUnusedVertices, type Shape } from '../geometry/pick.js';
 import { boundsOf, type JointSet, type ModelMesh, type ModelPrimitive } from '../model.js';
 import type { Accessors } from './accessors.js';
-import { damaged, describe, follow } from './faults.js';
-import { Allowance, checkLimit, LIMITS } from './limits.js';
+import type { DracoStreams } from './draco.js';
+import { damaged, describe } from './faults.js';
+import { type Allowance, LIMITS } from './limits.js';
 import type { Materials } from './materials.js';
 import type { Gltf, GltfAccessor, GltfPrimitive } from './schema.js';
 import { withTangents } from './tangents.js';
+import { readTarget, targetCount } from './targets.js';
 import { toList } from './topology.js';
-import { dropUnusedVertices, type Geometry } from './vertices.js';
 
 const MAX_JOINT = LIMITS.jointsInSkin - 1;
 
 export interface MeshSources {
   readonly gltf: Gltf;
   readonly accessors: Accessors;
+  readonly draco: DracoStreams;
+  /** Is spent on the bytes of vertices that are split for their tangents. */
+  readonly splits: Allowance;
   readonly materials: Materials;
   readonly warnings: Set<string>;
-}
-
-export function targetCount({ primitives }: Gltf['meshes'][number]): number {
-  return primitives.reduce((most, { targets }) => Math.max(most, targets.length), 0);
-}
-
-/** Many primitives may name the same accessors, so the geometry can be far larger than the file. */
-export function checkGeometrySize(gltf: Gltf): void {
-  const numbers = new Allowance('the count of numbers in all meshes', LIMITS.numbers);
-  gltf.meshes.forEach((mesh, index) => {
-    const owner = describe('mesh', index, mesh);
-    const accessor = (source: number) => follow(gltf.accessors, source, 'accessor', owner);
-    const targets = targetCount(mesh);
-    checkLimit(`the number of morph targets of ${owner}`, targets, LIMITS.morphTargets);
-    for (const primitive of mesh.primitives) {
-      const corners = primitive.indices ?? primitive.attributes.POSITION;
-      const cornerCount = corners === undefined ? 0 : accessor(corners).count;
-      numbers.spend(cornerCount + targets);
-      for (const source of [primitive.attributes, ...primitive.targets].flatMap(Object.values)) {
-        const { count, type } = accessor(source);
-        numbers.spend(Math.min(count, cornerCount) * Accessor.getElementSize(type));
-      }
-    }
-  });
 }
 
 export async function readMesh(sources: MeshSources, index: number): Promise<ModelMesh> {
@@ -49,7 +29,8 @@ export async function readMesh(sources: MeshSources, index: number): Promise<Mod
   for (const [place, primitive] of mesh.primitives.entries()) {
     const owner = `primitive ${place} of ${describe('mesh', index, mesh)}`;
     const { index: material, uvSets, normalUvSet } = sources.materials.use(primitive.material, owner);
-    let geometry = readGeometry(sources.accessors, primitive, uvSets, targets, owner);
+    const unpacked = await sources.draco.unpack(primitive, owner);
+    let geometry = readGeometry(sources.accessors, unpacked, uvSets, targets, owner);
     if (!geometry) {
       sources.warnings.add('some primitives have no positions or no whole element, and are skipped.');
       continue;
@@ -60,7 +41,7 @@ export async function readMesh(sources: MeshSources, index: number): Promise<Mod
     const { normals, tangents, topology, uvs } = geometry;
     const normalUvs = normalUvSet === undefined ? undefined : uvs[normalUvSet];
     if (topology === 'triangle-list' && normals && normalUvs && !tangents) {
-      geometry = await withTangents(geometry, normals, normalUvs);
+      geometry = await withTangents(geometry, normals, normalUvs, sources.splits);
     }
     primitives.push({ ...geometry, material, bounds: boundsOf(geometry.positions) });
   }
@@ -73,7 +54,7 @@ function readGeometry(
   uvSets: readonly number[],
   targets: number,
   owner: string,
-): Geometry | undefined {
+): Shape | undefined {
   const { attributes } = primitive;
   if (attributes.POSITION === undefined) return undefined;
   const positions = accessors.floats(attributes.POSITION, 'VEC3', `POSITION of ${owner}`);
@@ -81,14 +62,17 @@ function readGeometry(
   const { topology, indices } = toList(primitive.mode, readOrder(accessors, primitive, vertexCount, owner));
   if (indices.length === 0) return undefined;
 
-  const oneEach = <Values extends ArrayLike<number>>(values: Values, size: number, use: string): Values => {
-    if (values.length === vertexCount * size) return values;
-    throw damaged(`${use} has ${values.length / size} elements for ${vertexCount} vertices`);
-  };
-  const read = (name: string, type: GltfAccessor['type'], from = attributes, part = owner) => {
+  /** The accessor of an attribute, once it is known to have an element for each vertex. */
+  const find = (name: string, type: GltfAccessor['type'], from = attributes, part = owner) => {
     if (from[name] === undefined) return undefined;
     const use = `${name} of ${part}`;
-    return oneEach(accessors.mendedFloats(from[name], type, use), Accessor.getElementSize(type), use);
+    const count = accessors.count(from[name], type, use);
+    if (count === vertexCount) return from[name];
+    throw damaged(`${use} has ${count} elements for ${vertexCount} vertices`);
+  };
+  const read = (name: string, type: GltfAccessor['type']) => {
+    const source = find(name, type);
+    return source === undefined ? undefined : accessors.mendedFloats(source, type, `${name} of ${owner}`);
   };
   const isVec3 = (name: string) =>
     attributes[name] !== undefined && accessors.type(attributes[name], owner) === 'VEC3';
@@ -105,7 +89,7 @@ function readGeometry(
   const jointSets: JointSet[] = [];
   for (let set = 0; attributes[`JOINTS_${set}`] !== undefined; set++) {
     const use = `JOINTS_${set} of ${owner}`;
-    const joints = oneEach(accessors.joints(attributes[`JOINTS_${set}`], use), 4, use);
+    const joints = accessors.joints(find(`JOINTS_${set}`, 'VEC4') as number, use);
     const weights = read(`WEIGHTS_${set}`, 'VEC4');
     if (!weights) throw damaged(`${use} has no WEIGHTS_${set}`);
     // Clamped, not wrapped, so that a wild joint is still found to be past its skin.
@@ -113,7 +97,7 @@ function readGeometry(
     jointSets.push({ joints: narrow instanceof Uint16Array ? narrow : new Uint16Array(narrow), weights });
   }
 
-  const whole: Geometry = {
+  const whole: Shape = {
     topology,
     vertexCount,
     indices,
@@ -124,16 +108,13 @@ function readGeometry(
     colors: read('COLOR_0', hasRgb ? 'VEC3' : 'VEC4'),
     jointSets,
     targets: Array.from({ length: targets }, (_, target) => {
-      const offsets = (name: string) =>
-        read(name, 'VEC3', primitive.targets[target] ?? {}, `morph target ${target} of ${owner}`);
-      return {
-        positions: offsets('POSITION'),
-        normals: normals && offsets('NORMAL'),
-        tangents: tangents && offsets('TANGENT'),
-      };
+      const part = `morph target ${target} of ${owner}`;
+      const offsets = (name: string) => find(name, 'VEC3', primitive.targets[target] ?? {}, part);
+      const sources = [offsets('POSITION'), normals && offsets('NORMAL'), tangents && offsets('TANGENT')];
+      return readTarget(accessors, sources, vertexCount, part);
     }),
   };
-  const geometry = indices.length < vertexCount ? dropUnusedVertices(whole) : whole;
+  const geometry = dropUnusedVertices(whole);
   return {
     ...geometry,
     colors: geometry.colors && hasRgb ? withOpaqueAlpha(geometry.colors) : geometry.colors,

@@ -2,9 +2,8 @@ import { type ModelCamera, type ModelLight, type ModelNode, NO_PARENT } from '..
 import type { Accessors } from './accessors.js';
 import { describe, follow } from './faults.js';
 import type { Hierarchy } from './hierarchy.js';
-import { Allowance, LIMITS } from './limits.js';
-import { targetCount } from './meshes.js';
 import type { Gltf, GltfNode } from './schema.js';
+import { targetCount } from './targets.js';
 import { readInstances, transformOf } from './transforms.js';
 import { UsedParts } from './used-parts.js';
 
@@ -23,7 +22,6 @@ export function readNodes(
 ): Nodes {
   const meshes = new UsedParts();
   const skins = new UsedParts();
-  const numbers = new Allowance('the count of numbers in all instances and morph weights', LIMITS.numbers);
   const targetCounts = gltf.meshes.map(targetCount);
   const lights = gltf.extensions?.KHR_lights_punctual?.lights ?? [];
 
@@ -31,7 +29,6 @@ export function readNodes(
     if (node.mesh === undefined) return {};
     const resting = node.weights ?? follow(gltf.meshes, node.mesh, 'mesh', owner).weights;
     const targets = follow(targetCounts, node.mesh, 'mesh', owner);
-    numbers.spend(targets);
     const weights = targets > 0 ? new Float32Array(targets).map((_, i) => resting[i] ?? 0) : undefined;
 
     const instancing = node.extensions?.EXT_mesh_gpu_instancing;
@@ -41,7 +38,7 @@ export function readNodes(
       // A posed skin has one winding, so nodes that differ in mirroring each get a copy of it.
       return { mesh: meshes.use(node.mesh), skin: skins.use(2 * node.skin + mirrored), weights };
     }
-    const copies = instancing && readInstances(accessors, instancing.attributes, numbers, owner);
+    const copies = instancing && readInstances(accessors, instancing.attributes, owner);
     return copies?.instances?.length === 0 ? {} : { mesh: meshes.use(node.mesh), weights, ...copies };
   }
 

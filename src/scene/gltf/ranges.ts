@@ -25,12 +25,8 @@ export function checkRanges(gltf: Gltf): void {
       throw damaged(`${owner} declares ${view.byteLength} bytes, but unpacks to ${bytes}`);
   });
 
-  const numbers = new Allowance('the count of numbers in all accessors', LIMITS.numbers);
   gltf.accessors.forEach((accessor, index) => {
-    const owner = describe('accessor', index, accessor);
-    checkAccessor(gltf, accessor, owner);
-    checkLimit(`the count of ${owner}`, accessor.count, LIMITS.accessorCount);
-    numbers.spend(accessor.count * Accessor.getElementSize(accessor.type));
+    checkAccessor(gltf, accessor, describe('accessor', index, accessor));
   });
 }
 

@@ -223,6 +223,7 @@ export const gltfSchema = v.object({
 
 export type Gltf = v.InferOutput<typeof gltfSchema>;
 export type GltfAccessor = v.InferOutput<typeof accessor>;
+export type GltfMeshopt = v.InferOutput<typeof meshoptView>;
 export type GltfPrimitive = v.InferOutput<typeof primitive>;
 export type GltfTextureInfo = v.InferOutput<typeof textureInfo>;
 export type GltfSampler = v.InferOutput<typeof sampler>;

@@ -1,13 +1,15 @@
-import { copyVertices, type Geometry } from './vertices.js';
+import { pickVertices, type Shape } from '../geometry/pick.js';
+import type { Allowance } from './limits.js';
 
 const NONE = -1;
 
 /** Adds the MikkTSpace tangents that glTF prescribes. A vertex is split where its corners disagree. */
 export async function withTangents(
-  geometry: Geometry,
+  geometry: Shape,
   normals: Float32Array,
   uvs: Float32Array,
-): Promise<Geometry> {
+  splits: Allowance,
+): Promise<Shape> {
   const { MeshoptTangents } = await import('meshoptimizer/tangents');
   await MeshoptTangents.ready;
   const { positions, vertexCount } = geometry;
@@ -40,5 +42,7 @@ export async function withTangents(
     tangents[4 * copy + 3] = -corners[4 * corner + 3];
   });
   const sources = cornerOfCopy.map((corner) => geometry.indices[corner]);
-  return { ...copyVertices(geometry, sources, indices), tangents };
+  const addedShare = 1 - vertexCount / sources.length;
+  const split = pickVertices(geometry, sources, (bytes) => splits.spend(Math.floor(bytes * addedShare)));
+  return { ...split, indices, tangents };
 }

@@ -1,7 +1,15 @@
 import type { Topology } from '../model.js';
 import type { GltfPrimitive } from './schema.js';
 
-const MODE = { points: 0, lines: 1, lineLoop: 2, lineStrip: 3, triangles: 4, strip: 5, fan: 6 } as const;
+export const MODE = {
+  points: 0,
+  lines: 1,
+  lineLoop: 2,
+  lineStrip: 3,
+  triangles: 4,
+  strip: 5,
+  fan: 6,
+} as const;
 
 export interface ElementList {
   readonly topology: Topology;

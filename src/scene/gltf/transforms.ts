@@ -2,7 +2,6 @@ import { MathUtils, type mat4, type vec3, type vec4 } from '@gltf-transform/core
 import type { ModelNode, Vector4 } from '../model.js';
 import type { Accessors } from './accessors.js';
 import { damaged } from './faults.js';
-import type { Allowance } from './limits.js';
 import type { GltfNode } from './schema.js';
 
 type Transform = Pick<ModelNode, 'translation' | 'rotation' | 'scale'>;
@@ -40,7 +39,6 @@ function unit([x, y, z, w]: Vector4): vec4 {
 export function readInstances(
   accessors: Accessors,
   attributes: Record<string, number>,
-  numbers: Allowance,
   owner: string,
 ): Pick<ModelNode, 'instances' | 'instanceColors'> {
   const read = (name: string, size: 3 | 4) => {
@@ -58,7 +56,6 @@ export function readInstances(
   if (counts.size > 1) throw damaged(`the instance attributes of ${owner} differ in count`);
 
   const [count] = counts;
-  numbers.spend(16 * count);
   const matrices = new Float32Array(16 * count);
   const instanceColors = colors && new Float32Array(3 * count);
   const matrix = new Array(16) as mat4;

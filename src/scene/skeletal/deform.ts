@@ -1,6 +1,6 @@
 // CPU skinning and morphing. A hot path that allocates nothing: bench/skinning.js measures its shape.
 import { NONE } from '../animation/rig.js';
-import { type SkinSource, SourceMesh } from './source.js';
+import { type SkinSource, SourceMesh, SourceTarget } from './source.js';
 
 const POSITION_ONLY = 3;
 const WITH_TANGENT = 10;
@@ -21,7 +21,7 @@ function morph(
   out: Float32Array,
   at: number,
 ): void {
-  const { meshes, shapes, targets, offsets } = source;
+  const { meshes, shapes, targets, offsets, movedVertices } = source;
   const stride = meshes[mesh + SourceMesh.stride];
   const floats = meshes[mesh + SourceMesh.vertexCount] * stride;
   const shape = meshes[mesh + SourceMesh.shape];
@@ -29,10 +29,14 @@ function morph(
   for (let target = 0; target < meshes[mesh + SourceMesh.targetCount]; target++) {
     const weight = deformation[from + meshes[mesh + SourceMesh.weights] + target];
     if (weight === 0) continue;
+    const record = meshes[mesh + SourceMesh.targets] + target * SourceTarget.length;
+    const vertices = targets[record + SourceTarget.vertices];
+    const count = targets[record + SourceTarget.count];
     for (let attribute = 0; attribute < 3; attribute++) {
-      let offset = targets[meshes[mesh + SourceMesh.targets] + target * 3 + attribute];
+      let offset = targets[record + SourceTarget.offsets + attribute];
       if (offset === NONE) continue;
-      for (let to = at + attribute * 3; to < at + floats; to += stride, offset += 3) {
+      for (let i = 0; i < count; i++, offset += 3) {
+        const to = at + attribute * 3 + stride * (vertices === NONE ? i : movedVertices[vertices + i]);
         out[to] += weight * offsets[offset];
         out[to + 1] += weight * offsets[offset + 1];
         out[to + 2] += weight * offsets[offset + 2];

@@ -14,6 +14,7 @@ export const skinSources = new PackFormat<SkinSource>({
   influenceWeights: Float32Array,
   targets: Int32Array,
   offsets: Float32Array,
+  movedVertices: Int32Array,
 });
 
 /** The game thread's side of one way to deform the instances of a model. */

@@ -1,5 +1,5 @@
 // GPU skinning and morphing: the same sums as deform.ts, over the same arrays.
-import { SOURCE_ARRAYS, SourceMesh } from './source.js';
+import { SOURCE_ARRAYS, SourceMesh, SourceTarget } from './source.js';
 
 export const WORKGROUP_SIZE = 64;
 
@@ -25,10 +25,25 @@ fn poseRow(at: i32) -> vec4f {
   return vec4f(poses[at], poses[at + 1], poses[at + 2], poses[at + 3]);
 }
 
-fn morphOffset(entry: i32, vertex: i32) -> vec3f {
-  let start = source[${arrayStart('targets')} + entry];
+// The place of a vertex among the offsets of a target, or -1 when a sparse target does not move it.
+fn morphEntry(morph: i32, vertex: i32) -> i32 {
+  let start = source[morph + ${SourceTarget.vertices}];
+  if (start < 0) { return vertex; }
+  let moved = ${arrayStart('movedVertices')} + start;
+  var low = 0;
+  var high = source[morph + ${SourceTarget.count}] - 1;
+  if (high < 0 || vertex < source[moved] || vertex > source[moved + high]) { return -1; }
+  while (low < high) {
+    let middle = (low + high) / 2;
+    if (source[moved + middle] < vertex) { low = middle + 1; } else { high = middle; }
+  }
+  return select(-1, low, source[moved + low] == vertex);
+}
+
+fn morphOffset(morph: i32, which: i32, entry: i32) -> vec3f {
+  let start = source[morph + ${SourceTarget.offsets} + which];
   if (start < 0) { return vec3f(0.0); }
-  return sourceVector(${arrayStart('offsets')} + start + vertex * 3);
+  return sourceVector(${arrayStart('offsets')} + start + entry * 3);
 }
 
 fn recordOf(mesh: u32) -> i32 {
@@ -42,13 +57,16 @@ fn deform(rest: Shape, mesh: u32, poseStart: u32, index: u32) -> Shape {
   var position = rest.position;
   var normal = rest.normal;
   var tangent = rest.tangent.xyz;
-  for (var morph = 0; morph < ${field('targetCount')}; morph++) {
-    let weight = poses[pose + ${field('weights')} + morph];
+  for (var i = 0; i < ${field('targetCount')}; i++) {
+    let weight = poses[pose + ${field('weights')} + i];
     if (weight != 0.0) {
-      let entry = ${field('targets')} + morph * 3;
-      position += weight * morphOffset(entry, vertex);
-      normal += weight * morphOffset(entry + 1, vertex);
-      tangent += weight * morphOffset(entry + 2, vertex);
+      let morph = ${arrayStart('targets')} + ${field('targets')} + i * ${SourceTarget.length};
+      let entry = morphEntry(morph, vertex);
+      if (entry >= 0) {
+        position += weight * morphOffset(morph, 0, entry);
+        normal += weight * morphOffset(morph, 1, entry);
+        tangent += weight * morphOffset(morph, 2, entry);
+      }
     }
   }
   if (${field('joints')} >= 0) {

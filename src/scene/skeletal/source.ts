@@ -19,9 +19,19 @@ export const SourceMesh = {
   /** Start of its morph weights in the deformation. */
   weights: 6,
   targetCount: 7,
-  /** Start in `targets`, which holds where each target's position, normal and tangent offsets start, or NONE. */
+  /** Start in `targets`, which holds a SourceTarget for each. */
   targets: 8,
   length: 9,
+} as const;
+
+export const SourceTarget = {
+  /** Three starts in `offsets`, or NONE: for positions, normals and tangents. */
+  offsets: 0,
+  /** Start in `movedVertices`, or NONE when every vertex has offsets. */
+  vertices: 3,
+  /** How many vertices have offsets. */
+  count: 4,
+  length: 5,
 } as const;
 
 export type SkinSource = {
@@ -34,6 +44,8 @@ export type SkinSource = {
   readonly influenceWeights: Float32Array;
   readonly targets: Int32Array;
   readonly offsets: Float32Array;
+  /** The vertices of each sparse target, ascending. */
+  readonly movedVertices: Int32Array;
 };
 
 export const SOURCE_ARRAYS = [
@@ -44,6 +56,7 @@ export const SOURCE_ARRAYS = [
   'influenceWeights',
   'targets',
   'offsets',
+  'movedVertices',
 ] as const satisfies readonly (keyof SkinSource)[];
 
 export function buildSkinSource(
@@ -52,6 +65,7 @@ export function buildSkinSource(
 ): SkinSource {
   const shapes = new Concatenation();
   const offsets = new Concatenation();
+  const movedVertices = new Concatenation();
   const influenceStarts: number[] = [];
   const influenceJoints: number[] = [];
   const influenceWeights: number[] = [];
@@ -74,10 +88,11 @@ export function buildSkinSource(
   });
   const targetsOf = memoize(({ primitive, attributes }: Geometry) => {
     const start = targets.length;
-    for (const { positions, normals, tangents } of primitive.targets) {
+    for (const { vertices, positions, normals, tangents } of primitive.targets) {
       for (const values of [positions, normals, attributes & Attribute.tangent ? tangents : undefined]) {
         targets.push(values ? offsets.add(values) : NONE);
       }
+      targets.push(vertices ? movedVertices.add(vertices) : NONE, vertices?.length ?? primitive.vertexCount);
     }
     return start;
   });
@@ -104,5 +119,6 @@ export function buildSkinSource(
     influenceWeights: Float32Array.from(influenceWeights),
     targets: Int32Array.from(targets),
     offsets: offsets.join(Float32Array),
+    movedVertices: movedVertices.join(Int32Array),
   };
 }
