@@ -23,18 +23,21 @@ const render = program
   .command('render')
   .description('draw models, or the demo scene, to a file')
   .argument('[model...]', 'glTF or GLB files; with none, the demo scene')
-  .action(async (models, flags) => (await import('./render.js')).render(models, flags));
+  .action(async (models, flags, command) => {
+    // `--time 0` may be the first part of a sequence, whose camera must match that of the other parts.
+    const wholeClip = command.getOptionValueSource('time') === 'cli' || flags.frames > 1;
+    await (await import('./render.js')).render(models, { ...flags, wholeClip });
+  });
 addOptions(render, renderOptions(), sceneOptions(), runtimeOptions());
 
 const view = program
   .command('view')
   .description('show models, or the demo scene, in a window, or with --web in a browser')
   .argument('[model...]', 'glTF or GLB files; with none, the demo scene')
-  .action(async (models, flags) =>
-    flags.web
-      ? (await import('./web.js')).viewOnWeb(models, flags)
-      : (await import('./view.js')).view(models, flags),
-  );
+  .action(async (models, flags) => {
+    const show = flags.web ? (await import('./web.js')).viewOnWeb : (await import('./view.js')).view;
+    await show(models, { ...flags, wholeClip: true });
+  });
 addOptions(view, webOptions(), sceneOptions(), runtimeOptions());
 
 program

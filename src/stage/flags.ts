@@ -7,7 +7,11 @@ export interface SceneFlags {
   readonly background?: 'transparent' | Vector3;
   readonly view: 'lit' | 'base-color';
   readonly plainMaterials?: boolean;
+  /** The folder within which models may read files. By default, each model's own. */
+  readonly root?: string;
   readonly time: number;
+  /** The camera frames all that the clip reaches, and not only the pose at time 0. */
+  readonly wholeClip?: boolean;
   readonly animation?: string;
   readonly copies?: number;
   readonly eye?: Vector3;
