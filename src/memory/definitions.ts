@@ -4,6 +4,7 @@ import { context, onDetach, requireRuntime } from '../base/context.js';
 import { quote, RenderpipeError } from '../base/errors.js';
 import { callerFile } from '../base/stack.js';
 import { atomics } from '../platform/atomics.js';
+import { entryPointOf } from './entry-points.js';
 import { intern, NameEntry, type NameKind, nameEntry } from './names.js';
 import { presentThreads, threadNamesIn } from './threads.js';
 import { type Address, i32 } from './views.js';
@@ -79,6 +80,11 @@ export abstract class Definition {
     return presentThreads() & ~atomics.load(i32, nameEntry(intern(this.kind, this.name)) + NameEntry.knownBy);
   }
 
+  #module(): string {
+    const entryPoint = entryPointOf(`${this.kind}:${this.name}`, declared);
+    return entryPoint ? quote(entryPoint) : (callerFile(this.#origin) ?? 'the module that declares it');
+  }
+
   /** Returns the id, or throws when some thread could not run what it names. */
   resolve(): number {
     if (this.id !== 0) return this.id;
@@ -88,7 +94,7 @@ export abstract class Definition {
       throw new RenderpipeError(
         'RP_UNKNOWN_DEFINITION',
         `${this.kind} ${quote(this.name)} is unknown to ${threadNamesIn(missing).map(quote).join(', ')}. ` +
-          `Import ${callerFile(this.#origin) ?? 'the module that declares it'} both in the worker entry and where you call start().`,
+          `Import ${this.#module()} both in the worker entry and where you call start().`,
       );
     }
     this.id = intern(this.kind, this.name);
