@@ -69,12 +69,26 @@ export class RenderpipeError extends Error {
   declare others?: RenderpipeError[];
 
   constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
-    super(`${code}: ${message}`, options);
+    // A message may hold a library's words about a file, which no call of `quote` has seen.
+    super(printableLines(`${code}: ${message}`), options);
     this.code = code;
   }
 }
 
+/** What can move a terminal's cursor, or reorder the text around it. Joiners, which scripts and emoji need, cannot. */
+const CONTROLS = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
+
+/** The text on one line, with each control character as an escape such as `\u009b`. */
+export function printable(text: string): string {
+  return text.replace(CONTROLS, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+/** Like `printable`, but it keeps line ends and tabs. */
+export function printableLines(text: string): string {
+  return text.replaceAll('\r\n', '\n').replace(/[^\n\t]+/g, printable);
+}
+
 /** A user's name or label, quoted so that it stays text on one line of a message. */
 export function quote(name: string): string {
-  return JSON.stringify(name);
+  return printable(String(JSON.stringify(name)));
 }

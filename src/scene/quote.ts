@@ -1,4 +1,2 @@
-/** A user's name, quoted so that it stays text on one line of a message. */
-export function quote(name: string): string {
-  return JSON.stringify(name);
-}
+// biome-ignore lint/style/noRestrictedImports: it only formats text, and the scene must escape names as the core does
+export { quote } from '../base/errors.js';
