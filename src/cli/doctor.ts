@@ -9,6 +9,7 @@ import { readTopology, type Topology } from '../platform/topology.js';
 import { defaultPoolSize } from '../runtime/plan.js';
 import { windowProblem } from '../window/index.js';
 import { counted, formatTable } from './table.js';
+import { print, printJson } from './terminal.js';
 
 interface Lack {
   /** What it is needed for. Only `render` is essential. */
@@ -158,6 +159,7 @@ function format({
 /** Exits with status 1 when nothing can be drawn. */
 export async function doctor({ json }: { json?: true }): Promise<void> {
   const diagnosis = await diagnose();
-  console.log(json ? JSON.stringify(diagnosis, null, 2) : format(diagnosis));
+  if (json) printJson(diagnosis);
+  else print(format(diagnosis));
   if (diagnosis.defaultDevice === null) process.exitCode = 1;
 }

@@ -3,7 +3,7 @@ import { RenderpipeError } from '../base/errors.js';
 import { MAX_WORKERS } from '../base/settings/core.js';
 import { parseSetting, type Settings } from '../base/settings/table.js';
 import { MAX_COPIES, type SceneFlags } from '../stage/flags.js';
-import { background, filePath, numberFrom, oneOf, point, size, wholeFrom } from './values.js';
+import { background, filePath, folderPath, numberFrom, oneOf, point, size, wholeFrom } from './values.js';
 
 export type { SceneFlags };
 
@@ -96,6 +96,11 @@ export function sceneOptions(): Option[] {
       oneOf('lit', 'base-color'),
     ).default('lit'),
     new Option('--plain-materials', 'draw a model without the clearcoat, sheen or the like that it requires'),
+    option(
+      '--root <dir>',
+      "the folder within which models may read files (default: each model's own)",
+      folderPath,
+    ),
     option('--time <seconds>', 'the time of the first frame', numberFrom(-1e9, 1e9)).default(0),
     new Option('--animation <clip>', 'an index, a name or none (default: the first)'),
     option('--copies <n>', 'a grid of copies, each at its own phase', wholeFrom(1, MAX_COPIES)),

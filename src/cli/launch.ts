@@ -11,10 +11,7 @@ import { droppedEvents } from '../trace/buffer.js';
 import { writeWhole } from './files.js';
 import type { RuntimeFlags, SceneFlags } from './flags.js';
 import { droppedWarning } from './inspect/report.js';
-
-function warn(message: string): void {
-  console.error(`warning: ${message}`);
-}
+import { note, warn } from './terminal.js';
 
 async function canValidateVulkan(): Promise<boolean> {
   const { hasValidationLayer } = await import('../backends/vulkan/instance.js');
@@ -50,7 +47,7 @@ export async function settingsFrom(flags: RuntimeFlags): Promise<Partial<Setting
 function printNotices(cast: Cast): void {
   const { backend, name, type } = device.info;
   if (type === 'software' && backend !== 'null') {
-    console.error(`note: ${quote(name)} is a software device, so the CPU does the GPU's work.`);
+    note(`${quote(name)} is a software device, so the CPU does the GPU's work.`);
   }
   for (const warning of cast.warnings) warn(warning);
 }

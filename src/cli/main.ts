@@ -1,9 +1,12 @@
 #!/usr/bin/env node
 // Each command is imported only when it runs, so that help and mistakes in flags answer at once.
 import { readFileSync } from 'node:fs';
+import { inspect } from 'node:util';
 import { Command, CommanderError } from 'commander';
 import { RenderpipeError } from '../base/errors.js';
+import { causeOf } from './files.js';
 import { addOptions, renderOptions, runtimeOptions, sceneOptions, webOptions } from './flags.js';
+import { printToStderr, surviveStreamErrors } from './terminal.js';
 import { filePath } from './values.js';
 
 const EXIT = { failed: 1, badUsage: 2 };
@@ -64,21 +67,20 @@ function fail(error: unknown): void {
     process.exitCode = EXIT.badUsage;
     // With no command at all, the help has been shown instead.
     if (error.code === 'commander.help') return;
-    console.error(`RP_BAD_FLAG: ${error.message.replace(/^error: /, '').replace(/\p{Cc}+/gu, ' ')}`);
+    printToStderr(`RP_BAD_FLAG: ${error.message.replace(/^error: /, '').replace(/\p{Cc}+/gu, ' ')}`);
   } else if (error instanceof RenderpipeError) {
     const hint = error.code === 'RP_OUT_OF_MEMORY' ? ' Try a lower --size, --samples or --copies.' : '';
-    console.error(error.message + hint);
+    printToStderr(error.message + hint);
     process.exitCode = USAGE_CODES.includes(error.code) ? EXIT.badUsage : EXIT.failed;
   } else {
     // Anything else is a defect of ours, and whoever reports it needs the stack.
-    console.error(error);
+    printToStderr(inspect(error));
     process.exitCode = EXIT.failed;
   }
 }
 
-// A reader that has had enough, such as `head`, is no reason to fail.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') fail(error);
-});
+surviveStreamErrors((error) =>
+  fail(new RenderpipeError('RP_FILE_UNWRITABLE', `standard output cannot be written: ${causeOf(error)}.`)),
+);
 
 await program.parseAsync().catch(fail);

@@ -2,13 +2,16 @@ import { resolve } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { SingleBar } from 'cli-progress';
 import { device, fence, flush, type Runtime } from '../runtime/index.js';
-import { loadCast, type Stage } from '../stage/stage.js';
+import type { Stage } from '../stage/stage.js';
+import { checkNoClash } from './clashes.js';
 import { compareModes } from './compare.js';
-import { checkDistinct, checkTracePath } from './files.js';
+import { checkWritable } from './files.js';
 import { DEFAULT_OUTPUT, type RenderFlags } from './flags.js';
 import { withStage } from './launch.js';
+import { readModels } from './models.js';
 import { type Output, openOutput } from './output.js';
 import { formatReport, type Report } from './summary.js';
+import { note, print, printJson } from './terminal.js';
 import { workBetween } from './work.js';
 
 /** Pictures that may be on their way from the GPU to the disk while later frames are drawn. */
@@ -19,12 +22,16 @@ export async function render(paths: string[], flags: RenderFlags): Promise<void>
   const outputPath =
     flags.output ?? (flags.backend === 'null' || flags.compareModes ? undefined : DEFAULT_OUTPUT);
   const output = outputPath === undefined ? undefined : openOutput(outputPath, flags);
-  if (outputPath) checkDistinct('--output', outputPath, paths);
-  checkTracePath(flags.trace, outputPath ? [outputPath, ...paths] : paths);
-  const cast = await loadCast(paths, flags);
+  if (flags.trace) checkWritable('--trace', flags.trace);
+  const { cast, inputs } = await readModels(paths, flags);
+  checkNoClash(inputs, [
+    { flag: '--output', path: outputPath, sequence: output?.sequence },
+    { flag: '--trace', path: flags.trace },
+  ]);
   const loaded = performance.now();
 
   const { result, leaks } = await withStage(cast, flags, async (runtime, stage) => {
+    if (output?.note) note(output.note);
     const [started, before] = [performance.now(), runtime.statistics()];
     await drawFrames(runtime, stage, output, flags);
     const [drawn, after] = [performance.now(), runtime.statistics()];
@@ -54,7 +61,8 @@ export async function render(paths: string[], flags: RenderFlags): Promise<void>
     warnings: cast.warnings,
     leaks,
   };
-  console.log(flags.json ? JSON.stringify(report, null, 2) : formatReport(report));
+  if (flags.json) printJson(report);
+  else print(formatReport(report));
 }
 
 async function drawFrames(runtime: Runtime, stage: Stage, output: Output | undefined, flags: RenderFlags) {

@@ -1,3 +1,4 @@
+import { printable } from '../base/errors.js';
 import type { DeviceInfo, Mode, Statistics } from '../runtime/index.js';
 import { formatComparison, type ModeRun } from './compare.js';
 import { counted, formatTable } from './table.js';
@@ -64,9 +65,9 @@ export function formatReport(report: Report): string {
           '',
           bottleneck(report),
         ]),
-    ...(report.output ? [`Picture: ${report.output}`] : []),
+    ...(report.output ? [`Picture: ${printable(report.output)}`] : []),
     ...(report.trace
-      ? [`Trace:   ${report.trace} (for renderpipe inspect, or https://ui.perfetto.dev)`]
+      ? [`Trace:   ${printable(report.trace)} (for renderpipe inspect, or https://ui.perfetto.dev)`]
       : []),
   ]
     .join('\n')

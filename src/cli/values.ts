@@ -1,4 +1,5 @@
 // Readers for the values of flags. Commander puts the flag's name in front of what they throw.
+import { statSync } from 'node:fs';
 import { InvalidArgumentError } from 'commander';
 import type { Vector3 } from '../scene/model.js';
 
@@ -65,4 +66,13 @@ export function background(text: string): 'transparent' | Vector3 {
 export function filePath(text: string): string {
   if (text !== '') return text;
   throw new InvalidArgumentError('Give the name of a file.');
+}
+
+export function folderPath(text: string): string {
+  try {
+    if (statSync(text).isDirectory()) return text;
+  } catch {
+    throw new InvalidArgumentError('It does not exist, or cannot be reached. Give the name of a folder.');
+  }
+  throw new InvalidArgumentError('It is not a folder. Give the folder that holds the files of the models.');
 }

@@ -1,13 +1,16 @@
 import { basename } from 'node:path';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { RenderpipeError } from '../base/errors.js';
+import { printable, RenderpipeError } from '../base/errors.js';
 import type { Runtime, Statistics } from '../runtime/index.js';
 import { Orbit } from '../stage/orbit.js';
-import { loadCast, type Stage } from '../stage/stage.js';
+import type { Stage } from '../stage/stage.js';
 import { openWindow, type Window, type WindowEvent } from '../window/index.js';
-import { checkTracePath } from './files.js';
+import { checkNoClash } from './clashes.js';
+import { checkWritable } from './files.js';
 import type { RuntimeFlags, SceneFlags } from './flags.js';
 import { withStage } from './launch.js';
+import { readModels } from './models.js';
+import { print } from './terminal.js';
 import { workBetween } from './work.js';
 
 const TITLE_INTERVAL_MS = 500;
@@ -21,13 +24,14 @@ const CONTROLS =
 export async function view(paths: string[], flags: SceneFlags & RuntimeFlags): Promise<void> {
   if (flags.backend === 'webgpu')
     throw new RenderpipeError('RP_BAD_FLAG', '--backend webgpu cannot draw to a window. Use --web instead.');
-  checkTracePath(flags.trace, paths);
-  const cast = await loadCast(paths, flags);
-  const name = paths.map((path) => basename(path)).join(', ') || 'renderpipe demo';
+  if (flags.trace) checkWritable('--trace', flags.trace);
+  const { cast, inputs } = await readModels(paths, flags);
+  checkNoClash(inputs, [{ flag: '--trace', path: flags.trace }]);
+  const name = paths.map((path) => printable(basename(path))).join(', ') || 'renderpipe demo';
   const window = await openWindow({ title: name, ...flags.size });
   try {
     await withStage(cast, flags, (runtime, stage) => {
-      console.log(CONTROLS);
+      print(CONTROLS);
       return new Viewer(runtime, window, stage, name, flags.time).run();
     });
   } finally {

@@ -32,6 +32,10 @@ export function startCli(folder, line, env) {
 
 export const cli = (folder, line, env) => startCli(folder, line, env).done;
 
+/** `line` may redirect the command's streams. */
+export const inShell = (folder, line) =>
+  startProgram('sh', ['-c', `exec "$0" "$1" ${line}`, process.execPath, MAIN], { cwd: folder }).done;
+
 export async function succeed(folder, line) {
   const outcome = await cli(folder, line);
   expect(outcome.status, outcome.stderr).toBe(0);
@@ -69,6 +73,9 @@ export function square() {
     .clip('Slide', 'translation', [0, 2], 'VEC3', [0, 0, 0, 4, 0, 0])
     .clip('Rise', 'translation', [0, 2], 'VEC3', [0, 0, 0, 0, 4, 0]);
 }
+
+/** For tests of files and messages, where the pixels do not matter. */
+export const QUICK = '--backend null --threads none --size 4x4';
 
 /** One thread starts sooner, and draws the same. */
 export const FLAT = '--view base-color --samples 1 --background transparent --threads none';

@@ -1,5 +1,8 @@
 import { basename } from 'node:path';
-import { checkDistinct, checkWritable, writeWhole } from '../files.js';
+import { printable } from '../../base/errors.js';
+import { checkNoClash } from '../clashes.js';
+import { checkWritable, writeWhole } from '../files.js';
+import { print, printJson } from '../terminal.js';
 import { analyse } from './analyse.js';
 import { pageOf } from './page.js';
 import { readTrace } from './read.js';
@@ -15,12 +18,13 @@ export function inspect(path: string, flags: InspectFlags): void {
   const pagePath = flags.html === true ? `${path.replace(/\.json$/i, '')}.html` : flags.html;
   const trace = readTrace(path);
   if (pagePath !== undefined) {
-    checkDistinct('--html', pagePath, [path]);
+    checkNoClash([path], [{ flag: '--html', path: pagePath }]);
     checkWritable('--html', pagePath);
   }
   const analysis = analyse(trace);
   const report = reportOn(analysis);
   if (pagePath !== undefined) writeWhole('--html', pagePath, pageOf(basename(path), trace, report));
-  console.log(flags.json ? JSON.stringify(analysis, null, 2) : formatReport(report));
-  if (pagePath !== undefined && !flags.json) console.log(`\nPage: ${pagePath}`);
+  if (flags.json) printJson(analysis);
+  else print(formatReport(report));
+  if (pagePath !== undefined && !flags.json) print(`\nPage: ${printable(pagePath)}`);
 }

@@ -1,5 +1,5 @@
 // The analysis in words and tables, which the terminal and the page both show.
-import { quote } from '../../base/errors.js';
+import { printable, quote } from '../../base/errors.js';
 import { counted, formatTable } from '../table.js';
 import type { Analysis } from './analyse.js';
 import { share, sum } from './measures.js';
@@ -153,13 +153,6 @@ export function reportOn(analysis: Analysis): Report {
     tables: tablesOf(analysis),
   };
 }
-
-/** Names come from a file, and must not be able to move a terminal's cursor. */
-const printable = (text: string): string =>
-  text.replace(
-    /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu,
-    (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
 
 export function formatReport({ overview, verdicts, warnings, tables }: Report): string {
   const paragraphs = [
