@@ -51,7 +51,7 @@ fn travel(age: f32, drag: f32) -> vec2f {
 }
 
 @compute @workgroup_size(${WORKGROUP_SIZE})
-fn main(@builtin(global_invocation_id) id: vec3u) {
+fn computeMain(@builtin(global_invocation_id) id: vec3u) {
   let count = arrayLength(&births);
   if (id.x >= count) { return; }
   let lives = emitter.timing.y + f32(id.x) / f32(count);
@@ -102,7 +102,7 @@ fn positionOf(vertex: u32) -> vec3f {
 }
 
 @compute @workgroup_size(${WORKGROUP_SIZE})
-fn main(@builtin(global_invocation_id) id: vec3u) {
+fn computeMain(@builtin(global_invocation_id) id: vec3u) {
   if (id.x >= arrayLength(&spawnPoints)) { return; }
   let at = id.x * ${SAMPLE_WORDS}u;
   let first = positionOf(samples[at]);

@@ -10,7 +10,7 @@ import {
 } from '../../runtime/index.js';
 import { memoize } from '../growable.js';
 import type { Owned } from '../owned.js';
-import { createShader } from '../shaders/load.js';
+import { createShader, entryPointOf } from '../shaders/load.js';
 import { fragmentName, hasFragment, type MeshVariant, mapsFor, vertexName } from '../shaders/mesh.js';
 import type { Frame } from './frame.js';
 import { type SharedLayouts, vertexLayouts } from './layouts.js';
@@ -121,13 +121,12 @@ export class Pipelines {
   }
 
   readonly forFloor = memoize((samples: 1 | 4) => {
-    const module = this.shader('floor');
     return this.owned.keep(
       device.createRenderPipeline({
         label: 'floor',
         layout: [this.litFrameLayout],
-        vertex: { module, entryPoint: 'vertex' },
-        fragment: { module, entryPoint: 'fragment', targets: [targetOf(Mode.lit, true)] },
+        vertex: this.stage('floor', 'vertex'),
+        fragment: { ...this.stage('floor', 'fragment'), targets: [targetOf(Mode.lit, true)] },
         primitive: { topology: 'triangle-strip', cullMode: 'back' },
         depthStencil: { format: DEPTH_FORMAT, depthWriteEnabled: false, depthCompare: 'greater' },
         multisample: { count: samples },
@@ -139,7 +138,7 @@ export class Pipelines {
   forCompute(name: string, layout: readonly BindGroupLayoutHandle[]): ComputePipelineHandle {
     let pipeline = this.computePipelines.get(name);
     if (pipeline === undefined) {
-      const compute = { module: this.shader(name), entryPoint: 'main' };
+      const compute = this.stage(name, 'compute');
       pipeline = this.owned.keep(device.createComputePipeline({ label: name, layout, compute }));
       this.computePipelines.set(name, pipeline);
     }
@@ -148,16 +147,19 @@ export class Pipelines {
 
   readonly forOutput = memoize((view: Frame['view']) => {
     const label = `${view} output`;
-    const module = this.shader(label);
     return this.owned.keep(
       device.createRenderPipeline({
         label,
         layout: [this.frameLayout, this.sceneColorLayout],
-        vertex: { module, entryPoint: 'vertex' },
-        fragment: { module, entryPoint: 'fragment', targets: [{ format: PICTURE_FORMAT }] },
+        vertex: this.stage(label, 'vertex'),
+        fragment: { ...this.stage(label, 'fragment'), targets: [{ format: PICTURE_FORMAT }] },
       }),
     );
   });
+
+  private stage(shader: string, stage: 'vertex' | 'fragment' | 'compute') {
+    return { module: this.shader(shader), entryPoint: entryPointOf(shader, stage) };
+  }
 
   private createForMesh(mesh: Mesh, mode: number): RenderPipelineHandle {
     const variant = variantOf(mesh, mode);
@@ -168,14 +170,12 @@ export class Pipelines {
       label: fragmentName(variant),
       layout: variant.isDeformed ? [...layout, this.layouts.deform] : layout,
       vertex: {
-        module: this.shader(vertexName(variant)),
-        entryPoint: 'main',
+        ...this.stage(vertexName(variant), 'vertex'),
         buffers: vertexLayouts(mesh.attributes, variant.isDeformed),
       },
       fragment: hasFragment(variant)
         ? {
-            module: this.shader(fragmentName(variant)),
-            entryPoint: 'main',
+            ...this.stage(fragmentName(variant), 'fragment'),
             targets: isShadow ? [] : [targetOf(mode, isBlended)],
           }
         : undefined,

@@ -64,7 +64,7 @@ struct Vertex {
   ${when(isDeformed, '@location(10) deformer: vec2u, @builtin(vertex_index) index: u32,')}
 }
 
-@vertex fn main(vertex: Vertex) -> Varyings {
+@vertex fn vertexMain(vertex: Vertex) -> Varyings {
   ${
     isDeformed
       ? 'let shape = deform(Shape(vertex.position, vertex.normal, vertex.tangent), vertex.deformer.x, vertex.deformer.y, vertex.index);'
@@ -174,7 +174,7 @@ ${MAPS.slice(0, { none: 0, base: 1, all: MAPS.length }[maps]).map(mapWgsl).join(
 ${shading === 'encoded' ? encodeWgsl : fogWgsl}
 ${when(shading === 'lit', litWgsl(variant))}
 
-@fragment fn main(in: Varyings, @builtin(front_facing) isFront: bool) ${when(shading !== 'depth', '-> @location(0) vec4f')} {
+@fragment fn fragmentMain(in: Varyings, @builtin(front_facing) isFront: bool) ${when(shading !== 'depth', '-> @location(0) vec4f')} {
   // With multisampling, a colour is taken at the pixel's middle even if that lies outside its triangle.
   let color = max(in.color, vec4f(0.0)) ${when(maps !== 'none', '* baseColorMap(in.uvs)')};
   let light = ${shading === 'lit' ? 'shade(in, isFront, color.rgb)' : 'color.rgb'};

@@ -21,12 +21,12 @@ ${fogWgsl}
 
 struct Varyings { @builtin(position) clip: vec4f, @location(0) position: vec3f }
 
-@vertex fn vertex(@builtin(vertex_index) corner: u32) -> Varyings {
+@vertex fn vertexMain(@builtin(vertex_index) corner: u32) -> Varyings {
   let position = frame.floorCorners[corner].xyz;
   return Varyings(frame.clipFromRender * vec4f(position, 1.0), position);
 }
 
-@fragment fn fragment(in: Varyings) -> @location(0) vec4f {
+@fragment fn fragmentMain(in: Varyings) -> @location(0) vec4f {
   let place = shadowPlace(in.position + vec3f(0.0, 2.0 * frame.sunDirection.w, 0.0));
   let sun = (sunlight(place, vec2f(1.4, 0.6)) + sunlight(place, vec2f(1.1, 2.9)) + sunlight(place, vec2f(4.2, 1.0))) / 3.0;
   return vec4f(0.0, 0.0, 0.0, 0.36 * (1.0 - sun) * clearness(in.position));
@@ -53,11 +53,11 @@ ${frameWgsl}
 ${finishWgsl}
 @group(1) @binding(0) var sceneColor: texture_2d<f32>;
 
-@vertex fn vertex(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {
+@vertex fn vertexMain(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {
   return vec4f(f32(corner & 1u) * 4.0 - 1.0, f32(corner >> 1u) * 4.0 - 1.0, 0.0, 1.0);
 }
 
-@fragment fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+@fragment fn fragmentMain(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
   let scene = textureLoad(sceneColor, vec2i(pixel.xy), 0);
   let color = vec4f(finish(scene.rgb / max(scene.a, 1e-4)), 1.0) * scene.a;
   let whole = color + (frame.background + frame.backgroundStep * pixel.y) * (1.0 - scene.a);
