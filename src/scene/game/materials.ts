@@ -10,8 +10,12 @@ import {
   type ModelSampler,
 } from '../model.js';
 import type { Owned } from '../owned.js';
-import type { Mesh } from '../render/proxies.js';
+import type { AlphaMode, Mesh } from '../render/proxies.js';
 import { MAPS, MaterialStruct } from '../shaders/structs.js';
+import { OPAQUE_ALPHA } from './opacity.js';
+
+/** A material as some primitives draw it. */
+export type DrawnMaterial = Omit<ModelMaterial, 'alphaMode'> & { readonly alphaMode: AlphaMode };
 
 export type DeviceMaterial = Pick<Mesh, 'material' | 'isLit' | 'maps' | 'alphaMode' | 'doubleSided'>;
 
@@ -22,21 +26,30 @@ const WHITE: ModelImage = { name: 'white', width: 1, height: 1, pixels: Uint8Arr
 /** The opacity above which a blended surface casts a shadow. */
 const SHADOW_CUTOFF = 0.5;
 
-function writeUniforms(values: Float32Array, material: ModelMaterial): void {
+function alphaUniformsOf({ alphaMode, alphaCutoff }: DrawnMaterial): number[] {
+  return {
+    opaque: [0, 0, 1],
+    mask: [alphaCutoff, alphaCutoff, 1],
+    blend: [1, SHADOW_CUTOFF, 1],
+    mixed: [OPAQUE_ALPHA, SHADOW_CUTOFF, 0],
+  }[alphaMode];
+}
+
+function writeUniforms(values: Float32Array, material: DrawnMaterial): void {
   const { at } = MaterialStruct;
   const { metallic, roughness, normalMap, normalScale, occlusionStrength } = material;
   values.set(material.baseColor, at.baseColor);
   values.set(material.emissive, at.emissive);
   if (material.specular) values.set([...material.specular, 1], at.specular);
   values.set([metallic, roughness, normalMap ? normalScale : 0, occlusionStrength], at.surface);
-  values.set(material.alphaMode === 'blend' ? [SHADOW_CUTOFF, 1] : [material.alphaCutoff, 0], at.alpha);
+  values.set(alphaUniformsOf(material), at.alpha);
   MAPS.forEach((name, index) => {
     const { transform: [a, b, c, d, e, f] = IDENTITY_UV_TRANSFORM, uvSet = 0 } = material[name] ?? {};
     values.set([a, b, c, uvSet, d, e, f], at.transforms + index * 8);
   });
 }
 
-function holdsColor({ specular }: ModelMaterial, map: (typeof MAPS)[number]): boolean {
+function holdsColor({ specular }: DrawnMaterial, map: (typeof MAPS)[number]): boolean {
   return map === 'metallicRoughnessMap'
     ? specular !== undefined
     : map === 'baseColorMap' || map === 'emissiveMap';
@@ -50,7 +63,7 @@ function createSampler({ mipmapFilter, ...filters }: ModelSampler) {
 
 /** Returns a function that uploads a material, by index, when it is first asked for. */
 export function materialUploader(
-  model: Pick<Model, 'name' | 'materials' | 'images'>,
+  model: Pick<Model, 'name' | 'images'> & { readonly materials: readonly DrawnMaterial[] },
   layout: BindGroupLayoutHandle,
   owned: Owned,
 ): (index: number) => DeviceMaterial {

@@ -2,10 +2,12 @@
 import { type BufferHandle, BufferUsage, device } from '../../runtime/index.js';
 import { Attribute } from '../geometry/attributes.js';
 import type { Deformer, Geometry, PreparedModel } from '../geometry/prepare.js';
+import type { Model } from '../model.js';
 import type { Owned } from '../owned.js';
 import type { SharedLayouts } from '../render/layouts.js';
 import type { Mesh } from '../render/proxies.js';
-import { materialUploader } from './materials.js';
+import { type DeviceMaterial, type DrawnMaterial, materialUploader } from './materials.js';
+import { alphaModeFinder } from './opacity.js';
 
 /** Geometries share buffers of up to this size, so that a model of many small meshes rebinds little. */
 const BUFFER_BYTES = 32 * 2 ** 20;
@@ -55,6 +57,27 @@ function uploadGeometries(
   return uploaded;
 }
 
+/** Vertex colours decide whether a primitive blends, so one material may be uploaded in several forms. */
+function uploadMaterials(
+  model: Model,
+  geometries: Iterable<Geometry>,
+  layouts: SharedLayouts,
+  owned: Owned,
+): Map<Geometry, DeviceMaterial> {
+  const alphaModeOf = alphaModeFinder(model);
+  const materials: DrawnMaterial[] = [];
+  const indices = new Map<string, number>();
+  const uses = Array.from(geometries, (geometry) => {
+    const { material } = geometry.primitive;
+    const alphaMode = alphaModeOf(geometry.primitive);
+    const key = `${material} ${alphaMode}`;
+    if (!indices.has(key)) indices.set(key, materials.push({ ...model.materials[material], alphaMode }) - 1);
+    return { geometry, index: indices.get(key) as number };
+  });
+  const upload = materialUploader({ ...model, materials }, layouts.material, owned);
+  return new Map(uses.map(({ geometry, index }) => [geometry, upload(index)]));
+}
+
 /** Returns the meshes, grouped by material, and the mesh of each part. */
 export function uploadMeshes(
   { model, parts, deformers }: PreparedModel,
@@ -63,7 +86,7 @@ export function uploadMeshes(
   owned: Owned,
 ): { meshes: Mesh[]; parts: Int32Array } {
   const geometries = uploadGeometries(model.name, new Set(parts.map((part) => part.geometry)), owned);
-  const materialOf = materialUploader(model, layouts.material, owned);
+  const materials = uploadMaterials(model, geometries.keys(), layouts, owned);
   const deformerIndices = new Map(deformers.map((deformer, index) => [deformer, index]));
   const distinct = [...new Map(parts.map((part) => [part.deformer ?? part.geometry, part])).values()];
   distinct.sort((a, b) => a.geometry.primitive.material - b.geometry.primitive.material);
@@ -71,7 +94,7 @@ export function uploadMeshes(
   const meshes = distinct.map(({ geometry, deformer }, index): Mesh => {
     meshIndices.set(deformer ?? geometry, index);
     const { attributes, primitive } = geometry;
-    const material = materialOf(primitive.material);
+    const material = materials.get(geometry) as DeviceMaterial;
     const onDevice = geometries.get(geometry) as DeviceGeometry;
     const shape = deformer ? deformedShape : 'shared';
     return {

@@ -117,6 +117,7 @@ export class DrawList {
   /** The items' entries in the instance stream start at `firstInstance`, in sorted order. */
   build(items: ItemList, proxies: Proxies, passMode: number, firstInstance: number): void {
     const isShadow = (passMode & Mode.shadow) !== 0;
+    const isBlended = (passMode & Mode.blended) !== 0;
     const merges = setting('scene.instancing');
     const words = this.words.reserve(items.count * 2 * Draw.length);
     let lastMesh: RankedMesh | undefined;
@@ -136,8 +137,7 @@ export class DrawList {
         words[(this.count - 1) * Draw.length + Draw.instanceCount]++;
         continue;
       }
-      const drawsTwice =
-        !isShadow && mesh.alphaMode === 'blend' && mesh.doubleSided && mesh.topology === 'triangle-list';
+      const drawsTwice = isBlended && mesh.doubleSided && mesh.topology === 'triangle-list';
       if (drawsTwice) this.add(mesh, proxy, mode | Mode.backFaces, group, firstInstance + i);
       this.add(mesh, proxy, mode, group, firstInstance + i);
       lastMesh = merges && !drawsTwice && mesh.shape !== 'own' ? mesh : undefined;

@@ -32,28 +32,29 @@ export const Mode = {
   multisampled: 4,
   lights: 8,
   mirrored: 16,
+  blended: 32,
   /** A blended mesh with two sides is drawn twice, its back faces first. */
-  backFaces: 32,
-  count: 64,
+  backFaces: 64,
+  count: 128,
 } as const;
 
 const OVER = { srcFactor: 'one', dstFactor: 'one-minus-src-alpha' } as const;
 
-function targetOf(mode: number, isBlended: boolean): ColorTarget {
+function targetOf(mode: number): ColorTarget {
   const format = colorFormatOf(mode & Mode.lit ? 'lit' : 'base-color');
-  return isBlended ? { format, blend: { color: OVER, alpha: OVER } } : { format };
+  return mode & Mode.blended ? { format, blend: { color: OVER, alpha: OVER } } : { format };
 }
 
 function cullModeOf(mesh: Mesh, mode: number): 'none' | 'front' | 'back' {
   if (mode & Mode.backFaces) return 'front';
-  return mode & Mode.shadow || (mesh.doubleSided && mesh.alphaMode !== 'blend') ? 'none' : 'back';
+  return mode & Mode.shadow || (mesh.doubleSided && !(mode & Mode.blended)) ? 'none' : 'back';
 }
 
 function variantOf(mesh: Mesh, mode: number): MeshVariant {
   const viewShading = mode & Mode.lit ? (mesh.isLit ? 'lit' : 'unlit') : 'encoded';
   const shading = mode & Mode.shadow ? 'depth' : viewShading;
-  // A blended surface casts a shadow where it is mostly opaque.
-  const isMasked = shading === 'depth' ? mesh.alphaMode !== 'opaque' : mesh.alphaMode === 'mask';
+  // Passes that write depth draw only what is opaque enough of a blended surface.
+  const isMasked = mesh.alphaMode !== 'opaque' && !(mode & Mode.blended);
   const maps = mapsFor(shading, mesh.maps, isMasked);
   return {
     shading,
@@ -126,7 +127,7 @@ export class Pipelines {
         label: 'floor',
         layout: [this.litFrameLayout],
         vertex: this.stage('floor', 'vertex'),
-        fragment: { ...this.stage('floor', 'fragment'), targets: [targetOf(Mode.lit, true)] },
+        fragment: { ...this.stage('floor', 'fragment'), targets: [targetOf(Mode.lit | Mode.blended)] },
         primitive: { topology: 'triangle-strip', cullMode: 'back' },
         depthStencil: { format: DEPTH_FORMAT, depthWriteEnabled: false, depthCompare: 'greater' },
         multisample: { count: samples },
@@ -164,7 +165,7 @@ export class Pipelines {
   private createForMesh(mesh: Mesh, mode: number): RenderPipelineHandle {
     const variant = variantOf(mesh, mode);
     const isShadow = (mode & Mode.shadow) !== 0;
-    const isBlended = mesh.alphaMode === 'blend';
+    const isBlended = (mode & Mode.blended) !== 0;
     const layout = [mode & Mode.lit ? this.litFrameLayout : this.frameLayout, this.layouts.material];
     return device.createRenderPipeline({
       label: fragmentName(variant),
@@ -176,7 +177,7 @@ export class Pipelines {
       fragment: hasFragment(variant)
         ? {
             ...this.stage(fragmentName(variant), 'fragment'),
-            targets: isShadow ? [] : [targetOf(mode, isBlended)],
+            targets: isShadow ? [] : [targetOf(mode)],
           }
         : undefined,
       primitive: {

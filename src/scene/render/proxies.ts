@@ -5,12 +5,15 @@ import { Placement } from '../animation/poser.js';
 import type { ModelLight, ModelMaterial, Topology } from '../model.js';
 import type { Maps } from '../shaders/mesh.js';
 
+/** A `mixed` mesh is drawn in two passes: its opaque fragments with the opaque meshes, and the others blended. */
+export type AlphaMode = ModelMaterial['alphaMode'] | 'mixed';
+
 /** Geometry with its material. Offsets are bytes. */
 export interface Mesh {
   material: BindGroupHandle;
   isLit: boolean;
   maps: Maps;
-  alphaMode: ModelMaterial['alphaMode'];
+  alphaMode: AlphaMode;
   doubleSided: boolean;
   topology: Topology;
   attributes: number;
@@ -31,7 +34,7 @@ export const meshType = t.struct({
   material: t.bindGroup,
   isLit: t.bool,
   maps: t.enum('none', 'base', 'all'),
-  alphaMode: t.enum('opaque', 'mask', 'blend'),
+  alphaMode: t.enum('opaque', 'mask', 'blend', 'mixed'),
   doubleSided: t.bool,
   topology: t.enum('triangle-list', 'line-list', 'point-list'),
   attributes: t.u32,

@@ -38,9 +38,9 @@ export class RenderScene {
     lamps: readonly Lamp[],
   ): void {
     const { pipelines } = this.renderer;
-    // A model's meshes come grouped by material. Those with a mask go last, where more of them is hidden.
+    // A model's meshes come grouped by material. Those that discard go last, where more of them is hidden.
     const ranked = meshes.map((mesh): RankedMesh => {
-      const kind = mesh.alphaMode === 'mask' ? 3 : MAPS_RANK[mesh.maps];
+      const kind = mesh.alphaMode === 'opaque' ? MAPS_RANK[mesh.maps] : 3;
       const rank = (kind << RANK_BITS) | (this.meshesAdded++ % 2 ** RANK_BITS);
       return { ...mesh, state: pipelines.stateOf(mesh), rank };
     });

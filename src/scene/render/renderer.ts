@@ -88,7 +88,7 @@ export class Renderer {
     const lighting = Mode.lit | (uniforms.lightCount > 0 ? Mode.lights : 0);
     const mode = (frame.view === 'lit' ? lighting : 0) | (frame.samples > 1 ? Mode.multisampled : 0);
     this.opaqueDraws.build(opaque, proxies, mode, 0);
-    this.blendedDraws.build(blended, proxies, mode, opaque.count);
+    this.blendedDraws.build(blended, proxies, mode | Mode.blended, opaque.count);
     this.shadowDraws.build(shadows.casters, proxies, Mode.shadow, opaque.count + blended.count);
 
     const picture = this.pictureFor(frame);

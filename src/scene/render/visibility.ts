@@ -50,12 +50,12 @@ export class Visibility {
           Math.abs(box[1]) - box[4] <= reach;
         if (isSeen) seen.addBox(box, 0);
         else if (culls || Number.isNaN(deepest)) continue;
-        if (parts[part].alphaMode === 'blend') {
+        const { alphaMode } = parts[part];
+        if (alphaMode !== 'blend') opaque.add(id, part, stateKey(parts[part], state, placement));
+        if (alphaMode === 'blend' || alphaMode === 'mixed') {
           // The bits of a float that is not negative rise with its value.
           depth[0] = Math.max(-box[2], 0);
           blended.add(id, part, 0x7fffffff - depthBits[0]);
-        } else {
-          opaque.add(id, part, stateKey(parts[part], state, placement));
         }
       }
     }

@@ -179,8 +179,8 @@ ${when(shading === 'lit', litWgsl(variant))}
   let color = max(in.color, vec4f(0.0)) ${when(maps !== 'none', '* baseColorMap(in.uvs)')};
   let light = ${shading === 'lit' ? 'shade(in, isFront, color.rgb)' : 'color.rgb'};
   // Last, because derivatives need the neighbouring pixels.
-  ${when(isMasked, 'if (color.a < material.alpha.x) { discard; }')}
-  let alpha = mix(1.0, saturate(color.a), material.alpha.y);
+  ${when(isMasked, `if (color.a < material.alpha.${shading === 'depth' ? 'y' : 'x'}) { discard; }`)}
+  let alpha = ${isMasked ? '1.0' : 'select(material.alpha.z, color.a, color.a < material.alpha.x)'};
   ${result}
 }
 `;

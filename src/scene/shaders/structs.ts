@@ -79,7 +79,10 @@ export const MaterialStruct = struct('Material', {
   surface: 'vec4f',
   /** The reflectance of a specular-glossiness material, whose w is 1. Otherwise zero. */
   specular: 'vec4f',
-  /** x is the cutoff; y is 1 for a blended material. */
+  /**
+   * x is the alpha from which a fragment is opaque, and y from which it casts a shadow. A shader without a mask
+   * draws opaque fragments with the alpha z, which is 0 when another pass has drawn them.
+   */
   alpha: 'vec4f',
   /** For each map, the two rows of its UV transform. The first row's w is the UV set. */
   transforms: ['vec4f', MAPS.length * 2],

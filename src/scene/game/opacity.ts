@@ -1,0 +1,39 @@
+// Exporters often mark a material BLEND although all or most of it is opaque. Blending writes no depth, so
+// such a mesh would show its far side through its near side. This finds how much of it really blends.
+import { memoize } from '../growable.js';
+import type { Model, ModelImage, ModelPrimitive } from '../model.js';
+import type { AlphaMode } from '../render/proxies.js';
+
+/** The alpha from which a blended surface is opaque. It takes in 254 of 255, which lossy textures make of 255. */
+export const OPAQUE_ALPHA = 0.995;
+
+type Range = readonly [low: number, high: number];
+
+const ONE: Range = [1, 1];
+
+function alphaRangeOf(arrays: readonly (Uint8Array | Float32Array)[], full: number): Range {
+  let low = Infinity;
+  let high = -Infinity;
+  for (const rgba of arrays) {
+    for (let at = 3; at < rgba.length; at += 4) {
+      if (rgba[at] < low) low = rgba[at];
+      if (rgba[at] > high) high = rgba[at];
+    }
+  }
+  return [low / full, high / full];
+}
+
+/** Returns a function that says how to draw a primitive of the model. */
+export function alphaModeFinder({ materials, images }: Model): (primitive: ModelPrimitive) => AlphaMode {
+  const imageRange = memoize(({ pixels, mips = [] }: ModelImage) => alphaRangeOf([pixels, ...mips], 255));
+  const colorRange = memoize((colors: Float32Array) => alphaRangeOf([colors], 1));
+  return ({ material, colors }) => {
+    const { alphaMode, baseColor, baseColorMap } = materials[material];
+    if (alphaMode !== 'blend') return alphaMode;
+    const texels = baseColorMap ? imageRange(images[baseColorMap.image]) : ONE;
+    const vertices = colors ? colorRange(colors) : ONE;
+    const [low, high] = [0, 1].map((end) => baseColor[3] * texels[end] * vertices[end]);
+    if (low >= OPAQUE_ALPHA) return 'opaque';
+    return high >= OPAQUE_ALPHA ? 'mixed' : 'blend';
+  };
+}
