@@ -8,10 +8,12 @@ import {
   image,
   map,
   model,
+  primitive,
   rectangle,
   turn,
   WHITE,
 } from './models.js';
+import { glowingStrokes } from './strokes.js';
 import { encoded, expectNear, gridView, pixelAt, useStudio } from './studio.js';
 
 const studio = useStudio('vulkan');
@@ -138,6 +140,28 @@ test('emission is factor x texture, and an unlit material ignores the lights', a
   const unlit = card([1, 0, 2, 1], { baseColor: [0.5, 0.25, 0, 1], unlit: true });
   const picture = await studio.show(litView(2), glowing, unlit);
   for (const x of [0, 1]) expectNear(pixelAt(picture, x, 0), [encoded(0.5), encoded(0.25), 0, 255]);
+});
+
+test('points and lines without normals show their base colour plus their emission', async () => {
+  const { strokes, expected } = glowingStrokes();
+  const picture = await studio.show(litView(expected.length), strokes);
+  expectNear(
+    picture.pixels,
+    expected.flatMap((light) => [...light.map(encoded), 255]),
+  );
+});
+
+test('a point glows like a surface at any emissive strength', async () => {
+  for (const strength of [4, 1e6]) {
+    const point = primitive({ topology: 'point-list', positions: [[0.5, 0.5, 0]] });
+    const materials = [{ baseColor: [0, 0, 0, 1], emissive: [strength, strength / 4, 0] }];
+    const picture = await studio.show(
+      litView(2),
+      model({ meshes: [[point, rectangle([1, 0, 2, 1])]], materials }),
+    );
+    expect(red(picture, 1)).toBeGreaterThan(240);
+    expectNear(pixelAt(picture, 0, 0), pixelAt(picture, 1, 0));
+  }
 });
 
 test('tone mapping keeps bright values apart instead of clipping them', async () => {

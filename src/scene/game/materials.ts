@@ -39,7 +39,7 @@ function writeUniforms(values: Float32Array, material: DrawnMaterial): void {
   const { at } = MaterialStruct;
   const { metallic, roughness, normalMap, normalScale, occlusionStrength } = material;
   values.set(material.baseColor, at.baseColor);
-  values.set(material.emissive, at.emissive);
+  if (!material.unlit) values.set(material.emissive, at.emissive);
   if (material.specular) values.set([...material.specular, 1], at.specular);
   values.set([metallic, roughness, normalMap ? normalScale : 0, occlusionStrength], at.surface);
   values.set(alphaUniformsOf(material), at.alpha);
@@ -107,7 +107,7 @@ export function materialUploader(
       layout,
       entries: [uniforms, ...mapEntries],
     });
-    const hasDetail = MAPS.some((name) => name !== 'baseColorMap' && material[name]);
+    const hasDetail = !unlit && MAPS.some((name) => name !== 'baseColorMap' && material[name]);
     const maps = hasDetail ? 'all' : material.baseColorMap ? 'base' : 'none';
     return { material: owned.keep(group), isLit: !unlit, maps, alphaMode, doubleSided };
   });

@@ -34,7 +34,7 @@ struct Varyings {
   ${when(maps !== 'none', '@location(1) uvs: vec4f,')}
   ${when(shading === 'lit' || shading === 'unlit', '@location(2) position: vec3f,')}
   ${when(shading === 'lit', '@location(3) normal: vec3f,')}
-  ${when(maps === 'all', '@location(4) tangent: vec4f,')}
+  ${when(shading === 'lit' && maps === 'all', '@location(4) tangent: vec4f,')}
 }
 
 // Zero stays zero.
@@ -85,7 +85,7 @@ struct Vertex {
   let handedness = select(1.0, -1.0, dot(rows[0], cofactors[0]) < 0.0);
   out.normal = unit(shape.normal * cofactors) * handedness;`,
   )}
-  ${when(maps === 'all', 'out.tangent = vec4f(unit(shape.tangent.xyz * rows), shape.tangent.w * handedness);')}
+  ${when(shading === 'lit' && maps === 'all', 'out.tangent = vec4f(unit(shape.tangent.xyz * rows), shape.tangent.w * handedness);')}
   return out;
 }
 `;
@@ -125,10 +125,29 @@ const detailWgsl = /* wgsl */ `
   normal = unit((tangent * bump.x + unit(againstV) * bump.y) * material.surface.z + normal * max(bump.z, 1e-3));
 `;
 
+const limitWgsl = /* wgsl */ `
+// One very bright sample would swamp the others of its pixel, and undo the antialiasing.
+fn limitBrightness(light: vec3f) -> vec3f {
+  return light * min(1.0, 8.0 / max(max(light.r, light.g), max(light.b, 1.0)));
+}
+`;
+
+/** glTF shows a point or line without normals as base colour plus emission. An unlit material emits nothing. */
+function unlitWgsl({ maps }: MeshVariant): string {
+  return /* wgsl */ `
+${limitWgsl}
+
+fn shade(in: Varyings, isFront: bool, color: vec3f) -> vec3f {
+  return color + limitBrightness(material.emissive.rgb ${when(maps === 'all', '* emissiveMap(in.uvs).rgb')});
+}
+`;
+}
+
 function litWgsl({ maps, hasLights }: MeshVariant): string {
   return /* wgsl */ `
 ${shadowWgsl}
 ${lightingWgsl}
+${limitWgsl}
 
 fn shade(in: Varyings, isFront: bool, color: vec3f) -> vec3f {
   let toViewer = unit(frame.viewer.xyz - in.position * frame.viewer.w);
@@ -154,8 +173,7 @@ fn shade(in: Varyings, isFront: bool, color: vec3f) -> vec3f {
   let light = emissive + reflectSurroundings(surface) * occlusion
     + reflectLight(surface, frame.sunDirection.xyz) * frame.sunColor.rgb * sun
     ${when(hasLights, '+ reflectOtherLights(surface, in.position)')};
-  // One very bright sample would swamp the others of its pixel, and undo the antialiasing.
-  return light * min(1.0, 8.0 / max(max(light.r, light.g), max(light.b, 1.0)));
+  return limitBrightness(light);
 }
 `;
 }
@@ -173,11 +191,12 @@ ${commonWgsl(variant)}
 ${MAPS.slice(0, { none: 0, base: 1, all: MAPS.length }[maps]).map(mapWgsl).join('')}
 ${shading === 'encoded' ? encodeWgsl : fogWgsl}
 ${when(shading === 'lit', litWgsl(variant))}
+${when(shading === 'unlit', unlitWgsl(variant))}
 
 @fragment fn fragmentMain(in: Varyings, @builtin(front_facing) isFront: bool) ${when(shading !== 'depth', '-> @location(0) vec4f')} {
   // With multisampling, a colour is taken at the pixel's middle even if that lies outside its triangle.
   let color = max(in.color, vec4f(0.0)) ${when(maps !== 'none', '* baseColorMap(in.uvs)')};
-  let light = ${shading === 'lit' ? 'shade(in, isFront, color.rgb)' : 'color.rgb'};
+  let light = ${shading === 'lit' || shading === 'unlit' ? 'shade(in, isFront, color.rgb)' : 'color.rgb'};
   // Last, because derivatives need the neighbouring pixels.
   ${when(isMasked, `if (color.a < material.alpha.${shading === 'depth' ? 'y' : 'x'}) { discard; }`)}
   let alpha = ${isMasked ? '1.0' : 'select(material.alpha.z, color.a, color.a < material.alpha.x)'};
@@ -203,7 +222,7 @@ export function hasFragment({ shading, isMasked }: MeshVariant): boolean {
 /** As few of a material's maps as a shading needs. */
 export function mapsFor(shading: Shading, maps: Maps, isMasked: boolean): Maps {
   if (shading === 'depth' && !isMasked) return 'none';
-  return maps === 'all' && shading !== 'lit' ? 'base' : maps;
+  return maps === 'all' && (shading === 'depth' || shading === 'encoded') ? 'base' : maps;
 }
 
 export function meshShaders(): Record<string, string> {
