@@ -76,6 +76,19 @@ export function isMirrored(m: Float64Array, at: number): boolean {
   );
 }
 
+/** At least the factor by which the transform can lengthen a vector, and exactly that without shear. */
+export function stretchOf(m: Float64Array, at: number): number {
+  // Gershgorin's bound on the eigenvalues of the matrix of its columns' dot products.
+  let most = 0;
+  for (let i = at; i < at + 3; i++) {
+    let sum = 0;
+    for (let j = at; j < at + 3; j++)
+      sum += Math.abs(m[i] * m[j] + m[i + 4] * m[j + 4] + m[i + 8] * m[j + 8]);
+    most = Math.max(most, sum);
+  }
+  return Math.sqrt(most);
+}
+
 /** The result may overwrite the box. */
 export function transformBox(
   out: Float64Array,

@@ -1,11 +1,22 @@
 // Turns the models and flags of a command line into a scene.
 import { vec3d } from 'wgpu-matrix';
 import { quote, RenderpipeError } from '../base/errors.js';
-import { type Camera, type Instance, loadModel, type Model, type Scene } from '../scene/index.js';
+import {
+  type Bounds,
+  type Camera,
+  type Instance,
+  loadModel,
+  type Model,
+  type Scene,
+  type SceneModel,
+} from '../scene/index.js';
 import { chooseClips, chooseFileCamera, type FileCamera } from './choices.js';
 import { MAX_COPIES, type SceneFlags } from './flags.js';
 import { chooseCamera, toVector, unionOf, yawFor } from './framing.js';
 import { layOutGrid, phaseOf } from './grid.js';
+
+/** The phases of more copies than this fill their clip, which is then cheaper to measure whole. */
+const MAX_MEASURED_COPIES = 256;
 
 export interface Stage {
   readonly scene: Scene;
@@ -19,7 +30,8 @@ export interface Stage {
 export interface Cast {
   readonly warnings: readonly string[];
   readonly copies: number;
-  stage(scene: Scene): Stage;
+  /** `wholeClip` takes the place of the flag. */
+  stage(scene: Scene, wholeClip?: boolean): Stage;
 }
 
 export async function loadCast(paths: readonly string[], flags: SceneFlags): Promise<Cast> {
@@ -44,7 +56,8 @@ export async function castOf(models: readonly Model[], flags: SceneFlags): Promi
   return {
     warnings: models.flatMap(({ name, warnings }) => warnings.map((warning) => `${quote(name)}: ${warning}`)),
     copies: flags.copies ?? 1,
-    stage: (scene) => stageModels(scene, models, clips, fileCamera, flags),
+    stage: (scene, wholeClip = flags.wholeClip) =>
+      stageModels(scene, models, clips, fileCamera, { ...flags, wholeClip }),
   };
 }
 
@@ -72,6 +85,20 @@ async function loadDemo(flags: SceneFlags): Promise<Cast> {
   };
 }
 
+function startOf(copy: number, model: Model, clip: number): number {
+  return phaseOf(copy) * model.clips[clip].duration;
+}
+
+/** With `wholeClip`, the picture of a moment does not depend on which frames are drawn. */
+function boundsToFrame(added: SceneModel, clip: number | null, flags: SceneFlags): Bounds | undefined {
+  const { wholeClip, time, copies = 1 } = flags;
+  if (clip === null) return added.bounds();
+  if (wholeClip || copies > MAX_MEASURED_COPIES) return added.bounds(clip);
+  return unionOf(
+    Array.from({ length: copies }, (_, copy) => added.bounds(clip, startOf(copy, added.model, clip) + time)),
+  );
+}
+
 function stageModels(
   scene: Scene,
   models: readonly Model[],
@@ -80,8 +107,7 @@ function stageModels(
   flags: SceneFlags,
 ): Stage {
   const added = models.map((model) => scene.addModel(model));
-  // Boxes cover whole clips, so that the picture of a moment does not depend on which frames are drawn.
-  const box = unionOf(added.map((model, index) => model.bounds(clips[index] ?? undefined)));
+  const box = unionOf(added.map((model, index) => boundsToFrame(model, clips[index], flags)));
   const { copies = 1 } = flags;
   const grid = box && copies > 1 ? layOutGrid(box, copies * models.length) : undefined;
 
@@ -90,7 +116,7 @@ function stageModels(
     const [copy, index] = [Math.floor(cell / models.length), cell % models.length];
     const instance = scene.add(added[index], grid && { position: grid.offsetOf(cell) });
     const clip = clips[index];
-    if (clip !== null) instance.play(clip, { time: phaseOf(copy) * models[index].clips[clip].duration });
+    if (clip !== null) instance.play(clip, { time: startOf(copy, models[index], clip) });
     if (copy === 0) firstCopies.push(instance);
   }
 

@@ -59,7 +59,8 @@ export class Session {
     const scene = createScene({ samples, view });
     let stage: Stage;
     try {
-      stage = cast.stage(scene);
+      // The viewer plays every clip, whatever flags a dropped model comes with.
+      stage = cast.stage(scene, true);
     } catch (error) {
       scene.dispose();
       throw error;

@@ -21,11 +21,12 @@ export class Poser {
   readonly playback = new Float64Array(Playback.length);
   /** The instance's transform. */
   readonly root = new Float64Array(AFFINE);
+  /** The pose: see rig.ts. */
+  values: Float64Array = new Float64Array(0);
   /** Each node's transform within the model. */
   nodes: Float64Array = new Float64Array(0);
   deformation: Float32Array = new Float32Array(0);
 
-  private values: Float64Array = new Float64Array(0);
   private spare: Float64Array = new Float64Array(0);
   /** For each skin, the transform from the space that its vertices are skinned into to the model's. */
   private anchors: Float64Array = new Float64Array(0);

@@ -18,7 +18,7 @@ export const Playback = {
 /** The share of the second value, for `mixRotations`. */
 const share = new Float64Array(1);
 
-function normalizeRotation(pose: Float64Array, at: number): void {
+export function normalizeRotation(pose: Float64Array, at: number): void {
   const length = Math.sqrt(pose[at] ** 2 + pose[at + 1] ** 2 + pose[at + 2] ** 2 + pose[at + 3] ** 2);
   if (length === 0) pose[at + 3] = 1;
   else for (let i = 0; i < 4; i++) pose[at + i] /= length;

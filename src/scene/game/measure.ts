@@ -1,5 +1,5 @@
 // Measures models and instances on the game thread, for framing a camera.
-import { AFFINE, Extent, transformBox, translationAffine } from '../affine.js';
+import { BOX, Extent, transformBox, translationAffine } from '../affine.js';
 import { Placement, Poser } from '../animation/poser.js';
 import { NONE, type Rig } from '../animation/rig.js';
 import { Playback } from '../animation/sample.js';
@@ -12,12 +12,11 @@ import { wrapTime } from './instance-table.js';
 /** Apart from the one that sends changes, which may be in use when the game thread helps with a task. */
 export const gamePoser = new Poser();
 
-const placement = new Float64Array(Placement.length);
+const IDENTITY = translationAffine([0, 0, 0]);
 
-/** The most poses of a clip that are measured, and the work that they may add up to. */
-const MAX_POSES = 48;
-const MIN_POSES = 4;
-const MEASURING_BUDGET = 8e6;
+const placement = new Float64Array(Placement.length);
+/** A box with no size. */
+const point = new Float64Array(BOX);
 
 /** Adds the boxes of the parts that `gamePoser` has just posed. */
 export function addPartBoxes(extent: Extent, rig: Rig, partCount: number): void {
@@ -40,10 +39,24 @@ export interface Measurable {
   readonly deformedFloats: number;
 }
 
-/** Deformed parts are measured by their vertices, which is much tighter than by their joints. */
-function addPose(extent: Extent, { rig, source, partDeformers }: Measurable, vertices: Float32Array): void {
-  const point = new Float64Array(AFFINE);
-  gamePoser.pose(rig);
+/** Poses the model at its own origin, at a time within the clip. */
+export function poseAt(poser: Poser, rig: Rig, clip: number, time: number): void {
+  poser.root.set(IDENTITY);
+  poser.playback[Playback.clip] = clip;
+  poser.playback[Playback.time] = time;
+  poser.playback[Playback.weight] = 1;
+  poser.pose(rig);
+}
+
+/**
+ * Adds the model as `gamePoser` has just posed it. Deformed parts are measured by their vertices, which is much
+ * tighter than by their joints. `vertices` is room for them.
+ */
+export function addPose(
+  extent: Extent,
+  { rig, source, partDeformers }: Measurable,
+  vertices: Float32Array,
+): void {
   if (source) deform(source, gamePoser.deformation, 0, vertices, 0);
   partDeformers.forEach((deformer, part) => {
     gamePoser.place(rig, part, placement, 0);
@@ -62,21 +75,12 @@ function addPose(extent: Extent, { rig, source, partDeformers }: Measurable, ver
   });
 }
 
-export function measureModel(model: Measurable, clip: number, time: number | undefined): Bounds | undefined {
-  const { rig, deformedFloats } = model;
-  const { playback, root } = gamePoser;
-  const affordable = Math.floor(MEASURING_BUDGET / (deformedFloats + rig.restPose.length + rig.parts.length));
-  const poses =
-    clip === NONE || time !== undefined ? 1 : Math.min(Math.max(affordable, MIN_POSES), MAX_POSES);
-  const vertices = new Float32Array(deformedFloats);
+/** The box of a model at one time of a clip that loops, or at rest for NONE. */
+export function measurePose(model: Measurable, clip: number, time: number): Bounds | undefined {
+  const wrapped = Float64Array.of(time);
+  wrapTime(model.rig, clip, true, wrapped, 0);
+  poseAt(gamePoser, model.rig, clip, wrapped[0]);
   const extent = new Extent();
-  root.set(translationAffine([0, 0, 0]));
-  playback[Playback.clip] = clip;
-  playback[Playback.weight] = 1;
-  for (let pose = 0; pose < poses; pose++) {
-    playback[Playback.time] = poses === 1 ? (time ?? 0) : (rig.durations[clip] * pose) / (poses - 1);
-    wrapTime(rig, clip, poses === 1, playback, Playback.time);
-    addPose(extent, model, vertices);
-  }
+  addPose(extent, model, new Float32Array(model.deformedFloats));
   return extent.toBounds();
 }

@@ -13,7 +13,8 @@ import { type Skinning, skinSources } from '../skeletal/pipe.js';
 import { buildSkinSource } from '../skeletal/source.js';
 import { checkFinite, checkPartCount, refuse, stale } from './checks.js';
 import { rigs } from './instance-table.js';
-import { measureModel, partDeformersOf } from './measure.js';
+import { measurePose, partDeformersOf } from './measure.js';
+import { measureClip } from './measure-clip.js';
 import { partColorsOf, uploadMeshes } from './meshes.js';
 import type { Stage } from './stage.js';
 
@@ -63,16 +64,12 @@ export class AddedModel implements SceneModel {
   bounds(clip?: ClipName, time?: number): Bounds | undefined {
     this.checkLive();
     const { partDeformers, deformedFloats } = this;
-    return measureModel(
-      {
-        rig: rigs.open(this.rig),
-        source: this.source && skinSources.open(this.source),
-        partDeformers,
-        deformedFloats,
-      },
-      clip === undefined ? NONE : this.findClip(clip),
-      time === undefined ? undefined : checkFinite('time', time),
-    );
+    const source = this.source && skinSources.open(this.source);
+    const measurable = { rig: rigs.open(this.rig), source, partDeformers, deformedFloats };
+    const index = clip === undefined ? NONE : this.findClip(clip);
+    return index !== NONE && time === undefined
+      ? measureClip(measurable, index)
+      : measurePose(measurable, index, time === undefined ? 0 : checkFinite('time', time));
   }
 
   remove(): void {

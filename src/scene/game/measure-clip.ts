@@ -1,0 +1,203 @@
+// Finds a box around all that a clip reaches, by branch and bound over time.
+//
+// Within an interval, a model stays inside the box of its two end poses, widened by its vertices' deviation (see
+// vertex-deviation.ts). An interval whose box sticks out of the poses that have been measured is halved, until
+// little sticks out. What is left is added, so the result holds the whole clip however early the search stops.
+import { Extent } from '../affine.js';
+import { Placement, Poser } from '../animation/poser.js';
+import { Channel, RigPart } from '../animation/rig.js';
+import { VertexDeviations } from '../animation/vertex-deviation.js';
+import type { Bounds } from '../model.js';
+import { addPose, gamePoser, type Measurable, poseAt } from './measure.js';
+
+/** Work is counted and not timed, so every machine finds the same box. A unit takes about a nanosecond. */
+const Cost = { step: 2000, node: 600, box: 200, weight: 20, keyNumber: 25, deformedFloat: 8 } as const;
+const BUDGET = 1.5e9;
+/** Even the largest model gets this many steps. */
+const MIN_STEPS = 24;
+/** What may stick out, as a share of the model's size. It rises from the first to the last as the budget is spent. */
+const TOLERANCE = { first: 1e-4, last: 0.03 };
+/** Dividing a long clip at once saves reading all its keys at each level. */
+const KEYS_PER_INTERVAL = 16;
+
+/** How far a box reaches along +X, +Y, +Z, -X, -Y and -Z. */
+type Reach = number[];
+
+const noReach = (): Reach => [-Infinity, -Infinity, -Infinity, -Infinity, -Infinity, -Infinity];
+
+interface Sample {
+  readonly time: number;
+  /** By its vertices, which is too slow to do for every sample. */
+  measured?: Reach;
+}
+
+interface Interval {
+  readonly start: Sample;
+  readonly end: Sample;
+  readonly split: number;
+  /** Of the parts' boxes at the two ends, and of the whole interval. */
+  readonly ends: Reach;
+  readonly reach: Reach;
+  /** The largest of any part, on each axis. */
+  readonly deviation: number[];
+}
+
+class ClipSearch {
+  private readonly model: Measurable;
+  private readonly clip: number;
+  private readonly posers = [new Poser(), new Poser()];
+  private readonly deviations: VertexDeviations;
+  private readonly vertices: Float32Array;
+  private readonly placement = new Float64Array(Placement.length);
+  private readonly extent = new Extent();
+  private readonly intervalCost: number;
+  private readonly sampleCost: number;
+  /** Of the measured samples: all together, and the longest side of any one. */
+  private readonly reached = noReach();
+  private size = 0;
+  private stepsCost = 0;
+
+  constructor(model: Measurable, clip: number) {
+    const { rig, partDeformers, deformedFloats } = model;
+    this.model = model;
+    this.clip = clip;
+    this.deviations = new VertexDeviations(rig, this.posers[0], this.posers[1]);
+    this.vertices = new Float32Array(deformedFloats);
+    let cost = Cost.step + Cost.node * (rig.parents.length + rig.jointNodes.length);
+    for (let at = 0; at < partDeformers.length * RigPart.length; at += RigPart.length) {
+      cost += Cost.box * rig.parts[at + RigPart.boxCount] + Cost.weight * rig.parts[at + RigPart.targetCount];
+    }
+    this.intervalCost = Math.min(cost, BUDGET / MIN_STEPS);
+    this.sampleCost = Math.min(cost / 2 + Cost.deformedFloat * deformedFloats, BUDGET / MIN_STEPS);
+  }
+
+  run(): Reach {
+    let open = this.divideClip();
+    while (this.spent < 1) {
+      const ranked = open
+        .map((interval) => ({ interval, excess: this.excessOf(interval.reach) }))
+        .filter(({ excess }) => excess > 0)
+        .sort((a, b) => b.excess - a.excess);
+      const worst = ranked[0]?.excess ?? 0;
+      if (worst <= this.tolerance) break;
+      open = [];
+      for (const { interval } of ranked) {
+        // The worst go first, because their poses may take in the others.
+        const isDue = this.spent < 1 && this.excessOf(interval.reach) >= Math.max(worst / 2, this.tolerance);
+        if (isDue) this.refine(interval, open);
+        else open.push(interval);
+      }
+      this.stepsCost += Cost.box * ranked.length;
+    }
+    for (const { reach } of open) this.include(reach);
+    return this.reached;
+  }
+
+  /** The share of the budget. */
+  private get spent(): number {
+    return (this.stepsCost + Cost.keyNumber * this.deviations.channels.numbersRead) / BUDGET;
+  }
+
+  private get tolerance(): number {
+    return this.size * (TOLERANCE.first + (TOLERANCE.last - TOLERANCE.first) * this.spent);
+  }
+
+  private divideClip(): Interval[] {
+    const { clipStarts, channels, durations } = this.model.rig;
+    let keyCount = 0;
+    for (let channel = clipStarts[this.clip]; channel < clipStarts[this.clip + 1]; channel++) {
+      keyCount = Math.max(keyCount, channels[channel * Channel.length + Channel.keyCount]);
+    }
+    const count = Math.floor(Math.min(keyCount / KEYS_PER_INTERVAL, BUDGET / 4 / this.intervalCost)) || 1;
+    const samples = Array.from({ length: count + 1 }, (_, i) => ({
+      time: Math.fround((durations[this.clip] * i) / count),
+    }));
+    this.measure(samples[0]);
+    return samples.slice(1).map((end, i) => this.intervalOf(samples[i], end));
+  }
+
+  /** Measures the ends if they are most of what sticks out, and otherwise halves the interval. */
+  private refine(interval: Interval, open: Interval[]): void {
+    const { start, end, split, ends, reach } = interval;
+    const isWhole = !(start.time < split && split < end.time);
+    if (isWhole || (!(start.measured && end.measured) && this.excessOf(ends) > this.excessOf(reach) / 2)) {
+      this.measure(start);
+      this.measure(end);
+      // No time lies between neighbouring floats.
+      if (!isWhole) open.push(tighten(interval));
+      return;
+    }
+    const middle = { time: split };
+    open.push(this.intervalOf(start, middle), this.intervalOf(middle, end));
+  }
+
+  private intervalOf(start: Sample, end: Sample): Interval {
+    const { rig, partDeformers } = this.model;
+    const { posers, deviations, placement } = this;
+    poseAt(posers[0], rig, this.clip, start.time);
+    poseAt(posers[1], rig, this.clip, end.time);
+    deviations.measureNodes();
+    const ends = noReach();
+    const reach = noReach();
+    const deviation = [0, 0, 0];
+    for (let part = 0; part < partDeformers.length; part++) {
+      deviations.measurePart(part);
+      for (const poser of posers) {
+        poser.place(rig, part, placement, 0);
+        for (let side = 0; side < 6; side++) {
+          const axis = side % 3;
+          const centre = placement[Placement.box + axis];
+          const far = (side < 3 ? centre : -centre) + placement[Placement.box + 3 + axis];
+          const margin = deviations.part[axis];
+          // Comparisons pass over what is not a number, which is never drawn.
+          if (far > ends[side]) ends[side] = far;
+          if (far + margin > reach[side]) reach[side] = far + margin;
+          if (margin > deviation[axis]) deviation[axis] = margin;
+        }
+      }
+    }
+    this.stepsCost += this.intervalCost;
+    return { start, end, split: deviations.channels.split, ends, reach, deviation };
+  }
+
+  private measure(sample: Sample): void {
+    if (sample.measured) return;
+    const { extent, model } = this;
+    const { min, max } = extent;
+    extent.clear();
+    poseAt(gamePoser, model.rig, this.clip, sample.time);
+    addPose(extent, model, this.vertices);
+    sample.measured = [max[0], max[1], max[2], -min[0], -min[1], -min[2]];
+    this.include(sample.measured);
+    this.size = Math.max(this.size, max[0] - min[0], max[1] - min[1], max[2] - min[2]);
+    this.stepsCost += this.sampleCost;
+  }
+
+  private include(reach: Reach): void {
+    for (let side = 0; side < 6; side++) this.reached[side] = Math.max(this.reached[side], reach[side]);
+  }
+
+  private excessOf(reach: Reach): number {
+    let excess = 0;
+    for (let side = 0; side < 6; side++) excess = Math.max(excess, reach[side] - this.reached[side]);
+    return excess;
+  }
+}
+
+/** Measured ends give a smaller box than those of a skin's joints do. */
+function tighten(interval: Interval): Interval {
+  const { start, end, reach, deviation } = interval;
+  for (let side = 0; side < 6 && start.measured && end.measured; side++) {
+    reach[side] = Math.min(
+      reach[side],
+      Math.max(start.measured[side], end.measured[side]) + deviation[side % 3],
+    );
+  }
+  return interval;
+}
+
+export function measureClip(model: Measurable, clip: number): Bounds | undefined {
+  const [x, y, z, left, down, back] = new ClipSearch(model, clip).run();
+  // Unlike negation, this gives no -0.
+  return x >= -left ? { min: [0 - left, 0 - down, 0 - back], max: [x, y, z] } : undefined;
+}
