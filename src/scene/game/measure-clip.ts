@@ -11,12 +11,14 @@ import type { Bounds } from '../model.js';
 import { addPose, gamePoser, type Measurable, poseAt } from './measure.js';
 
 /** Work is counted and not timed, so every machine finds the same box. A unit takes about a nanosecond. */
-const Cost = { step: 2000, node: 600, box: 200, weight: 20, keyNumber: 25, deformedFloat: 8 } as const;
-const BUDGET = 1.5e9;
+const Cost = { step: 6000, node: 600, box: 200, weight: 20, keyNumber: 25, deformedFloat: 8 } as const;
+const BUDGET = 4e9;
 /** Even the largest model gets this many steps. */
 const MIN_STEPS = 24;
-/** What may stick out, as a share of the model's size. It rises from the first to the last as the budget is spent. */
-const TOLERANCE = { first: 1e-4, last: 0.03 };
+/** What may stick out, as a share of the model's size. It rises from `low` to `high` as the budget is spent. */
+const TOLERANCE = { low: 1e-4, high: 0.06 };
+/** The share of the budget that refining may take before the tolerance rises. It settles most simple clips. */
+const GRACE = 5e-4;
 /** Dividing a long clip at once saves reading all its keys at each level. */
 const KEYS_PER_INTERVAL = 16;
 
@@ -56,6 +58,7 @@ class ClipSearch {
   private readonly reached = noReach();
   private size = 0;
   private stepsCost = 0;
+  private graceEnd = 0;
 
   constructor(model: Measurable, clip: number) {
     const { rig, partDeformers, deformedFloats } = model;
@@ -73,9 +76,10 @@ class ClipSearch {
 
   run(): Reach {
     let open = this.divideClip();
+    this.graceEnd = this.spent + GRACE;
     while (this.spent < 1) {
       const ranked = open
-        .map((interval) => ({ interval, excess: this.excessOf(interval.reach) }))
+        .map((interval) => ({ interval, excess: this.excessOf(reachOf(interval)) }))
         .filter(({ excess }) => excess > 0)
         .sort((a, b) => b.excess - a.excess);
       const worst = ranked[0]?.excess ?? 0;
@@ -83,13 +87,14 @@ class ClipSearch {
       open = [];
       for (const { interval } of ranked) {
         // The worst go first, because their poses may take in the others.
-        const isDue = this.spent < 1 && this.excessOf(interval.reach) >= Math.max(worst / 2, this.tolerance);
+        const isDue =
+          this.spent < 1 && this.excessOf(reachOf(interval)) >= Math.max(worst / 2, this.tolerance);
         if (isDue) this.refine(interval, open);
         else open.push(interval);
       }
       this.stepsCost += Cost.box * ranked.length;
     }
-    for (const { reach } of open) this.include(reach);
+    for (const interval of open) this.include(reachOf(interval));
     return this.reached;
   }
 
@@ -99,7 +104,8 @@ class ClipSearch {
   }
 
   private get tolerance(): number {
-    return this.size * (TOLERANCE.first + (TOLERANCE.last - TOLERANCE.first) * this.spent);
+    const late = Math.max(this.spent - this.graceEnd, 0);
+    return this.size * (TOLERANCE.low + TOLERANCE.high * Math.sqrt(late));
   }
 
   private divideClip(): Interval[] {
@@ -124,7 +130,7 @@ class ClipSearch {
       this.measure(start);
       this.measure(end);
       // No time lies between neighbouring floats.
-      if (!isWhole) open.push(tighten(interval));
+      if (!isWhole) open.push(interval);
       return;
     }
     const middle = { time: split };
@@ -184,16 +190,13 @@ class ClipSearch {
   }
 }
 
-/** Measured ends give a smaller box than those of a skin's joints do. */
-function tighten(interval: Interval): Interval {
-  const { start, end, reach, deviation } = interval;
+/** Once both ends are measured, they give a smaller box than a skin's joints or a morph's reach do. */
+function reachOf({ start, end, reach, deviation }: Interval): Reach {
   for (let side = 0; side < 6 && start.measured && end.measured; side++) {
-    reach[side] = Math.min(
-      reach[side],
-      Math.max(start.measured[side], end.measured[side]) + deviation[side % 3],
-    );
+    const measured = Math.max(start.measured[side], end.measured[side]);
+    reach[side] = Math.min(reach[side], measured + deviation[side % 3]);
   }
-  return interval;
+  return reach;
 }
 
 export function measureClip(model: Measurable, clip: number): Bounds | undefined {

@@ -1,5 +1,5 @@
 // Measures models and instances on the game thread, for framing a camera.
-import { BOX, Extent, transformBox, translationAffine } from '../affine.js';
+import { Extent, translationAffine } from '../affine.js';
 import { Placement, Poser } from '../animation/poser.js';
 import { NONE, type Rig } from '../animation/rig.js';
 import { Playback } from '../animation/sample.js';
@@ -15,8 +15,6 @@ export const gamePoser = new Poser();
 const IDENTITY = translationAffine([0, 0, 0]);
 
 const placement = new Float64Array(Placement.length);
-/** A box with no size. */
-const point = new Float64Array(BOX);
 
 /** Adds the boxes of the parts that `gamePoser` has just posed. */
 export function addPartBoxes(extent: Extent, rig: Rig, partCount: number): void {
@@ -48,6 +46,31 @@ export function poseAt(poser: Poser, rig: Rig, clip: number, time: number): void
   poser.pose(rig);
 }
 
+/** Adds vertices as `placement` transforms them. Measuring a clip spends most of its time here and in skinning. */
+function addVertices(
+  { min, max }: Extent,
+  vertices: Float32Array,
+  first: number,
+  end: number,
+  stride: number,
+): void {
+  for (let axis = 0; axis < 3; axis++) {
+    const x = placement[axis * 4];
+    const y = placement[axis * 4 + 1];
+    const z = placement[axis * 4 + 2];
+    const w = placement[axis * 4 + 3];
+    let low = min[axis];
+    let high = max[axis];
+    for (let at = first; at < end; at += stride) {
+      const value = x * vertices[at] + y * vertices[at + 1] + z * vertices[at + 2] + w;
+      if (value < low) low = value;
+      if (value > high) high = value;
+    }
+    min[axis] = low;
+    max[axis] = high;
+  }
+}
+
 /**
  * Adds the model as `gamePoser` has just posed it. Deformed parts are measured by their vertices, which is much
  * tighter than by their joints. `vertices` is room for them.
@@ -66,12 +89,14 @@ export function addPose(
     }
     const mesh = deformer * SourceMesh.length;
     const stride = source.meshes[mesh + SourceMesh.stride];
-    let at = source.meshes[mesh + SourceMesh.output];
-    for (let left = source.meshes[mesh + SourceMesh.vertexCount]; left > 0; left--, at += stride) {
-      for (let axis = 0; axis < 3; axis++) point[axis] = vertices[at + axis];
-      transformBox(point, 0, placement, 0, point, 0);
-      extent.addPoint(point, 0);
-    }
+    const first = source.meshes[mesh + SourceMesh.output];
+    addVertices(
+      extent,
+      vertices,
+      first,
+      first + stride * source.meshes[mesh + SourceMesh.vertexCount],
+      stride,
+    );
   });
 }
 
