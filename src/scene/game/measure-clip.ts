@@ -8,10 +8,18 @@ import { Placement, Poser } from '../animation/poser.js';
 import { Channel, RigPart } from '../animation/rig.js';
 import { VertexDeviations } from '../animation/vertex-deviation.js';
 import type { Bounds } from '../model.js';
-import { addPose, gamePoser, type Measurable, poseAt } from './measure.js';
+import { addPose, countVertexPasses, gamePoser, type Measurable, poseAt } from './measure.js';
 
 /** Work is counted and not timed, so every machine finds the same box. A unit takes about a nanosecond. */
-const Cost = { step: 6000, node: 600, box: 200, weight: 20, keyNumber: 25, deformedFloat: 8 } as const;
+const Cost = {
+  step: 6000,
+  node: 600,
+  box: 200,
+  weight: 20,
+  keyNumber: 25,
+  deformedFloat: 6,
+  vertexPass: 8,
+} as const;
 const BUDGET = 4e9;
 /** Even the largest model gets this many steps. */
 const MIN_STEPS = 24;
@@ -53,7 +61,6 @@ class ClipSearch {
   private readonly placement = new Float64Array(Placement.length);
   private readonly extent = new Extent();
   private readonly intervalCost: number;
-  private readonly sampleCost: number;
   /** Of the measured samples: all together, and the longest side of any one. */
   private readonly reached = noReach();
   private size = 0;
@@ -71,7 +78,6 @@ class ClipSearch {
       cost += Cost.box * rig.parts[at + RigPart.boxCount] + Cost.weight * rig.parts[at + RigPart.targetCount];
     }
     this.intervalCost = Math.min(cost, BUDGET / MIN_STEPS);
-    this.sampleCost = Math.min(cost / 2 + Cost.deformedFloat * deformedFloats, BUDGET / MIN_STEPS);
   }
 
   run(): Reach {
@@ -176,7 +182,8 @@ class ClipSearch {
     sample.measured = [max[0], max[1], max[2], -min[0], -min[1], -min[2]];
     this.include(sample.measured);
     this.size = Math.max(this.size, max[0] - min[0], max[1] - min[1], max[2] - min[2]);
-    this.stepsCost += this.sampleCost;
+    const cost = Cost.deformedFloat * model.deformedFloats + Cost.vertexPass * countVertexPasses(model);
+    this.stepsCost += Math.min(this.intervalCost / 2 + cost, BUDGET / MIN_STEPS);
   }
 
   private include(reach: Reach): void {

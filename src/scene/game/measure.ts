@@ -100,6 +100,23 @@ export function addPose(
   });
 }
 
+/** How many passes over a vertex `addPose` makes in all: one for each part, and one for each morph target in use. */
+export function countVertexPasses({ source, partDeformers }: Measurable): number {
+  if (!source) return 0;
+  const { meshes } = source;
+  let count = 0;
+  for (const deformer of partDeformers) {
+    if (deformer !== NONE) count += meshes[deformer * SourceMesh.length + SourceMesh.vertexCount];
+  }
+  for (let mesh = 0; mesh < meshes.length; mesh += SourceMesh.length) {
+    for (let target = 0; target < meshes[mesh + SourceMesh.targetCount]; target++) {
+      const weight = gamePoser.deformation[meshes[mesh + SourceMesh.weights] + target];
+      if (weight !== 0) count += meshes[mesh + SourceMesh.vertexCount];
+    }
+  }
+  return count;
+}
+
 /** The box of a model at one time of a clip that loops, or at rest for NONE. */
 export function measurePose(model: Measurable, clip: number, time: number): Bounds | undefined {
   const wrapped = Float64Array.of(time);
