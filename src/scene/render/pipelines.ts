@@ -10,7 +10,7 @@ import {
 } from '../../runtime/index.js';
 import { memoize } from '../growable.js';
 import type { Owned } from '../owned.js';
-import { createShader } from '../shaders/load.js';
+import { createShader, entryPointOf } from '../shaders/load.js';
 import { fragmentName, hasFragment, type MeshVariant, mapsFor, vertexName } from '../shaders/mesh.js';
 import type { Frame } from './frame.js';
 import { type SharedLayouts, vertexLayouts } from './layouts.js';
@@ -32,28 +32,29 @@ export const Mode = {
   multisampled: 4,
   lights: 8,
   mirrored: 16,
+  blended: 32,
   /** A blended mesh with two sides is drawn twice, its back faces first. */
-  backFaces: 32,
-  count: 64,
+  backFaces: 64,
+  count: 128,
 } as const;
 
 const OVER = { srcFactor: 'one', dstFactor: 'one-minus-src-alpha' } as const;
 
-function targetOf(mode: number, isBlended: boolean): ColorTarget {
+function targetOf(mode: number): ColorTarget {
   const format = colorFormatOf(mode & Mode.lit ? 'lit' : 'base-color');
-  return isBlended ? { format, blend: { color: OVER, alpha: OVER } } : { format };
+  return mode & Mode.blended ? { format, blend: { color: OVER, alpha: OVER } } : { format };
 }
 
 function cullModeOf(mesh: Mesh, mode: number): 'none' | 'front' | 'back' {
   if (mode & Mode.backFaces) return 'front';
-  return mode & Mode.shadow || (mesh.doubleSided && mesh.alphaMode !== 'blend') ? 'none' : 'back';
+  return mode & Mode.shadow || (mesh.doubleSided && !(mode & Mode.blended)) ? 'none' : 'back';
 }
 
 function variantOf(mesh: Mesh, mode: number): MeshVariant {
   const viewShading = mode & Mode.lit ? (mesh.isLit ? 'lit' : 'unlit') : 'encoded';
   const shading = mode & Mode.shadow ? 'depth' : viewShading;
-  // A blended surface casts a shadow where it is mostly opaque.
-  const isMasked = shading === 'depth' ? mesh.alphaMode !== 'opaque' : mesh.alphaMode === 'mask';
+  // Passes that write depth draw only what is opaque enough of a blended surface.
+  const isMasked = mesh.alphaMode !== 'opaque' && !(mode & Mode.blended);
   const maps = mapsFor(shading, mesh.maps, isMasked);
   return {
     shading,
@@ -121,13 +122,12 @@ export class Pipelines {
   }
 
   readonly forFloor = memoize((samples: 1 | 4) => {
-    const module = this.shader('floor');
     return this.owned.keep(
       device.createRenderPipeline({
         label: 'floor',
         layout: [this.litFrameLayout],
-        vertex: { module, entryPoint: 'vertex' },
-        fragment: { module, entryPoint: 'fragment', targets: [targetOf(Mode.lit, true)] },
+        vertex: this.stage('floor', 'vertex'),
+        fragment: { ...this.stage('floor', 'fragment'), targets: [targetOf(Mode.lit | Mode.blended)] },
         primitive: { topology: 'triangle-strip', cullMode: 'back' },
         depthStencil: { format: DEPTH_FORMAT, depthWriteEnabled: false, depthCompare: 'greater' },
         multisample: { count: samples },
@@ -139,7 +139,7 @@ export class Pipelines {
   forCompute(name: string, layout: readonly BindGroupLayoutHandle[]): ComputePipelineHandle {
     let pipeline = this.computePipelines.get(name);
     if (pipeline === undefined) {
-      const compute = { module: this.shader(name), entryPoint: 'main' };
+      const compute = this.stage(name, 'compute');
       pipeline = this.owned.keep(device.createComputePipeline({ label: name, layout, compute }));
       this.computePipelines.set(name, pipeline);
     }
@@ -148,35 +148,36 @@ export class Pipelines {
 
   readonly forOutput = memoize((view: Frame['view']) => {
     const label = `${view} output`;
-    const module = this.shader(label);
     return this.owned.keep(
       device.createRenderPipeline({
         label,
         layout: [this.frameLayout, this.sceneColorLayout],
-        vertex: { module, entryPoint: 'vertex' },
-        fragment: { module, entryPoint: 'fragment', targets: [{ format: PICTURE_FORMAT }] },
+        vertex: this.stage(label, 'vertex'),
+        fragment: { ...this.stage(label, 'fragment'), targets: [{ format: PICTURE_FORMAT }] },
       }),
     );
   });
 
+  private stage(shader: string, stage: 'vertex' | 'fragment' | 'compute') {
+    return { module: this.shader(shader), entryPoint: entryPointOf(shader, stage) };
+  }
+
   private createForMesh(mesh: Mesh, mode: number): RenderPipelineHandle {
     const variant = variantOf(mesh, mode);
     const isShadow = (mode & Mode.shadow) !== 0;
-    const isBlended = mesh.alphaMode === 'blend';
+    const isBlended = (mode & Mode.blended) !== 0;
     const layout = [mode & Mode.lit ? this.litFrameLayout : this.frameLayout, this.layouts.material];
     return device.createRenderPipeline({
       label: fragmentName(variant),
       layout: variant.isDeformed ? [...layout, this.layouts.deform] : layout,
       vertex: {
-        module: this.shader(vertexName(variant)),
-        entryPoint: 'main',
+        ...this.stage(vertexName(variant), 'vertex'),
         buffers: vertexLayouts(mesh.attributes, variant.isDeformed),
       },
       fragment: hasFragment(variant)
         ? {
-            module: this.shader(fragmentName(variant)),
-            entryPoint: 'main',
-            targets: isShadow ? [] : [targetOf(mode, isBlended)],
+            ...this.stage(fragmentName(variant), 'fragment'),
+            targets: isShadow ? [] : [targetOf(mode)],
           }
         : undefined,
       primitive: {
