@@ -8,6 +8,14 @@ function spin(words: Int32Array, at: number, expected: number, timeoutMs: number
   );
 }
 
+/** Covers the moment between V8 setting a deadline and working out how long is left. */
+const MARGIN_MS = 0.05;
+
+/** V8 waits for the time that is left, rounded down on Windows, until none is. So it spins through any fraction. */
+function sleepable(timeoutMs: number): number {
+  return platform.sleepsWholeMs && timeoutMs > 0 ? Math.ceil(timeoutMs) + MARGIN_MS : timeoutMs;
+}
+
 /**
  * Every atomic operation and every sleep goes through this object, so that tests can put the real queue and
  * task code under a seeded scheduler by replacing its methods.
@@ -23,10 +31,10 @@ export const atomics = {
     Atomics.compareExchange(words, at, expected, value),
   notify: (words: Int32Array, at: number, count: number): number => Atomics.notify(words, at, count),
   wait(words: Int32Array, at: number, expected: number, timeoutMs: number): void {
-    if (platform.mayBlock) Atomics.wait(words, at, expected, timeoutMs);
+    if (platform.mayBlock) Atomics.wait(words, at, expected, sleepable(timeoutMs));
     else spin(words, at, expected, timeoutMs);
   },
   async waitAsync(words: Int32Array, at: number, expected: number, timeoutMs = Infinity): Promise<void> {
-    await Atomics.waitAsync(words, at, expected, timeoutMs).value;
+    await Atomics.waitAsync(words, at, expected, sleepable(timeoutMs)).value;
   },
 };

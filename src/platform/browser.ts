@@ -22,7 +22,7 @@ export const scope = globalThis as unknown as Messenger & {
   crossOriginIsolated?: boolean;
   location: { href: string };
   reportError(error: unknown): void;
-  navigator: { hardwareConcurrency?: number };
+  navigator: { hardwareConcurrency?: number; userAgent: string };
 };
 
 export const { Worker } = scope;
@@ -45,7 +45,10 @@ export const platform: Platform = {
   mayBlock: scope.WorkerGlobalScope !== undefined,
   needsEventLoop: true,
   reportsExits: false,
+  sleepsWholeMs: /Windows/.test(scope.navigator?.userAgent),
   canShareMemory: () => scope.crossOriginIsolated === true,
+  makeRoom: () => undefined,
+  roomBeside: () => Number.POSITIVE_INFINITY,
   now: () => performance.now() + timeOrigin,
   eventLoopIdleMs: () => undefined,
 

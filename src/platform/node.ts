@@ -1,6 +1,7 @@
 import { performance as nodePerformance } from 'node:perf_hooks';
 import { setImmediate } from 'node:timers/promises';
 import { MessageChannel, type MessagePort, receiveMessageOnPort } from 'node:worker_threads';
+import { makeRoom, roomBeside } from './address-space.js';
 import { pinThread } from './affinity.js';
 import type { Platform } from './platform.js';
 import { defaultWorkerCount, readTopology } from './topology.js';
@@ -27,7 +28,10 @@ export const platform: Platform = {
   mayBlock: true,
   needsEventLoop: false,
   reportsExits: true,
+  sleepsWholeMs: process.platform === 'win32',
   canShareMemory: () => true,
+  makeRoom,
+  roomBeside,
   // The global of the same name is a getter, which makes a reading a fifth slower.
   now: () => nodePerformance.now() + offset,
   eventLoopIdleMs: () => nodePerformance.eventLoopUtilization().idle,

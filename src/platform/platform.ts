@@ -20,7 +20,13 @@ export interface Platform {
   readonly needsEventLoop: boolean;
   /** Whether a thread that exits raises an event. */
   readonly reportsExits: boolean;
+  /** Whether the system's timed waits drop fractions of a millisecond, as those of Windows do. */
+  readonly sleepsWholeMs: boolean;
   canShareMemory(): boolean;
+  /** Frees address space for a runtime. Returns nothing where there is no known shortage. */
+  makeRoom(): Promise<void> | undefined;
+  /** The address space that is left beside this many more threads, or Infinity where only trying tells. */
+  roomBeside(threads: number): number;
   /** Milliseconds, on one clock for all threads. */
   now(): number;
   /** How long this thread's event loop has had nothing to do, where that can be known. */

@@ -35,8 +35,8 @@ export interface Seat {
   settings: Settings;
   plan: Plan;
   thread: number;
-  /** `link` joins the page to its worker when they share no memory. */
-  ports: ParcelPorts & { link?: Port };
+  /** All are transferred. With no shared memory, `link` joins the page to its worker, and each has a `heap`. */
+  ports: ParcelPorts & { link?: Port; heap?: ArrayBuffer };
 }
 
 function roleOf(thread: number): Role {
@@ -50,11 +50,9 @@ export function applyLiveSettings(): void {
   applyTraceSettings();
 }
 
-export const heapBytes = (settings: Settings): number => settings['heap.bytes'] & ~7;
-
 /** The game thread attaches first, to memory that is all zeros. */
 export function attachThread({ memory, settings, plan, thread, ports }: Seat): void {
-  useMemory(memory ?? new ArrayBuffer(heapBytes(settings)));
+  useMemory(memory ?? (ports.heap as ArrayBuffer));
   attachContext(thread, roleOf(thread));
   attachSettings(settings, i32.subarray(regions.settings, regions.heap));
   useParcelPorts(ports);

@@ -8,10 +8,11 @@ import type { Backend } from '../rhi/host.js';
 import { listenForErrors } from '../tasks/faults.js';
 import { listenForStalls } from '../tasks/stall.js';
 import { serveGameThread, until } from '../tasks/wait-async.js';
-import { attachRhi, attachThread, heapBytes, phaseToAttachRhi } from './attach.js';
+import { attachRhi, attachThread, phaseToAttachRhi } from './attach.js';
 import { asFatal, type Crew, makeSeats, noEntry } from './crew.js';
 import { markReady, phase, readyThreads, shareRhiState } from './lifecycle.js';
 import { type Plan, planThreads } from './plan.js';
+import { reserveHeaps } from './reserve.js';
 import { RunningRuntime, type Runtime, tearDown } from './runtime.js';
 
 export interface StartOptions {
@@ -40,17 +41,22 @@ async function bringUp(plan: Plan, backend: Backend | undefined): Promise<void> 
 /** Makes the calling thread the game thread, and resolves when all the others are running. */
 export async function start(options: StartOptions = {}): Promise<Runtime> {
   const unshared = platform.canShareMemory() ? undefined : await import('./unshared/page-side.js');
+  const makingRoom = platform.makeRoom();
+  if (makingRoom) await makingRoom;
   if (context.attached) {
     throw new RenderpipeError(
       'RP_ALREADY_STARTED',
       'this thread has a runtime already. Await its close() first.',
     );
   }
-  const settings = resolveSettings(options.settings);
-  const plan = planThreads(settings, options.backend);
+  const asked = resolveSettings(options.settings);
+  const plan = planThreads(asked, options.backend);
   const { worker } = options;
-  const memory = plan.isShared ? new SharedArrayBuffer(heapBytes(settings)) : undefined;
-  const [own, ...others] = makeSeats({ memory, settings, plan });
+  const { settings, heaps } = reserveHeaps(asked, options.settings ?? {}, plan, options.backend);
+  const memory = plan.isShared ? (heaps[0] as SharedArrayBuffer) : undefined;
+  const seats = makeSeats({ memory, settings, plan });
+  if (!plan.isShared) for (const seat of seats) seat.ports.heap = heaps.pop() as ArrayBuffer;
+  const [own, ...others] = seats;
   let crew: Crew | undefined;
   try {
     attachThread(own);

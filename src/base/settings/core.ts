@@ -36,7 +36,7 @@ export const coreSettings = {
     1024 * MiB,
     [MiB, 2047 * MiB],
     'at start',
-    'Shared heap to reserve; unused, it is free.',
+    'Shared heap to reserve; unused, it is free. Where the default does not fit, it shrinks, and the default byte limits with it.',
   ),
   'queue.limitBytes': integer(
     32 * MiB,

@@ -1,0 +1,5 @@
+import { serve } from 'renderpipe';
+import { nullBackend } from 'renderpipe/null';
+import './commands.js';
+
+serve({ backend: nullBackend() });
