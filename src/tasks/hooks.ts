@@ -14,6 +14,11 @@ const idle = {
 };
 
 /** What the layers below this one add to launching and waiting. */
-export const hooks = { ...idle, runMadeReady(): void {} };
+export const hooks = {
+  ...idle,
+  runMadeReady(): void {},
+  /** For a wait: handles the messages of this thread's windows, and returns the milliseconds until it should again. */
+  pumpWindows: (): number => Number.POSITIVE_INFINITY,
+};
 
 onDetach(() => Object.assign(hooks, idle));

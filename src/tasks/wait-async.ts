@@ -59,7 +59,8 @@ function service(): void {
     deliver();
     for (const wait of pending) settle(wait);
     const [oldest] = pending;
-    const delay = Math.min(hooks.pollDelay(), oldest?.stall.check() ?? Number.POSITIVE_INFINITY);
+    const forWaits = oldest ? Math.min(oldest.stall.check(), hooks.pumpWindows()) : Number.POSITIVE_INFINITY;
+    const delay = Math.min(hooks.pollDelay(), forWaits);
     if (oldest !== undefined || delay < KEEP_ALIVE_MS)
       timer = setTimeout(service, Math.min(delay, KEEP_ALIVE_MS));
   } catch (error) {

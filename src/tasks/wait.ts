@@ -82,7 +82,8 @@ export function blockUntil(what: string, isOver: () => boolean, help: () => bool
       }
       if (context.thread === GAME_THREAD) stall ??= new StallWatch(what);
       i32[waitingFor] = intern('label', what);
-      sleepBlocked(heard, Math.min(hooks.pollDelay(), stall?.check() ?? Number.POSITIVE_INFINITY));
+      const delay = Math.min(hooks.pollDelay(), hooks.pumpWindows());
+      sleepBlocked(heard, Math.min(delay, stall?.check() ?? Number.POSITIVE_INFINITY));
     }
   } finally {
     context.waits--;

@@ -1,11 +1,9 @@
 import { context } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
-import { allocateZeroed } from '../memory/heap.js';
-import { i32 } from '../memory/views.js';
-import { atomics } from '../platform/atomics.js';
-import { SURFACE_TAG, Surface, SurfaceState } from '../rhi/surface.js';
 import { Attribute, type Glfw, Hint, lastError, startGlfw } from './glfw.js';
 import { listen } from './input.js';
+import { type PumpedWindow, startPumping, stopPumping } from './message-pump.js';
+import { SurfaceLink } from './surface-link.js';
 import type { Window, WindowEvent, WindowOptions } from './types.js';
 
 const LARGEST_SIDE = 16_384;
@@ -20,18 +18,20 @@ function checkSize(width: number, height: number, least: number): void {
   );
 }
 
-export class GlfwWindow implements Window {
+export class GlfwWindow implements Window, PumpedWindow {
   width = 0;
   height = 0;
+  /** To the running runtime, once `surface` has been read. The window may outlive it. */
+  link: SurfaceLink | undefined;
   private readonly glfw: Glfw;
   private readonly handle: bigint;
   private readonly events: WindowEvent[] = [];
   private readonly stopListening: () => void;
-  /** The surface's words. A view of its own, because the window may outlive the runtime whose heap they are in. */
-  private words: Int32Array | undefined;
   /** A display with no window manager ignores the request to minimise. */
   private isCollapsed = false;
   private isClosed = false;
+  /** A runtime that had to terminate its threads never destroyed its swapchain, so the window has to stay. */
+  private hasOrphanedSwapchain = false;
 
   constructor({ title = 'renderpipe', width = 1280, height = 720 }: WindowOptions) {
     checkSize(width, height, 1);
@@ -43,6 +43,7 @@ export class GlfwWindow implements Window {
       throw new RenderpipeError('RP_NO_WINDOW', `the display refused a window: ${lastError(glfw)}.`);
     this.stopListening = listen(glfw, this.handle, this.events);
     this.measure();
+    startPumping(this);
   }
 
   get surface(): number {
@@ -53,21 +54,20 @@ export class GlfwWindow implements Window {
         "a window's surface belongs to a runtime. Call start first.",
       );
     }
-    if (this.words?.buffer !== i32.buffer) {
-      const address = allocateZeroed(Surface.words * 4);
-      const pointers = new BigUint64Array(i32.buffer, address * 4, Surface.words / 2);
-      pointers[Surface.createSurface / 2] = this.glfw.createSurface;
-      pointers[Surface.window / 2] = this.handle;
-      this.words = i32.subarray(address, address + Surface.words);
-      this.words[Surface.tag] = SURFACE_TAG;
-      this.publishSize();
+    if (this.link === undefined) {
+      const { glfw, handle } = this;
+      this.link = new SurfaceLink((instance, created) => glfw.createSurface(instance, handle, null, created));
+      this.link.publishSize(this.width, this.height);
+      void this.link.watch(() => this.pump());
     }
-    return this.words.byteOffset / 4;
+    this.link.serve();
+    return this.link.address;
   }
 
   poll(): WindowEvent[] {
     this.checkOpen();
-    this.glfw.pollEvents();
+    this.pump();
+    this.link?.serve();
     if (this.measure()) this.events.push({ type: 'resize', width: this.width, height: this.height });
     return this.events.splice(0);
   }
@@ -93,13 +93,29 @@ export class GlfwWindow implements Window {
     this.isClosed = true;
     this.stopListening();
     this.glfw.hideWindow(this.handle);
+    this.link?.mark('closed');
     this.destroyWhenUnused();
   }
 
+  pump(): void {
+    this.glfw.pollEvents();
+  }
+
+  leaveRuntime(): void {
+    this.hasOrphanedSwapchain ||= this.link?.isInUse === true;
+    this.link?.end();
+    this.link = undefined;
+  }
+
   private destroyWhenUnused(): void {
-    const state = this.words ? atomics.or(this.words, Surface.state, SurfaceState.closed) : SurfaceState.open;
-    if (state & SurfaceState.inUse) setTimeout(() => this.destroyWhenUnused(), RECHECK_MS).unref();
-    else this.glfw.destroyWindow(this.handle);
+    if (this.link?.isInUse) {
+      setTimeout(() => this.destroyWhenUnused(), RECHECK_MS).unref();
+      return;
+    }
+    this.link?.end();
+    this.link = undefined;
+    stopPumping(this);
+    if (!this.hasOrphanedSwapchain) this.glfw.destroyWindow(this.handle);
   }
 
   /** Says whether the size changed. */
@@ -111,14 +127,8 @@ export class GlfwWindow implements Window {
     if (width === this.width && height === this.height) return false;
     this.width = width;
     this.height = height;
-    this.publishSize();
+    this.link?.publishSize(width, height);
     return true;
-  }
-
-  private publishSize(): void {
-    if (!this.words) return;
-    atomics.store(this.words, Surface.width, this.width);
-    atomics.store(this.words, Surface.height, this.height);
   }
 
   private checkOpen(): void {

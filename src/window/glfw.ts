@@ -1,6 +1,7 @@
 import { isMainThread } from 'node:worker_threads';
-import { decode, type LibraryHandle, load } from 'koffi';
+import { decode, type LibraryHandle } from 'koffi';
 import { RenderpipeError } from '../base/errors.js';
+import { loadFirst, vulkanLoaderFiles, withHomebrew } from '../platform/libraries.js';
 
 export const Hint = { clientApi: 0x22001, noApi: 0 };
 export const Attribute = { iconified: 0x20002 };
@@ -11,29 +12,36 @@ export function installationFor(platform: string): { files: string[]; advice: st
     case 'win32':
       return { files: ['glfw3.dll'], advice: 'Get it from glfw.org, and put it in a folder on the PATH.' };
     case 'darwin':
-      return {
-        files: ['', '/opt/homebrew/lib/', '/usr/local/lib/'].map((folder) => `${folder}libglfw.3.dylib`),
-        advice: 'Run: brew install glfw',
-      };
+      return { files: withHomebrew('libglfw.3.dylib'), advice: 'Run: brew install glfw' };
     default:
       return { files: ['libglfw.so.3'], advice: 'On Debian or Ubuntu, run: sudo apt-get install libglfw3' };
   }
 }
 
 export function openLibrary({ files, advice }: ReturnType<typeof installationFor>): LibraryHandle {
-  let cause: unknown;
-  for (const file of files) {
-    try {
-      return load(file);
-    } catch (error) {
-      cause ??= error;
-    }
+  try {
+    return loadFirst(files);
+  } catch (cause) {
+    throw new RenderpipeError(
+      'RP_NO_WINDOW',
+      `a window needs GLFW, and ${files[0]} cannot be loaded. ${advice}`,
+      { cause },
+    );
   }
-  throw new RenderpipeError(
-    'RP_NO_WINDOW',
-    `a window needs GLFW, and ${files[0]} cannot be loaded. ${advice}`,
-    { cause },
-  );
+}
+
+/** Kept, because koffi unloads a library that nothing refers to. */
+let vulkanLoader: LibraryHandle | undefined;
+
+/** Left alone, GLFW looks for the loader by its bare name, which on macOS finds none or another than ours. */
+function shareVulkanLoader(library: LibraryHandle): void {
+  try {
+    const initVulkanLoader = library.func('void glfwInitVulkanLoader(void *getInstanceProcAddr)');
+    vulkanLoader = loadFirst(vulkanLoaderFiles(process.platform));
+    initVulkanLoader(vulkanLoader.symbol('vkGetInstanceProcAddr'));
+  } catch {
+    // GLFW 3.3 lacks the function, and a missing loader is for the back end to report.
+  }
 }
 
 function bind(library: LibraryHandle) {
@@ -52,10 +60,9 @@ function bind(library: LibraryHandle) {
     getWindowAttrib: library.func('int glfwGetWindowAttrib(void *window, int attribute)'),
     getKeyName: library.func('const char *glfwGetKeyName(int key, int scancode)'),
     pollEvents: library.func('void glfwPollEvents()'),
-    vulkanSupported: library.func('int glfwVulkanSupported()'),
+    createSurface: library.func('int glfwCreateWindowSurface(void *, void *window, void *, void *surface)'),
     setCallback: (name: string, window: bigint, callback: bigint | null): void =>
       library.func(`glfwSet${name}Callback`, 'void *', ['void *', 'void *'])(window, callback),
-    createSurface: library.symbol('glfwCreateWindowSurface') as bigint,
   };
 }
 
@@ -72,15 +79,15 @@ export function startGlfw(): Glfw {
       "a window belongs to the process's main thread. Open it there.",
     );
   }
-  const glfw = bind(openLibrary(installationFor(process.platform)));
+  const library = openLibrary(installationFor(process.platform));
+  const glfw = bind(library);
+  shareVulkanLoader(library);
   if (!glfw.init()) {
     throw new RenderpipeError(
       'RP_NO_WINDOW',
       `there is no display to open a window on (${lastError(glfw)}). Run on a desktop, or under xvfb-run.`,
     );
   }
-  // GLFW loads Vulkan on first use, without a lock. Doing that here keeps it off the thread that presents.
-  glfw.vulkanSupported();
   started = glfw;
   return glfw;
 }

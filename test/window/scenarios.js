@@ -2,41 +2,10 @@
 import { execFileSync } from 'node:child_process';
 import { setImmediate } from 'node:timers/promises';
 import fc from 'fast-check';
-import { enqueue, fence, start, Worker } from 'renderpipe';
-import { vulkan } from 'renderpipe/vulkan';
+import { fence } from 'renderpipe';
 import { systemLibrary } from '../../dist/backends/vulkan/api/library.js';
 import { openWindow, windowProblem } from '../../dist/window/index.js';
-import { show } from './commands.js';
-
-const ORANGE = [255, 128, 0];
-const errors = [];
-
-function startRuntime(settings) {
-  const worker = () => new Worker(new URL('./worker.js', import.meta.url), { type: 'module' });
-  const onError = (error) => errors.push(error.message);
-  return start({
-    backend: vulkan(),
-    worker,
-    onError,
-    settings: { workers: 1, 'vulkan.vsync': false, ...settings },
-  });
-}
-
-function draw(surface, { width = 2, height = 2, format = 'rgba8unorm', rest = [0, 0, 1, 1] } = {}) {
-  enqueue(show, { surface, width, height, format, corner: Uint8Array.of(...ORANGE, 255), rest });
-}
-
-/** The X server draws in its own time, so this keeps showing frames until the corner has arrived. */
-async function onScreen(runtime, window, picture) {
-  const { pixelAt } = await import('./screen.js');
-  const opposite = () => pixelAt(window.width - 1, window.height - 1);
-  do {
-    window.poll();
-    await runtime.frame(() => draw(window.surface, picture));
-    await fence({ depth: 'swapchain' }).wait();
-  } while (`${pixelAt(0, 0)}` !== `${ORANGE}` || `${opposite()}` === '0,0,0');
-  return opposite();
-}
+import { draw, onScreen, playScenario, startRuntime } from './program.js';
 
 const scenarios = {
   async colors({ format, settings }) {
@@ -160,5 +129,4 @@ const scenarios = {
   },
 };
 
-const [name, options] = process.argv.slice(2);
-console.log(JSON.stringify({ ...(await scenarios[name](JSON.parse(options))), errors }));
+await playScenario(scenarios);

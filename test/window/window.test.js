@@ -1,12 +1,7 @@
-import { execFile } from 'node:child_process';
-import { fileURLToPath } from 'node:url';
-import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { installationFor, openLibrary } from '../../dist/window/glfw.js';
-import { startDisplay } from './display.js';
+import { DEADLINE_MS, runScenario, startDisplay } from './display.js';
 
-const scenarios = fileURLToPath(new URL('./scenarios.js', import.meta.url));
-const DEADLINE_MS = 150_000;
 const clean = { leaks: [], errors: [] };
 
 test('without GLFW, the error says how to install it', () => {
@@ -21,17 +16,8 @@ describe.runIf(process.platform === 'linux')('on an X display', { timeout: DEADL
   });
   afterAll(() => display?.stop());
 
-  async function play(name, options = {}, DISPLAY = display.name) {
-    const env = { ...process.env, DISPLAY, WAYLAND_DISPLAY: undefined };
-    const args = [scenarios, name, JSON.stringify(options)];
-    const { stdout } = await promisify(execFile)(process.execPath, args, {
-      env,
-      timeout: DEADLINE_MS,
-      killSignal: 'SIGKILL',
-    });
-    // A validation layer prints here too.
-    return JSON.parse(stdout.match(/\{.*\}$/m)[0]);
-  }
+  const play = (name, options = {}, DISPLAY = display.name) =>
+    runScenario('scenarios.js', name, options, DISPLAY);
 
   test.each([
     ['rgba8unorm', 55, {}],

@@ -1,13 +1,14 @@
 // Every thread has a driver of its own on the one device. Threads detach in any order, perhaps while the GPU still
 // runs their command buffers, so a thread destroys nothing then: it leaves a list of its objects in its own word of
 // `Shared.remains`. The last thread waits for the GPU and destroys them all.
-import { context, MAX_THREADS } from '../../base/context.js';
+import { context, GAME_THREAD, MAX_THREADS } from '../../base/context.js';
 import { RenderpipeError } from '../../base/errors.js';
 import { setting } from '../../base/settings/values.js';
 import { allocateZeroed } from '../../memory/heap.js';
 import { failRuntime } from '../../memory/threads.js';
 import { type Address, i32, layout } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
+import { requestFineTimers } from '../../platform/timer-resolution.js';
 import {
   type CommandBuffer,
   type Description,
@@ -16,6 +17,7 @@ import {
   type OpenedDevice,
   Queue,
 } from '../../rhi/driver/index.js';
+import { setSurfaceOwner } from '../../rhi/surface.js';
 import { Accelerator } from './accelerator/accelerator.js';
 import { type Library, systemLibrary } from './api/library.js';
 import { type DeviceFacts, Gpu, type VulkanObject } from './gpu.js';
@@ -23,6 +25,7 @@ import { Allocator } from './memory/allocator.js';
 import { StagingRing } from './memory/staging.js';
 import { openDevice } from './open-device.js';
 import { Presenter } from './presenting/presenter.js';
+import { Surfaces } from './presenting/surfaces.js';
 import { letGoOfWindow } from './presenting/target.js';
 import { Queues } from './queues.js';
 import { CommandPools, retire } from './recording/command-pools.js';
@@ -50,6 +53,7 @@ export class VulkanDriver implements Driver {
   /** Only on the executor. */
   private queues!: Queues;
   private presenter: Presenter | undefined;
+  private releaseTimers: (() => void) | undefined;
   private isExecutor = false;
 
   constructor(library: Library = systemLibrary) {
@@ -86,13 +90,17 @@ export class VulkanDriver implements Driver {
     const file = loadValue<string | null>(i32[shared + Shared.acceleratorFile]);
     const find = (name: string) => gpu.api.vkGetDeviceProcAddr(gpu.device, name);
     this.encoder = new VulkanEncoder(gpu, this.pools, file === null ? null : new Accelerator(file, find));
+    if (context.thread === GAME_THREAD) setSurfaceOwner(new Surfaces(gpu));
     if (!this.isExecutor) return;
+    this.releaseTimers = requestFineTimers();
     this.queues = new Queues(gpu);
     this.presenter = new Presenter(gpu, this.queues, this.encoder);
   }
 
   detach(): void {
     if (this.shared === 0) return;
+    setSurfaceOwner(undefined);
+    this.releaseTimers?.();
     const remains: Remains = { objects: [...this.gpu.objects], windows: this.presenter?.windows ?? [] };
     atomics.store(i32, this.shared + Shared.remains + context.thread, storeValue(remains));
   }

@@ -1,5 +1,5 @@
-import { load } from 'koffi';
 import { RenderpipeError } from '../../../base/errors.js';
+import { loadFirst, vulkanLoaderFiles } from '../../../platform/libraries.js';
 import { bind } from './bind.js';
 import { deviceCommands, globalCommands, instanceCommands } from './generated/commands.js';
 import type { Bound } from './parameters.js';
@@ -23,21 +23,15 @@ interface Installation {
 }
 
 export function installationFor(platform: string): Installation {
+  const files = vulkanLoaderFiles(platform);
   switch (platform) {
     case 'win32':
-      return {
-        files: ['vulkan-1.dll'],
-        advice: "Update the GPU's driver, or run: winget install KhronosGroup.VulkanRT",
-      };
+      return { files, advice: "Update the GPU's driver, or run: winget install KhronosGroup.VulkanRT" };
     case 'darwin':
-      return {
-        // The dynamic linker searches neither of Homebrew's folders.
-        files: ['', '/opt/homebrew/lib/', '/usr/local/lib/'].map((folder) => `${folder}libvulkan.1.dylib`),
-        advice: 'Run: brew install vulkan-loader molten-vk',
-      };
+      return { files, advice: 'Run: brew install vulkan-loader molten-vk' };
     default:
       return {
-        files: ['libvulkan.so.1', 'libvulkan.so'],
+        files,
         advice: 'On Debian or Ubuntu, run: sudo apt-get install libvulkan1 mesa-vulkan-drivers',
       };
   }
@@ -63,15 +57,11 @@ type FindCommand = (instance: Pointer, name: string) => Pointer | null;
 let findCommand: FindCommand | undefined;
 
 export function openLoader(files: readonly string[]): FindCommand {
-  let cause: unknown;
-  for (const file of files) {
-    try {
-      return load(file).func('vkGetInstanceProcAddr', 'void *', ['void *', 'const char *']);
-    } catch (error) {
-      cause ??= error;
-    }
+  try {
+    return loadFirst(files).func('vkGetInstanceProcAddr', 'void *', ['void *', 'const char *']);
+  } catch (cause) {
+    throw noDriver(`the Vulkan library, ${files[0]}, cannot be loaded`, cause);
   }
-  throw noDriver(`the Vulkan library, ${files[0]}, cannot be loaded`, cause);
 }
 
 function find(instance: Pointer, name: string): Pointer | null {

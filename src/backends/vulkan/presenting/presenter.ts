@@ -3,7 +3,6 @@ import type { Address } from '../../../memory/views.js';
 import { type CommandBuffer, describe, Queue } from '../../../rhi/driver/index.js';
 import { reportError } from '../../../tasks/faults.js';
 import * as VK from '../api/generated/constants.js';
-import type { Pointer } from '../api/scratch.js';
 import { filterFor } from '../formats.js';
 import type { Gpu } from '../gpu.js';
 import type { Queues } from '../queues.js';
@@ -12,7 +11,7 @@ import { retire } from '../recording/command-pools.js';
 import type { VulkanEncoder } from '../recording/encoder.js';
 import { cornersOf, layersOf } from '../recording/regions.js';
 import { objectOf } from '../shared-words.js';
-import type { AcquiredImage, Extent, Swapchain } from './swapchain.js';
+import type { AcquiredImage } from './swapchain.js';
 import { Target } from './target.js';
 
 const TRANSFER = VK.VK_PIPELINE_STAGE_TRANSFER_BIT;
@@ -42,16 +41,26 @@ export class Presenter {
 
   present(texture: number, window: number, signal: number): void {
     const { queues } = this;
-    const frame = this.unlessWindowFails(() => this.acquire(texture, window, signal));
-    if (!frame) {
-      queues.submit(Queue.graphics, [], [], signal);
-      return;
+    const completed = queues.completed(Queue.graphics);
+    this.tidy(completed);
+    let isSubmitted = false;
+    try {
+      const target = this.targetOf(window);
+      target?.whilePumped(() => {
+        const image = target.acquire(describe(texture, 'texture').format.endsWith('srgb'), completed, signal);
+        if (!image) return;
+        const buffer = this.recordCopy(texture, image, signal);
+        queues.submit(Queue.graphics, [buffer], [], signal, { wait: image.acquired, signal: image.written });
+        isSubmitted = true;
+        this.copies.push({ buffer, signal });
+        target.present(image);
+      });
+    } catch (error) {
+      // A window that this device can never draw to costs its frames, not the runtime.
+      if (!(error instanceof RenderpipeError && error.code === 'RP_NO_WINDOW')) throw error;
+      reportError(error);
     }
-    const { swapchain, image } = frame;
-    const buffer = this.recordCopy(texture, image.image, swapchain.extent, signal);
-    queues.submit(Queue.graphics, [buffer], [], signal, { wait: image.acquired, signal: image.written });
-    this.copies.push({ buffer, signal });
-    this.unlessWindowFails(() => swapchain.present(queues.handles[Queue.graphics], image));
+    if (!isSubmitted) queues.submit(Queue.graphics, [], [], signal);
   }
 
   /** Lets go of the copies that the GPU has finished, and of windows that were closed. */
@@ -67,40 +76,14 @@ export class Presenter {
     }
   }
 
-  /** Trouble with a window costs a frame, not the runtime. */
-  private unlessWindowFails<Result>(action: () => Result): Result | null {
-    try {
-      return action();
-    } catch (error) {
-      if (!(error instanceof RenderpipeError && error.code === 'RP_NO_WINDOW')) throw error;
-      reportError(error);
-      return null;
-    }
-  }
-
-  private acquire(
-    texture: number,
-    window: number,
-    signal: number,
-  ): { swapchain: Swapchain; image: AcquiredImage } | null {
-    const completed = this.queues.completed(Queue.graphics);
-    this.tidy(completed);
+  private targetOf(window: number): Target | null {
     const target =
       this.targets.get(window) ?? Target.claim(this.gpu, this.queues.handles[Queue.graphics], window);
-    if (!target) return null;
-    this.targets.set(window, target);
-    const srgb = describe(texture, 'texture').format.endsWith('srgb');
-    // The window may change again while its swapchain is replaced. A second miss drops the frame.
-    for (let tries = 0; tries < 2; tries++) {
-      const swapchain = target.currentSwapchain(srgb);
-      const image = swapchain?.acquire(completed, signal);
-      if (swapchain && image) return { swapchain, image };
-      if (!swapchain?.isOutOfDate) break;
-    }
-    return null;
+    if (target) this.targets.set(window, target);
+    return target;
   }
 
-  private recordCopy(texture: number, image: Pointer, extent: Extent, signal: number): CommandBuffer {
+  private recordCopy(texture: number, { image, extent }: AcquiredImage, signal: number): CommandBuffer {
     const { vk } = this.gpu;
     const description = describe(texture, 'texture');
     // No frame has a negative number, so each copy gets a pool that is reset as soon as the copy is done.

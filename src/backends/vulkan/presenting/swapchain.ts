@@ -1,4 +1,5 @@
 import { RenderpipeError } from '../../../base/errors.js';
+import { VulkanError } from '../api/bind.js';
 import * as VK from '../api/generated/constants.js';
 import { NULL, type Pointer } from '../api/scratch.js';
 import type { Gpu, VulkanObject } from '../gpu.js';
@@ -17,6 +18,7 @@ export interface SwapchainWish extends Extent {
 export interface AcquiredImage {
   readonly index: number;
   readonly image: Pointer;
+  readonly extent: Extent;
   /** Signalled when the image may be written. */
   readonly acquired: Pointer;
   /** To signal when it has been. */
@@ -32,8 +34,8 @@ const ACQUIRE_NANOSECONDS = 1e9;
 
 /** A swapchain of one size. When that no longer fits, it is replaced. */
 export class Swapchain {
-  readonly extent: Extent;
   isOutOfDate = false;
+  private readonly extent: Extent;
   private readonly gpu: Gpu;
   private readonly wish: SwapchainWish;
   private readonly objects: VulkanObject[] = [];
@@ -80,6 +82,8 @@ export class Swapchain {
         unlimited.find((mode) => !wish.vsync && modes.includes(mode)) ?? VK.VK_PRESENT_MODE_FIFO_KHR,
       clipped: true,
     });
+    // The one failure that the bindings do not throw.
+    if (!handle) throw new VulkanError('vkCreateSwapchainKHR', VK.VK_ERROR_OUT_OF_DATE_KHR);
     return new Swapchain(gpu, handle, wish, extent);
   }
 
@@ -89,10 +93,16 @@ export class Swapchain {
     this.wish = wish;
     this.extent = extent;
     this.objects.push(gpu.own('swapchain', handle));
-    // One for each image: getting the image again is the only sign that its last present has finished waiting.
-    this.images = gpu.vk
-      .vkGetSwapchainImagesKHR(gpu.device, handle)
-      .map((image) => ({ image, written: this.createSemaphore() }));
+    try {
+      // One for each image: getting the image again is the only sign that its last present has finished waiting.
+      this.images = gpu.vk
+        .vkGetSwapchainImagesKHR(gpu.device, handle)
+        .map((image) => ({ image, written: this.createSemaphore() }));
+    } catch (error) {
+      // A window cannot have a second swapchain while this one exists.
+      this.destroy();
+      throw error;
+    }
   }
 
   fits({ width, height, srgb, vsync }: SwapchainWish): boolean {
@@ -125,12 +135,16 @@ export class Swapchain {
     this.note(result);
     if (result !== VK.VK_SUCCESS && result !== VK.VK_SUBOPTIMAL_KHR) return null;
     slot.busyUntil = signal;
-    return { index: this.index[0], ...this.images[this.index[0]], acquired: slot.semaphore };
+    const [index] = this.index;
+    return { index, ...this.images[index], extent: this.extent, acquired: slot.semaphore };
   }
 
-  present(queue: Pointer, { index, written }: AcquiredImage): void {
+  /** Says whether the image will be shown. */
+  present(queue: Pointer, { index, written }: AcquiredImage): boolean {
     const info = { pWaitSemaphores: [written], pSwapchains: [this.handle], pImageIndices: [index] };
-    this.note(this.gpu.vk.vkQueuePresentKHR(queue, info));
+    const result = this.gpu.vk.vkQueuePresentKHR(queue, info);
+    this.note(result);
+    return result !== VK.VK_ERROR_OUT_OF_DATE_KHR;
   }
 
   /** The queue that presents must be idle. */

@@ -1,33 +1,44 @@
-import { decode, proto } from 'koffi';
+import { GAME_THREAD } from '../../../base/context.js';
 import { RenderpipeError } from '../../../base/errors.js';
 import { setting } from '../../../base/settings/values.js';
-import { type Address, i32 } from '../../../memory/views.js';
+import { intern } from '../../../memory/names.js';
+import { ring } from '../../../memory/threads.js';
+import { type Address, f64, i32 } from '../../../memory/views.js';
 import { atomics } from '../../../platform/atomics.js';
+import { now } from '../../../platform/clock.js';
 import { SURFACE_TAG, Surface, SurfaceState } from '../../../rhi/surface.js';
-import { resultNames } from '../api/generated/constants.js';
-import { NULL, type Pointer } from '../api/scratch.js';
-import type { Gpu, VulkanObject } from '../gpu.js';
+import { VulkanError } from '../api/bind.js';
+import * as VK from '../api/generated/constants.js';
+import type { Pointer } from '../api/scratch.js';
+import type { Gpu } from '../gpu.js';
 import { loadHandle } from '../shared-words.js';
-import { Swapchain } from './swapchain.js';
+import { type AcquiredImage, type Extent, Swapchain } from './swapchain.js';
 
-const createSurfaceType = proto('int32_t', ['void *', 'void *', 'void *', 'void *']);
+/** The window may change again while its swapchain is replaced. A second miss drops the frame. */
+const TRIES_PER_FRAME = 2;
+/** A resize outdates a swapchain or two. This many in a row at one size is a failure. */
+const MAX_OUTDATED = 10;
 
 function cannotPresent(problem: string): RenderpipeError {
   return new RenderpipeError('RP_NO_WINDOW', `cannot present: ${problem}`);
 }
 
-/** Tells the window that nothing of Vulkan's refers to it any more. */
+/** Tells the window that the executor has nothing left that refers to it. */
 export function letGoOfWindow(window: Address): void {
   atomics.and(i32, window + Surface.state, ~SurfaceState.inUse);
 }
 
-/** A window as the executor sees it: a Vulkan surface, and a swapchain that follows its size. */
+/**
+ * A window as the executor sees it: a swapchain that follows its size. A Vulkan call that fails costs the swapchain
+ * and at most a frame. It is only counted here, and the window's thread reports failures that go on.
+ */
 export class Target {
   private readonly gpu: Gpu;
   private readonly queue: Pointer;
   private readonly window: Address;
-  private surface: VulkanObject | null = null;
   private swapchain: Swapchain | null = null;
+  private size: Extent = { width: 0, height: 0 };
+  private outdated = 0;
 
   /** Null when the window has been closed. */
   static claim(gpu: Gpu, queue: Pointer, window: number): Target | null {
@@ -36,8 +47,10 @@ export class Target {
         `${window} is not a surface of this runtime. Pass the surface property of a window.`,
       );
     }
-    const state = atomics.compareExchange(i32, window + Surface.state, SurfaceState.open, SurfaceState.inUse);
-    return state === SurfaceState.open ? new Target(gpu, queue, window) : null;
+    if (!(atomics.or(i32, window + Surface.state, SurfaceState.inUse) & SurfaceState.closed))
+      return new Target(gpu, queue, window);
+    letGoOfWindow(window);
+    return null;
   }
 
   private constructor(gpu: Gpu, queue: Pointer, window: Address) {
@@ -47,25 +60,79 @@ export class Target {
   }
 
   get isClosed(): boolean {
-    return (atomics.load(i32, this.window + Surface.state) & SurfaceState.closed) !== 0;
+    return this.has(SurfaceState.closed);
   }
 
-  /** The swapchain for the window as it is now, or null while it is minimised. */
-  currentSwapchain(srgb: boolean): Swapchain | null {
+  /** Runs `calls` while the window's thread pumps its messages, unless the process is ending. */
+  whilePumped(calls: () => void): void {
+    const count = this.window + Surface.calls;
+    atomics.add(i32, count, 1);
+    // That thread listens to the count in its event loop, and to its bell in a blocking wait.
+    atomics.notify(i32, count, 1);
+    ring(GAME_THREAD);
+    try {
+      if (!this.has(SurfaceState.exiting)) calls();
+    } finally {
+      atomics.add(i32, count, 1);
+    }
+  }
+
+  /** Null drops the frame. `completed` and `signal` are as for `Swapchain.acquire`. */
+  acquire(srgb: boolean, completed: number, signal: number): AcquiredImage | null {
     const width = atomics.load(i32, this.window + Surface.width);
     const height = atomics.load(i32, this.window + Surface.height);
-    if (width === 0 || height === 0) return null;
-    const wish = { width, height, srgb, vsync: setting('vulkan.vsync') };
-    if (this.swapchain?.fits(wish)) return this.swapchain;
-    this.destroySwapchain();
-    this.swapchain = Swapchain.create(this.gpu, this.surface?.handle ?? this.createSurface(), wish);
-    return this.swapchain;
+    if (width !== this.size.width || height !== this.size.height) {
+      this.size = { width, height };
+      this.outdated = 0;
+    }
+    for (let tries = 0; tries < TRIES_PER_FRAME; tries++) {
+      if (this.has(SurfaceState.needsHandle)) break;
+      try {
+        const swapchain = this.currentSwapchain(srgb);
+        const image = swapchain?.acquire(completed, signal);
+        if (image) return image;
+        if (!swapchain?.isOutOfDate) {
+          // The window is minimised or cannot be seen, so nobody misses the picture.
+          this.forgetFailures();
+          break;
+        }
+        this.noteOutdated();
+      } catch (error) {
+        this.recover(error);
+      }
+    }
+    return null;
+  }
+
+  present(image: AcquiredImage): void {
+    try {
+      if (this.swapchain?.present(this.queue, image)) this.forgetFailures();
+      else this.noteOutdated();
+    } catch (error) {
+      this.recover(error);
+    }
   }
 
   destroy(): void {
+    this.whilePumped(() => {
+      this.destroySwapchain();
+      letGoOfWindow(this.window);
+    });
+  }
+
+  private has(state: number): boolean {
+    return (atomics.load(i32, this.window + Surface.state) & state) !== 0;
+  }
+
+  /** The swapchain for the window as it is now, or null while it is minimised. */
+  private currentSwapchain(srgb: boolean): Swapchain | null {
+    if (this.size.width === 0 || this.size.height === 0) return null;
+    const wish = { ...this.size, srgb, vsync: setting('vulkan.vsync') };
+    if (this.swapchain?.fits(wish)) return this.swapchain;
+    // Not passed as oldSwapchain, which a creation retires even when it fails.
     this.destroySwapchain();
-    if (this.surface) this.gpu.destroy(this.surface);
-    letGoOfWindow(this.window);
+    this.swapchain = Swapchain.create(this.gpu, this.usableSurface(), wish);
+    return this.swapchain;
   }
 
   private destroySwapchain(): void {
@@ -75,21 +142,41 @@ export class Target {
     this.swapchain = null;
   }
 
-  private createSurface(): Pointer {
+  private usableSurface(): Pointer {
     const { api, facts } = this.gpu;
     const advice = 'Choose another device with rhi.device.';
     if (!facts.canPresent) throw cannotPresent(`the device has no swapchains. ${advice}`);
-    const create = decode(loadHandle(this.window + Surface.createSurface), createSurfaceType);
-    const created = new BigUint64Array(1);
-    const result = create(facts.instance, loadHandle(this.window + Surface.window), NULL, created);
-    if (result < 0)
-      throw cannotPresent(`making a surface for the window failed with ${resultNames[result]}. ${advice}`);
-    const surface = this.gpu.own('surface', created[0]);
-    if (!api.vkGetPhysicalDeviceSurfaceSupportKHR(facts.physical, facts.places[0].family, surface.handle)) {
-      this.gpu.destroy(surface);
-      throw cannotPresent(`the device is not connected to the window's display. ${advice}`);
-    }
-    this.surface = surface;
-    return surface.handle;
+    const result = i32[this.window + Surface.result];
+    if (result < 0) throw new VulkanError('glfwCreateWindowSurface', result);
+    const surface = loadHandle(this.window + Surface.handle);
+    if (api.vkGetPhysicalDeviceSurfaceSupportKHR(facts.physical, facts.places[0].family, surface))
+      return surface;
+    throw cannotPresent(`the device is not connected to the window's display. ${advice}`);
+  }
+
+  private recover(error: unknown): void {
+    if (!(error instanceof VulkanError) || error.result === VK.VK_ERROR_DEVICE_LOST) throw error;
+    this.noteFailure(error.message.slice(`${error.code}: `.length));
+    // A failed call may leave an image acquired or a semaphore signalled for good.
+    this.destroySwapchain();
+    if (error.result === VK.VK_ERROR_SURFACE_LOST_KHR || i32[this.window + Surface.result] < 0)
+      atomics.or(i32, this.window + Surface.state, SurfaceState.needsHandle);
+  }
+
+  private noteOutdated(): void {
+    if (++this.outdated < MAX_OUTDATED) return;
+    this.noteFailure("Each new swapchain is out of date at once. Update the GPU's driver.");
+  }
+
+  private noteFailure(problem: string): void {
+    const { window } = this;
+    if (i32[window + Surface.failures] === 0) f64[(window + Surface.failingSince) >> 1] = now();
+    i32[window + Surface.problem] = intern('label', problem);
+    atomics.add(i32, window + Surface.failures, 1);
+  }
+
+  private forgetFailures(): void {
+    this.outdated = 0;
+    atomics.store(i32, this.window + Surface.failures, 0);
   }
 }

@@ -1,0 +1,56 @@
+// Keeps windows answering their messages between the program's calls to `poll`. On Windows a swapchain call on another
+// thread blocks until its message is answered (see VK_KHR_win32_surface), so a game thread that waited for a frame
+// without pumping would wait for ever. Input that arrives meanwhile is kept for the next `poll`.
+import { onDetach } from '../base/context.js';
+import { now } from '../platform/clock.js';
+import { hooks } from '../tasks/hooks.js';
+import type { SurfaceLink } from './surface-link.js';
+
+export interface PumpedWindow {
+  readonly link: SurfaceLink | undefined;
+  /** Handles the messages of every window. */
+  pump(): void;
+  /** The runtime that `link` belongs to is letting go of its memory. */
+  leaveRuntime(): void;
+}
+
+/** Between swapchain calls, a long wait pumps only so that the desktop does not take the window for hung. */
+const RESPONSIVE_MS = 50;
+/** Longer than a swapchain call takes. One that is still going then is not waiting for a message. */
+const EXIT_PATIENCE_MS = 2000;
+
+const windows = new Set<PumpedWindow>();
+let pumpedAt = 0;
+
+function pumpWhileWaiting(): number {
+  let delay = Number.POSITIVE_INFINITY;
+  for (const window of windows) {
+    if (window.link?.isInCall || now() - pumpedAt >= RESPONSIVE_MS) {
+      window.pump();
+      pumpedAt = now();
+    }
+    delay = Math.min(delay, RESPONSIVE_MS, window.link?.serve() ?? RESPONSIVE_MS);
+  }
+  return delay;
+}
+
+/** Node joins its threads before the process ends, and cannot stop one that is inside a native call. */
+function finishCalls(): void {
+  const deadline = now() + EXIT_PATIENCE_MS;
+  for (const { link } of windows) link?.mark('exiting');
+  for (const window of windows) while (window.link?.isInCall && now() < deadline) window.pump();
+}
+
+hooks.pumpWindows = pumpWhileWaiting;
+process.on('exit', finishCalls);
+onDetach(() => {
+  for (const window of windows) window.leaveRuntime();
+});
+
+export function startPumping(window: PumpedWindow): void {
+  windows.add(window);
+}
+
+export function stopPumping(window: PumpedWindow): void {
+  windows.delete(window);
+}

@@ -1,0 +1,2 @@
+import './stand-in.js';
+import './worker.js';
