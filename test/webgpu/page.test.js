@@ -1,5 +1,5 @@
 import { PNG } from 'pngjs';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { launchBrowser, openPage, serveFolder } from '../browser/harness.js';
 import { Fixture, png } from '../gltf/fixtures.js';
 
@@ -140,6 +140,47 @@ test('a lost device fails every wait, and a new runtime draws in the same elemen
   await app('show', [1, 1, 0, 1]);
   await expect.poll(seen, EVENTUALLY).toEqual([255, 255, 0]);
   await app('close');
+});
+
+describe('with a stand-in', () => {
+  const call = (name, ...args) => page.call('/other-browsers.js', name, ...args);
+  const SEVEN = [7, 0, 0, 0];
+
+  describe('for another browser', () => {
+    beforeAll(() => call('open'));
+    afterAll(() => call('close'));
+
+    test('as in Firefox, work is seen to finish with no further frame, and then nothing is submitted', async () => {
+      expect(await call('readBack')).toEqual(SEVEN);
+      const submitsWhileIdle = await page
+        .workers()
+        .at(-1)
+        .evaluate(`(async () => {
+        const before = submits;
+        await new Promise((resolve) => setTimeout(resolve, 30));
+        return submits - before;
+      })()`);
+      expect(submitsWhileIdle).toBe(0);
+    });
+
+    test('as in Safari, an error outside any scope is reported', async () => {
+      expect(await call('provoke')).toMatch(/^RP_API_FAILED: WebGPU refused a call.*usage/);
+    });
+  });
+
+  test.each([
+    ['an isolated page', true, 1],
+    ['a page that shares no memory', false, 2],
+  ])('for a phone, %s takes a smaller heap, or says that there is no room', async (_, isolated, heaps) => {
+    const own = isolated ? site : await serveFolder(new URL('./page', import.meta.url), { isolated });
+    const phone = isolated ? page : await openPage(browser, own.url);
+    if (!isolated) onTestFinished(() => phone.close().then(own.close));
+    const onPhone = (...args) => phone.call('/other-browsers.js', ...args);
+    expect(await onPhone('open', heaps - 1)).toMatch(/^RP_OUT_OF_MEMORY.*"heap.bytes"/);
+    expect(await onPhone('open', heaps)).toBe(2 ** 28);
+    expect(await onPhone('readBack')).toEqual(SEVEN);
+    await onPhone('close');
+  });
 });
 
 test('without WebGPU, start rejects with the cause and leaves no worker', async () => {

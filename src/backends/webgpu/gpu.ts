@@ -9,6 +9,7 @@ import { reportError } from '../../tasks/faults.js';
 import { Blitter } from './blitter.js';
 import { type Recording, WebGpuEncoder } from './encoder.js';
 import { Objects } from './objects.js';
+import { QueuePoller } from './queue-poller.js';
 import { Resources } from './resources.js';
 import { Staging } from './staging.js';
 import { surfaces } from './surfaces.js';
@@ -27,6 +28,7 @@ export class Gpu {
   private readonly objects = new Objects();
   private readonly staging: Staging;
   private readonly blitter: Blitter;
+  private readonly poller: QueuePoller;
   private readonly reported = new Set<string>();
   private lastSubmit: Promise<unknown> = Promise.resolve();
   private isClosed = false;
@@ -36,19 +38,22 @@ export class Gpu {
     this.device = device;
     this.staging = new Staging(device);
     this.blitter = new Blitter(device);
+    this.poller = new QueuePoller(device.queue);
     this.resources = new Resources(device, this.objects);
     this.encoder = new WebGpuEncoder(device, this.objects, this.staging, this.blitter);
     device.lost.then(({ message }) => this.lose(message));
-    device.onuncapturederror = (event) => {
+    // Safari has no onuncapturederror.
+    device.addEventListener('uncapturederror', (event) => {
       event.preventDefault();
       const code =
         event.error.constructor.name === 'GPUOutOfMemoryError' ? 'RP_OUT_OF_MEMORY' : 'RP_API_FAILED';
       this.reportOnce(new RenderpipeError(code, `WebGPU refused a call: ${event.error.message.trim()}`));
-    };
+    });
   }
 
   close(): void {
     this.isClosed = true;
+    this.poller.stop();
     this.device.destroy();
   }
 
@@ -117,6 +122,7 @@ export class Gpu {
       },
       (error: Error) => this.lose(error.message),
     );
+    this.poller.pollUntil(this.lastSubmit);
   }
 
   private lose(reason: string): void {

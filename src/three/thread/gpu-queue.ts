@@ -8,7 +8,7 @@ const POLL_MS = 2;
 /** Counts the frames that the GPU has not finished. */
 export class GpuQueue {
   readonly #gl: WebGL2RenderingContext | undefined;
-  readonly #queue: { onSubmittedWorkDone(): Promise<unknown> } | undefined;
+  readonly #queue: Pick<GPUQueue, 'onSubmittedWorkDone' | 'submit'> | undefined;
   readonly #frames: { isDone(): boolean }[] = [];
   readonly #waiting: (() => void)[] = [];
   #timer: ReturnType<typeof setTimeout> | undefined;
@@ -43,7 +43,10 @@ export class GpuQueue {
 
   get isBehind(): boolean {
     while (this.#frames[0]?.isDone()) this.#frames.shift();
-    return this.#frames.length > MAX_QUEUED;
+    if (this.#frames.length <= MAX_QUEUED) return false;
+    // Firefox looks for finished work at each submit, and otherwise only every 100 ms (Mozilla bug 1870699).
+    this.#queue?.submit([]);
+    return true;
   }
 
   /** Never calls back at once, so that what the frame threw reaches the page first. */

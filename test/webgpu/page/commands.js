@@ -28,3 +28,10 @@ export const spin = defineCommand({
     for (const end = performance.now() + 2; performance.now() < end; );
   },
 });
+
+/** Has the device refuse a call outside any error scope. It must run on the thread of stand-in-worker.js. */
+export const createInvalid = defineCommand({
+  name: 'CreateInvalid',
+  args: {},
+  run: () => globalThis.lastDevice.createBuffer({ size: 4, usage: 0 }),
+});
