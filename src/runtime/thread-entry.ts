@@ -10,6 +10,8 @@ const { seat, entry } = workerData as { seat: Seat; entry: string };
 
 /** A loader that the main thread has is not in force here, so a TypeScript entry needs its own. */
 async function allowTypeScript(): Promise<void> {
+  // These two run TypeScript themselves, and Deno cannot register Node's loaders.
+  if (process.versions.deno || process.versions.bun) return;
   let api: string;
   try {
     api = createRequire(entry).resolve('tsx/esm/api');
