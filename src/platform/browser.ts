@@ -22,7 +22,7 @@ export const scope = globalThis as unknown as Messenger & {
   crossOriginIsolated?: boolean;
   location: { href: string };
   reportError(error: unknown): void;
-  navigator: { hardwareConcurrency?: number };
+  navigator: { hardwareConcurrency?: number; userAgent: string };
 };
 
 export const { Worker } = scope;
@@ -44,7 +44,10 @@ function openTurns(): BrowserPort {
 export const platform: Platform = {
   mayBlock: scope.WorkerGlobalScope !== undefined,
   needsEventLoop: true,
+  sleepsWholeMs: /Windows/.test(scope.navigator?.userAgent),
   canShareMemory: () => scope.crossOriginIsolated === true,
+  makeRoom: () => undefined,
+  roomBeside: () => Number.POSITIVE_INFINITY,
   now: () => performance.now() + timeOrigin,
   eventLoopIdleMs: () => undefined,
 

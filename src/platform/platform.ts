@@ -18,7 +18,13 @@ export interface Platform {
   readonly mayBlock: boolean;
   /** Whether the render and RHI threads always need their event loops, to receive messages and to present. */
   readonly needsEventLoop: boolean;
+  /** Whether the system's timed waits drop fractions of a millisecond, as those of Windows do. */
+  readonly sleepsWholeMs: boolean;
   canShareMemory(): boolean;
+  /** Frees address space for a runtime. Returns nothing where there is no known shortage. */
+  makeRoom(): Promise<void> | undefined;
+  /** The address space that is left beside this many more threads, or Infinity where only trying tells. */
+  roomBeside(threads: number): number;
   /** Milliseconds, on one clock for all threads. */
   now(): number;
   /** How long this thread's event loop has had nothing to do, where that can be known. */
