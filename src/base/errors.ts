@@ -24,7 +24,7 @@ export const errorCodes = {
   RP_TABLE_FULL: 'A table or handle pool has no free row.',
   RP_STALE_HANDLE: 'A handle names something that was freed, or nothing.',
   RP_HEAP_FULL: 'The shared heap has no room.',
-  RP_THREAD_FAILED: 'A thread failed to start, exited or ran out of heap.',
+  RP_THREAD_FAILED: 'A thread failed to start, exited or ran out of heap, or close gave up on it.',
 
   RP_NO_BACKEND: 'The call needs a back end, and none was given.',
   RP_BAD_DESCRIPTOR: 'A descriptor is malformed or contradicts itself.',
@@ -38,10 +38,10 @@ export const errorCodes = {
   RP_NO_DRIVER: 'There is no graphics library or driver.',
   RP_NO_DEVICE: 'No device fits the choice or the requirements.',
   RP_UNSUPPORTED: 'The device or back end lacks a feature, or a limit of it is exceeded.',
-  RP_OUT_OF_MEMORY: 'The device has no memory left.',
+  RP_OUT_OF_MEMORY: 'The device has no memory left, or the heap cannot be reserved.',
   RP_DEVICE_LOST: 'The device was lost.',
   RP_API_FAILED: 'A graphics API call failed.',
-  RP_NO_WINDOW: 'A window cannot be opened.',
+  RP_NO_WINDOW: 'A window cannot be opened or presented to.',
 
   RP_FILE_UNREADABLE: 'A file is missing or cannot be read.',
   RP_FILE_UNWRITABLE: 'A file cannot be written.',

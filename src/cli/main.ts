@@ -69,7 +69,9 @@ function fail(error: unknown): void {
     if (error.code === 'commander.help') return;
     printToStderr(`RP_BAD_FLAG: ${error.message.replace(/^error: /, '').replace(/\p{Cc}+/gu, ' ')}`);
   } else if (error instanceof RenderpipeError) {
-    const hint = error.code === 'RP_OUT_OF_MEMORY' ? ' Try a lower --size, --samples or --copies.' : '';
+    // The heap is reserved before anything is drawn, and its refusal has advice of its own.
+    const isPictureTooLarge = error.code === 'RP_OUT_OF_MEMORY' && !error.message.includes('"heap.bytes"');
+    const hint = isPictureTooLarge ? ' Try a lower --size, --samples or --copies.' : '';
     printToStderr(error.message + hint);
     process.exitCode = USAGE_CODES.includes(error.code) ? EXIT.badUsage : EXIT.failed;
   } else {

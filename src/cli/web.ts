@@ -74,7 +74,7 @@ async function publishModel(
   }
 }
 
-async function buildSite(paths: readonly string[], flags: ViewFlags & { root?: string }): Promise<Site> {
+async function buildSite(paths: readonly string[], flags: ViewFlags): Promise<Site> {
   const site = readViewer();
   const published = [];
   for (const path of paths) published.push(await publishModel(site, path, flags.root));

@@ -6,6 +6,8 @@ import type { Seat } from './attach.js';
 import { asFatal, type Crew, GRACE_MS, noEntry } from './crew.js';
 import type { SupervisorData } from './supervisor-entry.js';
 
+const ignore = (): void => {};
+
 export function startCrew(seats: Seat[], makeWorker: () => unknown): Crew {
   const entry = makeWorker();
   if (!(entry instanceof Worker && URL.canParse(entry.url))) throw noEntry();
@@ -19,6 +21,8 @@ export function startCrew(seats: Seat[], makeWorker: () => unknown): Crew {
     workerData,
     transferList: seats.flatMap(({ ports }) => Object.values(ports)),
   });
+  // Node pipes a worker's streams into the process's, and a pipe makes a failed write fatal, even one of console.warn.
+  if (!process.stderr.listeners('error').includes(ignore)) process.stderr.on('error', ignore);
   supervisor.on('error', (error) => failRuntime(asFatal(error, 'Supervisor')));
   const exited = new Promise<void>((resolve) => supervisor.once('exit', () => resolve()));
   // Only a pending wait keeps the process alive.

@@ -60,7 +60,11 @@ export async function tearDown(crew: Crew | undefined): Promise<void> {
   }
   // V8 does not count shared memory when it decides whether to collect, so the heaps of closed runtimes would pile up
   // until the process could no longer fork. This buffer is never touched, but it is counted.
-  new ArrayBuffer(heapBytes >> 3);
+  try {
+    new ArrayBuffer(heapBytes >> 3);
+  } catch {
+    // With no room for it, V8 has collected already.
+  }
 }
 
 export class RunningRuntime implements Runtime {

@@ -1,15 +1,7 @@
 // Turns the models and flags of a command line into a scene.
 import { vec3d } from 'wgpu-matrix';
 import { quote, RenderpipeError } from '../base/errors.js';
-import {
-  type Bounds,
-  type Camera,
-  type Instance,
-  loadModel,
-  type Model,
-  type Scene,
-  type SceneModel,
-} from '../scene/index.js';
+import type { Bounds, Camera, Instance, Model, Scene, SceneModel } from '../scene/index.js';
 import { chooseClips, chooseFileCamera, type FileCamera } from './choices.js';
 import { MAX_COPIES, type SceneFlags } from './flags.js';
 import { chooseCamera, toVector, unionOf, yawFor } from './framing.js';
@@ -32,14 +24,6 @@ export interface Cast {
   readonly copies: number;
   /** `wholeClip` takes the place of the flag. */
   stage(scene: Scene, wholeClip?: boolean): Stage;
-}
-
-export async function loadCast(paths: readonly string[], flags: SceneFlags): Promise<Cast> {
-  const models: Model[] = [];
-  // The base colour view is exact without the extensions for lighting.
-  const plainMaterials = flags.plainMaterials || flags.view === 'base-color';
-  for (const path of paths) models.push(await loadModel(path, { plainMaterials }));
-  return castOf(models, flags);
 }
 
 /** With no models, the demo. */

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 
-const DRACO_DECODER = 'draco3dgltf/draco_decoder_gltf.wasm';
+const DRACO_DECODER = 'draco3d/draco_decoder.wasm';
 
 /** When Vite bundles dependencies for development, it takes the importer's name for this file to be relative. */
 const serveDracoDecoder: Middleware = ({ url }, response, next) => {

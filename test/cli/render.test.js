@@ -72,7 +72,7 @@ test('a model is framed the same in millimetres, in kilometres and far from the 
 test('copies stand apart, each at its own phase', async () => {
   const growing = square().clip('Grow', 'scale', [0, 1], 'VEC3', [0.25, 0.25, 1, 1, 1, 1]);
   const folder = folderWith({ 'a.glb': growing.glb() });
-  await succeed(folder, `render a.glb ${HEAD_ON} --size 64x64 --copies 2 --animation Grow`);
+  await succeed(folder, `render a.glb ${HEAD_ON} --size 64x64 --copies 2 --animation Grow --time 0`);
   const { at } = readPicture(folder, 'render.png');
   const row = Array.from({ length: 64 }, (_, x) => (at(x, 32)[3] ? '#' : ' ')).join('');
   expect(row.match(/#+/g).map((run) => run.length)).toEqual([4, 12]);

@@ -2,7 +2,17 @@ import { expect, test } from 'vitest';
 import { listShaders } from '../../dist/scene/shaders/catalog.js';
 
 /** On macOS, MoltenVK translates each shader into Metal's language, where these are keywords. */
-const METAL_KEYWORDS = ['vertex', 'fragment', 'kernel', 'compute', 'device', 'constant', 'thread', 'half'];
+const METAL_KEYWORDS = [
+  'vertex',
+  'fragment',
+  'kernel',
+  'compute',
+  'main',
+  'device',
+  'constant',
+  'thread',
+  'half',
+];
 
 test('no entry point has a name that Metal reserves', () => {
   for (const [shader, wgsl] of Object.entries(listShaders())) {

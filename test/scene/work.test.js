@@ -78,7 +78,7 @@ test('what lies beside, above or behind the view is not drawn', async () => {
 test('a frame has only the passes that it needs', async () => {
   studio.add(card([0, 0, 1, 1]));
   expect(passesOf(await logOfFrame())).toEqual(['Base', 'Background']);
-  studio.add(card([0, 0, 1, 1], { alphaMode: 'blend' }));
+  studio.add(card([0, 0, 1, 1], { baseColor: [1, 1, 1, 0.5], alphaMode: 'blend' }));
   studio.scene.set({ view: 'lit' });
   expect(passesOf(await logOfFrame())).toEqual(['Shadow map', 'Base', 'Blended', 'Tone mapping']);
 });

@@ -20,7 +20,7 @@ async function drawAll(folder, assignments, drawn) {
   );
   const site = await serveFolder(new URL('./page', import.meta.url), {
     publicDir: join(folder, 'models'),
-    optimizeDeps: { noDiscovery: true, include: ['draco3dgltf/draco_decoder_gltf_nodejs.js'] },
+    optimizeDeps: { noDiscovery: true, include: ['draco3d/draco_decoder_nodejs.js'] },
   });
   const browser = await launchBrowser();
   try {

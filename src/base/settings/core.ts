@@ -28,7 +28,7 @@ export const coreSettings = {
     10_000,
     [0, 3_600_000],
     'live',
-    'Report a wait that makes no progress this long; 0 never.',
+    'Report a wait that makes no progress this long, and have close give up after twice that; 0 never.',
   ),
   'fences.bundle': flag(true, 'live', 'Let the fences inside a bundler share one event.'),
   'cleanup.bundle': flag(true, 'live', 'Run each batch of deferred cleanups inside a fence bundler.'),

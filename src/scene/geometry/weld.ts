@@ -1,8 +1,6 @@
 import type { ModelPrimitive } from '../model.js';
 import { attributesOf, pickVertices, type VertexValues } from './pick.js';
 
-export { pickVertices };
-
 /** For each vertex, the first one that equals it in every attribute. */
 function findOriginals(attributes: readonly VertexValues[], vertexCount: number): Int32Array {
   const hashes = new Int32Array(vertexCount);

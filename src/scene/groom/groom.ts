@@ -11,8 +11,8 @@ import { gamePoser } from '../game/measure.js';
 import { Prop, propMaterial } from '../game/prop.js';
 import type { Component, Stage } from '../game/stage.js';
 import { Attribute } from '../geometry/attributes.js';
+import { pickVertices } from '../geometry/pick.js';
 import { toStreams } from '../geometry/prepare.js';
-import { pickVertices } from '../geometry/weld.js';
 import type { Pack } from '../packs.js';
 import type { Frame } from '../render/frame.js';
 import { defineAttachVertices } from '../render/row-vertices.js';
@@ -33,7 +33,7 @@ const viewed = new Float64Array(BOX);
 function storeRoots({ instance, part, scatter }: Surface): Pack {
   const { model, rig } = instance.model;
   const { primitive, origin } = part.geometry;
-  const targets = primitive.targets.map(({ positions }) => ({ positions }));
+  const targets = primitive.targets.map(({ vertices, positions }) => ({ vertices, positions }));
   const bare = { ...primitive, normals: undefined, tangents: undefined, colors: undefined, uvs: [], targets };
   const geometry = toStreams(model, pickVertices(bare, scatter.corners), origin);
   const deformers = [{ node: part.node, geometry, skin: part.deformer?.skin, output: 0 }];

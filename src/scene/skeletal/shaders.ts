@@ -101,7 +101,7 @@ fn store(at: u32, value: vec3f) {
 
 // x and z count a mesh's vertices, and y counts instances.
 @compute @workgroup_size(${WORKGROUP_SIZE})
-fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+fn computeMain(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
   let record = recordOf(job[${SkinJob.mesh}]);
   let vertex = id.x + id.z * groups.x * ${WORKGROUP_SIZE}u;
   if (vertex >= u32(${field('vertexCount')})) { return; }
