@@ -54,6 +54,19 @@ test("a thread's console loses nothing to a full pipe, and outlives a closed one
   expect([status, stdout === `${'é'.repeat(2 ** 21)}\n`]).toEqual([0, true]);
 });
 
+test("a program whose standard error is closed outlives the runtime's warnings", async () => {
+  const program = `
+    import { BufferUsage, device, start, Worker } from 'renderpipe';
+    import { nullBackend } from 'renderpipe/null';
+    const worker = () => new Worker(${JSON.stringify(new URL('../core/worker.js', import.meta.url))});
+    const runtime = await start({ worker, backend: nullBackend(), settings: { workers: 0, threads: 'render' } });
+    device.createBuffer({ label: 'leaked', size: 4, usage: BufferUsage.UNIFORM });
+    console.log((await runtime.close()).leaks.length);`;
+  const { child, done } = startProgram(process.execPath, ['--input-type=module', '-e', program]);
+  child.stderr.destroy();
+  expect(await done).toMatchObject({ status: 0, stdout: '1\n' });
+});
+
 const CONTROLS = 'x\u009b2J\u007f\u202e\u2067\u061c\u2028y';
 const ESCAPED = String.raw`x\u009b2J\u007f\u202e\u2067\u061c\u2028y`;
 const READABLE = '👩‍👩‍👧❤️می‌خواهمשלום走る';

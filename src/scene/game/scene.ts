@@ -39,7 +39,13 @@ class GameScene implements Scene {
   constructor(options: SceneOptions) {
     this.frame = applyOptions(defaultFrame(), options);
     this.stage = new Stage(++lastSceneId);
-    enqueue(openScene, { scene: this.stage.id, layouts: this.stage.layouts });
+    try {
+      enqueue(openScene, { scene: this.stage.id, layouts: this.stage.layouts });
+    } catch (error) {
+      this.stage.changes.release();
+      this.stage.owned.release();
+      throw error;
+    }
     this.stopListening = onClose(() => this.abandon());
   }
 
