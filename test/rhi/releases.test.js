@@ -138,13 +138,10 @@ test('a resource that ignores holds still waits for a busy pipe', async () => {
   sendToPipe('Alpha', clear, { buffer });
   await until(() => latch.isReached(gate));
   device.release(buffer);
-  // Outside a frame, a readback has the deletions dispatched ahead of it.
-  await readBack(({ list, device, makeBuffer }) => {
-    const source = makeBuffer('source');
-    device.release(source);
-    return list.readBuffer(source);
-  });
-  await readBack(({ list }, { buffer }) => list.readBuffer(buffer), { buffer });
+  // Outside a frame, a readback has the deletions dispatched, and the next one comes behind them.
+  const other = makeBuffer('other');
+  for (let read = 0; read < 2; read++)
+    await readBack(({ list }, { other }) => list.readBuffer(other), { other });
   latch.open(gate);
   expect(await outcome()).toEqual(CLEARED_AND_GONE);
 });
