@@ -15,6 +15,7 @@ run('node_modules/typescript/bin/tsc');
 // Shipped as source, and compiled on first use.
 const accelerator = 'backends/vulkan/accelerator/translate.c';
 copyFileSync(`${root}src/${accelerator}`, `${root}dist/${accelerator}`);
+run('scripts/build-naga.js');
 run('scripts/build-shaders.js');
 run('scripts/build-viewer.js');
 run('scripts/build-chunks.js');

@@ -96,6 +96,11 @@ export function readRegistry(path) {
     constants,
     results,
     commands,
+    spirvCapabilities: new Set(
+      Array.from(xml.getElementsByTagName('spirvcapability'), (node) =>
+        nameOf(node).replace(/(KHR|EXT)$/, ''),
+      ),
+    ),
     structs: { has: isStruct, get: (type) => (isStruct(type) ? layOut(type) : undefined) },
     scalarOf,
   };

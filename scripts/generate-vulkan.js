@@ -1,6 +1,7 @@
 // Writes src/backends/vulkan/api/generated/ from the Vulkan registry. Only the commands, structs, members and
 // constants that the back end's source names are written, so: use a new name, then run this.
-//   node scripts/generate-vulkan.js [vk.xml]
+// The names of SPIR-V's capabilities come from its grammar. On Debian, both are in libvulkan-dev and spirv-headers.
+//   node scripts/generate-vulkan.js [vk.xml] [spirv.core.grammar.json]
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -11,6 +12,9 @@ const root = fileURLToPath(new URL('..', import.meta.url));
 const source = join(root, 'src/backends/vulkan');
 const output = join(source, 'api/generated');
 const registry = readRegistry(process.argv[2] ?? '/usr/share/vulkan/registry/vk.xml');
+const grammar = JSON.parse(
+  readFileSync(process.argv[3] ?? '/usr/include/spirv/unified1/spirv.core.grammar.json', 'utf8'),
+);
 
 /** These may come with every draw, so their callers fill in memory of their own. */
 const PACKED_BY_CALLER = ['vkCmdSetViewport', 'vkCmdSetScissor'];
@@ -90,7 +94,13 @@ constants.push(
 
 const table = ([level, lines]) => `\nexport const ${level}Commands = {\n${lines.join('\n')}\n};`;
 const tables = Object.entries(commands).map(table).join('\n');
+// A capability that became core is listed again, under the name of its extension.
+const capabilities = grammar.operand_kinds
+  .find(({ kind }) => kind === 'Capability')
+  .enumerants.filter(({ value }, index, all) => all[index - 1]?.value !== value)
+  .filter(({ enumerant }) => registry.spirvCapabilities.has(enumerant.replace(/(KHR|EXT)$/, '')));
 const files = {
+  spirv: `export const SpirvCapability = { ${capabilities.map(({ enumerant, value }) => `${enumerant}: ${value}`)} };`,
   constants: constants.join('\n'),
   structs: `import * as c from '../codecs.js';\n\n${[...declared.values()].join('\n')}`,
   commands: `import * as c from '../codecs.js';

@@ -1,37 +1,21 @@
 import { readExtension } from './api/codecs.js';
 import * as VK from './api/generated/constants.js';
 import {
-  VkPhysicalDeviceDynamicRenderingFeatures,
   VkPhysicalDeviceMaintenance3Properties,
   VkPhysicalDeviceProperties2,
-  VkPhysicalDeviceTimelineSemaphoreFeatures,
 } from './api/generated/structs.js';
 import type { InstanceApi, Library } from './api/library.js';
 import type { Pointer } from './api/scratch.js';
 import { chooseDevice } from './device-choice.js';
+import { chooseFeatures } from './features.js';
 import type { DeviceFacts } from './gpu.js';
 import { createInstance, DEBUG_UTILS, type Instance, SURFACE } from './instance.js';
 import { DYNAMIC_RENDERING, findDevices, type PhysicalDevice } from './physical-devices.js';
 import type { QueuePlan } from './queue-plan.js';
 
+export type { Feature } from './features.js';
+
 const SWAPCHAIN = 'VK_KHR_swapchain';
-/** A device that offers this one must be given it. */
-const PORTABILITY_SUBSET = 'VK_KHR_portability_subset';
-
-/** Enabled where the device has them. Robust access keeps a stray index from crashing the process. */
-const FEATURES = [
-  'robustBufferAccess',
-  'fullDrawIndexUint32',
-  'independentBlend',
-  'sampleRateShading',
-  'drawIndirectFirstInstance',
-  'depthBiasClamp',
-  'samplerAnisotropy',
-  'vertexPipelineStoresAndAtomics',
-  'fragmentStoresAndAtomics',
-] as const;
-
-export type Feature = (typeof FEATURES)[number];
 
 /** Creates the instance and the one device that all threads share. */
 export function openDevice(library: Library, choice: string, validate: boolean): DeviceFacts {
@@ -51,23 +35,19 @@ function createDevice(instance: Instance, physical: PhysicalDevice): DeviceFacts
   const families = [...new Set(places.map(({ family }) => family))];
   const queuesOf = (family: number) =>
     new Set(places.filter((place) => place.family === family).map(({ index }) => index));
-  const offered = api.vkGetPhysicalDeviceFeatures(physical.handle);
-  const features = FEATURES.filter((name) => offered[name]);
-  const extensions = [DYNAMIC_RENDERING, PORTABILITY_SUBSET]
+  const { features, extensions: featureExtensions, pEnabledFeatures, pNext } = chooseFeatures(api, physical);
+  const extensions = [DYNAMIC_RENDERING, ...featureExtensions]
     .concat(instance.extensions.includes(SURFACE) ? SWAPCHAIN : [])
     .filter((name) => physical.extensions.includes(name));
 
   const device = api.vkCreateDevice(physical.handle, {
-    pNext: VkPhysicalDeviceDynamicRenderingFeatures.link({
-      pNext: VkPhysicalDeviceTimelineSemaphoreFeatures.link({ timelineSemaphore: true }),
-      dynamicRendering: true,
-    }),
+    pNext,
     pQueueCreateInfos: families.map((family) => ({
       queueFamilyIndex: family,
       pQueuePriorities: Array.from(queuesOf(family), () => 1),
     })),
     ppEnabledExtensionNames: extensions,
-    pEnabledFeatures: Object.fromEntries(features.map((name) => [name, true])),
+    pEnabledFeatures,
   });
 
   const { limits } = api.vkGetPhysicalDeviceProperties(physical.handle);

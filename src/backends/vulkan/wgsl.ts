@@ -1,23 +1,101 @@
-import { createRequire } from 'node:module';
-import type * as Naga from 'naga-wasm';
+// WGSL to SPIR-V: naga, with the passes that it lacks before and after it.
 import { quote, RenderpipeError } from '../../base/errors.js';
+import { SpirvCapability } from './api/generated/spirv.js';
+import { boundAccesses } from './shaders/bounds.js';
+import { applyEdits, type Declaration, declarationsOf } from './shaders/declarations.js';
+import { NagaError, translate, validate } from './shaders/naga.js';
+import { type Constants, isOverride, OverrideError, specialize } from './shaders/overrides.js';
+import { Op, SpirvModule, Storage } from './shaders/spirv.js';
 
-let naga: typeof Naga | undefined;
+export interface CompileOptions {
+  /** The one entry point that is wanted. Overrides that it does not use then need no value. */
+  readonly entryPoint?: string;
+  readonly constants?: Constants;
+}
 
-/**
- * Compiles every entry point of a WGSL module to SPIR-V. The compiler is loaded by the first call.
- * Clip space stays as WGSL defines it: the back end flips the viewport instead.
- */
-export function compileWgsl(source: string, label: string): Uint32Array {
-  naga ??= createRequire(import.meta.url)('naga-wasm') as typeof Naga;
-  try {
-    // Vulkan leaves the size of a point undefined unless the shader writes it; in WGSL it is always 1.
-    const flags = { adjustCoordinateSpace: false, forcePointSize: true };
-    return naga.translate({ from: 'wgsl', to: 'spirv', source, options: { flags } });
-  } catch (cause) {
-    const report = cause instanceof naga.NagaError ? cause.formatted : String(cause);
-    throw new RenderpipeError('RP_BAD_SHADER', `shader ${quote(label)} does not compile:\n${report}`, {
-      cause,
-    });
+const STAGES = ['vertex', 'fragment', 'compute'] as const;
+/** naga marks its output as 1.0, even when it uses subgroups or 16-bit storage, which came with 1.3. */
+const SPIRV_1_3 = 0x00010300;
+
+/** Compiles a module to SPIR-V in which every access is in bounds. The compiler is loaded by the first call. */
+export function compileWgsl(source: string, label: string, options?: CompileOptions): Uint32Array {
+  return new WgslModule(source, label).compile(options);
+}
+
+export class WgslModule {
+  /** Whether its code depends on the constants that it is compiled with. */
+  readonly hasOverrides: boolean;
+  private readonly source: string;
+  private readonly label: string;
+  private readonly declarations: readonly Declaration[];
+
+  /** A module with overrides is checked here, because it is compiled only later. */
+  constructor(source: string, label: string) {
+    this.source = withoutEnableSubgroups(source);
+    this.label = label;
+    this.declarations = declarationsOf(this.source);
+    this.hasOverrides = this.declarations.some(isOverride);
+    if (this.hasOverrides) this.reporting(() => validate(this.source));
   }
+
+  entryPoints(stage: (typeof STAGES)[number]): string[] {
+    return this.declarations.filter(({ attributes }) => attributes.has(stage)).map(({ name }) => name);
+  }
+
+  compile({ entryPoint, constants = {} }: CompileOptions = {}): Uint32Array {
+    const { source, declarations } = this;
+    const names =
+      entryPoint === undefined ? STAGES.flatMap((stage) => this.entryPoints(stage)) : [entryPoint];
+    const roots = declarations.filter(({ name }) => names.includes(name));
+    const isPlain = !this.hasOverrides && Object.keys(constants).length === 0;
+    const words = this.reporting(() =>
+      translate(isPlain ? source : specialize(source, declarations, roots, constants)),
+    );
+    const module = SpirvModule.parse(words);
+    if (!module) return words;
+    module.version = Math.max(module.version, SPIRV_1_3);
+    dropUnusedHalfVaryings(module);
+    boundAccesses(module);
+    return module.toWords();
+  }
+
+  private reporting<Result>(work: () => Result): Result {
+    try {
+      return work();
+    } catch (cause) {
+      if (!(cause instanceof NagaError || cause instanceof OverrideError)) throw cause;
+      const message = `shader ${quote(this.label)} does not compile:\n${cause.message}`;
+      throw new RenderpipeError('RP_BAD_SHADER', message, { cause });
+    }
+  }
+}
+
+/** naga has the subgroup functions, but refuses the directive that WGSL asks for before them. */
+function withoutEnableSubgroups(source: string): string {
+  if (!source.includes('subgroups')) return source;
+  const edits = declarationsOf(source)
+    .filter(({ keyword }) => keyword === 'enable')
+    .map(({ tokens, start, end }) => {
+      const names = tokens.slice(1).filter(({ text }) => ![',', ';', 'subgroups'].includes(text));
+      return { start, end, text: names.map(({ text }) => `enable ${text};`).join(' ') };
+    });
+  return applyEdits(source, edits);
+}
+
+/** naga asks for f16 inputs and outputs wherever f16 is used. Many devices that have f16 lack those. */
+function dropUnusedHalfVaryings(module: SpirvModule): void {
+  const isHalf = (type: number): boolean => {
+    const { op, operands } = module.get(type);
+    return op === Op.TypeVector ? isHalf(operands[1]) : op === Op.TypeFloat && operands[1] === 16;
+  };
+  const isUsed = module
+    .all(Op.TypePointer)
+    .some(
+      ({ operands: [, storage, type] }) =>
+        (storage === Storage.Input || storage === Storage.Output) && isHalf(type),
+    );
+  if (isUsed) return;
+  module.instructions = module.instructions.filter(
+    ({ op, operands }) => op !== Op.Capability || operands[0] !== SpirvCapability.StorageInputOutput16,
+  );
 }

@@ -8,6 +8,10 @@ const WANTED_FEATURES: readonly GPUFeatureName[] = [
   'indirect-first-instance',
   'float32-blendable',
   'shader-f16',
+  'clip-distances',
+  'primitive-index',
+  'dual-source-blending',
+  'subgroups',
 ];
 
 export interface FoundAdapter {

@@ -1,18 +1,16 @@
 import { RenderpipeError } from '../../../base/errors.js';
-import { u32 } from '../../../memory/views.js';
-import { type Description, type DescriptionOf, nameOf, nativeOf } from '../../../rhi/driver/index.js';
+import { type Description, type DescriptionOf, nativeOf } from '../../../rhi/driver/index.js';
 import * as VK from '../api/generated/constants.js';
-import type { Pointer } from '../api/scratch.js';
+import { NULL, type Pointer } from '../api/scratch.js';
 import { addressModes, comparisons, filters, mipmapModes } from '../enums.js';
 import type { Gpu } from '../gpu.js';
 import type { Allocator } from '../memory/allocator.js';
 import { Native, storeHandle } from '../shared-words.js';
-import { compileWgsl } from '../wgsl.js';
 import { createBuffer } from './buffers.js';
 import { Creation } from './creation.js';
 import { DescriptorSets } from './descriptor-sets.js';
 import { createComputePipeline, createRenderPipeline } from './pipelines.js';
-import { type EntryPoint, reflect } from './reflect.js';
+import { Shaders } from './shaders.js';
 import { createTexture } from './textures.js';
 
 const objectTypes: Record<Description['kind'], number> = {
@@ -32,13 +30,14 @@ export class Creator {
   private readonly gpu: Gpu;
   private readonly allocator: Allocator;
   private readonly creations = new Map<number, Creation>();
-  private readonly entryPoints = new Map<number, EntryPoint[]>();
+  private readonly shaders: Shaders;
   private readonly descriptorSets = new Map<number, DescriptorSets>();
   private samplerCount = 0;
 
   constructor(gpu: Gpu, allocator: Allocator) {
     this.gpu = gpu;
     this.allocator = allocator;
+    this.shaders = new Shaders(gpu);
   }
 
   create(resource: number, description: Description): void {
@@ -47,7 +46,7 @@ export class Creator {
     try {
       const object = this.build(creation, resource, description);
       storeHandle(nativeOf(resource) + Native.object, object);
-      if (facts.hasLabels && description.label) {
+      if (facts.hasLabels && description.label && object !== NULL) {
         vk.vkSetDebugUtilsObjectNameEXT(device, {
           objectType: objectTypes[description.kind],
           objectHandle: object,
@@ -64,7 +63,7 @@ export class Creator {
   destroy(resource: number): void {
     this.creations.get(resource)?.undo();
     this.creations.delete(resource);
-    this.entryPoints.delete(resource);
+    this.shaders.delete(resource);
     this.descriptorSets.delete(resource);
   }
 
@@ -77,7 +76,7 @@ export class Creator {
       case 'sampler':
         return this.createSampler(creation, description);
       case 'shader':
-        return this.createShader(creation, resource, description);
+        return this.shaders.create(creation, resource, description);
       case 'bindGroupLayout': {
         const sets = new DescriptorSets(creation, description);
         this.descriptorSets.set(resource, sets);
@@ -86,32 +85,14 @@ export class Creator {
       case 'bindGroup':
         return (this.descriptorSets.get(description.layout) as DescriptorSets).write(creation, description);
       case 'renderPipeline':
-        return createRenderPipeline(creation, this.entryPoints, resource, description);
+        return createRenderPipeline(creation, this.shaders, resource, description);
       case 'computePipeline':
-        return createComputePipeline(creation, this.entryPoints, resource, description);
+        return createComputePipeline(creation, this.shaders, resource, description);
       case 'querySet': {
         const info = { queryType: VK.VK_QUERY_TYPE_TIMESTAMP, queryCount: description.count };
         return creation.own('queryPool', this.gpu.vk.vkCreateQueryPool(this.gpu.device, info));
       }
     }
-  }
-
-  private createShader(creation: Creation, resource: number, shader: DescriptionOf<'shader'>): Pointer {
-    const { spirv } = shader;
-    const code = spirv
-      ? u32.slice(spirv.address, spirv.address + spirv.words)
-      : compileWgsl(shader.wgsl as string, shader.label);
-    const entryPoints = reflect(code);
-    if (!entryPoints) {
-      throw new RenderpipeError(
-        'RP_BAD_SHADER',
-        `${nameOf(resource)} has no entry point, or is cut off. Give a whole module with at least one.`,
-      );
-    }
-    const info = { codeSize: code.byteLength, pCode: code };
-    const module = creation.own('shaderModule', this.gpu.vk.vkCreateShaderModule(this.gpu.device, info));
-    this.entryPoints.set(resource, entryPoints);
-    return module;
   }
 
   private createSampler(creation: Creation, sampler: DescriptionOf<'sampler'>): Pointer {

@@ -7,13 +7,8 @@ import { attachmentFormats, attributeFormats } from '../formats.js';
 import { Native, objectOf, storeHandle } from '../shared-words.js';
 import type { Creation } from './creation.js';
 import type { EntryPoint } from './reflect.js';
-import {
-  checkBindingCounts,
-  checkLocations,
-  checkWorkgroup,
-  type EntryPoints,
-  findEntryPoint,
-} from './shader-checks.js';
+import { checkBindingCounts, checkLocations } from './shader-checks.js';
+import type { Shaders } from './shaders.js';
 
 type RenderPipeline = DescriptionOf<'renderPipeline'>;
 type DepthStencil = NonNullable<RenderPipeline['depthStencil']>;
@@ -36,20 +31,15 @@ function createLayout(creation: Creation, pipeline: number, groups: readonly num
   return layout;
 }
 
-function shaderStage(stage: number, { module, entryPoint }: { module: number; entryPoint: string }) {
-  return { stage, module: objectOf(module), pName: entryPoint };
-}
-
 export function createComputePipeline(
   creation: Creation,
-  shaders: EntryPoints,
+  shaders: Shaders,
   pipeline: number,
   { layout, compute }: DescriptionOf<'computePipeline'>,
 ): Pointer {
-  const { vk, device, facts } = creation.gpu;
-  checkWorkgroup(pipeline, findEntryPoint(shaders, pipeline, layout, 'compute', compute), facts);
+  const { vk, device } = creation.gpu;
   const info = {
-    stage: shaderStage(VK.VK_SHADER_STAGE_COMPUTE_BIT, compute),
+    stage: shaders.stage(creation, pipeline, layout, 'compute', compute).info,
     layout: createLayout(creation, pipeline, layout),
   };
   return creation.own('pipeline', vk.vkCreateComputePipelines(device, NULL, [info]));
@@ -57,23 +47,20 @@ export function createComputePipeline(
 
 export function createRenderPipeline(
   creation: Creation,
-  shaders: EntryPoints,
+  shaders: Shaders,
   pipeline: number,
   description: RenderPipeline,
 ): Pointer {
   const { vk, device, facts } = creation.gpu;
   const { layout, vertex, fragment, targets, primitive, depthStencil, multisample } = description;
-  const vertexEntry = findEntryPoint(shaders, pipeline, layout, 'vertex', vertex);
-  const fragmentEntry = fragment && findEntryPoint(shaders, pipeline, layout, 'fragment', fragment);
-  checkLocations(pipeline, description, vertexEntry, fragmentEntry);
+  const vertexStage = shaders.stage(creation, pipeline, layout, 'vertex', vertex);
+  const fragmentStage = fragment && shaders.stage(creation, pipeline, layout, 'fragment', fragment);
+  checkLocations(pipeline, description, vertexStage.entry, fragmentStage?.entry);
   const handle = vk.vkCreateGraphicsPipelines(device, NULL, [
     {
       pNext: VkPipelineRenderingCreateInfo.link(attachmentFormats(targets, depthStencil, facts)),
-      pStages: [
-        shaderStage(VK.VK_SHADER_STAGE_VERTEX_BIT, vertex),
-        ...(fragment ? [shaderStage(VK.VK_SHADER_STAGE_FRAGMENT_BIT, fragment)] : []),
-      ],
-      pVertexInputState: vertexInput(vertex.buffers, vertexEntry),
+      pStages: fragmentStage ? [vertexStage.info, fragmentStage.info] : [vertexStage.info],
+      pVertexInputState: vertexInput(vertex.buffers, vertexStage.entry),
       pInputAssemblyState: {
         topology: enums.topologies[primitive.topology],
         primitiveRestartEnable: primitive.topology.endsWith('strip'),

@@ -1,5 +1,8 @@
 // Reads what each entry point of a SPIR-V module expects. Drivers trust a pipeline to provide it, and crash if not.
 
+import { type Instruction, Op, readString, type SpirvModule, Storage } from '../shaders/spirv.js';
+import { typeSizes } from '../shaders/type-sizes.js';
+
 export type Stage = 'vertex' | 'fragment' | 'compute';
 
 export interface ShaderBinding {
@@ -17,6 +20,8 @@ export type Scalar = 'float' | 'sint' | 'uint';
 
 export interface EntryPoint {
   readonly name: string;
+  /** Its place among the module's entry points. */
+  readonly index: number;
   readonly stage: Stage;
   /** Only those that it uses, itself or through calls. */
   readonly bindings: readonly ShaderBinding[];
@@ -24,71 +29,42 @@ export interface EntryPoint {
   readonly inputs: ReadonlyMap<number, Scalar>;
   readonly outputs: ReadonlyMap<number, Scalar>;
   readonly workgroupSize: readonly number[];
+  readonly workgroupBytes: number;
+  /** Its private variables, and the arrays of each call that it makes. */
+  readonly invocationBytes: number;
+  /** How many it has once every call is replaced by the function's body, which is what drivers do. */
+  readonly instructions: number;
+  readonly usesSubgroups: boolean;
+  readonly usesPushConstants: boolean;
 }
 
-const MAGIC = 0x07230203;
-const HEADER_WORDS = 5;
-const Op = {
-  EntryPoint: 15,
-  ExecutionMode: 16,
-  TypeInt: 21,
-  TypeVector: 23,
-  TypeImage: 25,
-  TypeSampler: 26,
-  TypePointer: 32,
-  Function: 54,
-  FunctionEnd: 56,
-  FunctionCall: 57,
-  Variable: 59,
-  ImageTexelPointer: 60,
-  Store: 62,
-  CopyMemory: 63,
-  ArrayLength: 68,
-  Decorate: 71,
-  MemberDecorate: 72,
-  CopyObject: 83,
-  AtomicLoad: 227,
-  AtomicStore: 228,
-  AtomicXor: 242,
-};
 const Decoration = { BufferBlock: 3, NonWritable: 24, Location: 30, Binding: 33, DescriptorSet: 34 };
-const Storage = { Input: 1, Uniform: 2, Output: 3, StorageBuffer: 12 };
 const STAGES: Record<number, Stage> = { 0: 'vertex', 4: 'fragment', 5: 'compute' };
 const DIMENSIONS = ['1d', '2d', '3d', 'cube'];
 const LOCAL_SIZE = 17;
 const READ_AND_WRITTEN_WITHOUT_SAMPLER = 2;
 
-interface Instruction {
-  readonly op: number;
-  readonly operands: Uint32Array;
+interface Body {
+  /** The ids of variables and functions, once for each use. */
+  readonly reached: number[];
+  instructions: number;
+  arrayBytes: number;
+  usesSubgroups: boolean;
 }
 
-/** Null when the words are not a whole SPIR-V module. */
-export function reflect(words: Uint32Array): EntryPoint[] | null {
-  const instructions = split(words);
-  if (instructions?.at(-1)?.op !== Op.FunctionEnd) return null;
-  const module = new Module(instructions);
-  return instructions
-    .filter(({ op, operands }) => op === Op.EntryPoint && operands[0] in STAGES)
-    .map(({ operands }) => module.entryPoint(operands));
-}
+type Cost = Pick<Body, 'instructions' | 'arrayBytes'>;
 
-function split(words: Uint32Array): Instruction[] | null {
-  if (words[0] !== MAGIC) return null;
-  const instructions: Instruction[] = [];
-  for (let at = HEADER_WORDS; at < words.length; ) {
-    const end = at + (words[at] >>> 16);
-    if (end === at || end > words.length) return null;
-    instructions.push({ op: words[at] & 0xffff, operands: words.subarray(at + 1, end) });
-    at = end;
-  }
-  return instructions;
+export function reflect(module: SpirvModule): EntryPoint[] {
+  const reflection = new Reflection(module);
+  return module
+    .all(Op.EntryPoint)
+    .flatMap(({ operands }, index) => (operands[0] in STAGES ? reflection.entryPoint(operands, index) : []));
 }
 
 /** The operands through which an instruction may reach a global variable or another function. */
-function reachedBy({ op, operands }: Instruction): Iterable<number> {
-  if (op === Op.FunctionCall) return operands.subarray(2);
-  if (op === Op.Store || op === Op.CopyMemory || op === Op.AtomicStore) return operands.subarray(0, 2);
+function reachedBy({ op, operands }: Instruction): number[] {
+  if (op === Op.FunctionCall) return operands.slice(2);
+  if (op === Op.Store || op === Op.CopyMemory || op === Op.AtomicStore) return operands.slice(0, 2);
   const takesPointer =
     (op >= Op.ImageTexelPointer && op <= Op.ArrayLength) ||
     (op >= Op.AtomicLoad && op <= Op.AtomicXor) ||
@@ -96,44 +72,84 @@ function reachedBy({ op, operands }: Instruction): Iterable<number> {
   return takesPointer ? [operands[2]] : [];
 }
 
-class Module {
-  private readonly definitions = new Map<number, Instruction>();
+class Reflection {
+  private readonly module: SpirvModule;
+  private readonly sizes: ReturnType<typeof typeSizes>;
   private readonly decorations = new Map<string, number>();
   private readonly workgroupSizes = new Map<number, number[]>();
-  private readonly reached = new Map<number, number[]>();
+  private readonly bodies = new Map<number, Body>();
+  private readonly inlinedCosts = new Map<number, Cost>();
 
-  constructor(instructions: readonly Instruction[]) {
-    let body: number[] = [];
-    for (const instruction of instructions) {
+  constructor(module: SpirvModule) {
+    this.module = module;
+    this.sizes = typeSizes(module);
+    let body: Body | undefined;
+    for (const instruction of module.instructions) {
       const { op, operands } = instruction;
-      if (op >= Op.TypeInt && op <= Op.TypePointer) this.definitions.set(operands[0], instruction);
-      else if (op === Op.Variable) this.definitions.set(operands[1], instruction);
-      else if (op === Op.Decorate) this.decorations.set(`${operands[0]} ${operands[1]}`, operands[2] ?? 0);
+      if (op === Op.Decorate) this.decorations.set(`${operands[0]} ${operands[1]}`, operands[2] ?? 0);
       else if (op === Op.MemberDecorate) this.decorations.set(`${operands[0]} member ${operands[2]}`, 0);
       else if (op === Op.ExecutionMode && operands[1] === LOCAL_SIZE) {
-        this.workgroupSizes.set(operands[0], [...operands.subarray(2)]);
+        this.workgroupSizes.set(operands[0], operands.slice(2));
       } else if (op === Op.Function) {
-        body = [];
-        this.reached.set(operands[1], body);
-      } else body.push(...reachedBy(instruction));
+        body = { reached: [], instructions: 0, arrayBytes: 0, usesSubgroups: false };
+        this.bodies.set(operands[1], body);
+      } else if (body) {
+        body.reached.push(...reachedBy(instruction));
+        body.instructions++;
+        body.usesSubgroups ||= op >= Op.GroupNonUniformElect && op <= Op.GroupNonUniformQuadSwap;
+        if (op === Op.Variable) body.arrayBytes += this.bytesOf(module.pointeeOf(operands[1]));
+      }
     }
   }
 
-  entryPoint(operands: Uint32Array): EntryPoint {
+  entryPoint(operands: number[], index: number): EntryPoint {
     const [model, main] = operands;
-    const bytes = new Uint8Array(operands.slice(2).buffer);
-    const nameLength = bytes.indexOf(0);
-    const variables = [...operands.subarray(2 + (nameLength >> 2) + 1)];
-    const used = new Set([main]);
-    for (const id of used) for (const next of this.reached.get(id) ?? []) used.add(next);
+    const [name, afterName] = readString(operands, 2);
+    const variables = operands.slice(afterName);
+    const reached = new Set([main]);
+    for (const id of reached) for (const next of this.bodies.get(id)?.reached ?? []) reached.add(next);
+    const used = [...reached];
+    const { instructions, arrayBytes } = this.inlinedCost(main);
     return {
-      name: new TextDecoder().decode(bytes.subarray(0, nameLength)),
+      name,
+      index,
       stage: STAGES[model],
-      bindings: [...used].flatMap((id) => this.binding(id) ?? []),
+      bindings: used.flatMap((id) => this.binding(id) ?? []),
       inputs: this.locations(variables, Storage.Input),
       outputs: this.locations(variables, Storage.Output),
       workgroupSize: this.workgroupSizes.get(main) ?? [],
+      workgroupBytes: this.bytesIn(used, Storage.Workgroup),
+      invocationBytes: this.bytesIn(used, Storage.Private) + arrayBytes,
+      instructions,
+      usesSubgroups: used.some((id) => this.bodies.get(id)?.usesSubgroups),
+      usesPushConstants: this.bytesIn(used, Storage.PushConstant) > 0,
     };
+  }
+
+  private bytesOf(type: number): number {
+    return this.sizes.get(type)?.bytes ?? 4;
+  }
+
+  private bytesIn(ids: readonly number[], storage: number): number {
+    return ids.reduce((bytes, id) => {
+      const variable = this.variable(id);
+      return variable?.storage === storage ? bytes + this.bytesOf(variable.type) : bytes;
+    }, 0);
+  }
+
+  private inlinedCost(id: number): Cost {
+    let cost = this.inlinedCosts.get(id);
+    if (cost) return cost;
+    const { reached = [], instructions = 0, arrayBytes = 0 } = this.bodies.get(id) ?? {};
+    cost = { instructions, arrayBytes };
+    this.inlinedCosts.set(id, cost);
+    for (const next of reached) {
+      if (!this.bodies.has(next)) continue;
+      const callee = this.inlinedCost(next);
+      cost.instructions += callee.instructions;
+      cost.arrayBytes += callee.arrayBytes;
+    }
+    return cost;
   }
 
   private decoration(id: number, decoration: number): number | undefined {
@@ -141,10 +157,8 @@ class Module {
   }
 
   private variable(id: number): { storage: number; type: number } | undefined {
-    const variable = this.definitions.get(id);
-    if (variable?.op !== Op.Variable) return undefined;
-    const [pointerType, , storage] = variable.operands;
-    return { storage, type: this.definitions.get(pointerType)?.operands[2] ?? 0 };
+    const { op, operands } = this.module.get(id);
+    return op === Op.Variable ? { storage: operands[2], type: this.module.pointeeOf(id) } : undefined;
   }
 
   private locations(ids: readonly number[], storage: number): Map<number, Scalar> {
@@ -159,9 +173,9 @@ class Module {
   }
 
   private scalar(typeId: number): Scalar {
-    const outer = this.definitions.get(typeId);
-    const type = outer?.op === Op.TypeVector ? this.definitions.get(outer.operands[1]) : outer;
-    if (type?.op !== Op.TypeInt) return 'float';
+    const outer = this.module.get(typeId);
+    const type = outer.op === Op.TypeVector ? this.module.get(outer.operands[1]) : outer;
+    if (type.op !== Op.TypeInt) return 'float';
     return type.operands[2] ? 'sint' : 'uint';
   }
 
@@ -171,6 +185,9 @@ class Module {
     if (!variable || binding === undefined) return undefined;
     const place = { group: this.decoration(id, Decoration.DescriptorSet) ?? 0, binding };
     const { storage, type } = variable;
+    const definition = this.module.get(type);
+    if (definition.op === Op.TypeArray || definition.op === Op.TypeRuntimeArray)
+      return { ...place, kind: 'other' };
     if (storage === Storage.StorageBuffer || this.decoration(type, Decoration.BufferBlock) !== undefined) {
       const readOnly =
         this.decoration(id, Decoration.NonWritable) ??
@@ -178,9 +195,8 @@ class Module {
       return { ...place, kind: 'storage buffer', writable: readOnly === undefined };
     }
     if (storage === Storage.Uniform) return { ...place, kind: 'uniform buffer' };
-    const definition = this.definitions.get(type);
-    if (definition?.op === Op.TypeSampler) return { ...place, kind: 'sampler' };
-    if (definition?.op !== Op.TypeImage) return { ...place, kind: 'other' };
+    if (definition.op === Op.TypeSampler) return { ...place, kind: 'sampler' };
+    if (definition.op !== Op.TypeImage) return { ...place, kind: 'other' };
     const [, sampledType, dimension, , arrayed, multisampled, access] = definition.operands;
     return {
       ...place,

@@ -9,10 +9,14 @@ import {
   textureFormats,
 } from '../../../rhi/driver/index.js';
 import type { DeviceFacts } from '../gpu.js';
-import type { EntryPoint, Scalar, ShaderBinding, Stage } from './reflect.js';
+import type { EntryPoint, Scalar, ShaderBinding } from './reflect.js';
 
-/** For each shader resource. */
-export type EntryPoints = ReadonlyMap<number, readonly EntryPoint[]>;
+/**
+ * Vulkan states no limit for these two. Drivers on the CPU keep variables on a thread's stack, and overrun it, and every
+ * driver takes time and memory for each instruction. WGSL promises 8 kB of private and 8 kB of function variables.
+ */
+const MAX_INVOCATION_BYTES = 1e12;
+const MAX_INSTRUCTIONS = 1e12;
 
 const stageFlags = {
   vertex: ShaderStage.VERTEX,
@@ -20,11 +24,16 @@ const stageFlags = {
   compute: ShaderStage.COMPUTE,
 };
 
+function about(pipeline: number, { stage, name }: EntryPoint): string {
+  return `in ${nameOf(pipeline)}, ${stage} entry point ${quote(name)}`;
+}
+
 function mismatch(pipeline: number, entry: EntryPoint, problem: string): RenderpipeError {
-  return new RenderpipeError(
-    'RP_BAD_SHADER',
-    `in ${nameOf(pipeline)}, ${entry.stage} entry point ${quote(entry.name)} ${problem}`,
-  );
+  return new RenderpipeError('RP_BAD_SHADER', `${about(pipeline, entry)} ${problem}`);
+}
+
+export function unsupported(pipeline: number, entry: EntryPoint, problem: string): RenderpipeError {
+  return new RenderpipeError('RP_UNSUPPORTED', `${about(pipeline, entry)} ${problem}`);
 }
 
 /** For a sample type or a vertex format. */
@@ -56,23 +65,10 @@ function provided({
   return { kind: 'storage texture', dimension: storageTexture.viewDimension, scalar };
 }
 
-/** Finds an entry point, and checks its bindings against the pipeline's layout. */
-export function findEntryPoint(
-  shaders: EntryPoints,
-  pipeline: number,
-  layout: readonly number[],
-  stage: Stage,
-  { module, entryPoint }: { module: number; entryPoint: string },
-): EntryPoint {
-  const candidates = (shaders.get(module) ?? []).filter((entry) => entry.stage === stage);
-  const entry = candidates.find(({ name }) => name === entryPoint);
-  if (!entry) {
-    const names = candidates.map(({ name }) => quote(name)).join(', ') || 'none';
-    throw new RenderpipeError(
-      'RP_BAD_SHADER',
-      `${nameOf(pipeline)} names the ${stage} entry point ${quote(entryPoint)}, but ${nameOf(module)} has ${names}.`,
-    );
-  }
+export function checkBindings(pipeline: number, layout: readonly number[], entry: EntryPoint): void {
+  const { stage } = entry;
+  if (entry.usesPushConstants)
+    throw mismatch(pipeline, entry, 'uses push constants, which no layout provides. Use a uniform buffer.');
   for (const used of entry.bindings) {
     const entries = used.group < layout.length ? describe(layout[used.group], 'bindGroupLayout').entries : [];
     const given = entries.find(({ binding }) => binding === used.binding);
@@ -90,14 +86,13 @@ export function findEntryPoint(
     if (used.writable && given.buffer?.type !== 'storage')
       throw refuse("and may write it. Give it the type 'storage' in the layout.");
   }
-  return entry;
 }
 
 export function checkLocations(
   pipeline: number,
   description: DescriptionOf<'renderPipeline'>,
   vertex: EntryPoint,
-  fragment: EntryPoint | null,
+  fragment: EntryPoint | undefined,
 ): void {
   const attributes = description.vertex.buffers.flatMap((buffer) => buffer.attributes);
   for (const [location, scalar] of vertex.inputs) {
@@ -129,15 +124,26 @@ export function checkLocations(
   }
 }
 
-export function checkWorkgroup(pipeline: number, entry: EntryPoint, { limits }: DeviceFacts): void {
-  const size = entry.workgroupSize;
+export function checkLimits(pipeline: number, entry: EntryPoint, { limits }: DeviceFacts): void {
+  const { workgroupSize: size, workgroupBytes, invocationBytes, instructions } = entry;
   const { maxComputeWorkGroupSize: largest, maxComputeWorkGroupInvocations: most } = limits;
-  if (size.every((length, axis) => length <= largest[axis]) && size.reduce((a, b) => a * b, 1) <= most)
-    return;
-  throw new RenderpipeError(
-    'RP_UNSUPPORTED',
-    `${nameOf(pipeline)} has workgroups of ${size.join('x')}. The device allows ${largest.join('x')}, and ${most} in all.`,
-  );
+  const refuse = (problem: string) => unsupported(pipeline, entry, problem);
+  if (size.some((length, axis) => length > largest[axis]) || size.reduce((a, b) => a * b, 1) > most)
+    throw refuse(
+      `has workgroups of ${size.join('x')}. The device allows ${largest.join('x')}, and ${most} in all.`,
+    );
+  if (workgroupBytes > limits.maxComputeSharedMemorySize)
+    throw refuse(
+      `has ${workgroupBytes} bytes of workgroup variables. The device allows ${limits.maxComputeSharedMemorySize}.`,
+    );
+  if (invocationBytes > MAX_INVOCATION_BYTES)
+    throw refuse(
+      `has ${invocationBytes} bytes of private and function variables. The limit is ${MAX_INVOCATION_BYTES}: keep large arrays in a buffer.`,
+    );
+  if (instructions > MAX_INSTRUCTIONS)
+    throw refuse(
+      `has ${instructions} instructions with its calls inlined. The limit is ${MAX_INSTRUCTIONS}: repeat work in loops.`,
+    );
 }
 
 export function checkBindingCounts(

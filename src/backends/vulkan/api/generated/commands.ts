@@ -35,6 +35,7 @@ export const instanceCommands = {
   vkGetDeviceProcAddr: p.command('pointer', p.handle, p.text),
   vkGetInstanceProcAddr: p.command('pointer', p.handle, p.text),
   vkGetPhysicalDeviceFeatures: p.command('nothing', p.handle, p.output(s.VkPhysicalDeviceFeatures)),
+  vkGetPhysicalDeviceFeatures2: p.command('nothing', p.handle, p.pointer),
   vkGetPhysicalDeviceFormatProperties: p.command('nothing', p.handle, p.i32, p.output(s.VkFormatProperties)),
   vkGetPhysicalDeviceImageFormatProperties: p.command(
     'status',

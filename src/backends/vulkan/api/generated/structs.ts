@@ -29,6 +29,34 @@ export const VkPhysicalDeviceDynamicRenderingFeatures = c.struct(
   { pNext: [8, c.chain], dynamicRendering: [16, c.bool] },
   1000044003,
 );
+export const VkPhysicalDeviceFeatures = c.struct(220, {
+  robustBufferAccess: [0, c.bool],
+  fullDrawIndexUint32: [4, c.bool],
+  imageCubeArray: [8, c.bool],
+  independentBlend: [12, c.bool],
+  geometryShader: [16, c.bool],
+  sampleRateShading: [24, c.bool],
+  dualSrcBlend: [28, c.bool],
+  drawIndirectFirstInstance: [40, c.bool],
+  depthBiasClamp: [48, c.bool],
+  samplerAnisotropy: [76, c.bool],
+  vertexPipelineStoresAndAtomics: [100, c.bool],
+  fragmentStoresAndAtomics: [104, c.bool],
+  shaderImageGatherExtended: [112, c.bool],
+  shaderStorageImageReadWithoutFormat: [124, c.bool],
+  shaderStorageImageWriteWithoutFormat: [128, c.bool],
+  shaderClipDistance: [148, c.bool],
+  shaderCullDistance: [152, c.bool],
+  shaderFloat64: [156, c.bool],
+  shaderInt64: [160, c.bool],
+  shaderInt16: [164, c.bool],
+  shaderResourceMinLod: [172, c.bool],
+});
+export const VkPhysicalDeviceFeatures2 = c.struct(
+  240,
+  { pNext: [8, c.chain], features: [16, VkPhysicalDeviceFeatures] },
+  1000059000,
+);
 export const VkPhysicalDeviceLimits = c.struct(504, {
   maxImageDimension2D: [4, c.u32],
   maxImageArrayLayers: [16, c.u32],
@@ -40,6 +68,7 @@ export const VkPhysicalDeviceLimits = c.struct(504, {
   maxPerStageDescriptorStorageBuffers: [76, c.u32],
   maxPerStageDescriptorSampledImages: [80, c.u32],
   maxPerStageDescriptorStorageImages: [84, c.u32],
+  maxComputeSharedMemorySize: [216, c.u32],
   maxComputeWorkGroupCount: [220, c.fixed(c.u32, 3)],
   maxComputeWorkGroupInvocations: [232, c.u32],
   maxComputeWorkGroupSize: [236, c.fixed(c.u32, 3)],
@@ -63,6 +92,28 @@ export const VkPhysicalDeviceMemoryProperties = c.struct(520, {
   memoryHeapCount: [260, c.u32],
   memoryHeaps: [264, c.fixed(VkMemoryHeap, 16)],
 });
+export const VkPhysicalDevicePortabilitySubsetFeaturesKHR = c.struct(
+  80,
+  {
+    pNext: [8, c.chain],
+    constantAlphaColorBlendFactors: [16, c.bool],
+    events: [20, c.bool],
+    imageViewFormatReinterpretation: [24, c.bool],
+    imageViewFormatSwizzle: [28, c.bool],
+    imageView2DOn3DImage: [32, c.bool],
+    multisampleArrayImage: [36, c.bool],
+    mutableComparisonSamplers: [40, c.bool],
+    pointPolygons: [44, c.bool],
+    samplerMipLodBias: [48, c.bool],
+    separateStencilMaskRef: [52, c.bool],
+    shaderSampleRateInterpolationFunctions: [56, c.bool],
+    tessellationIsolines: [60, c.bool],
+    tessellationPointMode: [64, c.bool],
+    triangleFans: [68, c.bool],
+    vertexAttributeAccessBeyondStride: [72, c.bool],
+  },
+  1000163000,
+);
 export const VkPhysicalDeviceProperties = c.struct(824, {
   apiVersion: [0, c.u32],
   deviceType: [16, c.i32],
@@ -74,10 +125,50 @@ export const VkPhysicalDeviceProperties2 = c.struct(
   { pNext: [8, c.chain], properties: [16, VkPhysicalDeviceProperties] },
   1000059001,
 );
-export const VkPhysicalDeviceTimelineSemaphoreFeatures = c.struct(
+export const VkPhysicalDeviceShaderDemoteToHelperInvocationFeatures = c.struct(
   24,
-  { pNext: [8, c.chain], timelineSemaphore: [16, c.bool] },
-  1000207000,
+  { pNext: [8, c.chain], shaderDemoteToHelperInvocation: [16, c.bool] },
+  1000276000,
+);
+export const VkPhysicalDeviceShaderIntegerDotProductFeatures = c.struct(
+  24,
+  { pNext: [8, c.chain], shaderIntegerDotProduct: [16, c.bool] },
+  1000280000,
+);
+export const VkPhysicalDeviceSubgroupProperties = c.struct(
+  32,
+  { pNext: [8, c.chain], supportedStages: [20, c.u32], supportedOperations: [24, c.u32] },
+  1000094000,
+);
+export const VkPhysicalDeviceVulkan11Features = c.struct(
+  64,
+  {
+    pNext: [8, c.chain],
+    storageBuffer16BitAccess: [16, c.bool],
+    uniformAndStorageBuffer16BitAccess: [20, c.bool],
+    storageInputOutput16: [28, c.bool],
+    variablePointersStorageBuffer: [44, c.bool],
+    variablePointers: [48, c.bool],
+    shaderDrawParameters: [60, c.bool],
+  },
+  49,
+);
+export const VkPhysicalDeviceVulkan12Features = c.struct(
+  208,
+  {
+    pNext: [8, c.chain],
+    storageBuffer8BitAccess: [24, c.bool],
+    uniformAndStorageBuffer8BitAccess: [28, c.bool],
+    shaderBufferInt64Atomics: [36, c.bool],
+    shaderSharedInt64Atomics: [40, c.bool],
+    shaderFloat16: [44, c.bool],
+    shaderInt8: [48, c.bool],
+    shaderSubgroupExtendedTypes: [152, c.bool],
+    timelineSemaphore: [164, c.bool],
+    vulkanMemoryModel: [180, c.bool],
+    vulkanMemoryModelDeviceScope: [184, c.bool],
+  },
+  51,
 );
 export const VkPipelineRenderingCreateInfo = c.struct(
   40,
@@ -312,17 +403,6 @@ export const VkDeviceQueueCreateInfo = c.struct(
   },
   2,
 );
-export const VkPhysicalDeviceFeatures = c.struct(220, {
-  robustBufferAccess: [0, c.bool],
-  fullDrawIndexUint32: [4, c.bool],
-  independentBlend: [12, c.bool],
-  sampleRateShading: [24, c.bool],
-  drawIndirectFirstInstance: [40, c.bool],
-  depthBiasClamp: [48, c.bool],
-  samplerAnisotropy: [76, c.bool],
-  vertexPipelineStoresAndAtomics: [100, c.bool],
-  fragmentStoresAndAtomics: [104, c.bool],
-});
 export const VkDeviceCreateInfo = c.struct(
   72,
   {
@@ -473,6 +553,12 @@ export const VkImageCreateInfo = c.struct(
   },
   14,
 );
+export const VkComponentMapping = c.struct(16, {
+  r: [0, c.i32],
+  g: [4, c.i32],
+  b: [8, c.i32],
+  a: [12, c.i32],
+});
 export const VkImageViewCreateInfo = c.struct(
   80,
   {
@@ -481,6 +567,7 @@ export const VkImageViewCreateInfo = c.struct(
     image: [24, c.handle],
     viewType: [32, c.i32],
     format: [36, c.i32],
+    components: [40, VkComponentMapping],
     subresourceRange: [56, VkImageSubresourceRange],
   },
   15,

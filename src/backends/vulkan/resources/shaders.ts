@@ -1,0 +1,165 @@
+import { quote, RenderpipeError } from '../../../base/errors.js';
+import { u32 } from '../../../memory/views.js';
+import { type DescriptionOf, nameOf } from '../../../rhi/driver/index.js';
+import * as VK from '../api/generated/constants.js';
+import { SpirvCapability } from '../api/generated/spirv.js';
+import { NULL, type Pointer } from '../api/scratch.js';
+import { type Capability, type ShaderSupport, shaderSupportOf } from '../features.js';
+import type { Gpu } from '../gpu.js';
+import { Op, readString, SpirvModule, stringOperands } from '../shaders/spirv.js';
+import { WgslModule } from '../wgsl.js';
+import type { Creation } from './creation.js';
+import { type EntryPoint, reflect, type Stage } from './reflect.js';
+import { checkBindings, checkLimits, unsupported } from './shader-checks.js';
+
+interface LoadedModule {
+  readonly handle: Pointer;
+  readonly entryPoints: readonly EntryPoint[];
+}
+
+export interface PipelineStage {
+  readonly entry: EntryPoint;
+  readonly info: { stage: number; module: Pointer; pName: string };
+}
+
+const STAGE_BITS = {
+  vertex: VK.VK_SHADER_STAGE_VERTEX_BIT,
+  fragment: VK.VK_SHADER_STAGE_FRAGMENT_BIT,
+  compute: VK.VK_SHADER_STAGE_COMPUTE_BIT,
+};
+
+/** What a WGSL shader says that needs each capability. */
+const WGSL_NAMES: Partial<Record<Capability, string>> = {
+  Float16: 'f16',
+  StorageBuffer16BitAccess: 'f16',
+  UniformAndStorageBuffer16BitAccess: 'f16',
+  StorageInputOutput16: 'f16 at a @location',
+  ClipDistance: 'clip_distances',
+  Geometry: 'primitive_index',
+  SampleRateShading: 'sample_index or interpolation by sample',
+  Int8: 'pack4xI8 and its kin',
+  DotProduct: 'dot4I8Packed and dot4U8Packed',
+};
+
+/** The shaders that exist. WGSL with overrides is compiled for each pipeline, and any other shader once. */
+export class Shaders {
+  private readonly gpu: Gpu;
+  private readonly support: ShaderSupport;
+  private readonly shaders = new Map<number, LoadedModule | WgslModule>();
+
+  constructor(gpu: Gpu) {
+    this.gpu = gpu;
+    this.support = shaderSupportOf(gpu);
+  }
+
+  /** Gives the shader's Vulkan module, or NULL where its pipelines each own one. */
+  create(creation: Creation, resource: number, { spirv, wgsl, label }: DescriptionOf<'shader'>): Pointer {
+    const source = spirv
+      ? u32.slice(spirv.address, spirv.address + spirv.words)
+      : new WgslModule(wgsl as string, label);
+    if (source instanceof WgslModule && source.hasOverrides) {
+      this.shaders.set(resource, source);
+      return NULL;
+    }
+    const loaded = this.load(creation, resource, source instanceof WgslModule ? source.compile() : source);
+    this.shaders.set(resource, loaded);
+    return loaded.handle;
+  }
+
+  delete(resource: number): void {
+    this.shaders.delete(resource);
+  }
+
+  /** Finds an entry point, and checks it against the pipeline's layout and the device. */
+  stage(
+    creation: Creation,
+    pipeline: number,
+    layout: readonly number[],
+    stage: Stage,
+    { module, entryPoint }: { module: number; entryPoint: string },
+  ): PipelineStage {
+    const shader = this.shaders.get(module);
+    const ofStage = (loaded?: LoadedModule) =>
+      loaded?.entryPoints.filter((entry) => entry.stage === stage) ?? [];
+    const names =
+      shader instanceof WgslModule ? shader.entryPoints(stage) : ofStage(shader).map(({ name }) => name);
+    if (!shader || !names.includes(entryPoint)) {
+      throw new RenderpipeError(
+        'RP_BAD_SHADER',
+        `${nameOf(pipeline)} names the ${stage} entry point ${quote(entryPoint)}, but ${nameOf(module)} has ${names.map(quote).join(', ') || 'none'}.`,
+      );
+    }
+    const loaded =
+      shader instanceof WgslModule ? this.load(creation, module, shader.compile({ entryPoint })) : shader;
+    const entry = ofStage(loaded).find(({ name }) => name === entryPoint) as EntryPoint;
+    checkBindings(pipeline, layout, entry);
+    checkLimits(pipeline, entry, this.gpu.facts);
+    if (entry.usesSubgroups && !(this.support.subgroupStages & STAGE_BITS[stage]))
+      throw unsupported(pipeline, entry, 'uses subgroups, which the device does not have in that stage.');
+    return {
+      entry,
+      info: { stage: STAGE_BITS[stage], module: loaded.handle, pName: driverName(entry.index) },
+    };
+  }
+
+  private load(creation: Creation, resource: number, words: Uint32Array): LoadedModule {
+    const module = SpirvModule.parse(words);
+    const entryPoints = module ? reflect(module) : [];
+    if (!module || entryPoints.length === 0) {
+      throw new RenderpipeError(
+        'RP_BAD_SHADER',
+        `${nameOf(resource)} has no entry point, or is cut off. Give a whole module with at least one.`,
+      );
+    }
+    this.checkCapabilities(resource, module);
+    renameEntryPoints(module);
+    const code = module.toWords();
+    const handle = this.gpu.vk.vkCreateShaderModule(this.gpu.device, {
+      codeSize: code.byteLength,
+      pCode: code,
+    });
+    return { handle: creation.own('shaderModule', handle), entryPoints };
+  }
+
+  private checkCapabilities(resource: number, module: SpirvModule): void {
+    const missing = module
+      .all(Op.Capability)
+      .map(({ operands }) => capabilityName(operands[0]))
+      .filter((name) => !this.support.capabilities.has(name))
+      .map((name) => {
+        const inWgsl = name.startsWith('GroupNonUniform') ? 'subgroups' : WGSL_NAMES[name as Capability];
+        return inWgsl ? `${name} (in WGSL, ${inWgsl})` : name;
+      });
+    if (missing.length === 0) return;
+    throw new RenderpipeError(
+      'RP_UNSUPPORTED',
+      `${nameOf(resource)} needs SPIR-V capabilities that are not available on ${quote(this.gpu.facts.info.name)}: ` +
+        `${missing.join(', ')}. Write it without them, or choose another device with the rhi.device setting.`,
+    );
+  }
+}
+
+function capabilityName(value: number): string {
+  return Object.entries(SpirvCapability).find((known) => known[1] === value)?.[0] ?? `number ${value}`;
+}
+
+/**
+ * MoltenVK names a Metal function after the entry point, and Metal reserves `vertex`, `fragment`, `kernel`, C++'s
+ * keywords and the names in its library. So a driver knows each entry point only by its number.
+ */
+function driverName(index: number): string {
+  return `entry${index}`;
+}
+
+function renameEntryPoints(module: SpirvModule): void {
+  const functions = new Set<number>();
+  for (const [index, { operands }] of module.all(Op.EntryPoint).entries()) {
+    const [, next] = readString(operands, 2);
+    operands.splice(2, next - 2, ...stringOperands(driverName(index)));
+    functions.add(operands[1]);
+  }
+  // A debug name would bring the old one back.
+  module.instructions = module.instructions.filter(
+    ({ op, operands }) => op !== Op.Name || !functions.has(operands[0]),
+  );
+}
