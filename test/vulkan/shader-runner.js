@@ -19,15 +19,15 @@ function layers(rhi, kit) {
     mipLevelCount: 2,
     usage: TEXTURE_BINDING | COPY_DST,
   });
-  rhi.writeTexture({ texture }, new Uint32Array(counting(32, 100)));
-  rhi.writeTexture({ texture, mipLevel: 1 }, new Uint32Array(counting(8, 200)));
+  rhi.writeTexture(texture, new Uint32Array(counting(32, 100)));
+  rhi.writeTexture(texture, new Uint32Array(counting(8, 200)), { mipLevel: 1 });
   return { texture, as: { visibility, texture: { sampleType: 'uint', viewDimension: '2d-array' } } };
 }
 
 /** 2x2, counting from 300. */
 function image(rhi, kit) {
   const texture = kit.texture([2, 2], { format: 'r32uint', usage: STORAGE_BINDING | COPY_DST });
-  rhi.writeTexture({ texture }, new Uint32Array(counting(4, 300)));
+  rhi.writeTexture(texture, new Uint32Array(counting(4, 300)));
   return { texture, as: { visibility, storageTexture: { format: 'r32uint', access: 'read-write' } } };
 }
 
@@ -59,7 +59,7 @@ function draw(rhi, kit, { wgsl }) {
     pass.setPipeline(kit.pipeline(wgsl, { targets: [{ format: 'r32sint' }] }));
     pass.draw(6);
   });
-  return rhi.readTexture({ texture: target });
+  return rhi.readTexture(target);
 }
 
 const runShader = defineCommand({

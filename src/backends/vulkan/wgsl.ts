@@ -2,10 +2,13 @@
 import { quote, RenderpipeError } from '../../base/errors.js';
 import { SpirvCapability } from './api/generated/spirv.js';
 import { boundAccesses } from './shaders/bounds.js';
-import { applyEdits, type Declaration, declarationsOf } from './shaders/declarations.js';
-import { NagaError, translate, validate } from './shaders/naga.js';
+import { type Declaration, declarationsOf } from './shaders/declarations.js';
+import { withLetsAsVars, withoutEnableSubgroups } from './shaders/dialect.js';
+import { NagaError, parses, translate, validate } from './shaders/naga.js';
 import { type Constants, isOverride, OverrideError, specialize } from './shaders/overrides.js';
 import { Op, SpirvModule, Storage } from './shaders/spirv.js';
+import { useWorkgroupTypes } from './shaders/workgroup-types.js';
+import { zeroInLoops } from './shaders/zeroing.js';
 
 export interface CompileOptions {
   /** The one entry point that is wanted. Overrides that it does not use then need no value. */
@@ -35,7 +38,7 @@ export class WgslModule {
     this.label = label;
     this.declarations = declarationsOf(this.source);
     this.hasOverrides = this.declarations.some(isOverride);
-    if (this.hasOverrides) this.reporting(() => validate(this.source));
+    if (this.hasOverrides) this.reporting(() => runNaga(validate, this.source));
   }
 
   entryPoints(stage: (typeof STAGES)[number]): string[] {
@@ -49,12 +52,14 @@ export class WgslModule {
     const roots = declarations.filter(({ name }) => names.includes(name));
     const isPlain = !this.hasOverrides && Object.keys(constants).length === 0;
     const words = this.reporting(() =>
-      translate(isPlain ? source : specialize(source, declarations, roots, constants)),
+      runNaga(translate, isPlain ? source : specialize(source, declarations, roots, constants)),
     );
     const module = SpirvModule.parse(words);
     if (!module) return words;
     module.version = Math.max(module.version, SPIRV_1_3);
     dropUnusedHalfVaryings(module);
+    useWorkgroupTypes(module);
+    zeroInLoops(module);
     boundAccesses(module);
     return module.toWords();
   }
@@ -70,16 +75,18 @@ export class WgslModule {
   }
 }
 
-/** naga has the subgroup functions, but refuses the directive that WGSL asks for before them. */
-function withoutEnableSubgroups(source: string): string {
-  if (!source.includes('subgroups')) return source;
-  const edits = declarationsOf(source)
-    .filter(({ keyword }) => keyword === 'enable')
-    .map(({ tokens, start, end }) => {
-      const names = tokens.slice(1).filter(({ text }) => ![',', ';', 'subgroups'].includes(text));
-      return { start, end, text: names.map(({ text }) => `enable ${text};`).join(' ') };
-    });
-  return applyEdits(source, edits);
+/** Variables cost more to compile, so they replace `let`s only when needed. A fault is reported in the user's words. */
+function runNaga<Result>(step: (source: string) => Result, source: string): Result {
+  try {
+    return step(source);
+  } catch (error) {
+    if (!parses(source)) throw error;
+    try {
+      return step(withLetsAsVars(source));
+    } catch {
+      throw error;
+    }
+  }
 }
 
 /** naga asks for f16 inputs and outputs wherever f16 is used. Many devices that have f16 lack those. */

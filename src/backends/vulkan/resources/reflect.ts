@@ -1,5 +1,6 @@
 // Reads what each entry point of a SPIR-V module expects. Drivers trust a pipeline to provide it, and crash if not.
 
+import { functionsOf, usedBy } from '../shaders/calls.js';
 import { type Instruction, Op, readString, type SpirvModule, Storage } from '../shaders/spirv.js';
 import { typeSizes } from '../shaders/type-sizes.js';
 
@@ -30,9 +31,9 @@ export interface EntryPoint {
   readonly outputs: ReadonlyMap<number, Scalar>;
   readonly workgroupSize: readonly number[];
   readonly workgroupBytes: number;
-  /** Its private variables, and the arrays of each call that it makes. */
+  /** Its private variables, and the large variables and values of each call that it makes. */
   readonly invocationBytes: number;
-  /** How many it has once every call is replaced by the function's body, which is what drivers do. */
+  /** How many it has once a driver has inlined every call, and split each load and store into words. */
   readonly instructions: number;
   readonly usesSubgroups: boolean;
   readonly usesPushConstants: boolean;
@@ -41,18 +42,16 @@ export interface EntryPoint {
 const Decoration = { BufferBlock: 3, NonWritable: 24, Location: 30, Binding: 33, DescriptorSet: 34 };
 const STAGES: Record<number, Stage> = { 0: 'vertex', 4: 'fragment', 5: 'compute' };
 const DIMENSIONS = ['1d', '2d', '3d', 'cube'];
+/** Drivers keep variables, and values that are soon used, in registers up to about these sizes. */
+const SMALL_VARIABLE_BYTES = 64;
+const SMALL_VALUE_BYTES = 1024;
 const LOCAL_SIZE = 17;
 const READ_AND_WRITTEN_WITHOUT_SAMPLER = 2;
 
-interface Body {
-  /** The ids of variables and functions, once for each use. */
-  readonly reached: number[];
+interface Cost {
   instructions: number;
-  arrayBytes: number;
-  usesSubgroups: boolean;
+  variableBytes: number;
 }
-
-type Cost = Pick<Body, 'instructions' | 'arrayBytes'>;
 
 export function reflect(module: SpirvModule): EntryPoint[] {
   const reflection = new Reflection(module);
@@ -61,43 +60,27 @@ export function reflect(module: SpirvModule): EntryPoint[] {
     .flatMap(({ operands }, index) => (operands[0] in STAGES ? reflection.entryPoint(operands, index) : []));
 }
 
-/** The operands through which an instruction may reach a global variable or another function. */
-function reachedBy({ op, operands }: Instruction): number[] {
-  if (op === Op.FunctionCall) return operands.slice(2);
-  if (op === Op.Store || op === Op.CopyMemory || op === Op.AtomicStore) return operands.slice(0, 2);
-  const takesPointer =
-    (op >= Op.ImageTexelPointer && op <= Op.ArrayLength) ||
-    (op >= Op.AtomicLoad && op <= Op.AtomicXor) ||
-    op === Op.CopyObject;
-  return takesPointer ? [operands[2]] : [];
+function isSubgroupOperation({ op }: Instruction): boolean {
+  return op >= Op.GroupNonUniformElect && op <= Op.GroupNonUniformQuadSwap;
 }
 
 class Reflection {
   private readonly module: SpirvModule;
-  private readonly sizes: ReturnType<typeof typeSizes>;
+  private readonly bytesOf: (type: number) => number;
   private readonly decorations = new Map<string, number>();
   private readonly workgroupSizes = new Map<number, number[]>();
-  private readonly bodies = new Map<number, Body>();
+  private readonly functions: ReadonlyMap<number, readonly Instruction[]>;
   private readonly inlinedCosts = new Map<number, Cost>();
 
   constructor(module: SpirvModule) {
     this.module = module;
-    this.sizes = typeSizes(module);
-    let body: Body | undefined;
-    for (const instruction of module.instructions) {
-      const { op, operands } = instruction;
+    this.bytesOf = typeSizes(module);
+    this.functions = functionsOf(module);
+    for (const { op, operands } of module.instructions) {
       if (op === Op.Decorate) this.decorations.set(`${operands[0]} ${operands[1]}`, operands[2] ?? 0);
       else if (op === Op.MemberDecorate) this.decorations.set(`${operands[0]} member ${operands[2]}`, 0);
       else if (op === Op.ExecutionMode && operands[1] === LOCAL_SIZE) {
         this.workgroupSizes.set(operands[0], operands.slice(2));
-      } else if (op === Op.Function) {
-        body = { reached: [], instructions: 0, arrayBytes: 0, usesSubgroups: false };
-        this.bodies.set(operands[1], body);
-      } else if (body) {
-        body.reached.push(...reachedBy(instruction));
-        body.instructions++;
-        body.usesSubgroups ||= op >= Op.GroupNonUniformElect && op <= Op.GroupNonUniformQuadSwap;
-        if (op === Op.Variable) body.arrayBytes += this.bytesOf(module.pointeeOf(operands[1]));
       }
     }
   }
@@ -106,10 +89,8 @@ class Reflection {
     const [model, main] = operands;
     const [name, afterName] = readString(operands, 2);
     const variables = operands.slice(afterName);
-    const reached = new Set([main]);
-    for (const id of reached) for (const next of this.bodies.get(id)?.reached ?? []) reached.add(next);
-    const used = [...reached];
-    const { instructions, arrayBytes } = this.inlinedCost(main);
+    const used = [...usedBy(this.functions, main)];
+    const { instructions, variableBytes } = this.inlinedCost(main);
     return {
       name,
       index,
@@ -119,15 +100,11 @@ class Reflection {
       outputs: this.locations(variables, Storage.Output),
       workgroupSize: this.workgroupSizes.get(main) ?? [],
       workgroupBytes: this.bytesIn(used, Storage.Workgroup),
-      invocationBytes: this.bytesIn(used, Storage.Private) + arrayBytes,
+      invocationBytes: this.bytesIn(used, Storage.Private) + variableBytes,
       instructions,
-      usesSubgroups: used.some((id) => this.bodies.get(id)?.usesSubgroups),
+      usesSubgroups: used.some((id) => this.functions.get(id)?.some(isSubgroupOperation)),
       usesPushConstants: this.bytesIn(used, Storage.PushConstant) > 0,
     };
-  }
-
-  private bytesOf(type: number): number {
-    return this.sizes.get(type)?.bytes ?? 4;
   }
 
   private bytesIn(ids: readonly number[], storage: number): number {
@@ -138,16 +115,24 @@ class Reflection {
   }
 
   private inlinedCost(id: number): Cost {
-    let cost = this.inlinedCosts.get(id);
-    if (cost) return cost;
-    const { reached = [], instructions = 0, arrayBytes = 0 } = this.bodies.get(id) ?? {};
-    cost = { instructions, arrayBytes };
+    const known = this.inlinedCosts.get(id);
+    if (known) return known;
+    const cost = { instructions: 0, variableBytes: 0 };
     this.inlinedCosts.set(id, cost);
-    for (const next of reached) {
-      if (!this.bodies.has(next)) continue;
-      const callee = this.inlinedCost(next);
-      cost.instructions += callee.instructions;
-      cost.arrayBytes += callee.arrayBytes;
+    const bytesAt = (pointer: number) => this.bytesOf(this.module.pointeeOf(pointer));
+    for (const { op, operands } of this.functions.get(id) ?? []) {
+      if (op === Op.FunctionCall) {
+        const callee = this.inlinedCost(operands[2]);
+        cost.instructions += callee.instructions;
+        cost.variableBytes += callee.variableBytes;
+      } else if (op === Op.Variable) {
+        const bytes = bytesAt(operands[1]);
+        if (bytes > SMALL_VARIABLE_BYTES) cost.variableBytes += bytes;
+      } else if (op === Op.Load || op === Op.Store) {
+        const bytes = bytesAt(operands[op === Op.Load ? 2 : 0]);
+        cost.instructions += Math.ceil(bytes / 4);
+        if (op === Op.Load && bytes > SMALL_VALUE_BYTES) cost.variableBytes += bytes;
+      } else cost.instructions++;
     }
     return cost;
   }

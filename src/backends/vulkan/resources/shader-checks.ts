@@ -11,12 +11,10 @@ import {
 import type { DeviceFacts } from '../gpu.js';
 import type { EntryPoint, Scalar, ShaderBinding } from './reflect.js';
 
-/**
- * Vulkan states no limit for these two. Drivers on the CPU keep variables on a thread's stack, and overrun it, and every
- * driver takes time and memory for each instruction. WGSL promises 8 kB of private and 8 kB of function variables.
- */
-const MAX_INVOCATION_BYTES = 1e12;
-const MAX_INSTRUCTIONS = 1e12;
+/** Vulkan states no limit, and SwiftShader ends the process at twice this. WGSL promises 16 kB. */
+const MAX_INVOCATION_BYTES = 65_536;
+/** Thirty functions that each call the next twice would have a driver take all memory. */
+const MAX_INSTRUCTIONS = 500_000;
 
 const stageFlags = {
   vertex: ShaderStage.VERTEX,

@@ -2,6 +2,7 @@
 // on the CPU then reads or writes the process's own memory. Each index is clamped as an unsigned number, so a negative
 // one reaches the last element, as it does in Dawn. Texel stores need nothing: Vulkan drops those that are outside.
 import { SpirvCapability } from '../api/generated/spirv.js';
+import { Rewriter } from './rewriter.js';
 import { type Instruction, Op, type SpirvModule } from './spirv.js';
 
 /** In GLSL.std.450, which naga always imports. */
@@ -15,34 +16,25 @@ export function boundAccesses(module: SpirvModule): void {
 class BoundsPass {
   private readonly module: SpirvModule;
   private readonly glsl: number;
-  /** Types and constants, by opcode and operands. SPIR-V forbids declaring a scalar or vector type twice. */
-  private readonly declared = new Map<string, number>();
-  private readonly globals: Instruction[];
-  private readonly code: Instruction[] = [];
-  private readonly unreachableBlocks = new Set<number>();
+  private readonly out: Rewriter;
+  private readonly unreachableBlocks: ReadonlySet<number>;
 
   constructor(module: SpirvModule) {
-    const { instructions } = module;
     this.module = module;
     this.glsl = module.all(Op.ExtInstImport)[0].operands[0];
-    this.globals = instructions.slice(
-      0,
-      instructions.findIndex(({ op }) => op === Op.Function),
+    this.out = new Rewriter(module);
+    const labels = module.instructions.filter(
+      ({ op }, index, all) => op === Op.Label && all[index + 1].op === Op.Unreachable,
     );
-    for (const [index, { op, operands }] of instructions.entries()) {
-      if (op === Op.TypeInt || op === Op.TypeVector)
-        this.declared.set(`${op} ${operands.slice(1)}`, operands[0]);
-      if (op === Op.Label && instructions[index + 1].op === Op.Unreachable)
-        this.unreachableBlocks.add(operands[0]);
-    }
+    this.unreachableBlocks = new Set(labels.map(({ operands }) => operands[0]));
   }
 
   run(): void {
-    for (const instruction of this.module.instructions.slice(this.globals.length)) {
+    for (const instruction of this.out.original) {
       this.bound(instruction);
-      this.code.push(instruction);
+      this.out.keep(instruction);
     }
-    this.module.instructions = this.globals.concat(this.code);
+    this.out.finish();
   }
 
   private bound({ op, operands }: Instruction): void {
@@ -98,26 +90,29 @@ class BoundsPass {
     const struct = module.get(module.pointeeOf(buffer));
     // Anything else is an array of bindings, which no layout can provide.
     if (struct.op !== Op.TypeStruct || module.constantValue(index) === 0) return index;
-    return this.below(index, this.emit(Op.ArrayLength, this.uint(), buffer, struct.operands.length - 2));
+    return this.below(
+      index,
+      this.out.value(Op.ArrayLength, this.out.uint(), buffer, struct.operands.length - 2),
+    );
   }
 
   /** The operands are a type, an id, the image, the coordinates with the layer, and perhaps a level or a sample. */
   private boundTexel(operands: number[]): void {
     const [, , image, coordinates, kind] = operands;
-    const sizeType = this.uint(this.componentsOf(coordinates));
+    const sizeType = this.out.uint(this.componentsOf(coordinates));
     if (kind === ImageOperand.Lod) {
       operands[5] = this.boundLevel(image, operands[5]);
       operands[3] = this.below(coordinates, this.query(Op.ImageQuerySizeLod, sizeType, image, operands[5]));
       return;
     }
     if (kind === ImageOperand.Sample)
-      operands[5] = this.below(operands[5], this.query(Op.ImageQuerySamples, this.uint(), image));
+      operands[5] = this.below(operands[5], this.query(Op.ImageQuerySamples, this.out.uint(), image));
     operands[3] = this.below(coordinates, this.query(Op.ImageQuerySize, sizeType, image));
   }
 
   private boundLevel(image: number, level: number): number {
     if (this.module.constantValue(level) === 0) return level;
-    return this.below(level, this.query(Op.ImageQueryLevels, this.uint(), image));
+    return this.below(level, this.query(Op.ImageQueryLevels, this.out.uint(), image));
   }
 
   /** WGSL shifts by the amount modulo the width. */
@@ -125,23 +120,31 @@ class BoundsPass {
     const width = this.widthOf(value);
     if ((this.module.constantValue(amount) ?? width) < width) return amount;
     const components = this.componentsOf(amount);
-    return this.emit(Op.BitwiseAnd, this.uint(components), amount, this.constant(width - 1, components));
+    return this.out.value(
+      Op.BitwiseAnd,
+      this.out.uint(components),
+      amount,
+      this.out.constant(width - 1, components),
+    );
   }
 
   private belowCount(index: number, count: number): number {
     if ((this.module.constantValue(index) ?? count) < count) return index;
-    return this.min(index, this.constant(count - 1));
+    return this.min(index, this.out.constant(count - 1));
   }
 
   private below(value: number, limit: number): number {
     const components = this.componentsOf(limit);
-    return this.min(value, this.emit(Op.ISub, this.uint(components), limit, this.constant(1, components)));
+    return this.min(
+      value,
+      this.out.value(Op.ISub, this.out.uint(components), limit, this.out.constant(1, components)),
+    );
   }
 
   private min(value: number, most: number): number {
-    const type = this.uint(this.componentsOf(most));
-    const word = this.widthOf(value) === 32 ? value : this.emit(Op.UConvert, type, value);
-    return this.emit(Op.ExtInst, type, this.glsl, UMIN, word, most);
+    const type = this.out.uint(this.componentsOf(most));
+    const word = this.widthOf(value) === 32 ? value : this.out.value(Op.UConvert, type, value);
+    return this.out.value(Op.ExtInst, type, this.glsl, UMIN, word, most);
   }
 
   private componentsOf(value: number): number {
@@ -156,42 +159,8 @@ class BoundsPass {
 
   private query(op: number, type: number, ...operands: number[]): number {
     const { ImageQuery } = SpirvCapability;
-    if (!this.globals.some((global) => global.op === Op.Capability && global.operands[0] === ImageQuery))
-      this.globals.unshift({ op: Op.Capability, operands: [ImageQuery] });
-    return this.emit(op, type, ...operands);
-  }
-
-  private emit(op: number, type: number, ...operands: number[]): number {
-    const id = this.module.newId();
-    this.append(this.code, { op, operands: [type, id, ...operands] });
-    return id;
-  }
-
-  private uint(components = 1): number {
-    const scalar = this.declare(Op.TypeInt, [], [32, 0]);
-    return components === 1 ? scalar : this.declare(Op.TypeVector, [], [scalar, components]);
-  }
-
-  private constant(value: number, components = 1): number {
-    const scalar = this.declare(Op.Constant, [this.uint()], [value]);
-    if (components === 1) return scalar;
-    return this.declare(Op.ConstantComposite, [this.uint(components)], Array(components).fill(scalar));
-  }
-
-  /** Finds or adds a type or a constant, given the operands on each side of its id. */
-  private declare(op: number, before: number[], after: number[]): number {
-    const key = `${op} ${[...before, ...after]}`;
-    let id = this.declared.get(key);
-    if (id === undefined) {
-      id = this.module.newId();
-      this.declared.set(key, id);
-      this.append(this.globals, { op, operands: [...before, id, ...after] });
-    }
-    return id;
-  }
-
-  private append(section: Instruction[], instruction: Instruction): void {
-    this.module.define(instruction);
-    section.push(instruction);
+    if (!this.out.globals.some((global) => global.op === Op.Capability && global.operands[0] === ImageQuery))
+      this.out.globals.unshift({ op: Op.Capability, operands: [ImageQuery] });
+    return this.out.value(op, type, ...operands);
   }
 }

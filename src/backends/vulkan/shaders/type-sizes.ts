@@ -7,8 +7,8 @@ interface Size {
 
 const roundUp = (bytes: number, alignment: number) => Math.ceil(bytes / alignment) * alignment;
 
-/** The memory that each type takes in the standard storage layout, by which Vulkan also counts workgroup memory. */
-export function typeSizes(module: SpirvModule): ReadonlyMap<number, Size> {
+/** Gives the bytes that a type takes in the standard storage layout, by which Vulkan also counts workgroup memory. */
+export function typeSizes(module: SpirvModule): (type: number) => number {
   const sizes = new Map<number, Size>();
   // Anything else, such as a boolean, takes a word.
   const sizeOf = (type: number) => sizes.get(type) ?? { bytes: 4, alignment: 4 };
@@ -32,5 +32,5 @@ export function typeSizes(module: SpirvModule): ReadonlyMap<number, Size> {
       sizes.set(id, { bytes: roundUp(end, alignment), alignment });
     }
   }
-  return sizes;
+  return (type) => sizeOf(type).bytes;
 }
