@@ -81,7 +81,12 @@ const shaders = await json(process.stdin);
 const errors = [];
 const onError = (error) => errors.push(error);
 const backend = process.argv[2] === 'webgpu' ? webgpu() : vulkan();
-const settings = { threads: 'none', workers: 0, 'vulkan.accelerator': false };
+const settings = {
+  threads: 'none',
+  workers: 0,
+  'rhi.device': process.env.DEVICE ?? '',
+  'vulkan.accelerator': false,
+};
 const runtime = await start({ backend, settings, onError });
 for (const index of shaders.keys()) {
   const bytes = await enqueue(runShader, { index }).catch(onError);

@@ -68,11 +68,11 @@ export const STRAY = [
   [
     'arrays behind parameters',
     kernel(
-      `var<private> p: array<i32, 200>;
-       fn put(a: ptr<private, array<i32, 200>>, b: ptr<function, vec4i>, at: i32) { a[at] = 3; (*b)[at] = 4; }
+      `var<private> p: array<i32, 20>;
+       fn put(a: ptr<private, array<i32, 20>>, b: ptr<function, vec4i>, at: i32) { a[at] = 3; (*b)[at] = 4; }
        fn pick(a: array<i32, 2>, at: i32) -> i32 { return a[at]; }`,
       'var v: vec4i; put(&p, &v, far);',
-      ['p[199]', 'v.w', 'pick(array(one, 9), minus)'],
+      ['p[19]', 'v.w', 'pick(array(one, 9), minus)'],
     ),
     [3, 4, 9],
   ],
@@ -181,15 +181,6 @@ export const DEFINED = [
     [3, 13],
   ],
   [
-    'a variable in a loop starts as zeros in each turn',
-    kernel(
-      '',
-      'var sum = 0; for (var k = 0; k < 3; k += one) { var a: array<i32, 999>; a[far] += 1; sum += a[998]; }',
-      ['sum'],
-    ),
-    [3],
-  ],
-  [
     'overrides take their defaults and their types',
     kernel(
       `alias Real = f32; override half: Real = 1; @id(7) override count = 7; override next = count / 2 + 1;
@@ -220,6 +211,19 @@ export const DEFINED = [
     [2],
   ],
   ['overrides in a render pipeline', drawing('override shade = 6;', '', 'shade'), [6, 6]],
+];
+
+/** Dawn on SwiftShader keeps the last turn's values, against the specification. */
+export const VULKAN_ONLY = [
+  [
+    'a variable in a loop starts as zeros in each turn',
+    kernel(
+      '',
+      'var sum = 0; for (var k = 0; k < 3; k += one) { var a: array<i32, 300>; a[far] += 1; sum += a[299]; }',
+      ['sum'],
+    ),
+    [3],
+  ],
 ];
 
 const doubling = Array.from(
@@ -278,9 +282,9 @@ export const REFUSED = [
   ],
 ];
 
-/** Each also has the feature that it needs, which a device may lack. */
+/** A device may lack what these need. Each is named as WGSL, and so the refusal, names it. */
 export const OPTIONAL = [
-  ['f16', kernel('enable f16; override h = 1.5h;', '', ['f16(one) * h * 2']), [3], 'shaderFloat16'],
+  ['f16', kernel('enable f16; override h = 1.5h;', '', ['f16(one) * h * 2']), [3]],
   [
     'clip_distances',
     `enable clip_distances;
@@ -288,21 +292,14 @@ export const OPTIONAL = [
      @vertex fn vertex(@builtin(vertex_index) index: u32) -> Out { let at = ${covering}; return Out(at, array(at.x)); }
      @fragment fn fragment() -> @location(0) i32 { return 7; }`,
     [0, 7],
-    'shaderClipDistance',
   ],
   [
     'primitive_index',
     drawing('enable primitive_index;', '@builtin(primitive_index) p: u32', 'i32(p) + 1'),
     [2, 2],
-    'geometryShader',
   ],
-  ['sample_index', drawing('', '@builtin(sample_index) s: u32', 'i32(s) + 1'), [1, 1], 'sampleRateShading'],
+  ['sample_index', drawing('', '@builtin(sample_index) s: u32', 'i32(s) + 1'), [1, 1]],
   ['subgroups', kernel('enable subgroups;', 'let sum = subgroupAdd(one);', ['sum'], 4), [4]],
-  [
-    'dot4I8Packed',
-    kernel('', '', ['dot4I8Packed(u32(minus), 0x01020304)']),
-    [-10],
-    'shaderIntegerDotProduct',
-  ],
-  ['pack4xI8', kernel('', '', ['pack4xI8(vec4(one, 2, 0, 0))']), [513], 'shaderInt8'],
+  ['dot4I8Packed', kernel('', '', ['dot4I8Packed(u32(minus), 0x01020304)']), [-10]],
+  ['pack4xI8', kernel('', '', ['pack4xI8(vec4(one, 2, 0, 0))']), [513]],
 ];

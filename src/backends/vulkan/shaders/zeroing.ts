@@ -6,9 +6,10 @@ import { type Instruction, Op, type SpirvModule } from './spirv.js';
 import { typeSizes } from './type-sizes.js';
 
 const LARGE_BYTES = 1024;
-/** Several elements at a time, because lavapipe ends a shader's loops after 65,535 turns in all. */
-const BYTES_PER_TURN = 256;
+/** As much as the largest matrix. Less would waste turns, of which lavapipe gives a shader's loops 65,535 in all. */
+const BYTES_PER_TURN = 64;
 const NO_FLAGS = 0;
+const DONT_UNROLL = 2;
 
 export function zeroInLoops(module: SpirvModule): void {
   new ZeroingPass(module).run();
@@ -111,7 +112,7 @@ class ZeroingPass {
     const before = this.block;
     this.branchTo(header);
     const counter = out.value(Op.Phi, out.uint(), out.constant(0), before, next, continuing);
-    out.write(Op.LoopMerge, merge, continuing, NO_FLAGS);
+    out.write(Op.LoopMerge, merge, continuing, DONT_UNROLL);
     this.branchTo(body);
     writeBody(counter);
     this.branchTo(continuing);
