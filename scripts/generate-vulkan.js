@@ -1,6 +1,6 @@
 // Writes src/backends/vulkan/api/generated/ from the Vulkan registry. Only the commands, structs, members and
 // constants that the back end's source names are written, so: use a new name, then run this.
-// The names of SPIR-V's capabilities come from its grammar. On Debian, both are in libvulkan-dev and spirv-headers.
+// The numbers of SPIR-V's capabilities come from its grammar. Debian has the files in libvulkan-dev and spirv-headers.
 //   node scripts/generate-vulkan.js [vk.xml] [spirv.core.grammar.json]
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';

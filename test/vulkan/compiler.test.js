@@ -103,6 +103,15 @@ test("a capability of a user's own SPIR-V that the device lacks is refused by na
   expect(calls('vkCreateShaderModule')).toEqual([]);
 });
 
+test('the features that shaders may need are enabled where the device has them', async () => {
+  const { calls } = await startStandIn();
+  const [{ result: offered }] = calls('vkGetPhysicalDeviceFeatures');
+  const { pEnabledFeatures } = calls('vkCreateDevice')[0].args[1];
+  expect(pEnabledFeatures.shaderClipDistance).toBe(true);
+  for (const name of ['geometryShader', 'shaderInt64', 'shaderFloat64', 'dualSrcBlend'])
+    expect(pEnabledFeatures[name] ?? false, name).toBe(offered[name]);
+});
+
 test("a pipeline's own module, for a shader with overrides, goes with the pipeline", async () => {
   const { live, calls, runtime } = await startStandIn();
   await run('tryPipeline', { wgsl: `override red = 1.0; ${COVER} ${paint('red')}` });

@@ -181,6 +181,19 @@ export const DEFINED = [
     [3, 13],
   ],
   [
+    'a function may end in a loop that only a return leaves',
+    kernel(
+      `fn next(n: i32) -> vec2<i32> {
+         var k = n;
+         loop { k++; if (k > 3) { break; } }
+         loop { switch (k) { case 6: { return vec2(k); } default: { break; } } k++; }
+       }`,
+      '',
+      ['next(one).y'],
+    ),
+    [6],
+  ],
+  [
     'overrides take their defaults and their types',
     kernel(
       `alias Real = f32; override half: Real = 1; @id(7) override count = 7; override next = count / 2 + 1;
@@ -269,6 +282,18 @@ export const REFUSED = [
     kernel(`fn g0(x: i32) -> i32 { return x * i[1]; } ${doubling.join(' ')}`, '', ['g40(one)']),
     /^RP_UNSUPPORTED.*instructions/,
   ],
+  [
+    'a location past the last',
+    `struct Out { @builtin(position) at: vec4f, @location(5000) v: f32 }
+     @vertex fn vertex() -> Out { return Out(); }
+     @fragment fn fragment(in: Out) -> @location(0) i32 { return i32(in.v); }`,
+    /^RP_UNSUPPORTED.*@location\(5000\)/,
+  ],
+  [
+    'a loop that may end with no return',
+    kernel('fn f() -> i32 { loop { if (i[0] > 0) { break; } } }', '', ['f()']),
+    /^RP_BAD_SHADER.*return/s,
+  ],
   ['push constants', kernel('var<immediate> c: i32;', '', ['c']), /^RP_BAD_SHADER.*push constants/],
   [
     "a chain that overflows the compiler's stack",
@@ -297,6 +322,14 @@ export const OPTIONAL = [
     'primitive_index',
     drawing('enable primitive_index;', '@builtin(primitive_index) p: u32', 'i32(p) + 1'),
     [2, 2],
+  ],
+  [
+    'dual_source_blending',
+    `enable dual_source_blending;
+     struct Out { @location(0) @blend_src(0) first: i32, @location(0) @blend_src(1) second: i32 }
+     @vertex fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f { return ${covering}; }
+     @fragment fn fragment() -> Out { return Out(1, 2); }`,
+    [1, 1],
   ],
   ['sample_index', drawing('', '@builtin(sample_index) s: u32', 'i32(s) + 1'), [1, 1]],
   ['subgroups', kernel('enable subgroups;', 'let sum = subgroupAdd(one);', ['sum'], 4), [4]],

@@ -37,6 +37,7 @@ const CORE_CAPABILITIES: readonly Capability[] = [
 
 /** Each feature to enable, with the SPIR-V capabilities that it allows (Vulkan's appendix "Vulkan Environment for SPIR-V"). */
 const FEATURES = {
+  // It bounds vertex fetches, and the buffer accesses of users' own SPIR-V.
   robustBufferAccess: [],
   fullDrawIndexUint32: [],
   independentBlend: [],
@@ -117,7 +118,7 @@ const SUBGROUP_OPERATIONS: readonly [Capability, number][] = [
 
 type FeatureStruct = Struct<{ pNext?: Link }, object>;
 
-/** Each is enabled where it is offered, and has its features in a struct of its own. */
+/** Each is enabled where it is offered, as the portability subset must be, and has its features in a struct of its own. */
 const EXTENSIONS: readonly [string, FeatureStruct][] = [
   ['VK_KHR_portability_subset', VkPhysicalDevicePortabilitySubsetFeaturesKHR],
   ['VK_KHR_shader_integer_dot_product', VkPhysicalDeviceShaderIntegerDotProductFeatures],

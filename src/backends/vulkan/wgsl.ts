@@ -3,7 +3,7 @@ import { quote, RenderpipeError } from '../../base/errors.js';
 import { SpirvCapability } from './api/generated/spirv.js';
 import { boundAccesses } from './shaders/bounds.js';
 import { type Declaration, declarationsOf } from './shaders/declarations.js';
-import { withLetsAsVars, withoutEnableSubgroups } from './shaders/dialect.js';
+import { withoutEnableSubgroups, withWorkarounds } from './shaders/dialect.js';
 import { NagaError, parses, translate, validate } from './shaders/naga.js';
 import { type Constants, isOverride, OverrideError, specialize } from './shaders/overrides.js';
 import { Op, SpirvModule, Storage } from './shaders/spirv.js';
@@ -75,14 +75,14 @@ export class WgslModule {
   }
 }
 
-/** Variables cost more to compile, so they replace `let`s only when needed. A fault is reported in the user's words. */
+/** A fault that the workarounds do not cure is reported in the user's own source. */
 function runNaga<Result>(step: (source: string) => Result, source: string): Result {
   try {
     return step(source);
   } catch (error) {
     if (!parses(source)) throw error;
     try {
-      return step(withLetsAsVars(source));
+      return step(withWorkarounds(source));
     } catch {
       throw error;
     }

@@ -22,16 +22,16 @@ const stageFlags = {
   compute: ShaderStage.COMPUTE,
 };
 
-function about(pipeline: number, { stage, name }: EntryPoint): string {
-  return `in ${nameOf(pipeline)}, ${stage} entry point ${quote(name)}`;
+function about(resource: number, { stage, name }: EntryPoint): string {
+  return `in ${nameOf(resource)}, ${stage} entry point ${quote(name)}`;
 }
 
 function mismatch(pipeline: number, entry: EntryPoint, problem: string): RenderpipeError {
   return new RenderpipeError('RP_BAD_SHADER', `${about(pipeline, entry)} ${problem}`);
 }
 
-export function unsupported(pipeline: number, entry: EntryPoint, problem: string): RenderpipeError {
-  return new RenderpipeError('RP_UNSUPPORTED', `${about(pipeline, entry)} ${problem}`);
+export function unsupported(resource: number, entry: EntryPoint, problem: string): RenderpipeError {
+  return new RenderpipeError('RP_UNSUPPORTED', `${about(resource, entry)} ${problem}`);
 }
 
 /** For a sample type or a vertex format. */
@@ -119,6 +119,26 @@ export function checkLocations(
       fragment,
       `must write ${scalar} at @location(${location}) for its ${format} target.`,
     );
+  }
+}
+
+export function checkLocationLimits(shader: number, entry: EntryPoint, { limits }: DeviceFacts): void {
+  const [inputs, outputs] = {
+    vertex: [limits.maxVertexInputAttributes, limits.maxVertexOutputComponents / 4],
+    fragment: [limits.maxFragmentInputComponents / 4, limits.maxFragmentOutputAttachments],
+    compute: [0, 0],
+  }[entry.stage];
+  for (const [locations, count] of [
+    [entry.inputs, inputs],
+    [entry.outputs, outputs],
+  ] as const) {
+    const last = Math.max(...locations.keys());
+    if (last >= count)
+      throw unsupported(
+        shader,
+        entry,
+        `uses @location(${last}). The device allows up to ${count - 1} there.`,
+      );
   }
 }
 

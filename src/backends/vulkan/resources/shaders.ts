@@ -10,7 +10,7 @@ import { Op, readString, SpirvModule, stringOperands } from '../shaders/spirv.js
 import { WgslModule } from '../wgsl.js';
 import type { Creation } from './creation.js';
 import { type EntryPoint, reflect, type Stage } from './reflect.js';
-import { checkBindings, checkLimits, unsupported } from './shader-checks.js';
+import { checkBindings, checkLimits, checkLocationLimits, unsupported } from './shader-checks.js';
 
 interface LoadedModule {
   readonly handle: Pointer;
@@ -27,6 +27,8 @@ const STAGE_BITS = {
   fragment: VK.VK_SHADER_STAGE_FRAGMENT_BIT,
   compute: VK.VK_SHADER_STAGE_COMPUTE_BIT,
 };
+
+const INDEX_DECORATION = 32;
 
 /** What a WGSL shader says that needs each capability. */
 const WGSL_NAMES: Partial<Record<Capability, string>> = {
@@ -112,6 +114,7 @@ export class Shaders {
       );
     }
     this.checkCapabilities(resource, module);
+    for (const entry of entryPoints) checkLocationLimits(resource, entry, this.gpu.facts);
     renameEntryPoints(module);
     const code = module.toWords();
     const handle = this.gpu.vk.vkCreateShaderModule(this.gpu.device, {
@@ -130,10 +133,16 @@ export class Shaders {
         const inWgsl = name.startsWith('GroupNonUniform') ? 'subgroups' : WGSL_NAMES[name as Capability];
         return inWgsl ? `${name} (in WGSL, ${inWgsl})` : name;
       });
+    // This one has no capability. Without it, the second colour would replace the first.
+    const hasSecondSource = module
+      .all(Op.Decorate)
+      .some(({ operands }) => operands[1] === INDEX_DECORATION && operands[2] > 0);
+    if (hasSecondSource && !this.gpu.facts.features.includes('dualSrcBlend'))
+      missing.push('dualSrcBlend (in WGSL, dual_source_blending)');
     if (missing.length === 0) return;
     throw new RenderpipeError(
       'RP_UNSUPPORTED',
-      `${nameOf(resource)} needs SPIR-V capabilities that are not available on ${quote(this.gpu.facts.info.name)}: ` +
+      `${nameOf(resource)} needs capabilities that are not available on ${quote(this.gpu.facts.info.name)}: ` +
         `${missing.join(', ')}. Write it without them, or choose another device with the rhi.device setting.`,
     );
   }

@@ -64,6 +64,16 @@ export function find(tokens: readonly Token[], from: number, text: string): numb
   return tokens.length - 1;
 }
 
+/** The index of the brace that closes the first block from `from` on. */
+export function endOfBlock(tokens: readonly Token[], from: number): number {
+  return find(tokens, find(tokens, from, '{') + 1, '}');
+}
+
+/** The index of the last token of the attribute whose `@` is at `index`. */
+export function endOfAttribute(tokens: readonly Token[], index: number): number {
+  return tokens[index + 2].text === '(' ? find(tokens, index + 3, ')') : index + 1;
+}
+
 /** The index of the name that the keyword at `index` declares. It skips the address space of `var<private> name`. */
 function nameAfter(tokens: readonly Token[], index: number): number {
   return (tokens[index + 1]?.text === '<' ? find(tokens, index, '>') : index) + 1;
@@ -76,13 +86,13 @@ export function declarationsOf(source: string): Declaration[] {
     const start = tokens[index].at;
     const attributes = new Map<string, Token[]>();
     while (tokens[index].text === '@' && index + 2 < tokens.length) {
-      const last = tokens[index + 2].text === '(' ? find(tokens, index + 3, ')') : index + 1;
+      const last = endOfAttribute(tokens, index);
       attributes.set(tokens[index + 1].text, tokens.slice(index + 3, last));
       index = Math.min(last + 1, tokens.length - 1);
     }
     const keyword = tokens[index].text;
     const hasBody = keyword === 'fn' || keyword === 'struct';
-    const last = hasBody ? find(tokens, find(tokens, index, '{') + 1, '}') : find(tokens, index, ';');
+    const last = hasBody ? endOfBlock(tokens, index) : find(tokens, index, ';');
     const isNamed = hasBody || ['var', 'const', 'override', 'alias'].includes(keyword);
     declarations.push({
       keyword,
@@ -111,8 +121,7 @@ export function namesUsedBy({ keyword, tokens, attributes }: Declaration): Set<s
   for (const [index, { text }] of tokens.entries()) {
     while ((blockEnds.at(-1) ?? index) < index) blockEnds.pop();
     const before = (distance: number) => tokens[index - distance]?.text;
-    if (text === '{') blockEnds.push(find(tokens, index + 1, '}'));
-    else if (text === 'for') blockEnds.push(find(tokens, find(tokens, index, '{') + 1, '}'));
+    if (text === '{' || text === 'for') blockEnds.push(endOfBlock(tokens, index));
     else if (text === 'case') caseEnd = find(tokens, index, '{');
     else if (index > body && ['let', 'var', 'const'].includes(text)) {
       declaredAt = nameAfter(tokens, index);

@@ -14,7 +14,7 @@ export class NagaError extends Error {}
 
 const CRASHED =
   'The compiler failed on it. It cannot take a pointer to part of a variable as an argument, as in f(&a[i]), ' +
-  'nor a chain of many hundreds of operators or "else if".';
+  'nor a chain of thousands of operators or "else if".';
 
 let binary: WebAssembly.Module | undefined;
 let instance: Bindings | undefined;

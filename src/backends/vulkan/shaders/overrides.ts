@@ -57,9 +57,14 @@ export function specialize(
   return applyEdits(source, edits);
 }
 
+/** An `@id` that is not a plain number is not worked out, and then the name serves. */
 function keyOf({ name, attributes }: Declaration): string {
-  const id = attributes.get('id')?.[0].text;
-  return id === undefined ? name : String(Number(id.replace(/[iu]$/, '')));
+  const id = attributes
+    .get('id')
+    ?.map(({ text }) => text)
+    .join('')
+    .replace(/[iu]?,?$/, '');
+  return Number.isNaN(Number(id)) ? name : String(Number(id));
 }
 
 /** `roots` and all that they refer to. An override that is given a value does not need its default. */
