@@ -4,7 +4,7 @@ import * as VK from './api/generated/constants.js';
 import type { VkPhysicalDeviceLimits } from './api/generated/structs.js';
 import type { DeviceApi, InstanceApi, Library } from './api/library.js';
 import type { Pointer } from './api/scratch.js';
-import type { Feature } from './open-device.js';
+import type { Feature } from './features.js';
 import type { QueuePlace } from './queue-plan.js';
 
 /** What never changes about the open device. Every thread has a copy. */

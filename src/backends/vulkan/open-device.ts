@@ -13,8 +13,6 @@ import { createInstance, DEBUG_UTILS, type Instance, SURFACE } from './instance.
 import { DYNAMIC_RENDERING, findDevices, type PhysicalDevice } from './physical-devices.js';
 import type { QueuePlan } from './queue-plan.js';
 
-export type { Feature } from './features.js';
-
 const SWAPCHAIN = 'VK_KHR_swapchain';
 
 /** Creates the instance and the one device that all threads share. */

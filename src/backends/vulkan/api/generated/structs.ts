@@ -645,6 +645,7 @@ export const VkSwapchainCreateInfoKHR = c.struct(
     compositeAlpha: [84, c.i32],
     presentMode: [88, c.i32],
     clipped: [92, c.bool],
+    oldSwapchain: [96, c.handle],
   },
   1000001000,
 );
