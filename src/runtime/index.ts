@@ -15,6 +15,7 @@ export {
   isRhiThread,
 } from '../base/context.js';
 export { type ErrorCode, RenderpipeError } from '../base/errors.js';
+export { KnownKeys } from '../base/keys.js';
 export { type SettingName, type Settings, settingsTable } from '../base/settings/table.js';
 export { setting } from '../base/settings/values.js';
 export { waitForRoom } from '../commands/budget.js';
