@@ -20,6 +20,7 @@ export interface UnsupportedKey<Context> {
   allows?(value: unknown, context: Context): boolean;
 }
 
+const ANY: readonly unknown[] = [];
 const FLAG = [true, false];
 /** Stricter than for a suggestion, since here a match refuses the key. */
 const LETTERS_PER_EDIT = 10;
@@ -61,6 +62,11 @@ function isClassInstance({ constructor: made }: object): boolean {
   return typeof made === 'function' && made !== Object && made.name !== 'Object';
 }
 
+function problemWithValue(key: string, value: unknown, allowed: readonly unknown[]): string | undefined {
+  if (value === undefined || allowed.includes(value)) return undefined;
+  return `${key} cannot be ${show(value)}. ${suggest(value, allowed)}`;
+}
+
 /**
  * The keys of one kind of options object. A key whose value is `undefined` counts as absent. A class instance has
  * fields of its own, so there only a key that looks like a misspelling is refused.
@@ -73,7 +79,8 @@ export class KnownKeys<Options, Context = Options> {
   readonly rules: KeyRules<Options>;
   readonly unsupported: Readonly<Record<string, UnsupportedKey<Context>>>;
   readonly #names: readonly string[];
-  readonly #enumerated: { key: string; values: readonly unknown[] }[] = [];
+  readonly #allowed = new Map<string, readonly unknown[]>();
+  readonly #enumerated: readonly string[];
   readonly #misspellings: Misspellings;
 
   constructor(rules: KeyRules<Options>, unsupported: Record<string, UnsupportedKey<Context>> = {}) {
@@ -82,7 +89,8 @@ export class KnownKeys<Options, Context = Options> {
     this.#names = Object.keys(rules);
     this.#misspellings = new Misspellings(this.#names);
     for (const [key, rule] of Object.entries<true | 'flag' | readonly unknown[]>(rules))
-      if (rule !== true) this.#enumerated.push({ key, values: rule === 'flag' ? FLAG : rule });
+      this.#allowed.set(key, rule === true ? ANY : rule === 'flag' ? FLAG : rule);
+    this.#enumerated = this.#names.filter((key) => this.#allowed.get(key) !== ANY);
   }
 
   /** Throws when `options` has a problem. `owner` names the call or the object, and starts the message. */
@@ -100,25 +108,32 @@ export class KnownKeys<Options, Context = Options> {
   }
 
   /** What is wrong with `options`, if anything, and what to do. `context` goes to `allows`. */
-  problemWith(options: unknown, context = options as Context): string | undefined {
+  problemWith(options: unknown, context: unknown = options): string | undefined {
     if (typeof options !== 'object' || options === null || Array.isArray(options))
       return this.#notOptions(options);
-    for (const { key, values } of this.#enumerated) {
-      const value = options[key as never];
-      if (value !== undefined && !values.includes(value))
-        return `${key} cannot be ${show(value)}. ${suggest(value, values)}`;
-    }
     for (const key in options) {
-      const problem = this.#names.includes(key) ? undefined : this.#problemWithOther(key, options, context);
+      const value = options[key as never];
+      if (value === undefined) continue;
+      const allowed = this.#allowed.get(key);
+      if (allowed === ANY) continue;
+      const problem =
+        allowed === undefined
+          ? this.#problemWithOther(key, options, context as Context)
+          : problemWithValue(key, value, allowed);
+      if (problem !== undefined) return problem;
+    }
+    if (options.constructor === Object) return undefined;
+    // The loop above does not see a class's getters.
+    for (const key of this.#enumerated) {
+      const problem = problemWithValue(key, options[key as never], this.#allowed.get(key) as unknown[]);
       if (problem !== undefined) return problem;
     }
     return undefined;
   }
 
   #problemWithOther(key: string, options: object, context: Context): string | undefined {
-    const value = options[key as never];
-    if (value === undefined) return undefined;
     if (Object.hasOwn(this.unsupported, key)) {
+      const value = options[key as never];
       const { advice, allows } = this.unsupported[key];
       return allows?.(value, context) ? undefined : `${key} is not supported as ${show(value)}. ${advice}`;
     }
@@ -128,7 +143,6 @@ export class KnownKeys<Options, Context = Options> {
   }
 
   #unknown(key: string): string {
-    if (this.#names.length === 0) return `${quote(key)} is not a known key. It takes none.`;
     return `${quote(key)} is not a known key. ${suggest(key, this.#names)}`;
   }
 

@@ -1,4 +1,5 @@
 import { quote, RenderpipeError } from '../base/errors.js';
+import { KnownKeys } from '../base/keys.js';
 import { Codec } from '../memory/codec.js';
 import { requireType } from '../memory/composite-types.js';
 import { Definition } from '../memory/definitions.js';
@@ -6,7 +7,7 @@ import { peer } from '../memory/peer.js';
 import type { Fields, InOf, OutOf, Output, Type } from '../memory/type.js';
 import type { Readback } from '../rhi/host.js';
 import type { ImmediateList, RhiList } from '../rhi/lists.js';
-import { requireBody } from '../tasks/define.js';
+import { checkSpec, requireBody, TASK_RULES } from '../tasks/define.js';
 import { defineSpan, type Span } from '../trace/spans.js';
 import { Header } from './format.js';
 
@@ -36,8 +37,13 @@ interface CommandSpec<F extends Fields, N extends Needs, Returned> {
   run(args: Output<F>, rhi: ListFor<N>): Returned;
 }
 
-const NEEDS: readonly Needs[] = ['nothing', 'rhi', 'immediate'];
-const CATEGORIES: readonly CommandCategory[] = ['enter-tick', 'loop-tick', 'leave-tick', 'unknown'];
+export const NEEDS: readonly Needs[] = ['nothing', 'rhi', 'immediate'];
+const commandKeys = new KnownKeys<CommandSpec<Fields, Needs, unknown> & { returns?: Type }>({
+  ...TASK_RULES,
+  needs: NEEDS,
+  category: ['enter-tick', 'loop-tick', 'leave-tick', 'unknown'],
+  returns: true,
+});
 /** More than any chunk holds. */
 const NEVER_FITS = 2 ** 29;
 
@@ -59,12 +65,6 @@ export class CommandDefinition extends Definition {
     const codec = new Codec(args, owner);
     super('command', name, `${codec.type.signature} ${needs} ${returns?.signature}`);
     requireBody(run, owner);
-    if (!NEEDS.includes(needs) || !CATEGORIES.includes(category)) {
-      throw new RenderpipeError(
-        'RP_BAD_DEFINITION',
-        `${owner} must need one of ${NEEDS.join(', ')}, and have one of the categories ${CATEGORIES.join(', ')}.`,
-      );
-    }
     if (returns !== undefined) requireType(returns, `the result of ${owner}`);
     if (returns?.hasObjects) {
       throw new RenderpipeError(
@@ -115,6 +115,7 @@ export function defineCommand<const F extends Fields = Record<never, never>, N e
   spec: CommandSpec<F, N, void> & { returns?: undefined },
 ): Command<F, N>;
 export function defineCommand(spec: CommandSpec<Fields, Needs, unknown> & { returns?: Type }): unknown {
+  checkSpec(commandKeys, spec, 'command');
   return new CommandDefinition(spec);
 }
 

@@ -1,5 +1,5 @@
 import { onDetach, requireGameThread } from '../base/context.js';
-import { RenderpipeError } from '../base/errors.js';
+import { KnownKeys } from '../base/keys.js';
 import { setting } from '../base/settings/values.js';
 import { throwIfFailed } from '../memory/failure.js';
 import { f64, layout } from '../memory/views.js';
@@ -156,17 +156,17 @@ export class StreamFence implements Fence {
 }
 
 const RENDER_DEPTH: { depth?: FenceDepth } = {};
+const fenceKeys = new KnownKeys<typeof RENDER_DEPTH>({ depth: ['render', 'rhi', 'swapchain', 'gpu'] });
 
 /** Begins a fence. It closes no pipe, and covers nothing that is enqueued later. */
-export function fence({ depth = 'render' } = RENDER_DEPTH): Fence {
+export function fence(options = RENDER_DEPTH): Fence {
   requireGameThread('fence()');
   requireOpen('a fence');
+  if (options !== RENDER_DEPTH) fenceKeys.check(options, 'fence()');
+  const { depth = 'render' } = options;
   if (depth === 'render' && bundlerDepth > 0 && currentRoute().lists.length === 0) {
     bundle ??= new StreamFence(createEvent());
     return bundle;
-  }
-  if (!DEPTHS.slice(0, -1).includes(depth)) {
-    throw new RenderpipeError('RP_BAD_ARGUMENT', `a fence's depth is 'render', 'rhi', 'swapchain' or 'gpu'.`);
   }
   return StreamFence.begin(depth);
 }

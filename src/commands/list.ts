@@ -1,6 +1,8 @@
 // Command lists as users hold them: record scopes, close, submit, and the flush scope.
+
 import { context, describePlace, isGameThread, onDetach, requireRuntime } from '../base/context.js';
 import { quote, RenderpipeError } from '../base/errors.js';
+import { KnownKeys } from '../base/keys.js';
 import { cursor, Mismatch, type Type } from '../memory/type.js';
 import { i32 } from '../memory/views.js';
 import { requireOpen } from './dispatch.js';
@@ -22,13 +24,25 @@ import { ListWriter } from './list-writer.js';
 import { type BoundList, currentRoute, reroute, runSynchronously } from './route.js';
 import type { Writer } from './writer.js';
 
+interface ListOptions {
+  closeOnSubmit?: boolean;
+  label?: string;
+}
+
+interface RecordOptions {
+  onExit?: 'close' | 'submit' | 'close and submit';
+}
+
+const listKeys = new KnownKeys<ListOptions>({ closeOnSubmit: 'flag', label: true });
+const recordKeys = new KnownKeys<RecordOptions>({ onExit: ['close', 'submit', 'close and submit'] });
+
 /** Commands recorded apart from the queues, with one slot for each pipe and one for the render thread. */
 export interface CommandList {
   /**
    * Runs `body` with the list bound to this thread, so that the commands it enqueues go into the list.
    * `onExit` says what to do afterwards, also when `body` throws.
    */
-  record<Result>(body: () => Result, options?: { onExit?: 'close' | 'submit' | 'close and submit' }): Result;
+  record<Result>(body: () => Result, options?: RecordOptions): Result;
   /** Ends recording. */
   close(): void;
   /**
@@ -134,10 +148,9 @@ export class ListRef implements CommandList, BoundList {
     else this.record(body);
   }
 
-  record<Result>(body: () => Result, { onExit }: Parameters<CommandList['record']>[1] = {}): Result {
-    if (![undefined, 'close', 'submit', 'close and submit'].includes(onExit)) {
-      throw new RenderpipeError('RP_BAD_ARGUMENT', `"onExit" is 'close', 'submit' or 'close and submit'.`);
-    }
+  record<Result>(body: () => Result, options: RecordOptions = {}): Result {
+    recordKeys.check(options, "a command list's record()");
+    const { onExit } = options;
     this.bind();
     try {
       return runSynchronously('A record scope', body);
@@ -209,14 +222,10 @@ export function requireMaySubmit(): void {
 }
 
 /** With `closeOnSubmit`, submitting also closes, and the list costs nothing until it has a command. */
-export function createCommandList({
-  closeOnSubmit = false,
-  label,
-}: {
-  closeOnSubmit?: boolean;
-  label?: string;
-} = {}): CommandList {
+export function createCommandList(options: ListOptions = {}): CommandList {
   requireRuntime('createCommandList()');
+  listKeys.check(options, 'createCommandList()');
+  const { closeOnSubmit, label } = options;
   const handle = closeOnSubmit ? 0 : createList(label, false);
   if (handle !== 0 && isGameThread()) noteGameList(handle);
   return new ListRef(handle, label);

@@ -12,6 +12,8 @@ import {
   type Loop,
   type LoopOptions,
   type LoopPlan,
+  launchLoopKeys,
+  loopKeys,
   rangeLists,
   startLoop,
 } from '../tasks/loops.js';
@@ -52,9 +54,10 @@ export function parallelRecord<F extends Fields>(
   loop: Loop<F>,
   count: number,
   args: Input<F>,
-  { grain }: LoopOptions = {},
+  options: LoopOptions = {},
 ): void {
-  const [event, list] = startRecordingLoop(loop, count, args, { grain, blocking: true });
+  loopKeys.check(options, 'parallelRecord()');
+  const [event, list] = startRecordingLoop(loop, count, args, { grain: options.grain, blocking: true });
   try {
     finishLoop(event);
   } finally {
@@ -67,8 +70,10 @@ export function launchRecord<F extends Fields>(
   loop: Loop<F>,
   count: number,
   args: Input<F>,
-  { grain, after, priority, nested }: LoopOptions & LaunchOptions = {},
+  options: LoopOptions & LaunchOptions = {},
 ): TaskEvent {
+  launchLoopKeys.check(options, 'launchRecord()');
+  const { grain, after, priority, nested } = options;
   if (isRenderThread() && currentRoute().lists.length === 0)
     throw cannotWaitForList('the list of launchRecord()');
   const [event, list] = startRecordingLoop(loop, count, args, { grain, after, priority, nested });

@@ -1,5 +1,6 @@
 import { context, requireGameThread } from '../base/context.js';
 import { quote, RenderpipeError } from '../base/errors.js';
+import { KnownKeys } from '../base/keys.js';
 import { Definition } from '../memory/definitions.js';
 import { intern } from '../memory/names.js';
 import type { Fields } from '../memory/type.js';
@@ -47,6 +48,7 @@ export class PipeDefinition extends Definition implements Pipe {
 
   set enabled(enabled: boolean) {
     if (context.attached) requireGameThread(`The switch of pipe ${quote(this.name)}`);
+    pipeKeys.check({ enabled }, `pipe ${quote(this.name)}`);
     this.#enabled = enabled;
   }
 
@@ -70,9 +72,12 @@ export class PipeDefinition extends Definition implements Pipe {
   }
 }
 
+const pipeKeys = new KnownKeys<{ enabled?: boolean }>({ enabled: 'flag' });
+
 /** Declares a pipe. Do it at the top of a module that every thread imports. */
-export function definePipe(name: string, { enabled = true }: { enabled?: boolean } = {}): Pipe {
-  return new PipeDefinition(name, enabled);
+export function definePipe(name: string, options: { enabled?: boolean } = {}): Pipe {
+  pipeKeys.check(options, `pipe ${quote(name)}`, 'RP_BAD_DEFINITION');
+  return new PipeDefinition(name, options.enabled ?? true);
 }
 
 export function asPipe(pipe: unknown): PipeDefinition {

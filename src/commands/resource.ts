@@ -1,8 +1,11 @@
 // A render resource: a table row whose init, updates and release are commands to one destination, and so in order.
+import { quote } from '../base/errors.js';
+import { KnownKeys } from '../base/keys.js';
 import { struct } from '../memory/composite-types.js';
 import type { Fields, Input, Output } from '../memory/type.js';
 import type { RhiList } from '../rhi/lists.js';
-import { CommandDefinition } from './command.js';
+import { checkSpec, requireBody } from '../tasks/define.js';
+import { CommandDefinition, NEEDS, type Needs } from './command.js';
 import { enqueue } from './enqueue.js';
 import type { Pipe } from './pipe.js';
 import { currentRoute } from './route.js';
@@ -38,6 +41,23 @@ export interface Resource<Name extends string, F extends TableFields, InitArgs, 
 
 type NoFields = Record<never, never>;
 
+const resourceKeys = new KnownKeys<ResourceSpec<string, TableFields, Fields, Fields, Needs>>({
+  name: true,
+  pipe: true,
+  needs: NEEDS,
+  capacity: true,
+  fields: true,
+  init: true,
+  update: true,
+  release: true,
+});
+const stageKeys = new KnownKeys<Stage<TableFields, Fields, unknown>>({ args: true, run: true });
+
+function checkStage(stage: { run: unknown } | undefined, owner: string): void {
+  stageKeys.check(stage, owner, 'RP_BAD_DEFINITION');
+  requireBody(stage?.run, owner);
+}
+
 export function defineResource<
   const Name extends string,
   const F extends TableFields,
@@ -45,7 +65,11 @@ export function defineResource<
   const UpdateArgs extends Fields = NoFields,
   N extends 'nothing' | 'rhi' = 'rhi',
 >(spec: ResourceSpec<Name, F, InitArgs, UpdateArgs, N>): Resource<Name, F, InitArgs, UpdateArgs> {
+  checkSpec(resourceKeys, spec, 'resource');
   const { name, pipe, needs = 'rhi', capacity } = spec;
+  checkStage(spec.init, `init of resource ${quote(name)}`);
+  if (spec.update !== undefined) checkStage(spec.update, `update of resource ${quote(name)}`);
+  if (spec.release !== undefined) requireBody(spec.release, `release of resource ${quote(name)}`);
   const table = defineTable(name, spec.fields, { owner: pipe, capacity });
 
   type Body = (handle: RowHandle<Name>, args: never, rhi: never) => void;

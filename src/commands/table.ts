@@ -2,6 +2,7 @@
 
 import { context, describePlace, requireRuntime } from '../base/context.js';
 import { quote, RenderpipeError } from '../base/errors.js';
+import { KnownKeys } from '../base/keys.js';
 import { struct } from '../memory/composite-types.js';
 import { Definition } from '../memory/definitions.js';
 import { type Handle, HandlePool, type Handles, indexOf, MAX_HANDLES } from '../memory/handles.js';
@@ -47,6 +48,8 @@ export interface TableOptions {
   /** The most rows that can be live. Default 65,536, at most 1,048,576. Unused rows cost no memory. */
   capacity?: number;
 }
+
+const tableKeys = new KnownKeys<TableOptions>({ owner: true, capacity: true });
 
 interface Storage {
   pool: Handles;
@@ -193,6 +196,7 @@ export function defineTable<const Name extends string, const F extends TableFiel
   fields: F,
   options: TableOptions = {},
 ): Table<F, Name> {
+  tableKeys.check(options, `table ${quote(name)}`, 'RP_BAD_DEFINITION');
   return new TableDefinition(name, fields, options) as unknown as Table<F, Name>;
 }
 

@@ -4,6 +4,7 @@ import { awaitSeat } from '#crew';
 import { platform } from '#platform';
 import { AUX_THREAD, context, FIRST_WORKER, RHI_THREAD } from '../base/context.js';
 import { quote, RenderpipeError } from '../base/errors.js';
+import { KnownKeys } from '../base/keys.js';
 import { setting } from '../base/settings/values.js';
 import { hasFailed } from '../memory/failure.js';
 import { failRuntime } from '../memory/threads.js';
@@ -22,10 +23,13 @@ export interface ServeOptions {
   backend?: Backend;
 }
 
+const serveKeys = new KnownKeys<ServeOptions>({ backend: true });
+
 let served: ServeOptions | undefined;
 
 /** Call it in the worker entry, which must also import every module that declares commands, tasks or pipes. */
 export function serve(options: ServeOptions = {}): void {
+  serveKeys.check(options, 'serve()');
   served = options;
   awaitSeat(runThread);
 }

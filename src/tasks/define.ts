@@ -1,5 +1,6 @@
 import { context } from '../base/context.js';
 import { quote, RenderpipeError } from '../base/errors.js';
+import { KnownKeys, show } from '../base/keys.js';
 import { Codec } from '../memory/codec.js';
 import { allocate, free } from '../memory/heap.js';
 import type { Fields, Input, Output } from '../memory/type.js';
@@ -24,6 +25,16 @@ export interface LaunchOptions {
   priority?: (typeof PRIORITIES)[number];
   /** The calling task or command is not finished until this task is. It shares the caller's access to tables. */
   nested?: boolean;
+}
+
+/** The keys that tasks, loops and the RHI's tasks are declared with. */
+export const TASK_RULES = { name: true, args: true, run: true } as const;
+export const taskKeys = new KnownKeys<Parameters<typeof defineTask>[0]>(TASK_RULES);
+
+/** Checks the keys of a declaration. `noun` says what is declared. */
+export function checkSpec<Spec>(keys: KnownKeys<Spec>, spec: { name: unknown }, noun: string): void {
+  const owner = typeof spec?.name === 'string' ? `${noun} ${quote(spec.name)}` : `a ${noun}`;
+  keys.check(spec, owner, 'RP_BAD_DEFINITION');
 }
 
 export function requireBody(run: unknown, owner: string): void {
@@ -102,16 +113,23 @@ export function defineTask<const F extends Fields = Record<never, never>>(spec: 
   args?: F;
   run(args: Output<F>): void;
 }): Task<F> {
+  checkSpec(taskKeys, spec, 'task');
   return new TaskDefinition(spec.name, spec.args ?? {}, spec.run) as unknown as Task<F>;
 }
 
 const NO_EVENTS: readonly TaskEvent[] = [];
 
-export function checkLaunchOptions({ after = NO_EVENTS, priority = 'normal', nested }: LaunchOptions): void {
+const NO_OPTIONS: LaunchOptions = {};
+
+export const launchKeys = new KnownKeys<LaunchOptions>({ after: true, priority: PRIORITIES, nested: 'flag' });
+
+export function checkLaunchOptions({ after = NO_EVENTS, nested }: LaunchOptions): void {
+  if (typeof after?.[Symbol.iterator] !== 'function')
+    throw new RenderpipeError(
+      'RP_BAD_ARGUMENT',
+      `"after" cannot be ${show(after)}. Give an array of events.`,
+    );
   for (const event of after) requireEvent(event, '"after"');
-  if (!PRIORITIES.includes(priority)) {
-    throw new RenderpipeError('RP_BAD_ARGUMENT', `a priority is one of ${PRIORITIES.join(', ')}.`);
-  }
   if (nested && context.depth === 0) {
     throw new RenderpipeError(
       'RP_BAD_SCOPE',
@@ -147,11 +165,12 @@ export function launchPayload(
 export function launch<F extends Fields>(
   task: Task<F>,
   args: Input<F>,
-  options: LaunchOptions = {},
+  options: LaunchOptions = NO_OPTIONS,
 ): TaskEvent {
   if (!(task instanceof TaskDefinition)) {
     throw new RenderpipeError('RP_BAD_ARGUMENT', 'launch() needs a task. Pass what defineTask() returned.');
   }
+  if (options !== NO_OPTIONS) launchKeys.check(options, 'launch()');
   checkLaunchOptions(options);
   return launchPayload(task, task.store(args as never, 0), options, options.nested === true);
 }

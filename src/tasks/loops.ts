@@ -1,13 +1,23 @@
 // Parallel loops. The indices are cut into contiguous ranges, and a few tasks take the next range from a shared
 // counter until none is left. The last task to leave frees the loop's record.
+
 import { context, FIRST_WORKER, isGameThread } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
+import { KnownKeys } from '../base/keys.js';
 import { free } from '../memory/heap.js';
 import { presentThreads, threadsIn } from '../memory/threads.js';
 import type { Fields, Input, Output } from '../memory/type.js';
 import { type Address, i32, layout } from '../memory/views.js';
 import { atomics } from '../platform/atomics.js';
-import { checkLaunchOptions, type LaunchOptions, launchPayload, TypedRunnable } from './define.js';
+import {
+  checkLaunchOptions,
+  checkSpec,
+  type LaunchOptions,
+  launchKeys,
+  launchPayload,
+  TypedRunnable,
+  taskKeys,
+} from './define.js';
 import { bodyError, reportError } from './faults.js';
 import { whenAll } from './graph.js';
 import { NO_EVENT, type TaskEvent } from './node.js';
@@ -24,6 +34,12 @@ export interface LoopOptions {
   /** The fewest indices worth a range of their own. Default 1. */
   grain?: number;
 }
+
+export const loopKeys = new KnownKeys<LoopOptions>({ grain: true });
+export const launchLoopKeys = new KnownKeys<LoopOptions & LaunchOptions>({
+  ...loopKeys.rules,
+  ...launchKeys.rules,
+});
 
 const Run = layout('count', 'ranges', 'nextRange', 'tasksLeft', 'lists');
 /** More ranges than threads, so that a slow range does not leave the others idle. */
@@ -78,6 +94,7 @@ export function defineLoop<const F extends Fields = Record<never, never>>(spec: 
   /** Handles the indices from `begin` up to, but not including, `end`. */
   run(args: Output<F>, begin: number, end: number): void;
 }): Loop<F> {
+  checkSpec(taskKeys, spec, 'loop');
   return new LoopDefinition(spec.name, spec.args ?? {}, spec.run) as unknown as Loop<F>;
 }
 
@@ -90,7 +107,13 @@ export interface LoopPlan extends LoopOptions, LaunchOptions {
 
 export function startLoop(loop: unknown, count: number, args: unknown, plan: LoopPlan): TaskEvent {
   const { grain = 1, blocking = false } = plan;
-  if (!(loop instanceof LoopDefinition) || (count | 0) !== count || count < 0 || !(grain >= 1)) {
+  if (
+    !(loop instanceof LoopDefinition) ||
+    (count | 0) !== count ||
+    count < 0 ||
+    typeof grain !== 'number' ||
+    !(grain >= 1)
+  ) {
     throw new RenderpipeError(
       'RP_BAD_ARGUMENT',
       'a parallel loop needs what defineLoop() returned, a whole count from 0 up, and a grain of at least 1.',
@@ -133,6 +156,7 @@ export function parallelFor<F extends Fields>(
   args: Input<F>,
   options: LoopOptions = {},
 ): void {
+  loopKeys.check(options, 'parallelFor()');
   const priority = context.scope.holdsQueue ? 'high' : 'normal';
   finishLoop(startLoop(loop, count, args, { grain: options.grain, blocking: true, priority }));
 }
@@ -142,7 +166,9 @@ export function launchFor<F extends Fields>(
   loop: Loop<F>,
   count: number,
   args: Input<F>,
-  { grain, after, priority, nested }: LoopOptions & LaunchOptions = {},
+  options: LoopOptions & LaunchOptions = {},
 ): TaskEvent {
+  launchLoopKeys.check(options, 'launchFor()');
+  const { grain, after, priority, nested } = options;
   return startLoop(loop, count, args, { grain, after, priority, nested });
 }

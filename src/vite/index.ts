@@ -1,6 +1,7 @@
 // renderpipe/vite. It imports nothing from Vite, so that it fits whichever version the application has.
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { KnownKeys } from '../base/keys.js';
 
 const DRACO_DECODER = 'draco3dgltf/draco_decoder_gltf.wasm';
 
@@ -19,8 +20,12 @@ export interface VitePluginOptions {
   isolation?: 'require-corp' | 'credentialless' | false;
 }
 
+const pluginKeys = new KnownKeys<VitePluginOptions>({ isolation: ['require-corp', 'credentialless', false] });
+
 /** Sets up Vite for renderpipe: the headers of cross-origin isolation, and workers that are ES modules. */
-export default function renderpipe({ isolation = 'require-corp' }: VitePluginOptions = {}) {
+export default function renderpipe(options: VitePluginOptions = {}) {
+  pluginKeys.check(options, 'the Vite plugin');
+  const { isolation = 'require-corp' } = options;
   const headers: Record<string, string> =
     isolation === false
       ? {}

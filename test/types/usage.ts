@@ -1,5 +1,15 @@
 // Compiled by types.test.js. Each @ts-expect-error is a mistake that must not compile.
-import { defineCommand, definePipe, defineTable, defineTask, enqueue, heap, launch, t } from 'renderpipe';
+import {
+  defineCommand,
+  definePipe,
+  defineTable,
+  defineTask,
+  enqueue,
+  heap,
+  KnownKeys,
+  launch,
+  t,
+} from 'renderpipe';
 
 const Pipe = definePipe('Pipe');
 const ropes = defineTable('ropes', { vertices: t.buffer, count: t.u32, at: t.vec3 }, { owner: Pipe });
@@ -58,3 +68,14 @@ defineTable('names', { name: t.string });
 defineCommand({ name: 'Wrong', returns: t.u32, run: () => 'text' });
 // @ts-expect-error A body that needs nothing has no list.
 defineCommand({ name: 'Listless', run: (_, rhi) => rhi.finish() });
+
+type RopeOptions = { length: number; end?: 'tied' | 'free'; visible?: boolean };
+new KnownKeys<RopeOptions>({ length: true, end: ['tied', 'free'], visible: 'flag' });
+// @ts-expect-error An optional key is missing from the list.
+new KnownKeys<RopeOptions>({ length: true, visible: 'flag' });
+// @ts-expect-error The type has no such key.
+new KnownKeys<RopeOptions>({ length: true, end: true, visible: 'flag', color: true });
+// @ts-expect-error The type has no such value.
+new KnownKeys<RopeOptions>({ length: true, end: ['cut'], visible: 'flag' });
+// @ts-expect-error A boolean is a flag, so that its value is checked.
+new KnownKeys<RopeOptions>({ length: true, end: true, visible: true });

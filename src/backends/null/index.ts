@@ -1,3 +1,4 @@
+import { KnownKeys } from '../../base/keys.js';
 import { type Backend, defineBackend } from '../../rhi/driver/index.js';
 import { NullDriver } from './driver.js';
 
@@ -9,8 +10,11 @@ export interface NullBackend extends Backend {
   takeLog(): string[];
 }
 
+const nullKeys = new KnownKeys<{ log?: boolean }>({ log: 'flag' });
+
 /** A back end with no GPU. It checks what it is given, finishes every submit at once, and reads back zeros. */
 export function nullBackend(options: { log?: boolean } = {}): NullBackend {
+  nullKeys.check(options, 'nullBackend()');
   let driver: NullDriver | null = null;
   const backend = defineBackend('null', async () => {
     driver = new NullDriver(Boolean(options.log));

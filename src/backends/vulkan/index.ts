@@ -1,10 +1,12 @@
 import { type Backend, defineBackend } from '../../rhi/driver/index.js';
+import { refuseOptions } from '../no-options.js';
 import type { VulkanDeviceInfo } from './device-choice.js';
 
 export type { VulkanDeviceInfo } from './device-choice.js';
 
 /** The Vulkan back end. No native code is loaded until a runtime starts with it. */
-export function vulkan(): Backend {
+export function vulkan(...none: []): Backend {
+  refuseOptions('vulkan()', none);
   return defineBackend('vulkan', async () => {
     const { VulkanDriver } = await import('./driver.js');
     return new VulkanDriver();

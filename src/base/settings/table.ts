@@ -1,4 +1,6 @@
 import { quote, RenderpipeError } from '../errors.js';
+import { show } from '../keys.js';
+import { nearest } from '../spelling.js';
 import { coreSettings } from './core.js';
 import type { Setting, SettingValue } from './kinds.js';
 import { rhiSettings } from './rhi.js';
@@ -15,17 +17,22 @@ export const settingNames = Object.keys(settingsTable) as SettingName[];
 
 function find(name: string): Setting {
   if (Object.hasOwn(settingsTable, name)) return settingsTable[name as SettingName];
-  throw new RenderpipeError(
-    'RP_BAD_SETTING',
-    `there is no setting ${quote(name)}. The settings are ${settingNames.join(', ')}.`,
-  );
+  // "shadowSize" is far from "scene.shadowSize", so the names are also tried without their prefixes.
+  const endings = settingNames.map((known) => known.slice(known.indexOf('.') + 1));
+  const meant = nearest(name, settingNames) ?? settingNames[endings.indexOf(nearest(name, endings) ?? '')];
+  const advice = meant ? `Did you mean ${quote(meant)}?` : `The settings are ${settingNames.join(', ')}.`;
+  throw new RenderpipeError('RP_BAD_SETTING', `there is no setting ${quote(name)}. ${advice}`);
 }
 
 export function checkSetting(name: string, value: unknown): void {
   const setting = find(name);
   if (setting.accepts(value)) return;
-  const given = typeof value === 'string' ? quote(value) : String(value);
-  throw new RenderpipeError('RP_BAD_SETTING', `${quote(name)} cannot be ${given}. Use ${setting.expects}.`);
+  const meant = nearest(value, setting.choices ?? []);
+  const guess = meant === undefined ? '' : ` Did you mean ${quote(meant)}?`;
+  throw new RenderpipeError(
+    'RP_BAD_SETTING',
+    `${quote(name)} cannot be ${show(value)}. Use ${setting.expects}.${guess}`,
+  );
 }
 
 /** Reads the value of a `name=value` pair. */
@@ -41,6 +48,8 @@ export function parseSetting(name: string, source: string): SettingValue {
 
 /** The defaults, overlaid with the checked values given. */
 export function resolveSettings(given: Partial<Settings> = {}): Settings {
+  if (typeof given !== 'object' || given === null)
+    throw new RenderpipeError('RP_BAD_SETTING', `settings cannot be ${show(given)}. Give an object.`);
   const defaults = settingNames.map((name) => [name, settingsTable[name].default]);
   const chosen = Object.entries(given).filter(([, value]) => value !== undefined);
   for (const [name, value] of chosen) checkSetting(name, value);

@@ -2,6 +2,7 @@ import type { WebGLRendererParameters } from 'three';
 import {
   createEvent,
   enqueue,
+  KnownKeys,
   RenderpipeError,
   type Runtime,
   type StartOptions,
@@ -13,8 +14,7 @@ import type { Traits } from '../protocol.js';
 import { Frames } from './frames.js';
 import { ThreadedRenderer } from './renderer.js';
 
-/** All other options go to `create` in the worker file, so they must be plain data. */
-export interface RendererOptions extends Omit<WebGLRendererParameters, 'canvas' | 'context'> {
+interface BridgeOptions {
   /** Starts the file that calls `serveRenderer`. */
   worker: NonNullable<StartOptions['worker']>;
   /** One that has no context yet. Default: a new one. */
@@ -23,8 +23,19 @@ export interface RendererOptions extends Omit<WebGLRendererParameters, 'canvas' 
   settings?: StartOptions['settings'];
   /** Gets what goes wrong while a frame is drawn. Default: it is reported as an uncaught error. */
   onError?(error: unknown): void;
+}
+
+/** All options but the bridge's own go to `create` in the worker file, so they must be plain data. */
+export interface RendererOptions extends BridgeOptions, Omit<WebGLRendererParameters, 'canvas' | 'context'> {
   [parameter: string]: unknown;
 }
+
+const bridgeKeys = new KnownKeys<BridgeOptions>({
+  worker: true,
+  canvas: true,
+  settings: true,
+  onError: true,
+});
 
 const DEFAULTS = { threads: 'render', workers: 0, 'queue.limitBytes': 256 * 2 ** 20 } as const;
 
@@ -67,6 +78,7 @@ async function shutDown(runtime: Runtime): Promise<void> {
 
 /** Starts a render thread with a three.js renderer on it, and returns that renderer's stand-in. */
 export async function createRenderer(options: RendererOptions): Promise<ThreadedRenderer> {
+  bridgeKeys.checkSpelling(options, 'createRenderer()');
   const {
     worker,
     settings,
