@@ -134,5 +134,9 @@ export const heap = {
 export function blockOf<View extends NumberArray>(
   kind: ArrayKind<View>,
 ): FieldType<Block<Plain<View>>, Block<Plain<View>>, Uint32Array> {
+  if (!blockKinds.some(({ name }) => name === kind?.name)) {
+    const names = blockKinds.map(({ name }) => name);
+    throw new RenderpipeError('RP_BAD_DEFINITION', `t.block() takes one of ${names.join(', ')}.`);
+  }
   return unsigned(`block(${kind.name})`, `a heap block of ${kind.name}`);
 }

@@ -1,14 +1,14 @@
 import { context, onDetach } from '../base/context.js';
-import { quote, RenderpipeError } from '../base/errors.js';
+import { quote } from '../base/errors.js';
 import { struct } from './composite-types.js';
 import { generateRead, generateWrite, type Write } from './generate.js';
-import { cursor, type Fields, Mismatch, type Type } from './type.js';
+import { BadValue, cursor, type Fields, type Type } from './type.js';
 import type { Address } from './views.js';
 
 export function explainMismatch(error: unknown, noun: string, owner: string): unknown {
-  if (!(error instanceof Mismatch)) return error;
+  if (!(error instanceof BadValue)) return error;
   const what = error.path.length > 0 ? `${noun} ${quote(error.path.join('.'))}` : `the ${noun}s`;
-  return new RenderpipeError('RP_BAD_ARGUMENT', `${what} of ${owner} ${error.message}.`);
+  return error.explain(`${what} of ${owner}`);
 }
 
 /** Reads a value that shares nothing with shared memory or with the next read. */

@@ -1,5 +1,8 @@
 // The types whose size depends on the value, and those built from other types.
+
 import { quote, RenderpipeError } from '../base/errors.js';
+import { nearest } from '../base/spelling.js';
+import { declareFields, spellingCheck } from './optional-fields.js';
 import { loadText, textWords, writeText } from './text.js';
 import {
   type ArrayKind,
@@ -72,6 +75,7 @@ export function optional<In, Out>(type: Type<In, Out>): Type<In | undefined, Out
   return {
     signature: `optional(${type.signature})`,
     words: -1,
+    isOptional: true,
     hasObjects: type.hasObjects,
     measure: (value) => 1 + (value === undefined ? 0 : type.measure(value)),
     write(at, value) {
@@ -88,7 +92,8 @@ export function optional<In, Out>(type: Type<In, Out>): Type<In | undefined, Out
 export function array<In, Out>(type: Type<In, Out>): Type<ArrayLike<In>, Out[]> {
   requireType(type, 't.array()');
   const fold = (values: ArrayLike<In>, start: number, step: (sum: number, value: In) => number): number => {
-    if (!Array.isArray(values) && !ArrayBuffer.isView(values)) throw new Mismatch('an array', values);
+    if (!Array.isArray(values) && !(ArrayBuffer.isView(values) && 'length' in values))
+      throw new Mismatch('an array', values);
     let sum = start;
     let place = 0;
     try {
@@ -120,29 +125,61 @@ export function struct<const F extends Fields>(fields: F): Type<Input<F>, Output
   const names = Object.keys(fields);
   const types = Object.values(fields) as Type<unknown, unknown>[];
   for (const name of names) requireType(fields[name], `field ${quote(name)}`);
-  const fold = (
-    value: Record<string, unknown>,
-    start: number,
-    step: (sum: number, type: Type<unknown, unknown>, field: unknown) => number,
-  ): number => {
+  declareFields(names);
+  const checkSpelling = spellingCheck(
+    names,
+    names.filter((name) => fields[name].isOptional),
+  );
+  const fixedWords = types.reduce((sum, type) => sum + Math.max(type.words, 0), 0);
+  const varying = [...types.keys()].filter((place) => types[place].words < 0);
+  const requireObject = (value: unknown): void => {
     if (names.length > 0 && (typeof value !== 'object' || value === null))
       throw new Mismatch('an object', value);
-    let sum = start;
+  };
+  const inField = (name: string, value: Record<string, unknown>, error: unknown): unknown => {
+    if (error instanceof Mismatch && value[name] === undefined) {
+      const key = nearest(
+        name,
+        Object.keys(value).filter((other) => !names.includes(other)),
+      );
+      if (key !== undefined) error.advice = `Did you mean ${quote(name)} by ${quote(key)}?`;
+    }
+    return inside(name, error);
+  };
+  const measureVarying = (value: Record<string, unknown>): number => {
+    requireObject(value);
+    let sum = fixedWords;
+    let lacksOptional = false;
     let place = 0;
     try {
-      for (; place < names.length; place++) sum = step(sum, types[place], value[names[place]]);
+      for (let step = 0; step < varying.length; step++) {
+        place = varying[step];
+        const field = value[names[place]];
+        sum += types[place].measure(field);
+        lacksOptional ||= field === undefined;
+      }
     } catch (error) {
-      throw inside(names[place], error);
+      throw inField(names[place], value, error);
     }
+    if (lacksOptional) checkSpelling(value);
     return sum;
   };
-  const words = types.some((type) => type.words < 0) ? -1 : types.reduce((sum, type) => sum + type.words, 0);
   return {
     signature: `{${names.map((name, place) => `${quote(name)}:${types[place].signature}`)}}`,
-    words,
+    words: varying.length > 0 ? -1 : fixedWords,
     hasObjects: types.some((type) => type.hasObjects),
-    measure: (value) => (words >= 0 ? words : fold(value, 0, measureField)),
-    write: (at, value) => fold(value, at, writeField),
+    measure: varying.length > 0 ? measureVarying : () => fixedWords,
+    write(start, value: Record<string, unknown>) {
+      requireObject(value);
+      let at = start;
+      let place = 0;
+      try {
+        for (; place < names.length; place++) at = types[place].write(at, value[names[place]]);
+      } catch (error) {
+        throw inField(names[place], value, error);
+      }
+      return at;
+    },
     reader(fresh) {
       const readers = types.map((type) => type.reader(fresh));
       // Own properties from the start, so that a field named "__proto__" is a field like any other.
@@ -155,12 +192,4 @@ export function struct<const F extends Fields>(fields: F): Type<Input<F>, Output
       };
     },
   };
-}
-
-function measureField(words: number, type: Type<unknown, unknown>, field: unknown): number {
-  return words + type.measure(field);
-}
-
-function writeField(at: number, type: Type<unknown, unknown>, field: unknown): number {
-  return type.write(at, field);
 }

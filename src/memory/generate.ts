@@ -38,13 +38,14 @@ const rejects = {
 };
 
 function writeField({ inline, words }: Type, place: number): string {
-  if (inline === undefined)
-    return `try{at=types[${place}].write(at,v)}catch{return this.writeSlowly(start,args)}`;
-  if (inline !== 'floats')
-    return `if(${rejects[inline]})return this.writeSlowly(start,args);${inline}[at++]=v;`;
-  const copy = times(words, (element) => `f32[at+${element}]=v[${element}];`);
-  // For a typed array, a look at an element compiles to nothing, where `typeof v` takes twenty instructions.
-  return `if(v?.length!==${words}||typeof v[0]!=="number")return this.writeSlowly(start,args);${copy}at+=${words};`;
+  if (inline === undefined) return `try{at=types[${place}].write(at,v)}catch{break fast}`;
+  if (inline !== 'floats') return `if(${rejects[inline]})break fast;${inline}[at++]=v;`;
+  // For an array of numbers or a typed array, the check of an element compiles to nothing. The code is
+  // terse, so that the writer of an id and a matrix stays within the 460 bytes of bytecode that V8 will inline.
+  const isNumber = (element: number) => `typeof(e=v[${element}])==="number"`;
+  const store = (element: number) => `floats[${element === 0 ? 'at' : `at+${element}`}]=e`;
+  const copy = times(words - 1, (element) => `&&(${store(element)},${isNumber(element + 1)})`);
+  return `if(!(v?.length===${words}&&${isNumber(0)}${copy}))break fast;${store(words - 1)};at+=${words};`;
 }
 
 /** A value of the wrong type is handed to `writeSlowly`, which throws with the field's name. */
@@ -58,8 +59,8 @@ export function generateWrite(fields: Fields): Write | undefined {
     : 'typeof args!=="object"';
   return compile(
     { i32, u32, f32, types: Object.values(fields) },
-    `return function write(start,args){if(${isMissing}||args===null)return this.writeSlowly(start,args);` +
-      `let v,at=start&${ADDRESS_MASK};${steps.join('')}return at}`,
+    `return function write(start,args){fast:{if(${isMissing}||args===null)break fast;` +
+      `var v,e,floats=f32,at=start&${ADDRESS_MASK};${steps.join('')}return at}return this.writeSlowly(start,args)}`,
   );
 }
 

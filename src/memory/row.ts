@@ -1,5 +1,6 @@
 import { quote, RenderpipeError } from '../base/errors.js';
-import { type FieldType, Mismatch, type NumberArray } from './type.js';
+import { suggest } from '../base/spelling.js';
+import { BadValue, type FieldType, type NumberArray } from './type.js';
 
 export type RowClass = new (index: number) => object;
 
@@ -7,11 +8,39 @@ export type RowClass = new (index: number) => object;
 const INDEX = Symbol('index');
 type RowObject = { [INDEX]: number };
 
+/** A symbol, likewise. */
+const TABLE = Symbol('table');
+
+/** What the rows of all tables inherit from. */
+export class TableRow {
+  declare [TABLE]: { name: string; fields: string[] };
+}
+
+// An assignment gets as far as this proxy only when the table has no such field, so the fields pay nothing for it.
+Object.setPrototypeOf(
+  TableRow.prototype,
+  new Proxy(
+    {},
+    {
+      set(_target, key, _value, row: TableRow): never {
+        const { name, fields } = row[TABLE];
+        throw new RenderpipeError(
+          'RP_BAD_ARGUMENT',
+          `table ${quote(name)} has no field ${quote(String(key))}. ${suggest(key, fields)}`,
+        );
+      },
+    },
+  ),
+);
+
 function accessors(what: string, { column }: FieldType, array: NumberArray): PropertyDescriptor {
   const { count, values } = column;
   const check = (value: unknown): void => {
-    if (column.accepts(value)) return;
-    throw new RenderpipeError('RP_BAD_ARGUMENT', `${what} ${new Mismatch(column.expected, value).message}.`);
+    try {
+      column.check(value);
+    } catch (error) {
+      throw error instanceof BadValue ? error.explain(what) : error;
+    }
   };
   if (count > 1) {
     return {
@@ -48,6 +77,9 @@ export function rowClass(
       this[INDEX] = index;
     }
   }
+  // Not `extends`, which would add a call to each `get`.
+  Object.setPrototypeOf(Row.prototype, TableRow.prototype);
+  Object.defineProperty(Row.prototype, TABLE, { value: { name: table, fields: Object.keys(fields) } });
   Object.entries(fields).forEach(([name, type], place) => {
     const what = `field ${quote(name)} of table ${quote(table)}`;
     Object.defineProperty(Row.prototype, name, { ...accessors(what, type, arrays[place]), enumerable: true });

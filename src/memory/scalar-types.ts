@@ -1,7 +1,18 @@
 // The types whose values have one size, and so can also be a table's fields.
+
 import { quote, RenderpipeError } from '../base/errors.js';
+import { show } from '../base/keys.js';
+import { nearest } from '../base/spelling.js';
 import type { Handle } from './handles.js';
-import { type ArrayKind, cursor, type FieldType, type Inline, Mismatch, type NumberArray } from './type.js';
+import {
+  type ArrayKind,
+  BadValue,
+  cursor,
+  type FieldType,
+  type Inline,
+  Mismatch,
+  type NumberArray,
+} from './type.js';
 import { f32, i32, u32 } from './views.js';
 
 interface WordSpec<Value, View extends NumberArray> {
@@ -18,14 +29,25 @@ interface WordSpec<Value, View extends NumberArray> {
 function oneWord<Value, View extends NumberArray>(
   spec: WordSpec<Value, View>,
 ): FieldType<Value, Value, View> {
+  const mismatch = (value: unknown): Mismatch => {
+    const meant = nearest(value, spec.values ?? []);
+    return new Mismatch(spec.expected, value, meant && `Did you mean ${quote(meant)}?`);
+  };
   return {
     signature: spec.signature,
     words: 1,
     inline: spec.inline,
-    column: { ...spec, count: 1 },
+    column: {
+      array: spec.array,
+      count: 1,
+      values: spec.values,
+      check(value) {
+        if (!spec.accepts(value)) throw mismatch(value);
+      },
+    },
     measure: () => 1,
     write(at, value) {
-      if (!spec.accepts(value)) throw new Mismatch(spec.expected, value);
+      if (!spec.accepts(value)) throw mismatch(value);
       spec.store(at, value);
       return at + 1;
     },
@@ -105,8 +127,9 @@ export function doubleOf<Value extends number>(signature: string): FieldType<Val
     column: {
       array: Float64Array,
       count: 1,
-      expected: 'a number',
-      accepts: (value) => typeof value === 'number',
+      check(value) {
+        if (typeof value !== 'number') throw new Mismatch('a number', value);
+      },
     },
     measure: () => 2,
     write(at, value) {
@@ -126,17 +149,32 @@ export function doubleOf<Value extends number>(signature: string): FieldType<Val
 
 export function floats(count: number): FieldType<ArrayLike<number>, Float32Array, Float32Array> {
   const expected = `${count} numbers`;
-  const accepts = (value: unknown): boolean =>
-    typeof value === 'object' && (value as unknown[])?.length === count;
+  const requireLength = (value: ArrayLike<unknown>): void => {
+    if (typeof value !== 'object' || value?.length !== count) throw new Mismatch(expected, value);
+  };
+  const notNumber = (value: ArrayLike<unknown>, element: number): BadValue =>
+    new BadValue(`must be ${expected}, but has ${show(value[element])} at index ${element}`);
+  const check = (value: ArrayLike<unknown>): void => {
+    requireLength(value);
+    if (value instanceof Float32Array) return;
+    for (let element = 0; element < count; element++)
+      if (typeof value[element] !== 'number') throw notNumber(value, element);
+  };
   return {
     signature: `floats(${count})`,
     words: count,
     inline: 'floats',
-    column: { array: Float32Array, count, expected, accepts },
+    column: { array: Float32Array, count, check },
     measure: () => count,
     write(at, value) {
-      if (!accepts(value)) throw new Mismatch(expected, value);
-      for (let element = 0; element < count; element++) f32[at + element] = value[element];
+      requireLength(value);
+      // In a local, the view is not looked up again for each element, which pays for the check.
+      const words = f32;
+      for (let element = 0; element < count; element++) {
+        const number = value[element];
+        if (typeof number !== 'number') throw notNumber(value, element);
+        words[at + element] = number;
+      }
       return at + count;
     },
     reader(fresh) {

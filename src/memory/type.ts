@@ -1,3 +1,5 @@
+import { RenderpipeError } from '../base/errors.js';
+import { show } from '../base/keys.js';
 import type { Address } from './views.js';
 
 export type NumberArray =
@@ -16,8 +18,8 @@ export interface Column<View extends NumberArray = NumberArray> {
   readonly count: number;
   /** When present, an element is an index into these. */
   readonly values?: readonly unknown[];
-  readonly expected: string;
-  accepts(value: unknown): boolean;
+  /** Throws a `Mismatch` when the value is not of this type. */
+  check(value: unknown): void;
 }
 
 /** Fixed-size shapes that generated code handles without a call. */
@@ -30,6 +32,7 @@ export interface Type<In = never, Out = unknown> {
   /** The words that every value takes, or -1 when that depends on the value. */
   readonly words: number;
   readonly inline?: Inline;
+  readonly isOptional?: boolean;
   /** Whether values travel beside the queue, by structured clone. */
   readonly hasObjects?: boolean;
   /** The most words that `write` needs for this value. */
@@ -61,25 +64,41 @@ export type Output<F> = { readonly [Key in keyof F]: OutOf<F[Key]> };
 /** Where readers read. With `copies`, typed arrays are copied out instead of viewed in place. */
 export const cursor = { at: 0, copies: false };
 
+const MAX_SHOWN_LETTERS = 40;
+
 function describe(value: unknown): string {
-  if (typeof value === 'string') return 'a string';
-  if (typeof value === 'function') return 'a function';
-  if (typeof value !== 'object' || value === null) return String(value);
+  if (typeof value === 'string')
+    return value.length > MAX_SHOWN_LETTERS ? 'a string' : `a string, ${show(value)}`;
+  if (typeof value !== 'object' || value === null) return show(value);
   const { length } = value as { length?: unknown };
   const kind = value.constructor?.name ?? 'Object';
   return typeof length === 'number' ? `${kind}(${length})` : `an instance of ${kind}`;
 }
 
-/** A value of the wrong type. Structs and arrays add to `path` as it passes through them. */
-export class Mismatch extends Error {
+/** A value that cannot be written. Structs and arrays add to `path` as it passes through them. */
+export class BadValue extends Error {
   readonly path: (string | number)[] = [];
+  advice: string | undefined;
 
-  constructor(expected: string, value: unknown) {
-    super(`must be ${expected}, but is ${describe(value)}`);
+  constructor(problem: string, advice?: string) {
+    super(problem);
+    this.advice = advice;
+  }
+
+  /** The error for the user. `what` names the value. */
+  explain(what: string): RenderpipeError {
+    return new RenderpipeError('RP_BAD_ARGUMENT', `${what} ${this.message}. ${this.advice ?? ''}`.trimEnd());
+  }
+}
+
+/** A value of the wrong type. */
+export class Mismatch extends BadValue {
+  constructor(expected: string, value: unknown, advice?: string) {
+    super(`must be ${expected}, but is ${describe(value)}`, advice);
   }
 }
 
 export function inside(step: string | number, error: unknown): unknown {
-  if (error instanceof Mismatch) error.path.unshift(step);
+  if (error instanceof BadValue) error.path.unshift(step);
   return error;
 }
