@@ -1,11 +1,12 @@
 // One run of a graph as it is declared, before anything is recorded.
 import {
-  type BufferDescriptor,
   type BufferHandle,
+  descriptorKeys,
+  type ErrorCode,
   RenderpipeError,
-  type TextureDescriptor,
   type TextureHandle,
 } from '../runtime/index.js';
+import { passKeys, type TransientBuffer, type TransientTexture, transientKeys } from './keys.js';
 import type {
   GraphBuffer,
   GraphBuilder,
@@ -17,7 +18,8 @@ import type {
   PassDeclaration,
 } from './types.js';
 
-export type Transient = ({ kind: 'texture' } & TextureDescriptor) | ({ kind: 'buffer' } & BufferDescriptor);
+export type Transient =
+  { kind: 'texture'; descriptor: TransientTexture } | { kind: 'buffer'; descriptor: TransientBuffer };
 
 export interface ResourceNode {
   readonly kind: GraphResource['kind'];
@@ -48,6 +50,19 @@ export function nameOf(thing: { kind?: string; label: string }): string {
   return `${thing.kind ?? 'pass'} ${JSON.stringify(thing.label)}`;
 }
 
+/** Checks the keys of `owner`, or of a part of it. The error's text is made only when there is one. */
+export function checkKeys(
+  keys: { problemWith(value: unknown): string | undefined },
+  value: unknown,
+  kind: string,
+  owner: { label?: string },
+  code: ErrorCode = 'RP_BAD_DESCRIPTOR',
+): void {
+  const problem = keys.problemWith(value);
+  if (problem === undefined) return;
+  throw new RenderpipeError(code, `${nameOf({ kind, label: owner?.label ?? '' })}: ${problem}`);
+}
+
 export class Declarations implements GraphBuilder {
   readonly passes: PassNode[] = [];
   private readonly resources = new Set<unknown>();
@@ -55,12 +70,22 @@ export class Declarations implements GraphBuilder {
   private readonly written = new Set<ResourceNode>();
   private sealed = false;
 
-  createTexture(descriptor: TextureDescriptor): GraphTexture {
-    return this.declare('texture', descriptor.label, { kind: 'texture', ...descriptor }, 0) as GraphTexture;
+  createTexture(given: TransientTexture): GraphTexture {
+    checkKeys(transientKeys.texture, given, 'texture', given);
+    const { label, size, format, usage, mipLevelCount, sampleCount } = given;
+    const descriptor = { label, size, format, usage, mipLevelCount, sampleCount };
+    return this.declare('texture', label, { kind: 'texture', descriptor }, 0) as GraphTexture;
   }
 
-  createBuffer(descriptor: BufferDescriptor): GraphBuffer {
-    return this.declare('buffer', descriptor.label, { kind: 'buffer', ...descriptor }, 0) as GraphBuffer;
+  createBuffer(given: TransientBuffer): GraphBuffer {
+    checkKeys(transientKeys.buffer, given, 'buffer', given);
+    const { label, size, usage } = given;
+    return this.declare(
+      'buffer',
+      label,
+      { kind: 'buffer', descriptor: { label, size, usage } },
+      0,
+    ) as GraphBuffer;
   }
 
   importTexture(texture: TextureHandle, label?: string): GraphTexture {
@@ -79,16 +104,19 @@ export class Declarations implements GraphBuilder {
       if (!readOnly) node.writes.add(resource);
       if (cleared && hasOneImage(resource)) node.replaces.add(resource);
     };
-    for (const {
-      texture,
-      resolveTarget,
-      clearValue,
-      loadOp = clearValue ? 'clear' : 'load',
-    } of pass.colorAttachments ?? []) {
+    for (const color of listOf(pass, 'colorAttachments', pass.colorAttachments)) {
+      checkKeys(descriptorKeys.colorAttachment, color, 'a color attachment of pass', pass);
+      const { texture, resolveTarget, clearValue, loadOp = clearValue ? 'clear' : 'load' } = color;
       attach(texture, loadOp === 'clear');
       if (resolveTarget) attach(resolveTarget, true);
     }
     if (pass.depthStencilAttachment) {
+      checkKeys(
+        descriptorKeys.depthStencilAttachment,
+        pass.depthStencilAttachment,
+        'the depth attachment of pass',
+        pass,
+      );
       const { texture, depthReadOnly, depthClearValue, depthLoadOp } = pass.depthStencilAttachment;
       attach(texture, depthLoadOp ? depthLoadOp === 'clear' : depthClearValue !== undefined, depthReadOnly);
     }
@@ -137,10 +165,11 @@ export class Declarations implements GraphBuilder {
 
   private begin(body: PassBody): PassNode {
     const { pass } = body;
+    checkKeys(passKeys[body.type], pass, 'pass', pass, 'RP_BAD_GRAPH');
     this.requireUnsealed(pass);
-    const findAll = (resources: readonly GraphResource[] = []) =>
-      new Set(resources.map((resource) => this.find(resource, pass)));
-    return { reads: findAll(pass.reads), writes: findAll(pass.writes), replaces: new Set(), ...body };
+    const findAll = (key: 'reads' | 'writes') =>
+      new Set(listOf(pass, key, pass[key]).map((resource) => this.find(resource, pass)));
+    return { reads: findAll('reads'), writes: findAll('writes'), replaces: new Set(), ...body };
   }
 
   private add(node: PassNode): void {
@@ -154,6 +183,15 @@ export class Declarations implements GraphBuilder {
     for (const resource of node.writes) this.written.add(resource);
     this.passes.push(node);
   }
+}
+
+function listOf<Item>(
+  pass: PassDeclaration,
+  key: string,
+  items: readonly Item[] | undefined,
+): readonly Item[] {
+  if (Array.isArray(items ?? [])) return items ?? [];
+  throw badGraph(`${nameOf(pass)} has ${key} that are not an array. Give an array, even for one.`);
 }
 
 function requireOneRecorder({ type, pass }: PassBody): void {
@@ -172,7 +210,7 @@ function requireOneRecorder({ type, pass }: PassBody): void {
 }
 
 function hasOneImage({ transient }: ResourceNode): boolean {
-  return (
-    transient?.kind === 'texture' && (transient.size?.[2] ?? 1) === 1 && (transient.mipLevelCount ?? 1) === 1
-  );
+  if (transient?.kind !== 'texture') return false;
+  const { size, mipLevelCount } = transient.descriptor;
+  return (size?.[2] ?? 1) === 1 && (mipLevelCount ?? 1) === 1;
 }

@@ -21,20 +21,20 @@ export class Pool {
   private run = 0;
 
   /** A resource that fits, which no other transient gets until it is given back. */
-  take(transient: Transient): number {
+  take({ kind, descriptor }: Transient): number {
     const key =
-      transient.kind === 'texture'
+      kind === 'texture'
         ? [
             'texture',
-            transient.size,
-            transient.format,
-            transient.usage,
-            transient.mipLevelCount ?? 1,
-            transient.sampleCount ?? 1,
+            descriptor.size,
+            descriptor.format,
+            descriptor.usage,
+            descriptor.mipLevelCount ?? 1,
+            descriptor.sampleCount ?? 1,
           ]
-        : ['buffer', transient.size, transient.usage];
+        : ['buffer', descriptor.size, descriptor.usage];
     const entry = this.obtain(key, () =>
-      transient.kind === 'texture' ? device.createTexture(transient) : device.createBuffer(transient),
+      kind === 'texture' ? device.createTexture(descriptor) : device.createBuffer(descriptor),
     );
     entry.taken = true;
     return entry.handle;

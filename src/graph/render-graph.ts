@@ -1,7 +1,11 @@
 import {
+  type BindGroupEntry,
   type BindGroupHandle,
   type BufferHandle,
+  type ColorAttachment,
   type ComputeList,
+  type DepthStencilAttachment,
+  descriptorKeys,
   device,
   type ImmediateList,
   type PassTask,
@@ -9,8 +13,14 @@ import {
   type TextureHandle,
 } from '../runtime/index.js';
 import { cull, type LivePass } from './cull.js';
-import { badGraph, Declarations, nameOf, type PassNode, type ResourceNode } from './declarations.js';
-import { extend } from './extend.js';
+import {
+  badGraph,
+  checkKeys,
+  Declarations,
+  nameOf,
+  type PassNode,
+  type ResourceNode,
+} from './declarations.js';
 import { Pool } from './pool.js';
 import type {
   GraphBuffer,
@@ -22,6 +32,9 @@ import type {
   GraphTexture,
   PassResources,
 } from './types.js';
+
+/** A copy that names every key. Users' objects are copied key by key, since they may have getters and other fields. */
+type Whole<Descriptor> = Descriptor & Record<keyof Descriptor, unknown>;
 
 /**
  * Turns passes that declare their reads and writes into commands of the immediate list. Keep one for as long as you
@@ -94,11 +107,10 @@ export class RenderGraph {
 function recordPass(list: ImmediateList, { node, spent }: LivePass, resources: Resolver): void {
   if (node.pass.task !== undefined) {
     const { task, args } = node.pass as GraphRenderPass;
-    const descriptor = node.type === 'render' ? resolveAttachments(node.pass, resources, spent) : node.pass;
     list.launchPass(
       task as PassTask<'render', unknown>,
       args?.call(node.pass, resources) ?? {},
-      descriptor as RenderPassDescriptor,
+      launchDescriptor(node, resources, spent),
     );
   } else if (node.type === 'copy') node.pass.record?.(list, resources);
   else if (node.type === 'render') {
@@ -111,6 +123,15 @@ function recordPass(list: ImmediateList, { node, spent }: LivePass, resources: R
     list.submit([computeList]);
     device.recordCompute(computeList, (compute) => recordCompute(compute, pass, resources));
   } else recordCompute(list, node.pass, resources);
+}
+
+function launchDescriptor(
+  { type, pass }: PassNode,
+  resources: Resolver,
+  spent: ReadonlySet<unknown>,
+): object {
+  if (type === 'render') return resolveAttachments(pass, resources, spent);
+  return type === 'compute' ? { label: pass.label, async: pass.async } : { label: pass.label };
 }
 
 function recordCompute(list: ComputeList, pass: GraphComputePass, resources: Resolver): void {
@@ -127,20 +148,35 @@ function resolveAttachments(
   const depth = pass.depthStencilAttachment;
   return {
     label: pass.label,
-    colorAttachments: pass.colorAttachments?.map((color) =>
-      extend(color, {
+    colorAttachments: pass.colorAttachments?.map(
+      (color): Whole<ColorAttachment> => ({
         texture: resources.texture(color.texture),
+        mipLevel: color.mipLevel,
+        arrayLayer: color.arrayLayer,
         resolveTarget: color.resolveTarget && resources.texture(color.resolveTarget),
+        loadOp: color.loadOp,
         storeOp: color.storeOp ?? (spent.has(color.texture) ? 'discard' : 'store'),
+        clearValue: color.clearValue,
       }),
     ),
-    depthStencilAttachment:
-      depth &&
-      extend(depth, {
-        texture: resources.texture(depth.texture),
-        depthStoreOp:
-          depth.depthStoreOp ?? (spent.has(depth.texture) && !depth.depthReadOnly ? 'discard' : 'store'),
-      }),
+    depthStencilAttachment: depth && resolveDepth(depth, resources, spent.has(depth.texture)),
+  };
+}
+
+function resolveDepth(
+  depth: DepthStencilAttachment<GraphTexture>,
+  resources: Resolver,
+  isSpent: boolean,
+): Whole<DepthStencilAttachment> {
+  return {
+    texture: resources.texture(depth.texture),
+    mipLevel: depth.mipLevel,
+    arrayLayer: depth.arrayLayer,
+    depthLoadOp: depth.depthLoadOp,
+    depthStoreOp: depth.depthStoreOp ?? (isSpent && !depth.depthReadOnly ? 'discard' : 'store'),
+    depthClearValue: depth.depthClearValue,
+    stencilClearValue: depth.stencilClearValue,
+    depthReadOnly: depth.depthReadOnly,
   };
 }
 
@@ -163,13 +199,24 @@ class Resolver implements PassResources {
   }
 
   bindGroup(descriptor: Parameters<PassResources['bindGroup']>[0]): BindGroupHandle {
-    const entries = descriptor.entries.map((entry) =>
-      extend(entry, {
+    checkKeys(descriptorKeys.bindGroup, descriptor, 'bind group', descriptor);
+    const entries = descriptor.entries.map((entry): Whole<BindGroupEntry> => {
+      checkKeys(descriptorKeys.bindGroupEntry, entry, 'an entry of bind group', descriptor);
+      return {
+        binding: entry.binding,
         buffer: typeof entry.buffer === 'object' ? this.buffer(entry.buffer) : entry.buffer,
+        offset: entry.offset,
+        size: entry.size,
+        sampler: entry.sampler,
         texture: typeof entry.texture === 'object' ? this.texture(entry.texture) : entry.texture,
-      }),
-    );
-    return this.pool.bindGroup(extend(descriptor, { entries }));
+        baseMipLevel: entry.baseMipLevel,
+        mipLevelCount: entry.mipLevelCount,
+        baseArrayLayer: entry.baseArrayLayer,
+        arrayLayerCount: entry.arrayLayerCount,
+      };
+    });
+    const { label, ignoreHolds, layout } = descriptor;
+    return this.pool.bindGroup({ label, ignoreHolds, layout, entries });
   }
 
   private handleOf(given: GraphResource): number {

@@ -1,3 +1,13 @@
+import { KnownKeys } from '../base/keys.js';
+import {
+  descriptorKeys,
+  labelKeys,
+  layoutKeys,
+  pipelineKeys,
+  querySetKeys,
+  samplerKeys,
+  shaderKeys,
+} from './descriptor-keys.js';
 import type { Device } from './device-api.js';
 import { lendList } from './record/lend.js';
 import { createListRow, ListKind, statusOf } from './record/list-row.js';
@@ -23,6 +33,18 @@ function count(call: 'retain' | 'release', handle: number): void {
   else (call === 'retain' ? retain : release)(handle);
 }
 
+const recordKeys = new KnownKeys<{ keepOpen?: boolean }>({ keepOpen: 'flag' });
+
+function keepsOpen(options: { keepOpen?: boolean } | undefined): boolean {
+  if (options !== undefined) recordKeys.check(options, 'recording an RHI list');
+  return options?.keepOpen ?? false;
+}
+
+function listLabel(descriptor: { label?: string } | undefined): string {
+  if (descriptor !== undefined) labelKeys.check(descriptor, 'a new RHI list', 'RP_BAD_DESCRIPTOR');
+  return String(descriptor?.label ?? '');
+}
+
 export const device: Device = {
   get info() {
     return session().device.info;
@@ -33,6 +55,7 @@ export const device: Device = {
 
   createBuffer(descriptor) {
     const creation = new Creation('buffer', descriptor);
+    creation.check.keys('', descriptor, descriptorKeys.buffer);
     const contents = descriptor.contents === undefined ? [] : [bytesOf(descriptor.contents, creation.name)];
     const buffer = describeBuffer(creation.check, descriptor);
     creation.storeContents(contents);
@@ -41,6 +64,7 @@ export const device: Device = {
 
   createTexture(descriptor) {
     const creation = new Creation('texture', descriptor);
+    creation.check.keys('', descriptor, descriptorKeys.texture);
     const texture = describeTexture(creation.check, descriptor);
     const { contents } = descriptor;
     if (contents !== undefined) {
@@ -53,11 +77,13 @@ export const device: Device = {
 
   createSampler(descriptor = {}) {
     const creation = new Creation('sampler', descriptor);
+    creation.check.keys('', descriptor, samplerKeys);
     return creation.finish(describeSampler(creation.check, descriptor));
   },
 
   createShader(descriptor) {
     const creation = new Creation('shader', descriptor);
+    creation.check.keys('', descriptor, shaderKeys);
     const { wgsl, spirv } = descriptor;
     if (wgsl === undefined ? spirv === undefined : typeof wgsl !== 'string') {
       creation.check.fail('it has no code. Give wgsl as a string, spirv as a Uint32Array, or both.');
@@ -78,26 +104,31 @@ export const device: Device = {
 
   createBindGroupLayout(descriptor) {
     const creation = new Creation('bindGroupLayout', descriptor);
+    creation.check.keys('', descriptor, layoutKeys.layout);
     return creation.finish(describeBindGroupLayout(creation.check, descriptor));
   },
 
   createBindGroup(descriptor) {
     const creation = new Creation('bindGroup', descriptor);
+    creation.check.keys('', descriptor, descriptorKeys.bindGroup);
     return creation.finish(describeBindGroup(creation.check, descriptor));
   },
 
   createRenderPipeline(descriptor) {
     const creation = new Creation('renderPipeline', descriptor);
+    creation.check.keys('', descriptor, pipelineKeys.renderPipeline);
     return creation.finish(describeRenderPipeline(creation.check, descriptor));
   },
 
   createComputePipeline(descriptor) {
     const creation = new Creation('computePipeline', descriptor);
+    creation.check.keys('', descriptor, pipelineKeys.computePipeline);
     return creation.finish(describeComputePipeline(creation.check, descriptor));
   },
 
   createQuerySet(descriptor) {
     const creation = new Creation('querySet', descriptor);
+    creation.check.keys('', descriptor, querySetKeys);
     return creation.finish(describeQuerySet(creation.check, descriptor));
   },
 
@@ -114,9 +145,9 @@ export const device: Device = {
     }
   },
 
-  createList: (descriptor) => createListRow(ListKind.ordinary, String(descriptor?.label ?? '')),
-  createComputeList: (descriptor) => createListRow(ListKind.compute, String(descriptor?.label ?? '')),
-  record: (list, recorder, options) => lendList(list, true, recorder, Boolean(options?.keepOpen)),
-  recordCompute: (list, recorder, options) => lendList(list, false, recorder, Boolean(options?.keepOpen)),
+  createList: (descriptor) => createListRow(ListKind.ordinary, listLabel(descriptor)),
+  createComputeList: (descriptor) => createListRow(ListKind.compute, listLabel(descriptor)),
+  record: (list, recorder, options) => lendList(list, true, recorder, keepsOpen(options)),
+  recordCompute: (list, recorder, options) => lendList(list, false, recorder, keepsOpen(options)),
   listStatus: statusOf,
 };

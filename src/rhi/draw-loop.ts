@@ -2,7 +2,7 @@ import { quote } from '../base/errors.js';
 import { free } from '../memory/heap.js';
 import { t } from '../memory/schema.js';
 import type { Fields, Input, Output } from '../memory/type.js';
-import { defineTask, launch, requireBody, type TypedRunnable } from '../tasks/define.js';
+import { checkSpec, defineTask, launch, requireBody, type TypedRunnable, taskKeys } from '../tasks/define.js';
 import type { TaskEvent } from '../tasks/graph.js';
 import type { DrawEncoder } from './lists.js';
 import { type ChunkPlan, chunkPlan, recordChunk } from './record/chunks.js';
@@ -25,6 +25,7 @@ export function defineDrawLoop<const F extends Fields = Record<never, never>>(sp
   /** Draws the items from `begin` up to, but not including, `end`. */
   run(draws: DrawEncoder, args: Output<F>, begin: number, end: number): void;
 }): DrawLoop<Input<F>> {
+  checkSpec(taskKeys, spec, 'draw loop');
   const { name, run } = spec;
   requireBody(run, `draw loop ${quote(name)}`);
   const task = defineTask({

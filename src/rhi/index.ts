@@ -1,3 +1,4 @@
+export { descriptorKeys } from './descriptor-keys.js';
 export {
   type BindGroupDescriptor,
   type BindGroupEntry,

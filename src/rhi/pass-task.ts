@@ -1,14 +1,17 @@
 // A whole pass that a worker records into a list of its own. As with a chunk, two nested tasks make it: the user's, and
 // then one of ours that finishes the list if the first could not even start, so the executor never waits in vain.
+
 import { quote, RenderpipeError } from '../base/errors.js';
+import { KnownKeys } from '../base/keys.js';
 import { t } from '../memory/schema.js';
 import type { Fields, Input, Output } from '../memory/type.js';
-import { defineTask, launch, requireBody } from '../tasks/define.js';
+import { checkSpec, defineTask, launch, requireBody, TASK_RULES } from '../tasks/define.js';
 import type { TaskEvent } from '../tasks/graph.js';
+import { computePassKeys, labelKeys } from './descriptor-keys.js';
 import type { RenderPassDescriptor } from './descriptors.js';
 import type { PassDescription } from './driver/descriptions.js';
 import type { ComputePassEncoder, RenderPassEncoder, RhiList } from './lists.js';
-import { describePass } from './record/attachments.js';
+import { describePass, passName } from './record/attachments.js';
 import { lendList } from './record/lend.js';
 import {
   createListRow,
@@ -41,7 +44,16 @@ export interface PassTask<Kind extends keyof PassKinds, Args> {
   ) => [list: number, finished: TaskEvent];
 }
 
-const KINDS = ['render', 'compute', 'copy'];
+const KINDS = ['render', 'compute', 'copy'] as const;
+
+const specKeys = new KnownKeys<Parameters<typeof definePassTask>[0]>({ ...TASK_RULES, kind: KINDS });
+const launchKeys = {
+  compute: new KnownKeys<PassKinds['compute']['descriptor']>(
+    { label: true, async: 'flag' },
+    computePassKeys.unsupported,
+  ),
+  copy: labelKeys,
+};
 
 /** Like a task, it is declared in a module that every thread imports. The pass is begun and ended for it. */
 export function definePassTask<
@@ -53,6 +65,7 @@ export function definePassTask<
   args?: F;
   run(pass: PassKinds[Kind]['encoder'], args: Output<F>): void;
 }): PassTask<Kind, Input<F>> {
+  checkSpec(specKeys, spec, 'pass task');
   const { name, kind, run } = spec;
   requireBody(run, `pass task ${quote(name)}`);
   if (!KINDS.includes(kind))
@@ -82,6 +95,12 @@ export function definePassTask<
     kind,
     launch(args, descriptor) {
       const { label = name, async } = descriptor as PassKinds['compute']['descriptor'];
+      if (kind !== 'render')
+        launchKeys[kind as 'compute' | 'copy'].check(
+          descriptor,
+          passName(String(label)),
+          'RP_BAD_DESCRIPTOR',
+        );
       const pass = kind === 'render' ? JSON.stringify(describePass(descriptor)) : String(label);
       const list = createListRow(
         kind === 'compute' && async ? ListKind.compute : ListKind.ordinary,

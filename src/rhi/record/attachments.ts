@@ -1,6 +1,9 @@
 // Checks a render pass's descriptor, and fills in its defaults.
+
 import { quote } from '../../base/errors.js';
+import { depthLoadOpOf, descriptorKeys } from '../descriptor-keys.js';
 import {
+  type Choice,
   type ColorAttachment,
   type DepthStencilAttachment,
   fixedLimits,
@@ -39,14 +42,23 @@ class PassReader {
 
   read(descriptor: RenderPassDescriptor): PassDescription {
     const { check, pass } = this;
-    const { colorAttachments = [], depthStencilAttachment: depth } = check.object(
-      'the descriptor',
+    const { colorAttachments = [], depthStencilAttachment: depth } = check.keys(
+      '',
       descriptor,
+      descriptorKeys.renderPass,
     );
     pass.colors = check
-      .objects('colorAttachments', colorAttachments, fixedLimits.maxColorAttachments)
+      .objects(
+        'colorAttachments',
+        colorAttachments,
+        fixedLimits.maxColorAttachments,
+        descriptorKeys.colorAttachment,
+      )
       .map((color) => this.color(color));
-    if (depth) pass.depth = this.depth(depth);
+    if (depth)
+      pass.depth = this.depth(
+        check.keys('depthStencilAttachment', depth, descriptorKeys.depthStencilAttachment),
+      );
     if (pass.width === 0) check.fail('it has no attachment. Give it a color or depth attachment.');
     return pass;
   }
@@ -54,6 +66,7 @@ class PassReader {
   private color(given: ColorAttachment): PassDescription['colors'][number] {
     const { check } = this;
     const { clearValue, loadOp = clearValue ? 'clear' : 'load' } = given;
+    check.sequence('clearValue', clearValue ?? undefined, 4);
     const attachment = this.attachment(given, false, loadOp, given.storeOp);
     if (given.resolveTarget !== undefined) {
       const target = this.place(given.resolveTarget, 0, 0);
@@ -80,8 +93,7 @@ class PassReader {
 
   private depth(given: DepthStencilAttachment): PassDescription['depth'] {
     const { check } = this;
-    const { depthClearValue, depthLoadOp = depthClearValue === undefined ? 'load' : 'clear' } = given;
-    const attachment = this.attachment(given, true, depthLoadOp, given.depthStoreOp);
+    const attachment = this.attachment(given, true, depthLoadOpOf(given), given.depthStoreOp);
     const readOnly = Boolean(given.depthReadOnly);
     if (readOnly && (attachment.loadOp === 'clear' || attachment.storeOp === 'discard')) {
       check.fail(
@@ -89,7 +101,7 @@ class PassReader {
       );
     }
     return Object.assign(attachment, {
-      clearValue: check.number('depthClearValue', depthClearValue ?? 1, 0, 1),
+      clearValue: check.number('depthClearValue', given.depthClearValue ?? 1, 0, 1),
       stencilClearValue: check.integer('stencilClearValue', given.stencilClearValue ?? 0, 0, 255),
       readOnly,
     });
@@ -98,8 +110,8 @@ class PassReader {
   private attachment(
     given: ColorAttachment | DepthStencilAttachment,
     isDepth: boolean,
-    loadOp: string,
-    storeOp = 'store',
+    loadOp: Choice<'loadOp'>,
+    storeOp: Choice<'storeOp'> = 'store',
   ): AttachmentDescription {
     const { check, pass } = this;
     const { mipLevel = 0, arrayLayer = 0 } = given;
@@ -123,8 +135,8 @@ class PassReader {
       format,
       mipLevel,
       arrayLayer,
-      loadOp: check.choice('loadOp', loadOp, 'loadOp'),
-      storeOp: check.choice('storeOp', storeOp, 'storeOp'),
+      loadOp,
+      storeOp,
     };
   }
 
@@ -134,8 +146,11 @@ class PassReader {
     const texture = lookUp(handle, 'texture');
     const { description } = texture;
     requireUsage(texture, TextureUsage.RENDER_ATTACHMENT);
-    check.integer(`mipLevel of ${texture}`, mipLevel, 0, description.mipLevelCount - 1, 'RP_OUT_OF_BOUNDS');
-    check.integer(`arrayLayer of ${texture}`, arrayLayer, 0, description.layers - 1, 'RP_OUT_OF_BOUNDS');
+    // Level and layer 0 always exist, which spares most passes the cost of the texture's name.
+    if (mipLevel !== 0)
+      check.integer(`mipLevel of ${texture}`, mipLevel, 0, description.mipLevelCount - 1, 'RP_OUT_OF_BOUNDS');
+    if (arrayLayer !== 0)
+      check.integer(`arrayLayer of ${texture}`, arrayLayer, 0, description.layers - 1, 'RP_OUT_OF_BOUNDS');
     const width = mipSize(description.width, mipLevel);
     const height = mipSize(description.height, mipLevel);
     pass.width ||= width;

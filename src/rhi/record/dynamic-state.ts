@@ -49,6 +49,7 @@ export class DynamicState {
   }
 
   setBlendConstant(color: ArrayLike<number>): void {
+    this.check.sequence('the blend constant', color, 4);
     this.set(
       BLEND_CONSTANT,
       [0, 1, 2, 3].map((channel) => this.check.number('the blend constant', color?.[channel])),

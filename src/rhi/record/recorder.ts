@@ -1,8 +1,10 @@
 // The commands of a list outside its passes. Each checks its arguments, notes what it uses, and appends a step.
+
 import { RenderpipeError } from '../../base/errors.js';
 import { type Block, heap } from '../../memory/blocks.js';
 import { type Address, i32, u8 } from '../../memory/views.js';
 import { NO_EVENT, requireEvent, type TaskEvent } from '../../tasks/graph.js';
+import { computePassKeys, targetPlaceKeys } from '../descriptor-keys.js';
 import { BufferUsage, type RenderPassDescriptor, type TextureRegion, TextureUsage } from '../descriptors.js';
 import { Access } from '../driver/driver.js';
 import { Op } from '../driver/stream.js';
@@ -11,7 +13,7 @@ import type { ComputeList, ComputePassEncoder, RenderPassEncoder, RhiList, Uploa
 import { bytesOf, Checker, requireRange, requireUsage, show } from '../resources/checker.js';
 import { lookUp } from '../resources/lifetime.js';
 import type { Resource } from '../resources/resource.js';
-import { describePass, oneLevel } from './attachments.js';
+import { describePass, oneLevel, passName } from './attachments.js';
 import { ComputePass } from './compute-pass.js';
 import { adopt, List, ListKind, listName, Needs, Step, setEvent, take } from './list-row.js';
 import { BYTES_PER_WEIGHT, type ListWriter } from './list-writer.js';
@@ -28,7 +30,10 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
 
   beginComputePass(descriptor?: { label?: string }): ComputePassEncoder {
     this.writer.open();
-    const pass = new ComputePass(this.writer, String(descriptor?.label ?? ''));
+    const label = String(descriptor?.label ?? '');
+    const problem = descriptor === undefined ? undefined : computePassKeys.problemWith(descriptor);
+    if (problem !== undefined) new Checker(passName(label)).fail(problem);
+    const pass = new ComputePass(this.writer, label);
     this.writer.pass = pass;
     return pass;
   }
@@ -148,6 +153,7 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
   ): void {
     const scope = this.begin();
     const from = new Region(source, TextureUsage.COPY_SRC, sourceRegion);
+    if (targetPlace !== undefined) from.check.keys("the copy's target", targetPlace, targetPlaceKeys, from);
     const to = new Region(target, TextureUsage.COPY_DST, {
       mipLevel: targetPlace?.mipLevel,
       origin: targetPlace?.origin,

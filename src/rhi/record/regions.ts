@@ -1,4 +1,5 @@
 // Checks the part of a texture that a copy names.
+import { regionKeys } from '../descriptor-keys.js';
 import type { TextureRegion } from '../descriptors.js';
 import { textureFormats } from '../formats.js';
 import { Checker, requireUsage } from '../resources/checker.js';
@@ -38,6 +39,8 @@ export class Region {
       0,
       mipLevelCount - 1,
     );
+    check.sequence('origin', region.origin ?? undefined, 3);
+    check.sequence('size', region.size ?? undefined, 3);
     const whole = [mipSize(width, this.mipLevel), mipSize(height, this.mipLevel), layers];
     const start = (axis: number) => within(`origin[${axis}]`, region.origin?.[axis] ?? 0, 0, whole[axis] - 1);
     this.origin = [start(0), start(1), start(2)];
@@ -46,6 +49,7 @@ export class Region {
       return within(`size[${axis}]`, region.size ? (region.size[axis] ?? 1) : rest, 1, rest);
     };
     this.size = [extent(0), extent(1), extent(2)];
+    check.keys('the region', region, regionKeys, this);
   }
 
   get bytes(): number {

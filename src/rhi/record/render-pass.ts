@@ -1,6 +1,7 @@
 import { context } from '../../base/context.js';
 import { setting } from '../../base/settings/values.js';
 import { type Address, i32 } from '../../memory/views.js';
+import { loopKeys } from '../../tasks/loops.js';
 import type { DrawLoop } from '../draw-loop.js';
 import type { PassDescription } from '../driver/descriptions.js';
 import type { RenderPassEncoder } from '../lists.js';
@@ -32,6 +33,7 @@ export class RenderPass extends DrawRecorder implements RenderPassEncoder, OpenP
     if (typeof loop?.runHere !== 'function')
       check.fail('drawParallel got no loop. Give it one from defineDrawLoop.', 'RP_BAD_ARGUMENT');
     check.integer('the count', count, 0, 2 ** 31 - 1, 'RP_BAD_ARGUMENT');
+    if (options !== undefined) loopKeys.check(options, 'drawParallel()');
     const grain = check.integer(
       'the grain',
       options?.grain ?? setting('rhi.minItemsPerRecorder'),

@@ -1,14 +1,23 @@
-import { type ErrorCode, quote, RenderpipeError } from '../../base/errors.js';
+import { type ErrorCode, RenderpipeError } from '../../base/errors.js';
+import { type KnownKeys, show } from '../../base/keys.js';
+import { suggest } from '../../base/spelling.js';
 import { BufferUsage, type Choice, choices, TextureUsage } from '../descriptors.js';
 import type { Resource } from './resource.js';
 
 /** Drivers take 32-bit floats, in which anything larger is infinite. */
 const MAX_FLOAT = 3.4028234663852886e38;
 
-export function show(value: unknown): string {
-  if (typeof value === 'string') return quote(value);
-  return typeof value === 'object' && value !== null ? 'an object' : String(value);
-}
+/** WebGPU's dimensions, blend factors, and texture and vertex formats that the RHI lacks. */
+const ONLY_IN_WEBGPU = [
+  /^([13]d|cube-array|(one-minus-)?src1(-alpha)?)$/,
+  /^((r|rg|rgba)(8|16)[us](norm|int)|(rg|rgba)32[us]int|rgb9e5ufloat|rgb10a2uint|rg11b10ufloat)$/,
+  /^((depth32float-)?stencil8|(bc\dh?|etc2|eac|astc)-.+)$/,
+  /^([us](int|norm)(8|16)|float16|unorm10-10-10-2|unorm8x4-bgra)$/,
+];
+
+export { show };
+
+type Keys = Pick<KnownKeys<unknown>, 'problemWith'>;
 
 /** Reads the fields of one descriptor, and names its owner in every error. */
 export class Checker {
@@ -41,7 +50,11 @@ export class Checker {
 
   oneOf<const Value>(field: string, value: unknown, allowed: readonly Value[]): Value {
     if (allowed.includes(value as Value)) return value as Value;
-    return this.fail(`${field} cannot be ${show(value)}. Use one of ${allowed.join(', ')}.`);
+    const isWebGpus = typeof value === 'string' && ONLY_IN_WEBGPU.some((pattern) => pattern.test(value));
+    const advice = isWebGpus
+      ? `WebGPU has that, but it is not supported here. Use one of ${allowed.join(', ')}.`
+      : suggest(value, allowed);
+    return this.fail(`${field} cannot be ${show(value)}. ${advice}`);
   }
 
   choice<Name extends keyof typeof choices>(field: string, value: unknown, name: Name): Choice<Name> {
@@ -65,6 +78,19 @@ export class Checker {
     return this.fail(`${field} cannot be ${show(value)}. Give an object.`);
   }
 
+  /** An object that has only the keys of `known`. `field` is empty for the descriptor itself. */
+  keys<Value>(field: string, value: Value, known: Keys, context?: unknown): NonNullable<Value> {
+    const problem = known.problemWith(value, context);
+    if (problem === undefined) return value as NonNullable<Value>;
+    return this.fail(field === '' ? problem : `in ${field}, ${problem}`);
+  }
+
+  /** An array or typed array of at most `maxLength` items, where WebGPU also takes an object such as `{ x, y }`. */
+  sequence(field: string, value: ArrayLike<unknown> | undefined, maxLength: number): void {
+    if (value === undefined || (typeof value === 'object' && value?.length <= maxLength)) return;
+    this.fail(`${field} cannot be ${show(value)}. Give an array of at most ${maxLength} numbers.`);
+  }
+
   array<Item>(field: string, value: readonly Item[], maxLength: number): Item[] {
     if (!Array.isArray(value)) this.fail(`${field} cannot be ${show(value)}. Give an array.`);
     if (value.length > maxLength)
@@ -72,8 +98,13 @@ export class Checker {
     return [...value];
   }
 
-  objects<Item>(field: string, value: readonly Item[], maxLength: number): Item[] {
-    return this.array(field, value, maxLength).map((item) => this.object(`an item of ${field}`, item));
+  objects<Item>(field: string, value: readonly Item[], maxLength: number, known: Keys): Item[] {
+    const items = this.array(field, value, maxLength);
+    for (let place = 0; place < items.length; place++) {
+      const problem = known.problemWith(items[place]);
+      if (problem !== undefined) this.fail(`in ${field}[${place}], ${problem}`);
+    }
+    return items;
   }
 
   distinct(field: string, values: readonly number[]): void {

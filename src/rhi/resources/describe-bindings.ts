@@ -1,4 +1,5 @@
 // Checks the descriptors of bind groups and their layouts, and fills in their defaults.
+import { descriptorKeys, layoutKeys } from '../descriptor-keys.js';
 import {
   type BindGroupDescriptor,
   type BindGroupEntry,
@@ -21,7 +22,7 @@ export function describeBindGroupLayout(
   descriptor: BindGroupLayoutDescriptor,
 ): Fields<'bindGroupLayout'> {
   const entries = check
-    .objects('entries', descriptor.entries, fixedLimits.maxBindingsPerBindGroup)
+    .objects('entries', descriptor.entries, fixedLimits.maxBindingsPerBindGroup, layoutKeys.entry)
     .map((entry) => describeLayoutEntry(check, entry))
     .sort((a, b) => a.binding - b.binding);
   check.distinct(
@@ -40,6 +41,8 @@ function describeLayoutEntry(check: Checker, entry: BindGroupLayoutEntry): Layou
       `binding ${binding} is not of one kind. Give it exactly one of buffer, sampler, texture and storageTexture.`,
     );
   }
+  for (const kind of ['buffer', 'sampler', 'texture', 'storageTexture'] as const)
+    if (entry[kind]) check.keys(field(kind), entry[kind], layoutKeys[kind]);
   const described: LayoutEntry = {
     binding,
     visibility: check.flags(field('visibility'), entry.visibility, ShaderStage),
@@ -99,9 +102,27 @@ function describeLayoutEntry(check: Checker, entry: BindGroupLayoutEntry): Layou
   return described;
 }
 
+/** The kind of binding that each key of an entry is for. */
+const PART_OF = Object.entries({
+  buffer: 'buffer',
+  offset: 'buffer',
+  size: 'buffer',
+  sampler: 'sampler',
+  texture: 'texture',
+  baseMipLevel: 'texture',
+  mipLevelCount: 'texture',
+  baseArrayLayer: 'texture',
+  arrayLayerCount: 'texture',
+} satisfies Record<Exclude<keyof BindGroupEntry, 'binding'>, string>) as [keyof BindGroupEntry, string][];
+
 export function describeBindGroup(check: Checker, descriptor: BindGroupDescriptor): Fields<'bindGroup'> {
   const layout = lookUp(descriptor.layout, 'bindGroupLayout');
-  const given = check.objects('entries', descriptor.entries, fixedLimits.maxBindingsPerBindGroup);
+  const given = check.objects(
+    'entries',
+    descriptor.entries,
+    fixedLimits.maxBindingsPerBindGroup,
+    descriptorKeys.bindGroupEntry,
+  );
   const expected = layout.description.entries;
   const entries = expected.map((slot): GroupEntry => {
     const entry = given.find(({ binding }) => binding === slot.binding);
@@ -111,6 +132,10 @@ export function describeBindGroup(check: Checker, descriptor: BindGroupDescripto
         `${layout} has a ${part} at binding ${slot.binding}, but none was given. Add an entry with one.`,
         'RP_INCOMPATIBLE',
       );
+    }
+    for (const [key, keysPart] of PART_OF) {
+      if (keysPart !== part && entry[key] !== undefined)
+        check.fail(`binding ${slot.binding} is a ${part}, which takes no ${key}. Leave it out.`);
     }
     return {
       binding: slot.binding,

@@ -1,4 +1,5 @@
 // Checks the descriptors of pipelines, and fills in their defaults.
+import { pipelineKeys as keys } from '../descriptor-keys.js';
 import {
   type BlendComponent,
   type ColorTarget,
@@ -30,6 +31,8 @@ export function describeRenderPipeline(
   descriptor: RenderPipelineDescriptor,
 ): Fields<'renderPipeline'> {
   const { vertex, fragment, primitive, depthStencil, multisample } = descriptor;
+  for (const part of ['primitive', 'depthStencil', 'multisample'] as const)
+    if (descriptor[part]) check.keys(part, descriptor[part], keys[part]);
   const pipeline: Fields<'renderPipeline'> = {
     layout: describeLayout(check, descriptor.layout),
     vertex: {
@@ -38,7 +41,12 @@ export function describeRenderPipeline(
     },
     fragment: fragment ? describeStage(check, 'fragment', fragment) : null,
     targets: check
-      .objects('fragment.targets', fragment ? fragment.targets : [], fixedLimits.maxColorAttachments)
+      .objects(
+        'fragment.targets',
+        fragment ? fragment.targets : [],
+        fixedLimits.maxColorAttachments,
+        keys.target,
+      )
       .map((target) => describeTarget(check, target)),
     primitive: {
       topology: check.choice('topology', primitive?.topology ?? 'triangle-list', 'topology'),
@@ -57,6 +65,8 @@ export function describeRenderPipeline(
 }
 
 function describeLayout(check: Checker, layout: readonly number[]): number[] {
+  if ((layout as unknown) === 'auto')
+    check.fail('layout cannot be "auto", which is not supported. Give an array of bind group layouts.');
   const handles = check.array('layout', layout, fixedLimits.maxBindGroups);
   const dynamic = handles
     .flatMap((handle) => lookUp(handle, 'bindGroupLayout').description.entries)
@@ -79,8 +89,12 @@ function describeLayout(check: Checker, layout: readonly number[]): number[] {
   return handles;
 }
 
-function describeStage(check: Checker, name: string, stage: ProgrammableStage): ProgrammableStage {
-  const { module, entryPoint } = check.object(name, stage);
+function describeStage(
+  check: Checker,
+  name: 'vertex' | 'fragment' | 'compute',
+  stage: ProgrammableStage,
+): ProgrammableStage {
+  const { module, entryPoint } = check.keys(name, stage, keys[name]);
   lookUp(module, 'shader');
   if (typeof entryPoint !== 'string' || entryPoint === '')
     check.fail(`${name}.entryPoint cannot be ${show(entryPoint)}. Name a function of the shader.`);
@@ -92,43 +106,45 @@ function describeVertexBuffers(
   given: readonly VertexBufferLayout[],
 ): Required<VertexBufferLayout>[] {
   const { maxVertexBuffers, maxVertexAttributes, maxVertexBufferArrayStride: maxStride } = fixedLimits;
-  const buffers = check.objects('vertex.buffers', given, maxVertexBuffers).map((buffer) => {
-    const arrayStride = check.integer('arrayStride', buffer.arrayStride, 0, maxStride);
-    if (arrayStride % 4 !== 0)
-      check.fail(`an arrayStride of ${arrayStride} is misaligned. Use a multiple of 4.`);
-    const attributes = check
-      .objects('attributes', buffer.attributes, maxVertexAttributes)
-      .map((attribute) => {
-        const shaderLocation = check.integer(
-          'shaderLocation',
-          attribute.shaderLocation,
-          0,
-          maxVertexAttributes - 1,
-        );
-        const format = check.keyOf(
-          `the format at location ${shaderLocation}`,
-          attribute.format,
-          vertexFormats,
-        );
-        const bytes = vertexFormats[format];
-        const offset = check.integer(
-          `the offset at location ${shaderLocation}`,
-          attribute.offset,
-          0,
-          (arrayStride || maxStride) - bytes,
-        );
-        if (offset % Math.min(bytes, 4) !== 0)
-          check.fail(
-            `the offset at location ${shaderLocation} is misaligned. Use a multiple of ${Math.min(bytes, 4)}.`,
+  const buffers = check
+    .objects('vertex.buffers', given, maxVertexBuffers, keys.vertexBuffer)
+    .map((buffer) => {
+      const arrayStride = check.integer('arrayStride', buffer.arrayStride, 0, maxStride);
+      if (arrayStride % 4 !== 0)
+        check.fail(`an arrayStride of ${arrayStride} is misaligned. Use a multiple of 4.`);
+      const attributes = check
+        .objects('attributes', buffer.attributes, maxVertexAttributes, keys.attribute)
+        .map((attribute) => {
+          const shaderLocation = check.integer(
+            'shaderLocation',
+            attribute.shaderLocation,
+            0,
+            maxVertexAttributes - 1,
           );
-        return { shaderLocation, offset, format };
-      });
-    return {
-      arrayStride,
-      stepMode: check.oneOf('stepMode', buffer.stepMode ?? 'vertex', ['vertex', 'instance']),
-      attributes,
-    };
-  });
+          const format = check.keyOf(
+            `the format at location ${shaderLocation}`,
+            attribute.format,
+            vertexFormats,
+          );
+          const bytes = vertexFormats[format];
+          const offset = check.integer(
+            `the offset at location ${shaderLocation}`,
+            attribute.offset,
+            0,
+            (arrayStride || maxStride) - bytes,
+          );
+          if (offset % Math.min(bytes, 4) !== 0)
+            check.fail(
+              `the offset at location ${shaderLocation} is misaligned. Use a multiple of ${Math.min(bytes, 4)}.`,
+            );
+          return { shaderLocation, offset, format };
+        });
+      return {
+        arrayStride,
+        stepMode: check.oneOf('stepMode', buffer.stepMode ?? 'vertex', ['vertex', 'instance']),
+        attributes,
+      };
+    });
   check.distinct(
     'shaderLocation',
     buffers.flatMap(({ attributes }) => attributes.map(({ shaderLocation }) => shaderLocation)),
@@ -143,6 +159,11 @@ function describeTarget(check: Checker, target: ColorTarget): RenderPipelineDesc
   if (sampleType === 'depth') check.fail(`${format} is not a color format. Put it in depthStencil.`);
   if (blend && sampleType !== 'float')
     check.fail(`${format} cannot be blended. Leave blend out, or use a format such as rgba16float.`);
+  if (blend) {
+    check.keys('blend', blend, keys.blend);
+    for (const part of ['color', 'alpha'] as const)
+      if (blend[part]) check.keys(`blend.${part}`, blend[part], keys.blendComponent);
+  }
   const component = (given?: BlendComponent) => ({
     operation: check.choice('operation', given?.operation ?? 'add', 'blendOperation'),
     srcFactor: check.choice('srcFactor', given?.srcFactor ?? 'one', 'blendFactor'),
@@ -162,6 +183,8 @@ function describeDepthStencil(
   const format = check.keyOf('depthStencil.format', given.format, textureFormats);
   if (textureFormats[format].sampleType !== 'depth')
     check.fail(`${format} is not a depth format. Use one such as depth32float.`);
+  for (const side of ['stencilFront', 'stencilBack'] as const)
+    if (given[side]) check.keys(side, given[side], keys.stencilFace);
   const face = (stencil?: StencilFace) => ({
     compare: check.choice('compare', stencil?.compare ?? 'always', 'compare'),
     failOp: check.choice('failOp', stencil?.failOp ?? 'keep', 'stencilOperation'),
