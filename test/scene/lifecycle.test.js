@@ -132,7 +132,7 @@ test('misuse is refused at once with a message that names it, and changes nothin
         'RP_BAD_ARGUMENT: height cannot be 0. Use a whole number from 1 to 16384.',
       ],
       [() => scene.set({ samples: 2 }), 'samples cannot be 2. Use one of 1, 4.'],
-      [() => scene.set({ backgound: [0, 0, 0] }), `a scene option's name cannot be "backgound"`],
+      [() => scene.set({ backgound: [0, 0, 0] }), '"backgound" is not a known key'],
       [() => scene.set({ background: '#fff' }), 'background cannot be "#fff"'],
       [
         () => scene.set({ camera: { eye: [1, 2, 3], target: [1, 2, 3] } }),

@@ -4,6 +4,7 @@ import { Placement } from '../animation/poser.js';
 import type { Cable, CableEnds, CableOptions } from '../api.js';
 import { type Locate, locatorOf } from '../game/anchors.js';
 import { checkCount, checkPositive, checkVector, stale } from '../game/checks.js';
+import { cableEndKeys, cableKeys } from '../game/keys.js';
 import { Prop, propMaterial } from '../game/prop.js';
 import type { Component, Stage } from '../game/stage.js';
 import { Attribute } from '../geometry/attributes.js';
@@ -38,6 +39,7 @@ export class SimulatedCable implements Cable, Component {
   private readonly relative: Float32Array;
 
   constructor(stage: Stage, options: CableOptions) {
+    cableKeys.check(options, 'addCable()');
     const { start, end, length, radius = length / 100, segments = 24 } = options;
     const { color = [0.45, 0.3, 0.14], gravity = [0, -9.81, 0] } = options;
     checkCount('segments', segments, MAX_SEGMENTS);
@@ -62,8 +64,10 @@ export class SimulatedCable implements Cable, Component {
     stage.components.add(this);
   }
 
-  attach({ start, end }: CableEnds): void {
+  attach(ends: CableEnds): void {
     if (!this.stage.components.has(this)) stale('this cable was removed from its scene');
+    cableEndKeys.check(ends, 'attach()');
+    const { start, end } = ends;
     const first = start && locatorOf(this.stage, 'start', start);
     const last = end && locatorOf(this.stage, 'end', end);
     if (first !== undefined) this.start.locate = first;

@@ -7,6 +7,7 @@ import { type Scatter, scatterOver } from '../geometry/scatter.js';
 import { quote } from '../quote.js';
 import { checkVector, refuse } from './checks.js';
 import { PlacedInstance } from './instance.js';
+import { anchorKeys } from './keys.js';
 import { gamePoser } from './measure.js';
 import type { Stage } from './stage.js';
 
@@ -25,13 +26,14 @@ export type Locate = (out: Float64Array) => boolean;
 const point = new Float64Array(BOX);
 
 export function locatorOf(stage: Stage, name: string, anchor: Anchor): Locate {
-  if (typeof anchor !== 'object' || anchor === null || !('instance' in anchor)) {
+  if (typeof anchor !== 'object' || anchor === null || 'length' in anchor) {
     const position = [...checkVector(name, anchor)];
     return (out) => {
       out.set(position);
       return true;
     };
   }
+  anchorKeys.check(anchor, name);
   const instance = checkInstance(stage, anchor.instance);
   const node = instance.model.findNode(anchor.node ?? 0);
   const offset = Float64Array.of(...checkVector(`${name}.offset`, anchor.offset ?? [0, 0, 0]), 0, 0, 0);
@@ -60,6 +62,7 @@ export function findSurface(
   count: number,
 ): Surface {
   const instance = checkInstance(stage, given);
+  if (where !== undefined && typeof where !== 'function') refuse('where', where, 'a function of a position');
   const { model, parts } = instance.model.prepared;
   const nodeIndex = node === undefined ? parts[0]?.node : instance.model.findNode(node);
   const part = parts.filter((each) => each.node === nodeIndex && !each.copy)[primitive];

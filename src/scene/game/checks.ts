@@ -7,8 +7,10 @@ import { quote } from '../quote.js';
 function show(value: unknown): string {
   if (typeof value === 'string') return quote(value);
   return Array.isArray(value) || ArrayBuffer.isView(value)
-    ? `[${(value as unknown[]).slice(0, 5).join(', ')}]`
-    : String(value);
+    ? `[${Array.from((value as unknown[]).slice(0, 5), show).join(', ')}]`
+    : typeof value === 'object' && value !== null
+      ? 'an object'
+      : String(value);
 }
 
 export function refuse(name: string, value: unknown, expected: string): never {

@@ -17,6 +17,16 @@ import {
   checkVector,
   refuse,
 } from './checks.js';
+import {
+  anyLightKeys,
+  cameraKeys,
+  DEFAULT_CONE,
+  environmentKeys,
+  fogKeys,
+  gradientKeys,
+  lightKeys,
+  sceneKeys,
+} from './keys.js';
 
 const WHITE: Vector3 = [1, 1, 1];
 
@@ -42,18 +52,13 @@ const DEFAULTS: Required<SceneOptions> = {
   fog: null,
 };
 
-function describeCamera({
-  eye,
-  target,
-  up = [0, 1, 0],
-  fov = 45,
-  halfHeight,
-  near = 0,
-  far = Infinity,
-}: Camera): CameraFrame {
+function describeCamera(camera: Camera): CameraFrame {
+  cameraKeys.check(camera, 'camera');
+  const { eye, target, up = [0, 1, 0], fov = 45, halfHeight, near = 0, far = Infinity } = camera;
   const back = vec3d.subtract(checkVector('camera.eye', eye), checkVector('camera.target', target));
   if (back.every((value) => value === 0)) refuse('camera.target', target, 'a point other than the eye');
-  if (!(fov > 0 && fov < 180)) refuse('camera.fov', fov, 'degrees between 0 and 180');
+  if (!(typeof fov === 'number' && fov > 0 && fov < 180))
+    refuse('camera.fov', fov, 'degrees between 0 and 180');
   const viewFromWorld = facingAffine(back, checkDirection('camera.up', up));
   for (const row of [0, 4, 8]) viewFromWorld[row + 3] = -vec3d.dot(viewFromWorld.subarray(row), eye);
   return {
@@ -66,16 +71,22 @@ function describeCamera({
   };
 }
 
+function checkLight(light: Light, place: number): void {
+  const keys = Object.hasOwn(lightKeys, light?.kind) ? lightKeys[light.kind] : anyLightKeys;
+  keys.check(light, `lights[${place}]`);
+  checkChoice("a light's kind", light.kind, Object.keys(lightKeys));
+}
+
 function describeLamp(light: Light): PlacedLamp {
-  const kind = checkChoice("a light's kind", light.kind, ['directional', 'point', 'spot'] as const);
   const position =
     light.kind === 'directional' ? [0, 0, 0] : checkVector("a light's position", light.position);
   const direction =
     light.kind === 'point' ? [0, 0, -1] : checkDirection("a light's direction", light.direction);
-  const { innerConeAngle = 0, outerConeAngle = Math.PI / 4 } = light.kind === 'spot' ? light : {};
+  const { innerConeAngle = DEFAULT_CONE.inner, outerConeAngle = DEFAULT_CONE.outer } =
+    light.kind === 'spot' ? light : {};
   const back = unitVector(vec3d.negate(direction));
   return {
-    kind,
+    kind: light.kind,
     color: [...checkVector("a light's color", light.color ?? WHITE)],
     intensity: checkAtLeast("a light's intensity", light.intensity, 0),
     range:
@@ -90,6 +101,7 @@ function describeLamp(light: Light): PlacedLamp {
 /** The sun is the light that casts shadows, or else the first directional one. It is cheaper than the others. */
 function describeLights(lights: readonly Light[]) {
   if (!Array.isArray(lights)) refuse('lights', lights, 'an array');
+  for (const [place, light] of lights.entries()) checkLight(light, place);
   const casters = lights.filter((light) => light.kind === 'directional' && light.shadows);
   if (casters.length > 1) refuse('the number of lights that cast shadows', casters.length, 'at most 1');
   const sunLight = casters[0] ?? lights.find((light) => light.kind === 'directional');
@@ -106,6 +118,7 @@ function describeLights(lights: readonly Light[]) {
 }
 
 function describeEnvironment(environment: Environment) {
+  environmentKeys.check(environment, 'environment');
   const { sky = [0.24, 0.28, 0.36], horizon = [0.62, 0.62, 0.62], ground = [0.32, 0.31, 0.29] } = environment;
   const intensity = checkAtLeast('environment.intensity', environment.intensity ?? 1, 0);
   const scaled = (name: string, color: Vector3) =>
@@ -124,7 +137,8 @@ function describeBackground(background: Background) {
   if (background === 'transparent') return { backgroundTop: [0, 0, 0, 0], backgroundBottom: [0, 0, 0, 0] };
   if (typeof background !== 'object' || background === null)
     refuse('background', background, '"transparent", a colour or a gradient');
-  const { top, bottom } = 'top' in background ? background : { top: background, bottom: background };
+  if (!('length' in background)) gradientKeys.check(background, 'background');
+  const { top, bottom } = 'length' in background ? { top: background, bottom: background } : background;
   return {
     backgroundTop: [...checkVector('background', top), 1],
     backgroundBottom: [...checkVector('background', bottom), 1],
@@ -133,14 +147,15 @@ function describeBackground(background: Background) {
 
 function describeFog(fog: Required<SceneOptions>['fog']) {
   if (fog === null) return { fogNear: Infinity, fogFar: Infinity };
+  fogKeys.check(fog, 'fog');
   return { fogNear: checkAtLeast('fog.near', fog.near, 0), fogFar: checkAbove('fog.far', fog.far, fog.near) };
 }
 
 const describers: { [Name in keyof typeof DEFAULTS]: (value: (typeof DEFAULTS)[Name]) => Partial<Frame> } = {
   width: (width) => ({ width: checkCount('width', width, device.limits.maxTextureDimension2D) }),
   height: (height) => ({ height: checkCount('height', height, device.limits.maxTextureDimension2D) }),
-  samples: (samples) => ({ samples: checkChoice('samples', samples, [1, 4]) }),
-  view: (view) => ({ view: checkChoice('view', view, ['lit', 'base-color']) }),
+  samples: (samples) => ({ samples }),
+  view: (view) => ({ view }),
   background: describeBackground,
   camera: (camera) => ({ camera: describeCamera(camera) }),
   lights: describeLights,
@@ -151,11 +166,11 @@ const describers: { [Name in keyof typeof DEFAULTS]: (value: (typeof DEFAULTS)[N
 
 /** `frame` with the options applied. It copies them, so that changing them afterwards changes nothing. */
 export function applyOptions(frame: Partial<Frame>, options: SceneOptions): Frame {
+  sceneKeys.check(options, "the scene's options");
   const changed = { ...frame };
-  for (const [name, value] of Object.entries(options)) {
-    checkChoice("a scene option's name", name, Object.keys(describers));
-    if (value !== undefined)
-      Object.assign(changed, describers[name as keyof typeof describers](value as never));
+  for (const [name, describe] of Object.entries(describers)) {
+    const value = options[name as keyof SceneOptions];
+    if (value !== undefined) Object.assign(changed, describe(value as never));
   }
   return changed as Frame;
 }

@@ -22,6 +22,7 @@ import { closeScene, drawScene, openScene, readPicture } from '../render/command
 import type { Frame } from '../render/frame.js';
 import { checkFinite, refuse, stale } from './checks.js';
 import { PlacedInstance } from './instance.js';
+import { renderKeys } from './keys.js';
 import { applyOptions, defaultFrame } from './options.js';
 import { AddedModel } from './scene-model.js';
 import { Stage } from './stage.js';
@@ -99,8 +100,11 @@ class GameScene implements Scene {
     return extent.toBounds();
   }
 
-  render({ surface }: { readonly surface?: number } = {}): void {
+  render(options: { readonly surface?: number } = {}): void {
     this.checkLive();
+    renderKeys.check(options, 'render()');
+    const { surface } = options;
+    if (surface !== undefined) checkFinite('surface', surface);
     const { stage, frame } = this;
     stage.send(frame);
     syncScope(() => enqueue(drawScene, { scene: stage.id, frame, surface }));

@@ -7,6 +7,7 @@ import { findSurface, type Surface } from '../game/anchors.js';
 import { checkAtLeast, checkCount, checkPositive, checkVector } from '../game/checks.js';
 import type { PlacedInstance } from '../game/instance.js';
 import { rigs } from '../game/instance-table.js';
+import { groomKeys } from '../game/keys.js';
 import { gamePoser } from '../game/measure.js';
 import { Prop, propMaterial } from '../game/prop.js';
 import type { Component, Stage } from '../game/stage.js';
@@ -56,6 +57,7 @@ export class GrownGroom implements Groom, Component {
   private readonly update;
 
   constructor(stage: Stage, instance: Instance, options: GroomOptions) {
+    groomKeys.check(options, 'addGroom()');
     const {
       length,
       strands = 500,

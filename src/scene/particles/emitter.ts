@@ -13,6 +13,7 @@ import { Placement } from '../animation/poser.js';
 import type { Emitter, EmitterOptions } from '../api.js';
 import { findSurface, type Locate, locatorOf, type Surface } from '../game/anchors.js';
 import { checkCount, checkVector } from '../game/checks.js';
+import { anySourceKeys, emitterKeys, surfaceSourceKeys } from '../game/keys.js';
 import { gamePoser } from '../game/measure.js';
 import { Prop, propMaterial } from '../game/prop.js';
 import type { Component, Stage } from '../game/stage.js';
@@ -74,13 +75,16 @@ export class ParticleEmitter implements Emitter, Component {
   private readonly point = new Float64Array(3);
 
   constructor(stage: Stage, options: EmitterOptions) {
+    emitterKeys.check(options, 'addEmitter()');
     const { source, count = 200, colors = [[1, 1, 1]], glows = false } = options;
     checkCount('count', count, MAX_PARTICLES);
     checkCount('the number of colors', colors.length, MAX_COLORS);
     for (const color of colors) checkVector('a color', color);
     this.stage = stage;
     this.flight = new Flight(options);
-    const isSurface = typeof source === 'object' && source !== null && 'surfaceOf' in source;
+    const isObject = typeof source === 'object' && source !== null && !('length' in source);
+    const isSurface = isObject && 'surfaceOf' in source;
+    if (isObject) (isSurface ? surfaceSourceKeys : anySourceKeys).check(source, 'source');
     this.source = isSurface
       ? findSurface(stage, source.surfaceOf, source, count)
       : locatorOf(stage, 'source', source);

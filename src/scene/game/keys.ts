@@ -1,0 +1,160 @@
+// The keys of the scene's options.
+import { KnownKeys } from '../../runtime/index.js';
+import type {
+  Anchor,
+  Background,
+  CableEnds,
+  CableOptions,
+  Camera,
+  EmitterOptions,
+  Environment,
+  GroomOptions,
+  Instance,
+  InstanceOptions,
+  Light,
+  PlayOptions,
+  Scene,
+  SceneOptions,
+  SurfaceOptions,
+} from '../api.js';
+
+export const sceneKeys = new KnownKeys<SceneOptions>({
+  width: true,
+  height: true,
+  samples: [1, 4],
+  view: ['lit', 'base-color'],
+  background: true,
+  camera: true,
+  lights: true,
+  environment: true,
+  floor: true,
+  fog: true,
+});
+
+export const cameraKeys = new KnownKeys<Camera>({
+  eye: true,
+  target: true,
+  up: true,
+  fov: true,
+  halfHeight: true,
+  near: true,
+  far: true,
+});
+
+export const environmentKeys = new KnownKeys<Environment>({
+  sky: true,
+  horizon: true,
+  ground: true,
+  lamps: true,
+  intensity: true,
+});
+
+export const gradientKeys = new KnownKeys<Extract<Background, { top: unknown }>>({ top: true, bottom: true });
+export const fogKeys = new KnownKeys<NonNullable<SceneOptions['fog']>>({ near: true, far: true });
+export const renderKeys = new KnownKeys<NonNullable<Parameters<Scene['render']>[0]>>({ surface: true });
+
+/** The key of another kind of light. It may stay with its default, as it has in a model's own lights. */
+function onlyFor(kinds: string, harmless?: unknown) {
+  return {
+    advice: `Only ${kinds} light has it. Change the kind, or leave it out.`,
+    allows: (value: unknown) => value === harmless,
+  };
+}
+
+export const DEFAULT_CONE = { inner: 0, outer: Math.PI / 4 };
+
+const light = { kind: true, color: true, intensity: true } as const;
+const otherLightKeys = {
+  // A model's lights have names, and may be spread into the scene's.
+  name: { advice: 'Leave it out.', allows: (name: unknown) => typeof name === 'string' },
+  shadows: onlyFor('a directional', false),
+  direction: onlyFor('a directional or spot'),
+  position: onlyFor('a point or spot'),
+  range: onlyFor('a point or spot', Infinity),
+  innerConeAngle: onlyFor('a spot', DEFAULT_CONE.inner),
+  outerConeAngle: onlyFor('a spot', DEFAULT_CONE.outer),
+};
+
+type LightOf<Kind> = Extract<Light, { kind: Kind }>;
+
+export const lightKeys = {
+  directional: new KnownKeys<LightOf<'directional'>>(
+    { ...light, direction: true, shadows: 'flag' },
+    otherLightKeys,
+  ),
+  point: new KnownKeys<LightOf<'point'>>({ ...light, position: true, range: true }, otherLightKeys),
+  spot: new KnownKeys<LightOf<'spot'>>(
+    { ...light, position: true, direction: true, range: true, innerConeAngle: true, outerConeAngle: true },
+    otherLightKeys,
+  ),
+};
+
+/** For a light of no known kind, where `kind` itself may be misspelt. */
+export const anyLightKeys = new KnownKeys<Record<string, unknown>>(
+  { ...lightKeys.spot.rules, shadows: true, kind: Object.keys(lightKeys) },
+  otherLightKeys,
+);
+
+export const instanceKeys = new KnownKeys<InstanceOptions>({
+  position: true,
+  rotation: true,
+  scale: true,
+  tint: true,
+  castsShadows: 'flag',
+});
+
+export const playKeys = new KnownKeys<PlayOptions>({ time: true, speed: true, loop: 'flag', fade: true });
+
+export const anchorKeys = new KnownKeys<Extract<Anchor, { instance: Instance }>>({
+  instance: true,
+  node: true,
+  offset: true,
+});
+
+export const cableEndKeys = new KnownKeys<CableEnds>({ start: true, end: true });
+
+export const cableKeys = new KnownKeys<CableOptions>({
+  start: true,
+  end: true,
+  length: true,
+  radius: true,
+  segments: true,
+  color: true,
+  gravity: true,
+});
+
+const surface = { node: true, primitive: true, where: true } as const;
+
+export const groomKeys = new KnownKeys<GroomOptions>({
+  ...surface,
+  length: true,
+  strands: true,
+  width: true,
+  color: true,
+  droop: true,
+  sway: true,
+});
+
+export const surfaceSourceKeys = new KnownKeys<SurfaceOptions & { surfaceOf: Instance }>({
+  surfaceOf: true,
+  ...surface,
+});
+
+/** For a source of neither kind, where the key that tells them apart may be misspelt. */
+export const anySourceKeys = new KnownKeys<Record<string, unknown>>({
+  ...anchorKeys.rules,
+  ...surfaceSourceKeys.rules,
+});
+
+export const emitterKeys = new KnownKeys<EmitterOptions>({
+  source: true,
+  count: true,
+  lifetime: true,
+  velocity: true,
+  spread: true,
+  gravity: true,
+  drag: true,
+  size: true,
+  colors: true,
+  glows: 'flag',
+});
