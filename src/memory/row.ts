@@ -8,7 +8,7 @@ export type RowClass = new (index: number) => object;
 const INDEX = Symbol('index');
 type RowObject = { [INDEX]: number };
 
-/** A symbol, likewise. */
+/** Holds the names that errors need. */
 const TABLE = Symbol('table');
 
 /** What the rows of all tables inherit from. */

@@ -173,6 +173,7 @@ test("a game's own objects, undefined values and a model's lights are taken", as
   }
   const placed = scene.add(model);
   placed.set(new Player());
+  expectRefusal(() => placed.set({ health: 1 }), BAD, '"health"');
   placed.set({ position: undefined, velocity: undefined });
   const ofModel = {
     name: 'Lamp',

@@ -5,65 +5,14 @@ import type { ClipName, Instance, InstanceOptions, PlayOptions } from '../api.js
 import { quote } from '../quote.js';
 import { addProxy, removeProxy } from '../render/commands.js';
 import type { Changing } from './change-list.js';
-import { checkAtLeast, checkDirection, checkFinite, checkPartCount, checkVector, stale } from './checks.js';
+import { checkAtLeast, checkFinite, checkPartCount, stale } from './checks.js';
+import { areSurelyGood, checkOptions } from './instance-options.js';
 import { type InstanceRow, instanceTable, poseInstance, Skinned } from './instance-table.js';
-import { instanceKeys, playKeys } from './keys.js';
+import { playKeys } from './keys.js';
 import { addPartBoxes, gamePoser } from './measure.js';
 import type { AddedModel } from './scene-model.js';
 
 const INITIAL: InstanceOptions = { rotation: [0, 0, 0, 1], scale: 1, tint: [1, 1, 1], castsShadows: true };
-
-function isVector3(vector: ArrayLike<number>): boolean {
-  return (
-    vector?.length === 3 &&
-    Number.isFinite(vector[0]) &&
-    Number.isFinite(vector[1]) &&
-    Number.isFinite(vector[2])
-  );
-}
-
-function isRotation(quaternion: ArrayLike<number>): boolean {
-  if (quaternion?.length !== 4) return false;
-  const x = quaternion[0];
-  const y = quaternion[1];
-  const z = quaternion[2];
-  const w = quaternion[3];
-  const areFinite = Number.isFinite(x) && Number.isFinite(y) && Number.isFinite(z) && Number.isFinite(w);
-  return areFinite && (w !== 0 || x !== 0 || y !== 0 || z !== 0);
-}
-
-/**
- * A quick form of `checkOptions`, since `set` may run for thousands of instances in a frame (benchmark: page-meshes).
- * It may say no to good options, but never yes to bad ones.
- */
-function areSurelyGood(options: InstanceOptions): boolean {
-  let hasKeys = false;
-  for (const key in options) {
-    const isKnown =
-      key === 'position' || key === 'rotation' || key === 'scale' || key === 'tint' || key === 'castsShadows';
-    if (!isKnown) return false;
-    hasKeys = true;
-  }
-  if (!hasKeys) return false;
-  const { position, rotation, scale, tint, castsShadows } = options;
-  return (
-    (position === undefined || isVector3(position)) &&
-    (rotation === undefined || isRotation(rotation)) &&
-    (scale === undefined || (typeof scale === 'number' ? Number.isFinite(scale) : isVector3(scale))) &&
-    (tint === undefined || isVector3(tint)) &&
-    (castsShadows === undefined || typeof castsShadows === 'boolean')
-  );
-}
-
-function checkOptions(options: InstanceOptions): void {
-  instanceKeys.check(options, "an instance's options");
-  const { position, rotation, scale, tint } = options;
-  if (position !== undefined) checkVector('position', position);
-  if (rotation !== undefined) checkDirection('rotation', rotation, 4);
-  if (typeof scale === 'number') checkFinite('scale', scale);
-  else if (scale !== undefined) checkVector('scale', scale);
-  if (tint !== undefined) checkVector('tint', tint);
-}
 
 export class PlacedInstance implements Instance, Changing {
   readonly model: AddedModel;
@@ -115,8 +64,16 @@ export class PlacedInstance implements Instance, Changing {
       columns.z[row] = position[2];
     }
     if (rotation) {
-      const length = Math.sqrt(rotation[0] ** 2 + rotation[1] ** 2 + rotation[2] ** 2 + rotation[3] ** 2);
-      for (let i = 0; i < 4; i++) columns.rotation[row * 4 + i] = rotation[i] / length;
+      const x = rotation[0];
+      const y = rotation[1];
+      const z = rotation[2];
+      const w = rotation[3];
+      const length = Math.sqrt(x * x + y * y + z * z + w * w);
+      const rotations = columns.rotation;
+      rotations[row * 4] = x / length;
+      rotations[row * 4 + 1] = y / length;
+      rotations[row * 4 + 2] = z / length;
+      rotations[row * 4 + 3] = w / length;
     }
     if (scale !== undefined)
       for (let i = 0; i < 3; i++) columns.scale[row * 3 + i] = typeof scale === 'number' ? scale : scale[i];
