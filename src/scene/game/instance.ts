@@ -5,20 +5,14 @@ import type { ClipName, Instance, InstanceOptions, PlayOptions } from '../api.js
 import { quote } from '../quote.js';
 import { addProxy, removeProxy } from '../render/commands.js';
 import type { Changing } from './change-list.js';
-import { checkAtLeast, checkDirection, checkFinite, checkPartCount, checkVector, stale } from './checks.js';
+import { checkAtLeast, checkFinite, checkPartCount, stale } from './checks.js';
+import { areSurelyGood, checkOptions } from './instance-options.js';
 import { type InstanceRow, instanceTable, poseInstance, Skinned } from './instance-table.js';
+import { playKeys } from './keys.js';
 import { addPartBoxes, gamePoser } from './measure.js';
 import type { AddedModel } from './scene-model.js';
 
 const INITIAL: InstanceOptions = { rotation: [0, 0, 0, 1], scale: 1, tint: [1, 1, 1], castsShadows: true };
-
-function checkOptions({ position, rotation, scale, tint }: InstanceOptions): void {
-  if (position !== undefined) checkVector('position', position);
-  if (rotation !== undefined) checkDirection('rotation', rotation, 4);
-  if (typeof scale === 'number') checkFinite('scale', scale);
-  else if (scale !== undefined) checkVector('scale', scale);
-  if (tint !== undefined) checkVector('tint', tint);
-}
 
 export class PlacedInstance implements Instance, Changing {
   readonly model: AddedModel;
@@ -60,7 +54,7 @@ export class PlacedInstance implements Instance, Changing {
   }
 
   set(options: InstanceOptions): void {
-    checkOptions(options);
+    if (!areSurelyGood(options)) checkOptions(options);
     const { position, rotation, scale, tint, castsShadows } = options;
     const { columns } = instanceTable;
     const row = this.change(false);
@@ -70,18 +64,27 @@ export class PlacedInstance implements Instance, Changing {
       columns.z[row] = position[2];
     }
     if (rotation) {
-      const length = Math.sqrt(rotation[0] ** 2 + rotation[1] ** 2 + rotation[2] ** 2 + rotation[3] ** 2);
-      for (let i = 0; i < 4; i++) columns.rotation[row * 4 + i] = rotation[i] / length;
+      const x = rotation[0];
+      const y = rotation[1];
+      const z = rotation[2];
+      const w = rotation[3];
+      const length = Math.sqrt(x * x + y * y + z * z + w * w);
+      const rotations = columns.rotation;
+      rotations[row * 4] = x / length;
+      rotations[row * 4 + 1] = y / length;
+      rotations[row * 4 + 2] = z / length;
+      rotations[row * 4 + 3] = w / length;
     }
-    for (let i = 0; i < 3; i++) {
-      if (scale !== undefined) columns.scale[row * 3 + i] = typeof scale === 'number' ? scale : scale[i];
-      if (tint) columns.tint[row * 3 + i] = tint[i];
-    }
+    if (scale !== undefined)
+      for (let i = 0; i < 3; i++) columns.scale[row * 3 + i] = typeof scale === 'number' ? scale : scale[i];
+    if (tint) for (let i = 0; i < 3; i++) columns.tint[row * 3 + i] = tint[i];
     if (scale !== undefined || tint || castsShadows !== undefined) this.model.stage.changes.revision++;
     if (castsShadows !== undefined) columns.castsShadows[row] = castsShadows ? 1 : 0;
   }
 
-  play(clip: ClipName | null, { time = 0, speed = 1, loop = true, fade = 0 }: PlayOptions = {}): void {
+  play(clip: ClipName | null, options: PlayOptions = {}): void {
+    playKeys.check(options, 'play()');
+    const { time = 0, speed = 1, loop = true, fade = 0 } = options;
     const index = clip === null ? NONE : this.model.findClip(clip);
     const { stage } = this.model;
     const origin = checkFinite('time', time) - checkFinite('speed', speed) * stage.time;
