@@ -1,5 +1,7 @@
 // Where the calling code runs: on which thread, and in what role.
+
 import { quote, RenderpipeError } from './errors.js';
+import { suggest } from './spelling.js';
 
 export const GAME_THREAD = 0;
 export const RENDER_THREAD = 1;
@@ -118,6 +120,10 @@ const places = {
 
 /** Throws unless the calling code runs where it expects to. */
 export function assertThread(expected: keyof typeof places): void {
+  if (!Object.hasOwn(places, expected)) {
+    const advice = suggest(expected, Object.keys(places));
+    throw new RenderpipeError('RP_BAD_ARGUMENT', `there is no thread ${quote(expected)}. ${advice}`);
+  }
   if (places[expected]()) return;
   throw new RenderpipeError(
     'RP_WRONG_THREAD',

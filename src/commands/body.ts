@@ -87,7 +87,7 @@ export function runBody(at: Address, source: ListSource, unpiped: Role): TaskEve
   command.span.end(began, -1, slot);
   if (replaying !== 0) i32[replaying]--;
   i32[thread + Thread.running] = outer;
-  if (isOutermost) i32[thread + Thread.body] = 0;
+  if (isOutermost) i32[thread + Thread.bodies]++;
   i32[thread + Thread.progress]++;
   if (tag & Flag.extra) releaseExtras(at);
   const nested = scope.parent as TaskEvent;

@@ -18,6 +18,7 @@ interface Cleanup {
 let unfenced: Cleanup[] = [];
 let fenced: { event: TaskEvent; cleanups: Cleanup[]; isFrameless: boolean }[] = [];
 let isFenceScheduled = false;
+let isFinalising = false;
 let isClosing = false;
 
 onDetach(() => {
@@ -34,6 +35,8 @@ export function deferCleanup(finalise: () => void): void {
   requireGameThread('deferCleanup()');
   const add = (): void => {
     unfenced.push({ finalise, lists: gameListsOutsideQueues() });
+    // One that defers itself again would otherwise never let the event loop turn.
+    if (isFinalising) return;
     if (!isFenceScheduled) queueMicrotask(fenceFrameless);
     isFenceScheduled = true;
   };
@@ -54,7 +57,10 @@ function fenceFrameless(): void {
 export function runFramelessCleanups(): void {
   if (isClosing) return;
   const due = fenced.findLastIndex(({ event, isFrameless }) => isFrameless && watch(event));
-  if (due >= 0) finaliseAll(takeDue(due + 1));
+  if (due < 0) return;
+  isFinalising = true;
+  finaliseAll(takeDue(due + 1));
+  isFinalising = false;
 }
 
 afterBlockingWait(() => {

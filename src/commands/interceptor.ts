@@ -3,6 +3,7 @@ import { RenderpipeError } from '../base/errors.js';
 import type { CommandCategory, CommandDefinition } from './command.js';
 import { RENDER_SLOT } from './format.js';
 import type { HeldCommand } from './held.js';
+import { host } from './rhi-access.js';
 import { NO_WRITER, routes } from './route.js';
 import { pipeName } from './slots.js';
 
@@ -30,6 +31,8 @@ let isIntercepting = false;
 
 /** A command that is still with whoever took it, and what to call once it has been enqueued or dropped. */
 interface Outstanding {
+  /** How many RHI resources had been created when it was taken. */
+  readonly creations: number;
   readonly followers: (() => void)[];
 }
 
@@ -43,7 +46,7 @@ onDetach(() => {
 export const takenCommands = (): Iterable<Outstanding> => outstanding;
 
 function lend(held: HeldCommand, resend: (held: HeldCommand) => void): TakenCommand {
-  const entry: Outstanding = { followers: [] };
+  const entry: Outstanding = { creations: host?.creations() ?? 0, followers: [] };
   const settle = (action: () => void) => (): void => {
     action();
     if (outstanding.delete(entry)) for (const follow of entry.followers) follow();

@@ -55,9 +55,12 @@ export const List = layout(
 const Kept = layout('next', 'resource');
 
 let storage: { pool: HandlePool; records: Address } | null = null;
+/** By list: how many RHI resources had been created when recording ended, or undefined while it goes on. */
+type Recorded = Map<number, number | undefined>;
+
 /** The lists that this thread has recorded into: as the game, and in bodies and tasks. Some may have been freed. */
-const recorded = { game: new Set<number>(), other: new Set<number>() };
-const recordedHere = (): Set<number> => (isGameThread() ? recorded.game : recorded.other);
+const recorded = { game: new Map() as Recorded, other: new Map() as Recorded };
+const recordedHere = (): Recorded => (isGameThread() ? recorded.game : recorded.other);
 
 onDetach(() => {
   storage = null;
@@ -135,27 +138,30 @@ export function createList(label: string | undefined, closeOnSubmit: boolean): n
   });
 }
 
-function forgetFreed(lists: Set<number>): void {
-  for (const handle of lists) if (findList(handle) === 0) lists.delete(handle);
+function forgetFreed(lists: Recorded): void {
+  for (const handle of lists.keys()) if (findList(handle) === 0) lists.delete(handle);
 }
 
-export function noteRecording(handle: number): void {
+export function noteRecording(handle: number, creations?: number): void {
   const lists = recordedHere();
   // Only at each power of two, so that many live lists are not walked again and again.
   if (lists.size >= 64 && (lists.size & (lists.size - 1)) === 0) forgetFreed(lists);
-  lists.add(handle);
+  lists.set(handle, creations);
 }
 
 /** Gives each list that the calling code has recorded into a reference, which `leaveList` returns. */
 export function keepInRecordedLists(
   resource: number,
+  mayName: (creations: number) => boolean,
   counts: { addReference(resource: number): void },
 ): void {
   const lists = recordedHere();
   if (lists.size === 0) return;
   underListLock(() => {
     forgetFreed(lists);
-    for (const list of Array.from(lists, findList)) {
+    for (const [handle, creations] of lists) {
+      if (creations !== undefined && !mayName(creations)) continue;
+      const list = findList(handle);
       const kept = allocateVital(Kept.words * 4);
       counts.addReference(resource);
       i32[kept + Kept.resource] = resource;

@@ -22,6 +22,7 @@ import {
 } from './list-tree.js';
 import { noteGameList } from './list-waits.js';
 import { ListWriter } from './list-writer.js';
+import { host } from './rhi-access.js';
 import { type BoundList, currentRoute, reroute, runSynchronously } from './route.js';
 import type { Writer } from './writer.js';
 
@@ -120,6 +121,7 @@ export class ListRef implements CommandList, BoundList {
     currentRoute().lists.pop();
     reroute();
     this.#isBound = false;
+    if (this.#writer !== undefined) noteRecording(this.#handle, host?.creations());
     this.#writer = undefined;
     if (this.#handle === 0) return;
     writers.get(this.#handle)?.finish();
@@ -204,7 +206,7 @@ export class ListRef implements CommandList, BoundList {
     } else {
       const [child, above] = [this.allocate(), parent.allocate()];
       writers.get(above)?.publish();
-      noteRecording(above);
+      noteRecording(above, parent.#writer === undefined ? host?.creations() : undefined);
       underListLock(() => markSubmitted(requireList(child), requireList(above)));
     }
   }

@@ -83,19 +83,29 @@ function afterTransaction(resource: number, keep: () => void): void {
     keep();
     return;
   }
-  const goOn = postpone(resource, keep);
+  // An inner transaction that aborts leaves the outer one's commands still to come.
+  const goOn = postpone(resource, () => afterTransaction(resource, keep));
   held.push({ commit: goOn, abort: goOn });
 }
 
-/** Keeps a resource, to which the caller has a reference, until the commands enqueued here so far have run. */
-export function keepForEarlierCommands(resource: number, ignoresHolds: boolean): void {
+/**
+ * Keeps a resource, to which the caller has a reference, until the commands enqueued here so far have run.
+ * `serial` is its place among all creations, if known.
+ */
+export function keepForEarlierCommands(
+  resource: number,
+  ignoresHolds: boolean,
+  serial: number | undefined,
+): void {
+  // A list or a taken command may never be sent on, and must not keep what was created after it.
+  const mayName = (creations: number): boolean => serial === undefined || ((serial - creations) | 0) < 0;
   const keep = (): void => {
-    keepInRecordedLists(resource, rhi());
+    keepInRecordedLists(resource, mayName, rhi());
     keepForQueues(resource, ignoresHolds);
   };
   afterTransaction(resource, () => {
-    for (const { followers } of takenCommands())
-      followers.push(postpone(resource, () => afterTransaction(resource, keep)));
+    for (const { creations, followers } of takenCommands())
+      if (mayName(creations)) followers.push(postpone(resource, () => afterTransaction(resource, keep)));
     keep();
   });
 }

@@ -54,7 +54,9 @@ export class Pool {
   }
 
   endRun(): void {
-    this.releaseUnusedSince(++this.run - IDLE_RUNS);
+    // What was made beside a resource that did not fit is likely to be large, and the next run may need the room.
+    const hasFailure = [...this.entries.values()].flat().some(({ handle }) => !isUsable(handle));
+    this.releaseUnusedSince(++this.run - (hasFailure ? 1 : IDLE_RUNS));
   }
 
   releaseAll(): void {
@@ -75,13 +77,13 @@ export class Pool {
 
   private releaseUnusedSince(run: number): void {
     for (const [key, entries] of this.entries) {
+      const kept: Entry[] = [];
       for (const entry of entries) {
         // A run that threw gave nothing back.
         entry.taken = false;
+        if (entry.lastRun >= run && isUsable(entry.handle)) kept.push(entry);
+        else if (device.isLive(entry.handle)) device.release(entry.handle);
       }
-      const kept = entries.filter(({ lastRun, handle }) => lastRun >= run && isUsable(handle));
-      for (const entry of entries)
-        if (!kept.includes(entry) && device.isLive(entry.handle)) device.release(entry.handle);
       if (kept.length > 0) this.entries.set(key, kept);
       else this.entries.delete(key);
     }

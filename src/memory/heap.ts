@@ -72,12 +72,15 @@ function takeTop(words: number, spare: number): Address {
   return block;
 }
 
+/** How much of the reserve an allocation leaves. Reports of failures must not take what the runtime needs to go on. */
+const RESERVE_LEFT = { user: 1, report: 1 / 2, vital: 0 } as const;
+
 /** Like `allocate`, but returns 0 when there is no room. For callers that hold a lock. */
-export function tryAllocate(bytes: number, mayUseReserve = false): Address {
+export function tryAllocate(bytes: number, purpose: keyof typeof RESERVE_LEFT = 'user'): Address {
   if (!(bytes >= 0 && bytes < i32.byteLength)) return 0;
   const words = Math.max(HEADER + Math.ceil(bytes / 8) * 2, Block.words);
   lock(LOCK);
-  const block = takeFree(words) || takeTop(words, mayUseReserve ? 0 : i32.length >> RESERVE_SHIFT);
+  const block = takeFree(words) || takeTop(words, (i32.length >> RESERVE_SHIFT) * RESERVE_LEFT[purpose]);
   if (block !== 0) i32[USED] += i32[block + Block.size];
   unlock(LOCK);
   return block === 0 ? 0 : block + HEADER;

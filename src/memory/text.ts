@@ -32,7 +32,7 @@ export function loadText(at: Address): string {
 
 /** For the text of an error. It may use the heap's reserve, and returns 0 when there is no room even so. */
 export function tryStoreText(text: string): Address {
-  const address = tryAllocate(textWords(text.length) * 4, true);
+  const address = tryAllocate(textWords(text.length) * 4, 'report');
   if (address !== 0) writeText(address, text);
   return address;
 }

@@ -24,7 +24,7 @@ export const Thread = layout(
   'attached',
   /** Counts each way to and from the event loop, and so is odd while the thread is there. */
   'yields',
-  /** The outermost command or task that is running, and a count of those so far. */
+  /** The latest outermost command or task, and a count of their beginnings and ends, which is odd while one runs. */
   'body',
   'bodies',
   /** Counts each look at a device that is still at work, and is odd during a call that builds an object. */
@@ -42,7 +42,7 @@ export function threadRecord(thread: number): Address {
 
 /** Notes that a command or task begins, and returns whether it is the outermost. */
 export function beginBody(record: Address, id: number): boolean {
-  if (i32[record + Thread.body] !== 0) return false;
+  if (i32[record + Thread.bodies] & 1) return false;
   i32[record + Thread.body] = id;
   i32[record + Thread.bodies]++;
   return true;

@@ -8,7 +8,7 @@ import { type Address, i32 } from './views.js';
  * use the heap's reserve. When that is gone too, the runtime fails, rather than lose commands in silence.
  */
 export function allocateVital(bytes: number): Address {
-  const address = tryAllocate(bytes, true);
+  const address = tryAllocate(bytes, 'vital');
   if (address === 0) {
     failRuntime(heapFull(bytes));
     throw heapFull(bytes);

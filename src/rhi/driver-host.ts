@@ -152,6 +152,10 @@ export class Host implements RhiHost {
     if (isLive(resource)) dropReference(rowOf(resource));
   }
 
+  creations(): number {
+    return atomics.load(i32, this.shared + Shared.creationsRequested);
+  }
+
   createList(label: string): number {
     return createListRow(ListKind.pipe, label);
   }
@@ -202,7 +206,7 @@ export class Host implements RhiHost {
 
   flush(event: TaskEvent): void {
     this.tidy();
-    this.send(Mail.flush, atomics.load(i32, this.shared + Shared.creationsRequested), event);
+    this.send(Mail.flush, this.creations(), event);
   }
 
   call(call: Address): void {

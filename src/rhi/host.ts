@@ -26,8 +26,8 @@ export interface RhiDuties {
   readonly creatorThread: number;
   /** Runs a command that was handed to `RhiHost.call`. After false, this thread is rung when it can be run. */
   runCall(call: Address): boolean;
-  /** Called for each release, before its reference is dropped. */
-  keepForEarlierCommands(resource: number, ignoresHolds: boolean): void;
+  /** Called for each release, before its reference is dropped. `serial` is what `creations` gave as it was made. */
+  keepForEarlierCommands(resource: number, ignoresHolds: boolean, serial: number | undefined): void;
 }
 
 /** What a body threw, which may be any value. */
@@ -56,6 +56,8 @@ export interface RhiHost {
   /** On any thread: a reference of the runtime's own, to a resource that already has one. */
   addReference(resource: number): void;
   dropReference(resource: number): void;
+  /** How many resources have been created. It wraps. */
+  creations(): number;
 
   /** A pipe's list, as a non-zero 32-bit handle. It moves between threads by `suspend` and `resume`. */
   createList(label: string): number;

@@ -59,9 +59,9 @@ export class PageDevice {
       listPool: NO_LISTS,
       requests: { send: (_kind, handle) => this.#create(handle) } as Mailbox,
       passOn: (call, handle) => {
-        if (this.#pool.owns(handle)) lookUp(handle);
+        const serial = this.#pool.owns(handle) ? lookUp(handle).serial : undefined;
         // The worker has no pipes that record, so holds make no difference.
-        if (call === 'release') keepForEarlierCommands(handle, false);
+        if (call === 'release') keepForEarlierCommands(handle, false, serial);
         this.#push({ call, handle });
       },
     });

@@ -20,10 +20,12 @@ import { i32 } from '../memory/views.js';
 import { reportError } from '../tasks/faults.js';
 import { createEvent, watch } from '../tasks/graph.js';
 import { hooks } from '../tasks/hooks.js';
-import { failOnStall } from '../tasks/stall.js';
+import { failOnStall, StallWatch } from '../tasks/stall.js';
 import { abandonWaits } from '../tasks/wait.js';
 import { until } from '../tasks/wait-async.js';
 import { requestShutDown } from './lifecycle.js';
+
+const WAITING_FOR = 'the threads to finish, for close';
 
 const otherThreads = (): number => presentThreads() & ~(1 << GAME_THREAD);
 
@@ -42,15 +44,18 @@ function abandonStuckWaits(): boolean {
 
 /** Runs everything that can still run, shuts the RHI down, and returns what the user leaked. */
 export async function drain(): Promise<string[]> {
-  failOnStall();
   ringWhenThreadsPark();
   forbidStarts();
   leaveCleanupsToClose();
   stopRecording();
+  failOnStall(StreamFence.begin('render').event);
+  const stall = new StallWatch(WAITING_FOR);
   do {
+    // A body that catches its abandoned waits can keep this loop going, with no wait long enough to look at it.
+    stall.check();
     // What was recorded after the last submit still reaches the GPU, and its deletions are carried out.
     StreamFence.begin('flush');
-    await until('the threads to finish, for close', isStill);
+    await until(WAITING_FOR, isStill);
     // The game's own code ran during that wait, and may have enqueued more.
   } while (!isStill() || closeAbandonedLists() || abandonStuckWaits() || runAllCleanups());
   sealCommands();

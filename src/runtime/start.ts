@@ -2,6 +2,7 @@ import { startCrew } from '#crew';
 import { platform, type Worker } from '#platform';
 import { context } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
+import { KnownKeys } from '../base/keys.js';
 import { resolveSettings, type Settings } from '../base/settings/table.js';
 import { failRuntime } from '../memory/threads.js';
 import type { Backend } from '../rhi/host.js';
@@ -27,6 +28,14 @@ export interface StartOptions {
   onStall?(report: string): void;
 }
 
+const startKeys = new KnownKeys<StartOptions>({
+  worker: true,
+  backend: true,
+  settings: true,
+  onError: true,
+  onStall: true,
+});
+
 async function bringUp(plan: Plan, backend: Backend | undefined): Promise<void> {
   if (backend !== undefined) {
     const rhi = await backend.load();
@@ -40,6 +49,7 @@ async function bringUp(plan: Plan, backend: Backend | undefined): Promise<void> 
 
 /** Makes the calling thread the game thread, and resolves when all the others are running. */
 export async function start(options: StartOptions = {}): Promise<Runtime> {
+  startKeys.check(options, 'start()');
   const unshared = platform.canShareMemory() ? undefined : await import('./unshared/page-side.js');
   const makingRoom = platform.makeRoom();
   if (makingRoom) await makingRoom;

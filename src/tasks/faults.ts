@@ -21,7 +21,7 @@ let listener: ((error: RenderpipeError) => void) | undefined;
 let kept: RenderpipeError[] = [];
 
 /** Shared by a thrown object and the errors made from it. It gets its id when it is first needed. */
-const identities = new WeakMap<object, { id?: string }>();
+let identities = new WeakMap<object, { id?: string }>();
 let idsGiven = 0;
 /** The ids of the latest errors that have been reported, and of those that a result has rejected with. */
 const arrivals = new Map<string, 'reported' | 'claimed'>();
@@ -34,6 +34,8 @@ const claimantsOf = new WeakMap<RenderpipeError, readonly number[]>();
 onDetach(() => {
   listener = undefined;
   kept = [];
+  identities = new WeakMap();
+  idsGiven = 0;
   arrivals.clear();
   claimants.clear();
 });
@@ -110,7 +112,7 @@ export function reportError(thrown: unknown): void {
   if (hasFailed()) return;
   const json = serializeCause(asError(thrown));
   const hasPlace = atomics.load(i32, regions.faults + Faults.undelivered) < MAX_UNDELIVERED;
-  const letter = hasPlace ? tryAllocate((Letter.text + textWords(json.length)) * 4, true) : 0;
+  const letter = hasPlace ? tryAllocate((Letter.text + textWords(json.length)) * 4, 'vital') : 0;
   if (letter === 0) {
     atomics.add(i32, regions.faults + Faults.uncounted, 1);
     return;

@@ -5,12 +5,13 @@ import { context, FIRST_WORKER, onDetach, requireRuntime } from '../base/context
 import { RenderpipeError } from '../base/errors.js';
 import { lock, unlock } from '../memory/lock.js';
 import { presentThreads, ringAll } from '../memory/threads.js';
-import { type Address, i32, regions } from '../memory/views.js';
+import { type Address, f64, i32, regions } from '../memory/views.js';
 import { hooks } from './hooks.js';
 import {
   addEdge,
   Edge,
   eventOf,
+  failureOf,
   Graph,
   isDone,
   NO_EVENT,
@@ -76,6 +77,12 @@ function countDown(node: Address): void {
   else finished.push(node);
 }
 
+/** A parent, or an event that stands for several, fails with its part. A task that only comes after it does not. */
+function passFailureOn(failure: TaskEvent, node: Address): void {
+  if (failure !== NO_EVENT && i32[node + Node.state] !== State.waiting)
+    f64[(node + Node.failure) >> 1] ||= failure;
+}
+
 /** Drops one of the things that hold a node back, and follows the consequences without recursion. */
 function advance(first: Address): void {
   countDown(first);
@@ -83,6 +90,7 @@ function advance(first: Address): void {
     for (let edge = i32[node + Node.firstDependent]; edge !== 0; ) {
       const dependent = i32[edge + Edge.dependent];
       edge = removeEdge(edge);
+      passFailureOn(f64[(node + Node.failure) >> 1] as TaskEvent, dependent);
       countDown(dependent);
     }
     toRing |= i32[node + Node.watchers];
@@ -91,7 +99,10 @@ function advance(first: Address): void {
 }
 
 function addPrerequisites(node: Address, events: readonly TaskEvent[]): void {
-  for (const event of events) if (!isDone(event)) addEdge(node, nodeOf(event));
+  for (const event of events) {
+    if (isDone(event)) passFailureOn(failureOf(event), node);
+    else addEdge(node, nodeOf(event));
+  }
 }
 
 /** An event that is done once it has been triggered. */
@@ -196,6 +207,7 @@ export function addTask(plan: TaskPlan): TaskEvent {
     i32[node + Node.priority] = plan.priority;
     i32[node + Node.access] = plan.access;
     i32[node + Node.holdsQueue] = plan.holdsQueue ? 1 : 0;
+    i32[node + Node.isEarly] = 1 - i32[regions.tasks + Graph.isClosing];
     addPrerequisites(node, plan.after);
     if (!isDone(plan.parent)) {
       addEdge(nodeOf(plan.parent), node);
@@ -215,8 +227,24 @@ export function addTask(plan: TaskPlan): TaskEvent {
 export function finishTask(node: Address): void {
   lock(LOCK);
   i32[node + Node.state] = State.finishing;
+  i32[regions.tasks + Graph.earlyTasksDone] += i32[node + Node.isEarly];
   advance(node);
   leave();
+}
+
+/** For the running task, which has thrown: `failure` is the event that stands for it. */
+export function markFailed(task: TaskEvent, failure: TaskEvent): void {
+  lock(LOCK);
+  passFailureOn(failure, nodeOf(task));
+  leave();
+}
+
+/** For an event that is done: that of the task or loop whose throw made it fail, or `NO_EVENT`. */
+export function findFailure(event: TaskEvent): TaskEvent {
+  lock(LOCK);
+  const failure = failureOf(event);
+  leave();
+  return failure;
 }
 
 /** Returns true when the event is done. Otherwise this thread will be rung when it is. */

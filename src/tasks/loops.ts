@@ -35,7 +35,11 @@ export interface LoopOptions {
   grain?: number;
 }
 
-export const loopKeys = new KnownKeys<LoopOptions>({ grain: true });
+export const loopKeys = new KnownKeys<LoopOptions>(
+  { grain: true },
+  // A loop that blocks ends before its caller does, either way.
+  { nested: { advice: 'Use true or false.', allows: (value) => typeof value === 'boolean' } },
+);
 export const launchLoopKeys = new KnownKeys<LoopOptions & LaunchOptions>({
   ...loopKeys.rules,
   ...launchKeys.rules,

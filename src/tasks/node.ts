@@ -5,7 +5,7 @@
 // is what makes it safe to look at a stale one.
 
 import { firstGeneration } from '../memory/generations.js';
-import { type Address, i32, layout, regions } from '../memory/views.js';
+import { type Address, f64, i32, layout, regions } from '../memory/views.js';
 import { allocateVital } from '../memory/vital.js';
 import { atomics } from '../platform/atomics.js';
 
@@ -32,6 +32,13 @@ export const Graph = layout(
   'lastHigh',
   'lastNormal',
   'lastLow',
+  /** A queue of the nodes of failed tasks, which are kept out of use. */
+  'firstFailed',
+  'lastFailed',
+  'failedCount',
+  'isClosing',
+  /** Counts the finished tasks that were launched before close began. */
+  'earlyTasksDone',
 );
 
 export const Node = layout(
@@ -53,6 +60,10 @@ export const Node = layout(
   'payload',
   'access',
   'holdsQueue',
+  'isEarly',
+  /** The event of the task that threw: its own, or that of a task nested in it. */
+  'failure',
+  'failureHigh',
 );
 
 /** `dependent` waits for `prerequisite`. An edge is in a list of each, and ends when the prerequisite does. */
@@ -64,11 +75,12 @@ export const Edge = layout(
   'previousPrerequisite',
 );
 
-export const State = { waiting: 0, ready: 1, running: 2, untriggered: 3, finishing: 4 } as const;
+export const State = { waiting: 0, ready: 1, running: 2, untriggered: 3, finishing: 4, failed: 5 } as const;
 
 const ADDRESSES = 2 ** 29;
 const GENERATIONS = 2 ** 24;
 const GENERATIONS_BETWEEN_STARTS = 2 ** 14;
+const MAX_FAILED = 16_384;
 const RECORDS_FOR_EACH_REFILL = 64;
 
 export function nodeOf(event: TaskEvent): Address {
@@ -108,6 +120,7 @@ export function newNode(state: number): Address {
   i32[node + Node.self] = node;
   i32[node + Node.state] = state;
   i32[node + Node.pending] = 1;
+  f64[(node + Node.failure) >> 1] = NO_EVENT;
   return node;
 }
 
@@ -116,8 +129,37 @@ export function retireNode(node: Address): void {
   i32[node + Node.firstDependent] = 0;
   i32[node + Node.watchers] = 0;
   // A node that has used up its generations stays out of use, or an event kept that long would come back to life.
-  if (atomics.add(i32, node + Node.generation, 1) + 1 < GENERATIONS)
-    recycle(regions.tasks + Graph.freeNodes, node);
+  if (atomics.add(i32, node + Node.generation, 1) + 1 >= GENERATIONS) return;
+  if (f64[(node + Node.failure) >> 1] === NO_EVENT) recycle(regions.tasks + Graph.freeNodes, node);
+  else keepFailed(node);
+}
+
+/** Keeps the node as it is for a while, so that whoever uses its task's output can learn of the failure. */
+function keepFailed(node: Address): void {
+  const graph = regions.tasks;
+  i32[node + Node.state] = State.failed;
+  i32[i32[graph + Graph.failedCount] === 0 ? graph + Graph.firstFailed : i32[graph + Graph.lastFailed]] =
+    node;
+  i32[graph + Graph.lastFailed] = node;
+  if (i32[graph + Graph.failedCount] < Math.min(MAX_FAILED, i32.length >> 10)) {
+    i32[graph + Graph.failedCount]++;
+    return;
+  }
+  const oldest = i32[graph + Graph.firstFailed];
+  i32[graph + Graph.firstFailed] = i32[oldest + Node.next];
+  i32[oldest + Node.state] = State.finishing;
+  recycle(graph + Graph.freeNodes, oldest);
+}
+
+/** For an event that is done: that of the task whose throw made it fail, or `NO_EVENT`. */
+export function failureOf(event: TaskEvent): TaskEvent {
+  const node = nodeOf(event);
+  const isKept =
+    node !== 0 &&
+    i32[node + Node.self] === node &&
+    i32[node + Node.state] === State.failed &&
+    eventOf(node) === event + ADDRESSES;
+  return isKept ? (f64[(node + Node.failure) >> 1] as TaskEvent) : NO_EVENT;
 }
 
 export function addEdge(dependent: Address, prerequisite: Address): void {

@@ -39,7 +39,7 @@ function run(node: Address): boolean {
   }
   leaveScope();
   i32[record + Thread.running] = outer;
-  if (isOutermost) i32[record + Thread.body] = 0;
+  if (isOutermost) i32[record + Thread.bodies]++;
   i32[record + Thread.progress]++;
   finishTask(node);
   if (madeReady.length > 0) runMadeReady();

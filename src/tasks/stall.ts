@@ -4,13 +4,14 @@ import { quote, RenderpipeError } from '../base/errors.js';
 import { setting } from '../base/settings/values.js';
 import { nameOf } from '../memory/names.js';
 import { failRuntime, presentThreads, ring, Thread, threadRecord, threadsIn } from '../memory/threads.js';
-import { i32 } from '../memory/views.js';
+import { i32, regions } from '../memory/views.js';
 import { now } from '../platform/clock.js';
+import { Graph, isDone, type TaskEvent } from './node.js';
 
 let listener: (report: string) => void = console.warn;
-let isClosing = false;
+let closeWatch: CloseWatch | undefined;
 onDetach(() => {
-  isClosing = false;
+  closeWatch = undefined;
   listener = console.warn;
 });
 
@@ -18,9 +19,13 @@ export function listenForStalls(onStall: typeof listener = console.warn): void {
   listener = onStall;
 }
 
-/** For close, which must end also when a body never returns or a thread has exited in silence. */
-export function failOnStall(): void {
-  isClosing = true;
+/**
+ * For close, which must end also when a body never returns or a thread has exited in silence.
+ * `queuedWork` is done when the commands from before the close have run.
+ */
+export function failOnStall(queuedWork: TaskEvent): void {
+  i32[regions.tasks + Graph.isClosing] = 1;
+  closeWatch = new CloseWatch(queuedWork);
 }
 
 export function noteProgress(): void {
@@ -77,13 +82,47 @@ const CLOSE_PATIENCE = 2;
 /** For how long a count has stood still. */
 class Stillness {
   ms = 0;
-  #count = Number.NaN;
+  count = Number.NaN;
 
   /** NaN counts as a change. */
   observe(count: number, elapsedMs: number): number {
-    this.ms = count === this.#count ? this.ms + elapsedMs : 0;
-    this.#count = count;
+    this.ms = count === this.count ? this.ms + elapsedMs : 0;
+    this.count = count;
     return this.ms;
+  }
+}
+
+/** Finds work that keeps threads busy for ever, which counts as progress and so is no stall. */
+class CloseWatch {
+  readonly #queuedWork: TaskEvent;
+  /** By thread: its outermost body. */
+  readonly #bodies: Stillness[] = [];
+  readonly #earlyTasks = new Stillness();
+  #checkedAt = now();
+
+  constructor(queuedWork: TaskEvent) {
+    this.#queuedWork = queuedWork;
+  }
+
+  /** Returns what will not end, if anything. */
+  check(stallMs: number): string | undefined {
+    const elapsedMs = Math.min(now() - this.#checkedAt, stallMs / 2);
+    this.#checkedAt = now();
+    const limit = stallMs * CLOSE_PATIENCE;
+    let latest: string | undefined;
+    for (const thread of threadsIn(presentThreads())) {
+      const [body, count] = [Thread.body, Thread.bodies].map((word) => i32[threadRecord(thread) + word]);
+      this.#bodies[thread] ??= new Stillness();
+      const hasMoved = count !== this.#bodies[thread].count;
+      const stillMs = this.#bodies[thread].observe(count, isInDriver(thread) ? 0 : elapsedMs);
+      if (count & 1 && stillMs >= limit) return `${quote(nameOf(body))} has not returned for ${limit} ms`;
+      if (hasMoved && body !== 0) latest = nameOf(body);
+    }
+    const early = isDone(this.#queuedWork) ? i32[regions.tasks + Graph.earlyTasksDone] : Number.NaN;
+    // Only the work that began during close is left, such as a task that launches itself.
+    const lateMs = this.#earlyTasks.observe(early, latest === undefined ? 0 : elapsedMs);
+    if (lateMs < 2 * limit || latest === undefined) return undefined;
+    return `new work has kept coming for ${2 * limit} ms, such as ${quote(latest)}`;
   }
 }
 
@@ -92,11 +131,9 @@ export class StallWatch {
   readonly #what: string;
   #progress = new Stillness();
   #device = new Stillness();
-  /** By thread, during close: its outermost body. */
-  readonly #bodies: Stillness[] = [];
   #checkedAt = now();
   #reported = false;
-  #isClosing = false;
+  #closeWatch: CloseWatch | undefined;
   /** By thread: its count of yields when it was rung in its event loop, half way to a report. */
   #rung: Map<number, number> | undefined;
 
@@ -121,18 +158,6 @@ export class StallWatch {
     failRuntime(new RenderpipeError('RP_THREAD_FAILED', `close() gave up, as ${this.#report(problem)}`));
   }
 
-  /** A body that loops can keep others busy with what it sends, so progress alone does not show it. */
-  #checkBodies(elapsedMs: number, limit: number): void {
-    for (const thread of threadsIn(presentThreads())) {
-      const record = threadRecord(thread);
-      const body = i32[record + Thread.body];
-      const count = body === 0 || isInDriver(thread) ? Number.NaN : i32[record + Thread.bodies];
-      this.#bodies[thread] ??= new Stillness();
-      if (this.#bodies[thread].observe(count, elapsedMs) >= limit)
-        this.#giveUp(`${quote(nameOf(body))} has not returned for ${limit} ms`);
-    }
-  }
-
   /** Reports a stall once, and returns the milliseconds until it wants to look again. */
   check(): number {
     const limit = setting('stallMs');
@@ -140,8 +165,8 @@ export class StallWatch {
     // A long gap between two checks means that the page was frozen, and its workers with it.
     const elapsedMs = Math.min(now() - this.#checkedAt, limit / 2);
     this.#checkedAt = now();
-    if (this.#isClosing !== isClosing) [this.#progress, this.#device] = [new Stillness(), new Stillness()];
-    this.#isClosing = isClosing;
+    if (this.#closeWatch !== closeWatch) [this.#progress, this.#device] = [new Stillness(), new Stillness()];
+    this.#closeWatch = closeWatch;
     const polls = threadsIn(presentThreads()).some(isInDriver) ? Number.NaN : totalOf(Thread.devicePolls);
     const stillMs = this.#progress.observe(totalOf(Thread.progress), elapsedMs);
     const quietMs = Math.min(
@@ -149,7 +174,9 @@ export class StallWatch {
       Math.max(this.#device.observe(polls, elapsedMs), stillMs / DEVICE_PATIENCE),
     );
     const nothingMoved = `nothing has moved for ${Math.round(stillMs)} ms`;
-    if (isClosing) this.#checkBodies(elapsedMs, limit * CLOSE_PATIENCE);
+    const endless = closeWatch?.check(limit);
+    if (endless !== undefined) this.#giveUp(endless);
+    const isClosing = closeWatch !== undefined;
     if (quietMs < limit / 2) {
       this.#rung = undefined;
       this.#reported = false;

@@ -117,7 +117,20 @@ test('close gives up on a body that never returns, names it, and lets another ru
     const keepSending = k.does((k) => {
       for (k.arrive(0); ; k.enqueue(k.Arrive, { latch: 1 }));
     });
+    const relaunch = k.does((k) => {
+      k.arrive(0);
+      k.launch(k.Relaunch, {});
+    });
+    const keepWaiting = k.does((k) => {
+      for (k.arrive(0); ; ) {
+        try {
+          k.waitSync(k.createEvent());
+        } catch {}
+      }
+    });
     const loops = [
+      () => k.enqueue(k.Do, relaunch),
+      () => k.launch(k.DoTask, keepWaiting),
       () => k.enqueue(k.Do, spin),
       () => k.enqueue(k.Do, keepSending),
       () => k.A.enqueue(k.Hold, { latch: 0 }),
@@ -136,7 +149,7 @@ test('close gives up on a body that never returns, names it, and lets another ru
   const { status, stdout, stderr } = await inProcess(main);
   expect([status, stderr]).toEqual([0, '']);
   expect(stdout.trim().split('\n')).toEqual(
-    ['Do', 'Do', 'Hold', 'DoTask'].map((name) =>
+    ['Relaunch', 'DoTask', 'Do', 'Do', 'Hold', 'DoTask'].map((name) =>
       expect.stringMatching(new RegExp(`^RP_THREAD_FAILED: close\\(\\) gave up.*"${name}"`)),
     ),
   );

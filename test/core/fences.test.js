@@ -108,6 +108,15 @@ test('deferred cleanup runs on the game thread, only after every earlier command
   await runtime.frame(() => expect(k.notes()).toEqual(['cleaned in game']));
 });
 
+test('with no frames, deferred cleanup runs from the event loop, and one that defers itself does not hold it up', async () => {
+  await begin({ threads: 'none', workers: 0 });
+  let runs = 0;
+  const again = () => ++runs < 1000 && k.deferCleanup(again);
+  k.deferCleanup(again);
+  await new Promise((resolve) => setTimeout(resolve));
+  expect(runs).toBe(1);
+});
+
 test('deferred cleanup waits for commands in a list that is not submitted yet', async () => {
   await begin();
   const list = k.createCommandList({ closeOnSubmit: true });

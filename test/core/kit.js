@@ -141,6 +141,7 @@ export const DoLoop = rp.defineLoop({
   args: script,
   run: (args, begin, end) => play(args, undefined, begin, end),
 });
+export const Relaunch = rp.defineTask({ name: 'Relaunch', run: () => rp.launch(Relaunch, {}) });
 export const task = (body, data, options) => rp.launch(DoTask, does(body, data), options);
 
 export const Note = rp.defineCommand({

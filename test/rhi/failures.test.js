@@ -99,6 +99,44 @@ describe.each([{}, { threads: 'none', workers: 0 }, { bypass: true }])('with %o'
     expect(await readTexture(layers, { origin: [0, 0, 2] })).toHaveLength(256);
   });
 
+  test('a write to part of a texture mends that part alone', async () => {
+    const [failed, atlas] = [makeTexture('too big'), makeTexture('atlas')];
+    const write = (origin, size) =>
+      sendToRender(
+        ({ list }, { atlas, origin, size }) =>
+          list.writeTexture(atlas, new Uint8Array(size[0] * size[1] * 4), { origin, size }),
+        { atlas, origin, size },
+      );
+    sendToRender(
+      ({ list }, { failed, atlas }) =>
+        list.copyTextureToTexture(failed, atlas, { size: [4, 4] }, { origin: [4, 2] }),
+      { failed, atlas },
+    );
+    await expectRejection(readTexture(atlas), TOO_BIG);
+    expect(await readTexture(atlas, { size: [4, 8] })).toHaveLength(128);
+    write([4, 2], [4, 3]);
+    write([0, 5], [7, 1]);
+    await expectRejection(readTexture(atlas), TOO_BIG);
+    write([7, 5], [1, 1]);
+    expect(await readTexture(atlas)).toHaveLength(256);
+  });
+
+  test('every one of many uploads fails when a task nested in its own has thrown', async () => {
+    const buffers = Array.from({ length: 100 }, () => makeBuffer('filled'));
+    sendToRender(
+      ({ list, onWorker }, { buffers }) => {
+        const filler = ({ onWorker }) => onWorker(() => JSON.parse('{'), {}, { nested: true });
+        const fillers = buffers.map(() => onWorker(filler, {}, { nested: true }));
+        for (const [place, buffer] of buffers.entries())
+          list.endUpload(list.beginUpload(buffer, 0, Uint8Array, 4), fillers[place]);
+      },
+      { buffers },
+    );
+    const outcomes = await Promise.allSettled(buffers.map((buffer) => readBuffer(buffer)));
+    expect(new Set(outcomes.map(({ reason }) => reason?.code))).toEqual(new Set(['RP_BODY_THREW']));
+    await flush().catch(() => {});
+  });
+
   test('a result that lacks several resources has all the causes', async () => {
     const target = makeBuffer('target');
     copy(makeBuffer('too big'), target, 0, 4);

@@ -12,6 +12,7 @@ import {
 } from 'renderpipe';
 import { describe, expect, test } from 'vitest';
 import {
+  backend,
   gpuDone,
   latch,
   logged,
@@ -28,14 +29,9 @@ const clear = ({ list }, { buffer }) => list.clearBuffer(buffer);
 const block = ({ latch }, { gate }) => latch.wait(gate);
 const CLEARED_AND_GONE = ['clearBuffer buffer "used" offset=0 size=1024', 'destroy buffer "used"'];
 
-/** A spare buffer's deletion shows that all which was queued with it has been processed. */
 async function processDeletions() {
-  const spare = makeBuffer('spare');
-  await wait(onWorker(({ device }, { spare }) => device.release(spare), { spare }));
-  await until(() => {
-    device.hold(() => {});
-    return !device.isLive(spare);
-  });
+  device.hold(() => {});
+  await until(backend.executorIsAsleep);
 }
 
 async function outcome() {
@@ -92,6 +88,16 @@ test('a release waits for the commands before it, wherever they are', async () =
         transaction(() => {
           sendToRender(clear, { buffer });
           device.release(buffer);
+        }),
+    ],
+    'in a transaction around one that aborts': [
+      (buffer) =>
+        transaction(() => {
+          sendToRender(clear, { buffer });
+          transaction(({ abort }) => {
+            device.release(buffer);
+            abort();
+          });
         }),
     ],
   };
@@ -189,6 +195,19 @@ test('a release in a transaction that aborts, or behind a command that is droppe
   await flush();
   expect([aborted, dropped].map(device.isLive)).toEqual([false, false]);
   expect(await runtime.close()).toEqual({ leaks: [] });
+});
+
+test('a list that is never submitted, or a command that stays taken, keeps nothing that was created after it', async () => {
+  await useNull();
+  const before = makeBuffer('before');
+  createCommandList().record(() => sendToRender(clear, { buffer: before }));
+  setInterceptor((command) => void command.take());
+  sendToRender(clear, { buffer: before });
+  setInterceptor(undefined);
+  const after = makeBuffer('after');
+  [before, after].forEach(device.release);
+  await flush();
+  expect([before, after].map(device.isLive)).toEqual([true, false]);
 });
 
 describe.each([{}, { pipeMode: 1 }, { threads: 'none', workers: 0 }])('with %o', (settings) => {

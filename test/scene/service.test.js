@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { VulkanError } from '../../dist/backends/vulkan/api/bind.js';
 import { startStandIn } from '../vulkan/stand-in.js';
 import { card, dancer } from './models.js';
-import { drawFrame, gridView, letters, startOn, withRuntime } from './studio.js';
+import { differingPixels, drawFrame, gridView, letters, startOn, withRuntime } from './studio.js';
 
 const OUT_OF_DEVICE_MEMORY = -2;
 
@@ -53,6 +53,31 @@ test('a draw that fails rejects its own picture, and the next request gets its o
   expect(await request(4)).toBe('R...');
   scene.dispose();
   expect(await gpu.runtime.close()).toEqual({ leaks: [] });
+});
+
+test('a pose that had no memory is never shown as the old one, and is sent again', async () => {
+  const gpu = await startStandIn({ settings: { 'heap.bytes': 2 ** 27 }, onError() {} });
+  const scene = createScene({ ...gridView(16, 16), camera: { eye: [0, 1, 4], target: [0, 1, 0] } });
+  const model = scene.addModel(dancer(4000));
+  // The first to find no room is out of sight.
+  for (const x of [100, 0]) scene.add(model, { position: [x, 0, 0] }).play(0);
+  const at = (time) => {
+    scene.time = time;
+    return drawFrame(gpu.runtime, scene);
+  };
+  const expected = await at(0.4);
+  expect(differingPixels(await at(0), expected)).toBeGreaterThan(0);
+  await settle();
+  const blocks = [];
+  for (const bytes of [2 ** 22, 150_000]) {
+    expect(() => {
+      for (;;) blocks.push(heap.allocate(Uint8Array, bytes));
+    }).toThrow(/^RP_HEAP_FULL/);
+  }
+  await expect(at(0.4)).rejects.toThrow(/^RP_HEAP_FULL/);
+  blocks.forEach(heap.free);
+  expect(differingPixels(await at(0.4), expected)).toBe(0);
+  scene.dispose();
 });
 
 test.each(['a picture', 'a blocking fence'])(

@@ -1,6 +1,7 @@
 // A canvas on the page, drawn by the RHI thread. The page gives it away once and never hears of a frame again.
 import { onDetach, requireGameThread } from '../../base/context.js';
 import { RenderpipeError } from '../../base/errors.js';
+import { KnownKeys } from '../../base/keys.js';
 import { defineCommand } from '../../commands/command.js';
 import { enqueue, enqueueOnRhiThread } from '../../commands/enqueue.js';
 import { t } from '../../memory/schema.js';
@@ -22,6 +23,8 @@ export interface MountedCanvas {
   /** Takes the canvas off the page. Closing the runtime does so too, and calling it again is harmless. */
   unmount(): void;
 }
+
+const canvasKeys = new KnownKeys<CanvasOptions>({ maxPixelRatio: true });
 
 const handOver = { surface: t.f64, canvas: t.transferred<OffscreenCanvas>() };
 
@@ -63,11 +66,10 @@ onDetach(() => {
  * Adds a canvas that fills `parent`, which needs a size of its own. It is a new canvas each time, because a canvas can
  * be given to a worker only once, and frameworks mount the same element again.
  */
-export function mountCanvas(
-  parent: Element,
-  { maxPixelRatio = Infinity }: CanvasOptions = {},
-): MountedCanvas {
+export function mountCanvas(parent: Element, options: CanvasOptions = {}): MountedCanvas {
   requireGameThread('mountCanvas()');
+  canvasKeys.check(options, 'mountCanvas()');
+  const { maxPixelRatio = Infinity } = options;
   const refuse = (problem: string) => new RenderpipeError('RP_BAD_ARGUMENT', `mountCanvas() ${problem}.`);
   if (typeof parent?.append !== 'function' || parent.localName === 'canvas')
     throw refuse('needs the element of a page to put its canvas in, such as a <div>');

@@ -15,7 +15,7 @@ export type Settings = { [Name in SettingName]: (typeof settingsTable)[Name]['de
 
 export const settingNames = Object.keys(settingsTable) as SettingName[];
 
-function find(name: string): Setting {
+export function findSetting(name: string): Setting {
   if (Object.hasOwn(settingsTable, name)) return settingsTable[name as SettingName];
   // "shadowSize" is far from "scene.shadowSize", so the names are also tried without their prefixes.
   const endings = settingNames.map((known) => known.slice(known.indexOf('.') + 1));
@@ -25,7 +25,7 @@ function find(name: string): Setting {
 }
 
 export function checkSetting(name: string, value: unknown): void {
-  const setting = find(name);
+  const setting = findSetting(name);
   if (setting.accepts(value)) return;
   const meant = nearest(value, setting.choices ?? []);
   const guess = meant === undefined ? '' : ` Did you mean ${quote(meant)}?`;
@@ -37,7 +37,7 @@ export function checkSetting(name: string, value: unknown): void {
 
 /** Reads the value of a `name=value` pair. */
 export function parseSetting(name: string, source: string): SettingValue {
-  const setting = find(name);
+  const setting = findSetting(name);
   const isNumber =
     typeof setting.default === 'number' && source.trim() !== '' && !Number.isNaN(Number(source));
   const value =

@@ -1,6 +1,13 @@
 // The values in force. Live ones sit in shared memory: the game thread writes them, any thread reads them.
 import type { Setting } from './kinds.js';
-import { resolveSettings, type SettingName, type Settings, settingNames, settingsTable } from './table.js';
+import {
+  findSetting,
+  resolveSettings,
+  type SettingName,
+  type Settings,
+  settingNames,
+  settingsTable,
+} from './table.js';
 
 const places = new Map(settingNames.map((name, place) => [name, place]));
 let atStart: Settings = resolveSettings();
@@ -18,7 +25,7 @@ export function detachSettings(): void {
 
 /** The current value of a setting, on any thread; its default when no runtime is running. */
 export function setting<Name extends SettingName>(name: Name): Settings[Name] {
-  const { live, choices }: Setting = settingsTable[name];
+  const { live, choices }: Setting = settingsTable[name] ?? findSetting(name);
   if (!live || liveValues === null) return atStart[name];
   const stored = liveValues[places.get(name) as number];
   return (choices ? choices[stored] : stored) as Settings[Name];

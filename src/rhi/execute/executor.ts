@@ -21,7 +21,7 @@ import { dependenciesOf } from '../resources/resource.js';
 import { Row, resourceOf } from '../resources/table.js';
 import { Shared, session } from '../session.js';
 import type { Created } from './creator.js';
-import { damageWhole } from './damage.js';
+import { damageWhole } from './journal.js';
 import { Planner } from './planner.js';
 import { reached, Timelines } from './timelines.js';
 import { Tracked } from './tracked.js';

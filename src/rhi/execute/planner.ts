@@ -24,7 +24,7 @@ import {
 } from '../record/list-row.js';
 import { BYTES_PER_WEIGHT, STEP_WEIGHT } from '../record/list-writer.js';
 import { Shared, session } from '../session.js';
-import { Journal } from './damage.js';
+import { Journal } from './journal.js';
 import { Primary } from './primary.js';
 import { drawsIn, type Run, splitRuns } from './split.js';
 import { StepUses, UNRECORDED } from './step-uses.js';

@@ -7,7 +7,7 @@ import { Step, Use } from '../record/list-row.js';
 import { conflictError } from '../record/usage-scope.js';
 import { dropReference } from '../resources/lifetime.js';
 import { rowOf } from '../resources/table.js';
-import type { Journal } from './damage.js';
+import type { Journal } from './journal.js';
 import type { Tracked } from './tracked.js';
 
 /** The cause of a step that has none of its own: the heap had no room for it, or close ended an upload. */

@@ -18,6 +18,7 @@ import { mipSize } from '../resources/describe-data.js';
 import { lookUp } from '../resources/lifetime.js';
 import type { Resource } from '../resources/resource.js';
 import { resourceOf } from '../resources/table.js';
+import { ALL_TEXELS } from './list-row.js';
 import type { UsageScope } from './usage-scope.js';
 
 export function passName(label: string): string {
@@ -183,16 +184,16 @@ export function useAttachments(scope: UsageScope, { colors, depth }: PassDescrip
       resourceOf(texture),
       Access.colorAttachment,
       oneLevel(mipLevel, arrayLayer, 1),
-      loadOp === 'clear',
+      loadOp === 'clear' ? ALL_TEXELS : 0,
     );
     if (resolveTarget !== 0)
-      scope.useTexture(resourceOf(resolveTarget), Access.colorAttachment, oneLevel(0, 0, 1), true);
+      scope.useTexture(resourceOf(resolveTarget), Access.colorAttachment, oneLevel(0, 0, 1), ALL_TEXELS);
   }
   if (depth === null) return;
   scope.useTexture(
     resourceOf(depth.texture),
     depth.readOnly ? Access.depthRead : Access.depthWrite,
     oneLevel(depth.mipLevel, depth.arrayLayer, 1),
-    depth.loadOp === 'clear',
+    depth.loadOp === 'clear' ? ALL_TEXELS : 0,
   );
 }

@@ -19,6 +19,7 @@ import {
   createListRow,
   discardSteps,
   freeListRow,
+  keepCause,
   List,
   ListKind,
   listRowOf,
@@ -77,7 +78,7 @@ export function recordChunk({ list, pass, dynamic }: ChunkPlan, record: (draws: 
     throw thrown;
   } finally {
     const step = draws.commit(pass);
-    if (failure !== undefined) discardSteps(listRowOf(list), [step], failure.thrown);
+    if (failure !== undefined) discardSteps([step], keepCause(listRowOf(list), failure.thrown));
     recordSpan.end(began, i32[step + Step.weight]);
   }
 }

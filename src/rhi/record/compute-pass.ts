@@ -73,17 +73,17 @@ export class ComputePass implements ComputePassEncoder, OpenPass {
     this.writer.ended();
   }
 
-  discard(thrown: unknown): void {
+  discard(cause: Address): void {
     const { writer } = this;
     // A dispatch that was refused, or never came, would have written what is bound.
     for (const { resource, access, range } of this.groups.all().flatMap(({ uses }) => uses)) {
       if (access !== Access.storageWrite) continue;
       if (range === null) writer.scope().useBuffer(resource, access);
       else writer.scope().useTexture(resource, access, range);
-      writer.discardScope(thrown);
+      writer.discardScope(cause);
     }
     this.bound.abandon();
-    discardSteps(writer.row, this.steps, thrown);
+    discardSteps(this.steps, cause);
   }
 
   private requireOpen(): void {

@@ -66,7 +66,7 @@ class ImmediateWriter extends ListWriter {
     if (row === 0 || i32[row + List.firstStep] === 0) return;
     // Debug groups carry over, since all of these lists run on one queue.
     const debugDepth = i32[row + List.debugDepth];
-    this.row = 0;
+    this.row = this.shortage = 0;
     // A Map that lives long rehashes into the old generation, which is rarely collected.
     this.uploads = new Map();
     markFinished(row);

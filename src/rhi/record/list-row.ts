@@ -90,11 +90,23 @@ export const StepKind = { commands: 0, pass: 1, present: 2 } as const;
 /** A run of a pass's draws that binds its own state: a stream, or a chunk list whose one step has the stream. */
 export const Part = layout('stream', 'draws', 'chunk');
 
-/**
- * Each use holds a reference. A buffer's range is in bytes; a texture's is levels and then layers. `replaces` is set when
- * nothing that those layers held before is left.
- */
-export const Use = layout('resource', 'access', 'start', 'count', 'firstLayer', 'layerCount', 'replaces');
+/** Each use holds a reference. A buffer's range is in bytes; a texture's is levels and then layers. */
+export const Use = layout(
+  'resource',
+  'access',
+  'start',
+  'count',
+  'firstLayer',
+  'layerCount',
+  // The corners of the texels that a copy or clear reads or overwrites, from `texelAt`. Other uses have zeros.
+  'texelsStart',
+  'texelsEnd',
+);
+
+/** Stands for a level's width or height. */
+export const EDGE = 0xffff;
+export const texelAt = (x: number, y: number): number => x | (y << 16);
+export const ALL_TEXELS = texelAt(EDGE, EDGE);
 
 const Page = layout('next', 'padding');
 const PAGE_WORDS = 2048;
@@ -201,7 +213,7 @@ export function keepText(row: Address, text: string): Address {
 export function makeRoom(row: Address, words: number): boolean {
   const even = words + (words & 1);
   if (i32[row + List.cursor] + even <= i32[row + List.limit]) return true;
-  const page = tryAllocate((Page.words + even) * 4, true);
+  const page = tryAllocate((Page.words + even) * 4, 'report');
   if (page === 0) return false;
   i32[page + Page.next] = i32[row + List.pages];
   i32[row + List.pages] = page;
@@ -210,11 +222,16 @@ export function makeRoom(row: Address, words: number): boolean {
   return true;
 }
 
-/** Leaves the steps out. What they would have written is damaged, with `thrown` as the cause. */
-export function discardSteps(row: Address, steps: readonly Address[], thrown: unknown): void {
+/** Returns the text for `discardSteps`, or 0 when there is no room. */
+export function keepCause(row: Address, thrown: unknown): Address {
   const text = serializeCause(errorHere(thrown));
   const cause = makeRoom(row, textWords(text.length)) ? take(row, textWords(text.length)) : 0;
   if (cause !== 0) writeText(cause, text);
+  return cause;
+}
+
+/** Leaves the steps out. What they would have written is damaged. */
+export function discardSteps(steps: readonly Address[], cause: Address): void {
   for (const step of steps) {
     i32[step + Step.discarded] = 1;
     i32[step + Step.cause] = cause;

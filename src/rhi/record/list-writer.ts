@@ -9,6 +9,7 @@ import type { Resource } from '../resources/resource.js';
 import {
   appendStep,
   discardSteps,
+  keepCause,
   keepText,
   List,
   listName,
@@ -29,8 +30,8 @@ export const BYTES_PER_WEIGHT = 4096;
 
 export interface OpenPass {
   readonly name: string;
-  /** `thrown` is why. */
-  discard(thrown: unknown): void;
+  /** `cause` is from `keepCause`. */
+  discard(cause: Address): void;
 }
 
 /** Commands outside a render pass are recorded in one call, so one scope serves every list of the thread. */
@@ -47,6 +48,8 @@ export class ListWriter {
   pass: OpenPass | null = null;
   uploads = new Map<number, { step: Address; buffer: Resource }>();
   private name = '';
+  /** Why the first transfer of this body had no memory. Thousands may follow, and they share it. */
+  protected shortage: Address = 0;
 
   constructor(row: Address) {
     this.row = row;
@@ -94,15 +97,17 @@ export class ListWriter {
 
   /** Returns `error`, which stops a sound command. If that is for want of memory, its target is left damaged. */
   lose(error: unknown): unknown {
-    if (error instanceof RenderpipeError && ['RP_HEAP_FULL', 'RP_TABLE_FULL'].includes(error.code))
-      this.discardScope(error);
+    if (!(error instanceof RenderpipeError && ['RP_HEAP_FULL', 'RP_TABLE_FULL'].includes(error.code)))
+      return error;
+    this.shortage ||= keepCause(this.row, error);
+    this.discardScope(this.shortage);
     return error;
   }
 
   /** Appends a discarded step with the uses that `scope` has gathered. */
-  discardScope(thrown: unknown): void {
+  discardScope(cause: Address): void {
     if (commandScope.words > 0 && makeRoom(this.row, Step.words + commandScope.words))
-      discardSteps(this.row, [this.step(StepKind.commands, Needs.transfer, 0)], thrown);
+      discardSteps([this.step(StepKind.commands, Needs.transfer, 0)], cause);
   }
 
   step(kind: number, needs: number, stream: Address): Address {
@@ -132,14 +137,15 @@ export class ListWriter {
   /** Discards what is open, and returns the error that leaving it open deserves. */
   closeAll(failure?: Failure): RenderpipeError | null {
     commandScope.abandon();
+    this.shortage = 0;
     const unclosed = this.unclosed();
     if (unclosed === null) return null;
     const error = this.leftOpen(unclosed);
-    const cause = failure === undefined ? error : failure.thrown;
+    const cause = keepCause(this.row, failure === undefined ? error : failure.thrown);
     this.pass?.discard(cause);
     this.pass = null;
     const uploads = Array.from(this.uploads.values(), ({ step }) => step);
-    if (uploads.length > 0) discardSteps(this.row, uploads, cause);
+    discardSteps(uploads, cause);
     // Nested tasks may still be filling a block, which is freed once its step is passed.
     for (const step of uploads) setEvent(step + Step.after, context.scope.parent as TaskEvent);
     this.uploads.clear();

@@ -15,7 +15,7 @@ import { lookUp } from '../resources/lifetime.js';
 import type { Resource } from '../resources/resource.js';
 import { describePass, oneLevel, passName } from './attachments.js';
 import { ComputePass } from './compute-pass.js';
-import { adopt, List, ListKind, listName, Needs, Step, setEvent, take } from './list-row.js';
+import { ALL_TEXELS, adopt, List, ListKind, listName, Needs, Step, setEvent, take } from './list-row.js';
 import { BYTES_PER_WEIGHT, type ListWriter } from './list-writer.js';
 import { Region } from './regions.js';
 import { RenderPass } from './render-pass.js';
@@ -312,7 +312,7 @@ export class Recorder<Writer extends ListWriter = ListWriter>
     for (let level = 1; level < mipLevelCount; level++) {
       const scope = this.begin();
       scope.useTexture(texture, Access.copySource, oneLevel(level - 1, 0, layers));
-      scope.useTexture(texture, Access.copyTarget, oneLevel(level, 0, layers), true);
+      scope.useTexture(texture, Access.copyTarget, oneLevel(level, 0, layers), ALL_TEXELS);
       this.writer.command(Needs.graphics, Op.downsample, handle, level);
     }
     this.writer.ended();

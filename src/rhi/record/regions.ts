@@ -7,6 +7,7 @@ import { mipSize } from '../resources/describe-data.js';
 import { lookUp } from '../resources/lifetime.js';
 import type { Resource } from '../resources/resource.js';
 import { oneLevel } from './attachments.js';
+import { EDGE, texelAt } from './list-row.js';
 import type { UsageScope } from './usage-scope.js';
 
 export class Region {
@@ -69,9 +70,17 @@ export class Region {
   }
 
   use(scope: UsageScope, access: number): void {
-    const { texture, mipLevel, size } = this;
+    const { texture, mipLevel, origin, size } = this;
     const { width, height } = texture.description;
-    const isWhole = size[0] === mipSize(width, mipLevel) && size[1] === mipSize(height, mipLevel);
-    scope.useTexture(texture, access, oneLevel(mipLevel, this.origin[2], size[2]), isWhole);
+    const end = (axis: number, whole: number): number =>
+      origin[axis] + size[axis] === mipSize(whole, mipLevel) ? EDGE : origin[axis] + size[axis];
+    const layers = oneLevel(mipLevel, origin[2], size[2]);
+    scope.useTexture(
+      texture,
+      access,
+      layers,
+      texelAt(end(0, width), end(1, height)),
+      texelAt(origin[0], origin[1]),
+    );
   }
 }

@@ -75,8 +75,8 @@ export class RenderPass extends DrawRecorder implements RenderPassEncoder, OpenP
   }
 
   /** The step stays, so that the executor drops its references and collects its chunks. */
-  discard(thrown: unknown): void {
-    discardSteps(this.writer.row, [this.finish()], thrown);
+  discard(cause: Address): void {
+    discardSteps([this.finish()], cause);
   }
 
   private finish(): Address {

@@ -52,7 +52,7 @@ export class UsageScope {
     this.append(buffer, access, offset, size, 0, 0);
   }
 
-  useTexture(texture: Resource, access: number, range: Subresources, replaces = false): void {
+  useTexture(texture: Resource, access: number, range: Subresources, texelsEnd = 0, texelsStart = 0): void {
     const {
       baseMipLevel: level,
       mipLevelCount: levels,
@@ -82,7 +82,8 @@ export class UsageScope {
       }
     }
     this.append(texture, access, level, levels, layer, layers);
-    entries[texture.scopeEntry + Use.replaces] = Number(replaces);
+    entries[texture.scopeEntry + Use.texelsStart] = texelsStart;
+    entries[texture.scopeEntry + Use.texelsEnd] = texelsEnd;
   }
 
   useGroup(group: Resource): void {
@@ -132,7 +133,8 @@ export class UsageScope {
     entries[at + Use.count] = count;
     entries[at + Use.firstLayer] = firstLayer;
     entries[at + Use.layerCount] = layerCount;
-    for (let word = Use.replaces; word < Use.words; word++) entries[at + word] = 0;
+    entries[at + Use.texelsStart] = 0;
+    entries[at + Use.texelsEnd] = 0;
     this.length = at + Use.words;
     resource.scopeAccess = resource.scope === this.id ? resource.scopeAccess | access : access;
     resource.scope = this.id;

@@ -123,7 +123,7 @@ export function release(handle: number): void {
       `${resource} has no reference left to release. Release once for the creation and once for each retain.`,
     );
   }
-  session().duties.keepForEarlierCommands(handle, i32[resource.row + Row.ignoreHolds] === 1);
+  session().duties.keepForEarlierCommands(handle, i32[resource.row + Row.ignoreHolds] === 1, resource.serial);
   dropReference(resource.row);
 }
 

@@ -50,7 +50,6 @@ export class SimulatedCable implements Cable, Component {
     this.start.locate = locatorOf(stage, 'start', start);
     this.end.locate = end ? locatorOf(stage, 'end', end) : null;
     const tint = checkVector('color', color);
-    this.tube = tubes.init({ segments, radius });
     this.prop = new Prop(stage, {
       name: 'cable',
       material,
@@ -59,6 +58,7 @@ export class SimulatedCable implements Cable, Component {
       tint,
       castsShadows: true,
     });
+    this.tube = tubes.init({ segments, radius });
     this.prop.placement.set(translationAffine([0, 0, 0]));
     attachVertices(stage.id, this.prop.proxy, this.tube);
     stage.components.add(this);

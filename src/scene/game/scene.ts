@@ -124,18 +124,25 @@ class GameScene implements Scene {
     if (!this.drawn)
       throw new RenderpipeError('RP_BAD_SCOPE', 'the scene has no picture yet. Call `scene.render()` first.');
     const { width, height } = this.drawn;
-    return { width, height, pixels: await enqueue(readPicture, { scene: this.stage.id }) };
+    try {
+      return { width, height, pixels: await enqueue(readPicture, { scene: this.stage.id }) };
+    } catch (error) {
+      // Poses may have been lost with the failed work, and one that stands still would never be sent again.
+      for (const { instances } of this.isDisposed ? [] : this.models)
+        for (const instance of instances) this.stage.changes.mark(instance as PlacedInstance, true);
+      throw error;
+    }
   }
 
   dispose(): void {
     if (this.isDisposed) return;
     this.isDisposed = true;
-    this.stopListening();
     for (const component of this.stage.components) component.remove();
     for (const model of this.models) model.remove();
     this.stage.changes.release();
     enqueue(closeScene, { scene: this.stage.id });
     deferCleanup(() => this.stage.owned.release());
+    this.stopListening();
   }
 
   /** Marks everything as removed, without a command or a release: those would go to the next runtime. */

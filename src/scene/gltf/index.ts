@@ -1,5 +1,5 @@
 import { host } from '#gltf-host';
-import { RenderpipeError } from '../../runtime/index.js';
+import { KnownKeys, RenderpipeError } from '../../runtime/index.js';
 import type { Model } from '../model.js';
 import { ModelFault } from './faults.js';
 import { ModelFiles, unshared } from './files.js';
@@ -27,6 +27,13 @@ export interface LoadModelOptions {
   readonly plainMaterials?: boolean;
 }
 
+const loadKeys = new KnownKeys<LoadModelOptions>({
+  name: true,
+  folder: true,
+  root: true,
+  plainMaterials: 'flag',
+});
+
 /**
  * Reads a glTF 2.0 model, as JSON or GLB, from bytes, or in Node a path or `file:` URL, or in a page a URL. It needs
  * no runtime, and in Node never uses the network. A model that cannot be drawn is refused with a `RenderpipeError`
@@ -36,6 +43,7 @@ export async function loadModel(
   source: string | URL | Uint8Array,
   options: LoadModelOptions = {},
 ): Promise<Model> {
+  loadKeys.check(options, 'loadModel()');
   const file = host.locate(source);
   if (file === undefined && !(source instanceof Uint8Array)) {
     throw new RenderpipeError('RP_BAD_ARGUMENT', `loadModel takes ${host.sources} or a Uint8Array.`);

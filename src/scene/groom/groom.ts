@@ -78,8 +78,6 @@ export class GrownGroom implements Groom, Component {
     this.partIndex = surface.partIndex;
     const deformation = new Float32Array(surface.instance.model.deformationLength);
     this.update = { deformation, count: strands, length, width, droop: new Float32Array(3), phase: 0 };
-    this.roots = storeRoots(surface);
-    this.coat = coats.init({ roots: this.roots, weights: surface.scatter.weights, sway });
     this.prop = new Prop(stage, {
       name: 'groom',
       material,
@@ -89,6 +87,13 @@ export class GrownGroom implements Groom, Component {
       tint,
       castsShadows: true,
     });
+    try {
+      this.roots = storeRoots(surface);
+    } catch (error) {
+      this.prop.remove();
+      throw error;
+    }
+    this.coat = coats.init({ roots: this.roots, weights: surface.scatter.weights, sway });
     attachVertices(stage.id, this.prop.proxy, this.coat);
     stage.components.add(this);
   }

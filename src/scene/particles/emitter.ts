@@ -94,31 +94,36 @@ export class ParticleEmitter implements Emitter, Component {
     const { owned } = this;
     const usage = BufferUsage.STORAGE;
     const layout = stage.shared(simulationLayout);
-    const spawnPoints = owned.keep(device.createBuffer({ label: 'spawn points', size: count * 16, usage }));
-    const surface = typeof this.source === 'function' ? undefined : this.source;
-    const mesh = surface && {
-      proxy: surface.instance.proxy,
-      part: surface.partIndex,
-      count,
-      samples: owned.keep(
-        device.createBuffer({ label: 'spawn samples', usage, contents: samplesOf(surface.scatter) }),
-      ),
-      spawnPoints,
-    };
-    this.row = emitters.init({ layout, spawnPoints, count });
-    this.prop = new Prop(stage, {
-      name: 'particles',
-      material: glows ? glowingMaterial : litMaterial,
-      attributes: Attribute.color,
-      indices: new Uint32Array(count * 6).map((_, i) => Math.floor(i / 6) * 4 + QUAD[i % 6]),
-      surface: quadColors(count, colors),
-      tint: [1, 1, 1],
-      castsShadows: !glows,
-    });
-    // Particles are simulated relative to where the source was at first, so 32 bits are enough anywhere.
-    this.prop.placement.set(translationAffine([...this.sourcePlacement.subarray(Placement.box)]));
-    attachVertices(stage.id, this.prop.proxy, this.row);
-    enqueue(addEmitter, { scene: stage.id, row: this.row, layout, mesh });
+    try {
+      const spawnPoints = owned.keep(device.createBuffer({ label: 'spawn points', size: count * 16, usage }));
+      const surface = typeof this.source === 'function' ? undefined : this.source;
+      const mesh = surface && {
+        proxy: surface.instance.proxy,
+        part: surface.partIndex,
+        count,
+        samples: owned.keep(
+          device.createBuffer({ label: 'spawn samples', usage, contents: samplesOf(surface.scatter) }),
+        ),
+        spawnPoints,
+      };
+      this.prop = new Prop(stage, {
+        name: 'particles',
+        material: glows ? glowingMaterial : litMaterial,
+        attributes: Attribute.color,
+        indices: new Uint32Array(count * 6).map((_, i) => Math.floor(i / 6) * 4 + QUAD[i % 6]),
+        surface: quadColors(count, colors),
+        tint: [1, 1, 1],
+        castsShadows: !glows,
+      });
+      this.row = emitters.init({ layout, spawnPoints, count });
+      // Particles are simulated relative to where the source was at first, so 32 bits are enough anywhere.
+      this.prop.placement.set(translationAffine([...this.sourcePlacement.subarray(Placement.box)]));
+      attachVertices(stage.id, this.prop.proxy, this.row);
+      enqueue(addEmitter, { scene: stage.id, row: this.row, layout, mesh });
+    } catch (error) {
+      owned.release();
+      throw error;
+    }
     stage.components.add(this);
   }
 

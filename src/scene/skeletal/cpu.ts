@@ -22,6 +22,11 @@ import { SkeletalMesh, type Skinning, skinSources } from './pipe.js';
 
 const description = { source: packType, floats: t.u32, vertexCount: t.u32 };
 
+function createVertices(floats: number): BufferHandle {
+  const usage = BufferUsage.VERTEX | BufferUsage.STORAGE | BufferUsage.COPY_DST;
+  return device.createBuffer({ label: 'skinned vertices', size: floats * 4, usage });
+}
+
 const skinnedMeshes = defineResource({
   name: 'SkinnedMesh',
   pipe: SkeletalMesh,
@@ -33,8 +38,7 @@ const skinnedMeshes = defineResource({
       row.source = source;
       row.floats = floats;
       row.vertexCount = vertexCount;
-      const usage = BufferUsage.VERTEX | BufferUsage.STORAGE | BufferUsage.COPY_DST;
-      row.vertices = device.createBuffer({ label: 'skinned vertices', size: floats * 4, usage });
+      row.vertices = createVertices(floats);
     },
   },
   release(row) {
@@ -70,21 +74,31 @@ const skinMeshes = defineCommand({
   needs: 'rhi',
   run({ entries, deformations }, rhi) {
     const { columns } = table;
-    const count = entries.length / BatchEntry.length;
+    let count = 0;
     let vertices = 0;
-    jobs = withRoom(jobs, count * Job.length);
-    for (let i = 0, at = 0; i < entries.length; i += BatchEntry.length, at += Job.length) {
+    let firstError: unknown;
+    jobs = withRoom(jobs, (entries.length / BatchEntry.length) * Job.length);
+    for (let i = 0; i < entries.length; i += BatchEntry.length) {
+      const at = count * Job.length;
       const row = table.indexOf(entries[i + BatchEntry.target] as SkinnedMesh);
       jobs[at + Job.source] = columns.source[row];
       jobs[at + Job.deformation] = entries[i + BatchEntry.start];
-      // Vertices are skinned straight into the list's upload memory.
-      jobs[at + Job.upload] = rhi.beginUpload(
-        columns.vertices[row] as BufferHandle,
-        0,
-        Float32Array,
-        columns.floats[row],
-      );
-      vertices += columns.vertexCount[row];
+      try {
+        // There may have been no resource to spare when the mesh was made.
+        columns.vertices[row] ||= createVertices(columns.floats[row]);
+        // Vertices are skinned straight into the list's upload memory.
+        jobs[at + Job.upload] = rhi.beginUpload(
+          columns.vertices[row] as BufferHandle,
+          0,
+          Float32Array,
+          columns.floats[row],
+        );
+        vertices += columns.vertexCount[row];
+        count++;
+      } catch (error) {
+        // The rest are tried too, so that the RHI knows of each buffer that is left with an old pose.
+        firstError ??= error;
+      }
     }
     const grain = Math.ceil((count * setting('scene.skinTaskVertices')) / vertices);
     const spreads = count >= 2 * grain;
@@ -99,6 +113,7 @@ const skinMeshes = defineCommand({
       : undefined;
     for (let i = 0; i < count; i++)
       rhi.endUpload(jobs[i * Job.length + Job.upload] as Block<Float32Array>, filled);
+    if (firstError !== undefined) throw firstError;
   },
 });
 

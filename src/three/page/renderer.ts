@@ -14,7 +14,7 @@ import {
   Vector4,
   type WebGLCapabilities,
 } from 'three';
-import { enqueue, RenderpipeError } from '../../runtime/index.js';
+import { enqueue, KnownKeys, RenderpipeError } from '../../runtime/index.js';
 import { capture } from '../commands.js';
 import { type Rectangle, VIEW_PROPERTIES, type View } from '../protocol.js';
 import type { Frames, Info } from './frames.js';
@@ -27,6 +27,11 @@ type Limit = {
 type Area = [area: Vector4] | Rectangle;
 const setArea = (target: Vector4, area: Area): Vector4 =>
   area.length === 1 ? target.copy(area[0]) : target.set(...area);
+
+const screenshotKeys = new KnownKeys<ImageEncodeOptions>({
+  type: ['image/png', 'image/jpeg', 'image/webp'],
+  quality: true,
+});
 
 /** Stands in for a three.js renderer on the page. Members with no comment are those of `WebGLRenderer`. */
 export class ThreadedRenderer {
@@ -269,6 +274,7 @@ export class ThreadedRenderer {
 
   /** The last frame, as an image file. Default type: `image/png`. */
   async screenshot(options?: { type?: string; quality?: number }): Promise<Blob> {
+    screenshotKeys.check(options ?? {}, 'screenshot()');
     await this.finished();
     this.#requireOpen('screenshot()');
     const { width, pixels } = await enqueue(capture, {});

@@ -1,5 +1,5 @@
 import type { Camera, Material, Object3D, Scene, WebGLRendererParameters } from 'three';
-import { RenderpipeError, serve } from '../../runtime/index.js';
+import { KnownKeys, RenderpipeError, serve } from '../../runtime/index.js';
 import { serveStage } from '../served.js';
 import { Stage } from './stage.js';
 
@@ -33,8 +33,17 @@ export interface RendererHooks<Renderer extends AnyRenderer = AnyRenderer> {
   objects?: Record<string, NamedHooks<Renderer>['object']>;
 }
 
+const hookKeys = new KnownKeys<RendererHooks>({
+  create: true,
+  render: true,
+  resize: true,
+  materials: true,
+  objects: true,
+});
+
 /** Call it in the worker file. */
 export function serveRenderer<Renderer extends AnyRenderer>(hooks: RendererHooks<Renderer>): void {
+  hookKeys.check(hooks ?? {}, 'serveRenderer()');
   if (typeof hooks?.create !== 'function') {
     throw new RenderpipeError(
       'RP_BAD_ARGUMENT',

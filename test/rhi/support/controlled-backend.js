@@ -105,6 +105,7 @@ export const controlledBackend = {
   laterPassBegun: () => driver.get('laterPassBegun') === 1,
   secondariesBegun: () => driver.get('secondariesBegun'),
   renderThreadIsAsleep: () => areParked(1 << RENDER_THREAD),
+  executorIsAsleep: () => areParked(1 << RHI_THREAD),
   executorAwaitsUpload: () =>
     i32[threadRecord(RHI_THREAD) + Thread.waitingFor] === intern('label', 'an upload to be filled'),
   loseDevice: () => driver.set('lost', 1),
