@@ -137,6 +137,27 @@ describe.each([{}, { threads: 'none', workers: 0 }, { bypass: true }])('with %o'
     await flush().catch(() => {});
   });
 
+  test('a copy that is refused damages its target, unless the body catches that', async () => {
+    const [source, target, texture] = [makeBuffer('source'), makeBuffer('target'), makeTexture('texture')];
+    sendToRender(
+      ({ list }, { source, target }) => {
+        try {
+          list.copyBufferToBuffer(source, 2, target, 0, 16);
+        } catch {}
+      },
+      { source, target },
+    );
+    expect(await readBuffer(target)).toHaveLength(1024);
+    copy(0, target, 16, 16);
+    await expectRejection(readBuffer(target), /^RP_STALE_HANDLE/);
+    copy(source, target, 16, 16);
+    expect(await readBuffer(target)).toHaveLength(1024);
+    sendToRender(({ list }, { texture }) => list.writeTexture(texture, new Uint8Array(4), { size: [9, 1] }), {
+      texture,
+    });
+    await expectRejection(readTexture(texture), /^RP_OUT_OF_BOUNDS/);
+  });
+
   test('a result that lacks several resources has all the causes', async () => {
     const target = makeBuffer('target');
     copy(makeBuffer('too big'), target, 0, 4);

@@ -6,6 +6,7 @@ import type { TaskEvent } from '../../tasks/graph.js';
 import { encode, header, Op, wordsOf } from '../driver/stream.js';
 import type { Failure } from '../host.js';
 import type { Resource } from '../resources/resource.js';
+import { Attempt } from './attempt.js';
 import {
   appendStep,
   discardSteps,
@@ -46,6 +47,7 @@ export class ListWriter {
   /** 0 once the claim has ended. */
   row: Address;
   pass: OpenPass | null = null;
+  readonly attempt = new Attempt();
   uploads = new Map<number, { step: Address; buffer: Resource }>();
   private name = '';
   /** Why the first transfer of this body had no memory. Thousands may follow, and they share it. */
@@ -115,6 +117,7 @@ export class ListWriter {
     i32[step + Step.stream] = stream;
     i32[step + Step.weight] = STEP_WEIGHT;
     commandScope.commit(this.row, step);
+    this.attempt.target = 0;
     return step;
   }
 
@@ -137,7 +140,12 @@ export class ListWriter {
   /** Discards what is open, and returns the error that leaving it open deserves. */
   closeAll(failure?: Failure): RenderpipeError | null {
     commandScope.abandon();
-    this.shortage = 0;
+    if (failure?.thrown instanceof RenderpipeError && this.attempt.target !== 0 && this.row !== 0) {
+      this.attempt.use(commandScope);
+      this.discardScope(keepCause(this.row, failure.thrown));
+      commandScope.abandon();
+    }
+    this.attempt.target = this.shortage = 0;
     const unclosed = this.unclosed();
     if (unclosed === null) return null;
     const error = this.leftOpen(unclosed);

@@ -39,7 +39,7 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
   }
 
   writeBuffer(handle: number, offset: number, data: ArrayBufferView): void {
-    const scope = this.begin();
+    const scope = this.begin(handle, offset, data?.byteLength);
     const bytes = bytesOf(data, lookUp(handle, 'buffer'));
     this.useBuffer(scope, handle, Access.copyTarget, offset, bytes.length);
     if (bytes.length === 0) return;
@@ -51,7 +51,7 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
   }
 
   writeTexture(texture: number, data: ArrayBufferView, where?: TextureRegion): void {
-    const scope = this.begin();
+    const scope = this.begin(texture, where);
     const region = new Region(texture, TextureUsage.COPY_DST, where);
     const bytes = bytesOf(data, region.texture);
     region.requireColor();
@@ -77,7 +77,13 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
   ): Block<Data> {
     const { writer } = this;
     const bytes = length * type?.BYTES_PER_ELEMENT;
-    const buffer = this.useBuffer(this.begin(), handle, Access.copyTarget, offset, bytes);
+    const buffer = this.useBuffer(
+      this.begin(handle, offset, bytes),
+      handle,
+      Access.copyTarget,
+      offset,
+      bytes,
+    );
     const block = this.uploadBlock(type, length) as Block<Data>;
     const data = heap.view(block).byteOffset / 4;
     const step = writer.command(Needs.transfer, Op.writeBuffer, handle, offset, bytes, data);
@@ -103,7 +109,7 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
   }
 
   clearBuffer(handle: number, offset = 0, size = lookUp(handle, 'buffer').description.size - offset): void {
-    this.useBuffer(this.begin(), handle, Access.copyTarget, offset, size);
+    this.useBuffer(this.begin(handle, offset, size), handle, Access.copyTarget, offset, size);
     if (size > 0) this.emit(Needs.transfer, Op.clearBuffer, handle, offset, size);
   }
 
@@ -114,7 +120,7 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
     targetOffset: number,
     size: number,
   ): void {
-    const scope = this.begin();
+    const scope = this.begin(target, targetOffset, size);
     this.useBuffer(scope, source, Access.copySource, sourceOffset, size);
     this.useBuffer(scope, target, Access.copyTarget, targetOffset, size);
     if (size > 0)
@@ -122,7 +128,7 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
   }
 
   copyBufferToTexture(source: number, offset: number, target: number, where?: TextureRegion): void {
-    const scope = this.begin();
+    const scope = this.begin(target, where);
     const region = new Region(target, TextureUsage.COPY_DST, where);
     region.requireColor();
     region.use(scope, Access.copyTarget);
@@ -131,7 +137,7 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
   }
 
   copyTextureToBuffer(source: number, target: number, offset: number, where?: TextureRegion): void {
-    const scope = this.begin();
+    const scope = this.begin(target, offset);
     const region = new Region(source, TextureUsage.COPY_SRC, where);
     region.use(scope, Access.copySource);
     this.useTexels(scope, target, Access.copyTarget, offset, region);
@@ -144,7 +150,7 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
     sourceRegion?: TextureRegion,
     targetPlace?: TextureRegion,
   ): void {
-    const scope = this.begin();
+    const scope = this.begin(target, targetPlace);
     const from = new Region(source, TextureUsage.COPY_SRC, sourceRegion);
     if (targetPlace !== undefined) from.check.keys("the copy's target", targetPlace, targetPlaceKeys, from);
     const to = new Region(target, TextureUsage.COPY_DST, {
@@ -216,8 +222,13 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
     writer.release(true);
   }
 
-  protected begin(): UsageScope {
+  /** Takes what the command is to write, before any of it is checked. */
+  protected begin(target = 0, place?: number | TextureRegion, size?: number): UsageScope {
+    const { attempt } = this.writer;
     this.writer.open();
+    attempt.target = size === 0 ? 0 : target;
+    attempt.place = place;
+    attempt.size = size;
     return this.writer.scope();
   }
 
