@@ -5,6 +5,8 @@ import { readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'rolldown';
+import { layout } from '../dist/memory/views.js';
+import { foldLayouts } from './fold-layouts.js';
 import { keepConstantsLocal } from './local-constants.js';
 
 const dist = fileURLToPath(new URL('../dist', import.meta.url));
@@ -37,6 +39,8 @@ function claim(file, chunk, visited = new Set()) {
     claim(join(dirname(file), path), chunk, visited);
 }
 for (const [chunk, root] of Object.entries(ROOTS)) claim(join(dist, root), chunk);
+// Every thread that loads the host loads this too.
+claim(join(dist, 'runtime/attach-rhi.js'), 'rhi-host');
 // It imports both, and so belongs to neither.
 chunkOf.set(join(dist, ROOTS.core), null);
 // These stay where they are, but import straight from the chunks.
@@ -53,7 +57,7 @@ await build({
 });
 
 await build({
-  plugins: [keepConstantsLocal()],
+  plugins: [foldLayouts(layout), keepConstantsLocal()],
   input: Object.fromEntries(
     [...chunkOf.keys()].map((file) => [file.slice(dist.length + 1, -'.js'.length), file]),
   ),

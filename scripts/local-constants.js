@@ -18,7 +18,7 @@ function exportedConstants(program) {
     .filter(({ local }) => constants.has(local.name));
 }
 
-function applyEdits(code, edits) {
+export function applyEdits(code, edits) {
   return edits
     .toSorted((a, b) => b.start - a.start)
     .reduce(

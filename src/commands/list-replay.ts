@@ -22,7 +22,6 @@ import {
   requireList,
   underListLock,
 } from './list-tree.js';
-import { dropReference } from './release.js';
 import { drainIfGameRenders, renderWriter } from './render-queue.js';
 import { replayCommand } from './replay.js';
 import { immediateSource } from './rhi-access.js';
@@ -88,7 +87,7 @@ function replaySlot(entry: number, consumer: Consumer): TaskEvent {
       return awaited;
     }
   }
-  for (const resource of leaveList(list)) dropReference(resource);
+  leaveList(list);
   return NO_EVENT;
 }
 

@@ -52,15 +52,13 @@ export const List = layout(
   'kept',
 );
 
-const Kept = layout('next', 'resource');
-
 let storage: { pool: HandlePool; records: Address } | null = null;
 /** By list: how many RHI resources had been created when recording ended, or undefined while it goes on. */
 type Recorded = Map<number, number | undefined>;
 
 /** The lists that this thread has recorded into: as the game, and in bodies and tasks. Some may have been freed. */
 const recorded = { game: new Map() as Recorded, other: new Map() as Recorded };
-const recordedHere = (): Recorded => (isGameThread() ? recorded.game : recorded.other);
+export const recordedHere = (): Recorded => (isGameThread() ? recorded.game : recorded.other);
 
 onDetach(() => {
   storage = null;
@@ -138,7 +136,7 @@ export function createList(label: string | undefined, closeOnSubmit: boolean): n
   });
 }
 
-function forgetFreed(lists: Recorded): void {
+export function forgetFreed(lists: Recorded): void {
   for (const handle of lists.keys()) if (findList(handle) === 0) lists.delete(handle);
 }
 
@@ -147,28 +145,6 @@ export function noteRecording(handle: number, creations?: number): void {
   // Only at each power of two, so that many live lists are not walked again and again.
   if (lists.size >= 64 && (lists.size & (lists.size - 1)) === 0) forgetFreed(lists);
   lists.set(handle, creations);
-}
-
-/** Gives each list that the calling code has recorded into a reference, which `leaveList` returns. */
-export function keepInRecordedLists(
-  resource: number,
-  mayName: (creations: number) => boolean,
-  counts: { addReference(resource: number): void },
-): void {
-  const lists = recordedHere();
-  if (lists.size === 0) return;
-  underListLock(() => {
-    forgetFreed(lists);
-    for (const [handle, creations] of lists) {
-      if (creations !== undefined && !mayName(creations)) continue;
-      const list = findList(handle);
-      const kept = allocateVital(Kept.words * 4);
-      counts.addReference(resource);
-      i32[kept + Kept.resource] = resource;
-      i32[kept + Kept.next] = i32[list + List.kept];
-      i32[list + List.kept] = kept;
-    }
-  });
 }
 
 // The functions from here to `markSubmitted` need the lock.
@@ -285,10 +261,17 @@ export function markSubmitted(list: Address, parent: Address): void {
   settle(list);
 }
 
-/** A consumer is done with a root list. The last one frees it, and gets the references that it kept. */
-export function leaveList(root: Address): number[] {
-  const resources: number[] = [];
-  if (atomics.add(i32, root + List.consumers, -1) !== 1) return resources;
+let dropKept: (chain: Address) => void;
+
+/** Says what becomes of a freed list's `kept`. */
+export function onKeptFreed(drop: typeof dropKept): void {
+  dropKept = drop;
+}
+
+/** A consumer is done with a root list. The last one frees it. */
+export function leaveList(root: Address): void {
+  if (atomics.add(i32, root + List.consumers, -1) !== 1) return;
+  const kept: Address[] = [];
   for (let segment = i32[root + List.firstSegment]; segment !== 0; ) segment = releaseSegment(segment);
   underListLock(() => {
     const lists = [root];
@@ -296,14 +279,9 @@ export function leaveList(root: Address): number[] {
       for (let child = i32[list + List.firstChild]; child !== 0; child = i32[child + List.nextSibling])
         lists.push(child);
       if (i32[list + List.label] !== 0) free(i32[list + List.label]);
-      for (let kept = i32[list + List.kept]; kept !== 0; ) {
-        const next = i32[kept + Kept.next];
-        resources.push(i32[kept + Kept.resource]);
-        free(kept);
-        kept = next;
-      }
+      if (i32[list + List.kept] !== 0) kept.push(i32[list + List.kept]);
       open().pool.free(i32[list + List.handle]);
     }
   });
-  return resources;
+  for (const chain of kept) dropKept(chain);
 }

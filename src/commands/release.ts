@@ -7,14 +7,16 @@
 // A pipe needs no such command. Its gate is ahead of ours in the render queue, and its hold lasts from there to the
 // join. Only a resource that ignores holds has to go through the pipes too.
 import { context } from '../base/context.js';
+import { free } from '../memory/heap.js';
 import { f64, i32, layout } from '../memory/views.js';
+import { allocateVital } from '../memory/vital.js';
 import type { RhiHost } from '../rhi/host.js';
 import { NO_EVENT } from '../tasks/graph.js';
 import { holdBack, holdsBack } from './destination.js';
 import { RENDER_SLOT } from './format.js';
 import { takenCommands } from './interceptor.js';
 import { pipesWithOwnCommands, pipeWriter } from './lane.js';
-import { keepInRecordedLists } from './list-tree.js';
+import { findList, forgetFreed, List, onKeptFreed, recordedHere, underListLock } from './list-tree.js';
 import { drainIfGameRenders, isRelayed, renderWriter } from './render-queue.js';
 import { host } from './rhi-access.js';
 import { currentRoute } from './route.js';
@@ -41,10 +43,39 @@ function dropBehindRenderQueue(resource: number, pipe = RENDER_SLOT): void {
 }
 
 /** A page without shared memory cannot tell how far its worker has come, so its drops travel with the commands. */
-export function dropReference(resource: number): void {
+function dropReference(resource: number): void {
   if (isRelayed()) dropBehindRenderQueue(resource);
   else rhi().dropReference(resource);
 }
+
+const Kept = layout('next', 'resource');
+
+/** Gives a reference to each list that the calling code has recorded into, if its commands may name the resource. */
+function keepInRecordedLists(resource: number, mayName: (creations: number) => boolean): void {
+  const lists = recordedHere();
+  if (lists.size === 0) return;
+  underListLock(() => {
+    forgetFreed(lists);
+    for (const [handle, creations] of lists) {
+      if (creations !== undefined && !mayName(creations)) continue;
+      const list = findList(handle);
+      const kept = allocateVital(Kept.words * 4);
+      rhi().addReference(resource);
+      i32[kept + Kept.resource] = resource;
+      i32[kept + Kept.next] = i32[list + List.kept];
+      i32[list + List.kept] = kept;
+    }
+  });
+}
+
+onKeptFreed((chain) => {
+  for (let kept = chain; kept !== 0; ) {
+    const next = i32[kept + Kept.next];
+    dropReference(i32[kept + Kept.resource]);
+    free(kept);
+    kept = next;
+  }
+});
 
 function keepForQueues(resource: number, ignoresHolds: boolean): void {
   const { role, access } = context.scope;
@@ -100,7 +131,7 @@ export function keepForEarlierCommands(
   // A list or a taken command may never be sent on, and must not keep what was created after it.
   const mayName = (creations: number): boolean => serial === undefined || ((serial - creations) | 0) < 0;
   const keep = (): void => {
-    keepInRecordedLists(resource, mayName, rhi());
+    keepInRecordedLists(resource, mayName);
     keepForQueues(resource, ignoresHolds);
   };
   afterTransaction(resource, () => {

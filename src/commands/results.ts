@@ -8,12 +8,12 @@ import { collect, post } from '../memory/mailbox.js';
 import type { Type } from '../memory/type.js';
 import { type Address, f64, i32, layout, regions } from '../memory/views.js';
 import { allocateVital } from '../memory/vital.js';
-import { Readback, takeReadback } from '../rhi/readback.js';
+import { Readback, type RhiHost } from '../rhi/host.js';
 import { claimants, claimErrors, serializeError } from '../tasks/faults.js';
 import { type TaskEvent, watch } from '../tasks/graph.js';
 import { scheduleService, until } from '../tasks/wait-async.js';
 import type { CommandDefinition } from './command.js';
-import { immediateSource } from './rhi-access.js';
+import { host, immediateSource } from './rhi-access.js';
 
 export const Letter = layout('next', 'request', 'kind');
 export const Pending = layout('ready', 'readyHigh', 'block');
@@ -138,7 +138,7 @@ function settle(letter: Address): boolean {
   const kind = i32[letter + Letter.kind];
   if (kind === Kind.readback && !watch(f64[(at + Pending.ready) >> 1] as TaskEvent)) return false;
   const id = i32[letter + Letter.request];
-  if (kind === Kind.readback) settleReadback(id, takeReadback(i32[at + Pending.block]));
+  if (kind === Kind.readback) settleReadback(id, (host as RhiHost).takeReadback(i32[at + Pending.block]));
   else if (kind === Kind.error) takeRequest(id)?.reject(claimErrors([readCopy(string, at)]));
   else {
     const request = takeRequest(id);

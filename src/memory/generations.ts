@@ -9,10 +9,8 @@ const STRIDE = 315;
 
 let runtimesStarted = 0;
 
-/** On the game thread, before anything is allocated. */
-export function chooseFirstGeneration(): void {
-  i32[regions.firstGeneration] = (runtimesStarted++ * STRIDE) % STARTS;
-}
+/** For a runtime that is about to start. */
+export const nextFirstGeneration = (): number => (runtimesStarted++ * STRIDE) % STARTS;
 
 /** From 0 up. */
 export const firstGeneration = (): number => i32[regions.firstGeneration];

@@ -17,6 +17,7 @@ import { driverError } from './execute/translation.js';
 import type { Failure, RhiDepth, RhiDuties, RhiHost } from './host.js';
 import type { RhiList } from './lists.js';
 import { Mail, Mailbox } from './mailbox.js';
+import { takeReadback } from './readback.js';
 import { ImmediateRecorder } from './record/immediate.js';
 import {
   createListRow,
@@ -155,6 +156,8 @@ export class Host implements RhiHost {
   creations(): number {
     return atomics.load(i32, this.shared + Shared.creationsRequested);
   }
+
+  readonly takeReadback = takeReadback;
 
   createList(label: string): number {
     return createListRow(ListKind.pipe, label);

@@ -58,6 +58,8 @@ export interface RhiHost {
   dropReference(resource: number): void;
   /** How many resources have been created. It wraps. */
   creations(): number;
+  /** Frees the block of a readback that is ready, and returns a copy of its bytes, or else the causes of its failure. */
+  takeReadback(block: Address): Uint8Array | string[];
 
   /** A pipe's list, as a non-zero 32-bit handle. It moves between threads by `suspend` and `resume`. */
   createList(label: string): number;
@@ -92,4 +94,21 @@ export interface RhiHost {
   shutDown(event: TaskEvent): void;
   /** The resources that the user never released, as `kind "label"`. */
   leaks(): string[];
+}
+
+/**
+ * Bytes that the GPU will deliver. A command that `returns: t.uint8Array` may return one: the runtime then
+ * submits the immediate list, and settles the caller's promise when `ready` is done.
+ */
+export class Readback {
+  readonly ready: TaskEvent;
+  /** The runtime frees it once a command has returned the readback. */
+  readonly block: Address;
+  /** Set when a command returns it, or else when the list frees its block, so that nobody can have it afterwards. */
+  claimed = false;
+
+  constructor(ready: TaskEvent, block: Address) {
+    this.ready = ready;
+    this.block = block;
+  }
 }

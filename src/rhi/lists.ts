@@ -14,8 +14,8 @@ import type {
   TextureRegion,
 } from './descriptors.js';
 import type { DrawLoop } from './draw-loop.js';
+import type { Readback } from './host.js';
 import type { PassKinds, PassTask } from './pass-task.js';
-import type { Readback } from './readback.js';
 
 export type UploadArray =
   Float32Array | Uint32Array | Int32Array | Uint16Array | Int16Array | Uint8Array | Int8Array;

@@ -6,27 +6,9 @@ import { loadText } from '../memory/text.js';
 import { type Address, i32, layout, u8 } from '../memory/views.js';
 import { storeVitalText } from '../memory/vital.js';
 import { serializeError } from '../tasks/faults.js';
-import type { TaskEvent } from '../tasks/graph.js';
 
 /** `causes` is 0, or the address of JSON text: the errors for which there are no bytes. */
 const Header = layout('causes', 'byteLength');
-
-/**
- * Bytes that the GPU will deliver. A command that `returns: t.uint8Array` may return one: the runtime then
- * submits the immediate list, and settles the caller's promise when `ready` is done.
- */
-export class Readback {
-  readonly ready: TaskEvent;
-  /** The runtime frees it once a command has returned the readback. */
-  readonly block: Address;
-  /** Set when a command returns it, or else when the list frees its block, so that nobody can have it afterwards. */
-  claimed = false;
-
-  constructor(ready: TaskEvent, block: Address) {
-    this.ready = ready;
-    this.block = block;
-  }
-}
 
 export function allocateReadback(byteLength: number): Address {
   const block = allocateZeroed(Header.words * 4 + byteLength);
@@ -46,7 +28,6 @@ export function freeReadback(block: Address): void {
   free(block);
 }
 
-/** Frees a block that is ready, and returns a copy of its bytes, or else the causes of its failure. */
 export function takeReadback(block: Address): Uint8Array | string[] {
   try {
     if (i32[block + Header.causes] !== 0) return JSON.parse(loadText(i32[block + Header.causes]));

@@ -12,7 +12,7 @@ import type { Port } from '../platform/platform.js';
 import type { Backend } from '../rhi/host.js';
 import { hooks } from '../tasks/hooks.js';
 import { runNext } from '../tasks/run.js';
-import { attachRhi, attachThread, detachThread, phaseToAttachRhi, type Seat } from './attach.js';
+import { attachThread, detachThread, loadRhi, phaseToAttachRhi, type Seat } from './attach.js';
 import { asFatal } from './crew.js';
 import { markReady, Phase, shareRhiState } from './lifecycle.js';
 import type { RenderLink } from './unshared/render-side.js';
@@ -43,10 +43,10 @@ async function prepare({ plan }: Seat, entry: string): Promise<void> {
     await platform.pinThread(context.thread === AUX_THREAD ? 'auxiliary' : 'recorder');
   }
   if (!plan.hasBackend) return;
-  const rhi = await (served.backend as Backend).load();
+  const { rhi, attach } = await loadRhi(served.backend as Backend);
   if (!plan.isShared) shareRhiState(rhi.create());
   workUntil(phaseToAttachRhi(plan), () => false);
-  if (!hasFailed()) await attachRhi(rhi, plan);
+  if (!hasFailed()) await attach(plan);
 }
 
 function needsEventLoop({ thread, plan }: Seat): boolean {

@@ -4,12 +4,13 @@ import { context } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
 import { KnownKeys } from '../base/keys.js';
 import { resolveSettings, type Settings } from '../base/settings/table.js';
+import { nextFirstGeneration } from '../memory/generations.js';
 import { failRuntime } from '../memory/threads.js';
 import type { Backend } from '../rhi/host.js';
 import { listenForErrors } from '../tasks/faults.js';
 import { listenForStalls } from '../tasks/stall.js';
 import { serveGameThread, until } from '../tasks/wait-async.js';
-import { attachRhi, attachThread, phaseToAttachRhi } from './attach.js';
+import { attachThread, loadRhi, phaseToAttachRhi } from './attach.js';
 import { asFatal, type Crew, makeSeats, noEntry } from './crew.js';
 import { markReady, phase, readyThreads, shareRhiState } from './lifecycle.js';
 import { type Plan, planThreads } from './plan.js';
@@ -38,10 +39,10 @@ const startKeys = new KnownKeys<StartOptions>({
 
 async function bringUp(plan: Plan, backend: Backend | undefined): Promise<void> {
   if (backend !== undefined) {
-    const rhi = await backend.load();
+    const { rhi, attach } = await loadRhi(backend);
     shareRhiState(rhi.create());
     await until('the device to open', () => phase() >= phaseToAttachRhi(plan));
-    await attachRhi(rhi, plan);
+    await attach(plan);
   }
   markReady(context.thread);
   await until('the threads to start', () => readyThreads() === plan.present);
@@ -64,7 +65,7 @@ export async function start(options: StartOptions = {}): Promise<Runtime> {
   const { worker } = options;
   const { settings, heaps } = reserveHeaps(asked, options.settings ?? {}, plan, options.backend);
   const memory = plan.isShared ? (heaps[0] as SharedArrayBuffer) : undefined;
-  const seats = makeSeats({ memory, settings, plan });
+  const seats = makeSeats({ memory, settings, plan, firstGeneration: nextFirstGeneration() });
   if (!plan.isShared) for (const seat of seats) seat.ports.heap = heaps.pop() as ArrayBuffer;
   const [own, ...others] = seats;
   let crew: Crew | undefined;

@@ -32,7 +32,14 @@ function seatFor(seed) {
     'heap.bytes': memory.byteLength,
   });
   const plan = planThreads(settings, usesRhi ? backend : undefined);
-  return { memory, settings, plan, thread: threadsIn(plan.present)[actor], ports: {} };
+  return {
+    memory,
+    settings,
+    plan,
+    firstGeneration: seed % 500,
+    thread: threadsIn(plan.present)[actor],
+    ports: {},
+  };
 }
 
 // Its modules declare tasks, and every schedule must begin with the same ones.

@@ -5,7 +5,8 @@ import { bytesUsed, LIST_BUDGET, QUEUE_BUDGET } from '../../dist/commands/budget
 import { liveLists } from '../../dist/commands/list-tree.js';
 import { threadsIn } from '../../dist/memory/threads.js';
 import { useMemory } from '../../dist/memory/views.js';
-import { attachRhi, attachThread, detachThread, phaseToAttachRhi } from '../../dist/runtime/attach.js';
+import { attachThread, detachThread, phaseToAttachRhi } from '../../dist/runtime/attach.js';
+import { attachRhi } from '../../dist/runtime/attach-rhi.js';
 import { markReady, phase, readyThreads, shareRhiState } from '../../dist/runtime/lifecycle.js';
 import { RunningRuntime } from '../../dist/runtime/runtime.js';
 import { listenForErrors } from '../../dist/tasks/faults.js';

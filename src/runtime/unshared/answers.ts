@@ -1,9 +1,10 @@
 // Moves the answers of commands from the worker's mailbox to the page's.
 import { Kind, Letter, Pending, postAnswer, settleReadback } from '../../commands/results.js';
+import { host } from '../../commands/rhi-access.js';
 import { free, wordsAt } from '../../memory/heap.js';
 import { collect } from '../../memory/mailbox.js';
 import { type Address, f64, i32, regions } from '../../memory/views.js';
-import { takeReadback } from '../../rhi/readback.js';
+import type { RhiHost } from '../../rhi/host.js';
 import { type TaskEvent, watch } from '../../tasks/graph.js';
 import type { Answer } from './messages.js';
 
@@ -16,7 +17,9 @@ function open(letter: Address): Answer {
   const at = letter + Letter.words;
   const kind = i32[letter + Letter.kind];
   const data =
-    kind === Kind.readback ? takeReadback(i32[at + Pending.block]) : i32.slice(at, letter + wordsAt(letter));
+    kind === Kind.readback
+      ? (host as RhiHost).takeReadback(i32[at + Pending.block])
+      : i32.slice(at, letter + wordsAt(letter));
   const request = i32[letter + Letter.request];
   free(letter);
   return { request, kind, data };

@@ -5,7 +5,6 @@ import { context, GAME_THREAD, RENDER_THREAD } from '../../base/context.js';
 import { limitOf, QUEUE_BUDGET } from '../../commands/budget.js';
 import { RENDER_SLOT } from '../../commands/format.js';
 import { appendFrame } from '../../commands/frame-log.js';
-import { keepForEarlierCommands } from '../../commands/release.js';
 import { pumpRenderQueue, relayRenderQueue } from '../../commands/render-queue.js';
 import { useHost } from '../../commands/rhi-access.js';
 import { Slot, slotRecord } from '../../commands/slots.js';
@@ -70,13 +69,16 @@ export class PageLink {
 
   /** Resolves when the worker is running. */
   async bringUp(hasBackend: boolean): Promise<void> {
-    const loading = hasBackend ? import('../../rhi/unshared.js') : undefined;
-    const [rhi] = await Promise.all([
+    const loading = hasBackend
+      ? Promise.all([import('../../rhi/unshared.js'), import('../../commands/release.js')])
+      : undefined;
+    const [modules] = await Promise.all([
       loading,
       until('the threads to start', () => this.#lastReply !== undefined),
     ]);
-    if (rhi !== undefined) {
-      this.#device = new rhi.PageDevice();
+    if (modules !== undefined) {
+      const [{ PageDevice }, { keepForEarlierCommands }] = modules;
+      this.#device = new PageDevice();
       await this.#device.attach(this.#lastReply?.device as string, keepForEarlierCommands);
       useHost(this.#device.host);
     }
