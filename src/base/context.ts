@@ -34,6 +34,8 @@ const scopes = [new Scope()];
 
 export const context = {
   attached: false,
+  /** On the game thread, from when close begins to drain the queues. */
+  isClosing: false,
   thread: GAME_THREAD,
   threadName: threadName(GAME_THREAD),
   depth: 0,
@@ -77,6 +79,7 @@ export function detachContext(): void {
   for (const reset of resets) reset();
   attachContext(GAME_THREAD, 'game');
   context.attached = false;
+  context.isClosing = false;
 }
 
 /** True in the application's own code on the thread that started the runtime. */

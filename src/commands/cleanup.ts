@@ -19,17 +19,16 @@ let unfenced: Cleanup[] = [];
 let fenced: { event: TaskEvent; cleanups: Cleanup[]; isFrameless: boolean }[] = [];
 let isFenceScheduled = false;
 let isFinalising = false;
-let isClosing = false;
 
 onDetach(() => {
   unfenced = [];
   fenced = [];
-  isClosing = false;
 });
 
 /**
  * Calls `finalise` on the game thread after every command enqueued so far has run: at the start of a later frame,
- * or in a flush or close. Outside frames, also from the event loop and after a blocking wait for a fence. An aborted transaction drops it with its commands.
+ * or in a flush or close. Outside frames, also from the event loop and after a blocking wait for a fence.
+ * An aborted transaction drops it with its commands.
  */
 export function deferCleanup(finalise: () => void): void {
   requireGameThread('deferCleanup()');
@@ -48,14 +47,14 @@ export function deferCleanup(finalise: () => void): void {
 /** For the cleanups that no frame or flush has taken care of, since none need ever come. */
 function fenceFrameless(): void {
   isFenceScheduled = false;
-  if (unfenced.length === 0 || !context.attached || isClosing || hasFailed()) return;
+  if (unfenced.length === 0 || !context.attached || context.isClosing || hasFailed()) return;
   fenceCleanups(StreamFence.begin('render').event, true);
   scheduleService();
 }
 
 /** They run in no bundler, which would stop the pipes at a moment that the program did not choose. */
 export function runFramelessCleanups(): void {
-  if (isClosing) return;
+  if (context.isClosing) return;
   const due = fenced.findLastIndex(({ event, isFrameless }) => isFrameless && watch(event));
   if (due < 0) return;
   isFinalising = true;
@@ -105,11 +104,6 @@ function takeDue(most: number): Cleanup[] {
 
 export function runDueCleanups(): void {
   runBatch(takeDue(fenced.length));
-}
-
-/** From now on, only `runAllCleanups` runs any. */
-export function leaveCleanupsToClose(): void {
-  isClosing = true;
 }
 
 /** For close, once every queue is drained. Returns whether there were any. */

@@ -1,6 +1,6 @@
 // The game thread's side of a window. Start and stop hold the locks of all their pipes while they publish the
 // gate or join, so no other producer can see a pipe changed without that command already being in the queue.
-import { onDetach, requireGameThread } from '../base/context.js';
+import { context, onDetach, requireGameThread } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
 import { lock, unlock } from '../memory/lock.js';
 import { type Address, i32 } from '../memory/views.js';
@@ -23,22 +23,15 @@ const scopeRegion = defineSpan('sync', 'Sync scope');
 const listeners = new Set<StopListener>();
 let nextMode: number | undefined;
 let windowBegan = 0;
-let mayStart = true;
 
 onDetach(() => {
   listeners.clear();
   nextMode = undefined;
-  mayStart = true;
 });
 
 /** Call with no pipe recording. */
 export function useModeFromNextStart(mode: number): void {
   nextMode = mode;
-}
-
-/** For close: a scope or frame that is still open must not start the pipes again. */
-export function forbidStarts(): void {
-  mayStart = false;
 }
 
 export function requireSyncPoint(action: string): void {
@@ -82,7 +75,8 @@ export function startRecording(pipes?: Iterable<Pipe>): void {
   }
   // A pipe that some thread lacks can take no command, and says so when it is sent one.
   const starting = chosen.filter((pipe) => pipe.enabled && !pipe.recording && pipe.isKnownEverywhere());
-  const started = pipeMode() === 2 && mayStart ? starting.length : 0;
+  // A scope or frame that is still open at close must not start the pipes again.
+  const started = pipeMode() === 2 && !context.isClosing ? starting.length : 0;
   if (started > 0) {
     if (!isAnyRecording()) windowBegan = windowRegion.begin();
     const lanes = starting.map(({ slot }) => createLane(slot));

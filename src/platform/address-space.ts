@@ -20,19 +20,21 @@ const LIMITS = [
   [/^Max data size +(\d+)/m, /^VmData:\s+(\d+)/m],
 ];
 
-function readNumber(file: string, line: RegExp): number | undefined {
+/** Empty on a system without such files. */
+function readProcessFile(name: string): string {
   try {
-    const match = readFileSync(`/proc/self/${file}`, 'utf8').match(line);
-    return match ? Number(match[1]) : undefined;
+    return readFileSync(`/proc/self/${name}`, 'utf8');
   } catch {
-    return undefined;
+    return '';
   }
 }
 
 function bytesLeft(): number {
+  const limits = readProcessFile('limits');
   const left = LIMITS.map(([limitLine, useLine]) => {
-    const limit = readNumber('limits', limitLine);
-    return limit === undefined ? Infinity : limit - (readNumber('status', useLine) ?? 0) * 1024;
+    const limit = limits.match(limitLine)?.[1];
+    if (limit === undefined) return Infinity;
+    return Number(limit) - Number(readProcessFile('status').match(useLine)?.[1] ?? 0) * 1024;
   });
   return Math.min(...left);
 }

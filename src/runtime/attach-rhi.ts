@@ -14,19 +14,6 @@ import { hooks } from '../tasks/hooks.js';
 import { enterPhase, Phase, phase, rhiState, shutDownEvent } from './lifecycle.js';
 import type { Plan } from './plan.js';
 
-function rhiPump(rhi: RhiHost): () => boolean {
-  let isPumping = false;
-  return () => {
-    if (isPumping) return false;
-    isPumping = true;
-    try {
-      return rhi.pump();
-    } finally {
-      isPumping = false;
-    }
-  };
-}
-
 function shutDownWhenAsked(rhi: RhiHost): () => boolean {
   let wasAsked = false;
   return () => {
@@ -60,7 +47,7 @@ export async function attachRhi(rhi: RhiHost, plan: Plan): Promise<void> {
   });
   const pumps = [
     ...(render ? [pumpRenderQueue, shutDownWhenAsked(rhi)] : []),
-    ...(executor || creator ? [rhiPump(rhi)] : []),
+    ...(executor || creator ? [() => rhi.pump()] : []),
   ];
   hooks.pump = () => {
     let didWork = false;

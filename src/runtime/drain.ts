@@ -1,13 +1,13 @@
 // Brings all work to an end for close, including work that waits for something which will never come.
-import { GAME_THREAD, RENDER_THREAD } from '../base/context.js';
+import { context, GAME_THREAD, RENDER_THREAD } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
-import { leaveCleanupsToClose, runAllCleanups } from '../commands/cleanup.js';
+import { runAllCleanups } from '../commands/cleanup.js';
 import { sealCommands } from '../commands/dispatch.js';
 import { StreamFence } from '../commands/fence.js';
 import { closeAbandonedLists, unsubmittedLists } from '../commands/list-waits.js';
 import { isRenderQueueEmpty, renderWriter } from '../commands/render-queue.js';
 import { host } from '../commands/rhi-access.js';
-import { forbidStarts, stopRecording } from '../commands/window.js';
+import { stopRecording } from '../commands/window.js';
 import {
   areParked,
   presentThreads,
@@ -45,8 +45,7 @@ function abandonStuckWaits(): boolean {
 /** Runs everything that can still run, shuts the RHI down, and returns what the user leaked. */
 export async function drain(): Promise<string[]> {
   ringWhenThreadsPark();
-  forbidStarts();
-  leaveCleanupsToClose();
+  context.isClosing = true;
   stopRecording();
   failOnStall(StreamFence.begin('render').event);
   const stall = new StallWatch(WAITING_FOR);

@@ -131,12 +131,15 @@ export class Creator {
       this.batch = { resources: [], queue, commandBuffer: 0 };
       this.batchBegan = now();
     }
-    let [state, access, failure]: [number, number, string | null] = [State.failed, Access.none, cause];
+    let state: number = cause === null ? State.created : State.failed;
+    let access: number = Access.none;
+    let failure = cause;
     try {
-      if (cause === null) [state, access] = [State.created, this.fill(resource, this.batch)];
+      if (cause === null) access = this.fill(resource, this.batch);
     } catch (error) {
       if (!failsOneTransfer(error)) throw error;
-      [state, failure] = [State.unfilled, reportFailure(resource, error)];
+      state = State.unfilled;
+      failure = reportFailure(resource, error);
     }
     if (failure !== null) this.failures.set(resource.handle, failure);
     atomics.store(i32, resource.row + Row.state, state);

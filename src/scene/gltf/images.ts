@@ -36,7 +36,10 @@ const FORMATS = [
   { signature: /^\xabKTX 20/, open: openKtx2 },
 ];
 
-/** Decodes the given images of the file, once the sizes of all are known to be within the limits. `storedBytes` grows as their files are read. */
+/**
+ * Decodes the given images of the file, once the sizes of all are known to be within the limits. `storedBytes` grows
+ * as their files are read.
+ */
 export async function readImages(
   gltf: Gltf,
   sources: readonly number[],
