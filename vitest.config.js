@@ -4,7 +4,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['test/**/*.test.{js,ts}'],
-    setupFiles: ['test/watchdog.js'],
+    setupFiles: ['test/support/watchdog.js'],
     // By default Vitest leaves a core idle, which is half of a small CI machine.
     maxWorkers: Math.max(2, availableParallelism() >> 1),
     testTimeout: 60_000,

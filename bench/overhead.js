@@ -16,7 +16,7 @@ function processTime() {
 /** On the null back end by default, where no drawing hides the cost. CROWD_BACKEND=vulkan draws too. */
 async function traceOverhead() {
   const { createScene } = await import('renderpipe/scene');
-  const { createDemo, DEFAULT_RUNNERS } = await import('../dist/scene/demo/index.js');
+  const { createDemo, DEFAULT_RUNNERS } = await import('../dist/apps/demo/index.js');
   const { backend } = await import('./support/crowd-backend.js');
   const runtime = await start({ backend, worker: workerAt('./support/crowd-worker.js') });
   const demo = createDemo();

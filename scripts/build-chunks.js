@@ -13,7 +13,7 @@ const dist = fileURLToPath(new URL('../dist', import.meta.url));
 
 /** Each chunk takes what its root imports statically and no earlier chunk has, so chunks form no cycle. */
 const ROOTS = {
-  core: 'runtime/index.js',
+  core: 'index.js',
   'node-platform': 'platform/node.js',
   device: 'rhi/index.js',
   'rhi-driver': 'rhi/driver/index.js',
@@ -21,7 +21,7 @@ const ROOTS = {
   null: 'backends/null/index.js',
   'vulkan-entry': 'backends/vulkan/index.js',
   vulkan: 'backends/vulkan/driver.js',
-  graph: 'graph/index.js',
+  graph: 'render-graph/index.js',
   scene: 'scene/index.js',
 };
 
@@ -41,10 +41,11 @@ function claim(file, chunk, visited = new Set()) {
 for (const [chunk, root] of Object.entries(ROOTS)) claim(join(dist, root), chunk);
 // Every thread that loads the host loads this too.
 claim(join(dist, 'runtime/attach-rhi.js'), 'rhi-host');
-// It imports both, and so belongs to neither.
-chunkOf.set(join(dist, ROOTS.core), null);
+// These import both the core and the device, and so belong to neither.
+for (const file of ['index.js', 'core.js', 'scene/settings.js']) chunkOf.set(join(dist, file), null);
 // These stay where they are, but import straight from the chunks.
-for (const file of ['runtime/node-crew.js', 'runtime/thread-entry.js']) chunkOf.set(join(dist, file), null);
+for (const file of ['runtime/worker-threads-node.js', 'runtime/thread-entry.js'])
+  chunkOf.set(join(dist, file), null);
 
 // No other thread starts until the supervisor has, so it gets a file of its own with only what it uses.
 const supervisor = join(dist, 'runtime/supervisor-entry.js');

@@ -1,4 +1,4 @@
-// Bundles the browser viewer into dist/viewer/site, which is all that `renderpipe view --web` serves. Runs after tsc.
+// Bundles the browser viewer into dist/apps/viewer/site, which is all that `renderpipe view --web` serves. Runs after tsc.
 import { fileURLToPath } from 'node:url';
 import { build } from 'vite';
 
@@ -6,14 +6,14 @@ const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 
 await build({
   configFile: false,
-  root: path('../src/viewer'),
+  root: path('../src/apps/viewer'),
   base: './',
   publicDir: false,
   // The decoders mention Node's modules in branches that a page never takes, and each mention is a warning.
   logLevel: 'error',
   worker: { format: 'es' },
   build: {
-    outDir: path('../dist/viewer/site'),
+    outDir: path('../dist/apps/viewer/site'),
     emptyOutDir: true,
     target: 'esnext',
     assetsInlineLimit: 0,

@@ -1,6 +1,6 @@
 // Compiles the source into dist/.
 import { spawnSync } from 'node:child_process';
-import { copyFileSync, rmSync } from 'node:fs';
+import { copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
@@ -15,6 +15,11 @@ run('node_modules/typescript/bin/tsc');
 // Shipped as source, and compiled on first use.
 const accelerator = 'backends/vulkan/accelerator/translate.c';
 copyFileSync(`${root}src/${accelerator}`, `${root}dist/${accelerator}`);
+// The program that "bin" in package.json names.
+mkdirSync(`${root}dist/cli`);
+writeFileSync(`${root}dist/cli/main.js`, "#!/usr/bin/env node\nimport '../apps/cli/main.js';\n", {
+  mode: 0o755,
+});
 run('scripts/build-naga.js');
 run('scripts/build-shaders.js');
 run('scripts/build-viewer.js');

@@ -1,8 +1,7 @@
 // Writes the reference pages that follow from tables in the source, and the chart. Run it after a build.
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { errorCodes } from '../dist/base/errors.js';
-import { settingsTable } from '../dist/base/settings/table.js';
+import { settingsTable } from '../dist/index.js';
 import { performanceChart } from './performance-chart.js';
 
 const table = (head, rows) =>
@@ -15,6 +14,15 @@ const settingRows = Object.entries(settingsTable).map(([name, setting]) => [
   setting.live ? 'yes' : 'no',
   setting.description,
 ]);
+
+const source = new URL('../src/', import.meta.url);
+const errorRows = readdirSync(source, { recursive: true })
+  .filter((file) => /(base.errors|error-codes)\.ts$/.test(file))
+  .flatMap((file) => [
+    ...readFileSync(new URL(file, source), 'utf8').matchAll(/\/\*\* (.*) \*\/\s+(RP_\w+):/g),
+  ])
+  .map(([, meaning, code]) => [`\`${code}\``, meaning])
+  .sort(([a], [b]) => (a < b ? -1 : 1));
 
 const generated = '<!-- Written by scripts/generate-docs.js. -->';
 
@@ -34,10 +42,7 @@ ${table(['Name', 'Default', 'Values', 'Live', 'Meaning'], settingRows)}`,
 Every error is a \`RenderpipeError\`. Its \`code\` is stable. Its message names what is involved and says what to do,
 and may change.
 
-${table(
-  ['Code', 'Meaning'],
-  Object.entries(errorCodes).map(([code, meaning]) => [`\`${code}\``, meaning]),
-)}`,
+${table(['Code', 'Meaning'], errorRows)}`,
 
   'images/performance.svg': performanceChart(
     readFileSync(new URL('../docs/performance.md', import.meta.url), 'utf8'),

@@ -11,7 +11,7 @@ import { parseArgs } from 'node:util';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const buildStamp = join(root, 'node_modules/.cache/renderpipe-build');
-const builtEntry = join(root, 'dist/runtime/index.js');
+const builtEntry = join(root, 'dist/index.js');
 
 /** Each need's packages, by package manager. */
 const NEEDS = {

@@ -1,5 +1,5 @@
 import { loadModel } from 'renderpipe/scene';
-import { createRunners } from '../../dist/scene/demo/runner.js';
+import { createRunners } from '../../dist/apps/demo/runner.js';
 
 /** The skinned model in the file that BENCH_MODEL names, or else one of the demo's runners. */
 export async function loadCharacter() {

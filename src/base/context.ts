@@ -25,7 +25,7 @@ export class Scope {
   /** The pipe whose tables this code may touch, or 0. Nested tasks inherit it. */
   access = 0;
   /** Whether a queue stands still until this code ends. Such code must not wait for room in a queue. */
-  holdsQueue = false;
+  blocksQueue = false;
   /** The event that nested tasks hold back. A body gets one with its first nested task. */
   parent = 0;
 }
@@ -44,14 +44,14 @@ export const context = {
   scope: scopes[0],
 };
 
-export function enterScope(role: Role, name: string, access: number, holdsQueue: boolean): Scope {
+export function enterScope(role: Role, name: string, access: number, blocksQueue: boolean): Scope {
   const depth = ++context.depth;
   if (depth === scopes.length) scopes.push(new Scope());
   const scope = scopes[depth];
   scope.role = role;
   scope.name = name;
   scope.access = access;
-  scope.holdsQueue = holdsQueue || context.scope.holdsQueue;
+  scope.blocksQueue = blocksQueue || context.scope.blocksQueue;
   scope.parent = 0;
   context.scope = scope;
   return scope;

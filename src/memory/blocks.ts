@@ -2,12 +2,12 @@
 
 import { onDetach, requireRuntime } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
+import { unsigned } from '../schema/scalar-types.js';
+import type { ArrayKind, FieldType, NumberArray } from '../schema/type.js';
 import { type Handle, HandlePool, type Handles, indexOf, MAX_HANDLES } from './handles.js';
 import { allocate, allocateZeroed, free } from './heap.js';
 import { sharedOnce } from './once.js';
 import { peer } from './peer.js';
-import { unsigned } from './scalar-types.js';
-import type { ArrayKind, FieldType, NumberArray } from './type.js';
 import { viewAt } from './typed-views.js';
 import { type Address, i32, layout, regions } from './views.js';
 

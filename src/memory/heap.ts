@@ -9,7 +9,7 @@ const Heap = layout('lock', 'top', 'topNeighbour', 'usedWords', 'bins');
 const Block = layout('size', 'sizeBefore', 'nextFree', 'previousFree');
 const HEADER = Block.nextFree;
 const BINS = 112;
-/** The last 1/64 of the heap is kept for `allocateVital`. */
+/** The last 1/64 of the heap is kept for `allocateReserved`. */
 const RESERVE_SHIFT = 6;
 
 const LOCK = regions.heap + Heap.lock;
@@ -73,7 +73,7 @@ function takeTop(words: number, spare: number): Address {
 }
 
 /** How much of the reserve an allocation leaves. Reports of failures must not take what the runtime needs to go on. */
-const RESERVE_LEFT = { user: 1, report: 1 / 2, vital: 0 } as const;
+const RESERVE_LEFT = { user: 1, report: 1 / 2, reserved: 0 } as const;
 
 /** Like `allocate`, but returns 0 when there is no room. For callers that hold a lock. */
 export function tryAllocate(bytes: number, purpose: keyof typeof RESERVE_LEFT = 'user'): Address {

@@ -4,7 +4,7 @@
 //   command lists, pipes (by slot), the render queue, the RHI's own, the task graph, names,
 //   handle pools and mailboxes, the heap.
 import { atomics } from '../platform/atomics.js';
-import { throwIfFailed } from './failure.js';
+import { throwIfFailed } from './fatal-error.js';
 import { type Address, i32 } from './views.js';
 
 const FREE = 0;

@@ -2,9 +2,9 @@
 // points at which the rest of the core must know; runtime/unshared/ fills them in.
 import { onDetach } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
-import type { Definition } from './definitions.js';
+import type { NumberArray } from '../schema/type.js';
+import type { Definition } from '../threads/definitions.js';
 import type { Handles } from './handles.js';
-import type { NumberArray } from './type.js';
 import type { Address } from './views.js';
 
 export interface Peer {

@@ -1,5 +1,5 @@
 import { onDetach } from '../base/context.js';
-import type { ArrayKind, NumberArray } from './type.js';
+import type { ArrayKind, NumberArray } from '../schema/type.js';
 import { type Address, u8 } from './views.js';
 
 export function viewAt<View extends NumberArray>(kind: ArrayKind<View>, at: Address, length: number): View {

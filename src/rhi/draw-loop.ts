@@ -1,7 +1,7 @@
 import { quote } from '../base/errors.js';
 import { free } from '../memory/heap.js';
-import { t } from '../memory/schema.js';
-import type { Fields, Input, Output } from '../memory/type.js';
+import type { Fields, Input, Output } from '../schema/type.js';
+import { t } from '../schema/types.js';
 import { checkSpec, defineTask, launch, requireBody, type TypedRunnable, taskKeys } from '../tasks/define.js';
 import type { TaskEvent } from '../tasks/graph.js';
 import type { DrawEncoder } from './lists.js';

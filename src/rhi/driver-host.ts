@@ -5,16 +5,16 @@ import { setting } from '../base/settings/values.js';
 import { HandlePool } from '../memory/handles.js';
 import { allocate, allocateZeroed } from '../memory/heap.js';
 import { loadText, storeText } from '../memory/text.js';
-import { failRuntime, presentThreads, ring, threadsIn } from '../memory/threads.js';
 import { type Address, i32 } from '../memory/views.js';
 import { atomics } from '../platform/atomics.js';
 import { createEvent, NO_EVENT, type TaskEvent, whenAll } from '../tasks/graph.js';
+import { failRuntime, presentThreads, ring, threadsIn } from '../threads/table.js';
 import { fixedLimits } from './descriptors.js';
 import type { Driver, OpenedDevice } from './driver/driver.js';
 import { Creator } from './execute/creator.js';
 import { Executor, rungPollMs } from './execute/executor.js';
 import { driverError } from './execute/translation.js';
-import type { Failure, RhiDepth, RhiDuties, RhiHost } from './host.js';
+import type { RhiDepth, RhiDuties, RhiHost, Thrown } from './host.js';
 import type { RhiList } from './lists.js';
 import { Mail, Mailbox } from './mailbox.js';
 import { takeReadback } from './readback.js';
@@ -171,7 +171,7 @@ export class Host implements RhiHost {
     (list as Recorder).writer.release(false);
   }
 
-  endBody(list: RhiList, failure: Failure | undefined): void {
+  endBody(list: RhiList, failure: Thrown | undefined): void {
     const error = (list as Recorder).writer.closeAll(failure);
     if (error !== null && failure === undefined) throw error;
   }

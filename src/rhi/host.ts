@@ -31,7 +31,7 @@ export interface RhiDuties {
 }
 
 /** What a body threw, which may be any value. */
-export interface Failure {
+export interface Thrown {
   readonly thrown: unknown;
 }
 
@@ -69,7 +69,7 @@ export interface RhiHost {
    * After each body that had a list. Discards a pass or upload that is still open, and then throws unless
    * the body has thrown. Under bypass, it is also where the immediate list is translated.
    */
-  endBody(list: RhiList, failure: Failure | undefined): void;
+  endBody(list: RhiList, failure: Thrown | undefined): void;
 
   // The rest is for the render thread, between bodies.
 

@@ -2,11 +2,11 @@
 // has unlocked, so a receiver that found the box empty is always woken.
 import { allocateZeroed, free } from '../memory/heap.js';
 import { lock, unlock } from '../memory/lock.js';
-import { ring } from '../memory/threads.js';
 import { type Address, f64, i32, layout } from '../memory/views.js';
-import { allocateVital } from '../memory/vital.js';
 import { atomics } from '../platform/atomics.js';
 import { NO_EVENT, type TaskEvent } from '../tasks/graph.js';
+import { allocateReserved } from '../threads/reserved.js';
+import { ring } from '../threads/table.js';
 
 const Box = layout('lock', 'first', 'last');
 const Envelope = layout('event', 'eventHigh', 'next', 'kind', 'value');
@@ -53,7 +53,7 @@ export class Mailbox {
   send(kind: number, value: number, event: TaskEvent = NO_EVENT): void {
     const { box } = this;
     // What the letter tells of has happened, and somebody may be waiting to hear of it.
-    const envelope = allocateVital(Envelope.words * 4);
+    const envelope = allocateReserved(Envelope.words * 4);
     f64[(envelope + Envelope.event) / 2] = event;
     i32[envelope + Envelope.kind] = kind;
     i32[envelope + Envelope.value] = value;

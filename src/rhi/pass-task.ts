@@ -3,8 +3,8 @@
 
 import { quote, RenderpipeError } from '../base/errors.js';
 import { KnownKeys } from '../base/keys.js';
-import { t } from '../memory/schema.js';
-import type { Fields, Input, Output } from '../memory/type.js';
+import type { Fields, Input, Output } from '../schema/type.js';
+import { t } from '../schema/types.js';
 import { checkSpec, defineTask, launch, requireBody, TASK_RULES } from '../tasks/define.js';
 import type { TaskEvent } from '../tasks/graph.js';
 import { computePassKeys, labelKeys } from './descriptor-keys.js';

@@ -4,8 +4,8 @@ import { RenderpipeError } from '../base/errors.js';
 import { allocateZeroed, free } from '../memory/heap.js';
 import { loadText } from '../memory/text.js';
 import { type Address, i32, layout, u8 } from '../memory/views.js';
-import { storeVitalText } from '../memory/vital.js';
 import { serializeError } from '../tasks/faults.js';
+import { storeReservedText } from '../threads/reserved.js';
 
 /** `causes` is 0, or the address of JSON text: the errors for which there are no bytes. */
 const Header = layout('causes', 'byteLength');
@@ -20,7 +20,7 @@ export const targetOf = (block: Address): Address => block + Header.words;
 
 /** `causes` are from `serializeCause`. */
 export function failReadback(block: Address, causes: readonly string[]): void {
-  i32[block + Header.causes] = storeVitalText(JSON.stringify(causes));
+  i32[block + Header.causes] = storeReservedText(JSON.stringify(causes));
 }
 
 export function freeReadback(block: Address): void {

@@ -1,16 +1,16 @@
 // Gives a thread its duties for the RHI.
 import { context, GAME_THREAD } from '../base/context.js';
-import { runAtOnce } from '../commands/body.js';
-import { Flag, Header } from '../commands/format.js';
-import { parcels } from '../commands/parcels.js';
-import { keepForEarlierCommands } from '../commands/release.js';
-import { pumpRenderQueue } from '../commands/render-queue.js';
-import { immediateSource, useHost } from '../commands/rhi-access.js';
-import { areParked } from '../memory/threads.js';
+import { runAtOnce } from '../commands/queue/body.js';
+import { Flag, Header } from '../commands/queue/format.js';
+import { pumpRenderQueue } from '../commands/queue/render-queue.js';
+import { immediateSource, useHost } from '../commands/queue/rhi-access.js';
+import { parcels } from '../commands/queue/transfers.js';
+import { keepForEarlierCommands } from '../commands/sync/release.js';
 import { type Address, i32 } from '../memory/views.js';
 import type { RhiHost } from '../rhi/host.js';
 import { NO_EVENT } from '../tasks/graph.js';
 import { hooks } from '../tasks/hooks.js';
+import { areParked } from '../threads/table.js';
 import { enterPhase, Phase, phase, rhiState, shutDownEvent } from './lifecycle.js';
 import type { Plan } from './plan.js';
 

@@ -8,20 +8,20 @@ import {
   RENDER_THREAD,
   type Role,
 } from '../base/context.js';
-import { type SettingName, type Settings, settingNames } from '../base/settings/table.js';
+import type { SettingName, Settings } from '../base/settings/table.js';
 import { attachSettings, detachSettings, setting, storeSetting } from '../base/settings/values.js';
-import { runFramelessCleanups } from '../commands/cleanup.js';
-import { type ParcelPorts, useParcelPorts } from '../commands/parcels.js';
-import { pumpRenderQueue, renderQueueDelay, renderWriter } from '../commands/render-queue.js';
-import { deliverResults } from '../commands/results.js';
-import { host } from '../commands/rhi-access.js';
-import { share } from '../commands/slots.js';
-import { announceDefinitions } from '../memory/definitions.js';
-import { setPresentThreads, Thread, threadRecord } from '../memory/threads.js';
+import { pumpRenderQueue, renderQueueDelay, renderWriter } from '../commands/queue/render-queue.js';
+import { deliverResults } from '../commands/queue/results.js';
+import { host } from '../commands/queue/rhi-access.js';
+import { share } from '../commands/queue/slots.js';
+import { type ParcelPorts, useParcelPorts } from '../commands/queue/transfers.js';
+import { runFramelessCleanups } from '../commands/sync/cleanup.js';
 import { dropMemory, i32, regions, useMemory } from '../memory/views.js';
 import type { Port } from '../platform/platform.js';
 import type { Backend, RhiHost } from '../rhi/host.js';
 import { hooks } from '../tasks/hooks.js';
+import { announceDefinitions } from '../threads/definitions.js';
+import { setPresentThreads, Thread, threadRecord } from '../threads/table.js';
 import { applyTraceSettings } from '../trace/buffer.js';
 import { Phase } from './lifecycle.js';
 import { modeFor, type Plan } from './plan.js';
@@ -58,7 +58,8 @@ export function attachThread({ memory, settings, plan, firstGeneration, thread, 
   i32[threadRecord(thread) + Thread.attached] = 1;
   if (thread === GAME_THREAD || memory === undefined) {
     i32[regions.firstGeneration] = firstGeneration;
-    for (const name of settingNames) storeSetting<SettingName>(name, settings[name]);
+    for (const name of Object.keys(settings) as SettingName[])
+      storeSetting<SettingName>(name, settings[name]);
     setPresentThreads(thread === GAME_THREAD ? plan.present : 1 << thread);
     share('renderThread', plan.render);
     share('pipeMode', modeFor(plan, settings.pipeMode, settings.bypass).pipeMode);

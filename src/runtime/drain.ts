@@ -1,21 +1,13 @@
 // Brings all work to an end for close, including work that waits for something which will never come.
 import { context, GAME_THREAD, RENDER_THREAD } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
-import { runAllCleanups } from '../commands/cleanup.js';
-import { sealCommands } from '../commands/dispatch.js';
-import { StreamFence } from '../commands/fence.js';
-import { closeAbandonedLists, unsubmittedLists } from '../commands/list-waits.js';
-import { isRenderQueueEmpty, renderWriter } from '../commands/render-queue.js';
-import { host } from '../commands/rhi-access.js';
-import { stopRecording } from '../commands/window.js';
-import {
-  areParked,
-  presentThreads,
-  ringWhenThreadsPark,
-  Thread,
-  threadRecord,
-  threadsIn,
-} from '../memory/threads.js';
+import { closeAbandonedLists, unsubmittedLists } from '../commands/lists/waits.js';
+import { stopRecording } from '../commands/pipes/window.js';
+import { isRenderQueueEmpty, renderWriter } from '../commands/queue/render-queue.js';
+import { host } from '../commands/queue/rhi-access.js';
+import { sealCommands } from '../commands/routing/dispatch.js';
+import { runAllCleanups } from '../commands/sync/cleanup.js';
+import { StreamFence } from '../commands/sync/fence.js';
 import { i32 } from '../memory/views.js';
 import { reportError } from '../tasks/faults.js';
 import { createEvent, watch } from '../tasks/graph.js';
@@ -23,6 +15,14 @@ import { hooks } from '../tasks/hooks.js';
 import { failOnStall, StallWatch } from '../tasks/stall.js';
 import { abandonWaits } from '../tasks/wait.js';
 import { until } from '../tasks/wait-async.js';
+import {
+  areParked,
+  presentThreads,
+  ringWhenThreadsPark,
+  Thread,
+  threadRecord,
+  threadsIn,
+} from '../threads/table.js';
 import { requestShutDown } from './lifecycle.js';
 
 const WAITING_FOR = 'the threads to finish, for close';

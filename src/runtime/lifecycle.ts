@@ -1,10 +1,10 @@
 // How the threads start and end together. Each word is written atomically, and its writer then rings whoever
 // may be waiting for it.
 import { GAME_THREAD } from '../base/context.js';
-import { presentThreads, ring, ringAll } from '../memory/threads.js';
 import { type Address, f64, i32, layout, regions } from '../memory/views.js';
 import { atomics } from '../platform/atomics.js';
 import type { TaskEvent } from '../tasks/graph.js';
+import { presentThreads, ring, ringAll } from '../threads/table.js';
 
 const Lifecycle = layout('shutDown', 'shutDownHigh', 'phase', 'rhiState', 'ready');
 

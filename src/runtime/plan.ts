@@ -2,9 +2,9 @@
 
 import { platform } from '#platform';
 import { AUX_THREAD, FIRST_WORKER, GAME_THREAD, RENDER_THREAD, RHI_THREAD } from '../base/context.js';
-import { MAX_WORKERS } from '../base/settings/core.js';
 import type { Settings } from '../base/settings/table.js';
 import type { Backend } from '../rhi/host.js';
+import { MAX_WORKERS } from './settings.js';
 
 /** What is in force, which can be less than the settings asked for. */
 export interface Mode {

@@ -2,8 +2,8 @@
 import { platform } from '#platform';
 import { RenderpipeError } from '../base/errors.js';
 import type { Settings } from '../base/settings/table.js';
-import { threadsIn } from '../memory/threads.js';
 import type { Backend } from '../rhi/host.js';
+import { threadsIn } from '../threads/table.js';
 import type { Plan } from './plan.js';
 
 const MiB = 2 ** 20;

@@ -3,24 +3,24 @@ import { requireGameThread } from '../base/context.js';
 import { quote, RenderpipeError } from '../base/errors.js';
 import { checkSetting, type SettingName, type Settings, settingsTable } from '../base/settings/table.js';
 import { setting, storeSetting } from '../base/settings/values.js';
-import { LIST_BUDGET, QUEUE_BUDGET, wakeProducers } from '../commands/budget.js';
-import { createFrameLog, type FrameStatistics, readFrameLog } from '../commands/frame-log.js';
-import { reroute, runSynchronously } from '../commands/route.js';
-import { pipeMode, pipeName } from '../commands/slots.js';
-import { requireSyncPoint, stopRecording, useModeFromNextStart } from '../commands/window.js';
-import { failure, hasFailed, wasFailureRead } from '../memory/failure.js';
+import { requireSyncPoint, stopRecording, useModeFromNextStart } from '../commands/pipes/window.js';
+import { LIST_BUDGET, QUEUE_BUDGET, wakeProducers } from '../commands/queue/budget.js';
+import { pipeMode, pipeName } from '../commands/queue/slots.js';
+import { reroute, runSynchronously } from '../commands/routing/route.js';
+import { createFrameLog, type FrameStatistics, readFrameLog } from '../commands/sync/frame-log.js';
+import { failure, hasFailed, wasFailureRead } from '../memory/fatal-error.js';
 import { i32 } from '../memory/views.js';
 import { throwKeptError } from '../tasks/faults.js';
 import { deliver, requireMayBlock } from '../tasks/wait.js';
 import { exportTrace } from '../trace/export.js';
 import { applyLiveSettings, detachThread } from './attach.js';
-import type { Crew } from './crew.js';
 import { drain } from './drain.js';
 import { Frames, frameSyncSpan } from './frames.js';
 import { enterPhase, Phase } from './lifecycle.js';
 import { announceClose } from './on-close.js';
 import { type Mode, modeFor, type Plan } from './plan.js';
 import { type Statistics, StatisticsClock } from './statistics.js';
+import type { Crew } from './worker-threads.js';
 
 export interface CloseReport {
   /** What was never released, such as `buffer "vertices"`. Close has freed it all the same. */

@@ -1,22 +1,22 @@
 // The life of every thread but the game's.
 
-import { awaitSeat } from '#crew';
 import { platform } from '#platform';
+import { awaitSeat } from '#worker-threads';
 import { AUX_THREAD, context, FIRST_WORKER, RHI_THREAD } from '../base/context.js';
 import { quote, RenderpipeError } from '../base/errors.js';
 import { KnownKeys } from '../base/keys.js';
 import { setting } from '../base/settings/values.js';
-import { hasFailed } from '../memory/failure.js';
-import { failRuntime } from '../memory/threads.js';
+import { hasFailed } from '../memory/fatal-error.js';
+import type { RenderLink } from '../non-isolated/render-side.js';
 import type { Port } from '../platform/platform.js';
 import type { Backend } from '../rhi/host.js';
 import { hooks } from '../tasks/hooks.js';
 import { runNext } from '../tasks/run.js';
+import { failRuntime } from '../threads/table.js';
 import { attachThread, detachThread, loadRhi, phaseToAttachRhi, type Seat } from './attach.js';
-import { asFatal } from './crew.js';
 import { markReady, Phase, shareRhiState } from './lifecycle.js';
-import type { RenderLink } from './unshared/render-side.js';
 import { workInEventLoopUntil, workUntil } from './work-loop.js';
+import { asFatal } from './worker-threads.js';
 
 export interface ServeOptions {
   /** The back end that `start` was given. */
@@ -54,7 +54,7 @@ function needsEventLoop({ thread, plan }: Seat): boolean {
 }
 
 export async function runThread(seat: Seat, entry: string): Promise<void> {
-  const unshared = seat.ports.link && (await import('./unshared/render-side.js'));
+  const unshared = seat.ports.link && (await import('../non-isolated/render-side.js'));
   let link: RenderLink | undefined;
   try {
     attachThread(seat);

@@ -1,21 +1,21 @@
-import { startCrew } from '#crew';
 import { platform, type Worker } from '#platform';
+import { startCrew } from '#worker-threads';
 import { context } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
 import { KnownKeys } from '../base/keys.js';
 import { resolveSettings, type Settings } from '../base/settings/table.js';
 import { nextFirstGeneration } from '../memory/generations.js';
-import { failRuntime } from '../memory/threads.js';
 import type { Backend } from '../rhi/host.js';
 import { listenForErrors } from '../tasks/faults.js';
 import { listenForStalls } from '../tasks/stall.js';
 import { serveGameThread, until } from '../tasks/wait-async.js';
+import { failRuntime } from '../threads/table.js';
 import { attachThread, loadRhi, phaseToAttachRhi } from './attach.js';
-import { asFatal, type Crew, makeSeats, noEntry } from './crew.js';
 import { markReady, phase, readyThreads, shareRhiState } from './lifecycle.js';
 import { type Plan, planThreads } from './plan.js';
 import { reserveHeaps } from './reserve.js';
 import { RunningRuntime, type Runtime, tearDown } from './runtime.js';
+import { asFatal, type Crew, makeSeats, noEntry } from './worker-threads.js';
 
 export interface StartOptions {
   /** Names the entry of every other thread. It is not needed when there are none. */
@@ -51,7 +51,7 @@ async function bringUp(plan: Plan, backend: Backend | undefined): Promise<void> 
 /** Makes the calling thread the game thread, and resolves when all the others are running. */
 export async function start(options: StartOptions = {}): Promise<Runtime> {
   startKeys.check(options, 'start()');
-  const unshared = platform.canShareMemory() ? undefined : await import('./unshared/page-side.js');
+  const unshared = platform.canShareMemory() ? undefined : await import('../non-isolated/page-side.js');
   const makingRoom = platform.makeRoom();
   if (makingRoom) await makingRoom;
   if (context.attached) {

@@ -1,11 +1,11 @@
 import { platform } from '#platform';
 import { GAME_THREAD, threadName } from '../base/context.js';
-import { RENDER_SLOT } from '../commands/format.js';
-import { pipeName, pipeOrder, Slot, slotRecord } from '../commands/slots.js';
+import { RENDER_SLOT } from '../commands/queue/format.js';
+import { pipeName, pipeOrder, Slot, slotRecord } from '../commands/queue/slots.js';
 import { heapBytesInUse } from '../memory/heap.js';
-import { idleMs, presentThreads, threadsIn } from '../memory/threads.js';
 import { f64 } from '../memory/views.js';
 import { now } from '../platform/clock.js';
+import { idleMs, presentThreads, threadsIn } from '../threads/table.js';
 
 /** Totals since the runtime started. */
 export interface Statistics {

@@ -3,10 +3,10 @@
 import { parentPort, type ResourceLimits, workerData } from 'node:worker_threads';
 import { threadName } from '../base/context.js';
 import { quote, RenderpipeError } from '../base/errors.js';
-import { nameOf } from '../memory/names.js';
-import { failRuntime, Thread, threadRecord } from '../memory/threads.js';
 import { i32, useMemory } from '../memory/views.js';
 import { spawn } from '../platform/spawn.js';
+import { nameOf } from '../threads/names.js';
+import { failRuntime, Thread, threadRecord } from '../threads/table.js';
 import type { Seat } from './attach.js';
 import { Phase, phase, readyThreads } from './lifecycle.js';
 

@@ -20,7 +20,7 @@ async function allowTypeScript(): Promise<void> {
     return;
   }
   // Before the loader, so that the package is loaded once and as it is.
-  await import('./index.js');
+  await import('renderpipe');
   (await import(pathToFileURL(api.replace(/\.cjs$/, '.mjs')).href)).register();
 }
 

@@ -2,13 +2,13 @@
 
 import { platform } from '#platform';
 import { context } from '../base/context.js';
-import { isAwaitingParcel } from '../commands/parcels.js';
-import { hasFailed } from '../memory/failure.js';
-import { listen, sleep, sleepInEventLoop, Thread, threadRecord } from '../memory/threads.js';
+import { isAwaitingParcel } from '../commands/queue/transfers.js';
+import { hasFailed } from '../memory/fatal-error.js';
 import { i32 } from '../memory/views.js';
 import { now } from '../platform/clock.js';
 import { createEvent, NO_EVENT, signal, type TaskEvent } from '../tasks/graph.js';
 import { hooks } from '../tasks/hooks.js';
+import { listen, sleep, sleepInEventLoop, Thread, threadRecord } from '../threads/table.js';
 import { phase } from './lifecycle.js';
 
 /** The longest that one batch follows another with no turn of the event loop between them. */

@@ -2,7 +2,7 @@
 // A transform is three rows of four numbers. A box is a centre and a half extent.
 // They are doubles until the camera is subtracted, which keeps models far from the origin steady.
 import { vec3d } from 'wgpu-matrix';
-import type { Bounds } from './model.js';
+import type { Bounds } from '../model/model.js';
 
 export const AFFINE = 12;
 export const BOX = 6;

@@ -1,5 +1,5 @@
 // The public face of the scene. Everything here belongs to the game thread.
-import type { Bounds, Model, Vector3, Vector4 } from './model.js';
+import type { Bounds, Model, Vector3, Vector4 } from '../model/model.js';
 
 /**
  * Models, a camera and lights, drawn into a picture. Changes cost almost nothing when they are made:

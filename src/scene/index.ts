@@ -1,5 +1,7 @@
 // renderpipe/scene. The worker entry must import it too, so that every thread knows the scene's commands.
+import './settings.js';
+
+export { type LoadModelOptions, loadModel } from '../gltf/index.js';
+export type * from '../model/model.js';
 export type * from './api.js';
 export { createScene } from './game/scene.js';
-export { type LoadModelOptions, loadModel } from './gltf/index.js';
-export type * from './model.js';

@@ -1,4 +1,4 @@
-import { device, type ResourceHandle } from '../runtime/index.js';
+import { device, type ResourceHandle } from '../core.js';
 
 /** RHI resources that are released together. */
 export class Owned {

@@ -1,5 +1,5 @@
 // A pack is a set of named arrays in the shared heap, written once by the game thread and then read by any.
-import { defineTable, heap, t } from '../runtime/index.js';
+import { defineTable, heap, t } from '../core.js';
 
 type Values = Float32Array | Float64Array | Int32Array;
 type ValuesKind<Of extends Values> = {
@@ -7,7 +7,11 @@ type ValuesKind<Of extends Values> = {
   readonly BYTES_PER_ELEMENT: number;
 };
 
-const packs = defineTable('scene.packs', { words: t.block(Int32Array), serial: t.u32 });
+const packs = defineTable(
+  'scene.packs',
+  { words: t.block(Int32Array), serial: t.u32 },
+  { importPath: 'renderpipe/scene' },
+);
 
 export const packType = packs.handle;
 export type Pack = ReturnType<typeof packs.allocate>;

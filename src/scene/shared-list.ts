@@ -1,4 +1,4 @@
-import { type Block, heap } from '../runtime/index.js';
+import { type Block, heap } from '../core.js';
 
 type Values = Float32Array | Int32Array;
 

@@ -1,10 +1,10 @@
 import { context } from '../base/context.js';
 import { quote, RenderpipeError } from '../base/errors.js';
 import { KnownKeys, show } from '../base/keys.js';
-import { Codec } from '../memory/codec.js';
 import { allocate, free } from '../memory/heap.js';
-import type { Fields, Input, Output } from '../memory/type.js';
 import type { Address } from '../memory/views.js';
+import { Codec } from '../schema/codec.js';
+import type { Fields, Input, Output } from '../schema/type.js';
 import { defineSpan, type Span } from '../trace/spans.js';
 import { addTask, createEvent, requireEvent } from './graph.js';
 import { hooks } from './hooks.js';
@@ -155,7 +155,7 @@ export function launchPayload(
     after: options.after ?? NO_EVENTS,
     parent: options.nested ? (scope.parent as TaskEvent) : NO_EVENT,
     access: shares ? scope.access : 0,
-    holdsQueue: shares && scope.holdsQueue,
+    blocksQueue: shares && scope.blocksQueue,
   });
   runMadeReady();
   return event;

@@ -1,5 +1,5 @@
 import { peer } from '../memory/peer.js';
-import { doubleOf } from '../memory/scalar-types.js';
+import { doubleOf } from '../schema/scalar-types.js';
 import type { TaskEvent } from './node.js';
 
 const plain = doubleOf<TaskEvent>('event');

@@ -5,12 +5,12 @@
 // same id, so that a caller who got it with the result does not leave it behind for the next one.
 import { context, onDetach } from '../base/context.js';
 import { type ErrorCode, quote, RenderpipeError } from '../base/errors.js';
-import { hasFailed } from '../memory/failure.js';
+import { hasFailed } from '../memory/fatal-error.js';
 import { free, tryAllocate } from '../memory/heap.js';
-import { collect, post } from '../memory/mailbox.js';
 import { loadText, textWords, writeText } from '../memory/text.js';
 import { type Address, i32, layout, regions } from '../memory/views.js';
 import { atomics } from '../platform/atomics.js';
+import { collect, post } from '../threads/mailbox.js';
 
 const Faults = layout('mailbox', 'undelivered', 'uncounted');
 const Letter = layout('next', 'text');
@@ -112,7 +112,7 @@ export function reportError(thrown: unknown): void {
   if (hasFailed()) return;
   const json = serializeCause(asError(thrown));
   const hasPlace = atomics.load(i32, regions.faults + Faults.undelivered) < MAX_UNDELIVERED;
-  const letter = hasPlace ? tryAllocate((Letter.text + textWords(json.length)) * 4, 'vital') : 0;
+  const letter = hasPlace ? tryAllocate((Letter.text + textWords(json.length)) * 4, 'reserved') : 0;
   if (letter === 0) {
     atomics.add(i32, regions.faults + Faults.uncounted, 1);
     return;

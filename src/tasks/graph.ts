@@ -4,8 +4,8 @@
 import { context, FIRST_WORKER, onDetach, requireRuntime } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
 import { lock, unlock } from '../memory/lock.js';
-import { presentThreads, ringAll } from '../memory/threads.js';
 import { type Address, f64, i32, regions } from '../memory/views.js';
+import { presentThreads, ringAll } from '../threads/table.js';
 import { hooks } from './hooks.js';
 import {
   addEdge,
@@ -23,7 +23,7 @@ import {
   State,
   type TaskEvent,
 } from './node.js';
-import { claim, firstHoldingQueue, firstReady, pushReady, readyBefore } from './ready.js';
+import { claim, firstBlockingQueue, firstReady, pushReady, readyBefore } from './ready.js';
 
 export { isDone, NO_EVENT, type TaskEvent };
 
@@ -191,7 +191,7 @@ export interface TaskPlan {
   /** A running task or untriggered event that must wait for this task. */
   parent: TaskEvent;
   access: number;
-  holdsQueue: boolean;
+  blocksQueue: boolean;
   /** The task has no prerequisites, and the caller is about to retract it, so no worker is woken. */
   isKept?: boolean;
 }
@@ -206,7 +206,7 @@ export function addTask(plan: TaskPlan): TaskEvent {
     i32[node + Node.payload] = plan.payload;
     i32[node + Node.priority] = plan.priority;
     i32[node + Node.access] = plan.access;
-    i32[node + Node.holdsQueue] = plan.holdsQueue ? 1 : 0;
+    i32[node + Node.blocksQueue] = plan.blocksQueue ? 1 : 0;
     i32[node + Node.isEarly] = 1 - i32[regions.tasks + Graph.isClosing];
     addPrerequisites(node, plan.after);
     if (!isDone(plan.parent)) {
@@ -278,7 +278,7 @@ export function claimBefore(event: TaskEvent): Address {
 }
 
 /** A task whose end may make room in a queue, or 0. */
-export function claimHoldingQueue(): Address {
+export function claimBlockingQueue(): Address {
   lock(LOCK);
-  return claimOrOffer(firstHoldingQueue(), RETRACTORS);
+  return claimOrOffer(firstBlockingQueue(), RETRACTORS);
 }

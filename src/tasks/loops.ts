@@ -5,10 +5,10 @@ import { context, FIRST_WORKER, isGameThread } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
 import { KnownKeys } from '../base/keys.js';
 import { free } from '../memory/heap.js';
-import { presentThreads, threadsIn } from '../memory/threads.js';
-import type { Fields, Input, Output } from '../memory/type.js';
 import { type Address, f64, i32, layout } from '../memory/views.js';
 import { atomics } from '../platform/atomics.js';
+import type { Fields, Input, Output } from '../schema/type.js';
+import { presentThreads, threadsIn } from '../threads/table.js';
 import {
   checkLaunchOptions,
   checkSpec,
@@ -167,7 +167,7 @@ export function parallelFor<F extends Fields>(
   options: LoopOptions = {},
 ): void {
   loopKeys.check(options, 'parallelFor()');
-  const priority = context.scope.holdsQueue ? 'high' : 'normal';
+  const priority = context.scope.blocksQueue ? 'high' : 'normal';
   finishLoop(startLoop(loop, count, args, { grain: options.grain, blocking: true, priority }));
 }
 

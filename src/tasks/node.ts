@@ -6,8 +6,8 @@
 
 import { firstGeneration } from '../memory/generations.js';
 import { type Address, f64, i32, layout, regions } from '../memory/views.js';
-import { allocateVital } from '../memory/vital.js';
 import { atomics } from '../platform/atomics.js';
+import { allocateReserved } from '../threads/reserved.js';
 
 declare const eventBrand: unique symbol;
 /** The completion of a task, or a manual event. A number that needs no freeing. */
@@ -59,7 +59,7 @@ export const Node = layout(
   'definition',
   'payload',
   'access',
-  'holdsQueue',
+  'blocksQueue',
   'isEarly',
   /** The event of the task that threw: its own, or that of a task nested in it. */
   'failure',
@@ -105,7 +105,7 @@ function recycle(freeList: Address, record: Address): void {
 function take(freeList: Address, words: number): Address {
   if (i32[freeList] === 0) {
     const slabWords = words * RECORDS_FOR_EACH_REFILL;
-    const slab = allocateVital(slabWords * 4);
+    const slab = allocateReserved(slabWords * 4);
     for (let record = slab; record < slab + slabWords; record += words) recycle(freeList, record);
   }
   const record = i32[freeList];

@@ -33,10 +33,10 @@ export function firstReady(): Address {
 }
 
 /** A ready task that some queue is standing still for: a batch, or a task nested in a body. */
-export function firstHoldingQueue(): Address {
+export function firstBlockingQueue(): Address {
   for (let priority = 0; priority < PRIORITIES.length; priority++) {
     for (let node = i32[FIRST + priority]; node !== 0; node = i32[node + Node.next]) {
-      if (i32[node + Node.holdsQueue] === 1) return node;
+      if (i32[node + Node.blocksQueue] === 1) return node;
     }
   }
   return 0;

@@ -1,9 +1,9 @@
 import { context, enterScope, leaveScope } from '../base/context.js';
-import { Definition, definitionOf } from '../memory/definitions.js';
-import { beginBody, Thread, threadRecord } from '../memory/threads.js';
 import { type Address, i32 } from '../memory/views.js';
+import { Definition, definitionOf } from '../threads/definitions.js';
+import { beginBody, Thread, threadRecord } from '../threads/table.js';
 import { failTask } from './failed-events.js';
-import { claimBefore, claimHoldingQueue, claimNext, finishTask, madeReady } from './graph.js';
+import { claimBefore, claimBlockingQueue, claimNext, finishTask, madeReady } from './graph.js';
 import { hooks } from './hooks.js';
 import { eventOf, Node, type TaskEvent } from './node.js';
 
@@ -27,7 +27,7 @@ function run(node: Address): boolean {
     'task',
     definition.name,
     i32[node + Node.access],
-    i32[node + Node.holdsQueue] === 1,
+    i32[node + Node.blocksQueue] === 1,
   );
   scope.parent = event;
   i32[record + Thread.running] = id;
@@ -79,5 +79,5 @@ export function retract(event: TaskEvent): boolean {
 
 /** Runs one ready batch, or a task that a batch waits for, if there is one. */
 export function runForRoom(): boolean {
-  return run(claimHoldingQueue());
+  return run(claimBlockingQueue());
 }

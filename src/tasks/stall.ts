@@ -2,10 +2,10 @@
 import { context, GAME_THREAD, onDetach, threadName } from '../base/context.js';
 import { quote, RenderpipeError } from '../base/errors.js';
 import { setting } from '../base/settings/values.js';
-import { nameOf } from '../memory/names.js';
-import { failRuntime, presentThreads, ring, Thread, threadRecord, threadsIn } from '../memory/threads.js';
 import { i32, regions } from '../memory/views.js';
 import { now } from '../platform/clock.js';
+import { nameOf } from '../threads/names.js';
+import { failRuntime, presentThreads, ring, Thread, threadRecord, threadsIn } from '../threads/table.js';
 import { Graph, isDone, type TaskEvent } from './node.js';
 
 let listener: (report: string) => void = console.warn;

@@ -2,8 +2,8 @@
 // That alone lets the process exit; a timer keeps it alive while a wait is pending.
 import { context, GAME_THREAD, onDetach, requireGameThread } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
-import { failure, hasFailed } from '../memory/failure.js';
-import { listen, ring, sleepAsync } from '../memory/threads.js';
+import { failure, hasFailed } from '../memory/fatal-error.js';
+import { listen, ring, sleepAsync } from '../threads/table.js';
 import { type ErrorPolicy, throwKeptError } from './faults.js';
 import { requireEvent } from './graph.js';
 import { hooks } from './hooks.js';

@@ -10,11 +10,11 @@ import {
   requireRuntime,
 } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
-import { throwIfFailed } from '../memory/failure.js';
-import { intern } from '../memory/names.js';
-import { listen, presentThreads, ring, ringAll, sleep, Thread, threadRecord } from '../memory/threads.js';
+import { throwIfFailed } from '../memory/fatal-error.js';
 import { i32, regions } from '../memory/views.js';
 import { atomics } from '../platform/atomics.js';
+import { intern } from '../threads/names.js';
+import { listen, presentThreads, ring, ringAll, sleep, Thread, threadRecord } from '../threads/table.js';
 import { deliverErrors, type ErrorPolicy, hasKeptError, throwKeptError } from './faults.js';
 import { requireEvent, watch } from './graph.js';
 import { hooks } from './hooks.js';

@@ -6,7 +6,7 @@ import {
   RenderpipeError,
   t,
   trigger,
-} from '../runtime/index.js';
+} from '../core.js';
 import type { Step } from './protocol.js';
 import { createServedStage } from './served.js';
 
@@ -14,6 +14,7 @@ const stage = defineRenderState('three.js', createServedStage);
 
 export const findEntry = defineCommand({
   name: 'three.FindEntry',
+  importPath: 'renderpipe/three',
   returns: t.string,
   run: () => location.href,
 });
@@ -21,6 +22,7 @@ export const findEntry = defineCommand({
 /** A body cannot wait for the renderer to start, so `started` is triggered when it has, or has failed to. */
 export const open = defineCommand({
   name: 'three.Open',
+  importPath: 'renderpipe/three',
   args: { canvas: t.transferred<OffscreenCanvas>(), parameters: t.cloned<object>(), started: t.event },
   returns: t.bool,
   run({ canvas, parameters, started }) {
@@ -75,4 +77,8 @@ export const capture = defineCommand({
   },
 });
 
-export const close = defineCommand({ name: 'three.Close', run: () => stage.get().close() });
+export const close = defineCommand({
+  name: 'three.Close',
+  importPath: 'renderpipe/three',
+  run: () => stage.get().close(),
+});

@@ -1,6 +1,6 @@
 // A bundler gives the worker file its own copies of this package and of three.js, and with `threads: 'none'` the page
 // loads that file. The mirror must come from the same copy as the renderer, so the worker file leaves a global.
-import { RenderpipeError } from '../runtime/index.js';
+import { RenderpipeError } from '../core.js';
 import type { Stage } from './thread/stage.js';
 
 const served = Symbol.for('renderpipe/three stage');

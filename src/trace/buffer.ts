@@ -3,9 +3,9 @@
 import { context, onDetach } from '../base/context.js';
 import { setting } from '../base/settings/values.js';
 import { free, tryAllocate } from '../memory/heap.js';
-import { Thread, threadRecord } from '../memory/threads.js';
 import { type Address, f64, i32, layout, regions } from '../memory/views.js';
 import { atomics } from '../platform/atomics.js';
+import { Thread, threadRecord } from '../threads/table.js';
 
 export const categories = ['frame', 'command', 'pipe', 'task', 'sync', 'rhi'] as const;
 export type Category = (typeof categories)[number];

@@ -1,7 +1,7 @@
 // The trace in Chrome's JSON format, which Perfetto opens.
 import { threadName } from '../base/context.js';
-import { nameOf } from '../memory/names.js';
-import { presentThreads, threadsIn } from '../memory/threads.js';
+import { nameOf } from '../threads/names.js';
+import { presentThreads, threadsIn } from '../threads/table.js';
 import { droppedEvents, eventsOf, Phase, type TraceEvent } from './buffer.js';
 import { TRACE_FORMAT, TRACE_VERSION } from './format.js';
 

@@ -1,6 +1,6 @@
 import { context, onDetach } from '../base/context.js';
-import { intern } from '../memory/names.js';
 import { now } from '../platform/clock.js';
+import { intern } from '../threads/names.js';
 import { type Category, categories, isTracing, Phase, RESUMED, record } from './buffer.js';
 
 let runtimeSerial = 0;

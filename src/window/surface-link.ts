@@ -1,12 +1,12 @@
 // The window's side of the words that it shares with the executor. Their protocol is in rhi/surface.ts.
 import { RenderpipeError } from '../base/errors.js';
 import { allocateZeroed } from '../memory/heap.js';
-import { nameOf } from '../memory/names.js';
 import { type Address, f64, i32 } from '../memory/views.js';
 import { atomics } from '../platform/atomics.js';
 import { now } from '../platform/clock.js';
 import { type CreateSurface, SURFACE_TAG, Surface, SurfaceState, surfaceOwner } from '../rhi/surface.js';
 import { reportError } from '../tasks/faults.js';
+import { nameOf } from '../threads/names.js';
 
 /** How often messages are pumped during a swapchain call, and so the longest that one waits for its answer. */
 const ANSWER_MS = 1;

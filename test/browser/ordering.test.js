@@ -1,7 +1,7 @@
 // The command model's own tests, from the same source as in Node.
 import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { scaled } from '../scale.js';
+import { scaled } from '../support/scale.js';
 import { launchBrowser, openPage, serveFolder } from './harness.js';
 
 const path = (file) => fileURLToPath(new URL(file, import.meta.url));
@@ -40,7 +40,11 @@ test.each([
 ])(
   'the tests of %s pass with a page as the game thread',
   async (name, onlyInNode) => {
-    const { passed, ...rest } = await inPage('/browser/pages/vitest.js', 'runFile', `/core/${name}.test.js`);
+    const { passed, ...rest } = await inPage(
+      '/browser/pages/vitest.js',
+      'runFile',
+      `/${name === 'tasks' ? 'tasks' : 'commands'}/${name}.test.js`,
+    );
     expect(rest).toEqual({ failures: [], leftOut: onlyInNode });
     expect(passed).toBeGreaterThan(0);
   },

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { scaled } from '../scale.js';
+import { scaled } from '../support/scale.js';
 import { launchBrowser, openPage, serveFolder } from './harness.js';
 
 const pages = new URL('./pages/', import.meta.url);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { loadModel } from '../../dist/scene/gltf/index.js';
+import { loadModel } from '../../dist/gltf/index.js';
 import { dracoPrimitive, dracoStream, grid, zeros } from './compressed.js';
 import { Fixture, rounded } from './fixtures.js';
 

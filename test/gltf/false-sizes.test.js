@@ -1,12 +1,12 @@
 import { encodeToKTX2 } from 'ktx2-encoder';
 import sharp from 'sharp';
 import { expect, test } from 'vitest';
-import { loadModel } from '../../dist/scene/gltf/index.js';
+import { loadModel } from '../../dist/gltf/index.js';
 import { dracoPrimitive, dracoStream, grid, meshoptView, sparse, zeros } from './compressed.js';
 import { Fixture, folderWith, png } from './fixtures.js';
 import { measureNode } from './memory.js';
 
-const LOADER = new URL('../../dist/scene/gltf/index.js', import.meta.url).href;
+const LOADER = new URL('../../dist/gltf/index.js', import.meta.url).href;
 const LOAD = `
   const { loadModel } = await import(${JSON.stringify(LOADER)});
   await loadModel('claim.glb').catch(({ message }) => console.log(message));`;

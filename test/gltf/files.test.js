@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import { isAbsolute, join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
-import { loadModel } from '../../dist/scene/gltf/index.js';
+import { loadModel } from '../../dist/gltf/index.js';
 import { Fixture, folderWith, png, TRIANGLE } from './fixtures.js';
 
 const PIXEL = [10, 20, 30, 255];

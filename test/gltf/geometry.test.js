@@ -3,7 +3,7 @@ import { EXTMeshoptCompression, KHRDracoMeshCompression } from '@gltf-transform/
 import draco from 'draco3dgltf';
 import { MeshoptEncoder } from 'meshoptimizer';
 import { expect, test } from 'vitest';
-import { loadModel } from '../../dist/scene/gltf/index.js';
+import { loadModel } from '../../dist/gltf/index.js';
 import { Fixture, png, rounded, TRIANGLE } from './fixtures.js';
 
 const QUAD = [0, 0, 0, 1, 0, 0, 1, 1, 0, 0, 1, 0];

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { startProgram } from '../cli/command.js';
+import { startProgram } from '../apps/cli/command.js';
 
 // On Linux, maxRSS starts from the size of the process that forked this one.
 const REPORT_PEAK = `

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { loadModel } from '../../dist/scene/gltf/index.js';
+import { loadModel } from '../../dist/gltf/index.js';
 import { Fixture, rounded, TRIANGLE } from './fixtures.js';
 
 const load = (fixture) => loadModel(fixture.glb());

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { loadModel } from '../../dist/scene/gltf/index.js';
-import { coveredBox, FLAT, MAIN, readPicture } from '../cli/command.js';
+import { loadModel } from '../../dist/gltf/index.js';
+import { coveredBox, FLAT, MAIN, readPicture } from '../apps/cli/command.js';
 import { differingPixels, gridView, useStudio } from '../scene/studio.js';
 import { grid, sparse } from './compressed.js';
 import { Fixture, folderWith, png } from './fixtures.js';

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { publint } from 'publint';
 import { expect, test } from 'vitest';
-import { readPicture, startProgram } from '../cli/command.js';
+import { readPicture, startProgram } from '../apps/cli/command.js';
 import { install, manifest, scripts } from './install.js';
 
 test('the packed package is well formed, and works with its declared dependencies alone', async () => {

@@ -2,14 +2,14 @@
 import { chmodSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { startProgram } from '../cli/command.js';
+import { startProgram } from '../apps/cli/command.js';
 import { folderWith } from '../gltf/fixtures.js';
 
 const BUILD = `
   import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
   appendFileSync('log', 'build\\n');
-  mkdirSync('dist/runtime', { recursive: true });
-  writeFileSync('dist/runtime/index.js', '');`;
+  mkdirSync('dist', { recursive: true });
+  writeFileSync('dist/index.js', '');`;
 
 const DOCTOR = `
   import { existsSync } from 'node:fs';
@@ -64,7 +64,7 @@ test('dependencies are installed and the package is built only when they are sta
   expect(await setUp(folder)).toMatchObject({ status: 0, log: [], stderr: '' });
   writeFileSync(join(folder, 'src/a.ts'), 'changed');
   expect((await setUp(folder)).log).toEqual(['build']);
-  rmSync(join(folder, 'dist/runtime'), { recursive: true });
+  rmSync(join(folder, 'dist/index.js'));
   expect((await setUp(folder)).log).toEqual(['build']);
 });
 

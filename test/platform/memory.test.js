@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
-import { readPicture } from '../cli/command.js';
+import { readPicture } from '../apps/cli/command.js';
 import { Fixture, folderWith } from '../gltf/fixtures.js';
 
 const MiB = 2 ** 20;

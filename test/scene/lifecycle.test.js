@@ -1,7 +1,7 @@
 import { flush } from 'renderpipe';
 import { createScene } from 'renderpipe/scene';
 import { expect, test } from 'vitest';
-import { scaled } from '../scale.js';
+import { scaled } from '../support/scale.js';
 import { card, dancer, image, map, model, rectangle, translationMatrix, WHITE } from './models.js';
 import { drawFrame, gridView, startOn, withRuntime } from './studio.js';
 

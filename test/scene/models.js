@@ -4,7 +4,7 @@ import {
   DEFAULT_MATERIAL,
   DEFAULT_SAMPLER,
   IDENTITY_UV_TRANSFORM,
-} from '../../dist/scene/model.js';
+} from '../../dist/model/model.js';
 
 export const RED = [1, 0, 0, 1];
 export const GREEN = [0, 1, 0, 1];

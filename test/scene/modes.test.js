@@ -1,6 +1,6 @@
 import { createScene } from 'renderpipe/scene';
 import { beforeAll, expect, test } from 'vitest';
-import { scaled } from '../scale.js';
+import { scaled } from '../support/scale.js';
 import { card, dancer, turn } from './models.js';
 import { differingPixels, distinctColors, drawFrame, withRuntime } from './studio.js';
 

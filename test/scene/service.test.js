@@ -3,7 +3,7 @@ import { BufferUsage, createEvent, device, fence, flush, heap, isDone, trigger }
 import { createScene } from 'renderpipe/scene';
 import { expect, test } from 'vitest';
 import { VulkanError } from '../../dist/backends/vulkan/api/bind.js';
-import { startStandIn } from '../vulkan/stand-in.js';
+import { startStandIn } from '../backends/vulkan/stand-in.js';
 import { card, dancer } from './models.js';
 import { differingPixels, drawFrame, gridView, letters, startOn, withRuntime } from './studio.js';
 

@@ -3,7 +3,6 @@ import { context, GAME_THREAD } from '../../base/context.js';
 import { allocateZeroed, free } from '../../memory/heap.js';
 import { loadText } from '../../memory/text.js';
 import { type Address, i32, layout } from '../../memory/views.js';
-import { allocateVital, storeVitalText } from '../../memory/vital.js';
 import { atomics } from '../../platform/atomics.js';
 import {
   type CommandBuffer,
@@ -14,6 +13,7 @@ import {
   type OpenedDevice,
   Queue,
 } from '../../rhi/driver/index.js';
+import { allocateReserved, storeReservedText } from '../../threads/reserved.js';
 import { createEncoder, Native, readRecording, violation } from './encoder.js';
 
 const Shared = layout('logging', 'log');
@@ -131,9 +131,9 @@ export class NullDriver implements Driver {
   }
 
   private log(lines: readonly string[]): void {
-    const entry = allocateVital(Entry.words * 4);
+    const entry = allocateReserved(Entry.words * 4);
     const newest = this.shared + Shared.log;
-    i32[entry + Entry.lines] = storeVitalText(lines.join('\n'));
+    i32[entry + Entry.lines] = storeReservedText(lines.join('\n'));
     do i32[entry + Entry.older] = atomics.load(i32, newest);
     while (
       atomics.compareExchange(i32, newest, i32[entry + Entry.older], entry) !== i32[entry + Entry.older]

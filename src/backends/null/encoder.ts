@@ -1,7 +1,6 @@
 import { quote, RenderpipeError } from '../../base/errors.js';
 import { loadText } from '../../memory/text.js';
 import { type Address, i32, layout, u32 } from '../../memory/views.js';
-import { storeVitalText } from '../../memory/vital.js';
 import { atomics } from '../../platform/atomics.js';
 import {
   Access,
@@ -16,6 +15,7 @@ import {
   type PassDescription,
   replay,
 } from '../../rhi/driver/index.js';
+import { storeReservedText } from '../../threads/reserved.js';
 
 /** The null back end's words for each resource. `users` counts the command buffers that are not yet retired. */
 export const Native = layout('exists', 'users');
@@ -71,7 +71,7 @@ class Recorder implements Omit<Encoder, CommandName> {
     // Clearing a long-lived Set would make its next table in the old generation, which is rarely collected.
     this.resources = new Set();
     this.recording = false;
-    return storeVitalText(JSON.stringify(recording));
+    return storeReservedText(JSON.stringify(recording));
   }
 
   barriers(barriers: readonly Barrier[]): void {

@@ -5,7 +5,6 @@ import { context, GAME_THREAD, MAX_THREADS } from '../../base/context.js';
 import { RenderpipeError } from '../../base/errors.js';
 import { setting } from '../../base/settings/values.js';
 import { allocateZeroed } from '../../memory/heap.js';
-import { failRuntime } from '../../memory/threads.js';
 import { type Address, i32, layout } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
 import { requestFineTimers } from '../../platform/timer-resolution.js';
@@ -18,6 +17,7 @@ import {
   Queue,
 } from '../../rhi/driver/index.js';
 import { setSurfaceOwner } from '../../rhi/surface.js';
+import { failRuntime } from '../../threads/table.js';
 import { Accelerator } from './accelerator/accelerator.js';
 import { type Library, systemLibrary } from './api/library.js';
 import { type DeviceFacts, Gpu, type VulkanObject } from './gpu.js';

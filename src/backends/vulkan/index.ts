@@ -1,5 +1,6 @@
 import { type Backend, defineBackend } from '../../rhi/driver/index.js';
 import { refuseOptions } from '../no-options.js';
+import './settings.js';
 import type { VulkanDeviceInfo } from './device-choice.js';
 
 export type { VulkanDeviceInfo } from './device-choice.js';

@@ -2,8 +2,8 @@
 // thread name it, and nobody changes them afterwards, so plain reads are enough.
 import { deserialize, serialize } from 'node:v8';
 import { type Address, i32, layout, u8, u32 } from '../../memory/views.js';
-import { allocateVital } from '../../memory/vital.js';
 import { nativeOf } from '../../rhi/driver/index.js';
+import { allocateReserved } from '../../threads/reserved.js';
 import type { Pointer } from './api/scratch.js';
 
 export const HANDLE_WORDS = 2;
@@ -46,7 +46,7 @@ const Stored = layout('byteLength', 'bytes');
 /** Copies plain data, handles included, into a heap block that another thread can read. */
 export function storeValue(value: unknown): Address {
   const bytes = serialize(value);
-  const address = allocateVital(Stored.words * 4 + bytes.length);
+  const address = allocateReserved(Stored.words * 4 + bytes.length);
   u32[address + Stored.byteLength] = bytes.length;
   u8.set(bytes, (address + Stored.bytes) * 4);
   return address;

@@ -2,10 +2,10 @@
 import { onDetach, requireGameThread } from '../../base/context.js';
 import { RenderpipeError } from '../../base/errors.js';
 import { KnownKeys } from '../../base/keys.js';
-import { defineCommand } from '../../commands/command.js';
-import { enqueue, enqueueOnRhiThread } from '../../commands/enqueue.js';
-import { t } from '../../memory/schema.js';
+import { defineCommand } from '../../commands/define/command.js';
+import { enqueue, enqueueOnRhiThread } from '../../commands/routing/enqueue.js';
 import { device } from '../../rhi/index.js';
+import { t } from '../../schema/types.js';
 import { dropSurface, surfaces } from './surfaces.js';
 
 export interface CanvasOptions {
@@ -38,6 +38,7 @@ const adoptCanvas = defineCommand({
 
 const forwardCanvas = defineCommand({
   name: 'WebGPU mount canvas',
+  importPath: 'renderpipe/webgpu',
   args: handOver,
   run: (args) => enqueueOnRhiThread(adoptCanvas, args),
 });
@@ -50,6 +51,7 @@ const dropCanvas = defineCommand({
 
 const forwardUnmount = defineCommand({
   name: 'WebGPU unmount canvas',
+  importPath: 'renderpipe/webgpu',
   args: { surface: t.f64 },
   run: (args) => enqueueOnRhiThread(dropCanvas, args),
 });

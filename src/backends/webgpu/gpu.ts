@@ -3,9 +3,9 @@
 import { hasCanvases } from '#webgpu-api';
 import { context } from '../../base/context.js';
 import { RenderpipeError } from '../../base/errors.js';
-import { failRuntime, ring } from '../../memory/threads.js';
 import type { CommandBuffer } from '../../rhi/driver/index.js';
 import { reportError } from '../../tasks/faults.js';
+import { failRuntime, ring } from '../../threads/table.js';
 import { Blitter } from './blitter.js';
 import { type Recording, WebGpuEncoder } from './encoder.js';
 import { Objects } from './objects.js';

@@ -1,5 +1,6 @@
 export type SettingValue = boolean | number | string;
 
+/** One setting's declaration. */
 export interface Setting<Value extends SettingValue = SettingValue> {
   readonly default: Value;
   readonly description: string;
@@ -13,7 +14,7 @@ export interface Setting<Value extends SettingValue = SettingValue> {
 
 type Change = 'live' | 'at start';
 
-export function flag(initial: boolean, change: Change, description: string): Setting<boolean> {
+function flag(initial: boolean, change: Change, description: string): Setting<boolean> {
   return {
     default: initial,
     description,
@@ -24,7 +25,7 @@ export function flag(initial: boolean, change: Change, description: string): Set
   };
 }
 
-export function integer(
+function integer(
   initial: number,
   [min, max]: readonly [number, number],
   change: Change,
@@ -39,7 +40,7 @@ export function integer(
   };
 }
 
-export function choice<const Value extends number | string>(
+function choice<const Value extends number | string>(
   initial: NoInfer<Value>,
   choices: readonly Value[],
   change: Change,
@@ -56,7 +57,7 @@ export function choice<const Value extends number | string>(
 }
 
 /** Free text has no place in shared memory, so it is always fixed at start. */
-export function text(initial: string, description: string): Setting<string> {
+function text(initial: string, description: string): Setting<string> {
   return {
     default: initial,
     description,
@@ -65,3 +66,6 @@ export function text(initial: string, description: string): Setting<string> {
     accepts: (value) => typeof value === 'string',
   };
 }
+
+/** The kinds of value that a setting can have. Each function takes the default first. */
+export const settingKinds = { flag, integer, choice, text };

@@ -1,23 +1,55 @@
 import { quote, RenderpipeError } from '../errors.js';
 import { show } from '../keys.js';
 import { nearest } from '../spelling.js';
-import { coreSettings } from './core.js';
-import type { Setting, SettingValue } from './kinds.js';
-import { rhiSettings } from './rhi.js';
-import { sceneSettings } from './scene.js';
-import { vulkanSettings } from './vulkan.js';
+import { type Setting, type SettingValue, settingKinds } from './kinds.js';
+
+/** Each layer adds its settings to this interface, in its `settings.ts`. */
+// biome-ignore lint/suspicious/noEmptyInterface: only an interface can be added to from another module
+export interface SettingsTable {}
 
 /** Every setting, with its default and description. */
-export const settingsTable = { ...coreSettings, ...rhiSettings, ...vulkanSettings, ...sceneSettings };
+export const settingsTable = {} as SettingsTable;
 
-export type SettingName = keyof typeof settingsTable;
-export type Settings = { [Name in SettingName]: (typeof settingsTable)[Name]['default'] };
+/** The name of a setting, such as `'pipeMode'`. */
+export type SettingName = keyof SettingsTable;
+/** A value for each setting. */
+export type Settings = { -readonly [Name in SettingName]: SettingsTable[Name]['default'] };
 
-export const settingNames = Object.keys(settingsTable) as SettingName[];
+/** Each setting has one word of the shared memory's `settings` region. */
+const MAX_SETTINGS = 256;
+
+const namesOfSettings = (): SettingName[] => Object.keys(settingsTable) as SettingName[];
+
+/**
+ * Declares settings, which `start`, `runtime.set` and `setting` then take. Do it at the top of a module that every
+ * thread imports before `start`.
+ *
+ * @example
+ * const settings = defineSettings(({ flag }) => ({ 'game.fog': flag(true, 'live', 'Draw the fog.') }));
+ *
+ * declare module 'renderpipe' {
+ *   interface SettingsTable extends Readonly<typeof settings> {}
+ * }
+ */
+export function defineSettings<Table extends Record<string, Setting>>(
+  declare: (kinds: typeof settingKinds) => Table,
+): Table {
+  const table = declare(settingKinds);
+  for (const [name, setting] of Object.entries(table)) {
+    const problem =
+      (name in settingsTable && 'is taken. Give it another name') ||
+      (!setting.accepts(setting.default) && `needs a default that is ${setting.expects}`) ||
+      (namesOfSettings().length === MAX_SETTINGS && `is past the limit of ${MAX_SETTINGS}. Declare fewer`);
+    if (problem) throw new RenderpipeError('RP_BAD_DEFINITION', `setting ${quote(name)} ${problem}.`);
+    Object.assign(settingsTable, { [name]: setting });
+  }
+  return table;
+}
 
 export function findSetting(name: string): Setting {
   if (Object.hasOwn(settingsTable, name)) return settingsTable[name as SettingName];
-  // "shadowSize" is far from "scene.shadowSize", so the names are also tried without their prefixes.
+  const settingNames = namesOfSettings();
+  // "maxResources" is far from "rhi.maxResources", so the names are also tried without their prefixes.
   const endings = settingNames.map((known) => known.slice(known.indexOf('.') + 1));
   const meant = nearest(name, settingNames) ?? settingNames[endings.indexOf(nearest(name, endings) ?? '')];
   const advice = meant ? `Did you mean ${quote(meant)}?` : `The settings are ${settingNames.join(', ')}.`;
@@ -35,7 +67,7 @@ export function checkSetting(name: string, value: unknown): void {
   );
 }
 
-/** Reads the value of a `name=value` pair. */
+/** Turns the text of a value, as from `name=value` on a command line, into a checked value of that setting. */
 export function parseSetting(name: string, source: string): SettingValue {
   const setting = findSetting(name);
   const isNumber =
@@ -50,7 +82,7 @@ export function parseSetting(name: string, source: string): SettingValue {
 export function resolveSettings(given: Partial<Settings> = {}): Settings {
   if (typeof given !== 'object' || given === null)
     throw new RenderpipeError('RP_BAD_SETTING', `settings cannot be ${show(given)}. Give an object.`);
-  const defaults = settingNames.map((name) => [name, settingsTable[name].default]);
+  const defaults = namesOfSettings().map((name) => [name, settingsTable[name].default]);
   const chosen = Object.entries(given).filter(([, value]) => value !== undefined);
   for (const [name, value] of chosen) checkSetting(name, value);
   return Object.fromEntries([...defaults, ...chosen]) as Settings;

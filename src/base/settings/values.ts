@@ -1,38 +1,41 @@
-// The values in force. Live ones sit in shared memory: the game thread writes them, any thread reads them.
+// The values in force. Live ones sit in shared memory: the game thread writes them, and any thread reads them.
 import type { Setting } from './kinds.js';
-import {
-  findSetting,
-  resolveSettings,
-  type SettingName,
-  type Settings,
-  settingNames,
-  settingsTable,
-} from './table.js';
+import { findSetting, type SettingName, type Settings, settingsTable } from './table.js';
 
-const places = new Map(settingNames.map((name, place) => [name, place]));
-let atStart: Settings = resolveSettings();
-let liveValues: Int32Array | null = null;
+interface Values {
+  readonly atStart: Partial<Settings>;
+  /** Each setting's index in `live`. It follows the game thread's order, since threads import in any order. */
+  readonly indices: ReadonlyMap<string, number>;
+  readonly live: Int32Array;
+}
 
-export function attachSettings(initial: Settings, shared: Int32Array): void {
-  atStart = initial;
-  liveValues = shared;
+export const settingValues: { current?: Values } = {};
+
+export function attachSettings(atStart: Settings, live: Int32Array): void {
+  const indices = new Map(Object.keys(atStart).map((name, index) => [name, index]));
+  settingValues.current = { atStart, indices, live };
 }
 
 export function detachSettings(): void {
-  atStart = resolveSettings();
-  liveValues = null;
+  settingValues.current = undefined;
 }
 
 /** The current value of a setting, on any thread; its default when no runtime is running. */
 export function setting<Name extends SettingName>(name: Name): Settings[Name] {
-  const { live, choices }: Setting = settingsTable[name] ?? findSetting(name);
-  if (!live || liveValues === null) return atStart[name];
-  const stored = liveValues[places.get(name) as number];
-  return (choices ? choices[stored] : stored) as Settings[Name];
+  const declared: Setting = settingsTable[name] ?? findSetting(name);
+  const values = settingValues.current;
+  const index = values?.indices.get(name);
+  if (values === undefined || index === undefined) return declared.default as Settings[Name];
+  if (!declared.live) return values.atStart[name] as Settings[Name];
+  return (declared.choices ? declared.choices[values.live[index]] : values.live[index]) as Settings[Name];
 }
 
-export function storeSetting<Name extends SettingName>(name: Name, value: Settings[Name]): void {
-  const { live, choices }: Setting = settingsTable[name];
-  if (!live || liveValues === null) return;
-  liveValues[places.get(name) as number] = choices ? choices.indexOf(value) : (value as number);
+/** Returns false when the setting is fixed at start, or was declared after it. */
+export function storeSetting<Name extends SettingName>(name: Name, value: Settings[Name]): boolean {
+  const declared: Setting | undefined = settingsTable[name];
+  const values = settingValues.current;
+  const index = values?.indices.get(name);
+  if (!declared?.live || values === undefined || index === undefined) return false;
+  values.live[index] = declared.choices ? declared.choices.indexOf(value) : (value as number);
+  return true;
 }

@@ -3,14 +3,14 @@
 import { context } from '../../base/context.js';
 import { quote, RenderpipeError } from '../../base/errors.js';
 import { free } from '../../memory/heap.js';
-import { ring } from '../../memory/threads.js';
 import { i32 } from '../../memory/views.js';
-import { storeVitalText } from '../../memory/vital.js';
 import { atomics } from '../../platform/atomics.js';
 import { now } from '../../platform/clock.js';
 import { reportError, serializeCause } from '../../tasks/faults.js';
 import { signal } from '../../tasks/graph.js';
 import { noteDeviceAtWork, noteProgress, whileDeviceWorks } from '../../tasks/stall.js';
+import { storeReservedText } from '../../threads/reserved.js';
+import { ring } from '../../threads/table.js';
 import type { TextureDescription } from '../driver/descriptions.js';
 import { Access, type CommandBuffer, type Encoder, Queue } from '../driver/driver.js';
 import { Mail } from '../mailbox.js';
@@ -174,7 +174,7 @@ export class Creator {
     const { driver, creations } = session();
     this.batch = null;
     if (batch.commandBuffer !== 0) batch.commandBuffer = driver.encoder.end();
-    creations.send(Mail.created, storeVitalText(JSON.stringify(batch)));
+    creations.send(Mail.created, storeReservedText(JSON.stringify(batch)));
   }
 }
 

@@ -4,15 +4,15 @@
 import { RenderpipeError } from '../../base/errors.js';
 import { setting } from '../../base/settings/values.js';
 import { free } from '../../memory/heap.js';
-import { t } from '../../memory/schema.js';
 import { loadText } from '../../memory/text.js';
-import { failRuntime, ring } from '../../memory/threads.js';
 import { type Address, i32, layout } from '../../memory/views.js';
-import { allocateVital, storeVitalText } from '../../memory/vital.js';
 import { atomics } from '../../platform/atomics.js';
+import { t } from '../../schema/types.js';
 import { defineTask, launch } from '../../tasks/define.js';
 import { reportError, serializeCause } from '../../tasks/faults.js';
 import type { TaskEvent } from '../../tasks/graph.js';
+import { allocateReserved, storeReservedText } from '../../threads/reserved.js';
+import { failRuntime, ring } from '../../threads/table.js';
 import type { PassDescription } from '../driver/descriptions.js';
 import type { Barrier, CommandBuffer, Queue } from '../driver/driver.js';
 import { Shared, session } from '../session.js';
@@ -76,7 +76,7 @@ export function driverError(error: unknown, doing: string): RenderpipeError {
 }
 
 export function createJob(queue: number, pass: Address, weight: number, items: ArrayLike<number>): Address {
-  const job = allocateVital((Job.words + items.length) * 4);
+  const job = allocateReserved((Job.words + items.length) * 4);
   i32[job + Job.queue] = queue;
   i32[job + Job.pass] = pass;
   i32[job + Job.weight] = weight;
@@ -157,10 +157,10 @@ function translateCommands(job: Address, begin: Address, end: Address): void {
       encoder.translate(i32[at]);
     } catch (error) {
       if (!failsOneTransfer(error)) throw error;
-      const failure = allocateVital(Failure.words * 4);
+      const failure = allocateReserved(Failure.words * 4);
       i32[failure + Failure.next] = i32[job + Job.failures];
       i32[failure + Failure.stream] = i32[at];
-      i32[failure + Failure.cause] = storeVitalText(serializeCause(error));
+      i32[failure + Failure.cause] = storeReservedText(serializeCause(error));
       i32[job + Job.failures] = failure;
       reportError(error);
     }

@@ -1,14 +1,14 @@
 // A range of a pass that a worker records, as a list of its own with one step. Two nested tasks make it: the user's
 // loop, and then one of ours that finishes the list whatever became of the first, so the executor never waits in vain.
 import { setting } from '../../base/settings/values.js';
-import { t } from '../../memory/schema.js';
 import { type Address, i32 } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
+import { t } from '../../schema/types.js';
 import { defineTask, launch } from '../../tasks/define.js';
 import type { TaskEvent } from '../../tasks/graph.js';
 import type { DrawLoop } from '../draw-loop.js';
 import { launchSecondary, readPass, secondariesAllowed } from '../execute/translation.js';
-import type { Failure } from '../host.js';
+import type { Thrown } from '../host.js';
 import type { DrawEncoder } from '../lists.js';
 import { changeHolds, dropHolds } from '../resources/lifetime.js';
 import { Row, rowOf, State } from '../resources/table.js';
@@ -70,7 +70,7 @@ export function recordChunk({ list, pass, dynamic }: ChunkPlan, record: (draws: 
   const began = recordSpan.begin();
   const draws = new DrawRecorder(listRowOf(list), readPass(pass), -1);
   draws.dynamic.restore(dynamic);
-  let failure: Failure | undefined;
+  let failure: Thrown | undefined;
   try {
     record(draws);
   } catch (thrown) {

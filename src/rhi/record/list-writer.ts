@@ -4,7 +4,7 @@ import { type Address, i32 } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
 import type { TaskEvent } from '../../tasks/graph.js';
 import { encode, header, Op, wordsOf } from '../driver/stream.js';
-import type { Failure } from '../host.js';
+import type { Thrown } from '../host.js';
 import type { Resource } from '../resources/resource.js';
 import { Attempt } from './attempt.js';
 import {
@@ -138,7 +138,7 @@ export class ListWriter {
   }
 
   /** Discards what is open, and returns the error that leaving it open deserves. */
-  closeAll(failure?: Failure): RenderpipeError | null {
+  closeAll(failure?: Thrown): RenderpipeError | null {
     commandScope.abandon();
     if (failure?.thrown instanceof RenderpipeError && this.attempt.target !== 0 && this.row !== 0) {
       this.attempt.use(commandScope);

@@ -10,8 +10,8 @@ import { allocateZeroed, free } from '../../memory/heap.js';
 import { lock, unlock } from '../../memory/lock.js';
 import { loadText } from '../../memory/text.js';
 import { type Address, i32, layout } from '../../memory/views.js';
-import { storeVitalText } from '../../memory/vital.js';
 import { atomics } from '../../platform/atomics.js';
+import { storeReservedText } from '../../threads/reserved.js';
 import type { ResourceKind } from '../driver/descriptions.js';
 import { Mail } from '../mailbox.js';
 import { Shared, session } from '../session.js';
@@ -166,7 +166,7 @@ export function processDeletions(chain: Address): Resource[] {
   const deleted: Resource[] = [];
   for (let row = chain; row !== 0; ) {
     const resource = resourceOf(i32[row + Row.handle]);
-    let unusedName = storeVitalText(resource.toString());
+    let unusedName = storeReservedText(resource.toString());
     lock(shared + Shared.deletionLock);
     const next = i32[row + Row.nextQueued];
     i32[row + Row.queued] = 0;

@@ -1,3 +1,4 @@
+import { NO_PARENT } from '../../model/model.js';
 import {
   AFFINE,
   BOX,
@@ -9,7 +10,6 @@ import {
   transformBox,
 } from '../affine.js';
 import { withRoom } from '../growable.js';
-import { NO_PARENT } from '../model.js';
 import { deformationLengthOf, JOINT_BOX, NONE, type Rig, RigPart, weightCountOf } from './rig.js';
 import { Playback, samplePose } from './sample.js';
 

@@ -2,10 +2,12 @@
 //
 // A *pose* is a list of numbers: translation, rotation and scale for each node, then all morph weights.
 // A *deformation* is what skinning needs of it: a transform for each joint, then the same weights.
+
+import { memoize } from '../../model/memoize.js';
+import type { ClipChannel, Model } from '../../model/model.js';
 import { AFFINE, affineFromMatrix, BOX, Extent, multiplyAffine, TRS, translationAffine } from '../affine.js';
 import type { Geometry, Part, PreparedModel } from '../geometry/prepare.js';
-import { Concatenation, memoize } from '../growable.js';
-import type { ClipChannel, Model } from '../model.js';
+import { Concatenation } from '../growable.js';
 
 export const NONE = -1;
 export const Interpolation = { step: 0, linear: 1, cubic: 2 } as const;

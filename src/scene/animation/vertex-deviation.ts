@@ -4,8 +4,9 @@
 //   deviation(a b) <= change(a) change(b) / 4 + deviation(a) size(b) + peak(a) deviation(b)
 // Here `change` is the length of the chord, `size` is the larger of the two ends, and `peak` bounds all between.
 // Halving a smooth interval quarters the result.
+
+import { NO_PARENT } from '../../model/model.js';
 import { AFFINE, BOX, stretchOf, TRS, transformBox } from '../affine.js';
-import { NO_PARENT } from '../model.js';
 import { ChannelDeviations } from './channel-deviation.js';
 import type { Poser } from './poser.js';
 import { JOINT_BOX, NONE, type Rig, RigPart } from './rig.js';

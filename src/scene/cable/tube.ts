@@ -1,6 +1,6 @@
 // The Cable pipe: it builds a tube around each rope's points, straight into upload memory.
 import { vec3d } from 'wgpu-matrix';
-import { BufferUsage, definePipe, defineResource, device, heap, t } from '../../runtime/index.js';
+import { BufferUsage, definePipe, defineResource, device, heap, t } from '../../core.js';
 import { joinRings } from '../geometry/rings.js';
 
 const SIDES = 6;

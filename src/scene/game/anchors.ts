@@ -1,10 +1,9 @@
 // How components hold on to instances: at a node, or all over a mesh.
-import { RenderpipeError } from '../../runtime/index.js';
+import { quote, RenderpipeError } from '../../core.js';
 import { AFFINE, BOX, transformBox } from '../affine.js';
 import type { Anchor, Instance, SurfaceOptions } from '../api.js';
 import type { Part } from '../geometry/prepare.js';
 import { type Scatter, scatterOver } from '../geometry/scatter.js';
-import { quote } from '../quote.js';
 import { checkVector, refuse } from './checks.js';
 import { PlacedInstance } from './instance.js';
 import { anchorKeys } from './keys.js';

@@ -13,7 +13,7 @@ import {
   parallelRecord,
   setting,
   t,
-} from '../../runtime/index.js';
+} from '../../core.js';
 import { Placement, Poser } from '../animation/poser.js';
 import { deformationLengthOf, RigPart } from '../animation/rig.js';
 import { ProxyUpdates } from '../render/commands.js';

@@ -1,8 +1,7 @@
 // Checks of what callers pass. One number that is not finite would blank a picture without saying why.
-import { RenderpipeError } from '../../runtime/index.js';
+import { quote, RenderpipeError } from '../../core.js';
+import type { Model } from '../../model/model.js';
 import { MAX_PARTS } from '../limits.js';
-import type { Model } from '../model.js';
-import { quote } from '../quote.js';
 
 function show(value: unknown): string {
   if (typeof value === 'string') return quote(value);

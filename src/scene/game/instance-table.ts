@@ -1,6 +1,6 @@
 // The game thread's instances, in a shared table so that workers can pose them. Only the game thread
 // writes it, and never while a worker is reading: see changes.ts.
-import { defineTable, t } from '../../runtime/index.js';
+import { defineTable, t } from '../../core.js';
 import { composeAffine, TRS } from '../affine.js';
 import type { Poser } from '../animation/poser.js';
 import { NONE, type Rig } from '../animation/rig.js';
@@ -53,7 +53,7 @@ export const instanceTable = defineTable(
     fadeStart: t.f64,
     fadeLength: t.f64,
   },
-  { capacity: MAX_INSTANCES },
+  { capacity: MAX_INSTANCES, importPath: 'renderpipe/scene' },
 );
 
 export type InstanceRow = ReturnType<typeof instanceTable.allocate>;

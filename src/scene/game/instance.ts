@@ -1,8 +1,7 @@
-import { enqueue } from '../../runtime/index.js';
+import { enqueue, quote } from '../../core.js';
 import { AFFINE, type Extent, matrixFromAffine, multiplyAffine } from '../affine.js';
 import { NONE, type Rig } from '../animation/rig.js';
 import type { ClipName, Instance, InstanceOptions, PlayOptions } from '../api.js';
-import { quote } from '../quote.js';
 import { addProxy, removeProxy } from '../render/commands.js';
 import type { Changing } from './change-list.js';
 import { checkAtLeast, checkFinite, checkPartCount, stale } from './checks.js';

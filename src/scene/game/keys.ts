@@ -1,5 +1,5 @@
 // The keys of the scene's options.
-import { KnownKeys } from '../../runtime/index.js';
+import { KnownKeys } from '../../core.js';
 import type {
   Anchor,
   Background,

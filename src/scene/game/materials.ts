@@ -1,6 +1,6 @@
 // Uploads a model's materials: a bind group for each, with the textures and samplers that it names.
-import { type BindGroupLayoutHandle, BufferUsage, device, TextureUsage } from '../../runtime/index.js';
-import { memoize } from '../growable.js';
+import { type BindGroupLayoutHandle, BufferUsage, device, TextureUsage } from '../../core.js';
+import { memoize } from '../../model/memoize.js';
 import {
   DEFAULT_SAMPLER,
   IDENTITY_UV_TRANSFORM,
@@ -8,7 +8,7 @@ import {
   type ModelImage,
   type ModelMaterial,
   type ModelSampler,
-} from '../model.js';
+} from '../../model/model.js';
 import type { Owned } from '../owned.js';
 import type { AlphaMode, Mesh } from '../render/proxies.js';
 import { MAPS, MaterialStruct } from '../shaders/structs.js';

@@ -1,10 +1,11 @@
 // Measures models and instances on the game thread, for framing a camera.
+
+import type { Bounds } from '../../model/model.js';
 import { Extent, translationAffine } from '../affine.js';
 import { Placement, Poser } from '../animation/poser.js';
 import { NONE, type Rig } from '../animation/rig.js';
 import { Playback } from '../animation/sample.js';
 import type { PreparedModel } from '../geometry/prepare.js';
-import type { Bounds } from '../model.js';
 import { deform } from '../skeletal/deform.js';
 import { type SkinSource, SourceMesh } from '../skeletal/source.js';
 import { wrapTime } from './instance-table.js';

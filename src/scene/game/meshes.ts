@@ -1,8 +1,8 @@
 // Uploads a model's geometry, and describes its meshes for the render thread.
-import { type BufferHandle, BufferUsage, device } from '../../runtime/index.js';
+import { type BufferHandle, BufferUsage, device } from '../../core.js';
+import type { Model } from '../../model/model.js';
 import { Attribute } from '../geometry/attributes.js';
 import type { Deformer, Geometry, PreparedModel } from '../geometry/prepare.js';
-import type { Model } from '../model.js';
 import type { Owned } from '../owned.js';
 import type { SharedLayouts } from '../render/layouts.js';
 import type { Mesh } from '../render/proxies.js';

@@ -1,9 +1,9 @@
 // Checks a scene's options, and turns them into the frame description that the render thread reads.
 import { vec3d } from 'wgpu-matrix';
-import { device } from '../../runtime/index.js';
+import { device } from '../../core.js';
+import type { Vector3 } from '../../model/model.js';
 import { facingAffine, unitVector } from '../affine.js';
 import type { Background, Camera, Environment, Light, SceneOptions } from '../api.js';
-import type { Vector3 } from '../model.js';
 import type { CameraFrame, Frame, PlacedLamp } from '../render/frame.js';
 import { MAX_LIGHTS } from '../shaders/structs.js';
 import {

@@ -1,6 +1,6 @@
-import { type BufferHandle, BufferUsage, deferCleanup, device, enqueue } from '../../runtime/index.js';
+import { type BufferHandle, BufferUsage, deferCleanup, device, enqueue } from '../../core.js';
+import { DEFAULT_MATERIAL, type ModelMaterial, type Vector3 } from '../../model/model.js';
 import { Placement } from '../animation/poser.js';
-import { DEFAULT_MATERIAL, type ModelMaterial, type Vector3 } from '../model.js';
 import { addModel, addProxy, removeModel, removeProxy } from '../render/commands.js';
 import { type Mesh, ProxyState, placementOf } from '../render/proxies.js';
 import { type DeviceMaterial, materialUploader } from './materials.js';

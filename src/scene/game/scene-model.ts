@@ -1,11 +1,10 @@
-import { deferCleanup, enqueue, RenderpipeError, setting } from '../../runtime/index.js';
+import { deferCleanup, enqueue, quote, RenderpipeError, setting } from '../../core.js';
+import type { Bounds, Model } from '../../model/model.js';
 import { buildRig, deformationLengthOf, NONE } from '../animation/rig.js';
 import type { ClipName, Instance, SceneModel } from '../api.js';
 import { countParts, type PreparedModel, prepareModel } from '../geometry/prepare.js';
-import type { Bounds, Model } from '../model.js';
 import { Owned } from '../owned.js';
 import type { Pack } from '../packs.js';
-import { quote } from '../quote.js';
 import { addModel, removeModel } from '../render/commands.js';
 import { skinOnCpu } from '../skeletal/cpu.js';
 import { skinOnGpu } from '../skeletal/gpu.js';

@@ -1,4 +1,5 @@
-import { deferCleanup, enqueue, onClose, RenderpipeError, syncScope } from '../../runtime/index.js';
+import { deferCleanup, enqueue, onClose, RenderpipeError, syncScope } from '../../core.js';
+import type { Bounds, Model } from '../../model/model.js';
 import { Extent } from '../affine.js';
 import type {
   Cable,
@@ -16,7 +17,6 @@ import type {
 } from '../api.js';
 import { SimulatedCable } from '../cable/cable.js';
 import { GrownGroom } from '../groom/groom.js';
-import type { Bounds, Model } from '../model.js';
 import { ParticleEmitter } from '../particles/emitter.js';
 import { closeScene, drawScene, openScene, readPicture } from '../render/commands.js';
 import type { Frame } from '../render/frame.js';

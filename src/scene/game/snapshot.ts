@@ -1,6 +1,6 @@
 // A copy of rows of the instance table. Workers pose from it at their own pace, while the game thread goes on writing
 // the table and never has to wait for them, which a page could not do (benchmark: page-meshes).
-import { isDone, type TaskEvent } from '../../runtime/index.js';
+import { isDone, type TaskEvent } from '../../core.js';
 import { MAX_INSTANCES } from '../limits.js';
 import { sharedIntegers } from '../shared-list.js';
 import { Change, type ChangeList } from './change-list.js';

@@ -1,5 +1,5 @@
-import { RenderpipeError } from '../../runtime/index.js';
-import { memoize } from '../growable.js';
+import { RenderpipeError } from '../../core.js';
+import { memoize } from '../../model/memoize.js';
 import { IdPool } from '../ids.js';
 import { Owned } from '../owned.js';
 import { ProxyUpdates } from '../render/commands.js';

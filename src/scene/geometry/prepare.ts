@@ -1,7 +1,8 @@
 // Turns a model's primitives into the vertex streams that are drawn, and lists where each is placed.
+
+import { memoize } from '../../model/memoize.js';
+import type { Bounds, Model, ModelPrimitive, Vector3 } from '../../model/model.js';
 import { Extent } from '../affine.js';
-import { memoize } from '../growable.js';
-import type { Bounds, Model, ModelPrimitive, Vector3 } from '../model.js';
 import { Attribute, SHAPE_STREAM, strideOf } from './attributes.js';
 import { weld } from './weld.js';
 

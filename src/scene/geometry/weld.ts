@@ -1,5 +1,5 @@
-import type { ModelPrimitive } from '../model.js';
-import { attributesOf, pickVertices, type VertexValues } from './pick.js';
+import type { ModelPrimitive } from '../../model/model.js';
+import { attributesOf, pickVertices, type VertexValues } from '../../model/pick-vertices.js';
 
 /** For each vertex, the first one that equals it in every attribute. */
 function findOriginals(attributes: readonly VertexValues[], vertexCount: number): Int32Array {

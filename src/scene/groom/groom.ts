@@ -1,5 +1,6 @@
 // The game thread's side of a groom: it follows the instance, and chooses the level of detail.
-import { deferCleanup, enqueue } from '../../runtime/index.js';
+import { deferCleanup, enqueue } from '../../core.js';
+import { pickVertices } from '../../model/pick-vertices.js';
 import { BOX, transformBox } from '../affine.js';
 import { Placement } from '../animation/poser.js';
 import type { Groom, GroomOptions, Instance } from '../api.js';
@@ -12,7 +13,6 @@ import { gamePoser } from '../game/measure.js';
 import { Prop, propMaterial } from '../game/prop.js';
 import type { Component, Stage } from '../game/stage.js';
 import { Attribute } from '../geometry/attributes.js';
-import { pickVertices } from '../geometry/pick.js';
 import { toStreams } from '../geometry/prepare.js';
 import type { Pack } from '../packs.js';
 import type { Frame } from '../render/frame.js';

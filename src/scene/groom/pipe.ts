@@ -1,14 +1,6 @@
 // The Groom pipe. It bakes each groom's sway, and for each frame skins the triangles under its strands and
 // builds the strands on them. A change of level also changes what the render thread draws, so that stays there.
-import {
-  BufferUsage,
-  defineCommand,
-  definePipe,
-  defineResource,
-  device,
-  heap,
-  t,
-} from '../../runtime/index.js';
+import { BufferUsage, defineCommand, definePipe, defineResource, device, heap, t } from '../../core.js';
 import { withRoom } from '../growable.js';
 import { packType } from '../packs.js';
 import { renderSceneOf } from '../render/render-scene.js';

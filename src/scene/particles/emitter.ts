@@ -1,13 +1,6 @@
 // The game thread's side of an emitter: it follows the source, and feeds the ParticleData pipe.
-import {
-  BufferUsage,
-  createEvent,
-  deferCleanup,
-  device,
-  enqueue,
-  syncScope,
-  wait,
-} from '../../runtime/index.js';
+import { BufferUsage, createEvent, deferCleanup, device, enqueue, syncScope, wait } from '../../core.js';
+import type { Vector3 } from '../../model/model.js';
 import { AFFINE, translationAffine } from '../affine.js';
 import { Placement } from '../animation/poser.js';
 import type { Emitter, EmitterOptions } from '../api.js';
@@ -19,7 +12,6 @@ import { Prop, propMaterial } from '../game/prop.js';
 import type { Component, Stage } from '../game/stage.js';
 import { Attribute } from '../geometry/attributes.js';
 import type { Scatter } from '../geometry/scatter.js';
-import type { Vector3 } from '../model.js';
 import { Owned } from '../owned.js';
 import { defineAttachVertices } from '../render/row-vertices.js';
 import { SkeletalMesh } from '../skeletal/pipe.js';

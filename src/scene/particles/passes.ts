@@ -1,5 +1,5 @@
 // The render thread's side of particles: the compute passes that find spawn points and move particles.
-import { type GraphBuilder, RenderGraph } from '../../graph/index.js';
+
 import {
   type BindGroupHandle,
   type BindGroupLayoutHandle,
@@ -11,7 +11,8 @@ import {
   type ImmediateList,
   ShaderStage,
   t,
-} from '../../runtime/index.js';
+} from '../../core.js';
+import { type GraphBuilder, RenderGraph } from '../../render-graph/index.js';
 import { SHAPE_STREAM, strideOf } from '../geometry/attributes.js';
 import { type Extension, type RenderScene, renderSceneOf } from '../render/render-scene.js';
 import { SkinPass } from '../skeletal/gpu-pass.js';

@@ -1,13 +1,5 @@
 // The ParticleData pipe: each emitter's buffers, its data and visibility for each frame, and its fences.
-import {
-  BufferUsage,
-  defineCommand,
-  definePipe,
-  defineResource,
-  device,
-  t,
-  trigger,
-} from '../../runtime/index.js';
+import { BufferUsage, defineCommand, definePipe, defineResource, device, t, trigger } from '../../core.js';
 import { EmitterStruct, QUAD_FLOATS } from './shaders.js';
 
 export const ParticleData = definePipe('ParticleData');

@@ -1,5 +1,5 @@
 // The commands through which the game thread keeps the render thread's copy of a scene.
-import { defineCommand, enqueue, t } from '../../runtime/index.js';
+import { defineCommand, enqueue, t } from '../../core.js';
 import { MAX_NUMBERS_PER_COMMAND } from '../limits.js';
 import { frameType } from './frame.js';
 import { sharedLayoutsType } from './layouts.js';
@@ -8,6 +8,7 @@ import { RenderScene, renderSceneOf, renderScenes } from './render-scene.js';
 
 export const openScene = defineCommand({
   name: 'OpenScene',
+  importPath: 'renderpipe/scene',
   args: { scene: t.u32, layouts: sharedLayoutsType },
   run({ scene, layouts }) {
     renderScenes.get().set(scene, new RenderScene({ ...layouts }));

@@ -9,7 +9,7 @@ import {
   type RenderPipelineHandle,
   setting,
   t,
-} from '../../runtime/index.js';
+} from '../../core.js';
 import { AFFINE, isMirrored } from '../affine.js';
 import { Attribute } from '../geometry/attributes.js';
 import { sharedIntegers } from '../shared-list.js';

@@ -1,5 +1,5 @@
 // Everything about one picture but the scene's contents. The game thread sends it whole with each frame.
-import { t } from '../../runtime/index.js';
+import { t } from '../../core.js';
 import { type Lamp, lampFields } from './proxies.js';
 
 export interface CameraFrame {

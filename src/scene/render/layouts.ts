@@ -1,11 +1,5 @@
 // The layouts that the game thread, the pipes and the render thread must agree on.
-import {
-  type BindGroupLayoutHandle,
-  device,
-  ShaderStage,
-  t,
-  type VertexBufferLayout,
-} from '../../runtime/index.js';
+import { type BindGroupLayoutHandle, device, ShaderStage, t, type VertexBufferLayout } from '../../core.js';
 import {
   hasEntry,
   SHAPE_STREAM,

@@ -7,8 +7,8 @@ import {
   type RenderPipelineHandle,
   ShaderStage,
   type TextureFormat,
-} from '../../runtime/index.js';
-import { memoize } from '../growable.js';
+} from '../../core.js';
+import { memoize } from '../../model/memoize.js';
 import type { Owned } from '../owned.js';
 import { createShader, entryPointOf } from '../shaders/load.js';
 import { fragmentName, hasFragment, type MeshVariant, mapsFor, vertexName } from '../shaders/mesh.js';

@@ -1,8 +1,8 @@
 // What the render thread knows of a scene's contents. The passes draw only these, so any component that
 // can describe itself as meshes and placements is drawn without their knowing it.
-import { type BindGroupHandle, type BufferHandle, t } from '../../runtime/index.js';
+import { type BindGroupHandle, type BufferHandle, t } from '../../core.js';
+import type { ModelLight, ModelMaterial, Topology } from '../../model/model.js';
 import { Placement } from '../animation/poser.js';
-import type { ModelLight, ModelMaterial, Topology } from '../model.js';
 import type { Maps } from '../shaders/mesh.js';
 
 /** A `mixed` mesh is drawn in two passes: its opaque fragments with the opaque meshes, and the others blended. */

@@ -1,5 +1,5 @@
-import type { GraphBuilder } from '../../graph/index.js';
-import { defineRenderState, type ImmediateList, type TextureHandle } from '../../runtime/index.js';
+import { defineRenderState, type ImmediateList, type TextureHandle } from '../../core.js';
+import type { GraphBuilder } from '../../render-graph/index.js';
 import type { Frame } from './frame.js';
 import type { SharedLayouts } from './layouts.js';
 import { InstanceProxy, type Lamp, type Mesh, type ModelProxy, type RankedMesh } from './proxies.js';

@@ -1,11 +1,5 @@
 // Draws a scene's proxies: shadow map, base pass, blended geometry, and the finished picture.
-import {
-  type GraphBuffer,
-  type GraphBuilder,
-  type GraphTexture,
-  type PassResources,
-  RenderGraph,
-} from '../../graph/index.js';
+
 import {
   type BufferHandle,
   BufferUsage,
@@ -15,7 +9,14 @@ import {
   type SamplerHandle,
   type TextureHandle,
   TextureUsage,
-} from '../../runtime/index.js';
+} from '../../core.js';
+import {
+  type GraphBuffer,
+  type GraphBuilder,
+  type GraphTexture,
+  type PassResources,
+  RenderGraph,
+} from '../../render-graph/index.js';
 import { Owned } from '../owned.js';
 import { DrawList, writeInstances } from './draws.js';
 import type { Frame } from './frame.js';

@@ -1,11 +1,4 @@
-import {
-  type BufferHandle,
-  defineCommand,
-  enqueue,
-  type RowHandle,
-  type Table,
-  t,
-} from '../../runtime/index.js';
+import { type BufferHandle, defineCommand, enqueue, type RowHandle, type Table, t } from '../../core.js';
 import type { OwnVertices } from './proxies.js';
 import { renderSceneOf } from './render-scene.js';
 

@@ -1,6 +1,6 @@
 // Fits the sun's shadow map around the casters whose shadows the camera can see.
 import { vec3d } from 'wgpu-matrix';
-import { setting } from '../../runtime/index.js';
+import { setting } from '../../core.js';
 import { BOX, Extent, facingAffine, transformBox } from '../affine.js';
 import { Placement } from '../animation/poser.js';
 import type { Frame } from './frame.js';

@@ -1,5 +1,5 @@
 // Decides what the camera sees, and in which order to draw it.
-import { setting } from '../../runtime/index.js';
+import { setting } from '../../core.js';
 import { BOX, Extent, isMirrored, transformBox } from '../affine.js';
 import { Placement } from '../animation/poser.js';
 import type { Frame } from './frame.js';

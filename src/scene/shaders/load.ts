@@ -1,5 +1,5 @@
 import { spirv } from '#spirv';
-import { device, type ShaderHandle } from '../../runtime/index.js';
+import { device, type ShaderHandle } from '../../core.js';
 import { listShaders } from './catalog.js';
 
 let sources: Record<string, string> | undefined;

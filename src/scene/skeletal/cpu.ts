@@ -11,7 +11,7 @@ import {
   launchFor,
   setting,
   t,
-} from '../../runtime/index.js';
+} from '../../core.js';
 import { withRoom } from '../growable.js';
 import { MAX_INSTANCES } from '../limits.js';
 import { type Pack, packType } from '../packs.js';

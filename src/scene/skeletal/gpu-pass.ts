@@ -1,6 +1,6 @@
 // The render thread's side of GPU skinning. Poses are only stored when they arrive, because the pipe may not
 // have made their page yet; the scene's next draw uploads them and runs the compute pass.
-import type { GraphBuilder } from '../../graph/index.js';
+
 import {
   type BindGroupHandle,
   type BufferHandle,
@@ -8,7 +8,8 @@ import {
   defineCommand,
   device,
   t,
-} from '../../runtime/index.js';
+} from '../../core.js';
+import type { GraphBuilder } from '../../render-graph/index.js';
 import type { OwnVertices } from '../render/proxies.js';
 import { type Extension, type RenderScene, renderSceneOf } from '../render/render-scene.js';
 import { BatchEntry } from './batch.js';

@@ -2,7 +2,7 @@
 //
 // The instances of a model live in *pages*. A page has a slot for the pose of each, and in the compute form
 // a slot for its vertices, so one dispatch skins a whole page and one instanced draw can draw it.
-import { BufferUsage, defineResource, device, t } from '../../runtime/index.js';
+import { BufferUsage, defineResource, device, t } from '../../core.js';
 import { packType, wordsOf } from '../packs.js';
 import { SkeletalMesh } from './pipe.js';
 import { SkinJob } from './shaders.js';

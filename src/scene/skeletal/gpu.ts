@@ -1,8 +1,7 @@
 // The game thread's side of GPU skinning: it deals out the slots of a model's pages.
-import { device, enqueue, RenderpipeError, setting } from '../../runtime/index.js';
+import { device, enqueue, quote, RenderpipeError, setting } from '../../core.js';
 import type { PreparedModel } from '../geometry/prepare.js';
 import { type Pack, wordsOf } from '../packs.js';
-import { quote } from '../quote.js';
 import type { SharedLayouts } from '../render/layouts.js';
 import { DeformationBatch } from './batch.js';
 import { addSkinPage, attachSkinSlot, pushPoses, removeSkinPage } from './gpu-pass.js';

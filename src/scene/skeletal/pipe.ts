@@ -1,4 +1,4 @@
-import { definePipe } from '../../runtime/index.js';
+import { definePipe } from '../../core.js';
 import { PackFormat } from '../packs.js';
 import type { SkinSource } from './source.js';
 

@@ -1,9 +1,11 @@
 // The undeformed vertices of a model's skinned and morphed meshes, as flat arrays of 32-bit numbers.
+
+import { memoize } from '../../model/memoize.js';
 import { AFFINE } from '../affine.js';
 import { NONE, type Rig, weightStartsOf } from '../animation/rig.js';
 import { Attribute } from '../geometry/attributes.js';
 import type { Geometry, PreparedModel } from '../geometry/prepare.js';
-import { Concatenation, memoize } from '../growable.js';
+import { Concatenation } from '../growable.js';
 
 export const SourceMesh = {
   vertexCount: 0,

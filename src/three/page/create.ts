@@ -8,7 +8,7 @@ import {
   type StartOptions,
   start,
   wait,
-} from '../../runtime/index.js';
+} from '../../core.js';
 import { askTraits, close, findEntry, open } from '../commands.js';
 import type { Traits } from '../protocol.js';
 import { Frames } from './frames.js';

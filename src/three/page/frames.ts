@@ -1,7 +1,7 @@
 // Paces the page's frames. The calls of one task make one frame, which is drawn by one command, so that the canvas
 // never shows half of it. With too many frames unanswered a frame is only remembered, in place of the one before,
 // and is sent when an answer comes. Changes are found by comparing with what was sent, so skipping loses none.
-import { createEvent, enqueue, heap, setting, wait } from '../../runtime/index.js';
+import { createEvent, enqueue, heap, setting, wait } from '../../core.js';
 import { drawFrame, setSteps } from '../commands.js';
 import { type Buffers, type Reflected, Report, type Step, type Traits, type View } from '../protocol.js';
 import type { Packet } from './outbox.js';

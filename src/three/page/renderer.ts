@@ -14,7 +14,7 @@ import {
   Vector4,
   type WebGLCapabilities,
 } from 'three';
-import { enqueue, KnownKeys, RenderpipeError } from '../../runtime/index.js';
+import { enqueue, KnownKeys, RenderpipeError } from '../../core.js';
 import { capture } from '../commands.js';
 import { type Rectangle, VIEW_PROPERTIES, type View } from '../protocol.js';
 import type { Frames, Info } from './frames.js';

@@ -1,5 +1,5 @@
 import type { Camera, Material, Object3D, Scene, WebGLRendererParameters } from 'three';
-import { KnownKeys, RenderpipeError, serve } from '../../runtime/index.js';
+import { KnownKeys, RenderpipeError, serve } from '../../core.js';
 import { serveStage } from '../served.js';
 import { Stage } from './stage.js';
 

@@ -1,6 +1,6 @@
 // The real renderer, and the frames that it draws.
 import * as three from 'three';
-import { RenderpipeError } from '../../runtime/index.js';
+import { RenderpipeError } from '../../core.js';
 import {
   type Pass,
   type Reflected,

@@ -1,5 +1,5 @@
 // The model's random programs also use the blocking waits, so their game thread is a worker.
-import { explore } from '../../model/explore.js';
+import { explore } from '../../stress/model/explore.js';
 
 self.onmessage = async ({ data }) => {
   const counts = new Proxy({}, { get: (sums, name) => sums[name] ?? 0 });

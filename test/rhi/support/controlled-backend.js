@@ -3,11 +3,11 @@ import { RenderpipeError, setting } from 'renderpipe';
 import { NullDriver } from '../../../dist/backends/null/driver.js';
 import { RENDER_THREAD, RHI_THREAD } from '../../../dist/base/context.js';
 import { allocateZeroed } from '../../../dist/memory/heap.js';
-import { intern } from '../../../dist/memory/names.js';
 import { loadText } from '../../../dist/memory/text.js';
-import { areParked, Thread, threadRecord } from '../../../dist/memory/threads.js';
 import { i32, layout } from '../../../dist/memory/views.js';
 import { defineBackend, describe } from '../../../dist/rhi/driver/index.js';
+import { intern } from '../../../dist/threads/names.js';
+import { areParked, Thread, threadRecord } from '../../../dist/threads/table.js';
 
 const Switch = layout(
   'driver',

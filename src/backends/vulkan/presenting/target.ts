@@ -1,12 +1,12 @@
 import { GAME_THREAD } from '../../../base/context.js';
 import { RenderpipeError } from '../../../base/errors.js';
 import { setting } from '../../../base/settings/values.js';
-import { intern } from '../../../memory/names.js';
-import { ring } from '../../../memory/threads.js';
 import { type Address, f64, i32 } from '../../../memory/views.js';
 import { atomics } from '../../../platform/atomics.js';
 import { now } from '../../../platform/clock.js';
 import { SURFACE_TAG, Surface, SurfaceState } from '../../../rhi/surface.js';
+import { intern } from '../../../threads/names.js';
+import { ring } from '../../../threads/table.js';
 import { VulkanError } from '../api/bind.js';
 import * as VK from '../api/generated/constants.js';
 import type { Pointer } from '../api/scratch.js';

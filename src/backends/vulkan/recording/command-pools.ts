@@ -4,9 +4,9 @@
 import { view } from 'koffi';
 import { free } from '../../../memory/heap.js';
 import { type Address, i32, layout, u8, u32 } from '../../../memory/views.js';
-import { allocateVital } from '../../../memory/vital.js';
 import { atomics } from '../../../platform/atomics.js';
 import type { CommandBuffer, Queue } from '../../../rhi/driver/index.js';
+import { allocateReserved } from '../../../threads/reserved.js';
 import * as VK from '../api/generated/constants.js';
 import type { Pointer } from '../api/scratch.js';
 import type { Gpu } from '../gpu.js';
@@ -28,7 +28,7 @@ export class CommandPool {
   private readonly gpu: Gpu;
   private readonly ring: StagingRing;
   private readonly handle: Pointer;
-  private readonly unretired = allocateVital(4);
+  private readonly unretired = allocateReserved(4);
   private readonly buffers = { primary: [] as CommandBuffer[], secondary: [] as CommandBuffer[] };
   private readonly taken = { primary: 0, secondary: 0 };
   private readonly staging: StagingChunk[] = [];
@@ -74,7 +74,7 @@ export class CommandPool {
       level: level === 'primary' ? VK.VK_COMMAND_BUFFER_LEVEL_PRIMARY : VK.VK_COMMAND_BUFFER_LEVEL_SECONDARY,
       commandBufferCount: 1,
     });
-    const buffer = allocateVital(Record.words * 4);
+    const buffer = allocateReserved(Record.words * 4);
     storeHandle(buffer + Record.handle, handle);
     i32[buffer + Record.unretired] = this.unretired;
     return buffer;
@@ -120,7 +120,7 @@ export function handleOf(buffer: CommandBuffer): Pointer {
 
 /** Has `size` bytes copied from mapped memory to the heap when the buffer is retired. */
 export function deliverOnRetire(buffer: CommandBuffer, source: Pointer, size: number, target: Address): void {
-  const delivery = allocateVital(Delivery.words * 4);
+  const delivery = allocateReserved(Delivery.words * 4);
   storeHandle(delivery + Delivery.source, source);
   u32[delivery + Delivery.size] = size;
   i32[delivery + Delivery.target] = target;

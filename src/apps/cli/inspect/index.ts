@@ -1,0 +1,30 @@
+import { basename } from 'node:path';
+import { printable } from '../../../base/errors.js';
+import { checkNoClash } from '../clashes.js';
+import { checkWritable, writeWhole } from '../files.js';
+import { print, printJson } from '../terminal.js';
+import { analyse } from './analyse.js';
+import { pageOf } from './page.js';
+import { readTrace } from './read.js';
+import { formatReport, reportOn } from './report.js';
+
+export interface InspectFlags {
+  /** True when the flag came with no name. */
+  readonly html?: string | true;
+  readonly json?: true;
+}
+
+export function inspect(path: string, flags: InspectFlags): void {
+  const pagePath = flags.html === true ? `${path.replace(/\.json$/i, '')}.html` : flags.html;
+  const trace = readTrace(path);
+  if (pagePath !== undefined) {
+    checkNoClash([path], [{ flag: '--html', path: pagePath }]);
+    checkWritable('--html', pagePath);
+  }
+  const analysis = analyse(trace);
+  const report = reportOn(analysis);
+  if (pagePath !== undefined) writeWhole('--html', pagePath, pageOf(basename(path), trace, report));
+  if (flags.json) printJson(analysis);
+  else print(formatReport(report));
+  if (pagePath !== undefined && !flags.json) print(`\nPage: ${printable(pagePath)}`);
+}

@@ -1,0 +1,135 @@
+// Turns a trace file into spans and counters, or says why it cannot.
+import { readFileSync, statSync } from 'node:fs';
+import { getSystemErrorMap } from 'node:util';
+import * as v from 'valibot';
+import { quote, RenderpipeError } from '../../../base/errors.js';
+import { TRACE_FORMAT, TRACE_VERSION } from '../../../trace/format.js';
+
+/** A little under the longest string that Node can hold. */
+const LIMIT_MIB = 500;
+
+/** Times are in milliseconds. */
+export interface Span {
+  readonly thread: string;
+  readonly category: string;
+  readonly name: string;
+  readonly begin: number;
+  readonly end: number;
+  readonly count?: number;
+  readonly pipe?: string;
+  /** The rest of a batch that had to wait. */
+  readonly resumed?: boolean;
+}
+
+export interface Counter {
+  readonly name: string;
+  readonly series: string;
+  readonly time: number;
+  readonly value: number;
+}
+
+export interface Trace {
+  readonly mode: v.InferOutput<typeof fileSchema>['metadata']['mode'];
+  readonly droppedEvents: number;
+  readonly threads: readonly string[];
+  /** By time, each before those inside it. */
+  readonly spans: readonly Span[];
+  readonly counters: readonly Counter[];
+}
+
+const amount = v.pipe(v.number(), v.finite(), v.minValue(0));
+const time = v.pipe(v.number(), v.finite());
+const whole = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
+
+const stampSchema = v.object({ metadata: v.object({ format: v.literal(TRACE_FORMAT), version: whole }) });
+const fileSchema = v.object({
+  metadata: v.object({
+    droppedEvents: whole,
+    mode: v.object({ threads: v.string(), workers: whole, pipeMode: whole }),
+  }),
+  traceEvents: v.custom<unknown[]>(Array.isArray, 'Expected an array'),
+});
+const threadSchema = v.object({ tid: whole, args: v.object({ name: v.string() }) });
+const counterSchema = v.object({ name: v.string(), ts: time, args: v.record(v.string(), amount) });
+const spanSchema = v.object({
+  tid: whole,
+  cat: v.string(),
+  name: v.string(),
+  ts: time,
+  dur: amount,
+  args: v.optional(
+    v.object({ count: v.optional(whole), pipe: v.optional(v.string()), resumed: v.optional(v.boolean()) }),
+  ),
+});
+
+const HOW = 'Record one with `renderpipe render --trace FILE`, or save runtime.trace().';
+const refusal = (path: string, why: string) => new RenderpipeError('RP_BAD_TRACE', `${quote(path)} ${why}`);
+
+function readText(path: string): string {
+  try {
+    const file = statSync(path);
+    if (!file.isFile()) throw new Error(file.isDirectory() ? 'it is a folder' : 'it is not a regular file');
+    if (file.size <= LIMIT_MIB * 2 ** 20) return new TextDecoder().decode(readFileSync(path));
+  } catch (error) {
+    const { errno = 0, message } = error as NodeJS.ErrnoException;
+    const cause = getSystemErrorMap().get(errno)?.[1] ?? message;
+    throw new RenderpipeError('RP_FILE_UNREADABLE', `${quote(path)} cannot be read: ${cause}.`);
+  }
+  throw refusal(path, `is over ${LIMIT_MIB} MiB. Trace fewer frames, or lower the setting trace.limitBytes.`);
+}
+
+function parseJson(path: string, text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw text.includes(`"${TRACE_FORMAT}"`)
+      ? refusal(path, 'is cut off or damaged: its JSON is not valid. Record or copy the trace again.')
+      : refusal(path, `is not a renderpipe trace: it is not JSON in UTF-8. ${HOW}`);
+  }
+}
+
+export function readTrace(path: string): Trace {
+  const json = parseJson(path, readText(path));
+  if (!v.is(stampSchema, json)) {
+    throw refusal(path, `is not a renderpipe trace: its metadata lacks our format and version. ${HOW}`);
+  }
+  if (json.metadata.version > TRACE_VERSION) {
+    const versions = `is in trace format ${json.metadata.version}, and this renderpipe reads up to ${TRACE_VERSION}`;
+    throw refusal(path, `${versions}. Update renderpipe.`);
+  }
+  const damaged = (what: string) => refusal(path, `is damaged: ${what}. Record or copy the trace again.`);
+  function checked<Schema extends v.GenericSchema>(schema: Schema, value: unknown, place?: number) {
+    const { success, output, issues } = v.safeParse(schema, value, { abortEarly: true });
+    if (success) return output;
+    const owner = place === undefined ? '' : ` of event ${place}`;
+    throw damaged(`${quote(v.getDotPath(issues[0]) ?? '')}${owner} is missing or wrong`);
+  }
+
+  const { metadata, traceEvents } = checked(fileSchema, json);
+  const events = traceEvents as ({ ph?: unknown; name?: unknown } | null)[];
+  const threads = new Map<number, string>();
+  events.forEach((event, place) => {
+    if (event?.ph !== 'M' || event.name !== 'thread_name') return;
+    const { tid, args } = checked(threadSchema, event, place);
+    threads.set(tid, args.name);
+  });
+  const spans: Span[] = [];
+  const counters: Counter[] = [];
+  events.forEach((event, place) => {
+    if (event?.ph === 'C') {
+      const { name, ts, args } = checked(counterSchema, event, place);
+      for (const [series, value] of Object.entries(args))
+        counters.push({ name, series, time: ts / 1000, value });
+    } else if (event?.ph === 'X') {
+      const { tid, cat: category, name, ts, dur, args } = checked(spanSchema, event, place);
+      const thread = threads.get(tid);
+      if (thread === undefined) throw damaged(`event ${place} is on thread ${tid}, which has no name`);
+      // Whole nanoseconds first, so that spans which end together still do.
+      const [begin, end] = [Math.round(ts * 1000) / 1e6, Math.round((ts + dur) * 1000) / 1e6];
+      spans.push({ thread, category, name, begin, end, ...args });
+    }
+  });
+  spans.sort((a, b) => a.begin - b.begin || b.end - a.end);
+  counters.sort((a, b) => a.time - b.time);
+  return { ...metadata, threads: [...new Set(threads.values())], spans, counters };
+}

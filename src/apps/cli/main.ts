@@ -1,0 +1,87 @@
+// Each command is imported only when it runs, so that help and mistakes in flags answer at once.
+import { readFileSync } from 'node:fs';
+import { inspect } from 'node:util';
+import { Command, CommanderError } from 'commander';
+import { RenderpipeError } from '../../base/errors.js';
+import { causeOf } from './files.js';
+import { addOptions, renderOptions, runtimeOptions, sceneOptions, webOptions } from './flags.js';
+import { printToStderr, surviveStreamErrors } from './terminal.js';
+import { filePath } from './values.js';
+
+const EXIT = { failed: 1, badUsage: 2 };
+const USAGE_CODES = ['RP_BAD_FLAG', 'RP_BAD_SETTING', 'RP_UNKNOWN_ANIMATION'];
+
+const { version, description } = JSON.parse(
+  readFileSync(new URL('../../../package.json', import.meta.url), 'utf8'),
+);
+
+const program = new Command('renderpipe')
+  .description(description)
+  .version(version)
+  .exitOverride()
+  .configureOutput({ outputError: () => {} });
+
+const render = program
+  .command('render')
+  .description('draw models, or the demo scene, to a file')
+  .argument('[model...]', 'glTF or GLB files; with none, the demo scene')
+  .action(async (models, flags, command) => {
+    // `--time 0` may be the first part of a sequence, whose camera must match that of the other parts.
+    const wholeClip = command.getOptionValueSource('time') === 'cli' || flags.frames > 1;
+    await (await import('./render.js')).render(models, { ...flags, wholeClip });
+  });
+addOptions(render, renderOptions(), sceneOptions(), runtimeOptions());
+
+const view = program
+  .command('view')
+  .description('show models, or the demo scene, in a window, or with --web in a browser')
+  .argument('[model...]', 'glTF or GLB files; with none, the demo scene')
+  .action(async (models, flags) => {
+    const show = flags.web ? (await import('./web.js')).viewOnWeb : (await import('./view.js')).view;
+    await show(models, { ...flags, wholeClip: true });
+  });
+addOptions(view, webOptions(), sceneOptions(), runtimeOptions());
+
+program
+  .command('inspect')
+  .description("say where a trace's frames spent their time")
+  .argument('<trace>', 'a file from --trace or runtime.trace()')
+  .option(
+    '--html [file]',
+    "also write a page with the timeline (default: the trace's name, as .html)",
+    filePath,
+  )
+  .option('--json', 'print the analysis as JSON')
+  .action(async (trace, flags) => (await import('./inspect/index.js')).inspect(trace, flags));
+
+program
+  .command('doctor')
+  .description('show devices, queues, CPU topology, settings, and what is missing')
+  .option('--json', 'print the report as JSON')
+  .action(async (flags) => (await import('./doctor.js')).doctor(flags));
+
+function fail(error: unknown): void {
+  if (error instanceof CommanderError) {
+    if (error.exitCode === 0) return;
+    process.exitCode = EXIT.badUsage;
+    // With no command at all, the help has been shown instead.
+    if (error.code === 'commander.help') return;
+    printToStderr(`RP_BAD_FLAG: ${error.message.replace(/^error: /, '').replace(/\p{Cc}+/gu, ' ')}`);
+  } else if (error instanceof RenderpipeError) {
+    // The heap is reserved before anything is drawn, and its refusal has advice of its own.
+    const isPictureTooLarge = error.code === 'RP_OUT_OF_MEMORY' && !error.message.includes('"heap.bytes"');
+    const hint = isPictureTooLarge ? ' Try a lower --size, --samples or --copies.' : '';
+    printToStderr(error.message + hint);
+    process.exitCode = USAGE_CODES.includes(error.code) ? EXIT.badUsage : EXIT.failed;
+  } else {
+    // Anything else is a defect of ours, and whoever reports it needs the stack.
+    printToStderr(inspect(error));
+    process.exitCode = EXIT.failed;
+  }
+}
+
+surviveStreamErrors((error) =>
+  fail(new RenderpipeError('RP_FILE_UNWRITABLE', `standard output cannot be written: ${causeOf(error)}.`)),
+);
+
+await program.parseAsync().catch(fail);

@@ -1,0 +1,103 @@
+import { resolve } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { SingleBar } from 'cli-progress';
+import { device, fence, flush, type Runtime } from '../../index.js';
+import type { Stage } from '../setup/setup.js';
+import { checkNoClash } from './clashes.js';
+import { compareModes } from './compare.js';
+import { checkWritable } from './files.js';
+import { DEFAULT_OUTPUT, type RenderFlags } from './flags.js';
+import { withStage } from './launch.js';
+import { readModels } from './models.js';
+import { type Output, openOutput } from './output.js';
+import { formatReport, type Report } from './summary.js';
+import { note, print, printJson } from './terminal.js';
+import { workBetween } from './work.js';
+
+/** Pictures that may be on their way from the GPU to the disk while later frames are drawn. */
+const PICTURES_IN_FLIGHT = 4;
+
+export async function render(paths: string[], flags: RenderFlags): Promise<void> {
+  // These runs are for their timings, so they write a picture only when asked to.
+  const outputPath =
+    flags.output ?? (flags.backend === 'null' || flags.compareModes ? undefined : DEFAULT_OUTPUT);
+  const output = outputPath === undefined ? undefined : openOutput(outputPath, flags);
+  if (flags.trace) checkWritable('--trace', flags.trace);
+  const { cast, inputs } = await readModels(paths, flags);
+  checkNoClash(inputs, [
+    { flag: '--output', path: outputPath, sequence: output?.sequence },
+    { flag: '--trace', path: flags.trace },
+  ]);
+  const loaded = performance.now();
+
+  const { result, leaks } = await withStage(cast, flags, async (runtime, stage) => {
+    if (output?.note) note(output.note);
+    const [started, before] = [performance.now(), runtime.statistics()];
+    await drawFrames(runtime, stage, output, flags);
+    const [drawn, after] = [performance.now(), runtime.statistics()];
+    const { backend, name, type } = device.info;
+    const facts = { device: { backend, name, type }, mode: runtime.mode, ...workBetween(before, after) };
+    const modes =
+      flags.compareModes &&
+      (await compareModes(runtime, flags.frames, () => drawFrames(runtime, stage, undefined, flags)));
+    return { started, drawn, facts: { ...facts, modes }, compared: performance.now() };
+  });
+  await output?.finish();
+
+  const { started, drawn, facts, compared } = result;
+  const report: Report = {
+    frames: flags.frames,
+    ...flags.size,
+    ms: {
+      load: loaded,
+      start: started - loaded,
+      draw: drawn - started,
+      finish: performance.now() - compared,
+    },
+    msPerFrame: (drawn - started) / flags.frames,
+    ...facts,
+    output: outputPath ? resolve(outputPath) : null,
+    trace: flags.trace ? resolve(flags.trace) : null,
+    warnings: cast.warnings,
+    leaks,
+  };
+  if (flags.json) printJson(report);
+  else print(formatReport(report));
+}
+
+async function drawFrames(runtime: Runtime, stage: Stage, output: Output | undefined, flags: RenderFlags) {
+  const { scene } = stage;
+  // It draws only on a terminal. Leaving line wrapping alone means that Ctrl-C has nothing to restore.
+  const bar = new SingleBar({
+    format: '{bar} {value}/{total} frames, {eta} s left',
+    barCompleteChar: '█',
+    barIncompleteChar: '░',
+    clearOnComplete: true,
+    linewrap: true,
+  });
+  const pictures: Promise<void>[] = [];
+  bar.start(flags.frames, 0);
+  try {
+    for (let frame = 0; frame < flags.frames; frame++) {
+      await runtime.frame(() => {
+        stage.seek(flags.time + frame / flags.fps);
+        scene.render();
+      });
+      if (output?.wants(frame)) {
+        const taken = scene.readPixels().then((picture) => output.take(frame, picture));
+        // It is awaited in its turn below; until then a failure must not count as unhandled.
+        taken.catch(() => {});
+        pictures.push(taken);
+      }
+      if (pictures.length > PICTURES_IN_FLIGHT) await pictures.shift();
+      bar.update(frame + 1);
+      // Frames that never had to wait would otherwise keep signals and the bar from being served.
+      await nextTurn();
+    }
+    await flush();
+    await fence({ depth: 'gpu' }).wait();
+    await Promise.all(pictures);
+  } finally {
+    bar.stop();
+  }
+}

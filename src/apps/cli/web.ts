@@ -1,0 +1,119 @@
+// `renderpipe view --web`. Everything that can be served is read into a table at the start, and a request only picks a
+// row of it, so no URL ever becomes a path.
+import { once } from 'node:events';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { basename, dirname, extname, join, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { RenderpipeError } from '../../base/errors.js';
+import { diskFolder } from '../../gltf/disk.js';
+import { ModelFault } from '../../gltf/faults.js';
+import { ModelFiles } from '../../gltf/files.js';
+import { importModel } from '../../gltf/import.js';
+import type { Model } from '../../scene/index.js';
+import { castOf } from '../setup/setup.js';
+import { MANIFEST_PATH, type Manifest, type ServedModel } from '../viewer/manifest.js';
+import type { ViewFlags } from './flags.js';
+import { settingsFrom } from './launch.js';
+
+const ADDRESS = '127.0.0.1';
+const TYPES: Record<string, string> = {
+  '.html': 'text/html; charset=utf-8',
+  '.js': 'text/javascript; charset=utf-8',
+  '.css': 'text/css; charset=utf-8',
+  '.json': 'application/json',
+  '.wasm': 'application/wasm',
+  '.svg': 'image/svg+xml',
+};
+const HEADERS = {
+  'Cross-Origin-Opener-Policy': 'same-origin',
+  'Cross-Origin-Embedder-Policy': 'require-corp',
+  'Cross-Origin-Resource-Policy': 'same-origin',
+  // The codecs of commands and the model decoders compile code of their own.
+  'Content-Security-Policy': "default-src 'self'; script-src 'self' 'unsafe-eval'; frame-ancestors 'none'",
+  'X-Content-Type-Options': 'nosniff',
+  'Cache-Control': 'no-store',
+};
+
+/** By URL path, without its leading slash. */
+type Site = Map<string, Uint8Array>;
+
+function readViewer(): Site {
+  const folder = fileURLToPath(new URL('../viewer/site', import.meta.url));
+  const files = readdirSync(folder, { recursive: true, encoding: 'utf8' });
+  return new Map(
+    files
+      .filter((file) => statSync(join(folder, file)).isFile())
+      .map((file) => [file.replaceAll(sep, '/'), readFileSync(join(folder, file))]),
+  );
+}
+
+/** Loads a model as `render` does, so that a bad one is refused here, and adds the files that this took to the site. */
+async function publishModel(
+  site: Site,
+  path: string,
+  root: string | undefined,
+): Promise<{ model: Model; served: ServedModel }> {
+  const publish = (bytes: Uint8Array) => {
+    const url = `models/${site.size}`;
+    site.set(url, bytes);
+    return url;
+  };
+  try {
+    const files = new ModelFiles(await diskFolder(dirname(path), root));
+    const bytes = await files.readModel(path);
+    const model = await importModel(path, bytes, files, false);
+    const named: ServedModel['files'] = [...files.named.values()].map((file) => [
+      file.name.path,
+      publish(file.bytes),
+    ]);
+    return { model, served: { name: basename(path), url: publish(bytes), files: named } };
+  } catch (error) {
+    throw error instanceof ModelFault ? error.in(path) : error;
+  }
+}
+
+async function buildSite(paths: readonly string[], flags: ViewFlags): Promise<Site> {
+  const site = readViewer();
+  const published = [];
+  for (const path of paths) published.push(await publishModel(site, path, flags.root));
+  await castOf(
+    published.map(({ model }) => model),
+    flags,
+  );
+  const { samples, background, view, time, animation, copies, eye, target, fov, camera } = flags;
+  const manifest: Manifest = {
+    models: published.map(({ served }) => served),
+    flags: { samples, background, view, time, animation, copies, eye, target, fov, camera },
+    settings: await settingsFrom({ ...flags, backend: 'webgpu' }),
+  };
+  return site.set(MANIFEST_PATH, Buffer.from(JSON.stringify(manifest)));
+}
+
+function answer(site: Site, { method, url = '', headers }: IncomingMessage, response: ServerResponse): void {
+  const send = (status: number, type: string, body: Uint8Array | string) =>
+    void response.writeHead(status, { ...HEADERS, 'Content-Type': type }).end(body);
+  const path = url.replace(/\?.*/s, '').slice(1) || 'index.html';
+  const body = site.get(path);
+  // Another site could point a name of its own at this address, and then read the models as if they were its own.
+  if (!/^(127\.0\.0\.1|localhost)(:\d+)?$/i.test(headers.host ?? ''))
+    send(403, 'text/plain', `Use ${ADDRESS}.\n`);
+  else if (method !== 'GET' && method !== 'HEAD') send(405, 'text/plain', 'Only GET is served.\n');
+  else if (body === undefined) send(404, 'text/plain', 'Not found.\n');
+  else send(200, TYPES[extname(path)] ?? 'application/octet-stream', body);
+}
+
+/** Serves until the process is interrupted. */
+export async function viewOnWeb(paths: string[], flags: ViewFlags): Promise<void> {
+  const site = await buildSite(paths, flags);
+  const server = createServer((request, response) => answer(site, request, response));
+  await once(server.listen(flags.port ?? 0, ADDRESS), 'listening').catch((cause: NodeJS.ErrnoException) => {
+    const why = cause.code === 'EADDRINUSE' ? 'is in use' : `cannot be used (${cause.code})`;
+    throw new RenderpipeError('RP_BAD_FLAG', `--port ${flags.port} ${why}. Choose another, or leave it out.`);
+  });
+  const { port } = server.address() as AddressInfo;
+  console.log(
+    `The viewer is at http://${ADDRESS}:${port}/\nOpen it in a browser with WebGPU. Press Ctrl+C to stop.`,
+  );
+}

@@ -1,0 +1,129 @@
+// The viewer: joins the page's controls to a session.
+import { declaredPipes } from '../../commands/define/pipe.js';
+import { type SettingName, type Settings, settingsTable } from '../../index.js';
+import type { Camera, Model } from '../../scene/index.js';
+import { castOf } from '../setup/setup.js';
+import { MANIFEST_PATH, type Manifest, type ViewerFlags } from './manifest.js';
+import { loadDropped, loadServed } from './models.js';
+import { steerWith } from './orbit-input.js';
+import { bindChoice, bindFiles, bindPipes, download, element, showMessage } from './page.js';
+import { Session } from './session.js';
+import { TimelinePanel } from './timeline/panel.js';
+
+interface Contents {
+  readonly models: readonly Model[];
+  readonly flags: ViewerFlags;
+}
+
+const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+const tell = (text: string) => showMessage(text, { name: 'Dismiss', run: () => showMessage('') });
+
+class Viewer {
+  readonly #settings: Partial<Settings>;
+  readonly #pipes = declaredPipes.toSorted((a, b) => a.name.localeCompare(b.name));
+  readonly #timeline = new TimelinePanel(this.#pipes.map(({ name }) => name));
+  readonly #copies = element<HTMLInputElement>('copies');
+  #contents: Contents;
+  #session: Session | undefined;
+  #changes: Promise<void> = Promise.resolve();
+
+  constructor(contents: Contents, settings: Partial<Settings>) {
+    this.#contents = contents;
+    this.#settings = settings;
+    this.#bindControls();
+    this.#restart();
+  }
+
+  #bindControls(): void {
+    const initial = (name: SettingName) => String(this.#settings[name] ?? settingsTable[name].default);
+    bindChoice('threads', initial('threads'), (threads) => {
+      this.#settings.threads = threads as Settings['threads'];
+      this.#restart();
+    });
+    for (const name of ['pipeMode', 'frameLag'] as const)
+      bindChoice(name, initial(name), (value) => this.#set(name, Number(value) as Settings[typeof name]));
+    bindPipes(this.#pipes, () => this.#timeline.hold(false));
+    bindFiles((files) =>
+      this.#change(async () => {
+        showMessage('Loading…');
+        const { samples, view, background } = this.#contents.flags;
+        await this.#show({ models: await loadDropped(files), flags: { samples, view, background, time: 0 } });
+      }),
+    );
+    this.#copies.addEventListener('change', () => {
+      const copies = this.#copies.valueAsNumber;
+      if (!this.#copies.reportValidity()) return;
+      this.#change(() => this.#show({ ...this.#contents, flags: { ...this.#contents.flags, copies } }));
+    });
+    element('stall').addEventListener('click', () => this.#session?.stall());
+    element('trace').addEventListener('click', () => {
+      if (this.#session) download('renderpipe-trace.json', this.#session.runtime.trace());
+    });
+    steerWith(element('picture'), {
+      orbit: () => this.#session?.orbit(),
+      resetCamera: () => this.#session?.resetCamera(),
+    });
+  }
+
+  /** Changes take several turns, so they go one after another. */
+  #change(change: () => Promise<void> | void): void {
+    this.#changes = this.#changes.then(change).catch((error) => tell(messageOf(error)));
+  }
+
+  #set<Name extends SettingName>(name: Name, value: Settings[Name]): void {
+    this.#settings[name] = value;
+    this.#change(() => this.#session?.runtime.set(name, value));
+    this.#timeline.hold(false);
+  }
+
+  async #show(contents: Contents, camera?: Camera): Promise<void> {
+    const { clientWidth, clientHeight } = element('picture');
+    const size = { width: clientWidth || 1, height: clientHeight || 1 };
+    const cast = await castOf(contents.models, { ...contents.flags, size });
+    this.#session?.show(cast, camera);
+    this.#contents = contents;
+    this.#copies.value = String(cast.copies);
+    element('title').textContent = contents.models.map(({ name }) => name).join(', ') || 'Demo scene';
+    this.#timeline.hold(false);
+    tell(cast.warnings.join('\n'));
+  }
+
+  async #close(): Promise<void> {
+    const session = this.#session;
+    this.#session = undefined;
+    this.#timeline.follow();
+    await session?.close();
+  }
+
+  #restart(): void {
+    this.#change(async () => {
+      const camera = this.#session?.movedCamera;
+      showMessage('Starting the threads…');
+      await this.#close();
+      try {
+        const onError = (error: Error) => tell(error.message);
+        const session = await Session.open(element('picture'), this.#contents.flags, this.#settings, onError);
+        const { name, type } = session.device;
+        this.#session = session;
+        this.#timeline.follow(session);
+        element('device').textContent = type === 'software' ? `Software GPU, so slow: ${name}` : name;
+        await this.#show(this.#contents, camera);
+        session.run().catch((error) => this.#change(() => this.#fail(error)));
+      } catch (error) {
+        await this.#fail(error);
+      }
+    });
+  }
+
+  async #fail(error: unknown): Promise<void> {
+    await this.#close();
+    showMessage(messageOf(error), { name: 'Start again', run: () => this.#restart() });
+  }
+}
+
+try {
+  const { models, flags, settings }: Manifest = await (await fetch(MANIFEST_PATH)).json();
+  new Viewer({ models: await Promise.all(models.map(loadServed)), flags }, { ...settings });
+} catch (error) {
+  showMessage(messageOf(error));
+}

@@ -1,0 +1,35 @@
+// Models come from the server, or from files that the user drops or picks.
+import { RenderpipeError } from '../../index.js';
+import { loadModel, type Model } from '../../scene/index.js';
+import type { ServedModel } from './manifest.js';
+
+/** Names are only looked up in a list of files that the server or the user chose, so any name is safe. */
+const root = '/';
+
+const bytesOf = async (source: Blob | Response) => new Uint8Array(await source.arrayBuffer());
+
+export async function loadServed({ name, url, files }: ServedModel): Promise<Model> {
+  const urls = new Map(files);
+  const folder = async (file: string) => {
+    const fileUrl = urls.get(file);
+    return fileUrl === undefined ? undefined : bytesOf(await fetch(fileUrl));
+  };
+  return loadModel(url, { name, folder, root });
+}
+
+/** A drop has no folders, so a model's buffers and images are found by their last name alone. */
+export async function loadDropped(files: readonly File[]): Promise<Model[]> {
+  const models = files.length === 1 ? files : files.filter(({ name }) => /\.gl(b|tf)$/i.test(name));
+  if (models.length === 0)
+    throw new RenderpipeError(
+      'RP_BAD_MODEL',
+      'none of those files is a .glb or .gltf. Drop a model with its files.',
+    );
+  const folder = async (path: string) => {
+    const file = files.find(({ name }) => name === path.split('/').at(-1));
+    return file && bytesOf(file);
+  };
+  return Promise.all(
+    models.map(async (file) => loadModel(await bytesOf(file), { name: file.name, folder, root })),
+  );
+}

@@ -1,0 +1,150 @@
+// The game thread's side of a window. Start and stop hold the locks of all their pipes while they publish the
+// gate or join, so no other producer can see a pipe changed without that command already being in the queue.
+import { context, onDetach, requireGameThread } from '../../base/context.js';
+import { RenderpipeError } from '../../base/errors.js';
+import { lock, unlock } from '../../memory/lock.js';
+import { type Address, i32 } from '../../memory/views.js';
+import { bodyError, reportError } from '../../tasks/faults.js';
+import { defineSpan } from '../../trace/spans.js';
+import { asPipe, declaredPipes, type Pipe, type PipeDefinition } from '../define/pipe.js';
+import { renderWriter } from '../queue/render-queue.js';
+import { pipeMode, Slot, share, slotRecord } from '../queue/slots.js';
+import { currentRoute, requireOutsideTransaction, reroute, runSynchronously } from '../routing/route.js';
+import { putGate, putJoin } from './gate-join.js';
+import { createLane } from './lane.js';
+
+export type StopListener = (stopped: ReadonlySet<Pipe>) => void;
+
+const startSpan = defineSpan('sync', 'Start');
+const stopSpan = defineSpan('sync', 'Stop');
+const windowRegion = defineSpan('sync', 'Recording window');
+const scopeRegion = defineSpan('sync', 'Sync scope');
+
+const listeners = new Set<StopListener>();
+let nextMode: number | undefined;
+let windowBegan = 0;
+
+onDetach(() => {
+  listeners.clear();
+  nextMode = undefined;
+});
+
+/** Call with no pipe recording. */
+export function useModeFromNextStart(mode: number): void {
+  nextMode = mode;
+}
+
+export function requireSyncPoint(action: string): void {
+  requireGameThread(action);
+  requireOutsideTransaction(action);
+  if (currentRoute().lists.length === 0) return;
+  throw new RenderpipeError(
+    'RP_BAD_SCOPE',
+    `${action} starts or stops pipes, but was called inside a record scope, whose commands have no place in the ` +
+      'stream yet. Call it before or after the scope.',
+  );
+}
+
+function inPipeOrder(pipes: Iterable<Pipe> | undefined): PipeDefinition[] {
+  const chosen = pipes === undefined ? [...declaredPipes] : [...new Set(pipes)].map(asPipe);
+  return chosen.sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+function asOneStep(pipes: readonly PipeDefinition[], change: (record: Address, place: number) => void): void {
+  const locks = pipes.map(({ slot }) => slot).sort((a, b) => a - b);
+  for (const slot of locks) lock(slotRecord(slot) + Slot.lock);
+  pipes.forEach((pipe, place) => {
+    change(slotRecord(pipe.slot), place);
+  });
+  renderWriter.publish();
+  for (const slot of locks) unlock(slotRecord(slot) + Slot.lock);
+}
+
+const isAnyRecording = (): boolean => declaredPipes.some((pipe) => pipe.recording);
+
+/** Opens a window for the given pipes, or for all: those that are enabled take commands from now on. */
+export function startRecording(pipes?: Iterable<Pipe>): void {
+  requireSyncPoint('startRecording()');
+  const began = startSpan.begin();
+  const chosen = inPipeOrder(pipes);
+  renderWriter.publish();
+  if (nextMode !== undefined) {
+    share('pipeMode', nextMode);
+    nextMode = undefined;
+    reroute();
+  }
+  // A pipe that some thread lacks can take no command, and says so when it is sent one.
+  const starting = chosen.filter((pipe) => pipe.enabled && !pipe.recording && pipe.isKnownEverywhere());
+  // A scope or frame that is still open at close must not start the pipes again.
+  const started = pipeMode() === 2 && !context.isClosing ? starting.length : 0;
+  if (started > 0) {
+    if (!isAnyRecording()) windowBegan = windowRegion.begin();
+    const lanes = starting.map(({ slot }) => createLane(slot));
+    putGate(lanes);
+    asOneStep(starting, (record, place) => {
+      i32[record + Slot.lane] = lanes[place];
+      i32[record + Slot.unjoined]++;
+    });
+  }
+  startSpan.end(began, started);
+}
+
+/** Closes the given pipes, or all, and has the render thread join them. Returns those that were recording. */
+export function stopRecording(pipes?: Iterable<Pipe>): ReadonlySet<Pipe> {
+  requireSyncPoint('stopRecording()');
+  const began = stopSpan.begin();
+  const stopping = inPipeOrder(pipes).filter((pipe) => pipe.recording);
+  renderWriter.publish();
+  if (stopping.length > 0) {
+    putJoin(stopping.map(({ slot }) => i32[slotRecord(slot) + Slot.lane]));
+    asOneStep(stopping, (record) => {
+      i32[record + Slot.lane] = 0;
+    });
+    if (!isAnyRecording()) windowRegion.endRegion(windowBegan);
+  }
+  stopSpan.end(began, stopping.length);
+  for (const listener of [...listeners]) {
+    try {
+      listener(new Set(stopping));
+    } catch (error) {
+      reportError(bodyError(error, 'stop listener', listener.name));
+    }
+  }
+  return new Set(stopping);
+}
+
+/** Calls `listener` after every stop, until the runtime closes or the returned function is called. */
+export function onStop(listener: StopListener): () => void {
+  requireGameThread('onStop()');
+  const entry: StopListener = (stopped) => listener(stopped);
+  listeners.add(Object.defineProperty(entry, 'name', { value: listener.name }));
+  return () => void listeners.delete(entry);
+}
+
+/** Runs `body` with the pipes stopped, then restarts exactly those that were recording. */
+export function withPipesStopped<Result>(
+  action: string,
+  pipes: Iterable<Pipe> | undefined,
+  body: () => Result,
+): Result {
+  requireSyncPoint(action);
+  const stopped = stopRecording(pipes);
+  try {
+    return body();
+  } finally {
+    if (stopped.size > 0) startRecording(stopped);
+  }
+}
+
+/** Commands enqueued inside `body` run after all earlier commands of the pipes. It does not block. */
+export function syncScope<Result>(body: () => Result): Result;
+export function syncScope<Result>(pipes: Iterable<Pipe>, body: () => Result): Result;
+export function syncScope<Result>(first: Iterable<Pipe> | (() => Result), second?: () => Result): Result {
+  const [pipes, body] = typeof first === 'function' ? [undefined, first] : [first, second as () => Result];
+  const began = scopeRegion.begin();
+  try {
+    return withPipesStopped('syncScope()', pipes, () => runSynchronously('syncScope()', body));
+  } finally {
+    scopeRegion.endRegion(began);
+  }
+}

@@ -1,0 +1,146 @@
+import { Accessor, MathUtils, type TypedArray } from '@gltf-transform/core';
+import { memoize } from '../model/memoize.js';
+import { damaged, describe, follow } from './faults.js';
+import type { Allowance } from './limits.js';
+import type { Gltf, GltfAccessor } from './schema.js';
+import { arrayOf, type Views } from './views.js';
+
+type ElementType = GltfAccessor['type'];
+type Unsigned = Uint8Array | Uint16Array | Uint32Array;
+
+interface Floats {
+  readonly values: Float32Array;
+  readonly wasFinite: boolean;
+}
+
+/** The elements of an accessor that may be other than zero. */
+export interface SparseFloats {
+  readonly places: Unsigned;
+  readonly values: Float32Array;
+}
+
+const NO_ELEMENTS: SparseFloats = { places: new Uint8Array(), values: new Float32Array() };
+
+/** The file's accessors, each unpacked when first asked for, as the types that a model holds. */
+export class Accessors {
+  /** The file's, and after them those of `add`. */
+  readonly #all: (GltfAccessor & { readonly source: number; array?: TypedArray })[];
+  readonly #views: Views;
+  readonly #zeros: Allowance;
+  readonly #warnings: Set<string>;
+  readonly #floats = memoize((index: number) => toFloats(this.#array(index), this.#all[index]));
+
+  /** `zeros` is spent on the bytes of elements that the file leaves out. */
+  constructor(gltf: Gltf, views: Views, zeros: Allowance, warnings: Set<string>) {
+    this.#all = gltf.accessors.map((accessor, source) => ({ ...accessor, source }));
+    this.#views = views;
+    this.#zeros = zeros;
+    this.#warnings = warnings;
+  }
+
+  /** Takes in what a Draco stream holds in place of accessor `source`, and returns an index for it. */
+  add(source: number, type: ElementType, array: TypedArray): number {
+    const count = array.length / Accessor.getElementSize(type);
+    return this.#all.push({ ...this.#all[source], source, type, count, array }) - 1;
+  }
+
+  type(index: number, use: string): ElementType {
+    return follow(this.#all, index, 'accessor', use).type;
+  }
+
+  count(index: number, type: ElementType, use: string): number {
+    const found = this.type(index, use);
+    if (found !== type) throw this.#fault(index, use, `must be ${type}, and is ${found}`);
+    return this.#all[index].count;
+  }
+
+  /** For values that nothing can stand in for: positions, matrices and keys. */
+  floats(index: number, type: ElementType, use: string): Float32Array {
+    this.count(index, type, use);
+    const { values, wasFinite } = this.#floats(index);
+    if (!wasFinite) throw this.#fault(index, use, 'holds a number that is not finite');
+    return values;
+  }
+
+  /** For normals, UVs and the like, where exporters leave a NaN on degenerate triangles. */
+  mendedFloats(index: number, type: ElementType, use: string): Float32Array {
+    this.count(index, type, use);
+    return this.#mended(this.#floats(index));
+  }
+
+  /** Like `mendedFloats`, with no memory for the zeros. Undefined for an accessor that stores every element. */
+  readonly sparseFloats = memoize((index: number): SparseFloats | undefined => {
+    const accessor = this.#all[index];
+    if (accessor.bufferView !== undefined && !this.#views.isAllZero(accessor.bufferView)) return undefined;
+    const sparse = this.#readSparse(index);
+    return sparse ? { ...sparse, values: this.#mended(toFloats(sparse.values, accessor)) } : NO_ELEMENTS;
+  });
+
+  unsigned(index: number, type: ElementType, use: string): Unsigned {
+    this.count(index, type, use);
+    const array = this.#array(index);
+    if (array instanceof Uint8Array || array instanceof Uint16Array || array instanceof Uint32Array)
+      return array;
+    throw this.#fault(index, use, 'must hold unsigned integers');
+  }
+
+  /** Older converters store joints as floats. */
+  joints(index: number, use: string): Unsigned {
+    this.count(index, 'VEC4', use);
+    const array = this.#array(index);
+    const isWhole = array instanceof Float32Array && array.every((joint) => joint >>> 0 === joint);
+    return isWhole ? new Uint32Array(array) : this.unsigned(index, 'VEC4', use);
+  }
+
+  #fault(index: number, use: string, cause: string): Error {
+    return damaged(`${use} (accessor ${this.#all[index].source}) ${cause}`);
+  }
+
+  #mended({ values, wasFinite }: Floats): Float32Array {
+    if (!wasFinite) this.#warnings.add('some vertex attributes are not finite, and are read as 0.');
+    return values;
+  }
+
+  #array(index: number): TypedArray {
+    const accessor = this.#all[index];
+    if (accessor.array) return accessor.array;
+    const { bufferView, byteOffset, componentType, count } = accessor;
+    const size = Accessor.getElementSize(accessor.type);
+    if (bufferView === undefined) this.#zeros.spend(4 * size * (count - (accessor.sparse?.count ?? 0)));
+    const array =
+      bufferView === undefined
+        ? arrayOf(componentType, count * size)
+        : this.#views.read({ bufferView, byteOffset }, accessor);
+    const sparse = this.#readSparse(index);
+    sparse?.places.forEach((place, entry) => {
+      for (let i = 0; i < size; i++) array[place * size + i] = sparse.values[entry * size + i];
+    });
+    accessor.array = array;
+    return array;
+  }
+
+  #readSparse(index: number): { places: Unsigned; values: TypedArray } | undefined {
+    const accessor = this.#all[index];
+    if (!accessor.sparse) return undefined;
+    const { count, indices, values } = accessor.sparse;
+    const places = this.#views.read(indices, { ...indices, type: 'SCALAR', count }) as Unsigned;
+    const stray = places.find((place) => place >= accessor.count);
+    if (stray === undefined) return { places, values: this.#views.read(values, { ...accessor, count }) };
+    const owner = describe('accessor', index, accessor);
+    throw damaged(`${owner} has the sparse index ${stray}, past its ${accessor.count} elements`);
+  }
+}
+
+/** What is not finite becomes 0. An array of floats is changed in place. */
+function toFloats(array: TypedArray, { normalized, componentType }: GltfAccessor): Floats {
+  const values = array instanceof Float32Array ? array : new Float32Array(array);
+  const isScaled = normalized && values !== array && componentType !== Accessor.ComponentType.UNSIGNED_INT;
+  let wasFinite = true;
+  for (let i = 0; i < values.length; i++) {
+    if (isScaled) values[i] = MathUtils.decodeNormalizedInt(values[i], componentType);
+    if (Number.isFinite(values[i])) continue;
+    values[i] = 0;
+    wasFinite = false;
+  }
+  return { values, wasFinite };
+}

@@ -1,0 +1,121 @@
+// From a file's bytes to checked JSON. The content decides between GLB and glTF, never the file's name.
+import { quote } from '../core.js';
+import { damaged, ModelFault, reasonOf } from './faults.js';
+import { checkLimit, LIMITS } from './limits.js';
+import { conform, type Gltf, gltfSchema, headerSchema } from './schema.js';
+
+const SUPPORTED_EXTENSIONS = new Set([
+  'EXT_mesh_gpu_instancing',
+  'EXT_meshopt_compression',
+  'EXT_texture_avif',
+  'EXT_texture_webp',
+  'KHR_draco_mesh_compression',
+  'KHR_lights_punctual',
+  'KHR_materials_emissive_strength',
+  'KHR_materials_pbrSpecularGlossiness',
+  'KHR_materials_unlit',
+  'KHR_mesh_quantization',
+  'KHR_meshopt_compression',
+  'KHR_texture_basisu',
+  'KHR_texture_transform',
+]);
+
+/** Extensions that change how a material meets light, and leave its base colour and the geometry alone. */
+const LIGHTING_EXTENSION =
+  /^KHR_materials_(anisotropy|clearcoat|diffuse_transmission|dispersion|ior|iridescence|sheen|specular|transmission|volume|volume_scatter)$/;
+
+const GLB_MAGIC = 0x46546c67;
+const GLB_HEADER = { magic: 0, version: 4, length: 8, bytes: 12 };
+const CHUNK_HEADER = { length: 0, type: 4, bytes: 8 };
+const CHUNK_TYPE = { json: 0x4e4f534a, binary: 0x004e4942 };
+
+export interface Container {
+  readonly gltf: Gltf;
+  /** A GLB's own buffer. */
+  readonly binary?: Uint8Array;
+}
+
+export function openContainer(bytes: Uint8Array, plainMaterials: boolean, warnings: Set<string>): Container {
+  if (bytes.length === 0) throw damaged('the file is empty');
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const isGlb = bytes.length >= 4 && view.getUint32(GLB_HEADER.magic, true) === GLB_MAGIC;
+  const { text, binary } = isGlb ? splitGlb(bytes, view) : { text: bytes, binary: undefined };
+  const json = parseJson(text);
+  checkHeader(json, plainMaterials, warnings);
+  for (const [name, list] of Object.entries(json)) {
+    if (Array.isArray(list)) checkLimit(`the length of ${quote(name)}`, list.length, LIMITS.listLength);
+  }
+  return { gltf: conform(gltfSchema, json), binary };
+}
+
+function wrongVersion(version: string): ModelFault {
+  return new ModelFault(
+    'RP_UNSUPPORTED_MODEL',
+    `this is glTF ${version}, and only glTF 2.0 can be read. Convert or export the model to glTF 2.0.`,
+  );
+}
+
+function splitGlb(bytes: Uint8Array, view: DataView): { text: Uint8Array; binary?: Uint8Array } {
+  if (bytes.length < GLB_HEADER.bytes) throw damaged('the file is cut off inside its header');
+  const version = view.getUint32(GLB_HEADER.version, true);
+  if (version !== 2) throw wrongVersion(`${version}.0`);
+  const length = view.getUint32(GLB_HEADER.length, true);
+  if (length > bytes.length) {
+    throw damaged(`the file is cut off: its header declares ${length} bytes, and it has ${bytes.length}`);
+  }
+
+  let text: Uint8Array | undefined;
+  let binary: Uint8Array | undefined;
+  for (let at = GLB_HEADER.bytes; at + CHUNK_HEADER.bytes <= length && !(text && binary); ) {
+    const start = at + CHUNK_HEADER.bytes;
+    const end = start + view.getUint32(at + CHUNK_HEADER.length, true);
+    if (end > length) throw damaged(`the file is cut off: a chunk ends at byte ${end} of ${length}`);
+    const type = view.getUint32(at + CHUNK_HEADER.type, true);
+    if (type === CHUNK_TYPE.json) text ??= bytes.subarray(start, end);
+    if (type === CHUNK_TYPE.binary) binary ??= bytes.subarray(start, end);
+    at = end;
+  }
+  if (!text) throw damaged('the GLB has no JSON chunk');
+  // Some writers pad the JSON with zeros instead of spaces.
+  return { text: text.subarray(0, text.findLastIndex((byte) => byte !== 0) + 1), binary };
+}
+
+function parseJson(bytes: Uint8Array): object {
+  checkLimit('the size of the JSON in bytes', bytes.length, LIMITS.jsonBytes);
+  const text = new TextDecoder().decode(bytes);
+  if (!/^\s*\{/.test(text)) {
+    throw new ModelFault(
+      'RP_BAD_MODEL',
+      'this is neither a GLB nor glTF JSON in UTF-8. Export the model as glTF 2.0.',
+    );
+  }
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw damaged(`the JSON is cut off or malformed (${reasonOf(error)})`);
+  }
+}
+
+function checkHeader(json: object, plainMaterials: boolean, warnings: Set<string>): void {
+  const { asset, extensionsUsed, extensionsRequired } = conform(headerSchema, json);
+  if (!asset) throw damaged('the JSON has no "asset", so it is not glTF 2.0');
+  const version = reasonOf(asset.version).slice(0, 20);
+  if (!/^2(\.\d+)*$/.test(version)) throw wrongVersion(version === '1' ? '1.0' : version);
+  if (Number(asset.minVersion) > 2) throw wrongVersion(String(Number(asset.minVersion)));
+
+  const lacking = (names: string[]) => names.filter((name) => !SUPPORTED_EXTENSIONS.has(name));
+  const required = lacking(extensionsRequired);
+  const essential = required.filter((name) => !LIGHTING_EXTENSION.test(name));
+  const refused = plainMaterials || essential.length > 0 ? essential : required;
+  if (refused.length > 0) {
+    const otherwise = essential.length > 0 ? '' : ', or draw it without: `plainMaterials`, --plain-materials';
+    throw new ModelFault(
+      'RP_UNSUPPORTED_MODEL',
+      `it requires the unsupported extension ${refused.map(quote).join(' and ')}. Export the model without that${otherwise}.`,
+    );
+  }
+  for (const name of lacking([...extensionsUsed, ...required])) {
+    const kind = required.includes(name) ? 'required' : 'optional';
+    warnings.add(`the ${kind} extension ${quote(name)} is not supported, and is ignored.`);
+  }
+}

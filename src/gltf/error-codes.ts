@@ -1,0 +1,14 @@
+export {};
+
+declare module '../core.js' {
+  interface ErrorCodes {
+    /** A file is missing or cannot be read. */
+    RP_FILE_UNREADABLE: true;
+    /** A model is damaged or breaks the rules of glTF. */
+    RP_BAD_MODEL: true;
+    /** A model needs a glTF version or extension that is not supported. */
+    RP_UNSUPPORTED_MODEL: true;
+    /** A model is past a stated limit. */
+    RP_MODEL_TOO_LARGE: true;
+  }
+}

@@ -1,0 +1,80 @@
+import { host } from '#gltf-host';
+import { quote } from '../core.js';
+import type { ModelImage } from '../model/model.js';
+import { bytesOfView } from './buffers.js';
+import { damaged, describe, ModelFault, reasonOf } from './faults.js';
+import type { ModelFiles } from './files.js';
+import { openKtx2 } from './ktx2.js';
+import { Allowance, checkLimit, EXPANSION, LIMITS } from './limits.js';
+import type { Gltf } from './schema.js';
+
+/** An image whose header has been read. */
+export interface OpenedImage {
+  readonly width: number;
+  readonly height: number;
+  decode(): Promise<Pick<ModelImage, 'pixels' | 'mips'>>;
+}
+
+const ALL_PIXELS = 'the count of pixels in all images';
+
+/** Huffman coding takes at least a bit for each block of 8 by 8. */
+const JPEG_PIXELS_PER_BYTE = 8 * 64;
+
+/** Unlike the other decoders, JPEG's goes on past the end of the data, and fills what is left with grey. */
+async function openJpeg(bytes: Uint8Array): Promise<OpenedImage> {
+  const image = await host.openImage(bytes);
+  if (image.width * image.height <= JPEG_PIXELS_PER_BYTE * bytes.length) return image;
+  throw new Error(`${bytes.length} bytes cannot hold ${image.width}x${image.height} pixels`);
+}
+
+/** Formats are told by content: declared types are often wrong, and the decoder knows more than glTF allows. */
+const FORMATS = [
+  { signature: /^\x89PNG/, open: host.openImage },
+  { signature: /^\xff\xd8\xff/, open: openJpeg },
+  { signature: /^RIFF.{4}WEBP/s, open: host.openImage },
+  { signature: /^.{4}ftyp(avif|mif1)/s, open: host.openImage },
+  { signature: /^\xabKTX 20/, open: openKtx2 },
+];
+
+/**
+ * Decodes the given images of the file, once the sizes of all are known to be within the limits. `storedBytes` grows
+ * as their files are read.
+ */
+export async function readImages(
+  gltf: Gltf,
+  sources: readonly number[],
+  buffers: Uint8Array[],
+  files: ModelFiles,
+  storedBytes: () => number,
+): Promise<ModelImage[]> {
+  const allPixels = new Allowance(ALL_PIXELS, LIMITS.pixelsOfAllImages);
+  const decoders: (() => Promise<ModelImage>)[] = [];
+  for (const source of sources) {
+    const image = gltf.images[source];
+    const part = describe('image', source, image);
+    const file = image.uri?.startsWith('data:') ? undefined : image.uri;
+    const owner = file ? `${part} in ${quote(file)}` : part;
+    const undecodable = (error: unknown): never => {
+      throw damaged(`${owner} cannot be decoded (${reasonOf(error)})`);
+    };
+
+    let bytes: Uint8Array;
+    if (image.bufferView !== undefined) bytes = bytesOfView(gltf, buffers, image.bufferView, part);
+    else if (image.uri) bytes = await files.readUri(image.uri, part);
+    else throw damaged(`${part} has neither a URI nor a buffer view`);
+
+    const start = String.fromCharCode(...bytes.subarray(0, 12));
+    const format = FORMATS.find(({ signature }) => signature.test(start));
+    if (!format) {
+      const cause = bytes.length === 0 ? 'is empty' : 'is not a PNG, JPEG, WebP, AVIF or KTX2 image';
+      throw new ModelFault('RP_BAD_MODEL', `${owner} ${cause}. Save it again as PNG or JPEG.`);
+    }
+    const { width, height, decode } = await format.open(bytes).catch(undecodable);
+    checkLimit(`the longer side of ${owner} in pixels`, Math.max(width, height), LIMITS.imageSide);
+    allPixels.spend(width * height);
+    Allowance.backedBy(storedBytes(), EXPANSION.pixels, ALL_PIXELS).spend(allPixels.spent);
+    const name = image.name || file || part;
+    decoders.push(async () => ({ name, width, height, ...(await decode().catch(undecodable)) }));
+  }
+  return Promise.all(decoders.map((decode) => decode()));
+}

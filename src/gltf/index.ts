@@ -1,0 +1,69 @@
+import { host } from '#gltf-host';
+import { KnownKeys, RenderpipeError } from '../core.js';
+import type { Model } from '../model/model.js';
+import { ModelFault } from './faults.js';
+import { ModelFiles, unshared } from './files.js';
+import { functionFolder } from './folder.js';
+
+export interface LoadModelOptions {
+  /** What messages and labels call the model. By default, its path or URL. */
+  readonly name?: string;
+  /**
+   * Where the buffers and images that the model names are looked for. By default, the folder of its path or URL.
+   * Bytes have no such default, so a model given as bytes alone can read no file. A function is asked for each
+   * file by its relative name, and answers undefined when it has none.
+   */
+  readonly folder?: string | ((name: string) => Promise<Uint8Array | undefined>);
+  /**
+   * A model can read only what is in its folder, once links are followed. `root` is a further folder that it may
+   * read, such as the project above it: a path in Node, and a URL in a page. With a `folder` function it is
+   * relative to the function's folder, as in '..', and '/' allows every name.
+   */
+  readonly root?: string;
+  /**
+   * Accepts a model that requires an extension for lighting alone, such as clearcoat or sheen, and draws it without,
+   * with a warning. Default: false.
+   */
+  readonly plainMaterials?: boolean;
+}
+
+const loadKeys = new KnownKeys<LoadModelOptions>({
+  name: true,
+  folder: true,
+  root: true,
+  plainMaterials: 'flag',
+});
+
+/**
+ * Reads a glTF 2.0 model, as JSON or GLB, from bytes, or in Node a path or `file:` URL, or in a page a URL. It needs
+ * no runtime, and in Node never uses the network. A model that cannot be drawn is refused with a `RenderpipeError`
+ * that gives the cause.
+ */
+export async function loadModel(
+  source: string | URL | Uint8Array,
+  options: LoadModelOptions = {},
+): Promise<Model> {
+  loadKeys.check(options, 'loadModel()');
+  const file = host.locate(source);
+  if (file === undefined && !(source instanceof Uint8Array)) {
+    throw new RenderpipeError('RP_BAD_ARGUMENT', `loadModel takes ${host.sources} or a Uint8Array.`);
+  }
+  const { name = file?.place ?? 'model', folder = file?.folder, root, plainMaterials = false } = options;
+  // An empty path, as from a variable that is not set, would open the working folder.
+  if (root !== undefined && (typeof root !== 'string' || root === '')) {
+    throw new RenderpipeError('RP_BAD_ARGUMENT', '--root and `root` take the name of a folder, as a string.');
+  }
+  try {
+    const files = new ModelFiles(
+      typeof folder === 'string'
+        ? await host.openFolder(folder, root)
+        : folder && functionFolder(folder, root),
+    );
+    const bytes = file ? await files.readModel(file.place) : unshared(source as Uint8Array);
+    // Every worker imports the scene, and only the game thread needs the parser and its libraries.
+    const { importModel } = await import('./import.js');
+    return await importModel(name, bytes, files, plainMaterials);
+  } catch (error) {
+    throw error instanceof ModelFault ? error.in(name) : error;
+  }
+}

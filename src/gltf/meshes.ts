@@ -1,0 +1,164 @@
+import { boundsOf, type JointSet, type ModelMesh, type ModelPrimitive } from '../model/model.js';
+import { dropUnusedVertices, type Shape } from '../model/pick-vertices.js';
+import type { Accessors } from './accessors.js';
+import type { DracoStreams } from './draco.js';
+import { damaged, describe } from './faults.js';
+import { type Allowance, LIMITS } from './limits.js';
+import type { Materials } from './materials.js';
+import type { Gltf, GltfAccessor, GltfPrimitive } from './schema.js';
+import { withTangents } from './tangents.js';
+import { readTarget, targetCount } from './targets.js';
+import { toList } from './topology.js';
+
+const MAX_JOINT = LIMITS.jointsInSkin - 1;
+
+export interface MeshSources {
+  readonly gltf: Gltf;
+  readonly accessors: Accessors;
+  readonly draco: DracoStreams;
+  /** Is spent on the bytes of vertices that are split for their tangents. */
+  readonly splits: Allowance;
+  readonly materials: Materials;
+  readonly warnings: Set<string>;
+}
+
+export async function readMesh(sources: MeshSources, index: number): Promise<ModelMesh> {
+  const mesh = sources.gltf.meshes[index];
+  const targets = targetCount(mesh);
+  const primitives: ModelPrimitive[] = [];
+  for (const [place, primitive] of mesh.primitives.entries()) {
+    const owner = `primitive ${place} of ${describe('mesh', index, mesh)}`;
+    const { index: material, uvSets, normalUvSet } = sources.materials.use(primitive.material, owner);
+    const unpacked = await sources.draco.unpack(primitive, owner);
+    let geometry = readGeometry(sources.accessors, unpacked, uvSets, targets, owner);
+    if (!geometry) {
+      sources.warnings.add('some primitives have no positions or no whole element, and are skipped.');
+      continue;
+    }
+    if (primitive.targets.flatMap(Object.keys).some((name) => /^(COLOR|TEXCOORD)_/.test(name))) {
+      sources.warnings.add('morph targets of colours and UVs are not supported, and are ignored.');
+    }
+    const { normals, tangents, topology, uvs } = geometry;
+    const normalUvs = normalUvSet === undefined ? undefined : uvs[normalUvSet];
+    if (topology === 'triangle-list' && normals && normalUvs && !tangents) {
+      geometry = await withTangents(geometry, normals, normalUvs, sources.splits);
+    }
+    primitives.push({ ...geometry, material, bounds: boundsOf(geometry.positions) });
+  }
+  return { name: mesh.name, primitives };
+}
+
+function readGeometry(
+  accessors: Accessors,
+  primitive: GltfPrimitive,
+  uvSets: readonly number[],
+  targets: number,
+  owner: string,
+): Shape | undefined {
+  const { attributes } = primitive;
+  if (attributes.POSITION === undefined) return undefined;
+  const positions = accessors.floats(attributes.POSITION, 'VEC3', `POSITION of ${owner}`);
+  const vertexCount = positions.length / 3;
+  const { topology, indices } = toList(primitive.mode, readOrder(accessors, primitive, vertexCount, owner));
+  if (indices.length === 0) return undefined;
+
+  /** The accessor of an attribute, once it is known to have an element for each vertex. */
+  const find = (name: string, type: GltfAccessor['type'], from = attributes, part = owner) => {
+    if (from[name] === undefined) return undefined;
+    const use = `${name} of ${part}`;
+    const count = accessors.count(from[name], type, use);
+    if (count === vertexCount) return from[name];
+    throw damaged(`${use} has ${count} elements for ${vertexCount} vertices`);
+  };
+  const read = (name: string, type: GltfAccessor['type']) => {
+    const source = find(name, type);
+    return source === undefined ? undefined : accessors.mendedFloats(source, type, `${name} of ${owner}`);
+  };
+  const isVec3 = (name: string) =>
+    attributes[name] !== undefined && accessors.type(attributes[name], owner) === 'VEC3';
+
+  const normals = read('NORMAL', 'VEC3');
+  // Flat normals would not match the file's tangents, and those with no handedness are better made again.
+  const tangents = normals && !isVec3('TANGENT') ? read('TANGENT', 'VEC4') : undefined;
+  // Converters pass on the third texture coordinate of other formats.
+  const uvs = uvSets
+    .map((set) => `TEXCOORD_${set}`)
+    .map((name) => (isVec3(name) ? read(name, 'VEC3')?.filter((_, i) => i % 3 < 2) : read(name, 'VEC2')));
+  const hasRgb = isVec3('COLOR_0');
+
+  const jointSets: JointSet[] = [];
+  for (let set = 0; attributes[`JOINTS_${set}`] !== undefined; set++) {
+    const use = `JOINTS_${set} of ${owner}`;
+    const joints = accessors.joints(find(`JOINTS_${set}`, 'VEC4') as number, use);
+    const weights = read(`WEIGHTS_${set}`, 'VEC4');
+    if (!weights) throw damaged(`${use} has no WEIGHTS_${set}`);
+    // Clamped, not wrapped, so that a wild joint is still found to be past its skin.
+    const narrow = joints instanceof Uint32Array ? joints.map((joint) => Math.min(joint, MAX_JOINT)) : joints;
+    jointSets.push({ joints: narrow instanceof Uint16Array ? narrow : new Uint16Array(narrow), weights });
+  }
+
+  const whole: Shape = {
+    topology,
+    vertexCount,
+    indices,
+    positions,
+    normals,
+    tangents,
+    uvs: uvs.slice(0, uvs.findLastIndex(Boolean) + 1).map((set) => set ?? new Float32Array(2 * vertexCount)),
+    colors: read('COLOR_0', hasRgb ? 'VEC3' : 'VEC4'),
+    jointSets,
+    targets: Array.from({ length: targets }, (_, target) => {
+      const part = `morph target ${target} of ${owner}`;
+      const offsets = (name: string) => find(name, 'VEC3', primitive.targets[target] ?? {}, part);
+      const sources = [offsets('POSITION'), normals && offsets('NORMAL'), tangents && offsets('TANGENT')];
+      return readTarget(accessors, sources, vertexCount, part);
+    }),
+  };
+  const geometry = dropUnusedVertices(whole);
+  return {
+    ...geometry,
+    colors: geometry.colors && hasRgb ? withOpaqueAlpha(geometry.colors) : geometry.colors,
+    jointSets: normalizeWeights(geometry.jointSets),
+  };
+}
+
+function readOrder(
+  accessors: Accessors,
+  primitive: GltfPrimitive,
+  vertexCount: number,
+  owner: string,
+): Uint32Array {
+  if (primitive.indices === undefined) return new Uint32Array(vertexCount).map((_, vertex) => vertex);
+  const stored = accessors.unsigned(primitive.indices, 'SCALAR', `the index list of ${owner}`);
+  const order = stored instanceof Uint32Array ? stored : new Uint32Array(stored);
+  const stray = order.find((vertex) => vertex >= vertexCount);
+  if (stray !== undefined) throw damaged(`${owner} has the index ${stray}, past its ${vertexCount} vertices`);
+  return order;
+}
+
+function withOpaqueAlpha(rgb: Float32Array): Float32Array {
+  return new Float32Array((rgb.length / 3) * 4).map((_, i) => (i % 4 === 3 ? 1 : rgb[i - (i >> 2)]));
+}
+
+/** Makes each vertex's weights add up to 1. An unweighted joint becomes 0, since exporters leave junk there. */
+function normalizeWeights(stored: readonly JointSet[]): JointSet[] {
+  const sets = stored.map(({ joints, weights }) => ({
+    joints: joints.slice(),
+    weights: weights.map((weight) => Math.max(weight, 0)),
+  }));
+  const length = sets[0]?.weights.length ?? 0;
+  for (let first = 0; first < length; first += 4) {
+    let total = 0;
+    for (const { weights } of sets) {
+      for (let i = first; i < first + 4; i++) total += weights[i];
+    }
+    if (total === 0) total = sets[0].weights[first] = 1;
+    for (const { joints, weights } of sets) {
+      for (let i = first; i < first + 4; i++) {
+        weights[i] /= total;
+        if (weights[i] === 0) joints[i] = 0;
+      }
+    }
+  }
+  return sets;
+}

@@ -1,0 +1,8 @@
+export {};
+
+declare module '../core.js' {
+  interface ErrorCodes {
+    /** A render graph is malformed. */
+    RP_BAD_GRAPH: true;
+  }
+}

@@ -1,0 +1,42 @@
+// The graph checks keys as they are declared: a culled pass, or a resource that the pool has, never reaches the RHI.
+import { descriptorKeys, KnownKeys } from '../core.js';
+import type { GraphBuilder, GraphComputePass, GraphListPass, GraphRenderPass } from './types.js';
+
+const pass = {
+  label: true,
+  reads: true,
+  writes: true,
+  sideEffect: 'flag',
+  task: true,
+  args: true,
+  record: true,
+} as const;
+
+export const passKeys = {
+  render: new KnownKeys<GraphRenderPass, never>(
+    { ...pass, colorAttachments: true, depthStencilAttachment: true },
+    descriptorKeys.renderPass.unsupported,
+  ),
+  compute: new KnownKeys<GraphComputePass, never>(
+    { ...pass, async: 'flag' },
+    { timestampWrites: descriptorKeys.renderPass.unsupported.timestampWrites },
+  ),
+  copy: new KnownKeys<GraphListPass>(pass),
+};
+
+export type TransientTexture = Parameters<GraphBuilder['createTexture']>[0];
+export type TransientBuffer = Parameters<GraphBuilder['createBuffer']>[0];
+
+const ownResource = { advice: 'Transients share their memory. Create it with the device, and import it.' };
+const notForTransients = { contents: ownResource, ignoreHolds: ownResource };
+
+export const transientKeys = {
+  texture: new KnownKeys<TransientTexture>(
+    { label: true, size: true, format: true, usage: true, mipLevelCount: true, sampleCount: true },
+    { ...descriptorKeys.texture.unsupported, ...notForTransients },
+  ),
+  buffer: new KnownKeys<TransientBuffer>(
+    { label: true, size: true, usage: true },
+    { ...descriptorKeys.buffer.unsupported, ...notForTransients },
+  ),
+};

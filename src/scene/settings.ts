@@ -1,0 +1,46 @@
+import { defineSettings } from '../core.js';
+
+const settings = defineSettings(({ choice, flag, integer }) => ({
+  'scene.instancing': flag(true, 'live', 'Draw the copies of a mesh with one instanced draw.'),
+  'scene.culling': flag(true, 'live', 'Leave out what lies outside the view.'),
+  'scene.shadowSize': choice(
+    0,
+    [0, 256, 512, 1024, 2048, 4096],
+    'live',
+    "Width and height of the shadow map; 0 follows the picture's size.",
+  ),
+  'scene.updates': choice(
+    'blocking',
+    ['blocking', 'async'],
+    'live',
+    'Whether the game thread waits for, and helps with, the parallel sending of changes. A page never does.',
+  ),
+  'scene.minParallelUpdates': integer(
+    1024,
+    [1, 2 ** 30],
+    'live',
+    'Fewest changed instances (when async, nodes in them) that are sent in parallel; fewer are sent by the game thread.',
+  ),
+  'scene.skin': choice(
+    'cpu',
+    ['cpu', 'gpu'],
+    'live',
+    'Where models added from now on are skinned and morphed.',
+  ),
+  'scene.gpuSkin': choice(
+    'compute',
+    ['compute', 'vertex'],
+    'live',
+    'GPU skinning for models added from now on: a compute pass into a cache, or the vertex shader.',
+  ),
+  'scene.skinTaskVertices': integer(
+    16_384,
+    [1, 2 ** 30],
+    'live',
+    'Fewest vertices of CPU skinning that are worth a nested task of their own.',
+  ),
+}));
+
+declare module '../core.js' {
+  interface SettingsTable extends Readonly<typeof settings> {}
+}

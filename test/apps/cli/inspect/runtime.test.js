@@ -1,0 +1,175 @@
+import { expect, test } from 'vitest';
+import { RENDER_THREAD } from '../../../../dist/base/context.js';
+import * as views from '../../../../dist/memory/views.js';
+import { Thread, threadRecord } from '../../../../dist/threads/table.js';
+import { begin, poolRanDry } from '../../../support/harness.js';
+import * as k from '../../../support/kit.js';
+import { analyseText } from './traces.js';
+
+const commandsOf = ({ queues }) =>
+  Object.fromEntries(
+    queues.filter(({ commands }) => commands > 0).map(({ name, commands }) => [name, commands]),
+  );
+
+/** The join finds both pipes busy, and A, which is first in pipe order, ends first. */
+async function holdJoinWithB() {
+  k.A.enqueue(k.Hold, { latch: 0 });
+  k.B.enqueue(k.Hold, { latch: 1 });
+  await Promise.all([k.arrived(0), k.arrived(1)]);
+  k.syncScope(() => {});
+  await expect
+    .poll(() => views.i32[threadRecord(RENDER_THREAD) + Thread.waitingFor], { timeout: 30_000 })
+    .not.toBe(0);
+  k.open(0);
+  await poolRanDry(2, 1);
+  k.open(1);
+}
+
+test('each frame has its own commands, batches, busy times and latency, whatever the next has sent', async () => {
+  const runtime = await begin();
+  k.say('before the first frame');
+  expect(runtime.frameStatistics()).toEqual([]);
+  for (const sent of [3, 0, 5]) {
+    runtime.frameSync(() => {
+      for (let count = 0; count < sent; count++) k.say('x', k.A);
+      k.say('y');
+    });
+  }
+  k.flushSync();
+  const frames = runtime.frameStatistics();
+  expect(frames.map(({ frame }) => frame)).toEqual([0, 1, 2]);
+  expect(frames.map(commandsOf)).toEqual([{ Render: 1, A: 3 }, { Render: 1 }, { Render: 1, A: 5 }]);
+  const batchesOfA = ({ queues }) => queues.find(({ name }) => name === 'A').batches;
+  expect(frames.reduce((all, frame) => all + batchesOfA(frame), 0)).toBe(batchesOfA(runtime.statistics()));
+  expect(frames[1].joins).toEqual([{ pipe: null, waitMs: 0 }]);
+  for (const { threads, latencyMs, wallMs } of frames) {
+    expect(threads.map(({ name }) => name)).toEqual(['Game', 'Render', 'Worker 1', 'Worker 2']);
+    expect(Math.min(threads[0].busyMs, threads[1].busyMs, latencyMs, wallMs)).toBeGreaterThan(0);
+  }
+});
+
+test.each([
+  [{}, { Render: 2, A: 2 }],
+  [{ threads: 'none', workers: 0 }, { Render: 4 }],
+])('commands that run at once are counted where they ran, with %j', async (settings, counts) => {
+  const runtime = await begin(settings);
+  runtime.frameSync(() => {
+    k.enqueue(
+      k.Do,
+      k.does((k) => k.say('x')),
+    );
+    k.A.enqueue(
+      k.Do,
+      k.does((k) => k.say('x', k.A)),
+    );
+  });
+  k.flushSync();
+  expect(runtime.frameStatistics().map(commandsOf)).toEqual([counts]);
+});
+
+test('only the latest frames are kept', async () => {
+  const runtime = await begin({ threads: 'none', workers: 0 });
+  for (let frame = 0; frame < 1000; frame++) runtime.frameSync(() => {});
+  expect(runtime.frameStatistics().map(({ frame }) => frame)).toEqual(
+    Array.from({ length: 120 }, (_, at) => 880 + at),
+  );
+});
+
+test('frames with very many joins keep the first 64, and fewer frames are kept', async () => {
+  const runtime = await begin();
+  for (let frame = 0; frame < 40; frame++) {
+    runtime.frameSync(() => {
+      for (let scope = 0; scope < 70; scope++) k.syncScope(() => {});
+    });
+  }
+  k.flushSync();
+  const frames = runtime.frameStatistics();
+  expect(frames.length > 20 && frames.length < 40).toBe(true);
+  expect(frames.map(({ frame, joins }) => [frame, joins.length])).toEqual(
+    frames.map((_, at) => [40 - frames.length + at, 64]),
+  );
+});
+
+test('statistics and a real trace name the pipe that held a join, and the flush that left the pipes off', async () => {
+  const runtime = await begin({ trace: true });
+  await runtime.frame(holdJoinWithB);
+  runtime.frameSync(() => {
+    k.flushSync();
+    k.say('turned away', k.A);
+    k.say('turned away', k.B);
+  });
+  runtime.frameSync(() => k.syncScope(() => k.flushSync()));
+  k.flushSync();
+  const [{ joins }] = runtime.frameStatistics();
+  expect(joins.map(({ pipe }) => pipe)).toEqual(['B', null]);
+  expect(runtime.statistics().queues.find(({ name }) => name === 'B').joinWaitMs).toBe(joins[0].waitMs);
+
+  const analysis = analyseText(runtime.trace());
+  expect(analysis).toMatchObject({ frames: 3, flushes: [{ frame: 1, pipes: 3, commands: 2 }] });
+  expect(analysis.joins[0].heldBy).toMatchObject([{ pipe: 'B', times: 1 }]);
+  expect(analysis.pipes.map(({ name, commandsPerBatch }) => `${name} ${commandsPerBatch}`).sort()).toEqual([
+    'A 1',
+    'B 1',
+  ]);
+  expect(analysis.commands.map(({ name, runs }) => `${name} ${runs}`).sort()).toEqual(['Hold 2', 'Note 2']);
+  expect(analysis.overlap.overlappedMs).toBeGreaterThan(0);
+});
+
+test('a batch that waits for a nested task is one batch in the trace, as in the statistics', async () => {
+  const runtime = await begin({ trace: true });
+  const go = k.createEvent();
+  await runtime.frame(async () => {
+    // The two commands behind the held one make one batch.
+    k.A.enqueue(k.Hold, { latch: 0 });
+    await k.arrived(0);
+    const launchNested = (k, { go }) => {
+      k.task(() => {}, {}, { after: [go], nested: true });
+      k.arrive(1);
+    };
+    k.A.enqueue(k.Do, k.does(launchNested, { go }));
+    k.say('behind the task', k.A);
+    k.open(0);
+    await k.arrived(1);
+    await poolRanDry(2);
+    k.trigger(go);
+  });
+  await k.flush();
+  const trace = runtime.trace();
+  expect(JSON.parse(trace).traceEvents.filter(({ args }) => args?.resumed)).toMatchObject([
+    { cat: 'pipe', name: 'A', args: { count: 1 } },
+  ]);
+  expect(analyseText(trace).pipes).toMatchObject([{ name: 'A', batches: 2, commandsPerBatch: 1.5 }]);
+  expect(runtime.statistics().queues.find(({ name }) => name === 'A').batches).toBe(2);
+});
+
+test('spans nest and arrows bind, also for a wait that outlives its frame and a launch outside any', async () => {
+  const runtime = await begin({ trace: true });
+  let waiting;
+  await runtime.frame(() => {
+    k.enqueue(k.Hold, { latch: 0 });
+    waiting = k.fence().wait();
+  });
+  k.open(0);
+  await waiting;
+  k.startRecording();
+  await k.fence().wait();
+  k.say('outside a frame', k.A);
+  await k.flush();
+  const { traceEvents } = JSON.parse(runtime.trace());
+  const phase = (wanted) => traceEvents.filter(({ ph }) => ph === wanted);
+  const ns = (us) => Math.round(us * 1000);
+  const spans = phase('X').map(({ tid, name, ts, dur }) => ({ tid, name, from: ns(ts), to: ns(ts + dur) }));
+  const crosses = (a) =>
+    spans.some((b) => a.tid === b.tid && a.from < b.from && b.from < a.to && a.to < b.to);
+  expect(spans.filter(crosses)).toEqual([]);
+  expect(phase('b').map(({ name }) => name)).toContain('Fence');
+  const around = ({ tid, ts }) =>
+    spans.findLast((span) => span.tid === tid && span.from <= ns(ts) && ns(ts) < span.to);
+  const [[start], [end]] = [phase('s'), phase('f')];
+  expect([around(start).name, around(end).name, start.id, start.ts <= end.ts]).toEqual([
+    'Launch',
+    'A',
+    end.id,
+    true,
+  ]);
+});
