@@ -4,7 +4,7 @@ import { listDevices, type VulkanDeviceInfo } from '../../backends/vulkan/index.
 import { hasValidationLayer } from '../../backends/vulkan/instance.js';
 import { NO_DAWN } from '../../backends/webgpu/api-node.js';
 import { RenderpipeError } from '../../base/errors.js';
-import { settingsTable } from '../../base/settings/table.js';
+import { settingsTable } from '../../index.js';
 import { readTopology, type Topology } from '../../platform/topology.js';
 import { defaultPoolSize } from '../../runtime/plan.js';
 import { windowProblem } from '../../window/index.js';

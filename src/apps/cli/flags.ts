@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { RenderpipeError } from '../../base/errors.js';
-import { parseSetting, type Settings } from '../../base/settings/table.js';
+import { parseSetting, type Settings } from '../../index.js';
 import { MAX_WORKERS } from '../../runtime/settings.js';
 import { MAX_COPIES, type SceneFlags } from '../setup/flags.js';
 import { background, filePath, folderPath, numberFrom, oneOf, point, size, wholeFrom } from './values.js';

@@ -3,7 +3,7 @@ import { nullBackend } from '../../backends/null/index.js';
 import { vulkan } from '../../backends/vulkan/index.js';
 import { webgpu } from '../../backends/webgpu/index.js';
 import { quote } from '../../base/errors.js';
-import type { Settings } from '../../base/settings/table.js';
+import type { Settings } from '../../index.js';
 import { device, flush, type Runtime, start, Worker } from '../../index.js';
 import { createScene, type Scene } from '../../scene/index.js';
 import { droppedEvents } from '../../trace/buffer.js';

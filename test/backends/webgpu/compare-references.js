@@ -13,7 +13,7 @@ const [first, ...rest] = process.argv.slice(2);
 
 async function drawAll(folder, assignments, drawn) {
   const { PNG } = await import('pngjs');
-  const { parseSetting } = await import('../../../dist/base/settings/table.js');
+  const { parseSetting } = await import('renderpipe');
   const { launchBrowser, openPage, serveFolder } = await import('../../browser/harness.js');
   const settings = Object.fromEntries(
     assignments.map((text) => text.split('=')).map(([name, value]) => [name, parseSetting(name, value)]),
