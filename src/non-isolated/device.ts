@@ -8,15 +8,17 @@ import { free } from '../memory/heap.js';
 import { needsIsolation } from '../memory/peer.js';
 import { loadText, storeText } from '../memory/text.js';
 import { i32, u8 } from '../memory/views.js';
+import { rhiContext, setRhiContext } from '../rhi/context.js';
 import type { Description } from '../rhi/driver/descriptions.js';
 import type { Driver } from '../rhi/driver/driver.js';
 import { Host } from '../rhi/driver-host.js';
+import { stringsCodec } from '../rhi/heap-codec.js';
 import type { RhiDuties, RhiHost } from '../rhi/host.js';
 import type { Mailbox } from '../rhi/mailbox.js';
 import { Creation } from '../rhi/resources/create.js';
 import { addReference, isLive, lookUp, release, retain } from '../rhi/resources/lifetime.js';
 import { Row, rowOf } from '../rhi/resources/table.js';
-import { Shared, session, setSession } from '../rhi/session.js';
+import { Shared } from '../rhi/shared-state.js';
 import { reportError } from '../tasks/faults.js';
 import { ring } from '../threads/table.js';
 import { followFree, PagePool, RenderPool } from './split-pool.js';
@@ -53,8 +55,8 @@ export class PageDevice {
   async attach(device: string, keepForEarlierCommands: RhiDuties['keepForEarlierCommands']): Promise<void> {
     i32[this.#shared + Shared.device] = storeText(device);
     await this.host.attach(this.#shared, {} as RhiDuties);
-    setSession({
-      ...session(),
+    setRhiContext({
+      ...rhiContext(),
       resourcePool: this.#pool,
       listPool: NO_LISTS,
       requests: { send: (_kind, handle) => this.#create(handle) } as Mailbox,
@@ -97,17 +99,17 @@ export class PageDevice {
   }
 
   noteLeaks(leaks: readonly string[]): void {
-    i32[this.#shared + Shared.leaks] = storeText(JSON.stringify(leaks));
+    i32[this.#shared + Shared.leaks] = stringsCodec.store([...leaks]);
   }
 }
 
 /** Make it before any resource exists. */
 export class RenderDevice {
-  readonly description = JSON.stringify(session().device);
-  readonly pool = new RenderPool(i32[session().shared + Shared.resourcePool], setting('rhi.maxResources'));
+  readonly description = JSON.stringify(rhiContext().device);
+  readonly pool = new RenderPool(i32[rhiContext().shared + Shared.resourcePool], setting('rhi.maxResources'));
 
   constructor() {
-    setSession({ ...session(), resourcePool: this.pool });
+    setRhiContext({ ...rhiContext(), resourcePool: this.pool });
   }
 
   perform(call: DeviceCall): void {

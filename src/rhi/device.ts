@@ -1,4 +1,5 @@
 import { KnownKeys } from '../base/keys.js';
+import { rhiContext } from './context.js';
 import {
   descriptorKeys,
   labelKeys,
@@ -9,8 +10,8 @@ import {
   shaderKeys,
 } from './descriptor-keys.js';
 import type { Device } from './device-api.js';
-import { lendList } from './record/lend.js';
 import { createListRow, ListKind, statusOf } from './record/list-row.js';
+import { lendList } from './record/record-list.js';
 import { bytesOf } from './resources/checker.js';
 import { Creation } from './resources/create.js';
 import { describeBindGroup, describeBindGroupLayout } from './resources/describe-bindings.js';
@@ -23,12 +24,11 @@ import {
 } from './resources/describe-data.js';
 import { describeComputePipeline, describeRenderPipeline } from './resources/describe-pipelines.js';
 import { changeHolds, dropHolds, hasFailed, isLive, release, retain } from './resources/lifetime.js';
-import { session } from './session.js';
 
 const SPIRV_MAGIC = 0x07230203;
 
 function count(call: 'retain' | 'release', handle: number): void {
-  const { passOn } = session();
+  const { passOn } = rhiContext();
   if (passOn !== undefined) passOn(call, handle);
   else (call === 'retain' ? retain : release)(handle);
 }
@@ -47,15 +47,14 @@ function listLabel(descriptor: { label?: string } | undefined): string {
 
 export const device: Device = {
   get info() {
-    return session().device.info;
+    return rhiContext().device.info;
   },
   get limits() {
-    return session().limits;
+    return rhiContext().limits;
   },
 
   createBuffer(descriptor) {
-    const creation = new Creation('buffer', descriptor);
-    creation.check.keys('', descriptor, descriptorKeys.buffer);
+    const creation = new Creation('buffer', descriptor, descriptorKeys.buffer);
     const contents = descriptor.contents === undefined ? [] : [bytesOf(descriptor.contents, creation.name)];
     const buffer = describeBuffer(creation.check, descriptor);
     creation.storeContents(contents);
@@ -63,8 +62,7 @@ export const device: Device = {
   },
 
   createTexture(descriptor) {
-    const creation = new Creation('texture', descriptor);
-    creation.check.keys('', descriptor, descriptorKeys.texture);
+    const creation = new Creation('texture', descriptor, descriptorKeys.texture);
     const texture = describeTexture(creation.check, descriptor);
     const { contents } = descriptor;
     if (contents !== undefined) {
@@ -76,14 +74,12 @@ export const device: Device = {
   },
 
   createSampler(descriptor = {}) {
-    const creation = new Creation('sampler', descriptor);
-    creation.check.keys('', descriptor, samplerKeys);
+    const creation = new Creation('sampler', descriptor, samplerKeys);
     return creation.finish(describeSampler(creation.check, descriptor));
   },
 
   createShader(descriptor) {
-    const creation = new Creation('shader', descriptor);
-    creation.check.keys('', descriptor, shaderKeys);
+    const creation = new Creation('shader', descriptor, shaderKeys);
     const { wgsl, spirv } = descriptor;
     if (wgsl === undefined ? spirv === undefined : typeof wgsl !== 'string') {
       creation.check.fail('it has no code. Give wgsl as a string, spirv as a Uint32Array, or both.');
@@ -103,32 +99,27 @@ export const device: Device = {
   },
 
   createBindGroupLayout(descriptor) {
-    const creation = new Creation('bindGroupLayout', descriptor);
-    creation.check.keys('', descriptor, layoutKeys.layout);
+    const creation = new Creation('bindGroupLayout', descriptor, layoutKeys.layout);
     return creation.finish(describeBindGroupLayout(creation.check, descriptor));
   },
 
   createBindGroup(descriptor) {
-    const creation = new Creation('bindGroup', descriptor);
-    creation.check.keys('', descriptor, descriptorKeys.bindGroup);
+    const creation = new Creation('bindGroup', descriptor, descriptorKeys.bindGroup);
     return creation.finish(describeBindGroup(creation.check, descriptor));
   },
 
   createRenderPipeline(descriptor) {
-    const creation = new Creation('renderPipeline', descriptor);
-    creation.check.keys('', descriptor, pipelineKeys.renderPipeline);
+    const creation = new Creation('renderPipeline', descriptor, pipelineKeys.renderPipeline);
     return creation.finish(describeRenderPipeline(creation.check, descriptor));
   },
 
   createComputePipeline(descriptor) {
-    const creation = new Creation('computePipeline', descriptor);
-    creation.check.keys('', descriptor, pipelineKeys.computePipeline);
+    const creation = new Creation('computePipeline', descriptor, pipelineKeys.computePipeline);
     return creation.finish(describeComputePipeline(creation.check, descriptor));
   },
 
   createQuerySet(descriptor) {
-    const creation = new Creation('querySet', descriptor);
-    creation.check.keys('', descriptor, querySetKeys);
+    const creation = new Creation('querySet', descriptor, querySetKeys);
     return creation.finish(describeQuerySet(creation.check, descriptor));
   },
 

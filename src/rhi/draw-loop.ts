@@ -3,18 +3,8 @@ import { free } from '../memory/heap.js';
 import type { Fields, Input, Output } from '../schema/type.js';
 import { t } from '../schema/types.js';
 import { checkSpec, defineTask, launch, requireBody, type TypedRunnable, taskKeys } from '../tasks/define.js';
-import type { TaskEvent } from '../tasks/graph.js';
-import type { DrawEncoder } from './lists.js';
-import { type ChunkPlan, chunkPlan, recordChunk } from './record/chunks.js';
-
-/** Records the draws for a range of items, on any thread. Run it with a pass's `drawParallel`. */
-export interface DrawLoop<Args> {
-  readonly name: string;
-  /** Not for users. */
-  runHere(draws: DrawEncoder, args: Args, count: number): void;
-  /** Not for users. */
-  launch(args: Args, plan: ChunkPlan): TaskEvent;
-}
+import type { ChunkPlan, DrawEncoder, DrawLoop } from './lists.js';
+import { chunkPlan, recordChunk } from './record/parallel-ranges.js';
 
 const NO_PLAN: ChunkPlan = { list: 0, pass: 0, dynamic: [], begin: 0, end: 0 };
 

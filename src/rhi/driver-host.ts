@@ -9,15 +9,17 @@ import { type Address, i32 } from '../memory/views.js';
 import { atomics } from '../platform/atomics.js';
 import { createEvent, NO_EVENT, type TaskEvent, whenAll } from '../tasks/graph.js';
 import { failRuntime, presentThreads, ring, threadsIn } from '../threads/table.js';
+import { rhiContext, setRhiContext } from './context.js';
 import { fixedLimits } from './descriptors.js';
 import type { Driver, OpenedDevice } from './driver/driver.js';
 import { Creator } from './execute/creator.js';
 import { Executor, rungPollMs } from './execute/executor.js';
 import { driverError } from './execute/translation.js';
+import { stringsCodec } from './heap-codec.js';
 import type { RhiDepth, RhiDuties, RhiHost, Thrown } from './host.js';
 import type { RhiList } from './lists.js';
 import { Mail, Mailbox } from './mailbox.js';
-import { takeReadback } from './readback.js';
+import { takeReadback } from './readback-block.js';
 import { ImmediateRecorder } from './record/immediate.js';
 import {
   createListRow,
@@ -41,7 +43,7 @@ import {
   isLive,
 } from './resources/lifetime.js';
 import { ROW_WORDS, rowOf } from './resources/table.js';
-import { Shared, session, setSession } from './session.js';
+import { Shared } from './shared-state.js';
 
 export class Host implements RhiHost {
   private readonly driver: Driver;
@@ -49,6 +51,7 @@ export class Host implements RhiHost {
   private attached = false;
   private executor: Executor | null = null;
   private creator: Creator | null = null;
+  private immediateList: ImmediateRecorder | null = null;
   private pumping = false;
   private lastFrameSubmitted: TaskEvent = NO_EVENT;
   private readonly framesInFlight: TaskEvent[] = [];
@@ -77,7 +80,7 @@ export class Host implements RhiHost {
     if (duties.executor) i32[shared + Shared.device] = storeText(JSON.stringify(await driver.open()));
     const device: OpenedDevice = JSON.parse(loadText(i32[shared + Shared.device]));
     const maxBufferSize = Math.min(device.limits.maxBufferSize, 2 ** 31 - 8);
-    setSession({
+    setRhiContext({
       shared,
       duties,
       driver,
@@ -92,8 +95,11 @@ export class Host implements RhiHost {
       submissions: new Mailbox(i32[shared + Shared.submissions], duties.executorThread),
       creations: new Mailbox(i32[shared + Shared.creations], duties.executorThread),
       requests: new Mailbox(i32[shared + Shared.requests], duties.creatorThread),
-      immediate: duties.render ? new ImmediateRecorder(setting('bypass') ? () => this.pump() : null) : null,
+      submitImmediateList: () => this.immediateList?.submitIfAtRest(),
+      lastScopeId: 0,
     });
+    if (duties.render)
+      this.immediateList = new ImmediateRecorder(setting('bypass') ? () => this.pump() : null);
     atomics.add(i32, shared + Shared.attachedThreads, 1);
     this.attached = true;
     await driver.attach(device.shared);
@@ -104,16 +110,16 @@ export class Host implements RhiHost {
   detach(): void {
     if (!this.attached) return;
     this.attached = false;
-    this.executor = this.creator = null;
+    this.executor = this.creator = this.immediateList = null;
     try {
       this.driver.detach();
-      if (session().duties.executor) i32[this.shared + Shared.executorHasLeft] = 1;
+      if (rhiContext().duties.executor) i32[this.shared + Shared.executorHasLeft] = 1;
       const isLast = atomics.add(i32, this.shared + Shared.attachedThreads, -1) === 1;
       // The game thread leaves when all others have ended, and one that had to be stopped never detaches.
       if (isLast || (context.thread === GAME_THREAD && i32[this.shared + Shared.executorHasLeft] === 1))
         this.driver.close();
     } finally {
-      setSession(null);
+      setRhiContext(null);
     }
   }
 
@@ -143,7 +149,7 @@ export class Host implements RhiHost {
   }
 
   addReference(resource: number): void {
-    const { passOn } = session();
+    const { passOn } = rhiContext();
     if (passOn === undefined) addReference(resource, rowOf(resource));
     else passOn('keep', resource);
   }
@@ -177,8 +183,7 @@ export class Host implements RhiHost {
   }
 
   immediate(): ImmediateRecorder {
-    const { immediate } = session();
-    if (immediate !== null) return immediate;
+    if (this.immediateList !== null) return this.immediateList;
     throw new RenderpipeError(
       'RP_WRONG_THREAD',
       'only the render thread has the immediate list. Use it in a command that needs it.',
@@ -203,7 +208,7 @@ export class Host implements RhiHost {
   /** A present is a submission too, so the swapchain has it once all is submitted. */
   signal(depth: RhiDepth, event: TaskEvent): void {
     // Outside frames, nothing else need ever come to do it.
-    if (!session().immediate?.isInFrame) this.tidy();
+    if (!this.immediateList?.isInFrame) this.tidy();
     this.send(depth === 'gpu' ? Mail.signalDone : Mail.signalSubmitted, 0, event);
   }
 
@@ -242,7 +247,7 @@ export class Host implements RhiHost {
   }
 
   shutDown(event: TaskEvent): void {
-    for (const row of session().listPool.live().map(listRowOf)) {
+    for (const row of rhiContext().listPool.live().map(listRowOf)) {
       const abandoned =
         i32[row + List.enqueued] !== 0 && atomics.load(i32, row + List.status) === Status.recording;
       if (abandoned) markFinished(row);
@@ -250,17 +255,17 @@ export class Host implements RhiHost {
     atomics.store(i32, this.shared + Shared.closing, 1);
     this.tidy();
     this.send(Mail.shutDown, 0, event);
-    ring(session().duties.executorThread);
+    ring(rhiContext().duties.executorThread);
   }
 
   leaks(): string[] {
-    const text = i32[this.shared + Shared.leaks];
-    return text === 0 ? [] : JSON.parse(loadText(text));
+    const stored = i32[this.shared + Shared.leaks];
+    return stored === 0 ? [] : stringsCodec.load(stored);
   }
 
   private send(kind: number, value: number, event?: TaskEvent): void {
     this.immediate().submit();
-    session().submissions.send(kind, value, event);
+    rhiContext().submissions.send(kind, value, event);
   }
 
   private tidy(): void {

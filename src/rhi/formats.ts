@@ -39,6 +39,11 @@ export const textureFormats = {
 
 export type TextureFormat = keyof typeof textureFormats;
 
+/** A texture's width or height at a mip level. */
+export function mipSize(size: number, level: number): number {
+  return Math.max(1, size >> level);
+}
+
 /** The bytes in each vertex format. */
 export const vertexFormats = {
   uint8x2: 2,

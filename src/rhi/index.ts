@@ -36,15 +36,18 @@ export {
 } from './descriptors.js';
 export { device } from './device.js';
 export type { Device, RhiListStatus } from './device-api.js';
-export { type DrawLoop, defineDrawLoop } from './draw-loop.js';
+export { defineDrawLoop } from './draw-loop.js';
 export type { TextureFormat, VertexFormat } from './formats.js';
-export type { Backend, Readback } from './host.js';
+export type { Backend } from './host.js';
 export type {
   ComputeList,
   ComputePassEncoder,
   DrawEncoder,
+  DrawLoop,
   ImmediateList,
+  PassTask,
   RenderPassEncoder,
   RhiList,
 } from './lists.js';
-export { definePassTask, type PassTask } from './pass-task.js';
+export { definePassTask } from './pass-task.js';
+export type { Readback } from './readback.js';

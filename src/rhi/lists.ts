@@ -1,5 +1,6 @@
 // The lists and encoders that user code records into. Every call checks its arguments and throws at once.
 import type { Block } from '../memory/blocks.js';
+import type { Address } from '../memory/views.js';
 import type { TaskEvent } from '../tasks/graph.js';
 import type {
   BindGroupHandle,
@@ -13,9 +14,7 @@ import type {
   TextureHandle,
   TextureRegion,
 } from './descriptors.js';
-import type { DrawLoop } from './draw-loop.js';
-import type { Readback } from './host.js';
-import type { PassKinds, PassTask } from './pass-task.js';
+import type { Readback } from './readback.js';
 
 export type UploadArray =
   Float32Array | Uint32Array | Int32Array | Uint16Array | Int16Array | Uint8Array | Int8Array;
@@ -166,4 +165,41 @@ export interface ImmediateList extends RhiList {
   readTexture(texture: TextureHandle, region?: TextureRegion): Readback;
   /** Shows `texture` on a window's `surface`, scaled to fit, and submits. Needs COPY_SRC. */
   present(texture: TextureHandle, surface: number): void;
+}
+
+/** Records the draws for a range of items, on any thread. Run it with a pass's `drawParallel`. */
+export interface DrawLoop<Args> {
+  readonly name: string;
+  /** Not for users. */
+  runHere(draws: DrawEncoder, args: Args, count: number): void;
+  /** Not for users. */
+  launch(args: Args, plan: ChunkPlan): TaskEvent;
+}
+
+export interface ChunkPlan {
+  readonly list: number;
+  /** The pass's description, which the pass's own list keeps. */
+  readonly pass: Address;
+  readonly dynamic: readonly (readonly number[])[];
+  readonly begin: number;
+  readonly end: number;
+}
+
+/** What the task of each kind of pass records into, and what the pass is launched with. */
+export interface PassKinds {
+  render: { encoder: Omit<RenderPassEncoder, 'end'>; descriptor: RenderPassDescriptor };
+  /** `async` puts the pass in a compute list. */
+  compute: { encoder: Omit<ComputePassEncoder, 'end'>; descriptor: { label?: string; async?: boolean } };
+  copy: { encoder: Omit<RhiList, 'finish'>; descriptor: { label?: string } };
+}
+
+/** Records one whole pass on any thread. Give it to a pass of a render graph, or to `launchPass`. */
+export interface PassTask<Kind extends keyof PassKinds, Args> {
+  readonly name: string;
+  readonly kind: Kind;
+  /** Not for users. Returns the pass's list, and the event of its being finished. */
+  readonly launch: (
+    args: Args,
+    descriptor: PassKinds[Kind]['descriptor'],
+  ) => [list: number, finished: TaskEvent];
 }

@@ -6,43 +6,17 @@ import { KnownKeys } from '../base/keys.js';
 import type { Fields, Input, Output } from '../schema/type.js';
 import { t } from '../schema/types.js';
 import { checkSpec, defineTask, launch, requireBody, TASK_RULES } from '../tasks/define.js';
-import type { TaskEvent } from '../tasks/graph.js';
 import { computePassKeys, labelKeys } from './descriptor-keys.js';
-import type { RenderPassDescriptor } from './descriptors.js';
 import type { PassDescription } from './driver/descriptions.js';
-import type { ComputePassEncoder, RenderPassEncoder, RhiList } from './lists.js';
+import type { PassKinds, PassTask, RhiList } from './lists.js';
+import { passCodec } from './pass-codec.js';
 import { describePass, passName } from './record/attachments.js';
-import { lendList } from './record/lend.js';
-import {
-  createListRow,
-  freeListRow,
-  ListKind,
-  listRowOf,
-  markFinished,
-  statusOf,
-} from './record/list-row.js';
+import { finisherArgs, launchRecorder } from './record/launch-recorder.js';
+import { createListRow, ListKind, listRowOf, markFinished, statusOf } from './record/list-row.js';
+import { lendList } from './record/record-list.js';
 import type { Recorder } from './record/recorder.js';
 import { RenderPass } from './record/render-pass.js';
-import { changeHolds, dropHolds, lookUp } from './resources/lifetime.js';
-
-/** What the task of each kind of pass records into, and what the pass is launched with. */
-export interface PassKinds {
-  render: { encoder: Omit<RenderPassEncoder, 'end'>; descriptor: RenderPassDescriptor };
-  /** `async` puts the pass in a compute list. */
-  compute: { encoder: Omit<ComputePassEncoder, 'end'>; descriptor: { label?: string; async?: boolean } };
-  copy: { encoder: Omit<RhiList, 'finish'>; descriptor: { label?: string } };
-}
-
-/** Records one whole pass on any thread. Give it to a pass of a render graph, or to `launchPass`. */
-export interface PassTask<Kind extends keyof PassKinds, Args> {
-  readonly name: string;
-  readonly kind: Kind;
-  /** Not for users. Returns the pass's list, and the event of its being finished. */
-  readonly launch: (
-    args: Args,
-    descriptor: PassKinds[Kind]['descriptor'],
-  ) => [list: number, finished: TaskEvent];
-}
+import { dropHolds, lookUp } from './resources/lifetime.js';
 
 const KINDS = ['render', 'compute', 'copy'] as const;
 
@@ -75,15 +49,18 @@ export function definePassTask<
     );
   const task = defineTask({
     name,
-    // `pass` is a render pass's description, and a compute pass's label.
-    args: { args: t.struct<Fields>(spec.args ?? {}), list: t.i32, pass: t.string },
-    run({ args, list, pass }) {
+    // Only a render pass has a description.
+    args: {
+      args: t.struct<Fields>(spec.args ?? {}),
+      list: t.i32,
+      label: t.string,
+      pass: t.optional(passCodec.type),
+    },
+    run({ args, list, label, pass }) {
       const record = (recorder: RhiList) => {
         if (kind === 'copy') return run(recorder, args as Output<F>);
         const encoder =
-          kind === 'render'
-            ? resumePass(recorder as Recorder, JSON.parse(pass))
-            : recorder.beginComputePass({ label: pass });
+          pass === undefined ? recorder.beginComputePass({ label }) : resumePass(recorder as Recorder, pass);
         run(encoder, args as Output<F>);
         encoder.end();
       };
@@ -101,22 +78,14 @@ export function definePassTask<
           passName(String(label)),
           'RP_BAD_DESCRIPTOR',
         );
-      const pass = kind === 'render' ? JSON.stringify(describePass(descriptor)) : String(label);
+      const pass = kind === 'render' ? describePass(descriptor) : undefined;
       const list = createListRow(
         kind === 'compute' && async ? ListKind.compute : ListKind.ordinary,
         String(label),
       );
-      // Keeps usable what the launching body releases before the task has run.
-      changeHolds(1);
-      let recorded: TaskEvent;
-      try {
-        recorded = launch(task, { args, list, pass } as never, { nested: true, priority: 'high' });
-      } catch (error) {
-        freeListRow(list);
-        dropHolds(1);
-        throw error;
-      }
-      return [list, launch(finishPass, { list }, { after: [recorded], nested: true, priority: 'high' })];
+      const launchTask = () =>
+        launch(task, { args, list, label: String(label), pass } as never, { nested: true, priority: 'high' });
+      return [list, launchRecorder(list, launchTask, finishPass)];
     },
   };
 }
@@ -127,7 +96,7 @@ function resumePass({ writer }: Recorder, pass: PassDescription): RenderPass {
     lookUp(texture);
     if (resolveTarget !== 0) lookUp(resolveTarget);
   }
-  if (pass.depth !== null) lookUp(pass.depth.texture);
+  if (pass.depth !== undefined) lookUp(pass.depth.texture);
   const encoder = new RenderPass(writer, pass);
   writer.pass = encoder;
   return encoder;
@@ -135,7 +104,7 @@ function resumePass({ writer }: Recorder, pass: PassDescription): RenderPass {
 
 const finishPass = defineTask({
   name: 'RHI finish pass',
-  args: { list: t.i32 },
+  args: finisherArgs,
   run({ list }) {
     if (statusOf(list) === 'recording') markFinished(listRowOf(list));
     dropHolds(1);

@@ -1,41 +1,19 @@
-// The heap block that a readback is delivered to: a header, and then the bytes. The executor writes it, and triggers
-// `ready` afterwards.
-import { RenderpipeError } from '../base/errors.js';
-import { allocateZeroed, free } from '../memory/heap.js';
-import { loadText } from '../memory/text.js';
-import { type Address, i32, layout, u8 } from '../memory/views.js';
-import { serializeError } from '../tasks/faults.js';
-import { storeReservedText } from '../threads/reserved.js';
+import type { Address } from '../memory/views.js';
+import type { TaskEvent } from '../tasks/graph.js';
 
-/** `causes` is 0, or the address of JSON text: the errors for which there are no bytes. */
-const Header = layout('causes', 'byteLength');
+/**
+ * Bytes that the GPU will deliver. A command that `returns: t.uint8Array` may return one: the runtime then
+ * submits the immediate list, and settles the caller's promise when `ready` is done.
+ */
+export class Readback {
+  readonly ready: TaskEvent;
+  /** The runtime frees it once a command has returned the readback. */
+  readonly block: Address;
+  /** Set when a command returns it, or else when the list frees its block, so that nobody can have it afterwards. */
+  claimed = false;
 
-export function allocateReadback(byteLength: number): Address {
-  const block = allocateZeroed(Header.words * 4 + byteLength);
-  i32[block + Header.byteLength] = byteLength;
-  return block;
-}
-
-export const targetOf = (block: Address): Address => block + Header.words;
-
-/** `causes` are from `serializeCause`. */
-export function failReadback(block: Address, causes: readonly string[]): void {
-  i32[block + Header.causes] = storeReservedText(JSON.stringify(causes));
-}
-
-export function freeReadback(block: Address): void {
-  if (i32[block + Header.causes] !== 0) free(i32[block + Header.causes]);
-  free(block);
-}
-
-export function takeReadback(block: Address): Uint8Array | string[] {
-  try {
-    if (i32[block + Header.causes] !== 0) return JSON.parse(loadText(i32[block + Header.causes]));
-    return u8.slice(targetOf(block) * 4, targetOf(block) * 4 + i32[block + Header.byteLength]);
-  } catch (cause) {
-    const problem = `this thread has no memory for a readback of ${i32[block + Header.byteLength]} bytes (${cause})`;
-    return [serializeError(new RenderpipeError('RP_OUT_OF_MEMORY', `${problem}. Read it in parts.`))];
-  } finally {
-    freeReadback(block);
+  constructor(ready: TaskEvent, block: Address) {
+    this.ready = ready;
+    this.block = block;
   }
 }

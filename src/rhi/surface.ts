@@ -42,10 +42,3 @@ export interface SurfaceOwner {
   renew(surface: Address, create: CreateSurface): void;
   destroy(surface: Address): void;
 }
-
-/** Absent unless a back end that presents to windows is attached to this thread. */
-export let surfaceOwner: SurfaceOwner | undefined;
-
-export function setSurfaceOwner(owner: SurfaceOwner | undefined): void {
-  surfaceOwner = owner;
-}

@@ -4,7 +4,8 @@ import { allocateZeroed } from '../memory/heap.js';
 import { type Address, f64, i32 } from '../memory/views.js';
 import { atomics } from '../platform/atomics.js';
 import { now } from '../platform/clock.js';
-import { type CreateSurface, SURFACE_TAG, Surface, SurfaceState, surfaceOwner } from '../rhi/surface.js';
+import { surfaceOwner } from '../rhi/context.js';
+import { type CreateSurface, SURFACE_TAG, Surface, SurfaceState } from '../rhi/surface.js';
 import { reportError } from '../tasks/faults.js';
 import { nameOf } from '../threads/names.js';
 
@@ -51,8 +52,8 @@ export class SurfaceLink {
     const delay = this.isInCall ? ANSWER_MS : Number.POSITIVE_INFINITY;
     const state = atomics.load(i32, this.address + Surface.state);
     if (state & SurfaceState.closed) return delay;
-    if (state & SurfaceState.needsHandle && surfaceOwner) {
-      surfaceOwner.renew(this.address, this.create);
+    if (state & SurfaceState.needsHandle && surfaceOwner()) {
+      surfaceOwner()?.renew(this.address, this.create);
       atomics.and(i32, this.address + Surface.state, ~SurfaceState.needsHandle);
     }
     return Math.min(delay, this.reportLastingFailure());
@@ -72,7 +73,7 @@ export class SurfaceLink {
   end(): void {
     this.isEnded = true;
     atomics.notify(i32, this.address + Surface.calls, 1);
-    surfaceOwner?.destroy(this.address);
+    surfaceOwner()?.destroy(this.address);
   }
 
   private reportLastingFailure(): number {

@@ -24,8 +24,8 @@ import { inheritanceInfo } from '../../../dist/backends/vulkan/recording/render-
 import { loadHandle, Native, objectOf } from '../../../dist/backends/vulkan/shared-words.js';
 import { allocate } from '../../../dist/memory/heap.js';
 import { u8 } from '../../../dist/memory/views.js';
+import { rhiContext } from '../../../dist/rhi/context.js';
 import { Access, nativeOf, Queue } from '../../../dist/rhi/driver/index.js';
-import { session } from '../../../dist/rhi/session.js';
 import { lendResources } from './commands.js';
 import { timed } from './timing.js';
 import { checkDrawn, FORMAT, PIXELS, SIDE, STRIDE } from './workload.js';
@@ -64,14 +64,14 @@ const recordOnTwoThreads = library.func('void recordOnTwoThreads(void *scene, vo
 function passInto(texture) {
   const color = { texture, format: FORMAT, mipLevel: 0, arrayLayer: 0, loadOp: 'clear', storeOp: 'store' };
   const colors = [{ ...color, clearValue: [0, 0, 0, 0], resolveTarget: 0 }];
-  return { label: '', width: SIDE, height: SIDE, sampleCount: 1, colors, depth: null };
+  return { label: '', width: SIDE, height: SIDE, sampleCount: 1, colors };
 }
 
 /** Returns `timeFrame(count, threads)`. The runtime must have `threads: 'none'`, so that this thread owns the queue. */
 export async function prepareCLoop() {
   const { peerTexture, pipeline, group, indices } = await enqueue(lendResources, {});
   await fence({ depth: 'gpu' }).wait();
-  const { gpu, queues } = session().driver;
+  const { gpu, queues } = rhiContext().driver;
   const { vk, device } = gpu;
   const queue = queues.handles[Queue.graphics];
   const encoder = new VulkanEncoder(

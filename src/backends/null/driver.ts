@@ -14,7 +14,7 @@ import {
   Queue,
 } from '../../rhi/driver/index.js';
 import { allocateReserved, storeReservedText } from '../../threads/reserved.js';
-import { createEncoder, Native, readRecording, violation } from './encoder.js';
+import { createEncoder, Native, recordingCodec, violation } from './encoder.js';
 
 const Shared = layout('logging', 'log');
 const Entry = layout('older', 'lines');
@@ -93,7 +93,7 @@ export class NullDriver implements Driver {
       .join('');
     this.log([
       `submit ${queueNames[queue]} ${signal}${awaited}`,
-      ...primaries.flatMap((primary) => readRecording(primary).lines),
+      ...primaries.flatMap((primary) => recordingCodec.load(primary).lines),
     ]);
   }
 
@@ -107,7 +107,7 @@ export class NullDriver implements Driver {
   }
 
   retire(commandBuffer: CommandBuffer): undefined {
-    for (const resource of readRecording(commandBuffer).resources)
+    for (const resource of recordingCodec.load(commandBuffer).resources)
       atomics.add(i32, nativeOf(resource) + Native.users, -1);
     free(commandBuffer);
   }

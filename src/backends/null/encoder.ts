@@ -3,32 +3,28 @@ import { loadText } from '../../memory/text.js';
 import { type Address, i32, layout, u32 } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
 import {
-  Access,
+  accessNames,
   type Barrier,
   type CommandBuffer,
   type CommandName,
   type CommandSink,
   commandTable,
   type Encoder,
+  HeapCodec,
   nameOf,
   nativeOf,
   type PassDescription,
   replay,
 } from '../../rhi/driver/index.js';
-import { storeReservedText } from '../../threads/reserved.js';
+import { t } from '../../schema/types.js';
 
 /** The null back end's words for each resource. `users` counts the command buffers that are not yet retired. */
 export const Native = layout('exists', 'users');
 
-/** A command buffer is the address of this, as JSON. */
-export interface Recording {
-  lines: string[];
-  resources: number[];
-}
-
-export function readRecording(commandBuffer: CommandBuffer): Recording {
-  return JSON.parse(loadText(commandBuffer));
-}
+/** A command buffer is the address of one of these: its lines for the log, and the resources that it names. */
+export const recordingCodec = new HeapCodec<{ lines: string[]; resources: number[] }>(
+  t.struct({ lines: t.array(t.string), resources: t.array(t.i32) }),
+);
 
 export function violation(problem: string): RenderpipeError {
   return new RenderpipeError(
@@ -37,13 +33,7 @@ export function violation(problem: string): RenderpipeError {
   );
 }
 
-function accessNames(mask: number): string {
-  return (
-    Object.entries(Access)
-      .flatMap(([name, bit]) => (mask & bit ? name : []))
-      .join('+') || 'none'
-  );
-}
+const showAccess = (mask: number): string => accessNames(mask).join('+') || 'none';
 
 /** All of an encoder but its commands, which `createEncoder` adds from the table. */
 class Recorder implements Omit<Encoder, CommandName> {
@@ -66,12 +56,12 @@ class Recorder implements Omit<Encoder, CommandName> {
   }
 
   end(): CommandBuffer {
-    const recording: Recording = { lines: this.lines, resources: [...this.resources] };
+    const recording = { lines: this.lines, resources: [...this.resources] };
     this.lines = [];
     // Clearing a long-lived Set would make its next table in the old generation, which is rarely collected.
     this.resources = new Set();
     this.recording = false;
-    return storeReservedText(JSON.stringify(recording));
+    return recordingCodec.store(recording);
   }
 
   barriers(barriers: readonly Barrier[]): void {
@@ -90,7 +80,7 @@ class Recorder implements Omit<Encoder, CommandName> {
       const range = isTexture
         ? ` levels=${baseMipLevel}+${mipLevelCount} layers=${baseArrayLayer}+${arrayLayerCount}`
         : '';
-      this.lines.push(`barrier ${nameOf(resource)} ${accessNames(before)} -> ${accessNames(after)}${range}`);
+      this.lines.push(`barrier ${nameOf(resource)} ${showAccess(before)} -> ${showAccess(after)}${range}`);
     }
   }
 
@@ -110,7 +100,7 @@ class Recorder implements Omit<Encoder, CommandName> {
   executeSecondaries(secondaries: readonly CommandBuffer[]): void {
     if (!this.logging) return;
     for (const secondary of secondaries)
-      this.lines = this.lines.concat('executeSecondary', readRecording(secondary).lines);
+      this.lines = this.lines.concat('executeSecondary', recordingCodec.load(secondary).lines);
   }
 
   endRenderPass(): void {

@@ -16,7 +16,6 @@ import {
   type OpenedDevice,
   Queue,
 } from '../../rhi/driver/index.js';
-import { setSurfaceOwner } from '../../rhi/surface.js';
 import { failRuntime } from '../../threads/table.js';
 import { Accelerator } from './accelerator/accelerator.js';
 import { type Library, systemLibrary } from './api/library.js';
@@ -30,7 +29,7 @@ import { letGoOfWindow } from './presenting/target.js';
 import { Queues } from './queues.js';
 import { CommandPools, retire } from './recording/command-pools.js';
 import { VulkanEncoder } from './recording/encoder.js';
-import { Creator } from './resources/creator.js';
+import { Creator } from './resources/factory.js';
 import { loadValue, storeValue } from './shared-words.js';
 
 /** The largest that every device can allocate. */
@@ -45,6 +44,7 @@ interface Remains {
 
 export class VulkanDriver implements Driver {
   encoder!: VulkanEncoder;
+  surfaceOwner: Surfaces | undefined;
   private readonly library: Library;
   private shared: Address = 0;
   private gpu!: Gpu;
@@ -90,7 +90,7 @@ export class VulkanDriver implements Driver {
     const file = loadValue<string | null>(i32[shared + Shared.acceleratorFile]);
     const find = (name: string) => gpu.api.vkGetDeviceProcAddr(gpu.device, name);
     this.encoder = new VulkanEncoder(gpu, this.pools, file === null ? null : new Accelerator(file, find));
-    if (context.thread === GAME_THREAD) setSurfaceOwner(new Surfaces(gpu));
+    if (context.thread === GAME_THREAD) this.surfaceOwner = new Surfaces(gpu);
     if (!this.isExecutor) return;
     this.releaseTimers = requestFineTimers();
     this.queues = new Queues(gpu);
@@ -99,7 +99,6 @@ export class VulkanDriver implements Driver {
 
   detach(): void {
     if (this.shared === 0) return;
-    setSurfaceOwner(undefined);
     this.releaseTimers?.();
     const remains: Remains = { objects: [...this.gpu.objects], windows: this.presenter?.windows ?? [] };
     atomics.store(i32, this.shared + Shared.remains + context.thread, storeValue(remains));

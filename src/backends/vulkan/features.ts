@@ -14,7 +14,7 @@ import {
   VkPhysicalDeviceVulkan12Features,
 } from './api/generated/structs.js';
 import type { InstanceApi } from './api/library.js';
-import type { Gpu } from './gpu.js';
+import type { Pointer } from './api/scratch.js';
 import type { PhysicalDevice } from './physical-devices.js';
 
 export type Capability = keyof typeof SpirvCapability;
@@ -161,15 +161,19 @@ export interface ShaderSupport {
   readonly subgroupStages: number;
 }
 
-export function shaderSupportOf({ api, facts }: Gpu): ShaderSupport {
+export function shaderSupportOf(
+  api: InstanceApi,
+  physical: Pointer,
+  features: readonly Feature[],
+): ShaderSupport {
   const { supportedOperations, supportedStages } = readExtension(
     VkPhysicalDeviceProperties2,
     VkPhysicalDeviceSubgroupProperties,
-    (query) => api.vkGetPhysicalDeviceProperties2(facts.physical, query),
+    (query) => api.vkGetPhysicalDeviceProperties2(physical, query),
   );
   const capabilities = new Set([
     ...CORE_CAPABILITIES,
-    ...facts.features.flatMap((name) => FEATURES[name]),
+    ...features.flatMap((name) => FEATURES[name]),
     ...SUBGROUP_OPERATIONS.filter(([, bit]) => supportedOperations & bit).map(([name]) => name),
   ]);
   return { capabilities, subgroupStages: supportedStages };

@@ -51,7 +51,7 @@ export function filterFor(format: TextureFormat): number {
 /** A pipeline and the secondaries that use it must describe their attachments alike. */
 export function attachmentFormats(
   colors: readonly { format: TextureFormat }[],
-  depth: { format: TextureFormat } | null,
+  depth: { format: TextureFormat } | null | undefined,
   facts: DeviceFacts,
 ) {
   const depthFormat = depth ? formatOf(depth.format, facts) : VK.VK_FORMAT_UNDEFINED;

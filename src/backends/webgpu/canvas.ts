@@ -1,12 +1,14 @@
 // A canvas on the page, drawn by the RHI thread. The page gives it away once and never hears of a frame again.
-import { onDetach, requireGameThread } from '../../base/context.js';
+import { requireGameThread } from '../../base/context.js';
 import { RenderpipeError } from '../../base/errors.js';
 import { KnownKeys } from '../../base/keys.js';
 import { defineCommand } from '../../commands/define/command.js';
 import { enqueue, enqueueOnRhiThread } from '../../commands/routing/enqueue.js';
+import { currentDriver } from '../../rhi/driver/index.js';
 import { device } from '../../rhi/index.js';
+import { onClose } from '../../runtime/on-close.js';
 import { t } from '../../schema/types.js';
-import { dropSurface, surfaces } from './surfaces.js';
+import type { WebGpuDriver } from './driver.js';
 
 export interface CanvasOptions {
   /** The most pixels to draw for each CSS pixel, across. Default: as many as the display has. */
@@ -28,11 +30,14 @@ const canvasKeys = new KnownKeys<CanvasOptions>({ maxPixelRatio: true });
 
 const handOver = { surface: t.f64, canvas: t.transferred<OffscreenCanvas>() };
 
+/** Only for commands on the RHI thread, which has the device. */
+const gpu = () => (currentDriver() as WebGpuDriver).gpu;
+
 const adoptCanvas = defineCommand({
   name: 'WebGPU adopt canvas',
   args: handOver,
   run({ surface, canvas }) {
-    surfaces.set(surface, { canvas });
+    gpu().addCanvas(surface, canvas);
   },
 });
 
@@ -46,7 +51,7 @@ const forwardCanvas = defineCommand({
 const dropCanvas = defineCommand({
   name: 'WebGPU drop canvas',
   args: { surface: t.f64 },
-  run: ({ surface }) => dropSurface(surface),
+  run: ({ surface }) => gpu().removeCanvas(surface),
 });
 
 const forwardUnmount = defineCommand({
@@ -56,13 +61,8 @@ const forwardUnmount = defineCommand({
   run: (args) => enqueueOnRhiThread(dropCanvas, args),
 });
 
-/** Each takes one canvas off the page. */
-const mounted = new Map<number, () => void>();
+/** Counts for the whole page, so that a surface kept from a closed runtime never names a canvas of the next one. */
 let lastSurface = 0;
-
-onDetach(() => {
-  for (const remove of mounted.values()) remove();
-});
 
 /**
  * Adds a canvas that fills `parent`, which needs a size of its own. It is a new canvas each time, because a canvas can
@@ -90,12 +90,13 @@ export function mountCanvas(parent: Element, options: CanvasOptions = {}): Mount
     box = entries[entries.length - 1].contentRect;
   });
   observer.observe(element);
+  let isMounted = true;
   const remove = () => {
-    mounted.delete(surface);
+    isMounted = false;
     observer.disconnect();
     element.remove();
   };
-  mounted.set(surface, remove);
+  const stopListening = onClose(remove);
 
   const largest = device.limits.maxTextureDimension2D;
   const inPixels = (length: number) => {
@@ -112,7 +113,8 @@ export function mountCanvas(parent: Element, options: CanvasOptions = {}): Mount
       return inPixels(box.height);
     },
     unmount() {
-      if (!mounted.has(surface)) return;
+      if (!isMounted) return;
+      stopListening();
       remove();
       enqueue(forwardUnmount, { surface });
     },

@@ -13,7 +13,7 @@ import { Gpu } from './gpu.js';
 
 /** Only the executor, which is also the creator, has a device. On the other threads there is nothing to do. */
 export class WebGpuDriver implements Driver {
-  private gpu!: Gpu;
+  gpu!: Gpu;
 
   async open(): Promise<OpenedDevice> {
     const { api, adapter, info } = await findAdapter(setting('rhi.device'));

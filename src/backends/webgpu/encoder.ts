@@ -6,15 +6,16 @@ import {
   type CommandBuffer,
   type Encoder,
   nameOf,
+  type RegionFields,
   replay,
   TextureUsage,
 } from '../../rhi/driver/index.js';
 import type { Blitter } from './blitter.js';
+import { beginScopes, endScopes } from './error-scopes.js';
 import type { Objects } from './objects.js';
 import { PassEncoder } from './pass-encoder.js';
-import { beginScopes, endScopes } from './refusals.js';
 import type { Staging } from './staging.js';
-import { copyRows, Region, type RegionFields } from './texel-copies.js';
+import { copyRows, Region } from './texel-copies.js';
 
 const MAP_READ = 0x1;
 const TIMESTAMP_BYTES = 8;

@@ -8,12 +8,11 @@ import { reportError } from '../../tasks/faults.js';
 import { failRuntime, ring } from '../../threads/table.js';
 import { Blitter } from './blitter.js';
 import { type Recording, WebGpuEncoder } from './encoder.js';
+import { beginScopes, endScopes, refusal } from './error-scopes.js';
 import { Objects } from './objects.js';
 import { QueuePoller } from './queue-poller.js';
-import { beginScopes, endScopes, refusal } from './refusals.js';
 import { Resources } from './resources.js';
 import { Staging } from './staging.js';
-import { surfaces } from './surfaces.js';
 
 const MAP_MODE_READ = 0x1;
 /** A fault in a frame comes again in every frame, and one brings many others with it. */
@@ -30,6 +29,11 @@ export class Gpu {
   private readonly staging: Staging;
   private readonly blitter: Blitter;
   private readonly poller: QueuePoller;
+  /** The mounted canvases, by surface. Each gets its context when it is first presented to. */
+  private readonly canvases = new Map<
+    number,
+    { readonly canvas: OffscreenCanvas; context?: GPUCanvasContext }
+  >();
   private readonly reported = new Set<string>();
   private lastSubmit: Promise<unknown> = Promise.resolve();
   private isClosed = false;
@@ -54,6 +58,16 @@ export class Gpu {
     this.isClosed = true;
     this.poller.stop();
     this.device.destroy();
+    for (const surface of this.canvases.keys()) this.removeCanvas(surface);
+  }
+
+  addCanvas(surface: number, canvas: OffscreenCanvas): void {
+    this.canvases.set(surface, { canvas });
+  }
+
+  removeCanvas(surface: number): void {
+    this.canvases.get(surface)?.context?.unconfigure();
+    this.canvases.delete(surface);
   }
 
   submit(primaries: readonly CommandBuffer[], signal: number): void {
@@ -88,7 +102,7 @@ export class Gpu {
 
   present(handle: number, surface: number, signal: number): void {
     const { device } = this;
-    const target = surfaces.get(surface);
+    const target = this.canvases.get(surface);
     if (target !== undefined) {
       const texture = this.objects.texture.get(handle);
       const { width, height, format: sourceFormat } = texture.description;

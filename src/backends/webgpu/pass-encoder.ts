@@ -44,7 +44,7 @@ export class PassEncoder extends DrawEncoder {
         clearValue,
       }),
     );
-    const depthStencilAttachment = depth === null ? undefined : this.depthAttachment(depth);
+    const depthStencilAttachment = depth === undefined ? undefined : this.depthAttachment(depth);
     this.renderPass = this.outsidePass().beginRenderPass({ label, colorAttachments, depthStencilAttachment });
     this.pass = this.renderPass;
     this.pipeline = null;

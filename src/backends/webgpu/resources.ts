@@ -11,8 +11,8 @@ import {
   TextureUsage,
   textureFormats,
 } from '../../rhi/driver/index.js';
+import { beginScopes, endScopes, isOutOfMemory } from './error-scopes.js';
 import { type Objects, Texture } from './objects.js';
-import { beginScopes, endScopes, isOutOfMemory } from './refusals.js';
 
 /** From this size on, an allocation waits for the device's answer. */
 const LARGE_BYTES = 16 << 20;

@@ -1,19 +1,8 @@
 // The RHI packs texels tightly, and WebGPU wants each row of a buffer to start at a multiple of 256 bytes.
-import { textureFormats } from '../../rhi/driver/index.js';
+import { mipSize, type RegionFields, textureFormats } from '../../rhi/driver/index.js';
 import type { Texture } from './objects.js';
 
 const ROW_ALIGNMENT = 256;
-
-export type RegionFields = [
-  texture: number,
-  mipLevel: number,
-  x: number,
-  y: number,
-  layer: number,
-  width: number,
-  height: number,
-  layers: number,
-];
 
 /** Part of one level of a texture. */
 export class Region {
@@ -46,7 +35,7 @@ export class Region {
   /** The same layers, whole. */
   get wholeLayers(): Region {
     const { texture, mipLevel, origin } = this.place;
-    const [width, height] = [texture.width, texture.height].map((side) => Math.max(1, side >> mipLevel));
+    const [width, height] = [texture.width, texture.height].map((side) => mipSize(side, mipLevel));
     return new Region(texture, mipLevel, [0, 0, origin[2]], [width, height, this.size[2]], this.texelBytes);
   }
 

@@ -151,5 +151,5 @@ export interface PassDescription {
   colors: (AttachmentDescription & { clearValue: number[]; resolveTarget: number })[];
   depth:
     | (AttachmentDescription & { clearValue: number; stencilClearValue: number; readOnly: boolean })
-    | null;
+    | undefined;
 }

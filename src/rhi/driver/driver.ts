@@ -4,8 +4,9 @@
 import type { RenderpipeError } from '../../base/errors.js';
 import type { Address } from '../../memory/views.js';
 import type { DeviceInfo, DeviceLimits } from '../descriptors.js';
+import type { SurfaceOwner } from '../surface.js';
+import type { CommandSink } from './commands.js';
 import type { Description, PassDescription, Subresources } from './descriptions.js';
-import type { CommandSink } from './stream.js';
 
 /**
  * Each queue has one timeline, which counts up from 0. Buffers, and textures that are not render attachments, may be
@@ -34,6 +35,11 @@ export const Access = {
   depthWrite: 1 << 10,
   copyTarget: 1 << 11,
 } as const;
+
+/** The names of the accesses in a mask, for messages and logs. */
+export function accessNames(mask: number): string[] {
+  return Object.entries(Access).flatMap(([name, bit]) => (mask & bit ? name : []));
+}
 
 export const WRITES = Access.storageWrite | Access.colorAttachment | Access.depthWrite | Access.copyTarget;
 
@@ -98,6 +104,7 @@ export interface Driver {
 
   /** On any thread. */
   readonly encoder: Encoder;
+  readonly surfaceOwner?: SurfaceOwner;
 
   /**
    * On the creator, after all that the description names. A throw fails this resource alone, which is then never

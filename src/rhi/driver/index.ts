@@ -1,4 +1,5 @@
 // All that a back end imports from the RHI.
+import { rhiContext } from '../context.js';
 import type { Backend } from '../host.js';
 import type { Driver } from './driver.js';
 
@@ -10,21 +11,25 @@ export {
   ShaderStage,
   TextureUsage,
 } from '../descriptors.js';
-export { type TextureFormat, textureFormats, type VertexFormat, vertexFormats } from '../formats.js';
+export { mipSize, type TextureFormat, textureFormats, type VertexFormat, vertexFormats } from '../formats.js';
+export { HeapCodec } from '../heap-codec.js';
 export type { Backend } from '../host.js';
 export { describe, NATIVE_WORDS, nameOf, nativeOf } from '../resources/table.js';
-export type * from './descriptions.js';
-export * from './driver.js';
 export {
   type CommandName,
   type CommandSink,
   commandTable,
   type FieldType,
-  OP_BITS,
-  Op,
-  replay,
-  replayOne,
-} from './stream.js';
+  type RegionFields,
+} from './commands.js';
+export type * from './descriptions.js';
+export * from './driver.js';
+export { OP_BITS, Op, replay, replayOne } from './stream.js';
+
+/** This thread's driver, for a command of a back end's own that has to reach it. */
+export function currentDriver(): Driver {
+  return rhiContext().driver;
+}
 
 /** `loadDriver` is called once on each thread for each runtime. */
 export function defineBackend(name: string, loadDriver: () => Promise<Driver>): Backend {

@@ -6,32 +6,43 @@ import { free } from '../../memory/heap.js';
 import { i32 } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
 import { now } from '../../platform/clock.js';
+import type { Type } from '../../schema/type.js';
+import { t } from '../../schema/types.js';
 import { reportError, serializeCause } from '../../tasks/faults.js';
 import { signal } from '../../tasks/graph.js';
 import { noteDeviceAtWork, noteProgress, whileDeviceWorks } from '../../tasks/stall.js';
-import { storeReservedText } from '../../threads/reserved.js';
 import { ring } from '../../threads/table.js';
+import { rhiContext } from '../context.js';
 import type { TextureDescription } from '../driver/descriptions.js';
 import { Access, type CommandBuffer, type Encoder, Queue } from '../driver/driver.js';
+import { mipSize } from '../formats.js';
+import { HeapCodec } from '../heap-codec.js';
 import { Mail } from '../mailbox.js';
 import { Needs } from '../record/list-row.js';
 import { paddedBytes } from '../resources/create.js';
-import { levelBytes, mipSize } from '../resources/describe-data.js';
+import { levelBytes } from '../resources/describe-data.js';
 import { dependenciesOf, type Resource } from '../resources/resource.js';
 import { Row, resourceOf, State } from '../resources/table.js';
-import { session } from '../session.js';
 import { createSpan } from '../spans.js';
 import { queueFor } from './planner.js';
 import { currentFrame, driverError, failsOneTransfer } from './translation.js';
 
-/** The creator's answer. */
+/** A batch of resources that the creator has finished with, as it tells the executor. */
 export interface Created {
-  /** Each with the access that it is left in, and the cause if it failed. */
-  resources: [handle: number, state: number, failure: string | null][];
-  /** Where the primary that fills them goes. It is 0 when there is none. */
-  queue: Queue;
+  /** `access` is the one that its first contents leave it in. `failure` is from `serializeCause`. */
+  resources: { handle: number; access: number; failure: string | undefined }[];
+  /** The primary that writes their first contents, or 0 when there is none, and its queue. */
   commandBuffer: CommandBuffer;
+  queue: Queue;
 }
+
+export const createdCodec = new HeapCodec<Created>(
+  t.struct({
+    resources: t.array(t.struct({ handle: t.i32, access: t.i32, failure: t.optional(t.string) })),
+    commandBuffer: t.i32,
+    queue: t.i32 as Type<Queue, Queue>,
+  }),
+);
 
 /** Small resources share a primary, but none waits longer than this for those after it. */
 const BATCH_MS = 1;
@@ -50,7 +61,7 @@ export class Creator {
   }
 
   pump(): boolean {
-    const { requests, driver } = session();
+    const { requests, driver } = rhiContext();
     let moved = false;
     if (this.awaited?.outcome) {
       const { resource, outcome } = this.awaited;
@@ -95,7 +106,7 @@ export class Creator {
     const failed = dependenciesOf(description).find((dependency) => this.failures.has(dependency));
     if (failed !== undefined) return this.failures.get(failed) as string;
     try {
-      const creation = whileDeviceWorks(() => session().driver.create(handle, description));
+      const creation = whileDeviceWorks(() => rhiContext().driver.create(handle, description));
       return creation instanceof Promise ? creation : null;
     } catch (thrown) {
       return reportFailure(resource, thrown);
@@ -103,7 +114,7 @@ export class Creator {
   }
 
   private destroy({ handle, row, description }: Resource): void {
-    const { driver, resourcePool } = session();
+    const { driver, resourcePool } = rhiContext();
     if (i32[row + Row.state] !== State.failed) driver.destroy(handle, description);
     this.failures.delete(handle);
     // A shader's code stays until now. Other contents went when they were submitted.
@@ -143,14 +154,14 @@ export class Creator {
     }
     if (failure !== null) this.failures.set(resource.handle, failure);
     atomics.store(i32, resource.row + Row.state, state);
-    this.batch.resources.push([resource.handle, access, failure]);
+    this.batch.resources.push({ handle: resource.handle, access, failure: failure ?? undefined });
   }
 
   /** Records the first contents, and returns the access that they leave. */
   private fill({ handle, row, description }: Resource, batch: Created): number {
     if (description.kind !== 'buffer' && description.kind !== 'texture' && description.kind !== 'querySet')
       return Access.none;
-    const { encoder } = session().driver;
+    const { encoder } = rhiContext().driver;
     if (batch.commandBuffer === 0) encoder.beginPrimary(batch.queue, currentFrame());
     // Stands for the open primary until `answer` ends it.
     batch.commandBuffer = -1;
@@ -171,10 +182,10 @@ export class Creator {
   private answer(): void {
     const { batch } = this;
     if (batch === null) return;
-    const { driver, creations } = session();
+    const { driver, creations } = rhiContext();
     this.batch = null;
     if (batch.commandBuffer !== 0) batch.commandBuffer = driver.encoder.end();
-    creations.send(Mail.created, storeReservedText(JSON.stringify(batch)));
+    creations.send(Mail.created, createdCodec.store(batch));
   }
 }
 

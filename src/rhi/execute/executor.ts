@@ -4,27 +4,27 @@ import { context } from '../../base/context.js';
 import { setting } from '../../base/settings/values.js';
 import { indexOf } from '../../memory/handles.js';
 import { free } from '../../memory/heap.js';
-import { loadText } from '../../memory/text.js';
 import { type Address, i32 } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
 import { NO_EVENT, signal, type TaskEvent } from '../../tasks/graph.js';
 import { noteDeviceAtWork, noteProgress } from '../../tasks/stall.js';
 import { retract } from '../../tasks/wait.js';
 import { intern } from '../../threads/names.js';
-import { storeReservedText } from '../../threads/reserved.js';
 import { Thread, threadRecord } from '../../threads/table.js';
+import { rhiContext } from '../context.js';
 import type { ResourceKind } from '../driver/descriptions.js';
+import { stringsCodec } from '../heap-codec.js';
 import { type Letter, Mail } from '../mailbox.js';
-import { freeReadback } from '../readback.js';
+import { freeReadback } from '../readback-block.js';
 import { dropReference, processDeletions, takeDeletions } from '../resources/lifetime.js';
 import { dependenciesOf } from '../resources/resource.js';
 import { Row, resourceOf } from '../resources/table.js';
-import { Shared, session } from '../session.js';
-import type { Created } from './creator.js';
+import { Shared } from '../shared-state.js';
+import { type Created, createdCodec } from './creator.js';
 import { damageWhole } from './journal.js';
 import { Planner } from './planner.js';
 import { reached, Timelines } from './timelines.js';
-import { Tracked } from './tracked.js';
+import { Tracked } from './tracked-resource.js';
 
 const POLL_MS = 0.5;
 /** For waits that end with a ring. It is finite because a thread that sleeps without limit counts as having no work. */
@@ -37,10 +37,10 @@ const MAX_PRIMARIES_PER_FRAME = 256;
 const DESTROYED_FIRST: readonly ResourceKind[] = ['bindGroup', 'renderPipeline', 'computePipeline'];
 
 export class Executor {
-  private readonly timelines = new Timelines(session().driver);
-  private readonly tracked: (Tracked | undefined)[] = new Array(session().resources.length);
+  private readonly timelines = new Timelines(rhiContext().driver);
+  private readonly tracked: (Tracked | undefined)[] = new Array(rhiContext().resources.length);
   private readonly planner = new Planner(this.timelines, this.tracked);
-  private readonly patience = session().duties.render ? PATIENCE_MS.rendering : PATIENCE_MS.alone;
+  private readonly patience = rhiContext().duties.render ? PATIENCE_MS.rendering : PATIENCE_MS.alone;
   private letter: Letter | null = null;
   /** Deleted, and waiting for the GPU. Each comes before those that it names. */
   private doomed: Tracked[] = [];
@@ -64,14 +64,14 @@ export class Executor {
   }
 
   pollDelay(): number {
-    if (this.timelines.gpuBusy) return session().device.ringsWhenDone ? rungPollMs() : POLL_MS;
+    if (this.timelines.gpuBusy) return rhiContext().device.ringsWhenDone ? rungPollMs() : POLL_MS;
     return this.timelines.translating ? this.patience : Infinity;
   }
 
   /** A thread that also renders has waits of its own to show. */
   private showObstacle(): void {
     const { obstacle } = this.planner;
-    const { render, executorThread } = session().duties;
+    const { render, executorThread } = rhiContext().duties;
     if (!render)
       i32[threadRecord(executorThread) + Thread.waitingFor] =
         obstacle === null ? 0 : intern('label', obstacle);
@@ -85,12 +85,12 @@ export class Executor {
   }
 
   private receiveCreations(): boolean {
-    const { creations } = session();
+    const { creations } = rhiContext();
     // Planning stopped in an open primary, and first contents must not get a place behind it.
     if (this.planner.hasOpenPrimary) return false;
     let moved = false;
     for (let letter = creations.take(); letter !== null; letter = creations.take()) {
-      this.track(JSON.parse(loadText(letter.value)));
+      this.track(createdCodec.load(letter.value));
       free(letter.value);
       moved = true;
     }
@@ -102,10 +102,10 @@ export class Executor {
     if (submission !== null) submission.commandBuffer = commandBuffer;
     const contents: Address[] = [];
     const filled: Tracked[] = [];
-    for (const [handle, state, failure] of resources) {
+    for (const { handle, access, failure = null } of resources) {
       const resource = resourceOf(handle);
       const { row, kind } = resource;
-      const tracked = new Tracked(resource, failure, state);
+      const tracked = new Tracked(resource, failure, access);
       if (submission !== null && (kind === 'buffer' || kind === 'texture' || kind === 'querySet')) {
         tracked.changedOn = queue;
         tracked.changedAt = tracked.usedAt[queue] = submission.value;
@@ -123,13 +123,13 @@ export class Executor {
     }
     if (contents.length > 0) {
       this.timelines.whenSubmitted(() => contents.forEach(free));
-      this.timelines.whenCompleted(() => session().requests.send(Mail.trim, 0));
+      this.timelines.whenCompleted(() => rhiContext().requests.send(Mail.trim, 0));
     }
     this.creationsAnswered = (this.creationsAnswered + resources.length) | 0;
   }
 
   private readLetters(): boolean {
-    const { submissions } = session();
+    const { submissions } = rhiContext();
     let moved = false;
     for (;;) {
       this.letter ??= submissions.take();
@@ -150,7 +150,7 @@ export class Executor {
     planner.closePrimary();
     switch (kind) {
       case Mail.call:
-        return !timelines.translating && session().duties.runCall(value);
+        return !timelines.translating && rhiContext().duties.runCall(value);
       case Mail.signalSubmitted:
         timelines.whenSubmitted(() => signal(event));
         break;
@@ -174,7 +174,7 @@ export class Executor {
 
   private nextFrame(): void {
     this.planner.primariesClosed = 0;
-    atomics.add(i32, session().shared + Shared.frame, 1);
+    atomics.add(i32, rhiContext().shared + Shared.frame, 1);
   }
 
   private continueFlushes(): boolean {
@@ -187,7 +187,7 @@ export class Executor {
     this.timelines.whenSubmitted(() => {
       this.doomedMayBeFree = true;
       this.destroyFinished();
-      session().requests.send(Mail.trigger, 0, flush.event);
+      rhiContext().requests.send(Mail.trigger, 0, flush.event);
     });
     return true;
   }
@@ -211,20 +211,20 @@ export class Executor {
     this.doomedMayBeFree = false;
     this.doomed = this.doomed.filter(({ resource, usedAt }) => {
       if (!reached(this.timelines.completed, usedAt)) return true;
-      session().requests.send(Mail.destroy, resource.handle);
+      rhiContext().requests.send(Mail.destroy, resource.handle);
       return false;
     });
   }
 
   private shutDown(event: TaskEvent): boolean {
-    const { shared, requests } = session();
+    const { shared, requests } = rhiContext();
     const { timelines } = this;
     if (this.creationsAnswered !== atomics.load(i32, shared + Shared.creationsRequested)) return false;
     if (timelines.translating || timelines.gpuBusy || this.flushes.length > 0) return false;
     timelines.advance();
     const left = this.tracked.flatMap((tracked) => tracked?.resource ?? []);
     const leaks = left.filter(({ row }) => i32[row + Row.userReferences] > 0).map(String);
-    i32[shared + Shared.leaks] = storeReservedText(JSON.stringify(leaks));
+    i32[shared + Shared.leaks] = stringsCodec.store(leaks);
     this.doomedMayBeFree = true;
     this.destroyFinished();
     left.sort((a, b) => Number(DESTROYED_FIRST.includes(b.kind)) - Number(DESTROYED_FIRST.includes(a.kind)));

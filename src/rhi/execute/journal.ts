@@ -5,12 +5,12 @@
 // planner only notes what each step does, and the notes are followed in submit order once the GPU is done.
 import { type Address, i32, layout } from '../../memory/views.js';
 import { Access, WRITES } from '../driver/driver.js';
-import { failReadback } from '../readback.js';
+import { failReadback } from '../readback-block.js';
 import { ALL_TEXELS, EDGE, Step, Use } from '../record/list-row.js';
-import { type Box, type Damage, isKnown, overlap, without } from './damage.js';
+import { type Box, type Damage, isKnown, overlap, without } from './poison.js';
 import type { Submission } from './timelines.js';
-import type { Tracked } from './tracked.js';
-import { Words } from './words.js';
+import type { Tracked } from './tracked-resource.js';
+import { Words } from './word-buffer.js';
 
 const Effect = {
   /** A shader or draw reads somewhere in the range. */

@@ -8,8 +8,8 @@ import { now } from '../../platform/clock.js';
 import { causesOfFailure } from '../../tasks/failed-events.js';
 import { reportError, serializeCause } from '../../tasks/faults.js';
 import { NO_EVENT, signal, type TaskEvent, watch, whenAll } from '../../tasks/graph.js';
+import { rhiContext } from '../context.js';
 import { Queue } from '../driver/driver.js';
-import { MAX_CHUNKS_PER_THREAD } from '../record/chunks.js';
 import {
   freeListRow,
   freePages,
@@ -23,14 +23,15 @@ import {
   StepKind,
 } from '../record/list-row.js';
 import { BYTES_PER_WEIGHT, STEP_WEIGHT } from '../record/list-writer.js';
-import { Shared, session } from '../session.js';
+import { MAX_CHUNKS_PER_THREAD } from '../record/parallel-ranges.js';
+import { Shared } from '../shared-state.js';
 import { Journal } from './journal.js';
-import { Primary } from './primary.js';
+import { Primary, PrimaryScratch } from './primary.js';
 import { drawsIn, type Run, splitRuns } from './split.js';
 import { StepUses, UNRECORDED } from './step-uses.js';
 import { chunksOf, isFinished, retireUnused, runsOf, stepOfChunk } from './steps.js';
 import type { Submission, Timelines } from './timelines.js';
-import type { Tracked } from './tracked.js';
+import type { Tracked } from './tracked-resource.js';
 import {
   canTranslateOnWorkers,
   launchPrimary,
@@ -41,7 +42,7 @@ import {
 
 /** The queue for work with these needs: one of its own where the device has it and the setting allows. */
 export function queueFor(needs: number): Queue {
-  const { computeQueue, transferQueue } = session().device;
+  const { computeQueue, transferQueue } = rhiContext().device;
   if (needs === Needs.transfer && transferQueue && setting('rhi.transferQueue')) return Queue.transfer;
   return needs === Needs.compute && computeQueue && setting('rhi.computeQueue')
     ? Queue.compute
@@ -77,6 +78,7 @@ export class Planner {
   obstacle: string | null = null;
   private readonly timelines: Timelines;
   private readonly uses: StepUses;
+  private readonly scratch = new PrimaryScratch();
   private primary: Primary | null = null;
   private progress: Progress | null = null;
   private readonly spareJournals: Journal[] = [];
@@ -162,7 +164,7 @@ export class Planner {
     const filler = getEvent(step + Step.after);
     if (!watch(filler)) {
       // By the time of closing, nobody is left to fill the upload.
-      if (atomics.load(i32, session().shared + Shared.closing) === 0)
+      if (atomics.load(i32, rhiContext().shared + Shared.closing) === 0)
         return this.waitFor('an upload to be filled');
       i32[step + Step.discarded] = 1;
     }
@@ -204,7 +206,7 @@ export class Planner {
     const kind = i32[step + Step.kind];
     const isLarge = kind === StepKind.commands && i32[step + Step.weight] >= LARGE_TRANSFER_WEIGHT;
     if (isLarge || this.primary?.submission.queue !== queue) this.closePrimary();
-    this.primary ??= new Primary(this.timelines.reserve(queue));
+    this.primary ??= new Primary(this.timelines.reserve(queue), this.scratch);
     const { primary } = this;
     primary.synchronise(this.uses);
     if (kind === StepKind.pass) this.addPass(primary, step);
@@ -222,7 +224,7 @@ export class Planner {
     const pass = i32[step + Step.pass];
     const runs = runsOf(step);
     const minDraws = secondariesAllowed() ? setting('rhi.minDrawsPerChunk') : Infinity;
-    const groups = splitRuns(runs, minDraws, (session().workers + 1) * MAX_CHUNKS_PER_THREAD);
+    const groups = splitRuns(runs, minDraws, (rhiContext().workers + 1) * MAX_CHUNKS_PER_THREAD);
     const streamsOf = (group: readonly Run[]) => group.map(({ stream }) => stream);
     primary.weight += STEP_WEIGHT + (groups === null ? drawsIn(runs) : 0);
     if (groups === null) {

@@ -1,22 +1,40 @@
-import { onDetach } from '../../base/context.js';
 import type { Address } from '../../memory/views.js';
 import type { TaskEvent } from '../../tasks/graph.js';
 import type { StepUses } from './step-uses.js';
 import type { Submission } from './timelines.js';
 import { createJob, Instruction, type Secondary } from './translation.js';
-import { Words } from './words.js';
+import { Words } from './word-buffer.js';
 
-let groupsBegun = 0;
+/** Working memory that each primary of a planner uses in turn, since only one is open at a time. */
+export class PrimaryScratch {
+  /** The instructions so far. */
+  readonly program = new Words();
+  /** The barriers and streams of the open barrier group. */
+  readonly barriers = new Words();
+  readonly streams = new Words();
+  readonly stepBarriers = new Words();
+  /** The id of the open barrier group. */
+  group = 1;
 
-// One primary is open at a time, so all share these. `barriers` and `streams` are those of the open group.
-const program = new Words();
-const barriers = new Words();
-const streams = new Words();
-const stepBarriers = new Words();
+  /** Moves the open group into the program, and opens the next. */
+  endGroup(): void {
+    this.append(Instruction.barriers, this.barriers);
+    this.append(Instruction.streams, this.streams);
+    this.group++;
+  }
 
-onDetach(() => {
-  for (const words of [program, barriers, streams, stepBarriers]) words.length = 0;
-});
+  appendPass(instruction: number, pass: Address, items: readonly Address[]): void {
+    this.endGroup();
+    for (const word of [instruction, 1 + items.length, pass, ...items]) this.program.push(word);
+  }
+
+  private append(instruction: number, words: Words): void {
+    if (words.length === 0) return;
+    this.program.push(instruction);
+    this.program.push(words.length);
+    this.program.drain(words);
+  }
+}
 
 /**
  * The primary that the executor is filling. Steps that do not depend on each other form a group, whose barriers all
@@ -26,22 +44,25 @@ export class Primary {
   readonly submission: Submission;
   readonly prerequisites: TaskEvent[] = [];
   weight = 0;
-  private group = ++groupsBegun;
+  private readonly scratch: PrimaryScratch;
 
-  constructor(submission: Submission) {
+  constructor(submission: Submission, scratch: PrimaryScratch) {
+    this.scratch = scratch;
     this.submission = submission;
   }
 
   /** Orders the next step after earlier uses of its resources: by barriers, and on other queues by waits. */
   synchronise({ resources, count }: StepUses): void {
     const { queue, value, waits } = this.submission;
+    const { scratch } = this;
+    const { stepBarriers } = scratch;
     let dependsOnGroup = false;
     for (let place = 0; place < count; place++) {
       const tracked = resources[place];
       const before = stepBarriers.length;
       tracked.transition(stepBarriers);
       const hasBarrier = stepBarriers.length > before;
-      dependsOnGroup ||= hasBarrier && tracked.group === this.group;
+      dependsOnGroup ||= hasBarrier && tracked.group === scratch.group;
       if (hasBarrier || tracked.writes()) {
         for (let other = 0; other < waits.length; other++)
           waits[other] = Math.max(waits[other], tracked.usedAt[other]);
@@ -51,31 +72,30 @@ export class Primary {
       tracked.usedAt[queue] = value;
     }
     waits[queue] = 0;
-    if (dependsOnGroup) this.endGroup();
-    for (let place = 0; place < count; place++) resources[place].group = this.group;
-    barriers.drain(stepBarriers);
+    if (dependsOnGroup) scratch.endGroup();
+    for (let place = 0; place < count; place++) resources[place].group = scratch.group;
+    scratch.barriers.drain(stepBarriers);
   }
 
   addStream(stream: Address): void {
-    streams.push(stream);
+    this.scratch.streams.push(stream);
   }
 
   /** Barriers of later steps stay behind the pass, where they do not hold it up. */
   addWholePass(pass: Address, draws: readonly Address[]): void {
-    this.endGroup();
-    appendPass(Instruction.wholePass, pass, draws);
+    this.scratch.appendPass(Instruction.wholePass, pass, draws);
   }
 
   addSplitPass(pass: Address, secondaries: readonly Secondary[]): void {
     const jobs = secondaries.map(({ job }) => job);
-    this.endGroup();
-    appendPass(Instruction.splitPass, pass, jobs);
+    this.scratch.appendPass(Instruction.splitPass, pass, jobs);
     this.submission.secondaryJobs.push(...jobs);
     this.prerequisites.push(...secondaries.map(({ event }) => event));
   }
 
   createJob(): Address {
-    this.endGroup();
+    const { program } = this.scratch;
+    this.scratch.endGroup();
     this.submission.job = createJob(
       this.submission.queue,
       0,
@@ -85,21 +105,4 @@ export class Primary {
     program.length = 0;
     return this.submission.job;
   }
-
-  private endGroup(): void {
-    append(Instruction.barriers, barriers);
-    append(Instruction.streams, streams);
-    this.group = ++groupsBegun;
-  }
-}
-
-function append(instruction: number, words: Words): void {
-  if (words.length === 0) return;
-  program.push(instruction);
-  program.push(words.length);
-  program.drain(words);
-}
-
-function appendPass(instruction: number, pass: Address, items: readonly Address[]): void {
-  for (const word of [instruction, 1 + items.length, pass, ...items]) program.push(word);
 }

@@ -8,7 +8,7 @@ import { conflictError } from '../record/usage-scope.js';
 import { dropReference } from '../resources/lifetime.js';
 import { rowOf } from '../resources/table.js';
 import type { Journal } from './journal.js';
-import type { Tracked } from './tracked.js';
+import type { Tracked } from './tracked-resource.js';
 
 /** The cause of a step that has none of its own: the heap had no room for it, or close ended an upload. */
 export const UNRECORDED = serializeError(

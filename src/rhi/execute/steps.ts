@@ -3,8 +3,8 @@ import { free } from '../../memory/heap.js';
 import { type Address, i32 } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
 import { watch } from '../../tasks/graph.js';
+import { rhiContext } from '../context.js';
 import { getEvent, List, listRowOf, Part, Status, Step } from '../record/list-row.js';
-import { session } from '../session.js';
 import type { Run } from './split.js';
 import { commandBufferOf } from './translation.js';
 
@@ -45,7 +45,7 @@ export function retireUnused(chunkSteps: readonly Address[]): boolean {
   if (!chunkSteps.every((step) => watch(getEvent(step + Step.after)))) return false;
   for (const job of chunkSteps.map((step) => i32[step + Step.secondary])) {
     if (job === 0) continue;
-    session().driver.retire(commandBufferOf(job));
+    rhiContext().driver.retire(commandBufferOf(job));
     free(job);
   }
   return true;

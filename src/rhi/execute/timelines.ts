@@ -6,7 +6,7 @@ import { NO_EVENT, type TaskEvent } from '../../tasks/graph.js';
 import { retract } from '../../tasks/wait.js';
 import type { CommandBuffer, Driver, Queue } from '../driver/driver.js';
 import { presentSpan, submitSpan } from '../spans.js';
-import type { Moment } from './tracked.js';
+import type { Moment } from './tracked-resource.js';
 import { commandBufferOf, takeFailedStreams } from './translation.js';
 
 const QUEUES = [0, 1, 2] as const;

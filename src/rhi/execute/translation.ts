@@ -13,9 +13,10 @@ import { reportError, serializeCause } from '../../tasks/faults.js';
 import type { TaskEvent } from '../../tasks/graph.js';
 import { allocateReserved, storeReservedText } from '../../threads/reserved.js';
 import { failRuntime, ring } from '../../threads/table.js';
-import type { PassDescription } from '../driver/descriptions.js';
+import { rhiContext } from '../context.js';
 import type { Barrier, CommandBuffer, Queue } from '../driver/driver.js';
-import { Shared, session } from '../session.js';
+import { passCodec } from '../pass-codec.js';
+import { Shared } from '../shared-state.js';
 import { primarySpan, secondarySpan } from '../spans.js';
 
 /** A primary's items follow as instructions; a secondary's are its streams. */
@@ -50,7 +51,7 @@ export interface Secondary {
 }
 
 export function canTranslateOnWorkers(): boolean {
-  const { workers, device } = session();
+  const { workers, device } = rhiContext();
   return workers > 0 && device.threaded && !setting('bypass');
 }
 
@@ -58,12 +59,8 @@ export function secondariesAllowed(): boolean {
   return canTranslateOnWorkers() && setting('rhi.secondaries');
 }
 
-export function readPass(text: Address): PassDescription {
-  return JSON.parse(loadText(text));
-}
-
 export function currentFrame(): number {
-  return atomics.load(i32, session().shared + Shared.frame);
+  return atomics.load(i32, rhiContext().shared + Shared.frame);
 }
 
 /** Gives what a driver threw a code, where it has none. */
@@ -106,7 +103,7 @@ const translateJob = defineTask({
     try {
       if (i32[job + Job.pass] !== 0) return translateSecondary(job);
       translatePrimary(job);
-      ring(session().duties.executorThread);
+      ring(rhiContext().duties.executorThread);
     } catch (error) {
       failRuntime(driverError(error, 'recording a command buffer'));
     }
@@ -115,8 +112,8 @@ const translateJob = defineTask({
 
 function translateSecondary(job: Address): void {
   const began = secondarySpan.begin();
-  const { encoder } = session().driver;
-  encoder.beginSecondary(readPass(i32[job + Job.pass]), currentFrame());
+  const { encoder } = rhiContext().driver;
+  encoder.beginSecondary(passCodec.load(i32[job + Job.pass]), currentFrame());
   translateStreams(job + Job.words, job + Job.words + i32[job + Job.items]);
   atomics.store(i32, job + Job.commandBuffer, encoder.end());
   secondarySpan.end(began, i32[job + Job.weight]);
@@ -124,7 +121,7 @@ function translateSecondary(job: Address): void {
 
 export function translatePrimary(job: Address): void {
   const began = primarySpan.begin();
-  const { encoder } = session().driver;
+  const { encoder } = rhiContext().driver;
   const weight = i32[job + Job.weight];
   encoder.beginPrimary(i32[job + Job.queue] as Queue, currentFrame());
   for (let at = job + Job.words, last = at + i32[job + Job.items]; at < last; ) {
@@ -140,7 +137,7 @@ export function translatePrimary(job: Address): void {
 }
 
 function translateStreams(begin: Address, end: Address): void {
-  const { encoder } = session().driver;
+  const { encoder } = rhiContext().driver;
   for (let at = begin; at < end; at++) encoder.translate(i32[at]);
 }
 
@@ -151,7 +148,7 @@ export function failsOneTransfer(error: unknown): error is RenderpipeError {
 
 /** The streams of steps outside passes, each of which can fail alone. */
 function translateCommands(job: Address, begin: Address, end: Address): void {
-  const { encoder } = session().driver;
+  const { encoder } = rhiContext().driver;
   for (let at = begin; at < end; at++) {
     try {
       encoder.translate(i32[at]);
@@ -182,8 +179,8 @@ export function takeFailedStreams(job: Address): Map<Address, string> | null {
 }
 
 function translatePass(split: boolean, begin: Address, end: Address): void {
-  const { encoder } = session().driver;
-  encoder.beginRenderPass(readPass(i32[begin]), split);
+  const { encoder } = rhiContext().driver;
+  encoder.beginRenderPass(passCodec.load(i32[begin]), split);
   if (split) {
     const secondaries = Array.from(i32.subarray(begin + 1, end), commandBufferOf);
     if (secondaries.includes(0)) throw new Error('a secondary command buffer could not be recorded');

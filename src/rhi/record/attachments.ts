@@ -12,9 +12,8 @@ import {
 } from '../descriptors.js';
 import type { AttachmentDescription, PassDescription, Subresources } from '../driver/descriptions.js';
 import { Access } from '../driver/driver.js';
-import { textureFormats } from '../formats.js';
+import { mipSize, textureFormats } from '../formats.js';
 import { Checker, requireUsage } from '../resources/checker.js';
-import { mipSize } from '../resources/describe-data.js';
 import { lookUp } from '../resources/lifetime.js';
 import type { Resource } from '../resources/resource.js';
 import { resourceOf } from '../resources/table.js';
@@ -38,7 +37,7 @@ class PassReader {
 
   constructor(label: string) {
     this.check = new Checker(passName(label));
-    this.pass = { label, width: 0, height: 0, sampleCount: 0, colors: [], depth: null };
+    this.pass = { label, width: 0, height: 0, sampleCount: 0, colors: [], depth: undefined };
   }
 
   read(descriptor: RenderPassDescriptor): PassDescription {
@@ -189,7 +188,7 @@ export function useAttachments(scope: UsageScope, { colors, depth }: PassDescrip
     if (resolveTarget !== 0)
       scope.useTexture(resourceOf(resolveTarget), Access.colorAttachment, oneLevel(0, 0, 1), ALL_TEXELS);
   }
-  if (depth === null) return;
+  if (depth === undefined) return;
   scope.useTexture(
     resourceOf(depth.texture),
     depth.readOnly ? Access.depthRead : Access.depthWrite,

@@ -1,5 +1,6 @@
 import { RenderpipeError } from '../../base/errors.js';
 import { type Address, i32 } from '../../memory/views.js';
+import { rhiContext } from '../context.js';
 import { BufferUsage, TextureUsage } from '../descriptors.js';
 import { Access } from '../driver/driver.js';
 import { encode, header, Op, wordsOf } from '../driver/stream.js';
@@ -7,7 +8,6 @@ import type { ComputePassEncoder } from '../lists.js';
 import { Checker, requireRange, requireUsage } from '../resources/checker.js';
 import { lookUp } from '../resources/lifetime.js';
 import type { Resource } from '../resources/resource.js';
-import { session } from '../session.js';
 import { passName } from './attachments.js';
 import { BoundGroups, MAX_GROUP_WORDS } from './bound-groups.js';
 import { discardSteps, Needs, StepKind, take } from './list-row.js';
@@ -49,7 +49,7 @@ export class ComputePass implements ComputePassEncoder, OpenPass {
 
   dispatchWorkgroups(x: number, y = 1, z = 1): void {
     this.useState();
-    const limit = session().limits.maxComputeWorkgroupsPerDimension;
+    const limit = rhiContext().limits.maxComputeWorkgroupsPerDimension;
     this.append(
       Op.dispatch,
       [x, y, z].map((count) => this.check.integer('a workgroup count', count, 0, limit, 'RP_OUT_OF_BOUNDS')),

@@ -186,7 +186,7 @@ export class DrawRecorder implements DrawEncoder {
   }
 
   /** Appends all that was recorded to the list as one step, and forbids further recording. */
-  commit(passText: Address): Address {
+  commit(storedPass: Address): Address {
     this.endPart();
     this.closed = true;
     this.unbindAll();
@@ -194,7 +194,7 @@ export class DrawRecorder implements DrawEncoder {
     // With no step, nothing would tell that the attachments lack this pass.
     makeRoom(row, Step.words + parts.length * Part.words + this.scope.words);
     const step = appendStep(row, StepKind.pass, Needs.graphics);
-    i32[step + Step.pass] = passText;
+    i32[step + Step.pass] = storedPass;
     i32[step + Step.parts] = take(row, parts.length * Part.words);
     i32[step + Step.partCount] = parts.length;
     parts.forEach(({ stream, draws, chunk }, place) => {

@@ -4,18 +4,17 @@ import { type Address, f64, i32 } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
 import { createEvent } from '../../tasks/graph.js';
 import { blockOn } from '../../tasks/wait.js';
+import { rhiContext } from '../context.js';
 import { type TextureRegion, TextureUsage } from '../descriptors.js';
 import { Access } from '../driver/driver.js';
 import { Op } from '../driver/stream.js';
 import { textureFormats } from '../formats.js';
-import { Readback } from '../host.js';
-import type { ImmediateList } from '../lists.js';
+import type { ImmediateList, PassKinds, PassTask } from '../lists.js';
 import { Mail } from '../mailbox.js';
-import type { PassKinds, PassTask } from '../pass-task.js';
-import { allocateReadback, freeReadback, targetOf } from '../readback.js';
+import { Readback } from '../readback.js';
+import { allocateReadback, freeReadback, targetOf } from '../readback-block.js';
 import { Checker } from '../resources/checker.js';
 import { dispatchDeletions, lookUp } from '../resources/lifetime.js';
-import { session } from '../session.js';
 import {
   createListRow,
   List,
@@ -71,7 +70,7 @@ class ImmediateWriter extends ListWriter {
     // A Map that lives long rehashes into the old generation, which is rarely collected.
     this.uploads = new Map();
     markFinished(row);
-    session().submissions.send(Mail.list, list);
+    rhiContext().submissions.send(Mail.list, list);
     if (debugDepth > 0) i32[this.open() + List.debugDepth] = debugDepth;
   }
 }
@@ -98,7 +97,7 @@ export class ImmediateRecorder extends Recorder<ImmediateWriter> implements Imme
     }
     this.writer.submit();
     for (const row of rows) atomics.store(i32, row + List.enqueued, 1);
-    for (const list of lists) session().submissions.send(Mail.list, list);
+    for (const list of lists) rhiContext().submissions.send(Mail.list, list);
   }
 
   launchPass<Kind extends keyof PassKinds, Args>(
@@ -157,7 +156,7 @@ export class ImmediateRecorder extends Recorder<ImmediateWriter> implements Imme
   /** Between bodies, after a submit. */
   freeUnclaimedReadbacks(): void {
     for (const readback of this.readbacks) {
-      if (!readback.claimed) session().submissions.send(Mail.freeWhenDone, readback.block);
+      if (!readback.claimed) rhiContext().submissions.send(Mail.freeWhenDone, readback.block);
       readback.claimed = true;
     }
     this.readbacks.length = 0;

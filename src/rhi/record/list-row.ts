@@ -14,9 +14,9 @@ import { atomics } from '../../platform/atomics.js';
 import { errorHere, reportError, serializeCause } from '../../tasks/faults.js';
 import type { TaskEvent } from '../../tasks/graph.js';
 import { ring } from '../../threads/table.js';
+import { rhiContext } from '../context.js';
 import type { RhiListHandle } from '../descriptors.js';
 import type { RhiListStatus } from '../device-api.js';
-import { session } from '../session.js';
 
 export const MAX_LISTS = 32_768;
 
@@ -121,12 +121,12 @@ export function setEvent(field: Address, event: TaskEvent): void {
 }
 
 export function listRowOf(list: number): Address {
-  return session().listRows + (list % MAX_LISTS) * List.words;
+  return rhiContext().listRows + (list % MAX_LISTS) * List.words;
 }
 
 export function createListRow(kind: number, label: string): RhiListHandle {
   const text = storeText(label);
-  const list = session().listPool.allocate();
+  const list = rhiContext().listPool.allocate();
   if (list === 0) {
     free(text);
     throw new RenderpipeError(
@@ -149,7 +149,7 @@ export function listName(row: Address): string {
 export function lookUpList(list: number): Address {
   if (
     (list | 0) === list &&
-    session().listPool.isLive(list) &&
+    rhiContext().listPool.isLive(list) &&
     i32[listRowOf(list) + List.kind] <= ListKind.compute
   )
     return listRowOf(list);
@@ -160,7 +160,7 @@ export function lookUpList(list: number): Address {
 }
 
 export function statusOf(list: number): RhiListStatus {
-  const { listPool } = session();
+  const { listPool } = rhiContext();
   if (!listPool.isLive(list)) return 'done';
   const status = atomics.load(i32, listRowOf(list) + List.status);
   return listPool.isLive(list) ? (['recording', 'finished', 'submitted'] as const)[status] : 'done';
@@ -168,7 +168,18 @@ export function statusOf(list: number): RhiListStatus {
 
 export function markFinished(row: Address): void {
   atomics.store(i32, row + List.status, Status.finished);
-  ring(session().duties.executorThread);
+  ring(rhiContext().duties.executorThread);
+}
+
+function linkPage(row: Address, page: Address): void {
+  i32[page + Page.next] = i32[row + List.pages];
+  i32[row + List.pages] = page;
+}
+
+/** Has later allocations come from the words between these addresses. */
+function useFreeSpace(row: Address, cursor: Address, limit: Address): void {
+  i32[row + List.cursor] = cursor;
+  i32[row + List.limit] = limit;
 }
 
 /** Memory that lasts until the list has been submitted. */
@@ -182,12 +193,8 @@ export function take(row: Address, words: number): Address {
   // A large request gets a page to itself, and leaves the current one open.
   const alone = even > PAGE_WORDS / 4;
   const page = allocate((alone ? Page.words + even : PAGE_WORDS) * 4);
-  i32[page + Page.next] = i32[row + List.pages];
-  i32[row + List.pages] = page;
-  if (!alone) {
-    i32[row + List.cursor] = page + Page.words + even;
-    i32[row + List.limit] = page + PAGE_WORDS;
-  }
+  linkPage(row, page);
+  if (!alone) useFreeSpace(row, page + Page.words + even, page + PAGE_WORDS);
   return page + Page.words;
 }
 
@@ -215,10 +222,8 @@ export function makeRoom(row: Address, words: number): boolean {
   if (i32[row + List.cursor] + even <= i32[row + List.limit]) return true;
   const page = tryAllocate((Page.words + even) * 4, 'report');
   if (page === 0) return false;
-  i32[page + Page.next] = i32[row + List.pages];
-  i32[row + List.pages] = page;
-  i32[row + List.cursor] = page + Page.words;
-  i32[row + List.limit] = page + Page.words + even;
+  linkPage(row, page);
+  useFreeSpace(row, page + Page.words, page + Page.words + even);
   return true;
 }
 
@@ -281,5 +286,5 @@ export function freePages(row: Address): void {
 
 export function freeListRow(list: number): void {
   free(i32[listRowOf(list) + List.label]);
-  session().listPool.free(list);
+  rhiContext().listPool.free(list);
 }

@@ -1,4 +1,4 @@
-import { context, onDetach } from '../../base/context.js';
+import { context } from '../../base/context.js';
 import { RenderpipeError } from '../../base/errors.js';
 import { type Address, i32 } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
@@ -6,7 +6,6 @@ import type { TaskEvent } from '../../tasks/graph.js';
 import { encode, header, Op, wordsOf } from '../driver/stream.js';
 import type { Thrown } from '../host.js';
 import type { Resource } from '../resources/resource.js';
-import { Attempt } from './attempt.js';
 import {
   appendStep,
   discardSteps,
@@ -23,6 +22,7 @@ import {
   setEvent,
   take,
 } from './list-row.js';
+import { Attempt } from './pending-write.js';
 import { UsageScope } from './usage-scope.js';
 
 /** What a command outside a pass costs to translate, in draws, and how many copied bytes cost as much as a draw. */
@@ -35,13 +35,6 @@ export interface OpenPass {
   discard(cause: Address): void;
 }
 
-/** Commands outside a render pass are recorded in one call, so one scope serves every list of the thread. */
-let commandScope = new UsageScope();
-
-onDetach(() => {
-  commandScope = new UsageScope();
-});
-
 /** One thread's claim on a list: appends its steps, and knows what is open in it. */
 export class ListWriter {
   /** 0 once the claim has ended. */
@@ -49,6 +42,7 @@ export class ListWriter {
   pass: OpenPass | null = null;
   readonly attempt = new Attempt();
   uploads = new Map<number, { step: Address; buffer: Resource }>();
+  private readonly commandScope = new UsageScope();
   private name = '';
   /** Why the first transfer of this body had no memory. Thousands may follow, and they share it. */
   protected shortage: Address = 0;
@@ -82,8 +76,8 @@ export class ListWriter {
   /** The scope for the next step. */
   scope(): UsageScope {
     // It is not empty if the last command failed a check.
-    commandScope.abandon();
-    return commandScope;
+    this.commandScope.abandon();
+    return this.commandScope;
   }
 
   /** Appends a step with one command, and with the uses that `scope` has gathered. */
@@ -108,7 +102,7 @@ export class ListWriter {
 
   /** Appends a discarded step with the uses that `scope` has gathered. */
   discardScope(cause: Address): void {
-    if (commandScope.words > 0 && makeRoom(this.row, Step.words + commandScope.words))
+    if (this.commandScope.words > 0 && makeRoom(this.row, Step.words + this.commandScope.words))
       discardSteps([this.step(StepKind.commands, Needs.transfer, 0)], cause);
   }
 
@@ -116,7 +110,7 @@ export class ListWriter {
     const step = appendStep(this.row, kind, needs);
     i32[step + Step.stream] = stream;
     i32[step + Step.weight] = STEP_WEIGHT;
-    commandScope.commit(this.row, step);
+    this.commandScope.commit(this.row, step);
     this.attempt.target = 0;
     return step;
   }
@@ -139,11 +133,11 @@ export class ListWriter {
 
   /** Discards what is open, and returns the error that leaving it open deserves. */
   closeAll(failure?: Thrown): RenderpipeError | null {
-    commandScope.abandon();
+    this.commandScope.abandon();
     if (failure?.thrown instanceof RenderpipeError && this.attempt.target !== 0 && this.row !== 0) {
-      this.attempt.use(commandScope);
+      this.attempt.use(this.commandScope);
       this.discardScope(keepCause(this.row, failure.thrown));
-      commandScope.abandon();
+      this.commandScope.abandon();
     }
     this.attempt.target = this.shortage = 0;
     const unclosed = this.unclosed();

@@ -1,9 +1,8 @@
 // Checks the part of a texture that a copy names.
 import { regionKeys } from '../descriptor-keys.js';
 import type { TextureRegion } from '../descriptors.js';
-import { textureFormats } from '../formats.js';
+import { mipSize, textureFormats } from '../formats.js';
 import { Checker, requireUsage } from '../resources/checker.js';
-import { mipSize } from '../resources/describe-data.js';
 import { lookUp } from '../resources/lifetime.js';
 import type { Resource } from '../resources/resource.js';
 import { oneLevel } from './attachments.js';

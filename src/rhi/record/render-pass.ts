@@ -2,29 +2,29 @@ import { context } from '../../base/context.js';
 import { setting } from '../../base/settings/values.js';
 import { type Address, i32 } from '../../memory/views.js';
 import { loopKeys } from '../../tasks/loops.js';
-import type { DrawLoop } from '../draw-loop.js';
+import { rhiContext } from '../context.js';
 import type { PassDescription } from '../driver/descriptions.js';
-import type { RenderPassEncoder } from '../lists.js';
+import type { DrawLoop, RenderPassEncoder } from '../lists.js';
+import { passCodec } from '../pass-codec.js';
 import { Checker } from '../resources/checker.js';
-import { session } from '../session.js';
 import { recordSpan } from '../spans.js';
 import { passName } from './attachments.js';
-import { launchChunk, MAX_CHUNKS_PER_THREAD } from './chunks.js';
 import { DrawRecorder } from './draws.js';
-import { discardSteps, keepText, Step } from './list-row.js';
+import { discardSteps, Step, take } from './list-row.js';
 import type { ListWriter, OpenPass } from './list-writer.js';
+import { launchChunk, MAX_CHUNKS_PER_THREAD } from './parallel-ranges.js';
 
 export class RenderPass extends DrawRecorder implements RenderPassEncoder, OpenPass {
   readonly name: string;
   private readonly writer: ListWriter;
-  private readonly text: Address;
+  private readonly storedPass: Address;
   private readonly began = recordSpan.begin();
 
   constructor(writer: ListWriter, pass: PassDescription) {
     super(writer.row, pass, setting('rhi.minDrawsPerChunk'));
     this.name = passName(pass.label);
     this.writer = writer;
-    this.text = keepText(writer.row, JSON.stringify(pass));
+    this.storedPass = passCodec.store(pass, (words) => take(writer.row, words));
   }
 
   drawParallel<Args>(loop: DrawLoop<Args>, count: number, args: Args, options?: { grain?: number }): void {
@@ -41,7 +41,7 @@ export class RenderPass extends DrawRecorder implements RenderPassEncoder, OpenP
       2 ** 31 - 1,
       'RP_BAD_ARGUMENT',
     );
-    const { workers } = session();
+    const { workers } = rhiContext();
     // Outside a body or task, there is nothing for the chunks to be nested in.
     const parallel = workers > 0 && context.depth > 0 && setting('rhi.parallelRecording');
     const chunks = parallel ? Math.min(Math.floor(count / grain), (workers + 1) * MAX_CHUNKS_PER_THREAD) : 0;
@@ -56,7 +56,7 @@ export class RenderPass extends DrawRecorder implements RenderPassEncoder, OpenP
       this.parts.push({
         stream: 0,
         draws: 0,
-        chunk: launchChunk(loop, args, { pass: this.text, dynamic: values, ...range }),
+        chunk: launchChunk(loop, args, { pass: this.storedPass, dynamic: values, ...range }),
       });
     }
     if (chunks > 0 || count === 0) return;
@@ -81,7 +81,7 @@ export class RenderPass extends DrawRecorder implements RenderPassEncoder, OpenP
 
   private finish(): Address {
     this.writer.pass = null;
-    const step = this.commit(this.text);
+    const step = this.commit(this.storedPass);
     recordSpan.end(this.began, i32[step + Step.weight]);
     return step;
   }

@@ -1,13 +1,15 @@
 import { RenderpipeError } from '../../base/errors.js';
 import { type Address, i32 } from '../../memory/views.js';
+import { rhiContext } from '../context.js';
 import type { Subresources } from '../driver/descriptions.js';
-import { Access, WRITES } from '../driver/driver.js';
+import { Access, accessNames, WRITES } from '../driver/driver.js';
 import { addReference, dropReference } from '../resources/lifetime.js';
 import type { Resource } from '../resources/resource.js';
 import { rowOf } from '../resources/table.js';
 import { Step, take, Use } from './list-row.js';
 
-let scopesBegun = 0;
+/** The id of a scope with no entries. No resource is ever marked with it. */
+const EMPTY = -1;
 
 /** Nothing orders the accesses within a step, so a write excludes every other kind of access. */
 export function conflicts(accesses: number): boolean {
@@ -15,7 +17,7 @@ export function conflicts(accesses: number): boolean {
 }
 
 export function conflictError(resource: Resource, accesses: number): RenderpipeError {
-  const names = Object.entries(Access).flatMap(([name, bit]) => (accesses & bit ? [name] : []));
+  const names = accessNames(accesses);
   return new RenderpipeError(
     'RP_WRONG_USAGE',
     `${resource} is used as ${names.join(' and ')} in one pass, dispatch or copy. Write it in one, and use it in the next.`,
@@ -31,7 +33,7 @@ function overlap(startA: number, countA: number, startB: number, countB: number)
  * that interleave on a thread overwrite each other's marks, which only repeats entries: the executor merges them.
  */
 export class UsageScope {
-  private id = ++scopesBegun;
+  private id = EMPTY;
   private readonly entries: number[] = [];
   private length = 0;
 
@@ -114,7 +116,7 @@ export class UsageScope {
 
   private restart(): void {
     this.length = 0;
-    this.id = ++scopesBegun;
+    this.id = EMPTY;
   }
 
   private append(
@@ -127,6 +129,7 @@ export class UsageScope {
   ): void {
     addReference(resource.handle, resource.row);
     const { entries, length: at } = this;
+    if (at === 0) this.id = ++rhiContext().lastScopeId;
     entries[at + Use.resource] = resource.handle;
     entries[at + Use.access] = access;
     entries[at + Use.start] = start;

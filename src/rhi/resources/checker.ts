@@ -17,7 +17,7 @@ const ONLY_IN_WEBGPU = [
 
 export { show };
 
-type Keys = Pick<KnownKeys<unknown>, 'problemWith'>;
+export type Keys = Pick<KnownKeys<unknown>, 'problemWith'>;
 
 /** Reads the fields of one descriptor, and names its owner in every error. */
 export class Checker {

@@ -5,11 +5,12 @@ import { allocate, free } from '../../memory/heap.js';
 import { storeText } from '../../memory/text.js';
 import { type Address, i32, u8 } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
+import { rhiContext } from '../context.js';
 import type { ResourceDescriptor } from '../descriptors.js';
 import type { Description, ResourceKind } from '../driver/descriptions.js';
 import { Mail } from '../mailbox.js';
-import { Shared, session } from '../session.js';
-import { Checker } from './checker.js';
+import { Shared } from '../shared-state.js';
+import { Checker, type Keys } from './checker.js';
 import type { Fields } from './describe-data.js';
 import { addReference, dropReference } from './lifetime.js';
 import { dependenciesOf, nameFor } from './resource.js';
@@ -29,11 +30,12 @@ export class Creation<Kind extends ResourceKind> {
   private contents: Address = 0;
   private contentBytes = 0;
 
-  constructor(kind: Kind, descriptor: ResourceDescriptor) {
+  constructor(kind: Kind, descriptor: ResourceDescriptor, keys?: Keys) {
     this.identity = { kind, label: String(descriptor?.label ?? '') };
     this.name = nameFor(this.identity);
     this.check = new Checker(this.name);
     this.ignoreHolds = Boolean(this.check.object('the descriptor', descriptor).ignoreHolds);
+    if (keys !== undefined) this.check.keys('', descriptor, keys);
   }
 
   /** Copies the parts into one heap block. */
@@ -53,7 +55,7 @@ export class Creation<Kind extends ResourceKind> {
   }
 
   finish<Handle extends number>(fields: Fields<Kind>): Handle {
-    const { shared, resourcePool, requests } = session();
+    const { shared, resourcePool, requests } = rhiContext();
     const description = Object.assign(this.identity, fields) as unknown as Description;
     const retained: Address[] = [];
     let text = 0;

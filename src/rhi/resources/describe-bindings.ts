@@ -1,4 +1,6 @@
 // Checks the descriptors of bind groups and their layouts, and fills in their defaults.
+
+import { rhiContext } from '../context.js';
 import { descriptorKeys, layoutKeys } from '../descriptor-keys.js';
 import {
   type BindGroupDescriptor,
@@ -12,7 +14,6 @@ import {
 } from '../descriptors.js';
 import type { GroupEntry, LayoutEntry } from '../driver/descriptions.js';
 import { textureFormats } from '../formats.js';
-import { session } from '../session.js';
 import { type Checker, requireRange, requireUsage } from './checker.js';
 import type { Fields } from './describe-data.js';
 import { lookUp } from './lifetime.js';
@@ -154,7 +155,7 @@ export function describeBindGroup(check: Checker, descriptor: BindGroupDescripto
 }
 
 function bindBuffer(check: Checker, slot: LayoutEntry, entry: BindGroupEntry): GroupEntry['buffer'] {
-  const { limits } = session();
+  const { limits } = rhiContext();
   const buffer = lookUp(entry.buffer as number, 'buffer');
   const uniform = slot.buffer?.type === 'uniform';
   const { offset = 0, size = buffer.description.size - offset } = entry;

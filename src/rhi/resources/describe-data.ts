@@ -1,4 +1,6 @@
 // Checks the descriptors of buffers, textures, samplers and query sets, and fills in their defaults.
+
+import { rhiContext } from '../context.js';
 import {
   type BufferDescriptor,
   BufferUsage,
@@ -8,15 +10,10 @@ import {
   TextureUsage,
 } from '../descriptors.js';
 import type { DescriptionOf, ResourceKind, TextureDescription } from '../driver/descriptions.js';
-import { textureFormats } from '../formats.js';
-import { session } from '../session.js';
+import { mipSize, textureFormats } from '../formats.js';
 import type { Checker } from './checker.js';
 
 export type Fields<Kind extends ResourceKind> = Omit<DescriptionOf<Kind>, 'kind' | 'label'>;
-
-export function mipSize(size: number, level: number): number {
-  return Math.max(1, size >> level);
-}
 
 export function levelBytes(texture: Omit<TextureDescription, 'kind' | 'label'>, level: number): number {
   return (
@@ -31,7 +28,7 @@ export function describeBuffer(
   check: Checker,
   { size, usage, contents }: BufferDescriptor,
 ): Fields<'buffer'> {
-  const bytes = check.size('size', size ?? contents?.byteLength, session().limits.maxBufferSize);
+  const bytes = check.size('size', size ?? contents?.byteLength, rhiContext().limits.maxBufferSize);
   if (contents && contents.byteLength > bytes) {
     check.fail(
       `${contents.byteLength} bytes of contents do not fit a size of ${bytes}. Raise the size, or leave it out.`,
@@ -42,7 +39,7 @@ export function describeBuffer(
 }
 
 export function describeTexture(check: Checker, descriptor: TextureDescriptor): Fields<'texture'> {
-  const { limits } = session();
+  const { limits } = rhiContext();
   const size = check.array('size', descriptor.size, 3);
   const width = check.size('the width', size[0], limits.maxTextureDimension2D);
   const height = check.size('the height', size[1], limits.maxTextureDimension2D);
@@ -125,7 +122,7 @@ export function describeSampler(check: Checker, descriptor: SamplerDescriptor): 
 }
 
 export function describeQuerySet(check: Checker, { count }: QuerySetDescriptor): Fields<'querySet'> {
-  const { device, limits } = session();
+  const { device, limits } = rhiContext();
   if (device.info.timestampPeriod === 0)
     check.fail('this device has no timestamps. Check device.info.timestampPeriod first.', 'RP_UNSUPPORTED');
   return { count: check.size('count', count, limits.maxQueries) };

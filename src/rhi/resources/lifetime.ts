@@ -12,9 +12,10 @@ import { loadText } from '../../memory/text.js';
 import { type Address, i32, layout } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
 import { storeReservedText } from '../../threads/reserved.js';
+import { rhiContext } from '../context.js';
 import type { ResourceKind } from '../driver/descriptions.js';
 import { Mail } from '../mailbox.js';
-import { Shared, session } from '../session.js';
+import { Shared } from '../shared-state.js';
 import { kindNames, type Resource } from './resource.js';
 import { Row, resourceOf, rowOf, State } from './table.js';
 
@@ -33,7 +34,7 @@ export function isLive(handle: number): boolean {
   return (
     (handle | 0) === handle &&
     handle > 0 &&
-    session().resourcePool.isLive(handle) &&
+    rhiContext().resourcePool.isLive(handle) &&
     atomics.load(i32, rowOf(handle) + Row.handle) === handle
   );
 }
@@ -43,7 +44,7 @@ export function hasFailed(handle: number): boolean {
 }
 
 export function staleHandle(handle: unknown, kind?: ResourceKind): RenderpipeError {
-  const { shared } = session();
+  const { shared } = rhiContext();
   let name = '';
   lock(shared + Shared.deletionLock);
   for (let place = 0; place < EPITAPHS; place++) {
@@ -64,7 +65,7 @@ export function staleHandle(handle: unknown, kind?: ResourceKind): RenderpipeErr
 
 /** Checks a handle that the user gave. */
 export function lookUp<Kind extends ResourceKind>(handle: number, kind?: Kind): Resource<Kind> {
-  let resource = session().resources[indexOf(handle)];
+  let resource = rhiContext().resources[indexOf(handle)];
   if (
     resource === undefined ||
     handle === 0 ||
@@ -97,7 +98,7 @@ export function addReference(handle: number, row: Address): void {
 
 export function dropReference(row: Address): void {
   if (atomics.add(i32, row + Row.references, -1) !== 1) return;
-  const { shared } = session();
+  const { shared } = rhiContext();
   lock(shared + Shared.deletionLock);
   if (i32[row + Row.queued] === 0 && atomics.load(i32, row + Row.references) === 0) {
     const queue = shared + (i32[row + Row.ignoreHolds] ? Shared.unheldDeletions : Shared.heldDeletions);
@@ -123,13 +124,17 @@ export function release(handle: number): void {
       `${resource} has no reference left to release. Release once for the creation and once for each retain.`,
     );
   }
-  session().duties.keepForEarlierCommands(handle, i32[resource.row + Row.ignoreHolds] === 1, resource.serial);
+  rhiContext().duties.keepForEarlierCommands(
+    handle,
+    i32[resource.row + Row.ignoreHolds] === 1,
+    resource.serial,
+  );
   dropReference(resource.row);
 }
 
 /** Returns the holds that are left. */
 export function changeHolds(change: number): number {
-  const { shared } = session();
+  const { shared } = rhiContext();
   lock(shared + Shared.deletionLock);
   i32[shared + Shared.holds] += change;
   const holds = i32[shared + Shared.holds];
@@ -139,13 +144,13 @@ export function changeHolds(change: number): number {
 
 export function dropHolds(count: number): void {
   if (changeHolds(-count) !== 0) return;
-  session().immediate?.submitIfAtRest();
+  rhiContext().submitImmediateList();
   dispatchDeletions();
 }
 
 /** Empties the queues that need not wait, and returns the first row of each. */
 export function takeDeletions(): Address[] {
-  const { shared } = session();
+  const { shared } = rhiContext();
   lock(shared + Shared.deletionLock);
   const queues =
     i32[shared + Shared.holds] === 0
@@ -157,12 +162,12 @@ export function takeDeletions(): Address[] {
 }
 
 export function dispatchDeletions(): void {
-  for (const chain of takeDeletions()) session().submissions.send(Mail.deletions, chain);
+  for (const chain of takeDeletions()) rhiContext().submissions.send(Mail.deletions, chain);
 }
 
 /** On the executor: makes stale the handles in a chain that have gained no reference since, and returns them. */
 export function processDeletions(chain: Address): Resource[] {
-  const { shared } = session();
+  const { shared } = rhiContext();
   const deleted: Resource[] = [];
   for (let row = chain; row !== 0; ) {
     const resource = resourceOf(i32[row + Row.handle]);

@@ -65,7 +65,7 @@ export function nameFor({ kind, label }: Pick<Description, 'kind' | 'label'>): s
 /** The same text for a pass and for each pipeline that can draw in it. */
 export function signatureOf(
   colors: readonly { format: string }[],
-  depth: { format: string } | null,
+  depth: { format: string } | null | undefined,
   samples: number,
 ): string {
   return `colors [${colors.map(({ format }) => format).join(', ')}], depth ${depth?.format ?? 'none'}, ${samples}x samples`;

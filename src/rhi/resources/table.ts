@@ -4,9 +4,9 @@
 import { indexOf } from '../../memory/handles.js';
 import { loadText } from '../../memory/text.js';
 import { type Address, i32, layout } from '../../memory/views.js';
+import { rhiContext } from '../context.js';
 import type { DescriptionOf, ResourceKind } from '../driver/descriptions.js';
 import { Access } from '../driver/driver.js';
-import { session } from '../session.js';
 import { type DynamicBinding, type GroupUse, Resource, signatureOf } from './resource.js';
 
 export const Row = layout(
@@ -34,7 +34,7 @@ export const NATIVE_WORDS = 16;
 export const ROW_WORDS = Row.words + NATIVE_WORDS;
 
 export function rowOf(handle: number): Address {
-  return session().resourceRows + indexOf(handle) * ROW_WORDS;
+  return rhiContext().resourceRows + indexOf(handle) * ROW_WORDS;
 }
 
 /** The back end's own words for a resource, zero before `create`. */
@@ -44,7 +44,7 @@ export function nativeOf(handle: number): Address {
 
 /** For a handle that is known not to be destroyed. Users' handles go through `lookUp`. */
 export function resourceOf<Kind extends ResourceKind = ResourceKind>(handle: number): Resource<Kind> {
-  const { resources } = session();
+  const { resources } = rhiContext();
   const index = indexOf(handle);
   let resource = resources[index];
   if (resource === undefined || resource.serial !== i32[resource.row + Row.serial]) {
@@ -89,7 +89,7 @@ const bufferAccess = {
 };
 
 function readGroup(group: Resource, { layout, entries }: DescriptionOf<'bindGroup'>): void {
-  const { limits } = session();
+  const { limits } = rhiContext();
   const uses: GroupUse[] = [];
   const dynamicBindings: DynamicBinding[] = [];
   describe(layout, 'bindGroupLayout').entries.forEach((expected, place) => {

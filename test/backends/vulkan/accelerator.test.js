@@ -16,8 +16,8 @@ import { DrawEncoder } from '../../../dist/backends/vulkan/recording/draw-encode
 import { Native, storeHandle } from '../../../dist/backends/vulkan/shared-words.js';
 import { allocate, free } from '../../../dist/memory/heap.js';
 import { i32 } from '../../../dist/memory/views.js';
-import { nativeOf } from '../../../dist/rhi/driver/index.js';
-import { commandTable, encode, header, Op, replay } from '../../../dist/rhi/driver/stream.js';
+import { commandTable, nativeOf } from '../../../dist/rhi/driver/index.js';
+import { encode, header, Op, replay } from '../../../dist/rhi/driver/stream.js';
 import { picture, run, startVulkan } from './running.js';
 
 const COMMAND_BUFFER = 0xfedc_ba98_7654_3210n;

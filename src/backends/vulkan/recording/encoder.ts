@@ -7,6 +7,7 @@ import {
   type Encoder,
   type PassDescription,
   Queue,
+  type RegionFields,
   replay,
 } from '../../../rhi/driver/index.js';
 import type { Accelerator } from '../accelerator/accelerator.js';
@@ -24,7 +25,7 @@ import {
   type Level,
 } from './command-pools.js';
 import { DrawEncoder } from './draw-encoder.js';
-import { bufferImageCopy, bytesIn, cornersOf, layersOf, type Region } from './regions.js';
+import { bufferImageCopy, bytesIn, cornersOf, layersOf } from './regions.js';
 import { inheritanceInfo, renderingInfo } from './render-passes.js';
 
 const ONE_TIME = VK.VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
@@ -118,7 +119,7 @@ export class VulkanEncoder extends DrawEncoder implements Encoder {
     ]);
   }
 
-  writeTexture(...args: [...Region, data: Address]): void {
+  writeTexture(...args: [...RegionFields, data: Address]): void {
     const { staging, offset } = this.upload(args[8], bytesIn(args));
     this.vk.vkCmdCopyBufferToImage(this.commands, staging, objectOf(args[0]), TARGET, [
       bufferImageCopy(args, offset),
@@ -133,7 +134,7 @@ export class VulkanEncoder extends DrawEncoder implements Encoder {
     ]);
   }
 
-  readTexture(...args: [...Region, target: Address]): void {
+  readTexture(...args: [...RegionFields, target: Address]): void {
     const { staging, offset } = this.readBack(args[8], bytesIn(args));
     this.vk.vkCmdCopyImageToBuffer(this.commands, objectOf(args[0]), SOURCE, staging, [
       bufferImageCopy(args, offset),
@@ -165,14 +166,14 @@ export class VulkanEncoder extends DrawEncoder implements Encoder {
     ]);
   }
 
-  copyBufferToTexture(...args: [...Region, buffer: number, offset: number]): void {
+  copyBufferToTexture(...args: [...RegionFields, buffer: number, offset: number]): void {
     const [buffer, offset] = args.slice(-2);
     this.vk.vkCmdCopyBufferToImage(this.commands, objectOf(buffer), objectOf(args[0]), TARGET, [
       bufferImageCopy(args, offset),
     ]);
   }
 
-  copyTextureToBuffer(...args: [...Region, buffer: number, offset: number]): void {
+  copyTextureToBuffer(...args: [...RegionFields, buffer: number, offset: number]): void {
     const [buffer, offset] = args.slice(-2);
     this.vk.vkCmdCopyImageToBuffer(this.commands, objectOf(args[0]), SOURCE, objectOf(buffer), [
       bufferImageCopy(args, offset),

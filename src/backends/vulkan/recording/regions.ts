@@ -1,17 +1,5 @@
-import { describe, textureFormats } from '../../../rhi/driver/index.js';
+import { describe, mipSize, textureFormats } from '../../../rhi/driver/index.js';
 import { mainAspect } from '../formats.js';
-
-/** Part of one level of a texture, in the order in which the RHI's commands give it. */
-export type Region = [
-  texture: number,
-  mipLevel: number,
-  x: number,
-  y: number,
-  layer: number,
-  width: number,
-  height: number,
-  layers: number,
-];
 
 export function layersOf(texture: number, mipLevel: number, baseArrayLayer: number, layerCount: number) {
   return {
@@ -40,5 +28,5 @@ export function bufferImageCopy(region: readonly number[], bufferOffset: number)
 
 /** The corners of a whole level, as a blit takes them. */
 export function cornersOf({ width, height }: { width: number; height: number }, mipLevel = 0) {
-  return [{}, { x: Math.max(1, width >> mipLevel), y: Math.max(1, height >> mipLevel), z: 1 }];
+  return [{}, { x: mipSize(width, mipLevel), y: mipSize(height, mipLevel), z: 1 }];
 }

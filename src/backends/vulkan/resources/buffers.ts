@@ -3,7 +3,7 @@ import * as VK from '../api/generated/constants.js';
 import type { Pointer } from '../api/scratch.js';
 import { translateFlags } from '../enums.js';
 import type { Allocator } from '../memory/allocator.js';
-import type { Creation } from './creation.js';
+import type { Creation } from './resource-objects.js';
 
 const usages = [
   [BufferUsage.COPY_SRC, VK.VK_BUFFER_USAGE_TRANSFER_SRC_BIT],

@@ -12,7 +12,7 @@ import { translateFlags } from '../enums.js';
 import { mainAspect } from '../formats.js';
 import { layoutFor } from '../recording/barriers.js';
 import { objectOf } from '../shared-words.js';
-import type { Creation } from './creation.js';
+import type { Creation } from './resource-objects.js';
 import { createView } from './textures.js';
 
 const FIRST_POOL_SETS = 8;

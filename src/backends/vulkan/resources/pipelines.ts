@@ -5,8 +5,8 @@ import { NULL, type Pointer } from '../api/scratch.js';
 import * as enums from '../enums.js';
 import { attachmentFormats, attributeFormats } from '../formats.js';
 import { Native, objectOf, storeHandle } from '../shared-words.js';
-import type { Creation } from './creation.js';
 import type { EntryPoint } from './reflect.js';
+import type { Creation } from './resource-objects.js';
 import { checkBindingCounts, checkLocations } from './shader-checks.js';
 import type { Shaders } from './shaders.js';
 

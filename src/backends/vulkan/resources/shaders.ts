@@ -8,8 +8,8 @@ import { type Capability, type ShaderSupport, shaderSupportOf } from '../feature
 import type { Gpu } from '../gpu.js';
 import { Op, readString, SpirvModule, stringOperands } from '../shaders/spirv.js';
 import { WgslModule } from '../wgsl.js';
-import type { Creation } from './creation.js';
 import { type EntryPoint, reflect, type Stage } from './reflect.js';
+import type { Creation } from './resource-objects.js';
 import { checkBindings, checkLimits, checkLocationLimits, unsupported } from './shader-checks.js';
 
 interface LoadedModule {
@@ -51,7 +51,7 @@ export class Shaders {
 
   constructor(gpu: Gpu) {
     this.gpu = gpu;
-    this.support = shaderSupportOf(gpu);
+    this.support = shaderSupportOf(gpu.api, gpu.facts.physical, gpu.facts.features);
   }
 
   /** Gives the shader's Vulkan module, or NULL where its pipelines each own one. */

@@ -15,7 +15,7 @@ import { translateFlags, viewTypes } from '../enums.js';
 import { allAspects, formatOf, isDepth } from '../formats.js';
 import type { Allocator } from '../memory/allocator.js';
 import { HANDLE_WORDS, loadHandle, Native, storeHandle } from '../shared-words.js';
-import type { Creation } from './creation.js';
+import type { Creation } from './resource-objects.js';
 
 type Texture = DescriptionOf<'texture'>;
 

@@ -7,9 +7,9 @@ import type { Gpu } from '../gpu.js';
 import type { Allocator } from '../memory/allocator.js';
 import { Native, storeHandle } from '../shared-words.js';
 import { createBuffer } from './buffers.js';
-import { Creation } from './creation.js';
 import { DescriptorSets } from './descriptor-sets.js';
 import { createComputePipeline, createRenderPipeline } from './pipelines.js';
+import { Creation } from './resource-objects.js';
 import { Shaders } from './shaders.js';
 import { createTexture } from './textures.js';
 

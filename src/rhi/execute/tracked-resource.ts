@@ -3,9 +3,9 @@ import { Access, WRITES } from '../driver/driver.js';
 import { Use } from '../record/list-row.js';
 import { conflicts } from '../record/usage-scope.js';
 import type { Resource } from '../resources/resource.js';
-import type { Damage } from './damage.js';
+import type { Damage } from './poison.js';
 import { BarrierWords } from './translation.js';
-import type { Words } from './words.js';
+import type { Words } from './word-buffer.js';
 
 /** A value on each queue's timeline. */
 export type Moment = [graphics: number, compute: number, transfer: number];
@@ -37,7 +37,7 @@ export class Tracked {
   private wantedStart = 0;
   private wantedEnd = 0;
 
-  constructor(resource: Resource, failure: string | null, state: number) {
+  constructor(resource: Resource, failure: string | null, access: number) {
     const { description } = resource;
     this.resource = resource;
     this.failure = failure;
@@ -47,7 +47,7 @@ export class Tracked {
       this.layers = description.layers;
       this.extent = this.levels * this.layers;
     }
-    this.states = new Array(Math.max(1, this.levels * this.layers)).fill(state);
+    this.states = new Array(Math.max(1, this.levels * this.layers)).fill(access);
     this.wanted = this.states.map(() => Access.none);
   }
 

@@ -4,21 +4,19 @@ import { setting } from '../../base/settings/values.js';
 import { type Address, i32 } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
 import { t } from '../../schema/types.js';
-import { defineTask, launch } from '../../tasks/define.js';
-import type { TaskEvent } from '../../tasks/graph.js';
-import type { DrawLoop } from '../draw-loop.js';
-import { launchSecondary, readPass, secondariesAllowed } from '../execute/translation.js';
+import { defineTask } from '../../tasks/define.js';
+import { launchSecondary, secondariesAllowed } from '../execute/translation.js';
 import type { Thrown } from '../host.js';
-import type { DrawEncoder } from '../lists.js';
-import { changeHolds, dropHolds } from '../resources/lifetime.js';
+import type { ChunkPlan, DrawEncoder, DrawLoop } from '../lists.js';
+import { passCodec } from '../pass-codec.js';
+import { dropHolds } from '../resources/lifetime.js';
 import { Row, rowOf, State } from '../resources/table.js';
 import { recordSpan } from '../spans.js';
 import { DrawRecorder } from './draws.js';
-import type { DynamicValues } from './dynamic-state.js';
+import { finisherArgs, launchRecorder } from './launch-recorder.js';
 import {
   createListRow,
   discardSteps,
-  freeListRow,
   keepCause,
   List,
   ListKind,
@@ -33,15 +31,6 @@ import {
 /** More than one, so that a thread which starts late does not hold up the pass. */
 export const MAX_CHUNKS_PER_THREAD = 2;
 
-export interface ChunkPlan {
-  readonly list: number;
-  /** The pass's description, which the pass's own list keeps. */
-  readonly pass: Address;
-  readonly dynamic: DynamicValues;
-  readonly begin: number;
-  readonly end: number;
-}
-
 export const chunkPlan = t.struct({
   list: t.i32,
   pass: t.i32,
@@ -53,22 +42,13 @@ export const chunkPlan = t.struct({
 /** Returns the chunk's list. Its hold keeps usable what the launching body releases before the loop has run. */
 export function launchChunk<Args>(loop: DrawLoop<Args>, args: Args, plan: Omit<ChunkPlan, 'list'>): number {
   const list = createListRow(ListKind.chunk, loop.name);
-  changeHolds(1);
-  let recorded: TaskEvent;
-  try {
-    recorded = loop.launch(args, { list, ...plan });
-  } catch (error) {
-    freeListRow(list);
-    dropHolds(1);
-    throw error;
-  }
-  launch(finishChunk, { list }, { after: [recorded], nested: true, priority: 'high' });
+  launchRecorder(list, () => loop.launch(args, { list, ...plan }), finishChunk);
   return list;
 }
 
 export function recordChunk({ list, pass, dynamic }: ChunkPlan, record: (draws: DrawEncoder) => void): void {
   const began = recordSpan.begin();
-  const draws = new DrawRecorder(listRowOf(list), readPass(pass), -1);
+  const draws = new DrawRecorder(listRowOf(list), passCodec.load(pass), -1);
   draws.dynamic.restore(dynamic);
   let failure: Thrown | undefined;
   try {
@@ -85,7 +65,7 @@ export function recordChunk({ list, pass, dynamic }: ChunkPlan, record: (draws: 
 
 const finishChunk = defineTask({
   name: 'RHI finish chunk',
-  args: { list: t.i32 },
+  args: finisherArgs,
   run({ list }) {
     const row = listRowOf(list);
     const step = i32[row + List.firstStep];

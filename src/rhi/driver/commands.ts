@@ -1,0 +1,156 @@
+import type { Address } from '../../memory/views.js';
+
+export type CommandName = keyof CommandSink;
+export type FieldType = 'u32' | 'i32' | 'f32' | 'resource' | 'data' | 'text';
+
+const region = {
+  texture: 'resource',
+  mipLevel: 'u32',
+  x: 'u32',
+  y: 'u32',
+  layer: 'u32',
+  width: 'u32',
+  height: 'u32',
+  layers: 'u32',
+} as const;
+const bufferOffset = { buffer: 'resource', offset: 'u32' } as const;
+
+/** The one table of commands: opcodes, encoding, decoding and logging all follow from it. */
+export const commandTable: Record<CommandName, Record<string, FieldType>> = {
+  setRenderPipeline: { pipeline: 'resource' },
+  setComputePipeline: { pipeline: 'resource' },
+  // The dynamic offsets fill the rest of the command.
+  setBindGroup: { index: 'u32', group: 'resource' },
+  setVertexBuffer: { slot: 'u32', ...bufferOffset },
+  setIndexBuffer: { buffer: 'resource', bytesPerIndex: 'u32', offset: 'u32' },
+  setViewport: { x: 'f32', y: 'f32', width: 'f32', height: 'f32', minDepth: 'f32', maxDepth: 'f32' },
+  setScissorRect: { x: 'u32', y: 'u32', width: 'u32', height: 'u32' },
+  setBlendConstant: { red: 'f32', green: 'f32', blue: 'f32', alpha: 'f32' },
+  setStencilReference: { reference: 'u32' },
+  draw: { vertexCount: 'u32', instanceCount: 'u32', firstVertex: 'u32', firstInstance: 'u32' },
+  drawIndexed: {
+    indexCount: 'u32',
+    instanceCount: 'u32',
+    firstIndex: 'u32',
+    baseVertex: 'i32',
+    firstInstance: 'u32',
+  },
+  drawIndirect: bufferOffset,
+  drawIndexedIndirect: bufferOffset,
+  dispatch: { x: 'u32', y: 'u32', z: 'u32' },
+  dispatchIndirect: bufferOffset,
+  writeBuffer: { ...bufferOffset, size: 'u32', data: 'data' },
+  writeTexture: { ...region, data: 'data' },
+  readBuffer: { ...bufferOffset, size: 'u32', target: 'data' },
+  readTexture: { ...region, target: 'data' },
+  clearBuffer: { ...bufferOffset, size: 'u32' },
+  clearTexture: { texture: 'resource' },
+  copyBufferToBuffer: {
+    source: 'resource',
+    sourceOffset: 'u32',
+    target: 'resource',
+    targetOffset: 'u32',
+    size: 'u32',
+  },
+  copyBufferToTexture: { ...region, ...bufferOffset },
+  copyTextureToBuffer: { ...region, ...bufferOffset },
+  copyTextureToTexture: {
+    ...region,
+    target: 'resource',
+    targetMipLevel: 'u32',
+    targetX: 'u32',
+    targetY: 'u32',
+    targetLayer: 'u32',
+  },
+  downsample: { texture: 'resource', mipLevel: 'u32' },
+  writeTimestamp: { querySet: 'resource', index: 'u32' },
+  resolveQuerySet: { querySet: 'resource', first: 'u32', count: 'u32', ...bufferOffset },
+  pushDebugGroup: { text: 'text' },
+  popDebugGroup: {},
+  insertDebugMarker: { text: 'text' },
+};
+
+/** Part of one level of a texture: the fields with which each command that copies texels begins. */
+export type RegionFields = [
+  texture: number,
+  mipLevel: number,
+  x: number,
+  y: number,
+  layer: number,
+  width: number,
+  height: number,
+  layers: number,
+];
+
+/**
+ * What a back end does for each command. Arguments were checked when they were recorded, every resource named has
+ * been created, and the barriers are in place. Resources are handles; offsets and sizes are bytes; `data`, `target`
+ * and `text` are addresses; texels in memory and in buffers are tightly packed.
+ *
+ * Each stream of draws or of one dispatch sets all the state that it needs, viewport, scissor, blend constant and
+ * stencil reference included. `setBindGroup` always follows the pipeline whose layout it is for, and is repeated when
+ * a change of layout disturbs it.
+ */
+export interface CommandSink {
+  setRenderPipeline(pipeline: number): void;
+  setComputePipeline(pipeline: number): void;
+  /** The offsets are `u32[offsets]` onward. */
+  setBindGroup(index: number, group: number, offsetCount: number, offsets: Address): void;
+  setVertexBuffer(slot: number, buffer: number, offset: number): void;
+  setIndexBuffer(buffer: number, bytesPerIndex: number, offset: number): void;
+  /** As in WebGPU: the origin is top left, and +Y in clip space is up. */
+  setViewport(x: number, y: number, width: number, height: number, minDepth: number, maxDepth: number): void;
+  setScissorRect(x: number, y: number, width: number, height: number): void;
+  setBlendConstant(red: number, green: number, blue: number, alpha: number): void;
+  setStencilReference(reference: number): void;
+  draw(vertexCount: number, instanceCount: number, firstVertex: number, firstInstance: number): void;
+  drawIndexed(
+    indexCount: number,
+    instanceCount: number,
+    firstIndex: number,
+    baseVertex: number,
+    firstInstance: number,
+  ): void;
+  drawIndirect(buffer: number, offset: number): void;
+  drawIndexedIndirect(buffer: number, offset: number): void;
+  dispatch(x: number, y: number, z: number): void;
+  dispatchIndirect(buffer: number, offset: number): void;
+
+  /** `data` may be freed as soon as the command buffer has been submitted. */
+  writeBuffer(buffer: number, offset: number, size: number, data: Address): void;
+  writeTexture(...fields: [...RegionFields, data: Address]): void;
+  /** The bytes must be at `target` when `Driver.retire` returns for this command buffer. */
+  readBuffer(buffer: number, offset: number, size: number, target: Address): void;
+  readTexture(...fields: [...RegionFields, target: Address]): void;
+  clearBuffer(buffer: number, offset: number, size: number): void;
+  /** Zeroes all of a new texture of any format, as a copy target. */
+  clearTexture(texture: number): void;
+  copyBufferToBuffer(
+    source: number,
+    sourceOffset: number,
+    target: number,
+    targetOffset: number,
+    size: number,
+  ): void;
+  copyBufferToTexture(...fields: [...RegionFields, buffer: number, offset: number]): void;
+  copyTextureToBuffer(...fields: [...RegionFields, buffer: number, offset: number]): void;
+  copyTextureToTexture(
+    ...fields: [
+      ...RegionFields,
+      target: number,
+      targetMipLevel: number,
+      targetX: number,
+      targetY: number,
+      targetLayer: number,
+    ]
+  ): void;
+  /** Fills every layer of `mipLevel`, a copy target, by filtering the level before it, a copy source. */
+  downsample(texture: number, mipLevel: number): void;
+  /** May overwrite an earlier value. Each query is written once at creation, so none is ever unavailable. */
+  writeTimestamp(querySet: number, index: number): void;
+  resolveQuerySet(querySet: number, first: number, count: number, buffer: number, offset: number): void;
+  /** A group may end in a later primary of the same queue. `text` is for `loadText`. */
+  pushDebugGroup(text: Address): void;
+  popDebugGroup(): void;
+  insertDebugMarker(text: Address): void;
+}
