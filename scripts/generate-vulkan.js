@@ -50,7 +50,7 @@ function memberCodec({ name, type, pointers, length, countedBy, offset }, struct
   const item = type === 'char' ? 'c.text' : codec(type);
   if (!countedBy) return `c.pointerTo(${item})`;
   const count = struct.members.find((member) => member.name === countedBy);
-  return `c.list(${item}${count ? `, ${count.offset - offset}` : ''})`;
+  return `c.array(${item}${count ? `, ${count.offset - offset}` : ''})`;
 }
 
 /** How each C parameter is passed, and what is left of the signature for the caller. */

@@ -11,7 +11,7 @@ import { i32, u8 } from '../memory/views.js';
 import { rhiContext, setRhiContext } from '../rhi/context.js';
 import type { Description } from '../rhi/driver/descriptions.js';
 import type { Driver } from '../rhi/driver/driver.js';
-import { Host } from '../rhi/driver-host.js';
+import { DriverHost } from '../rhi/driver-host.js';
 import { stringsCodec } from '../rhi/heap-codec.js';
 import type { RhiDuties, RhiHost } from '../rhi/host.js';
 import type { Mailbox } from '../rhi/mailbox.js';
@@ -43,7 +43,7 @@ const NO_LISTS: Handles = {
 
 export class PageDevice {
   readonly calls: DeviceCall[] = [];
-  readonly host: RhiHost = new Host(NO_DRIVER);
+  readonly host: RhiHost = new DriverHost(NO_DRIVER);
   readonly #shared = this.host.create();
   readonly #pool = new PagePool(
     i32[this.#shared + Shared.resourcePool],
@@ -60,7 +60,7 @@ export class PageDevice {
       resourcePool: this.#pool,
       listPool: NO_LISTS,
       requests: { send: (_kind, handle) => this.#create(handle) } as Mailbox,
-      passOn: (call, handle) => {
+      forwardCount: (call, handle) => {
         const serial = this.#pool.owns(handle) ? lookUp(handle).serial : undefined;
         // The worker has no pipes that record, so holds make no difference.
         if (call === 'release') keepForEarlierCommands(handle, false, serial);

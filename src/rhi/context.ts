@@ -26,7 +26,7 @@ export interface RhiContext {
   readonly requests: Mailbox;
   readonly creations: Mailbox;
   /** On a page without shared memory, where the render thread keeps the counts. */
-  readonly passOn?: (call: 'retain' | 'release' | 'keep', handle: number) => void;
+  readonly forwardCount?: (call: 'retain' | 'release' | 'keep', handle: number) => void;
   readonly submitImmediateList: () => void;
   lastScopeId: number;
 }

@@ -11,7 +11,7 @@ import {
 } from './descriptor-keys.js';
 import type { Device } from './device-api.js';
 import { createListRow, ListKind, statusOf } from './record/list-row.js';
-import { lendList } from './record/record-list.js';
+import { recordList } from './record/record-list.js';
 import { bytesOf } from './resources/checker.js';
 import { Creation } from './resources/create.js';
 import { describeBindGroup, describeBindGroupLayout } from './resources/describe-bindings.js';
@@ -27,9 +27,9 @@ import { changeHolds, dropHolds, hasFailed, isLive, release, retain } from './re
 
 const SPIRV_MAGIC = 0x07230203;
 
-function count(call: 'retain' | 'release', handle: number): void {
-  const { passOn } = rhiContext();
-  if (passOn !== undefined) passOn(call, handle);
+function changeCount(call: 'retain' | 'release', handle: number): void {
+  const { forwardCount } = rhiContext();
+  if (forwardCount !== undefined) forwardCount(call, handle);
   else (call === 'retain' ? retain : release)(handle);
 }
 
@@ -123,8 +123,8 @@ export const device: Device = {
     return creation.finish(describeQuerySet(creation.check, descriptor));
   },
 
-  retain: (handle) => count('retain', handle),
-  release: (handle) => count('release', handle),
+  retain: (handle) => changeCount('retain', handle),
+  release: (handle) => changeCount('release', handle),
   isLive,
   hasFailed,
 
@@ -139,7 +139,7 @@ export const device: Device = {
 
   createList: (descriptor) => createListRow(ListKind.ordinary, listLabel(descriptor)),
   createComputeList: (descriptor) => createListRow(ListKind.compute, listLabel(descriptor)),
-  record: (list, recorder, options) => lendList(list, true, recorder, keepsOpen(options)),
-  recordCompute: (list, recorder, options) => lendList(list, false, recorder, keepsOpen(options)),
+  record: (list, recorder, options) => recordList(list, true, recorder, keepsOpen(options)),
+  recordCompute: (list, recorder, options) => recordList(list, false, recorder, keepsOpen(options)),
   listStatus: statusOf,
 };

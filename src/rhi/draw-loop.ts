@@ -3,10 +3,10 @@ import { free } from '../memory/heap.js';
 import type { Fields, Input, Output } from '../schema/type.js';
 import { t } from '../schema/types.js';
 import { checkSpec, defineTask, launch, requireBody, type TypedRunnable, taskKeys } from '../tasks/define.js';
-import type { ChunkPlan, DrawEncoder, DrawLoop } from './lists.js';
-import { chunkPlan, recordChunk } from './record/parallel-ranges.js';
+import type { DrawEncoder, DrawLoop, DrawRange } from './lists.js';
+import { drawRangeType, recordRange } from './record/parallel-ranges.js';
 
-const NO_PLAN: ChunkPlan = { list: 0, pass: 0, dynamic: [], begin: 0, end: 0 };
+const NO_RANGE: DrawRange = { list: 0, pass: 0, dynamic: [], begin: 0, end: 0 };
 
 /** Like a task, a loop is declared in a module that every thread imports. It sets all the state that it needs. */
 export function defineDrawLoop<const F extends Fields = Record<never, never>>(spec: {
@@ -20,17 +20,17 @@ export function defineDrawLoop<const F extends Fields = Record<never, never>>(sp
   requireBody(run, `draw loop ${quote(name)}`);
   const task = defineTask({
     name,
-    args: { args: t.struct<Fields>(spec.args ?? {}), plan: chunkPlan },
-    run: ({ args, plan }) =>
-      recordChunk(plan, (draws) => run(draws, args as Output<F>, plan.begin, plan.end)),
+    args: { args: t.struct<Fields>(spec.args ?? {}), range: drawRangeType },
+    run: ({ args, range }) =>
+      recordRange(range, (draws) => run(draws, args as Output<F>, range.begin, range.end)),
   });
   const runnable = task as unknown as TypedRunnable;
   return {
     name,
-    launch: (args, plan) => launch(task, { args, plan } as never, { nested: true, priority: 'high' }),
+    launch: (args, range) => launch(task, { args, range } as never, { nested: true, priority: 'high' }),
     // Through the codec too, so that the loop gets the very same values wherever it runs.
     runHere(draws, args, count) {
-      const payload = runnable.store({ args, plan: NO_PLAN } as never, 0);
+      const payload = runnable.store({ args, range: NO_RANGE } as never, 0);
       try {
         run(draws, (runnable.codec.read(payload) as { args: Output<F> }).args, 0, count);
       } finally {

@@ -13,12 +13,12 @@ import { rhiContext, setRhiContext } from './context.js';
 import { fixedLimits } from './descriptors.js';
 import type { Driver, OpenedDevice } from './driver/driver.js';
 import { Creator } from './execute/creator.js';
-import { Executor, rungPollMs } from './execute/executor.js';
+import { Executor, idlePollMs } from './execute/executor.js';
 import { driverError } from './execute/translation.js';
 import { stringsCodec } from './heap-codec.js';
 import type { RhiDepth, RhiDuties, RhiHost, Thrown } from './host.js';
 import type { RhiList } from './lists.js';
-import { Mail, Mailbox } from './mailbox.js';
+import { Mailbox, MessageKind } from './mailbox.js';
 import { takeReadback } from './readback-block.js';
 import { ImmediateRecorder } from './record/immediate.js';
 import {
@@ -36,7 +36,7 @@ import { Recorder } from './record/recorder.js';
 import {
   addReference,
   changeHolds,
-  createEpitaphs,
+  createTombstones,
   dispatchDeletions,
   dropHolds,
   dropReference,
@@ -45,7 +45,7 @@ import {
 import { ROW_WORDS, rowOf } from './resources/table.js';
 import { Shared } from './shared-state.js';
 
-export class Host implements RhiHost {
+export class DriverHost implements RhiHost {
   private readonly driver: Driver;
   private shared: Address = 0;
   private attached = false;
@@ -68,7 +68,7 @@ export class Host implements RhiHost {
     // Not zeroed, so that rows which are never used cost no memory.
     i32[shared + Shared.resourceRows] = allocate(capacity * ROW_WORDS * 4);
     i32[shared + Shared.listRows] = allocate(MAX_LISTS * List.words * 4);
-    i32[shared + Shared.epitaphs] = createEpitaphs();
+    i32[shared + Shared.tombstones] = createTombstones();
     for (const box of [Shared.submissions, Shared.requests, Shared.creations])
       i32[shared + box] = Mailbox.create();
     return shared;
@@ -95,7 +95,7 @@ export class Host implements RhiHost {
       submissions: new Mailbox(i32[shared + Shared.submissions], duties.executorThread),
       creations: new Mailbox(i32[shared + Shared.creations], duties.executorThread),
       requests: new Mailbox(i32[shared + Shared.requests], duties.creatorThread),
-      submitImmediateList: () => this.immediateList?.submitIfAtRest(),
+      submitImmediateList: () => this.immediateList?.submitUnlessOpen(),
       lastScopeId: 0,
     });
     if (duties.render)
@@ -144,14 +144,14 @@ export class Host implements RhiHost {
   pollDelay(): number {
     return Math.min(
       this.executor?.pollDelay() ?? Infinity,
-      this.creator?.isAwaitingDriver ? rungPollMs() : Infinity,
+      this.creator?.isAwaitingDriver ? idlePollMs() : Infinity,
     );
   }
 
   addReference(resource: number): void {
-    const { passOn } = rhiContext();
-    if (passOn === undefined) addReference(resource, rowOf(resource));
-    else passOn('keep', resource);
+    const { forwardCount } = rhiContext();
+    if (forwardCount === undefined) addReference(resource, rowOf(resource));
+    else forwardCount('keep', resource);
   }
 
   /** A page without shared memory may have kept a handle that turned out to be stale. */
@@ -193,7 +193,7 @@ export class Host implements RhiHost {
   submitPipeLists(lists: readonly number[]): void {
     for (const list of lists) {
       markFinished(listRowOf(list));
-      this.send(Mail.list, list);
+      this.send(MessageKind.list, list);
     }
   }
 
@@ -208,17 +208,17 @@ export class Host implements RhiHost {
   /** A present is a submission too, so the swapchain has it once all is submitted. */
   signal(depth: RhiDepth, event: TaskEvent): void {
     // Outside frames, nothing else need ever come to do it.
-    if (!this.immediateList?.isInFrame) this.tidy();
-    this.send(depth === 'gpu' ? Mail.signalDone : Mail.signalSubmitted, 0, event);
+    if (!this.immediateList?.isInFrame) this.submitAndCleanUp();
+    this.send(depth === 'gpu' ? MessageKind.signalDone : MessageKind.signalSubmitted, 0, event);
   }
 
   flush(event: TaskEvent): void {
-    this.tidy();
-    this.send(Mail.flush, this.creations(), event);
+    this.submitAndCleanUp();
+    this.send(MessageKind.flush, this.creations(), event);
   }
 
   call(call: Address): void {
-    this.send(Mail.call, call);
+    this.send(MessageKind.call, call);
   }
 
   /** Opt-out deletions need not wait for the frame that is about to take its holds. */
@@ -229,8 +229,8 @@ export class Host implements RhiHost {
 
   endFrame(): TaskEvent {
     const [submitted, done] = [createEvent(), createEvent()];
-    this.tidy();
-    this.send(Mail.endFrame, 0);
+    this.submitAndCleanUp();
+    this.send(MessageKind.endFrame, 0);
     this.signal('rhi', submitted);
     this.signal('gpu', done);
     const awaited = [setting('rhi.deferSubmit') ? this.lastFrameSubmitted : submitted];
@@ -253,8 +253,8 @@ export class Host implements RhiHost {
       if (abandoned) markFinished(row);
     }
     atomics.store(i32, this.shared + Shared.closing, 1);
-    this.tidy();
-    this.send(Mail.shutDown, 0, event);
+    this.submitAndCleanUp();
+    this.send(MessageKind.shutDown, 0, event);
     ring(rhiContext().duties.executorThread);
   }
 
@@ -268,7 +268,7 @@ export class Host implements RhiHost {
     rhiContext().submissions.send(kind, value, event);
   }
 
-  private tidy(): void {
+  private submitAndCleanUp(): void {
     this.immediate().submit();
     this.immediate().freeUnclaimedReadbacks();
     dispatchDeletions();

@@ -173,10 +173,10 @@ export interface DrawLoop<Args> {
   /** Not for users. */
   runHere(draws: DrawEncoder, args: Args, count: number): void;
   /** Not for users. */
-  launch(args: Args, plan: ChunkPlan): TaskEvent;
+  launch(args: Args, range: DrawRange): TaskEvent;
 }
 
-export interface ChunkPlan {
+export interface DrawRange {
   readonly list: number;
   /** The pass's description, which the pass's own list keeps. */
   readonly pass: Address;

@@ -9,9 +9,9 @@ import { allocateReserved } from '../threads/reserved.js';
 import { ring } from '../threads/table.js';
 
 const Box = layout('lock', 'first', 'last');
-const Envelope = layout('event', 'eventHigh', 'next', 'kind', 'value');
+const MessageBlock = layout('event', 'eventHigh', 'next', 'kind', 'value');
 
-export const Mail = {
+export const MessageKind = {
   // To the executor.
   list: 0,
   signalSubmitted: 1,
@@ -31,7 +31,7 @@ export const Mail = {
   created: 13,
 } as const;
 
-export interface Letter {
+export interface Message {
   readonly kind: number;
   readonly value: number;
   readonly event: TaskEvent;
@@ -53,32 +53,32 @@ export class Mailbox {
   send(kind: number, value: number, event: TaskEvent = NO_EVENT): void {
     const { box } = this;
     // What the letter tells of has happened, and somebody may be waiting to hear of it.
-    const envelope = allocateReserved(Envelope.words * 4);
-    f64[(envelope + Envelope.event) / 2] = event;
-    i32[envelope + Envelope.kind] = kind;
-    i32[envelope + Envelope.value] = value;
+    const block = allocateReserved(MessageBlock.words * 4);
+    f64[(block + MessageBlock.event) / 2] = event;
+    i32[block + MessageBlock.kind] = kind;
+    i32[block + MessageBlock.value] = value;
     lock(box + Box.lock);
     const wasEmpty = i32[box + Box.first] === 0;
-    if (wasEmpty) atomics.store(i32, box + Box.first, envelope);
-    else i32[i32[box + Box.last] + Envelope.next] = envelope;
-    i32[box + Box.last] = envelope;
+    if (wasEmpty) atomics.store(i32, box + Box.first, block);
+    else i32[i32[box + Box.last] + MessageBlock.next] = block;
+    i32[box + Box.last] = block;
     unlock(box + Box.lock);
     if (wasEmpty) ring(this.receiver);
   }
 
-  take(): Letter | null {
+  take(): Message | null {
     const { box } = this;
     if (atomics.load(i32, box + Box.first) === 0) return null;
     lock(box + Box.lock);
-    const envelope = i32[box + Box.first];
-    atomics.store(i32, box + Box.first, i32[envelope + Envelope.next]);
+    const block = i32[box + Box.first];
+    atomics.store(i32, box + Box.first, i32[block + MessageBlock.next]);
     unlock(box + Box.lock);
-    const letter = {
-      kind: i32[envelope + Envelope.kind],
-      value: i32[envelope + Envelope.value],
-      event: f64[(envelope + Envelope.event) / 2] as TaskEvent,
+    const message = {
+      kind: i32[block + MessageBlock.kind],
+      value: i32[block + MessageBlock.value],
+      event: f64[(block + MessageBlock.event) / 2] as TaskEvent,
     };
-    free(envelope);
-    return letter;
+    free(block);
+    return message;
   }
 }

@@ -13,7 +13,7 @@ import { passCodec } from './pass-codec.js';
 import { describePass, passName } from './record/attachments.js';
 import { finisherArgs, launchRecorder } from './record/launch-recorder.js';
 import { createListRow, ListKind, listRowOf, markFinished, statusOf } from './record/list-row.js';
-import { lendList } from './record/record-list.js';
+import { recordList } from './record/record-list.js';
 import type { Recorder } from './record/recorder.js';
 import { RenderPass } from './record/render-pass.js';
 import { dropHolds, lookUp } from './resources/lifetime.js';
@@ -64,7 +64,7 @@ export function definePassTask<
         run(encoder, args as Output<F>);
         encoder.end();
       };
-      lendList(list, kind !== 'compute', record, false);
+      recordList(list, kind !== 'compute', record, false);
     },
   });
   return {

@@ -111,7 +111,7 @@ export function compare(serial, atStart, liveSets) {
     }
     await flush();
     const spans = new Set(JSON.parse(runtime.trace()).traceEvents.map(({ name }) => name));
-    for (const path of ['Translate primary', 'Translate secondary', 'RHI translate', 'RHI finish chunk'])
+    for (const path of ['Translate primary', 'Translate secondary', 'RHI translate', 'RHI finish range'])
       assert.ok(spans.has(path), `the scene reaches ${path}`);
     return { differing, driver: device.info.name };
   });

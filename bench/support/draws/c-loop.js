@@ -26,7 +26,7 @@ import { allocate } from '../../../dist/memory/heap.js';
 import { u8 } from '../../../dist/memory/views.js';
 import { rhiContext } from '../../../dist/rhi/context.js';
 import { Access, nativeOf, Queue } from '../../../dist/rhi/driver/index.js';
-import { lendResources } from './commands.js';
+import { getResources } from './commands.js';
 import { timed } from './timing.js';
 import { checkDrawn, FORMAT, PIXELS, SIDE, STRIDE } from './workload.js';
 
@@ -69,7 +69,7 @@ function passInto(texture) {
 
 /** Returns `timeFrame(count, threads)`. The runtime must have `threads: 'none'`, so that this thread owns the queue. */
 export async function prepareCLoop() {
-  const { peerTexture, pipeline, group, indices } = await enqueue(lendResources, {});
+  const { peerTexture, pipeline, group, indices } = await enqueue(getResources, {});
   await fence({ depth: 'gpu' }).wait();
   const { gpu, queues } = rhiContext().driver;
   const { vk, device } = gpu;
@@ -84,7 +84,7 @@ export async function prepareCLoop() {
 
   const poolInfo = {
     flags: VK.VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
-    queueFamilyIndex: gpu.facts.places[Queue.graphics].family,
+    queueFamilyIndex: gpu.properties.queueLocations[Queue.graphics].family,
   };
   const pools = [0, 1].map(() => gpu.own('commandPool', vk.vkCreateCommandPool(device, poolInfo)).handle);
   const level = VK.VK_COMMAND_BUFFER_LEVEL_SECONDARY;
@@ -94,7 +94,7 @@ export async function prepareCLoop() {
   const beginInfo = {
     flags:
       VK.VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT | VK.VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT,
-    pInheritanceInfo: inheritanceInfo(pass, gpu.facts),
+    pInheritanceInfo: inheritanceInfo(pass, gpu.properties),
   };
   const scene = BigUint64Array.of(
     ...FUNCTIONS.map((name) => gpu.api.vkGetDeviceProcAddr(device, name)),

@@ -62,8 +62,8 @@ export const drawPasses = defineCommand({
   },
 });
 
-export const lendResources = defineCommand({
-  name: 'LendResources',
+export const getResources = defineCommand({
+  name: 'GetResources',
   args: {},
   needs: 'immediate',
   returns: t.struct({

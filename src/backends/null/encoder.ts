@@ -36,7 +36,7 @@ export function violation(problem: string): RenderpipeError {
 const showAccess = (mask: number): string => accessNames(mask).join('+') || 'none';
 
 /** All of an encoder but its commands, which `createEncoder` adds from the table. */
-class Recorder implements Omit<Encoder, CommandName> {
+class NullEncoder implements Omit<Encoder, CommandName> {
   readonly logging: boolean;
   lines: string[] = [];
   private resources = new Set<number>();
@@ -122,10 +122,10 @@ class Recorder implements Omit<Encoder, CommandName> {
 }
 
 function formatCommand(name: CommandName, values: readonly number[]): string {
-  const fields = Object.entries(commandTable[name]).flatMap(([field, type], place) => {
+  const fields = Object.entries(commandTable[name]).flatMap(([field, type], index) => {
     if (type === 'data') return [];
-    if (type === 'resource') return nameOf(values[place]);
-    return type === 'text' ? quote(loadText(values[place])) : `${field}=${values[place]}`;
+    if (type === 'resource') return nameOf(values[index]);
+    return type === 'text' ? quote(loadText(values[index])) : `${field}=${values[index]}`;
   });
   const [, , count, offsets] = values;
   if (name === 'setBindGroup' && count > 0)
@@ -134,16 +134,16 @@ function formatCommand(name: CommandName, values: readonly number[]): string {
 }
 
 export function createEncoder(logging: boolean): Encoder {
-  const recorder = new Recorder(logging);
+  const encoder = new NullEncoder(logging);
   const commands = (Object.keys(commandTable) as CommandName[]).map((name) => {
-    const resourcePlaces = Object.values(commandTable[name]).flatMap((type, place) =>
-      type === 'resource' ? place : [],
+    const resourceFields = Object.values(commandTable[name]).flatMap((type, index) =>
+      type === 'resource' ? index : [],
     );
     const command = (...values: number[]) => {
-      for (const place of resourcePlaces) recorder.use(values[place]);
-      if (logging) recorder.lines.push(formatCommand(name, values));
+      for (const index of resourceFields) encoder.use(values[index]);
+      if (logging) encoder.lines.push(formatCommand(name, values));
     };
     return [name, command];
   });
-  return Object.assign(recorder, Object.fromEntries(commands) as CommandSink);
+  return Object.assign(encoder, Object.fromEntries(commands) as CommandSink);
 }

@@ -1,6 +1,6 @@
 // Every thread has a driver of its own on the one device. Threads detach in any order, perhaps while the GPU still
 // runs their command buffers, so a thread destroys nothing then: it leaves a list of its objects in its own word of
-// `Shared.remains`. The last thread waits for the GPU and destroys them all.
+// `Shared.leftovers`. The last thread waits for the GPU and destroys them all.
 import { context, GAME_THREAD, MAX_THREADS } from '../../base/context.js';
 import { RenderpipeError } from '../../base/errors.js';
 import { setting } from '../../base/settings/values.js';
@@ -19,25 +19,25 @@ import {
 import { failRuntime } from '../../threads/table.js';
 import { Accelerator } from './accelerator/accelerator.js';
 import { type Library, systemLibrary } from './api/library.js';
-import { type DeviceFacts, Gpu, type VulkanObject } from './gpu.js';
+import { type DeviceProperties, Gpu, type VulkanObject } from './gpu.js';
 import { Allocator } from './memory/allocator.js';
 import { StagingRing } from './memory/staging.js';
 import { openDevice } from './open-device.js';
 import { Presenter } from './presenting/presenter.js';
 import { Surfaces } from './presenting/surfaces.js';
-import { letGoOfWindow } from './presenting/target.js';
+import { releaseWindow } from './presenting/target.js';
 import { Queues } from './queues.js';
 import { CommandPools, retire } from './recording/command-pools.js';
 import { VulkanEncoder } from './recording/encoder.js';
-import { Creator } from './resources/factory.js';
+import { ResourceFactory } from './resources/factory.js';
 import { loadValue, storeValue } from './shared-words.js';
 
 /** The largest that every device can allocate. */
 const MAX_BUFFER_BYTES = 2 ** 30 - 2 ** 16;
 
-const Shared = layout('facts', 'acceleratorFile', 'remains');
+const Shared = layout('properties', 'acceleratorFile', 'leftovers');
 
-interface Remains {
+interface Leftovers {
   readonly objects: VulkanObject[];
   readonly windows: Address[];
 }
@@ -48,7 +48,7 @@ export class VulkanDriver implements Driver {
   private readonly library: Library;
   private shared: Address = 0;
   private gpu!: Gpu;
-  private creator!: Creator;
+  private factory!: ResourceFactory;
   private pools!: CommandPools;
   /** Only on the executor. */
   private queues!: Queues;
@@ -64,16 +64,16 @@ export class VulkanDriver implements Driver {
     const acceleratorFile = setting('vulkan.accelerator')
       ? (await import('./accelerator/build.js')).buildAccelerator().file
       : null;
-    const facts = openDevice(this.library, setting('rhi.device'), setting('vulkan.validate'));
-    const shared = allocateZeroed((Shared.remains + MAX_THREADS) * 4);
-    i32[shared + Shared.facts] = storeValue(facts);
+    const properties = openDevice(this.library, setting('rhi.device'), setting('vulkan.validate'));
+    const shared = allocateZeroed((Shared.leftovers + MAX_THREADS) * 4);
+    i32[shared + Shared.properties] = storeValue(properties);
     i32[shared + Shared.acceleratorFile] = storeValue(acceleratorFile);
     this.isExecutor = true;
-    const [graphics, compute, transfer] = facts.places;
+    const [graphics, compute, transfer] = properties.queueLocations;
     return {
       shared,
-      info: facts.info,
-      limits: limitsOf(facts),
+      info: properties.info,
+      limits: limitsOf(properties),
       computeQueue: compute !== graphics,
       transferQueue: transfer !== graphics,
       threaded: true,
@@ -81,11 +81,11 @@ export class VulkanDriver implements Driver {
   }
 
   async attach(shared: Address): Promise<void> {
-    const gpu = new Gpu(this.library, loadValue(i32[shared + Shared.facts]));
+    const gpu = new Gpu(this.library, loadValue(i32[shared + Shared.properties]));
     const allocator = new Allocator(gpu);
     this.shared = shared;
     this.gpu = gpu;
-    this.creator = new Creator(gpu, allocator);
+    this.factory = new ResourceFactory(gpu, allocator);
     this.pools = new CommandPools(gpu, new StagingRing(gpu, allocator));
     const file = loadValue<string | null>(i32[shared + Shared.acceleratorFile]);
     const find = (name: string) => gpu.api.vkGetDeviceProcAddr(gpu.device, name);
@@ -100,16 +100,16 @@ export class VulkanDriver implements Driver {
   detach(): void {
     if (this.shared === 0) return;
     this.releaseTimers?.();
-    const remains: Remains = { objects: [...this.gpu.objects], windows: this.presenter?.windows ?? [] };
-    atomics.store(i32, this.shared + Shared.remains + context.thread, storeValue(remains));
+    const leftovers: Leftovers = { objects: [...this.gpu.objects], windows: this.presenter?.windows ?? [] };
+    atomics.store(i32, this.shared + Shared.leftovers + context.thread, storeValue(leftovers));
   }
 
   close(): void {
     if (this.shared === 0) return;
     const { gpu } = this;
-    const all: Remains[] = [];
+    const all: Leftovers[] = [];
     for (let thread = 0; thread < MAX_THREADS; thread++) {
-      const stored = atomics.load(i32, this.shared + Shared.remains + thread);
+      const stored = atomics.load(i32, this.shared + Shared.leftovers + thread);
       if (stored !== 0) all.push(loadValue(stored));
     }
     try {
@@ -120,13 +120,13 @@ export class VulkanDriver implements Driver {
     }
     gpu.destroyAll(all.flatMap(({ objects }) => objects));
     gpu.vk.vkDestroyDevice(gpu.device);
-    gpu.api.vkDestroyInstance(gpu.facts.instance);
-    for (const window of all.flatMap(({ windows }) => windows)) letGoOfWindow(window);
+    gpu.api.vkDestroyInstance(gpu.properties.instance);
+    for (const window of all.flatMap(({ windows }) => windows)) releaseWindow(window);
   }
 
   create(resource: number, description: Description): void {
     try {
-      this.creator.create(resource, description);
+      this.factory.create(resource, description);
     } catch (error) {
       if (isDeviceLost(error)) failRuntime(error);
       throw error;
@@ -134,7 +134,7 @@ export class VulkanDriver implements Driver {
   }
 
   destroy(resource: number): void {
-    this.creator.destroy(resource);
+    this.factory.destroy(resource);
   }
 
   /** An executor's ring turns every frame, and trims itself. */
@@ -152,7 +152,7 @@ export class VulkanDriver implements Driver {
 
   completed(queue: Queue): number {
     const value = this.queues.completed(queue);
-    if (queue === Queue.graphics) this.presenter?.tidy(value);
+    if (queue === Queue.graphics) this.presenter?.releaseFinished(value);
     return value;
   }
 
@@ -165,7 +165,7 @@ function isDeviceLost(error: unknown): error is RenderpipeError {
   return error instanceof RenderpipeError && error.code === 'RP_DEVICE_LOST';
 }
 
-function limitsOf({ limits }: DeviceFacts): DeviceLimits {
+function limitsOf({ limits }: DeviceProperties): DeviceLimits {
   return {
     maxTextureDimension2D: Math.min(
       limits.maxImageDimension2D,

@@ -1,6 +1,6 @@
 import { type TextureFormat, textureFormats, type VertexFormat } from '../../rhi/driver/index.js';
 import * as VK from './api/generated/constants.js';
-import type { DeviceFacts } from './gpu.js';
+import type { DeviceProperties } from './gpu.js';
 
 const exactFormats = {
   r8unorm: VK.VK_FORMAT_R8_UNORM,
@@ -24,9 +24,9 @@ const exactFormats = {
   depth32float: VK.VK_FORMAT_D32_SFLOAT,
 };
 
-export function formatOf(format: TextureFormat, facts: DeviceFacts): number {
-  if (format === 'depth24plus') return facts.depthFormat;
-  if (format === 'depth24plus-stencil8') return facts.depthStencilFormat;
+export function formatOf(format: TextureFormat, properties: DeviceProperties): number {
+  if (format === 'depth24plus') return properties.depthFormat;
+  if (format === 'depth24plus-stencil8') return properties.depthStencilFormat;
   return exactFormats[format];
 }
 
@@ -52,11 +52,11 @@ export function filterFor(format: TextureFormat): number {
 export function attachmentFormats(
   colors: readonly { format: TextureFormat }[],
   depth: { format: TextureFormat } | null | undefined,
-  facts: DeviceFacts,
+  properties: DeviceProperties,
 ) {
-  const depthFormat = depth ? formatOf(depth.format, facts) : VK.VK_FORMAT_UNDEFINED;
+  const depthFormat = depth ? formatOf(depth.format, properties) : VK.VK_FORMAT_UNDEFINED;
   return {
-    pColorAttachmentFormats: colors.map(({ format }) => formatOf(format, facts)),
+    pColorAttachmentFormats: colors.map(({ format }) => formatOf(format, properties)),
     depthAttachmentFormat: depthFormat,
     stencilAttachmentFormat:
       depth && textureFormats[depth.format].stencil ? depthFormat : VK.VK_FORMAT_UNDEFINED,

@@ -5,16 +5,16 @@ import type { VkPhysicalDeviceLimits } from './api/generated/structs.js';
 import type { DeviceApi, InstanceApi, Library } from './api/library.js';
 import type { Pointer } from './api/scratch.js';
 import type { Feature } from './features.js';
-import type { QueuePlace } from './queue-plan.js';
+import type { QueueLocation } from './queue-plan.js';
 
 /** What never changes about the open device. Every thread has a copy. */
-export interface DeviceFacts {
+export interface DeviceProperties {
   readonly instance: Pointer;
   readonly physical: Pointer;
   readonly device: Pointer;
   readonly info: DeviceInfo;
   /** For each `Queue`. */
-  readonly places: readonly QueuePlace[];
+  readonly queueLocations: readonly QueueLocation[];
   /** The distinct families among the places. */
   readonly families: readonly number[];
   readonly features: readonly Feature[];
@@ -54,17 +54,17 @@ export interface VulkanObject {
 
 /** One thread's view of the device, and the objects that this thread has made on it. */
 export class Gpu {
-  readonly facts: DeviceFacts;
+  readonly properties: DeviceProperties;
   readonly device: Pointer;
   readonly api: InstanceApi;
   readonly vk: DeviceApi;
   readonly objects = new Set<VulkanObject>();
 
-  constructor(library: Library, facts: DeviceFacts) {
-    this.facts = facts;
-    this.device = facts.device;
-    this.api = library.instanceApi(facts.instance);
-    this.vk = library.deviceApi(this.api, facts.device);
+  constructor(library: Library, properties: DeviceProperties) {
+    this.properties = properties;
+    this.device = properties.device;
+    this.api = library.instanceApi(properties.instance);
+    this.vk = library.deviceApi(this.api, properties.device);
   }
 
   /** Whatever is not destroyed earlier is destroyed with the device. */
@@ -77,7 +77,7 @@ export class Gpu {
   destroy(object: VulkanObject): void {
     this.objects.delete(object);
     const destroyer = destroyers[object.kind];
-    if (destroyer === 'vkDestroySurfaceKHR') this.api[destroyer](this.facts.instance, object.handle);
+    if (destroyer === 'vkDestroySurfaceKHR') this.api[destroyer](this.properties.instance, object.handle);
     else this.vk[destroyer](this.device, object.handle);
   }
 
@@ -89,7 +89,7 @@ export class Gpu {
 
   /** For a buffer or image that every queue may use, with no transfer of ownership. */
   sharing(): { sharingMode?: number; pQueueFamilyIndices?: readonly number[] } {
-    const { families } = this.facts;
+    const { families } = this.properties;
     return families.length > 1
       ? { sharingMode: VK.VK_SHARING_MODE_CONCURRENT, pQueueFamilyIndices: families }
       : {};

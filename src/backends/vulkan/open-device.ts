@@ -8,7 +8,7 @@ import type { InstanceApi, Library } from './api/library.js';
 import type { Pointer } from './api/scratch.js';
 import { chooseDevice } from './device-choice.js';
 import { chooseFeatures } from './features.js';
-import type { DeviceFacts } from './gpu.js';
+import type { DeviceProperties } from './gpu.js';
 import { createInstance, DEBUG_UTILS, type Instance, SURFACE } from './instance.js';
 import { DYNAMIC_RENDERING, findDevices, type PhysicalDevice } from './physical-devices.js';
 import type { QueuePlan } from './queue-plan.js';
@@ -16,7 +16,7 @@ import type { QueuePlan } from './queue-plan.js';
 const SWAPCHAIN = 'VK_KHR_swapchain';
 
 /** Creates the instance and the one device that all threads share. */
-export function openDevice(library: Library, choice: string, validate: boolean): DeviceFacts {
+export function openDevice(library: Library, choice: string, validate: boolean): DeviceProperties {
   const instance = createInstance(library, validate);
   try {
     return createDevice(instance, chooseDevice(findDevices(instance), choice));
@@ -26,13 +26,13 @@ export function openDevice(library: Library, choice: string, validate: boolean):
   }
 }
 
-function createDevice(instance: Instance, physical: PhysicalDevice): DeviceFacts {
+function createDevice(instance: Instance, physical: PhysicalDevice): DeviceProperties {
   const { api } = instance;
   const plan = physical.queuePlan as QueuePlan;
-  const places = [plan.graphics, plan.compute, plan.transfer];
-  const families = [...new Set(places.map(({ family }) => family))];
+  const queueLocations = [plan.graphics, plan.compute, plan.transfer];
+  const families = [...new Set(queueLocations.map(({ family }) => family))];
   const queuesOf = (family: number) =>
-    new Set(places.filter((place) => place.family === family).map(({ index }) => index));
+    new Set(queueLocations.filter((location) => location.family === family).map(({ index }) => index));
   const { features, extensions: featureExtensions, pEnabledFeatures, pNext } = chooseFeatures(api, physical);
   const extensions = [DYNAMIC_RENDERING, ...featureExtensions]
     .concat(instance.extensions.includes(SURFACE) ? SWAPCHAIN : [])
@@ -66,7 +66,7 @@ function createDevice(instance: Instance, physical: PhysicalDevice): DeviceFacts
       type: physical.type === 'virtual' ? 'other' : physical.type,
       timestampPeriod: graphicsFamily.timestampValidBits > 0 ? limits.timestampPeriod : 0,
     },
-    places,
+    queueLocations,
     families,
     features,
     limits,

@@ -7,16 +7,16 @@ export interface QueueFamily {
   readonly count: number;
 }
 
-export interface QueuePlace {
+export interface QueueLocation {
   readonly family: number;
   readonly index: number;
 }
 
 /** Where each kind of work goes. Kinds for which the device has no queue to spare share a place. */
 export interface QueuePlan {
-  readonly graphics: QueuePlace;
-  readonly compute: QueuePlace;
-  readonly transfer: QueuePlace;
+  readonly graphics: QueueLocation;
+  readonly compute: QueueLocation;
+  readonly transfer: QueueLocation;
 }
 
 /**
@@ -28,7 +28,7 @@ export function planQueues(families: readonly QueueFamily[]): QueuePlan | null {
   const breadth = ({ graphics, compute, video }: QueueFamily) =>
     4 * Number(graphics) + 2 * Number(compute) + Number(video);
 
-  function take(fits: (family: QueueFamily) => boolean): QueuePlace | undefined {
+  function take(fits: (family: QueueFamily) => boolean): QueueLocation | undefined {
     const [family] = [...families.keys()]
       .filter((number) => fits(families[number]) && taken[number] < families[number].count)
       .sort((a, b) => breadth(families[a]) - breadth(families[b]));

@@ -19,11 +19,13 @@ export class Queues {
   readonly handles: Pointer[];
 
   constructor(gpu: Gpu) {
-    const { vk, device, facts } = gpu;
+    const { vk, device, properties } = gpu;
     const pNext = VkSemaphoreTypeCreateInfo.link({ semaphoreType: VK.VK_SEMAPHORE_TYPE_TIMELINE });
     this.gpu = gpu;
-    this.handles = facts.places.map(({ family, index }) => vk.vkGetDeviceQueue(device, family, index));
-    this.timelines = facts.places.map(
+    this.handles = properties.queueLocations.map(({ family, index }) =>
+      vk.vkGetDeviceQueue(device, family, index),
+    );
+    this.timelines = properties.queueLocations.map(
       () => gpu.own('semaphore', vk.vkCreateSemaphore(device, { pNext })).handle,
     );
   }

@@ -25,15 +25,15 @@ const cachedHandles: Pointer[] = Array.from({ length: 1 << CACHE_BITS }, () => 0
 
 /** Making a BigInt allocates, so those of recent handles are kept. */
 export function loadHandle(address: Address): Pointer {
-  const slot = Math.imul(address, 0x9e3779b1) >>> (32 - CACHE_BITS);
+  const index = Math.imul(address, 0x9e3779b1) >>> (32 - CACHE_BITS);
   const low = i32[address];
   const high = i32[address + 1];
-  if (cachedWords[slot * HANDLE_WORDS] !== low || cachedWords[slot * HANDLE_WORDS + 1] !== high) {
-    cachedWords[slot * HANDLE_WORDS] = low;
-    cachedWords[slot * HANDLE_WORDS + 1] = high;
-    cachedHandles[slot] = BigInt(low >>> 0) | (BigInt(high >>> 0) << 32n);
+  if (cachedWords[index * HANDLE_WORDS] !== low || cachedWords[index * HANDLE_WORDS + 1] !== high) {
+    cachedWords[index * HANDLE_WORDS] = low;
+    cachedWords[index * HANDLE_WORDS + 1] = high;
+    cachedHandles[index] = BigInt(low >>> 0) | (BigInt(high >>> 0) << 32n);
   }
-  return cachedHandles[slot];
+  return cachedHandles[index];
 }
 
 /** The Vulkan object behind an RHI resource. */

@@ -9,7 +9,7 @@ const dynamicOffsets = new Uint32Array(
     fixedLimits.maxDynamicStorageBuffersPerPipelineLayout,
 );
 
-export class DrawEncoder {
+export class WebGpuDrawEncoder {
   protected readonly objects: Objects;
   /** Valid between `beginRenderPass` and `endRenderPass`. */
   protected renderPass!: GPURenderPassEncoder;

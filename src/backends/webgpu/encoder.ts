@@ -20,7 +20,7 @@ import { copyRows, Region } from './texel-copies.js';
 const MAP_READ = 0x1;
 const TIMESTAMP_BYTES = 8;
 
-export interface Readback {
+export interface PendingReadback {
   readonly buffer: GPUBuffer;
   /** Copies the mapped bytes to the shared heap. */
   deliver(bytes: Uint8Array): void;
@@ -28,8 +28,8 @@ export interface Readback {
 
 export interface Recording {
   readonly commands: GPUCommandBuffer;
-  readonly staged: readonly GPUBuffer[];
-  readonly readbacks: readonly Readback[];
+  readonly stagingBuffers: readonly GPUBuffer[];
+  readonly readbacks: readonly PendingReadback[];
   /** To be destroyed once the commands are submitted. */
   readonly temporaries: readonly (GPUBuffer | GPUTexture)[];
   /** The first call that the device refused while this was recorded. */
@@ -47,7 +47,7 @@ export class WebGpuEncoder extends PassEncoder implements Encoder {
   private readonly device: GPUDevice;
   private readonly staging: Staging;
   private readonly blitter: Blitter;
-  private readonly readbacks: Readback[] = [];
+  private readonly readbacks: PendingReadback[] = [];
   private readonly temporaries: (GPUBuffer | GPUTexture)[] = [];
   private lastName = 0;
 
@@ -67,7 +67,7 @@ export class WebGpuEncoder extends PassEncoder implements Encoder {
     this.lastName = (this.lastName % 0x7fffffff) + 1;
     this.recordings.set(this.lastName, {
       commands: this.finish(),
-      staged: this.staging.seal(),
+      stagingBuffers: this.staging.seal(),
       readbacks: this.readbacks.splice(0),
       temporaries: this.temporaries.splice(0),
       // It rejects only when the device is lost, which has a report of its own.
@@ -115,7 +115,7 @@ export class WebGpuEncoder extends PassEncoder implements Encoder {
     }
     this.outsidePass().copyBufferToTexture(
       region.paddedIn(staging.buffer, staging.offset),
-      region.place,
+      region.textureInfo,
       region.size,
     );
   }
@@ -130,7 +130,7 @@ export class WebGpuEncoder extends PassEncoder implements Encoder {
     const mapped = this.readback(region.rows * region.paddedRowBytes, (bytes) =>
       copyRows(bytes, region.paddedRowBytes, u8.subarray(fields[8] * 4), region.rowBytes, region),
     );
-    this.outsidePass().copyTextureToBuffer(region.place, region.paddedIn(mapped), region.size);
+    this.outsidePass().copyTextureToBuffer(region.textureInfo, region.paddedIn(mapped), region.size);
   }
 
   clearBuffer(buffer: number, offset: number, size: number): void {
@@ -186,7 +186,7 @@ export class WebGpuEncoder extends PassEncoder implements Encoder {
       const problem = `WebGPU cannot copy part of a depth texture, so the copy to ${nameOf(handle)} was left out.`;
       throw new RenderpipeError('RP_UNSUPPORTED', `${problem} Copy whole levels of the same size.`);
     }
-    this.outsidePass().copyTextureToTexture(source.place, target.place, source.size);
+    this.outsidePass().copyTextureToTexture(source.textureInfo, target.textureInfo, source.size);
   }
 
   downsample(handle: number, mipLevel: number): void {
@@ -224,7 +224,7 @@ export class WebGpuEncoder extends PassEncoder implements Encoder {
   private readableRegion(fields: readonly number[]): Region {
     const region = this.region(fields);
     if (!this.objects.texture.get(fields[0]).isDepth) return region;
-    const { wholeLayers: whole, texelBytes, place, size } = region;
+    const { wholeLayers: whole, texelBytes, textureInfo, size } = region;
     const texture = this.device.createTexture({
       size: whole.size,
       format: texelBytes === 2 ? 'r16uint' : 'r32uint',
@@ -235,9 +235,9 @@ export class WebGpuEncoder extends PassEncoder implements Encoder {
       this.temporaryBuffer(whole.rows * whole.paddedRowBytes, BufferUsage.COPY_DST),
     );
     const commands = this.outsidePass();
-    commands.copyTextureToBuffer(whole.place, between, whole.size);
+    commands.copyTextureToBuffer(whole.textureInfo, between, whole.size);
     commands.copyBufferToTexture(between, { texture }, whole.size);
-    return new Region(texture, 0, [place.origin[0], place.origin[1], 0], size, texelBytes);
+    return new Region(texture, 0, [textureInfo.origin[0], textureInfo.origin[1], 0], size, texelBytes);
   }
 
   private temporaryBuffer(size: number, usage: number): GPUBuffer {
@@ -246,7 +246,7 @@ export class WebGpuEncoder extends PassEncoder implements Encoder {
     return buffer;
   }
 
-  private readback(size: number, deliver: Readback['deliver']): GPUBuffer {
+  private readback(size: number, deliver: PendingReadback['deliver']): GPUBuffer {
     const buffer = this.device.createBuffer({
       label: 'Readback',
       size,

@@ -73,7 +73,7 @@ export class Gpu {
   submit(primaries: readonly CommandBuffer[], signal: number): void {
     const recordings = primaries.map((primary) => this.encoder.recordings.get(primary) as Recording);
     const runs = recordings.map((recording) => this.run(recording));
-    this.staging.recycle(recordings.flatMap(({ staged }) => staged));
+    this.staging.recycle(recordings.flatMap(({ stagingBuffers }) => stagingBuffers));
     this.signalAfter(runs, signal);
   }
 
@@ -96,7 +96,7 @@ export class Gpu {
     if (error !== undefined) this.reportOnce(error);
     if (refused !== null) {
       recording.failure = error;
-      this.staging.discard(recording.staged);
+      this.staging.discard(recording.stagingBuffers);
     } else for (const mapping of mapped) if (mapping.status === 'rejected') throw mapping.reason;
   }
 

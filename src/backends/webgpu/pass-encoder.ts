@@ -3,9 +3,9 @@
 import { loadText } from '../../memory/text.js';
 import type { Address } from '../../memory/views.js';
 import { type PassDescription, textureFormats } from '../../rhi/driver/index.js';
-import { DrawEncoder } from './draw-encoder.js';
+import { WebGpuDrawEncoder } from './draw-encoder.js';
 
-export class PassEncoder extends DrawEncoder {
+export class PassEncoder extends WebGpuDrawEncoder {
   private encoder!: GPUCommandEncoder;
   private isRendering = false;
   /** A group may span command buffers in the RHI but not in WebGPU, so each one opens and closes them all. */

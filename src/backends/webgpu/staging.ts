@@ -66,12 +66,12 @@ export class Staging {
   private take(bytes: number): void {
     const size =
       bytes > LARGEST_KEPT_BYTES ? bytes : Math.max(SMALLEST_BYTES, 2 ** Math.ceil(Math.log2(bytes)));
-    const place = this.spare.findLastIndex(({ buffer }) => buffer.size === size);
+    const index = this.spare.findLastIndex(({ buffer }) => buffer.size === size);
     const usage = BufferUsage.COPY_SRC | BufferUsage.COPY_DST;
     this.buffer =
-      place < 0
+      index < 0
         ? this.device.createBuffer({ label: 'Staging', size, usage })
-        : this.spare.splice(place, 1)[0].buffer;
+        : this.spare.splice(index, 1)[0].buffer;
     this.taken.push(this.buffer);
     this.end = 0;
     this.room = size;

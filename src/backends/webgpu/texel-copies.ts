@@ -6,12 +6,12 @@ const ROW_ALIGNMENT = 256;
 
 /** Part of one level of a texture. */
 export class Region {
-  readonly place: { texture: GPUTexture; mipLevel: number; origin: number[] };
+  readonly textureInfo: { texture: GPUTexture; mipLevel: number; origin: number[] };
   readonly size: number[];
   readonly texelBytes: number;
 
   constructor(texture: GPUTexture, mipLevel: number, origin: number[], size: number[], texelBytes: number) {
-    this.place = { texture, mipLevel, origin };
+    this.textureInfo = { texture, mipLevel, origin };
     this.size = size;
     this.texelBytes = texelBytes;
   }
@@ -34,7 +34,7 @@ export class Region {
 
   /** The same layers, whole. */
   get wholeLayers(): Region {
-    const { texture, mipLevel, origin } = this.place;
+    const { texture, mipLevel, origin } = this.textureInfo;
     const [width, height] = [texture.width, texture.height].map((side) => mipSize(side, mipLevel));
     return new Region(texture, mipLevel, [0, 0, origin[2]], [width, height, this.size[2]], this.texelBytes);
   }
@@ -49,15 +49,15 @@ export class Region {
     offset: number,
     copy: (texels: GPUTexelCopyTextureInfo, bytes: GPUTexelCopyBufferInfo, size: number[]) => void,
   ): void {
-    const { place, size, rowBytes } = this;
+    const { textureInfo, size, rowBytes } = this;
     if (rowBytes === this.paddedRowBytes) {
-      copy(place, this.paddedIn(buffer, offset), size);
+      copy(textureInfo, this.paddedIn(buffer, offset), size);
       return;
     }
-    const [x, y, layer] = place.origin;
+    const [x, y, layer] = textureInfo.origin;
     for (let row = 0; row < this.rows; row++) {
       const origin = [x, y + (row % size[1]), layer + Math.floor(row / size[1])];
-      copy({ ...place, origin }, { buffer, offset: offset + row * rowBytes }, [size[0], 1, 1]);
+      copy({ ...textureInfo, origin }, { buffer, offset: offset + row * rowBytes }, [size[0], 1, 1]);
     }
   }
 }

@@ -36,8 +36,8 @@ export function defineBackend(name: string, loadDriver: () => Promise<Driver>): 
   return {
     name,
     async load() {
-      const [{ Host }, driver] = await Promise.all([import('../driver-host.js'), loadDriver()]);
-      return new Host(driver);
+      const [{ DriverHost }, driver] = await Promise.all([import('../driver-host.js'), loadDriver()]);
+      return new DriverHost(driver);
     },
   };
 }

@@ -17,7 +17,7 @@ import type { TextureDescription } from '../driver/descriptions.js';
 import { Access, type CommandBuffer, type Encoder, Queue } from '../driver/driver.js';
 import { mipSize } from '../formats.js';
 import { HeapCodec } from '../heap-codec.js';
-import { Mail } from '../mailbox.js';
+import { MessageKind } from '../mailbox.js';
 import { Needs } from '../record/list-row.js';
 import { paddedBytes } from '../resources/create.js';
 import { levelBytes } from '../resources/describe-data.js';
@@ -70,16 +70,16 @@ export class Creator {
       moved = true;
     }
     while (this.awaited === null) {
-      const letter = requests.take();
-      if (letter === null) break;
+      const message = requests.take();
+      if (message === null) break;
       moved = true;
-      if (letter.kind === Mail.create) this.create(resourceOf(letter.value));
-      else if (letter.kind === Mail.destroy) this.destroy(resourceOf(letter.value));
-      else if (letter.kind === Mail.trim) driver.trim?.();
-      else signal(letter.event);
-      if (now() - this.batchBegan > BATCH_MS) this.answer();
+      if (message.kind === MessageKind.create) this.create(resourceOf(message.value));
+      else if (message.kind === MessageKind.destroy) this.destroy(resourceOf(message.value));
+      else if (message.kind === MessageKind.trim) driver.trim?.();
+      else signal(message.event);
+      if (now() - this.batchBegan > BATCH_MS) this.sendBatch();
     }
-    this.answer();
+    this.sendBatch();
     if (this.awaited !== null) noteDeviceAtWork();
     return moved;
   }
@@ -91,7 +91,7 @@ export class Creator {
       kind === 'shader' ||
       kind.endsWith('Pipeline') ||
       (kind === 'texture' && i32[resource.row + Row.contents] !== 0);
-    if (slow) this.answer();
+    if (slow) this.sendBatch();
     const began = createSpan.begin();
     const outcome = this.build(resource);
     if (outcome instanceof Promise) this.awaitDriver(resource, outcome);
@@ -137,7 +137,7 @@ export class Creator {
 
   private complete(resource: Resource, cause: string | null): void {
     const queue = resource.kind === 'buffer' ? queueFor(Needs.transfer) : Queue.graphics;
-    if (this.batch?.queue !== queue) this.answer();
+    if (this.batch?.queue !== queue) this.sendBatch();
     if (this.batch === null) {
       this.batch = { resources: [], queue, commandBuffer: 0 };
       this.batchBegan = now();
@@ -163,7 +163,7 @@ export class Creator {
       return Access.none;
     const { encoder } = rhiContext().driver;
     if (batch.commandBuffer === 0) encoder.beginPrimary(batch.queue, currentFrame());
-    // Stands for the open primary until `answer` ends it.
+    // Stands for the open primary until `sendBatch` ends it.
     batch.commandBuffer = -1;
     const contents = i32[row + Row.contents];
     const contentBytes = i32[row + Row.contentBytes];
@@ -179,13 +179,13 @@ export class Creator {
     return Access.copyTarget;
   }
 
-  private answer(): void {
+  private sendBatch(): void {
     const { batch } = this;
     if (batch === null) return;
     const { driver, creations } = rhiContext();
     this.batch = null;
     if (batch.commandBuffer !== 0) batch.commandBuffer = driver.encoder.end();
-    creations.send(Mail.created, createdCodec.store(batch));
+    creations.send(MessageKind.created, createdCodec.store(batch));
   }
 }
 

@@ -14,23 +14,23 @@ import { Thread, threadRecord } from '../../threads/table.js';
 import { rhiContext } from '../context.js';
 import type { ResourceKind } from '../driver/descriptions.js';
 import { stringsCodec } from '../heap-codec.js';
-import { type Letter, Mail } from '../mailbox.js';
+import { type Message, MessageKind } from '../mailbox.js';
 import { freeReadback } from '../readback-block.js';
 import { dropReference, processDeletions, takeDeletions } from '../resources/lifetime.js';
 import { dependenciesOf } from '../resources/resource.js';
 import { Row, resourceOf } from '../resources/table.js';
 import { Shared } from '../shared-state.js';
 import { type Created, createdCodec } from './creator.js';
-import { damageWhole } from './journal.js';
+import { poisonWhole } from './journal.js';
 import { Planner } from './planner.js';
 import { reached, Timelines } from './timelines.js';
-import { Tracked } from './tracked-resource.js';
+import { TrackedResource } from './tracked-resource.js';
 
 const POLL_MS = 0.5;
 /** For waits that end with a ring. It is finite because a thread that sleeps without limit counts as having no work. */
-export const rungPollMs = (): number => Math.min(250, setting('stallMs') / 4 || Infinity);
+export const idlePollMs = (): number => Math.min(250, setting('stallMs') / 4 || Infinity);
 /** The executor leaves translation to the workers, unless they have not begun it after this long. */
-const PATIENCE_MS = { alone: 1, rendering: 4 };
+const STEAL_AFTER_MS = { alone: 1, rendering: 4 };
 /** Without frames, command pools still have to change now and then so that the old ones can be reset. */
 const MAX_PRIMARIES_PER_FRAME = 256;
 /** Kinds that name others. */
@@ -38,50 +38,52 @@ const DESTROYED_FIRST: readonly ResourceKind[] = ['bindGroup', 'renderPipeline',
 
 export class Executor {
   private readonly timelines = new Timelines(rhiContext().driver);
-  private readonly tracked: (Tracked | undefined)[] = new Array(rhiContext().resources.length);
+  private readonly tracked: (TrackedResource | undefined)[] = new Array(rhiContext().resources.length);
   private readonly planner = new Planner(this.timelines, this.tracked);
-  private readonly patience = rhiContext().duties.render ? PATIENCE_MS.rendering : PATIENCE_MS.alone;
-  private letter: Letter | null = null;
+  private readonly stealAfterMs = rhiContext().duties.render
+    ? STEAL_AFTER_MS.rendering
+    : STEAL_AFTER_MS.alone;
+  private message: Message | null = null;
   /** Deleted, and waiting for the GPU. Each comes before those that it names. */
-  private doomed: Tracked[] = [];
-  private doomedMayBeFree = false;
+  private retiring: TrackedResource[] = [];
+  private mayDestroySome = false;
   private creationsAnswered = 0;
   /** Each waits for the creator to answer what was asked before it. */
   private readonly flushes: { creations: number; event: TaskEvent }[] = [];
 
   pump(): boolean {
     let moved = this.receiveCreations();
-    moved = this.readLetters() || moved;
+    moved = this.readMessages() || moved;
     this.planner.closePrimary();
     if (this.planner.primariesClosed > MAX_PRIMARIES_PER_FRAME) this.nextFrame();
     moved = this.continueFlushes() || moved;
-    if (this.timelines.advance()) moved = this.doomedMayBeFree = true;
+    if (this.timelines.advance()) moved = this.mayDestroySome = true;
     if (this.timelines.gpuBusy) noteDeviceAtWork();
     if (moved) noteProgress();
     this.destroyFinished();
-    this.showObstacle();
-    return moved || this.help();
+    this.publishWait();
+    return moved || this.stealTranslation();
   }
 
   pollDelay(): number {
-    if (this.timelines.gpuBusy) return rhiContext().device.ringsWhenDone ? rungPollMs() : POLL_MS;
-    return this.timelines.translating ? this.patience : Infinity;
+    if (this.timelines.gpuBusy) return rhiContext().device.ringsWhenDone ? idlePollMs() : POLL_MS;
+    return this.timelines.translating ? this.stealAfterMs : Infinity;
   }
 
   /** A thread that also renders has waits of its own to show. */
-  private showObstacle(): void {
-    const { obstacle } = this.planner;
+  private publishWait(): void {
+    const { blockedOn } = this.planner;
     const { render, executorThread } = rhiContext().duties;
     if (!render)
       i32[threadRecord(executorThread) + Thread.waitingFor] =
-        obstacle === null ? 0 : intern('label', obstacle);
+        blockedOn === null ? 0 : intern('label', blockedOn);
   }
 
-  private help(): boolean {
+  private stealTranslation(): boolean {
     const { awaited } = this.planner;
     // A thread that is blocked has nothing better to do.
-    const patience = context.waits > 0 ? 0 : this.patience;
-    return (awaited !== NO_EVENT && retract(awaited)) || this.timelines.help(patience);
+    const stealAfterMs = context.waits > 0 ? 0 : this.stealAfterMs;
+    return (awaited !== NO_EVENT && retract(awaited)) || this.timelines.stealTranslation(stealAfterMs);
   }
 
   private receiveCreations(): boolean {
@@ -89,9 +91,9 @@ export class Executor {
     // Planning stopped in an open primary, and first contents must not get a place behind it.
     if (this.planner.hasOpenPrimary) return false;
     let moved = false;
-    for (let letter = creations.take(); letter !== null; letter = creations.take()) {
-      this.track(createdCodec.load(letter.value));
-      free(letter.value);
+    for (let message = creations.take(); message !== null; message = creations.take()) {
+      this.track(createdCodec.load(message.value));
+      free(message.value);
       moved = true;
     }
     return moved;
@@ -101,11 +103,11 @@ export class Executor {
     const submission = commandBuffer === 0 ? null : this.timelines.reserve(queue);
     if (submission !== null) submission.commandBuffer = commandBuffer;
     const contents: Address[] = [];
-    const filled: Tracked[] = [];
+    const filled: TrackedResource[] = [];
     for (const { handle, access, failure = null } of resources) {
       const resource = resourceOf(handle);
       const { row, kind } = resource;
-      const tracked = new Tracked(resource, failure, access);
+      const tracked = new TrackedResource(resource, failure, access);
       if (submission !== null && (kind === 'buffer' || kind === 'texture' || kind === 'querySet')) {
         tracked.changedOn = queue;
         tracked.changedAt = tracked.usedAt[queue] = submission.value;
@@ -118,55 +120,55 @@ export class Executor {
     if (submission !== null) {
       this.timelines.whenCompleted(() => {
         if (submission.failure !== null)
-          for (const tracked of filled) damageWhole(tracked, submission.failure);
+          for (const tracked of filled) poisonWhole(tracked, submission.failure);
       });
     }
     if (contents.length > 0) {
       this.timelines.whenSubmitted(() => contents.forEach(free));
-      this.timelines.whenCompleted(() => rhiContext().requests.send(Mail.trim, 0));
+      this.timelines.whenCompleted(() => rhiContext().requests.send(MessageKind.trim, 0));
     }
     this.creationsAnswered = (this.creationsAnswered + resources.length) | 0;
   }
 
-  private readLetters(): boolean {
+  private readMessages(): boolean {
     const { submissions } = rhiContext();
     let moved = false;
     for (;;) {
-      this.letter ??= submissions.take();
-      if (this.letter === null || !this.carryOut(this.letter)) return moved;
-      this.letter = null;
+      this.message ??= submissions.take();
+      if (this.message === null || !this.process(this.message)) return moved;
+      this.message = null;
       moved = true;
     }
   }
 
   /** Returns false if the letter has to be tried again later. */
-  private carryOut({ kind, value, event }: Letter): boolean {
+  private process({ kind, value, event }: Message): boolean {
     const { timelines, planner } = this;
-    if (kind === Mail.list) return planner.plan(value);
-    if (kind === Mail.deletions) {
+    if (kind === MessageKind.list) return planner.plan(value);
+    if (kind === MessageKind.deletions) {
       this.delete(value);
       return true;
     }
     planner.closePrimary();
     switch (kind) {
-      case Mail.call:
+      case MessageKind.call:
         return !timelines.translating && rhiContext().duties.runCall(value);
-      case Mail.signalSubmitted:
+      case MessageKind.signalSubmitted:
         timelines.whenSubmitted(() => signal(event));
         break;
-      case Mail.signalDone:
+      case MessageKind.signalDone:
         timelines.whenCompleted(() => signal(event));
         break;
-      case Mail.freeWhenDone:
+      case MessageKind.freeWhenDone:
         timelines.whenCompleted(() => freeReadback(value));
         break;
-      case Mail.endFrame:
+      case MessageKind.endFrame:
         this.nextFrame();
         break;
-      case Mail.flush:
+      case MessageKind.flush:
         this.flushes.push({ creations: value, event });
         break;
-      case Mail.shutDown:
+      case MessageKind.shutDown:
         return this.shutDown(event);
     }
     return true;
@@ -185,21 +187,21 @@ export class Executor {
     for (let chains = takeDeletions(); chains.length > 0; chains = takeDeletions())
       for (const chain of chains) this.delete(chain);
     this.timelines.whenSubmitted(() => {
-      this.doomedMayBeFree = true;
+      this.mayDestroySome = true;
       this.destroyFinished();
-      rhiContext().requests.send(Mail.trigger, 0, flush.event);
+      rhiContext().requests.send(MessageKind.trigger, 0, flush.event);
     });
     return true;
   }
 
   private delete(chain: Address): void {
     for (const { handle, description } of processDeletions(chain)) {
-      const tracked = this.tracked[indexOf(handle)] as Tracked;
+      const tracked = this.tracked[indexOf(handle)] as TrackedResource;
       this.tracked[indexOf(handle)] = undefined;
-      this.doomed.push(tracked);
-      this.doomedMayBeFree = true;
+      this.retiring.push(tracked);
+      this.mayDestroySome = true;
       for (const dependency of dependenciesOf(description)) {
-        const { usedAt, resource } = this.tracked[indexOf(dependency)] as Tracked;
+        const { usedAt, resource } = this.tracked[indexOf(dependency)] as TrackedResource;
         for (const queue of usedAt.keys()) usedAt[queue] = Math.max(usedAt[queue], tracked.usedAt[queue]);
         dropReference(resource.row);
       }
@@ -207,11 +209,11 @@ export class Executor {
   }
 
   private destroyFinished(): void {
-    if (!this.doomedMayBeFree) return;
-    this.doomedMayBeFree = false;
-    this.doomed = this.doomed.filter(({ resource, usedAt }) => {
+    if (!this.mayDestroySome) return;
+    this.mayDestroySome = false;
+    this.retiring = this.retiring.filter(({ resource, usedAt }) => {
       if (!reached(this.timelines.completed, usedAt)) return true;
-      rhiContext().requests.send(Mail.destroy, resource.handle);
+      rhiContext().requests.send(MessageKind.destroy, resource.handle);
       return false;
     });
   }
@@ -225,11 +227,11 @@ export class Executor {
     const left = this.tracked.flatMap((tracked) => tracked?.resource ?? []);
     const leaks = left.filter(({ row }) => i32[row + Row.userReferences] > 0).map(String);
     i32[shared + Shared.leaks] = stringsCodec.store(leaks);
-    this.doomedMayBeFree = true;
+    this.mayDestroySome = true;
     this.destroyFinished();
     left.sort((a, b) => Number(DESTROYED_FIRST.includes(b.kind)) - Number(DESTROYED_FIRST.includes(a.kind)));
-    for (const { handle } of left) requests.send(Mail.destroy, handle);
-    requests.send(Mail.trigger, 0, event);
+    for (const { handle } of left) requests.send(MessageKind.destroy, handle);
+    requests.send(MessageKind.trigger, 0, event);
     return true;
   }
 }

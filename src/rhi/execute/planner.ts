@@ -23,15 +23,15 @@ import {
   StepKind,
 } from '../record/list-row.js';
 import { BYTES_PER_WEIGHT, STEP_WEIGHT } from '../record/list-writer.js';
-import { MAX_CHUNKS_PER_THREAD } from '../record/parallel-ranges.js';
+import { MAX_RANGES_PER_THREAD } from '../record/parallel-ranges.js';
 import { Shared } from '../shared-state.js';
 import { Journal } from './journal.js';
 import { Primary, PrimaryScratch } from './primary.js';
 import { drawsIn, type Run, splitRuns } from './split.js';
 import { StepUses, UNRECORDED } from './step-uses.js';
-import { chunksOf, isFinished, retireUnused, runsOf, stepOfChunk } from './steps.js';
+import { isFinished, rangeListsOf, retireUnused, runsOf, stepOfRange } from './steps.js';
 import type { Submission, Timelines } from './timelines.js';
-import type { Tracked } from './tracked-resource.js';
+import type { TrackedResource } from './tracked-resource.js';
 import {
   canTranslateOnWorkers,
   launchPrimary,
@@ -65,7 +65,7 @@ const CREATION = 'a resource to be created';
 interface Progress {
   readonly queue: Queue;
   step: Address;
-  readonly chunks: number[];
+  readonly rangeLists: number[];
   readonly events: TaskEvent[];
   readonly journal: Journal;
 }
@@ -75,7 +75,7 @@ export class Planner {
   /** With `rhi.asyncPrimaries` off: the secondaries that all further planning waits for. */
   awaited: TaskEvent = NO_EVENT;
   /** What the last `plan` stopped at, for reports of stalls. */
-  obstacle: string | null = null;
+  blockedOn: string | null = null;
   private readonly timelines: Timelines;
   private readonly uses: StepUses;
   private readonly scratch = new PrimaryScratch();
@@ -83,7 +83,7 @@ export class Planner {
   private progress: Progress | null = null;
   private readonly spareJournals: Journal[] = [];
 
-  constructor(timelines: Timelines, tracked: readonly (Tracked | undefined)[]) {
+  constructor(timelines: Timelines, tracked: readonly (TrackedResource | undefined)[]) {
     this.timelines = timelines;
     this.uses = new StepUses(tracked);
   }
@@ -95,12 +95,12 @@ export class Planner {
   /** Plans as much of the list as can be, and returns whether that was all. */
   plan(list: number): boolean {
     const row = listRowOf(list);
-    this.obstacle = null;
+    this.blockedOn = null;
     if (!isFinished(list)) return this.waitFor('a submitted RHI list to be finished');
     this.progress ??= {
       queue: queueOfList(row),
       step: i32[row + List.firstStep],
-      chunks: [],
+      rangeLists: [],
       events: [],
       journal: this.spareJournals.pop() ?? new Journal(),
     };
@@ -111,15 +111,15 @@ export class Planner {
     if (this.awaited !== NO_EVENT) return false;
     this.progress = null;
     this.timelines.whenSubmitted(() => {
-      for (const chunk of progress.chunks) {
-        freePages(listRowOf(chunk));
-        freeListRow(chunk);
+      for (const rangeList of progress.rangeLists) {
+        freePages(listRowOf(rangeList));
+        freeListRow(rangeList);
       }
       freePages(row);
       atomics.store(i32, row + List.status, Status.submitted);
     });
     this.timelines.whenCompleted(() => {
-      progress.journal.follow();
+      progress.journal.propagatePoison();
       this.spareJournals.push(progress.journal);
       freeListRow(list);
       for (const event of progress.events) signal(event);
@@ -147,8 +147,8 @@ export class Planner {
     );
   }
 
-  private waitFor(obstacle: string): false {
-    this.obstacle = obstacle;
+  private waitFor(blockedOn: string): false {
+    this.blockedOn = blockedOn;
     return false;
   }
 
@@ -161,8 +161,8 @@ export class Planner {
 
   private planStep(progress: Progress): boolean {
     const { step } = progress;
-    const filler = getEvent(step + Step.after);
-    if (!watch(filler)) {
+    const filled = getEvent(step + Step.after);
+    if (!watch(filled)) {
       // By the time of closing, nobody is left to fill the upload.
       if (atomics.load(i32, rhiContext().shared + Shared.closing) === 0)
         return this.waitFor('an upload to be filled');
@@ -172,9 +172,9 @@ export class Planner {
     const { uses } = this;
     uses.begin();
     if (!uses.gather(step)) return this.waitFor(CREATION);
-    if (filler !== NO_EVENT) for (const cause of causesOfFailure(filler)) uses.fail(cause);
+    if (filled !== NO_EVENT) for (const cause of causesOfFailure(filled)) uses.fail(cause);
     const outcome = uses.causes ?? this.add(step, progress.queue);
-    uses.passOn(step, progress.journal);
+    uses.handOver(step, progress.journal);
     progress.journal.endStep(step, outcome);
     if (getEvent(step + Step.done) !== NO_EVENT) progress.events.push(getEvent(step + Step.done));
     return true;
@@ -183,22 +183,22 @@ export class Planner {
   private planPass(progress: Progress): boolean {
     const { step } = progress;
     const { uses } = this;
-    const chunks = chunksOf(step);
-    if (!chunks.every(isFinished)) return this.waitFor('a range of drawParallel to be recorded');
+    const rangeLists = rangeListsOf(step);
+    if (!rangeLists.every(isFinished)) return this.waitFor('a range of drawParallel to be recorded');
     // A chunk whose loop could not even start has no step.
-    const chunkSteps = chunks.map(stepOfChunk).filter((chunkStep) => chunkStep !== 0);
-    const steps = [step, ...chunkSteps];
+    const rangeSteps = rangeLists.map(stepOfRange).filter((rangeStep) => rangeStep !== 0);
+    const steps = [step, ...rangeSteps];
     uses.begin();
     if (!steps.every((each) => uses.gather(each))) return this.waitFor(CREATION);
     const conflict = uses.conflict();
     if (conflict !== null) uses.fail(serializeCause(conflict));
-    if (chunkSteps.length < chunks.length) uses.fail(UNRECORDED);
-    if (uses.causes !== null && !retireUnused(chunkSteps)) return false;
+    if (rangeSteps.length < rangeLists.length) uses.fail(UNRECORDED);
+    if (uses.causes !== null && !retireUnused(rangeSteps)) return false;
     if (conflict !== null) reportError(conflict);
     const outcome = uses.causes ?? this.add(step, progress.queue);
-    for (const each of steps) uses.passOn(each, progress.journal);
+    for (const each of steps) uses.handOver(each, progress.journal);
     progress.journal.endStep(step, outcome);
-    progress.chunks.push(...chunks);
+    progress.rangeLists.push(...rangeLists);
     return true;
   }
 
@@ -224,7 +224,7 @@ export class Planner {
     const pass = i32[step + Step.pass];
     const runs = runsOf(step);
     const minDraws = secondariesAllowed() ? setting('rhi.minDrawsPerChunk') : Infinity;
-    const groups = splitRuns(runs, minDraws, (rhiContext().workers + 1) * MAX_CHUNKS_PER_THREAD);
+    const groups = splitRuns(runs, minDraws, (rhiContext().workers + 1) * MAX_RANGES_PER_THREAD);
     const streamsOf = (group: readonly Run[]) => group.map(({ stream }) => stream);
     primary.weight += STEP_WEIGHT + (groups === null ? drawsIn(runs) : 0);
     if (groups === null) {
@@ -238,7 +238,7 @@ export class Planner {
     if (!setting('rhi.asyncPrimaries')) this.awaited = whenAll(primary.prerequisites.splice(0));
   }
 
-  private addPresent(texture: Tracked, surface: number): void {
+  private addPresent(texture: TrackedResource, surface: number): void {
     this.closePrimary();
     const submission = this.timelines.reserve(Queue.graphics);
     submission.present = { texture: texture.resource.handle, surface };

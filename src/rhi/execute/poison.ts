@@ -1,11 +1,11 @@
 // What failed work has left in a resource, in place of the contents that it should have.
 
 /** One step that did not run. */
-export interface Failure {
+export interface FailedStep {
   /** From `serializeCause`. */
   readonly causes: readonly string[];
   /** Whether a readback has rejected with it, so that the program knows. */
-  isKnown: boolean;
+  isReported: boolean;
 }
 
 /**
@@ -17,8 +17,8 @@ export interface Box {
   readonly high: readonly number[];
 }
 
-export interface Damage extends Box {
-  readonly failures: readonly Failure[];
+export interface Poison extends Box {
+  readonly failures: readonly FailedStep[];
   /** What is left of known damage after a write to part of it. A shader that reads the buffer is trusted to avoid it. */
   readonly isRemainder?: boolean;
 }
@@ -26,15 +26,15 @@ export interface Damage extends Box {
 /** Past this many parts, a write removes only those that it covers whole. */
 const MAX_PARTS = 256;
 
-export const isKnown = ({ failures }: Damage): boolean => failures.every((failure) => failure.isKnown);
+export const isReported = ({ failures }: Poison): boolean => failures.every((failure) => failure.isReported);
 
 export function overlap(a: Box, b: Box): boolean {
   return a.low.every((low, axis) => low < b.high[axis] && b.low[axis] < a.high[axis]);
 }
 
-function subtract(part: Damage, box: Box): Damage[] {
-  const rest: Damage[] = [];
-  const isRemainder = isKnown(part);
+function subtract(part: Poison, box: Box): Poison[] {
+  const rest: Poison[] = [];
+  const isRemainder = isReported(part);
   let { low, high } = part;
   for (const axis of low.keys()) {
     if (low[axis] < box.low[axis]) {
@@ -50,10 +50,10 @@ function subtract(part: Damage, box: Box): Damage[] {
 }
 
 /** The damage that is left when `box` has been overwritten. */
-export function without(damage: readonly Damage[], box: Box): Damage[] {
-  return damage.flatMap((part) => {
+export function without(poison: readonly Poison[], box: Box): Poison[] {
+  return poison.flatMap((part) => {
     if (!overlap(part, box)) return part;
     const rest = subtract(part, box);
-    return rest.length > 1 && damage.length >= MAX_PARTS ? part : rest;
+    return rest.length > 1 && poison.length >= MAX_PARTS ? part : rest;
   });
 }

@@ -3,16 +3,16 @@ import type { TaskEvent } from '../../tasks/graph.js';
 import type { StepUses } from './step-uses.js';
 import type { Submission } from './timelines.js';
 import { createJob, Instruction, type Secondary } from './translation.js';
-import { Words } from './word-buffer.js';
+import { WordBuffer } from './word-buffer.js';
 
 /** Working memory that each primary of a planner uses in turn, since only one is open at a time. */
 export class PrimaryScratch {
   /** The instructions so far. */
-  readonly program = new Words();
+  readonly program = new WordBuffer();
   /** The barriers and streams of the open barrier group. */
-  readonly barriers = new Words();
-  readonly streams = new Words();
-  readonly stepBarriers = new Words();
+  readonly barriers = new WordBuffer();
+  readonly streams = new WordBuffer();
+  readonly stepBarriers = new WordBuffer();
   /** The id of the open barrier group. */
   group = 1;
 
@@ -28,7 +28,7 @@ export class PrimaryScratch {
     for (const word of [instruction, 1 + items.length, pass, ...items]) this.program.push(word);
   }
 
-  private append(instruction: number, words: Words): void {
+  private append(instruction: number, words: WordBuffer): void {
     if (words.length === 0) return;
     this.program.push(instruction);
     this.program.push(words.length);
@@ -57,8 +57,8 @@ export class Primary {
     const { scratch } = this;
     const { stepBarriers } = scratch;
     let dependsOnGroup = false;
-    for (let place = 0; place < count; place++) {
-      const tracked = resources[place];
+    for (let index = 0; index < count; index++) {
+      const tracked = resources[index];
       const before = stepBarriers.length;
       tracked.transition(stepBarriers);
       const hasBarrier = stepBarriers.length > before;
@@ -73,7 +73,7 @@ export class Primary {
     }
     waits[queue] = 0;
     if (dependsOnGroup) scratch.endGroup();
-    for (let place = 0; place < count; place++) resources[place].group = scratch.group;
+    for (let index = 0; index < count; index++) resources[index].group = scratch.group;
     scratch.barriers.drain(stepBarriers);
   }
 

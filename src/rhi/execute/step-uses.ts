@@ -8,7 +8,7 @@ import { conflictError } from '../record/usage-scope.js';
 import { dropReference } from '../resources/lifetime.js';
 import { rowOf } from '../resources/table.js';
 import type { Journal } from './journal.js';
-import type { Tracked } from './tracked-resource.js';
+import type { TrackedResource } from './tracked-resource.js';
 
 /** The cause of a step that has none of its own: the heap had no room for it, or close ended an upload. */
 export const UNRECORDED = serializeError(
@@ -18,14 +18,14 @@ export const UNRECORDED = serializeError(
 /** The resources of the step being planned, each once, with the uses of a pass and of its chunks merged. */
 export class StepUses {
   /** Only the first `count` are this step's. */
-  readonly resources: Tracked[] = [];
+  readonly resources: TrackedResource[] = [];
   count = 0;
   /** Why it cannot run, as from `serializeCause`: some of it was discarded, or uses what could not be created. */
   causes: string[] | null = null;
-  private readonly tracked: readonly (Tracked | undefined)[];
+  private readonly tracked: readonly (TrackedResource | undefined)[];
   private id = 0;
 
-  constructor(tracked: readonly (Tracked | undefined)[]) {
+  constructor(tracked: readonly (TrackedResource | undefined)[]) {
     this.tracked = tracked;
   }
 
@@ -55,17 +55,17 @@ export class StepUses {
   }
 
   conflict(): RenderpipeError | null {
-    for (let place = 0; place < this.count; place++) {
-      const accesses = this.resources[place].conflict();
-      if (accesses !== 0) return conflictError(this.resources[place].resource, accesses);
+    for (let index = 0; index < this.count; index++) {
+      const accesses = this.resources[index].conflict();
+      if (accesses !== 0) return conflictError(this.resources[index].resource, accesses);
     }
     return null;
   }
 
   /** Notes a planned step's uses, and drops their references: the timeline values in each Tracked keep its objects alive. */
-  passOn(step: Address, journal: Journal): void {
+  handOver(step: Address, journal: Journal): void {
     for (let use = i32[step + Step.uses], end = endOfUses(step); use < end; use += Use.words) {
-      journal.addUse(this.tracked[indexOf(i32[use + Use.resource])] as Tracked, use);
+      journal.addUse(this.tracked[indexOf(i32[use + Use.resource])] as TrackedResource, use);
       dropReference(rowOf(i32[use + Use.resource]));
     }
   }

@@ -14,36 +14,36 @@ export function isFinished(list: number): boolean {
 
 function partsOf(step: Address): Address[] {
   const parts: Address[] = [];
-  for (let place = 0; place < i32[step + Step.partCount]; place++)
-    parts.push(i32[step + Step.parts] + place * Part.words);
+  for (let index = 0; index < i32[step + Step.partCount]; index++)
+    parts.push(i32[step + Step.parts] + index * Part.words);
   return parts;
 }
 
-export function chunksOf(step: Address): number[] {
+export function rangeListsOf(step: Address): number[] {
   return partsOf(step)
-    .map((part) => i32[part + Part.chunk])
-    .filter((chunk) => chunk !== 0);
+    .map((part) => i32[part + Part.rangeList])
+    .filter((rangeList) => rangeList !== 0);
 }
 
-export function stepOfChunk(chunk: number): Address {
-  return i32[listRowOf(chunk) + List.firstStep];
+export function stepOfRange(rangeList: number): Address {
+  return i32[listRowOf(rangeList) + List.firstStep];
 }
 
 export function runsOf(step: Address): Run[] {
   const job = i32[step + Step.secondary];
   const secondary = job === 0 ? null : { job, event: getEvent(step + Step.after) };
   return partsOf(step).flatMap((part) => {
-    const chunk = i32[part + Part.chunk];
-    return chunk === 0
+    const rangeList = i32[part + Part.rangeList];
+    return rangeList === 0
       ? { stream: i32[part + Part.stream], draws: i32[part + Part.draws], secondary }
-      : runsOf(stepOfChunk(chunk));
+      : runsOf(stepOfRange(rangeList));
   });
 }
 
 /** Gives back the secondaries of a pass that is skipped. Returns false while any is still being translated. */
-export function retireUnused(chunkSteps: readonly Address[]): boolean {
-  if (!chunkSteps.every((step) => watch(getEvent(step + Step.after)))) return false;
-  for (const job of chunkSteps.map((step) => i32[step + Step.secondary])) {
+export function retireUnused(rangeSteps: readonly Address[]): boolean {
+  if (!rangeSteps.every((step) => watch(getEvent(step + Step.after)))) return false;
+  for (const job of rangeSteps.map((step) => i32[step + Step.secondary])) {
     if (job === 0) continue;
     rhiContext().driver.retire(commandBufferOf(job));
     free(job);

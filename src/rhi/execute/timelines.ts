@@ -6,7 +6,7 @@ import { NO_EVENT, type TaskEvent } from '../../tasks/graph.js';
 import { retract } from '../../tasks/wait.js';
 import type { CommandBuffer, Driver, Queue } from '../driver/driver.js';
 import { presentSpan, submitSpan } from '../spans.js';
-import type { Moment } from './tracked-resource.js';
+import type { TimelineValues } from './tracked-resource.js';
 import { commandBufferOf, takeFailedStreams } from './translation.js';
 
 const QUEUES = [0, 1, 2] as const;
@@ -15,7 +15,7 @@ const QUEUES = [0, 1, 2] as const;
 export class Submission {
   readonly queue: Queue;
   readonly value: number;
-  readonly waits: Moment = [0, 0, 0];
+  readonly waits: TimelineValues = [0, 0, 0];
   /** The primary, or the job that makes it, with the task that runs that job and when it was launched. */
   commandBuffer: CommandBuffer = 0;
   job: Address = 0;
@@ -39,21 +39,21 @@ export class Submission {
   }
 }
 
-export function reached(moment: Readonly<Moment>, target: Readonly<Moment>): boolean {
-  return moment[0] >= target[0] && moment[1] >= target[1] && moment[2] >= target[2];
+export function reached(values: Readonly<TimelineValues>, target: Readonly<TimelineValues>): boolean {
+  return values[0] >= target[0] && values[1] >= target[1] && values[2] >= target[2];
 }
 
 /** Actions that wait for a moment, which is never earlier than that of the action before. */
-class Agenda {
-  private readonly items: { at: Moment; action: () => void }[] = [];
+class CallbackQueue {
+  private readonly items: { at: TimelineValues; action: () => void }[] = [];
 
-  add(at: Readonly<Moment>, action: () => void): void {
+  add(at: Readonly<TimelineValues>, action: () => void): void {
     this.items.push({ at: [...at], action });
   }
 
-  runUpTo(moment: Moment): boolean {
+  runUpTo(values: TimelineValues): boolean {
     let count = 0;
-    while (count < this.items.length && reached(moment, this.items[count].at)) count++;
+    while (count < this.items.length && reached(values, this.items[count].at)) count++;
     if (count === 0) return false;
     for (const { action } of this.items.splice(0, count)) action();
     return true;
@@ -65,9 +65,9 @@ class Agenda {
  * submission is held back only by those before it, and by those on other queues that it waits for.
  */
 export class Timelines {
-  readonly planned: Moment = [0, 0, 0];
-  readonly submitted: Moment = [0, 0, 0];
-  readonly completed: Moment = [0, 0, 0];
+  readonly planned: TimelineValues = [0, 0, 0];
+  readonly submitted: TimelineValues = [0, 0, 0];
+  readonly completed: TimelineValues = [0, 0, 0];
   private readonly driver: Driver;
   private readonly waiting: Submission[][] = [[], [], []];
   private readonly inFlight: { value: number; batch: Submission[]; secondaries: CommandBuffer[] }[][] = [
@@ -75,8 +75,8 @@ export class Timelines {
     [],
     [],
   ];
-  private readonly onSubmitted = new Agenda();
-  private readonly onCompleted = new Agenda();
+  private readonly onSubmitted = new CallbackQueue();
+  private readonly onCompleted = new CallbackQueue();
 
   constructor(driver: Driver) {
     this.driver = driver;
@@ -115,11 +115,11 @@ export class Timelines {
     return this.onCompleted.runUpTo(this.completed) || moved;
   }
 
-  /** Translates something that no worker has begun within `patience` milliseconds. Returns whether there was any. */
-  help(patience: number): boolean {
+  /** Translates something that no worker has begun within `stealAfterMs` milliseconds. Returns whether there was any. */
+  stealTranslation(stealAfterMs: number): boolean {
     return this.waiting.some((queue) =>
       queue.some(
-        ({ task, launchedAt }) => task !== NO_EVENT && now() - launchedAt >= patience && retract(task),
+        ({ task, launchedAt }) => task !== NO_EVENT && now() - launchedAt >= stealAfterMs && retract(task),
       ),
     );
   }

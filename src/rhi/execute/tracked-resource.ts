@@ -3,23 +3,23 @@ import { Access, WRITES } from '../driver/driver.js';
 import { Use } from '../record/list-row.js';
 import { conflicts } from '../record/usage-scope.js';
 import type { Resource } from '../resources/resource.js';
-import type { Damage } from './poison.js';
+import type { Poison } from './poison.js';
 import { BarrierWords } from './translation.js';
-import type { Words } from './word-buffer.js';
+import type { WordBuffer } from './word-buffer.js';
 
 /** A value on each queue's timeline. */
-export type Moment = [graphics: number, compute: number, transfer: number];
+export type TimelineValues = [graphics: number, compute: number, transfer: number];
 
 /** What the executor knows of a created resource: how it was last used, and when. No other thread needs it. */
-export class Tracked {
+export class TrackedResource {
   readonly resource: Resource;
   /** Why it could not be created, as from `serializeCause`. */
   readonly failure: string | null;
-  damage: Damage[] = [];
+  poison: Poison[] = [];
   /** The bytes of a buffer, or the layers of all of a texture's levels. */
   readonly extent: number = 0;
   /** The last use on each queue. */
-  readonly usedAt: Moment = [0, 0, 0];
+  readonly usedAt: TimelineValues = [0, 0, 0];
   /** The last write or barrier. */
   changedOn = 0;
   changedAt = 0;
@@ -54,7 +54,7 @@ export class Tracked {
   /** Forgets the accesses of the step before. */
   beginStep(step: number): this {
     this.step = step;
-    for (let place = 0; place < this.wanted.length; place++) this.wanted[place] = Access.none;
+    for (let index = 0; index < this.wanted.length; index++) this.wanted[index] = Access.none;
     return this;
   }
 
@@ -71,8 +71,8 @@ export class Tracked {
     }
     for (let level = start; level < end; level++) {
       const first = level * this.layers + i32[use + Use.firstLayer];
-      for (let place = first; place < first + i32[use + Use.layerCount]; place++)
-        this.wanted[place] |= access;
+      for (let index = first; index < first + i32[use + Use.layerCount]; index++)
+        this.wanted[index] |= access;
     }
   }
 
@@ -86,12 +86,12 @@ export class Tracked {
   }
 
   /** Moves to what the step wants, and appends the barriers for that. */
-  transition(barriers: Words): void {
+  transition(barriers: WordBuffer): void {
     if (this.levels > 0) this.transitionTexture(barriers);
     else if (this.wanted[0] !== Access.none) this.transitionBuffer(barriers);
   }
 
-  private transitionBuffer(barriers: Words): void {
+  private transitionBuffer(barriers: WordBuffer): void {
     const before = this.states[0];
     const wanted = this.wanted[0];
     const readsOnly = !isWrite(before | wanted);
@@ -110,17 +110,17 @@ export class Tracked {
   }
 
   /** One barrier for each run of layers that change alike, or for each run of whole levels that do. */
-  private transitionTexture(barriers: Words): void {
+  private transitionTexture(barriers: WordBuffer): void {
     const { states, wanted, layers } = this;
-    for (let place = 0, end = 1; place < states.length; place = end, end = place + 1) {
-      const before = states[place];
-      const after = wanted[place];
+    for (let index = 0, end = 1; index < states.length; index = end, end = index + 1) {
+      const before = states[index];
+      const after = wanted[index];
       if (after === Access.none || (after === before && !isWrite(after))) continue;
       while (end < states.length && states[end] === before && wanted[end] === after) end++;
-      const level = Math.floor(place / layers);
-      const layer = place % layers;
-      const wholeLevels = layer === 0 ? Math.floor((end - place) / layers) : 0;
-      end = wholeLevels > 0 ? place + wholeLevels * layers : Math.min(end, (level + 1) * layers);
+      const level = Math.floor(index / layers);
+      const layer = index % layers;
+      const wholeLevels = layer === 0 ? Math.floor((end - index) / layers) : 0;
+      end = wholeLevels > 0 ? index + wholeLevels * layers : Math.min(end, (level + 1) * layers);
       this.append(
         barriers,
         before,
@@ -128,14 +128,14 @@ export class Tracked {
         level,
         wholeLevels || 1,
         layer,
-        wholeLevels > 0 ? layers : end - place,
+        wholeLevels > 0 ? layers : end - index,
       );
-      states.fill(after, place, end);
+      states.fill(after, index, end);
     }
   }
 
   private append(
-    barriers: Words,
+    barriers: WordBuffer,
     before: number,
     after: number,
     level: number,

@@ -22,7 +22,7 @@ import { primarySpan, secondarySpan } from '../spans.js';
 /** A primary's items follow as instructions; a secondary's are its streams. */
 const Job = layout('commandBuffer', 'queue', 'pass', 'weight', 'failures', 'items');
 /** A chain of the streams that were left out, each with the text of its cause. */
-const Failure = layout('next', 'stream', 'cause');
+const FailedStream = layout('next', 'stream', 'cause');
 
 /** An instruction is one of these, the number of words that follow, and those words. */
 export const Instruction = {
@@ -154,10 +154,10 @@ function translateCommands(job: Address, begin: Address, end: Address): void {
       encoder.translate(i32[at]);
     } catch (error) {
       if (!failsOneTransfer(error)) throw error;
-      const failure = allocateReserved(Failure.words * 4);
-      i32[failure + Failure.next] = i32[job + Job.failures];
-      i32[failure + Failure.stream] = i32[at];
-      i32[failure + Failure.cause] = storeReservedText(serializeCause(error));
+      const failure = allocateReserved(FailedStream.words * 4);
+      i32[failure + FailedStream.next] = i32[job + Job.failures];
+      i32[failure + FailedStream.stream] = i32[at];
+      i32[failure + FailedStream.cause] = storeReservedText(serializeCause(error));
       i32[job + Job.failures] = failure;
       reportError(error);
     }
@@ -169,9 +169,9 @@ export function takeFailedStreams(job: Address): Map<Address, string> | null {
   if (i32[job + Job.failures] === 0) return null;
   const causes = new Map<Address, string>();
   for (let failure = i32[job + Job.failures]; failure !== 0; ) {
-    const next = i32[failure + Failure.next];
-    causes.set(i32[failure + Failure.stream], loadText(i32[failure + Failure.cause]));
-    free(i32[failure + Failure.cause]);
+    const next = i32[failure + FailedStream.next];
+    causes.set(i32[failure + FailedStream.stream], loadText(i32[failure + FailedStream.cause]));
+    free(i32[failure + FailedStream.cause]);
     free(failure);
     failure = next;
   }

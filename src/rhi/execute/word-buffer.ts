@@ -1,5 +1,5 @@
 /** A list of words that keeps its memory when it is emptied, so that planning a frame makes little garbage. */
-export class Words {
+export class WordBuffer {
   data = new Int32Array(1024);
   length = 0;
 
@@ -21,9 +21,9 @@ export class Words {
   }
 
   /** Appends the words of `source`, and empties it. */
-  drain(source: Words): void {
+  drain(source: WordBuffer): void {
     const at = this.extend(source.length);
-    for (let place = 0; place < source.length; place++) this.data[at + place] = source.data[place];
+    for (let index = 0; index < source.length; index++) this.data[at + index] = source.data[index];
     source.length = 0;
   }
 }

@@ -69,7 +69,7 @@ class PassReader {
     check.sequence('clearValue', clearValue ?? undefined, 4);
     const attachment = this.attachment(given, false, loadOp, given.storeOp);
     if (given.resolveTarget !== undefined) {
-      const target = this.place(given.resolveTarget, 0, 0);
+      const target = this.checkTarget(given.resolveTarget, 0, 0);
       const { format, sampleCount } = target.description;
       if (
         this.pass.sampleCount === 1 ||
@@ -115,7 +115,7 @@ class PassReader {
   ): AttachmentDescription {
     const { check, pass } = this;
     const { mipLevel = 0, arrayLayer = 0 } = given;
-    const texture = this.place(given.texture, mipLevel, arrayLayer);
+    const texture = this.checkTarget(given.texture, mipLevel, arrayLayer);
     const { format, sampleCount } = texture.description;
     if ((textureFormats[format].sampleType === 'depth') !== isDepth) {
       check.fail(
@@ -141,7 +141,7 @@ class PassReader {
   }
 
   /** Checks that a level and layer can be drawn to, has the pass's size, and is given only once. */
-  private place(handle: number, mipLevel: number, arrayLayer: number): Resource<'texture'> {
+  private checkTarget(handle: number, mipLevel: number, arrayLayer: number): Resource<'texture'> {
     const { check, pass } = this;
     const texture = lookUp(handle, 'texture');
     const { description } = texture;

@@ -35,14 +35,15 @@ export class BoundGroups {
    * The latest group that was set again with another single offset. Many passes change nothing else from one draw to
    * the next. `offsetBits` are those that an aligned offset of 0 or more may have.
    */
-  private readonly sliding = { index: GROUPS as number, handle: 0, offsetBits: 0, maxOffset: -1 };
+  private readonly offsetGroup = { index: GROUPS as number, handle: 0, offsetBits: 0, maxOffset: -1 };
 
   /** Does the work of `set` when only the sliding group's offset changes, and says whether that was so. */
-  slide(index: number, handle: number, offset: unknown): boolean {
-    const { sliding } = this;
-    if (handle !== sliding.handle || index !== sliding.index || typeof offset !== 'number') return false;
-    if ((offset & sliding.offsetBits) !== offset || offset > sliding.maxOffset) return false;
-    this.offsets[index * MAX_OFFSETS] = offset & sliding.offsetBits;
+  trySetOffset(index: number, handle: number, offset: unknown): boolean {
+    const { offsetGroup } = this;
+    if (handle !== offsetGroup.handle || index !== offsetGroup.index || typeof offset !== 'number')
+      return false;
+    if ((offset & offsetGroup.offsetBits) !== offset || offset > offsetGroup.maxOffset) return false;
+    this.offsets[index * MAX_OFFSETS] = offset & offsetGroup.offsetBits;
     this.changed |= 1 << index;
     return true;
   }
@@ -76,22 +77,22 @@ export class BoundGroups {
     }
     if (typeof offsets === 'number') checkOffset(group, dynamic[0], offsets);
     else
-      for (let place = 0; place < count; place++)
-        checkOffset(group, dynamic[place], (offsets as ArrayLike<number>)[place]);
+      for (let item = 0; item < count; item++)
+        checkOffset(group, dynamic[item], (offsets as ArrayLike<number>)[item]);
     if (group !== bound) scope?.useGroup(group);
     else if (count === 0) return false;
 
     const first = index * MAX_OFFSETS;
     if (typeof offsets === 'number') this.offsets[first] = offsets | 0;
     else
-      for (let place = 0; place < count; place++)
-        this.offsets[first + place] = (offsets as ArrayLike<number>)[place] | 0;
+      for (let item = 0; item < count; item++)
+        this.offsets[first + item] = (offsets as ArrayLike<number>)[item] | 0;
     this.changed |= 1 << index;
     if (group === bound) {
-      if (typeof offsets === 'number') this.startSliding(index, handle, dynamic[0]);
+      if (typeof offsets === 'number') this.setOffsetGroup(index, handle, dynamic[0]);
       return false;
     }
-    if (index === this.sliding.index) this.stopSliding();
+    if (index === this.offsetGroup.index) this.clearOffsetGroup();
     this.groups[index] = group;
     return bound === null || bound.description.layout !== group.description.layout;
   }
@@ -129,7 +130,7 @@ export class BoundGroups {
   write(at: Address): Address {
     const pending = this.changed & this.needed;
     if (pending === 0) return at;
-    const { index, handle } = this.sliding;
+    const { index, handle } = this.offsetGroup;
     if (pending !== 1 << index) return this.writeEach(at);
     const words = i32;
     words[at] = SET_WITH_ONE_OFFSET;
@@ -152,7 +153,7 @@ export class BoundGroups {
       words[at + 1] = index;
       words[at + 2] = group.handle;
       at += COMMAND_WORDS;
-      for (let place = 0; place < count; place++) words[at++] = this.offsets[index * MAX_OFFSETS + place];
+      for (let item = 0; item < count; item++) words[at++] = this.offsets[index * MAX_OFFSETS + item];
     }
     this.changed &= ~needed;
     return at;
@@ -165,20 +166,20 @@ export class BoundGroups {
 
   clear(): void {
     this.groups.fill(null);
-    this.stopSliding();
+    this.clearOffsetGroup();
   }
 
-  private startSliding(index: number, handle: number, { alignment, maxOffset }: DynamicBinding): void {
-    const { sliding } = this;
-    sliding.index = index;
-    sliding.handle = handle;
-    sliding.offsetBits = -alignment & 0x7fff_ffff;
-    sliding.maxOffset = maxOffset;
+  private setOffsetGroup(index: number, handle: number, { alignment, maxOffset }: DynamicBinding): void {
+    const { offsetGroup } = this;
+    offsetGroup.index = index;
+    offsetGroup.handle = handle;
+    offsetGroup.offsetBits = -alignment & 0x7fff_ffff;
+    offsetGroup.maxOffset = maxOffset;
   }
 
-  private stopSliding(): void {
-    this.sliding.index = GROUPS;
-    this.sliding.maxOffset = -1;
+  private clearOffsetGroup(): void {
+    this.offsetGroup.index = GROUPS;
+    this.offsetGroup.maxOffset = -1;
   }
 }
 

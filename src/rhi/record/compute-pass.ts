@@ -10,7 +10,7 @@ import { lookUp } from '../resources/lifetime.js';
 import type { Resource } from '../resources/resource.js';
 import { passName } from './attachments.js';
 import { BoundGroups, MAX_GROUP_WORDS } from './bound-groups.js';
-import { discardSteps, Needs, StepKind, take } from './list-row.js';
+import { allocateInList, discardSteps, Needs, StepKind } from './list-row.js';
 import type { ListWriter, OpenPass } from './list-writer.js';
 import { UsageScope } from './usage-scope.js';
 
@@ -104,7 +104,7 @@ export class ComputePass implements ComputePassEncoder, OpenPass {
 
   private append(op: number, fields: number[]): void {
     const { writer, groups } = this;
-    const stream = take(writer.row, STREAM_WORDS);
+    const stream = allocateInList(writer.row, STREAM_WORDS);
     groups.rewriteAll();
     const afterState = groups.write(
       encode(stream, Op.setComputePipeline, [(this.pipeline as Resource).handle]),

@@ -14,7 +14,16 @@ import { type Resource, signatureOf } from '../resources/resource.js';
 import { passName, useAttachments } from './attachments.js';
 import { BoundGroups, MAX_GROUP_WORDS } from './bound-groups.js';
 import { DynamicState, MAX_DYNAMIC_WORDS } from './dynamic-state.js';
-import { appendStep, keepText, makeRoom, Needs, Part, Step, StepKind, take } from './list-row.js';
+import {
+  allocateInList,
+  appendStep,
+  Needs,
+  Part,
+  reserveInList,
+  Step,
+  StepKind,
+  storeTextInList,
+} from './list-row.js';
 import { UsageScope } from './usage-scope.js';
 import { MAX_INPUT_WORDS, VertexInputs } from './vertex-inputs.js';
 
@@ -40,7 +49,7 @@ const spareScopes: UsageScope[] = [];
 interface RecordedPart {
   stream: Address;
   draws: number;
-  chunk: number;
+  rangeList: number;
 }
 
 export class DrawRecorder implements DrawEncoder {
@@ -56,7 +65,7 @@ export class DrawRecorder implements DrawEncoder {
   private pipeline: Resource<'renderPipeline'> | null = null;
   private writtenPipeline = 0;
   /** Whether all state but the groups' offsets has been checked and written. */
-  private settled = false;
+  private stateIsFlushed = false;
   private closed = false;
   /** The open stream, or 0, and its draws. */
   private stream: Address = 0;
@@ -91,23 +100,23 @@ export class DrawRecorder implements DrawEncoder {
     }
     this.scope.keep(pipeline);
     this.pipeline = pipeline;
-    this.settled = false;
+    this.stateIsFlushed = false;
   }
 
   setBindGroup(index: number, group: number, dynamicOffsets?: number | ArrayLike<number>): void {
-    if (this.groups.slide(index, group, dynamicOffsets)) return;
+    if (this.groups.trySetOffset(index, group, dynamicOffsets)) return;
     this.requireOpen();
-    if (this.groups.set(index, group, dynamicOffsets, this.scope)) this.settled = false;
+    if (this.groups.set(index, group, dynamicOffsets, this.scope)) this.stateIsFlushed = false;
   }
 
   setVertexBuffer(slot: number, buffer: number, offset = 0): void {
     this.requireOpen();
-    if (this.inputs.setVertexBuffer(slot, buffer, offset, this.scope)) this.settled = false;
+    if (this.inputs.setVertexBuffer(slot, buffer, offset, this.scope)) this.stateIsFlushed = false;
   }
 
   setIndexBuffer(buffer: number, format: string, offset = 0): void {
     this.requireOpen();
-    if (this.inputs.setIndexBuffer(buffer, format, offset, this.scope)) this.settled = false;
+    if (this.inputs.setIndexBuffer(buffer, format, offset, this.scope)) this.stateIsFlushed = false;
   }
 
   setViewport(x: number, y: number, width: number, height: number, minDepth = 0, maxDepth = 1): void {
@@ -182,7 +191,7 @@ export class DrawRecorder implements DrawEncoder {
   insertDebugMarker(label: string): void {
     this.requireOpen();
     this.makeRoom();
-    this.cursor = encode(this.cursor, Op.insertDebugMarker, [keepText(this.row, String(label))]);
+    this.cursor = encode(this.cursor, Op.insertDebugMarker, [storeTextInList(this.row, String(label))]);
   }
 
   /** Appends all that was recorded to the list as one step, and forbids further recording. */
@@ -192,16 +201,16 @@ export class DrawRecorder implements DrawEncoder {
     this.unbindAll();
     const { row, parts } = this;
     // With no step, nothing would tell that the attachments lack this pass.
-    makeRoom(row, Step.words + parts.length * Part.words + this.scope.words);
+    reserveInList(row, Step.words + parts.length * Part.words + this.scope.words);
     const step = appendStep(row, StepKind.pass, Needs.graphics);
     i32[step + Step.pass] = storedPass;
-    i32[step + Step.parts] = take(row, parts.length * Part.words);
+    i32[step + Step.parts] = allocateInList(row, parts.length * Part.words);
     i32[step + Step.partCount] = parts.length;
-    parts.forEach(({ stream, draws, chunk }, place) => {
-      const part = i32[step + Step.parts] + place * Part.words;
+    parts.forEach(({ stream, draws, rangeList }, index) => {
+      const part = i32[step + Step.parts] + index * Part.words;
       i32[part + Part.stream] = stream;
       i32[part + Part.draws] = draws;
-      i32[part + Part.chunk] = chunk;
+      i32[part + Part.rangeList] = rangeList;
       i32[step + Step.weight] += draws;
     });
     this.scope.commit(row, step);
@@ -221,20 +230,20 @@ export class DrawRecorder implements DrawEncoder {
     this.pipeline = null;
     this.groups.clear();
     this.inputs.clear();
-    this.settled = false;
+    this.stateIsFlushed = false;
   }
 
   protected endPart(): void {
     if (this.stream === 0) return;
     i32[this.cursor++] = header(Op.end, 1);
-    this.parts.push({ stream: this.stream, draws: this.draws, chunk: 0 });
+    this.parts.push({ stream: this.stream, draws: this.draws, rangeList: 0 });
     this.stream = 0;
     this.draws = 0;
     this.writtenPipeline = 0;
     this.groups.rewriteAll();
     this.inputs.rewriteAll();
     this.dynamic.restore(this.dynamic.values);
-    this.settled = false;
+    this.stateIsFlushed = false;
   }
 
   private drawFrom(op: number, handle: number, offset: number, bytes: number): void {
@@ -252,7 +261,7 @@ export class DrawRecorder implements DrawEncoder {
 
   /** Writes the state that the draw lacks, and returns where the draw goes. */
   private beginDraw(): Address {
-    if (!this.settled || this.cursor >= this.limit) this.settle();
+    if (!this.stateIsFlushed || this.cursor >= this.limit) this.flushState();
     this.cursor = this.groups.write(this.cursor);
     return this.cursor;
   }
@@ -262,7 +271,7 @@ export class DrawRecorder implements DrawEncoder {
     if (++this.draws === this.drawsPerPart) this.endPart();
   }
 
-  private settle(): void {
+  private flushState(): void {
     this.requireOpen();
     const { pipeline } = this;
     if (pipeline === null)
@@ -280,12 +289,12 @@ export class DrawRecorder implements DrawEncoder {
       i32[at++] = pipeline.handle;
     }
     this.cursor = this.inputs.write(this.dynamic.write(at));
-    this.settled = true;
+    this.stateIsFlushed = true;
   }
 
   private makeRoom(): void {
     if (this.cursor >= this.limit) {
-      const block = take(this.row, this.blockWords);
+      const block = allocateInList(this.row, this.blockWords);
       if (this.stream !== 0) {
         i32[this.cursor] = header(Op.jump, JUMP_WORDS);
         i32[this.cursor + 1] = block;
@@ -299,7 +308,7 @@ export class DrawRecorder implements DrawEncoder {
 
   private changeDynamic(): DynamicState {
     this.requireOpen();
-    this.settled = false;
+    this.stateIsFlushed = false;
     return this.dynamic;
   }
 

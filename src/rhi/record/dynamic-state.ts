@@ -32,7 +32,7 @@ export class DynamicState {
     const depthsFit = minDepth >= 0 && minDepth <= maxDepth && maxDepth <= 1;
     if (
       !values.every(Number.isFinite) ||
-      !this.holds(x, y, width, height) ||
+      !this.contains(x, y, width, height) ||
       Math.fround(Math.min(width, height)) === 0 ||
       !depthsFit
     ) {
@@ -43,7 +43,7 @@ export class DynamicState {
 
   setScissorRect(x: number, y: number, width: number, height: number): void {
     const values = [x, y, width, height];
-    if (!values.every(Number.isInteger) || !this.holds(x, y, width, height))
+    if (!values.every(Number.isInteger) || !this.contains(x, y, width, height))
       this.outside(`the scissor ${values.join(', ')}`, 'in whole pixels');
     this.set(SCISSOR, values);
   }
@@ -69,19 +69,19 @@ export class DynamicState {
   /** Writes what has changed, and returns the address after it. */
   write(start: Address): Address {
     let at = start;
-    for (let place = 0; this.changed !== 0 && place < OPS.length; place++) {
-      if (this.changed & (1 << place)) at = encode(at, OPS[place], this.values[place]);
+    for (let index = 0; this.changed !== 0 && index < OPS.length; index++) {
+      if (this.changed & (1 << index)) at = encode(at, OPS[index], this.values[index]);
     }
     this.changed = 0;
     return at;
   }
 
-  private set(place: number, fields: number[]): void {
-    this.values = this.values.with(place, fields);
-    this.changed |= 1 << place;
+  private set(index: number, fields: number[]): void {
+    this.values = this.values.with(index, fields);
+    this.changed |= 1 << index;
   }
 
-  private holds(x: number, y: number, width: number, height: number): boolean {
+  private contains(x: number, y: number, width: number, height: number): boolean {
     return (
       Math.min(x, y, width, height) >= 0 && x + width <= this.pass.width && y + height <= this.pass.height
     );

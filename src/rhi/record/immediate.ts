@@ -10,7 +10,7 @@ import { Access } from '../driver/driver.js';
 import { Op } from '../driver/stream.js';
 import { textureFormats } from '../formats.js';
 import type { ImmediateList, PassKinds, PassTask } from '../lists.js';
-import { Mail } from '../mailbox.js';
+import { MessageKind } from '../mailbox.js';
 import { Readback } from '../readback.js';
 import { allocateReadback, freeReadback, targetOf } from '../readback-block.js';
 import { Checker } from '../resources/checker.js';
@@ -51,26 +51,26 @@ class ImmediateWriter extends ListWriter {
   }
 
   override ended(): void {
-    if (this.translateNow === null || !this.atRest()) return;
+    if (this.translateNow === null || !this.nothingIsOpen()) return;
     this.submit();
     this.translateNow();
   }
 
-  atRest(): boolean {
+  nothingIsOpen(): boolean {
     return this.pass === null && this.uploads.size === 0;
   }
 
   submit(): void {
     const { row, list } = this;
-    if (!this.atRest()) throw this.leftOpen(this.unclosed() as string);
+    if (!this.nothingIsOpen()) throw this.leftOpen(this.unclosed() as string);
     if (row === 0 || i32[row + List.firstStep] === 0) return;
     // Debug groups carry over, since all of these lists run on one queue.
     const debugDepth = i32[row + List.debugDepth];
-    this.row = this.shortage = 0;
+    this.row = this.outOfMemoryCause = 0;
     // A Map that lives long rehashes into the old generation, which is rarely collected.
     this.uploads = new Map();
     markFinished(row);
-    rhiContext().submissions.send(Mail.list, list);
+    rhiContext().submissions.send(MessageKind.list, list);
     if (debugDepth > 0) i32[this.open() + List.debugDepth] = debugDepth;
   }
 }
@@ -87,7 +87,7 @@ export class ImmediateRecorder extends Recorder<ImmediateWriter> implements Imme
   submit(lists: readonly number[] = []): void {
     const rows = new Checker('submit').array('lists', lists, Infinity).map(lookUpList);
     const repeated = rows.find(
-      (row, place) => atomics.load(i32, row + List.enqueued) !== 0 || rows.indexOf(row) !== place,
+      (row, index) => atomics.load(i32, row + List.enqueued) !== 0 || rows.indexOf(row) !== index,
     );
     if (repeated !== undefined) {
       throw new RenderpipeError(
@@ -97,7 +97,7 @@ export class ImmediateRecorder extends Recorder<ImmediateWriter> implements Imme
     }
     this.writer.submit();
     for (const row of rows) atomics.store(i32, row + List.enqueued, 1);
-    for (const list of lists) rhiContext().submissions.send(Mail.list, list);
+    for (const list of lists) rhiContext().submissions.send(MessageKind.list, list);
   }
 
   launchPass<Kind extends keyof PassKinds, Args>(
@@ -115,8 +115,8 @@ export class ImmediateRecorder extends Recorder<ImmediateWriter> implements Imme
     if (!setting('rhi.parallelRecording')) blockOn(finished, 'a pass to be recorded');
   }
 
-  submitIfAtRest(): void {
-    if (this.writer.atRest()) this.writer.submit();
+  submitUnlessOpen(): void {
+    if (this.writer.nothingIsOpen()) this.writer.submit();
   }
 
   readBuffer(
@@ -149,14 +149,14 @@ export class ImmediateRecorder extends Recorder<ImmediateWriter> implements Imme
     region.check.number('the surface', surface);
     region.use(scope, Access.copySource);
     f64[(this.writer.step(StepKind.present, Needs.graphics, 0) + Step.surface) / 2] = surface;
-    this.submitIfAtRest();
+    this.submitUnlessOpen();
     if (!this.isInFrame) dispatchDeletions();
   }
 
   /** Between bodies, after a submit. */
   freeUnclaimedReadbacks(): void {
     for (const readback of this.readbacks) {
-      if (!readback.claimed) rhiContext().submissions.send(Mail.freeWhenDone, readback.block);
+      if (!readback.claimed) rhiContext().submissions.send(MessageKind.freeWhenDone, readback.block);
       readback.claimed = true;
     }
     this.readbacks.length = 0;
@@ -174,7 +174,7 @@ export class ImmediateRecorder extends Recorder<ImmediateWriter> implements Imme
     const readback = new Readback(createEvent(), block);
     setEvent(step + Step.done, readback.ready);
     i32[step + Step.readback] = block;
-    this.weigh(step, bytes);
+    this.addCopyWeight(step, bytes);
     this.readbacks.push(readback);
     this.writer.ended();
     return readback;

@@ -50,10 +50,10 @@ export const List = layout(
   'pages',
   'cursor',
   'limit',
-  'belongings',
+  'owned',
 );
 
-export const ListKind = { ordinary: 0, compute: 1, pipe: 2, immediate: 3, chunk: 4 } as const;
+export const ListKind = { ordinary: 0, compute: 1, pipe: 2, immediate: 3, range: 4 } as const;
 export const Status = { recording: 0, finished: 1, submitted: 2 } as const;
 export const Needs = { transfer: 0, compute: 1, graphics: 2 } as const;
 
@@ -88,7 +88,7 @@ export const Step = layout(
 export const StepKind = { commands: 0, pass: 1, present: 2 } as const;
 
 /** A run of a pass's draws that binds its own state: a stream, or a chunk list whose one step has the stream. */
-export const Part = layout('stream', 'draws', 'chunk');
+export const Part = layout('stream', 'draws', 'rangeList');
 
 /** Each use holds a reference. A buffer's range is in bytes; a texture's is levels and then layers. */
 export const Use = layout(
@@ -110,7 +110,7 @@ export const ALL_TEXELS = texelAt(EDGE, EDGE);
 
 const Page = layout('next', 'padding');
 const PAGE_WORDS = 2048;
-const Belonging = layout('next', 'value', 'isBlock');
+const Owned = layout('next', 'value', 'isBlock');
 
 export function getEvent(field: Address): TaskEvent {
   return f64[field / 2] as TaskEvent;
@@ -183,7 +183,7 @@ function useFreeSpace(row: Address, cursor: Address, limit: Address): void {
 }
 
 /** Memory that lasts until the list has been submitted. */
-export function take(row: Address, words: number): Address {
+export function allocateInList(row: Address, words: number): Address {
   const even = words + (words & 1);
   const cursor = i32[row + List.cursor];
   if (cursor + even <= i32[row + List.limit]) {
@@ -199,25 +199,25 @@ export function take(row: Address, words: number): Address {
 }
 
 /** Has the list free a heap address, or a block, with its pages. */
-export function adopt(row: Address, value: number, isBlock = false): void {
-  const belonging = take(row, Belonging.words);
-  i32[belonging + Belonging.next] = i32[row + List.belongings];
-  i32[belonging + Belonging.value] = value;
-  i32[belonging + Belonging.isBlock] = Number(isBlock);
-  i32[row + List.belongings] = belonging;
+export function freeWithList(row: Address, value: number, isBlock = false): void {
+  const owned = allocateInList(row, Owned.words);
+  i32[owned + Owned.next] = i32[row + List.owned];
+  i32[owned + Owned.value] = value;
+  i32[owned + Owned.isBlock] = Number(isBlock);
+  i32[row + List.owned] = owned;
 }
 
-export function keepText(row: Address, text: string): Address {
+export function storeTextInList(row: Address, text: string): Address {
   const address = storeText(text);
-  adopt(row, address);
+  freeWithList(row, address);
   return address;
 }
 
 /**
- * Makes sure that `take` has this many words, from the heap's reserve if need be, and says whether it has. For noting
+ * Makes sure that `allocateInList` has this many words, from the heap's reserve if need be, and says whether it has. For noting
  * a failure, whose cause may well be a full heap.
  */
-export function makeRoom(row: Address, words: number): boolean {
+export function reserveInList(row: Address, words: number): boolean {
   const even = words + (words & 1);
   if (i32[row + List.cursor] + even <= i32[row + List.limit]) return true;
   const page = tryAllocate((Page.words + even) * 4, 'report');
@@ -228,9 +228,9 @@ export function makeRoom(row: Address, words: number): boolean {
 }
 
 /** Returns the text for `discardSteps`, or 0 when there is no room. */
-export function keepCause(row: Address, thrown: unknown): Address {
+export function storeCause(row: Address, thrown: unknown): Address {
   const text = serializeCause(errorHere(thrown));
-  const cause = makeRoom(row, textWords(text.length)) ? take(row, textWords(text.length)) : 0;
+  const cause = reserveInList(row, textWords(text.length)) ? allocateInList(row, textWords(text.length)) : 0;
   if (cause !== 0) writeText(cause, text);
   return cause;
 }
@@ -245,7 +245,7 @@ export function discardSteps(steps: readonly Address[], cause: Address): void {
 
 /** The step counts as discarded until its uses are committed, in case the heap runs out before that. */
 export function appendStep(row: Address, kind: number, needs: number): Address {
-  const step = take(row, Step.words);
+  const step = allocateInList(row, Step.words);
   for (let word = 0; word < Step.words; word++) i32[step + word] = 0;
   i32[step + Step.kind] = kind;
   i32[step + Step.discarded] = 1;
@@ -272,9 +272,9 @@ function freeUploadBlock(row: Address, block: Block<Uint8Array>): void {
 }
 
 export function freePages(row: Address): void {
-  for (let at = i32[row + List.belongings]; at !== 0; at = i32[at + Belonging.next]) {
-    const value = i32[at + Belonging.value];
-    if (i32[at + Belonging.isBlock]) freeUploadBlock(row, value as Block<Uint8Array>);
+  for (let at = i32[row + List.owned]; at !== 0; at = i32[at + Owned.next]) {
+    const value = i32[at + Owned.value];
+    if (i32[at + Owned.isBlock]) freeUploadBlock(row, value as Block<Uint8Array>);
     else free(value);
   }
   for (let page = i32[row + List.pages]; page !== 0; ) {

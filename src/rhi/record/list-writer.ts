@@ -7,22 +7,22 @@ import { encode, header, Op, wordsOf } from '../driver/stream.js';
 import type { Thrown } from '../host.js';
 import type { Resource } from '../resources/resource.js';
 import {
+  allocateInList,
   appendStep,
   discardSteps,
-  keepCause,
-  keepText,
   List,
   listName,
-  makeRoom,
   markFinished,
   Needs,
+  reserveInList,
   Status,
   Step,
   StepKind,
   setEvent,
-  take,
+  storeCause,
+  storeTextInList,
 } from './list-row.js';
-import { Attempt } from './pending-write.js';
+import { PendingWrite } from './pending-write.js';
 import { UsageScope } from './usage-scope.js';
 
 /** What a command outside a pass costs to translate, in draws, and how many copied bytes cost as much as a draw. */
@@ -31,7 +31,7 @@ export const BYTES_PER_WEIGHT = 4096;
 
 export interface OpenPass {
   readonly name: string;
-  /** `cause` is from `keepCause`. */
+  /** `cause` is from `storeCause`. */
   discard(cause: Address): void;
 }
 
@@ -40,12 +40,12 @@ export class ListWriter {
   /** 0 once the claim has ended. */
   row: Address;
   pass: OpenPass | null = null;
-  readonly attempt = new Attempt();
+  readonly pendingWrite = new PendingWrite();
   uploads = new Map<number, { step: Address; buffer: Resource }>();
   private readonly commandScope = new UsageScope();
   private name = '';
   /** Why the first transfer of this body had no memory. Thousands may follow, and they share it. */
-  protected shortage: Address = 0;
+  protected outOfMemoryCause: Address = 0;
 
   constructor(row: Address) {
     this.row = row;
@@ -83,26 +83,26 @@ export class ListWriter {
   /** Appends a step with one command, and with the uses that `scope` has gathered. */
   command(needs: number, op: number, ...fields: number[]): Address {
     try {
-      const stream = take(this.row, wordsOf(op) + 1);
+      const stream = allocateInList(this.row, wordsOf(op) + 1);
       i32[encode(stream, op, fields)] = header(Op.end, 1);
       return this.step(StepKind.commands, needs, stream);
     } catch (error) {
-      throw this.lose(error);
+      throw this.noteOutOfMemory(error);
     }
   }
 
   /** Returns `error`, which stops a sound command. If that is for want of memory, its target is left damaged. */
-  lose(error: unknown): unknown {
+  noteOutOfMemory(error: unknown): unknown {
     if (!(error instanceof RenderpipeError && ['RP_HEAP_FULL', 'RP_TABLE_FULL'].includes(error.code)))
       return error;
-    this.shortage ||= keepCause(this.row, error);
-    this.discardScope(this.shortage);
+    this.outOfMemoryCause ||= storeCause(this.row, error);
+    this.discardScope(this.outOfMemoryCause);
     return error;
   }
 
   /** Appends a discarded step with the uses that `scope` has gathered. */
   discardScope(cause: Address): void {
-    if (this.commandScope.words > 0 && makeRoom(this.row, Step.words + this.commandScope.words))
+    if (this.commandScope.words > 0 && reserveInList(this.row, Step.words + this.commandScope.words))
       discardSteps([this.step(StepKind.commands, Needs.transfer, 0)], cause);
   }
 
@@ -111,7 +111,7 @@ export class ListWriter {
     i32[step + Step.stream] = stream;
     i32[step + Step.weight] = STEP_WEIGHT;
     this.commandScope.commit(this.row, step);
-    this.attempt.target = 0;
+    this.pendingWrite.target = 0;
     return step;
   }
 
@@ -120,7 +120,7 @@ export class ListWriter {
 
   debug(op: number, label: string, depthChange: number): void {
     this.scope();
-    this.command(Needs.compute, op, op === Op.popDebugGroup ? 0 : keepText(this.row, String(label)));
+    this.command(Needs.compute, op, op === Op.popDebugGroup ? 0 : storeTextInList(this.row, String(label)));
     i32[this.row + List.debugDepth] += depthChange;
   }
 
@@ -134,16 +134,16 @@ export class ListWriter {
   /** Discards what is open, and returns the error that leaving it open deserves. */
   closeAll(failure?: Thrown): RenderpipeError | null {
     this.commandScope.abandon();
-    if (failure?.thrown instanceof RenderpipeError && this.attempt.target !== 0 && this.row !== 0) {
-      this.attempt.use(this.commandScope);
-      this.discardScope(keepCause(this.row, failure.thrown));
+    if (failure?.thrown instanceof RenderpipeError && this.pendingWrite.target !== 0 && this.row !== 0) {
+      this.pendingWrite.use(this.commandScope);
+      this.discardScope(storeCause(this.row, failure.thrown));
       this.commandScope.abandon();
     }
-    this.attempt.target = this.shortage = 0;
+    this.pendingWrite.target = this.outOfMemoryCause = 0;
     const unclosed = this.unclosed();
     if (unclosed === null) return null;
     const error = this.leftOpen(unclosed);
-    const cause = keepCause(this.row, failure === undefined ? error : failure.thrown);
+    const cause = storeCause(this.row, failure === undefined ? error : failure.thrown);
     this.pass?.discard(cause);
     this.pass = null;
     const uploads = Array.from(this.uploads.values(), ({ step }) => step);

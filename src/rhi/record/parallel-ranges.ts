@@ -7,7 +7,7 @@ import { t } from '../../schema/types.js';
 import { defineTask } from '../../tasks/define.js';
 import { launchSecondary, secondariesAllowed } from '../execute/translation.js';
 import type { Thrown } from '../host.js';
-import type { ChunkPlan, DrawEncoder, DrawLoop } from '../lists.js';
+import type { DrawEncoder, DrawLoop, DrawRange } from '../lists.js';
 import { passCodec } from '../pass-codec.js';
 import { dropHolds } from '../resources/lifetime.js';
 import { Row, rowOf, State } from '../resources/table.js';
@@ -17,7 +17,6 @@ import { finisherArgs, launchRecorder } from './launch-recorder.js';
 import {
   createListRow,
   discardSteps,
-  keepCause,
   List,
   ListKind,
   listRowOf,
@@ -25,13 +24,14 @@ import {
   Part,
   Step,
   setEvent,
+  storeCause,
   Use,
 } from './list-row.js';
 
 /** More than one, so that a thread which starts late does not hold up the pass. */
-export const MAX_CHUNKS_PER_THREAD = 2;
+export const MAX_RANGES_PER_THREAD = 2;
 
-export const chunkPlan = t.struct({
+export const drawRangeType = t.struct({
   list: t.i32,
   pass: t.i32,
   dynamic: t.array(t.array(t.f64)),
@@ -40,13 +40,13 @@ export const chunkPlan = t.struct({
 });
 
 /** Returns the chunk's list. Its hold keeps usable what the launching body releases before the loop has run. */
-export function launchChunk<Args>(loop: DrawLoop<Args>, args: Args, plan: Omit<ChunkPlan, 'list'>): number {
-  const list = createListRow(ListKind.chunk, loop.name);
-  launchRecorder(list, () => loop.launch(args, { list, ...plan }), finishChunk);
+export function launchRange<Args>(loop: DrawLoop<Args>, args: Args, range: Omit<DrawRange, 'list'>): number {
+  const list = createListRow(ListKind.range, loop.name);
+  launchRecorder(list, () => loop.launch(args, { list, ...range }), finishRange);
   return list;
 }
 
-export function recordChunk({ list, pass, dynamic }: ChunkPlan, record: (draws: DrawEncoder) => void): void {
+export function recordRange({ list, pass, dynamic }: DrawRange, record: (draws: DrawEncoder) => void): void {
   const began = recordSpan.begin();
   const draws = new DrawRecorder(listRowOf(list), passCodec.load(pass), -1);
   draws.dynamic.restore(dynamic);
@@ -58,13 +58,13 @@ export function recordChunk({ list, pass, dynamic }: ChunkPlan, record: (draws: 
     throw thrown;
   } finally {
     const step = draws.commit(pass);
-    if (failure !== undefined) discardSteps([step], keepCause(listRowOf(list), failure.thrown));
+    if (failure !== undefined) discardSteps([step], storeCause(listRowOf(list), failure.thrown));
     recordSpan.end(began, i32[step + Step.weight]);
   }
 }
 
-const finishChunk = defineTask({
-  name: 'RHI finish chunk',
+const finishRange = defineTask({
+  name: 'RHI finish range',
   args: finisherArgs,
   run({ list }) {
     const row = listRowOf(list);
@@ -88,8 +88,8 @@ const finishChunk = defineTask({
 function canTranslateNow(step: Address): boolean {
   if (i32[step + Step.discarded] || i32[step + Step.weight] < setting('rhi.minDrawsPerChunk')) return false;
   if (!setting('rhi.pairedTranslation') || !secondariesAllowed()) return false;
-  for (let place = 0; place < i32[step + Step.useCount]; place++) {
-    const resource = i32[i32[step + Step.uses] + place * Use.words + Use.resource];
+  for (let index = 0; index < i32[step + Step.useCount]; index++) {
+    const resource = i32[i32[step + Step.uses] + index * Use.words + Use.resource];
     if (atomics.load(i32, rowOf(resource) + Row.state) !== State.created) return false;
   }
   return true;

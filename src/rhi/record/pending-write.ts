@@ -7,11 +7,11 @@ import { Region } from './regions.js';
 import type { UsageScope } from './usage-scope.js';
 
 /** What the transfer that is being recorded is to write, as its caller gave it. If it is refused, that stays unwritten. */
-export class Attempt {
+export class PendingWrite {
   /** 0 when there is none. */
   target = 0;
   /** A buffer's offset, or a texture's region. */
-  place: number | TextureRegion | undefined;
+  where: number | TextureRegion | undefined;
   size: number | undefined;
 
   /** Adds the part of the target that exists, if any does. */
@@ -25,14 +25,14 @@ export class Attempt {
   private useBuffer(scope: UsageScope, buffer: Resource<'buffer'>): void {
     const whole = buffer.description.size;
     const within = (bytes: number): number => Math.min(Math.max(Math.floor(bytes), 0), whole);
-    const start = within(Number(this.place) || 0);
+    const start = within(Number(this.where) || 0);
     const end = within(start + (Number(this.size) || whole));
     if (end > start) scope.useBuffer(buffer, Access.copyTarget, start, end - start);
   }
 
   private useTexture(scope: UsageScope, texture: Resource<'texture'>): void {
     try {
-      new Region(this.target, TextureUsage.COPY_DST, this.place as TextureRegion).use(
+      new Region(this.target, TextureUsage.COPY_DST, this.where as TextureRegion).use(
         scope,
         Access.copyTarget,
       );

@@ -6,7 +6,7 @@ import { ListWriter } from './list-writer.js';
 import { ComputeRecorder, Recorder } from './recorder.js';
 
 /** Lets `record` write a user's list. A failure finishes the list, so that whatever is submitted after it can run. */
-export function lendList(
+export function recordList(
   list: number,
   graphics: boolean,
   record: (list: RhiList) => void,

@@ -15,7 +15,17 @@ import { lookUp } from '../resources/lifetime.js';
 import type { Resource } from '../resources/resource.js';
 import { describePass, oneLevel, passName } from './attachments.js';
 import { ComputePass } from './compute-pass.js';
-import { ALL_TEXELS, adopt, List, ListKind, listName, Needs, Step, setEvent, take } from './list-row.js';
+import {
+  ALL_TEXELS,
+  allocateInList,
+  freeWithList,
+  List,
+  ListKind,
+  listName,
+  Needs,
+  Step,
+  setEvent,
+} from './list-row.js';
 import { BYTES_PER_WEIGHT, type ListWriter } from './list-writer.js';
 import { Region } from './regions.js';
 import { RenderPass } from './render-pass.js';
@@ -43,7 +53,7 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
     const bytes = bytesOf(data, lookUp(handle, 'buffer'));
     this.useBuffer(scope, handle, Access.copyTarget, offset, bytes.length);
     if (bytes.length === 0) return;
-    this.weigh(
+    this.addCopyWeight(
       this.writer.command(Needs.transfer, Op.writeBuffer, handle, offset, bytes.length, this.copy(bytes)),
       bytes.length,
     );
@@ -62,7 +72,7 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
       );
     }
     region.use(scope, Access.copyTarget);
-    this.weigh(
+    this.addCopyWeight(
       this.writer.command(Needs.graphics, Op.writeTexture, ...region.fields, this.copy(bytes)),
       bytes.length,
     );
@@ -88,7 +98,7 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
     const data = heap.view(block).byteOffset / 4;
     const step = writer.command(Needs.transfer, Op.writeBuffer, handle, offset, bytes, data);
     i32[step + Step.discarded] = Number(bytes === 0);
-    this.weigh(step, bytes);
+    this.addCopyWeight(step, bytes);
     writer.uploads.set(block, { step, buffer });
     return block;
   }
@@ -223,12 +233,12 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
   }
 
   /** Takes what the command is to write, before any of it is checked. */
-  protected begin(target = 0, place?: number | TextureRegion, size?: number): UsageScope {
-    const { attempt } = this.writer;
+  protected begin(target = 0, where?: number | TextureRegion, size?: number): UsageScope {
+    const { pendingWrite } = this.writer;
     this.writer.open();
-    attempt.target = size === 0 ? 0 : target;
-    attempt.place = place;
-    attempt.size = size;
+    pendingWrite.target = size === 0 ? 0 : target;
+    pendingWrite.where = where;
+    pendingWrite.size = size;
     return this.writer.scope();
   }
 
@@ -273,11 +283,11 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
 
   private copy(bytes: Uint8Array): Address {
     try {
-      const data = take(this.writer.row, Math.ceil(bytes.length / 4));
+      const data = allocateInList(this.writer.row, Math.ceil(bytes.length / 4));
       u8.set(bytes, data * 4);
       return data;
     } catch (error) {
-      throw this.writer.lose(error);
+      throw this.writer.noteOutOfMemory(error);
     }
   }
 
@@ -285,15 +295,15 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
     let block: Block | undefined;
     try {
       block = heap.allocate(type as never, length);
-      adopt(this.writer.row, block, true);
+      freeWithList(this.writer.row, block, true);
       return block;
     } catch (error) {
       if (block !== undefined) heap.free(block);
-      throw this.writer.lose(error);
+      throw this.writer.noteOutOfMemory(error);
     }
   }
 
-  protected weigh(step: Address, bytes: number): void {
+  protected addCopyWeight(step: Address, bytes: number): void {
     i32[step + Step.weight] += bytes / BYTES_PER_WEIGHT;
   }
 }

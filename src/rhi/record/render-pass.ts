@@ -10,9 +10,9 @@ import { Checker } from '../resources/checker.js';
 import { recordSpan } from '../spans.js';
 import { passName } from './attachments.js';
 import { DrawRecorder } from './draws.js';
-import { discardSteps, Step, take } from './list-row.js';
+import { allocateInList, discardSteps, Step } from './list-row.js';
 import type { ListWriter, OpenPass } from './list-writer.js';
-import { launchChunk, MAX_CHUNKS_PER_THREAD } from './parallel-ranges.js';
+import { launchRange, MAX_RANGES_PER_THREAD } from './parallel-ranges.js';
 
 export class RenderPass extends DrawRecorder implements RenderPassEncoder, OpenPass {
   readonly name: string;
@@ -24,7 +24,7 @@ export class RenderPass extends DrawRecorder implements RenderPassEncoder, OpenP
     super(writer.row, pass, setting('rhi.minDrawsPerChunk'));
     this.name = passName(pass.label);
     this.writer = writer;
-    this.storedPass = passCodec.store(pass, (words) => take(writer.row, words));
+    this.storedPass = passCodec.store(pass, (words) => allocateInList(writer.row, words));
   }
 
   drawParallel<Args>(loop: DrawLoop<Args>, count: number, args: Args, options?: { grain?: number }): void {
@@ -44,22 +44,22 @@ export class RenderPass extends DrawRecorder implements RenderPassEncoder, OpenP
     const { workers } = rhiContext();
     // Outside a body or task, there is nothing for the chunks to be nested in.
     const parallel = workers > 0 && context.depth > 0 && setting('rhi.parallelRecording');
-    const chunks = parallel ? Math.min(Math.floor(count / grain), (workers + 1) * MAX_CHUNKS_PER_THREAD) : 0;
+    const ranges = parallel ? Math.min(Math.floor(count / grain), (workers + 1) * MAX_RANGES_PER_THREAD) : 0;
     const { values } = this.dynamic;
     this.unbindAll();
-    if (chunks > 0) this.endPart();
-    for (let place = 0; place < chunks; place++) {
+    if (ranges > 0) this.endPart();
+    for (let index = 0; index < ranges; index++) {
       const range = {
-        begin: Math.floor((count * place) / chunks),
-        end: Math.floor((count * (place + 1)) / chunks),
+        begin: Math.floor((count * index) / ranges),
+        end: Math.floor((count * (index + 1)) / ranges),
       };
       this.parts.push({
         stream: 0,
         draws: 0,
-        chunk: launchChunk(loop, args, { pass: this.storedPass, dynamic: values, ...range }),
+        rangeList: launchRange(loop, args, { pass: this.storedPass, dynamic: values, ...range }),
       });
     }
-    if (chunks > 0 || count === 0) return;
+    if (ranges > 0 || count === 0) return;
     try {
       loop.runHere(this, args, count);
     } finally {

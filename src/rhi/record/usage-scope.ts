@@ -6,7 +6,7 @@ import { Access, accessNames, WRITES } from '../driver/driver.js';
 import { addReference, dropReference } from '../resources/lifetime.js';
 import type { Resource } from '../resources/resource.js';
 import { rowOf } from '../resources/table.js';
-import { Step, take, Use } from './list-row.js';
+import { allocateInList, Step, Use } from './list-row.js';
 
 /** The id of a scope with no entries. No resource is ever marked with it. */
 const EMPTY = -1;
@@ -100,7 +100,7 @@ export class UsageScope {
   /** Hands the entries, and their references, to a step. */
   commit(row: Address, step: Address): void {
     const { entries, length } = this;
-    const uses = take(row, length);
+    const uses = allocateInList(row, length);
     for (let word = 0; word < length; word++) i32[uses + word] = entries[word];
     i32[step + Step.uses] = uses;
     i32[step + Step.useCount] = length / Use.words;

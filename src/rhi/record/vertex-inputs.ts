@@ -19,24 +19,24 @@ const UNLIMITED = 2 ** 30 - 1;
 
 export const MAX_INPUT_WORDS = (SLOTS + 1) * COMMAND_WORDS;
 
-interface Stepping {
+interface VertexStride {
   readonly stride: number;
   /** The bytes that the last element needs. */
   readonly reach: number;
   readonly perInstance: boolean;
 }
 
-const steppings = new WeakMap<Resource, Stepping[]>();
+const strides = new WeakMap<Resource, VertexStride[]>();
 
-function steppingsOf(pipeline: Resource<'renderPipeline'>): Stepping[] {
-  let known = steppings.get(pipeline);
+function stridesOf(pipeline: Resource<'renderPipeline'>): VertexStride[] {
+  let known = strides.get(pipeline);
   if (known === undefined) {
     known = pipeline.description.vertex.buffers.map(({ arrayStride, stepMode, attributes }) => ({
       stride: arrayStride,
       reach: Math.max(0, ...attributes.map(({ offset, format }) => offset + vertexFormats[format])),
       perInstance: stepMode === 'instance',
     }));
-    steppings.set(pipeline, known);
+    strides.set(pipeline, known);
   }
   return known;
 }
@@ -52,7 +52,7 @@ export class VertexInputs {
   private bytesPerIndex = 0;
   private changed = 0;
   private pipeline: Resource | null = null;
-  private steppings: Stepping[] = [];
+  private strides: VertexStride[] = [];
 
   /** Returns whether anything changed. */
   setVertexBuffer(slot: number, handle: number, offset: number, scope: UsageScope): boolean {
@@ -62,7 +62,7 @@ export class VertexInputs {
         `a vertex buffer cannot have the slot ${show(slot)}. Use 0 to ${SLOTS - 1}.`,
       );
     }
-    if (this.holds(slot, handle, offset)) return false;
+    if (this.isBound(slot, handle, offset)) return false;
     this.bind(slot, handle, offset, 4, scope);
     return true;
   }
@@ -74,7 +74,7 @@ export class VertexInputs {
         'RP_BAD_ARGUMENT',
         `indices cannot have the format ${show(format)}. Use uint16 or uint32.`,
       );
-    if (bytes === this.bytesPerIndex && this.holds(INDEX, handle, offset)) return false;
+    if (bytes === this.bytesPerIndex && this.isBound(INDEX, handle, offset)) return false;
     this.bind(INDEX, handle, offset, bytes, scope);
     this.bytesPerIndex = bytes;
     this.indexLimit = (this.bytesIn(INDEX) / bytes) | 0;
@@ -83,11 +83,11 @@ export class VertexInputs {
 
   /** Checks that the pipeline has its buffers, and works out the limits. */
   match(pipeline: Resource<'renderPipeline'>): void {
-    if (pipeline !== this.pipeline) this.steppings = steppingsOf(pipeline);
+    if (pipeline !== this.pipeline) this.strides = stridesOf(pipeline);
     this.pipeline = pipeline;
     this.vertexLimit = UNLIMITED;
     this.instanceLimit = UNLIMITED;
-    for (let slot = 0; slot < this.steppings.length; slot++) {
+    for (let slot = 0; slot < this.strides.length; slot++) {
       if (this.buffers[slot] === null) {
         throw new RenderpipeError(
           'RP_UNBOUND',
@@ -95,7 +95,7 @@ export class VertexInputs {
         );
       }
       const elements = this.elementsIn(slot);
-      if (this.steppings[slot].perInstance) this.instanceLimit = Math.min(this.instanceLimit, elements);
+      if (this.strides[slot].perInstance) this.instanceLimit = Math.min(this.instanceLimit, elements);
       else this.vertexLimit = Math.min(this.vertexLimit, elements);
     }
   }
@@ -133,7 +133,7 @@ export class VertexInputs {
         'RP_OUT_OF_BOUNDS',
         `a draw reads ${wanted} ${things}, but ${this.buffers[slot]} holds ${has}. Draw fewer, or bind a larger buffer.`,
       );
-    for (const [slot, { perInstance }] of this.steppings.entries()) {
+    for (const [slot, { perInstance }] of this.strides.entries()) {
       const wanted = perInstance ? instances : vertices;
       if (wanted > this.elementsIn(slot))
         return past(slot, wanted, this.elementsIn(slot), perInstance ? 'instances' : 'vertices');
@@ -150,7 +150,7 @@ export class VertexInputs {
     );
   }
 
-  private holds(slot: number, handle: number, offset: number): boolean {
+  private isBound(slot: number, handle: number, offset: number): boolean {
     const bound = this.buffers[slot];
     return bound !== null && bound.handle === handle && this.offsets[slot] === offset;
   }
@@ -171,7 +171,7 @@ export class VertexInputs {
   }
 
   private elementsIn(slot: number): number {
-    const { stride, reach } = this.steppings[slot];
+    const { stride, reach } = this.strides[slot];
     const spare = this.bytesIn(slot) - reach;
     return spare < 0 ? 0 : stride === 0 ? UNLIMITED : ((spare / stride) | 0) + 1;
   }

@@ -100,15 +100,15 @@ export class Checker {
 
   objects<Item>(field: string, value: readonly Item[], maxLength: number, known: Keys): Item[] {
     const items = this.array(field, value, maxLength);
-    for (let place = 0; place < items.length; place++) {
-      const problem = known.problemWith(items[place]);
-      if (problem !== undefined) this.fail(`in ${field}[${place}], ${problem}`);
+    for (let index = 0; index < items.length; index++) {
+      const problem = known.problemWith(items[index]);
+      if (problem !== undefined) this.fail(`in ${field}[${index}], ${problem}`);
     }
     return items;
   }
 
   distinct(field: string, values: readonly number[]): void {
-    const repeated = values.find((value, place) => values.indexOf(value) !== place);
+    const repeated = values.find((value, index) => values.indexOf(value) !== index);
     if (repeated !== undefined) this.fail(`${field} ${repeated} appears twice. Give each once.`);
   }
 }

@@ -8,7 +8,7 @@ import { atomics } from '../../platform/atomics.js';
 import { rhiContext } from '../context.js';
 import type { ResourceDescriptor } from '../descriptors.js';
 import type { Description, ResourceKind } from '../driver/descriptions.js';
-import { Mail } from '../mailbox.js';
+import { MessageKind } from '../mailbox.js';
 import { Shared } from '../shared-state.js';
 import { Checker, type Keys } from './checker.js';
 import type { Fields } from './describe-data.js';
@@ -85,7 +85,7 @@ export class Creation<Kind extends ResourceKind> {
     // One for the user, and one that the executor drops when it hears from the creator.
     atomics.store(i32, row + Row.references, 2);
     atomics.store(i32, row + Row.handle, handle);
-    requests.send(Mail.create, handle);
+    requests.send(MessageKind.create, handle);
     return handle as Handle;
   }
 

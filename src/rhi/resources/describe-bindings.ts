@@ -125,24 +125,24 @@ export function describeBindGroup(check: Checker, descriptor: BindGroupDescripto
     descriptorKeys.bindGroupEntry,
   );
   const expected = layout.description.entries;
-  const entries = expected.map((slot): GroupEntry => {
-    const entry = given.find(({ binding }) => binding === slot.binding);
-    const part = slot.buffer ? 'buffer' : slot.sampler ? 'sampler' : 'texture';
+  const entries = expected.map((layoutEntry): GroupEntry => {
+    const entry = given.find(({ binding }) => binding === layoutEntry.binding);
+    const part = layoutEntry.buffer ? 'buffer' : layoutEntry.sampler ? 'sampler' : 'texture';
     if (entry?.[part] === undefined) {
       return check.fail(
-        `${layout} has a ${part} at binding ${slot.binding}, but none was given. Add an entry with one.`,
+        `${layout} has a ${part} at binding ${layoutEntry.binding}, but none was given. Add an entry with one.`,
         'RP_INCOMPATIBLE',
       );
     }
     for (const [key, keysPart] of PART_OF) {
       if (keysPart !== part && entry[key] !== undefined)
-        check.fail(`binding ${slot.binding} is a ${part}, which takes no ${key}. Leave it out.`);
+        check.fail(`binding ${layoutEntry.binding} is a ${part}, which takes no ${key}. Leave it out.`);
     }
     return {
-      binding: slot.binding,
-      buffer: part === 'buffer' ? bindBuffer(check, slot, entry) : null,
-      sampler: part === 'sampler' ? bindSampler(check, slot, entry) : null,
-      texture: part === 'texture' ? bindTexture(check, slot, entry) : null,
+      binding: layoutEntry.binding,
+      buffer: part === 'buffer' ? bindBuffer(check, layoutEntry, entry) : null,
+      sampler: part === 'sampler' ? bindSampler(check, layoutEntry, entry) : null,
+      texture: part === 'texture' ? bindTexture(check, layoutEntry, entry) : null,
     };
   });
   if (given.length !== expected.length) {
@@ -154,10 +154,10 @@ export function describeBindGroup(check: Checker, descriptor: BindGroupDescripto
   return { layout: layout.handle, entries };
 }
 
-function bindBuffer(check: Checker, slot: LayoutEntry, entry: BindGroupEntry): GroupEntry['buffer'] {
+function bindBuffer(check: Checker, layoutEntry: LayoutEntry, entry: BindGroupEntry): GroupEntry['buffer'] {
   const { limits } = rhiContext();
   const buffer = lookUp(entry.buffer as number, 'buffer');
-  const uniform = slot.buffer?.type === 'uniform';
+  const uniform = layoutEntry.buffer?.type === 'uniform';
   const { offset = 0, size = buffer.description.size - offset } = entry;
   requireUsage(buffer, uniform ? BufferUsage.UNIFORM : BufferUsage.STORAGE);
   requireRange(
@@ -174,7 +174,7 @@ function bindBuffer(check: Checker, slot: LayoutEntry, entry: BindGroupEntry): G
   return { buffer: buffer.handle, offset, size };
 }
 
-function bindSampler(check: Checker, slot: LayoutEntry, entry: BindGroupEntry): number {
+function bindSampler(check: Checker, layoutEntry: LayoutEntry, entry: BindGroupEntry): number {
   const sampler = lookUp(entry.sampler as number, 'sampler');
   const { compare, magFilter, minFilter, mipmapFilter } = sampler.description;
   const type = compare
@@ -182,24 +182,24 @@ function bindSampler(check: Checker, slot: LayoutEntry, entry: BindGroupEntry): 
     : [magFilter, minFilter, mipmapFilter].includes('linear')
       ? 'filtering'
       : 'non-filtering';
-  const expected = slot.sampler?.type;
+  const expected = layoutEntry.sampler?.type;
   if (type !== expected && !(type === 'non-filtering' && expected === 'filtering')) {
     check.fail(
-      `${sampler} is ${type}, but binding ${slot.binding} is ${expected}. Change one to match.`,
+      `${sampler} is ${type}, but binding ${layoutEntry.binding} is ${expected}. Change one to match.`,
       'RP_INCOMPATIBLE',
     );
   }
   return sampler.handle;
 }
 
-function bindTexture(check: Checker, slot: LayoutEntry, entry: BindGroupEntry): GroupEntry['texture'] {
+function bindTexture(check: Checker, layoutEntry: LayoutEntry, entry: BindGroupEntry): GroupEntry['texture'] {
   const texture = lookUp(entry.texture as number, 'texture');
   const { width, height, layers, format, mipLevelCount: levels, sampleCount } = texture.description;
-  const { storageTexture: storage, texture: sampled } = slot;
+  const { storageTexture: storage, texture: sampled } = layoutEntry;
   requireUsage(texture, storage ? TextureUsage.STORAGE_BINDING : TextureUsage.TEXTURE_BINDING);
   const mismatch = (has: string, wanted: string) =>
     check.fail(
-      `${texture} has ${has}, but binding ${slot.binding} takes ${wanted}. Change one to match.`,
+      `${texture} has ${has}, but binding ${layoutEntry.binding} takes ${wanted}. Change one to match.`,
       'RP_INCOMPATIBLE',
     );
   const within = (field: keyof BindGroupEntry, initial: number, min: number, max: number) =>

@@ -14,7 +14,7 @@ import { atomics } from '../../platform/atomics.js';
 import { storeReservedText } from '../../threads/reserved.js';
 import { rhiContext } from '../context.js';
 import type { ResourceKind } from '../driver/descriptions.js';
-import { Mail } from '../mailbox.js';
+import { MessageKind } from '../mailbox.js';
 import { Shared } from '../shared-state.js';
 import { kindNames, type Resource } from './resource.js';
 import { Row, resourceOf, rowOf, State } from './table.js';
@@ -23,11 +23,11 @@ import { Row, resourceOf, rowOf, State } from './table.js';
 const DELETED = -(2 ** 30);
 
 /** Deleted resources leave their names in a ring, so that an error about a stale handle can say whose it was. */
-const Epitaph = layout('handle', 'name');
-const EPITAPHS = 1024;
+const Tombstone = layout('handle', 'name');
+const TOMBSTONES = 1024;
 
-export function createEpitaphs(): Address {
-  return allocateZeroed(EPITAPHS * Epitaph.words * 4);
+export function createTombstones(): Address {
+  return allocateZeroed(TOMBSTONES * Tombstone.words * 4);
 }
 
 export function isLive(handle: number): boolean {
@@ -47,10 +47,10 @@ export function staleHandle(handle: unknown, kind?: ResourceKind): RenderpipeErr
   const { shared } = rhiContext();
   let name = '';
   lock(shared + Shared.deletionLock);
-  for (let place = 0; place < EPITAPHS; place++) {
-    const epitaph = i32[shared + Shared.epitaphs] + place * Epitaph.words;
-    if (handle !== 0 && i32[epitaph + Epitaph.handle] === handle)
-      name = loadText(i32[epitaph + Epitaph.name]);
+  for (let index = 0; index < TOMBSTONES; index++) {
+    const tombstone = i32[shared + Shared.tombstones] + index * Tombstone.words;
+    if (handle !== 0 && i32[tombstone + Tombstone.handle] === handle)
+      name = loadText(i32[tombstone + Tombstone.name]);
   }
   unlock(shared + Shared.deletionLock);
   const shown =
@@ -162,7 +162,7 @@ export function takeDeletions(): Address[] {
 }
 
 export function dispatchDeletions(): void {
-  for (const chain of takeDeletions()) rhiContext().submissions.send(Mail.deletions, chain);
+  for (const chain of takeDeletions()) rhiContext().submissions.send(MessageKind.deletions, chain);
 }
 
 /** On the executor: makes stale the handles in a chain that have gained no reference since, and returns them. */
@@ -177,10 +177,10 @@ export function processDeletions(chain: Address): Resource[] {
     i32[row + Row.queued] = 0;
     if (atomics.compareExchange(i32, row + Row.references, 0, DELETED) === 0) {
       atomics.store(i32, row + Row.handle, 0);
-      const place = i32[shared + Shared.epitaphCount]++ & (EPITAPHS - 1);
-      const epitaph = i32[shared + Shared.epitaphs] + place * Epitaph.words;
-      i32[epitaph + Epitaph.handle] = resource.handle;
-      unusedName = atomics.exchange(i32, epitaph + Epitaph.name, unusedName);
+      const index = i32[shared + Shared.tombstoneCount]++ & (TOMBSTONES - 1);
+      const tombstone = i32[shared + Shared.tombstones] + index * Tombstone.words;
+      i32[tombstone + Tombstone.handle] = resource.handle;
+      unusedName = atomics.exchange(i32, tombstone + Tombstone.name, unusedName);
       deleted.push(resource);
     }
     unlock(shared + Shared.deletionLock);

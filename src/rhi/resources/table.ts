@@ -92,8 +92,8 @@ function readGroup(group: Resource, { layout, entries }: DescriptionOf<'bindGrou
   const { limits } = rhiContext();
   const uses: GroupUse[] = [];
   const dynamicBindings: DynamicBinding[] = [];
-  describe(layout, 'bindGroupLayout').entries.forEach((expected, place) => {
-    const { buffer, texture } = entries[place];
+  describe(layout, 'bindGroupLayout').entries.forEach((expected, index) => {
+    const { buffer, texture } = entries[index];
     if (buffer && expected.buffer) {
       const resource = resourceOf<'buffer'>(buffer.buffer);
       const { type, hasDynamicOffset } = expected.buffer;

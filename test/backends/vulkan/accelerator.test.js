@@ -12,7 +12,7 @@ import { Accelerator, acceleratedFunctions } from '../../../dist/backends/vulkan
 import { buildAccelerator } from '../../../dist/backends/vulkan/accelerator/build.js';
 import { bind } from '../../../dist/backends/vulkan/api/bind.js';
 import { deviceCommands } from '../../../dist/backends/vulkan/api/generated/commands.js';
-import { DrawEncoder } from '../../../dist/backends/vulkan/recording/draw-encoder.js';
+import { VulkanDrawEncoder } from '../../../dist/backends/vulkan/recording/draw-encoder.js';
 import { Native, storeHandle } from '../../../dist/backends/vulkan/shared-words.js';
 import { allocate, free } from '../../../dist/memory/heap.js';
 import { i32 } from '../../../dist/memory/views.js';
@@ -53,7 +53,7 @@ function recordingFunctions(log) {
 
 /** The TypeScript translator, which notes the commands that have nothing to do with draws. */
 function notingEncoder(find, log) {
-  const encoder = new DrawEncoder(bind(deviceCommands, find));
+  const encoder = new VulkanDrawEncoder(bind(deviceCommands, find));
   encoder.commands = COMMAND_BUFFER;
   for (const name of Object.keys(commandTable)) encoder[name] ??= (...args) => log.push([name, ...args]);
   return encoder;

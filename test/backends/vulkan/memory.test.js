@@ -14,13 +14,13 @@ afterEach(() => gpu.destroyAll([...gpu.objects]));
 
 afterAll(() => {
   gpu.vk.vkDestroyDevice(gpu.device);
-  gpu.api.vkDestroyInstance(gpu.facts.instance);
+  gpu.api.vkDestroyInstance(gpu.properties.instance);
 });
 
 function turn(ring, ...sizes) {
-  const held = [];
-  for (const size of sizes) ring.reserve(held, 'upload', size);
-  ring.takeBack(held);
+  const inUse = [];
+  for (const size of sizes) ring.reserve(inUse, 'upload', size);
+  ring.takeBack(inUse);
 }
 
 test('emptied blocks go back to the driver, but for one', () => {

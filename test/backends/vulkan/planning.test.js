@@ -61,7 +61,7 @@ test('ranges of a block are aligned, never overlap, and merge back into the whol
     alignment: fc.constantFrom(1, 16, 256, 4096),
     frees: fc.option(fc.nat(), { freq: 2 }),
   });
-  const holds = (steps) => {
+  const staysValid = (steps) => {
     const ranges = new Ranges(BLOCK);
     const live = [];
     for (const { size, alignment, frees } of steps) {
@@ -79,5 +79,5 @@ test('ranges of a block are aligned, never overlap, and merge back into the whol
     for (const range of live) ranges.free(...range);
     expect([ranges.usedBytes, ranges.allocate(BLOCK, 4096)]).toEqual([0, 0]);
   };
-  fc.assert(fc.property(fc.array(step, { maxLength: 80, size: 'max' }), holds), { seed: 1 });
+  fc.assert(fc.property(fc.array(step, { maxLength: 80, size: 'max' }), staysValid), { seed: 1 });
 });

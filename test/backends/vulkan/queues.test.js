@@ -34,7 +34,7 @@ function submitsIn({ log }) {
   return submits;
 }
 
-const holding = (submits, command) =>
+const containing = (submits, command) =>
   submits.find(({ commands }) => commands.some(({ name }) => name === command));
 
 describe.each([
@@ -60,8 +60,8 @@ describe.each([
 
     const submits = submitsIn(gpu);
     const [dispatch, draw] = [
-      holding(submits, 'vkCmdDispatchIndirect'),
-      holding(submits, 'vkCmdDrawIndirect'),
+      containing(submits, 'vkCmdDispatchIndirect'),
+      containing(submits, 'vkCmdDrawIndirect'),
     ];
     const sizes = dispatch.commands.find(({ name }) => name === 'vkCmdDispatchIndirect').args[1];
     const upload = submits.find(({ commands }) =>

@@ -94,7 +94,7 @@ export function pointerTo<In>(item: Codec<In, unknown>): Codec<In, Pointer> {
 }
 
 /** A pointer to an array. It also sets the member that counts it, which lies `toCount` bytes away. */
-export function list<In>(item: Codec<In, unknown>, toCount?: number): Codec<ArrayLike<In>, Pointer> {
+export function array<In>(item: Codec<In, unknown>, toCount?: number): Codec<ArrayLike<In>, Pointer> {
   return indirect((values, page, offset) => {
     if (toCount !== undefined) u32.write(page, offset + toCount, values.length);
     return pack(item, values);

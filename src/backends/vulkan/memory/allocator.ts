@@ -38,7 +38,7 @@ export class Allocator {
 
   constructor(gpu: Gpu) {
     this.gpu = gpu;
-    this.properties = gpu.api.vkGetPhysicalDeviceMemoryProperties(gpu.facts.physical);
+    this.properties = gpu.api.vkGetPhysicalDeviceMemoryProperties(gpu.properties.physical);
     this.heapUse = this.properties.memoryHeaps.map(() => 0);
   }
 
@@ -105,7 +105,7 @@ export class Allocator {
     const heap = this.properties.memoryTypes[type].heapIndex;
     // Software drivers never refuse, and the system would end the process instead.
     const room = this.properties.memoryHeaps[heap].size - this.heapUse[heap];
-    if (size > Math.min(room, gpu.facts.largestAllocation)) return undefined;
+    if (size > Math.min(room, gpu.properties.largestAllocation)) return undefined;
     try {
       return gpu.own(
         'memory',

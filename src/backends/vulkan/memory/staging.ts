@@ -9,7 +9,7 @@ import { alignUp } from './ranges.js';
 export type Direction = 'upload' | 'readback';
 
 /** A buffer that stays mapped. */
-export interface StagingChunk {
+export interface StagingBuffer {
   readonly direction: Direction;
   readonly buffer: VulkanObject;
   readonly memory: VulkanObject;
@@ -20,8 +20,8 @@ export interface StagingChunk {
   returned: number;
 }
 
-const SMALLEST_CHUNK = 1024 * 1024;
-const LARGEST_USUAL_CHUNK = 32 * 1024 * 1024;
+const SMALLEST_BYTES = 1024 * 1024;
+const LARGEST_USUAL_BYTES = 32 * 1024 * 1024;
 /** A multiple of every texel size. */
 const ALIGNMENT = 16;
 /** A chunk that nobody took for this many turns was for a one-off, such as loading a model. */
@@ -34,7 +34,7 @@ const TURNS_TO_KEEP = 32;
 export class StagingRing {
   private readonly gpu: Gpu;
   private readonly allocator: Allocator;
-  private idle: StagingChunk[] = [];
+  private idle: StagingBuffer[] = [];
   private turn = 0;
 
   constructor(gpu: Gpu, allocator: Allocator) {
@@ -42,54 +42,58 @@ export class StagingRing {
     this.allocator = allocator;
   }
 
-  /** Finds room in `held`, or adds a chunk to it. */
-  reserve(held: StagingChunk[], direction: Direction, size: number): { chunk: StagingChunk; offset: number } {
-    const fits = (chunk: StagingChunk) =>
-      chunk.direction === direction && chunk.used + size <= chunk.bytes.length;
-    let chunk = held.findLast(fits);
-    if (!chunk) {
-      const place = this.idle.findIndex(fits);
+  /** Finds room in `inUse`, or adds a chunk to it. */
+  reserve(
+    inUse: StagingBuffer[],
+    direction: Direction,
+    size: number,
+  ): { staging: StagingBuffer; offset: number } {
+    const fits = (staging: StagingBuffer) =>
+      staging.direction === direction && staging.used + size <= staging.bytes.length;
+    let staging = inUse.findLast(fits);
+    if (!staging) {
+      const index = this.idle.findIndex(fits);
       // Each chunk is twice the last, so a heavy frame needs few allocations.
-      const usual = Math.min(SMALLEST_CHUNK * 2 ** held.length, LARGEST_USUAL_CHUNK);
-      chunk = place >= 0 ? this.idle.splice(place, 1)[0] : this.obtain(direction, size, usual);
-      held.push(chunk);
+      const usual = Math.min(SMALLEST_BYTES * 2 ** inUse.length, LARGEST_USUAL_BYTES);
+      staging = index >= 0 ? this.idle.splice(index, 1)[0] : this.obtain(direction, size, usual);
+      inUse.push(staging);
     }
-    const offset = chunk.used;
-    chunk.used = alignUp(offset + size, ALIGNMENT);
-    return { chunk, offset };
+    const offset = staging.used;
+    staging.used = alignUp(offset + size, ALIGNMENT);
+    return { staging, offset };
   }
 
-  /** Empties `held`. */
-  takeBack(held: StagingChunk[]): void {
+  /** Empties `inUse`. */
+  takeBack(inUse: StagingBuffer[]): void {
     this.turn++;
-    for (const chunk of held.splice(0)) {
-      chunk.used = 0;
-      chunk.returned = this.turn;
-      this.idle.push(chunk);
+    for (const staging of inUse.splice(0)) {
+      staging.used = 0;
+      staging.returned = this.turn;
+      this.idle.push(staging);
     }
     this.idle.sort((a, b) => a.bytes.length - b.bytes.length);
-    this.keepOnly((chunk) => this.turn - chunk.returned <= TURNS_TO_KEEP);
+    this.keepOnly((staging) => this.turn - staging.returned <= TURNS_TO_KEEP);
   }
 
   /** For a thread whose next turn may be a long way off. */
   trim(): void {
     let bytes = 0;
-    this.keepOnly((chunk) => {
-      bytes += chunk.bytes.length;
-      return bytes <= LARGEST_USUAL_CHUNK;
+    this.keepOnly((staging) => {
+      bytes += staging.bytes.length;
+      return bytes <= LARGEST_USUAL_BYTES;
     });
   }
 
-  private keepOnly(isKept: (chunk: StagingChunk) => boolean): void {
-    this.idle = this.idle.filter((chunk) => {
-      if (isKept(chunk)) return true;
-      this.gpu.destroyAll([chunk.buffer, chunk.memory]);
+  private keepOnly(isKept: (staging: StagingBuffer) => boolean): void {
+    this.idle = this.idle.filter((staging) => {
+      if (isKept(staging)) return true;
+      this.gpu.destroyAll([staging.buffer, staging.memory]);
       return false;
     });
   }
 
   /** When memory is short, the idle chunks go, and one that is just large enough will do. */
-  private obtain(direction: Direction, size: number, usual: number): StagingChunk {
+  private obtain(direction: Direction, size: number, usual: number): StagingBuffer {
     try {
       return this.create(direction, Math.max(size, usual));
     } catch (error) {
@@ -99,7 +103,7 @@ export class StagingRing {
     }
   }
 
-  private create(direction: Direction, size: number): StagingChunk {
+  private create(direction: Direction, size: number): StagingBuffer {
     const { gpu } = this;
     const { vk, device } = gpu;
     const usage =

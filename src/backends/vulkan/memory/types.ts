@@ -13,7 +13,7 @@ const CACHED = VK.VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
 const ORDINARY = LOCAL | VISIBLE | COHERENT | CACHED;
 
 /** Memory that is both local and visible is scarce on discrete GPUs, and reading uncached memory is very slow. */
-const wishes = {
+const preferences = {
   resource: { required: 0, wanted: LOCAL, unwanted: VISIBLE },
   upload: { required: VISIBLE | COHERENT, wanted: 0, unwanted: LOCAL },
   readback: { required: VISIBLE | COHERENT, wanted: CACHED, unwanted: LOCAL },
@@ -21,7 +21,7 @@ const wishes = {
 
 /** The memory types among `allowedBits` that can serve the purpose, best first. */
 export function rankMemoryTypes(memory: MemoryProperties, allowedBits: number, purpose: Purpose): number[] {
-  const { required, wanted, unwanted } = wishes[purpose];
+  const { required, wanted, unwanted } = preferences[purpose];
   const flagsOf = (type: number) => memory.memoryTypes[type].propertyFlags;
   const score = (type: number) => (flagsOf(type) & wanted ? 2 : 0) - (flagsOf(type) & unwanted ? 1 : 0);
   return Array.from({ length: memory.memoryTypeCount }, (_, type) => type)

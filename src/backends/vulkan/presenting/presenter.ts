@@ -42,7 +42,7 @@ export class Presenter {
   present(texture: number, window: number, signal: number): void {
     const { queues } = this;
     const completed = queues.completed(Queue.graphics);
-    this.tidy(completed);
+    this.releaseFinished(completed);
     let isSubmitted = false;
     try {
       const target = this.targetOf(window);
@@ -64,7 +64,7 @@ export class Presenter {
   }
 
   /** Lets go of the copies that the GPU has finished, and of windows that were closed. */
-  tidy(completed: number): void {
+  releaseFinished(completed: number): void {
     while (this.copies.length > 0 && this.copies[0].signal <= completed) {
       retire(this.copies[0].buffer);
       this.copies.shift();

@@ -15,9 +15,9 @@ export class Surfaces implements SurfaceOwner {
   renew(window: Address, create: CreateSurface): void {
     const { gpu } = this;
     this.destroy(window);
-    if (!gpu.facts.canPresent) return;
+    if (!gpu.properties.canPresent) return;
     const created = new BigUint64Array(1);
-    const result = create(gpu.facts.instance, created);
+    const result = create(gpu.properties.instance, created);
     if (result >= 0) this.objects.set(window, gpu.own('surface', created[0]));
     storeHandle(window + Surface.handle, created[0]);
     i32[window + Surface.result] = result;

@@ -9,7 +9,7 @@ export interface Extent {
   readonly height: number;
 }
 
-export interface SwapchainWish extends Extent {
+export interface SwapchainConfig extends Extent {
   /** Whether the texture to show decodes sRGB when read, so that the swapchain must encode it again. */
   readonly srgb: boolean;
   readonly vsync: boolean;
@@ -37,7 +37,7 @@ export class Swapchain {
   isOutOfDate = false;
   private readonly extent: Extent;
   private readonly gpu: Gpu;
-  private readonly wish: SwapchainWish;
+  private readonly config: SwapchainConfig;
   private readonly objects: VulkanObject[] = [];
   private readonly handle: Pointer;
   private readonly images: { image: Pointer; written: Pointer }[];
@@ -46,51 +46,51 @@ export class Swapchain {
   private readonly index = new Uint32Array(1);
 
   /** Null while the window has no area. */
-  static create(gpu: Gpu, surface: Pointer, wish: SwapchainWish): Swapchain | null {
-    const { api, facts } = gpu;
-    const formats = api.vkGetPhysicalDeviceSurfaceFormatsKHR(facts.physical, surface);
-    const modes = api.vkGetPhysicalDeviceSurfacePresentModesKHR(facts.physical, surface);
-    const abilities = api.vkGetPhysicalDeviceSurfaceCapabilitiesKHR(facts.physical, surface);
-    const { currentExtent, minImageExtent: least, maxImageExtent: most } = abilities;
-    const clamp = (side: keyof Extent) => Math.max(least[side], Math.min(wish[side], most[side]));
+  static create(gpu: Gpu, surface: Pointer, config: SwapchainConfig): Swapchain | null {
+    const { api, properties } = gpu;
+    const formats = api.vkGetPhysicalDeviceSurfaceFormatsKHR(properties.physical, surface);
+    const modes = api.vkGetPhysicalDeviceSurfacePresentModesKHR(properties.physical, surface);
+    const capabilities = api.vkGetPhysicalDeviceSurfaceCapabilitiesKHR(properties.physical, surface);
+    const { currentExtent, minImageExtent: least, maxImageExtent: most } = capabilities;
+    const clamp = (side: keyof Extent) => Math.max(least[side], Math.min(config[side], most[side]));
     const extent =
       currentExtent.width === ANY_SIZE ? { width: clamp('width'), height: clamp('height') } : currentExtent;
     if (extent.width === 0 || extent.height === 0) return null;
 
-    const wanted = wish.srgb ? SRGB_FORMATS : PLAIN_FORMATS;
+    const wanted = config.srgb ? SRGB_FORMATS : PLAIN_FORMATS;
     const format = formats.find((item) => wanted.includes(item.format));
-    if (!format || !(abilities.supportedUsageFlags & VK.VK_IMAGE_USAGE_TRANSFER_DST_BIT)) {
+    if (!format || !(capabilities.supportedUsageFlags & VK.VK_IMAGE_USAGE_TRANSFER_DST_BIT)) {
       throw new RenderpipeError(
         'RP_NO_WINDOW',
         'the device cannot copy 8-bit colour to this window. Choose another with rhi.device.',
       );
     }
     const unlimited = [VK.VK_PRESENT_MODE_MAILBOX_KHR, VK.VK_PRESENT_MODE_IMMEDIATE_KHR];
-    const alphaModes = abilities.supportedCompositeAlpha;
+    const alphaModes = capabilities.supportedCompositeAlpha;
     const handle = gpu.vk.vkCreateSwapchainKHR(gpu.device, {
       surface,
-      minImageCount: Math.min(abilities.minImageCount + 1, abilities.maxImageCount || Infinity),
+      minImageCount: Math.min(capabilities.minImageCount + 1, capabilities.maxImageCount || Infinity),
       imageFormat: format.format,
       imageColorSpace: format.colorSpace,
       imageExtent: extent,
       imageArrayLayers: 1,
       imageUsage: VK.VK_IMAGE_USAGE_TRANSFER_DST_BIT,
-      preTransform: abilities.currentTransform,
+      preTransform: capabilities.currentTransform,
       // The lowest bit, which is "opaque" wherever that is offered.
       compositeAlpha: alphaModes & -alphaModes,
       presentMode:
-        unlimited.find((mode) => !wish.vsync && modes.includes(mode)) ?? VK.VK_PRESENT_MODE_FIFO_KHR,
+        unlimited.find((mode) => !config.vsync && modes.includes(mode)) ?? VK.VK_PRESENT_MODE_FIFO_KHR,
       clipped: true,
     });
     // The one failure that the bindings do not throw.
     if (!handle) throw new VulkanError('vkCreateSwapchainKHR', VK.VK_ERROR_OUT_OF_DATE_KHR);
-    return new Swapchain(gpu, handle, wish, extent);
+    return new Swapchain(gpu, handle, config, extent);
   }
 
-  private constructor(gpu: Gpu, handle: Pointer, wish: SwapchainWish, extent: Extent) {
+  private constructor(gpu: Gpu, handle: Pointer, config: SwapchainConfig, extent: Extent) {
     this.gpu = gpu;
     this.handle = handle;
-    this.wish = wish;
+    this.config = config;
     this.extent = extent;
     this.objects.push(gpu.own('swapchain', handle));
     try {
@@ -105,38 +105,38 @@ export class Swapchain {
     }
   }
 
-  fits({ width, height, srgb, vsync }: SwapchainWish): boolean {
-    const { wish } = this;
+  fits({ width, height, srgb, vsync }: SwapchainConfig): boolean {
+    const { config } = this;
     return (
       !this.isOutOfDate &&
-      width === wish.width &&
-      height === wish.height &&
-      srgb === wish.srgb &&
-      vsync === wish.vsync
+      width === config.width &&
+      height === config.height &&
+      srgb === config.srgb &&
+      vsync === config.vsync
     );
   }
 
   /** `completed` is the graphics timeline now, and `signal` its value once the image has been written. */
   acquire(completed: number, signal: number): AcquiredImage | null {
-    let slot = this.acquireSemaphores.find(({ busyUntil }) => busyUntil <= completed);
-    if (!slot) {
-      slot = { semaphore: this.createSemaphore(), busyUntil: 0 };
-      this.acquireSemaphores.push(slot);
+    let entry = this.acquireSemaphores.find(({ busyUntil }) => busyUntil <= completed);
+    if (!entry) {
+      entry = { semaphore: this.createSemaphore(), busyUntil: 0 };
+      this.acquireSemaphores.push(entry);
     }
     const { vk, device } = this.gpu;
     const result = vk.vkAcquireNextImageKHR(
       device,
       this.handle,
       ACQUIRE_NANOSECONDS,
-      slot.semaphore,
+      entry.semaphore,
       NULL,
       this.index,
     );
     this.note(result);
     if (result !== VK.VK_SUCCESS && result !== VK.VK_SUBOPTIMAL_KHR) return null;
-    slot.busyUntil = signal;
+    entry.busyUntil = signal;
     const [index] = this.index;
-    return { index, ...this.images[index], extent: this.extent, acquired: slot.semaphore };
+    return { index, ...this.images[index], extent: this.extent, acquired: entry.semaphore };
   }
 
   /** Says whether the image will be shown. */

@@ -24,7 +24,7 @@ function cannotPresent(problem: string): RenderpipeError {
 }
 
 /** Tells the window that the executor has nothing left that refers to it. */
-export function letGoOfWindow(window: Address): void {
+export function releaseWindow(window: Address): void {
   atomics.and(i32, window + Surface.state, ~SurfaceState.inUse);
 }
 
@@ -49,7 +49,7 @@ export class Target {
     }
     if (!(atomics.or(i32, window + Surface.state, SurfaceState.inUse) & SurfaceState.closed))
       return new Target(gpu, queue, window);
-    letGoOfWindow(window);
+    releaseWindow(window);
     return null;
   }
 
@@ -116,7 +116,7 @@ export class Target {
   destroy(): void {
     this.whilePumped(() => {
       this.destroySwapchain();
-      letGoOfWindow(this.window);
+      releaseWindow(this.window);
     });
   }
 
@@ -127,11 +127,11 @@ export class Target {
   /** The swapchain for the window as it is now, or null while it is minimised. */
   private currentSwapchain(srgb: boolean): Swapchain | null {
     if (this.size.width === 0 || this.size.height === 0) return null;
-    const wish = { ...this.size, srgb, vsync: setting('vulkan.vsync') };
-    if (this.swapchain?.fits(wish)) return this.swapchain;
+    const config = { ...this.size, srgb, vsync: setting('vulkan.vsync') };
+    if (this.swapchain?.fits(config)) return this.swapchain;
     // Not passed as oldSwapchain, which a creation retires even when it fails.
     this.destroySwapchain();
-    this.swapchain = Swapchain.create(this.gpu, this.usableSurface(), wish);
+    this.swapchain = Swapchain.create(this.gpu, this.usableSurface(), config);
     return this.swapchain;
   }
 
@@ -143,13 +143,19 @@ export class Target {
   }
 
   private usableSurface(): Pointer {
-    const { api, facts } = this.gpu;
+    const { api, properties } = this.gpu;
     const advice = 'Choose another device with rhi.device.';
-    if (!facts.canPresent) throw cannotPresent(`the device has no swapchains. ${advice}`);
+    if (!properties.canPresent) throw cannotPresent(`the device has no swapchains. ${advice}`);
     const result = i32[this.window + Surface.result];
     if (result < 0) throw new VulkanError('glfwCreateWindowSurface', result);
     const surface = loadHandle(this.window + Surface.handle);
-    if (api.vkGetPhysicalDeviceSurfaceSupportKHR(facts.physical, facts.places[0].family, surface))
+    if (
+      api.vkGetPhysicalDeviceSurfaceSupportKHR(
+        properties.physical,
+        properties.queueLocations[0].family,
+        surface,
+      )
+    )
       return surface;
     throw cannotPresent(`the device is not connected to the window's display. ${advice}`);
   }

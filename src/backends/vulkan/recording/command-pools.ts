@@ -10,12 +10,12 @@ import { allocateReserved } from '../../../threads/reserved.js';
 import * as VK from '../api/generated/constants.js';
 import type { Pointer } from '../api/scratch.js';
 import type { Gpu } from '../gpu.js';
-import type { Direction, StagingChunk, StagingRing } from '../memory/staging.js';
+import type { Direction, StagingBuffer, StagingRing } from '../memory/staging.js';
 import { loadHandle, storeHandle } from '../shared-words.js';
 
 /** A `CommandBuffer` is the address of these words. */
 const Record = layout('handle', 'handleHigh', 'unretired', 'readbacks', 'submitted');
-const Delivery = layout('source', 'sourceHigh', 'size', 'target', 'next');
+const PendingReadback = layout('source', 'sourceHigh', 'size', 'target', 'next');
 
 /** A program without frames would otherwise fill one pool for ever. */
 const BUFFERS_FOR_EACH_POOL = 128;
@@ -31,12 +31,12 @@ export class CommandPool {
   private readonly unretired = allocateReserved(4);
   private readonly buffers = { primary: [] as CommandBuffer[], secondary: [] as CommandBuffer[] };
   private readonly taken = { primary: 0, secondary: 0 };
-  private readonly staging: StagingChunk[] = [];
+  private readonly staging: StagingBuffer[] = [];
 
   constructor(gpu: Gpu, ring: StagingRing, queue: Queue) {
     const info = {
       flags: VK.VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
-      queueFamilyIndex: gpu.facts.places[queue].family,
+      queueFamilyIndex: gpu.properties.queueLocations[queue].family,
     };
     this.gpu = gpu;
     this.ring = ring;
@@ -56,7 +56,7 @@ export class CommandPool {
   }
 
   /** Staging memory that lasts until the pool is reset. */
-  stage(direction: Direction, size: number): { chunk: StagingChunk; offset: number } {
+  reserveStaging(direction: Direction, size: number): { staging: StagingBuffer; offset: number } {
     return this.ring.reserve(this.staging, direction, size);
   }
 
@@ -120,12 +120,12 @@ export function handleOf(buffer: CommandBuffer): Pointer {
 
 /** Has `size` bytes copied from mapped memory to the heap when the buffer is retired. */
 export function deliverOnRetire(buffer: CommandBuffer, source: Pointer, size: number, target: Address): void {
-  const delivery = allocateReserved(Delivery.words * 4);
-  storeHandle(delivery + Delivery.source, source);
-  u32[delivery + Delivery.size] = size;
-  i32[delivery + Delivery.target] = target;
-  i32[delivery + Delivery.next] = i32[buffer + Record.readbacks];
-  i32[buffer + Record.readbacks] = delivery;
+  const readback = allocateReserved(PendingReadback.words * 4);
+  storeHandle(readback + PendingReadback.source, source);
+  u32[readback + PendingReadback.size] = size;
+  i32[readback + PendingReadback.target] = target;
+  i32[readback + PendingReadback.next] = i32[buffer + Record.readbacks];
+  i32[buffer + Record.readbacks] = readback;
 }
 
 export function markSubmitted(buffer: CommandBuffer): void {
@@ -133,16 +133,16 @@ export function markSubmitted(buffer: CommandBuffer): void {
 }
 
 export function retire(buffer: CommandBuffer): void {
-  for (let delivery = i32[buffer + Record.readbacks]; delivery !== 0; ) {
+  for (let readback = i32[buffer + Record.readbacks]; readback !== 0; ) {
     if (i32[buffer + Record.submitted]) {
       const bytes = new Uint8Array(
-        view(loadHandle(delivery + Delivery.source), u32[delivery + Delivery.size]),
+        view(loadHandle(readback + PendingReadback.source), u32[readback + PendingReadback.size]),
       );
-      u8.set(bytes, i32[delivery + Delivery.target] * 4);
+      u8.set(bytes, i32[readback + PendingReadback.target] * 4);
     }
-    const next = i32[delivery + Delivery.next];
-    free(delivery);
-    delivery = next;
+    const next = i32[readback + PendingReadback.next];
+    free(readback);
+    readback = next;
   }
   i32[buffer + Record.readbacks] = 0;
   i32[buffer + Record.submitted] = 0;

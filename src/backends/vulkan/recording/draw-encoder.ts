@@ -22,7 +22,7 @@ function pointAt(resource: number): void {
   handleWords[1] = i32[object + 1];
 }
 
-export class DrawEncoder {
+export class VulkanDrawEncoder {
   protected readonly vk: DeviceApi;
   /** The command buffer being recorded. */
   protected commands = NULL;

@@ -24,7 +24,7 @@ import {
   handleOf,
   type Level,
 } from './command-pools.js';
-import { DrawEncoder } from './draw-encoder.js';
+import { VulkanDrawEncoder } from './draw-encoder.js';
 import { bufferImageCopy, bytesIn, cornersOf, layersOf } from './regions.js';
 import { inheritanceInfo, renderingInfo } from './render-passes.js';
 
@@ -34,7 +34,7 @@ const TARGET = VK.VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
 const TIMESTAMP_BYTES = 8;
 
 /** Records one command buffer at a time from this thread's pools. */
-export class VulkanEncoder extends DrawEncoder implements Encoder {
+export class VulkanEncoder extends VulkanDrawEncoder implements Encoder {
   private readonly gpu: Gpu;
   private readonly pools: CommandPools;
   private readonly accelerator: Accelerator | null;
@@ -58,7 +58,7 @@ export class VulkanEncoder extends DrawEncoder implements Encoder {
   beginSecondary(pass: PassDescription, frame: number): void {
     this.vk.vkBeginCommandBuffer(this.take(Queue.graphics, frame, 'secondary'), {
       flags: ONE_TIME | VK.VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT,
-      pInheritanceInfo: inheritanceInfo(pass, this.gpu.facts),
+      pInheritanceInfo: inheritanceInfo(pass, this.gpu.properties),
     });
   }
 
@@ -246,12 +246,12 @@ export class VulkanEncoder extends DrawEncoder implements Encoder {
   }
 
   insertDebugMarker(text: Address): void {
-    if (this.gpu.facts.hasLabels)
+    if (this.gpu.properties.hasLabels)
       this.vk.vkCmdInsertDebugUtilsLabelEXT(this.commands, { pLabelName: loadText(text) });
   }
 
   private beginLabel(pLabelName: string): void {
-    if (!this.gpu.facts.hasLabels) return;
+    if (!this.gpu.properties.hasLabels) return;
     this.openLabels++;
     this.vk.vkCmdBeginDebugUtilsLabelEXT(this.commands, { pLabelName });
   }
@@ -265,15 +265,15 @@ export class VulkanEncoder extends DrawEncoder implements Encoder {
   }
 
   private upload(data: Address, size: number): { staging: Pointer; offset: number } {
-    const { chunk, offset } = this.pool.stage('upload', size);
-    chunk.bytes.set(u8.subarray(data * 4, data * 4 + size), offset);
-    return { staging: chunk.buffer.handle, offset };
+    const { staging, offset } = this.pool.reserveStaging('upload', size);
+    staging.bytes.set(u8.subarray(data * 4, data * 4 + size), offset);
+    return { staging: staging.buffer.handle, offset };
   }
 
   private readBack(target: Address, size: number): { staging: Pointer; offset: number } {
-    const { chunk, offset } = this.pool.stage('readback', size);
-    deliverOnRetire(this.buffer, chunk.pointer + BigInt(offset), size, target);
+    const { staging, offset } = this.pool.reserveStaging('readback', size);
+    deliverOnRetire(this.buffer, staging.pointer + BigInt(offset), size, target);
     this.readsBack = true;
-    return { staging: chunk.buffer.handle, offset };
+    return { staging: staging.buffer.handle, offset };
   }
 }

@@ -9,7 +9,7 @@ import {
 } from '../api/generated/structs.js';
 import { loadOperations, storeOperations } from '../enums.js';
 import { attachmentFormats } from '../formats.js';
-import type { DeviceFacts } from '../gpu.js';
+import type { DeviceProperties } from '../gpu.js';
 import { attachmentView } from '../resources/textures.js';
 import { layoutFor } from './barriers.js';
 
@@ -30,9 +30,9 @@ export function renderingInfo(pass: PassDescription, secondaries: boolean): Inpu
 /** What a secondary must know of the pass that will execute it. */
 export function inheritanceInfo(
   pass: PassDescription,
-  facts: DeviceFacts,
+  properties: DeviceProperties,
 ): Input<typeof VkCommandBufferInheritanceInfo> {
-  const formats = attachmentFormats(pass.colors, pass.depth, facts);
+  const formats = attachmentFormats(pass.colors, pass.depth, properties);
   return {
     pNext: VkCommandBufferInheritanceRenderingInfo.link({
       ...formats,

@@ -3,7 +3,7 @@ import * as VK from '../api/generated/constants.js';
 import type { Pointer } from '../api/scratch.js';
 import { translateFlags } from '../enums.js';
 import type { Allocator } from '../memory/allocator.js';
-import type { Creation } from './resource-objects.js';
+import type { ResourceObjects } from './resource-objects.js';
 
 const usages = [
   [BufferUsage.COPY_SRC, VK.VK_BUFFER_USAGE_TRANSFER_SRC_BIT],
@@ -15,19 +15,19 @@ const usages = [
 ] as const;
 
 export function createBuffer(
-  creation: Creation,
+  objects: ResourceObjects,
   allocator: Allocator,
   { size, usage }: DescriptionOf<'buffer'>,
 ): Pointer {
-  const { vk, device } = creation.gpu;
+  const { vk, device } = objects.gpu;
   const buffer = vk.vkCreateBuffer(device, {
     size,
     usage: translateFlags(usage, usages) | VK.VK_BUFFER_USAGE_TRANSFER_DST_BIT,
-    ...creation.gpu.sharing(),
+    ...objects.gpu.sharing(),
   });
-  creation.own('buffer', buffer);
+  objects.own('buffer', buffer);
   const allocation = allocator.allocate(vk.vkGetBufferMemoryRequirements(device, buffer), 'buffer');
-  creation.onUndo(() => allocator.free(allocation));
+  objects.onDestroy(() => allocator.free(allocation));
   vk.vkBindBufferMemory(device, buffer, allocation.block.memory.handle, allocation.offset);
   return buffer;
 }

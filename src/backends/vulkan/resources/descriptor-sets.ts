@@ -12,7 +12,7 @@ import { translateFlags } from '../enums.js';
 import { mainAspect } from '../formats.js';
 import { layoutFor } from '../recording/barriers.js';
 import { objectOf } from '../shared-words.js';
-import type { Creation } from './resource-objects.js';
+import type { ResourceObjects } from './resource-objects.js';
 import { createView } from './textures.js';
 
 const FIRST_POOL_SETS = 8;
@@ -45,14 +45,14 @@ function typeOf({ buffer, sampler, texture }: LayoutEntry): number {
  */
 export class DescriptorSets {
   readonly layout: Pointer;
-  private readonly owner: Creation;
+  private readonly owner: ResourceObjects;
   private readonly entries: readonly LayoutEntry[];
   private readonly idle: Pointer[] = [];
   private pool = NULL;
   private poolSets = FIRST_POOL_SETS / 2;
   private setsLeft = 0;
 
-  constructor(owner: Creation, { entries }: DescriptionOf<'bindGroupLayout'>) {
+  constructor(owner: ResourceObjects, { entries }: DescriptionOf<'bindGroupLayout'>) {
     const { vk, device } = owner.gpu;
     const pBindings = entries.map((entry) => ({
       binding: entry.binding,
@@ -65,9 +65,9 @@ export class DescriptorSets {
     this.layout = owner.own('descriptorSetLayout', vk.vkCreateDescriptorSetLayout(device, { pBindings }));
   }
 
-  write(group: Creation, { entries }: DescriptionOf<'bindGroup'>): Pointer {
+  write(group: ResourceObjects, { entries }: DescriptionOf<'bindGroup'>): Pointer {
     const set = this.idle.pop() ?? this.allocate();
-    group.onUndo(() => this.idle.push(set));
+    group.onDestroy(() => this.idle.push(set));
     const writes = entries.map((entry, index) => ({
       dstSet: set,
       dstBinding: entry.binding,
@@ -96,7 +96,7 @@ export class DescriptorSets {
   }
 }
 
-function contentsOf(group: Creation, { buffer, sampler, texture }: GroupEntry) {
+function contentsOf(group: ResourceObjects, { buffer, sampler, texture }: GroupEntry) {
   if (buffer)
     return { pBufferInfo: [{ buffer: objectOf(buffer.buffer), offset: buffer.offset, range: buffer.size }] };
   if (!texture) return { pImageInfo: [{ sampler: objectOf(sampler as number) }] };

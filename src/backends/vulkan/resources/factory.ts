@@ -9,7 +9,7 @@ import { Native, storeHandle } from '../shared-words.js';
 import { createBuffer } from './buffers.js';
 import { DescriptorSets } from './descriptor-sets.js';
 import { createComputePipeline, createRenderPipeline } from './pipelines.js';
-import { Creation } from './resource-objects.js';
+import { ResourceObjects } from './resource-objects.js';
 import { Shaders } from './shaders.js';
 import { createTexture } from './textures.js';
 
@@ -26,10 +26,10 @@ const objectTypes: Record<Description['kind'], number> = {
 };
 
 /** Builds and destroys resources. Only the thread with that duty uses one, so its state is ordinary objects. */
-export class Creator {
+export class ResourceFactory {
   private readonly gpu: Gpu;
   private readonly allocator: Allocator;
-  private readonly creations = new Map<number, Creation>();
+  private readonly resources = new Map<number, ResourceObjects>();
   private readonly shaders: Shaders;
   private readonly descriptorSets = new Map<number, DescriptorSets>();
   private samplerCount = 0;
@@ -41,12 +41,12 @@ export class Creator {
   }
 
   create(resource: number, description: Description): void {
-    const { vk, device, facts } = this.gpu;
-    const creation = new Creation(this.gpu);
+    const { vk, device, properties } = this.gpu;
+    const objects = new ResourceObjects(this.gpu);
     try {
-      const object = this.build(creation, resource, description);
+      const object = this.build(objects, resource, description);
       storeHandle(nativeOf(resource) + Native.object, object);
-      if (facts.hasLabels && description.label && object !== NULL) {
+      if (properties.hasLabels && description.label && object !== NULL) {
         vk.vkSetDebugUtilsObjectNameEXT(device, {
           objectType: objectTypes[description.kind],
           objectHandle: object,
@@ -54,57 +54,57 @@ export class Creator {
         });
       }
     } catch (error) {
-      creation.undo();
+      objects.destroy();
       throw error;
     }
-    this.creations.set(resource, creation);
+    this.resources.set(resource, objects);
   }
 
   destroy(resource: number): void {
-    this.creations.get(resource)?.undo();
-    this.creations.delete(resource);
+    this.resources.get(resource)?.destroy();
+    this.resources.delete(resource);
     this.shaders.delete(resource);
     this.descriptorSets.delete(resource);
   }
 
-  private build(creation: Creation, resource: number, description: Description): Pointer {
+  private build(objects: ResourceObjects, resource: number, description: Description): Pointer {
     switch (description.kind) {
       case 'buffer':
-        return createBuffer(creation, this.allocator, description);
+        return createBuffer(objects, this.allocator, description);
       case 'texture':
-        return createTexture(creation, this.allocator, resource, description);
+        return createTexture(objects, this.allocator, resource, description);
       case 'sampler':
-        return this.createSampler(creation, description);
+        return this.createSampler(objects, description);
       case 'shader':
-        return this.shaders.create(creation, resource, description);
+        return this.shaders.create(objects, resource, description);
       case 'bindGroupLayout': {
-        const sets = new DescriptorSets(creation, description);
+        const sets = new DescriptorSets(objects, description);
         this.descriptorSets.set(resource, sets);
         return sets.layout;
       }
       case 'bindGroup':
-        return (this.descriptorSets.get(description.layout) as DescriptorSets).write(creation, description);
+        return (this.descriptorSets.get(description.layout) as DescriptorSets).write(objects, description);
       case 'renderPipeline':
-        return createRenderPipeline(creation, this.shaders, resource, description);
+        return createRenderPipeline(objects, this.shaders, resource, description);
       case 'computePipeline':
-        return createComputePipeline(creation, this.shaders, resource, description);
+        return createComputePipeline(objects, this.shaders, resource, description);
       case 'querySet': {
         const info = { queryType: VK.VK_QUERY_TYPE_TIMESTAMP, queryCount: description.count };
-        return creation.own('queryPool', this.gpu.vk.vkCreateQueryPool(this.gpu.device, info));
+        return objects.own('queryPool', this.gpu.vk.vkCreateQueryPool(this.gpu.device, info));
       }
     }
   }
 
-  private createSampler(creation: Creation, sampler: DescriptionOf<'sampler'>): Pointer {
-    const { vk, device, facts } = this.gpu;
-    if (this.samplerCount === facts.limits.maxSamplerAllocationCount) {
+  private createSampler(objects: ResourceObjects, sampler: DescriptionOf<'sampler'>): Pointer {
+    const { vk, device, properties } = this.gpu;
+    if (this.samplerCount === properties.limits.maxSamplerAllocationCount) {
       throw new RenderpipeError(
         'RP_UNSUPPORTED',
         `the device allows only ${this.samplerCount} samplers. Share those that are alike.`,
       );
     }
     this.samplerCount++;
-    creation.onUndo(() => this.samplerCount--);
+    objects.onDestroy(() => this.samplerCount--);
     const handle = vk.vkCreateSampler(device, {
       magFilter: filters[sampler.magFilter],
       minFilter: filters[sampler.minFilter],
@@ -112,13 +112,13 @@ export class Creator {
       addressModeU: addressModes[sampler.addressModeU],
       addressModeV: addressModes[sampler.addressModeV],
       addressModeW: addressModes[sampler.addressModeW],
-      anisotropyEnable: sampler.maxAnisotropy > 1 && facts.features.includes('samplerAnisotropy'),
-      maxAnisotropy: Math.min(sampler.maxAnisotropy, facts.limits.maxSamplerAnisotropy),
+      anisotropyEnable: sampler.maxAnisotropy > 1 && properties.features.includes('samplerAnisotropy'),
+      maxAnisotropy: Math.min(sampler.maxAnisotropy, properties.limits.maxSamplerAnisotropy),
       compareEnable: sampler.compare !== null,
       compareOp: comparisons[sampler.compare ?? 'never'],
       minLod: sampler.lodMinClamp,
       maxLod: sampler.lodMaxClamp,
     });
-    return creation.own('sampler', handle);
+    return objects.own('sampler', handle);
   }
 }

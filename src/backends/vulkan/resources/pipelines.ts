@@ -6,7 +6,7 @@ import * as enums from '../enums.js';
 import { attachmentFormats, attributeFormats } from '../formats.js';
 import { Native, objectOf, storeHandle } from '../shared-words.js';
 import type { EntryPoint } from './reflect.js';
-import type { Creation } from './resource-objects.js';
+import type { ResourceObjects } from './resource-objects.js';
 import { checkBindingCounts, checkLocations } from './shader-checks.js';
 import type { Shaders } from './shaders.js';
 
@@ -20,10 +20,10 @@ const DYNAMIC_STATES = [
   VK.VK_DYNAMIC_STATE_STENCIL_REFERENCE,
 ];
 
-function createLayout(creation: Creation, pipeline: number, groups: readonly number[]): Pointer {
-  const { vk, device, facts } = creation.gpu;
-  checkBindingCounts(pipeline, groups, facts);
-  const layout = creation.own(
+function createLayout(objects: ResourceObjects, pipeline: number, groups: readonly number[]): Pointer {
+  const { vk, device, properties } = objects.gpu;
+  checkBindingCounts(pipeline, groups, properties);
+  const layout = objects.own(
     'pipelineLayout',
     vk.vkCreatePipelineLayout(device, { pSetLayouts: groups.map(objectOf) }),
   );
@@ -32,33 +32,33 @@ function createLayout(creation: Creation, pipeline: number, groups: readonly num
 }
 
 export function createComputePipeline(
-  creation: Creation,
+  objects: ResourceObjects,
   shaders: Shaders,
   pipeline: number,
   { layout, compute }: DescriptionOf<'computePipeline'>,
 ): Pointer {
-  const { vk, device } = creation.gpu;
+  const { vk, device } = objects.gpu;
   const info = {
-    stage: shaders.stage(creation, pipeline, layout, 'compute', compute).info,
-    layout: createLayout(creation, pipeline, layout),
+    stage: shaders.stage(objects, pipeline, layout, 'compute', compute).info,
+    layout: createLayout(objects, pipeline, layout),
   };
-  return creation.own('pipeline', vk.vkCreateComputePipelines(device, NULL, [info]));
+  return objects.own('pipeline', vk.vkCreateComputePipelines(device, NULL, [info]));
 }
 
 export function createRenderPipeline(
-  creation: Creation,
+  objects: ResourceObjects,
   shaders: Shaders,
   pipeline: number,
   description: RenderPipeline,
 ): Pointer {
-  const { vk, device, facts } = creation.gpu;
+  const { vk, device, properties } = objects.gpu;
   const { layout, vertex, fragment, targets, primitive, depthStencil, multisample } = description;
-  const vertexStage = shaders.stage(creation, pipeline, layout, 'vertex', vertex);
-  const fragmentStage = fragment && shaders.stage(creation, pipeline, layout, 'fragment', fragment);
+  const vertexStage = shaders.stage(objects, pipeline, layout, 'vertex', vertex);
+  const fragmentStage = fragment && shaders.stage(objects, pipeline, layout, 'fragment', fragment);
   checkLocations(pipeline, description, vertexStage.entry, fragmentStage?.entry);
   const handle = vk.vkCreateGraphicsPipelines(device, NULL, [
     {
-      pNext: VkPipelineRenderingCreateInfo.link(attachmentFormats(targets, depthStencil, facts)),
+      pNext: VkPipelineRenderingCreateInfo.link(attachmentFormats(targets, depthStencil, properties)),
       pStages: fragmentStage ? [vertexStage.info, fragmentStage.info] : [vertexStage.info],
       pVertexInputState: vertexInput(vertex.buffers, vertexStage.entry),
       pInputAssemblyState: {
@@ -72,7 +72,7 @@ export function createRenderPipeline(
         depthBiasEnable: Boolean(depthStencil?.depthBias || depthStencil?.depthBiasSlopeScale),
         depthBiasConstantFactor: depthStencil?.depthBias,
         depthBiasSlopeFactor: depthStencil?.depthBiasSlopeScale,
-        depthBiasClamp: facts.features.includes('depthBiasClamp') ? depthStencil?.depthBiasClamp : 0,
+        depthBiasClamp: properties.features.includes('depthBiasClamp') ? depthStencil?.depthBiasClamp : 0,
         lineWidth: 1,
       },
       pMultisampleState: {
@@ -82,10 +82,10 @@ export function createRenderPipeline(
       pDepthStencilState: depthStencil ? depthStencilState(depthStencil) : {},
       pColorBlendState: { pAttachments: targets.map(blendState) },
       pDynamicState: { pDynamicStates: DYNAMIC_STATES },
-      layout: createLayout(creation, pipeline, layout),
+      layout: createLayout(objects, pipeline, layout),
     },
   ]);
-  return creation.own('pipeline', handle);
+  return objects.own('pipeline', handle);
 }
 
 function vertexInput(buffers: RenderPipeline['vertex']['buffers'], { inputs }: EntryPoint) {

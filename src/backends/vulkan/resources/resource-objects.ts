@@ -2,7 +2,7 @@ import type { Pointer } from '../api/scratch.js';
 import type { Gpu, ObjectKind, VulkanObject } from '../gpu.js';
 
 /** All that was made for one resource, so that it can be undone when the resource goes or fails half way. */
-export class Creation {
+export class ResourceObjects {
   readonly gpu: Gpu;
   private readonly objects: VulkanObject[] = [];
   private readonly cleanups: (() => void)[] = [];
@@ -17,11 +17,11 @@ export class Creation {
   }
 
   /** Runs after the objects are destroyed. */
-  onUndo(cleanup: () => void): void {
+  onDestroy(cleanup: () => void): void {
     this.cleanups.push(cleanup);
   }
 
-  undo(): void {
+  destroy(): void {
     this.gpu.destroyAll(this.objects);
     for (const cleanup of this.cleanups) cleanup();
   }

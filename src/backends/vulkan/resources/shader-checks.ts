@@ -8,7 +8,7 @@ import {
   ShaderStage,
   textureFormats,
 } from '../../../rhi/driver/index.js';
-import type { DeviceFacts } from '../gpu.js';
+import type { DeviceProperties } from '../gpu.js';
 import type { EntryPoint, Scalar, ShaderBinding } from './reflect.js';
 
 /** Vulkan states no limit, and SwiftShader ends the process at twice this. WGSL promises 16 kB. */
@@ -122,7 +122,7 @@ export function checkLocations(
   }
 }
 
-export function checkLocationLimits(shader: number, entry: EntryPoint, { limits }: DeviceFacts): void {
+export function checkLocationLimits(shader: number, entry: EntryPoint, { limits }: DeviceProperties): void {
   const [inputs, outputs] = {
     vertex: [limits.maxVertexInputAttributes, limits.maxVertexOutputComponents / 4],
     fragment: [limits.maxFragmentInputComponents / 4, limits.maxFragmentOutputAttachments],
@@ -142,7 +142,7 @@ export function checkLocationLimits(shader: number, entry: EntryPoint, { limits 
   }
 }
 
-export function checkLimits(pipeline: number, entry: EntryPoint, { limits }: DeviceFacts): void {
+export function checkLimits(pipeline: number, entry: EntryPoint, { limits }: DeviceProperties): void {
   const { workgroupSize: size, workgroupBytes, invocationBytes, instructions } = entry;
   const { maxComputeWorkGroupSize: largest, maxComputeWorkGroupInvocations: most } = limits;
   const refuse = (problem: string) => unsupported(pipeline, entry, problem);
@@ -167,7 +167,7 @@ export function checkLimits(pipeline: number, entry: EntryPoint, { limits }: Dev
 export function checkBindingCounts(
   pipeline: number,
   layout: readonly number[],
-  { limits }: DeviceFacts,
+  { limits }: DeviceProperties,
 ): void {
   const entries = layout.flatMap((group) => describe(group, 'bindGroupLayout').entries);
   const allowed = {

@@ -9,7 +9,7 @@ import type { Gpu } from '../gpu.js';
 import { Op, readString, SpirvModule, stringOperands } from '../shaders/spirv.js';
 import { WgslModule } from '../wgsl.js';
 import { type EntryPoint, reflect, type Stage } from './reflect.js';
-import type { Creation } from './resource-objects.js';
+import type { ResourceObjects } from './resource-objects.js';
 import { checkBindings, checkLimits, checkLocationLimits, unsupported } from './shader-checks.js';
 
 interface LoadedModule {
@@ -51,11 +51,15 @@ export class Shaders {
 
   constructor(gpu: Gpu) {
     this.gpu = gpu;
-    this.support = shaderSupportOf(gpu.api, gpu.facts.physical, gpu.facts.features);
+    this.support = shaderSupportOf(gpu.api, gpu.properties.physical, gpu.properties.features);
   }
 
   /** Gives the shader's Vulkan module, or NULL where its pipelines each own one. */
-  create(creation: Creation, resource: number, { spirv, wgsl, label }: DescriptionOf<'shader'>): Pointer {
+  create(
+    objects: ResourceObjects,
+    resource: number,
+    { spirv, wgsl, label }: DescriptionOf<'shader'>,
+  ): Pointer {
     const source = spirv
       ? u32.slice(spirv.address, spirv.address + spirv.words)
       : new WgslModule(wgsl as string, label);
@@ -63,7 +67,7 @@ export class Shaders {
       this.shaders.set(resource, source);
       return NULL;
     }
-    const loaded = this.load(creation, resource, source instanceof WgslModule ? source.compile() : source);
+    const loaded = this.load(objects, resource, source instanceof WgslModule ? source.compile() : source);
     this.shaders.set(resource, loaded);
     return loaded.handle;
   }
@@ -74,7 +78,7 @@ export class Shaders {
 
   /** Finds an entry point, and checks it against the pipeline's layout and the device. */
   stage(
-    creation: Creation,
+    objects: ResourceObjects,
     pipeline: number,
     layout: readonly number[],
     stage: Stage,
@@ -92,10 +96,10 @@ export class Shaders {
       );
     }
     const loaded =
-      shader instanceof WgslModule ? this.load(creation, module, shader.compile({ entryPoint })) : shader;
+      shader instanceof WgslModule ? this.load(objects, module, shader.compile({ entryPoint })) : shader;
     const entry = ofStage(loaded).find(({ name }) => name === entryPoint) as EntryPoint;
     checkBindings(pipeline, layout, entry);
-    checkLimits(pipeline, entry, this.gpu.facts);
+    checkLimits(pipeline, entry, this.gpu.properties);
     if (entry.usesSubgroups && !(this.support.subgroupStages & STAGE_BITS[stage]))
       throw unsupported(pipeline, entry, 'uses subgroups, which the device does not have in that stage.');
     return {
@@ -104,7 +108,7 @@ export class Shaders {
     };
   }
 
-  private load(creation: Creation, resource: number, words: Uint32Array): LoadedModule {
+  private load(objects: ResourceObjects, resource: number, words: Uint32Array): LoadedModule {
     const module = SpirvModule.parse(words);
     const entryPoints = module ? reflect(module) : [];
     if (!module || entryPoints.length === 0) {
@@ -114,14 +118,14 @@ export class Shaders {
       );
     }
     this.checkCapabilities(resource, module);
-    for (const entry of entryPoints) checkLocationLimits(resource, entry, this.gpu.facts);
+    for (const entry of entryPoints) checkLocationLimits(resource, entry, this.gpu.properties);
     renameEntryPoints(module);
     const code = module.toWords();
     const handle = this.gpu.vk.vkCreateShaderModule(this.gpu.device, {
       codeSize: code.byteLength,
       pCode: code,
     });
-    return { handle: creation.own('shaderModule', handle), entryPoints };
+    return { handle: objects.own('shaderModule', handle), entryPoints };
   }
 
   private checkCapabilities(resource: number, module: SpirvModule): void {
@@ -137,12 +141,12 @@ export class Shaders {
     const hasSecondSource = module
       .all(Op.Decorate)
       .some(({ operands }) => operands[1] === INDEX_DECORATION && operands[2] > 0);
-    if (hasSecondSource && !this.gpu.facts.features.includes('dualSrcBlend'))
+    if (hasSecondSource && !this.gpu.properties.features.includes('dualSrcBlend'))
       missing.push('dualSrcBlend (in WGSL, dual_source_blending)');
     if (missing.length === 0) return;
     throw new RenderpipeError(
       'RP_UNSUPPORTED',
-      `${nameOf(resource)} needs capabilities that are not available on ${quote(this.gpu.facts.info.name)}: ` +
+      `${nameOf(resource)} needs capabilities that are not available on ${quote(this.gpu.properties.info.name)}: ` +
         `${missing.join(', ')}. Write it without them, or choose another device with the rhi.device setting.`,
     );
   }

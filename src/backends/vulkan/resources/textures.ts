@@ -15,7 +15,7 @@ import { translateFlags, viewTypes } from '../enums.js';
 import { allAspects, formatOf, isDepth } from '../formats.js';
 import type { Allocator } from '../memory/allocator.js';
 import { HANDLE_WORDS, loadHandle, Native, storeHandle } from '../shared-words.js';
-import type { Creation } from './resource-objects.js';
+import type { ResourceObjects } from './resource-objects.js';
 
 type Texture = DescriptionOf<'texture'>;
 
@@ -35,19 +35,19 @@ function usageOf({ usage, format, mipLevelCount }: Texture): number {
 }
 
 export function createTexture(
-  creation: Creation,
+  objects: ResourceObjects,
   allocator: Allocator,
   resource: number,
   texture: Texture,
 ): Pointer {
-  const { vk, api, device, facts } = creation.gpu;
+  const { vk, api, device, properties } = objects.gpu;
   const { width, height, layers, sampleCount } = texture;
-  const format = formatOf(texture.format, facts);
+  const format = formatOf(texture.format, properties);
   const usage = usageOf(texture);
   const isAttachment = (texture.usage & TextureUsage.RENDER_ATTACHMENT) !== 0;
   const flags = width === height && layers >= CUBE_FACES ? VK.VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT : 0;
   const { sampleCounts } = api.vkGetPhysicalDeviceImageFormatProperties(
-    facts.physical,
+    properties.physical,
     format,
     VK.VK_IMAGE_TYPE_2D,
     VK.VK_IMAGE_TILING_OPTIMAL,
@@ -70,24 +70,29 @@ export function createTexture(
     samples: sampleCount,
     usage,
     // Attachments never leave the graphics queue. Sharing them would turn off their compression on some GPUs.
-    ...(isAttachment ? {} : creation.gpu.sharing()),
+    ...(isAttachment ? {} : objects.gpu.sharing()),
   });
-  creation.own('image', image);
+  objects.own('image', image);
   const allocation = allocator.allocate(vk.vkGetImageMemoryRequirements(device, image), 'image');
-  creation.onUndo(() => allocator.free(allocation));
+  objects.onDestroy(() => allocator.free(allocation));
   vk.vkBindImageMemory(device, image, allocation.block.memory.handle, allocation.offset);
-  if (isAttachment) createAttachmentViews(creation, resource, image, texture);
+  if (isAttachment) createAttachmentViews(objects, resource, image, texture);
   return image;
 }
 
 /** All are made now, so that translation on any thread only has to read them. */
-function createAttachmentViews(creation: Creation, resource: number, image: Pointer, texture: Texture): void {
+function createAttachmentViews(
+  objects: ResourceObjects,
+  resource: number,
+  image: Pointer,
+  texture: Texture,
+): void {
   const count = texture.layers * texture.mipLevelCount;
   const views = allocate(count * HANDLE_WORDS * 4);
-  creation.onUndo(() => free(views));
+  objects.onDestroy(() => free(views));
   i32[nativeOf(resource) + Native.views] = views;
   for (let index = 0; index < count; index++) {
-    const view = createView(creation, image, texture, allAspects(texture.format), {
+    const view = createView(objects, image, texture, allAspects(texture.format), {
       dimension: '2d',
       baseMipLevel: index % texture.mipLevelCount,
       mipLevelCount: 1,
@@ -104,20 +109,20 @@ export function attachmentView(texture: number, mipLevel: number, layer: number)
 }
 
 export function createView(
-  creation: Creation,
+  objects: ResourceObjects,
   image: Pointer,
   texture: Texture,
   aspectMask: number,
   part: Subresources & { dimension: keyof typeof viewTypes },
 ): Pointer {
-  const { vk, device, facts } = creation.gpu;
+  const { vk, device, properties } = objects.gpu;
   const view = vk.vkCreateImageView(device, {
     image,
     viewType: viewTypes[part.dimension],
-    format: formatOf(texture.format, facts),
+    format: formatOf(texture.format, properties),
     subresourceRange: subresourceRange(aspectMask, part),
   });
-  return creation.own('imageView', view);
+  return objects.own('imageView', view);
 }
 
 export function subresourceRange(aspectMask: number, part: Subresources) {

@@ -7,7 +7,7 @@ export const VkCommandBufferInheritanceRenderingInfo = c.struct(
   {
     pNext: [8, c.chain],
     flags: [16, c.u32],
-    pColorAttachmentFormats: [32, c.list(c.i32, -8)],
+    pColorAttachmentFormats: [32, c.array(c.i32, -8)],
     depthAttachmentFormat: [40, c.i32],
     stencilAttachmentFormat: [44, c.i32],
     rasterizationSamples: [48, c.i32],
@@ -178,7 +178,7 @@ export const VkPipelineRenderingCreateInfo = c.struct(
   40,
   {
     pNext: [8, c.chain],
-    pColorAttachmentFormats: [24, c.list(c.i32, -4)],
+    pColorAttachmentFormats: [24, c.array(c.i32, -4)],
     depthAttachmentFormat: [32, c.i32],
     stencilAttachmentFormat: [36, c.i32],
   },
@@ -218,7 +218,7 @@ export const VkRenderingInfo = c.struct(
     flags: [16, c.u32],
     renderArea: [20, VkRect2D],
     layerCount: [36, c.u32],
-    pColorAttachments: [48, c.list(VkRenderingAttachmentInfo, -4)],
+    pColorAttachments: [48, c.array(VkRenderingAttachmentInfo, -4)],
     pDepthAttachment: [56, c.pointerTo(VkRenderingAttachmentInfo)],
     pStencilAttachment: [64, c.pointerTo(VkRenderingAttachmentInfo)],
   },
@@ -233,8 +233,8 @@ export const VkTimelineSemaphoreSubmitInfo = c.struct(
   48,
   {
     pNext: [8, c.chain],
-    pWaitSemaphoreValues: [24, c.list(c.u64, -8)],
-    pSignalSemaphoreValues: [40, c.list(c.u64, -8)],
+    pWaitSemaphoreValues: [24, c.array(c.u64, -8)],
+    pSignalSemaphoreValues: [40, c.array(c.u64, -8)],
   },
   1000207003,
 );
@@ -245,7 +245,7 @@ export const VkCommandBufferAllocateInfo = c.struct(
 );
 export const VkDescriptorSetAllocateInfo = c.struct(
   40,
-  { pNext: [8, c.chain], descriptorPool: [16, c.handle], pSetLayouts: [32, c.list(c.handle, -8)] },
+  { pNext: [8, c.chain], descriptorPool: [16, c.handle], pSetLayouts: [32, c.array(c.handle, -8)] },
   34,
 );
 export const VkMemoryAllocateInfo = c.struct(
@@ -344,7 +344,7 @@ export const VkBufferCreateInfo = c.struct(
     size: [24, c.u64],
     usage: [32, c.u32],
     sharingMode: [36, c.i32],
-    pQueueFamilyIndices: [48, c.list(c.u32, -8)],
+    pQueueFamilyIndices: [48, c.array(c.u32, -8)],
   },
   12,
 );
@@ -381,7 +381,7 @@ export const VkDescriptorPoolCreateInfo = c.struct(
     pNext: [8, c.chain],
     flags: [16, c.u32],
     maxSets: [20, c.u32],
-    pPoolSizes: [32, c.list(VkDescriptorPoolSize, -8)],
+    pPoolSizes: [32, c.array(VkDescriptorPoolSize, -8)],
   },
   33,
 );
@@ -393,7 +393,7 @@ export const VkDescriptorSetLayoutBinding = c.struct(24, {
 });
 export const VkDescriptorSetLayoutCreateInfo = c.struct(
   32,
-  { pNext: [8, c.chain], flags: [16, c.u32], pBindings: [24, c.list(VkDescriptorSetLayoutBinding, -4)] },
+  { pNext: [8, c.chain], flags: [16, c.u32], pBindings: [24, c.array(VkDescriptorSetLayoutBinding, -4)] },
   32,
 );
 export const VkDeviceQueueCreateInfo = c.struct(
@@ -403,7 +403,7 @@ export const VkDeviceQueueCreateInfo = c.struct(
     flags: [16, c.u32],
     queueFamilyIndex: [20, c.u32],
     queueCount: [24, c.u32],
-    pQueuePriorities: [32, c.list(c.f32, -8)],
+    pQueuePriorities: [32, c.array(c.f32, -8)],
   },
   2,
 );
@@ -412,9 +412,9 @@ export const VkDeviceCreateInfo = c.struct(
   {
     pNext: [8, c.chain],
     flags: [16, c.u32],
-    pQueueCreateInfos: [24, c.list(VkDeviceQueueCreateInfo, -4)],
-    ppEnabledLayerNames: [40, c.list(c.text, -8)],
-    ppEnabledExtensionNames: [56, c.list(c.text, -8)],
+    pQueueCreateInfos: [24, c.array(VkDeviceQueueCreateInfo, -4)],
+    ppEnabledLayerNames: [40, c.array(c.text, -8)],
+    ppEnabledExtensionNames: [56, c.array(c.text, -8)],
     pEnabledFeatures: [64, c.pointerTo(VkPhysicalDeviceFeatures)],
   },
   3,
@@ -435,8 +435,8 @@ export const VkPipelineVertexInputStateCreateInfo = c.struct(
   {
     pNext: [8, c.chain],
     flags: [16, c.u32],
-    pVertexBindingDescriptions: [24, c.list(VkVertexInputBindingDescription, -4)],
-    pVertexAttributeDescriptions: [40, c.list(VkVertexInputAttributeDescription, -8)],
+    pVertexBindingDescriptions: [24, c.array(VkVertexInputBindingDescription, -4)],
+    pVertexAttributeDescriptions: [40, c.array(VkVertexInputAttributeDescription, -8)],
   },
   19,
 );
@@ -513,13 +513,13 @@ export const VkPipelineColorBlendStateCreateInfo = c.struct(
   {
     pNext: [8, c.chain],
     flags: [16, c.u32],
-    pAttachments: [32, c.list(VkPipelineColorBlendAttachmentState, -4)],
+    pAttachments: [32, c.array(VkPipelineColorBlendAttachmentState, -4)],
   },
   26,
 );
 export const VkPipelineDynamicStateCreateInfo = c.struct(
   32,
-  { pNext: [8, c.chain], flags: [16, c.u32], pDynamicStates: [24, c.list(c.i32, -4)] },
+  { pNext: [8, c.chain], flags: [16, c.u32], pDynamicStates: [24, c.array(c.i32, -4)] },
   27,
 );
 export const VkGraphicsPipelineCreateInfo = c.struct(
@@ -527,7 +527,7 @@ export const VkGraphicsPipelineCreateInfo = c.struct(
   {
     pNext: [8, c.chain],
     flags: [16, c.u32],
-    pStages: [24, c.list(VkPipelineShaderStageCreateInfo, -4)],
+    pStages: [24, c.array(VkPipelineShaderStageCreateInfo, -4)],
     pVertexInputState: [32, c.pointerTo(VkPipelineVertexInputStateCreateInfo)],
     pInputAssemblyState: [40, c.pointerTo(VkPipelineInputAssemblyStateCreateInfo)],
     pViewportState: [56, c.pointerTo(VkPipelineViewportStateCreateInfo)],
@@ -553,7 +553,7 @@ export const VkImageCreateInfo = c.struct(
     samples: [48, c.i32],
     usage: [56, c.u32],
     sharingMode: [60, c.i32],
-    pQueueFamilyIndices: [72, c.list(c.u32, -8)],
+    pQueueFamilyIndices: [72, c.array(c.u32, -8)],
   },
   14,
 );
@@ -587,14 +587,14 @@ export const VkInstanceCreateInfo = c.struct(
     pNext: [8, c.chain],
     flags: [16, c.u32],
     pApplicationInfo: [24, c.pointerTo(VkApplicationInfo)],
-    ppEnabledLayerNames: [40, c.list(c.text, -8)],
-    ppEnabledExtensionNames: [56, c.list(c.text, -8)],
+    ppEnabledLayerNames: [40, c.array(c.text, -8)],
+    ppEnabledExtensionNames: [56, c.array(c.text, -8)],
   },
   1,
 );
 export const VkPipelineLayoutCreateInfo = c.struct(
   48,
-  { pNext: [8, c.chain], flags: [16, c.u32], pSetLayouts: [24, c.list(c.handle, -4)] },
+  { pNext: [8, c.chain], flags: [16, c.u32], pSetLayouts: [24, c.array(c.handle, -4)] },
   30,
 );
 export const VkQueryPoolCreateInfo = c.struct(
@@ -625,7 +625,7 @@ export const VkSamplerCreateInfo = c.struct(
 export const VkSemaphoreCreateInfo = c.struct(24, { pNext: [8, c.chain], flags: [16, c.u32] }, 9);
 export const VkShaderModuleCreateInfo = c.struct(
   40,
-  { pNext: [8, c.chain], flags: [16, c.u32], codeSize: [24, c.u64], pCode: [32, c.list(c.u32)] },
+  { pNext: [8, c.chain], flags: [16, c.u32], codeSize: [24, c.u64], pCode: [32, c.array(c.u32)] },
   16,
 );
 export const VkSwapchainCreateInfoKHR = c.struct(
@@ -640,7 +640,7 @@ export const VkSwapchainCreateInfoKHR = c.struct(
     imageExtent: [44, VkExtent2D],
     imageArrayLayers: [52, c.u32],
     imageUsage: [56, c.u32],
-    pQueueFamilyIndices: [72, c.list(c.u32, -8)],
+    pQueueFamilyIndices: [72, c.array(c.u32, -8)],
     preTransform: [80, c.i32],
     compositeAlpha: [84, c.i32],
     presentMode: [88, c.i32],
@@ -677,9 +677,9 @@ export const VkPresentInfoKHR = c.struct(
   64,
   {
     pNext: [8, c.chain],
-    pWaitSemaphores: [24, c.list(c.handle, -8)],
-    pSwapchains: [40, c.list(c.handle, -8)],
-    pImageIndices: [48, c.list(c.u32, -16)],
+    pWaitSemaphores: [24, c.array(c.handle, -8)],
+    pSwapchains: [40, c.array(c.handle, -8)],
+    pImageIndices: [48, c.array(c.u32, -16)],
   },
   1000001001,
 );
@@ -687,11 +687,11 @@ export const VkSubmitInfo = c.struct(
   72,
   {
     pNext: [8, c.chain],
-    pWaitSemaphores: [24, c.list(c.handle, -8)],
-    pWaitDstStageMask: [32, c.list(c.u32, -16)],
+    pWaitSemaphores: [24, c.array(c.handle, -8)],
+    pWaitDstStageMask: [32, c.array(c.u32, -16)],
     commandBufferCount: [40, c.u32],
-    pCommandBuffers: [48, c.list(c.handle, -8)],
-    pSignalSemaphores: [64, c.list(c.handle, -8)],
+    pCommandBuffers: [48, c.array(c.handle, -8)],
+    pSignalSemaphores: [64, c.array(c.handle, -8)],
   },
   4,
 );
@@ -718,8 +718,8 @@ export const VkWriteDescriptorSet = c.struct(
     dstBinding: [24, c.u32],
     descriptorCount: [32, c.u32],
     descriptorType: [36, c.i32],
-    pImageInfo: [40, c.list(VkDescriptorImageInfo, -8)],
-    pBufferInfo: [48, c.list(VkDescriptorBufferInfo, -16)],
+    pImageInfo: [40, c.array(VkDescriptorImageInfo, -8)],
+    pBufferInfo: [48, c.array(VkDescriptorBufferInfo, -16)],
   },
   35,
 );
