@@ -1,6 +1,6 @@
-// The device on a page without shared memory. The page checks a descriptor and gives out the handle as usual, from
-// rows of its own, and the render thread then creates the same resource under that handle. Lifetimes belong to the
-// render thread alone: the page passes retain and release on, and hears when one of its handles is gone.
+// The device on a page without shared memory. The page checks a descriptor and gives out the handle as usual, from a
+// resource table of its own. The render thread then creates the same resource under that handle. Only the render thread
+// counts references: the page forwards each retain and release, and is told when one of its handles is gone.
 import { GAME_THREAD } from '../base/context.js';
 import { setting } from '../base/settings/values.js';
 import type { Handles } from '../memory/handles.js';
@@ -24,7 +24,7 @@ import { ring } from '../threads/table.js';
 import { followFree, PagePool, RenderPool } from './split-pool.js';
 
 export type DeviceCall =
-  // 'keep' adds a reference that a command in the stream drops.
+  // 'keep' adds a reference of the runtime's own, which a later command drops.
   | { call: 'retain' | 'release' | 'keep'; handle: number }
   | { call: 'create'; handle: number; description: string; ignoreHolds: boolean; contents: Uint8Array };
 
@@ -41,6 +41,7 @@ const NO_LISTS: Handles = {
   live: refuseLists,
 };
 
+/** The page's side. It queues in `calls` what the render thread must do. */
 export class PageDevice {
   readonly calls: DeviceCall[] = [];
   readonly host: RhiHost = new DriverHost(NO_DRIVER);
@@ -88,6 +89,7 @@ export class PageDevice {
     if (block !== 0) free(block);
   }
 
+  /** Frees the page's rows of resources that the render thread has deleted. */
   forget(handles: readonly number[]): void {
     for (const handle of handles) {
       followFree(this.#pool, handle, () => {
@@ -103,7 +105,7 @@ export class PageDevice {
   }
 }
 
-/** Make it before any resource exists. */
+/** The render thread's side, which performs the page's calls. Make it before any resource exists. */
 export class RenderDevice {
   readonly description = JSON.stringify(rhiContext().device);
   readonly pool = new RenderPool(i32[rhiContext().shared + Shared.resourcePool], setting('rhi.maxResources'));

@@ -1,4 +1,4 @@
-// The RHI's shared state, and this thread's view of it for the life of one runtime.
+// This thread's view of the RHI, for the life of one runtime. driver-host.ts makes it, and drops it at close.
 import { RenderpipeError } from '../base/errors.js';
 import type { Handles } from '../memory/handles.js';
 import type { Address } from '../memory/views.js';
@@ -10,27 +10,35 @@ import type { Resource } from './resources/resource.js';
 import type { SurfaceOwner } from './surface.js';
 
 export interface RhiContext {
+  /** The address of the `Shared` words. */
   readonly shared: Address;
   readonly duties: RhiDuties;
   readonly driver: Driver;
   readonly device: OpenedDevice;
   readonly limits: DeviceLimits & typeof fixedLimits;
+  /** How many worker threads the runtime has. */
   readonly workers: number;
   readonly resourcePool: Handles;
   readonly resourceRows: Address;
-  /** By handle index: what this thread has read of each resource. */
+  /** This thread's copy of each resource's description, by handle index. */
   readonly resources: (Resource | undefined)[];
   readonly listPool: Handles;
   readonly listRows: Address;
+  /** To the executor, in submit order. */
   readonly submissions: Mailbox;
+  /** To the creator. */
   readonly requests: Mailbox;
+  /** From the creator to the executor. */
   readonly creations: Mailbox;
-  /** On a page without shared memory, where the render thread keeps the counts. */
+  /** Only on a page without shared memory: sends a retain or release to the render thread, which keeps the counts. */
   readonly forwardCount?: (call: 'retain' | 'release' | 'keep', handle: number) => void;
+  /** Submits the immediate list, if this thread has it and no pass or upload is open in it. */
   readonly submitImmediateList: () => void;
+  /** The id most recently given to a `UsageScope` on this thread. */
   lastScopeId: number;
 }
 
+// The one way from the public `device` object to a runtime. Every handle lookup reads it (benchmark: draws-c).
 let current: RhiContext | null = null;
 
 export function setRhiContext(value: RhiContext | null): void {
@@ -45,6 +53,7 @@ export function rhiContext(): RhiContext {
   );
 }
 
+/** The back end's part in showing native windows, if this thread has one. */
 export function surfaceOwner(): SurfaceOwner | undefined {
   return current?.driver.surfaceOwner;
 }

@@ -1,5 +1,5 @@
-// The keys of every descriptor, and WebGPU's keys that have no effect here. Ported code may keep one of those where
-// its value states what happens anyway.
+// The keys that each descriptor may have, so that a misspelt one is refused. WebGPU's keys that have no effect here are
+// refused with advice, unless their value states what happens anyway, as `dimension: '2d'` does.
 import { KnownKeys, type UnsupportedKey } from '../base/keys.js';
 import {
   type BindGroupDescriptor,
@@ -61,7 +61,13 @@ function sameAsDepth(
   };
 }
 
-/** The keys of the descriptors that a layer above the RHI may take, to check them before it passes them on. */
+/**
+ * The known keys of the RHI's descriptors. A layer that takes such descriptors can check them at its own call, before
+ * it passes them on.
+ *
+ * @example
+ * descriptorKeys.buffer.check({ size: 16, usage: BufferUsage.UNIFORM }, 'createPool()');
+ */
 export const descriptorKeys = {
   buffer: new KnownKeys<BufferDescriptor>(
     { ...resource, size: true, usage: true, contents: true },
@@ -250,7 +256,7 @@ export const pipelineKeys = {
   ),
 };
 
-/** What a copy's keys are compared with. */
+/** The size of a copy, against which keys such as `bytesPerRow` are checked. */
 export interface CopyExtent {
   readonly size: readonly number[];
   readonly texelBytes: number;

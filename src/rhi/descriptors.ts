@@ -2,16 +2,27 @@
 import type { Handle } from '../memory/handles.js';
 import type { SampleType, TextureFormat, VertexFormat } from './formats.js';
 
+/** A buffer, from `device.createBuffer`. Its argument type is `t.buffer`. */
 export type BufferHandle = Handle<'buffer'>;
+/** A texture, from `device.createTexture`. Its argument type is `t.texture`. */
 export type TextureHandle = Handle<'texture'>;
+/** A sampler, from `device.createSampler`. Its argument type is `t.sampler`. */
 export type SamplerHandle = Handle<'sampler'>;
+/** A shader module, from `device.createShader`. Its argument type is `t.shader`. */
 export type ShaderHandle = Handle<'shader'>;
+/** A bind group layout, from `device.createBindGroupLayout`. Its argument type is `t.bindGroupLayout`. */
 export type BindGroupLayoutHandle = Handle<'bindGroupLayout'>;
+/** A bind group, from `device.createBindGroup`. Its argument type is `t.bindGroup`. */
 export type BindGroupHandle = Handle<'bindGroup'>;
+/** A render pipeline, from `device.createRenderPipeline`. Its argument type is `t.renderPipeline`. */
 export type RenderPipelineHandle = Handle<'renderPipeline'>;
+/** A compute pipeline, from `device.createComputePipeline`. Its argument type is `t.computePipeline`. */
 export type ComputePipelineHandle = Handle<'computePipeline'>;
+/** A query set, from `device.createQuerySet`. Its argument type is `t.querySet`. */
 export type QuerySetHandle = Handle<'querySet'>;
+/** An RHI list, from `device.createList` or `device.createComputeList`. Its argument type is `t.rhiList`. */
 export type RhiListHandle = Handle<'rhiList'>;
+/** Any handle that `device.retain` and `device.release` count. */
 export type ResourceHandle =
   | BufferHandle
   | TextureHandle
@@ -23,6 +34,7 @@ export type ResourceHandle =
   | ComputePipelineHandle
   | QuerySetHandle;
 
+/** What a buffer may be used for, as WebGPU's `GPUBufferUsage`. Combine the flags with `|`. */
 export const BufferUsage = {
   COPY_SRC: 0x4,
   COPY_DST: 0x8,
@@ -33,6 +45,7 @@ export const BufferUsage = {
   INDIRECT: 0x100,
   QUERY_RESOLVE: 0x200,
 } as const;
+/** What a texture may be used for, as WebGPU's `GPUTextureUsage`. Combine the flags with `|`. */
 export const TextureUsage = {
   COPY_SRC: 0x1,
   COPY_DST: 0x2,
@@ -40,8 +53,10 @@ export const TextureUsage = {
   STORAGE_BINDING: 0x8,
   RENDER_ATTACHMENT: 0x10,
 } as const;
+/** The stages that can see a binding, as WebGPU's `GPUShaderStage`. Combine the flags with `|`. */
 export const ShaderStage = { VERTEX: 0x1, FRAGMENT: 0x2, COMPUTE: 0x4 } as const;
 
+/** The values of each enumeration in the descriptors. */
 export const choices = {
   addressMode: ['clamp-to-edge', 'repeat', 'mirror-repeat'],
   filter: ['nearest', 'linear'],
@@ -81,13 +96,15 @@ export const choices = {
 
 export type Choice<Name extends keyof typeof choices> = (typeof choices)[Name][number];
 
+/** What every resource's descriptor may have. */
 export interface ResourceDescriptor {
   /** Names the resource in errors, logs and graphics debuggers. */
   label?: string;
-  /** Lets the resource be deleted while lifetime holds exist. */
+  /** Lets the resource be deleted even while holds exist. */
   ignoreHolds?: boolean;
 }
 
+/** For `device.createBuffer`. */
 export interface BufferDescriptor extends ResourceDescriptor {
   /** Bytes, rounded up to a multiple of 4. By default, the size of `contents`. */
   size?: number;
@@ -97,6 +114,7 @@ export interface BufferDescriptor extends ResourceDescriptor {
   contents?: ArrayBufferView;
 }
 
+/** For `device.createTexture`. */
 export interface TextureDescriptor extends ResourceDescriptor {
   /** Width, height and layers. A cube is a square texture with 6 layers. */
   size: readonly [width: number, height: number, layers?: number];
@@ -107,12 +125,13 @@ export interface TextureDescriptor extends ResourceDescriptor {
   mipLevelCount?: number | 'full';
   sampleCount?: 1 | 4;
   /**
-   * Tightly packed texels, layer after layer; copied at once, and needs no COPY_DST. One array is level 0, and the
-   * other levels are generated from it. A list gives every level. Without it the texture starts as zero.
+   * Tightly packed texels, layer after layer. They are copied at once, and need no COPY_DST. One typed array is level
+   * 0, and the other levels are generated from it. An array of them gives every level. By default, zeros.
    */
   contents?: ArrayBufferView | readonly ArrayBufferView[];
 }
 
+/** For `device.createSampler`. Its fields and defaults are WebGPU's. */
 export interface SamplerDescriptor extends ResourceDescriptor {
   addressModeU?: Choice<'addressMode'>;
   addressModeV?: Choice<'addressMode'>;
@@ -126,13 +145,13 @@ export interface SamplerDescriptor extends ResourceDescriptor {
   maxAnisotropy?: number;
 }
 
-/** Give either form or both; a back end takes the one that suits it. */
+/** For `device.createShader`. Give either form of the code, or both: a back end takes the one that suits it. */
 export interface ShaderDescriptor extends ResourceDescriptor {
   wgsl?: string;
   spirv?: Uint32Array;
 }
 
-/** Has exactly one of `buffer`, `sampler`, `texture` and `storageTexture`. */
+/** One binding of a layout. It has exactly one of `buffer`, `sampler`, `texture` and `storageTexture`. */
 export interface BindGroupLayoutEntry {
   binding: number;
   /** `ShaderStage` flags. */
@@ -147,11 +166,15 @@ export interface BindGroupLayoutEntry {
   };
 }
 
+/** For `device.createBindGroupLayout`. */
 export interface BindGroupLayoutDescriptor extends ResourceDescriptor {
   entries: readonly BindGroupLayoutEntry[];
 }
 
-/** There are no view objects: an entry names its levels and layers, and the layout gives the dimension. */
+/**
+ * The buffer, sampler or texture at one binding. There are no view objects: an entry names its levels and layers, and
+ * the layout gives the dimension.
+ */
 export interface BindGroupEntry<Buffer = BufferHandle, Texture = TextureHandle> {
   binding: number;
   buffer?: Buffer;
@@ -166,17 +189,20 @@ export interface BindGroupEntry<Buffer = BufferHandle, Texture = TextureHandle> 
   arrayLayerCount?: number;
 }
 
+/** For `device.createBindGroup`. It has one entry for each of the layout's. */
 export interface BindGroupDescriptor<Buffer = BufferHandle, Texture = TextureHandle>
   extends ResourceDescriptor {
   layout: BindGroupLayoutHandle;
   entries: readonly BindGroupEntry<Buffer, Texture>[];
 }
 
+/** A shader module, and the function in it that a stage runs. */
 export interface ProgrammableStage {
   module: ShaderHandle;
   entryPoint: string;
 }
 
+/** How a pipeline reads one vertex buffer. Strides and offsets are bytes. */
 export interface VertexBufferLayout {
   arrayStride: number;
   stepMode?: 'vertex' | 'instance';
@@ -189,6 +215,7 @@ export interface BlendComponent {
   dstFactor?: Choice<'blendFactor'>;
 }
 
+/** The format of one color attachment, and how a pipeline writes to it. */
 export interface ColorTarget {
   format: TextureFormat;
   blend?: { color: BlendComponent; alpha: BlendComponent };
@@ -203,6 +230,7 @@ export interface StencilFace {
   passOp?: Choice<'stencilOperation'>;
 }
 
+/** For `device.createRenderPipeline`. */
 export interface RenderPipelineDescriptor extends ResourceDescriptor {
   /** One layout for each group. A bind group fits when it was made with the very same layout. */
   layout: readonly BindGroupLayoutHandle[];
@@ -229,16 +257,18 @@ export interface RenderPipelineDescriptor extends ResourceDescriptor {
   multisample?: { count?: 1 | 4; alphaToCoverageEnabled?: boolean };
 }
 
+/** For `device.createComputePipeline`. `layout` has one bind group layout for each group. */
 export interface ComputePipelineDescriptor extends ResourceDescriptor {
   layout: readonly BindGroupLayoutHandle[];
   compute: ProgrammableStage;
 }
 
-/** A set of timestamps. */
+/** For `device.createQuerySet`: a set of `count` timestamps. */
 export interface QuerySetDescriptor extends ResourceDescriptor {
   count: number;
 }
 
+/** One level and layer of a texture, for a render pass to draw to. */
 export interface ColorAttachment<Texture = TextureHandle> {
   texture: Texture;
   mipLevel?: number;
@@ -251,7 +281,7 @@ export interface ColorAttachment<Texture = TextureHandle> {
   clearValue?: ArrayLike<number>;
 }
 
-/** The stencil, where there is one, is loaded, cleared and stored with the depth. */
+/** A render pass's depth buffer. The stencil, where there is one, is loaded, cleared and stored with the depth. */
 export interface DepthStencilAttachment<Texture = TextureHandle> {
   texture: Texture;
   mipLevel?: number;
@@ -265,6 +295,7 @@ export interface DepthStencilAttachment<Texture = TextureHandle> {
   depthReadOnly?: boolean;
 }
 
+/** For `beginRenderPass`. It needs at least one attachment, and all must have the same size and sample count. */
 export interface RenderPassDescriptor<Texture = TextureHandle> {
   label?: string;
   colorAttachments?: readonly ColorAttachment<Texture>[];
@@ -280,6 +311,7 @@ export interface TextureRegion {
   size?: readonly [number, number, number?];
 }
 
+/** Which back end and GPU a runtime uses. */
 export interface DeviceInfo {
   readonly backend: string;
   readonly name: string;
@@ -288,6 +320,7 @@ export interface DeviceInfo {
   readonly timestampPeriod: number;
 }
 
+/** The limits that differ between devices, by WebGPU's names. Sizes and alignments of buffers are bytes. */
 export interface DeviceLimits {
   readonly maxTextureDimension2D: number;
   readonly maxTextureArrayLayers: number;

@@ -25,7 +25,7 @@ import type {
 } from './descriptors.js';
 import type { ComputeList, RhiList } from './lists.js';
 
-/** 'submitted' is to the GPU, and 'done' is when the GPU has finished. */
+/** How far an RHI list has got: still open, closed to recording, submitted to the GPU, or finished by the GPU. */
 export type RhiListStatus = 'recording' | 'finished' | 'submitted' | 'done';
 
 /**
@@ -34,42 +34,95 @@ export type RhiListStatus = 'recording' | 'finished' | 'submitted' | 'done';
  * a readback that depends on such work rejects.
  */
 export interface Device {
+  /** Which back end and GPU are in use. */
   readonly info: DeviceInfo;
+  /** The largest sizes and counts, and the offset alignments, that this device allows. */
   readonly limits: DeviceLimits & typeof fixedLimits;
 
+  /** Creates a buffer, filled with its `contents` or with zeros. */
   createBuffer(descriptor: BufferDescriptor): BufferHandle;
+  /**
+   * Creates a 2D texture, array or cube, filled with its `contents` or with zeros.
+   *
+   * @example
+   * const target = device.createTexture({
+   *   size: [640, 480],
+   *   format: 'rgba8unorm',
+   *   usage: TextureUsage.RENDER_ATTACHMENT | TextureUsage.COPY_SRC,
+   * });
+   */
   createTexture(descriptor: TextureDescriptor): TextureHandle;
+  /** Creates a sampler. By default it takes the nearest texel, and clamps to the edge. */
   createSampler(descriptor?: SamplerDescriptor): SamplerHandle;
+  /** Creates a shader module from WGSL or SPIR-V. It compiles later, and an error in it is reported then. */
   createShader(descriptor: ShaderDescriptor): ShaderHandle;
+  /** Declares the bindings of one `@group`, for bind groups and pipelines to share. */
   createBindGroupLayout(descriptor: BindGroupLayoutDescriptor): BindGroupLayoutHandle;
+  /**
+   * Binds resources to each entry of a layout, and keeps them alive.
+   *
+   * @example
+   * const layout = device.createBindGroupLayout({
+   *   entries: [{ binding: 0, visibility: ShaderStage.VERTEX, buffer: { type: 'uniform' } }],
+   * });
+   * const group = device.createBindGroup({ layout, entries: [{ binding: 0, buffer: uniforms }] });
+   */
   createBindGroup(descriptor: BindGroupDescriptor): BindGroupHandle;
+  /**
+   * Creates a pipeline for passes whose attachments have these formats and this sample count.
+   *
+   * @example
+   * const module = device.createShader({ wgsl });
+   * const pipeline = device.createRenderPipeline({
+   *   layout: [],
+   *   vertex: { module, entryPoint: 'vertexMain' },
+   *   fragment: { module, entryPoint: 'fragmentMain', targets: [{ format: 'rgba8unorm' }] },
+   * });
+   */
   createRenderPipeline(descriptor: RenderPipelineDescriptor): RenderPipelineHandle;
+  /** Creates a pipeline for compute passes. */
   createComputePipeline(descriptor: ComputePipelineDescriptor): ComputePipelineHandle;
+  /** Creates a set of timestamps. It needs an `info.timestampPeriod` above 0. */
   createQuerySet(descriptor: QuerySetDescriptor): QuerySetHandle;
 
+  /** Adds a reference, which needs a `release` of its own. */
   retain(resource: ResourceHandle): void;
   /**
-   * Takes effect after the commands that this thread has enqueued so far. Lists, bind groups and pipelines keep what
-   * they use, so release as soon as you have no more use yourself.
+   * Drops a reference, after the commands that this thread has enqueued so far have run. RHI lists, bind groups and
+   * pipelines keep what they use, so release a resource as soon as your own code is done with it.
    */
   release(resource: ResourceHandle): void;
-  /** False once the resource's deletion has been processed. */
+  /** Whether the handle can still be used. A released resource stays live until its deletion is processed. */
   isLive(resource: ResourceHandle): boolean;
   /** True once it is known that the object could not be built. Release it, and try again with a new one. */
   hasFailed(resource: ResourceHandle): boolean;
-  /** Runs `scope` with a lifetime hold: a handle that is released meanwhile stays usable until it ends. */
+  /**
+   * Runs `scope` with a hold, which defers deletions: a handle that is released meanwhile stays usable until it ends.
+   */
   hold<Result>(scope: () => Result): Result;
 
-  /** A list to record on any thread, and to submit once through the immediate list. Send it as `t.rhiList`. */
+  /**
+   * Creates an RHI list to record on any thread, and to submit once through the immediate list. Send it as `t.rhiList`.
+   *
+   * @example
+   * const handle = device.createList({ label: 'Reset counters' });
+   * device.record(handle, (list) => list.clearBuffer(counters));
+   * immediate.submit([handle]);
+   */
   createList(descriptor?: { label?: string }): RhiListHandle;
-  /** The same without graphics commands. It runs on the device's compute queue, where there is one. */
+  /** Creates an RHI list without graphics commands. It runs on the device's compute queue, where there is one. */
   createComputeList(descriptor?: { label?: string }): RhiListHandle;
-  /** Lends the list to `recorder`, and then finishes it unless `keepOpen`. A throw finishes it too. */
+  /**
+   * Calls `recorder` with the list, which is valid only during that call. It then finishes the list, unless `keepOpen`
+   * is set. A throw finishes it either way.
+   */
   record(list: RhiListHandle, recorder: (list: RhiList) => void, options?: { keepOpen?: boolean }): void;
+  /** Like `record`, without graphics commands. A list from `createComputeList` needs this one. */
   recordCompute(
     list: RhiListHandle,
     recorder: (list: ComputeList) => void,
     options?: { keepOpen?: boolean },
   ): void;
+  /** How far the list has got, without waiting. */
   listStatus(list: RhiListHandle): RhiListStatus;
 }

@@ -1,3 +1,4 @@
+// The public `device`. device-api.ts documents its members.
 import { KnownKeys } from '../base/keys.js';
 import { rhiContext } from './context.js';
 import {
@@ -45,6 +46,18 @@ function listLabel(descriptor: { label?: string } | undefined): string {
   return String(descriptor?.label ?? '');
 }
 
+/**
+ * The GPU, from any thread of a runtime that has a back end. It creates resources and RHI lists, and counts references.
+ *
+ * @example
+ * const vertices = device.createBuffer({
+ *   label: 'Triangle',
+ *   usage: BufferUsage.VERTEX,
+ *   contents: new Float32Array([0, 1, -1, -1, 1, -1]),
+ * });
+ * // Draw with it in commands, and then:
+ * device.release(vertices);
+ */
 export const device: Device = {
   get info() {
     return rhiContext().device.info;

@@ -8,7 +8,22 @@ import { drawRangeType, recordRange } from './record/parallel-ranges.js';
 
 const NO_RANGE: DrawRange = { list: 0, pass: 0, dynamic: [], begin: 0, end: 0 };
 
-/** Like a task, a loop is declared in a module that every thread imports. It sets all the state that it needs. */
+/**
+ * Declares a loop of draws that `drawParallel` can split over workers. Like a task, it is declared in a module that
+ * every thread imports. Each range starts with nothing bound, so `run` sets all the state that it needs.
+ *
+ * @example
+ * const drawTrees = defineDrawLoop({
+ *   name: 'DrawTrees',
+ *   args: { pipeline: t.renderPipeline },
+ *   run(draws, { pipeline }, begin, end) {
+ *     draws.setPipeline(pipeline);
+ *     for (let tree = begin; tree < end; tree++) draws.draw(36, 1, 0, tree);
+ *   },
+ * });
+ *
+ * pass.drawParallel(drawTrees, 20_000, { pipeline });
+ */
 export function defineDrawLoop<const F extends Fields = Record<never, never>>(spec: {
   name: string;
   args?: F;

@@ -1,4 +1,5 @@
-// The RHI as the runtime sees it, over any driver.
+// Implements `RhiHost` over any driver: sets up the shared state, and runs this thread's executor and creator, if it
+// has those duties.
 import { context, FIRST_WORKER, GAME_THREAD } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
 import { setting } from '../base/settings/values.js';
@@ -115,7 +116,7 @@ export class DriverHost implements RhiHost {
       this.driver.detach();
       if (rhiContext().duties.executor) i32[this.shared + Shared.executorHasLeft] = 1;
       const isLast = atomics.add(i32, this.shared + Shared.attachedThreads, -1) === 1;
-      // The game thread leaves when all others have ended, and one that had to be stopped never detaches.
+      // A thread that had to be terminated never detaches. The game thread detaches after all others have ended.
       if (isLast || (context.thread === GAME_THREAD && i32[this.shared + Shared.executorHasLeft] === 1))
         this.driver.close();
     } finally {
@@ -205,9 +206,9 @@ export class DriverHost implements RhiHost {
     dropHolds(count);
   }
 
-  /** A present is a submission too, so the swapchain has it once all is submitted. */
+  // A present is a submission too, so 'swapchain' needs no more than 'rhi'.
   signal(depth: RhiDepth, event: TaskEvent): void {
-    // Outside frames, nothing else need ever come to do it.
+    // Outside a frame, no `endFrame` may ever come to clean up.
     if (!this.immediateList?.isInFrame) this.submitAndCleanUp();
     this.send(depth === 'gpu' ? MessageKind.signalDone : MessageKind.signalSubmitted, 0, event);
   }
@@ -221,7 +222,7 @@ export class DriverHost implements RhiHost {
     this.send(MessageKind.call, call);
   }
 
-  /** Opt-out deletions need not wait for the frame that is about to take its holds. */
+  /** Deletes what is due now, since that need not wait for the holds that the frame will take. */
   beginFrame(): void {
     this.immediate().isInFrame = true;
     dispatchDeletions();

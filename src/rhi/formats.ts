@@ -37,6 +37,7 @@ export const textureFormats = {
   'depth24plus-stencil8': format(0, 'depth', 'stencil'),
 };
 
+/** The texture formats, by WebGPU's names. Each can be sampled and rendered to. */
 export type TextureFormat = keyof typeof textureFormats;
 
 /** A texture's width or height at a mip level. */
@@ -78,4 +79,5 @@ export const vertexFormats = {
   sint32x4: 16,
 };
 
+/** The formats of vertex attributes, by WebGPU's names. */
 export type VertexFormat = keyof typeof vertexFormats;

@@ -1,3 +1,12 @@
+// The RHI (render hardware interface): a GPU API in the shape of WebGPU, which any thread may call. This file is its
+// public part. Work passes through its folders in this order:
+//
+//   resources/  Any thread checks a descriptor and gets a handle at once. Also reference counts and deletion.
+//   record/     Any thread checks commands and writes them to an RHI list, as words in shared memory.
+//   execute/    The RHI thread takes lists in submit order, works out barriers, has them translated and submits them.
+//   driver/     What a back end implements. driver/commands.ts is the table of commands, and says how to add one.
+//
+// host.ts is what the runtime calls, and driver-host.ts implements it. In these folders, "list" means an RHI list.
 export { descriptorKeys } from './descriptor-keys.js';
 export {
   type BindGroupDescriptor,

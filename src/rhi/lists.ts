@@ -1,4 +1,5 @@
-// The lists and encoders that user code records into. Every call checks its arguments and throws at once.
+// The RHI lists and encoders that user code records into. Every call checks its arguments, and throws at once if they
+// are wrong. record/ implements them.
 import type { Block } from '../memory/blocks.js';
 import type { Address } from '../memory/views.js';
 import type { TaskEvent } from '../tasks/graph.js';
@@ -16,16 +17,21 @@ import type {
 } from './descriptors.js';
 import type { Readback } from './readback.js';
 
+/** The arrays that `beginUpload` can fill. */
 export type UploadArray =
   Float32Array | Uint32Array | Int32Array | Uint16Array | Int16Array | Uint8Array | Int8Array;
 
-/** State and draws: what a render pass and each chunk of one can record. */
+/** State and draws: what a render pass, and each range of a draw loop, can record. The methods are WebGPU's. */
 export interface DrawEncoder {
+  /** The pipeline's formats and sample count must be those of the pass's attachments. */
   setPipeline(pipeline: RenderPipelineHandle): void;
   /** `dynamicOffsets` are in binding order, and are copied. A group with just one may take it as a number. */
   setBindGroup(index: number, group: BindGroupHandle, dynamicOffsets?: number | ArrayLike<number>): void;
+  /** Binds the buffer that the pipeline's `vertex.buffers[slot]` describes, from `offset` bytes on. */
   setVertexBuffer(slot: number, buffer: BufferHandle, offset?: number): void;
+  /** Binds the indices for indexed draws, from `offset` bytes on. */
   setIndexBuffer(buffer: BufferHandle, format: Choice<'indexFormat'>, offset?: number): void;
+  /** In pixels from the top left. By default the whole attachment, with depths from 0 to 1. */
   setViewport(
     x: number,
     y: number,
@@ -34,10 +40,15 @@ export interface DrawEncoder {
     minDepth?: number,
     maxDepth?: number,
   ): void;
+  /** Discards fragments outside this rectangle of pixels. By default the whole attachment. */
   setScissorRect(x: number, y: number, width: number, height: number): void;
+  /** The red, green, blue and alpha of the blend factor 'constant'. By default zeros. */
   setBlendConstant(color: ArrayLike<number>): void;
+  /** The value for stencil tests and replacement, from 0 to 255. By default 0. */
   setStencilReference(reference: number): void;
+  /** Draws vertices in order. Throws if it would read past the end of a vertex buffer. */
   draw(vertexCount: number, instanceCount?: number, firstVertex?: number, firstInstance?: number): void;
+  /** Draws by the index buffer. The values of the indices are not checked. */
   drawIndexed(
     indexCount: number,
     instanceCount?: number,
@@ -45,11 +56,23 @@ export interface DrawEncoder {
     baseVertex?: number,
     firstInstance?: number,
   ): void;
+  /** Takes the four arguments of `draw` from the buffer, as 32-bit integers. Needs INDIRECT. */
   drawIndirect(buffer: BufferHandle, offset?: number): void;
+  /** Takes the five arguments of `drawIndexed` from the buffer, as 32-bit integers. Needs INDIRECT. */
   drawIndexedIndirect(buffer: BufferHandle, offset?: number): void;
+  /** Marks this point for graphics debuggers. */
   insertDebugMarker(label: string): void;
 }
 
+/**
+ * A render pass that is open.
+ *
+ * @example
+ * const pass = list.beginRenderPass({ colorAttachments: [{ texture: target, clearValue: [0, 0, 0, 1] }] });
+ * pass.setPipeline(pipeline);
+ * pass.draw(3);
+ * pass.end();
+ */
 export interface RenderPassEncoder extends DrawEncoder {
   /**
    * Runs `loop` over `count` items, at this place in the pass and in their order. Ranges of at least `grain` items
@@ -58,15 +81,30 @@ export interface RenderPassEncoder extends DrawEncoder {
    * nothing bound, and nothing is bound after the call.
    */
   drawParallel<Args>(loop: DrawLoop<Args>, count: number, args: Args, options?: { grain?: number }): void;
+  /** Ends the pass. End it before the body returns, or it is discarded. */
   end(): void;
 }
 
+/**
+ * A compute pass that is open.
+ *
+ * @example
+ * const pass = list.beginComputePass({ label: 'Simulate' });
+ * pass.setPipeline(pipeline);
+ * pass.setBindGroup(0, particles);
+ * pass.dispatchWorkgroups(Math.ceil(count / 64));
+ * pass.end();
+ */
 export interface ComputePassEncoder {
+  /** Sets the pipeline for later dispatches. */
   setPipeline(pipeline: ComputePipelineHandle): void;
+  /** As in a render pass. */
   setBindGroup(index: number, group: BindGroupHandle, dynamicOffsets?: number | ArrayLike<number>): void;
-  /** Sees all that earlier dispatches wrote. */
+  /** Runs x by y by z workgroups, which see all that earlier dispatches wrote. */
   dispatchWorkgroups(x: number, y?: number, z?: number): void;
+  /** Takes the three counts from the buffer, as 32-bit integers. Needs INDIRECT. */
   dispatchWorkgroupsIndirect(buffer: BufferHandle, offset?: number): void;
+  /** Ends the pass. End it before the body returns, or it is discarded. */
   end(): void;
 }
 
@@ -75,15 +113,21 @@ export interface ComputePassEncoder {
  * out for you. Buffer offsets and sizes are bytes, in multiples of 4. While a pass is open, only the pass records.
  */
 export interface ComputeList {
+  /** Opens a compute pass. The list takes no other command until the pass ends. */
   beginComputePass(descriptor?: { label?: string }): ComputePassEncoder;
 
-  /** Copies `data` at once. */
+  /** Writes `data` to the buffer at this point in the list. `data` is copied at once. Needs COPY_DST. */
   writeBuffer(buffer: BufferHandle, offset: number, data: ArrayBufferView): void;
-  /** Copies `data`, which is tightly packed, at once. */
+  /** Writes tightly packed texels to the region. `data` is copied at once. Needs COPY_DST. */
   writeTexture(texture: TextureHandle, data: ArrayBufferView, region?: TextureRegion): void;
   /**
-   * A `writeBuffer` at this place, whose data you fill in afterwards through `heap.view(block)`, on any thread.
-   * The block starts as zeros, and belongs to the list: do not free it.
+   * A `writeBuffer` at this point in the list, whose data you fill in afterwards through `heap.view(block)`, on any
+   * thread. The block starts as zeros, and belongs to the list: do not free it.
+   *
+   * @example
+   * const block = list.beginUpload(vertices, 0, Float32Array, 3);
+   * heap.view(block).set([1, 2, 3]);
+   * list.endUpload(block);
    */
   beginUpload<Data extends UploadArray>(
     buffer: BufferHandle,
@@ -94,7 +138,11 @@ export interface ComputeList {
   /** Says that the block is filled, or will be once `after` is done. */
   endUpload(block: Block<UploadArray>, after?: TaskEvent): void;
 
+  /** Zeroes a range, by default the whole buffer. Needs COPY_DST. */
   clearBuffer(buffer: BufferHandle, offset?: number, size?: number): void;
+  /**
+   * Copies between two different buffers. Like every copy, it needs COPY_SRC on the source and COPY_DST on the target.
+   */
   copyBufferToBuffer(
     source: BufferHandle,
     sourceOffset: number,
@@ -102,19 +150,21 @@ export interface ComputeList {
     targetOffset: number,
     size: number,
   ): void;
-  /** Texels in a buffer are tightly packed. */
+  /** Fills the region from tightly packed texels at `offset` in the buffer. */
   copyBufferToTexture(
     source: BufferHandle,
     offset: number,
     target: TextureHandle,
     region?: TextureRegion,
   ): void;
+  /** Writes the region's texels, tightly packed, at `offset` in the buffer. */
   copyTextureToBuffer(
     source: TextureHandle,
     target: BufferHandle,
     offset: number,
     region?: TextureRegion,
   ): void;
+  /** Copies a region, unscaled, between textures of one format. */
   copyTextureToTexture(
     source: TextureHandle,
     target: TextureHandle,
@@ -122,8 +172,11 @@ export interface ComputeList {
     targetPlace?: Omit<TextureRegion, 'size'>,
   ): void;
 
+  /** Writes the GPU's time at this point in the list to one query. */
   writeTimestamp(querySet: QuerySetHandle, index: number): void;
-  /** Writes each timestamp as 64 bits of ticks. */
+  /**
+   * Copies timestamps to a buffer with QUERY_RESOLVE, as 64 bits each. `device.info.timestampPeriod` gives their unit.
+   */
   resolveQuerySet(
     querySet: QuerySetHandle,
     first: number,
@@ -131,24 +184,33 @@ export interface ComputeList {
     target: BufferHandle,
     offset: number,
   ): void;
+  /** Names the commands up to the matching `popDebugGroup`, for graphics debuggers. */
   pushDebugGroup(label: string): void;
+  /** Ends the latest debug group. */
   popDebugGroup(): void;
+  /** Marks this point for graphics debuggers. */
   insertDebugMarker(label: string): void;
 
   /** Forbids further recording. Only for lists from `device.createList`: the runtime finishes its own. */
   finish(): void;
 }
 
-/** An ordinary list: a pipe's, or one from `device.createList`. */
+/**
+ * An RHI list with every kind of command. A command with `needs: 'rhi'` gets one, and `device.createList` makes one.
+ */
 export interface RhiList extends ComputeList {
+  /** Opens a render pass. The list takes no other command until the pass ends. */
   beginRenderPass(descriptor: RenderPassDescriptor): RenderPassEncoder;
   /** Fills every other level from level 0. Needs COPY_SRC and COPY_DST. */
   generateMipmaps(texture: TextureHandle): void;
 }
 
-/** The render thread's list. */
+/**
+ * The render thread's own RHI list, which can also submit, read back and present. A command gets it by `needs:
+ * 'immediate'`.
+ */
 export interface ImmediateList extends RhiList {
-  /** Submits what this list holds so far, and then `lists` in order. They need not be finished yet. */
+  /** Submits this list's commands so far, and then `lists` in order. They need not be finished yet. */
   submit(lists?: readonly RhiListHandle[]): void;
   /**
    * Submits a whole pass at this place, which a nested task records into a list of its own. The call does not wait,
@@ -159,27 +221,34 @@ export interface ImmediateList extends RhiList {
     args: NoInfer<Args>,
     descriptor?: PassKinds[Kind]['descriptor'],
   ): void;
-  /** Return the result from a command that `returns: t.uint8Array`. Needs COPY_SRC. */
+  /**
+   * Reads a range, by default the whole buffer. Return the result from a command that `returns: t.uint8Array`. Needs
+   * COPY_SRC.
+   */
   readBuffer(buffer: BufferHandle, offset?: number, size?: number): Readback;
-  /** The same for texels, which come tightly packed. */
+  /** Like `readBuffer`, for texels. They come tightly packed. */
   readTexture(texture: TextureHandle, region?: TextureRegion): Readback;
   /** Shows `texture` on a window's `surface`, scaled to fit, and submits. Needs COPY_SRC. */
   present(texture: TextureHandle, surface: number): void;
 }
 
-/** Records the draws for a range of items, on any thread. Run it with a pass's `drawParallel`. */
+/** Records the draws for a range of items, on any thread. `defineDrawLoop` makes one, and `drawParallel` runs it. */
 export interface DrawLoop<Args> {
+  /** Names the loop in errors and traces. */
   readonly name: string;
-  /** Not for users. */
+  /** Not for users. Records all the items on this thread. */
   runHere(draws: DrawEncoder, args: Args, count: number): void;
-  /** Not for users. */
+  /** Not for users. Starts the task that records one range. */
   launch(args: Args, range: DrawRange): TaskEvent;
 }
 
+/** Not for users. The items of a `drawParallel` that one task records. */
 export interface DrawRange {
+  /** The range's own RHI list. */
   readonly list: number;
-  /** The pass's description, which the pass's own list keeps. */
+  /** The pass's description, in the memory of the pass's list. */
   readonly pass: Address;
+  /** The viewport, scissor, blend constant and stencil reference that it inherits. */
   readonly dynamic: readonly (readonly number[])[];
   readonly begin: number;
   readonly end: number;
@@ -193,9 +262,11 @@ export interface PassKinds {
   copy: { encoder: Omit<RhiList, 'finish'>; descriptor: { label?: string } };
 }
 
-/** Records one whole pass on any thread. Give it to a pass of a render graph, or to `launchPass`. */
+/** Records one whole pass on any thread. `definePassTask` makes one, for `launchPass` or a pass of a render graph. */
 export interface PassTask<Kind extends keyof PassKinds, Args> {
+  /** Names the task in errors and traces, and is the default label of a compute or copy pass. */
   readonly name: string;
+  /** 'render', 'compute' or 'copy'. */
   readonly kind: Kind;
   /** Not for users. Returns the pass's list, and the event of its being finished. */
   readonly launch: (

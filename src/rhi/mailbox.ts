@@ -1,5 +1,5 @@
-// A FIFO from any thread to one. Letters are heap blocks, linked under the lock. A sender rings the receiver after it
-// has unlocked, so a receiver that found the box empty is always woken.
+// A FIFO of messages from any thread to one. Each message is a heap block, linked in under the lock. The sender that
+// makes the mailbox non-empty wakes the receiver after unlocking, so a receiver that found it empty is always woken.
 import { allocateZeroed, free } from '../memory/heap.js';
 import { lock, unlock } from '../memory/lock.js';
 import { type Address, f64, i32, layout } from '../memory/views.js';
@@ -13,21 +13,30 @@ const MessageBlock = layout('event', 'eventHigh', 'next', 'kind', 'value');
 
 export const MessageKind = {
   // To the executor.
+  /** Run the RHI list `value`. */
   list: 0,
+  /** Trigger `event` when all earlier work is submitted, or when the GPU has done it. */
   signalSubmitted: 1,
   signalDone: 2,
+  /** Pass `value` to `RhiDuties.runCall`. */
   call: 3,
+  /** Delete the chain of resource rows that starts at `value`. */
   deletions: 4,
+  /** Free the readback block `value` when the GPU is done with it. */
   freeWhenDone: 5,
   endFrame: 6,
+  /** Trigger `event` once `value` creations, and then all possible deletions, are done. */
   flush: 7,
   shutDown: 8,
   // To the creator.
   create: 9,
   destroy: 10,
+  /** Trigger `event`, which shows that all earlier requests are done. */
   trigger: 11,
+  /** Give back unused staging memory. */
   trim: 12,
-  // From the creator.
+  // From the creator to the executor.
+  /** `value` is the address of a `Created`. */
   created: 13,
 } as const;
 
@@ -52,7 +61,7 @@ export class Mailbox {
 
   send(kind: number, value: number, event: TaskEvent = NO_EVENT): void {
     const { box } = this;
-    // What the letter tells of has happened, and somebody may be waiting to hear of it.
+    // From the heap's reserve: what the message reports cannot be undone, and a thread may be waiting for it.
     const block = allocateReserved(MessageBlock.words * 4);
     f64[(block + MessageBlock.event) / 2] = event;
     i32[block + MessageBlock.kind] = kind;

@@ -1,5 +1,4 @@
-// A whole pass that a worker records into a list of its own. As with a chunk, two nested tasks make it: the user's, and
-// then one of ours that finishes the list if the first could not even start, so the executor never waits in vain.
+// Pass tasks: whole passes that workers record, each into an RHI list of its own.
 
 import { quote, RenderpipeError } from '../base/errors.js';
 import { KnownKeys } from '../base/keys.js';
@@ -29,7 +28,23 @@ const launchKeys = {
   copy: labelKeys,
 };
 
-/** Like a task, it is declared in a module that every thread imports. The pass is begun and ended for it. */
+/**
+ * Declares a task that records one whole pass on a worker. Like any task, it is declared in a module that every thread
+ * imports. The pass is begun before `run` and ended after it.
+ *
+ * @example
+ * const drawShadows = definePassTask({
+ *   name: 'DrawShadows',
+ *   kind: 'render',
+ *   args: { pipeline: t.renderPipeline },
+ *   run(pass, { pipeline }) {
+ *     pass.setPipeline(pipeline);
+ *     pass.draw(36);
+ *   },
+ * });
+ *
+ * immediate.launchPass(drawShadows, { pipeline }, { depthStencilAttachment: { texture, depthClearValue: 1 } });
+ */
 export function definePassTask<
   Kind extends keyof PassKinds,
   const F extends Fields = Record<never, never>,
@@ -90,7 +105,7 @@ export function definePassTask<
   };
 }
 
-/** Begins a pass that another thread described. An attachment that was on its way to deletion may have gone since. */
+/** Begins a pass that another thread described. Its attachments are checked again, since one may have been deleted. */
 function resumePass({ writer }: Recorder, pass: PassDescription): RenderPass {
   for (const { texture, resolveTarget } of pass.colors) {
     lookUp(texture);
@@ -102,6 +117,7 @@ function resumePass({ writer }: Recorder, pass: PassDescription): RenderPass {
   return encoder;
 }
 
+/** The task finishes its own list. This one does so if that task could not even start. */
 const finishPass = defineTask({
   name: 'RHI finish pass',
   args: finisherArgs,

@@ -1,12 +1,12 @@
 // The heap block that a readback is delivered to: a header, and then the bytes. The executor writes it, and triggers
-// `ready` afterwards.
+// the readback's `ready` event afterwards.
 import { RenderpipeError } from '../base/errors.js';
 import { allocateZeroed, free } from '../memory/heap.js';
 import { type Address, i32, layout, u8 } from '../memory/views.js';
 import { serializeError } from '../tasks/faults.js';
 import { stringsCodec } from './heap-codec.js';
 
-/** `causes` is 0, or the address of JSON text: the errors for which there are no bytes. */
+/** `causes` is 0, or the address of the serialized errors that explain why there are no bytes. */
 const Header = layout('causes', 'byteLength');
 
 export function allocateReadback(byteLength: number): Address {
@@ -15,6 +15,7 @@ export function allocateReadback(byteLength: number): Address {
   return block;
 }
 
+/** Where the driver writes the bytes. */
 export const targetOf = (block: Address): Address => block + Header.words;
 
 /** `causes` are from `serializeCause`. */

@@ -1,3 +1,4 @@
+// The RHI's spans in a trace.
 import { defineSpan } from '../trace/spans.js';
 
 export const recordSpan = defineSpan('rhi', 'Record');

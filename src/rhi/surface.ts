@@ -1,18 +1,21 @@
-// What a window and a back end share. A surface, as `present` takes it, is the address of these words. The window's
-// thread fills them in before it gives the address out. Each bit of `state` changes atomically.
+// The shared record through which a native window and a back end cooperate. A surface, as `present` takes it, is the
+// address of that record. The window's thread fills it in before it gives the address out. Each bit of `state` changes
+// atomically.
 //
 // Lifetime. The executor sets `inUse`, and backs off if it finds `closed`. It clears the bit after it has destroyed all
 // that it made for the window. The window is destroyed only when it is closed and not in use.
 //
 // The VkSurfaceKHR. macOS allows only the window's thread to make one. While `needsHandle` is set, `handle` and
-// `result` belong to that thread, which writes them and clears the bit. The executor sets it again if the surface is lost.
+// `result` belong to that thread, which writes them and clears the bit. The executor sets it again if the surface is
+// lost.
 //
-// Messages. On Windows a swapchain call may wait for the window's thread to answer a message. The executor makes `calls`
-// odd and wakes that thread, which pumps messages until it is even. The executor counts before it reads `exiting`, and
-// the window's thread sets `exiting` before it reads the count, so no call is left unanswered when the process ends.
+// Window messages. On Windows a swapchain call may wait for the window's thread to answer a message. The executor makes
+// `calls` odd and wakes that thread, which pumps messages until it is even. The executor counts before it reads
+// `exiting`, and the window's thread sets `exiting` before it reads the count, so no call is left unanswered when the
+// process ends.
 import { type Address, layout } from '../memory/views.js';
 
-/** `failures` counts the attempts to show a picture that have failed in a row, and `problem` is the name id of the last. */
+/** `failures` counts the presents that have failed in a row, and `problem` is the interned message of the last one. */
 export const Surface = layout(
   'handle',
   'handleHigh',

@@ -1,4 +1,5 @@
-// The log is a chain of texts, newest first. A writer pushes by compare-and-swap, and a reader takes the whole chain.
+// The null back end's `Driver`. Its log is a chain of texts in the shared heap, newest first. A writer pushes by
+// compare-and-swap, and a reader takes the whole chain by an exchange.
 import { context, GAME_THREAD } from '../../base/context.js';
 import { allocateZeroed, free } from '../../memory/heap.js';
 import { loadText } from '../../memory/text.js';

@@ -1,3 +1,4 @@
+// The null back end's encoder. It checks that each resource a command names exists, and makes the log's lines.
 import { quote, RenderpipeError } from '../../base/errors.js';
 import { loadText } from '../../memory/text.js';
 import { type Address, i32, layout, u32 } from '../../memory/views.js';

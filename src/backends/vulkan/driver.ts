@@ -1,6 +1,8 @@
-// Every thread has a driver of its own on the one device. Threads detach in any order, perhaps while the GPU still
-// runs their command buffers, so a thread destroys nothing then: it leaves a list of its objects in its own word of
-// `Shared.leftovers`. The last thread waits for the GPU and destroys them all.
+// The Vulkan back end's `Driver`. Every thread has one, and all use the same VkDevice.
+//
+// Threads detach in any order, perhaps while the GPU still runs their command buffers, so a thread destroys nothing
+// then. It stores its objects' handles in its own word of `Shared.leftovers`. The last thread waits for the GPU and
+// destroys them all.
 import { context, GAME_THREAD, MAX_THREADS } from '../../base/context.js';
 import { RenderpipeError } from '../../base/errors.js';
 import { setting } from '../../base/settings/values.js';
@@ -44,6 +46,7 @@ interface Leftovers {
 
 export class VulkanDriver implements Driver {
   encoder!: VulkanEncoder;
+  /** Only on the game thread, which has the windows. */
   surfaceOwner: Surfaces | undefined;
   private readonly library: Library;
   private shared: Address = 0;
@@ -137,7 +140,7 @@ export class VulkanDriver implements Driver {
     this.factory.destroy(resource);
   }
 
-  /** An executor's ring turns every frame, and trims itself. */
+  /** Only for a creator on a thread of its own. The executor's staging ring is used every frame, and trims itself. */
   trim(): void {
     if (!this.isExecutor) this.pools.trim();
   }

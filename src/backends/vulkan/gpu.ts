@@ -13,9 +13,9 @@ export interface DeviceProperties {
   readonly physical: Pointer;
   readonly device: Pointer;
   readonly info: DeviceInfo;
-  /** For each `Queue`. */
+  /** The family and index of each `Queue`. */
   readonly queueLocations: readonly QueueLocation[];
-  /** The distinct families among the places. */
+  /** The distinct families among those. */
   readonly families: readonly number[];
   readonly features: readonly Feature[];
   readonly limits: Output<typeof VkPhysicalDeviceLimits>;
@@ -67,7 +67,7 @@ export class Gpu {
     this.vk = library.deviceApi(this.api, properties.device);
   }
 
-  /** Whatever is not destroyed earlier is destroyed with the device. */
+  /** Tracks a new object, so that it is destroyed with the device at the latest. */
   own(kind: ObjectKind, handle: Pointer): VulkanObject {
     const object = { kind, handle };
     this.objects.add(object);

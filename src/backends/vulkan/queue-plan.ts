@@ -1,4 +1,4 @@
-/** A group of alike queues, as a device describes it. Graphics and compute queues can always transfer too. */
+/** A queue family, as a device describes it. Graphics and compute queues can always transfer too. */
 export interface QueueFamily {
   readonly graphics: boolean;
   readonly compute: boolean;
@@ -12,7 +12,7 @@ export interface QueueLocation {
   readonly index: number;
 }
 
-/** Where each kind of work goes. Kinds for which the device has no queue to spare share a place. */
+/** The queue for each kind of work. A kind for which the device has no queue to spare shares the graphics queue. */
 export interface QueuePlan {
   readonly graphics: QueueLocation;
   readonly compute: QueueLocation;

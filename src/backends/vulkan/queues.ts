@@ -5,7 +5,7 @@ import { NULL, type Pointer } from './api/scratch.js';
 import type { Gpu } from './gpu.js';
 import { handleOf, markSubmitted } from './recording/command-pools.js';
 
-/** A swapchain cannot use timelines. */
+/** For a submit that writes a swapchain image, since swapchains cannot use timeline semaphores. */
 export interface BinarySemaphores {
   readonly wait: Pointer;
   readonly signal: Pointer;

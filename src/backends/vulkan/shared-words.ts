@@ -9,8 +9,8 @@ import type { Pointer } from './api/scratch.js';
 export const HANDLE_WORDS = 2;
 
 /**
- * A resource's words. `layout` is a pipeline's. `views` is the address of an attachment's image views: one for each
- * level of the first layer, then of the next.
+ * The Vulkan objects of one resource, at `nativeOf(resource)`. `layout` is a pipeline's. `views` is the address of an
+ * attachment's image views: one for each level of the first layer, then of the next.
  */
 export const Native = layout('object', 'objectHigh', 'layout', 'layoutHigh', 'views');
 
@@ -23,7 +23,7 @@ const CACHE_BITS = 12;
 const cachedWords = new Int32Array(HANDLE_WORDS << CACHE_BITS);
 const cachedHandles: Pointer[] = Array.from({ length: 1 << CACHE_BITS }, () => 0n);
 
-/** Making a BigInt allocates, so those of recent handles are kept. */
+/** Reads a handle. Making a BigInt allocates, so a direct-mapped cache keeps recent ones (bench/draws.js). */
 export function loadHandle(address: Address): Pointer {
   const index = Math.imul(address, 0x9e3779b1) >>> (32 - CACHE_BITS);
   const low = i32[address];

@@ -1,4 +1,5 @@
-// A canvas on the page, drawn by the RHI thread. The page gives it away once and never hears of a frame again.
+// A canvas on the page, drawn by the RHI thread. The page transfers it to that thread once, and has no part in
+// presenting after that.
 import { requireGameThread } from '../../base/context.js';
 import { RenderpipeError } from '../../base/errors.js';
 import { KnownKeys } from '../../base/keys.js';
@@ -10,17 +11,21 @@ import { onClose } from '../../runtime/on-close.js';
 import { t } from '../../schema/types.js';
 import type { WebGpuDriver } from './driver.js';
 
+/** For `mountCanvas`. */
 export interface CanvasOptions {
   /** The most pixels to draw for each CSS pixel, across. Default: as many as the display has. */
   readonly maxPixelRatio?: number;
 }
 
+/** A canvas on the page that the RHI thread presents to. */
 export interface MountedCanvas {
+  /** The canvas, for styles and input events. It cannot be drawn to from the page. */
   readonly element: HTMLCanvasElement;
   /** For `scene.render({ surface })` and `immediate.present`. */
   readonly surface: number;
   /** The size to draw at, in pixels and at least 1. It follows the layout and the pixel ratio: read it each frame. */
   readonly width: number;
+  /** As `width`. */
   readonly height: number;
   /** Takes the canvas off the page. Closing the runtime does so too, and calling it again is harmless. */
   unmount(): void;
@@ -67,6 +72,11 @@ let lastSurface = 0;
 /**
  * Adds a canvas that fills `parent`, which needs a size of its own. It is a new canvas each time, because a canvas can
  * be given to a worker only once, and frameworks mount the same element again.
+ *
+ * @example
+ * const canvas = mountCanvas(document.querySelector('#view'), { maxPixelRatio: 2 });
+ * // In a command that needs the immediate list, and was given canvas.surface:
+ * immediate.present(texture, surface);
  */
 export function mountCanvas(parent: Element, options: CanvasOptions = {}): MountedCanvas {
   requireGameThread('mountCanvas()');

@@ -1,4 +1,5 @@
-// The commands inside passes. They come with every draw, and allocate nothing (benchmark: page-meshes).
+// The RHI's commands inside passes, as WebGPU calls. They come with every draw, so they allocate nothing (benchmark:
+// page-meshes).
 import { type Address, u32 } from '../../memory/views.js';
 import { fixedLimits } from '../../rhi/driver/index.js';
 import type { Objects, RenderPipeline } from './objects.js';

@@ -1,4 +1,5 @@
-// Records command buffers: here, the commands that move data.
+// The RHI's commands that move data, as WebGPU calls. pass-encoder.ts opens and closes passes, and draw-encoder.ts has
+// the commands inside them.
 import { RenderpipeError } from '../../base/errors.js';
 import { type Address, u8 } from '../../memory/views.js';
 import {

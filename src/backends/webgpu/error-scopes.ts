@@ -1,4 +1,4 @@
-// WebGPU tells of a refused call later, through error scopes.
+// WebGPU reports a refused call later, through error scopes. These catch such errors, and give them codes.
 import { RenderpipeError } from '../../base/errors.js';
 
 export const isOutOfMemory = (error: GPUError): boolean => error.constructor.name === 'GPUOutOfMemoryError';
@@ -14,7 +14,7 @@ export function beginScopes(device: GPUDevice): void {
   device.pushErrorScope('out-of-memory');
 }
 
-/** Want of memory comes first, since each use of what could not be made is then invalid too. */
+/** Resolves to the error caught, if any. Out of memory comes first, since it also causes validation errors. */
 export async function endScopes(device: GPUDevice): Promise<GPUError | null> {
   const [noMemory, invalid] = await Promise.all([device.popErrorScope(), device.popErrorScope()]);
   return noMemory ?? invalid;

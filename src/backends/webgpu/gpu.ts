@@ -1,5 +1,5 @@
-// The device, on the one thread that has it. WebGPU answers through promises, so that thread returns to its event loop
-// between turns, and each answer rings its bell.
+// The WebGPU device, on the one thread that has it: the executor. WebGPU answers through promises, so that thread
+// returns to its event loop between rounds of work, and each answer wakes it.
 import { hasCanvases } from '#webgpu-api';
 import { context } from '../../base/context.js';
 import { RenderpipeError } from '../../base/errors.js';
@@ -15,13 +15,13 @@ import { Resources } from './resources.js';
 import { Staging } from './staging.js';
 
 const MAP_MODE_READ = 0x1;
-/** A fault in a frame comes again in every frame, and one brings many others with it. */
+/** How many distinct errors are reported. An error in one frame repeats in every frame, and causes many others. */
 const MAX_REPORTS = 32;
 
 export class Gpu {
   readonly resources: Resources;
   readonly encoder: WebGpuEncoder;
-  /** The one timeline. It passes a submit when that has run and its readbacks are mapped. */
+  /** The value of the one timeline. It reaches a submit's value when that has run and its readbacks are mapped. */
   completed = 0;
   private readonly api: GPU;
   private readonly device: GPUDevice;

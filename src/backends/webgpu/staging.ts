@@ -27,7 +27,9 @@ export class Staging {
     this.device = device;
   }
 
-  /** `size` is a multiple of 4. */
+  /**
+   * Copies bytes into a staging buffer, and sets `buffer` and `offset` to where they went. `size` is a multiple of 4.
+   */
   put(bytes: Uint8Array, start: number, size: number): void {
     if (size > this.room) this.take(size);
     const { queue } = this.device;
@@ -57,7 +59,7 @@ export class Staging {
       this.spare.shift()?.buffer.destroy();
   }
 
-  /** For the buffers of a command buffer that was refused, any of which may be why. */
+  /** Stops reusing the buffers of a command buffer that was refused, since any of them may be the invalid one. */
   discard(buffers: readonly GPUBuffer[]): void {
     for (const buffer of buffers) this.suspects.add(buffer);
     this.spare = this.spare.filter(({ buffer }) => !this.suspects.has(buffer));

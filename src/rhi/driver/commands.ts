@@ -1,6 +1,21 @@
+// The table of the RHI's commands. Opcodes, encoding and decoding (stream.ts), the null back end's log and the Vulkan
+// accelerator's C structs all follow from it. To add a command:
+//
+// 1. Table. Add its row to `commandTable`, and its method to `CommandSink` with the fields in the same order.
+// 2. API. Declare the user's method in rhi/lists.ts.
+// 3. Check and record. Implement that method in rhi/record/: recorder.ts outside passes, draws.ts in a render pass,
+//    compute-pass.ts in a compute pass. It checks its arguments, tells the `UsageScope` what it reads and writes, and
+//    writes the command. Barriers and lifetimes follow from those uses. `clearBuffer` is a short example.
+// 4. Translate. Add the method to each back end: backends/vulkan/recording/encoder.ts and backends/webgpu/encoder.ts,
+//    or the draw-encoder.ts beside each for a command inside a pass. The null back end needs nothing.
+//
+// Once the row is there, the compiler asks for the `CommandSink` method and then for step 4. A command that comes with
+// every draw also deserves a fast path: a branch in `replay` (stream.ts), and a case in
+// backends/vulkan/accelerator/translate.c.
 import type { Address } from '../../memory/views.js';
 
 export type CommandName = keyof CommandSink;
+/** How a field's one word is read. `resource` is a handle; `data` and `text` are addresses in the shared heap. */
 export type FieldType = 'u32' | 'i32' | 'f32' | 'resource' | 'data' | 'text';
 
 const region = {
@@ -15,7 +30,7 @@ const region = {
 } as const;
 const bufferOffset = { buffer: 'resource', offset: 'u32' } as const;
 
-/** The one table of commands: opcodes, encoding, decoding and logging all follow from it. */
+/** Each command's fields, in the order of their words. */
 export const commandTable: Record<CommandName, Record<string, FieldType>> = {
   setRenderPipeline: { pipeline: 'resource' },
   setComputePipeline: { pipeline: 'resource' },
@@ -94,7 +109,7 @@ export type RegionFields = [
 export interface CommandSink {
   setRenderPipeline(pipeline: number): void;
   setComputePipeline(pipeline: number): void;
-  /** The offsets are `u32[offsets]` onward. */
+  /** The dynamic offsets are the `offsetCount` words from `u32[offsets]` on. */
   setBindGroup(index: number, group: number, offsetCount: number, offsets: Address): void;
   setVertexBuffer(slot: number, buffer: number, offset: number): void;
   setIndexBuffer(buffer: number, bytesPerIndex: number, offset: number): void;

@@ -1,4 +1,5 @@
-// Descriptors as a back end gets them: checked, with every default filled in and `null` for what is absent.
+// Descriptions are what a back end gets in place of the user's descriptors: checked, with every default filled in. A
+// resource's description has `null` for what is absent.
 import type { Address } from '../../memory/views.js';
 import type {
   BindGroupLayoutEntry,
@@ -142,6 +143,7 @@ export interface AttachmentDescription {
   storeOp: Choice<'storeOp'>;
 }
 
+/** A render pass. A new field also goes in rhi/pass-codec.ts, which carries it between threads. */
 export interface PassDescription {
   label: string;
   width: number;

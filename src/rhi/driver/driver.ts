@@ -1,6 +1,9 @@
-// What a back end implements. The RHI decides what runs where and when, checks everything and works out barriers;
-// a driver makes the API calls, and owns memory, queues and swapchains. Each thread has a Driver of its own, so what
-// they share lives in the shared heap: per device at `OpenedDevice.shared`, per resource at `nativeOf(handle)`.
+// What a back end implements. The RHI checks every argument, works out barriers, and decides what runs where and when.
+// A driver makes the API calls, and owns the memory, queues and swapchains.
+//
+// Each thread has a Driver object of its own, so what they share lives in the shared heap: for the device at
+// `OpenedDevice.shared`, and for each resource at `nativeOf(handle)`. The "executor" is the thread that submits,
+// normally the RHI thread. The "creator" is the one that creates resources, normally the auxiliary RHI thread.
 import type { RenderpipeError } from '../../base/errors.js';
 import type { Address } from '../../memory/views.js';
 import type { DeviceInfo, DeviceLimits } from '../descriptors.js';
@@ -41,6 +44,7 @@ export function accessNames(mask: number): string[] {
   return Object.entries(Access).flatMap(([name, bit]) => (mask & bit ? name : []));
 }
 
+/** The accesses that write. */
 export const WRITES = Access.storageWrite | Access.colorAttachment | Access.depthWrite | Access.copyTarget;
 
 /**
@@ -70,7 +74,7 @@ export interface Encoder extends CommandSink {
   end(): CommandBuffer;
   /** Never inside a render pass. No two of one call overlap. */
   barriers(barriers: readonly Barrier[]): void;
-  /** With `secondaries`, the pass holds one `executeSecondaries` and nothing else. */
+  /** With `secondaries`, the pass contains one `executeSecondaries` and nothing else. */
   beginRenderPass(pass: PassDescription, secondaries: boolean): void;
   executeSecondaries(secondaries: readonly CommandBuffer[]): void;
   endRenderPass(): void;
@@ -78,6 +82,7 @@ export interface Encoder extends CommandSink {
   translate(stream: Address): void;
 }
 
+/** What `Driver.open` tells every thread. It must be plain data. */
 export interface OpenedDevice {
   /** The driver's shared state, for `attach`. */
   shared: Address;
@@ -88,10 +93,11 @@ export interface OpenedDevice {
   transferQueue: boolean;
   /** False keeps translation on the executor, with no secondaries, for an API whose objects cannot cross threads. */
   threaded: boolean;
-  /** Whether the driver rings the executor when a timeline moves, so that it need not be polled. */
+  /** Whether the driver wakes the executor when a timeline advances, so that the executor need not poll it. */
   ringsWhenDone?: boolean;
 }
 
+/** One thread's part of a back end. Each member says on which thread it is used. */
 export interface Driver {
   /** On the executor, first of all. */
   open(): Promise<OpenedDevice>;
@@ -104,6 +110,7 @@ export interface Driver {
 
   /** On any thread. */
   readonly encoder: Encoder;
+  /** On the game thread, for a back end that presents to native windows. */
   readonly surfaceOwner?: SurfaceOwner;
 
   /**

@@ -31,7 +31,7 @@ export function currentDriver(): Driver {
   return rhiContext().driver;
 }
 
-/** `loadDriver` is called once on each thread for each runtime. */
+/** Makes a `Backend` from a driver. `loadDriver` is called once on each thread for each runtime. */
 export function defineBackend(name: string, loadDriver: () => Promise<Driver>): Backend {
   return {
     name,

@@ -1,11 +1,13 @@
-// The RHI's commands as words in shared memory. A command is a header, `op | words << 8` with the header counted,
-// and then the fields of its row in `commandTable`. A stream runs until `end`, following each `jump`.
+// Encodes and decodes streams. A stream is a sequence of the commands in commands.ts, as words in shared memory. A
+// command is a header, `op | words << 8` with the header counted, and then its fields. A stream runs until `end`, and
+// follows each `jump` to another block of memory.
 import { type Address, f32, i32, u32 } from '../../memory/views.js';
 import { type CommandName, type CommandSink, commandTable } from './commands.js';
 
 const names = Object.keys(commandTable) as CommandName[];
 const fieldTypes = names.map((name) => Object.values(commandTable[name]));
 
+/** Each command's opcode, by name. */
 export const Op = Object.fromEntries([...names, 'jump', 'end'].map((name, op) => [name, op])) as Readonly<
   Record<CommandName | 'jump' | 'end', number>
 >;
@@ -40,7 +42,9 @@ function decode(at: Address, op: number, sink: CommandSink): void {
   (sink[names[op]] as (...values: number[]) => void)(...values);
 }
 
-/** Calls `sink` for the command at `at`, which is one that has only its fields. Returns the address after it. */
+/**
+ * Calls `sink` for the command at `at`, and returns the address after it. Not for `setBindGroup`, whose length varies.
+ */
 export function replayOne(at: Address, sink: CommandSink): Address {
   const op = i32[at] & OP_MASK;
   decode(at, op, sink);

@@ -1,5 +1,6 @@
-// Builds and destroys API objects in the order asked, so each comes after what it names and goes before it. First
-// contents are recorded here too, but the executor submits them: only one thread may use a queue.
+// The creator: the auxiliary RHI thread's work. It builds and destroys API objects in the order requested, so each is
+// built after those that it refers to, and destroyed before them. It also records the commands that write a resource's
+// first contents, but the executor submits them, since only one thread may use a queue.
 import { context } from '../../base/context.js';
 import { quote, RenderpipeError } from '../../base/errors.js';
 import { free } from '../../memory/heap.js';
@@ -44,16 +45,16 @@ export const createdCodec = new HeapCodec<Created>(
   }),
 );
 
-/** Small resources share a primary, but none waits longer than this for those after it. */
+/** Small resources share a primary, but a batch is sent once it is this old. */
 const BATCH_MS = 1;
 
 export class Creator {
   private batch: Created | null = null;
   private batchBegan = 0;
-  /** By handle, as from `serializeCause`: why each failed resource that still exists has failed. */
+  /** The serialized error of each failed resource that still exists, by handle. */
   private readonly failures = new Map<number, string>();
 
-  /** The resource whose creation the driver answers later, with that answer once it has come. */
+  /** The resource for which the driver returned a promise. `outcome` is set when that has settled. */
   private awaited: { resource: Resource; outcome?: () => string | null } | null = null;
 
   get isAwaitingDriver(): boolean {
@@ -100,7 +101,10 @@ export class Creator {
     noteProgress();
   }
 
-  /** Returns the cause of a failure. A resource that names a failed one fails too, without a second report. */
+  /**
+   * Returns null, the serialized error of a failure, or the driver's promise. A resource that refers to a failed one
+   * fails too, without a second report.
+   */
   private build(resource: Resource): string | null | Promise<void> {
     const { handle, description } = resource;
     const failed = dependenciesOf(description).find((dependency) => this.failures.has(dependency));
@@ -189,7 +193,7 @@ export class Creator {
   }
 }
 
-/** Returns the cause. */
+/** Reports the error under the resource's name, and returns it serialized. */
 function reportFailure(resource: Resource, thrown: unknown): string {
   let error = driverError(thrown, `creating ${resource}`);
   if (error.code === 'RP_DEVICE_LOST') throw error;

@@ -1,5 +1,8 @@
-// The RHI thread's work. Letters are dealt with in the order sent, and one that cannot be yet holds up those behind it.
-// Only the creator's answers come by another way. Nothing here blocks.
+// The executor: the RHI thread's work. It takes messages in submit order, has the planner turn RHI lists into command
+// buffers, submits those, and retires resources when the GPU is done with them.
+//
+// Nothing here blocks. A message that cannot be processed yet stays at the front, and delays those behind it. Only the
+// creator's results skip that order, through a mailbox of their own.
 import { context } from '../../base/context.js';
 import { setting } from '../../base/settings/values.js';
 import { indexOf } from '../../memory/handles.js';
@@ -27,13 +30,18 @@ import { reached, Timelines } from './timelines.js';
 import { TrackedResource } from './tracked-resource.js';
 
 const POLL_MS = 0.5;
-/** For waits that end with a ring. It is finite because a thread that sleeps without limit counts as having no work. */
+/**
+ * The poll interval while waiting for something that will wake this thread anyway. It is finite, because a thread that
+ * sleeps with no limit counts as having no work.
+ */
 export const idlePollMs = (): number => Math.min(250, setting('stallMs') / 4 || Infinity);
-/** The executor leaves translation to the workers, unless they have not begun it after this long. */
+/**
+ * The executor translates a job itself if no worker has begun it after this long. One that also renders waits longer.
+ */
 const STEAL_AFTER_MS = { alone: 1, rendering: 4 };
 /** Without frames, command pools still have to change now and then so that the old ones can be reset. */
 const MAX_PRIMARIES_PER_FRAME = 256;
-/** Kinds that name others. */
+/** The kinds of resource that refer to others. */
 const DESTROYED_FIRST: readonly ResourceKind[] = ['bindGroup', 'renderPipeline', 'computePipeline'];
 
 export class Executor {
@@ -43,12 +51,13 @@ export class Executor {
   private readonly stealAfterMs = rhiContext().duties.render
     ? STEAL_AFTER_MS.rendering
     : STEAL_AFTER_MS.alone;
+  /** The message at the front, while it cannot be processed yet. */
   private message: Message | null = null;
-  /** Deleted, and waiting for the GPU. Each comes before those that it names. */
+  /** Deleted resources that the GPU may still be using. Each comes before those that it refers to. */
   private retiring: TrackedResource[] = [];
   private mayDestroySome = false;
   private creationsAnswered = 0;
-  /** Each waits for the creator to answer what was asked before it. */
+  /** Each waits until the creator has finished the creations that were requested before it. */
   private readonly flushes: { creations: number; event: TaskEvent }[] = [];
 
   pump(): boolean {
@@ -70,7 +79,10 @@ export class Executor {
     return this.timelines.translating ? this.stealAfterMs : Infinity;
   }
 
-  /** A thread that also renders has waits of its own to show. */
+  /**
+   * Shows stall reports what the planner waits for, unless this thread also renders and so has waits of its own to
+   * show.
+   */
   private publishWait(): void {
     const { blockedOn } = this.planner;
     const { render, executorThread } = rhiContext().duties;
@@ -88,7 +100,7 @@ export class Executor {
 
   private receiveCreations(): boolean {
     const { creations } = rhiContext();
-    // Planning stopped in an open primary, and first contents must not get a place behind it.
+    // The open primary may go on to use these resources, so their first contents must not be queued behind it.
     if (this.planner.hasOpenPrimary) return false;
     let moved = false;
     for (let message = creations.take(); message !== null; message = creations.take()) {
@@ -99,6 +111,7 @@ export class Executor {
     return moved;
   }
 
+  /** Starts to track newly created resources, and queues the primary that writes their first contents. */
   private track({ resources, queue, commandBuffer }: Created): void {
     const submission = commandBuffer === 0 ? null : this.timelines.reserve(queue);
     if (submission !== null) submission.commandBuffer = commandBuffer;
@@ -141,7 +154,7 @@ export class Executor {
     }
   }
 
-  /** Returns false if the letter has to be tried again later. */
+  /** Returns false if the message has to be tried again later. */
   private process({ kind, value, event }: Message): boolean {
     const { timelines, planner } = this;
     if (kind === MessageKind.list) return planner.plan(value);

@@ -1,8 +1,9 @@
 // Follows failed work to the readbacks that depend on it, so that they reject and never deliver wrong bytes.
 //
-// A step that did not run leaves damage in what it would have written. A step that reads damage passes it on to what
-// it writes, and a sound step that overwrites damage removes it. A transfer can fail as late as on the GPU, so the
-// planner only notes what each step does, and the notes are followed in submit order once the GPU is done.
+// A step that did not run poisons what it would have written. A step that reads poison spreads it to what it writes,
+// and a good step that overwrites poison clears it. A transfer can fail as late as on the GPU. So the planner only
+// journals what each step reads and writes, and the poison is worked out from that, in submit order, once the GPU is
+// done.
 import { type Address, i32, layout } from '../../memory/views.js';
 import { Access, WRITES } from '../driver/driver.js';
 import { failReadback } from '../readback-block.js';
@@ -17,16 +18,22 @@ const Effect = {
   read: 0,
   /** A copy reads all of it. */
   copy: 1,
+  /** A copy or clear overwrites all of it. */
   replace: 2,
   /** Draws over what is there. */
   blend: 3,
-  /** A shader writes somewhere in the range. Nothing tells where, so it is trusted to mend damage once that is known. */
+  /**
+   * A shader writes somewhere in the range. Nothing tells where, so it is trusted to clear poison once that is
+   * reported.
+   */
   store: 4,
 } as const;
 
 const UseRecord = layout('effect', 'start', 'end', 'texelsStart', 'texelsEnd');
 const StepRecord = layout('usesEnd', 'stream', 'readback');
-/** A simulation that fails in every frame would otherwise gather them without end. */
+/**
+ * The most failed steps that poison remembers. A simulation that fails in every frame would gather them without end.
+ */
 const MAX_FAILURES = 16;
 
 interface AccessedBox extends Box {
@@ -40,7 +47,7 @@ function effectOf(access: number, isExact: boolean): number {
   return access === Access.storageWrite ? Effect.store : Effect.blend;
 }
 
-/** Whether the step's output is wrong because of this damage. */
+/** Whether the step's output is wrong because of this poison. */
 function dependsOn(box: AccessedBox, poison: Poison): boolean {
   if (box.effect === Effect.replace || !overlap(box, poison)) return false;
   if (box.effect === Effect.store) return !isReported(poison);
@@ -53,16 +60,16 @@ export function poisonWhole(tracked: TrackedResource, cause: string): void {
   tracked.poison = [{ low: [0, 0, 0], high: [tracked.extent, EDGE, EDGE], failures }];
 }
 
-/** What the steps of one list read and write. It is used again for later lists, so that noting makes no garbage. */
+/** What the steps of one list read and write. It is reused for later lists, so that journalling makes no garbage. */
 export class Journal {
   private readonly steps = new WordBuffer();
   private readonly uses = new WordBuffer();
-  /** For each entry. */
+  /** The resource of each use. */
   private readonly resources: TrackedResource[] = [];
-  /** For each note: where its step went, or the causes for which it was skipped. */
+  /** For each step: the submission that it went into, or the errors for which it was skipped. */
   private readonly outcomes: (Submission | readonly string[])[] = [];
 
-  /** Notes one use of the step that `endStep` will name. */
+  /** Records one use of the step that `endStep` will name. */
   addUse(tracked: TrackedResource, use: Address): void {
     const access = i32[use + Use.access];
     if (access === Access.none) return;

@@ -1,6 +1,8 @@
-// Walks the steps of one list after another, in submit order. It works out barriers from their summaries, gathers them
-// into primaries, and decides where each is translated. It never blocks: a step that is not ready is tried again when
-// the thread is rung, by whoever finishes the list or chunk, creates the resource or triggers the event.
+// The planner walks the steps of each RHI list, in submit order. It works out barriers from their uses, gathers the
+// steps into primary command buffers, and decides which thread translates each.
+//
+// It never blocks. A step that is not ready is tried again when this thread is woken, by whoever finishes the list or
+// range, creates the resource or triggers the event.
 import { setting } from '../../base/settings/values.js';
 import { type Address, f64, i32 } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
@@ -72,9 +74,9 @@ interface Progress {
 
 export class Planner {
   primariesClosed = 0;
-  /** With `rhi.asyncPrimaries` off: the secondaries that all further planning waits for. */
+  /** With `rhi.asyncPrimaries` off: the event of the secondaries that all further planning waits for. */
   awaited: TaskEvent = NO_EVENT;
-  /** What the last `plan` stopped at, for reports of stalls. */
+  /** What the last `plan` had to wait for, for stall reports. */
   blockedOn: string | null = null;
   private readonly timelines: Timelines;
   private readonly uses: StepUses;
@@ -185,7 +187,7 @@ export class Planner {
     const { uses } = this;
     const rangeLists = rangeListsOf(step);
     if (!rangeLists.every(isFinished)) return this.waitFor('a range of drawParallel to be recorded');
-    // A chunk whose loop could not even start has no step.
+    // A range whose loop could not even start has no step.
     const rangeSteps = rangeLists.map(stepOfRange).filter((rangeStep) => rangeStep !== 0);
     const steps = [step, ...rangeSteps];
     uses.begin();
@@ -202,6 +204,7 @@ export class Planner {
     return true;
   }
 
+  /** Puts a step that can run into the open primary, behind its barriers. */
   private add(step: Address, queue: Queue): Submission {
     const kind = i32[step + Step.kind];
     const isLarge = kind === StepKind.commands && i32[step + Step.weight] >= LARGE_TRANSFER_WEIGHT;

@@ -1,16 +1,17 @@
-// What failed work has left in a resource, in place of the contents that it should have.
+// Poison marks the parts of a resource that failed work should have written, and whose contents are therefore wrong.
+// journal.ts spreads and clears it.
 
 /** One step that did not run. */
 export interface FailedStep {
-  /** From `serializeCause`. */
+  /** Its serialized errors. */
   readonly causes: readonly string[];
   /** Whether a readback has rejected with it, so that the program knows. */
   isReported: boolean;
 }
 
 /**
- * A part of a resource, without its high edges. The first axis counts a buffer's bytes, or a texture's layers level by
- * level. The other two count texels.
+ * A part of a resource, from `low` up to but not including `high`. The first axis counts a buffer's bytes, or a
+ * texture's layers level by level. The other two count texels.
  */
 export interface Box {
   readonly low: readonly number[];
@@ -19,7 +20,10 @@ export interface Box {
 
 export interface Poison extends Box {
   readonly failures: readonly FailedStep[];
-  /** What is left of known damage after a write to part of it. A shader that reads the buffer is trusted to avoid it. */
+  /**
+   * Set on what is left of reported poison after a write to part of it. A shader that reads the buffer is trusted to
+   * avoid it.
+   */
   readonly isRemainder?: boolean;
 }
 
@@ -49,7 +53,7 @@ function subtract(part: Poison, box: Box): Poison[] {
   return rest;
 }
 
-/** The damage that is left when `box` has been overwritten. */
+/** The poison that is left when `box` has been overwritten. */
 export function without(poison: readonly Poison[], box: Box): Poison[] {
   return poison.flatMap((part) => {
     if (!overlap(part, box)) return part;

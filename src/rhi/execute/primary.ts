@@ -37,12 +37,14 @@ export class PrimaryScratch {
 }
 
 /**
- * The primary that the executor is filling. Steps that do not depend on each other form a group, whose barriers all
- * come first and in one call, so a thousand uploads cost one barrier call rather than a thousand.
+ * The plan of the primary command buffer that is open. Steps that do not depend on each other form a barrier group,
+ * whose barriers all come first and in one call. So a thousand uploads cost one barrier call, not a thousand.
  */
 export class Primary {
   readonly submission: Submission;
+  /** The tasks that translate its secondaries, which must finish before it can be translated. */
   readonly prerequisites: TaskEvent[] = [];
+  /** What translating it will cost, counted in draws. */
   weight = 0;
   private readonly scratch: PrimaryScratch;
 
@@ -81,7 +83,7 @@ export class Primary {
     this.scratch.streams.push(stream);
   }
 
-  /** Barriers of later steps stay behind the pass, where they do not hold it up. */
+  /** A pass ends the barrier group, so that the barriers of later steps do not delay it. */
   addWholePass(pass: Address, draws: readonly Address[]): void {
     this.scratch.appendPass(Instruction.wholePass, pass, draws);
   }

@@ -2,7 +2,7 @@
 import type { Address } from '../../memory/views.js';
 import type { Secondary } from './translation.js';
 
-/** A stream that binds its own state, which its recorder may have begun to translate. */
+/** A stream of draws that binds its own state. `secondary` is set if its translation has begun already. */
 export interface Run {
   readonly stream: Address;
   readonly draws: number;

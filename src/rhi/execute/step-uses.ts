@@ -10,17 +10,17 @@ import { rowOf } from '../resources/table.js';
 import type { Journal } from './journal.js';
 import type { TrackedResource } from './tracked-resource.js';
 
-/** The cause of a step that has none of its own: the heap had no room for it, or close ended an upload. */
+/** The error for a discarded step that has none of its own: the heap had no room for one, or close ended an upload. */
 export const UNRECORDED = serializeError(
   new RenderpipeError('RP_ABORTED', 'this result depends on a pass or upload that was never recorded whole.'),
 );
 
-/** The resources of the step being planned, each once, with the uses of a pass and of its chunks merged. */
+/** The resources of the step being planned, each once. The uses of a pass and of its ranges are merged. */
 export class StepUses {
   /** Only the first `count` are this step's. */
   readonly resources: TrackedResource[] = [];
   count = 0;
-  /** Why it cannot run, as from `serializeCause`: some of it was discarded, or uses what could not be created. */
+  /** The serialized errors for which the step cannot run: some of it was discarded, or it uses a failed resource. */
   causes: string[] | null = null;
   private readonly tracked: readonly (TrackedResource | undefined)[];
   private id = 0;
@@ -40,7 +40,7 @@ export class StepUses {
     if (!this.causes.includes(cause)) this.causes.push(cause);
   }
 
-  /** Returns false if the creator has yet to answer for one of the step's resources. */
+  /** Adds a step's uses. Returns false if one of its resources has not been created yet. */
   gather(step: Address): boolean {
     const cause = i32[step + Step.cause];
     if (i32[step + Step.discarded]) this.fail(cause === 0 ? UNRECORDED : loadText(cause));
@@ -62,7 +62,10 @@ export class StepUses {
     return null;
   }
 
-  /** Notes a planned step's uses, and drops their references: the timeline values in each Tracked keep its objects alive. */
+  /**
+   * Writes a planned step's uses to the journal, and drops their references. From here on, each resource's `usedAt`
+   * keeps its API object alive.
+   */
   handOver(step: Address, journal: Journal): void {
     for (let use = i32[step + Step.uses], end = endOfUses(step); use < end; use += Use.words) {
       journal.addUse(this.tracked[indexOf(i32[use + Use.resource])] as TrackedResource, use);

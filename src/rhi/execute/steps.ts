@@ -29,6 +29,7 @@ export function stepOfRange(rangeList: number): Address {
   return i32[listRowOf(rangeList) + List.firstStep];
 }
 
+/** All the streams of a pass in order, those of its ranges included. */
 export function runsOf(step: Address): Run[] {
   const job = i32[step + Step.secondary];
   const secondary = job === 0 ? null : { job, event: getEvent(step + Step.after) };

@@ -11,19 +11,19 @@ import { commandBufferOf, takeFailedStreams } from './translation.js';
 
 const QUEUES = [0, 1, 2] as const;
 
-/** A primary or a present, with its place on its queue's timeline. */
+/** A primary or a present, with its value on its queue's timeline. */
 export class Submission {
   readonly queue: Queue;
   readonly value: number;
   readonly waits: TimelineValues = [0, 0, 0];
-  /** The primary, or the job that makes it, with the task that runs that job and when it was launched. */
+  /** The primary, once it is translated. Until then, `job` describes it and `task` may be translating it. */
   commandBuffer: CommandBuffer = 0;
   job: Address = 0;
   task: TaskEvent = NO_EVENT;
   launchedAt = 0;
   readonly secondaryJobs: Address[] = [];
   present: { texture: number; surface: number } | null = null;
-  /** As from `serializeCause`: why the GPU did not run the primary, and why single streams were left out of it. */
+  /** Serialized errors: why the GPU did not run the primary, and why single streams were left out of it. */
   failure: string | null = null;
   failedStreams: ReadonlyMap<Address, string> | null = null;
 
@@ -39,11 +39,12 @@ export class Submission {
   }
 }
 
+/** Whether every queue's value is at least its target. */
 export function reached(values: Readonly<TimelineValues>, target: Readonly<TimelineValues>): boolean {
   return values[0] >= target[0] && values[1] >= target[1] && values[2] >= target[2];
 }
 
-/** Actions that wait for a moment, which is never earlier than that of the action before. */
+/** Callbacks that each wait for timeline values, which are never lower than those of the callback before. */
 class CallbackQueue {
   private readonly items: { at: TimelineValues; action: () => void }[] = [];
 
@@ -61,8 +62,8 @@ class CallbackQueue {
 }
 
 /**
- * Takes submissions from planned to submitted to completed. Each queue goes in its own order and at its own pace: a
- * submission is held back only by those before it, and by those on other queues that it waits for.
+ * Takes submissions from planned, to submitted, to completed. Each queue has a timeline, and goes at its own pace: a
+ * submission waits only for those before it on its queue, and for those on other queues that it depends on.
  */
 export class Timelines {
   readonly planned: TimelineValues = [0, 0, 0];
@@ -82,7 +83,9 @@ export class Timelines {
     this.driver = driver;
   }
 
-  /** Takes the next place on a queue. It is submitted once it has a command buffer or something to present. */
+  /**
+   * Takes the next value on a queue's timeline. It is submitted once it has a command buffer or something to present.
+   */
   reserve(queue: Queue): Submission {
     const submission = new Submission(queue, ++this.planned[queue]);
     this.waiting[queue].push(submission);
@@ -106,7 +109,7 @@ export class Timelines {
     return !reached(this.completed, this.submitted);
   }
 
-  /** Returns whether anything happened. */
+  /** Submits what is ready and retires what the GPU has finished. Returns whether anything happened. */
   advance(): boolean {
     let moved = false;
     for (const queue of QUEUES) while (this.submitNext(queue)) moved = true;
@@ -115,7 +118,7 @@ export class Timelines {
     return this.onCompleted.runUpTo(this.completed) || moved;
   }
 
-  /** Translates something that no worker has begun within `stealAfterMs` milliseconds. Returns whether there was any. */
+  /** Translates, on this thread, a job that no worker has begun in time. Returns whether there was one. */
   stealTranslation(stealAfterMs: number): boolean {
     return this.waiting.some((queue) =>
       queue.some(
@@ -135,7 +138,7 @@ export class Timelines {
     const [first] = waiting;
     if (!this.isReady(first)) return false;
     let count = 1;
-    // A primary that waits for more than the first would hold the first up, if they went together.
+    // Batches the primaries that follow, unless one waits for more than the first does, and so would delay it.
     while (
       !first.present &&
       this.isReady(waiting[count]) &&

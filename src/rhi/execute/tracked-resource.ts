@@ -10,25 +10,27 @@ import type { WordBuffer } from './word-buffer.js';
 /** A value on each queue's timeline. */
 export type TimelineValues = [graphics: number, compute: number, transfer: number];
 
-/** What the executor knows of a created resource: how it was last used, and when. No other thread needs it. */
+/** The executor's state tracking for one resource: how it was last used, and when. Barriers come from this. */
 export class TrackedResource {
   readonly resource: Resource;
   /** Why it could not be created, as from `serializeCause`. */
   readonly failure: string | null;
+  /** The parts whose contents are wrong because of failed work. */
   poison: Poison[] = [];
   /** The bytes of a buffer, or the layers of all of a texture's levels. */
   readonly extent: number = 0;
-  /** The last use on each queue. */
+  /** The timeline value of the last use on each queue. */
   readonly usedAt: TimelineValues = [0, 0, 0];
-  /** The last write or barrier. */
+  /** The queue and timeline value of the last write or barrier. */
   changedOn = 0;
   changedAt = 0;
-  /** The step that is gathering its accesses, and the barrier group that last used it. */
+  /** The ids of the step and of the barrier group that last used it. */
   step = 0;
   group = 0;
+  /** 0 for anything but a texture. */
   readonly levels: number = 0;
   readonly layers: number = 1;
-  /** Access masks for each level and layer; a buffer has one. */
+  /** Access masks for each level and layer, or one for a buffer: as they are now, and as this step needs them. */
   private readonly states: number[];
   private readonly wanted: number[];
   /** The bytes of a buffer that copies have written since its last barrier, and those that this step's will. */
@@ -76,7 +78,7 @@ export class TrackedResource {
     }
   }
 
-  /** Accesses of the step that exclude each other, or 0. Only uses from different chunks can. */
+  /** The step's accesses that exclude each other, or 0. Only uses from different ranges of a pass can. */
   conflict(): number {
     return this.wanted.find(conflicts) ?? 0;
   }
@@ -85,7 +87,7 @@ export class TrackedResource {
     return this.wanted.some(isWrite);
   }
 
-  /** Moves to what the step wants, and appends the barriers for that. */
+  /** Moves to the accesses that the step needs, and appends the barriers for that. */
   transition(barriers: WordBuffer): void {
     if (this.levels > 0) this.transitionTexture(barriers);
     else if (this.wanted[0] !== Access.none) this.transitionBuffer(barriers);

@@ -1,6 +1,9 @@
-// Jobs that turn streams into command buffers, on any thread. A job is a heap block that only its translator touches
-// until it stores the command buffer there. The executor polls that word of a primary, and is rung when it is set. A
-// secondary's is read only by tasks that have the secondary's task as a prerequisite.
+// Translation replays streams into the driver's encoder, which makes a command buffer of them. It can run on any
+// thread.
+//
+// A job is a heap block that describes one command buffer. Only its translator touches it, until that stores the
+// command buffer in it. The executor polls that word of a primary's job, and is woken when it is set. A secondary's is
+// read only by tasks that have the secondary's task as a prerequisite.
 import { RenderpipeError } from '../../base/errors.js';
 import { setting } from '../../base/settings/values.js';
 import { free } from '../../memory/heap.js';
@@ -19,9 +22,12 @@ import { passCodec } from '../pass-codec.js';
 import { Shared } from '../shared-state.js';
 import { primarySpan, secondarySpan } from '../spans.js';
 
-/** A primary's items follow as instructions; a secondary's are its streams. */
+/**
+ * `items` counts the words that follow: a primary's instructions, or a secondary's streams. Only a secondary has a
+ * `pass`.
+ */
 const Job = layout('commandBuffer', 'queue', 'pass', 'weight', 'failures', 'items');
-/** A chain of the streams that were left out, each with the text of its cause. */
+/** A link in a job's chain of the streams that were left out. `cause` is the address of a serialized error. */
 const FailedStream = layout('next', 'stream', 'cause');
 
 /** An instruction is one of these, the number of words that follow, and those words. */
@@ -146,7 +152,7 @@ export function failsOneTransfer(error: unknown): error is RenderpipeError {
   return error instanceof RenderpipeError && ['RP_OUT_OF_MEMORY', 'RP_UNSUPPORTED'].includes(error.code);
 }
 
-/** The streams of steps outside passes, each of which can fail alone. */
+/** Translates the streams of steps outside passes, each of which can fail alone. */
 function translateCommands(job: Address, begin: Address, end: Address): void {
   const { encoder } = rhiContext().driver;
   for (let at = begin; at < end; at++) {
@@ -164,7 +170,7 @@ function translateCommands(job: Address, begin: Address, end: Address): void {
   }
 }
 
-/** For a primary that has been translated. */
+/** Frees a translated primary's chain of failed streams, and returns the error of each. */
 export function takeFailedStreams(job: Address): Map<Address, string> | null {
   if (i32[job + Job.failures] === 0) return null;
   const causes = new Map<Address, string>();

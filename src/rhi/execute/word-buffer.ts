@@ -1,9 +1,11 @@
-/** A list of words that keeps its memory when it is emptied, so that planning a frame makes little garbage. */
+/**
+ * A growable array of words that keeps its memory when it is emptied, so that planning a frame makes little garbage.
+ */
 export class WordBuffer {
   data = new Int32Array(1024);
   length = 0;
 
-  /** Adds `count` words, and returns the place of the first. */
+  /** Adds `count` words, and returns the index of the first. */
   extend(count: number): number {
     const at = this.length;
     this.length += count;

@@ -146,7 +146,7 @@ class PassReader {
     const texture = lookUp(handle, 'texture');
     const { description } = texture;
     requireUsage(texture, TextureUsage.RENDER_ATTACHMENT);
-    // Level and layer 0 always exist, which spares most passes the cost of the texture's name.
+    // Level and layer 0 always exist, so most passes skip these checks and never build their messages.
     if (mipLevel !== 0)
       check.integer(`mipLevel of ${texture}`, mipLevel, 0, description.mipLevelCount - 1, 'RP_OUT_OF_BOUNDS');
     if (arrayLayer !== 0)

@@ -24,7 +24,7 @@ type Pipeline = Resource<'renderPipeline' | 'computePipeline'>;
 
 /** The bind groups of a pass. They reach the stream only when a draw or dispatch needs them. */
 export class BoundGroups {
-  /** A bit for each group that the stream lacks. */
+  /** A bit for each group that has changed since it was written to the stream. */
   private changed = 0;
   private readonly groups: (Resource<'bindGroup'> | null)[] = new Array(GROUPS).fill(null);
   private readonly offsets: number[] = new Array(GROUPS * MAX_OFFSETS).fill(0);
@@ -32,12 +32,12 @@ export class BoundGroups {
   /** A bit for each group that the matched pipeline takes. */
   private needed = 0;
   /**
-   * The latest group that was set again with another single offset. Many passes change nothing else from one draw to
-   * the next. `offsetBits` are those that an aligned offset of 0 or more may have.
+   * The fast path's group: the latest one that was set again with only another dynamic offset. Many passes change
+   * nothing else from one draw to the next. `offsetBits` are the bits that a valid, aligned offset may have.
    */
   private readonly offsetGroup = { index: GROUPS as number, handle: 0, offsetBits: 0, maxOffset: -1 };
 
-  /** Does the work of `set` when only the sliding group's offset changes, and says whether that was so. */
+  /** The fast path of `set`, for when only the offset of `offsetGroup` changes. Returns false if it does not apply. */
   trySetOffset(index: number, handle: number, offset: unknown): boolean {
     const { offsetGroup } = this;
     if (handle !== offsetGroup.handle || index !== offsetGroup.index || typeof offset !== 'number')
@@ -159,7 +159,7 @@ export class BoundGroups {
     return at;
   }
 
-  /** A new stream begins, which has none of them. */
+  /** Has the next `write` write every group, for a new stream. */
   rewriteAll(): void {
     this.changed = -1;
   }

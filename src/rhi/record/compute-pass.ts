@@ -75,7 +75,7 @@ export class ComputePass implements ComputePassEncoder, OpenPass {
 
   discard(cause: Address): void {
     const { writer } = this;
-    // A dispatch that was refused, or never came, would have written what is bound.
+    // A dispatch that was refused, or never came, would have written the bound storage, so that is poisoned.
     for (const { resource, access, range } of this.groups.all().flatMap(({ uses }) => uses)) {
       if (access !== Access.storageWrite) continue;
       if (range === null) writer.scope().useBuffer(resource, access);

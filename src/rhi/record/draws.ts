@@ -1,5 +1,5 @@
-// The hot path of recording: bench/draws.js measures it. State is only noted when it is set, and is checked and written
-// when a draw needs it. That drops redundant binds, and lets a new stream begin between any two draws.
+// The hot path of recording (benchmark: draws-c). Setting state only notes it. A draw then checks and writes the state
+// that has changed. That drops redundant binds, and lets a new stream begin between any two draws.
 import { RenderpipeError } from '../../base/errors.js';
 import { type Address, i32 } from '../../memory/views.js';
 import { BufferUsage } from '../descriptors.js';
@@ -42,16 +42,20 @@ const ROOM =
 const FIRST_BLOCK_WORDS = 256;
 const MAX_BLOCK_WORDS = 16_000;
 
-/** Empty, and already grown to the size of a pass. */
+/** A cache of empty scopes whose arrays have already grown, so that a pass makes less garbage. */
 const spareScopes: UsageScope[] = [];
 
-/** A stream of draws, or the chunk list that will hold one. */
+/** A stream of draws, or the list of a range that will have one. */
 interface RecordedPart {
   stream: Address;
   draws: number;
   rangeList: number;
 }
 
+/**
+ * Records the draws of a render pass, or of one range of it. It starts a new stream every `drawsPerPart` draws, so that
+ * the planner can split the pass over secondary command buffers.
+ */
 export class DrawRecorder implements DrawEncoder {
   private readonly scope = spareScopes.pop() ?? new UsageScope();
   protected readonly parts: RecordedPart[] = [];
@@ -64,14 +68,14 @@ export class DrawRecorder implements DrawEncoder {
   private readonly inputs = new VertexInputs();
   private pipeline: Resource<'renderPipeline'> | null = null;
   private writtenPipeline = 0;
-  /** Whether all state but the groups' offsets has been checked and written. */
+  /** Whether all state but the bind groups' dynamic offsets has been checked and written. */
   private stateIsFlushed = false;
   private closed = false;
   /** The open stream, or 0, and its draws. */
   private stream: Address = 0;
   private draws = 0;
   private cursor: Address = 0;
-  /** There is ROOM at any cursor below this. */
+  /** At any cursor below this, the block has `ROOM` words left. */
   private limit: Address = 0;
   private blockWords = FIRST_BLOCK_WORDS;
 
@@ -200,7 +204,7 @@ export class DrawRecorder implements DrawEncoder {
     this.closed = true;
     this.unbindAll();
     const { row, parts } = this;
-    // With no step, nothing would tell that the attachments lack this pass.
+    // Even with a full heap there must be a step, or nothing would poison the attachments.
     reserveInList(row, Step.words + parts.length * Part.words + this.scope.words);
     const step = appendStep(row, StepKind.pass, Needs.graphics);
     i32[step + Step.pass] = storedPass;
@@ -233,6 +237,7 @@ export class DrawRecorder implements DrawEncoder {
     this.stateIsFlushed = false;
   }
 
+  /** Ends the open stream. The next draw starts another, and writes all its state again. */
   protected endPart(): void {
     if (this.stream === 0) return;
     i32[this.cursor++] = header(Op.end, 1);

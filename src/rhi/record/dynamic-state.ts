@@ -12,7 +12,7 @@ export const MAX_DYNAMIC_WORDS = OPS.reduce((sum, op) => sum + wordsOf(op), 0);
 /** The fields of each of those commands, in that order. */
 export type DynamicValues = readonly (readonly number[])[];
 
-/** The state of a pass that is not in its pipelines. A chunk inherits it. */
+/** The state of a pass that is not in its pipelines. Each range of a `drawParallel` inherits it. */
 export class DynamicState {
   /** Replaced, never changed, so that it can be saved by reference. */
   values: DynamicValues;

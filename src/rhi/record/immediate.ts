@@ -32,7 +32,10 @@ import { ListWriter } from './list-writer.js';
 import { Recorder } from './recorder.js';
 import { Region } from './regions.js';
 
-/** The immediate list is a series of lists: each submit sends one off, and the next command begins another. */
+/**
+ * Writes the immediate list, which is really a series of lists: each submit sends one, and the next command starts
+ * another.
+ */
 class ImmediateWriter extends ListWriter {
   private list = 0;
   private readonly translateNow: (() => void) | null;
@@ -67,7 +70,7 @@ class ImmediateWriter extends ListWriter {
     // Debug groups carry over, since all of these lists run on one queue.
     const debugDepth = i32[row + List.debugDepth];
     this.row = this.outOfMemoryCause = 0;
-    // A Map that lives long rehashes into the old generation, which is rarely collected.
+    // A new Map, since a long-lived one rehashes into V8's old generation, which is rarely collected.
     this.uploads = new Map();
     markFinished(row);
     rhiContext().submissions.send(MessageKind.list, list);
@@ -153,7 +156,7 @@ export class ImmediateRecorder extends Recorder<ImmediateWriter> implements Imme
     if (!this.isInFrame) dispatchDeletions();
   }
 
-  /** Between bodies, after a submit. */
+  /** Frees the readbacks that no command returned. Call it between bodies, after a submit. */
   freeUnclaimedReadbacks(): void {
     for (const readback of this.readbacks) {
       if (!readback.claimed) rhiContext().submissions.send(MessageKind.freeWhenDone, readback.block);

@@ -1,9 +1,10 @@
-// An RHI list in shared memory: a row, pages that it allocates from, and a chain of steps in those pages. A step is a
-// render pass, a dispatch or one other command, with the summary of what it reads and writes.
+// An RHI list in shared memory: a row in the table of lists, pages that it allocates from, and a chain of steps in
+// those pages. A step is the unit that barriers go between: a render pass, a dispatch or one other command. It has its
+// commands, and its uses: the resources that it reads and writes.
 //
-// One recorder at a time claims the row and writes it with plain stores. Finishing stores the status and rings the
-// executor, which reads nothing else until it sees that. The executor frees the pages once the list is submitted, and
-// the handle once the GPU is done.
+// One recorder at a time claims the row, and writes the list with plain stores. Finishing stores the status and wakes
+// the executor, which reads nothing else of the list until it sees that status. The executor frees the pages once the
+// list is submitted, and the handle once the GPU is done.
 import { quote, RenderpipeError } from '../../base/errors.js';
 import { type Block, heap } from '../../memory/blocks.js';
 import { HandlePool, type Handles, MAX_HANDLES } from '../../memory/handles.js';
@@ -40,57 +41,67 @@ export const List = layout(
   'kind',
   'label',
   'status',
+  // 1 while a recorder has it.
   'claimed',
+  // 1 once the user has submitted it.
   'enqueued',
-  // The least capable queue that can run all of it.
+  // A `Needs`: the least capable queue that can run all of it.
   'needs',
   'debugDepth',
   'firstStep',
   'lastStep',
+  // The chain of its pages, and the free space in the current one.
   'pages',
   'cursor',
   'limit',
+  // A chain of the other heap blocks that are freed with the pages.
   'owned',
 );
 
+/** The user creates `ordinary` and `compute` lists. A `range` list has one step: one range of a `drawParallel`. */
 export const ListKind = { ordinary: 0, compute: 1, pipe: 2, immediate: 3, range: 4 } as const;
 export const Status = { recording: 0, finished: 1, submitted: 2 } as const;
+/** What a queue must be able to do to run a step. */
 export const Needs = { transfer: 0, compute: 1, graphics: 2 } as const;
 
 export const Step = layout(
-  // Events. The step waits for `after`, and the executor triggers `done` when the GPU has finished the list.
+  // Events, of two words each. The step waits for `after`, and the executor triggers `done` when the GPU has finished
+  // the list.
   'after',
   'afterHigh',
   'done',
   'doneHigh',
+  // For a present: the surface, as a double.
   'surface',
   'surfaceHigh',
   'kind',
   'next',
   'discarded',
-  // Of a discarded step: why, as text from `serializeCause`, or 0.
+  // For a discarded step: the address of the serialized error, or 0.
   'cause',
   // The block that it delivers a readback to, or 0.
   'readback',
+  // The commands of a step that is not a pass.
   'stream',
+  // An array of `Use`.
   'uses',
   'useCount',
-  // What translating it costs, in draws.
+  // An estimate of what translating it costs, counted in draws.
   'weight',
-  // Of a pass: its description as JSON, and its parts.
+  // For a pass: the address of its description, from `passCodec`, and an array of `Part`.
   'pass',
   'parts',
   'partCount',
-  // Of a chunk that is being translated already: the job, whose event is `after`.
+  // For a range whose translation has begun already: the job, whose event is `after`.
   'secondary',
 );
 
 export const StepKind = { commands: 0, pass: 1, present: 2 } as const;
 
-/** A run of a pass's draws that binds its own state: a stream, or a chunk list whose one step has the stream. */
+/** A run of a pass's draws that binds all its own state: a stream, or a range's list, whose step has the stream. */
 export const Part = layout('stream', 'draws', 'rangeList');
 
-/** Each use holds a reference. A buffer's range is in bytes; a texture's is levels and then layers. */
+/** A resource that a step uses and has a reference to. `start` and `count` are a buffer's bytes, or mip levels. */
 export const Use = layout(
   'resource',
   'access',
@@ -103,7 +114,7 @@ export const Use = layout(
   'texelsEnd',
 );
 
-/** Stands for a level's width or height. */
+/** As a texel coordinate, the right or bottom edge of a level, whatever its size. */
 export const EDGE = 0xffff;
 export const texelAt = (x: number, y: number): number => x | (y << 16);
 export const ALL_TEXELS = texelAt(EDGE, EDGE);
@@ -182,7 +193,7 @@ function useFreeSpace(row: Address, cursor: Address, limit: Address): void {
   i32[row + List.limit] = limit;
 }
 
-/** Memory that lasts until the list has been submitted. */
+/** Allocates words that last until the list has been submitted. */
 export function allocateInList(row: Address, words: number): Address {
   const even = words + (words & 1);
   const cursor = i32[row + List.cursor];
@@ -198,7 +209,7 @@ export function allocateInList(row: Address, words: number): Address {
   return page + Page.words;
 }
 
-/** Has the list free a heap address, or a block, with its pages. */
+/** Has the list free a heap address, or a user's `Block`, with its pages. */
 export function freeWithList(row: Address, value: number, isBlock = false): void {
   const owned = allocateInList(row, Owned.words);
   i32[owned + Owned.next] = i32[row + List.owned];
@@ -214,8 +225,8 @@ export function storeTextInList(row: Address, text: string): Address {
 }
 
 /**
- * Makes sure that `allocateInList` has this many words, from the heap's reserve if need be, and says whether it has. For noting
- * a failure, whose cause may well be a full heap.
+ * Makes sure that `allocateInList` can give this many words, from the heap's reserve if need be, and returns whether it
+ * can. It is for recording a failure, whose cause may well be a full heap.
  */
 export function reserveInList(row: Address, words: number): boolean {
   const even = words + (words & 1);
@@ -227,7 +238,7 @@ export function reserveInList(row: Address, words: number): boolean {
   return true;
 }
 
-/** Returns the text for `discardSteps`, or 0 when there is no room. */
+/** Serializes an error into the list, for `discardSteps`. Returns its address, or 0 when there is no room. */
 export function storeCause(row: Address, thrown: unknown): Address {
   const text = serializeCause(errorHere(thrown));
   const cause = reserveInList(row, textWords(text.length)) ? allocateInList(row, textWords(text.length)) : 0;
@@ -235,7 +246,7 @@ export function storeCause(row: Address, thrown: unknown): Address {
   return cause;
 }
 
-/** Leaves the steps out. What they would have written is damaged. */
+/** Has the executor skip these steps. What they would have written is poisoned (execute/poison.ts). */
 export function discardSteps(steps: readonly Address[], cause: Address): void {
   for (const step of steps) {
     i32[step + Step.discarded] = 1;
@@ -243,7 +254,7 @@ export function discardSteps(steps: readonly Address[], cause: Address): void {
   }
 }
 
-/** The step counts as discarded until its uses are committed, in case the heap runs out before that. */
+/** Adds a step. It counts as discarded until its uses are committed, in case the heap runs out before that. */
 export function appendStep(row: Address, kind: number, needs: number): Address {
   const step = allocateInList(row, Step.words);
   for (let word = 0; word < Step.words; word++) i32[step + word] = 0;
@@ -256,7 +267,7 @@ export function appendStep(row: Address, kind: number, needs: number): Address {
   return step;
 }
 
-/** The user has the handle too, and a mistake of theirs must not stop the executor. */
+/** The user may have freed the block by mistake, which must not stop the executor. */
 function freeUploadBlock(row: Address, block: Block<Uint8Array>): void {
   try {
     heap.free(block);

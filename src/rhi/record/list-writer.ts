@@ -25,8 +25,9 @@ import {
 import { PendingWrite } from './pending-write.js';
 import { UsageScope } from './usage-scope.js';
 
-/** What a command outside a pass costs to translate, in draws, and how many copied bytes cost as much as a draw. */
+/** The cost of translating one command outside a pass, counted in draws. */
 export const STEP_WEIGHT = 4;
+/** Copying this many bytes costs as much as translating a draw. */
 export const BYTES_PER_WEIGHT = 4096;
 
 export interface OpenPass {
@@ -35,16 +36,18 @@ export interface OpenPass {
   discard(cause: Address): void;
 }
 
-/** One thread's claim on a list: appends its steps, and knows what is open in it. */
+/** One thread's exclusive access to an RHI list. It appends steps, and knows which passes and uploads are open. */
 export class ListWriter {
-  /** 0 once the claim has ended. */
+  /** The row of the list, or 0 after `release`. */
   row: Address;
   pass: OpenPass | null = null;
   readonly pendingWrite = new PendingWrite();
+  /** The open uploads, by their blocks. */
   uploads = new Map<number, { step: Address; buffer: Resource }>();
+  /** A command outside a render pass is recorded in one call, so one scope serves them all. */
   private readonly commandScope = new UsageScope();
   private name = '';
-  /** Why the first transfer of this body had no memory. Thousands may follow, and they share it. */
+  /** The stored error of this body's first transfer that had no memory. Thousands may follow, and they share it. */
   protected outOfMemoryCause: Address = 0;
 
   constructor(row: Address) {
@@ -61,7 +64,7 @@ export class ListWriter {
     throw new RenderpipeError('RP_RHI_LIST_STATE', `${listName(row)} ${problem}.`);
   }
 
-  /** The row, for recording something outside any pass. */
+  /** Returns the row, after checking that a command outside a pass may be recorded now. */
   open(): Address {
     if (this.row === 0) {
       throw new RenderpipeError(
@@ -73,7 +76,7 @@ export class ListWriter {
     return this.row;
   }
 
-  /** The scope for the next step. */
+  /** Returns the empty scope in which the next step gathers its uses. */
   scope(): UsageScope {
     // It is not empty if the last command failed a check.
     this.commandScope.abandon();
@@ -91,7 +94,10 @@ export class ListWriter {
     }
   }
 
-  /** Returns `error`, which stops a sound command. If that is for want of memory, its target is left damaged. */
+  /**
+   * Returns `error`, for the caller to throw. If memory ran out, the valid command that it stopped has its target
+   * poisoned.
+   */
   noteOutOfMemory(error: unknown): unknown {
     if (!(error instanceof RenderpipeError && ['RP_HEAP_FULL', 'RP_TABLE_FULL'].includes(error.code)))
       return error;
@@ -100,7 +106,7 @@ export class ListWriter {
     return error;
   }
 
-  /** Appends a discarded step with the uses that `scope` has gathered. */
+  /** Appends a discarded step with the uses that `scope` has gathered, which poisons what they write. */
   discardScope(cause: Address): void {
     if (this.commandScope.words > 0 && reserveInList(this.row, Step.words + this.commandScope.words))
       discardSteps([this.step(StepKind.commands, Needs.transfer, 0)], cause);
@@ -115,9 +121,10 @@ export class ListWriter {
     return step;
   }
 
-  /** After each whole command or pass. */
+  /** Called after each whole command or pass. Under bypass, the immediate list translates it then. */
   ended(): void {}
 
+  /** Appends a debug marker, or the start or end of a debug group. */
   debug(op: number, label: string, depthChange: number): void {
     this.scope();
     this.command(Needs.compute, op, op === Op.popDebugGroup ? 0 : storeTextInList(this.row, String(label)));
@@ -131,7 +138,7 @@ export class ListWriter {
     return this.row !== 0 && i32[this.row + List.debugDepth] > 0 ? 'a debug group' : null;
   }
 
-  /** Discards what is open, and returns the error that leaving it open deserves. */
+  /** At the end of a body: discards whatever is still open, and returns the error to throw for that, if any. */
   closeAll(failure?: Thrown): RenderpipeError | null {
     this.commandScope.abandon();
     if (failure?.thrown instanceof RenderpipeError && this.pendingWrite.target !== 0 && this.row !== 0) {

@@ -1,5 +1,4 @@
-// A range of a pass that a worker records, as a list of its own with one step. Two nested tasks make it: the user's
-// loop, and then one of ours that finishes the list whatever became of the first, so the executor never waits in vain.
+// The ranges of a `drawParallel`. A worker records each into an RHI list of its own, which has one step.
 import { setting } from '../../base/settings/values.js';
 import { type Address, i32 } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
@@ -28,7 +27,7 @@ import {
   Use,
 } from './list-row.js';
 
-/** More than one, so that a thread which starts late does not hold up the pass. */
+/** More than one, so that a thread which starts late does not delay the whole pass. */
 export const MAX_RANGES_PER_THREAD = 2;
 
 export const drawRangeType = t.struct({
@@ -39,7 +38,7 @@ export const drawRangeType = t.struct({
   end: t.i32,
 });
 
-/** Returns the chunk's list. Its hold keeps usable what the launching body releases before the loop has run. */
+/** Starts the recording of one range, and returns the range's list. */
 export function launchRange<Args>(loop: DrawLoop<Args>, args: Args, range: Omit<DrawRange, 'list'>): number {
   const list = createListRow(ListKind.range, loop.name);
   launchRecorder(list, () => loop.launch(args, { list, ...range }), finishRange);
@@ -63,6 +62,7 @@ export function recordRange({ list, pass, dynamic }: DrawRange, record: (draws: 
   }
 }
 
+/** Finishes a range's list, and starts to translate it if that need not wait for the executor. */
 const finishRange = defineTask({
   name: 'RHI finish range',
   args: finisherArgs,

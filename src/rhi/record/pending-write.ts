@@ -6,7 +6,10 @@ import { oneLevel } from './attachments.js';
 import { Region } from './regions.js';
 import type { UsageScope } from './usage-scope.js';
 
-/** What the transfer that is being recorded is to write, as its caller gave it. If it is refused, that stays unwritten. */
+/**
+ * What the transfer being recorded is to write, as its caller gave it, unchecked. If the transfer is refused and the
+ * body does not catch that, this is what gets poisoned.
+ */
 export class PendingWrite {
   /** 0 when there is none. */
   target = 0;
@@ -14,7 +17,7 @@ export class PendingWrite {
   where: number | TextureRegion | undefined;
   size: number | undefined;
 
-  /** Adds the part of the target that exists, if any does. */
+  /** Adds to the scope the part of the target that exists, if any does. */
   use(scope: UsageScope): void {
     if (!isLive(this.target)) return;
     const resource = lookUp(this.target);
@@ -37,7 +40,7 @@ export class PendingWrite {
         Access.copyTarget,
       );
     } catch {
-      // The region is what was wrong.
+      // The region itself is invalid, so all of level 0 stands for it.
       scope.useTexture(texture, Access.copyTarget, oneLevel(0, 0, texture.description.layers));
     }
   }

@@ -5,7 +5,7 @@ import { List, ListKind, listName, lookUpList } from './list-row.js';
 import { ListWriter } from './list-writer.js';
 import { ComputeRecorder, Recorder } from './recorder.js';
 
-/** Lets `record` write a user's list. A failure finishes the list, so that whatever is submitted after it can run. */
+/** Calls `record` with a user's RHI list. A throw finishes the list, so that whatever is submitted after it can run. */
 export function recordList(
   list: number,
   graphics: boolean,

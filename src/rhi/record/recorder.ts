@@ -1,4 +1,5 @@
-// The commands of a list outside its passes. Each checks its arguments, notes what it uses, and appends a step.
+// The commands of an RHI list outside its passes. Each checks its arguments, adds what it reads and writes to a
+// `UsageScope`, and appends a step. driver/commands.ts says how to add one.
 
 import { RenderpipeError } from '../../base/errors.js';
 import { type Block, heap } from '../../memory/blocks.js';
@@ -232,7 +233,10 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
     writer.release(true);
   }
 
-  /** Takes what the command is to write, before any of it is checked. */
+  /**
+   * Starts a command, and returns the scope for its uses. The arguments say what it is to write, and are noted before
+   * any check, so that a refused command poisons its target.
+   */
   protected begin(target = 0, where?: number | TextureRegion, size?: number): UsageScope {
     const { pendingWrite } = this.writer;
     this.writer.open();
@@ -242,11 +246,15 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
     return this.writer.scope();
   }
 
+  /**
+   * Ends a command: appends it as a step. `needs` is a `Needs`, and `fields` are those of its row in the command table.
+   */
   protected emit(needs: number, op: number, ...fields: number[]): void {
     this.writer.command(needs, op, ...fields);
     this.writer.ended();
   }
 
+  /** Checks a buffer as the source or target of a copy, and adds that use to the scope. */
   protected useBuffer(
     scope: UsageScope,
     handle: number,

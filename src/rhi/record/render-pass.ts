@@ -14,6 +14,7 @@ import { allocateInList, discardSteps, Step } from './list-row.js';
 import type { ListWriter, OpenPass } from './list-writer.js';
 import { launchRange, MAX_RANGES_PER_THREAD } from './parallel-ranges.js';
 
+/** A render pass that is open in an RHI list. It becomes one step when it ends. */
 export class RenderPass extends DrawRecorder implements RenderPassEncoder, OpenPass {
   readonly name: string;
   private readonly writer: ListWriter;
@@ -42,7 +43,7 @@ export class RenderPass extends DrawRecorder implements RenderPassEncoder, OpenP
       'RP_BAD_ARGUMENT',
     );
     const { workers } = rhiContext();
-    // Outside a body or task, there is nothing for the chunks to be nested in.
+    // Outside a body or task, there is nothing for the ranges' tasks to be nested in.
     const parallel = workers > 0 && context.depth > 0 && setting('rhi.parallelRecording');
     const ranges = parallel ? Math.min(Math.floor(count / grain), (workers + 1) * MAX_RANGES_PER_THREAD) : 0;
     const { values } = this.dynamic;
@@ -74,7 +75,7 @@ export class RenderPass extends DrawRecorder implements RenderPassEncoder, OpenP
     this.writer.ended();
   }
 
-  /** The step stays, so that the executor drops its references and collects its chunks. */
+  /** The step stays, so that the executor drops its references and frees the lists of its ranges. */
   discard(cause: Address): void {
     discardSteps([this.finish()], cause);
   }

@@ -29,15 +29,18 @@ function overlap(startA: number, countA: number, startB: number, countB: number)
 }
 
 /**
- * Gathers what one step reads and writes, and retains it. A mark on each Resource makes a repeated use cheap. Scopes
- * that interleave on a thread overwrite each other's marks, which only repeats entries: the executor merges them.
+ * Gathers what one step reads and writes, refuses uses that conflict, and adds a reference for each. The executor works
+ * out barriers from the result.
+ *
+ * A mark on each `Resource` makes a repeated use cheap. Scopes that interleave on a thread overwrite each other's
+ * marks, which only repeats entries: the executor merges them.
  */
 export class UsageScope {
   private id = EMPTY;
   private readonly entries: number[] = [];
   private length = 0;
 
-  /** What `commit` will take from the list. */
+  /** How many words `commit` will allocate in the list. */
   get words(): number {
     return this.length;
   }
@@ -54,6 +57,7 @@ export class UsageScope {
     this.append(buffer, access, offset, size, 0, 0);
   }
 
+  /** For a copy or clear, `texelsStart` and `texelsEnd` are the corners of its texels, from `texelAt`. */
   useTexture(texture: Resource, access: number, range: Subresources, texelsEnd = 0, texelsStart = 0): void {
     const {
       baseMipLevel: level,
@@ -108,6 +112,7 @@ export class UsageScope {
     this.restart();
   }
 
+  /** Drops the entries and their references. */
   abandon(): void {
     if (this.length === 0) return;
     for (let at = 0; at < this.length; at += Use.words) dropReference(rowOf(this.entries[at + Use.resource]));

@@ -10,7 +10,7 @@ import type { Resource } from '../resources/resource.js';
 import type { UsageScope } from './usage-scope.js';
 
 const SLOTS = fixedLimits.maxVertexBuffers;
-/** The index buffer is kept as one more slot. */
+/** The index buffer is kept after the vertex buffers, in the same arrays. */
 const INDEX = SLOTS;
 const COMMAND_WORDS = wordsOf(Op.setVertexBuffer);
 const SET_VERTEX_BUFFER = header(Op.setVertexBuffer, COMMAND_WORDS);
@@ -21,7 +21,7 @@ export const MAX_INPUT_WORDS = (SLOTS + 1) * COMMAND_WORDS;
 
 interface VertexStride {
   readonly stride: number;
-  /** The bytes that the last element needs. */
+  /** The bytes that one element's attributes span. The last element needs only these, and not a whole stride. */
   readonly reach: number;
   readonly perInstance: boolean;
 }

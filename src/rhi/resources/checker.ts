@@ -1,3 +1,4 @@
+// Checks of the user's values that descriptors and commands share.
 import { type ErrorCode, RenderpipeError } from '../../base/errors.js';
 import { type KnownKeys, show } from '../../base/keys.js';
 import { suggest } from '../../base/spelling.js';

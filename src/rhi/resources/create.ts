@@ -1,4 +1,4 @@
-// Turns a checked descriptor into a handle at once, and asks the creator for the object.
+// Turns a checked descriptor into a handle at once, and asks the creator to build the API object later.
 import { RenderpipeError } from '../../base/errors.js';
 import { setting } from '../../base/settings/values.js';
 import { allocate, free } from '../../memory/heap.js';
@@ -16,7 +16,7 @@ import { addReference, dropReference } from './lifetime.js';
 import { dependenciesOf, nameFor } from './resource.js';
 import { ROW_WORDS, Row, rowOf } from './table.js';
 
-/** Each part of a resource's contents starts at an address. */
+/** Each part of a resource's contents, such as a mip level, starts at a multiple of 8 bytes. */
 export function paddedBytes(bytes: number): number {
   return Math.ceil(bytes / 8) * 8;
 }
@@ -30,6 +30,7 @@ export class Creation<Kind extends ResourceKind> {
   private contents: Address = 0;
   private contentBytes = 0;
 
+  /** Without `keys`, the descriptor's keys are taken to have been checked already. */
   constructor(kind: Kind, descriptor: ResourceDescriptor, keys?: Keys) {
     this.identity = { kind, label: String(descriptor?.label ?? '') };
     this.name = nameFor(this.identity);
@@ -54,6 +55,7 @@ export class Creation<Kind extends ResourceKind> {
     return this.contents;
   }
 
+  /** Fills a row of the resource table, and returns its handle. */
   finish<Handle extends number>(fields: Fields<Kind>): Handle {
     const { shared, resourcePool, requests } = rhiContext();
     const description = Object.assign(this.identity, fields) as unknown as Description;
@@ -74,7 +76,7 @@ export class Creation<Kind extends ResourceKind> {
       throw error;
     }
     const row = rowOf(handle);
-    // The count stays as the last resource left it until the row is whole, for whoever still tries that handle.
+    // `references` keeps the row's last value until the row is complete, so that a stale handle still fails to retain.
     i32.fill(0, row + Row.references + 1, row + ROW_WORDS);
     i32[row + Row.userReferences] = 1;
     i32[row + Row.ignoreHolds] = Number(this.ignoreHolds);

@@ -1,9 +1,12 @@
-// Reference counts, holds and the deletion queues.
+// Reference counts, holds and deletion.
 //
-// Any thread adds and drops references. The drop to zero links the row into a queue, under the deletion lock. A queued
-// resource can still gain a reference, so deleting it is a compare-and-swap from zero to DELETED, which the executor
-// does under the same lock. The default queue is taken only while there is no hold: a hold is taken under the lock as
-// well, so whatever reaches zero during it stays queued until it is dropped.
+// Any thread adds and drops references. The drop to zero links the resource's row into a deletion queue, under the
+// deletion lock. A queued resource can still gain a reference, so the executor deletes it by a compare-and-swap from
+// zero to DELETED, under the same lock.
+//
+// There are two queues. Resources with `ignoreHolds` go to one that can always be taken. The other is taken only while
+// there is no hold. Holds are counted under the lock as well, so whatever reaches zero during one stays queued until it
+// is dropped.
 import { RenderpipeError } from '../../base/errors.js';
 import { indexOf } from '../../memory/handles.js';
 import { allocateZeroed, free } from '../../memory/heap.js';
@@ -22,7 +25,7 @@ import { Row, resourceOf, rowOf, State } from './table.js';
 /** Far enough below zero that failed attempts to add a reference leave it there. */
 const DELETED = -(2 ** 30);
 
-/** Deleted resources leave their names in a ring, so that an error about a stale handle can say whose it was. */
+/** A deleted resource leaves its name in a ring buffer, so that an error about a stale handle can say whose it was. */
 const Tombstone = layout('handle', 'name');
 const TOMBSTONES = 1024;
 
@@ -63,7 +66,7 @@ export function staleHandle(handle: unknown, kind?: ResourceKind): RenderpipeErr
   );
 }
 
-/** Checks a handle that the user gave. */
+/** Returns the resource behind a handle that the user gave. Throws if the handle is stale, or of another kind. */
 export function lookUp<Kind extends ResourceKind>(handle: number, kind?: Kind): Resource<Kind> {
   let resource = rhiContext().resources[indexOf(handle)];
   if (
@@ -87,6 +90,7 @@ export function lookUp<Kind extends ResourceKind>(handle: number, kind?: Kind): 
   return resource as Resource<Kind>;
 }
 
+/** Adds a reference of the RHI's own. `retain` adds one of the user's. */
 export function addReference(handle: number, row: Address): void {
   if (atomics.add(i32, row + Row.references, 1) >= 0) {
     if (atomics.load(i32, row + Row.handle) === handle) return;
@@ -132,7 +136,7 @@ export function release(handle: number): void {
   dropReference(resource.row);
 }
 
-/** Returns the holds that are left. */
+/** Adds `change` to the number of holds, and returns the new number. */
 export function changeHolds(change: number): number {
   const { shared } = rhiContext();
   lock(shared + Shared.deletionLock);
@@ -148,7 +152,7 @@ export function dropHolds(count: number): void {
   dispatchDeletions();
 }
 
-/** Empties the queues that need not wait, and returns the first row of each. */
+/** Empties the deletion queues that no hold blocks, and returns the first row of each one's chain. */
 export function takeDeletions(): Address[] {
   const { shared } = rhiContext();
   lock(shared + Shared.deletionLock);
@@ -161,11 +165,12 @@ export function takeDeletions(): Address[] {
   return chains.filter((first) => first !== 0);
 }
 
+/** Sends the deletions that are due to the executor, behind all the work submitted so far. */
 export function dispatchDeletions(): void {
   for (const chain of takeDeletions()) rhiContext().submissions.send(MessageKind.deletions, chain);
 }
 
-/** On the executor: makes stale the handles in a chain that have gained no reference since, and returns them. */
+/** On the executor: deletes the resources in a chain that still have no reference, and returns them. */
 export function processDeletions(chain: Address): Resource[] {
   const { shared } = rhiContext();
   const deleted: Resource[] = [];

@@ -34,12 +34,14 @@ export class Resource<out Kind extends ResourceKind = ResourceKind> {
   readonly serial: number;
   readonly kind: ResourceKind;
   readonly description: Descriptions[Kind];
-  /** Of a bind group. */
+  /** For a bind group: what it reads and writes, and its bindings with dynamic offsets. */
   uses: readonly GroupUse[] = [];
   dynamicBindings: readonly DynamicBinding[] = [];
-  /** Of a render pipeline: the attachments that it draws to. */
+  /** For a render pipeline: the attachments that it draws to, from `signatureOf`. */
   signature = '';
-  /** The usage scope that last met this resource on this thread, its accesses there, and its latest entry. */
+  /**
+   * Marks of the `UsageScope` that last used it on this thread: that scope's id, the accesses there, the latest entry.
+   */
   scope = 0;
   scopeAccess = 0;
   scopeEntry = 0;
@@ -62,7 +64,7 @@ export function nameFor({ kind, label }: Pick<Description, 'kind' | 'label'>): s
   return `${kindNames[kind]} ${quote(label)}`;
 }
 
-/** The same text for a pass and for each pipeline that can draw in it. */
+/** Describes a set of attachments. A pipeline can draw in a pass when both give the same text. */
 export function signatureOf(
   colors: readonly { format: string }[],
   depth: { format: string } | null | undefined,
@@ -71,7 +73,7 @@ export function signatureOf(
   return `colors [${colors.map(({ format }) => format).join(', ')}], depth ${depth?.format ?? 'none'}, ${samples}x samples`;
 }
 
-/** The resources that one keeps alive. */
+/** The resources that a description names, and so keeps alive. */
 export function dependenciesOf(description: Description): number[] {
   switch (description.kind) {
     case 'bindGroup':

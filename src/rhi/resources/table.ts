@@ -1,6 +1,6 @@
-// A row of shared memory for each resource. Whoever creates one fills the row and then stores its handle there. The
-// executor clears that handle when it deletes the resource; the row, description included, stays readable until the
-// creator has destroyed the object and freed the handle.
+// The resource table: a row of shared memory for each resource. The creating thread fills the row, and stores the
+// handle in it last. The executor clears that handle when it deletes the resource. The rest of the row stays readable
+// until the creator has destroyed the API object and freed the handle.
 import { indexOf } from '../../memory/handles.js';
 import { loadText } from '../../memory/text.js';
 import { type Address, i32, layout } from '../../memory/views.js';
@@ -11,23 +11,24 @@ import { type DynamicBinding, type GroupUse, Resource, signatureOf } from './res
 
 export const Row = layout(
   'handle',
-  // Every reference, and the part of them that is the user's to release.
+  // All references, and how many of them are the user's to release.
   'references',
   'userReferences',
-  // Tells the row's resources apart, where handles come round again.
+  // The number of its creation. It tells the row's successive resources apart, even when a handle is reused.
   'serial',
   'state',
   'ignoreHolds',
-  // Its place in a deletion queue.
+  // Whether it is in a deletion queue, and the next row there.
   'queued',
   'nextQueued',
+  // The address of its description, as JSON. Each thread parses it once.
   'description',
-  // First contents: a heap block that the executor frees once they are submitted.
+  // Its first contents: a heap block that the executor frees once they are submitted.
   'contents',
   'contentBytes',
 );
 
-/** An `unfilled` resource exists, but had no memory for its first contents. It is used no more than a `failed` one. */
+/** An `unfilled` resource has an API object, but there was no memory for its first contents. It counts as failed. */
 export const State = { pending: 0, created: 1, failed: 2, unfilled: 3 } as const;
 
 export const NATIVE_WORDS = 16;
@@ -42,7 +43,7 @@ export function nativeOf(handle: number): Address {
   return rowOf(handle) + Row.words;
 }
 
-/** For a handle that is known not to be destroyed. Users' handles go through `lookUp`. */
+/** Returns this thread's copy of a resource that is known not to be destroyed. Users' handles go through `lookUp`. */
 export function resourceOf<Kind extends ResourceKind = ResourceKind>(handle: number): Resource<Kind> {
   const { resources } = rhiContext();
   const index = indexOf(handle);
@@ -54,6 +55,7 @@ export function resourceOf<Kind extends ResourceKind = ResourceKind>(handle: num
   return resource as Resource<Kind>;
 }
 
+/** A resource's description. `_kind` only chooses the result's type. */
 export function describe<Kind extends ResourceKind>(handle: number, _kind: Kind): DescriptionOf<Kind> {
   return resourceOf<Kind>(handle).description;
 }
@@ -88,6 +90,7 @@ const bufferAccess = {
   'read-only-storage': Access.storageRead,
 };
 
+/** Works out once what a bind group reads and writes, so that binding it is cheap. */
 function readGroup(group: Resource, { layout, entries }: DescriptionOf<'bindGroup'>): void {
   const { limits } = rhiContext();
   const uses: GroupUse[] = [];

@@ -25,7 +25,7 @@ const RESOURCES = 8;
 /** Rows that the runtime has not reached, under handles of several generations. */
 const resources = Array.from({ length: RESOURCES }, (_, place) => ((place * 290 + 1) << 20) | (5000 + place));
 
-/** For each argument that points at memory, how many words it holds. */
+/** For each argument that points at memory, how many words it points at. */
 const pointedAt = {
   vkCmdBindDescriptorSets: (args) => ({ 5: 2, 7: args[6] }),
   vkCmdBindVertexBuffers: () => ({ 3: 2, 4: 2 }),

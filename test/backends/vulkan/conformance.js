@@ -80,7 +80,7 @@ export function testConformance() {
     expect(after).toBeGreaterThanOrEqual(before);
   });
 
-  test('an upload larger than a staging chunk arrives whole, and its memory is zero for the next buffer', async () => {
+  test('an upload larger than a staging buffer arrives whole, and its memory is zero for the next buffer', async () => {
     const words = 600_000;
     const uploaded = await run('roundTrip', { words, fill: 5 }, Uint32Array);
     expect([uploaded.length, uploaded.findIndex((value, word) => value !== word + 5)]).toEqual([words, -1]);

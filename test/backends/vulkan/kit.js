@@ -36,7 +36,7 @@ export class Kit {
     return this.keep(device.createTexture({ size, format: 'rgba8unorm', usage, ...options }));
   }
 
-  /** Each entry holds its layout, under `as`, beside its contents. */
+  /** Each entry has its layout, under `as`, beside its contents. */
   group(...entries) {
     const layouts = entries.map(({ as }, binding) => ({ binding, visibility: ANY_STAGE, ...as }));
     const layout = this.keep(device.createBindGroupLayout({ entries: layouts }));

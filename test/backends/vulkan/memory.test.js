@@ -52,7 +52,7 @@ test('the staging memory of one large upload is freed once frames have done with
   expect(allocations()).toBe(1);
 });
 
-test('a ring that goes idle keeps no more than one usual chunk of memory', () => {
+test('a ring that goes idle keeps no more than one usual staging buffer', () => {
   const ring = new StagingRing(gpu, new Allocator(gpu));
   turn(ring, 20 * MiB, 20 * MiB, 40 * MiB);
   expect(allocations()).toBe(3);

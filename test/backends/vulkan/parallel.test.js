@@ -18,7 +18,7 @@ const SMALL_PIECES = {
   'rhi.minItemsPerRecorder': 100,
 };
 
-/** Each pixel holds the number of the last draw that hit it, so a lost or misplaced chunk shows. */
+/** Each pixel has the number of the last draw that hit it, so a lost or misplaced range shows. */
 const inOrder = Array.from({ length: PIXELS }, (_, pixel) =>
   pixel + PIXELS < COUNT ? pixel + PIXELS : pixel,
 );

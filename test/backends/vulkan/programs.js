@@ -329,7 +329,7 @@ export const programs = {
     return rhi.readTexture(target);
   },
 
-  /** Makes `count` buffers that hold their own numbers, and only then gathers them. */
+  /** Makes `count` buffers that contain their own numbers, and only then gathers them. */
   manyBuffers(rhi, kit, { count }) {
     const all = kit.buffer(0, count * 4);
     const buffers = Array.from({ length: count }, (_, number) => kit.buffer(0, Uint32Array.of(number)));

@@ -1,5 +1,5 @@
 // Runs shaders in a process of their own, which a test can give its own driver, and which may crash alone.
-// It reads a JSON list of shaders, and prints a line for each: the words that it wrote, or its error.
+// It reads a JSON array of shaders, and prints a line for each: the words that it wrote, or its error.
 import { writeSync } from 'node:fs';
 import { json } from 'node:stream/consumers';
 import { BufferUsage, defineCommand, enqueue, flush, ShaderStage, start, TextureUsage, t } from 'renderpipe';

@@ -30,7 +30,7 @@ export function loadTranslate(file: string): Translate {
   return load(file).func('translate', 'uint32_t', ['void *', 'void *', 'void *', 'uint32_t']);
 }
 
-/** One thread's use of the compiled translate.c. */
+/** One thread's use of the compiled translate.c, which translates a whole stream of draws in one native call. */
 export class Accelerator {
   private readonly translator = new Page(TRANSLATOR_BYTES);
   private readonly native: Translate;

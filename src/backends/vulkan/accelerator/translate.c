@@ -1,4 +1,4 @@
-// The inner loop of translation. It makes the same Vulkan calls as DrawEncoder (recording/draw-encoder.ts), without
+// The inner loop of translation. It makes the same Vulkan calls as recording/draw-encoder.ts, without
 // crossing from JavaScript for each one (bench/draws.js). declarations.ts writes the opcodes, commands, constants and
 // function types that come before this text, so it needs no header and links to nothing.
 //

@@ -8,7 +8,7 @@ import { NULL, type Pointer } from './scratch.js';
 export type InstanceApi = Bound<typeof instanceCommands>;
 export type DeviceApi = Bound<typeof deviceCommands>;
 
-/** The way to every Vulkan command. Tests put a stand-in here to play devices that the machine lacks. */
+/** The source of every Vulkan function. Tests replace it, to imitate devices that the machine lacks. */
 export interface Library {
   globalApi(): Bound<typeof globalCommands>;
   instanceApi(instance: Pointer): InstanceApi;
@@ -53,7 +53,9 @@ export function noDriver(problem: string, cause?: unknown): RenderpipeError {
 
 type FindCommand = (instance: Pointer, name: string) => Pointer | null;
 
-/** Kept for as long as the thread lives: koffi unloads a library when its last function is collected. */
+/**
+ * The loaded Vulkan library, kept for the life of the thread: koffi unloads one when its last function is collected.
+ */
 let findCommand: FindCommand | undefined;
 
 export function openLoader(files: readonly string[]): FindCommand {

@@ -3,7 +3,7 @@
 import { type Codec, pack } from './codecs.js';
 import type { Pointer } from './scratch.js';
 
-/** One that the caller gives. */
+/** A parameter that the caller gives. */
 export interface Given<Value> {
   readonly role: 'given';
   readonly native: string;
@@ -12,11 +12,13 @@ export interface Given<Value> {
   readonly type?: Value;
 }
 
+/** A parameter that the binding supplies. */
 export interface Supplied {
   readonly role: 'allocator' | 'length' | 'itemCount';
   readonly native: string;
 }
 
+/** A parameter that Vulkan fills, and that becomes the call's result. */
 export interface Filled<Value> {
   readonly role: 'output' | 'items';
   readonly native: string;

@@ -12,7 +12,7 @@ interface Block {
   readonly size: number;
   readonly heap: number;
   readonly ranges: Ranges;
-  /** The blocks of its kind. */
+  /** All the blocks of its memory type and kind of resource, itself included. */
   readonly peers: Block[];
 }
 

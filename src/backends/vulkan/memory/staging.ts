@@ -8,7 +8,7 @@ import { alignUp } from './ranges.js';
 
 export type Direction = 'upload' | 'readback';
 
-/** A buffer that stays mapped. */
+/** A host-visible buffer that stays mapped. */
 export interface StagingBuffer {
   readonly direction: Direction;
   readonly buffer: VulkanObject;
@@ -16,7 +16,7 @@ export interface StagingBuffer {
   readonly pointer: Pointer;
   readonly bytes: Uint8Array;
   used: number;
-  /** The turn of the ring at which it last came back. */
+  /** The ring's `turn` when it last came back from a command pool. */
   returned: number;
 }
 
@@ -24,12 +24,12 @@ const SMALLEST_BYTES = 1024 * 1024;
 const LARGEST_USUAL_BYTES = 32 * 1024 * 1024;
 /** A multiple of every texel size. */
 const ALIGNMENT = 16;
-/** A chunk that nobody took for this many turns was for a one-off, such as loading a model. */
+/** A buffer that stays idle for this many turns was for a one-off, such as loading a model, and is destroyed. */
 const TURNS_TO_KEEP = 32;
 
 /**
- * One thread's staging memory. Chunks go round: from here to a command pool, which fills them in order, and back
- * when the GPU has finished with that pool.
+ * One thread's staging buffers. Each goes from here to a command pool, which fills it in order, and comes back when the
+ * GPU has finished with that pool. Each such return is one turn.
  */
 export class StagingRing {
   private readonly gpu: Gpu;
@@ -42,7 +42,7 @@ export class StagingRing {
     this.allocator = allocator;
   }
 
-  /** Finds room in `inUse`, or adds a chunk to it. */
+  /** Finds room in a pool's `inUse` buffers, or adds a buffer to them. */
   reserve(
     inUse: StagingBuffer[],
     direction: Direction,
@@ -53,7 +53,7 @@ export class StagingRing {
     let staging = inUse.findLast(fits);
     if (!staging) {
       const index = this.idle.findIndex(fits);
-      // Each chunk is twice the last, so a heavy frame needs few allocations.
+      // Each buffer is twice the last, so a heavy frame needs few allocations.
       const usual = Math.min(SMALLEST_BYTES * 2 ** inUse.length, LARGEST_USUAL_BYTES);
       staging = index >= 0 ? this.idle.splice(index, 1)[0] : this.obtain(direction, size, usual);
       inUse.push(staging);
@@ -63,7 +63,7 @@ export class StagingRing {
     return { staging, offset };
   }
 
-  /** Empties `inUse`. */
+  /** Takes back all of a pool's buffers, and empties `inUse`. */
   takeBack(inUse: StagingBuffer[]): void {
     this.turn++;
     for (const staging of inUse.splice(0)) {
@@ -75,7 +75,7 @@ export class StagingRing {
     this.keepOnly((staging) => this.turn - staging.returned <= TURNS_TO_KEEP);
   }
 
-  /** For a thread whose next turn may be a long way off. */
+  /** Destroys idle buffers past a small total, for a thread that may not upload again for long. */
   trim(): void {
     let bytes = 0;
     this.keepOnly((staging) => {
@@ -92,7 +92,7 @@ export class StagingRing {
     });
   }
 
-  /** When memory is short, the idle chunks go, and one that is just large enough will do. */
+  /** Creates a buffer. When memory is short, it destroys the idle ones and settles for exactly `size`. */
   private obtain(direction: Direction, size: number, usual: number): StagingBuffer {
     try {
       return this.create(direction, Math.max(size, usual));

@@ -63,7 +63,7 @@ export class Presenter {
     if (!isSubmitted) queues.submit(Queue.graphics, [], [], signal);
   }
 
-  /** Lets go of the copies that the GPU has finished, and of windows that were closed. */
+  /** Retires the copies that the GPU has finished, and destroys the swapchains of windows that were closed. */
   releaseFinished(completed: number): void {
     while (this.copies.length > 0 && this.copies[0].signal <= completed) {
       retire(this.copies[0].buffer);

@@ -29,8 +29,9 @@ export function releaseWindow(window: Address): void {
 }
 
 /**
- * A window as the executor sees it: a swapchain that follows its size. A Vulkan call that fails costs the swapchain
- * and at most a frame. It is only counted here, and the window's thread reports failures that go on.
+ * A window as the executor sees it: a swapchain that follows its size. When a Vulkan call fails, the swapchain is
+ * replaced and at most one frame is lost. Such failures are only counted here, and the window's thread reports those
+ * that persist. rhi/surface.ts has the protocol between the two threads.
  */
 export class Target {
   private readonly gpu: Gpu;
@@ -67,7 +68,7 @@ export class Target {
   whilePumped(calls: () => void): void {
     const count = this.window + Surface.calls;
     atomics.add(i32, count, 1);
-    // That thread listens to the count in its event loop, and to its bell in a blocking wait.
+    // That thread waits on the count while in its event loop, but needs a wake-up while in a blocking wait.
     atomics.notify(i32, count, 1);
     ring(GAME_THREAD);
     try {

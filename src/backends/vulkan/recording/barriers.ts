@@ -1,3 +1,4 @@
+// Turns the RHI's barriers into Vulkan's stages, access flags and image layouts.
 import {
   Access,
   type Barrier,

@@ -1,6 +1,9 @@
-// A Vulkan pool may be used by one thread at a time, so each thread has its own: one for each queue and frame in
-// flight. The owner adds one to a pool's `unretired` word for each buffer that it begins, and the executor subtracts
-// one when it retires that buffer, as its last touch of it. So when the owner reads zero, the pool is its alone.
+// Command pools. A VkCommandPool may be used by one thread at a time, so each thread has its own: one for each queue
+// and frame in flight.
+//
+// The owner adds one to a pool's `unretired` word for each command buffer that it begins. The executor subtracts one
+// when it retires that buffer, and never touches the buffer afterwards. So when the owner reads zero, it can reset the
+// pool.
 import { view } from 'koffi';
 import { free } from '../../../memory/heap.js';
 import { type Address, i32, layout, u8, u32 } from '../../../memory/views.js';

@@ -1,5 +1,6 @@
-// The commands that come with every draw. They allocate nothing and hand koffi only numbers and BigInts that already
-// exist, which is its fastest path (bench/draws.js). accelerator/translate.c makes the same calls.
+// The RHI's commands inside passes, as Vulkan calls. They come with every draw, so they allocate nothing, and give
+// koffi only numbers and BigInts that already exist, which is its fastest path (bench/draws.js). Where there is a C
+// compiler, accelerator/translate.c makes the same calls instead.
 import { type Address, i32 } from '../../../memory/views.js';
 import { nativeOf } from '../../../rhi/driver/index.js';
 import * as VK from '../api/generated/constants.js';
@@ -68,7 +69,7 @@ export class VulkanDrawEncoder {
     this.vk.vkCmdBindIndexBuffer(this.commands, objectOf(buffer), offset, type);
   }
 
-  /** Upside down, which gives Vulkan WebGPU's +Y and, with it, WebGPU's winding. */
+  /** A negative height flips the viewport, which gives Vulkan WebGPU's +Y and, with it, WebGPU's winding. */
   setViewport(x: number, y: number, width: number, height: number, minDepth: number, maxDepth: number): void {
     floats[0] = x;
     floats[1] = y + height;

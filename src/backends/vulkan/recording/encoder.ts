@@ -1,3 +1,4 @@
+// The RHI's commands outside passes, as Vulkan calls. draw-encoder.ts has those inside passes.
 import { loadText } from '../../../memory/text.js';
 import { type Address, u8 } from '../../../memory/views.js';
 import {

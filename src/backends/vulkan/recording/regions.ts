@@ -1,3 +1,4 @@
+// The RHI's texture regions, as the structs of Vulkan's copies and blits.
 import { describe, mipSize, textureFormats } from '../../../rhi/driver/index.js';
 import { mainAspect } from '../formats.js';
 
@@ -10,7 +11,7 @@ export function layersOf(texture: number, mipLevel: number, baseArrayLayer: numb
   };
 }
 
-/** Takes a command's arguments, of which the region is the first part. */
+/** The bytes in a region. It takes a command's fields, which begin with `RegionFields`. */
 export function bytesIn([texture, , , , , width, height, layers]: readonly number[]): number {
   return textureFormats[describe(texture, 'texture').format].bytes * width * height * layers;
 }

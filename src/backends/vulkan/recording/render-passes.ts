@@ -1,3 +1,4 @@
+// The RHI's pass descriptions, as the structs of Vulkan's dynamic rendering.
 import { Access, describe, type PassDescription, textureFormats } from '../../../rhi/driver/index.js';
 import type { Input } from '../api/codecs.js';
 import * as VK from '../api/generated/constants.js';

@@ -25,7 +25,9 @@ const objectTypes: Record<Description['kind'], number> = {
   querySet: VK.VK_OBJECT_TYPE_QUERY_POOL,
 };
 
-/** Builds and destroys resources. Only the thread with that duty uses one, so its state is ordinary objects. */
+/**
+ * Builds and destroys the Vulkan objects of resources. Only the creator thread uses one, so it needs no shared memory.
+ */
 export class ResourceFactory {
   private readonly gpu: Gpu;
   private readonly allocator: Allocator;

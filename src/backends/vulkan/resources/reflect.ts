@@ -21,7 +21,7 @@ export type Scalar = 'float' | 'sint' | 'uint';
 
 export interface EntryPoint {
   readonly name: string;
-  /** Its place among the module's entry points. */
+  /** Its index among the module's entry points. */
   readonly index: number;
   readonly stage: Stage;
   /** Only those that it uses, itself or through calls. */

@@ -1,7 +1,7 @@
 import type { Pointer } from '../api/scratch.js';
 import type { Gpu, ObjectKind, VulkanObject } from '../gpu.js';
 
-/** All that was made for one resource, so that it can be undone when the resource goes or fails half way. */
+/** The Vulkan objects made for one resource, to be destroyed together when it goes or its creation fails half way. */
 export class ResourceObjects {
   readonly gpu: Gpu;
   private readonly objects: VulkanObject[] = [];

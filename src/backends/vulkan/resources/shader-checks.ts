@@ -1,4 +1,4 @@
-// A driver trusts that a pipeline gives its shaders what they read, and may crash when it does not.
+// Checks a pipeline against its shaders and the device's limits. A driver trusts that they fit, and may crash if not.
 import { quote, RenderpipeError } from '../../../base/errors.js';
 import {
   type DescriptionOf,

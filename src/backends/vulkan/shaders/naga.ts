@@ -16,6 +16,7 @@ const CRASHED =
   'The compiler failed on it. It cannot take a pointer to part of a variable as an argument, as in f(&a[i]), ' +
   'nor a chain of thousands of operators or "else if".';
 
+// The compiler is loaded once for the thread, and outlives runtimes. Only a crash replaces the instance.
 let binary: WebAssembly.Module | undefined;
 let instance: Bindings | undefined;
 
