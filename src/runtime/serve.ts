@@ -25,16 +25,22 @@ export interface ServeOptions {
 
 const serveKeys = new KnownKeys<ServeOptions>({ backend: true });
 
-let served: ServeOptions | undefined;
+/** What the worker entry has told this thread. */
+export const workerEntry: {
+  options?: ServeOptions;
+  /** Set on a thread whose entry may be the program's own file. `start` then serves, and calls this. */
+  onStart?(): void;
+} = {};
 
 /** Call it in the worker entry, which must also import every module that declares commands, tasks or pipes. */
 export function serve(options: ServeOptions = {}): void {
   serveKeys.check(options, 'serve()');
-  served = options;
+  workerEntry.options = options;
   awaitSeat(runThread);
 }
 
 async function prepare({ plan }: Seat, entry: string): Promise<void> {
+  const served = workerEntry.options;
   if (served === undefined || (served.backend === undefined && plan.hasBackend)) {
     const call = plan.hasBackend ? 'serve({ backend }), with the back end that start() has' : 'serve()';
     throw new RenderpipeError('RP_THREAD_FAILED', `the worker entry ${quote(entry)} must call ${call}.`);

@@ -15,11 +15,18 @@ import { markReady, phase, readyThreads, shareRhiState } from './lifecycle.js';
 import { type Plan, planThreads } from './plan.js';
 import { reserveHeaps } from './reserve.js';
 import { RunningRuntime, type Runtime, tearDown } from './runtime.js';
-import { asFatal, type Crew, makeSeats, noEntry } from './worker-threads.js';
+import { serve, workerEntry } from './serve.js';
+import { asFatal, type Crew, makeSeats } from './worker-threads.js';
 
 export interface StartOptions {
-  /** Names the entry of every other thread. It is not needed when there are none. */
-  worker?: () => Worker | { terminate(): void };
+  /**
+   * The module that every other thread loads. It is not needed when there are none.
+   *
+   * In Node it may be the calling file itself, as `import.meta.url` or `__filename`. Each thread then runs that file
+   * as far as `start`, which there serves commands and never returns. A page needs the form that bundlers recognise:
+   * `() => new Worker(new URL('./worker.js', import.meta.url), { type: 'module' })`.
+   */
+  worker?: (() => Worker | { terminate(): void }) | string | URL;
   /** Without one there is no RHI, and no RHI thread. */
   backend?: Backend;
   settings?: Partial<Settings>;
@@ -51,6 +58,11 @@ async function bringUp(plan: Plan, backend: Backend | undefined): Promise<void> 
 /** Makes the calling thread the game thread, and resolves when all the others are running. */
 export async function start(options: StartOptions = {}): Promise<Runtime> {
   startKeys.check(options, 'start()');
+  if (workerEntry.onStart !== undefined) {
+    serve({ backend: options.backend });
+    workerEntry.onStart();
+    return new Promise(() => {});
+  }
   const unshared = platform.canShareMemory() ? undefined : await import('../non-isolated/page-side.js');
   const makingRoom = platform.makeRoom();
   if (makingRoom) await makingRoom;
@@ -75,8 +87,7 @@ export async function start(options: StartOptions = {}): Promise<Runtime> {
     listenForErrors(options.onError);
     listenForStalls(options.onStall);
     void serveGameThread();
-    if (others.length > 0 && typeof worker !== 'function') throw noEntry();
-    if (others.length > 0) crew = startCrew(others, worker as () => unknown);
+    if (others.length > 0) crew = startCrew(others, worker);
     if (link !== undefined) crew = link.command(crew as Crew);
     await (link?.bringUp(plan.hasBackend) ?? bringUp(plan, options.backend));
     return new RunningRuntime(plan, crew);

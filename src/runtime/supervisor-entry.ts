@@ -13,13 +13,14 @@ import { Phase, phase, readyThreads } from './lifecycle.js';
 export interface SupervisorData {
   seats: Seat[];
   entry: string;
+  mayCallStart: boolean;
   resourceLimits: ResourceLimits | undefined;
 }
 
 /** Left alone, V8 keeps enlarging it over thousands of frames, on every thread, however little survives. */
 const YOUNG_GENERATION_MB = 12;
 
-const { seats, entry, resourceLimits } = workerData as SupervisorData;
+const { seats, entry, mayCallStart, resourceLimits } = workerData as SupervisorData;
 useMemory(seats[0].memory as SharedArrayBuffer);
 
 function reportDeath(thread: number, cause: string): void {
@@ -34,7 +35,7 @@ function reportDeath(thread: number, cause: string): void {
 const workers = seats.map((seat) =>
   spawn(new URL('./thread-entry.js', import.meta.url), {
     name: threadName(seat.thread),
-    workerData: { seat, entry },
+    workerData: { seat, entry, mayCallStart },
     transferList: Object.values(seat.ports),
     resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB, ...resourceLimits },
   })

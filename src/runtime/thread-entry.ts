@@ -4,9 +4,9 @@ import { pathToFileURL } from 'node:url';
 import { workerData } from 'node:worker_threads';
 import { useDirectConsole } from '../platform/direct-console.js';
 import type { Seat } from './attach.js';
-import { runThread } from './serve.js';
+import { runThread, workerEntry } from './serve.js';
 
-const { seat, entry } = workerData as { seat: Seat; entry: string };
+const { seat, entry, mayCallStart } = workerData as { seat: Seat; entry: string; mayCallStart: boolean };
 
 /** A loader that the main thread has is not in force here, so a TypeScript entry needs its own. */
 async function allowTypeScript(): Promise<void> {
@@ -24,9 +24,21 @@ async function allowTypeScript(): Promise<void> {
   (await import(pathToFileURL(api.replace(/\.cjs$/, '.mjs')).href)).register();
 }
 
+/**
+ * Loads an entry that may be the program's own file. Its call of start() serves and never returns, so the import may
+ * never settle. One that runs out of work without having served gets the error for that from `runThread`.
+ */
+function loadProgram(): Promise<void> {
+  return new Promise((resolve, reject) => {
+    workerEntry.onStart = resolve;
+    process.once('beforeExit', () => resolve());
+    import(entry).then(() => workerEntry.options && resolve(), reject);
+  });
+}
+
 useDirectConsole();
 if (/\.[cm]?tsx?$/.test(new URL(entry).pathname)) await allowTypeScript();
-await import(entry);
+await (mayCallStart ? loadProgram() : import(entry));
 await runThread(seat, entry);
 // Timers or handles that the user's modules left must not keep the thread.
 process.exit(0);

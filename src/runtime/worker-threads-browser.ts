@@ -34,7 +34,7 @@ function deathOf(thread: number, { message, filename, lineno }: WorkerError): Re
   );
 }
 
-export function startCrew(seats: Seat[], makeWorker: () => unknown): Crew {
+export function startCrew(seats: Seat[], makeWorker: unknown): Crew {
   const workers: Worker[] = [];
   let isDismissed = false;
   const dismiss = (): void => {
@@ -43,7 +43,7 @@ export function startCrew(seats: Seat[], makeWorker: () => unknown): Crew {
   };
   try {
     while (workers.length < seats.length) {
-      const worker = makeWorker();
+      const worker = typeof makeWorker === 'function' && makeWorker();
       if (!(worker instanceof Worker) || workers.includes(worker)) throw noEntry();
       workers.push(worker);
     }

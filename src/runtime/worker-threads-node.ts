@@ -2,6 +2,7 @@
 
 import { spawn } from '../platform/spawn.js';
 import { Worker } from '../platform/worker.js';
+import { resolveWorkerEntry } from '../platform/worker-entry.js';
 import { failRuntime } from '../threads/table.js';
 import type { Seat } from './attach.js';
 import type { SupervisorData } from './supervisor-entry.js';
@@ -9,13 +10,16 @@ import { asFatal, type Crew, GRACE_MS, noEntry } from './worker-threads.js';
 
 const ignore = (): void => {};
 
-export function startCrew(seats: Seat[], makeWorker: () => unknown): Crew {
-  const entry = makeWorker();
-  if (!(entry instanceof Worker && URL.canParse(entry.url))) throw noEntry();
+export function startCrew(seats: Seat[], option: unknown): Crew {
+  const isFile = typeof option === 'string' || option instanceof URL;
+  const worker = isFile ? new Worker(option as URL) : typeof option === 'function' && option();
+  const entry = worker instanceof Worker && resolveWorkerEntry(worker.url);
+  if (!entry) throw noEntry();
   const workerData: SupervisorData = {
     seats,
-    entry: entry.url,
-    resourceLimits: entry.options.resourceLimits,
+    entry,
+    mayCallStart: isFile,
+    resourceLimits: worker.options.resourceLimits,
   };
   const supervisor = spawn(new URL('./supervisor-entry.js', import.meta.url), {
     name: 'Supervisor',
