@@ -40,7 +40,7 @@ function claim(file, chunk, visited = new Set()) {
 }
 for (const [chunk, root] of Object.entries(ROOTS)) claim(join(dist, root), chunk);
 // Every thread that loads the host loads this too.
-claim(join(dist, 'runtime/attach-rhi.js'), 'rhi-host');
+claim(join(dist, 'runtime/wiring-rhi.js'), 'rhi-host');
 // These import both the core and the device, and so belong to neither.
 for (const file of ['index.js', 'core.js', 'scene/settings.js']) chunkOf.set(join(dist, file), null);
 // These stay where they are, but import straight from the chunks.

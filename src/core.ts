@@ -8,7 +8,12 @@ import { commandListType } from './commands/lists/list.js';
 import { t as dataTypes } from './schema/types.js';
 import { eventType } from './tasks/event-type.js';
 
-/** The types of arguments, results and table fields. */
+/**
+ * The types of arguments, results and table fields.
+ *
+ * @example
+ * const args = { id: t.u32, transform: t.mat4, label: t.optional(t.string), indices: t.uint16Array };
+ */
 export const t = { ...dataTypes, event: eventType, commandList: commandListType };
 
 export { Worker } from '#platform';
@@ -48,9 +53,10 @@ export { defineRenderState, type RenderState } from './commands/state/render-sta
 export { defineResource, type Resource } from './commands/state/resource.js';
 export { defineTable, type Row, type RowHandle, type Table } from './commands/state/table.js';
 export { deferCleanup } from './commands/sync/cleanup.js';
-export { bundleFences, type Fence, type FenceDepth, fence } from './commands/sync/fence.js';
+export { fence } from './commands/sync/fence.js';
 export { flush, flushSync } from './commands/sync/flush.js';
 export type { FrameStatistics } from './commands/sync/frame-log.js';
+export { bundleFences, type Fence, type FenceDepth } from './commands/sync/stream-fence.js';
 export { type Block, heap } from './memory/blocks.js';
 export type * from './memory/error-codes.js';
 export type { Handle } from './memory/handles.js';

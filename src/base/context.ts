@@ -17,27 +17,32 @@ export function threadName(thread: number): string {
 /** A role belongs to the code, not the thread: a batch is `pipe` even when the game thread runs it. */
 export type Role = 'game' | 'render' | 'pipe' | 'rhi' | 'task';
 
-/** One body or task on this thread's stack, or the thread's own code at the bottom. */
+/** One command or task that is running on this thread, or at the bottom of the stack the thread's own code. */
 export class Scope {
   role: Role = 'game';
   /** The command or task that is running. */
   name = '';
-  /** The pipe whose tables this code may touch, or 0. Nested tasks inherit it. */
+  /** The slot of the pipe whose tables this code may touch, or 0. Nested tasks inherit it. */
   access = 0;
-  /** Whether a queue stands still until this code ends. Such code must not wait for room in a queue. */
+  /** Whether some queue cannot go on until this code ends. Such code must not wait for room in a queue. */
   blocksQueue = false;
-  /** The event that nested tasks hold back. A body gets one with its first nested task. */
+  /** The event that is done when this code and its nested tasks are. A command gets one with its first nested task. */
   parent = 0;
 }
 
 const scopes = [new Scope()];
 
+/** This thread's identity, and the stack of commands and tasks that it is running. */
 export const context = {
+  /** Whether the thread is part of a runtime. */
   attached: false,
+  /** Counts the runtimes that this thread has left. An object that outlives its runtime tells so by this. */
+  runtimeSerial: 0,
   /** On the game thread, from when close begins to drain the queues. */
   isClosing: false,
   thread: GAME_THREAD,
   threadName: threadName(GAME_THREAD),
+  /** How many scopes lie under `scope`. A command that runs at once, or a task run by a wait, adds one. */
   depth: 0,
   /** The blocking waits on this thread's stack. */
   waits: 0,
@@ -80,16 +85,19 @@ export function detachContext(): void {
   attachContext(GAME_THREAD, 'game');
   context.attached = false;
   context.isClosing = false;
+  context.runtimeSerial++;
 }
 
 /** True in the application's own code on the thread that started the runtime. */
 export const isGameThread = (): boolean => context.scope.role === 'game';
 /** True in a render thread command. False in a pipe's command, whichever thread runs it. */
 export const isRenderThread = (): boolean => context.scope.role === 'render';
+/** True in a command that was sent with `enqueueOnRhiThread`. */
 export const isRhiThread = (): boolean => context.scope.role === 'rhi';
 /** True in a render thread command and in a pipe's command. */
 export const isParallelRender = (): boolean => isRenderThread() || context.scope.role === 'pipe';
 
+/** For an error: where the calling code runs, as in `in command "Draw" on thread "Render"`. */
 export function describePlace(): string {
   const { role, name } = context.scope;
   const thread = `on thread ${quote(context.threadName)}`;

@@ -29,13 +29,25 @@ export interface ErrorCodes {
 /** The `code` of a `RenderpipeError`. */
 export type ErrorCode = keyof ErrorCodes;
 
-/** The one error class. Its message starts with its code, names what is involved and says what to do. */
+/**
+ * The one error class. Its message starts with its code, names what is involved and says what to do.
+ *
+ * @example
+ * try {
+ *   await flush();
+ * } catch (error) {
+ *   if (error instanceof RenderpipeError && error.code === 'RP_BODY_THREW') console.log(error.command);
+ * }
+ */
 export class RenderpipeError extends Error {
   override readonly name: string = 'RenderpipeError';
+  /** Says what kind of error it is, and stays the same between releases. */
   readonly code: ErrorCode;
   /** The command or task that was running, when the error comes from a body. */
   declare command?: string;
+  /** The pipe that the command was sent to, if any. */
   declare pipe?: string;
+  /** The name of the thread that ran the body. */
   declare thread?: string;
   /** Where the command was enqueued. Present with the `checks` setting on. */
   declare enqueueStack?: string;

@@ -1,13 +1,12 @@
 // The heap as users see it: typed arrays in shared memory, under handles that any thread can resolve.
 
-import { onDetach, requireRuntime } from '../base/context.js';
+import { requireRuntime } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
-import { unsigned } from '../schema/scalar-types.js';
-import type { ArrayKind, FieldType, NumberArray } from '../schema/type.js';
+import { locals } from '../base/locals.js';
 import { type Handle, HandlePool, type Handles, indexOf, MAX_HANDLES } from './handles.js';
 import { allocate, allocateZeroed, free } from './heap.js';
 import { sharedOnce } from './once.js';
-import { peer } from './peer.js';
+import type { ArrayKind, NumberArray } from './typed-views.js';
 import { viewAt } from './typed-views.js';
 import { type Address, i32, layout, regions } from './views.js';
 
@@ -16,7 +15,7 @@ declare const viewType: unique symbol;
 export type Block<View extends NumberArray = NumberArray> = Handle<'block'> & { readonly [viewType]: View };
 
 /** `Float32Array` for any `Float32Array<Buffer>`, so that blocks of one element type are one type. */
-type Plain<View extends NumberArray> = Extract<
+export type Plain<View extends NumberArray> = Extract<
   NumberArray,
   { [Symbol.toStringTag]: View[typeof Symbol.toStringTag] }
 >;
@@ -33,29 +32,33 @@ export const blockKinds: readonly ArrayKind[] = [
 ];
 const Header = layout('kind', 'length');
 
+/** Finds a block from its handle. */
 interface Directory {
   pool: Handles;
+  /** An array in shared memory: by handle index, the block's address. */
   addresses: Address;
   /** This thread's last view at each index, so that looking a block up makes no garbage. */
   views: Map<number, NumberArray>;
 }
 
-let directory: Directory | null = null;
-onDetach(() => {
-  directory = null;
-});
+declare module '../base/locals.js' {
+  interface Locals {
+    /** Opened on first use. */
+    blocks: Directory | null;
+  }
+}
 
 function open(): Directory {
-  if (directory !== null) return directory;
+  if (locals.blocks !== null) return locals.blocks;
   requireRuntime('The shared heap');
   const capacity = Math.min(MAX_HANDLES, i32.length >> 6);
   const poolBytes = HandlePool.bytesFor(capacity);
   const address = sharedOnce(regions.blocks, () =>
     HandlePool.create(capacity, allocate(poolBytes + capacity * 4)),
   );
-  const pool = peer?.mirrorBlocks(address, capacity) ?? new HandlePool(address);
-  directory = { pool, addresses: address + poolBytes / 4, views: new Map() };
-  return directory;
+  const pool = locals.peer?.mirrorBlocks(address, capacity) ?? new HandlePool(address);
+  locals.blocks = { pool, addresses: address + poolBytes / 4, views: new Map() };
+  return locals.blocks;
 }
 
 function stale(block: number): RenderpipeError {
@@ -91,7 +94,14 @@ function create(kindName: string | undefined, length: number, allocator: typeof 
   return block as Block;
 }
 
-/** Bulk data that every thread can read and write. Order the accesses through commands, tasks or `Atomics`. */
+/**
+ * Bulk data that every thread can read and write. Order the accesses through commands, tasks or `Atomics`.
+ *
+ * @example
+ * const positions = heap.from(new Float32Array([0, 1, 0]));
+ * enqueue(upload, { positions }); // declared with args: { positions: t.block(Float32Array) }
+ * deferCleanup(() => heap.free(positions));
+ */
 export const heap = {
   /** A new block of zeros. */
   allocate<View extends NumberArray>(kind: ArrayKind<View>, length: number): Block<Plain<View>> {
@@ -123,6 +133,7 @@ export const heap = {
     return view as View;
   },
 
+  /** Frees the block at once. `deferCleanup` puts that off until the commands that use it have run. */
   free(block: Block): void {
     const { pool, addresses } = open();
     const address = i32[addresses + indexOf(block)];
@@ -130,13 +141,3 @@ export const heap = {
     free(address);
   },
 };
-
-export function blockOf<View extends NumberArray>(
-  kind: ArrayKind<View>,
-): FieldType<Block<Plain<View>>, Block<Plain<View>>, Uint32Array> {
-  if (!blockKinds.some(({ name }) => name === kind?.name)) {
-    const names = blockKinds.map(({ name }) => name);
-    throw new RenderpipeError('RP_BAD_DEFINITION', `t.block() takes one of ${names.join(', ')}.`);
-  }
-  return unsigned(`block(${kind.name})`, `a heap block of ${kind.name}`);
-}

@@ -1,5 +1,6 @@
 // Handles and events are plain numbers, which a program can keep past the end of their runtime. Each runtime starts
-// counting generations somewhere else, so that such a number is stale in the next one and does not name a stranger.
+// counting generations somewhere else, so that such a number is stale in the next one and names nothing there.
+import { context } from '../base/context.js';
 import { i32, regions } from './views.js';
 
 /** A prime. Below it, a handle is still a small integer in every engine. */
@@ -7,10 +8,8 @@ const STARTS = 509;
 /** About the golden section, which keeps the starts of runtimes that follow each other far apart. */
 const STRIDE = 315;
 
-let runtimesStarted = 0;
+/** For the runtime that this thread is about to start. */
+export const nextFirstGeneration = (): number => (context.runtimeSerial * STRIDE) % STARTS;
 
-/** For a runtime that is about to start. */
-export const nextFirstGeneration = (): number => (runtimesStarted++ * STRIDE) % STARTS;
-
-/** From 0 up. */
+/** Where the running runtime started counting, from 0 up. */
 export const firstGeneration = (): number => i32[regions.firstGeneration];

@@ -1,5 +1,7 @@
-// Handles with a generation. `allocate` and `free` take the pool's lock. `isLive` takes none: whoever was
-// given a handle got it through a queue or lock, which also made its stamp visible.
+// A handle is an index and a generation, which changes each time that the index is reused.
+//
+// `allocate` and `free` take the pool's lock. `isLive` takes none: whoever was given a handle got it through a queue
+// or lock, which also made its stamp visible.
 import { firstGeneration } from './generations.js';
 import { allocate } from './heap.js';
 import { lock, unlock } from './lock.js';
@@ -12,12 +14,12 @@ export type Handle<Kind extends string> = number & { readonly [handleKind]: Kind
 const INDEX_BITS = 20;
 export const MAX_HANDLES = 2 ** INDEX_BITS;
 const LAST_GENERATION = 2047;
-/** Freed slots rest until this many wait, so that a stale handle comes round again only after millions. */
-const RESTING_SLOTS = 1024;
+/** A freed entry is reused only once this many are free, so that a stale handle comes round again only after millions. */
+const MIN_FREE_ENTRIES = 1024;
 
 const Pool = layout('lock', 'capacity', 'used', 'freeCount', 'firstFree', 'lastFree');
-/** `stamp` is the slot's handle while it is live, and the negated handle after that. */
-const Slot = layout('stamp', 'nextFree');
+/** `stamp` is the entry's handle while it is live, and the negated handle after that. */
+const Entry = layout('stamp', 'nextFree');
 
 export function indexOf(handle: number): number {
   return handle & (MAX_HANDLES - 1);
@@ -27,10 +29,10 @@ export type Handles = Pick<HandlePool, 'allocate' | 'free' | 'isLive' | 'live'>;
 
 export class HandlePool {
   readonly #pool: Address;
-  readonly #slots: Address;
+  readonly #entries: Address;
 
   static bytesFor(capacity: number): number {
-    return (Pool.words + capacity * Slot.words) * 4;
+    return (Pool.words + capacity * Entry.words) * 4;
   }
 
   static create(capacity: number, pool: Address = allocate(HandlePool.bytesFor(capacity))): Address {
@@ -41,11 +43,11 @@ export class HandlePool {
 
   constructor(address: Address) {
     this.#pool = address;
-    this.#slots = address + Pool.words;
+    this.#entries = address + Pool.words;
   }
 
-  #slot(index: number): Address {
-    return this.#slots + index * Slot.words;
+  #entry(index: number): Address {
+    return this.#entries + index * Entry.words;
   }
 
   /** Returns 0 when the pool is full. */
@@ -55,17 +57,17 @@ export class HandlePool {
     lock(pool + Pool.lock);
     const used = i32[pool + Pool.used];
     const freeCount = i32[pool + Pool.freeCount];
-    if (used < i32[pool + Pool.capacity] && freeCount < RESTING_SLOTS) {
+    if (used < i32[pool + Pool.capacity] && freeCount < MIN_FREE_ENTRIES) {
       handle = ((firstGeneration() + 1) << INDEX_BITS) | used;
-      i32[this.#slot(used) + Slot.stamp] = handle;
+      i32[this.#entry(used) + Entry.stamp] = handle;
       i32[pool + Pool.used] = used + 1;
     } else if (freeCount > 0) {
       const index = i32[pool + Pool.firstFree];
-      const slot = this.#slot(index);
-      const generation = -i32[slot + Slot.stamp] >> INDEX_BITS;
+      const entry = this.#entry(index);
+      const generation = -i32[entry + Entry.stamp] >> INDEX_BITS;
       handle = (((generation % LAST_GENERATION) + 1) << INDEX_BITS) | index;
-      i32[slot + Slot.stamp] = handle;
-      i32[pool + Pool.firstFree] = i32[slot + Slot.nextFree];
+      i32[entry + Entry.stamp] = handle;
+      i32[pool + Pool.firstFree] = i32[entry + Entry.nextFree];
       i32[pool + Pool.freeCount] = freeCount - 1;
     }
     unlock(pool + Pool.lock);
@@ -79,9 +81,9 @@ export class HandlePool {
     const wasLive = this.isLive(handle);
     if (wasLive) {
       const index = indexOf(handle);
-      i32[this.#slot(index) + Slot.stamp] = -handle;
+      i32[this.#entry(index) + Entry.stamp] = -handle;
       if (i32[pool + Pool.freeCount]++ === 0) i32[pool + Pool.firstFree] = index;
-      else i32[this.#slot(i32[pool + Pool.lastFree]) + Slot.nextFree] = index;
+      else i32[this.#entry(i32[pool + Pool.lastFree]) + Entry.nextFree] = index;
       i32[pool + Pool.lastFree] = index;
     }
     unlock(pool + Pool.lock);
@@ -91,7 +93,7 @@ export class HandlePool {
   isLive(handle: number): boolean {
     const index = indexOf(handle);
     return (
-      handle > 0 && index < i32[this.#pool + Pool.used] && i32[this.#slot(index) + Slot.stamp] === handle
+      handle > 0 && index < i32[this.#pool + Pool.used] && i32[this.#entry(index) + Entry.stamp] === handle
     );
   }
 
@@ -100,7 +102,7 @@ export class HandlePool {
     const handles: number[] = [];
     lock(this.#pool + Pool.lock);
     for (let index = 0; index < i32[this.#pool + Pool.used]; index++) {
-      const stamp = i32[this.#slot(index) + Slot.stamp];
+      const stamp = i32[this.#entry(index) + Entry.stamp];
       if (stamp > 0) handles.push(stamp);
     }
     unlock(this.#pool + Pool.lock);

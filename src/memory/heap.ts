@@ -75,7 +75,7 @@ function takeTop(words: number, spare: number): Address {
 /** How much of the reserve an allocation leaves. Reports of failures must not take what the runtime needs to go on. */
 const RESERVE_LEFT = { user: 1, report: 1 / 2, reserved: 0 } as const;
 
-/** Like `allocate`, but returns 0 when there is no room. For callers that hold a lock. */
+/** Like `allocate`, but returns 0 when there is no room. For callers that have a lock taken. */
 export function tryAllocate(bytes: number, purpose: keyof typeof RESERVE_LEFT = 'user'): Address {
   if (!(bytes >= 0 && bytes < i32.byteLength)) return 0;
   const words = Math.max(HEADER + Math.ceil(bytes / 8) * 2, Block.words);
@@ -94,7 +94,7 @@ export function heapFull(bytes: number): RenderpipeError {
   );
 }
 
-/** Returns an 8-byte-aligned block with whatever it last held. */
+/** Returns an 8-byte-aligned block that is not cleared. */
 export function allocate(bytes: number): Address {
   const address = tryAllocate(bytes);
   if (address === 0) throw heapFull(bytes);

@@ -1,6 +1,6 @@
 // A mutex in one word. Whoever sleeps marks it CONTENDED first, so the unlock that follows always notifies.
 //
-// Locks are taken in this order, and none is held while a body or task runs:
+// Locks are taken in this order, and a thread has none while a body or task runs:
 //   command lists, pipes (by slot), the render queue, the RHI's own, the task graph, names,
 //   handle pools and mailboxes, the heap.
 import { atomics } from '../platform/atomics.js';
@@ -8,13 +8,13 @@ import { throwIfFailed } from './fatal-error.js';
 import { type Address, i32 } from './views.js';
 
 const FREE = 0;
-const HELD = 1;
+const LOCKED = 1;
 const CONTENDED = 2;
-/** A thread that dies holding a lock never notifies, so sleepers look for a failure this often. */
+/** A thread that dies with a lock taken never notifies, so sleepers look for a failure this often. */
 const FAILURE_CHECK_MS = 100;
 
 export function lock(word: Address): void {
-  if (atomics.compareExchange(i32, word, FREE, HELD) !== FREE) lockContended(word);
+  if (atomics.compareExchange(i32, word, FREE, LOCKED) !== FREE) lockContended(word);
 }
 
 function lockContended(word: Address): void {

@@ -1,31 +1,43 @@
-// Without cross-origin isolation, the page and the render thread each have a memory of their own. These are the
-// points at which the rest of the core must know; runtime/unshared/ fills them in.
-import { onDetach } from '../base/context.js';
+// A page without cross-origin isolation has no shared memory, so it and its worker each run the core in a memory of
+// their own. `Peer` is all that the rest of the core knows of that, and non-isolated/ implements it.
 import { RenderpipeError } from '../base/errors.js';
-import type { NumberArray } from '../schema/type.js';
-import type { Definition } from '../threads/definitions.js';
 import type { Handles } from './handles.js';
+import type { NumberArray } from './typed-views.js';
 import type { Address } from './views.js';
 
+export interface MirroredTable {
+  readonly name: string;
+  readonly signature: string;
+  isKnownEverywhere(): boolean;
+}
+
+/** The link to the other memory. */
 export interface Peer {
-  /** Each returns the handles of something whose contents must follow the commands across. */
-  mirrorTable(table: Definition, pool: Address, capacity: number, columns: readonly NumberArray[]): Handles;
+  /** Each returns a pool of handles for something whose contents must follow the commands across. */
+  mirrorTable(
+    table: MirroredTable,
+    pool: Address,
+    capacity: number,
+    columns: readonly NumberArray[],
+  ): Handles;
   mirrorBlocks(pool: Address, capacity: number): Handles;
-  /** Throws when a command with these signatures could not reach the other memory whole. */
-  checkCommand?(owner: string, args: string, result: string): void;
-  /** An event as it lies in an argument, and back. */
+  /** Translates an event into an argument that the other side can read, and back. */
   writeEvent(event: number): number;
   readEvent(stored: number): number;
+  /** On the page: throws when a command with these signatures could not reach the worker whole. */
+  checkCommand?(owner: string, args: string, result: string): void;
+  /** On the page: takes the encoded command at `at` from the render queue, for the worker to run. */
+  forward?(at: Address): void;
+  /** On the worker: takes the statistics of a frame, for the page's log. */
+  reportFrame?(record: number[]): void;
 }
 
-/** Null where all threads share one memory. */
-export let peer: Peer | null = null;
-
-export function usePeer(given: Peer | null): void {
-  peer = given;
+declare module '../base/locals.js' {
+  interface Locals {
+    /** Null where all threads share one memory. */
+    peer: Peer | null;
+  }
 }
-
-onDetach(() => usePeer(null));
 
 export const ISOLATION_HEADERS =
   '"Cross-Origin-Opener-Policy: same-origin" and "Cross-Origin-Embedder-Policy: require-corp"';

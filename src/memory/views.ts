@@ -4,7 +4,14 @@
 /** The index of a 32-bit word. Blocks start at even addresses, so `address / 2` indexes `f64`. 0 is "none". */
 export type Address = number;
 
-/** Names the words of a record: `i32[address + Record.field]`. A 64-bit field needs two names, at an even place. */
+/**
+ * Names the words of a record in shared memory. `words` is the record's size. A 64-bit field takes two names, at an
+ * even offset.
+ *
+ * @example
+ * const Queue = layout('head', 'tail');
+ * const head = i32[queue + Queue.head];
+ */
 export function layout<const Name extends string>(
   ...names: Name[]
 ): Readonly<Record<Name | 'words', number>> {
@@ -12,7 +19,7 @@ export function layout<const Name extends string>(
   return Object.fromEntries([...offsets, ['words', names.length + (names.length & 1)]]);
 }
 
-/** Where each part of the runtime keeps its fixed state. All of it is valid when zero. */
+/** The address of each module's fixed state. The heap begins at `end`. All of it is valid when zero. */
 export const regions = {
   settings: 64,
   heap: 320,
@@ -37,6 +44,7 @@ export const regions = {
   end: 4736,
 } as const;
 
+// Variables, so that a hot path reaches memory with one load (benchmarks: enqueue-postmessage, draws-c).
 export let i32: Int32Array;
 export let u32: Uint32Array;
 export let f32: Float32Array;

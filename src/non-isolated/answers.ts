@@ -1,41 +1,35 @@
 // Moves the answers of commands from the worker's mailbox to the page's.
-import { Kind, Letter, Pending, postAnswer, settleReadback } from '../commands/queue/results.js';
-import { host } from '../commands/queue/rhi-access.js';
+import { locals } from '../base/locals.js';
+import { Answer, AnswerKind, AwaitedReadback, isAnswerReady, postAnswer } from '../commands/queue/results.js';
 import { free, wordsAt } from '../memory/heap.js';
-import { type Address, f64, i32, regions } from '../memory/views.js';
+import { type Address, i32, regions } from '../memory/views.js';
 import type { RhiHost } from '../rhi/host.js';
-import { type TaskEvent, watch } from '../tasks/graph.js';
 import { collect } from '../threads/mailbox.js';
-import type { Answer } from './messages.js';
+import type { ForwardedAnswer } from './messages.js';
 
-function isReady(letter: Address): boolean {
-  const ready = f64[(letter + Letter.words + Pending.ready) >> 1] as TaskEvent;
-  return i32[letter + Letter.kind] !== Kind.readback || watch(ready);
-}
-
-function open(letter: Address): Answer {
-  const at = letter + Letter.words;
-  const kind = i32[letter + Letter.kind];
+function open(message: Address): ForwardedAnswer {
+  const at = message + Answer.words;
+  const kind = i32[message + Answer.kind];
   const data =
-    kind === Kind.readback
-      ? (host as RhiHost).takeReadback(i32[at + Pending.block])
-      : i32.slice(at, letter + wordsAt(letter));
-  const request = i32[letter + Letter.request];
-  free(letter);
+    kind === AnswerKind.readback
+      ? (locals.rhi as RhiHost).takeReadback(i32[at + AwaitedReadback.block])
+      : i32.slice(at, message + wordsAt(message));
+  const request = i32[message + Answer.request];
+  free(message);
   return { request, kind, data };
 }
 
 export class Outbox {
   #awaitingGpu: Address[] = [];
 
-  take(): Answer[] {
-    const letters = [...this.#awaitingGpu, ...collect(regions.results)];
-    this.#awaitingGpu = letters.filter((letter) => !isReady(letter));
-    return letters.filter(isReady).map(open);
+  take(): ForwardedAnswer[] {
+    const messages = [...this.#awaitingGpu, ...collect(regions.results)];
+    this.#awaitingGpu = messages.filter((message) => !isAnswerReady(message));
+    return messages.filter(isAnswerReady).map(open);
   }
 }
 
-export function receiveAnswer({ request, kind, data }: Answer): void {
+export function receiveAnswer({ request, kind, data }: ForwardedAnswer): void {
   if (data instanceof Int32Array) postAnswer(request, kind, data.length, (at) => i32.set(data, at));
-  else settleReadback(request, data);
+  else locals.results.settleReadback(request, data);
 }

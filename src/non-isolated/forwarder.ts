@@ -2,24 +2,33 @@
 // address, and puts the worker's id and slot in its tag. Lists arrive here already flattened.
 import { RENDER_THREAD } from '../base/context.js';
 import { quote, RenderpipeError } from '../base/errors.js';
-import { extraOf, releaseExtras } from '../commands/queue/body.js';
-import { Extra, Flag, Header, idIn, RENDER_SLOT, slotIn, tagOf } from '../commands/queue/format.js';
+import {
+  Extra,
+  extraOf,
+  Flag,
+  Header,
+  idIn,
+  RENDER_SLOT,
+  releaseExtras,
+  slotIn,
+  tagOf,
+} from '../commands/queue/format.js';
 import { slotFor } from '../commands/queue/slots.js';
-import { type Relay, System } from '../commands/queue/system.js';
+import { System } from '../commands/queue/system.js';
 import { loadText } from '../memory/text.js';
 import { type Address, f64, i32 } from '../memory/views.js';
 import { intern, NameEntry, nameEntry } from '../threads/names.js';
-import type { Declared, Dispatch } from './messages.js';
+import type { Declared, Packet } from './messages.js';
 
 const FIRST_CAPACITY_WORDS = 4096;
 const FLAGS = Flag.extra | Flag.objects;
 
-export class Forwarder implements Relay {
+export class Forwarder {
   /** The words gathered since the last `take`. */
   length = 0;
   #words = new Int32Array(FIRST_CAPACITY_WORDS);
-  #fences: Dispatch['fences'] = [];
-  #stacks: Dispatch['stacks'] = [];
+  #fences: Packet['fences'] = [];
+  #stacks: Packet['stacks'] = [];
   /** The worker's, by the page's. */
   readonly #ids: number[] = [];
   readonly #slots = [RENDER_SLOT];
@@ -66,7 +75,12 @@ export class Forwarder implements Relay {
     return place;
   }
 
-  command(at: Address): void {
+  add(at: Address): void {
+    if (i32[at + Header.tag] & Flag.system) this.#addSystem(at);
+    else this.#addCommand(at);
+  }
+
+  #addCommand(at: Address): void {
     const tag = i32[at + Header.tag];
     const place = this.#append(at);
     this.#words[place + Header.tag] = tagOf(this.#ids[idIn(tag)], this.#slots[slotIn(tag)]) | (tag & FLAGS);
@@ -76,14 +90,14 @@ export class Forwarder implements Relay {
     releaseExtras(at);
   }
 
-  system(at: Address): void {
+  #addSystem(at: Address): void {
     const place = this.#append(at);
     if (idIn(i32[at + Header.tag]) !== System.fence) return;
     this.#fences.push(place);
     this.#shareEvent(f64[(at + Header.words) >> 1]);
   }
 
-  take(): Pick<Dispatch, 'commands' | 'fences' | 'stacks'> {
+  take(): Pick<Packet, 'commands' | 'fences' | 'stacks'> {
     const taken = { commands: this.#words.slice(0, this.length), fences: this.#fences, stacks: this.#stacks };
     // One large command must not keep its room for ever.
     if (this.#words.length > Math.max(this.length * 64, FIRST_CAPACITY_WORDS))

@@ -1,7 +1,6 @@
 // The types that name something in one memory, and have no translation for the other.
 import { quote } from '../base/errors.js';
-import { needsIsolation } from '../memory/peer.js';
-import type { Definition } from '../threads/definitions.js';
+import { type MirroredTable, needsIsolation } from '../memory/peer.js';
 
 const QUOTED = /"(?:[^"\\]|\\.)*"/g;
 
@@ -22,7 +21,7 @@ export function checkCommand(owner: string, args: string, result: string): void 
   }
 }
 
-export function checkTable(table: Definition): void {
+export function checkTable(table: MirroredTable): void {
   if (!typesIn(table.signature).includes('event') || !table.isKnownEverywhere()) return;
   throw needsIsolation(`table ${quote(table.name)} cannot hold events`, 'Pass them as arguments');
 }

@@ -1,30 +1,29 @@
 // A page without cross-origin isolation has no shared memory, so it and its one worker each run the core in a
 // memory of their own, and these messages stand in for what they would have shared.
 //
-// The page's render queue is consumed by a forwarder, which copies the commands into a dispatch. The worker adds them
+// The page's render queue is consumed by a forwarder, which copies the commands into a packet. The worker adds them
 // to its own queue as they are. Whatever the page did before it sent a command (rows, blocks, resources, events,
-// settings) is in the same dispatch or an earlier one, and is applied first. Likewise a reply that ends a wait or
+// settings) is in the same packet or an earlier one, and is applied first. Likewise a reply that ends a wait or
 // carries a result has all that the worker wrote before. So a program without races sees what it would have seen.
 
 import { platform } from '#platform';
 import { context } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
 import type { Port } from '../platform/platform.js';
-import { asFatal } from '../runtime/worker-threads.js';
 import type { NameKind } from '../threads/names.js';
-import { failRuntime } from '../threads/table.js';
-import type { TraceEvent } from '../trace/buffer.js';
+import { asFatal, failRuntime } from '../threads/table.js';
 import type { DeviceCall } from './device.js';
 import type { Changes } from './mirrors.js';
+import type { ForwardedTrace } from './trace.js';
 
-export interface Dispatch {
+export interface Packet {
   /** Counts from 1. */
   serial: number;
   /** The words of the live settings. */
   settings: Int32Array;
   changes: Changes;
   deviceCalls: DeviceCall[];
-  /** The page's events that the worker is to have a stand-in for, and those of them that are now done. */
+  /** The page's events that the worker is to have a proxy for, and those of them that are now done. */
   openedEvents: number[];
   doneEvents: number[];
   /** Already with the worker's ids and slots. */
@@ -46,7 +45,7 @@ export interface Declared {
 }
 
 /** The words of a value or an error, or the bytes of a readback. */
-export interface Answer {
+export interface ForwardedAnswer {
   request: number;
   kind: number;
   /** The words of a value or an error, or what `takeReadback` gave. */
@@ -58,16 +57,16 @@ export interface Reply {
   /** In the first reply, when there is a back end. */
   device?: string;
   changes?: Changes;
-  deadResources: number[];
+  freedResources: number[];
   doneEvents: number[];
-  answers: Answer[];
+  answers: ForwardedAnswer[];
   errors: string[];
-  trace: { events: (Omit<TraceEvent, 'name'> & { name: string })[]; dropped: number };
+  trace: ForwardedTrace;
   frames: number[][];
   leaks: string[];
-  /** The last dispatch whose commands have all run. */
+  /** The last packet whose commands have all run. */
   finished: number;
-  /** The last dispatch received, when the worker will do nothing more until the next; otherwise -1. */
+  /** The last packet received, when the worker will do nothing more until the next; otherwise -1. */
   idleAfter: number;
   waitingFor: string | undefined;
   commands: number;

@@ -3,11 +3,12 @@
 import { quote } from '../base/errors.js';
 import { type Block, blockKinds, heap } from '../memory/blocks.js';
 import { type Handles, indexOf } from '../memory/handles.js';
+import type { MirroredTable } from '../memory/peer.js';
+import type { NumberArray } from '../memory/typed-views.js';
 import type { Address } from '../memory/views.js';
-import type { NumberArray } from '../schema/type.js';
 import { type Definition, definitionOf } from '../threads/definitions.js';
 import { intern } from '../threads/names.js';
-import { type Patch, Twin } from './shadow-copy.js';
+import { type Patch, ShadowCopy } from './shadow-copy.js';
 import { followFree, PagePool, RenderPool } from './split-pool.js';
 
 interface TableChanges {
@@ -22,51 +23,51 @@ interface TableChanges {
 
 export interface Changes {
   tables: TableChanges[];
-  bornBlocks: [block: number, kind: number, length: number][];
-  deadBlocks: number[];
+  allocatedBlocks: [block: number, kind: number, length: number][];
+  freedBlocks: number[];
   blockPatches: [block: number, patch: Patch][];
 }
 
 type Pool = PagePool | RenderPool;
 
-function takeBorn(pool: Pool): number[] {
+function takeAllocated(pool: Pool): number[] {
   return pool instanceof PagePool ? pool.born.splice(0).filter((handle) => pool.isLive(handle)) : [];
 }
 
 class TableMirror {
-  readonly table: Definition;
+  readonly table: MirroredTable;
   readonly pool: Pool;
-  readonly #columns: { array: NumberArray; count: number; twin: Twin }[];
+  readonly #columns: { array: NumberArray; count: number; shadow: ShadowCopy }[];
   /** The page's rows lie below this index. */
   #rows = 0;
   #wasPartial = false;
 
-  constructor(table: Definition, pool: Pool, capacity: number, columns: readonly NumberArray[]) {
+  constructor(table: MirroredTable, pool: Pool, capacity: number, columns: readonly NumberArray[]) {
     this.table = table;
     this.pool = pool;
     this.#columns = columns.map((array) => ({
       array,
       count: array.length / capacity,
-      twin: new Twin(array),
+      shadow: new ShadowCopy(array),
     }));
   }
 
   #cover(born: readonly number[]): void {
     const rows = born.reduce((most, handle) => Math.max(most, indexOf(handle) + 1), this.#rows);
-    for (const { array, count, twin } of this.#columns) {
-      // The page's twin starts as zeros, but a table's memory starts as whatever the heap held.
+    for (const { array, count, shadow } of this.#columns) {
+      // The page's shadow copy starts as zeros, but a table's memory starts as whatever was in the heap.
       if (this.pool instanceof RenderPool) array.fill(0, this.#rows * count, rows * count);
-      twin.cover(rows * count);
+      shadow.cover(rows * count);
     }
     this.#rows = rows;
   }
 
   take(): TableChanges | undefined {
     const { pool } = this;
-    // Rows that have died unreported are covered too, so that the two sides' zeros stay alike.
+    // Rows that were freed unreported are covered too, so that the two sides' zeros stay alike.
     const born = pool instanceof PagePool ? pool.born.splice(0) : [];
     this.#cover(born);
-    const patches = this.#columns.map(({ twin }) => twin.diff());
+    const patches = this.#columns.map(({ shadow }) => shadow.diff());
     const isPartial = pool instanceof RenderPool && pool.ownCount > 0;
     if (born.length + pool.died.length === 0 && !patches.some(Boolean) && isPartial === this.#wasPartial)
       return;
@@ -78,11 +79,11 @@ class TableMirror {
     const { pool } = this;
     this.#cover(born);
     if (pool instanceof PagePool) pool.isPartial = isPartial;
-    // In the order of their births, so that the last to have an index keeps it.
+    // In the order of their allocation, so that the last to have an index keeps it.
     else for (const handle of born) pool.adopt(handle);
     for (const handle of died) followFree(pool, handle, () => pool.free(handle));
     patches.forEach((patch, place) => {
-      if (patch !== undefined) this.#columns[place].twin.apply(patch);
+      if (patch !== undefined) this.#columns[place].shadow.apply(patch);
     });
   }
 }
@@ -90,7 +91,7 @@ class TableMirror {
 export class Mirrors {
   readonly #isPage: boolean;
   readonly #tables = new Map<string, TableMirror>();
-  readonly #blocks = new Map<number, Twin>();
+  readonly #blocks = new Map<number, ShadowCopy>();
   #blockPool: Pool | undefined;
 
   constructor(isPage: boolean) {
@@ -102,7 +103,7 @@ export class Mirrors {
   }
 
   mirrorTable(
-    table: Definition,
+    table: MirroredTable,
     address: Address,
     capacity: number,
     columns: readonly NumberArray[],
@@ -119,7 +120,7 @@ export class Mirrors {
 
   #follow(block: number): NumberArray {
     const view = heap.view(block as Block);
-    this.#blocks.set(block, new Twin(view).cover(view.length));
+    this.#blocks.set(block, new ShadowCopy(view).cover(view.length));
     return view;
   }
 
@@ -127,8 +128,8 @@ export class Mirrors {
     const pool = this.#blockPool;
     const changes: Changes = {
       tables: [],
-      bornBlocks: [],
-      deadBlocks: pool?.died.splice(0) ?? [],
+      allocatedBlocks: [],
+      freedBlocks: pool?.died.splice(0) ?? [],
       blockPatches: [],
     };
     for (const mirror of this.#tables.values()) {
@@ -138,36 +139,40 @@ export class Mirrors {
       } else if (mirror.pool instanceof PagePool) {
         // Should the worker import the table later, it needs only the rows that are live then.
         if (mirror.pool.died.splice(0).length === 0) continue;
-        for (const handle of takeBorn(mirror.pool)) mirror.pool.born.push(handle);
+        for (const handle of takeAllocated(mirror.pool)) mirror.pool.born.push(handle);
       }
     }
-    for (const block of changes.deadBlocks) this.#blocks.delete(block);
-    for (const block of pool === undefined ? [] : takeBorn(pool)) {
+    for (const block of changes.freedBlocks) this.#blocks.delete(block);
+    for (const block of pool === undefined ? [] : takeAllocated(pool)) {
       const view = this.#follow(block);
-      changes.bornBlocks.push([block, blockKinds.findIndex((kind) => view instanceof kind), view.length]);
+      changes.allocatedBlocks.push([
+        block,
+        blockKinds.findIndex((kind) => view instanceof kind),
+        view.length,
+      ]);
     }
-    for (const [block, twin] of this.#blocks) {
-      const patch = twin.diff();
+    for (const [block, shadow] of this.#blocks) {
+      const patch = shadow.diff();
       if (patch !== undefined) changes.blockPatches.push([block, patch]);
     }
     return changes;
   }
 
-  apply({ tables, bornBlocks, deadBlocks, blockPatches }: Changes): void {
+  apply({ tables, allocatedBlocks, freedBlocks, blockPatches }: Changes): void {
     for (const changes of tables) {
       // Any use of a table opens it.
       definitionOf<Definition & { has(row: number): boolean }>(intern('table', changes.name)).has(0);
       this.#tables.get(changes.name)?.apply(changes);
     }
     // And any use of the heap opens its directory.
-    if (bornBlocks.length > 0 && this.#blockPool === undefined) heap.free(heap.allocate(Uint8Array, 0));
+    if (allocatedBlocks.length > 0 && this.#blockPool === undefined) heap.free(heap.allocate(Uint8Array, 0));
     const pool = this.#blockPool;
     if (pool === undefined) return;
-    for (const block of deadBlocks) {
+    for (const block of freedBlocks) {
       followFree(pool, block, () => heap.free(block as Block));
       this.#blocks.delete(block);
     }
-    for (const [block, kind, length] of bornBlocks) {
+    for (const [block, kind, length] of allocatedBlocks) {
       (pool as RenderPool).adopt(block, () => heap.allocate(blockKinds[kind], length));
       this.#follow(block);
     }

@@ -1,7 +1,7 @@
 // Finds what one side has written to an array that both have a copy of. Views are plain typed arrays, so a write
-// leaves no trace but the difference from a twin. Only elements that differ are sent: the other side may be
+// leaves no trace but the difference from a shadow copy. Only elements that differ are sent: the other side may be
 // writing their neighbours.
-import type { NumberArray } from '../schema/type.js';
+import type { NumberArray } from '../memory/typed-views.js';
 
 type Bits = Int32Array | Uint8Array;
 
@@ -28,27 +28,27 @@ function copy(from: Bits, first: number, to: Bits, at: number, length: number): 
   else for (let element = 0; element < length; element++) to[at + element] = from[first + element];
 }
 
-export class Twin {
+export class ShadowCopy {
   readonly #bits: Bits;
   readonly #scale: number;
   /** What the other side is known to have. It starts as zeros. */
-  #twin: Bits;
+  #shadow: Bits;
   #length = 0;
 
   constructor(view: NumberArray) {
     this.#bits = bitsOf(view);
     this.#scale = view.BYTES_PER_ELEMENT / this.#bits.BYTES_PER_ELEMENT;
-    this.#twin = zerosLike(this.#bits, 0);
+    this.#shadow = zerosLike(this.#bits, 0);
   }
 
   /** Extends the part that is kept in step to this many elements of the view. */
   cover(elements: number): this {
     this.#length = Math.max(this.#length, elements * this.#scale);
-    if (this.#length > this.#twin.length) {
-      const length = Math.min(Math.max(this.#length, this.#twin.length * 2), this.#bits.length);
+    if (this.#length > this.#shadow.length) {
+      const length = Math.min(Math.max(this.#length, this.#shadow.length * 2), this.#bits.length);
       const larger = zerosLike(this.#bits, length);
-      larger.set(this.#twin);
-      this.#twin = larger;
+      larger.set(this.#shadow);
+      this.#shadow = larger;
     }
     return this;
   }
@@ -56,14 +56,14 @@ export class Twin {
   /** What has changed since the last call, if anything. */
   diff(): Patch | undefined {
     const bits = this.#bits;
-    const twin = this.#twin;
+    const shadow = this.#shadow;
     const length = this.#length;
     const runs: number[] = [];
     let total = 0;
     for (let at = 0; at < length; at++) {
-      if (bits[at] === twin[at]) continue;
+      if (bits[at] === shadow[at]) continue;
       const first = at;
-      while (at < length && bits[at] !== twin[at]) at++;
+      while (at < length && bits[at] !== shadow[at]) at++;
       runs.push(first, at - first);
       total += at - first;
     }
@@ -71,7 +71,7 @@ export class Twin {
     const values = zerosLike(bits, total);
     for (let run = 0, at = 0; run < runs.length; at += runs[run + 1], run += 2) {
       copy(bits, runs[run], values, at, runs[run + 1]);
-      copy(bits, runs[run], twin, runs[run], runs[run + 1]);
+      copy(bits, runs[run], shadow, runs[run], runs[run + 1]);
     }
     return { runs, values };
   }
@@ -79,7 +79,7 @@ export class Twin {
   apply({ runs, values }: Patch): void {
     for (let run = 0, at = 0; run < runs.length; at += runs[run + 1], run += 2) {
       copy(values, at, this.#bits, runs[run], runs[run + 1]);
-      copy(values, at, this.#twin, runs[run], runs[run + 1]);
+      copy(values, at, this.#shadow, runs[run], runs[run + 1]);
     }
   }
 }

@@ -19,7 +19,7 @@ export function followFree(pool: SplitPool, handle: number, free: () => unknown)
 
 export class PagePool implements SplitPool {
   readonly died: number[] = [];
-  /** Allocated, and not reported yet. Some may have died since. */
+  /** Allocated, and not reported yet. Some may have been freed since. */
   readonly born: number[] = [];
   /** Whether the render thread has said that it has handles of its own. */
   isPartial = false;

@@ -1,21 +1,12 @@
 // Sleeping and waking for a thread that shares its memory with no other, where Atomics refuses to wait. There is one
-// sleeper, the thread's own loop, and any ring wakes it.
-import { onDetach } from '../base/context.js';
+// sleeper, the thread's own loop, and any ring wakes it. A page never gains isolation, so this is never undone.
 import { atomics } from '../platform/atomics.js';
 
-const shared = { ...atomics };
-let wake: (() => void) | undefined;
-let wasRung = false;
-
-onDetach(() => {
-  if (atomics.notify !== notify) return;
-  wake?.();
-  Object.assign(atomics, shared);
-});
+const sleeper: { wake?(): void; wasRung: boolean } = { wasRung: false };
 
 function notify(): number {
-  wasRung = true;
-  wake?.();
+  sleeper.wasRung = true;
+  sleeper.wake?.();
   return 0;
 }
 
@@ -25,17 +16,17 @@ async function waitAsync(
   _expected: number,
   timeoutMs = Infinity,
 ): Promise<void> {
-  if (!wasRung) {
+  if (!sleeper.wasRung) {
     let timer: ReturnType<typeof setTimeout> | undefined;
     await new Promise<void>((resolve) => {
-      wake = resolve;
+      sleeper.wake = resolve;
       if (timeoutMs !== Infinity) timer = setTimeout(resolve, timeoutMs);
     });
     clearTimeout(timer);
   }
-  wasRung = false;
+  sleeper.wasRung = false;
 }
 
-export function useLoneAtomics(): void {
+export function useUnsharedAtomics(): void {
   Object.assign(atomics, { notify, waitAsync });
 }

@@ -25,18 +25,20 @@ export const scope = globalThis as unknown as Messenger & {
   navigator: { hardwareConcurrency?: number; userAgent: string };
 };
 
+/** The browser's own class, under the name that a program also imports in Node. */
 export const { Worker } = scope;
 
 /** A browser counts logical CPUs, and says nothing of their kinds. More workers than this only crowd the page. */
 const MOST_WORKERS = 8;
 
 const { timeOrigin } = performance;
-const awaitingTurn: (() => void)[] = [];
-let turns: BrowserPort | undefined;
+
+/** A message to itself gives the event loop a turn with no timer. The channel lasts as long as the thread. */
+const turns: { port?: BrowserPort; waiting: (() => void)[] } = { waiting: [] };
 
 function openTurns(): BrowserPort {
   const { port1, port2 } = new scope.MessageChannel();
-  port2.addEventListener('message', () => awaitingTurn.shift()?.());
+  port2.addEventListener('message', () => turns.waiting.shift()?.());
   port2.start();
   return port1;
 }
@@ -52,9 +54,9 @@ export const platform: Platform = {
   eventLoopIdleMs: () => undefined,
 
   nextTurn() {
-    turns ??= openTurns();
-    turns.postMessage(0);
-    return new Promise((resolve) => awaitingTurn.push(resolve));
+    turns.port ??= openTurns();
+    turns.port.postMessage(0);
+    return new Promise((resolve) => turns.waiting.push(resolve));
   },
 
   defaultWorkerCount: () =>

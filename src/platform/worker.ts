@@ -8,7 +8,8 @@ export interface WorkerOptions {
 
 /**
  * Names the entry of the runtime's threads, in the form that bundlers recognise:
- * `new Worker(new URL('./worker.js', import.meta.url), { type: 'module' })`. It starts nothing by itself.
+ * `new Worker(new URL('./worker.js', import.meta.url), { type: 'module' })`. In Node it starts nothing by itself, and
+ * in a browser it is the browser's own class.
  */
 export class Worker {
   readonly url: string;

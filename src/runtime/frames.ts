@@ -1,16 +1,18 @@
+// Frames. The game thread sends a marker at each end of one, and opens a window for all the pipes between the two.
+
 import { RenderpipeError } from '../base/errors.js';
+import { locals } from '../base/locals.js';
 import { setting } from '../base/settings/values.js';
 import { requireSyncPoint, startRecording, stopRecording } from '../commands/pipes/window.js';
 import { sendSystem } from '../commands/queue/render-queue.js';
-import { host } from '../commands/queue/rhi-access.js';
-import { defineSystemCommand, System } from '../commands/queue/system.js';
+import { type Consumer, System } from '../commands/queue/system.js';
 import { fenceCleanups, runDueCleanups } from '../commands/sync/cleanup.js';
-import { StreamFence } from '../commands/sync/fence.js';
 import { beginFrameLog, logFrame } from '../commands/sync/frame-log.js';
+import { StreamFence } from '../commands/sync/stream-fence.js';
 import { throwIfFailed } from '../memory/fatal-error.js';
 import { f64, layout } from '../memory/views.js';
 import { now } from '../platform/clock.js';
-import { isDone, NO_EVENT, whenAll } from '../tasks/graph.js';
+import { isDone, NO_EVENT, type TaskEvent, whenAll } from '../tasks/graph.js';
 import { defineSpan } from '../trace/spans.js';
 import { gameBusyMs } from './statistics.js';
 import { eventOfNextTurn } from './work-loop.js';
@@ -18,30 +20,35 @@ import { eventOfNextTurn } from './work-loop.js';
 const frameSpan = defineSpan('frame', 'Frame');
 export const frameSyncSpan = defineSpan('sync', 'Frame sync');
 
-let renderFrameBegan = 0;
+declare module '../base/locals.js' {
+  interface Locals {
+    /** On the render thread, for the trace. */
+    renderFrameBegan: number;
+  }
+}
 
 /** The numbers that both frame marks carry from the game thread. */
 const Mark = layout('frame', 'openedAt', 'gameBusyMs', 'hasEnded');
 
-defineSystemCommand(System.beginFrame, (mark) => {
+export function runBeginFrame(mark: number): TaskEvent {
   if (f64[mark + Mark.frame] === 0) beginFrameLog(f64[mark + Mark.gameBusyMs]);
-  renderFrameBegan = frameSpan.begin();
-  host?.beginFrame();
+  locals.renderFrameBegan = frameSpan.begin();
+  locals.rhi?.beginFrame();
   return NO_EVENT;
-});
+}
 
-defineSystemCommand(System.endFrame, (mark, consumer) => {
+export function runEndFrame(mark: number, consumer: Consumer): TaskEvent {
   if (f64[mark + Mark.hasEnded] === 1) return NO_EVENT;
   f64[mark + Mark.hasEnded] = 1;
-  const roomInFlight = host?.endFrame() ?? NO_EVENT;
+  const roomInFlight = locals.rhi?.endFrame() ?? NO_EVENT;
   // With no render thread, the game's own span covers this frame.
-  if (setting('threads') !== 'none') frameSpan.end(renderFrameBegan, f64[mark + Mark.frame]);
+  if (setting('threads') !== 'none') frameSpan.end(locals.renderFrameBegan, f64[mark + Mark.frame]);
   logFrame(f64[mark + Mark.frame], f64[mark + Mark.openedAt], f64[mark + Mark.gameBusyMs]);
   consumer.waitsFor = 'the RHI thread or the GPU to finish an earlier frame';
   // A canvas shows what was drawn only once its thread has been back to the event loop.
   const goOn = whenAll([roomInFlight, eventOfNextTurn()].filter((event) => !isDone(event)));
   return isDone(goOn) ? NO_EVENT : goOn;
-});
+}
 
 /** The game thread's side of frames. */
 export class Frames {

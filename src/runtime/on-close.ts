@@ -1,6 +1,12 @@
+import { callForAll } from '../base/call-all.js';
 import { requireGameThread } from '../base/context.js';
+import { locals } from '../base/locals.js';
 
-const listeners = new Set<() => void>();
+declare module '../base/locals.js' {
+  interface Locals {
+    closeListeners: Set<() => void>;
+  }
+}
 
 /**
  * Calls `listener` once this runtime has closed, unless the returned function is called first. An object that can
@@ -8,21 +14,15 @@ const listeners = new Set<() => void>();
  */
 export function onClose(listener: () => void): () => void {
   requireGameThread('onClose()');
+  const { closeListeners } = locals;
   const entry = (): void => listener();
-  listeners.add(entry);
-  return () => void listeners.delete(entry);
+  closeListeners.add(entry);
+  return () => void closeListeners.delete(entry);
 }
 
-/** One listener that throws must not keep the news from the others. */
-export function announceClose(): void {
-  const errors: unknown[] = [];
-  for (const listener of listeners) {
+export function announceClose(listeners: Set<() => void>): void {
+  callForAll(listeners, (listener) => {
     listeners.delete(listener);
-    try {
-      listener();
-    } catch (error) {
-      errors.push(error);
-    }
-  }
-  if (errors.length > 0) throw errors[0];
+    listener();
+  });
 }

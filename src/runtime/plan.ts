@@ -6,7 +6,7 @@ import type { Settings } from '../base/settings/table.js';
 import type { Backend } from '../rhi/host.js';
 import { MAX_WORKERS } from './settings.js';
 
-/** What is in force, which can be less than the settings asked for. */
+/** The threading that is in force, which can be less than the settings asked for. */
 export interface Mode {
   readonly threads: Settings['threads'];
   readonly workers: number;
@@ -22,7 +22,7 @@ export interface Plan {
   deviceUsesEventLoop: boolean;
   /** False on a page without cross-origin isolation, where each thread has a memory of its own. */
   isShared: boolean;
-  /** The thread with each duty. */
+  /** The thread that runs the render queue, the one that submits to the GPU, and the one that creates resources. */
   render: number;
   executor: number;
   creator: number;

@@ -8,8 +8,8 @@ import type { Plan } from './plan.js';
 
 const MiB = 2 ** 20;
 const SMALLEST_DEFAULT = 32 * MiB;
-/** What a scene needs. The default takes this much even if that leaves little else. */
-const SCENE_BYTES = 128 * MiB;
+/** What a program that draws needs. The default takes this much even if that leaves little else. */
+const USEFUL_BYTES = 128 * MiB;
 /** What a graphics driver maps beside the heap. Measured with lavapipe. */
 const DRIVER_BYTES = 320 * MiB;
 /** The most of a smaller heap that each limit takes by default, so that it is reached before the heap is full. */
@@ -56,8 +56,8 @@ export function reserveHeaps(
     throw noRoom(wanted, threads, 'Lower the setting "heap.bytes", or leave it out to take what fits');
   }
   for (let bytes = wanted; bytes >= SMALLEST_DEFAULT; bytes /= 2) {
-    // A heap larger than a scene's leaves as much again free, for the GPU's resources and JavaScript's own heaps.
-    const heaps = bytes + Math.max(bytes - SCENE_BYTES, 0) <= room && tryReserve(bytes, plan);
+    // A heap larger than that leaves as much again free, for the GPU's resources and JavaScript's own heaps.
+    const heaps = bytes + Math.max(bytes - USEFUL_BYTES, 0) <= room && tryReserve(bytes, plan);
     if (!heaps) continue;
     const fitted = { ...settings, 'heap.bytes': bytes };
     for (const name of Object.keys(SHARES) as (keyof typeof SHARES)[])

@@ -1,27 +1,29 @@
 import { platform } from '#platform';
 import { requireGameThread } from '../base/context.js';
 import { quote, RenderpipeError } from '../base/errors.js';
-import { checkSetting, type SettingName, type Settings, settingsTable } from '../base/settings/table.js';
-import { setting, storeSetting } from '../base/settings/values.js';
-import { requireSyncPoint, stopRecording, useModeFromNextStart } from '../commands/pipes/window.js';
+import { locals } from '../base/locals.js';
+import { checkSetting, type SettingName, type Settings } from '../base/settings/table.js';
+import { isLive, setting, storeSetting } from '../base/settings/values.js';
+import { requireSyncPoint, stopRecording } from '../commands/pipes/window.js';
 import { LIST_BUDGET, QUEUE_BUDGET, wakeProducers } from '../commands/queue/budget.js';
-import { pipeMode, pipeName } from '../commands/queue/slots.js';
-import { reroute, runSynchronously } from '../commands/routing/route.js';
+import { applyLiveSettings, pipeMode, pipeName } from '../commands/queue/slots.js';
+import { leaveFastPath, runSynchronously } from '../commands/routing/scope.js';
 import { createFrameLog, type FrameStatistics, readFrameLog } from '../commands/sync/frame-log.js';
-import { failure, hasFailed, wasFailureRead } from '../memory/fatal-error.js';
+import { failure, hasFailed } from '../memory/fatal-error.js';
 import { i32 } from '../memory/views.js';
 import { throwKeptError } from '../tasks/faults.js';
 import { deliver, requireMayBlock } from '../tasks/wait.js';
+import { enterPhase, Phase } from '../threads/lifecycle.js';
 import { exportTrace } from '../trace/export.js';
-import { applyLiveSettings, detachThread } from './attach.js';
 import { drain } from './drain.js';
 import { Frames, frameSyncSpan } from './frames.js';
-import { enterPhase, Phase } from './lifecycle.js';
 import { announceClose } from './on-close.js';
 import { type Mode, modeFor, type Plan } from './plan.js';
 import { type Statistics, StatisticsClock } from './statistics.js';
-import type { Crew } from './worker-threads.js';
+import { detachThread } from './wiring.js';
+import type { JoinThreads } from './worker-threads.js';
 
+/** What `close` resolves to. */
 export interface CloseReport {
   /** What was never released, such as `buffer "vertices"`. Close has freed it all the same. */
   readonly leaks: readonly string[];
@@ -29,6 +31,7 @@ export interface CloseReport {
 
 /** The running threads. Every method belongs to the game thread. */
 export interface Runtime {
+  /** The threading that is in force. */
   readonly mode: Mode;
   /**
    * Runs `body` as one frame, with the pipes recording, and resolves when the game thread may begin the next.
@@ -39,6 +42,7 @@ export interface Runtime {
   frameSync<Result>(body: () => Result): Result;
   /** Changes a live setting. */
   set<Name extends SettingName>(name: Name, value: Settings[Name]): void;
+  /** Totals since the runtime started. */
   statistics(): Statistics;
   /** The latest frames that the render thread has ended, oldest first: 120 at most. */
   frameStatistics(): FrameStatistics[];
@@ -49,14 +53,15 @@ export interface Runtime {
 }
 
 /** Ends the other threads, and lets go of the shared memory. */
-export async function tearDown(crew: Crew | undefined): Promise<void> {
+export async function tearDown(join: JoinThreads | undefined): Promise<void> {
   enterPhase(Phase.ended);
-  await crew?.ended();
+  await join?.();
+  const { closeListeners } = locals;
   const heapBytes = i32.byteLength;
   try {
     detachThread();
   } finally {
-    announceClose();
+    announceClose(closeListeners);
   }
   // V8 does not count shared memory when it decides whether to collect, so the heaps of closed runtimes would pile up
   // until the process could no longer fork. This buffer is never touched, but it is counted.
@@ -69,7 +74,7 @@ export async function tearDown(crew: Crew | undefined): Promise<void> {
 
 export class RunningRuntime implements Runtime {
   readonly #plan: Plan;
-  readonly #crew: Crew | undefined;
+  readonly #join: JoinThreads | undefined;
   readonly #frames = new Frames();
   readonly #clock = new StatisticsClock();
   /** A program that forgets to close still has its commands run. */
@@ -77,10 +82,10 @@ export class RunningRuntime implements Runtime {
   #mode: Mode;
   #closed: Promise<CloseReport> | undefined;
 
-  constructor(plan: Plan, crew: Crew | undefined) {
+  constructor(plan: Plan, join: JoinThreads | undefined) {
     createFrameLog();
     this.#plan = plan;
-    this.#crew = crew;
+    this.#join = join;
     this.#mode = this.#wantedMode();
   }
 
@@ -135,7 +140,7 @@ export class RunningRuntime implements Runtime {
     this.#require('set()');
     checkSetting(name, value);
     if (setting(name) === value) return;
-    if (!settingsTable[name].live) {
+    if (!isLive(name)) {
       throw new RenderpipeError(
         'RP_BAD_SETTING',
         `${quote(name)} is fixed at start. Pass it in start({ settings }).`,
@@ -147,9 +152,9 @@ export class RunningRuntime implements Runtime {
       stopRecording();
     }
     storeSetting(name, value);
-    if (name === 'pipeMode') useModeFromNextStart(this.#wantedMode().pipeMode);
+    if (name === 'pipeMode') locals.nextPipeMode = this.#wantedMode().pipeMode;
     applyLiveSettings();
-    reroute();
+    leaveFastPath();
     wakeProducers(QUEUE_BUDGET);
     wakeProducers(LIST_BUDGET);
   }
@@ -185,7 +190,7 @@ export class RunningRuntime implements Runtime {
 
   async #close(report: { leaks: string[] }): Promise<void> {
     this.#cancelAutoClose();
-    const knewOfFailure = hasFailed() && wasFailureRead();
+    const knewOfFailure = hasFailed() && locals.hasSeenFailure;
     // Scopes and transactions are synchronous, so after this none is open.
     await undefined;
     try {
@@ -198,7 +203,7 @@ export class RunningRuntime implements Runtime {
       throwKeptError();
     } finally {
       this.#frames.abandon();
-      await tearDown(this.#crew);
+      await tearDown(this.#join);
     }
   }
 }

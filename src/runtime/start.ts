@@ -1,23 +1,23 @@
 import { platform, type Worker } from '#platform';
-import { startCrew } from '#worker-threads';
+import { spawnThreads } from '#worker-threads';
 import { context } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
 import { KnownKeys } from '../base/keys.js';
+import { locals } from '../base/locals.js';
 import { resolveSettings, type Settings } from '../base/settings/table.js';
 import { nextFirstGeneration } from '../memory/generations.js';
 import type { Backend } from '../rhi/host.js';
-import { listenForErrors } from '../tasks/faults.js';
-import { listenForStalls } from '../tasks/stall.js';
-import { serveGameThread, until } from '../tasks/wait-async.js';
-import { failRuntime } from '../threads/table.js';
-import { attachThread, loadRhi, phaseToAttachRhi } from './attach.js';
-import { markReady, phase, readyThreads, shareRhiState } from './lifecycle.js';
+import { until } from '../tasks/wait-async.js';
+import { markReady, phase, readyThreads, shareRhiState } from '../threads/lifecycle.js';
+import { asFatal, failRuntime } from '../threads/table.js';
 import { type Plan, planThreads } from './plan.js';
 import { reserveHeaps } from './reserve.js';
 import { RunningRuntime, type Runtime, tearDown } from './runtime.js';
-import { serve, workerEntry } from './serve.js';
-import { asFatal, type Crew, makeSeats } from './worker-threads.js';
+import { makeSetups, type ThreadSetup } from './setup.js';
+import { attachThread, loadRhi, phaseToAttachRhi } from './wiring.js';
+import { type JoinThreads, workerEntry } from './worker-threads.js';
 
+/** What `start` takes. */
 export interface StartOptions {
   /**
    * The module that every other thread loads. It is not needed when there are none.
@@ -29,6 +29,7 @@ export interface StartOptions {
   worker?: (() => Worker | { terminate(): void }) | string | URL;
   /** Without one there is no RHI, and no RHI thread. */
   backend?: Backend;
+  /** Any of those in `settingsTable`. */
   settings?: Partial<Settings>;
   /** Gets each error that a body throws. Without it, such an error rejects the game thread's next wait. */
   onError?(error: RenderpipeError): void;
@@ -44,6 +45,16 @@ const startKeys = new KnownKeys<StartOptions>({
   onStall: true,
 });
 
+function planSetups({ settings: given = {}, backend }: StartOptions): ThreadSetup[] {
+  const asked = resolveSettings(given);
+  const plan = planThreads(asked, backend);
+  const { settings, heaps } = reserveHeaps(asked, given, plan, backend);
+  const memory = plan.isShared ? (heaps[0] as SharedArrayBuffer) : undefined;
+  const setups = makeSetups({ memory, settings, plan, firstGeneration: nextFirstGeneration() });
+  if (!plan.isShared) for (const setup of setups) setup.ports.heap = heaps.pop() as ArrayBuffer;
+  return setups;
+}
+
 async function bringUp(plan: Plan, backend: Backend | undefined): Promise<void> {
   if (backend !== undefined) {
     const { rhi, attach } = await loadRhi(backend);
@@ -55,15 +66,22 @@ async function bringUp(plan: Plan, backend: Backend | undefined): Promise<void> 
   await until('the threads to start', () => readyThreads() === plan.present);
 }
 
-/** Makes the calling thread the game thread, and resolves when all the others are running. */
+/**
+ * Makes the calling thread the game thread, and resolves when all the others are running.
+ *
+ * @example
+ * const runtime = await start({ worker: import.meta.url, backend: vulkan() });
+ * await runtime.frame(() => enqueue(drawScene));
+ * await runtime.close();
+ */
 export async function start(options: StartOptions = {}): Promise<Runtime> {
   startKeys.check(options, 'start()');
   if (workerEntry.onStart !== undefined) {
-    serve({ backend: options.backend });
+    workerEntry.options = options;
     workerEntry.onStart();
     return new Promise(() => {});
   }
-  const unshared = platform.canShareMemory() ? undefined : await import('../non-isolated/page-side.js');
+  const nonIsolated = platform.canShareMemory() ? undefined : await import('./wiring-non-isolated.js');
   const makingRoom = platform.makeRoom();
   if (makingRoom) await makingRoom;
   if (context.attached) {
@@ -72,28 +90,23 @@ export async function start(options: StartOptions = {}): Promise<Runtime> {
       'this thread has a runtime already. Await its close() first.',
     );
   }
-  const asked = resolveSettings(options.settings);
-  const plan = planThreads(asked, options.backend);
-  const { worker } = options;
-  const { settings, heaps } = reserveHeaps(asked, options.settings ?? {}, plan, options.backend);
-  const memory = plan.isShared ? (heaps[0] as SharedArrayBuffer) : undefined;
-  const seats = makeSeats({ memory, settings, plan, firstGeneration: nextFirstGeneration() });
-  if (!plan.isShared) for (const seat of seats) seat.ports.heap = heaps.pop() as ArrayBuffer;
-  const [own, ...others] = seats;
-  let crew: Crew | undefined;
+  const [own, ...others] = planSetups(options);
+  let join: JoinThreads | undefined;
   try {
     attachThread(own);
-    const link = unshared?.openPageSide(own);
-    listenForErrors(options.onError);
-    listenForStalls(options.onStall);
-    void serveGameThread();
-    if (others.length > 0) crew = startCrew(others, worker);
-    if (link !== undefined) crew = link.command(crew as Crew);
-    await (link?.bringUp(plan.hasBackend) ?? bringUp(plan, options.backend));
-    return new RunningRuntime(plan, crew);
+    const link = nonIsolated?.linkToWorker(own);
+    locals.faults.listener = options.onError;
+    locals.onStall = options.onStall ?? console.warn;
+    void locals.promiseWaits.listen();
+    if (others.length > 0) {
+      const joinOthers = spawnThreads(others, options.worker);
+      join = link ? () => link.close(joinOthers) : joinOthers;
+    }
+    await (link ? nonIsolated?.startPage(link, own.plan.hasBackend) : bringUp(own.plan, options.backend));
+    return new RunningRuntime(own.plan, join);
   } catch (error) {
     failRuntime(asFatal(error, context.threadName));
-    await tearDown(crew);
+    await tearDown(join);
     throw error;
   }
 }

@@ -5,13 +5,13 @@ import { threadName } from '../base/context.js';
 import { quote, RenderpipeError } from '../base/errors.js';
 import { i32, useMemory } from '../memory/views.js';
 import { spawn } from '../platform/spawn.js';
+import { Phase, phase, readyThreads } from '../threads/lifecycle.js';
 import { nameOf } from '../threads/names.js';
 import { failRuntime, Thread, threadRecord } from '../threads/table.js';
-import type { Seat } from './attach.js';
-import { Phase, phase, readyThreads } from './lifecycle.js';
+import type { ThreadSetup } from './setup.js';
 
 export interface SupervisorData {
-  seats: Seat[];
+  setups: ThreadSetup[];
   entry: string;
   mayCallStart: boolean;
   resourceLimits: ResourceLimits | undefined;
@@ -20,8 +20,8 @@ export interface SupervisorData {
 /** Left alone, V8 keeps enlarging it over thousands of frames, on every thread, however little survives. */
 const YOUNG_GENERATION_MB = 12;
 
-const { seats, entry, mayCallStart, resourceLimits } = workerData as SupervisorData;
-useMemory(seats[0].memory as SharedArrayBuffer);
+const { setups, entry, mayCallStart, resourceLimits } = workerData as SupervisorData;
+useMemory(setups[0].memory as SharedArrayBuffer);
 
 function reportDeath(thread: number, cause: string): void {
   if (phase() === Phase.ended) return;
@@ -32,15 +32,15 @@ function reportDeath(thread: number, cause: string): void {
   failRuntime(new RenderpipeError('RP_THREAD_FAILED', message));
 }
 
-const workers = seats.map((seat) =>
+const workers = setups.map((setup) =>
   spawn(new URL('./thread-entry.js', import.meta.url), {
-    name: threadName(seat.thread),
-    workerData: { seat, entry, mayCallStart },
-    transferList: Object.values(seat.ports),
+    name: threadName(setup.thread),
+    workerData: { setup, entry, mayCallStart },
+    transferList: Object.values(setup.ports),
     resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB, ...resourceLimits },
   })
-    .on('error', (error) => reportDeath(seat.thread, String(error?.stack ?? error)))
-    .on('exit', (code) => reportDeath(seat.thread, `it exited with code ${code}.`)),
+    .on('error', (error) => reportDeath(setup.thread, String(error?.stack ?? error)))
+    .on('exit', (code) => reportDeath(setup.thread, `it exited with code ${code}.`)),
 );
 
 // The one message there is: give up on the threads that have not ended by themselves.

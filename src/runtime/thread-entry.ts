@@ -1,12 +1,17 @@
-// Where each thread starts in Node: it loads the user's worker entry, then takes its seat.
+// Where each thread starts in Node: it loads the user's worker entry, and then joins the runtime.
 import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
 import { workerData } from 'node:worker_threads';
 import { useDirectConsole } from '../platform/direct-console.js';
-import type { Seat } from './attach.js';
-import { runThread, workerEntry } from './serve.js';
+import { runThread } from './serve.js';
+import type { ThreadSetup } from './setup.js';
+import { workerEntry } from './worker-threads.js';
 
-const { seat, entry, mayCallStart } = workerData as { seat: Seat; entry: string; mayCallStart: boolean };
+const { setup, entry, mayCallStart } = workerData as {
+  setup: ThreadSetup;
+  entry: string;
+  mayCallStart: boolean;
+};
 
 /** A loader that the main thread has is not in force here, so a TypeScript entry needs its own. */
 async function allowTypeScript(): Promise<void> {
@@ -39,6 +44,6 @@ function loadProgram(): Promise<void> {
 useDirectConsole();
 if (/\.[cm]?tsx?$/.test(new URL(entry).pathname)) await allowTypeScript();
 await (mayCallStart ? loadProgram() : import(entry));
-await runThread(seat, entry);
+await runThread(setup, entry);
 // Timers or handles that the user's modules left must not keep the thread.
 process.exit(0);

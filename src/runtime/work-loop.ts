@@ -2,19 +2,18 @@
 
 import { platform } from '#platform';
 import { context } from '../base/context.js';
-import { isAwaitingParcel } from '../commands/queue/transfers.js';
+import { locals } from '../base/locals.js';
 import { hasFailed } from '../memory/fatal-error.js';
 import { i32 } from '../memory/views.js';
 import { now } from '../platform/clock.js';
 import { createEvent, NO_EVENT, signal, type TaskEvent } from '../tasks/graph.js';
-import { hooks } from '../tasks/hooks.js';
+import { phase } from '../threads/lifecycle.js';
 import { listen, sleep, sleepInEventLoop, Thread, threadRecord } from '../threads/table.js';
-import { phase } from './lifecycle.js';
 
 /** The longest that one batch follows another with no turn of the event loop between them. */
 const SLICE_MS = 1;
 /** A message or a turn on its way wakes the thread with no help from another, so it must not count as parked. */
-const EXPECTANT_MS = 1000;
+const EXPECTING_MS = 1000;
 const KEEP_ALIVE_MS = 60_000;
 
 /** Works until the runtime reaches a phase or fails. */
@@ -22,16 +21,21 @@ export function workUntil(last: number, work: () => boolean): void {
   for (;;) {
     const heard = listen();
     if (phase() >= last || hasFailed()) return;
-    if (!work()) sleep(heard, hooks.pollDelay());
+    if (!work()) sleep(heard, locals.duties.pollDelay());
   }
 }
 
-let isInEventLoop = false;
-let isAwaitingTurn = false;
+declare module '../base/locals.js' {
+  interface Locals {
+    /** Whether this thread works from its event loop, and whether the render queue has stopped for a turn of that. */
+    eventLoop: { isInUse: boolean; isAwaitingTurn: boolean };
+  }
+}
 
 /** How long a thread in its event loop may sleep without being rung. */
 export function delayInEventLoop(): number {
-  return Math.min(hooks.pollDelay(), isAwaitingTurn || isAwaitingParcel() ? EXPECTANT_MS : Infinity);
+  const isExpecting = locals.eventLoop.isAwaitingTurn || locals.transfers.isAwaited;
+  return Math.min(locals.duties.pollDelay(), isExpecting ? EXPECTING_MS : Infinity);
 }
 
 async function yieldUntil(woken: Promise<void>): Promise<void> {
@@ -45,30 +49,31 @@ async function yieldUntil(woken: Promise<void>): Promise<void> {
 export async function workInEventLoopUntil(last: number, work: () => boolean): Promise<void> {
   // Node ends a thread that has nothing pending but Atomics.waitAsync.
   const keepAlive = setInterval(() => {}, KEEP_ALIVE_MS);
-  isInEventLoop = true;
+  locals.eventLoop.isInUse = true;
   try {
     for (let turned = now(); ; ) {
       const heard = listen();
       if (phase() >= last || hasFailed()) return;
       if (!work()) await yieldUntil(sleepInEventLoop(heard, delayInEventLoop()));
-      // Also after a sleep, which is no turn when the bell had rung already.
+      // Also after a sleep, which is no turn when the doorbell had rung already.
       if (now() - turned < SLICE_MS) continue;
       await yieldUntil(platform.nextTurn());
       turned = now();
     }
   } finally {
-    isInEventLoop = false;
+    locals.eventLoop.isInUse = false;
     clearInterval(keepAlive);
   }
 }
 
 /** An event that is done once this thread's event loop has had a turn, if the thread uses it at all. */
 export function eventOfNextTurn(): TaskEvent {
-  if (!isInEventLoop) return NO_EVENT;
+  const { eventLoop } = locals;
+  if (!eventLoop.isInUse) return NO_EVENT;
   const event = createEvent();
-  isAwaitingTurn = true;
+  eventLoop.isAwaitingTurn = true;
   void platform.nextTurn().then(() => {
-    isAwaitingTurn = false;
+    eventLoop.isAwaitingTurn = false;
     if (context.attached) signal(event);
   });
   return event;

@@ -1,17 +1,17 @@
 // The other threads in a browser. The game thread starts them all, since a worker does not start while its parent
-// is blocked. Each calls for its seat from serve(): a message sent earlier could come while the entry was still
+// is blocked. Each asks for its setup from serve(): a message sent earlier could come while the entry was still
 // loading, with nobody to hear it.
 import { threadName } from '../base/context.js';
 import { quote, RenderpipeError } from '../base/errors.js';
 import { platform, scope, Worker } from '../platform/browser.js';
+import { readyThreads } from '../threads/lifecycle.js';
 import { failRuntime } from '../threads/table.js';
-import type { Seat } from './attach.js';
-import { readyThreads } from './lifecycle.js';
-import { type Crew, GRACE_MS, noEntry } from './worker-threads.js';
+import type { ThreadSetup } from './setup.js';
+import { GRACE_MS, type JoinThreads, noEntry } from './worker-threads.js';
 
 /** The key keeps these apart from any messages of the application's own. */
-interface Note {
-  data?: { renderpipe?: 'serving' | 'ended' | Seat };
+interface Message {
+  data?: { renderpipe?: 'serving' | 'ended' | ThreadSetup };
 }
 
 interface WorkerError {
@@ -34,58 +34,54 @@ function deathOf(thread: number, { message, filename, lineno }: WorkerError): Re
   );
 }
 
-export function startCrew(seats: Seat[], makeWorker: unknown): Crew {
+export function spawnThreads(setups: ThreadSetup[], makeWorker: unknown): JoinThreads {
   const workers: Worker[] = [];
-  let isDismissed = false;
-  const dismiss = (): void => {
-    isDismissed = true;
+  let isTerminated = false;
+  const terminate = (): void => {
+    isTerminated = true;
     for (const worker of workers) worker.terminate();
   };
   try {
-    while (workers.length < seats.length) {
+    while (workers.length < setups.length) {
       const worker = typeof makeWorker === 'function' && makeWorker();
       if (!(worker instanceof Worker) || workers.includes(worker)) throw noEntry();
       workers.push(worker);
     }
   } catch (error) {
-    dismiss();
+    terminate();
     throw error;
   }
 
-  /** Those that have a seat, and so something to tidy. */
+  /** Those that have a setup, and so something to tidy. */
   const endings: Promise<void>[] = [];
   workers.forEach((worker, place) => {
-    const seat = seats[place];
+    const setup = setups[place];
     let end = (): void => {};
-    worker.addEventListener('message', ({ data }: Note) => {
+    worker.addEventListener('message', ({ data }: Message) => {
       if (data?.renderpipe === 'ended') end();
       if (data?.renderpipe !== 'serving') return;
       endings.push(new Promise((resolve) => (end = resolve)));
-      worker.postMessage({ renderpipe: seat }, Object.values(seat.ports));
+      worker.postMessage({ renderpipe: setup }, Object.values(setup.ports));
     });
     worker.addEventListener('error', (event: WorkerError) => {
       event.preventDefault();
-      if (!isDismissed) failRuntime(deathOf(seat.thread, event));
+      if (!isTerminated) failRuntime(deathOf(setup.thread, event));
     });
   });
 
-  return {
-    async ended() {
-      await new Promise((resolve) => {
-        setTimeout(resolve, GRACE_MS);
-        void Promise.all(endings).then(resolve);
-      });
-      dismiss();
-    },
+  return async () => {
+    await new Promise((resolve) => {
+      setTimeout(resolve, GRACE_MS);
+      void Promise.all(endings).then(resolve);
+    });
+    terminate();
   };
 }
 
-let isAwaitingSeat = false;
-
-export function awaitSeat(take: (seat: Seat, entry: string) => Promise<void>): void {
-  if (!platform.mayBlock || isAwaitingSeat) return;
-  isAwaitingSeat = true;
-  scope.addEventListener('message', async ({ data }: Note) => {
+/** In a worker: asks the page for this thread's setup, and passes it to `take`. */
+export function awaitSetup(take: (setup: ThreadSetup, entry: string) => Promise<void>): void {
+  if (!platform.mayBlock) return;
+  scope.addEventListener('message', async ({ data }: Message) => {
     if (typeof data?.renderpipe !== 'object') return;
     await take(data.renderpipe, scope.location.href).catch((error) => scope.reportError(error));
     scope.postMessage({ renderpipe: 'ended' });

@@ -3,20 +3,21 @@
 import { spawn } from '../platform/spawn.js';
 import { Worker } from '../platform/worker.js';
 import { resolveWorkerEntry } from '../platform/worker-entry.js';
-import { failRuntime } from '../threads/table.js';
-import type { Seat } from './attach.js';
+import { asFatal, failRuntime } from '../threads/table.js';
+import type { ThreadSetup } from './setup.js';
 import type { SupervisorData } from './supervisor-entry.js';
-import { asFatal, type Crew, GRACE_MS, noEntry } from './worker-threads.js';
+import { GRACE_MS, type JoinThreads, noEntry } from './worker-threads.js';
 
 const ignore = (): void => {};
 
-export function startCrew(seats: Seat[], option: unknown): Crew {
+/** `option` is the `worker` that `start` was given. */
+export function spawnThreads(setups: ThreadSetup[], option: unknown): JoinThreads {
   const isFile = typeof option === 'string' || option instanceof URL;
   const worker = isFile ? new Worker(option as URL) : typeof option === 'function' && option();
   const entry = worker instanceof Worker && resolveWorkerEntry(worker.url);
   if (!entry) throw noEntry();
   const workerData: SupervisorData = {
-    seats,
+    setups,
     entry,
     mayCallStart: isFile,
     resourceLimits: worker.options.resourceLimits,
@@ -24,7 +25,7 @@ export function startCrew(seats: Seat[], option: unknown): Crew {
   const supervisor = spawn(new URL('./supervisor-entry.js', import.meta.url), {
     name: 'Supervisor',
     workerData,
-    transferList: seats.flatMap(({ ports }) => Object.values(ports)),
+    transferList: setups.flatMap(({ ports }) => Object.values(ports)),
   });
   // Node pipes a worker's streams into the process's, and a pipe makes a failed write fatal, even one of console.warn.
   if (!process.stderr.listeners('error').includes(ignore)) process.stderr.on('error', ignore);
@@ -32,15 +33,13 @@ export function startCrew(seats: Seat[], option: unknown): Crew {
   const exited = new Promise<void>((resolve) => supervisor.once('exit', () => resolve()));
   // Only a pending wait keeps the process alive.
   supervisor.unref();
-  return {
-    async ended() {
-      supervisor.ref();
-      const timer = setTimeout(() => supervisor.postMessage('terminate'), GRACE_MS);
-      await exited;
-      clearTimeout(timer);
-    },
+  return async () => {
+    supervisor.ref();
+    const timer = setTimeout(() => supervisor.postMessage('terminate'), GRACE_MS);
+    await exited;
+    clearTimeout(timer);
   };
 }
 
-/** Here a thread starts in thread-entry.ts, which has its seat before it loads the user's entry. */
-export function awaitSeat(_take: (seat: Seat, entry: string) => Promise<void>): void {}
+/** Here a thread starts in thread-entry.ts, which has its setup before it loads the user's entry. */
+export function awaitSetup(_take: (setup: ThreadSetup, entry: string) => Promise<void>): void {}

@@ -3,20 +3,11 @@
 import { quote, RenderpipeError } from '../base/errors.js';
 import { nearest } from '../base/spelling.js';
 import { loadText, textWords, writeText } from '../memory/text.js';
+import type { ArrayKind, NumberArray } from '../memory/typed-views.js';
 import { viewAt, wholeView } from '../memory/typed-views.js';
 import { i32 } from '../memory/views.js';
 import { declareFields, spellingCheck } from './optional-fields.js';
-import {
-  type ArrayKind,
-  cursor,
-  type Fields,
-  type Input,
-  inside,
-  Mismatch,
-  type NumberArray,
-  type Output,
-  type Type,
-} from './type.js';
+import { cursor, type Fields, type Input, inside, Mismatch, type Output, type Type } from './type.js';
 
 export function requireType(type: unknown, what: string): void {
   if (typeof (type as Type | undefined)?.reader === 'function') return;

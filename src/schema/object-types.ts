@@ -1,14 +1,20 @@
-// Objects that cannot lie in shared memory. They travel in a message beside the queue: writing collects them
-// here, and reading takes them back in the same order.
+// Objects that cannot lie in shared memory: t.cloned() and t.transferred(). They travel in a message beside the
+// queue. Writing a command's arguments collects them, and reading takes them back in the same order.
+import { locals } from '../base/locals.js';
 import type { Type } from './type.js';
 
-export interface Parcel {
+export interface ObjectArguments {
   values: unknown[];
+  /** Those of the values that are moved, and not copied. */
   transfer: unknown[];
 }
 
-/** The parcel of the command that is being written or read. */
-export const parcel: Parcel = { values: [], transfer: [] };
+declare module '../base/locals.js' {
+  interface Locals {
+    /** Those of the command that is being written or read. */
+    objectArguments: ObjectArguments;
+  }
+}
 
 function objectType<Value>(signature: string, moves: boolean): Type<Value, Value> {
   return {
@@ -17,11 +23,11 @@ function objectType<Value>(signature: string, moves: boolean): Type<Value, Value
     hasObjects: true,
     measure: () => 0,
     write(at, value) {
-      parcel.values.push(value);
-      if (moves) parcel.transfer.push(value);
+      locals.objectArguments.values.push(value);
+      if (moves) locals.objectArguments.transfer.push(value);
       return at;
     },
-    reader: () => () => parcel.values.shift() as Value,
+    reader: () => () => locals.objectArguments.values.shift() as Value,
   };
 }
 

@@ -1,6 +1,8 @@
+// The objects that `table.get()` returns: each field is an accessor into one column of the table.
 import { quote, RenderpipeError } from '../base/errors.js';
 import { suggest } from '../base/spelling.js';
-import { BadValue, type FieldType, type NumberArray } from './type.js';
+import type { NumberArray } from '../memory/typed-views.js';
+import { BadValue, type FieldType } from './type.js';
 
 export type RowClass = new (index: number) => object;
 
@@ -8,7 +10,7 @@ export type RowClass = new (index: number) => object;
 const INDEX = Symbol('index');
 type RowObject = { [INDEX]: number };
 
-/** Holds the names that errors need. */
+/** The key of the names that errors need. */
 const TABLE = Symbol('table');
 
 /** What the rows of all tables inherit from. */

@@ -3,17 +3,11 @@
 import { quote, RenderpipeError } from '../base/errors.js';
 import { show } from '../base/keys.js';
 import { nearest } from '../base/spelling.js';
+import { type Block, blockKinds, type Plain } from '../memory/blocks.js';
 import type { Handle } from '../memory/handles.js';
+import type { ArrayKind, NumberArray } from '../memory/typed-views.js';
 import { f32, i32, u32 } from '../memory/views.js';
-import {
-  type ArrayKind,
-  BadValue,
-  cursor,
-  type FieldType,
-  type Inline,
-  Mismatch,
-  type NumberArray,
-} from './type.js';
+import { BadValue, cursor, type FieldType, type Inline, Mismatch } from './type.js';
 
 interface WordSpec<Value, View extends NumberArray> {
   signature: string;
@@ -186,4 +180,14 @@ export function floats(count: number): FieldType<ArrayLike<number>, Float32Array
       };
     },
   };
+}
+
+export function blockOf<View extends NumberArray>(
+  kind: ArrayKind<View>,
+): FieldType<Block<Plain<View>>, Block<Plain<View>>, Uint32Array> {
+  if (!blockKinds.some(({ name }) => name === kind?.name)) {
+    const names = blockKinds.map(({ name }) => name);
+    throw new RenderpipeError('RP_BAD_DEFINITION', `t.block() takes one of ${names.join(', ')}.`);
+  }
+  return unsigned(`block(${kind.name})`, `a heap block of ${kind.name}`);
 }

@@ -1,15 +1,8 @@
+// What every `t.*` type implements, and the errors that it throws for a bad value.
 import { RenderpipeError } from '../base/errors.js';
 import { show } from '../base/keys.js';
+import type { ArrayKind, NumberArray } from '../memory/typed-views.js';
 import type { Address } from '../memory/views.js';
-
-export type NumberArray =
-  Float32Array | Float64Array | Int32Array | Uint32Array | Int16Array | Uint16Array | Int8Array | Uint8Array;
-
-export interface ArrayKind<View extends NumberArray = NumberArray> {
-  new (buffer: ArrayBuffer, byteOffset: number, length: number): View;
-  readonly BYTES_PER_ELEMENT: number;
-  readonly name: string;
-}
 
 /** How a fixed-size value lies in a table's column. */
 export interface Column<View extends NumberArray = NumberArray> {
@@ -33,7 +26,7 @@ export interface Type<In = never, Out = unknown> {
   readonly words: number;
   readonly inline?: Inline;
   readonly isOptional?: boolean;
-  /** Whether values travel beside the queue, by structured clone. */
+  /** Whether it is or contains `t.cloned()` or `t.transferred()`, whose values travel in a message. */
   readonly hasObjects?: boolean;
   /** The most words that `write` needs for this value. */
   measure(value: In): number;
@@ -49,6 +42,7 @@ export interface FieldType<In = never, Out = unknown, View extends NumberArray =
   readonly column: Column<View>;
 }
 
+/** Named types: the arguments of a command or task, or the fields of a struct. */
 export type Fields = Readonly<Record<string, Type>>;
 export type InOf<T> = T extends Type<infer In, unknown> ? In : never;
 export type OutOf<T> = T extends Type<never, infer Out> ? Out : never;
@@ -98,6 +92,7 @@ export class Mismatch extends BadValue {
   }
 }
 
+/** Adds a field's name or an element's index to the path of a `BadValue`, and returns the error. */
 export function inside(step: string | number, error: unknown): unknown {
   if (error instanceof BadValue) error.path.unshift(step);
   return error;

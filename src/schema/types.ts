@@ -1,9 +1,18 @@
-import { blockOf } from '../memory/blocks.js';
 import { array, optional, string, struct, typedArray } from './composite-types.js';
 import { cloned, transferred } from './object-types.js';
-import { bool, doubleOf, enumOf, float32, floats, handleOf, int32, unsigned } from './scalar-types.js';
+import {
+  blockOf,
+  bool,
+  doubleOf,
+  enumOf,
+  float32,
+  floats,
+  handleOf,
+  int32,
+  unsigned,
+} from './scalar-types.js';
 
-/** The types of arguments, results and table fields. */
+/** The types that this layer knows. core.ts adds `t.event` and `t.commandList`. */
 export const t = {
   f32: float32,
   f64: doubleOf<number>('f64'),

@@ -1,15 +1,18 @@
+// Declaring and launching tasks.
+
 import { context } from '../base/context.js';
 import { quote, RenderpipeError } from '../base/errors.js';
 import { KnownKeys, show } from '../base/keys.js';
+import { locals } from '../base/locals.js';
 import { allocate, free } from '../memory/heap.js';
 import type { Address } from '../memory/views.js';
 import { Codec } from '../schema/codec.js';
 import type { Fields, Input, Output } from '../schema/type.js';
 import { defineSpan, type Span } from '../trace/spans.js';
-import { addTask, createEvent, requireEvent } from './graph.js';
-import { hooks } from './hooks.js';
+import { NO_EVENTS, requireEvent } from './graph.js';
 import { NO_EVENT, PRIORITIES, type TaskEvent } from './node.js';
 import { Runnable, runMadeReady } from './run.js';
+import { addTask, createEvent } from './scheduler.js';
 
 declare const taskArgs: unique symbol;
 /** Work for the pool. It sees only its arguments and shared memory. */
@@ -108,6 +111,17 @@ class TaskDefinition extends TypedRunnable {
   }
 }
 
+/**
+ * Declares work for the pool. Do it at the top of a module that every thread imports.
+ *
+ * @example
+ * const sortKeys = defineTask({
+ *   name: 'SortKeys',
+ *   args: { keys: t.block(Uint32Array) },
+ *   run: ({ keys }) => void heap.view(keys).sort(),
+ * });
+ * await wait(launch(sortKeys, { keys }));
+ */
 export function defineTask<const F extends Fields = Record<never, never>>(spec: {
   name: string;
   args?: F;
@@ -116,8 +130,6 @@ export function defineTask<const F extends Fields = Record<never, never>>(spec: 
   checkSpec(taskKeys, spec, 'task');
   return new TaskDefinition(spec.name, spec.args ?? {}, spec.run) as unknown as Task<F>;
 }
-
-const NO_EVENTS: readonly TaskEvent[] = [];
 
 const NO_OPTIONS: LaunchOptions = {};
 
@@ -147,7 +159,7 @@ export function launchPayload(
 ): TaskEvent {
   const { scope } = context;
   if (options.nested && scope.parent === NO_EVENT) scope.parent = createEvent();
-  hooks.publish();
+  locals.duties.publish();
   const event = addTask({
     definition: definition.id,
     payload,

@@ -1,19 +1,21 @@
-import { peer } from '../memory/peer.js';
+import { locals } from '../base/locals.js';
 import { doubleOf } from '../schema/scalar-types.js';
 import type { TaskEvent } from './node.js';
 
 const plain = doubleOf<TaskEvent>('event');
 
-/** An event is an address, and so needs translating on its way to another memory. */
+/** `t.event`. An event contains an address, and so needs translating on its way to another memory. */
 export const eventType: typeof plain = {
   ...plain,
-  write: (at, event) =>
-    plain.write(
+  write(at, event) {
+    const { peer } = locals;
+    return plain.write(
       at,
       peer !== null && typeof event === 'number' ? (peer.writeEvent(event) as TaskEvent) : event,
-    ),
+    );
+  },
   reader(fresh) {
     const read = plain.reader(fresh);
-    return () => (peer === null ? read() : (peer.readEvent(read()) as TaskEvent));
+    return () => (locals.peer === null ? read() : (locals.peer.readEvent(read()) as TaskEvent));
   },
 };

@@ -8,7 +8,8 @@ import { lock, unlock } from '../memory/lock.js';
 import { loadText, tryStoreText } from '../memory/text.js';
 import { type Address, f64, i32, layout, regions } from '../memory/views.js';
 import { bodyError, reportError, serializeCause, serializeError } from './faults.js';
-import { findFailure, markFailed, NO_EVENT, type TaskEvent } from './graph.js';
+import { NO_EVENT, type TaskEvent } from './node.js';
+import { findFailure, markFailed } from './scheduler.js';
 
 const Ring = layout('lock', 'count');
 const Entry = layout('event', 'eventHigh', 'cause');

@@ -4,6 +4,7 @@
 import { context, FIRST_WORKER, isGameThread } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
 import { KnownKeys } from '../base/keys.js';
+import { locals } from '../base/locals.js';
 import { free } from '../memory/heap.js';
 import { type Address, f64, i32, layout } from '../memory/views.js';
 import { atomics } from '../platform/atomics.js';
@@ -19,7 +20,7 @@ import {
   taskKeys,
 } from './define.js';
 import { failTask } from './failed-events.js';
-import { createEvent, signalAfter, whenAll } from './graph.js';
+import { createEvent, signal, whenAll } from './graph.js';
 import { NO_EVENT, type TaskEvent } from './node.js';
 import { blockOn, gameWaitSync } from './wait.js';
 
@@ -49,12 +50,12 @@ const Run = layout('event', 'eventHigh', 'count', 'ranges', 'nextRange', 'tasksL
 /** More ranges than threads, so that a slow range does not leave the others idle. */
 const RANGES_FOR_EACH_THREAD = 4;
 
-/** How a loop that records commands gives each range its list. The command layer fills it in. */
-export const rangeLists = {
-  record(_lists: Address, _range: number, body: () => void): void {
-    body();
-  },
-};
+declare module '../base/locals.js' {
+  interface Locals {
+    /** For a loop that records commands: runs `body` with the command list of that range bound. */
+    recordRange(lists: Address, range: number, body: () => void): void;
+  }
+}
 
 class LoopDefinition extends TypedRunnable {
   readonly #run: (args: never, begin: number, end: number) => void;
@@ -76,7 +77,7 @@ class LoopDefinition extends TypedRunnable {
       const began = this.span.begin();
       try {
         if (lists === 0) body();
-        else rangeLists.record(lists, range, body);
+        else locals.recordRange(lists, range, body);
       } catch (error) {
         failTask(f64[(run + Run.event) >> 1] as TaskEvent, this.name, error);
       }
@@ -92,6 +93,20 @@ function takeRange(run: Address): number {
   return atomics.add(i32, run + Run.nextRange, 1);
 }
 
+/**
+ * Declares a parallel loop, for `parallelFor`, `launchFor`, `parallelRecord` and `launchRecord`.
+ *
+ * @example
+ * const double = defineLoop({
+ *   name: 'Double',
+ *   args: { values: t.block(Float32Array) },
+ *   run({ values }, begin, end) {
+ *     const view = heap.view(values);
+ *     for (let index = begin; index < end; index++) view[index] *= 2;
+ *   },
+ * });
+ * parallelFor(double, 100_000, { values }, { grain: 4096 });
+ */
 export function defineLoop<const F extends Fields = Record<never, never>>(spec: {
   name: string;
   args?: F;
@@ -105,7 +120,7 @@ export function defineLoop<const F extends Fields = Record<never, never>>(spec: 
 export interface LoopPlan extends LoopOptions, LaunchOptions {
   /** The caller will wait and take part. */
   blocking?: boolean;
-  /** Returns a heap block for `rangeLists.record`, which the loop frees. */
+  /** Returns a heap block for `locals.recordRange`, which the loop frees. */
   makeLists?(ranges: number): Address;
 }
 
@@ -147,7 +162,7 @@ export function startLoop(loop: unknown, count: number, args: unknown, plan: Loo
   const shares = blocking || plan.nested === true;
   const event = createEvent();
   f64[(run + Run.event) >> 1] = event;
-  signalAfter(
+  signal(
     event,
     Array.from({ length: tasks }, () => launchPayload(loop, run, plan, shares)),
   );

@@ -66,7 +66,7 @@ export const Node = layout(
   'failureHigh',
 );
 
-/** `dependent` waits for `prerequisite`. An edge is in a list of each, and ends when the prerequisite does. */
+/** `dependent` waits for `prerequisite`. An edge is linked into a chain of each, and ends when the prerequisite does. */
 export const Edge = layout(
   'nextDependent',
   'dependent',
@@ -91,6 +91,7 @@ export function eventOf(node: Address): TaskEvent {
   return (i32[node + Node.generation] * ADDRESSES + node) as TaskEvent;
 }
 
+/** Whether the task has finished, with its nested tasks, or the event has been triggered. It never waits. */
 export function isDone(event: TaskEvent): boolean {
   const node = nodeOf(event);
   if (node === 0 || i32[node + Node.self] !== node) return true;

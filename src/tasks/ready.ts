@@ -32,7 +32,7 @@ export function firstReady(): Address {
   return i32[FIRST] || i32[FIRST + 1] || i32[FIRST + 2];
 }
 
-/** A ready task that some queue is standing still for: a batch, or a task nested in a body. */
+/** A ready task that some queue is waiting for: a batch, or a task nested in a body. */
 export function firstBlockingQueue(): Address {
   for (let priority = 0; priority < PRIORITIES.length; priority++) {
     for (let node = i32[FIRST + priority]; node !== 0; node = i32[node + Node.next]) {
@@ -42,6 +42,7 @@ export function firstBlockingQueue(): Address {
   return 0;
 }
 
+/** The work stack of `readyBefore`, kept so that it allocates nothing. */
 const unvisited: Address[] = [];
 
 /** A ready task that `target` waits for, however indirectly, or `target` itself. */

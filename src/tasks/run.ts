@@ -1,11 +1,13 @@
+// Runs tasks: on a worker as they become ready, or on a thread that waits for them.
+
 import { context, enterScope, leaveScope } from '../base/context.js';
+import { locals } from '../base/locals.js';
 import { type Address, i32 } from '../memory/views.js';
 import { Definition, definitionOf } from '../threads/definitions.js';
 import { beginBody, Thread, threadRecord } from '../threads/table.js';
 import { failTask } from './failed-events.js';
-import { claimBefore, claimBlockingQueue, claimNext, finishTask, madeReady } from './graph.js';
-import { hooks } from './hooks.js';
 import { eventOf, Node, type TaskEvent } from './node.js';
+import { claimBefore, claimBlockingQueue, claimNext, finishTask } from './scheduler.js';
 
 /** Something that the pool can run. */
 export abstract class Runnable extends Definition {
@@ -42,27 +44,30 @@ function run(node: Address): boolean {
   if (isOutermost) i32[record + Thread.bodies]++;
   i32[record + Thread.progress]++;
   finishTask(node);
-  if (madeReady.length > 0) runMadeReady();
+  if (locals.madeReady.length > 0) runMadeReady();
   return true;
 }
 
-let isRunningMadeReady = false;
+declare module '../base/locals.js' {
+  interface Locals {
+    isRunningMadeReady: boolean;
+  }
+}
 
-/** A loop and not recursion, so that a long chain of tasks needs no deep stack. */
+/** With no workers, runs the tasks that this thread has made ready. It loops, so that a long chain needs no deep stack. */
 export function runMadeReady(): void {
-  if (isRunningMadeReady) return;
-  isRunningMadeReady = true;
+  if (locals.isRunningMadeReady) return;
+  locals.isRunningMadeReady = true;
   try {
     while (runOneMadeReady());
   } finally {
-    isRunningMadeReady = false;
+    locals.isRunningMadeReady = false;
   }
 }
-hooks.runMadeReady = runMadeReady;
 
-/** A waiting thread calls it too: what it waits for may be triggered by a task that only it will run. */
+/** Runs one of those. A waiting thread calls it too: what it waits for may be triggered by a task that only it will run. */
 export function runOneMadeReady(): boolean {
-  const event = madeReady.shift();
+  const event = locals.madeReady.shift();
   if (event !== undefined) retract(event);
   return event !== undefined;
 }
@@ -77,7 +82,7 @@ export function retract(event: TaskEvent): boolean {
   return run(claimBefore(event));
 }
 
-/** Runs one ready batch, or a task that a batch waits for, if there is one. */
+/** For a producer that waits for room: runs one ready batch, or a task that a batch waits for, if there is one. */
 export function runForRoom(): boolean {
   return run(claimBlockingQueue());
 }

@@ -1,6 +1,8 @@
 // Tells a wait that is slow from one that is stuck, and says what each thread is doing when it is stuck.
-import { context, GAME_THREAD, onDetach, threadName } from '../base/context.js';
+
+import { context, GAME_THREAD, threadName } from '../base/context.js';
 import { quote, RenderpipeError } from '../base/errors.js';
+import { locals } from '../base/locals.js';
 import { setting } from '../base/settings/values.js';
 import { i32, regions } from '../memory/views.js';
 import { now } from '../platform/clock.js';
@@ -8,15 +10,12 @@ import { nameOf } from '../threads/names.js';
 import { failRuntime, presentThreads, ring, Thread, threadRecord, threadsIn } from '../threads/table.js';
 import { Graph, isDone, type TaskEvent } from './node.js';
 
-let listener: (report: string) => void = console.warn;
-let closeWatch: CloseWatch | undefined;
-onDetach(() => {
-  closeWatch = undefined;
-  listener = console.warn;
-});
-
-export function listenForStalls(onStall: typeof listener = console.warn): void {
-  listener = onStall;
+declare module '../base/locals.js' {
+  interface Locals {
+    onStall(report: string): void;
+    /** Set once close has begun. */
+    closeWatch: CloseWatch | undefined;
+  }
 }
 
 /**
@@ -25,13 +24,15 @@ export function listenForStalls(onStall: typeof listener = console.warn): void {
  */
 export function failOnStall(queuedWork: TaskEvent): void {
   i32[regions.tasks + Graph.isClosing] = 1;
-  closeWatch = new CloseWatch(queuedWork);
+  locals.closeWatch = new CloseWatch(queuedWork);
 }
 
+/** Says that this thread has finished some work, so that a wait for it is not taken for stuck. */
 export function noteProgress(): void {
   i32[threadRecord(context.thread) + Thread.progress]++;
 }
 
+/** Says that the GPU is still at work. That earns a wait more patience, but is no progress. */
 export function noteDeviceAtWork(): void {
   i32[threadRecord(context.thread) + Thread.devicePolls] += 2;
 }
@@ -79,8 +80,8 @@ const DEVICE_PATIENCE = 100;
 /** Close gives up after this many times `stallMs`. */
 const CLOSE_PATIENCE = 2;
 
-/** For how long a count has stood still. */
-class Stillness {
+/** Measures for how long a counter has not changed. */
+class IdleTimer {
   ms = 0;
   count = Number.NaN;
 
@@ -96,8 +97,8 @@ class Stillness {
 class CloseWatch {
   readonly #queuedWork: TaskEvent;
   /** By thread: its outermost body. */
-  readonly #bodies: Stillness[] = [];
-  readonly #earlyTasks = new Stillness();
+  readonly #bodies: IdleTimer[] = [];
+  readonly #earlyTasks = new IdleTimer();
   #checkedAt = now();
 
   constructor(queuedWork: TaskEvent) {
@@ -112,7 +113,7 @@ class CloseWatch {
     let latest: string | undefined;
     for (const thread of threadsIn(presentThreads())) {
       const [body, count] = [Thread.body, Thread.bodies].map((word) => i32[threadRecord(thread) + word]);
-      this.#bodies[thread] ??= new Stillness();
+      this.#bodies[thread] ??= new IdleTimer();
       const hasMoved = count !== this.#bodies[thread].count;
       const stillMs = this.#bodies[thread].observe(count, isInDriver(thread) ? 0 : elapsedMs);
       if (count & 1 && stillMs >= limit) return `${quote(nameOf(body))} has not returned for ${limit} ms`;
@@ -129,8 +130,8 @@ class CloseWatch {
 /** Watches one wait of the game thread. */
 export class StallWatch {
   readonly #what: string;
-  #progress = new Stillness();
-  #device = new Stillness();
+  #progress = new IdleTimer();
+  #device = new IdleTimer();
   #checkedAt = now();
   #reported = false;
   #closeWatch: CloseWatch | undefined;
@@ -161,11 +162,12 @@ export class StallWatch {
   /** Reports a stall once, and returns the milliseconds until it wants to look again. */
   check(): number {
     const limit = setting('stallMs');
+    const { closeWatch, onStall } = locals;
     if (limit === 0) return Number.POSITIVE_INFINITY;
     // A long gap between two checks means that the page was frozen, and its workers with it.
     const elapsedMs = Math.min(now() - this.#checkedAt, limit / 2);
     this.#checkedAt = now();
-    if (this.#closeWatch !== closeWatch) [this.#progress, this.#device] = [new Stillness(), new Stillness()];
+    if (this.#closeWatch !== closeWatch) [this.#progress, this.#device] = [new IdleTimer(), new IdleTimer()];
     this.#closeWatch = closeWatch;
     const polls = threadsIn(presentThreads()).some(isInDriver) ? Number.NaN : totalOf(Thread.devicePolls);
     const stillMs = this.#progress.observe(totalOf(Thread.progress), elapsedMs);
@@ -186,7 +188,7 @@ export class StallWatch {
       this.#giveUp(nothingMoved);
     } else if (!this.#reported && quietMs >= limit) {
       this.#reported = true;
-      listener(`renderpipe: ${this.#report(nothingMoved)}`);
+      onStall(`renderpipe: ${this.#report(nothingMoved)}`);
     }
     return limit / 4;
   }

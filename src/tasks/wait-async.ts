@@ -1,12 +1,13 @@
-// Promise waits, for the game thread. One loop listens to the thread's bell for as long as the runtime lives.
+// Promise waits, for the game thread. One loop listens to the thread's doorbell for as long as the runtime lives.
 // That alone lets the process exit; a timer keeps it alive while a wait is pending.
-import { context, GAME_THREAD, onDetach, requireGameThread } from '../base/context.js';
+import { context, GAME_THREAD, requireGameThread } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
+import { locals } from '../base/locals.js';
 import { failure, hasFailed } from '../memory/fatal-error.js';
 import { listen, ring, sleepAsync } from '../threads/table.js';
+import { pumpMessages } from './duties.js';
 import { type ErrorPolicy, throwKeptError } from './faults.js';
 import { requireEvent } from './graph.js';
-import { hooks } from './hooks.js';
 import type { TaskEvent } from './node.js';
 import { StallWatch } from './stall.js';
 import { deliver, isGameWaitOver } from './wait.js';
@@ -19,83 +20,97 @@ interface PendingWait {
 }
 
 const KEEP_ALIVE_MS = 60_000;
-const pending = new Set<PendingWait>();
-let timer: ReturnType<typeof setTimeout> | undefined;
-let runtimeSerial = 0;
 
-onDetach(() => {
-  runtimeSerial++;
-  // The loop's last sleep would otherwise keep the shared memory for ever.
-  ring(GAME_THREAD);
-  clearTimeout(timer);
-  rejectAll(
-    hasFailed() ? failure() : new RenderpipeError('RP_CLOSED', 'the runtime closed before this wait ended.'),
-  );
-});
+/** The game thread's pending promise waits, and the loop that settles them. */
+export class PromiseWaits {
+  readonly #pending = new Set<PendingWait>();
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #isScheduled = false;
+  #isClosed = false;
 
-function rejectAll(error: unknown): void {
-  for (const wait of pending) wait.reject(error);
-  pending.clear();
-}
-
-function settle(wait: PendingWait): void {
-  try {
-    if (!wait.isOver()) return;
-    wait.resolve();
-  } catch (error) {
-    wait.reject(error);
-  }
-  pending.delete(wait);
-}
-
-function service(): void {
-  clearTimeout(timer);
-  try {
-    if (hasFailed()) {
-      if (pending.size > 0) rejectAll(failure());
-      return;
+  /** Serves the game thread's doorbell until `close`. */
+  async listen(): Promise<void> {
+    while (!this.#isClosed) {
+      const heard = listen();
+      this.#poll();
+      await sleepAsync(heard);
     }
-    while (hooks.pump());
-    deliver();
-    for (const wait of pending) settle(wait);
-    const [oldest] = pending;
-    const forWaits = oldest ? Math.min(oldest.stall.check(), hooks.pumpWindows()) : Number.POSITIVE_INFINITY;
-    const delay = Math.min(hooks.pollDelay(), forWaits);
-    if (oldest !== undefined || delay < KEEP_ALIVE_MS)
-      timer = setTimeout(service, Math.min(delay, KEEP_ALIVE_MS));
-  } catch (error) {
-    rejectAll(error);
+  }
+
+  add(wait: PendingWait): void {
+    this.#pending.add(wait);
+    this.schedulePoll();
+  }
+
+  /** One poll serves all the waits begun in a turn, however many they are. */
+  schedulePoll(): void {
+    if (this.#isScheduled) return;
+    this.#isScheduled = true;
+    queueMicrotask(() => {
+      this.#isScheduled = false;
+      if (context.attached && !this.#isClosed) this.#poll();
+    });
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    // The loop's last sleep would otherwise keep the shared memory for ever.
+    ring(GAME_THREAD);
+    clearTimeout(this.#timer);
+    this.#rejectAll(
+      hasFailed()
+        ? failure()
+        : new RenderpipeError('RP_CLOSED', 'the runtime closed before this wait ended.'),
+    );
+  }
+
+  #rejectAll(error: unknown): void {
+    for (const wait of this.#pending) wait.reject(error);
+    this.#pending.clear();
+  }
+
+  #settle(wait: PendingWait): void {
+    try {
+      if (!wait.isOver()) return;
+      wait.resolve();
+    } catch (error) {
+      wait.reject(error);
+    }
+    this.#pending.delete(wait);
+  }
+
+  #poll(): void {
+    clearTimeout(this.#timer);
+    try {
+      if (hasFailed()) {
+        if (this.#pending.size > 0) this.#rejectAll(failure());
+        return;
+      }
+      while (locals.duties.pump());
+      deliver();
+      for (const wait of this.#pending) this.#settle(wait);
+      const [oldest] = this.#pending;
+      const forWaits = oldest ? Math.min(oldest.stall.check(), pumpMessages()) : Number.POSITIVE_INFINITY;
+      const delay = Math.min(locals.duties.pollDelay(), forWaits);
+      if (oldest !== undefined || delay < KEEP_ALIVE_MS)
+        this.#timer = setTimeout(() => this.#poll(), Math.min(delay, KEEP_ALIVE_MS));
+    } catch (error) {
+      this.#rejectAll(error);
+    }
   }
 }
 
-/** Serves the game thread's bell until the runtime closes. */
-export async function serveGameThread(): Promise<void> {
-  for (const serial = runtimeSerial; serial === runtimeSerial; ) {
-    const heard = listen();
-    service();
-    await sleepAsync(heard);
+declare module '../base/locals.js' {
+  interface Locals {
+    promiseWaits: PromiseWaits;
   }
 }
 
 /** Resolves when `isOver`, which must arrange for the game thread to be rung when its answer changes. */
 export function until(what: string, isOver: () => boolean): Promise<void> {
-  hooks.publish();
+  locals.duties.publish();
   return new Promise((resolve, reject) => {
-    const wait = { stall: new StallWatch(what), isOver, resolve, reject };
-    pending.add(wait);
-    scheduleService();
-  });
-}
-
-let isServiceScheduled = false;
-
-/** One pass serves all the waits begun in a turn, however many they are. */
-export function scheduleService(): void {
-  if (isServiceScheduled) return;
-  isServiceScheduled = true;
-  queueMicrotask(() => {
-    isServiceScheduled = false;
-    if (context.attached) service();
+    locals.promiseWaits.add({ stall: new StallWatch(what), isOver, resolve, reject });
   });
 }
 

@@ -1,5 +1,6 @@
 // Blocking waits. A waiting thread keeps up its other duties and runs what it waits for, so that a wait never
 // depends on a thread that is itself stuck waiting.
+
 import { platform } from '#platform';
 import {
   context,
@@ -10,14 +11,15 @@ import {
   requireRuntime,
 } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
+import { locals } from '../base/locals.js';
 import { throwIfFailed } from '../memory/fatal-error.js';
 import { i32, regions } from '../memory/views.js';
 import { atomics } from '../platform/atomics.js';
 import { intern } from '../threads/names.js';
 import { listen, presentThreads, ring, ringAll, sleep, Thread, threadRecord } from '../threads/table.js';
+import { pumpMessages } from './duties.js';
 import { deliverErrors, type ErrorPolicy, hasKeptError, throwKeptError } from './faults.js';
 import { requireEvent, watch } from './graph.js';
-import { hooks } from './hooks.js';
 import { Graph, type TaskEvent } from './node.js';
 import { retract, runOneMadeReady } from './run.js';
 import { StallWatch } from './stall.js';
@@ -56,7 +58,7 @@ function sleepBlocked(heard: number, timeoutMs: number): void {
  * some of the awaited work, and says whether there was any.
  */
 export function blockUntil(what: string, isOver: () => boolean, help: () => boolean): void {
-  hooks.publish();
+  locals.duties.publish();
   const waitingFor = threadRecord(context.thread) + Thread.waitingFor;
   const outer = i32[waitingFor];
   const abandoned = atomics.load(i32, ABANDONED);
@@ -68,11 +70,11 @@ export function blockUntil(what: string, isOver: () => boolean, help: () => bool
       throwIfFailed();
       if (isOver()) return;
       i32[waitingFor] = outer;
-      if (help() || runOneMadeReady() || hooks.pump()) continue;
+      if (help() || runOneMadeReady() || locals.duties.pump()) continue;
       if (atomics.load(i32, ABANDONED) !== abandoned) {
         throw new RenderpipeError('RP_CLOSED', `the runtime closed while this code waited for ${what}.`);
       }
-      const whyNoWake = hooks.whyNoWake();
+      const whyNoWake = locals.duties.whyNoWake();
       if (whyNoWake !== undefined && listen() !== heard) continue;
       if (whyNoWake !== undefined) {
         throw new RenderpipeError(
@@ -82,7 +84,7 @@ export function blockUntil(what: string, isOver: () => boolean, help: () => bool
       }
       if (context.thread === GAME_THREAD) stall ??= new StallWatch(what);
       i32[waitingFor] = intern('label', what);
-      const delay = Math.min(hooks.pollDelay(), hooks.pumpWindows());
+      const delay = Math.min(locals.duties.pollDelay(), pumpMessages());
       sleepBlocked(heard, Math.min(delay, stall?.check() ?? Number.POSITIVE_INFINITY));
     }
   } finally {
@@ -103,7 +105,7 @@ export function blockOn(event: TaskEvent, what: string): void {
 /** On the game thread: hands out the errors and results that have come back. */
 export function deliver(): void {
   deliverErrors();
-  hooks.deliver();
+  locals.duties.deliver();
 }
 
 export function isGameWaitOver(event: TaskEvent, policy: ErrorPolicy): boolean {
@@ -131,7 +133,7 @@ export function requireMayBlock(action: string, promiseForm: string): void {
   );
 }
 
-/** Blocks until the event is done, running the tasks that it waits for if nobody has started them. */
+/** Blocks until the event is done, running the tasks that it waits for if nobody has started them. A page cannot call it. */
 export function waitSync(event: TaskEvent): void {
   requireRuntime('waitSync()');
   requireEvent(event, 'waitSync()');

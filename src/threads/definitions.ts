@@ -1,20 +1,24 @@
 // Commands, tasks, pipes and tables are declared in modules that each thread imports for itself. This file
 // ties those copies together by name, and finds the thread that lacks one before anything is sent to it.
-import { context, onDetach, requireRuntime } from '../base/context.js';
+
+import { context, requireRuntime } from '../base/context.js';
 import { quote, RenderpipeError } from '../base/errors.js';
+import { locals } from '../base/locals.js';
 import { callerFile } from '../base/stack.js';
 import { type Address, i32 } from '../memory/views.js';
 import { atomics } from '../platform/atomics.js';
 import { intern, NameEntry, type NameKind, nameEntry } from './names.js';
 import { presentThreads, threadNamesIn } from './table.js';
 
+/** By `kind:name`. Declarations belong to modules, and so outlive runtimes. */
 const declared = new Map<string, Definition>();
-const byId: Definition[] = [];
 
-onDetach(() => {
-  byId.length = 0;
-  for (const definition of declared.values()) definition.forget();
-});
+declare module '../base/locals.js' {
+  interface Locals {
+    /** By name id. */
+    definitions: Definition[];
+  }
+}
 
 function hash(text: string): number {
   let value = 0x811c9dc5;
@@ -22,6 +26,7 @@ function hash(text: string): number {
   return value | 1;
 }
 
+/** This thread's copy of a declared command, task, pipe or table. */
 export abstract class Definition {
   readonly kind: NameKind;
   readonly name: string;
@@ -69,7 +74,7 @@ export abstract class Definition {
           'on another. Declare it once, in a module that every thread imports.',
       );
     }
-    byId[id] = this;
+    locals.definitions[id] = this;
     atomics.or(i32, entry + NameEntry.knownBy, 1 << context.thread);
     return entry;
   }
@@ -109,11 +114,17 @@ export abstract class Definition {
   }
 }
 
+/** Call as the thread joins a runtime. */
 export function announceDefinitions(): void {
   for (const key of [...declared.keys()].sort()) declared.get(key)?.announce();
 }
 
+/** Call as the thread leaves a runtime. */
+export function forgetDefinitions(): void {
+  for (const definition of declared.values()) definition.forget();
+}
+
 /** The definition behind an id that some thread resolved, which proves that this thread has it. */
 export function definitionOf<Kind extends Definition>(id: number): Kind {
-  return byId[id] as Kind;
+  return locals.definitions[id] as Kind;
 }

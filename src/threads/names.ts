@@ -1,7 +1,8 @@
-// One number for each name, the same on every thread whatever each imported first. Entries are appended under
-// the lock and never change, but for `knownBy` and `data`, which are atomic.
-import { onDetach } from '../base/context.js';
+// Gives each name (of a command, pipe, span and so on) an id that is the same on every thread, whatever each imported
+// first. Entries are appended under the lock and never change, but for `knownBy` and `data`, which are atomic.
+
 import { RenderpipeError } from '../base/errors.js';
+import { locals } from '../base/locals.js';
 import { allocate, free } from '../memory/heap.js';
 import { lock, unlock } from '../memory/lock.js';
 import { sharedOnce } from '../memory/once.js';
@@ -12,13 +13,17 @@ import { allocateReserved, storeReservedText } from './reserved.js';
 export type NameKind = 'command' | 'task' | 'pipe' | 'table' | 'label';
 
 const Names = layout('lock', 'count', 'entries');
-/** `signature` and `data` belong to the definition of that name. */
+/** `knownBy` has a bit for each thread that has declared the name. `signature` and `data` are the definition's. */
 export const NameEntry = layout('key', 'knownBy', 'signature', 'data');
 /** An id has 16 bits in a command's header. */
 const MAX_NAMES = 0xffff;
 
-const ids = new Map<string, number>();
-onDetach(() => ids.clear());
+declare module '../base/locals.js' {
+  interface Locals {
+    /** The ids that this thread has seen, by `kind:name`. */
+    nameIds: Map<string, number>;
+  }
+}
 
 function entries(): Address {
   return sharedOnce(regions.names + Names.entries, () => allocate((MAX_NAMES + 1) * 4));
@@ -44,6 +49,7 @@ export function nameOf(id: number): string {
 /** The id of a name, from 1 up. */
 export function intern(kind: NameKind, name: string): number {
   const key = `${kind}:${name}`;
+  const ids = locals.nameIds;
   const known = ids.get(key);
   if (known !== undefined) return known;
 

@@ -1,3 +1,4 @@
+// The last part of the heap is kept for the runtime's own needs, so that a user who fills it gets a clean error.
 import { heapFull, tryAllocate } from '../memory/heap.js';
 import { textWords, writeText } from '../memory/text.js';
 import { type Address, i32 } from '../memory/views.js';

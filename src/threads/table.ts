@@ -1,22 +1,26 @@
-// How threads sleep and wake. Each has one bell, a counter, and sleeps on nothing else. A sleeper reads its
-// bell, then checks its condition, then sleeps unless the bell has moved. A waker changes the condition and
-// then rings. Whichever comes first, the sleeper sees the condition or the ring, so no wake-up is lost.
+// Each thread's record in shared memory, and how threads sleep and wake.
+//
+// Each thread has one doorbell, a counter, and sleeps on nothing else. A sleeper reads its doorbell (`listen`), then
+// checks its condition, then sleeps unless the doorbell has moved. A waker changes the condition and then increments
+// the doorbell (`ring`). Whichever comes first, the sleeper sees the condition or the ring, so no wake-up is lost.
 import { context, GAME_THREAD, MAX_THREADS, threadName } from '../base/context.js';
-import type { RenderpipeError } from '../base/errors.js';
+import { quote, RenderpipeError } from '../base/errors.js';
 import { recordFailure } from '../memory/fatal-error.js';
 import { type Address, f64, i32, layout, regions } from '../memory/views.js';
 import { atomics } from '../platform/atomics.js';
 import { now } from '../platform/clock.js';
 
-/** Others write only `bell`. `running` and `waitingFor` are name ids, and like `progress` only feed reports. */
+/** Other threads write only `bell`, the doorbell. */
 export const Thread = layout(
   'idleMs',
   'idleMsHigh',
   'idleSince',
   'idleSinceHigh',
   'bell',
+  /** 1 while it sleeps with no timeout, and the doorbell's count when it went to sleep. */
   'parked',
   'parkedAt',
+  /** For reports: the name ids of what it runs and waits for, and a count of the commands and tasks that it has run. */
   'running',
   'waitingFor',
   'progress',
@@ -65,6 +69,7 @@ export function threadNamesIn(mask: number): string[] {
   return threadsIn(mask).map(threadName);
 }
 
+/** Wakes a thread, or keeps it from its next sleep. */
 export function ring(thread: number): void {
   const bell = threadRecord(thread) + Thread.bell;
   atomics.add(i32, bell, 1);
@@ -76,7 +81,7 @@ export function ringAll(mask: number): void {
   for (let rest = mask; rest !== 0; rest &= rest - 1) ring(31 - Math.clz32(rest & -rest));
 }
 
-/** Reads this thread's bell. Call it before checking the condition that `sleep` will wait for. */
+/** Reads this thread's doorbell. Call it before checking the condition that `sleep` will wait for. */
 export function listen(): number {
   return atomics.load(i32, threadRecord(context.thread) + Thread.bell);
 }
@@ -117,6 +122,7 @@ function endSleep(timeoutMs: number): void {
   endIdle();
 }
 
+/** Sleeps unless this thread has been rung since `listen` gave `heard`. */
 export function sleep(heard: number, timeoutMs: number): void {
   atomics.wait(i32, beginSleep(heard, timeoutMs), heard, timeoutMs);
   endSleep(timeoutMs);
@@ -128,6 +134,7 @@ export async function sleepInEventLoop(heard: number, timeoutMs: number): Promis
   endSleep(timeoutMs);
 }
 
+/** For the game thread, whose time in its event loop does not count as idle here. */
 export function sleepAsync(heard: number): Promise<void> {
   return atomics.waitAsync(i32, threadRecord(context.thread) + Thread.bell, heard);
 }
@@ -145,7 +152,7 @@ export function areParked(mask: number): boolean {
     (record, place) =>
       atomics.load(i32, record + Thread.parked) === 1 && i32[record + Thread.parkedAt] === bells[place],
   );
-  // One thread may have woken another that was already looked at. That moves a bell.
+  // One thread may have woken another that was already looked at. That moves a doorbell.
   return parked && records.every((record, place) => readBell(record) === bells[place]);
 }
 
@@ -153,4 +160,14 @@ export function areParked(mask: number): boolean {
 export function failRuntime(error: RenderpipeError): void {
   recordFailure(error);
   ringAll(presentThreads());
+}
+
+/** The error for `failRuntime`. Our own, such as a missing driver, already say all that there is to say. */
+export function asFatal(error: unknown, thread: string): RenderpipeError {
+  if (error instanceof RenderpipeError) return error;
+  const cause = error instanceof Error ? (error.stack ?? error.message) : String(error);
+  return new RenderpipeError(
+    'RP_THREAD_FAILED',
+    `thread ${quote(thread)} failed, so the runtime has stopped: ${cause}`,
+  );
 }

@@ -1,6 +1,6 @@
 // Trace events in shared memory. Each thread appends to its own chain of blocks, and publishes an event by
 // storing the block's count, so that the game thread can export at any moment.
-import { context, onDetach } from '../base/context.js';
+import { context } from '../base/context.js';
 import { setting } from '../base/settings/values.js';
 import { free, tryAllocate } from '../memory/heap.js';
 import { type Address, f64, i32, layout, regions } from '../memory/views.js';
@@ -35,12 +35,11 @@ const Event = layout('time', 'timeHigh', 'value', 'valueHigh', 'kind', 'pipe', '
 const BLOCK_EVENTS = 255;
 const BLOCK_BYTES = (Block.words + BLOCK_EVENTS * Event.words) * 4;
 
-let block: Address = 0;
-/** The last block of a thread that has a memory of its own, and that thread while its events are being added. */
-const adopted = { block: 0, thread: -1 };
-onDetach(() => {
-  block = adopted.block = 0;
-});
+declare module '../base/locals.js' {
+  interface Locals {
+    trace: TraceWriter;
+  }
+}
 
 export function isTracing(category: number): boolean {
   return (i32[regions.trace + Trace.enabled] & (1 << category)) !== 0;
@@ -54,48 +53,74 @@ export function applyTraceSettings(): void {
   i32[regions.trace + Trace.enabled] = bits.reduce((mask, bit) => mask | bit);
 }
 
-function addBlock(): boolean {
-  const bytes = regions.trace + Trace.bytes;
-  if (atomics.load(i32, bytes) + BLOCK_BYTES > setting('trace.limitBytes')) return false;
-  const fresh = tryAllocate(BLOCK_BYTES);
-  if (fresh === 0) return false;
-  atomics.add(i32, bytes, BLOCK_BYTES);
-  i32.fill(0, fresh, fresh + Block.words);
-  atomics.store(
-    i32,
-    block === 0
-      ? threadRecord(adopted.thread < 0 ? context.thread : adopted.thread) + Thread.firstTraceBlock
-      : block + Block.next,
-    fresh,
-  );
-  block = fresh;
-  return true;
-}
+/** Appends to one thread's chain of blocks. */
+export class TraceWriter {
+  #last: Address = 0;
+  readonly #thread: number | undefined;
 
-export function record(
-  phase: number,
-  category: number,
-  name: number,
-  time: number,
-  value: number,
-  count: number,
-  pipe = 0,
-): void {
-  if ((block === 0 || i32[block + Block.count] === BLOCK_EVENTS) && !addBlock()) {
-    atomics.add(i32, regions.trace + Trace.dropped, 1);
-    return;
+  /** The default is the calling thread. */
+  constructor(thread?: number) {
+    this.#thread = thread;
   }
-  const place = i32[block + Block.count];
-  const event = block + Block.words + place * Event.words;
-  f64[(event + Event.time) >> 1] = time;
-  f64[(event + Event.value) >> 1] = value;
-  i32[event + Event.kind] = phase | (category << 8);
-  i32[event + Event.pipe] = pipe;
-  i32[event + Event.name] = name;
-  i32[event + Event.count] = count;
-  atomics.store(i32, block + Block.count, place + 1);
+
+  get #first(): Address {
+    return threadRecord(this.#thread ?? context.thread) + Thread.firstTraceBlock;
+  }
+
+  #addBlock(): boolean {
+    const bytes = regions.trace + Trace.bytes;
+    if (atomics.load(i32, bytes) + BLOCK_BYTES > setting('trace.limitBytes')) return false;
+    const fresh = tryAllocate(BLOCK_BYTES);
+    if (fresh === 0) return false;
+    atomics.add(i32, bytes, BLOCK_BYTES);
+    i32.fill(0, fresh, fresh + Block.words);
+    atomics.store(i32, this.#last === 0 ? this.#first : this.#last + Block.next, fresh);
+    this.#last = fresh;
+    return true;
+  }
+
+  /** The parameters are the fields of `TraceEvent`, with the category by index. */
+  record(
+    phase: number,
+    category: number,
+    name: number,
+    time: number,
+    value: number,
+    count: number,
+    pipe: number,
+  ): void {
+    if ((this.#last === 0 || i32[this.#last + Block.count] === BLOCK_EVENTS) && !this.#addBlock()) {
+      countDropped(1);
+      return;
+    }
+    const block = this.#last;
+    const index = i32[block + Block.count];
+    const event = block + Block.words + index * Event.words;
+    f64[(event + Event.time) >> 1] = time;
+    f64[(event + Event.value) >> 1] = value;
+    i32[event + Event.kind] = phase | (category << 8);
+    i32[event + Event.pipe] = pipe;
+    i32[event + Event.name] = name;
+    i32[event + Event.count] = count;
+    atomics.store(i32, block + Block.count, index + 1);
+  }
+
+  /** Frees all its events. No other thread may be reading them. */
+  clear(): void {
+    for (let block = i32[this.#first]; block !== 0; block = i32[this.#first]) {
+      i32[this.#first] = i32[block + Block.next];
+      i32[regions.trace + Trace.bytes] -= BLOCK_BYTES;
+      free(block);
+    }
+    this.#last = 0;
+  }
 }
 
+export function countDropped(events: number): void {
+  atomics.add(i32, regions.trace + Trace.dropped, events);
+}
+
+/** How many events found no room. */
 export function droppedEvents(): number {
   return atomics.load(i32, regions.trace + Trace.dropped) >>> 0;
 }
@@ -138,25 +163,4 @@ export function* eventsOf(thread: number, skip = 0): Generator<TraceEvent> {
       };
     }
   }
-}
-
-/** For a thread with a memory of its own: removes its events, for the game thread to adopt. */
-export function takeOwnEvents(): { events: TraceEvent[]; dropped: number } {
-  const events = [...eventsOf(context.thread)];
-  const first = threadRecord(context.thread) + Thread.firstTraceBlock;
-  while (i32[first] !== 0) {
-    const taken = i32[first];
-    i32[first] = i32[taken + Block.next];
-    free(taken);
-  }
-  block = i32[regions.trace + Trace.bytes] = 0;
-  return { events, dropped: atomics.exchange(i32, regions.trace + Trace.dropped, 0) };
-}
-
-export function adoptEvents(thread: number, events: readonly TraceEvent[], dropped: number): void {
-  [block, adopted.block, adopted.thread] = [adopted.block, block, thread];
-  for (const { phase, resumed, category, name, time, value, count, pipe } of events)
-    record(phase | (resumed ? RESUMED : 0), categories.indexOf(category), name, time, value, count, pipe);
-  [block, adopted.block, adopted.thread] = [adopted.block, block, -1];
-  i32[regions.trace + Trace.dropped] += dropped;
 }

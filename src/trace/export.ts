@@ -14,7 +14,7 @@ const endOf = (event: TraceEvent): number => (event.phase === Phase.span ? event
  * of another span becomes a region. Sorts the events by time, and returns the arrows that start in no span.
  */
 function nest(events: TraceEvent[]): Set<TraceEvent> {
-  // Of two spans with the same times, the one recorded later holds the other.
+  // Of two spans with the same times, the one recorded later contains the other.
   events.reverse().sort((a, b) => a.time - b.time || endOf(b) - endOf(a));
   const open: TraceEvent[] = [];
   for (const event of events) {

@@ -1,10 +1,8 @@
-import { context, onDetach } from '../base/context.js';
+import { context } from '../base/context.js';
+import { locals } from '../base/locals.js';
 import { now } from '../platform/clock.js';
 import { intern } from '../threads/names.js';
-import { type Category, categories, isTracing, Phase, RESUMED, record } from './buffer.js';
-
-let runtimeSerial = 0;
-onDetach(() => runtimeSerial++);
+import { type Category, categories, isTracing, Phase, RESUMED } from './buffer.js';
 
 /** A named stretch of time in the trace. While its category is off, `begin` is one load and `end` one compare. */
 export class Span {
@@ -20,9 +18,9 @@ export class Span {
 
   /** The id of the span's name in this runtime. */
   get id(): number {
-    if (this.#idSerial !== runtimeSerial) {
+    if (this.#idSerial !== context.runtimeSerial) {
       this.#id = intern('label', this.#name);
-      this.#idSerial = runtimeSerial;
+      this.#idSerial = context.runtimeSerial;
     }
     return this.#id;
   }
@@ -63,7 +61,8 @@ export class Span {
 
   #record(phase: number, time: number, value: number, count: number, pipe = 0): void {
     // A promise wait can end after its runtime has closed.
-    if (isTracing(this.#category)) record(phase, this.#category, this.id, time, value, count, pipe);
+    if (isTracing(this.#category))
+      locals.trace.record(phase, this.#category, this.id, time, value, count, pipe);
   }
 }
 

@@ -1,9 +1,8 @@
 // Keeps windows answering their messages between the program's calls to `poll`. On Windows a swapchain call on another
 // thread blocks until its message is answered (see VK_KHR_win32_surface), so a game thread that waited for a frame
 // without pumping would wait for ever. Input that arrives meanwhile is kept for the next `poll`.
-import { onDetach } from '../base/context.js';
 import { now } from '../platform/clock.js';
-import { hooks } from '../tasks/hooks.js';
+import { type MessagePump, messagePumps } from '../tasks/duties.js';
 import type { SurfaceLink } from './surface-link.js';
 
 export interface PumpedWindow {
@@ -20,14 +19,14 @@ const RESPONSIVE_MS = 50;
 const EXIT_PATIENCE_MS = 2000;
 
 const windows = new Set<PumpedWindow>();
-let pumpedAt = 0;
+const lastPump = { at: 0 };
 
 function pumpWhileWaiting(): number {
   let delay = Number.POSITIVE_INFINITY;
   for (const window of windows) {
-    if (window.link?.isInCall || now() - pumpedAt >= RESPONSIVE_MS) {
+    if (window.link?.isInCall || now() - lastPump.at >= RESPONSIVE_MS) {
       window.pump();
-      pumpedAt = now();
+      lastPump.at = now();
     }
     delay = Math.min(delay, RESPONSIVE_MS, window.link?.serve() ?? RESPONSIVE_MS);
   }
@@ -41,16 +40,22 @@ function finishCalls(): void {
   for (const window of windows) while (window.link?.isInCall && now() < deadline) window.pump();
 }
 
-hooks.pumpWindows = pumpWhileWaiting;
-process.on('exit', finishCalls);
-onDetach(() => {
-  for (const window of windows) window.leaveRuntime();
-});
+const messagePump: MessagePump = {
+  pump: pumpWhileWaiting,
+  leaveRuntime() {
+    for (const window of windows) window.leaveRuntime();
+  },
+};
 
 export function startPumping(window: PumpedWindow): void {
+  if (windows.size === 0) process.on('exit', finishCalls);
   windows.add(window);
+  messagePumps.add(messagePump);
 }
 
 export function stopPumping(window: PumpedWindow): void {
   windows.delete(window);
+  if (windows.size > 0) return;
+  process.off('exit', finishCalls);
+  messagePumps.delete(messagePump);
 }

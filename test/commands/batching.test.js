@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
+import { locals } from '../../dist/base/locals.js';
 import { bytesUsed, QUEUE_BUDGET } from '../../dist/commands/queue/budget.js';
-import { renderWriter } from '../../dist/commands/queue/render-queue.js';
-import { setLastRequest } from '../../dist/commands/queue/results.js';
 import { i32, regions } from '../../dist/memory/views.js';
 import { Graph, Node, nodeOf } from '../../dist/tasks/node.js';
 import { presentThreads, ringAll, Thread, threadRecord, threadsIn } from '../../dist/threads/table.js';
@@ -84,7 +83,7 @@ test('the game thread holds back at most 256 commands', async () => {
   await begin();
   for (const latch of [0, 1, 2]) {
     for (let i = 0; i < 255; i++) k.enqueue(k.Arrive, { latch });
-    expect(renderWriter.hasUnpublished).toBe(true);
+    expect(locals.renderWriter.hasUnpublished).toBe(true);
     k.enqueue(k.Arrive, { latch });
     k.arrivedSync(latch, 256);
   }
@@ -191,7 +190,7 @@ test('counters that wrap do no harm', async () => {
   for (let node = nodeOf(event); node !== 0; node = i32[node + Node.next])
     i32[node + Node.generation] = 2 ** 24 - 2;
   i32[regions.tasks + Graph.search] = 2 ** 31 - 2;
-  setLastRequest(2 ** 31 - 4);
+  locals.results.lastRequest = 2 ** 31 - 4;
   for (let frame = 0; frame < 20; frame++) {
     await runtime.frame(() => sendNumbered(100, toA, frame * 100));
     expect(

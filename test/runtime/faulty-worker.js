@@ -19,4 +19,4 @@ const faults = {
   },
 };
 
-if (threadName(workerData.seat.thread) === searchParams.get('thread')) faults[searchParams.get('fault')]();
+if (threadName(workerData.setup.thread) === searchParams.get('thread')) faults[searchParams.get('fault')]();

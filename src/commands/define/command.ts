@@ -1,6 +1,6 @@
 import { quote, RenderpipeError } from '../../base/errors.js';
 import { KnownKeys } from '../../base/keys.js';
-import { peer } from '../../memory/peer.js';
+import { locals } from '../../base/locals.js';
 import type { Readback } from '../../rhi/host.js';
 import type { ImmediateList, RhiList } from '../../rhi/lists.js';
 import { Codec } from '../../schema/codec.js';
@@ -47,12 +47,12 @@ const commandKeys = new KnownKeys<CommandSpec<Fields, Needs, unknown> & { return
   returns: true,
   importPath: true,
 });
-/** More than any chunk holds. */
+/** Larger than any chunk. */
 const NEVER_FITS = 2 ** 29;
 
 export class CommandDefinition extends Definition {
-  /** The command's size when it can take the fastest path, and otherwise a size that never fits. */
-  plainWords = NEVER_FITS;
+  /** The command's size when it can take the fast path, and otherwise a size that never fits. */
+  fastWords = NEVER_FITS;
   readonly codec: Codec;
   readonly needs: Needs;
   readonly category: CommandCategory;
@@ -87,33 +87,51 @@ export class CommandDefinition extends Definition {
 
   override resolve(): number {
     if (this.id === 0)
-      peer?.checkCommand?.(this.owner, this.codec.type.signature, this.returns?.signature ?? '');
+      locals.peer?.checkCommand?.(this.owner, this.codec.type.signature, this.returns?.signature ?? '');
     return super.resolve();
   }
 
   /** Lets later enqueues skip their checks, now that one has passed them. */
-  allowPlainPath(): void {
+  allowFastPath(): void {
     const { words, type } = this.codec;
-    if (words >= 0 && !type.hasObjects && !this.returns) this.plainWords = Header.words + words + (words & 1);
+    if (words >= 0 && !type.hasObjects && !this.returns) this.fastWords = Header.words + words + (words & 1);
   }
 
   override forget(): void {
     super.forget();
     this.codec.forget();
-    this.plainWords = NEVER_FITS;
+    this.fastWords = NEVER_FITS;
   }
 }
 
 type Returnable<R, N> =
   InOf<R> | (N extends 'immediate' ? (InOf<R> extends Uint8Array ? Readback : never) : never);
 
-/** Declares a command whose result comes back to the game thread as a promise. */
+/**
+ * Declares a command whose result comes back to the game thread as a promise.
+ *
+ * @example
+ * const add = defineCommand({ name: 'Add', args: { a: t.f64, b: t.f64 }, returns: t.f64, run: ({ a, b }) => a + b });
+ * const sum = await enqueue(add, { a: 1, b: 2 });
+ */
 export function defineCommand<
   R extends Type,
   const F extends Fields = Record<never, never>,
   N extends Needs = 'nothing',
 >(spec: CommandSpec<F, N, Returnable<R, N>> & { returns: R }): Command<F, N, Promise<OutOf<R>>>;
-/** Declares a command. Do it at the top of a module that every thread imports. */
+/**
+ * Declares a command: a named function with typed arguments, which `enqueue` runs on the render thread and
+ * `pipe.enqueue` on a pipe. Do it at the top of a module that every thread imports.
+ *
+ * @example
+ * const moveMesh = defineCommand({
+ *   name: 'MoveMesh',
+ *   args: { id: t.u32, position: t.vec3 },
+ *   run({ id, position }) {
+ *     console.log(`mesh ${id} is at height ${position[1]}`);
+ *   },
+ * });
+ */
 export function defineCommand<const F extends Fields = Record<never, never>, N extends Needs = 'nothing'>(
   spec: CommandSpec<F, N, void> & { returns?: undefined },
 ): Command<F, N>;

@@ -6,10 +6,9 @@ import type { Fields } from '../../schema/type.js';
 import { Definition } from '../../threads/definitions.js';
 import { intern } from '../../threads/names.js';
 import { defineSpan, type Span } from '../../trace/spans.js';
-import { slotFor } from '../queue/slots.js';
-import { isRecording } from '../routing/destination.js';
-import { dispatch } from '../routing/dispatch.js';
+import { isRecording, slotFor } from '../queue/slots.js';
 import { type ArgsOf, NO_ARGS } from '../routing/enqueue.js';
+import { route } from '../routing/route.js';
 import { asDefinition, type Command } from './command.js';
 
 /** A named FIFO of commands that runs on the pool, beside the render thread and other pipes. */
@@ -58,7 +57,7 @@ export class PipeDefinition extends Definition implements Pipe {
 
   enqueue<Result>(command: unknown, args: unknown = NO_ARGS): Result {
     if (this.id === 0) this.resolve();
-    return dispatch(asDefinition(command), this.slot, args as never) as Result;
+    return route(asDefinition(command), this.slot, args as object) as Result;
   }
 
   override announce(): Address {
@@ -74,7 +73,13 @@ export class PipeDefinition extends Definition implements Pipe {
 
 const pipeKeys = new KnownKeys<{ enabled?: boolean }>({ enabled: 'flag' });
 
-/** Declares a pipe. Do it at the top of a module that every thread imports. */
+/**
+ * Declares a pipe. Do it at the top of a module that every thread imports.
+ *
+ * @example
+ * const Cloth = definePipe('Cloth');
+ * await runtime.frame(() => Cloth.enqueue(simulateCloth, { seconds: 1 / 60 }));
+ */
 export function definePipe(name: string, options: { enabled?: boolean } = {}): Pipe {
   pipeKeys.check(options, `pipe ${quote(name)}`, 'RP_BAD_DEFINITION');
   return new PipeDefinition(name, options.enabled ?? true);

@@ -1,14 +1,14 @@
-// Command lists as users hold them: record scopes, close, submit, and the flush scope.
+// Command lists as users see them: record scopes, close, submit, and the flush scope.
 
-import { context, describePlace, isGameThread, onDetach, requireRuntime } from '../../base/context.js';
+import { context, describePlace, isGameThread, requireRuntime } from '../../base/context.js';
 import { quote, RenderpipeError } from '../../base/errors.js';
 import { KnownKeys } from '../../base/keys.js';
+import { locals } from '../../base/locals.js';
 import { i32 } from '../../memory/views.js';
 import { cursor, Mismatch, type Type } from '../../schema/type.js';
-import { host } from '../queue/rhi-access.js';
 import type { Writer } from '../queue/writer.js';
-import { requireOpen } from '../routing/dispatch.js';
-import { type BoundList, currentRoute, reroute, runSynchronously } from '../routing/route.js';
+import { requireOpen } from '../routing/checks.js';
+import { type BoundList, leaveFastPath, routingScope, runSynchronously } from '../routing/scope.js';
 import { slotBit, submitToQueues } from './replay.js';
 import {
   bindList,
@@ -54,20 +54,19 @@ export interface CommandList {
   submit(parent?: CommandList): void;
 }
 
-/** The writers of the lists bound on this thread, by handle. */
-const writers = new Map<number, ListWriter>();
-let runtimeSerial = 0;
+declare module '../../base/locals.js' {
+  interface Locals {
+    /** The writers of the lists that are bound on this thread, by handle. */
+    listWriters: Map<number, ListWriter>;
+  }
+}
 
-onDetach(() => {
-  writers.clear();
-  runtimeSerial++;
-});
-
+/** One thread's reference to a list. */
 export class ListRef implements CommandList, BoundList {
   /** 0 while a close-on-submit list has nothing in it. */
   #handle: number;
   readonly #label: string | undefined;
-  readonly #serial = runtimeSerial;
+  readonly #serial = context.runtimeSerial;
   #isBound = false;
   /** What was done to it while it had no handle. */
   #isClosedEmpty = false;
@@ -83,7 +82,8 @@ export class ListRef implements CommandList, BoundList {
   }
 
   #requireCurrent(): void {
-    if (this.#serial !== runtimeSerial) throw listError(this.#what, 'belongs to a runtime that has closed.');
+    if (this.#serial !== context.runtimeSerial)
+      throw listError(this.#what, 'belongs to a runtime that has closed.');
     requireOpen(this.#what);
   }
 
@@ -103,7 +103,7 @@ export class ListRef implements CommandList, BoundList {
 
   #bindShared(): void {
     underListLock(() => bindList(requireList(this.#handle)));
-    writers.set(this.#handle, new ListWriter(findList(this.#handle)));
+    locals.listWriters.set(this.#handle, new ListWriter(findList(this.#handle)));
     if (isGameThread()) noteGameList(this.#handle);
   }
 
@@ -113,19 +113,19 @@ export class ListRef implements CommandList, BoundList {
     if (this.#handle === 0) this.#requireNotClosedEmpty();
     else this.#bindShared();
     this.#isBound = true;
-    currentRoute().lists.push(this);
-    reroute();
+    routingScope().lists.push(this);
+    leaveFastPath();
   }
 
   unbind(): void {
-    currentRoute().lists.pop();
-    reroute();
+    routingScope().lists.pop();
+    leaveFastPath();
     this.#isBound = false;
-    if (this.#writer !== undefined) noteRecording(this.#handle, host?.creations());
+    if (this.#writer !== undefined) noteRecording(this.#handle, locals.rhi?.creations());
     this.#writer = undefined;
     if (this.#handle === 0) return;
-    writers.get(this.#handle)?.finish();
-    writers.delete(this.#handle);
+    locals.listWriters.get(this.#handle)?.finish();
+    locals.listWriters.delete(this.#handle);
     underListLock(() => {
       i32[findList(this.#handle) + List.boundTo] = 0;
     });
@@ -135,7 +135,7 @@ export class ListRef implements CommandList, BoundList {
 
   writerFor(slot: number): Writer {
     if (this.#writer === undefined) {
-      this.#writer = writers.get(this.allocate()) as ListWriter;
+      this.#writer = locals.listWriters.get(this.allocate()) as ListWriter;
       noteRecording(this.#handle);
     }
     this.#writer.slots |= slotBit(slot);
@@ -145,7 +145,7 @@ export class ListRef implements CommandList, BoundList {
   /** Bits as from `slotBit`, for the slots that have commands or may get them through a child. */
   slotsInUse(): number {
     const list = findList(this.allocate());
-    const own = writers.get(this.#handle)?.slots ?? 0;
+    const own = locals.listWriters.get(this.#handle)?.slots ?? 0;
     return underListLock(() => (i32[list + List.incompleteChildren] > 0 ? -1 : i32[list + List.slots] | own));
   }
 
@@ -179,10 +179,10 @@ export class ListRef implements CommandList, BoundList {
       if (this.#isBound) close();
       this.#isClosedEmpty = true;
     };
-    // The commands that a transaction holds for the list come first. An abort must not leave queues waiting.
-    const { held } = currentRoute();
-    if (held === null) close();
-    else held.push({ commit: close, abort: close });
+    // The commands that a transaction keeps for the list come first. An abort must not leave queues waiting.
+    const { transaction } = routingScope();
+    if (transaction === null) close();
+    else transaction.push({ commit: close, abort: close });
   }
 
   submit(parent?: CommandList): void {
@@ -191,10 +191,10 @@ export class ListRef implements CommandList, BoundList {
     if (parent !== undefined && !(parent instanceof ListRef)) {
       throw new RenderpipeError('RP_BAD_ARGUMENT', 'a parent must be what createCommandList() returned.');
     }
-    const { held, lists } = currentRoute();
+    const { transaction, lists } = routingScope();
     const target = parent ?? (lists.at(-1) as ListRef | undefined);
-    if (held === null) this.#submitTo(target);
-    else held.push({ commit: () => this.#submitTo(target), abort() {} });
+    if (transaction === null) this.#submitTo(target);
+    else transaction.push({ commit: () => this.#submitTo(target), abort() {} });
   }
 
   #submitTo(parent: ListRef | undefined): void {
@@ -205,16 +205,16 @@ export class ListRef implements CommandList, BoundList {
       submitToQueues(this.allocate());
     } else {
       const [child, above] = [this.allocate(), parent.allocate()];
-      writers.get(above)?.publish();
-      noteRecording(above, parent.#writer === undefined ? host?.creations() : undefined);
+      locals.listWriters.get(above)?.publish();
+      noteRecording(above, parent.#writer === undefined ? locals.rhi?.creations() : undefined);
       underListLock(() => markSubmitted(requireList(child), requireList(above)));
     }
   }
 
-  /** For the flush scope: submits what a close-on-submit list holds, and leaves it empty and open. */
+  /** For the flush scope: submits what a close-on-submit list contains, and leaves it empty and open. */
   submitSoFar(): void {
     if (this.#handle === 0 || i32[findList(this.#handle) + List.closeOnSubmit] === 0) return;
-    this.#submitTo(currentRoute().lists.at(-1) as ListRef | undefined);
+    this.#submitTo(routingScope().lists.at(-1) as ListRef | undefined);
     this.#handle = 0;
   }
 }
@@ -228,7 +228,14 @@ export function requireMaySubmit(): void {
   );
 }
 
-/** With `closeOnSubmit`, submitting also closes, and the list costs nothing until it has a command. */
+/**
+ * Makes a command list, which any thread can record without a lock, and which takes its place in the queues when it is
+ * submitted. With `closeOnSubmit`, submitting also closes, and the list costs nothing until it has a command.
+ *
+ * @example
+ * const list = createCommandList();
+ * list.record(() => enqueue(moveMesh, { id: 7, position: [0, 1, 0] }), { onExit: 'close and submit' });
+ */
 export function createCommandList(options: ListOptions = {}): CommandList {
   requireRuntime('createCommandList()');
   listKeys.check(options, 'createCommandList()');
@@ -240,8 +247,8 @@ export function createCommandList(options: ListOptions = {}): CommandList {
 
 /** Runs `body` with no list bound, so that a wait in it is not stuck behind this thread's own recording. */
 export function inFlushScope<Result>(body: () => Result): Result {
-  const route = currentRoute();
-  const bound = [...route.lists] as ListRef[];
+  const { lists } = routingScope();
+  const bound = [...lists] as ListRef[];
   try {
     for (const list of bound.toReversed()) {
       list.unbind();
@@ -249,7 +256,7 @@ export function inFlushScope<Result>(body: () => Result): Result {
     }
     return body();
   } finally {
-    for (const list of bound.slice(route.lists.length)) list.bind();
+    for (const list of bound.slice(lists.length)) list.bind();
   }
 }
 

@@ -6,7 +6,7 @@ import { allocate } from '../../memory/heap.js';
 import { type Address, i32 } from '../../memory/views.js';
 import type { Fields, Input } from '../../schema/type.js';
 import type { LaunchOptions } from '../../tasks/define.js';
-import { holdBack, NO_EVENT, type TaskEvent } from '../../tasks/graph.js';
+import { addPrerequisite, NO_EVENT, type TaskEvent } from '../../tasks/graph.js';
 import {
   finishLoop,
   type Loop,
@@ -14,17 +14,18 @@ import {
   type LoopPlan,
   launchLoopKeys,
   loopKeys,
-  rangeLists,
   startLoop,
 } from '../../tasks/loops.js';
-import { currentRoute, requireOutsideTransaction } from '../routing/route.js';
+import { requireOutsideTransaction, routingScope } from '../routing/scope.js';
 import { ListRef, requireMaySubmit } from './list.js';
 import { cannotWaitForList } from './replay.js';
 import { closeList, createList, findList, markSubmitted, readyEvent, underListLock } from './tree.js';
 
-rangeLists.record = (lists, range, body) => new ListRef(i32[lists + range]).record(body, { onExit: 'close' });
+export function recordRange(lists: Address, range: number, body: () => void): void {
+  new ListRef(i32[lists + range]).record(body, { onExit: 'close' });
+}
 
-/** Returns the loop's event, and the list that will hold its commands, if it has any indices. */
+/** Returns the loop's event, and the list that will contain its commands, if it has any indices. */
 function startRecordingLoop(loop: Loop, count: number, args: unknown, plan: LoopPlan): [TaskEvent, ListRef?] {
   requireRuntime('A recording loop');
   requireOutsideTransaction('A recording loop');
@@ -45,7 +46,7 @@ function startRecordingLoop(loop: Loop, count: number, args: unknown, plan: Loop
   };
   const event = startLoop(loop, count, args, { ...plan, makeLists });
   // A consumer that reaches the list early can then run the loop's tasks itself.
-  holdBack(ready, event);
+  addPrerequisite(ready, event);
   return whole === 0 ? [event] : [event, new ListRef(whole)];
 }
 
@@ -74,7 +75,7 @@ export function launchRecord<F extends Fields>(
 ): TaskEvent {
   launchLoopKeys.check(options, 'launchRecord()');
   const { grain, after, priority, nested } = options;
-  if (isRenderThread() && currentRoute().lists.length === 0)
+  if (isRenderThread() && routingScope().lists.length === 0)
     throw cannotWaitForList('the list of launchRecord()');
   const [event, list] = startRecordingLoop(loop, count, args, { grain, after, priority, nested });
   list?.submit();

@@ -2,20 +2,21 @@
 
 import { describePlace, isRenderThread } from '../../base/context.js';
 import { RenderpipeError } from '../../base/errors.js';
+import { locals } from '../../base/locals.js';
 import { free } from '../../memory/heap.js';
 import { type Address, f64, i32, layout } from '../../memory/views.js';
 import { isDone, NO_EVENT, type TaskEvent } from '../../tasks/graph.js';
 import { blockOn } from '../../tasks/wait.js';
 import { allocateReserved } from '../../threads/reserved.js';
-import { requireRoomToRunAtOnce } from '../queue/body.js';
 import { noteStall } from '../queue/budget.js';
 import { Flag, Header, RENDER_SLOT, Segment, slotIn } from '../queue/format.js';
-import { drainIfGameRenders, renderWriter } from '../queue/render-queue.js';
-import { replayCommand } from '../queue/replay.js';
+import { drainIfGameRenders } from '../queue/render-queue.js';
+import { replayCommand, requireRoomToRunAtOnce } from '../queue/replay.js';
 import { immediateSource } from '../queue/rhi-access.js';
 import { pipeOrder } from '../queue/slots.js';
-import { type Consumer, defineSystemCommand, putSystem, runSystemCommand, System } from '../queue/system.js';
-import { publishTo, runsAtOnce, writerFor } from '../routing/destination.js';
+import { type Consumer, putSystem, runSystemCommand, System } from '../queue/system.js';
+import { publishTo } from '../routing/publish.js';
+import { queueWriterFor, runsAtOnce } from '../routing/route.js';
 import {
   describeList,
   isComplete,
@@ -28,7 +29,7 @@ import {
   underListLock,
 } from './tree.js';
 
-/** `segment` and `at` are the consumer's place, and 0 until it has begun. */
+/** The numbers of a `System.list` command. `segment` and `at` are the consumer's place, and 0 until it has begun. */
 const Entry = layout('list', 'slot', 'pipeCount', 'segment', 'at');
 
 export const slotBit = (slot: number): number => 1 << (slot & 31);
@@ -47,20 +48,21 @@ export function submitToQueues(handle: number): void {
     i32[list + List.consumers] = chosen.length;
     return chosen;
   });
-  renderWriter.publish();
+  locals.renderWriter.publish();
   for (const slot of slots) {
     if (isRenderThread() && runsAtOnce(slot)) {
       replayAtOnce(list, slot, pipes.length);
       continue;
     }
-    const writer = writerFor(slot);
+    const writer = queueWriterFor(slot);
     putSystem(writer, System.list, slot, list, slot, pipes.length, 0, 0);
     publishTo(slot, writer);
   }
   drainIfGameRenders();
 }
 
-function replaySlot(entry: number, consumer: Consumer): TaskEvent {
+/** The system command that runs one slot of a list. */
+export function replaySlot(entry: number, consumer: Consumer): TaskEvent {
   const list = f64[entry + Entry.list];
   if (!isDone(readyEvent(list))) {
     consumer.waitsFor = `${describeList(list)} to be closed`;
@@ -90,8 +92,6 @@ function replaySlot(entry: number, consumer: Consumer): TaskEvent {
   leaveList(list);
   return NO_EVENT;
 }
-
-defineSystemCommand(System.list, replaySlot);
 
 /** The render thread runs its own commands at once, so the later ones would overtake a list that it queued. */
 function replayAtOnce(list: Address, slot: number, pipeCount: number): void {

@@ -3,8 +3,10 @@
 // A list is one chain of segments. Each command carries its slot, and each consumer runs those of its own. A child
 // leaves an empty segment at its place in the parent, and its chain is linked in there once it is complete: closed,
 // with all of its own children complete. Consumers read a list only after its `ready` event, so never while it changes.
-import { context, isGameThread, onDetach } from '../../base/context.js';
+
+import { context, isGameThread } from '../../base/context.js';
 import { quote, RenderpipeError } from '../../base/errors.js';
+import { locals } from '../../base/locals.js';
 import { HandlePool, indexOf, MAX_HANDLES } from '../../memory/handles.js';
 import { allocate, free } from '../../memory/heap.js';
 import { lock, unlock } from '../../memory/lock.js';
@@ -12,7 +14,7 @@ import { sharedOnce } from '../../memory/once.js';
 import { loadText, storeText } from '../../memory/text.js';
 import { type Address, f64, i32, layout, regions } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
-import { createEvent, holdBack, signal, type TaskEvent } from '../../tasks/graph.js';
+import { addPrerequisite, createEvent, signal, type TaskEvent } from '../../tasks/graph.js';
 import { allocateReserved } from '../../threads/reserved.js';
 import { pin } from '../queue/budget.js';
 import { Segment } from '../queue/format.js';
@@ -48,33 +50,41 @@ export const List = layout(
   'slots',
   'pinnedBytes',
   'consumers',
-  /** A chain of the resources that were released after some of its commands. */
+  /** A chain of references to the resources that were released after some of its commands. See sync/release.ts. */
   'kept',
 );
 
-let storage: { pool: HandlePool; records: Address } | null = null;
+interface ListStorage {
+  pool: HandlePool;
+  /** An array of `List` records, by handle index. */
+  records: Address;
+}
+
 /** By list: how many RHI resources had been created when recording ended, or undefined while it goes on. */
 type Recorded = Map<number, number | undefined>;
 
-/** The lists that this thread has recorded into: as the game, and in bodies and tasks. Some may have been freed. */
-const recorded = { game: new Map() as Recorded, other: new Map() as Recorded };
-export const recordedHere = (): Recorded => (isGameThread() ? recorded.game : recorded.other);
+declare module '../../base/locals.js' {
+  interface Locals {
+    /** Opened on first use. */
+    listStorage: ListStorage | null;
+    /** The lists that this thread has recorded into: as the game, and in bodies and tasks. Some may have been freed. */
+    recordedLists: { game: Recorded; other: Recorded };
+    /** With a back end: drops the references in a freed list's `kept`. */
+    dropKept: ((chain: Address) => void) | undefined;
+  }
+}
 
-onDetach(() => {
-  storage = null;
-  recorded.game.clear();
-  recorded.other.clear();
-});
+export const recordedHere = (): Recorded => locals.recordedLists[isGameThread() ? 'game' : 'other'];
 
-function open(): NonNullable<typeof storage> {
-  if (storage !== null) return storage;
+function open(): ListStorage {
+  if (locals.listStorage !== null) return locals.listStorage;
   const capacity = Math.min(i32.length >> 9, MAX_HANDLES);
   const poolBytes = HandlePool.bytesFor(capacity);
   const address = sharedOnce(regions.lists + Lists.storage, () =>
     HandlePool.create(capacity, allocate(poolBytes + capacity * List.words * 4)),
   );
-  storage = { pool: new HandlePool(address), records: address + poolBytes / 4 };
-  return storage;
+  locals.listStorage = { pool: new HandlePool(address), records: address + poolBytes / 4 };
+  return locals.listStorage;
 }
 
 /** The record of a list, or 0 once it has been replayed and freed. */
@@ -102,15 +112,14 @@ export function listError(what: string, problem: string): RenderpipeError {
 }
 
 /** Events are signalled after the lock is released, since with no workers that can run tasks. */
-let toSignal: TaskEvent[] = [];
+const toSignal: TaskEvent[] = [];
 
 export function underListLock<Result>(body: () => Result): Result {
   lock(LOCK);
   try {
     return body();
   } finally {
-    const events = toSignal;
-    toSignal = [];
+    const events = toSignal.splice(0);
     unlock(LOCK);
     for (const event of events) signal(event);
   }
@@ -256,16 +265,9 @@ export function markSubmitted(list: Address, parent: Address): void {
     i32[list + List.nextSibling] = i32[parent + List.firstChild];
     i32[parent + List.firstChild] = list;
     i32[parent + List.incompleteChildren]++;
-    holdBack(readyEvent(parent), readyEvent(list));
+    addPrerequisite(readyEvent(parent), readyEvent(list));
   }
   settle(list);
-}
-
-let dropKept: (chain: Address) => void;
-
-/** Says what becomes of a freed list's `kept`. */
-export function onKeptFreed(drop: typeof dropKept): void {
-  dropKept = drop;
 }
 
 /** A consumer is done with a root list. The last one frees it. */
@@ -283,5 +285,5 @@ export function leaveList(root: Address): void {
       open().pool.free(i32[list + List.handle]);
     }
   });
-  for (const chain of kept) dropKept(chain);
+  for (const chain of kept) locals.dropKept?.(chain);
 }

@@ -1,6 +1,7 @@
 // Finds the waits of the game thread that could end only through a list that it has yet to close or submit itself.
-import { onDetach } from '../../base/context.js';
+
 import { RenderpipeError } from '../../base/errors.js';
+import { locals } from '../../base/locals.js';
 import { type Address, i32 } from '../../memory/views.js';
 import {
   closeList,
@@ -13,16 +14,19 @@ import {
   underListLock,
 } from './tree.js';
 
-/** The lists that the game thread made or bound. Those that have been freed are pruned now and then. */
-const gameLists = new Set<number>();
-let pruneAt = 64;
-onDetach(() => gameLists.clear());
+declare module '../../base/locals.js' {
+  interface Locals {
+    /** The lists that the game thread made or bound. Freed ones are removed when there are `pruneAt`. */
+    gameLists: { handles: Set<number>; pruneAt: number };
+  }
+}
 
 export function noteGameList(handle: number): void {
-  gameLists.add(handle);
-  if (gameLists.size < pruneAt) return;
-  for (const known of gameLists) if (findList(known) === 0) gameLists.delete(known);
-  pruneAt = Math.max(64, gameLists.size * 2);
+  const { handles, pruneAt } = locals.gameLists;
+  handles.add(handle);
+  if (handles.size < pruneAt) return;
+  for (const known of handles) if (findList(known) === 0) handles.delete(known);
+  locals.gameLists.pruneAt = Math.max(64, handles.size * 2);
 }
 
 function deadlock(wait: string, list: Address, verb: string): RenderpipeError {
@@ -34,6 +38,7 @@ function deadlock(wait: string, list: Address, verb: string): RenderpipeError {
 
 /** The wait covers the first `submitsBefore` lists that went to the queues, and the list `inside`, if not 0. */
 export function requireNoOwnListInTheWay(wait: string, submitsBefore: number, inside: number): void {
+  const gameLists = locals.gameLists.handles;
   if (gameLists.size === 0) return;
   underListLock(() => {
     const home = findList(inside) && rootOf(findList(inside));
@@ -56,11 +61,13 @@ export function isOutsideQueues(handle: number): boolean {
   return underListLock(() => findList(handle) !== 0 && submitSerialOf(rootOf(findList(handle))) === 0);
 }
 
-/** The lists that hold commands of the game thread and have no place in the queues yet. */
+/** The lists that contain commands of the game thread and have no place in the queues yet. */
 export function gameListsOutsideQueues(): number[] {
   const hasCommands = (list: Address): boolean =>
     i32[list + List.firstSegment] !== 0 || i32[list + List.boundTo] !== 0;
-  return [...gameLists].filter((handle) => isOutsideQueues(handle) && hasCommands(findList(handle)));
+  return [...locals.gameLists.handles].filter(
+    (handle) => isOutsideQueues(handle) && hasCommands(findList(handle)),
+  );
 }
 
 /** For close, once nothing moves: closes the lists that queues are waiting for. Returns whether there were any. */

@@ -1,16 +1,17 @@
-// The render thread's side of a window.
+// The render thread's side of a window. At the gate it lets the pipes' batches start, so that they run after all its
+// earlier commands. At the join it waits for them, and submits their RHI lists in pipe order.
+
 import { quote } from '../../base/errors.js';
+import { locals } from '../../base/locals.js';
 import { free } from '../../memory/heap.js';
 import { lock, unlock } from '../../memory/lock.js';
 import { type Address, f64, i32, layout } from '../../memory/views.js';
 import { now } from '../../platform/clock.js';
-import { isDone, NO_EVENT, signal, whenAll } from '../../tasks/graph.js';
+import { isDone, NO_EVENT, signal, type TaskEvent, whenAll } from '../../tasks/graph.js';
 import { defineSpan } from '../../trace/spans.js';
 import { Flag, Header, RENDER_SLOT, tagOf } from '../queue/format.js';
-import { renderWriter } from '../queue/render-queue.js';
-import { host } from '../queue/rhi-access.js';
 import { addTo, pipeName, Slot, slotRecord } from '../queue/slots.js';
-import { defineSystemCommand, putSystem, System } from '../queue/system.js';
+import { type Consumer, putSystem, System } from '../queue/system.js';
 import { noteJoin } from '../sync/frame-log.js';
 import { drainedEvent, hasCommands, Lane, openGate } from './lane.js';
 
@@ -36,12 +37,12 @@ const recordOf = (lane: Address): Address => slotRecord(i32[lane + Lane.slot]);
 
 /** Writes a gate for these lanes, unpublished. */
 export function putGate(lanes: readonly Address[]): void {
-  putSystem(renderWriter, System.gate, RENDER_SLOT, chain(lanes, Lane.nextStarted));
+  putSystem(locals.renderWriter, System.gate, RENDER_SLOT, chain(lanes, Lane.nextStarted));
 }
 
 /** Writes a join for these lanes, which are in pipe order, unpublished. */
 export function putJoin(lanes: readonly Address[]): void {
-  putSystem(renderWriter, System.join, RENDER_SLOT, chain(lanes, Lane.nextStopped), 0, 0);
+  putSystem(locals.renderWriter, System.join, RENDER_SLOT, chain(lanes, Lane.nextStopped), 0, 0);
 }
 
 const JOIN_TAG = tagOf(System.join, RENDER_SLOT) | Flag.system;
@@ -57,18 +58,18 @@ function laneToKeep(started: readonly Address[], following: Address): Address {
   return busy.length > 1 ? busy[busy.length - 1] : 0;
 }
 
-defineSystemCommand(System.gate, (numbers, consumer) => {
+export function runGate(numbers: number, consumer: Consumer): TaskEvent {
   const began = gateSpan.begin();
   const lanes = unchain(f64[numbers], Lane.nextStarted);
   const kept = laneToKeep(lanes, consumer.following ?? 0);
-  host?.takeHolds(lanes.length);
+  locals.rhi?.takeHolds(lanes.length);
   for (const lane of lanes) {
     i32[recordOf(lane) + Slot.replaying]++;
     openGate(lane, lane === kept);
   }
   gateSpan.end(began, lanes.length);
   return NO_EVENT;
-});
+}
 
 function lastToFinish(lanes: readonly Address[]): number {
   const ranUntil = (lane: Address): number => f64[(lane + Lane.ranUntil) >> 1];
@@ -76,8 +77,8 @@ function lastToFinish(lanes: readonly Address[]): number {
 }
 
 function finishJoin(lanes: readonly Address[]): void {
-  host?.submitPipeLists(lanes.map((lane) => i32[lane + Lane.rhiList]).filter((list) => list !== 0));
-  host?.dropHolds(lanes.length);
+  locals.rhi?.submitPipeLists(lanes.map((lane) => i32[lane + Lane.rhiList]).filter((list) => list !== 0));
+  locals.rhi?.dropHolds(lanes.length);
   for (const lane of lanes) {
     const record = recordOf(lane);
     i32[record + Slot.replaying]--;
@@ -88,7 +89,7 @@ function finishJoin(lanes: readonly Address[]): void {
   }
 }
 
-defineSystemCommand(System.join, (numbers, consumer) => {
+export function runJoin(numbers: number, consumer: Consumer): TaskEvent {
   const lanes = unchain(f64[numbers + Join.firstLane], Lane.nextStopped);
   if (f64[numbers + Join.waitBegan] === 0) {
     f64[numbers + Join.spanBegan] = joinSpan.begin();
@@ -110,4 +111,4 @@ defineSystemCommand(System.join, (numbers, consumer) => {
   finishJoin(lanes);
   joinSpan.end(f64[numbers + Join.spanBegan], lanes.length, slowest);
   return NO_EVENT;
-});
+}

@@ -1,30 +1,32 @@
-// A lane is one pipe's queue for one window, so a batch can never reach the commands of the next.
+// Runs a pipe's commands on the pool, one batch at a time. A lane is the pipe's queue for one window, so that a batch
+// can never reach the commands of the next window.
 //
-// The pipe's lock guards the lane's queue and `claimed`. The claim is the right to launch a batch: the gate holds
-// it at first, and then each batch in turn. Whoever gives it up looks at the queue under the same lock, and
-// launches the next batch instead if there are commands. An append that finds no claim takes it. So there is
-// always exactly one batch on its way while there are commands, and never two.
-import { onDetach } from '../../base/context.js';
+// The pipe's lock guards the lane's queue and `claimed`. The claim is the right to launch a batch: the gate has it at
+// first, and then each batch in turn. Whoever gives it up looks at the queue under the same lock, and launches the next
+// batch instead if there are commands. An append that finds no claim takes it. So there is always exactly one batch on
+// its way while there are commands, and never two.
+import { locals } from '../../base/locals.js';
 import { lock, unlock } from '../../memory/lock.js';
 import { type Address, f64, i32, layout } from '../../memory/views.js';
 import { now } from '../../platform/clock.js';
 import type { RhiHost } from '../../rhi/host.js';
 import type { RhiList } from '../../rhi/lists.js';
-import { addTask, createEvent, NO_EVENT, type TaskEvent } from '../../tasks/graph.js';
+import { createEvent, NO_EVENT, type TaskEvent } from '../../tasks/graph.js';
 import { Runnable } from '../../tasks/run.js';
-import { definitionOf } from '../../threads/definitions.js';
+import { addTask } from '../../tasks/scheduler.js';
+import { type Definition, definitionOf } from '../../threads/definitions.js';
 import { allocateReserved } from '../../threads/reserved.js';
-import type { PipeDefinition } from '../define/pipe.js';
-import { isEmpty, Queue, takeBatch } from '../queue/queue.js';
+import type { Span } from '../../trace/spans.js';
+import { isEmpty, Queue, takeBatch } from '../queue/format.js';
 import { appendToRenderQueue } from '../queue/render-queue.js';
 import { replayBatch } from '../queue/replay.js';
-import { host, ListSource } from '../queue/rhi-access.js';
+import { RhiListSource } from '../queue/rhi-access.js';
 import { addTo, pipeMode, Slot, slotRecord } from '../queue/slots.js';
 import type { Consumer } from '../queue/system.js';
 import { QueueWriter } from '../queue/writer.js';
 
 export const Lane = layout(
-  /** Waits for every batch, and for the join's own trigger. */
+  /** An event that is done once the join has triggered it and every batch has finished. */
   'drained',
   'drainedHigh',
   /** When its latest batch ended. */
@@ -43,7 +45,7 @@ const queueOf = (lane: Address): Address => lane + Lane.words;
 const lockOf = (lane: Address): Address => slotRecord(i32[lane + Lane.slot]) + Slot.lock;
 export const drainedEvent = (lane: Address): TaskEvent => f64[(lane + Lane.drained) >> 1] as TaskEvent;
 
-function pipeOf(lane: Address): PipeDefinition {
+function pipeOf(lane: Address): Definition & { span: Span } {
   return definitionOf(i32[slotRecord(i32[lane + Lane.slot]) + Slot.name]);
 }
 
@@ -55,7 +57,8 @@ export function createLane(slot: number): Address {
   return lane;
 }
 
-class PipeListSource extends ListSource {
+/** A pipe has one RHI list for its whole window, made when a body first needs it. */
+class PipeListSource extends RhiListSource {
   readonly #lane: Address;
   #list: RhiList | undefined;
 
@@ -65,7 +68,7 @@ class PipeListSource extends ListSource {
   }
 
   protected list(): RhiList {
-    const rhi = host as RhiHost;
+    const rhi = locals.rhi as RhiHost;
     i32[this.#lane + Lane.rhiList] ||= rhi.createList(pipeOf(this.#lane).name);
     this.#list ??= rhi.resume(i32[this.#lane + Lane.rhiList]);
     return this.#list;
@@ -73,10 +76,11 @@ class PipeListSource extends ListSource {
 
   /** The next batch may be on another thread. */
   suspend(): void {
-    if (this.#list !== undefined) host?.suspend(this.#list);
+    if (this.#list !== undefined) locals.rhi?.suspend(this.#list);
   }
 }
 
+/** The task that runs all that a lane has queued. */
 class Batch extends Runnable {
   override readonly isOneBody = false;
 
@@ -113,6 +117,7 @@ class Batch extends Runnable {
 const batch = new Batch();
 const AT_ONCE: readonly TaskEvent[] = [];
 
+/** With `isKept`, the caller is about to run the batch itself, so no worker is woken. */
 function launchBatch(lane: Address, awaited: TaskEvent, isKept = false): void {
   const { span } = pipeOf(lane);
   const launchedAt = span.begin();
@@ -190,18 +195,20 @@ export class PipeWriter extends QueueWriter {
   }
 }
 
-let writers: PipeWriter[] = [];
-onDetach(() => {
-  writers = [];
-});
+declare module '../../base/locals.js' {
+  interface Locals {
+    /** By slot. */
+    pipeWriters: PipeWriter[];
+  }
+}
 
 /** The slots of the pipes that have yet to run something that this thread sent them. */
 export function pipesWithOwnCommands(): number[] {
-  return writers.flatMap((writer, slot) => (writer.isDrained ? [] : slot));
+  return locals.pipeWriters.flatMap((writer, slot) => (writer.isDrained ? [] : slot));
 }
 
 /** This thread's writer for a pipe. */
 export function pipeWriter(slot: number): PipeWriter {
-  writers[slot] ??= new PipeWriter(slot);
-  return writers[slot];
+  locals.pipeWriters[slot] ??= new PipeWriter(slot);
+  return locals.pipeWriters[slot];
 }

@@ -1,15 +1,22 @@
-// The game thread's side of a window. Start and stop hold the locks of all their pipes while they publish the
-// gate or join, so no other producer can see a pipe changed without that command already being in the queue.
-import { context, onDetach, requireGameThread } from '../../base/context.js';
+// The game thread's side of a window: the stretch of the command stream, from a start to a stop, in which a pipe takes
+// commands. A start puts a gate into the render queue, and a stop a join. Both take the locks of all their pipes while
+// they publish that, so no other producer can see a pipe changed without the gate or join being in the queue.
+
+import { context, requireGameThread } from '../../base/context.js';
 import { RenderpipeError } from '../../base/errors.js';
+import { locals } from '../../base/locals.js';
 import { lock, unlock } from '../../memory/lock.js';
 import { type Address, i32 } from '../../memory/views.js';
 import { bodyError, reportError } from '../../tasks/faults.js';
 import { defineSpan } from '../../trace/spans.js';
 import { asPipe, declaredPipes, type Pipe, type PipeDefinition } from '../define/pipe.js';
-import { renderWriter } from '../queue/render-queue.js';
 import { pipeMode, Slot, share, slotRecord } from '../queue/slots.js';
-import { currentRoute, requireOutsideTransaction, reroute, runSynchronously } from '../routing/route.js';
+import {
+  leaveFastPath,
+  requireOutsideTransaction,
+  routingScope,
+  runSynchronously,
+} from '../routing/scope.js';
 import { putGate, putJoin } from './gate-join.js';
 import { createLane } from './lane.js';
 
@@ -20,24 +27,20 @@ const stopSpan = defineSpan('sync', 'Stop');
 const windowRegion = defineSpan('sync', 'Recording window');
 const scopeRegion = defineSpan('sync', 'Sync scope');
 
-const listeners = new Set<StopListener>();
-let nextMode: number | undefined;
-let windowBegan = 0;
-
-onDetach(() => {
-  listeners.clear();
-  nextMode = undefined;
-});
-
-/** Call with no pipe recording. */
-export function useModeFromNextStart(mode: number): void {
-  nextMode = mode;
+declare module '../../base/locals.js' {
+  interface Locals {
+    stopListeners: Set<StopListener>;
+    /** A changed `pipeMode`, which comes into force at the next start. Set it with no pipe recording. */
+    nextPipeMode: number | undefined;
+    /** For the trace. */
+    windowBegan: number;
+  }
 }
 
 export function requireSyncPoint(action: string): void {
   requireGameThread(action);
   requireOutsideTransaction(action);
-  if (currentRoute().lists.length === 0) return;
+  if (routingScope().lists.length === 0) return;
   throw new RenderpipeError(
     'RP_BAD_SCOPE',
     `${action} starts or stops pipes, but was called inside a record scope, whose commands have no place in the ` +
@@ -50,13 +53,14 @@ function inPipeOrder(pipes: Iterable<Pipe> | undefined): PipeDefinition[] {
   return chosen.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
+/** Changes the pipes' records and publishes the gate or join, with all their locks taken. */
 function asOneStep(pipes: readonly PipeDefinition[], change: (record: Address, place: number) => void): void {
   const locks = pipes.map(({ slot }) => slot).sort((a, b) => a - b);
   for (const slot of locks) lock(slotRecord(slot) + Slot.lock);
   pipes.forEach((pipe, place) => {
     change(slotRecord(pipe.slot), place);
   });
-  renderWriter.publish();
+  locals.renderWriter.publish();
   for (const slot of locks) unlock(slotRecord(slot) + Slot.lock);
 }
 
@@ -67,18 +71,18 @@ export function startRecording(pipes?: Iterable<Pipe>): void {
   requireSyncPoint('startRecording()');
   const began = startSpan.begin();
   const chosen = inPipeOrder(pipes);
-  renderWriter.publish();
-  if (nextMode !== undefined) {
-    share('pipeMode', nextMode);
-    nextMode = undefined;
-    reroute();
+  locals.renderWriter.publish();
+  if (locals.nextPipeMode !== undefined) {
+    share('pipeMode', locals.nextPipeMode);
+    locals.nextPipeMode = undefined;
+    leaveFastPath();
   }
   // A pipe that some thread lacks can take no command, and says so when it is sent one.
   const starting = chosen.filter((pipe) => pipe.enabled && !pipe.recording && pipe.isKnownEverywhere());
   // A scope or frame that is still open at close must not start the pipes again.
   const started = pipeMode() === 2 && !context.isClosing ? starting.length : 0;
   if (started > 0) {
-    if (!isAnyRecording()) windowBegan = windowRegion.begin();
+    if (!isAnyRecording()) locals.windowBegan = windowRegion.begin();
     const lanes = starting.map(({ slot }) => createLane(slot));
     putGate(lanes);
     asOneStep(starting, (record, place) => {
@@ -94,16 +98,16 @@ export function stopRecording(pipes?: Iterable<Pipe>): ReadonlySet<Pipe> {
   requireSyncPoint('stopRecording()');
   const began = stopSpan.begin();
   const stopping = inPipeOrder(pipes).filter((pipe) => pipe.recording);
-  renderWriter.publish();
+  locals.renderWriter.publish();
   if (stopping.length > 0) {
     putJoin(stopping.map(({ slot }) => i32[slotRecord(slot) + Slot.lane]));
     asOneStep(stopping, (record) => {
       i32[record + Slot.lane] = 0;
     });
-    if (!isAnyRecording()) windowRegion.endRegion(windowBegan);
+    if (!isAnyRecording()) windowRegion.endRegion(locals.windowBegan);
   }
   stopSpan.end(began, stopping.length);
-  for (const listener of [...listeners]) {
+  for (const listener of [...locals.stopListeners]) {
     try {
       listener(new Set(stopping));
     } catch (error) {
@@ -117,8 +121,9 @@ export function stopRecording(pipes?: Iterable<Pipe>): ReadonlySet<Pipe> {
 export function onStop(listener: StopListener): () => void {
   requireGameThread('onStop()');
   const entry: StopListener = (stopped) => listener(stopped);
-  listeners.add(Object.defineProperty(entry, 'name', { value: listener.name }));
-  return () => void listeners.delete(entry);
+  const { stopListeners } = locals;
+  stopListeners.add(Object.defineProperty(entry, 'name', { value: listener.name }));
+  return () => void stopListeners.delete(entry);
 }
 
 /** Runs `body` with the pipes stopped, then restarts exactly those that were recording. */
@@ -136,7 +141,14 @@ export function withPipesStopped<Result>(
   }
 }
 
-/** Commands enqueued inside `body` run after all earlier commands of the pipes. It does not block. */
+/**
+ * Commands enqueued inside `body` run on the render thread, after all earlier commands of the pipes: the given ones, or
+ * all. It does not block the caller.
+ *
+ * @example
+ * Cloth.enqueue(simulateCloth, { seconds: 1 / 60 });
+ * syncScope([Cloth], () => enqueue(drawCloth));
+ */
 export function syncScope<Result>(body: () => Result): Result;
 export function syncScope<Result>(pipes: Iterable<Pipe>, body: () => Result): Result;
 export function syncScope<Result>(first: Iterable<Pipe> | (() => Result), second?: () => Result): Result {

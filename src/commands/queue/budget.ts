@@ -104,7 +104,7 @@ export async function waitForRoom(): Promise<void> {
   requireGameThread('waitForRoom()');
   const hasRoom = (budget: Address): boolean => {
     atomics.or(i32, budget + Budget.waiters, 1 << context.thread);
-    // No consumer can free what open lists and transactions hold.
+    // No consumer can free the memory of open lists and transactions.
     const pinned = atomics.load(i32, budget + Budget.pinned);
     if (bytesUsed(budget) - pinned <= Math.max(limitOf(budget) - pinned, 0) / 2) return true;
     if (!isStalledBehindList()) return false;

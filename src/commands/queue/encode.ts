@@ -1,4 +1,4 @@
-// Writes one command, of any size and with any extras. The plain case has a faster copy in enqueue.ts.
+// Writes one command, of any size and with any extras. routing/enqueue.ts has a faster copy for the usual case.
 import { callerFrames } from '../../base/stack.js';
 import { allocate, free } from '../../memory/heap.js';
 import { storeText } from '../../memory/text.js';
@@ -7,7 +7,7 @@ import type { CommandDefinition } from '../define/command.js';
 import { charge, type Limit, refund, requireFits } from './budget.js';
 import { Extra, Flag, Header, Large, slotIn, tagOf } from './format.js';
 import { checksAreOn } from './slots.js';
-import { discardParcel, sendParcel } from './transfers.js';
+import { clearObjects, sendObjects } from './transfers.js';
 import type { Writer } from './writer.js';
 
 const even = (words: number): number => (words + 1) & ~1;
@@ -39,9 +39,9 @@ export function encode(
   const keepsStack = checksAreOn();
   const hasExtra = request !== 0 || keepsStack;
   const { codec } = command;
-  if (codec.type.hasObjects) discardParcel();
+  if (codec.type.hasObjects) clearObjects();
   const end = codec.write(at + Header.words + (hasExtra ? Extra.words : 0), args);
-  if (codec.type.hasObjects) sendParcel(command.owner);
+  if (codec.type.hasObjects) sendObjects(command.owner);
   i32[at + Header.tag] =
     tagOf(command.id, slot) | (hasExtra ? Flag.extra : 0) | (codec.type.hasObjects ? Flag.objects : 0);
   i32[at + Header.size] = even(end - at);
@@ -72,7 +72,7 @@ function putLarge(
 ): void {
   if (limit === 'strict') requireFits(writer.budget, bytes, owner);
   const words = Header.words + Large.words;
-  // Room for the reference comes first, since a producer that holds a charge must not wait for another.
+  // Room for the reference comes first, since a producer that has been charged must not wait for room again.
   writer.reserve(words, limit, owner);
   charge(writer.budget, bytes, limit, owner);
   let block: Address;

@@ -1,24 +1,24 @@
-// The render thread's queue. A producer appends under the lock, and rings the render thread when it found the
-// queue empty. The render thread reads its bell before it looks at the queue, so it misses no append.
+// The render thread's queue. A producer appends under the lock, and rings the render thread when it found the queue
+// empty. The render thread reads its doorbell before it looks at the queue, so it misses no append.
 //
-// Waking a thread costs as much as hundreds of enqueues (benchmark: enqueue-postmessage). So while the game thread
-// is in the middle of a stream of commands, the render thread only naps between batches and wakes by itself, and the
-// game thread puts its ring off until it publishes for any other reason. Both words change under the lock.
-import { context, enterScope, GAME_THREAD, leaveScope, onDetach } from '../../base/context.js';
+// Waking a thread costs as much as hundreds of enqueues (benchmark: enqueue-postmessage), so the game thread saves on
+// it twice. It buffers its commands, and publishes up to MAX_BUFFERED at a time. And while it is in the middle of a
+// long run of them (`isFlowing`), the render thread only naps between batches and wakes by itself, so the game thread
+// puts its ring off until the run ends. Both words of `Stream` change under the lock.
+import { context, enterScope, GAME_THREAD, isGameThread, leaveScope } from '../../base/context.js';
+import { locals } from '../../base/locals.js';
 import { lock, unlock } from '../../memory/lock.js';
 import { type Address, i32, layout, regions } from '../../memory/views.js';
-import { NO_EVENT, watch } from '../../tasks/graph.js';
-import { hooks } from '../../tasks/hooks.js';
+import { NO_EVENT, type TaskEvent, watch } from '../../tasks/graph.js';
 import { retract, runForRoom } from '../../tasks/run.js';
 import { isPoolBlocked } from '../../tasks/wait.js';
 import { intern } from '../../threads/names.js';
 import { ring, Thread, threadRecord } from '../../threads/table.js';
-import { RENDER_SLOT } from './format.js';
-import { isEmpty, Queue, takeBatch } from './queue.js';
+import { isEmpty, Queue, RENDER_SLOT, takeBatch } from './format.js';
 import { replayBatch } from './replay.js';
-import { immediateSource } from './rhi-access.js';
+import { immediateSource, type RhiListSource } from './rhi-access.js';
 import { addTo, pipeMode, renderThread, Slot } from './slots.js';
-import { type Consumer, putSystem, type Relay } from './system.js';
+import { type Consumer, putSystem } from './system.js';
 import { QueueWriter } from './writer.js';
 
 const LOCK = regions.renderQueue + Slot.lock;
@@ -29,9 +29,9 @@ const STREAM: Address = QUEUE + Queue.words;
 const NAP_MS = 0.1;
 
 /** The most commands that the game thread keeps to itself. */
-export const HOLD_BACK = 256;
+const MAX_BUFFERED = 256;
 
-/** Moves what a writer holds to the tail of the render queue. Returns true when it has put off a ring. */
+/** Moves a writer's unpublished commands to the tail of the render queue. Returns true when it has put off a ring. */
 export function appendToRenderQueue(writer: QueueWriter, moreFollow = false): boolean {
   lock(LOCK);
   const batches = pipeMode() !== 0;
@@ -43,50 +43,128 @@ export function appendToRenderQueue(writer: QueueWriter, moreFollow = false): bo
   return needsRing && putsOff;
 }
 
-class RenderWriter extends QueueWriter {
-  /** Whether commands are being kept back, to be published together before the event loop turns. */
-  isHolding = false;
+/** One thread's writer for the render queue. */
+export class RenderWriter extends QueueWriter {
+  /** Whether commands are being kept, to be published together before the event loop turns. */
+  #isBuffering = false;
+  #isPublishScheduled = false;
   #owesRing = false;
+
+  readonly #publishBuffered = (): void => {
+    this.#isPublishScheduled = false;
+    // The runtime may have closed since.
+    if (this === locals.renderWriter) this.publish();
+  };
+
+  /** Call it in place of `publish` where `mayBuffer`. It keeps the command just written, unless the buffer is full. */
+  buffer(): void {
+    if (!this.#isBuffering) {
+      this.#isBuffering = true;
+      // Neither this command nor the one that fills the buffer takes the fast path.
+      this.credit = MAX_BUFFERED - 2;
+      if (!this.#isPublishScheduled) queueMicrotask(this.#publishBuffered);
+      this.#isPublishScheduled = true;
+    } else if (this.credit-- <= 0) {
+      this.publishFull();
+    }
+  }
 
   publish(): void {
     this.credit = 0;
-    this.isHolding = false;
+    this.#isBuffering = false;
     if (this.hasUnpublished) appendToRenderQueue(this);
     if (this.#owesRing) ring(renderThread());
     this.#owesRing = false;
   }
 
   override publishFull(): void {
-    if (!this.isHolding) {
+    if (!this.#isBuffering) {
       this.publish();
       return;
     }
     this.#owesRing = (this.hasUnpublished && appendToRenderQueue(this, true)) || this.#owesRing;
-    // The command that publishes takes the full path.
-    this.credit = HOLD_BACK - 1;
+    this.credit = MAX_BUFFERED - 1;
   }
 }
 
-/** This thread's writer. */
-export let renderWriter = new RenderWriter();
+/** Runs the render queue, on the thread that has that duty. */
+export class RenderConsumer implements Consumer {
+  readonly slot = RENDER_SLOT;
+  readonly source: RhiListSource = immediateSource;
+  count = 0;
+  waitsFor = '';
+  mayRetractFor = NO_EVENT;
+  /** What the current batch has stopped for. */
+  #awaited: TaskEvent = NO_EVENT;
+  #isReplaying = false;
 
-const consumer: Consumer = { slot: RENDER_SLOT, source: immediateSource, count: 0, waitsFor: '' };
-let awaited = NO_EVENT;
-let isReplaying = false;
+  /** Runs one batch, or one task that the batch waits for. Returns false when there is nothing to do. */
+  pump(): boolean {
+    // A body that waits must not start the commands behind it.
+    if (this.#isReplaying || context.scope.blocksQueue) return false;
+    this.#isReplaying = true;
+    try {
+      return this.#step() || (isPoolBlocked() && runForRoom());
+    } finally {
+      this.#isReplaying = false;
+    }
+  }
 
-onDetach(() => {
-  renderWriter = new RenderWriter();
-  awaited = NO_EVENT;
-  isReplaying = false;
-  if (consumer.relay !== undefined) consumer.relay = undefined;
-});
+  /** How long the thread may sleep without being rung. */
+  pollDelay(): number {
+    return !this.#isReplaying && i32[STREAM + Stream.renderThreadNaps] === 1
+      ? NAP_MS
+      : Number.POSITIVE_INFINITY;
+  }
 
-/** From now on `pumpRenderQueue` hands the commands over instead of running them. */
-export function relayRenderQueue(relay: Relay): void {
-  consumer.relay = relay;
+  #step(): boolean {
+    const waitingFor = threadRecord(context.thread) + Thread.waitingFor;
+    if (this.#awaited !== NO_EVENT) {
+      if (!watch(this.#awaited)) return this.#runAwaitedTask();
+      i32[waitingFor] = 0;
+    } else {
+      if (!takeNextBatch()) return false;
+      addTo(RENDER_SLOT, Slot.batches, 1);
+    }
+    this.#awaited = replayBatch(QUEUE, this);
+    if (this.#awaited !== NO_EVENT) i32[waitingFor] = intern('label', this.waitsFor);
+    return true;
+  }
+
+  #runAwaitedTask(): boolean {
+    // The queue cannot go on while the task runs here, so the task must not wait for room in it.
+    enterScope('render', '', 0, true);
+    try {
+      return retract(this.#awaited) || retract(this.mayRetractFor);
+    } finally {
+      leaveScope();
+    }
+  }
 }
 
-export const isRelayed = (): boolean => consumer.relay !== undefined;
+declare module '../../base/locals.js' {
+  interface Locals {
+    renderWriter: RenderWriter;
+    renderConsumer: RenderConsumer;
+  }
+}
+
+/** Returns false when the queue is empty. */
+function takeNextBatch(): boolean {
+  lock(LOCK);
+  takeBatch(QUEUE, pipeMode() === 0);
+  const foundNone = i32[QUEUE + Queue.batch] === 0;
+  // A nap that ends with nothing new is the last.
+  if (foundNone && i32[STREAM + Stream.renderThreadNaps] === 1) i32[STREAM + Stream.isFlowing] = 0;
+  i32[STREAM + Stream.renderThreadNaps] = foundNone ? i32[STREAM + Stream.isFlowing] : 0;
+  unlock(LOCK);
+  return !foundNone;
+}
+
+/** Whether the calling code may buffer its commands for the render thread. */
+export function mayBuffer(): boolean {
+  return isGameThread() && pipeMode() !== 0 && renderThread() !== GAME_THREAD;
+}
 
 export function isRenderQueueEmpty(): boolean {
   lock(LOCK);
@@ -102,59 +180,12 @@ export function gameThreadRenders(): boolean {
 
 /** Call after publishing the runtime's own commands, so that they do not keep others from running at once. */
 export function drainIfGameRenders(): void {
-  if (gameThreadRenders()) while (hooks.pump());
+  if (gameThreadRenders()) while (locals.duties.pump());
 }
 
+/** Sends one of the runtime's own commands to the render thread, behind all that this thread has enqueued. */
 export function sendSystem(id: number, ...numbers: number[]): void {
-  putSystem(renderWriter, id, RENDER_SLOT, ...numbers);
-  renderWriter.publish();
+  putSystem(locals.renderWriter, id, RENDER_SLOT, ...numbers);
+  locals.renderWriter.publish();
   drainIfGameRenders();
-}
-
-function retractAwaited(): boolean {
-  // The queue stands still while the task runs here, so the task must not wait for room in it.
-  enterScope('render', '', 0, true);
-  try {
-    return retract(awaited) || retract(consumer.mayRetractFor ?? NO_EVENT);
-  } finally {
-    leaveScope();
-  }
-}
-
-function step(): boolean {
-  const waitingFor = threadRecord(context.thread) + Thread.waitingFor;
-  if (awaited !== NO_EVENT) {
-    if (!watch(awaited)) return retractAwaited();
-    i32[waitingFor] = 0;
-  } else {
-    lock(LOCK);
-    takeBatch(QUEUE, pipeMode() === 0);
-    const isEmptyHanded = i32[QUEUE + Queue.batch] === 0;
-    // A nap that ends with nothing new is the last.
-    if (isEmptyHanded && i32[STREAM + Stream.renderThreadNaps] === 1) i32[STREAM + Stream.isFlowing] = 0;
-    i32[STREAM + Stream.renderThreadNaps] = isEmptyHanded ? i32[STREAM + Stream.isFlowing] : 0;
-    unlock(LOCK);
-    if (isEmptyHanded) return false;
-    addTo(RENDER_SLOT, Slot.batches, 1);
-  }
-  awaited = replayBatch(QUEUE, consumer);
-  if (awaited !== NO_EVENT) i32[waitingFor] = intern('label', consumer.waitsFor);
-  return true;
-}
-
-/** Runs one batch, or one task that the batch waits for. Returns false when there is nothing to do. */
-export function pumpRenderQueue(): boolean {
-  // A body that waits must not start the commands behind it.
-  if (isReplaying || context.scope.blocksQueue) return false;
-  isReplaying = true;
-  try {
-    return step() || (isPoolBlocked() && runForRoom());
-  } finally {
-    isReplaying = false;
-  }
-}
-
-/** For the render thread: how long it may sleep without being rung. */
-export function renderQueueDelay(): number {
-  return !isReplaying && i32[STREAM + Stream.renderThreadNaps] === 1 ? NAP_MS : Number.POSITIVE_INFINITY;
 }

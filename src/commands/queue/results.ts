@@ -1,23 +1,25 @@
-// The answers of commands that return one. They come back to the game thread through a mailbox.
-import { onDetach } from '../../base/context.js';
+// The results of commands that return one. The body's thread posts an answer to the game thread's mailbox, where it
+// settles the promise that `enqueue` returned.
 import { quote, RenderpipeError } from '../../base/errors.js';
+import { locals } from '../../base/locals.js';
 import { allocate, free } from '../../memory/heap.js';
 import { type Address, f64, i32, layout, regions } from '../../memory/views.js';
 import { Readback, type RhiHost } from '../../rhi/host.js';
 import { explainMismatch, readCopy } from '../../schema/codec.js';
 import { string } from '../../schema/composite-types.js';
 import type { Type } from '../../schema/type.js';
-import { claimants, claimErrors, serializeError } from '../../tasks/faults.js';
+import { claimErrors, serializeError } from '../../tasks/faults.js';
 import { type TaskEvent, watch } from '../../tasks/graph.js';
-import { scheduleService, until } from '../../tasks/wait-async.js';
+import { until } from '../../tasks/wait-async.js';
 import { collect, post } from '../../threads/mailbox.js';
 import { allocateReserved } from '../../threads/reserved.js';
 import type { CommandDefinition } from '../define/command.js';
-import { host, immediateSource } from './rhi-access.js';
+import { immediateSource } from './rhi-access.js';
 
-export const Letter = layout('next', 'request', 'kind');
-export const Pending = layout('ready', 'readyHigh', 'block');
-export const Kind = { value: 0, error: 1, readback: 2 } as const;
+/** A mailbox message. What follows it depends on `kind`: the encoded value, the error as text, or an `AwaitedReadback`. */
+export const Answer = layout('next', 'request', 'kind');
+export const AwaitedReadback = layout('ready', 'readyHigh', 'block');
+export const AnswerKind = { value: 0, error: 1, readback: 2 } as const;
 const READBACK_TYPE = 'Uint8Array';
 const LAST_REQUEST = 2 ** 31 - 1;
 
@@ -27,78 +29,117 @@ interface Request {
   reject(error: unknown): void;
 }
 
-const requests = new Map<number, Request>();
-let awaitingGpu: Address[] = [];
-let lastRequest = 0;
-let isWatching = false;
+/** The game thread's promises of results. */
+export class Results {
+  lastRequest = 0;
+  readonly #requests = new Map<number, Request>();
+  #awaitingGpu: Address[] = [];
+  #isWatching = false;
 
-onDetach(() => {
-  awaitingGpu = [];
-});
-
-/** For tests of counters that wrap. */
-export function setLastRequest(request: number): void {
-  lastRequest = request;
-}
-
-/** One wait stands for all requests: it keeps the process alive, and fails them when the runtime fails. */
-function watchRequests(): void {
-  if (isWatching) return;
-  isWatching = true;
-  until("a command's result", () => {
-    isWatching = requests.size > 0;
-    return !isWatching;
-  }).catch((error) => {
-    isWatching = false;
-    for (const request of requests.values()) request.reject(error);
-    requests.clear();
-  });
-}
-
-/** Calls `send` with a new request's id, and returns the promise of its answer. */
-export function requestResult(command: CommandDefinition, send: (request: number) => void): Promise<unknown> {
-  lastRequest = (lastRequest % LAST_REQUEST) + 1;
-  const id = lastRequest;
-  const promise = new Promise((resolve, reject) => requests.set(id, { command, resolve, reject }));
-  try {
-    send(id);
-  } catch (error) {
-    requests.delete(id);
-    throw error;
+  /** Calls `send` with a new request's id, and returns the promise of its answer. */
+  request(command: CommandDefinition, send: (request: number) => void): Promise<unknown> {
+    this.lastRequest = (this.lastRequest % LAST_REQUEST) + 1;
+    const id = this.lastRequest;
+    const promise = new Promise((resolve, reject) => this.#requests.set(id, { command, resolve, reject }));
+    try {
+      send(id);
+    } catch (error) {
+      this.#requests.delete(id);
+      throw error;
+    }
+    if (command.needs === 'immediate' && command.returns?.signature === READBACK_TYPE)
+      locals.faults.claimants.add(id);
+    this.#watch();
+    return promise;
   }
-  if (command.needs === 'immediate' && command.returns?.signature === READBACK_TYPE) claimants.add(id);
-  watchRequests();
-  return promise;
+
+  /** For a command that was dropped. */
+  abort(id: number): void {
+    const request = this.#take(id);
+    request?.reject(new RenderpipeError('RP_ABORTED', `${request.command.owner} was dropped before it ran.`));
+    // The wait for all requests may now be over, and nothing else would ring for it.
+    locals.promiseWaits.schedulePoll();
+  }
+
+  /** Settles the promises whose answers have come. */
+  deliver(): void {
+    const answers = collect(regions.results);
+    if (answers.length + this.#awaitingGpu.length > 0)
+      this.#awaitingGpu = [...this.#awaitingGpu, ...answers].filter((answer) => !this.#settle(answer));
+  }
+
+  /** `outcome` is from `takeReadback`. */
+  settleReadback(id: number, outcome: Uint8Array | string[]): void {
+    if (Array.isArray(outcome)) this.#take(id)?.reject(claimErrors(outcome));
+    else this.#take(id)?.resolve(outcome);
+  }
+
+  /** One wait stands for all requests: it keeps the process alive, and fails them when the runtime fails. */
+  #watch(): void {
+    if (this.#isWatching) return;
+    this.#isWatching = true;
+    until("a command's result", () => {
+      this.#isWatching = this.#requests.size > 0;
+      return !this.#isWatching;
+    }).catch((error) => {
+      this.#isWatching = false;
+      for (const request of this.#requests.values()) request.reject(error);
+      this.#requests.clear();
+    });
+  }
+
+  #take(id: number): Request | undefined {
+    const request = this.#requests.get(id);
+    this.#requests.delete(id);
+    locals.faults.claimants.delete(id);
+    return request;
+  }
+
+  /** Returns false when the answer must wait for the GPU. */
+  #settle(answer: Address): boolean {
+    if (!isAnswerReady(answer)) return false;
+    const at = answer + Answer.words;
+    const kind = i32[answer + Answer.kind];
+    const id = i32[answer + Answer.request];
+    if (kind === AnswerKind.readback) {
+      this.settleReadback(id, (locals.rhi as RhiHost).takeReadback(i32[at + AwaitedReadback.block]));
+    } else if (kind === AnswerKind.error) {
+      this.#take(id)?.reject(claimErrors([readCopy(string, at)]));
+    } else {
+      const request = this.#take(id);
+      request?.resolve(readCopy(request.command.returns as Type, at));
+    }
+    free(answer);
+    return true;
+  }
 }
 
-function takeRequest(id: number): Request | undefined {
-  const request = requests.get(id);
-  requests.delete(id);
-  claimants.delete(id);
-  return request;
+declare module '../../base/locals.js' {
+  interface Locals {
+    results: Results;
+  }
 }
 
-export function abortRequest(id: number): void {
-  const request = takeRequest(id);
-  request?.reject(new RenderpipeError('RP_ABORTED', `${request.command.owner} was dropped before it ran.`));
-  // The wait for all requests may now be over, and nothing else would ring for it.
-  scheduleService();
+/** After false, this thread is rung when the GPU has delivered the readback. */
+export function isAnswerReady(answer: Address): boolean {
+  if (i32[answer + Answer.kind] !== AnswerKind.readback) return true;
+  return watch(f64[(answer + Answer.words + AwaitedReadback.ready) >> 1] as TaskEvent);
 }
 
 export function postAnswer(request: number, kind: number, words: number, fill: (at: Address) => void): void {
-  const letter = (kind === Kind.value ? allocate : allocateReserved)((Letter.words + words) * 4);
+  const message = (kind === AnswerKind.value ? allocate : allocateReserved)((Answer.words + words) * 4);
   try {
-    fill(letter + Letter.words);
+    fill(message + Answer.words);
   } catch (error) {
-    free(letter);
+    free(message);
     throw error;
   }
-  i32[letter + Letter.request] = request;
-  i32[letter + Letter.kind] = kind;
-  post(regions.results, letter);
+  i32[message + Answer.request] = request;
+  i32[message + Answer.kind] = kind;
+  post(regions.results, message);
 }
 
-/** Call it while the body still has its list, which frees the readbacks that nobody has claimed. */
+/** Call it while the body still has its RHI list, which frees the readbacks that nobody has claimed. */
 export function claimReadback(command: CommandDefinition, value: unknown): void {
   if (!(value instanceof Readback)) return;
   if (value.claimed || command.returns?.signature !== READBACK_TYPE) {
@@ -113,15 +154,15 @@ export function claimReadback(command: CommandDefinition, value: unknown): void 
 
 export function answer(command: CommandDefinition, request: number, value: unknown): void {
   if (value instanceof Readback) {
-    postAnswer(request, Kind.readback, Pending.words, (at) => {
-      f64[(at + Pending.ready) >> 1] = value.ready;
-      i32[at + Pending.block] = value.block;
+    postAnswer(request, AnswerKind.readback, AwaitedReadback.words, (at) => {
+      f64[(at + AwaitedReadback.ready) >> 1] = value.ready;
+      i32[at + AwaitedReadback.block] = value.block;
     });
     return;
   }
   const type = command.returns as Type<unknown, unknown>;
   try {
-    postAnswer(request, Kind.value, type.measure(value), (at) => type.write(at, value));
+    postAnswer(request, AnswerKind.value, type.measure(value), (at) => type.write(at, value));
   } catch (error) {
     throw explainMismatch(error, 'result', command.owner);
   }
@@ -129,33 +170,5 @@ export function answer(command: CommandDefinition, request: number, value: unkno
 
 export function answerWithError(request: number, error: RenderpipeError): void {
   const json = serializeError(error);
-  postAnswer(request, Kind.error, string.measure(json), (at) => string.write(at, json));
-}
-
-/** Returns false when the letter must wait for the GPU. */
-function settle(letter: Address): boolean {
-  const at = letter + Letter.words;
-  const kind = i32[letter + Letter.kind];
-  if (kind === Kind.readback && !watch(f64[(at + Pending.ready) >> 1] as TaskEvent)) return false;
-  const id = i32[letter + Letter.request];
-  if (kind === Kind.readback) settleReadback(id, (host as RhiHost).takeReadback(i32[at + Pending.block]));
-  else if (kind === Kind.error) takeRequest(id)?.reject(claimErrors([readCopy(string, at)]));
-  else {
-    const request = takeRequest(id);
-    request?.resolve(readCopy(request.command.returns as Type, at));
-  }
-  free(letter);
-  return true;
-}
-
-/** `outcome` is from `takeReadback`. */
-export function settleReadback(id: number, outcome: Uint8Array | string[]): void {
-  if (Array.isArray(outcome)) takeRequest(id)?.reject(claimErrors(outcome));
-  else takeRequest(id)?.resolve(outcome);
-}
-
-export function deliverResults(): void {
-  const letters = collect(regions.results);
-  if (letters.length + awaitingGpu.length > 0)
-    awaitingGpu = [...awaitingGpu, ...letters].filter((letter) => !settle(letter));
+  postAnswer(request, AnswerKind.error, string.measure(json), (at) => string.write(at, json));
 }

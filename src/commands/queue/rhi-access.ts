@@ -1,19 +1,20 @@
 // The RHI list that a body gets: the immediate list on the render thread, and in a batch its pipe's own.
-import { onDetach } from '../../base/context.js';
+
 import { RenderpipeError } from '../../base/errors.js';
+import { locals } from '../../base/locals.js';
 import type { RhiHost, Thrown } from '../../rhi/host.js';
 import type { RhiList } from '../../rhi/lists.js';
 import { createEvent } from '../../tasks/graph.js';
 
-/** This thread's RHI, or null when the runtime has no back end. */
-export let host: RhiHost | null = null;
-
-export function useHost(given: RhiHost | null): void {
-  host = given;
+declare module '../../base/locals.js' {
+  interface Locals {
+    /** This thread's RHI, or null when the runtime has no back end. */
+    rhi: RhiHost | null;
+  }
 }
 
-export function requireHost(owner: string): RhiHost {
-  if (host !== null) return host;
+export function requireRhi(owner: string): RhiHost {
+  if (locals.rhi !== null) return locals.rhi;
   throw new RenderpipeError(
     'RP_NO_BACKEND',
     `${owner} needs the RHI, but the runtime has no back end. Give one to start() and serve(), such as ` +
@@ -21,7 +22,8 @@ export function requireHost(owner: string): RhiHost {
   );
 }
 
-export abstract class ListSource {
+/** Lends an RHI list to the bodies of one consumer. */
+export abstract class RhiListSource {
   /** Bodies on the stack that have the list. A command that runs at once shares its caller's. */
   #users = 0;
 
@@ -38,28 +40,26 @@ export abstract class ListSource {
   }
 
   protected endBody(list: RhiList, failure: Thrown | undefined): void {
-    host?.endBody(list, failure);
+    locals.rhi?.endBody(list, failure);
   }
 }
 
-class ImmediateSource extends ListSource {
+class ImmediateSource extends RhiListSource {
   /** A promise awaits a readback in the list, and no frame need ever come to submit it. */
   hasAwaitedReadback = false;
 
   protected list(): RhiList {
-    return (host as RhiHost).immediate();
+    return (locals.rhi as RhiHost).immediate();
   }
 
   protected override endBody(list: RhiList, failure: Thrown | undefined): void {
     try {
       super.endBody(list, failure);
     } finally {
-      if (this.hasAwaitedReadback) host?.signal('gpu', createEvent());
+      if (this.hasAwaitedReadback) locals.rhi?.signal('gpu', createEvent());
       this.hasAwaitedReadback = false;
     }
   }
 }
 
 export const immediateSource = new ImmediateSource();
-
-onDetach(() => useHost(null));

@@ -1,11 +1,14 @@
 // What all threads share about each destination: the render thread's slot, and one for each pipe.
-import { onDetach } from '../../base/context.js';
+
 import { RenderpipeError } from '../../base/errors.js';
+import { locals } from '../../base/locals.js';
+import { setting } from '../../base/settings/values.js';
 import { allocateZeroed } from '../../memory/heap.js';
 import { lock, unlock } from '../../memory/lock.js';
 import { type Address, f64, i32, layout, regions } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
 import { NameEntry, nameEntry, nameOf } from '../../threads/names.js';
+import { applyTraceSettings } from '../../trace/buffer.js';
 import { MAX_PIPES, RENDER_SLOT } from './format.js';
 
 export const Slot = layout(
@@ -33,13 +36,19 @@ export const Slot = layout(
   'sentAndRun',
 );
 
-/** `lock` is for giving out slots, and is taken with no other held. The game thread writes the last three. */
+/** `lock` is for giving out slots, and is never taken together with another. The game thread writes the last three. */
 const Shared = layout('lock', 'pipeCount', 'pipeMode', 'checks', 'renderThread');
 
 export function slotRecord(slot: number): Address {
   return slot === RENDER_SLOT ? regions.renderQueue : i32[regions.pipes + slot];
 }
 
+/** Exact on the game thread, which alone starts and stops pipes. Elsewhere it may change at any moment. */
+export function isRecording(slot: number): boolean {
+  return slot !== RENDER_SLOT && i32[slotRecord(slot) + Slot.lane] !== 0;
+}
+
+/** Adds to one of the slot's counts. */
 export function addTo(slot: number, counter: number, amount: number): void {
   f64[(slotRecord(slot) + counter) >> 1] += amount;
 }
@@ -75,28 +84,36 @@ export function slotFor(name: number): number {
   }
 }
 
-let order: readonly number[] = [];
-onDetach(() => {
-  order = [];
-});
+declare module '../../base/locals.js' {
+  interface Locals {
+    /** The last result of `pipeOrder`. */
+    pipeOrder: readonly number[];
+  }
+}
 
 /** The pipes' slots, by name. Slots themselves depend on who imported what first, so no order comes from them. */
 export function pipeOrder(): readonly number[] {
   const count = pipeCount();
-  if (order.length !== count) {
+  if (locals.pipeOrder.length !== count) {
     const named = Array.from({ length: count }, (_, place) => ({
       slot: place + 1,
       name: pipeName(place + 1),
     }));
-    order = named.sort((a, b) => (a.name < b.name ? -1 : 1)).map(({ slot }) => slot);
+    locals.pipeOrder = named.sort((a, b) => (a.name < b.name ? -1 : 1)).map(({ slot }) => slot);
   }
-  return order;
+  return locals.pipeOrder;
 }
 
 export const pipeMode = (): number => i32[regions.commands + Shared.pipeMode];
 export const checksAreOn = (): boolean => i32[regions.commands + Shared.checks] === 1;
 /** The thread that runs the render queue: the game thread, under `threads: none`. */
 export const renderThread = (): number => i32[regions.commands + Shared.renderThread];
+
+/** Copies the settings that hot paths need to words that they can read with one load. */
+export function applyLiveSettings(): void {
+  share('checks', Number(setting('checks')));
+  applyTraceSettings();
+}
 
 export function share(name: 'pipeMode' | 'checks' | 'renderThread', value: number): void {
   i32[regions.commands + Shared[name]] = value;

@@ -1,8 +1,10 @@
-// The runtime's own commands. They carry a few numbers, and skip lists, transactions, the interceptor and the limit.
+// The runtime's own commands, such as a gate or a fence. They carry a few numbers, and skip routing and the limit on
+// memory. runtime/wiring.ts says which function runs each.
+import { locals } from '../../base/locals.js';
 import { type Address, f64, i32 } from '../../memory/views.js';
 import { NO_EVENT, type TaskEvent } from '../../tasks/graph.js';
 import { Flag, Header, idIn, tagOf } from './format.js';
-import type { ListSource } from './rhi-access.js';
+import type { RhiListSource } from './rhi-access.js';
 import type { Writer } from './writer.js';
 
 export const System = {
@@ -16,45 +18,41 @@ export const System = {
   release: 7,
 } as const;
 
-/** Takes the commands of a queue that another memory's thread will run. */
-export interface Relay {
-  command(at: Address): void;
-  system(at: Address): void;
-}
-
 /** Whoever is running a queue. */
 export interface Consumer {
   /** Whose queue it is. */
   readonly slot: number;
-  readonly source: ListSource;
+  readonly source: RhiListSource;
   /** Commands run so far. */
   count: number;
   /** What the last event returned to it stands for, in words. */
   waitsFor: string;
-  /** A step may set it to an event whose tasks the consumer can run while it waits, besides the awaited one's. */
+  /** A system command may set it to an event whose tasks the consumer can run while it waits, besides the awaited one's. */
   mayRetractFor?: TaskEvent;
-  /** While a step runs: the next command of its segment, or 0. */
+  /** While a system command runs: the next command of its segment, or 0. */
   following?: Address;
-  relay?: Relay;
 }
 
 /**
- * `numbers` is the index in `f64` of the command's numbers. A step that returns an event other than `NO_EVENT`
+ * `numbers` is the index in `f64` of the command's numbers. One that returns an event other than `NO_EVENT`
  * is run again when that event is done, and may keep its progress in its numbers.
  */
-type Step = (numbers: number, consumer: Consumer) => TaskEvent;
+type SystemCommand = (numbers: number, consumer: Consumer) => TaskEvent;
 
-const steps: Step[] = [];
-
-export function defineSystemCommand(id: number, step: Step): void {
-  steps[id] = step;
+declare module '../../base/locals.js' {
+  interface Locals {
+    /** By the ids in `System`. */
+    systemCommands: Record<number, SystemCommand>;
+  }
 }
 
 export function runSystemCommand(at: Address, consumer: Consumer): TaskEvent {
   const id = idIn(i32[at + Header.tag]);
-  if (consumer.relay === undefined || id === System.list)
-    return steps[id]((at + Header.words) >> 1, consumer);
-  consumer.relay.system(at);
+  const { peer } = locals;
+  // A list lies in this memory, so it is walked here, and its commands are forwarded one by one.
+  if (!peer?.forward || id === System.list)
+    return locals.systemCommands[id]((at + Header.words) >> 1, consumer);
+  peer.forward(at);
   return NO_EVENT;
 }
 

@@ -1,15 +1,16 @@
 // Cloned and transferred arguments. Each such command posts one message before it is published, and takes one
 // when it runs. Only one thread posts to each port and commands keep their order, so the two stay in step.
 // In a browser the message comes only through the event loop, so the consumer stops at such a command until it has.
+
 import { platform } from '#platform';
-import { context, onDetach } from '../../base/context.js';
+import { context } from '../../base/context.js';
 import { RenderpipeError } from '../../base/errors.js';
+import { locals } from '../../base/locals.js';
 import type { Inbox, Port } from '../../platform/platform.js';
-import { parcel } from '../../schema/object-types.js';
 import { createEvent, NO_EVENT, signal, type TaskEvent, watch } from '../../tasks/graph.js';
 
 /** This thread's ends of the two channels: game to render, and render to RHI. One within a thread has no ports. */
-export interface ParcelPorts {
+export interface TransferPorts {
   toRender?: Port;
   fromGame?: Port;
   toRhi?: Port;
@@ -17,7 +18,7 @@ export interface ParcelPorts {
 }
 
 /** One channel, as this thread sees it. */
-class ParcelChannel {
+class TransferChannel {
   /** Set while a command waits for its message. */
   arrival = NO_EVENT;
   readonly #sender: Port | undefined;
@@ -60,33 +61,46 @@ class ParcelChannel {
   }
 }
 
-export const parcels = { forRender: new ParcelChannel(), forRhi: new ParcelChannel() };
+/** This thread's view of the two channels. */
+export class Transfers {
+  readonly toRender: TransferChannel;
+  readonly toRhi: TransferChannel;
 
-onDetach(() => {
-  for (const channel of Object.values(parcels)) channel.close();
-  useParcelPorts({});
-  discardParcel();
-});
+  constructor({ toRender, fromGame, toRhi, fromRender }: TransferPorts) {
+    this.toRender = new TransferChannel(toRender, fromGame);
+    this.toRhi = new TransferChannel(toRhi, fromRender);
+  }
 
-export function useParcelPorts({ toRender, fromGame, toRhi, fromRender }: ParcelPorts): void {
-  parcels.forRender = new ParcelChannel(toRender, fromGame);
-  parcels.forRhi = new ParcelChannel(toRhi, fromRender);
+  /** Whether a command is waiting for its message. */
+  get isAwaited(): boolean {
+    return this.toRender.arrival !== NO_EVENT || this.toRhi.arrival !== NO_EVENT;
+  }
+
+  close(): void {
+    this.toRender.close();
+    this.toRhi.close();
+  }
 }
 
-export function isAwaitingParcel(): boolean {
-  return parcels.forRender.arrival !== NO_EVENT || parcels.forRhi.arrival !== NO_EVENT;
+declare module '../../base/locals.js' {
+  interface Locals {
+    transfers: Transfers;
+  }
 }
 
-export function discardParcel(): void {
-  parcel.values = [];
-  parcel.transfer = [];
+export function clearObjects(): void {
+  locals.objectArguments = { values: [], transfer: [] };
 }
 
-export function sendParcel(owner: string): void {
-  const { values, transfer } = parcel;
-  discardParcel();
+/** Posts the objects that writing a command's arguments has collected. */
+export function sendObjects(owner: string): void {
+  const { values, transfer } = locals.objectArguments;
+  clearObjects();
   try {
-    (context.scope.role === 'game' ? parcels.forRender : parcels.forRhi).send(values, transfer as never[]);
+    (context.scope.role === 'game' ? locals.transfers.toRender : locals.transfers.toRhi).send(
+      values,
+      transfer as never[],
+    );
   } catch (cause) {
     throw new RenderpipeError(
       'RP_BAD_ARGUMENT',
@@ -96,15 +110,16 @@ export function sendParcel(owner: string): void {
   }
 }
 
-export function receiveParcel(): void {
-  const values = (context.scope.role === 'rhi' ? parcels.forRhi : parcels.forRender).take();
+/** Takes the next message, for the command whose arguments are about to be read. */
+export function receiveObjects(): void {
+  const values = (context.scope.role === 'rhi' ? locals.transfers.toRhi : locals.transfers.toRender).take();
   if (!Array.isArray(values)) {
     throw new RenderpipeError(
       'RP_OBJECT_ARGUMENT',
       'a cloned or transferred argument could not be rebuilt on this thread. Send its data instead.',
     );
   }
-  parcel.values = values;
+  locals.objectArguments.values = values;
 }
 
 export function objectsCannotGo(owner: string, where: string): RenderpipeError {

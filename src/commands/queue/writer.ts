@@ -1,16 +1,16 @@
 // One thread's end of one destination. Commands are written to a private chunk with no lock, and become
 // visible when a segment that covers them is linked into a queue or list.
 //
-// A chunk is freed by whoever drops its last reference. Its writer starts the count at OPEN, numbers its
-// segments in private, and settles the difference when it moves on, so making a segment needs no atomic.
+// A chunk is freed by whoever drops its last reference, and each segment is one. So that making a segment needs no
+// atomic, the writer starts the count at the huge number OPEN, counts its segments in private, and subtracts the rest
+// of OPEN when it moves on to another chunk.
 import { setting } from '../../base/settings/values.js';
 import { allocate, free } from '../../memory/heap.js';
 import { type Address, i32 } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
 import { allocateReserved } from '../../threads/reserved.js';
 import { charge, type Limit, limitOf, QUEUE_BUDGET, refund } from './budget.js';
-import { Chunk, Segment } from './format.js';
-import { append, Queue } from './queue.js';
+import { append, Chunk, Queue, Segment } from './format.js';
 
 const OPEN = 2 ** 30;
 export const SMALLEST_CHUNK_WORDS = 64;
@@ -60,7 +60,7 @@ export abstract class Writer {
   cursor: Address = 0;
   /** A command may reach this far. Beyond it there is always room for one more segment record. */
   end: Address = 0;
-  /** How many more commands may be written without a look at whether to publish. */
+  /** How many more commands may take the fast path, which never looks at whether to publish. */
   credit = 0;
   readonly budget: Address;
   /** Commands past this size get a block of their own. */
@@ -91,6 +91,7 @@ export abstract class Writer {
     while (this.cursor + words > this.end) this.moveOn(limit, owner);
   }
 
+  /** Makes a segment of the unpublished commands. */
   protected seal(): Address {
     const segment = this.end;
     i32[segment + Segment.next] = 0;
@@ -127,14 +128,14 @@ export abstract class Writer {
 
 /**
  * Writes to the render queue or a pipe. A chunk counts toward the limit only once it is full: a thread that has
- * gone quiet then holds no room that others could wait for in vain.
+ * gone quiet then takes up no room that others could wait for in vain.
  */
 export abstract class QueueWriter extends Writer {
   constructor() {
     super(QUEUE_BUDGET);
   }
 
-  /** Links what was written into `queue`, whose lock is held. Returns true when the queue was empty. */
+  /** Links what was written into `queue`, whose lock the caller has. Returns true when the queue was empty. */
   appendTo(queue: Address, mayExtend: boolean): boolean {
     if (mayExtend && this.lastSegment !== 0 && i32[queue + Queue.tail] === this.lastSegment) {
       i32[this.lastSegment + Segment.end] = this.start = this.cursor;

@@ -1,5 +1,6 @@
-// The fastest path of an enqueue: a command of fixed size, written straight into the chunk of the game thread's
-// held-back commands or of a bound list. It allocates nothing (benchmark: enqueue-postmessage).
+// `enqueue`, and its fast path. Most commands have a fixed size and go where the last one went: to the game thread's
+// buffer for the render queue, or to a bound list. Those are written straight into that writer's chunk, with no
+// allocation (benchmark: enqueue-postmessage). All others go through route.ts.
 import { context, describePlace, isRenderThread } from '../../base/context.js';
 import { RenderpipeError } from '../../base/errors.js';
 import { i32 } from '../../memory/views.js';
@@ -7,26 +8,33 @@ import type { Fields, Input } from '../../schema/type.js';
 import { asDefinition, type Command, type CommandDefinition, type Needs } from '../define/command.js';
 import { encodeAlone } from '../queue/encode.js';
 import { Header, RENDER_SLOT } from '../queue/format.js';
-import { requireHost } from '../queue/rhi-access.js';
-import { dispatch } from './dispatch.js';
-import { routes } from './route.js';
+import { requireRhi } from '../queue/rhi-access.js';
+import { route } from './route.js';
+import { routingScopes } from './scope.js';
 
 /** The arguments may be left out when there are none. */
 export type ArgsOf<F> = Record<never, never> extends Input<F> ? [args?: Input<F>] : [args: Input<F>];
 
 export const NO_ARGS = {};
 
-/** Sends a command to the render thread, with a copy of its arguments. */
+/**
+ * Sends a command to the render thread, with a copy of its arguments. Commands from one thread run in the order sent.
+ * For a command that `returns` something, it gives a promise of that.
+ *
+ * @example
+ * enqueue(moveMesh, { id: 7, position: [0, 1, 0] });
+ * const count = await enqueue(countMeshes);
+ */
 export function enqueue<F extends Fields, Result>(
   command: Command<F, Needs, Result>,
   ...args: ArgsOf<NoInfer<F>>
 ): Result;
 export function enqueue(given: unknown, args: unknown = NO_ARGS): unknown {
   const command = given as CommandDefinition;
-  const writer = routes[context.depth]?.plain;
-  const words = command?.plainWords;
+  const writer = routingScopes[context.depth]?.fastWriter;
+  const words = command?.fastWords;
   if (!(writer !== undefined && writer.credit > 0 && writer.cursor + words <= writer.end)) {
-    return dispatch(asDefinition(given), RENDER_SLOT, args as never);
+    return route(asDefinition(given), RENDER_SLOT, args as object);
   }
   const at = writer.cursor;
   command.codec.write(at + Header.words, args as never);
@@ -38,7 +46,7 @@ export function enqueue(given: unknown, args: unknown = NO_ARGS): unknown {
 }
 
 /**
- * From a render thread command: runs `command` on the RHI thread, after all that the immediate list holds so far.
+ * From a render thread command: runs `command` on the RHI thread, after all that is in the immediate list so far.
  * Cloned and transferred arguments may be passed on this way.
  */
 export function enqueueOnRhiThread<F extends Fields>(
@@ -60,5 +68,5 @@ export function enqueueOnRhiThread(given: unknown, args: unknown = NO_ARGS): voi
     );
   }
   command.resolve();
-  requireHost(command.owner).call(encodeAlone(command, RENDER_SLOT, args as never, 0));
+  requireRhi(command.owner).call(encodeAlone(command, RENDER_SLOT, args as never, 0));
 }

@@ -1,11 +1,10 @@
-import { onDetach } from '../../base/context.js';
 import { RenderpipeError } from '../../base/errors.js';
+import { locals } from '../../base/locals.js';
 import type { CommandCategory, CommandDefinition } from '../define/command.js';
 import { RENDER_SLOT } from '../queue/format.js';
-import { host } from '../queue/rhi-access.js';
 import { pipeName } from '../queue/slots.js';
-import type { HeldCommand } from './pending-command.js';
-import { NO_WRITER, routes } from './route.js';
+import type { PendingCommand } from './pending-command.js';
+import { leaveFastPath, routingScopes } from './scope.js';
 
 /** A command that an interceptor took. Call one of its methods, once. */
 export interface TakenCommand {
@@ -14,6 +13,7 @@ export interface TakenCommand {
   drop(): void;
 }
 
+/** What an interceptor is shown. */
 export interface InterceptedCommand {
   readonly name: string;
   readonly category: CommandCategory;
@@ -26,54 +26,61 @@ export interface InterceptedCommand {
 
 export type Interceptor = (command: InterceptedCommand) => void;
 
-let interceptor: Interceptor | undefined;
-let isIntercepting = false;
-
-/** A command that is still with whoever took it, and what to call once it has been enqueued or dropped. */
+/** A command that is still with whoever took it. */
 interface Outstanding {
   /** How many RHI resources had been created when it was taken. */
   readonly creations: number;
-  readonly followers: (() => void)[];
+  /** Called once it has been enqueued or dropped. */
+  readonly onSettled: (() => void)[];
 }
 
-const outstanding = new Set<Outstanding>();
+declare module '../../base/locals.js' {
+  interface Locals {
+    interceptor: Interceptor | undefined;
+    /** Whether the interceptor is running. It does not see the commands that it enqueues itself. */
+    isIntercepting: boolean;
+    takenCommands: Set<Outstanding>;
+  }
+}
 
-onDetach(() => {
-  setInterceptor(undefined);
-  outstanding.clear();
-});
-
-export const takenCommands = (): Iterable<Outstanding> => outstanding;
-
-function lend(held: HeldCommand, resend: (held: HeldCommand) => void): TakenCommand {
-  const entry: Outstanding = { creations: host?.creations() ?? 0, followers: [] };
+function handOver(pending: PendingCommand, send: (pending: PendingCommand) => void): TakenCommand {
+  const { rhi, takenCommands } = locals;
+  const entry: Outstanding = { creations: rhi?.creations() ?? 0, onSettled: [] };
   const settle = (action: () => void) => (): void => {
     action();
-    if (outstanding.delete(entry)) for (const follow of entry.followers) follow();
+    if (takenCommands.delete(entry)) for (const listener of entry.onSettled) listener();
   };
-  outstanding.add(entry);
-  return { enqueue: settle(() => resend(held)), drop: settle(() => held.drop()) };
+  takenCommands.add(entry);
+  return { enqueue: settle(() => send(pending)), drop: settle(() => pending.drop()) };
 }
 
-/** Shows `given` each command that this thread sends to the render thread's queue. `undefined` removes it. */
-export function setInterceptor(given: Interceptor | undefined): void {
-  interceptor = given;
-  routes[0].plain = NO_WRITER;
+/**
+ * Shows `interceptor` each command that this thread sends to the render thread's queue. `undefined` removes it.
+ *
+ * @example
+ * const delayed: TakenCommand[] = [];
+ * setInterceptor((command) => {
+ *   if (command.category === 'leave-tick') delayed.push(command.take());
+ * });
+ */
+export function setInterceptor(interceptor: Interceptor | undefined): void {
+  locals.interceptor = interceptor;
+  leaveFastPath(routingScopes[0]);
 }
 
 export function hasInterceptor(): boolean {
-  return interceptor !== undefined;
+  return locals.interceptor !== undefined;
 }
 
-/** Returns true when the interceptor took the command. It does not see the commands that it enqueues itself. */
-export function offer(
+/** Returns true when the interceptor took the command. `keep` then copies it, and `send` is for sending it on. */
+export function offerToInterceptor(
   command: CommandDefinition,
   slot: number,
   args: unknown,
-  hold: () => HeldCommand,
-  resend: (held: HeldCommand) => void,
+  keep: () => PendingCommand,
+  send: (pending: PendingCommand) => void,
 ): boolean {
-  if (isIntercepting) return false;
+  if (locals.isIntercepting) return false;
   let state: 'offered' | 'taken' | 'passed' = 'offered';
   const take = (): TakenCommand => {
     if (state !== 'offered') {
@@ -82,17 +89,17 @@ export function offer(
         `${command.owner} can be taken once, and only inside the interceptor.`,
       );
     }
-    const held = hold();
+    const pending = keep();
     state = 'taken';
-    return lend(held, resend);
+    return handOver(pending, send);
   };
   const pipe = slot === RENDER_SLOT ? undefined : pipeName(slot);
-  isIntercepting = true;
+  locals.isIntercepting = true;
   try {
-    interceptor?.({ name: command.name, category: command.category, pipe, args, take });
+    locals.interceptor?.({ name: command.name, category: command.category, pipe, args, take });
     return state !== 'offered';
   } finally {
-    isIntercepting = false;
+    locals.isIntercepting = false;
     state = 'passed';
   }
 }

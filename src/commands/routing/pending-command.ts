@@ -1,25 +1,21 @@
-import { onDetach } from '../../base/context.js';
+import { context } from '../../base/context.js';
 import { RenderpipeError } from '../../base/errors.js';
+import { locals } from '../../base/locals.js';
 import { free } from '../../memory/heap.js';
 import type { Address } from '../../memory/views.js';
 import { readCopy } from '../../schema/codec.js';
 import type { CommandDefinition } from '../define/command.js';
-import { extraOf, releaseExtras } from '../queue/body.js';
 import { charge, LIST_BUDGET, pin, refund, requireFits } from '../queue/budget.js';
 import { encodeAlone, measureCommand } from '../queue/encode.js';
-import { argsOf, Extra } from '../queue/format.js';
-import { abortRequest } from '../queue/results.js';
+import { argsOf, Extra, extraOf, releaseExtras } from '../queue/format.js';
 import { objectsCannotGo } from '../queue/transfers.js';
 
-let runtimeSerial = 0;
-onDetach(() => runtimeSerial++);
-
-/** A command whose arguments are copied, but which has no destination yet. It counts toward the limit on lists. */
-export class HeldCommand {
+/** A command that a transaction or an interceptor keeps, encoded in a block. It counts toward the limit on lists. */
+export class PendingCommand {
   readonly command: CommandDefinition;
   readonly slot: number;
   readonly #bytes: number;
-  readonly #serial = runtimeSerial;
+  readonly #serial = context.runtimeSerial;
   #block: Address;
 
   constructor(command: CommandDefinition, slot: number, args: never, request: number) {
@@ -39,14 +35,14 @@ export class HeldCommand {
     pin(this.#bytes);
   }
 
-  args(): unknown {
+  readArguments(): unknown {
     return readCopy(this.command.codec.type, argsOf(this.#block));
   }
 
-  /** Hands the encoded command over. */
+  /** Hands the block over to the caller. */
   release(): Address {
     const block = this.#block;
-    if (block === 0 || this.#serial !== runtimeSerial) {
+    if (block === 0 || this.#serial !== context.runtimeSerial) {
       throw new RenderpipeError(
         'RP_STALE_HANDLE',
         `the taken ${this.command.owner} was already enqueued or dropped, or its runtime has closed.`,
@@ -61,7 +57,7 @@ export class HeldCommand {
   drop(): void {
     const block = this.release();
     const request = extraOf(block, Extra.request);
-    if (request !== 0) abortRequest(request);
+    if (request !== 0) locals.results.abort(request);
     releaseExtras(block);
     free(block);
   }

@@ -1,71 +1,162 @@
-// What decides where the calling code's commands go. Each depth of scope has its own, so a task or body never
-// inherits a bound list or a transaction from the code that it interrupted.
-import { context, describePlace, onDetach } from '../../base/context.js';
-import { RenderpipeError } from '../../base/errors.js';
-import { immediateSource, type ListSource } from '../queue/rhi-access.js';
+// Where a command goes. `destinationOf` is the rule, and `send` carries it out.
+import { context, GAME_THREAD, isGameThread, requireGameThread } from '../../base/context.js';
+import { locals } from '../../base/locals.js';
+import type { Address } from '../../memory/views.js';
+import type { CommandDefinition } from '../define/command.js';
+import { pipeWriter } from '../pipes/lane.js';
+import { QUEUE_BUDGET, requireFits } from '../queue/budget.js';
+import { encodeAlone, measureCommand, put, putEncoded } from '../queue/encode.js';
+import { RENDER_SLOT } from '../queue/format.js';
+import { gameThreadRenders, isRenderQueueEmpty, mayBuffer } from '../queue/render-queue.js';
+import { runAtOnce } from '../queue/replay.js';
+import { immediateSource } from '../queue/rhi-access.js';
+import { checksAreOn, isRecording } from '../queue/slots.js';
 import type { Writer } from '../queue/writer.js';
+import { checkCommand } from './checks.js';
+import { hasInterceptor, offerToInterceptor } from './interceptor.js';
+import { PendingCommand } from './pending-command.js';
+import { isPipeAtRest, publishTo } from './publish.js';
+import { type RoutingScope, routingScope } from './scope.js';
 
-/** A command list, as the code that routes commands sees it. */
-export interface BoundList {
-  /** The writer for a command to this slot. The list must be bound on this thread. */
-  writerFor(slot: number): Writer;
-  /** Runs `body` with the list bound, whether or not it is already. */
-  whileBound(body: () => void): void;
+type Destination = 'transaction' | 'list' | 'interceptor' | 'at once' | 'queue';
+
+/** The first of these that applies takes a command that is addressed to `slot`: a pipe, or the render thread. */
+function destinationOf(slot: number, scope: RoutingScope, mayIntercept: boolean): Destination {
+  if (scope.transaction !== null) return 'transaction';
+  if (scope.lists.length > 0) return 'list';
+  if (mayIntercept && isIntercepted(slot)) return 'interceptor';
+  if (runsAtOnce(slot)) return 'at once';
+  return 'queue';
 }
 
-/** Something that a transaction has put off. */
-export interface HeldStep {
-  commit(): void;
-  abort(): void;
+/** The interceptor sees the same commands whether the game thread queues them or runs them itself. */
+function isIntercepted(slot: number): boolean {
+  return hasInterceptor() && !isRecording(slot) && (isGameThread() || !runsAtOnce(slot));
 }
 
-/** Has no room and no credit, and so sends every command down the full path. */
-export const NO_WRITER = { cursor: 0, end: 0, credit: 0 } as Writer;
-
-export class Route {
-  /** Takes plain commands for the render thread with no further questions. */
-  plain = NO_WRITER;
-  /** The lists of the record scopes that are open here, innermost last. */
-  readonly lists: BoundList[] = [];
-  held: HeldStep[] | null = null;
-  /** Where the body at this depth gets its RHI list. */
-  source: ListSource = immediateSource;
+/** Whether the calling code is already where the command would run, with no earlier command ahead of it. */
+export function runsAtOnce(slot: number): boolean {
+  const { role, access } = context.scope;
+  if (role === 'pipe') return slot === access;
+  if (role === 'render') return slot === RENDER_SLOT || isPipeAtRest(slot);
+  return gameThreadRenders() && isRenderQueueEmpty();
 }
 
-export const routes = [new Route()];
-
-export function currentRoute(): Route {
-  while (routes.length <= context.depth) routes.push(new Route());
-  return routes[context.depth];
+/**
+ * The writer for the slot's queue. A pipe that is not recording turns its commands away to the render queue. The game
+ * thread starts and stops pipes, and so knows beforehand. Other threads find out as they publish, under the pipe's lock.
+ */
+export function queueWriterFor(slot: number): Writer {
+  const isTurnedAway = context.thread === GAME_THREAD && !isRecording(slot);
+  return slot === RENDER_SLOT || isTurnedAway ? locals.renderWriter : pipeWriter(slot);
 }
 
-/** Call when anything that routing depends on has changed. The next command finds its way again. */
-export function reroute(): void {
-  currentRoute().plain = NO_WRITER;
+/** The caller's own object, or the copy that a transaction or an interceptor has kept. */
+type Arguments = object | PendingCommand;
+
+const UNLIMITED_CREDIT = 2 ** 29;
+
+/** `request` is the id of the promise that awaits the command's result, or 0. */
+function send(
+  command: CommandDefinition,
+  slot: number,
+  args: Arguments,
+  request: number,
+  mayIntercept: boolean,
+): void {
+  const scope = routingScope();
+  switch (destinationOf(slot, scope, mayIntercept)) {
+    case 'transaction':
+      addToTransaction(scope, toPending(command, slot, args, request), mayIntercept);
+      break;
+    case 'list': {
+      const writer = scope.lists[scope.lists.length - 1].writerFor(slot);
+      write(writer, command, slot, args, request);
+      writer.credit = UNLIMITED_CREDIT;
+      if (!checksAreOn()) scope.fastWriter = writer;
+      break;
+    }
+    case 'interceptor':
+      if (!intercept(command, slot, args, request)) send(command, slot, args, request, false);
+      break;
+    case 'at once': {
+      const source = context.scope.role === 'pipe' ? scope.rhiListSource : immediateSource;
+      runAtOnce(toBlock(command, slot, args, request), source, 'render');
+      break;
+    }
+    case 'queue': {
+      const writer = queueWriterFor(slot);
+      // A command that has been kept waiting once is not buffered as well.
+      const buffers = slot === RENDER_SLOT && mayBuffer() && !(args instanceof PendingCommand);
+      write(writer, command, slot, args, request);
+      if (buffers) locals.renderWriter.buffer();
+      else publishTo(slot, writer);
+      if (buffers && !checksAreOn() && !hasInterceptor()) scope.fastWriter = writer;
+    }
+  }
 }
 
-onDetach(() => {
-  routes[0].plain = NO_WRITER;
-});
-
-/** Runs the body of a scope, which ends when the body returns and so cannot span an `await`. */
-export function runSynchronously<Result, Args extends unknown[]>(
-  scope: string,
-  body: (...args: Args) => Result,
-  ...args: Args
-): Result {
-  // Not by what it returns: a body may well return the promise of a command's result or of a fence.
-  if (body.constructor.name !== 'AsyncFunction') return body(...args);
-  throw new RenderpipeError(
-    'RP_BAD_SCOPE',
-    `${scope} was given an async function, but a scope cannot span an await. Await before or after it.`,
-  );
+/** Every enqueue comes here, unless it can repeat the last one's destination: see enqueue.ts. */
+export function route(command: CommandDefinition, slot: number, args: object): Promise<unknown> | undefined {
+  checkCommand(command, slot);
+  if (command.returns !== undefined) return sendForResult(command, slot, args);
+  send(command, slot, args, 0, true);
+  command.allowFastPath();
+  return undefined;
 }
 
-export function requireOutsideTransaction(action: string): void {
-  if (currentRoute().held === null) return;
-  throw new RenderpipeError(
-    'RP_BAD_SCOPE',
-    `${action} cannot be undone, but was called inside a transaction ${describePlace()}. Call it before or after.`,
-  );
+// The closures are kept out of `route` and `send`, whose parameters they would move to the heap on every call.
+
+function sendForResult(command: CommandDefinition, slot: number, args: object): Promise<unknown> {
+  requireGameThread(`Enqueuing ${command.owner}, which returns a promise,`);
+  return locals.results.request(command, (request) => send(command, slot, args, request, true));
+}
+
+/** On commit the command is routed again, into the list that is bound now, if there is one. */
+function addToTransaction(scope: RoutingScope, pending: PendingCommand, mayIntercept: boolean): void {
+  const list = scope.lists.at(-1);
+  const sendOn = (): void => send(pending.command, pending.slot, pending, 0, mayIntercept);
+  scope.transaction?.push({
+    commit: () => (list === undefined ? sendOn() : list.whileBound(sendOn)),
+    abort: () => pending.drop(),
+  });
+}
+
+/** Returns true when the interceptor took the command. */
+function intercept(command: CommandDefinition, slot: number, args: Arguments, request: number): boolean {
+  const shown = args instanceof PendingCommand ? args.readArguments() : args;
+  return offerToInterceptor(command, slot, shown, () => toPending(command, slot, args, request), sendTaken);
+}
+
+/** Routes a command that the interceptor took, from wherever the calling code is now. */
+function sendTaken(pending: PendingCommand): void {
+  checkCommand(pending.command, pending.slot);
+  send(pending.command, pending.slot, pending, 0, false);
+}
+
+function write(
+  writer: Writer,
+  command: CommandDefinition,
+  slot: number,
+  args: Arguments,
+  request: number,
+): void {
+  if (args instanceof PendingCommand) putEncoded(writer, args.release(), command.owner);
+  else put(writer, command, slot, args as never, request);
+}
+
+function toPending(
+  command: CommandDefinition,
+  slot: number,
+  args: Arguments,
+  request: number,
+): PendingCommand {
+  return args instanceof PendingCommand ? args : new PendingCommand(command, slot, args as never, request);
+}
+
+function toBlock(command: CommandDefinition, slot: number, args: Arguments, request: number): Address {
+  if (args instanceof PendingCommand) return args.release();
+  // It takes no room in a queue, but a program must not work only with some settings.
+  requireFits(QUEUE_BUDGET, measureCommand(command, args as never) * 4, command.owner);
+  return encodeAlone(command, slot, args as never, request);
 }

@@ -1,5 +1,6 @@
-import { describePlace, isRenderThread, onDetach } from '../../base/context.js';
+import { describePlace, isRenderThread } from '../../base/context.js';
 import { quote, RenderpipeError } from '../../base/errors.js';
+import { locals } from '../../base/locals.js';
 
 /** Ordinary objects that live on the render thread. */
 export interface RenderState<Value> {
@@ -7,11 +8,28 @@ export interface RenderState<Value> {
   get(): Value;
 }
 
+declare module '../../base/locals.js' {
+  interface Locals {
+    /** By the order of their declarations. */
+    renderStates: ({ value: unknown } | undefined)[];
+  }
+}
+
+const declared = { count: 0 };
+
+/**
+ * Declares a value that lives on the render thread, for what cannot lie in a table: maps, class instances and so on.
+ *
+ * @example
+ * const meshes = defineRenderState('meshes', () => new Map<number, string>());
+ * const nameMesh = defineCommand({
+ *   name: 'NameMesh',
+ *   args: { id: t.u32, name: t.string },
+ *   run: ({ id, name }) => void meshes.get().set(id, name),
+ * });
+ */
 export function defineRenderState<Value>(name: string, create: () => Value): RenderState<Value> {
-  let made: { value: Value } | undefined;
-  onDetach(() => {
-    made = undefined;
-  });
+  const index = declared.count++;
   return {
     get(): Value {
       if (!isRenderThread()) {
@@ -21,8 +39,8 @@ export function defineRenderState<Value>(name: string, create: () => Value): Ren
             'Use it in a command sent with enqueue(), or keep the data in a table.',
         );
       }
-      made ??= { value: create() };
-      return made.value;
+      locals.renderStates[index] ??= { value: create() };
+      return locals.renderStates[index].value as Value;
     },
   };
 }

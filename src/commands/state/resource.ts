@@ -8,10 +8,10 @@ import { checkSpec, requireBody } from '../../tasks/define.js';
 import { CommandDefinition, NEEDS, type Needs } from '../define/command.js';
 import type { Pipe } from '../define/pipe.js';
 import { enqueue } from '../routing/enqueue.js';
-import { currentRoute } from '../routing/route.js';
+import { routingScope } from '../routing/scope.js';
 import { defineTable, discardRow, type Row, type RowHandle, type Table, type TableFields } from './table.js';
 
-interface Stage<F, Args, List> {
+interface Step<F, Args, List> {
   args?: Args;
   run(row: Row<F>, args: Output<Args>, rhi: List): void;
 }
@@ -25,12 +25,13 @@ export interface ResourceSpec<Name, F, InitArgs, UpdateArgs, N> {
   needs?: N;
   capacity?: number;
   fields: F;
-  init: Stage<F, InitArgs, N extends 'rhi' ? RhiList : undefined>;
-  update?: Stage<F, UpdateArgs, N extends 'rhi' ? RhiList : undefined>;
+  init: Step<F, InitArgs, N extends 'rhi' ? RhiList : undefined>;
+  update?: Step<F, UpdateArgs, N extends 'rhi' ? RhiList : undefined>;
   /** The row is freed after it. */
   release?(row: Row<F>, rhi: N extends 'rhi' ? RhiList : undefined): void;
 }
 
+/** The game thread's side of a declared resource. Each method enqueues a command. */
 export interface Resource<Name extends string, F extends TableFields, InitArgs, UpdateArgs> {
   readonly table: Table<F, Name>;
   /** Returns the handle at once. The row is filled when the command runs. */
@@ -51,13 +52,26 @@ const resourceKeys = new KnownKeys<ResourceSpec<string, TableFields, Fields, Fie
   update: true,
   release: true,
 });
-const stageKeys = new KnownKeys<Stage<TableFields, Fields, unknown>>({ args: true, run: true });
+const stepKeys = new KnownKeys<Step<TableFields, Fields, unknown>>({ args: true, run: true });
 
-function checkStage(stage: { run: unknown } | undefined, owner: string): void {
-  stageKeys.check(stage, owner, 'RP_BAD_DEFINITION');
-  requireBody(stage?.run, owner);
+function checkStep(step: { run: unknown } | undefined, owner: string): void {
+  stepKeys.check(step, owner, 'RP_BAD_DEFINITION');
+  requireBody(step?.run, owner);
 }
 
+/**
+ * Declares a table together with the commands that fill, change and free its rows.
+ *
+ * @example
+ * const lights = defineResource({
+ *   name: 'Light',
+ *   needs: 'nothing',
+ *   fields: { intensity: t.f32 },
+ *   init: { args: { intensity: t.f32 }, run: (row, { intensity }) => void (row.intensity = intensity) },
+ * });
+ * const light = lights.init({ intensity: 2 });
+ * lights.release(light);
+ */
 export function defineResource<
   const Name extends string,
   const F extends TableFields,
@@ -67,8 +81,8 @@ export function defineResource<
 >(spec: ResourceSpec<Name, F, InitArgs, UpdateArgs, N>): Resource<Name, F, InitArgs, UpdateArgs> {
   checkSpec(resourceKeys, spec, 'resource');
   const { name, pipe, needs = 'rhi', capacity } = spec;
-  checkStage(spec.init, `init of resource ${quote(name)}`);
-  if (spec.update !== undefined) checkStage(spec.update, `update of resource ${quote(name)}`);
+  checkStep(spec.init, `init of resource ${quote(name)}`);
+  if (spec.update !== undefined) checkStep(spec.update, `update of resource ${quote(name)}`);
   if (spec.release !== undefined) requireBody(spec.release, `release of resource ${quote(name)}`);
   const table = defineTable(name, spec.fields, { owner: pipe, capacity });
 
@@ -100,7 +114,7 @@ export function defineResource<
         discard();
         throw error;
       }
-      currentRoute().held?.push({ commit() {}, abort: discard });
+      routingScope().transaction?.push({ commit() {}, abort: discard });
       return handle;
     },
     update: sender('Update', spec.update?.args, (handle, args, rhi) =>

@@ -3,16 +3,17 @@
 import { context, describePlace, requireRuntime } from '../../base/context.js';
 import { quote, RenderpipeError } from '../../base/errors.js';
 import { KnownKeys } from '../../base/keys.js';
+import { locals } from '../../base/locals.js';
 import { type Handle, HandlePool, type Handles, indexOf, MAX_HANDLES } from '../../memory/handles.js';
 import { allocate } from '../../memory/heap.js';
 import { sharedOnce } from '../../memory/once.js';
-import { peer } from '../../memory/peer.js';
+import type { NumberArray } from '../../memory/typed-views.js';
 import { viewAt } from '../../memory/typed-views.js';
 import { i32 } from '../../memory/views.js';
 import { struct } from '../../schema/composite-types.js';
 import { type RowClass, rowClass } from '../../schema/row.js';
 import { type HandleType, handleOf } from '../../schema/scalar-types.js';
-import type { FieldType, InOf, NumberArray, OutOf } from '../../schema/type.js';
+import type { FieldType, InOf, OutOf } from '../../schema/type.js';
 import { Definition } from '../../threads/definitions.js';
 import { NameEntry } from '../../threads/names.js';
 import { asPipe, type Pipe, type PipeDefinition } from '../define/pipe.js';
@@ -21,8 +22,10 @@ import { checksAreOn, pipeName, Slot, slotRecord } from '../queue/slots.js';
 export type TableFields = Readonly<Record<string, FieldType>>;
 /** One row's fields, to read and assign. A vector or matrix is a view of the table itself. */
 export type Row<F> = { -readonly [Key in keyof F]: OutOf<F[Key]> & InOf<F[Key]> };
+/** Names a row of the table called `Name`. It goes stale when the row is freed. */
 export type RowHandle<Name extends string = string> = Handle<`row:${Name}`>;
 
+/** Rows of typed fields in shared memory, which any thread can reach by handle. */
 export interface Table<F extends TableFields = TableFields, Name extends string = string> {
   readonly name: Name;
   /** The type of this table's handles, for arguments and fields. */
@@ -34,7 +37,9 @@ export interface Table<F extends TableFields = TableFields, Name extends string 
   /** A new row of zeros. Any thread may call it. */
   allocate(): RowHandle<Name>;
   free(handle: RowHandle<Name>): void;
+  /** Whether the row is live. */
   has(handle: RowHandle<Name>): boolean;
+  /** The row's fields, to read and assign. It throws for a stale handle. */
   get(handle: RowHandle<Name>): Row<F>;
   /** The row's place in the columns, after the same checks as `get`. */
   indexOf(handle: RowHandle<Name>): number;
@@ -88,6 +93,7 @@ class TableDefinition extends Definition {
 
   #open(): Storage {
     requireRuntime(`Table ${quote(this.name)}`);
+    const { peer } = locals;
     // With two memories, each side has rows of its own.
     const capacity = peer === null ? this.#capacity : Math.min(this.#capacity * 2, MAX_HANDLES);
     const types = Object.values(this.#fields);
@@ -192,7 +198,15 @@ class TableDefinition extends Definition {
   }
 }
 
-/** Declares a table in shared memory. Do it at the top of a module. */
+/**
+ * Declares a table in shared memory. A pipe's commands move from thread to thread, so this is where their state lives.
+ * Do it at the top of a module.
+ *
+ * @example
+ * const ropes = defineTable('ropes', { length: t.f32, end: t.vec3 }, { owner: Ropes });
+ * const rope = ropes.allocate();
+ * ropes.get(rope).length = 2;
+ */
 export function defineTable<const Name extends string, const F extends TableFields>(
   name: Name,
   fields: F,

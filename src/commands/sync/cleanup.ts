@@ -1,13 +1,14 @@
 // Finalises game-side objects once no command can still refer to them.
-import { context, onDetach, requireGameThread } from '../../base/context.js';
+
+import { context, requireGameThread } from '../../base/context.js';
+import { locals } from '../../base/locals.js';
 import { setting } from '../../base/settings/values.js';
 import { hasFailed } from '../../memory/fatal-error.js';
 import { bodyError, reportError } from '../../tasks/faults.js';
 import { type TaskEvent, watch } from '../../tasks/graph.js';
-import { scheduleService } from '../../tasks/wait-async.js';
 import { gameListsOutsideQueues, isOutsideQueues } from '../lists/waits.js';
-import { currentRoute } from '../routing/route.js';
-import { afterBlockingWait, bundleFences, StreamFence } from './fence.js';
+import { routingScope } from '../routing/scope.js';
+import { bundleFences, StreamFence } from './stream-fence.js';
 
 interface Cleanup {
   finalise(): void;
@@ -15,68 +16,79 @@ interface Cleanup {
   lists: readonly number[];
 }
 
-let unfenced: Cleanup[] = [];
-let fenced: { event: TaskEvent; cleanups: Cleanup[]; isFrameless: boolean }[] = [];
-let isFenceScheduled = false;
-let isFinalising = false;
+/** A cleanup waits first for a fence to be begun, usually at the end of the frame, and then for that fence. */
+export class CleanupQueue {
+  unfenced: Cleanup[] = [];
+  /** Oldest first. `isFrameless`: the fence was begun for these cleanups, since no frame or flush had come. */
+  readonly fenced: { event: TaskEvent; cleanups: Cleanup[]; isFrameless: boolean }[] = [];
+  isFenceScheduled = false;
+  isFinalising = false;
+}
 
-onDetach(() => {
-  unfenced = [];
-  fenced = [];
-});
+declare module '../../base/locals.js' {
+  interface Locals {
+    cleanups: CleanupQueue;
+  }
+}
 
 /**
  * Calls `finalise` on the game thread after every command enqueued so far has run: at the start of a later frame,
  * or in a flush or close. Outside frames, also from the event loop and after a blocking wait for a fence.
  * An aborted transaction drops it with its commands.
+ *
+ * @example
+ * enqueue(upload, { positions });
+ * deferCleanup(() => heap.free(positions));
  */
 export function deferCleanup(finalise: () => void): void {
   requireGameThread('deferCleanup()');
   const add = (): void => {
-    unfenced.push({ finalise, lists: gameListsOutsideQueues() });
+    locals.cleanups.unfenced.push({ finalise, lists: gameListsOutsideQueues() });
     // One that defers itself again would otherwise never let the event loop turn.
-    if (isFinalising) return;
-    if (!isFenceScheduled) queueMicrotask(fenceFrameless);
-    isFenceScheduled = true;
+    if (locals.cleanups.isFinalising) return;
+    if (!locals.cleanups.isFenceScheduled) queueMicrotask(fenceFrameless);
+    locals.cleanups.isFenceScheduled = true;
   };
-  const { held } = currentRoute();
-  if (held === null) add();
-  else held.push({ commit: add, abort() {} });
+  const { transaction } = routingScope();
+  if (transaction === null) add();
+  else transaction.push({ commit: add, abort() {} });
 }
 
 /** For the cleanups that no frame or flush has taken care of, since none need ever come. */
 function fenceFrameless(): void {
-  isFenceScheduled = false;
-  if (unfenced.length === 0 || !context.attached || context.isClosing || hasFailed()) return;
+  locals.cleanups.isFenceScheduled = false;
+  if (locals.cleanups.unfenced.length === 0 || !context.attached || context.isClosing || hasFailed()) return;
   fenceCleanups(StreamFence.begin('render').event, true);
-  scheduleService();
+  locals.promiseWaits.schedulePoll();
 }
 
 /** They run in no bundler, which would stop the pipes at a moment that the program did not choose. */
 export function runFramelessCleanups(): void {
   if (context.isClosing) return;
-  const due = fenced.findLastIndex(({ event, isFrameless }) => isFrameless && watch(event));
+  const due = locals.cleanups.fenced.findLastIndex(({ event, isFrameless }) => isFrameless && watch(event));
   if (due < 0) return;
-  isFinalising = true;
+  locals.cleanups.isFinalising = true;
   finaliseAll(takeDue(due + 1));
-  isFinalising = false;
+  locals.cleanups.isFinalising = false;
 }
 
-afterBlockingWait(() => {
-  const { held, lists } = currentRoute();
-  if (held !== null || lists.length > 0) return;
+/** A program that only ever blocks gives the event loop no turn, so its waits for fences run the cleanups. */
+export function runCleanupsAfterWait(): void {
+  const { transaction, lists } = routingScope();
+  if (transaction !== null || lists.length > 0) return;
   runFramelessCleanups();
   fenceFrameless();
-});
+}
 
 /** `event` is that of a fence that was just begun. */
 export function fenceCleanups(event: TaskEvent, isFrameless = false): void {
-  if (unfenced.length === 0) return;
+  if (locals.cleanups.unfenced.length === 0) return;
   const cleanups: Cleanup[] = [];
   const later: Cleanup[] = [];
-  for (const cleanup of unfenced) (cleanup.lists.some(isOutsideQueues) ? later : cleanups).push(cleanup);
-  fenced.push({ event, cleanups, isFrameless });
-  unfenced = later;
+  for (const cleanup of locals.cleanups.unfenced)
+    (cleanup.lists.some(isOutsideQueues) ? later : cleanups).push(cleanup);
+  locals.cleanups.fenced.push({ event, cleanups, isFrameless });
+  locals.cleanups.unfenced = later;
 }
 
 function finaliseAll(cleanups: readonly Cleanup[]): void {
@@ -98,15 +110,22 @@ function runBatch(cleanups: readonly Cleanup[]): boolean {
 
 /** The cleanups of the first `most` fences, as far as those are done. */
 function takeDue(most: number): Cleanup[] {
-  const firstPending = fenced.findIndex(({ event }, place) => place === most || !watch(event));
-  return fenced.splice(0, firstPending < 0 ? most : firstPending).flatMap(({ cleanups }) => cleanups);
+  const firstPending = locals.cleanups.fenced.findIndex(
+    ({ event }, place) => place === most || !watch(event),
+  );
+  return locals.cleanups.fenced
+    .splice(0, firstPending < 0 ? most : firstPending)
+    .flatMap(({ cleanups }) => cleanups);
 }
 
 export function runDueCleanups(): void {
-  runBatch(takeDue(fenced.length));
+  runBatch(takeDue(locals.cleanups.fenced.length));
 }
 
 /** For close, once every queue is drained. Returns whether there were any. */
 export function runAllCleanups(): boolean {
-  return runBatch([...fenced.splice(0).flatMap(({ cleanups }) => cleanups), ...unfenced.splice(0)]);
+  return runBatch([
+    ...locals.cleanups.fenced.splice(0).flatMap(({ cleanups }) => cleanups),
+    ...locals.cleanups.unfenced.splice(0),
+  ]);
 }

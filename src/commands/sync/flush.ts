@@ -3,10 +3,10 @@ import { requireMayBlock } from '../../tasks/wait.js';
 import { defineSpan } from '../../trace/spans.js';
 import { inFlushScope } from '../lists/list.js';
 import { stopRecording } from '../pipes/window.js';
-import { requireOpen } from '../routing/dispatch.js';
-import { requireOutsideTransaction } from '../routing/route.js';
+import { requireOpen } from '../routing/checks.js';
+import { requireOutsideTransaction } from '../routing/scope.js';
 import { fenceCleanups, runDueCleanups } from './cleanup.js';
-import { StreamFence } from './fence.js';
+import { StreamFence } from './stream-fence.js';
 
 const flushSpan = defineSpan('sync', 'Flush');
 

@@ -1,7 +1,9 @@
 // The statistics of the latest frames, in a ring of doubles. The render thread appends a record as it ends a frame,
 // when that frame's pipes are joined and the next one's have not passed their gate, so the counts are exact. It
 // writes, and the game thread reads, under one lock. A record ends with its length, so the ring reads backwards.
-import { GAME_THREAD, onDetach, threadName } from '../../base/context.js';
+
+import { GAME_THREAD, threadName } from '../../base/context.js';
+import { locals } from '../../base/locals.js';
 import { allocate } from '../../memory/heap.js';
 import { lock, unlock } from '../../memory/lock.js';
 import { f64, i32, layout, regions } from '../../memory/views.js';
@@ -37,16 +39,18 @@ const wallCounter = defineSpan('frame', 'Frame ms');
 const latencyCounter = defineSpan('frame', 'Latency ms');
 const busyCounter = defineSpan('frame', 'Busy ms');
 
-/** The render thread's: the totals when the last frame ended, and a slot and a wait for each join since. */
-let totals: number[] = [];
-let joins: number[] = [];
-let threads: number[] = [];
-/** A render thread with a memory of its own has no ring. Its records wait here to be sent to the game thread. */
-export const unsentFrames: number[][] = [];
-onDetach(() => {
-  [totals, joins, threads] = [[], [], []];
-  unsentFrames.length = 0;
-});
+declare module '../../base/locals.js' {
+  interface Locals {
+    /** On the render thread. */
+    frameLog: {
+      threads: number[];
+      /** What `readTotals` gave when the last frame ended. */
+      totals: number[];
+      /** A slot and a wait for each join since. */
+      joins: number[];
+    };
+  }
+}
 
 const cell = (place: number): number => (i32[regions.frameLog + Log.ring] >> 1) + (place % RING_LENGTH);
 
@@ -55,6 +59,7 @@ export function createFrameLog(): void {
 }
 
 export function noteJoin(slot: number, waitMs: number): void {
+  const { joins } = locals.frameLog;
   if (joins.length < MAX_JOINS * 2) joins.push(slot, waitMs);
 }
 
@@ -62,7 +67,8 @@ export function noteJoin(slot: number, waitMs: number): void {
 function readTotals(gameBusyMs: number): number[] {
   const time = now();
   const read = [time];
-  for (const thread of threads) read.push(thread === GAME_THREAD ? gameBusyMs : time - idleMs(thread));
+  for (const thread of locals.frameLog.threads)
+    read.push(thread === GAME_THREAD ? gameBusyMs : time - idleMs(thread));
   for (let slot = RENDER_SLOT; slot <= pipeCount(); slot++) {
     read.push(f64[(slotRecord(slot) + Slot.commands) >> 1], f64[(slotRecord(slot) + Slot.batches) >> 1]);
   }
@@ -71,9 +77,10 @@ function readTotals(gameBusyMs: number): number[] {
 
 /** Call as the first frame begins, so that it is not charged with what came before. */
 export function beginFrameLog(gameBusyMs: number): void {
-  threads = threadsIn(presentThreads() | (1 << GAME_THREAD));
-  totals = readTotals(gameBusyMs);
-  joins.length = 0;
+  const log = locals.frameLog;
+  log.threads = threadsIn(presentThreads() | (1 << GAME_THREAD));
+  log.totals = readTotals(gameBusyMs);
+  log.joins.length = 0;
 }
 
 export function appendFrame(record: readonly number[]): void {
@@ -83,15 +90,16 @@ export function appendFrame(record: readonly number[]): void {
 }
 
 export function logFrame(frame: number, openedAt: number, gameBusyMs: number): void {
-  const before = totals;
-  totals = readTotals(gameBusyMs);
+  const { threads, totals: before, joins } = locals.frameLog;
+  const totals = readTotals(gameBusyMs);
+  locals.frameLog.totals = totals;
   // Another thread's idle time is read while it runs, and may be a moment out of date.
   const grown = totals.map((total, place) => Math.max(total - (before[place] ?? 0), 0));
   const [time] = totals;
   const record = [frame, time - openedAt, joins.length, ...joins, ...grown];
   record.push(record.length + 1);
   joins.length = 0;
-  if (i32[regions.frameLog + Log.ring] === 0) unsentFrames.push(record);
+  if (locals.peer?.reportFrame) locals.peer.reportFrame(record);
   else appendFrame(record);
 
   wallCounter.sample(time, grown[0]);

@@ -6,48 +6,56 @@
 //
 // A pipe needs no such command. Its gate is ahead of ours in the render queue, and its hold lasts from there to the
 // join. Only a resource that ignores holds has to go through the pipes too.
+
 import { context } from '../../base/context.js';
+import { locals } from '../../base/locals.js';
 import { free } from '../../memory/heap.js';
-import { f64, i32, layout } from '../../memory/views.js';
+import { type Address, f64, i32, layout } from '../../memory/views.js';
 import type { RhiHost } from '../../rhi/host.js';
-import { NO_EVENT } from '../../tasks/graph.js';
+import { NO_EVENT, type TaskEvent } from '../../tasks/graph.js';
 import { allocateReserved } from '../../threads/reserved.js';
-import { findList, forgetFreed, List, onKeptFreed, recordedHere, underListLock } from '../lists/tree.js';
+import { findList, forgetFreed, List, recordedHere, underListLock } from '../lists/tree.js';
 import { pipesWithOwnCommands, pipeWriter } from '../pipes/lane.js';
 import { RENDER_SLOT } from '../queue/format.js';
-import { drainIfGameRenders, isRelayed, renderWriter } from '../queue/render-queue.js';
-import { host } from '../queue/rhi-access.js';
+import { drainIfGameRenders, mayBuffer } from '../queue/render-queue.js';
 import { Slot, slotRecord } from '../queue/slots.js';
-import { defineSystemCommand, putSystem, System } from '../queue/system.js';
-import { holdBack, holdsBack } from '../routing/destination.js';
-import { takenCommands } from '../routing/interceptor.js';
-import { currentRoute } from '../routing/route.js';
+import { putSystem, System } from '../queue/system.js';
+import { routingScope } from '../routing/scope.js';
 
 /** `pipe` is the slot of the pipe whose body made the release, if any, and `sent` its count of sends at the time. */
 const Release = layout('resource', 'pipe', 'sent');
 
-const rhi = (): RhiHost => host as RhiHost;
+/** True on a page without shared memory, which cannot tell how far its worker has come. */
+const isForwarded = (): boolean => locals.peer?.forward !== undefined;
+const rhi = (): RhiHost => locals.rhi as RhiHost;
 
-defineSystemCommand(System.release, (numbers) => {
+export function runRelease(numbers: number): TaskEvent {
   const pipe = f64[numbers + Release.pipe];
   if (pipe !== RENDER_SLOT) i32[slotRecord(pipe) + Slot.sentAndRun] = f64[numbers + Release.sent];
   rhi().dropReference(f64[numbers + Release.resource]);
   return NO_EVENT;
-});
+}
 
 function dropBehindRenderQueue(resource: number, pipe = RENDER_SLOT): void {
-  putSystem(renderWriter, System.release, RENDER_SLOT, resource, pipe, i32[slotRecord(pipe) + Slot.sent]);
-  if (holdsBack()) holdBack();
-  else renderWriter.publish();
+  putSystem(
+    locals.renderWriter,
+    System.release,
+    RENDER_SLOT,
+    resource,
+    pipe,
+    i32[slotRecord(pipe) + Slot.sent],
+  );
+  if (mayBuffer()) locals.renderWriter.buffer();
+  else locals.renderWriter.publish();
   drainIfGameRenders();
 }
 
-/** A page without shared memory cannot tell how far its worker has come, so its drops travel with the commands. */
 function dropReference(resource: number): void {
-  if (isRelayed()) dropBehindRenderQueue(resource);
+  if (isForwarded()) dropBehindRenderQueue(resource);
   else rhi().dropReference(resource);
 }
 
+/** A link in a list's chain of references. */
 const Kept = layout('next', 'resource');
 
 /** Gives a reference to each list that the calling code has recorded into, if its commands may name the resource. */
@@ -68,14 +76,14 @@ function keepInRecordedLists(resource: number, mayName: (creations: number) => b
   });
 }
 
-onKeptFreed((chain) => {
+export function dropKept(chain: Address): void {
   for (let kept = chain; kept !== 0; ) {
     const next = i32[kept + Kept.next];
     dropReference(i32[kept + Kept.resource]);
     free(kept);
     kept = next;
   }
-});
+}
 
 function keepForQueues(resource: number, ignoresHolds: boolean): void {
   const { role, access } = context.scope;
@@ -88,7 +96,7 @@ function keepForQueues(resource: number, ignoresHolds: boolean): void {
   }
   const pipes = pipesWithOwnCommands();
   // The render thread has run its own commands at once.
-  const isRenderQueueAhead = role === 'render' || (renderWriter.isDrained && !isRelayed());
+  const isRenderQueueAhead = role === 'render' || (locals.renderWriter.isDrained && !isForwarded());
   if (pipes.length === 0 && isRenderQueueAhead) return;
   rhi().addReference(resource);
   dropBehindRenderQueue(resource);
@@ -109,14 +117,14 @@ function postpone(resource: number, keep: () => void): () => void {
 }
 
 function afterTransaction(resource: number, keep: () => void): void {
-  const { held } = currentRoute();
-  if (held === null) {
+  const { transaction } = routingScope();
+  if (transaction === null) {
     keep();
     return;
   }
   // An inner transaction that aborts leaves the outer one's commands still to come.
   const goOn = postpone(resource, () => afterTransaction(resource, keep));
-  held.push({ commit: goOn, abort: goOn });
+  transaction.push({ commit: goOn, abort: goOn });
 }
 
 /**
@@ -135,8 +143,8 @@ export function keepForEarlierCommands(
     keepForQueues(resource, ignoresHolds);
   };
   afterTransaction(resource, () => {
-    for (const { creations, followers } of takenCommands())
-      if (mayName(creations)) followers.push(postpone(resource, () => afterTransaction(resource, keep)));
+    for (const { creations, onSettled } of locals.takenCommands)
+      if (mayName(creations)) onSettled.push(postpone(resource, () => afterTransaction(resource, keep)));
     keep();
   });
 }

@@ -23,7 +23,7 @@ const SHAPES = [
   { threads: 'full', workers: 2, ...smallRhi },
 ];
 
-function seatFor(seed) {
+function setupFor(seed) {
   const { usesRhi = false, ...shape } = SHAPES[seed % SHAPES.length];
   const memory = usesRhi ? heaps.large : heaps.small;
   const settings = resolveSettings({
@@ -47,7 +47,7 @@ await backend.load();
 Error.stackTraceLimit = 30;
 const scheduler = new Scheduler(board, actor, (report, of) => {
   const frames = new Error().stack.split('\n').filter((line) => line.includes('/dist/'));
-  const stack = [`${threadName(seatFor(playing[0]).thread)}:`, ...frames].join('\n');
+  const stack = [`${threadName(setupFor(playing[0]).thread)}:`, ...frames].join('\n');
   parentPort.postMessage({ report, stack, of });
 });
 scheduler.takeOver(atomics);
@@ -60,7 +60,7 @@ if (actor === 0) {
   for (let index = 0; index < workerData.count && report === undefined; index++) {
     const seed = workerData.seed + index;
     playing[0] = seed;
-    const { problems, ...outcome } = await playSchedule(scheduler, seed, seatFor(seed));
+    const { problems, ...outcome } = await playSchedule(scheduler, seed, setupFor(seed));
     parentPort.postMessage({ outcome });
     if (problems.length > 0) report = problems.join('\n');
   }
@@ -69,7 +69,7 @@ if (actor === 0) {
   serve({ backend });
   for (;;) {
     scheduler.awaitBaton();
-    await runThread(seatFor(playing[0]), import.meta.url);
+    await runThread(setupFor(playing[0]), import.meta.url);
     scheduler.leave();
   }
 }

@@ -1,15 +1,15 @@
 // The game thread's part of one schedule: a small fresh runtime, one program, a close, and the checks.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import fc from 'fast-check';
+import { locals } from '../../../dist/base/locals.js';
 import { liveLists } from '../../../dist/commands/lists/tree.js';
 import { bytesUsed, LIST_BUDGET, QUEUE_BUDGET } from '../../../dist/commands/queue/budget.js';
 import { useMemory } from '../../../dist/memory/views.js';
-import { attachThread, detachThread, phaseToAttachRhi } from '../../../dist/runtime/attach.js';
-import { attachRhi } from '../../../dist/runtime/attach-rhi.js';
-import { markReady, phase, readyThreads, shareRhiState } from '../../../dist/runtime/lifecycle.js';
 import { RunningRuntime } from '../../../dist/runtime/runtime.js';
-import { listenForErrors } from '../../../dist/tasks/faults.js';
-import { serveGameThread, until } from '../../../dist/tasks/wait-async.js';
+import { attachThread, detachThread, phaseToAttachRhi } from '../../../dist/runtime/wiring.js';
+import { attachRhi } from '../../../dist/runtime/wiring-rhi.js';
+import { until } from '../../../dist/tasks/wait-async.js';
+import { markReady, phase, readyThreads, shareRhiState } from '../../../dist/threads/lifecycle.js';
 import { threadsIn } from '../../../dist/threads/table.js';
 import { backend } from '../model/actions.js';
 import { check } from '../model/check.js';
@@ -46,17 +46,17 @@ async function turnUntil(scheduler, promise) {
 }
 
 /** What `start` does, but for making threads. */
-async function bringUp(seat, rhi) {
-  const { plan } = seat;
-  attachThread(seat);
-  listenForErrors(collectError);
-  void serveGameThread();
+async function bringUp(setup, rhi) {
+  const { plan } = setup;
+  attachThread(setup);
+  locals.faults.listener = collectError;
+  void locals.promiseWaits.listen();
   if (rhi) {
     shareRhiState(rhi.create());
     await until('the device to open', () => phase() >= phaseToAttachRhi(plan));
     await attachRhi(rhi, plan);
   }
-  markReady(seat.thread);
+  markReady(setup.thread);
   await until('the threads to start', () => readyThreads() === plan.present);
   return new RunningRuntime(plan, undefined);
 }
@@ -83,18 +83,18 @@ function leftovers(memory) {
 }
 
 /** Returns the `problems` found, `counts`, and the hash of the steps as `trace`. */
-export async function playSchedule(scheduler, seed, seat) {
+export async function playSchedule(scheduler, seed, setup) {
   const [program] = fc.sample(smallPrograms, { seed, numRuns: 1, unbiased: true });
-  const usesRhi = seat.plan.hasBackend;
+  const usesRhi = setup.plan.hasBackend;
   const rhi = usesRhi && (await backend.load());
-  new Int32Array(seat.memory).fill(0);
-  scheduler.open(seed, threadsIn(seat.plan.present).length);
-  const runtime = await turnUntil(scheduler, bringUp(seat, rhi));
+  new Int32Array(setup.memory).fill(0);
+  scheduler.open(seed, threadsIn(setup.plan.present).length);
+  const runtime = await turnUntil(scheduler, bringUp(setup, rhi));
   const { history, leaks } = await turnUntil(scheduler, perform(scheduler, runtime, program, usesRhi));
   scheduler.awaitOthers();
   const { trace, switches } = scheduler.outcome;
-  const { violations, counts } = check(program, history, seat.plan);
-  const problems = [...violations.map(({ message }) => message), ...leaks, ...leftovers(seat.memory)];
+  const { violations, counts } = check(program, history, setup.plan);
+  const problems = [...violations.map(({ message }) => message), ...leaks, ...leftovers(setup.memory)];
   if (problems.length > 0) problems.push(JSON.stringify(program));
   return { seed, trace, problems, counts: { ...counts, switches } };
 }

@@ -1,17 +1,16 @@
-// Gives a thread its duties for the RHI.
+// The part of the wiring that joins a back end to the command core. It is loaded with the back end.
 import { context, GAME_THREAD } from '../base/context.js';
-import { runAtOnce } from '../commands/queue/body.js';
+import { locals } from '../base/locals.js';
 import { Flag, Header } from '../commands/queue/format.js';
-import { pumpRenderQueue } from '../commands/queue/render-queue.js';
-import { immediateSource, useHost } from '../commands/queue/rhi-access.js';
-import { parcels } from '../commands/queue/transfers.js';
-import { keepForEarlierCommands } from '../commands/sync/release.js';
+import { runAtOnce } from '../commands/queue/replay.js';
+import { immediateSource } from '../commands/queue/rhi-access.js';
+import { System } from '../commands/queue/system.js';
+import { dropKept, keepForEarlierCommands, runRelease } from '../commands/sync/release.js';
 import { type Address, i32 } from '../memory/views.js';
 import type { RhiHost } from '../rhi/host.js';
-import { NO_EVENT } from '../tasks/graph.js';
-import { hooks } from '../tasks/hooks.js';
+import { NO_EVENT, type TaskEvent } from '../tasks/graph.js';
+import { enterPhase, Phase, phase, rhiState, shutDownEvent } from '../threads/lifecycle.js';
 import { areParked } from '../threads/table.js';
-import { enterPhase, Phase, phase, rhiState, shutDownEvent } from './lifecycle.js';
 import type { Plan } from './plan.js';
 
 function shutDownWhenAsked(rhi: RhiHost): () => boolean {
@@ -19,23 +18,33 @@ function shutDownWhenAsked(rhi: RhiHost): () => boolean {
   return () => {
     if (wasAsked || phase() !== Phase.shuttingDown) return false;
     wasAsked = true;
-    rhi.shutDown(shutDownEvent());
+    rhi.shutDown(shutDownEvent() as TaskEvent);
     return true;
   };
 }
 
+/** Runs a command from `enqueueOnRhiThread`. Returns false when its transferred arguments have yet to arrive. */
 function runCall(call: Address): boolean {
-  if (i32[call + Header.tag] & Flag.objects && parcels.forRhi.next() !== NO_EVENT) return false;
+  if (i32[call + Header.tag] & Flag.objects && locals.transfers.toRhi.next() !== NO_EVENT) return false;
   runAtOnce(call, immediateSource, 'rhi');
   return true;
 }
+
+/** Has this thread's commands use `rhi`. */
+export function useRhi(rhi: RhiHost): void {
+  locals.rhi = rhi;
+  locals.systemCommands[System.release] = runRelease;
+  locals.dropKept = dropKept;
+}
+
+export { keepForEarlierCommands };
 
 export async function attachRhi(rhi: RhiHost, plan: Plan): Promise<void> {
   const { thread } = context;
   const render = thread === plan.render;
   const executor = thread === plan.executor;
   const creator = thread === plan.creator;
-  useHost(rhi);
+  useRhi(rhi);
   await rhi.attach(rhiState(), {
     render,
     executor,
@@ -45,20 +54,21 @@ export async function attachRhi(rhi: RhiHost, plan: Plan): Promise<void> {
     runCall,
     keepForEarlierCommands,
   });
+
+  const { duties } = locals;
+  const { pump, pollDelay, whyNoWake } = duties;
   const pumps = [
-    ...(render ? [pumpRenderQueue, shutDownWhenAsked(rhi)] : []),
+    ...(render ? [pump, shutDownWhenAsked(rhi)] : []),
     ...(executor || creator ? [() => rhi.pump()] : []),
   ];
-  hooks.pump = () => {
+  duties.pump = () => {
     let didWork = false;
     for (const pump of pumps) didWork = pump() || didWork;
     return didWork;
   };
-  const { pollDelay } = hooks;
-  if (executor || creator) hooks.pollDelay = () => Math.min(pollDelay(), rhi.pollDelay());
+  if (executor || creator) duties.pollDelay = () => Math.min(pollDelay(), rhi.pollDelay());
   if (executor && thread === GAME_THREAD && plan.deviceUsesEventLoop) {
-    const { whyNoWake } = hooks;
-    hooks.whyNoWake = () =>
+    duties.whyNoWake = () =>
       rhi.pollDelay() !== Infinity && areParked(plan.present & ~(1 << thread))
         ? "this back end hears from the GPU only through this thread's event loop"
         : whyNoWake();

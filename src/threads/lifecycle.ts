@@ -3,8 +3,7 @@
 import { GAME_THREAD } from '../base/context.js';
 import { type Address, f64, i32, layout, regions } from '../memory/views.js';
 import { atomics } from '../platform/atomics.js';
-import type { TaskEvent } from '../tasks/graph.js';
-import { presentThreads, ring, ringAll } from '../threads/table.js';
+import { presentThreads, ring, ringAll } from './table.js';
 
 const Lifecycle = layout('shutDown', 'shutDownHigh', 'phase', 'rhiState', 'ready');
 
@@ -36,13 +35,14 @@ export function rhiState(): Address {
   return i32[regions.lifecycle + Lifecycle.rhiState];
 }
 
-export function requestShutDown(done: TaskEvent): void {
+/** `done` is the event to trigger once the RHI has shut down. */
+export function requestShutDown(done: number): void {
   f64[(regions.lifecycle + Lifecycle.shutDown) >> 1] = done;
   enterPhase(Phase.shuttingDown);
 }
 
-export function shutDownEvent(): TaskEvent {
-  return f64[(regions.lifecycle + Lifecycle.shutDown) >> 1] as TaskEvent;
+export function shutDownEvent(): number {
+  return f64[(regions.lifecycle + Lifecycle.shutDown) >> 1];
 }
 
 export function markReady(thread: number): void {

@@ -2,91 +2,99 @@
 // keeps that thread's record as the worker reports it, so that waits, statistics and close need no other path.
 
 import { context, GAME_THREAD, RENDER_THREAD } from '../base/context.js';
+import { locals } from '../base/locals.js';
 import { limitOf, QUEUE_BUDGET } from '../commands/queue/budget.js';
 import { RENDER_SLOT } from '../commands/queue/format.js';
-import { pumpRenderQueue, relayRenderQueue } from '../commands/queue/render-queue.js';
-import { useHost } from '../commands/queue/rhi-access.js';
 import { Slot, slotRecord } from '../commands/queue/slots.js';
 import { appendFrame } from '../commands/sync/frame-log.js';
 import { hasFailed } from '../memory/fatal-error.js';
-import { ISOLATION_HEADERS, usePeer } from '../memory/peer.js';
-import { f64, i32, regions } from '../memory/views.js';
+import type { Handles } from '../memory/handles.js';
+import { ISOLATION_HEADERS, type MirroredTable, type Peer } from '../memory/peer.js';
+import type { NumberArray } from '../memory/typed-views.js';
+import { type Address, f64, i32, regions } from '../memory/views.js';
 import type { Port } from '../platform/platform.js';
-import type { Seat } from '../runtime/attach.js';
-import { markReady, Phase, phase, shutDownEvent } from '../runtime/lifecycle.js';
-import type { Crew } from '../runtime/worker-threads.js';
 import { deserializeError, reportError } from '../tasks/faults.js';
 import { signal, type TaskEvent, watch } from '../tasks/graph.js';
-import { hooks } from '../tasks/hooks.js';
 import { until } from '../tasks/wait-async.js';
+import { markReady, Phase, phase, shutDownEvent } from '../threads/lifecycle.js';
 import { intern } from '../threads/names.js';
 import { failRuntime, ring, Thread, threadRecord } from '../threads/table.js';
-import { adoptEvents } from '../trace/buffer.js';
+import { TraceWriter } from '../trace/buffer.js';
 import { receiveAnswer } from './answers.js';
 import type { PageDevice } from './device.js';
 import { Forwarder } from './forwarder.js';
 import { checkCommand, checkTable } from './limits.js';
-import { type Dispatch, listenTo, type Reply } from './messages.js';
+import { listenTo, type Packet, type Reply } from './messages.js';
 import { buffersOf, Mirrors } from './mirrors.js';
-import { useLoneAtomics } from './unshared-atomics.js';
+import { addTrace } from './trace.js';
 
 const RECORD = threadRecord(RENDER_THREAD);
-let hasWarned = false;
+/** Once for each page, however many runtimes it starts. */
+const warning = { wasGiven: false };
 
-export class PageLink {
+export class PageLink implements Peer {
+  /** With a back end. Set it before `open`. */
+  device: PageDevice | undefined;
+  readonly checkCommand = checkCommand;
+  readonly #trace = new TraceWriter(RENDER_THREAD);
   readonly #port: Port;
   readonly #mirrors = new Mirrors(true);
   readonly #forwarder = new Forwarder((event) => this.#share(event));
-  /** The events that the worker has a stand-in for, or is about to. */
+  /** The events that the worker has a proxy for, or is about to. */
   readonly #shared = new Set<number>();
   #opened: number[] = [];
-  /** The dispatches whose commands have not all run, oldest first. */
+  /** The packets whose commands have not all run, oldest first. */
   readonly #inFlight: { serial: number; bytes: number }[] = [];
   #bytesInFlight = 0;
   #sent = 0;
   #lastReply: Reply | undefined;
-  #device: PageDevice | undefined;
   #hasAskedShutDown = false;
 
   constructor(port: Port) {
     this.#port = port;
-    usePeer({
-      checkCommand,
-      mirrorTable: (table, ...storage) => {
-        checkTable(table);
-        return this.#mirrors.mirrorTable(table, ...storage);
-      },
-      mirrorBlocks: (...storage) => this.#mirrors.mirrorBlocks(...storage),
-      // The sign tells the worker that the event is the page's.
-      writeEvent: (event) => -this.#share(event),
-      readEvent: Math.abs,
-    });
     listenTo<Reply | string>(port, (message) => {
       if (typeof message === 'string') failRuntime(deserializeError(message));
       else if (!hasFailed() && phase() !== Phase.ended) this.#receive(message);
     });
   }
 
-  /** Resolves when the worker is running. */
-  async bringUp(hasBackend: boolean): Promise<void> {
-    const loading = hasBackend
-      ? Promise.all([import('./device.js'), import('../commands/sync/release.js')])
-      : undefined;
-    const [modules] = await Promise.all([
-      loading,
-      until('the threads to start', () => this.#lastReply !== undefined),
-    ]);
-    if (modules !== undefined) {
-      const [{ PageDevice }, { keepForEarlierCommands }] = modules;
-      this.#device = new PageDevice();
-      await this.#device.attach(this.#lastReply?.device as string, keepForEarlierCommands);
-      useHost(this.#device.host);
-    }
-    relayRenderQueue(this.#forwarder);
-    hooks.pump = () => this.#pump();
+  mirrorTable(
+    table: MirroredTable,
+    pool: Address,
+    capacity: number,
+    columns: readonly NumberArray[],
+  ): Handles {
+    checkTable(table);
+    return this.#mirrors.mirrorTable(table, pool, capacity, columns);
+  }
+
+  mirrorBlocks(pool: Address, capacity: number): Handles {
+    return this.#mirrors.mirrorBlocks(pool, capacity);
+  }
+
+  /** The sign tells the worker that the event is the page's. */
+  writeEvent(event: number): number {
+    return -this.#share(event);
+  }
+
+  readEvent(stored: number): number {
+    return Math.abs(stored);
+  }
+
+  forward(at: Address): void {
+    this.#forwarder.add(at);
+  }
+
+  /** Resolves to the description of the worker's device, if it has one. */
+  async workerStarted(): Promise<Reply['device']> {
+    await until('the threads to start', () => this.#lastReply !== undefined);
+    return this.#lastReply?.device;
+  }
+
+  open(): void {
     markReady(RENDER_THREAD);
-    if (hasWarned) return;
-    hasWarned = true;
+    if (warning.wasGiven) return;
+    warning.wasGiven = true;
     console.warn(
       'renderpipe: this page is not cross-origin isolated, so one worker does all the rendering and pipes do not ' +
         `run in parallel. To unlock them, serve it over HTTPS or from localhost with ${ISOLATION_HEADERS}.`,
@@ -94,13 +102,10 @@ export class PageLink {
   }
 
   /** The worker cannot see this memory's phase, so it has to be told when to end. */
-  command(crew: Crew): Crew {
-    return {
-      ended: () => {
-        this.#port.postMessage('end', []);
-        return crew.ended().then(() => this.#port.close());
-      },
-    };
+  async close(joinWorker: () => Promise<void>): Promise<void> {
+    this.#port.postMessage('end', []);
+    await joinWorker();
+    this.#port.close();
   }
 
   #share(event: number): number {
@@ -111,12 +116,13 @@ export class PageLink {
     return event;
   }
 
-  #pump(): boolean {
+  /** The page's duty: sends what has been enqueued. */
+  pump(): boolean {
     if (context.depth > 0) return false;
     // Past this, commands stay in the page's queue, and so count toward its limit.
     const mostInFlight = limitOf(QUEUE_BUDGET);
     let didWork = false;
-    while (this.#bytesInFlight < mostInFlight && pumpRenderQueue()) didWork = true;
+    while (this.#bytesInFlight < mostInFlight && locals.renderConsumer.pump()) didWork = true;
     didWork = this.#send() || didWork;
     const reply = this.#lastReply as Reply;
     const isIdle = reply.idleAfter === this.#sent;
@@ -130,11 +136,11 @@ export class PageLink {
   #send(): boolean {
     const shutsDown = phase() === Phase.shuttingDown && !this.#hasAskedShutDown;
     const doneEvents = [...this.#shared].filter((event) => watch(event as TaskEvent));
-    const deviceCalls = this.#device?.calls.splice(0) ?? [];
+    const deviceCalls = this.device?.calls.splice(0) ?? [];
     if (this.#forwarder.length + doneEvents.length + deviceCalls.length === 0 && !shutsDown) return false;
     this.#hasAskedShutDown ||= shutsDown;
     for (const event of doneEvents) this.#shared.delete(event);
-    const dispatch: Dispatch = {
+    const packet: Packet = {
       serial: ++this.#sent,
       settings: i32.slice(regions.settings, regions.heap),
       changes: this.#mirrors.take(),
@@ -144,13 +150,13 @@ export class PageLink {
       doneEvents,
       ...this.#forwarder.take(),
     };
-    this.#inFlight.push({ serial: dispatch.serial, bytes: dispatch.commands.byteLength });
-    this.#bytesInFlight += dispatch.commands.byteLength;
+    this.#inFlight.push({ serial: packet.serial, bytes: packet.commands.byteLength });
+    this.#bytesInFlight += packet.commands.byteLength;
     const contents = deviceCalls.flatMap((call) => (call.call === 'create' ? call.contents.buffer : []));
-    this.#port.postMessage(dispatch, [
-      dispatch.commands.buffer,
+    this.#port.postMessage(packet, [
+      packet.commands.buffer,
       ...contents,
-      ...buffersOf(dispatch.changes),
+      ...buffersOf(packet.changes),
     ] as never[]);
     return true;
   }
@@ -159,21 +165,12 @@ export class PageLink {
     this.#lastReply = reply;
     for (const declared of reply.declared) this.#forwarder.learn(declared);
     if (reply.changes !== undefined) this.#mirrors.apply(reply.changes);
-    this.#device?.forget(reply.deadResources);
-    if (reply.leaks.length > 0) this.#device?.noteLeaks(reply.leaks);
+    this.device?.forget(reply.freedResources);
+    if (reply.leaks.length > 0) this.device?.noteLeaks(reply.leaks);
     for (const error of reply.errors) reportError(deserializeError(error));
     reply.answers.forEach(receiveAnswer);
     reply.frames.forEach(appendFrame);
-    const { events, dropped } = reply.trace;
-    adoptEvents(
-      RENDER_THREAD,
-      events.map((event) => ({
-        ...event,
-        name: intern('label', event.name),
-        pipe: this.#forwarder.ownSlot(event.pipe),
-      })),
-      dropped,
-    );
+    addTrace(this.#trace, reply.trace, (slot) => this.#forwarder.ownSlot(slot));
     while (this.#inFlight[0]?.serial <= reply.finished)
       this.#bytesInFlight -= this.#inFlight.shift()?.bytes ?? 0;
     i32[RECORD + Thread.attached] = 1;
@@ -188,10 +185,4 @@ export class PageLink {
     }
     ring(GAME_THREAD);
   }
-}
-
-/** Call it once the page has attached to its memory. There is no link when there is no other thread. */
-export function openPageSide({ ports }: Seat): PageLink | undefined {
-  useLoneAtomics();
-  return ports.link && new PageLink(ports.link);
 }

@@ -2,40 +2,37 @@
 // empties the mailboxes of results and errors.
 
 import { RENDER_THREAD } from '../base/context.js';
+import type { RenderpipeError } from '../base/errors.js';
+import { locals } from '../base/locals.js';
 import { setting } from '../base/settings/values.js';
 import { Chunk, Extra, Header, RENDER_SLOT, Segment } from '../commands/queue/format.js';
 import { appendToRenderQueue, isRenderQueueEmpty } from '../commands/queue/render-queue.js';
-import { host } from '../commands/queue/rhi-access.js';
-import { Slot, share, slotRecord } from '../commands/queue/slots.js';
+import { applyLiveSettings, Slot, share, slotRecord } from '../commands/queue/slots.js';
 import { QueueWriter } from '../commands/queue/writer.js';
-import { unsentFrames } from '../commands/sync/frame-log.js';
 import { failure, hasFailed } from '../memory/fatal-error.js';
+import type { Handles } from '../memory/handles.js';
 import { allocate } from '../memory/heap.js';
-import { usePeer } from '../memory/peer.js';
+import type { Peer } from '../memory/peer.js';
 import { storeText } from '../memory/text.js';
 import { type Address, f64, i32, regions } from '../memory/views.js';
 import { now } from '../platform/clock.js';
 import type { Port } from '../platform/platform.js';
-import { applyLiveSettings } from '../runtime/attach.js';
-import { enterPhase, Phase, phase, requestShutDown } from '../runtime/lifecycle.js';
-import { delayInEventLoop } from '../runtime/work-loop.js';
-import { deliverErrors, listenForErrors, serializeError } from '../tasks/faults.js';
+import { deliverErrors, serializeError } from '../tasks/faults.js';
 import { createEvent, NO_EVENT, signal, type TaskEvent, watch } from '../tasks/graph.js';
-import { hooks } from '../tasks/hooks.js';
 import { type Definition, definitionOf } from '../threads/definitions.js';
+import { enterPhase, Phase, phase, requestShutDown } from '../threads/lifecycle.js';
 import { NameEntry, nameCount, nameEntry, nameOf } from '../threads/names.js';
 import { ring, Thread, threadRecord } from '../threads/table.js';
-import { takeOwnEvents } from '../trace/buffer.js';
 import { Outbox } from './answers.js';
 import type { RenderDevice } from './device.js';
-import { type Declared, type Dispatch, listenTo, type Reply } from './messages.js';
+import { type Declared, listenTo, type Packet, type Reply } from './messages.js';
 import { buffersOf, Mirrors } from './mirrors.js';
-import { useLoneAtomics } from './unshared-atomics.js';
+import { takeTrace } from './trace.js';
 
 const RECORD = threadRecord(RENDER_THREAD);
 
-/** Makes one chunk of a dispatch's commands. The page has counted them against the limit already. */
-class DispatchWriter extends QueueWriter {
+/** Makes one chunk of a packet's commands. The page has counted them against the limit already. */
+class PacketWriter extends QueueWriter {
   /** Returns where the commands now lie. */
   load(commands: Int32Array): Address {
     const words = Chunk.words + commands.length + Segment.words;
@@ -51,37 +48,57 @@ class DispatchWriter extends QueueWriter {
   }
 }
 
-export class RenderLink {
+export class WorkerLink implements Peer {
   readonly #port: Port;
+  readonly #mayPark: () => boolean;
+  readonly #frames: number[][] = [];
   readonly #mirrors = new Mirrors(false);
-  readonly #writer = new DispatchWriter();
+  readonly #writer = new PacketWriter();
   readonly #outbox = new Outbox();
   readonly #errors: string[] = [];
   /** By the page's event. Whichever of the two is done first completes the other. */
-  readonly #standIns = new Map<number, TaskEvent>();
+  readonly #proxyEvents = new Map<number, TaskEvent>();
   #device: RenderDevice | undefined;
   #namesReported = 0;
   #received = 0;
   #repliedAt = 0;
   #last = { finished: 0, idleAfter: -1 };
 
-  /** Make it as soon as the worker has attached to its memory. */
-  constructor(port: Port) {
+  /** `mayPark` says whether the thread, once out of work, would sleep until the page sends more. */
+  constructor(port: Port, mayPark: () => boolean) {
     this.#port = port;
-    useLoneAtomics();
-    usePeer({
-      mirrorTable: (...table) => this.#mirrors.mirrorTable(...table),
-      mirrorBlocks: (...storage) => this.#mirrors.mirrorBlocks(...storage),
-      writeEvent: (event) => event,
-      readEvent: (stored) => (stored > 0 ? stored : this.#standInFor(-stored)),
-    });
-    listenForErrors((error) => this.#errors.push(serializeError(error)));
+    this.#mayPark = mayPark;
+  }
+
+  mirrorTable(...table: Parameters<Peer['mirrorTable']>): Handles {
+    return this.#mirrors.mirrorTable(...table);
+  }
+
+  mirrorBlocks(pool: Address, capacity: number): Handles {
+    return this.#mirrors.mirrorBlocks(pool, capacity);
+  }
+
+  writeEvent(event: number): number {
+    return event;
+  }
+
+  /** A negative one is the page's. */
+  readEvent(stored: number): number {
+    return stored > 0 ? stored : this.#proxyFor(-stored);
+  }
+
+  reportFrame(record: number[]): void {
+    this.#frames.push(record);
+  }
+
+  reportError(error: RenderpipeError): void {
+    this.#errors.push(serializeError(error));
   }
 
   /** Call it once the RHI, if any, is attached. */
   async open(): Promise<void> {
-    if (host !== null) this.#device = new (await import('./device.js')).RenderDevice();
-    listenTo<Dispatch | 'end'>(this.#port, (message) => {
+    if (locals.rhi !== null) this.#device = new (await import('./device.js')).RenderDevice();
+    listenTo<Packet | 'end'>(this.#port, (message) => {
       if (message === 'end') enterPhase(Phase.ended);
       else if (!hasFailed()) this.#receive(message);
     });
@@ -89,8 +106,8 @@ export class RenderLink {
 
   /** The thread's work. */
   readonly pump = (): boolean => {
-    const didWork = hooks.pump();
-    if (!hasFailed()) this.#reply(!didWork && delayInEventLoop() === Infinity, didWork);
+    const didWork = locals.duties.pump();
+    if (!hasFailed()) this.#reply(!didWork && this.#mayPark(), didWork);
     return didWork;
   };
 
@@ -98,31 +115,31 @@ export class RenderLink {
     if (hasFailed()) this.#port.postMessage(serializeError(failure()), []);
   }
 
-  /** An event with no stand-in is done. */
-  #standInFor(event: number): TaskEvent {
-    return this.#standIns.get(event) ?? NO_EVENT;
+  /** An event with no proxy is done. */
+  #proxyFor(event: number): TaskEvent {
+    return this.#proxyEvents.get(event) ?? NO_EVENT;
   }
 
-  #receive(dispatch: Dispatch): void {
-    this.#received = dispatch.serial;
-    i32.set(dispatch.settings, regions.settings);
+  #receive(packet: Packet): void {
+    this.#received = packet.serial;
+    i32.set(packet.settings, regions.settings);
     applyLiveSettings();
     share('pipeMode', Math.min(setting('pipeMode'), 1));
-    this.#mirrors.apply(dispatch.changes);
-    for (const call of dispatch.deviceCalls) this.#device?.perform(call);
-    for (const event of dispatch.openedEvents) this.#standIns.set(event, createEvent());
-    for (const event of dispatch.doneEvents) {
-      signal(this.#standInFor(event));
-      this.#standIns.delete(event);
+    this.#mirrors.apply(packet.changes);
+    for (const call of packet.deviceCalls) this.#device?.perform(call);
+    for (const event of packet.openedEvents) this.#proxyEvents.set(event, createEvent());
+    for (const event of packet.doneEvents) {
+      signal(this.#proxyFor(event));
+      this.#proxyEvents.delete(event);
     }
-    if (dispatch.commands.length > 0) this.#enqueue(dispatch);
-    if (dispatch.shutDown !== undefined) requestShutDown(this.#standInFor(dispatch.shutDown));
+    if (packet.commands.length > 0) this.#enqueue(packet);
+    if (packet.shutDown !== undefined) requestShutDown(this.#proxyFor(packet.shutDown));
     ring(RENDER_THREAD);
   }
 
-  #enqueue({ commands, fences, stacks }: Dispatch): void {
+  #enqueue({ commands, fences, stacks }: Packet): void {
     const bodies = this.#writer.load(commands) + Header.words;
-    for (const place of fences) f64[(bodies + place) >> 1] = this.#standInFor(f64[(bodies + place) >> 1]);
+    for (const place of fences) f64[(bodies + place) >> 1] = this.#proxyFor(f64[(bodies + place) >> 1]);
     for (const [place, stack] of stacks) i32[bodies + place + Extra.enqueueStack] = storeText(stack);
     this.#writer.publish();
   }
@@ -143,8 +160,8 @@ export class RenderLink {
 
   #takeDoneEvents(): number[] {
     const done: number[] = [];
-    for (const [event, standIn] of this.#standIns) if (watch(standIn)) done.push(event);
-    for (const event of done) this.#standIns.delete(event);
+    for (const [event, proxy] of this.#proxyEvents) if (watch(proxy)) done.push(event);
+    for (const event of done) this.#proxyEvents.delete(event);
     return done;
   }
 
@@ -166,19 +183,18 @@ export class RenderLink {
     this.#repliedAt = now();
     this.#last = { finished, idleAfter: isIdle ? idleAfter : -1 };
     const waitingFor = i32[RECORD + Thread.waitingFor];
-    const { events, dropped } = takeOwnEvents();
     const reply: Reply = {
       ...this.#last,
       declared: this.#newlyDeclared(),
       device: this.#received === 0 ? this.#device?.description : undefined,
       changes: endsWaits ? this.#mirrors.take() : undefined,
-      deadResources: this.#device?.pool.died.splice(0) ?? [],
+      freedResources: this.#device?.pool.died.splice(0) ?? [],
       doneEvents,
       answers,
       errors,
-      trace: { events: events.map((event) => ({ ...event, name: nameOf(event.name) })), dropped },
-      frames: unsentFrames.splice(0),
-      leaks: (phase() === Phase.shuttingDown && host?.leaks()) || [],
+      trace: takeTrace(),
+      frames: this.#frames.splice(0),
+      leaks: (phase() === Phase.shuttingDown && locals.rhi?.leaks()) || [],
       waitingFor: waitingFor === 0 ? undefined : nameOf(waitingFor),
       commands: f64[(slotRecord(RENDER_SLOT) + Slot.commands) >> 1],
       progress: i32[RECORD + Thread.progress],
