@@ -55,7 +55,7 @@ export class RenderpipeError extends Error {
   declare others?: RenderpipeError[];
 
   constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
-    // A message may hold a library's words about a file, which no call of `quote` has seen.
+    // A message may contain a library's words about a file, which no call of `quote` has seen.
     super(printableLines(`${code}: ${message}`), options);
     this.code = code;
   }

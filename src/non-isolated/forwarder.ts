@@ -60,7 +60,7 @@ export class Forwarder {
   }
 
   #append(at: Address): number {
-    const place = this.length;
+    const index = this.length;
     const size = i32[at + Header.size];
     this.length += size;
     if (this.length > this.#words.length) {
@@ -70,9 +70,9 @@ export class Forwarder {
     }
     const words = this.#words;
     // A view for each small command would cost more than the copy.
-    if (size > 64) words.set(i32.subarray(at, at + size), place);
-    else for (let word = 0; word < size; word++) words[place + word] = i32[at + word];
-    return place;
+    if (size > 64) words.set(i32.subarray(at, at + size), index);
+    else for (let word = 0; word < size; word++) words[index + word] = i32[at + word];
+    return index;
   }
 
   add(at: Address): void {
@@ -82,18 +82,18 @@ export class Forwarder {
 
   #addCommand(at: Address): void {
     const tag = i32[at + Header.tag];
-    const place = this.#append(at);
-    this.#words[place + Header.tag] = tagOf(this.#ids[idIn(tag)], this.#slots[slotIn(tag)]) | (tag & FLAGS);
+    const index = this.#append(at);
+    this.#words[index + Header.tag] = tagOf(this.#ids[idIn(tag)], this.#slots[slotIn(tag)]) | (tag & FLAGS);
     const stack = extraOf(at, Extra.enqueueStack);
     if (stack === 0) return;
-    this.#stacks.push([place, loadText(stack)]);
+    this.#stacks.push([index, loadText(stack)]);
     releaseExtras(at);
   }
 
   #addSystem(at: Address): void {
-    const place = this.#append(at);
+    const index = this.#append(at);
     if (idIn(i32[at + Header.tag]) !== System.fence) return;
-    this.#fences.push(place);
+    this.#fences.push(index);
     this.#shareEvent(f64[(at + Header.words) >> 1]);
   }
 

@@ -82,8 +82,8 @@ class TableMirror {
     // In the order of their allocation, so that the last to have an index keeps it.
     else for (const handle of born) pool.adopt(handle);
     for (const handle of died) followFree(pool, handle, () => pool.free(handle));
-    patches.forEach((patch, place) => {
-      if (patch !== undefined) this.#columns[place].shadow.apply(patch);
+    patches.forEach((patch, index) => {
+      if (patch !== undefined) this.#columns[index].shadow.apply(patch);
     });
   }
 }

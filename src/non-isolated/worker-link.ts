@@ -139,8 +139,8 @@ export class WorkerLink implements Peer {
 
   #enqueue({ commands, fences, stacks }: Packet): void {
     const bodies = this.#writer.load(commands) + Header.words;
-    for (const place of fences) f64[(bodies + place) >> 1] = this.#proxyFor(f64[(bodies + place) >> 1]);
-    for (const [place, stack] of stacks) i32[bodies + place + Extra.enqueueStack] = storeText(stack);
+    for (const index of fences) f64[(bodies + index) >> 1] = this.#proxyFor(f64[(bodies + index) >> 1]);
+    for (const [index, stack] of stacks) i32[bodies + index + Extra.enqueueStack] = storeText(stack);
     this.#writer.publish();
   }
 

@@ -54,7 +54,7 @@ async function stopAddingArenas(): Promise<void> {
 }
 
 async function freeClosedHeaps(): Promise<void> {
-  // A runtime's last Atomics.waitAsync holds its heap until the event loop has gone all the way round.
+  // A runtime's last Atomics.waitAsync keeps its heap alive until the event loop has gone all the way round.
   await setImmediate();
   await setImmediate();
   try {

@@ -54,8 +54,8 @@ export function spawnThreads(setups: ThreadSetup[], makeWorker: unknown): JoinTh
 
   /** Those that have a setup, and so something to tidy. */
   const endings: Promise<void>[] = [];
-  workers.forEach((worker, place) => {
-    const setup = setups[place];
+  workers.forEach((worker, index) => {
+    const setup = setups[index];
     let end = (): void => {};
     worker.addEventListener('message', ({ data }: Message) => {
       if (data?.renderpipe === 'ended') end();

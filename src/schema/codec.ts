@@ -146,8 +146,8 @@ const rejects = {
   u32: 'typeof v!=="number"||v>>>0!==v',
 };
 
-function writeField({ inline, words }: Type, place: number): string {
-  if (inline === undefined) return `try{at=types[${place}].write(at,v)}catch{break fast}`;
+function writeField({ inline, words }: Type, index: number): string {
+  if (inline === undefined) return `try{at=types[${index}].write(at,v)}catch{break fast}`;
   if (inline !== 'floats') return `if(${rejects[inline]})break fast;${inline}[at++]=v;`;
   // For an array of numbers or a typed array, the check of an element compiles to nothing. The code is
   // terse, so that the writer of an id and a matrix stays within the 460 bytes of bytecode that V8 will inline.
@@ -160,7 +160,7 @@ function writeField({ inline, words }: Type, place: number): string {
 /** A value of the wrong type is handed to `writeSlowly`, which throws with the field's name. */
 function generateWrite(fields: Fields): Write | undefined {
   const steps = Object.entries(fields).map(
-    ([name, type], place) => `v=args[${JSON.stringify(name)}];${writeField(type, place)}`,
+    ([name, type], index) => `v=args[${JSON.stringify(name)}];${writeField(type, index)}`,
   );
   // Any other value that is no object fails the check of an inline field.
   const isMissing = Object.values(fields).some(({ inline }) => inline)
@@ -173,11 +173,11 @@ function generateWrite(fields: Fields): Write | undefined {
   );
 }
 
-function readField({ inline, words }: Type, place: number, target: string): string {
-  if (inline === undefined) return `cursor.at=at;${target}=parts[${place}]();at=cursor.at;`;
+function readField({ inline, words }: Type, index: number, target: string): string {
+  if (inline === undefined) return `cursor.at=at;${target}=parts[${index}]();at=cursor.at;`;
   if (inline !== 'floats') return `${target}=${inline}[at++];`;
   const copy = times(words, (element) => `v[${element}]=f32[at+${element}];`);
-  return `${target}=v=parts[${place}];${copy}at+=${words};`;
+  return `${target}=v=parts[${index}];${copy}at+=${words};`;
 }
 
 /** The reader reuses one object, and one array for each vector. */
@@ -186,7 +186,7 @@ function generateRead(fields: Fields): ((at: Address) => unknown) | undefined {
   const parts = entries.map(([, type]) =>
     type.inline === 'floats' ? new Float32Array(type.words) : type.reader(false),
   );
-  const steps = entries.map(([name, type], place) => readField(type, place, `args[${JSON.stringify(name)}]`));
+  const steps = entries.map(([name, type], index) => readField(type, index, `args[${JSON.stringify(name)}]`));
   const args = Object.fromEntries(entries.map(([name, { inline }]) => [name, inline === 'f32' ? 0.5 : 0]));
   return compile(
     { i32, u32, f32, cursor, parts, args },

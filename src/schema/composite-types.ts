@@ -86,11 +86,11 @@ export function array<In, Out>(type: Type<In, Out>): Type<ArrayLike<In>, Out[]> 
     if (!Array.isArray(values) && !(ArrayBuffer.isView(values) && 'length' in values))
       throw new Mismatch('an array', values);
     let sum = start;
-    let place = 0;
+    let index = 0;
     try {
-      for (; place < values.length; place++) sum = step(sum, values[place]);
+      for (; index < values.length; index++) sum = step(sum, values[index]);
     } catch (error) {
-      throw inside(place, error);
+      throw inside(index, error);
     }
     return sum;
   };
@@ -122,7 +122,7 @@ export function struct<const F extends Fields>(fields: F): Type<Input<F>, Output
     names.filter((name) => fields[name].isOptional),
   );
   const fixedWords = types.reduce((sum, type) => sum + Math.max(type.words, 0), 0);
-  const varying = [...types.keys()].filter((place) => types[place].words < 0);
+  const varying = [...types.keys()].filter((index) => types[index].words < 0);
   const requireObject = (value: unknown): void => {
     if (names.length > 0 && (typeof value !== 'object' || value === null))
       throw new Mismatch('an object', value);
@@ -141,33 +141,33 @@ export function struct<const F extends Fields>(fields: F): Type<Input<F>, Output
     requireObject(value);
     let sum = fixedWords;
     let lacksOptional = false;
-    let place = 0;
+    let index = 0;
     try {
       for (let step = 0; step < varying.length; step++) {
-        place = varying[step];
-        const field = value[names[place]];
-        sum += types[place].measure(field);
+        index = varying[step];
+        const field = value[names[index]];
+        sum += types[index].measure(field);
         lacksOptional ||= field === undefined;
       }
     } catch (error) {
-      throw inField(names[place], value, error);
+      throw inField(names[index], value, error);
     }
     if (lacksOptional) checkSpelling(value);
     return sum;
   };
   return {
-    signature: `{${names.map((name, place) => `${quote(name)}:${types[place].signature}`)}}`,
+    signature: `{${names.map((name, index) => `${quote(name)}:${types[index].signature}`)}}`,
     words: varying.length > 0 ? -1 : fixedWords,
     hasObjects: types.some((type) => type.hasObjects),
     measure: varying.length > 0 ? measureVarying : () => fixedWords,
     write(start, value: Record<string, unknown>) {
       requireObject(value);
       let at = start;
-      let place = 0;
+      let index = 0;
       try {
-        for (; place < names.length; place++) at = types[place].write(at, value[names[place]]);
+        for (; index < names.length; index++) at = types[index].write(at, value[names[index]]);
       } catch (error) {
-        throw inField(names[place], value, error);
+        throw inField(names[index], value, error);
       }
       return at;
     },
@@ -178,7 +178,7 @@ export function struct<const F extends Fields>(fields: F): Type<Input<F>, Output
       const reused = blank();
       return () => {
         const value = fresh ? blank() : reused;
-        for (let place = 0; place < names.length; place++) value[names[place]] = readers[place]();
+        for (let index = 0; index < names.length; index++) value[names[index]] = readers[index]();
         return value as Output<F>;
       };
     },

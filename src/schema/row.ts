@@ -82,9 +82,12 @@ export function rowClass(
   // Not `extends`, which would add a call to each `get`.
   Object.setPrototypeOf(Row.prototype, TableRow.prototype);
   Object.defineProperty(Row.prototype, TABLE, { value: { name: table, fields: Object.keys(fields) } });
-  Object.entries(fields).forEach(([name, type], place) => {
+  Object.entries(fields).forEach(([name, type], column) => {
     const what = `field ${quote(name)} of table ${quote(table)}`;
-    Object.defineProperty(Row.prototype, name, { ...accessors(what, type, arrays[place]), enumerable: true });
+    Object.defineProperty(Row.prototype, name, {
+      ...accessors(what, type, arrays[column]),
+      enumerable: true,
+    });
   });
   return Row;
 }

@@ -16,7 +16,7 @@ const Entry = layout('event', 'eventHigh', 'cause');
 const ENTRIES = 64;
 const RING = regions.failedEvents;
 
-const entryAt = (place: number): Address => RING + Ring.words + (place % ENTRIES) * Entry.words;
+const entryAt = (index: number): Address => RING + Ring.words + (index % ENTRIES) * Entry.words;
 
 /** Reports what the running task threw. `event` is its own, or that of its loop. */
 export function failTask(event: TaskEvent, name: string, thrown: unknown): void {
@@ -39,8 +39,8 @@ export function causesOfFailure(event: TaskEvent): string[] {
   if (failure === NO_EVENT) return [];
   const causes: string[] = [];
   lock(RING + Ring.lock);
-  for (let place = 0; place < ENTRIES; place++) {
-    const entry = entryAt(place);
+  for (let index = 0; index < ENTRIES; index++) {
+    const entry = entryAt(index);
     if (f64[(entry + Entry.event) >> 1] === failure && i32[entry + Entry.cause] !== 0)
       causes.push(loadText(i32[entry + Entry.cause]));
   }

@@ -149,11 +149,11 @@ export function areParked(mask: number): boolean {
   const readBell = (record: Address): number => atomics.load(i32, record + Thread.bell);
   const bells = records.map(readBell);
   const parked = records.every(
-    (record, place) =>
-      atomics.load(i32, record + Thread.parked) === 1 && i32[record + Thread.parkedAt] === bells[place],
+    (record, index) =>
+      atomics.load(i32, record + Thread.parked) === 1 && i32[record + Thread.parkedAt] === bells[index],
   );
   // One thread may have woken another that was already looked at. That moves a doorbell.
-  return parked && records.every((record, place) => readBell(record) === bells[place]);
+  return parked && records.every((record, index) => readBell(record) === bells[index]);
 }
 
 /** Ends the runtime: every pending and later wait, on every thread, fails with `error`. */

@@ -149,8 +149,8 @@ export function* eventsOf(thread: number, skip = 0): Generator<TraceEvent> {
     const count = atomics.load(i32, from + Block.count);
     const skipped = Math.min(skip, count);
     skip -= skipped;
-    for (let place = skipped; place < count; place++) {
-      const event = from + Block.words + place * Event.words;
+    for (let index = skipped; index < count; index++) {
+      const event = from + Block.words + index * Event.words;
       yield {
         phase: i32[event + Event.kind] & (RESUMED - 1),
         resumed: (i32[event + Event.kind] & RESUMED) !== 0,

@@ -1,20 +1,6 @@
 // How the other threads find the code that they run, in Node.
-import { mkdirSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
-import { startProgram } from '../apps/cli/command.js';
-import { folderWith } from '../gltf/fixtures.js';
-
-const project = fileURLToPath(new URL('../..', import.meta.url));
-
-function run(files, ...args) {
-  const cwd = folderWith(files);
-  mkdirSync(join(cwd, 'node_modules'));
-  symlinkSync(project, join(cwd, 'node_modules/renderpipe'));
-  symlinkSync(join(project, 'node_modules/tsx'), join(cwd, 'node_modules/tsx'));
-  return startProgram(process.execPath, args, { cwd }).done;
-}
+import { runApp } from '../support/app.js';
 
 const NAMES = '{ defineCommand, enqueue, isRenderThread, serve, start, t, Worker }';
 const COMMAND = "const where = defineCommand({ name: 'Where', returns: t.bool, run: isRenderThread });";
@@ -33,7 +19,7 @@ test.each([
 ])(
   'a program in one file, %s, runs its game code once and its command on the render thread',
   async (name, source) => {
-    expect(await run({ [name]: source }, name)).toMatchObject({ status: 0, stdout: 'true\n', stderr: '' });
+    expect(await runApp({ [name]: source }, name)).toMatchObject({ status: 0, stdout: 'true\n', stderr: '' });
   },
 );
 
@@ -48,7 +34,7 @@ test.each([
   ["() => new Worker(new URL('./worker.mjs', import.meta.url))", 'worker.mts'],
   ["new URL('./worker.mts', import.meta.url)", 'worker.mjs'],
 ])('the entry %s is found as %s', async (named, actual) => {
-  expect(await run(appWith(named, actual), 'main.mjs')).toMatchObject({ status: 0, stdout: 'true\n' });
+  expect(await runApp(appWith(named, actual))).toMatchObject({ status: 0, stdout: 'true\n' });
 });
 
 test.each([
@@ -57,7 +43,7 @@ test.each([
   ["new URL('./missing.ts', import.meta.url)", '', /RP_THREAD_FAILED.*missing\.ts/],
   ["'./worker.mjs'", '', /RP_BAD_ARGUMENT.*needs the entry/],
 ])('the entry %s with the code %j is refused, with the cause', async (named, entry, message) => {
-  const { status, stderr } = await run(appWith(named, 'worker.mjs', entry), 'main.mjs');
+  const { status, stderr } = await runApp(appWith(named, 'worker.mjs', entry));
   expect(status).toBe(1);
   expect(stderr).toMatch(message);
 });

@@ -1,3 +1,6 @@
+import { RenderpipeError } from '../errors.js';
+import { show } from '../keys.js';
+
 export type SettingValue = boolean | number | string;
 
 /** One setting's declaration. */
@@ -14,15 +17,14 @@ export interface Setting<Value extends SettingValue = SettingValue> {
 
 type Change = 'live' | 'at start';
 
+function declaration<Value extends SettingValue>(initial: Value, change: Change, description: string) {
+  if (change === 'live' || change === 'at start')
+    return { default: initial, description, live: change === 'live' };
+  throw new RenderpipeError('RP_BAD_DEFINITION', `a setting is 'live' or 'at start', not ${show(change)}.`);
+}
+
 function flag(initial: boolean, change: Change, description: string): Setting<boolean> {
-  return {
-    default: initial,
-    description,
-    live: change === 'live',
-    expects: 'true or false',
-    choices: [false, true],
-    accepts: (value) => typeof value === 'boolean',
-  };
+  return { ...choice<boolean>(initial, [false, true], change, description), expects: 'true or false' };
 }
 
 function integer(
@@ -31,25 +33,26 @@ function integer(
   change: Change,
   description: string,
 ): Setting<number> {
+  if ((min | 0) !== min || (max | 0) !== max)
+    throw new RenderpipeError(
+      'RP_BAD_DEFINITION',
+      `a setting's range must fit 32 bits, unlike ${min} to ${max}.`,
+    );
   return {
-    default: initial,
-    description,
-    live: change === 'live',
+    ...declaration(initial, change, description),
     expects: `a whole number from ${min} to ${max}`,
     accepts: (value) => Number.isInteger(value) && (value as number) >= min && (value as number) <= max,
   };
 }
 
-function choice<const Value extends number | string>(
+function choice<const Value extends SettingValue>(
   initial: NoInfer<Value>,
   choices: readonly Value[],
   change: Change,
   description: string,
 ): Setting<Value> {
   return {
-    default: initial,
-    description,
-    live: change === 'live',
+    ...declaration(initial, change, description),
     expects: `one of ${choices.join(', ')}`,
     choices,
     accepts: (value) => choices.includes(value as Value),
@@ -59,9 +62,7 @@ function choice<const Value extends number | string>(
 /** Free text has no place in shared memory, so it is always fixed at start. */
 function text(initial: string, description: string): Setting<string> {
   return {
-    default: initial,
-    description,
-    live: false,
+    ...declaration(initial, 'at start', description),
     expects: 'text',
     accepts: (value) => typeof value === 'string',
   };

@@ -38,6 +38,7 @@ export function defineSettings<Table extends Record<string, Setting>>(
   for (const [name, setting] of Object.entries(table)) {
     const problem =
       (name in settingsTable && 'is taken. Give it another name') ||
+      (!setting?.accepts && 'must come from flag(), integer(), choice() or text()') ||
       (!setting.accepts(setting.default) && `needs a default that is ${setting.expects}`) ||
       (namesOfSettings().length === MAX_SETTINGS && `is past the limit of ${MAX_SETTINGS}. Declare fewer`);
     if (problem) throw new RenderpipeError('RP_BAD_DEFINITION', `setting ${quote(name)} ${problem}.`);

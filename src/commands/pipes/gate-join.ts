@@ -21,8 +21,8 @@ const joinSpan = defineSpan('sync', 'Join');
 const Join = layout('firstLane', 'waitBegan', 'spanBegan');
 
 function chain(lanes: readonly Address[], link: number): Address {
-  lanes.forEach((lane, place) => {
-    i32[lane + link] = lanes[place + 1] ?? 0;
+  lanes.forEach((lane, index) => {
+    i32[lane + link] = lanes[index + 1] ?? 0;
   });
   return lanes[0];
 }

@@ -54,11 +54,11 @@ function inPipeOrder(pipes: Iterable<Pipe> | undefined): PipeDefinition[] {
 }
 
 /** Changes the pipes' records and publishes the gate or join, with all their locks taken. */
-function asOneStep(pipes: readonly PipeDefinition[], change: (record: Address, place: number) => void): void {
+function asOneStep(pipes: readonly PipeDefinition[], change: (record: Address, index: number) => void): void {
   const locks = pipes.map(({ slot }) => slot).sort((a, b) => a - b);
   for (const slot of locks) lock(slotRecord(slot) + Slot.lock);
-  pipes.forEach((pipe, place) => {
-    change(slotRecord(pipe.slot), place);
+  pipes.forEach((pipe, index) => {
+    change(slotRecord(pipe.slot), index);
   });
   locals.renderWriter.publish();
   for (const slot of locks) unlock(slotRecord(slot) + Slot.lock);
@@ -85,8 +85,8 @@ export function startRecording(pipes?: Iterable<Pipe>): void {
     if (!isAnyRecording()) locals.windowBegan = windowRegion.begin();
     const lanes = starting.map(({ slot }) => createLane(slot));
     putGate(lanes);
-    asOneStep(starting, (record, place) => {
-      i32[record + Slot.lane] = lanes[place];
+    asOneStep(starting, (record, index) => {
+      i32[record + Slot.lane] = lanes[index];
       i32[record + Slot.unjoined]++;
     });
   }

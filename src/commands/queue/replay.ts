@@ -150,7 +150,7 @@ function runBody(at: Address, source: RhiListSource, role: Role): TaskEvent {
   return nested;
 }
 
-/** Far less than the stack holds, so that an overflow cannot strike in the middle of the runtime's own steps. */
+/** Far less than fits on the stack, so that an overflow cannot strike in the middle of the runtime's own steps. */
 const MAX_DEPTH = 128;
 
 export function requireRoomToRunAtOnce(what: string): void {

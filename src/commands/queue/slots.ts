@@ -95,9 +95,9 @@ declare module '../../base/locals.js' {
 export function pipeOrder(): readonly number[] {
   const count = pipeCount();
   if (locals.pipeOrder.length !== count) {
-    const named = Array.from({ length: count }, (_, place) => ({
-      slot: place + 1,
-      name: pipeName(place + 1),
+    const named = Array.from({ length: count }, (_, index) => ({
+      slot: index + 1,
+      name: pipeName(index + 1),
     }));
     locals.pipeOrder = named.sort((a, b) => (a.name < b.name ? -1 : 1)).map(({ slot }) => slot);
   }

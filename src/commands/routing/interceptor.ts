@@ -94,9 +94,10 @@ export function offerToInterceptor(
     return handOver(pending, send);
   };
   const pipe = slot === RENDER_SLOT ? undefined : pipeName(slot);
+  const { interceptor } = locals;
   locals.isIntercepting = true;
   try {
-    locals.interceptor?.({ name: command.name, category: command.category, pipe, args, take });
+    interceptor?.({ name: command.name, category: command.category, pipe, args, take });
     return state !== 'offered';
   } finally {
     locals.isIntercepting = false;

@@ -103,11 +103,11 @@ class TableDefinition extends Definition {
       HandlePool.create(capacity, allocate(sizes.reduce((bytes, words) => bytes + words * 4, poolBytes))),
     );
     let next = address + poolBytes / 4;
-    const arrays = types.map(({ column }, place) => {
-      next += sizes[place];
-      return viewAt(column.array, next - sizes[place], capacity * column.count);
+    const arrays = types.map(({ column }, index) => {
+      next += sizes[index];
+      return viewAt(column.array, next - sizes[index], capacity * column.count);
     });
-    const columns = Object.fromEntries(Object.keys(this.#fields).map((name, place) => [name, arrays[place]]));
+    const columns = Object.fromEntries(Object.keys(this.#fields).map((name, index) => [name, arrays[index]]));
     this.#storage = {
       pool: peer?.mirrorTable(this, address, capacity, arrays) ?? new HandlePool(address),
       columns,

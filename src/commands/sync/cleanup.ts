@@ -42,12 +42,13 @@ declare module '../../base/locals.js' {
  */
 export function deferCleanup(finalise: () => void): void {
   requireGameThread('deferCleanup()');
+  const { cleanups } = locals;
   const add = (): void => {
-    locals.cleanups.unfenced.push({ finalise, lists: gameListsOutsideQueues() });
+    cleanups.unfenced.push({ finalise, lists: gameListsOutsideQueues() });
     // One that defers itself again would otherwise never let the event loop turn.
-    if (locals.cleanups.isFinalising) return;
-    if (!locals.cleanups.isFenceScheduled) queueMicrotask(fenceFrameless);
-    locals.cleanups.isFenceScheduled = true;
+    if (cleanups.isFinalising) return;
+    if (!cleanups.isFenceScheduled) queueMicrotask(fenceFrameless);
+    cleanups.isFenceScheduled = true;
   };
   const { transaction } = routingScope();
   if (transaction === null) add();
@@ -62,7 +63,7 @@ function fenceFrameless(): void {
   locals.promiseWaits.schedulePoll();
 }
 
-/** They run in no bundler, which would stop the pipes at a moment that the program did not choose. */
+/** Runs those that `fenceFrameless` fenced. They run in no bundler, which would stop the pipes at a moment that the program did not choose. */
 export function runFramelessCleanups(): void {
   if (context.isClosing) return;
   const due = locals.cleanups.fenced.findLastIndex(({ event, isFrameless }) => isFrameless && watch(event));
@@ -82,13 +83,14 @@ export function runCleanupsAfterWait(): void {
 
 /** `event` is that of a fence that was just begun. */
 export function fenceCleanups(event: TaskEvent, isFrameless = false): void {
-  if (locals.cleanups.unfenced.length === 0) return;
+  const queue = locals.cleanups;
+  if (queue.unfenced.length === 0) return;
   const cleanups: Cleanup[] = [];
   const later: Cleanup[] = [];
-  for (const cleanup of locals.cleanups.unfenced)
+  for (const cleanup of queue.unfenced)
     (cleanup.lists.some(isOutsideQueues) ? later : cleanups).push(cleanup);
-  locals.cleanups.fenced.push({ event, cleanups, isFrameless });
-  locals.cleanups.unfenced = later;
+  queue.fenced.push({ event, cleanups, isFrameless });
+  queue.unfenced = later;
 }
 
 function finaliseAll(cleanups: readonly Cleanup[]): void {
@@ -110,12 +112,9 @@ function runBatch(cleanups: readonly Cleanup[]): boolean {
 
 /** The cleanups of the first `most` fences, as far as those are done. */
 function takeDue(most: number): Cleanup[] {
-  const firstPending = locals.cleanups.fenced.findIndex(
-    ({ event }, place) => place === most || !watch(event),
-  );
-  return locals.cleanups.fenced
-    .splice(0, firstPending < 0 ? most : firstPending)
-    .flatMap(({ cleanups }) => cleanups);
+  const { fenced } = locals.cleanups;
+  const firstPending = fenced.findIndex(({ event }, index) => index === most || !watch(event));
+  return fenced.splice(0, firstPending < 0 ? most : firstPending).flatMap(({ cleanups }) => cleanups);
 }
 
 export function runDueCleanups(): void {
@@ -124,8 +123,6 @@ export function runDueCleanups(): void {
 
 /** For close, once every queue is drained. Returns whether there were any. */
 export function runAllCleanups(): boolean {
-  return runBatch([
-    ...locals.cleanups.fenced.splice(0).flatMap(({ cleanups }) => cleanups),
-    ...locals.cleanups.unfenced.splice(0),
-  ]);
+  const { fenced, unfenced } = locals.cleanups;
+  return runBatch([...fenced.splice(0).flatMap(({ cleanups }) => cleanups), ...unfenced.splice(0)]);
 }

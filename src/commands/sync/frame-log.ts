@@ -52,7 +52,7 @@ declare module '../../base/locals.js' {
   }
 }
 
-const cell = (place: number): number => (i32[regions.frameLog + Log.ring] >> 1) + (place % RING_LENGTH);
+const cell = (index: number): number => (i32[regions.frameLog + Log.ring] >> 1) + (index % RING_LENGTH);
 
 export function createFrameLog(): void {
   i32[regions.frameLog + Log.ring] = allocate(RING_LENGTH * 8);
@@ -94,7 +94,7 @@ export function logFrame(frame: number, openedAt: number, gameBusyMs: number): v
   const totals = readTotals(gameBusyMs);
   locals.frameLog.totals = totals;
   // Another thread's idle time is read while it runs, and may be a moment out of date.
-  const grown = totals.map((total, place) => Math.max(total - (before[place] ?? 0), 0));
+  const grown = totals.map((total, index) => Math.max(total - (before[index] ?? 0), 0));
   const [time] = totals;
   const record = [frame, time - openedAt, joins.length, ...joins, ...grown];
   record.push(record.length + 1);
@@ -104,8 +104,8 @@ export function logFrame(frame: number, openedAt: number, gameBusyMs: number): v
 
   wallCounter.sample(time, grown[0]);
   latencyCounter.sample(time, time - openedAt);
-  threads.forEach((thread, place) => {
-    busyCounter.sample(time, grown[1 + place], thread);
+  threads.forEach((thread, index) => {
+    busyCounter.sample(time, grown[1 + index], thread);
   });
 }
 
@@ -117,7 +117,7 @@ function decode([frame, latencyMs, joinNumbers, ...rest]: number[]): FrameStatis
     frame,
     wallMs,
     latencyMs,
-    threads: present.map((thread, place) => ({ name: threadName(thread), busyMs: busy[place] })),
+    threads: present.map((thread, index) => ({ name: threadName(thread), busyMs: busy[index] })),
     queues: [RENDER_SLOT, ...pipeOrder()].map((slot) => ({
       name: slot === RENDER_SLOT ? 'Render' : pipeName(slot),
       commands: rest[slot * 2] ?? 0,
@@ -134,7 +134,7 @@ export function readFrameLog(): FrameStatistics[] {
   lock(LOCK);
   const written = f64[WRITTEN];
   const kept = Math.min(written, RING_LENGTH);
-  const numbers = Array.from({ length: kept }, (_, place) => f64[cell(written - kept + place)]);
+  const numbers = Array.from({ length: kept }, (_, index) => f64[cell(written - kept + index)]);
   unlock(LOCK);
   const frames: FrameStatistics[] = [];
   // The oldest record may be partly overwritten, and then claims more numbers than are left.

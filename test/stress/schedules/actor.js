@@ -1,4 +1,4 @@
-// One thread of the troupe. Actor 0 is the game thread, and leads: it begins each schedule in a zeroed heap.
+// One of the threads that play a schedule. Actor 0 is the game thread, and leads: it begins each schedule in a zeroed heap.
 import { parentPort, workerData } from 'node:worker_threads';
 import { serve } from 'renderpipe';
 import { threadName } from '../../../dist/base/context.js';

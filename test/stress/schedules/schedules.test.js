@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { scaled } from '../../support/scale.js';
-import { runSchedules } from './troupe.js';
+import { runSchedules } from './threads.js';
 
 // Every switch waits for a core, so a busy machine is many times slower. Hangs are found by counting steps.
 vi.setConfig({ testTimeout: 300_000 });

@@ -1,0 +1,16 @@
+import { mkdirSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { startProgram } from '../apps/cli/command.js';
+import { folderWith } from '../gltf/fixtures.js';
+
+const project = fileURLToPath(new URL('../..', import.meta.url));
+
+/** Runs a user's program in a project of its own, which has this package and tsx. `files` is by name. */
+export function runApp(files, main = 'main.mjs') {
+  const cwd = folderWith(files);
+  mkdirSync(join(cwd, 'node_modules'));
+  symlinkSync(project, join(cwd, 'node_modules/renderpipe'));
+  symlinkSync(join(project, 'node_modules/tsx'), join(cwd, 'node_modules/tsx'));
+  return startProgram(process.execPath, [main], { cwd }).done;
+}
