@@ -102,8 +102,10 @@ function* checkWindows({ model, facts, history }) {
 
 function* checkRefusals({ program, model }) {
   const mayStall = [...stepsOf(program)].some((step) => step.meanwhile || step.kind === 'loop');
-  for (const { step, inBody, isHeld } of model.refusals) {
-    const isFair = isHeld ? program.listBytes !== null : program.queueBytes !== null && (inBody || mayStall);
+  for (const { step, inBody, isRecorded } of model.refusals) {
+    const isFair = isRecorded
+      ? program.listBytes !== null
+      : program.queueBytes !== null && (inBody || mayStall);
     if (!isFair) {
       yield ['refusal', `${nameOf(step)} was refused, where it should have waited for room`];
     }

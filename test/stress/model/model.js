@@ -20,7 +20,7 @@ class Model {
   recordingAfter = new Map();
   /** The masks that stop listeners get, the empty ones left out. */
   stops = [];
-  /** `{ step, inBody, isHeld }` for each step that found no room. */
+  /** `{ step, inBody, isRecorded }` for each step that found no room. */
   refusals = [];
 
   #history;
@@ -43,14 +43,15 @@ class Model {
     for (const command of this.commands) this.#place(command);
   }
 
-  /** `where.actor` takes the steps. `where.held` gathers commands for a list or transaction, if one is open. */
+  /** `where.actor` takes the steps. `where.recorded` gathers commands for a list or transaction, if one is open. */
   #walk(steps, where) {
     for (const step of steps) {
       const facts = this.#history.steps[step.id];
       if (facts.refused)
-        this.refusals.push({ step, inBody: where.actor.inBody, isHeld: where.held !== undefined });
+        this.refusals.push({ step, inBody: where.actor.inBody, isRecorded: where.recorded !== undefined });
       this.#take(step, facts, where);
-      if (where.actor === this.#game && !where.held) this.recordingAfter.set(step, maskOf(this.#open.keys()));
+      if (where.actor === this.#game && !where.recorded)
+        this.recordingAfter.set(step, maskOf(this.#open.keys()));
     }
   }
 
@@ -60,18 +61,18 @@ class Model {
       case 'send':
         return facts.refused || this.#deliver([{ step, notBefore: began }], where, began, ended);
       case 'transaction': {
-        const held = [];
-        this.#walk(step.steps, { actor: where.actor, held });
+        const recorded = [];
+        this.#walk(step.steps, { actor: where.actor, recorded });
         return (
-          step.end === 'commit' && !facts.refused && this.#deliver(after(left, held), where, left, ended)
+          step.end === 'commit' && !facts.refused && this.#deliver(after(left, recorded), where, left, ended)
         );
       }
       case 'list':
         return this.#list(step, facts, where);
       case 'loop': {
-        const held = [];
-        this.#walk(step.indices.flat(), { actor: { ...where.actor, kind: 'task' }, held });
-        return facts.refused || this.#submit(held, where, began, ended);
+        const recorded = [];
+        this.#walk(step.indices.flat(), { actor: { ...where.actor, kind: 'task' }, recorded });
+        return facts.refused || this.#submit(recorded, where, began, ended);
       }
       case 'launch':
         return this.#walk(step.steps, {
@@ -98,11 +99,11 @@ class Model {
         this.#pipeMode = step.pipeMode;
         return undefined;
       case 'fence':
-        if (!where.held) return this.#barrier(step, began, facts.done);
-        this.barriers.push({ step, covered: where.held.map((item) => item.step), done: facts.done });
-        return step.wait && this.#submit(where.held.splice(0), { actor: where.actor }, began, ended);
+        if (!where.recorded) return this.#barrier(step, began, facts.done);
+        this.barriers.push({ step, covered: where.recorded.map((item) => item.step), done: facts.done });
+        return step.wait && this.#submit(where.recorded.splice(0), { actor: where.actor }, began, ended);
       case 'flush':
-        if (where.held) this.#submit(where.held.splice(0), { actor: where.actor }, began, ended);
+        if (where.recorded) this.#submit(where.recorded.splice(0), { actor: where.actor }, began, ended);
         this.#stop(null, began, ended);
         return this.#barrier(step, began, ended);
       case 'cleanup':
@@ -131,25 +132,25 @@ class Model {
   }
 
   #list(step, facts, where) {
-    const held = [];
+    const recorded = [];
     const handedOver = step.style === 'hand over';
     const actor = handedOver ? this.#launch(step, where.actor, facts.submitted, facts.ended) : where.actor;
-    this.#walk(step.steps, { actor, held });
-    this.#submit(after(facts.left, held), where, facts.submitting, facts.submitted);
+    this.#walk(step.steps, { actor, recorded });
+    this.#submit(after(facts.left, recorded), where, facts.submitting, facts.submitted);
     this.#walk(step.meanwhile ?? [], where);
   }
 
   /** Only the order within a slot survives. Slots go in pipe order, and the render thread's goes last. */
-  #submit(held, where, from, until) {
-    const publishes = where.actor === this.#game && !where.held && held.length > 0;
+  #submit(recorded, where, from, until) {
+    const publishes = where.actor === this.#game && !where.recorded && recorded.length > 0;
     if (publishes) this.#publications.push({ from, until });
-    const bySlot = held.toSorted((a, b) => a.step.to - b.step.to);
+    const bySlot = recorded.toSorted((a, b) => a.step.to - b.step.to);
     this.#deliver(bySlot, where, from, until);
   }
 
-  #deliver(items, { actor, held }, from, until) {
-    if (held) {
-      held.push(...items);
+  #deliver(items, { actor, recorded }, from, until) {
+    if (recorded) {
+      recorded.push(...items);
       return;
     }
     for (const { step, notBefore } of items) {

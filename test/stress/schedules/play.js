@@ -71,13 +71,13 @@ async function perform(scheduler, runtime, program, usesRhi) {
 
 function leftovers(memory) {
   useMemory(memory);
-  const held = {
+  const inUse = {
     'bytes of queue memory': bytesUsed(QUEUE_BUDGET),
     'bytes of list memory': bytesUsed(LIST_BUDGET),
     lists: liveLists().length,
   };
   detachThread();
-  return Object.entries(held)
+  return Object.entries(inUse)
     .filter(([, amount]) => amount !== 0)
     .map(([what, amount]) => `${amount} ${what} were never given back`);
 }
