@@ -1,0 +1,50 @@
+// What each part of src/ may import. `npm run lint` enforces it, for types too (scripts/check-imports.js).
+//
+// A layer may import itself, the layers above it in this file, and the packages on its line. A file belongs to the
+// longest path that matches it. "node:*" is any of Node's own modules, and a package's name covers its subpaths.
+
+/** These layers may import any file of those above them. */
+export const INNER_LAYERS = {
+  'base/': [],
+  'platform/': ['node:*', 'koffi'],
+  'memory/': [],
+  'schema/': [],
+  'threads/': [],
+  'trace/': [],
+  'tasks/': [],
+  'rhi/': [],
+  'commands/': [],
+  'non-isolated/': [],
+  // A thread with a TypeScript entry loads the package by its name first, as that entry will.
+  'runtime/': ['node:*', 'renderpipe'],
+  'core.ts': [],
+  'backends/': [],
+  'backends/null/': [],
+  'backends/vulkan/': ['node:*', 'koffi', 'naga-wasm'],
+  'backends/webgpu/': ['webgpu'],
+  'window/': ['node:*', 'koffi'],
+};
+
+/** All that the outer layers may import from the inner ones. That they need no more shows that the API is enough. */
+export const PUBLIC_FILES = [
+  'core.ts',
+  'backends/null/index.ts',
+  'backends/vulkan/index.ts',
+  'backends/vulkan/settings.ts',
+  'backends/webgpu/index.ts',
+  'window/index.ts',
+];
+
+export const OUTER_LAYERS = {
+  'render-graph/': [],
+  'model/': [],
+  'gltf/': ['node:*', '@gltf-transform/core', 'draco3d', 'ktx2-encoder', 'meshoptimizer', 'sharp', 'valibot'],
+  'scene/': ['wgpu-matrix'],
+  'index.ts': [],
+  'studio/': ['wgpu-matrix'],
+  'gpu/': [],
+  'three/': ['three'],
+  'vite/': ['node:*'],
+  'apps/': ['wgpu-matrix'],
+  'apps/cli/': ['node:*', 'cli-progress', 'commander', 'sharp', 'valibot'],
+};
