@@ -2,24 +2,33 @@
 // address, and puts the worker's id and slot in its tag. Lists arrive here already flattened.
 import { RENDER_THREAD } from '../base/context.js';
 import { quote, RenderpipeError } from '../base/errors.js';
-import { extraOf, releaseExtras } from '../commands/queue/body.js';
-import { Extra, Flag, Header, idIn, RENDER_SLOT, slotIn, tagOf } from '../commands/queue/format.js';
+import {
+  Extra,
+  extraOf,
+  Flag,
+  Header,
+  idIn,
+  RENDER_SLOT,
+  releaseExtras,
+  slotIn,
+  tagOf,
+} from '../commands/queue/format.js';
 import { slotFor } from '../commands/queue/slots.js';
-import { type Relay, System } from '../commands/queue/system.js';
+import { System } from '../commands/queue/system.js';
 import { loadText } from '../memory/text.js';
 import { type Address, f64, i32 } from '../memory/views.js';
 import { intern, NameEntry, nameEntry } from '../threads/names.js';
-import type { Declared, Dispatch } from './messages.js';
+import type { Declared, Packet } from './messages.js';
 
 const FIRST_CAPACITY_WORDS = 4096;
 const FLAGS = Flag.extra | Flag.objects;
 
-export class Forwarder implements Relay {
+export class Forwarder {
   /** The words gathered since the last `take`. */
   length = 0;
   #words = new Int32Array(FIRST_CAPACITY_WORDS);
-  #fences: Dispatch['fences'] = [];
-  #stacks: Dispatch['stacks'] = [];
+  #fences: Packet['fences'] = [];
+  #stacks: Packet['stacks'] = [];
   /** The worker's, by the page's. */
   readonly #ids: number[] = [];
   readonly #slots = [RENDER_SLOT];
@@ -51,7 +60,7 @@ export class Forwarder implements Relay {
   }
 
   #append(at: Address): number {
-    const place = this.length;
+    const index = this.length;
     const size = i32[at + Header.size];
     this.length += size;
     if (this.length > this.#words.length) {
@@ -61,29 +70,34 @@ export class Forwarder implements Relay {
     }
     const words = this.#words;
     // A view for each small command would cost more than the copy.
-    if (size > 64) words.set(i32.subarray(at, at + size), place);
-    else for (let word = 0; word < size; word++) words[place + word] = i32[at + word];
-    return place;
+    if (size > 64) words.set(i32.subarray(at, at + size), index);
+    else for (let word = 0; word < size; word++) words[index + word] = i32[at + word];
+    return index;
   }
 
-  command(at: Address): void {
+  add(at: Address): void {
+    if (i32[at + Header.tag] & Flag.system) this.#addSystem(at);
+    else this.#addCommand(at);
+  }
+
+  #addCommand(at: Address): void {
     const tag = i32[at + Header.tag];
-    const place = this.#append(at);
-    this.#words[place + Header.tag] = tagOf(this.#ids[idIn(tag)], this.#slots[slotIn(tag)]) | (tag & FLAGS);
+    const index = this.#append(at);
+    this.#words[index + Header.tag] = tagOf(this.#ids[idIn(tag)], this.#slots[slotIn(tag)]) | (tag & FLAGS);
     const stack = extraOf(at, Extra.enqueueStack);
     if (stack === 0) return;
-    this.#stacks.push([place, loadText(stack)]);
+    this.#stacks.push([index, loadText(stack)]);
     releaseExtras(at);
   }
 
-  system(at: Address): void {
-    const place = this.#append(at);
+  #addSystem(at: Address): void {
+    const index = this.#append(at);
     if (idIn(i32[at + Header.tag]) !== System.fence) return;
-    this.#fences.push(place);
+    this.#fences.push(index);
     this.#shareEvent(f64[(at + Header.words) >> 1]);
   }
 
-  take(): Pick<Dispatch, 'commands' | 'fences' | 'stacks'> {
+  take(): Pick<Packet, 'commands' | 'fences' | 'stacks'> {
     const taken = { commands: this.#words.slice(0, this.length), fences: this.#fences, stacks: this.#stacks };
     // One large command must not keep its room for ever.
     if (this.#words.length > Math.max(this.length * 64, FIRST_CAPACITY_WORDS))
