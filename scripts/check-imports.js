@@ -9,6 +9,8 @@ const ORDER = Object.keys(LAYERS);
 
 const sources = new Sources('.');
 
+const isEntry = (file) => file === 'index.ts' || PUBLIC_FILES.includes(file);
+
 function layerOf(file) {
   const matches = ORDER.filter((path) => (path.endsWith('/') ? file.startsWith(path) : file === path));
   return matches.sort((a, b) => b.length - a.length)[0];
@@ -24,7 +26,7 @@ function specifiersIn(file) {
     ExportAllDeclaration: add,
     ExportNamedDeclaration: add,
     TSImportType: add,
-    TSModuleDeclaration: ({ id }) => names.push(id),
+    TSModuleDeclaration: ({ id }) => names.push({ ...id, isAugmented: true }),
   }).visit(sources.parse(file).program);
   return names.filter((node) => typeof node?.value === 'string');
 }
@@ -37,10 +39,13 @@ function packageRefusal(layer, specifier) {
 }
 
 /** Why `layer` may not import the file, or undefined if it may. */
-function fileRefusal(layer, file) {
+function fileRefusal(layer, file, { isAugmented }) {
   const target = layerOf(file);
   if (target === undefined) return 'that is in no layer';
   if (ORDER.indexOf(target) > ORDER.indexOf(layer)) return `${target} comes after ${layer}`;
+  // TypeScript loses members when one interface is extended both in its own file and through a re-export.
+  if (isAugmented)
+    return isEntry(file) ? '`declare module` must name the file that declares the interface' : undefined;
   if (layer in OUTER_LAYERS && target in INNER_LAYERS && !PUBLIC_FILES.includes(file))
     return `${layer} may use only the public files of the inner layers, such as core.ts`;
 }
@@ -53,7 +58,7 @@ function* refusedImports(file, specifiers) {
     const refusal =
       targets.length === 0
         ? packageRefusal(layer, node.value)
-        : targets.map((target) => fileRefusal(layer, target)).find(Boolean);
+        : targets.map((target) => fileRefusal(layer, target, node)).find(Boolean);
     if (refusal)
       yield `${sources.locate(file, node)} imports '${node.value}', but ${refusal}. See scripts/layers.js.`;
   }

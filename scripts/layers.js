@@ -23,15 +23,21 @@ export const INNER_LAYERS = {
   'backends/vulkan/': ['node:*', 'koffi', 'naga-wasm'],
   'backends/webgpu/': ['webgpu'],
   'window/': ['node:*', 'koffi'],
+  'system/': [],
 };
 
-/** All that the outer layers may import from the inner ones. That they need no more shows that the API is enough. */
+/**
+ * All that the outer layers may import from the inner ones. That they need no more shows that the API is enough.
+ * Only `declare module`, with which a layer adds its settings and error codes, names an inner file.
+ */
 export const PUBLIC_FILES = [
   'core.ts',
   'backends/null/index.ts',
   'backends/vulkan/index.ts',
   'backends/vulkan/settings.ts',
   'backends/webgpu/index.ts',
+  'system/index.ts',
+  'trace/index.ts',
   'window/index.ts',
 ];
 

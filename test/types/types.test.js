@@ -7,12 +7,13 @@ import { double } from './commands.ts';
 
 const root = fileURLToPath(new URL('../..', import.meta.url));
 const node = (...args) => spawnSync(process.execPath, args, { cwd: root, encoding: 'utf8', timeout: 50_000 });
+const ours = ['test/types/usage.ts', 'test/types/extending.ts'];
 const example = ['commands', 'worker', 'main'].map((name) => `examples/ropes/${name}.mjs`);
 
 test('right use compiles with no casts, and wrong use does not', () => {
   const flags =
     '--ignoreConfig --noEmit --strict --checkJs --skipLibCheck --module nodenext --types node'.split(' ');
-  expect(node('node_modules/typescript/bin/tsc', ...flags, 'test/types/usage.ts', ...example)).toMatchObject({
+  expect(node('node_modules/typescript/bin/tsc', ...flags, ...ours, ...example)).toMatchObject({
     status: 0,
     stdout: '',
   });
