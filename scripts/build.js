@@ -1,4 +1,9 @@
-// Compiles the source into dist/.
+// Builds dist/ from src/, in these steps:
+// 1. tsc compiles each file to the same path under dist/, with its types and source maps.
+// 2. What tsc does not make is added: the WGSL compiler, the scene's shaders as SPIR-V, and the browser viewer.
+// 3. The modules that every thread loads are joined into a few large files, so that threads start quickly. Each module
+//    stays at its path as a re-export, so there is one instance of it however it is imported (build-chunks.js).
+// The source maps pass through every step and point at src/, which the package ships.
 import { spawnSync } from 'node:child_process';
 import { copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';

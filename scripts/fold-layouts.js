@@ -2,8 +2,9 @@
 // bundle, where they are a twentieth of the core (test: a page that only sends commands).
 import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import MagicString from 'magic-string';
 import { parseAst } from 'rolldown/parseAst';
-import { applyEdits } from './local-constants.js';
+import { Visitor } from 'rolldown/utils';
 
 function layoutDeclarations({ body }) {
   return body
@@ -13,46 +14,47 @@ function layoutDeclarations({ body }) {
     .filter(({ init }) => init.arguments.every(({ type }) => type === 'Literal'));
 }
 
-/** The layouts that a module declares or imports, by their names there. `layout` is the function that makes one. */
-function layoutsIn(program, file, layout) {
-  const declaredIn = (module) =>
-    new Map(
-      layoutDeclarations(module).map(({ id, init }) => [
-        id.name,
-        layout(...init.arguments.map(({ value }) => value)),
-      ]),
-    );
-  const layouts = declaredIn(program);
-  for (const { type, source, specifiers } of program.body) {
-    if (type !== 'ImportDeclaration' || !source.value.startsWith('.')) continue;
-    const theirs = declaredIn(parseAst(readFileSync(resolve(dirname(file), source.value), 'utf8')));
-    for (const { imported, local } of specifiers)
-      if (theirs.has(imported?.name)) layouts.set(local.name, theirs.get(imported.name));
-  }
-  return layouts;
-}
+/** `layout` is the function that makes one. */
+export function foldLayouts(layout) {
+  const byFile = new Map();
 
-function* nodesIn(node) {
-  if (typeof node !== 'object' || node === null) return;
-  yield node;
-  for (const child of Object.values(node)) yield* nodesIn(child);
-}
-
-export const foldLayouts = (layout) => ({
-  name: 'fold-layouts',
-  transform(code, file) {
-    const program = parseAst(code);
-    const layouts = layoutsIn(program, file, layout);
-    const edits = layoutDeclarations(program).map(({ init: { start } }) => ({
-      start,
-      end: start,
-      replacement: '/* @__PURE__ */ ',
-    }));
-    for (const { type, computed, object, property, start, end } of nodesIn(program)) {
-      const offset =
-        type === 'MemberExpression' && !computed ? layouts.get(object.name)?.[property.name] : undefined;
-      if (offset !== undefined) edits.push({ start, end, replacement: String(offset) });
+  function declaredIn(file, program) {
+    if (!byFile.has(file)) {
+      const layouts = layoutDeclarations(program ?? parseAst(readFileSync(file, 'utf8'))).map(
+        ({ id, init }) => [id.name, layout(...init.arguments.map(({ value }) => value))],
+      );
+      byFile.set(file, new Map(layouts));
     }
-    return applyEdits(code, edits);
-  },
-});
+    return byFile.get(file);
+  }
+
+  /** The layouts that a module declares or imports, by their names there. */
+  function layoutsIn(program, file) {
+    const layouts = new Map(declaredIn(file, program));
+    for (const { type, source, specifiers } of program.body) {
+      if (type !== 'ImportDeclaration' || !source.value.startsWith('.')) continue;
+      const theirs = declaredIn(resolve(dirname(file), source.value));
+      for (const { imported, local } of specifiers)
+        if (theirs.has(imported?.name)) layouts.set(local.name, theirs.get(imported.name));
+    }
+    return layouts;
+  }
+
+  return {
+    name: 'fold-layouts',
+    transform(code, file) {
+      const program = parseAst(code);
+      const layouts = layoutsIn(program, file);
+      if (layouts.size === 0) return null;
+      const text = new MagicString(code);
+      for (const { init } of layoutDeclarations(program)) text.appendLeft(init.start, '/* @__PURE__ */ ');
+      new Visitor({
+        MemberExpression({ computed, object, property, start, end }) {
+          const offset = computed ? undefined : layouts.get(object.name)?.[property.name];
+          if (offset !== undefined) text.update(start, end, String(offset));
+        },
+      }).visit(program);
+      return { code: text.toString(), map: text.generateMap({ hires: 'boundary' }) };
+    },
+  };
+}

@@ -4,21 +4,33 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { folderWith } from '../gltf/fixtures.js';
 
-const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const { scripts, ...manifest } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
 
-/** Installs the packed package in a new folder with no registry: its declared dependencies are linked in. */
-export function install() {
+/** Packed once for each test file. */
+let tarball;
+
+function pack() {
   // `npm pack` would run `prepare`, and rebuild dist/ under the other tests. So it packs a copy.
   const source = folderWith({ 'package.json': JSON.stringify(manifest) });
-  for (const name of manifest.files) cpSync(join(ROOT, name), join(source, name), { recursive: true });
-  const tarball = execFileSync('npm', ['pack', '--silent'], { cwd: source, encoding: 'utf8' }).trim();
+  const included = manifest.files.filter((pattern) => !pattern.startsWith('!'));
+  for (const [name] of included.map((pattern) => pattern.split('/')))
+    cpSync(join(ROOT, name), join(source, name), { recursive: true });
+  const name = execFileSync('npm', ['pack', '--silent'], { cwd: source, encoding: 'utf8' }).trim();
+  return readFileSync(join(source, name));
+}
 
-  const folder = folderWith();
+/**
+ * Installs the packed package in a new folder, beside `files`, with no registry. Its declared dependencies are linked
+ * in, and so are the packages named in `tools`.
+ */
+export function install(files = {}, tools = []) {
+  tarball ??= pack();
+  const folder = folderWith(files);
   const installed = join(folder, 'node_modules', manifest.name);
   mkdirSync(installed, { recursive: true });
-  execFileSync('tar', ['-xzf', join(source, tarball), '-C', installed, '--strip-components=1']);
-  for (const name of Object.keys(manifest.dependencies)) {
+  execFileSync('tar', ['-xzf', '-', '-C', installed, '--strip-components=1'], { input: tarball });
+  for (const name of [...Object.keys(manifest.dependencies), ...tools]) {
     const link = join(folder, 'node_modules', name);
     mkdirSync(dirname(link), { recursive: true });
     symlinkSync(join(ROOT, 'node_modules', name), link);

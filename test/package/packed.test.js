@@ -3,31 +3,75 @@ import { join } from 'node:path';
 import { publint } from 'publint';
 import { expect, test } from 'vitest';
 import { readPicture, startProgram } from '../apps/cli/command.js';
-import { install, manifest, scripts } from './install.js';
+import { install, manifest, ROOT, scripts } from './install.js';
+
+const node = (cwd, ...args) => startProgram(process.execPath, args, { cwd }).done;
+
+/** The bridge needs its optional peer. */
+const ENTRIES = Object.keys(manifest.exports)
+  .filter((entry) => !/\.json$|three$/.test(entry))
+  .map((entry) => manifest.name + entry.slice(1));
 
 test('the packed package is well formed, and works with its declared dependencies alone', async () => {
   const { folder, installed } = install();
-  const node = (...args) => startProgram(process.execPath, args, { cwd: folder }).done;
   expect((await publint({ pkgDir: installed, level: 'warning', pack: false })).messages).toEqual([]);
 
-  // The bridge needs its optional peer.
-  const entries = Object.keys(manifest.exports).filter((entry) => !/\.json$|three$/.test(entry));
-  writeFileSync(
-    join(folder, 'all.mjs'),
-    entries.map((entry) => `import '${manifest.name}${entry.slice(1)}';`).join('\n'),
-  );
-  expect(await node('all.mjs')).toMatchObject({ status: 0, stderr: '' });
+  writeFileSync(join(folder, 'all.mjs'), ENTRIES.map((entry) => `import '${entry}';`).join('\n'));
+  expect(await node(folder, 'all.mjs')).toMatchObject({ status: 0, stderr: '' });
 
   // A user's own WGSL needs the compiler, which comes inside the package with its licences.
-  const example = await node(join(installed, 'examples/indirect-draw/main.js'));
+  const example = await node(folder, join(installed, 'examples/indirect-draw/main.js'));
   expect(example).toMatchObject({ status: 0, stderr: '' });
   expect(readdirSync(join(installed, 'dist/backends/vulkan/shaders/naga-wasm'))).toEqual(
     expect.arrayContaining(['LICENSE-APACHE', 'LICENSE-MIT']),
   );
 
-  const demo = await node(join(installed, manifest.bin.renderpipe), 'render', '--size=64x36', '--copies=6');
+  const demo = await node(
+    folder,
+    join(installed, manifest.bin.renderpipe),
+    'render',
+    '--size=64x36',
+    '--copies=6',
+  );
   expect(demo.status, demo.stderr).toBe(0);
   expect(new Set(readPicture(folder, 'render.png').data).size).toBeGreaterThan(100);
+});
+
+test('a CommonJS project can require every entry point, with its types, and start threads', async () => {
+  const files = {
+    'package.json': '{ "type": "commonjs" }',
+    'all.ts': ENTRIES.map((entry, index) => `export * as entry${index} from '${entry}';`).join('\n'),
+    'main.ts': `
+      import { defineCommand, enqueue, start, t } from 'renderpipe';
+      const double = defineCommand({ name: 'Double', args: { x: t.i32 }, returns: t.i32, run: ({ x }) => 2 * x });
+      start({ worker: __filename, settings: { workers: 0 } }).then(async (runtime) => {
+        // @ts-expect-error The argument is a number.
+        const wrong = () => enqueue(double, { x: 'text' });
+        const result: number = await enqueue(double, { x: 21 });
+        console.log(result);
+        await runtime.close();
+      });`,
+  };
+  const { folder } = install(files, ['@types/node']);
+  const flags = '--strict --module nodenext --types node all.ts main.ts'.split(' ');
+  const tsc = join(ROOT, 'node_modules/typescript/bin/tsc');
+  expect(await node(folder, tsc, ...flags)).toMatchObject({ status: 0, stdout: '' });
+  expect(readFileSync(join(folder, 'main.js'), 'utf8')).toContain('require("renderpipe")');
+  expect(await node(folder, 'all.js')).toMatchObject({ status: 0, stderr: '' });
+  expect(await node(folder, 'main.js')).toMatchObject({ status: 0, stdout: '42\n', stderr: '' });
+});
+
+// Every thread loads them for itself (benchmark: startup).
+test('importing the package loads five of its files', async () => {
+  const program = `
+    import { Session } from 'node:inspector';
+    const session = new Session();
+    session.connect();
+    session.on('Debugger.scriptParsed', ({ params }) => params.url.includes('/dist/') && console.log(params.url));
+    session.post('Debugger.enable');
+    await import('renderpipe');`;
+  const { stdout } = await node(ROOT, '--input-type=module', '-e', program);
+  expect(stdout.trim().split('\n'), stdout).toHaveLength(5);
 });
 
 // npm warns of each package whose "engines" leave out the Node that runs it.
