@@ -61,10 +61,10 @@ export function planChunks(dist, manifest) {
   const forNode = importedFrom(separate).filter((file) => !separate.includes(file) && standsAlone(file));
   add(inNode('#platform'), [inNode('#platform'), ...forNode]);
 
-  // What every thread loads once it has a back end.
+  // What every thread loads once it has a back end: all that is loaded on demand, but for a page's fallback.
   const host = [...device, ...core]
     .flatMap((file) => moduleOf(file).loadsOnDemand)
-    .filter((file) => !file.startsWith('non-isolated/') && !chunkOf.has(file));
+    .filter((file) => !file.includes('non-isolated') && !chunkOf.has(file));
   add(host[0], host);
 
   add('chunks/null.js', [exported('./null')]);

@@ -62,16 +62,26 @@ test('a CommonJS project can require every entry point, with its types, and star
 });
 
 // Every thread loads them for itself (benchmark: startup).
-test('importing the package loads five of its files', async () => {
+test('importing the package loads five of its files, and starting a back end four more', async () => {
   const program = `
     import { Session } from 'node:inspector';
+    const loaded = [];
     const session = new Session();
     session.connect();
-    session.on('Debugger.scriptParsed', ({ params }) => params.url.includes('/dist/') && console.log(params.url));
+    session.on('Debugger.scriptParsed', ({ params: { url } }) => url.includes('/dist/') && loaded.push(url));
     session.post('Debugger.enable');
-    await import('renderpipe');`;
+    const { start } = await import('renderpipe');
+    const imported = loaded.splice(0);
+    const { nullBackend } = await import('renderpipe/null');
+    await (await start({ backend: nullBackend(), settings: { threads: 'none', workers: 0 } })).close();
+    console.log(JSON.stringify([imported, loaded]));`;
   const { stdout } = await node(ROOT, '--input-type=module', '-e', program);
-  expect(stdout.trim().split('\n'), stdout).toHaveLength(5);
+  const [imported, started] = JSON.parse(stdout);
+  expect([imported.length, started.length], stdout).toEqual([5, 4]);
+  // Only a page without shared memory needs that folder.
+  const code = [...imported, ...started].map((url) => readFileSync(new URL(url), 'utf8')).join('');
+  expect(code.match(/^\/\/ dist\/\S+/gm)).toContain('// dist/runtime/start.js');
+  expect(code.match(/^\/\/ dist\/non-isolated\/\S+/gm)).toBeNull();
 });
 
 // npm warns of each package whose "engines" leave out the Node that runs it.
