@@ -73,7 +73,7 @@ export type { Statistics } from './runtime/statistics.js';
 export type { Fields, FieldType, Input, Output, Type } from './schema/type.js';
 export { defineTask, launch, type Task } from './tasks/define.js';
 export type * from './tasks/error-codes.js';
-export { createEvent, isDone, type TaskEvent, trigger } from './tasks/graph.js';
+export { createEvent, isDone, type TaskEvent, trigger } from './tasks/events.js';
 export { defineLoop, type Loop, launchFor, parallelFor } from './tasks/loops.js';
 export { waitSync } from './tasks/wait.js';
 export { wait } from './tasks/wait-async.js';

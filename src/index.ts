@@ -3,7 +3,6 @@
 import './backends/vulkan/settings.js';
 import './scene/settings.js';
 
-export type * from './apps/error-codes.js';
 export * from './core.js';
 export type * from './gltf/error-codes.js';
 export type * from './render-graph/error-codes.js';

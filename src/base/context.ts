@@ -66,13 +66,6 @@ export function leaveScope(): void {
   context.scope = scopes[--context.depth];
 }
 
-const resets: (() => void)[] = [];
-
-/** Registers how a module forgets a runtime, so that the next one starts clean. */
-export function onDetach(reset: () => void): void {
-  resets.push(reset);
-}
-
 export function attachContext(thread: number, role: Role): void {
   context.attached = true;
   context.thread = thread;
@@ -81,7 +74,6 @@ export function attachContext(thread: number, role: Role): void {
 }
 
 export function detachContext(): void {
-  for (const reset of resets) reset();
   attachContext(GAME_THREAD, 'game');
   context.attached = false;
   context.isClosing = false;

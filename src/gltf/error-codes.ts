@@ -1,6 +1,6 @@
 export {};
 
-declare module '../core.js' {
+declare module '../base/errors.js' {
   interface ErrorCodes {
     /** A file is missing or cannot be read. */
     RP_FILE_UNREADABLE: true;

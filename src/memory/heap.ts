@@ -2,6 +2,7 @@
 // untouched memory at the top is used last, so a steady workload keeps a steady footprint.
 import { RenderpipeError } from '../base/errors.js';
 import { lock, unlock } from './lock.js';
+import { textWords, writeText } from './text.js';
 import { type Address, i32, layout, regions } from './views.js';
 
 const Heap = layout('lock', 'top', 'topNeighbour', 'usedWords', 'bins');
@@ -134,4 +135,18 @@ export function wordsAt(address: Address): number {
 
 export function heapBytesInUse(): number {
   return i32[USED] * 4;
+}
+
+/** For the text of an error. It may use the heap's reserve, and returns 0 when there is no room even so. */
+export function tryStoreText(text: string): Address {
+  const address = tryAllocate(textWords(text.length) * 4, 'report');
+  if (address !== 0) writeText(address, text);
+  return address;
+}
+
+/** Copies text into a new heap block. */
+export function storeText(text: string): Address {
+  const address = allocate(textWords(text.length) * 4);
+  writeText(address, text);
+  return address;
 }

@@ -1,5 +1,4 @@
 // Text is kept as a length and UTF-16 code units, so that every JavaScript string survives unchanged.
-import { allocate, tryAllocate } from './heap.js';
 import { type Address, i32, u16 } from './views.js';
 
 const UNITS_FOR_EACH_CALL = 8192;
@@ -28,18 +27,4 @@ export function loadText(at: Address): string {
     );
   }
   return text;
-}
-
-/** For the text of an error. It may use the heap's reserve, and returns 0 when there is no room even so. */
-export function tryStoreText(text: string): Address {
-  const address = tryAllocate(textWords(text.length) * 4, 'report');
-  if (address !== 0) writeText(address, text);
-  return address;
-}
-
-/** Copies text into a new heap block. */
-export function storeText(text: string): Address {
-  const address = allocate(textWords(text.length) * 4);
-  writeText(address, text);
-  return address;
 }

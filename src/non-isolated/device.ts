@@ -4,9 +4,9 @@
 import { GAME_THREAD } from '../base/context.js';
 import { setting } from '../base/settings/values.js';
 import type { Handles } from '../memory/handles.js';
-import { free } from '../memory/heap.js';
+import { free, storeText } from '../memory/heap.js';
 import { needsIsolation } from '../memory/peer.js';
-import { loadText, storeText } from '../memory/text.js';
+import { loadText } from '../memory/text.js';
 import { i32, u8 } from '../memory/views.js';
 import { rhiContext, setRhiContext } from '../rhi/context.js';
 import type { Description } from '../rhi/driver/descriptions.js';
@@ -78,7 +78,7 @@ export class PageDevice {
   #create(handle: number): void {
     const row = rowOf(handle);
     const block = i32[row + Row.contents];
-    this.#pool.born.length = 0;
+    this.#pool.allocated.length = 0;
     this.#push({
       call: 'create',
       handle,
@@ -120,7 +120,7 @@ export class RenderDevice {
       else if (call.call !== 'keep') (call.call === 'retain' ? retain : release)(call.handle);
       else if (isLive(call.handle)) addReference(call.handle, rowOf(call.handle));
     } catch (error) {
-      if (call.call === 'create') this.pool.died.push(call.handle);
+      if (call.call === 'create') this.pool.freed.push(call.handle);
       reportError(error);
     }
   }

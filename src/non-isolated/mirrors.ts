@@ -13,8 +13,8 @@ import { followFree, PagePool, RenderPool } from './split-pool.js';
 
 interface TableChanges {
   name: string;
-  born: number[];
-  died: number[];
+  allocated: number[];
+  freed: number[];
   /** By column. */
   patches: (Patch | undefined)[];
   /** Whether the render thread has rows of its own. */
@@ -31,7 +31,7 @@ export interface Changes {
 type Pool = PagePool | RenderPool;
 
 function takeAllocated(pool: Pool): number[] {
-  return pool instanceof PagePool ? pool.born.splice(0).filter((handle) => pool.isLive(handle)) : [];
+  return pool instanceof PagePool ? pool.allocated.splice(0).filter((handle) => pool.isLive(handle)) : [];
 }
 
 class TableMirror {
@@ -52,8 +52,8 @@ class TableMirror {
     }));
   }
 
-  #cover(born: readonly number[]): void {
-    const rows = born.reduce((most, handle) => Math.max(most, indexOf(handle) + 1), this.#rows);
+  #cover(allocated: readonly number[]): void {
+    const rows = allocated.reduce((most, handle) => Math.max(most, indexOf(handle) + 1), this.#rows);
     for (const { array, count, shadow } of this.#columns) {
       // The page's shadow copy starts as zeros, but a table's memory starts as whatever was in the heap.
       if (this.pool instanceof RenderPool) array.fill(0, this.#rows * count, rows * count);
@@ -65,23 +65,27 @@ class TableMirror {
   take(): TableChanges | undefined {
     const { pool } = this;
     // Rows that were freed unreported are covered too, so that the two sides' zeros stay alike.
-    const born = pool instanceof PagePool ? pool.born.splice(0) : [];
-    this.#cover(born);
+    const allocated = pool instanceof PagePool ? pool.allocated.splice(0) : [];
+    this.#cover(allocated);
     const patches = this.#columns.map(({ shadow }) => shadow.diff());
     const isPartial = pool instanceof RenderPool && pool.ownCount > 0;
-    if (born.length + pool.died.length === 0 && !patches.some(Boolean) && isPartial === this.#wasPartial)
+    if (
+      allocated.length + pool.freed.length === 0 &&
+      !patches.some(Boolean) &&
+      isPartial === this.#wasPartial
+    )
       return;
     this.#wasPartial = isPartial;
-    return { name: this.table.name, born, died: pool.died.splice(0), patches, isPartial };
+    return { name: this.table.name, allocated, freed: pool.freed.splice(0), patches, isPartial };
   }
 
-  apply({ born, died, patches, isPartial }: TableChanges): void {
+  apply({ allocated, freed, patches, isPartial }: TableChanges): void {
     const { pool } = this;
-    this.#cover(born);
+    this.#cover(allocated);
     if (pool instanceof PagePool) pool.isPartial = isPartial;
     // In the order of their allocation, so that the last to have an index keeps it.
-    else for (const handle of born) pool.adopt(handle);
-    for (const handle of died) followFree(pool, handle, () => pool.free(handle));
+    else for (const handle of allocated) pool.adopt(handle);
+    for (const handle of freed) followFree(pool, handle, () => pool.free(handle));
     patches.forEach((patch, index) => {
       if (patch !== undefined) this.#columns[index].shadow.apply(patch);
     });
@@ -129,7 +133,7 @@ export class Mirrors {
     const changes: Changes = {
       tables: [],
       allocatedBlocks: [],
-      freedBlocks: pool?.died.splice(0) ?? [],
+      freedBlocks: pool?.freed.splice(0) ?? [],
       blockPatches: [],
     };
     for (const mirror of this.#tables.values()) {
@@ -138,8 +142,8 @@ export class Mirrors {
         if (table !== undefined) changes.tables.push(table);
       } else if (mirror.pool instanceof PagePool) {
         // Should the worker import the table later, it needs only the rows that are live then.
-        if (mirror.pool.died.splice(0).length === 0) continue;
-        for (const handle of takeAllocated(mirror.pool)) mirror.pool.born.push(handle);
+        if (mirror.pool.freed.splice(0).length === 0) continue;
+        for (const handle of takeAllocated(mirror.pool)) mirror.pool.allocated.push(handle);
       }
     }
     for (const block of changes.freedBlocks) this.#blocks.delete(block);

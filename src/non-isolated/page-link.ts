@@ -13,8 +13,8 @@ import { ISOLATION_HEADERS, type MirroredTable, type Peer } from '../memory/peer
 import type { NumberArray } from '../memory/typed-views.js';
 import { type Address, f64, i32, regions } from '../memory/views.js';
 import type { Port } from '../platform/platform.js';
+import { signal, type TaskEvent, watch } from '../tasks/events.js';
 import { deserializeError, reportError } from '../tasks/faults.js';
-import { signal, type TaskEvent, watch } from '../tasks/graph.js';
 import { until } from '../tasks/wait-async.js';
 import { markReady, Phase, phase, shutDownEvent } from '../threads/lifecycle.js';
 import { intern } from '../threads/names.js';

@@ -7,20 +7,20 @@ import type { Address } from '../memory/views.js';
 
 export interface SplitPool extends Handles {
   /** The page's handles that were freed on this side, and have not been reported yet. */
-  readonly died: number[];
+  readonly freed: number[];
 }
 
 /** Runs `free` for a handle that the other side has freed, without reporting it back. */
 export function followFree(pool: SplitPool, handle: number, free: () => unknown): void {
   if (!pool.isLive(handle)) return;
   free();
-  pool.died.pop();
+  pool.freed.pop();
 }
 
 export class PagePool implements SplitPool {
-  readonly died: number[] = [];
+  readonly freed: number[] = [];
   /** Allocated, and not reported yet. Some may have been freed since. */
-  readonly born: number[] = [];
+  readonly allocated: number[] = [];
   /** Whether the render thread has said that it has handles of its own. */
   isPartial = false;
   readonly #own: HandlePool;
@@ -46,7 +46,7 @@ export class PagePool implements SplitPool {
 
   allocate(): number {
     const handle = this.#own.allocate();
-    if (handle !== 0) this.born.push(handle);
+    if (handle !== 0) this.allocated.push(handle);
     return handle;
   }
 
@@ -57,7 +57,7 @@ export class PagePool implements SplitPool {
 
   free(handle: number): boolean {
     if (!this.isLive(handle)) return false;
-    this.died.push(handle);
+    this.freed.push(handle);
     return this.#own.free(handle);
   }
 
@@ -68,7 +68,7 @@ export class PagePool implements SplitPool {
 }
 
 export class RenderPool implements SplitPool {
-  readonly died: number[] = [];
+  readonly freed: number[] = [];
   /** How many of its own are live. */
   ownCount = 0;
   readonly #own: HandlePool;
@@ -118,7 +118,7 @@ export class RenderPool implements SplitPool {
       return this.#own.free(handle - this.#half);
     }
     this.#adopted[indexOf(handle)] = 0;
-    this.died.push(handle);
+    this.freed.push(handle);
     return true;
   }
 

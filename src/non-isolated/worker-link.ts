@@ -11,14 +11,13 @@ import { applyLiveSettings, Slot, share, slotRecord } from '../commands/queue/sl
 import { QueueWriter } from '../commands/queue/writer.js';
 import { failure, hasFailed } from '../memory/fatal-error.js';
 import type { Handles } from '../memory/handles.js';
-import { allocate } from '../memory/heap.js';
+import { allocate, storeText } from '../memory/heap.js';
 import type { Peer } from '../memory/peer.js';
-import { storeText } from '../memory/text.js';
 import { type Address, f64, i32, regions } from '../memory/views.js';
 import { now } from '../platform/clock.js';
 import type { Port } from '../platform/platform.js';
+import { createEvent, NO_EVENT, signal, type TaskEvent, watch } from '../tasks/events.js';
 import { deliverErrors, serializeError } from '../tasks/faults.js';
-import { createEvent, NO_EVENT, signal, type TaskEvent, watch } from '../tasks/graph.js';
 import { type Definition, definitionOf } from '../threads/definitions.js';
 import { enterPhase, Phase, phase, requestShutDown } from '../threads/lifecycle.js';
 import { NameEntry, nameCount, nameEntry, nameOf } from '../threads/names.js';
@@ -188,7 +187,7 @@ export class WorkerLink implements Peer {
       declared: this.#newlyDeclared(),
       device: this.#received === 0 ? this.#device?.description : undefined,
       changes: endsWaits ? this.#mirrors.take() : undefined,
-      freedResources: this.#device?.pool.died.splice(0) ?? [],
+      freedResources: this.#device?.pool.freed.splice(0) ?? [],
       doneEvents,
       answers,
       errors,

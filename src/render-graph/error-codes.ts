@@ -1,6 +1,6 @@
 export {};
 
-declare module '../core.js' {
+declare module '../base/errors.js' {
   interface ErrorCodes {
     /** A render graph is malformed. */
     RP_BAD_GRAPH: true;

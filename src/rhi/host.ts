@@ -1,7 +1,7 @@
 // The interface between the runtime and the RHI. The runtime imports only this, and a back end brings the
 // implementation (driver-host.ts) with it, so a program without a back end loads none of the RHI.
 import type { Address } from '../memory/views.js';
-import type { TaskEvent } from '../tasks/graph.js';
+import type { TaskEvent } from '../tasks/events.js';
 import type { ImmediateList, RhiList } from './lists.js';
 
 export { Readback } from './readback.js';

@@ -2,7 +2,7 @@
 // are wrong. record/ implements them.
 import type { Block } from '../memory/blocks.js';
 import type { Address } from '../memory/views.js';
-import type { TaskEvent } from '../tasks/graph.js';
+import type { TaskEvent } from '../tasks/events.js';
 import type {
   BindGroupHandle,
   BufferHandle,

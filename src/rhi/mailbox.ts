@@ -4,7 +4,7 @@ import { allocateZeroed, free } from '../memory/heap.js';
 import { lock, unlock } from '../memory/lock.js';
 import { type Address, f64, i32, layout } from '../memory/views.js';
 import { atomics } from '../platform/atomics.js';
-import { NO_EVENT, type TaskEvent } from '../tasks/graph.js';
+import { NO_EVENT, type TaskEvent } from '../tasks/events.js';
 import { allocateReserved } from '../threads/reserved.js';
 import { ring } from '../threads/table.js';
 

@@ -1,5 +1,5 @@
 import type { Address } from '../memory/views.js';
-import type { TaskEvent } from '../tasks/graph.js';
+import type { TaskEvent } from '../tasks/events.js';
 
 /**
  * Bytes that the GPU will deliver. Return one from a command that `returns: t.uint8Array`: the runtime then submits the

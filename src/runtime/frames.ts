@@ -12,7 +12,7 @@ import { StreamFence } from '../commands/sync/stream-fence.js';
 import { throwIfFailed } from '../memory/fatal-error.js';
 import { f64, layout } from '../memory/views.js';
 import { now } from '../platform/clock.js';
-import { isDone, NO_EVENT, type TaskEvent, whenAll } from '../tasks/graph.js';
+import { isDone, NO_EVENT, type TaskEvent, whenAll } from '../tasks/events.js';
 import { defineSpan } from '../trace/spans.js';
 import { gameBusyMs } from './statistics.js';
 import { eventOfNextTurn } from './work-loop.js';

@@ -8,7 +8,7 @@ import { System } from '../commands/queue/system.js';
 import { dropKept, keepForEarlierCommands, runRelease } from '../commands/sync/release.js';
 import { type Address, i32 } from '../memory/views.js';
 import type { RhiHost } from '../rhi/host.js';
-import { NO_EVENT, type TaskEvent } from '../tasks/graph.js';
+import { NO_EVENT, type TaskEvent } from '../tasks/events.js';
 import { enterPhase, Phase, phase, rhiState, shutDownEvent } from '../threads/lifecycle.js';
 import { areParked } from '../threads/table.js';
 import type { Plan } from './plan.js';

@@ -6,7 +6,7 @@ import { locals } from '../base/locals.js';
 import { hasFailed } from '../memory/fatal-error.js';
 import { i32 } from '../memory/views.js';
 import { now } from '../platform/clock.js';
-import { createEvent, NO_EVENT, signal, type TaskEvent } from '../tasks/graph.js';
+import { createEvent, NO_EVENT, signal, type TaskEvent } from '../tasks/events.js';
 import { phase } from '../threads/lifecycle.js';
 import { listen, sleep, sleepInEventLoop, Thread, threadRecord } from '../threads/table.js';
 

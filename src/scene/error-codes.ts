@@ -1,6 +1,6 @@
 export {};
 
-declare module '../core.js' {
+declare module '../base/errors.js' {
   interface ErrorCodes {
     /** The model has no such animation. */
     RP_UNKNOWN_ANIMATION: true;

@@ -41,6 +41,6 @@ const settings = defineSettings(({ choice, flag, integer }) => ({
   ),
 }));
 
-declare module '../core.js' {
+declare module '../base/settings/table.js' {
   interface SettingsTable extends Readonly<typeof settings> {}
 }

@@ -1,6 +1,6 @@
 export {};
 
-declare module '../core.js' {
+declare module '../base/errors.js' {
   interface ErrorCodes {
     /** A file cannot be written. */
     RP_FILE_UNWRITABLE: true;

@@ -9,10 +9,10 @@ import type { Address } from '../memory/views.js';
 import { Codec } from '../schema/codec.js';
 import type { Fields, Input, Output } from '../schema/type.js';
 import { defineSpan, type Span } from '../trace/spans.js';
-import { NO_EVENTS, requireEvent } from './graph.js';
+import { NO_EVENTS, requireEvent } from './events.js';
+import { addTask, createEvent } from './graph.js';
 import { NO_EVENT, PRIORITIES, type TaskEvent } from './node.js';
 import { Runnable, runMadeReady } from './run.js';
-import { addTask, createEvent } from './scheduler.js';
 
 declare const taskArgs: unique symbol;
 /** Work for the pool. It sees only its arguments and shared memory. */

@@ -3,13 +3,13 @@
 // ring's lock, before its event is done.
 import { context } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
-import { free } from '../memory/heap.js';
+import { free, tryStoreText } from '../memory/heap.js';
 import { lock, unlock } from '../memory/lock.js';
-import { loadText, tryStoreText } from '../memory/text.js';
+import { loadText } from '../memory/text.js';
 import { type Address, f64, i32, layout, regions } from '../memory/views.js';
 import { bodyError, reportError, serializeCause, serializeError } from './faults.js';
+import { findFailure, markFailed } from './graph.js';
 import { NO_EVENT, type TaskEvent } from './node.js';
-import { findFailure, markFailed } from './scheduler.js';
 
 const Ring = layout('lock', 'count');
 const Entry = layout('event', 'eventHigh', 'cause');

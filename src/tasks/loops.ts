@@ -19,8 +19,8 @@ import {
   TypedRunnable,
   taskKeys,
 } from './define.js';
+import { createEvent, signal, whenAll } from './events.js';
 import { failTask } from './failed-events.js';
-import { createEvent, signal, whenAll } from './graph.js';
 import { NO_EVENT, type TaskEvent } from './node.js';
 import { blockOn, gameWaitSync } from './wait.js';
 

@@ -6,8 +6,8 @@ import { type Address, i32 } from '../memory/views.js';
 import { Definition, definitionOf } from '../threads/definitions.js';
 import { beginBody, Thread, threadRecord } from '../threads/table.js';
 import { failTask } from './failed-events.js';
+import { claimBefore, claimBlockingQueue, claimNext, finishTask } from './graph.js';
 import { eventOf, Node, type TaskEvent } from './node.js';
-import { claimBefore, claimBlockingQueue, claimNext, finishTask } from './scheduler.js';
 
 /** Something that the pool can run. */
 export abstract class Runnable extends Definition {

@@ -1,7 +1,8 @@
 // renderpipe/vite. It imports nothing from Vite, so that it fits whichever version the application has.
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { KnownKeys } from '../base/keys.js';
+import { KnownKeys } from '../core.js';
+import { sourceMapPlugin } from './source-maps.js';
 
 const DRACO_DECODER = 'draco3d/draco_decoder.wasm';
 
@@ -38,9 +39,11 @@ export default function renderpipe(options: VitePluginOptions = {}) {
     });
   return {
     name: 'renderpipe',
+    load: sourceMapPlugin.load,
     config: () => ({
       // The default format allows neither top-level await nor a back end that loads on demand.
-      worker: { format: 'es' as const },
+      worker: { format: 'es' as const, plugins: () => [sourceMapPlugin] },
+      optimizeDeps: { rolldownOptions: { plugins: [sourceMapPlugin] } },
     }),
     configureServer(server: Server) {
       sendHeaders(server);

@@ -11,7 +11,12 @@ declare module 'renderpipe' {
 }
 
 export const names: SettingName[] = ['workers', 'pipeMode', 'vulkan.validate', 'scene.skin', 'game.fog'];
-export const codes: ErrorCode[] = ['RP_THREAD_FAILED', 'RP_UNKNOWN_ANIMATION', 'RP_BAD_FLAG', 'RP_GAME_OVER'];
+export const codes: ErrorCode[] = [
+  'RP_THREAD_FAILED',
+  'RP_UNKNOWN_ANIMATION',
+  'RP_BAD_MODEL',
+  'RP_GAME_OVER',
+];
 
 // @ts-expect-error There is no such setting.
 export const misspelt: SettingName = 'game.frog';

@@ -6,7 +6,7 @@ import { allocate } from '../../memory/heap.js';
 import { type Address, i32 } from '../../memory/views.js';
 import type { Fields, Input } from '../../schema/type.js';
 import type { LaunchOptions } from '../../tasks/define.js';
-import { addPrerequisite, NO_EVENT, type TaskEvent } from '../../tasks/graph.js';
+import { addPrerequisite, NO_EVENT, type TaskEvent } from '../../tasks/events.js';
 import {
   finishLoop,
   type Loop,

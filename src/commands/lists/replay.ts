@@ -5,7 +5,7 @@ import { RenderpipeError } from '../../base/errors.js';
 import { locals } from '../../base/locals.js';
 import { free } from '../../memory/heap.js';
 import { type Address, f64, i32, layout } from '../../memory/views.js';
-import { isDone, NO_EVENT, type TaskEvent } from '../../tasks/graph.js';
+import { isDone, NO_EVENT, type TaskEvent } from '../../tasks/events.js';
 import { blockOn } from '../../tasks/wait.js';
 import { allocateReserved } from '../../threads/reserved.js';
 import { noteStall } from '../queue/budget.js';

@@ -7,7 +7,7 @@ import { free } from '../../memory/heap.js';
 import { lock, unlock } from '../../memory/lock.js';
 import { type Address, f64, i32, layout } from '../../memory/views.js';
 import { now } from '../../platform/clock.js';
-import { isDone, NO_EVENT, signal, type TaskEvent, whenAll } from '../../tasks/graph.js';
+import { isDone, NO_EVENT, signal, type TaskEvent, whenAll } from '../../tasks/events.js';
 import { defineSpan } from '../../trace/spans.js';
 import { Flag, Header, RENDER_SLOT, tagOf } from '../queue/format.js';
 import { addTo, pipeName, Slot, slotRecord } from '../queue/slots.js';

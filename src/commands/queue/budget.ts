@@ -6,7 +6,7 @@ import { RenderpipeError } from '../../base/errors.js';
 import { setting } from '../../base/settings/values.js';
 import { type Address, f64, i32, layout, regions } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
-import { isDone, type TaskEvent } from '../../tasks/graph.js';
+import { isDone, type TaskEvent } from '../../tasks/events.js';
 import { runForRoom } from '../../tasks/run.js';
 import { blockUntil } from '../../tasks/wait.js';
 import { until } from '../../tasks/wait-async.js';

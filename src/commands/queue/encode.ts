@@ -1,7 +1,6 @@
 // Writes one command, of any size and with any extras. routing/enqueue.ts has a faster copy for the usual case.
 import { callerFrames } from '../../base/stack.js';
-import { allocate, free } from '../../memory/heap.js';
-import { storeText } from '../../memory/text.js';
+import { allocate, free, storeText } from '../../memory/heap.js';
 import { type Address, i32 } from '../../memory/views.js';
 import type { CommandDefinition } from '../define/command.js';
 import { charge, type Limit, refund, requireFits } from './budget.js';

@@ -9,7 +9,7 @@ import { context, enterScope, GAME_THREAD, isGameThread, leaveScope } from '../.
 import { locals } from '../../base/locals.js';
 import { lock, unlock } from '../../memory/lock.js';
 import { type Address, i32, layout, regions } from '../../memory/views.js';
-import { NO_EVENT, type TaskEvent, watch } from '../../tasks/graph.js';
+import { NO_EVENT, type TaskEvent, watch } from '../../tasks/events.js';
 import { retract, runForRoom } from '../../tasks/run.js';
 import { isPoolBlocked } from '../../tasks/wait.js';
 import { intern } from '../../threads/names.js';

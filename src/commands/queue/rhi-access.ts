@@ -4,7 +4,7 @@ import { RenderpipeError } from '../../base/errors.js';
 import { locals } from '../../base/locals.js';
 import type { RhiHost, Thrown } from '../../rhi/host.js';
 import type { RhiList } from '../../rhi/lists.js';
-import { createEvent } from '../../tasks/graph.js';
+import { createEvent } from '../../tasks/events.js';
 
 declare module '../../base/locals.js' {
   interface Locals {

@@ -2,7 +2,7 @@
 // memory. runtime/wiring.ts says which function runs each.
 import { locals } from '../../base/locals.js';
 import { type Address, f64, i32 } from '../../memory/views.js';
-import { NO_EVENT, type TaskEvent } from '../../tasks/graph.js';
+import { NO_EVENT, type TaskEvent } from '../../tasks/events.js';
 import { Flag, Header, idIn, tagOf } from './format.js';
 import type { RhiListSource } from './rhi-access.js';
 import type { Writer } from './writer.js';

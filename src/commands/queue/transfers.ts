@@ -7,7 +7,7 @@ import { context } from '../../base/context.js';
 import { RenderpipeError } from '../../base/errors.js';
 import { locals } from '../../base/locals.js';
 import type { Inbox, Port } from '../../platform/platform.js';
-import { createEvent, NO_EVENT, signal, type TaskEvent, watch } from '../../tasks/graph.js';
+import { createEvent, NO_EVENT, signal, type TaskEvent, watch } from '../../tasks/events.js';
 
 /** This thread's ends of the two channels: game to render, and render to RHI. One within a thread has no ports. */
 export interface TransferPorts {

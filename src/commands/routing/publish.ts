@@ -7,7 +7,7 @@ import { context, isRenderThread } from '../../base/context.js';
 import { locals } from '../../base/locals.js';
 import { lock, unlock } from '../../memory/lock.js';
 import { f64, i32 } from '../../memory/views.js';
-import { NO_EVENT, type TaskEvent } from '../../tasks/graph.js';
+import { NO_EVENT, type TaskEvent } from '../../tasks/events.js';
 import type { PipeWriter } from '../pipes/lane.js';
 import { RENDER_SLOT } from '../queue/format.js';
 import { sendSystem } from '../queue/render-queue.js';

@@ -1,7 +1,7 @@
 import { requireGameThread } from '../../base/context.js';
 import { KnownKeys } from '../../base/keys.js';
 import { locals } from '../../base/locals.js';
-import { createEvent } from '../../tasks/graph.js';
+import { createEvent } from '../../tasks/events.js';
 import { requireOpen } from '../routing/checks.js';
 import { routingScope } from '../routing/scope.js';
 import { runCleanupsAfterWait } from './cleanup.js';

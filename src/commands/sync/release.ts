@@ -12,7 +12,7 @@ import { locals } from '../../base/locals.js';
 import { free } from '../../memory/heap.js';
 import { type Address, f64, i32, layout } from '../../memory/views.js';
 import type { RhiHost } from '../../rhi/host.js';
-import { NO_EVENT, type TaskEvent } from '../../tasks/graph.js';
+import { NO_EVENT, type TaskEvent } from '../../tasks/events.js';
 import { allocateReserved } from '../../threads/reserved.js';
 import { findList, forgetFreed, List, recordedHere, underListLock } from '../lists/tree.js';
 import { pipesWithOwnCommands, pipeWriter } from '../pipes/lane.js';

@@ -5,7 +5,6 @@ import { locals } from '../../base/locals.js';
 import { setting } from '../../base/settings/values.js';
 import { throwIfFailed } from '../../memory/fatal-error.js';
 import { f64, layout } from '../../memory/views.js';
-import type { ErrorPolicy } from '../../tasks/faults.js';
 import {
   addPrerequisite,
   createEvent,
@@ -14,7 +13,8 @@ import {
   signal,
   type TaskEvent,
   whenAll,
-} from '../../tasks/graph.js';
+} from '../../tasks/events.js';
+import type { ErrorPolicy } from '../../tasks/faults.js';
 import { gameWaitSync, requireMayBlock } from '../../tasks/wait.js';
 import { gameWait } from '../../tasks/wait-async.js';
 import { defineSpan, type Span } from '../../trace/spans.js';

@@ -9,7 +9,7 @@ import { indexOf } from '../../memory/handles.js';
 import { free } from '../../memory/heap.js';
 import { type Address, i32 } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
-import { NO_EVENT, signal, type TaskEvent } from '../../tasks/graph.js';
+import { NO_EVENT, signal, type TaskEvent } from '../../tasks/events.js';
 import { noteDeviceAtWork, noteProgress } from '../../tasks/stall.js';
 import { retract } from '../../tasks/wait.js';
 import { intern } from '../../threads/names.js';

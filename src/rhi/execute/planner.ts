@@ -7,9 +7,9 @@ import { setting } from '../../base/settings/values.js';
 import { type Address, f64, i32 } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
 import { now } from '../../platform/clock.js';
+import { NO_EVENT, signal, type TaskEvent, watch, whenAll } from '../../tasks/events.js';
 import { causesOfFailure } from '../../tasks/failed-events.js';
 import { reportError, serializeCause } from '../../tasks/faults.js';
-import { NO_EVENT, signal, type TaskEvent, watch, whenAll } from '../../tasks/graph.js';
 import { rhiContext } from '../context.js';
 import { Queue } from '../driver/driver.js';
 import {

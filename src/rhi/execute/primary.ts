@@ -1,5 +1,5 @@
 import type { Address } from '../../memory/views.js';
-import type { TaskEvent } from '../../tasks/graph.js';
+import type { TaskEvent } from '../../tasks/events.js';
 import type { StepUses } from './step-uses.js';
 import type { Submission } from './timelines.js';
 import { createJob, Instruction, type Secondary } from './translation.js';

@@ -2,7 +2,7 @@
 import { free } from '../../memory/heap.js';
 import { type Address, i32 } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
-import { watch } from '../../tasks/graph.js';
+import { watch } from '../../tasks/events.js';
 import { rhiContext } from '../context.js';
 import { getEvent, List, listRowOf, Part, Status, Step } from '../record/list-row.js';
 import type { Run } from './split.js';

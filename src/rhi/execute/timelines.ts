@@ -1,8 +1,8 @@
 import { free } from '../../memory/heap.js';
 import type { Address } from '../../memory/views.js';
 import { now } from '../../platform/clock.js';
+import { NO_EVENT, type TaskEvent } from '../../tasks/events.js';
 import { serializeCause } from '../../tasks/faults.js';
-import { NO_EVENT, type TaskEvent } from '../../tasks/graph.js';
 import { retract } from '../../tasks/wait.js';
 import type { CommandBuffer, Driver, Queue } from '../driver/driver.js';
 import { presentSpan, submitSpan } from '../spans.js';

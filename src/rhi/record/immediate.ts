@@ -2,7 +2,7 @@ import { RenderpipeError } from '../../base/errors.js';
 import { setting } from '../../base/settings/values.js';
 import { type Address, f64, i32 } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
-import { createEvent } from '../../tasks/graph.js';
+import { createEvent } from '../../tasks/events.js';
 import { blockOn } from '../../tasks/wait.js';
 import { rhiContext } from '../context.js';
 import { type TextureRegion, TextureUsage } from '../descriptors.js';

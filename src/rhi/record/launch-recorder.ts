@@ -1,6 +1,6 @@
 import { t } from '../../schema/types.js';
 import { launch, type Task } from '../../tasks/define.js';
-import type { TaskEvent } from '../../tasks/graph.js';
+import type { TaskEvent } from '../../tasks/events.js';
 import { changeHolds, dropHolds } from '../resources/lifetime.js';
 import { freeListRow } from './list-row.js';
 

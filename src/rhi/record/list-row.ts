@@ -8,12 +8,12 @@
 import { quote, RenderpipeError } from '../../base/errors.js';
 import { type Block, heap } from '../../memory/blocks.js';
 import { HandlePool, type Handles, MAX_HANDLES } from '../../memory/handles.js';
-import { allocate, free, tryAllocate } from '../../memory/heap.js';
-import { loadText, storeText, textWords, writeText } from '../../memory/text.js';
+import { allocate, free, storeText, tryAllocate } from '../../memory/heap.js';
+import { loadText, textWords, writeText } from '../../memory/text.js';
 import { type Address, f64, i32, layout } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
+import type { TaskEvent } from '../../tasks/events.js';
 import { errorHere, reportError, serializeCause } from '../../tasks/faults.js';
-import type { TaskEvent } from '../../tasks/graph.js';
 import { ring } from '../../threads/table.js';
 import { rhiContext } from '../context.js';
 import type { RhiListHandle } from '../descriptors.js';

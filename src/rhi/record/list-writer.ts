@@ -2,7 +2,7 @@ import { context } from '../../base/context.js';
 import { RenderpipeError } from '../../base/errors.js';
 import { type Address, i32 } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
-import type { TaskEvent } from '../../tasks/graph.js';
+import type { TaskEvent } from '../../tasks/events.js';
 import { encode, header, Op, wordsOf } from '../driver/stream.js';
 import type { Thrown } from '../host.js';
 import type { Resource } from '../resources/resource.js';

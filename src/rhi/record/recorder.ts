@@ -4,7 +4,7 @@
 import { RenderpipeError } from '../../base/errors.js';
 import { type Block, heap } from '../../memory/blocks.js';
 import { type Address, i32, u8 } from '../../memory/views.js';
-import { NO_EVENT, requireEvent, type TaskEvent } from '../../tasks/graph.js';
+import { NO_EVENT, requireEvent, type TaskEvent } from '../../tasks/events.js';
 import { computePassKeys, targetPlaceKeys } from '../descriptor-keys.js';
 import { BufferUsage, type RenderPassDescriptor, type TextureRegion, TextureUsage } from '../descriptors.js';
 import { Access } from '../driver/driver.js';

@@ -1,8 +1,7 @@
 // Turns a checked descriptor into a handle at once, and asks the creator to build the API object later.
 import { RenderpipeError } from '../../base/errors.js';
 import { setting } from '../../base/settings/values.js';
-import { allocate, free } from '../../memory/heap.js';
-import { storeText } from '../../memory/text.js';
+import { allocate, free, storeText } from '../../memory/heap.js';
 import { type Address, i32, u8 } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
 import { rhiContext } from '../context.js';
