@@ -71,9 +71,12 @@ async function compareHeaps(page) {
   const heaps = await watchHeaps(page);
   await page.call('/models.js', 'churn', 20);
   const before = await heaps();
-  const held = await page.call('/models.js', 'churn', 100);
+  const counts = await page.call('/models.js', 'churn', 100);
   const after = await heaps();
-  report(JSON.stringify(held.before) === JSON.stringify(held.after), `100 loads: ${JSON.stringify(held)}`);
+  report(
+    JSON.stringify(counts.before) === JSON.stringify(counts.after),
+    `100 loads: ${JSON.stringify(counts)}`,
+  );
   for (const thread of ['page', 'render']) {
     report(
       after[thread] - before[thread] < MAX_GROWTH,

@@ -1,4 +1,5 @@
-// The classes that the mirror can build, by name. In each table a subclass stands before its base.
+// The classes that the mirror can build, by name. In each table a subclass comes before its base class, because
+// `kindIn` takes the first match.
 import * as three from 'three';
 import type { Reflected } from './protocol.js';
 
@@ -73,7 +74,7 @@ export const bufferClasses: Classes = {
   InterleavedBuffer: three.InterleavedBuffer,
 };
 
-/** Classes with no identity: they are copied into whatever holds them. */
+/** Classes that are copied by value, as part of the object that refers to them. They have no id. */
 export const valueClasses: Classes = {
   Box3: three.Box3,
   Color: three.Color,
@@ -94,13 +95,16 @@ export const valueClasses: Classes = {
   Vector4: three.Vector4,
 };
 
-/** Where "three" stands for "three/webgpu", it has no shader chunks. */
+/** Three.js's global settings. `ShaderChunk` is missing where a bundler aliases "three" to "three/webgpu". */
 export const globals: Reflected = {
   ColorManagement: three.ColorManagement,
   ShaderChunk: three.ShaderChunk ?? {},
 };
 
-/** The flag also finds the plain counterpart of a node material. */
+/**
+ * The name of an object's class. Testing flags such as `isMeshBasicMaterial` also matches the node material of that
+ * kind.
+ */
 export function kindIn(classes: Classes, object: Reflected): string | undefined {
   for (const kind in classes)
     if (object[`is${kind}`] === true || object instanceof classes[kind]) return kind;

@@ -1,3 +1,4 @@
+// The commands that the page sends to the render thread's MirrorRenderer.
 import {
   defineCommand,
   defineRenderState,
@@ -8,10 +9,11 @@ import {
   trigger,
 } from '../core.js';
 import type { Step } from './protocol.js';
-import { createServedStage } from './served.js';
+import { createServedRenderer } from './served.js';
 
-const stage = defineRenderState('three.js', createServedStage);
+const renderer = defineRenderState('three.js', createServedRenderer);
 
+/** Returns the URL of the worker file. */
 export const findEntry = defineCommand({
   name: 'three.FindEntry',
   importPath: 'renderpipe/three',
@@ -19,14 +21,17 @@ export const findEntry = defineCommand({
   run: () => location.href,
 });
 
-/** A body cannot wait for the renderer to start, so `started` is triggered when it has, or has failed to. */
+/**
+ * Creates the renderer. That is asynchronous and a command body is not, so `started` is triggered when it ends, well
+ * or not.
+ */
 export const open = defineCommand({
   name: 'three.Open',
   importPath: 'renderpipe/three',
   args: { canvas: t.transferred<OffscreenCanvas>(), parameters: t.cloned<object>(), started: t.event },
   returns: t.bool,
   run({ canvas, parameters, started }) {
-    stage
+    renderer
       .get()
       .open(canvas, parameters, isGameThread())
       .then(() => trigger(started));
@@ -34,18 +39,18 @@ export const open = defineCommand({
   },
 });
 
-/** As JSON. */
+/** Returns the renderer's `Traits` as JSON, or throws what its creation threw. */
 export const askTraits = defineCommand({
   name: 'three.AskTraits',
   returns: t.string,
-  run: () => JSON.stringify(stage.get().traits()),
+  run: () => JSON.stringify(renderer.get().traits()),
 });
 
-/** The steps of the next frame. A frame that needs no others than the last one's passes goes without this message. */
+/** Sets the steps of the next frame. The page leaves it out when they only repeat the last frame's draws and clears. */
 export const setSteps = defineCommand({
   name: 'three.SetSteps',
-  args: { steps: t.cloned<Step[]>(), moved: t.array(t.transferred<Transferable>()) },
-  run: ({ steps }) => stage.get().setSteps(steps),
+  args: { steps: t.cloned<Step[]>(), transfers: t.array(t.transferred<Transferable>()) },
+  run: ({ steps }) => renderer.get().setSteps(steps),
 });
 
 /** Triggers `answered` when the frame is drawn, `report` is filled in and the GPU has room for another. */
@@ -54,9 +59,9 @@ export const drawFrame = defineCommand({
   args: { stream: t.float64Array, isLooping: t.bool, report: t.block(Float64Array), answered: t.event },
   run({ stream, isLooping, report, answered }) {
     try {
-      stage.get().drawFrame(stream, isLooping);
+      renderer.get().drawFrame(stream, isLooping);
     } finally {
-      stage.get().whenGpuHasRoom((numbers) => {
+      renderer.get().whenGpuHasRoom((numbers) => {
         heap.view(report).set(numbers);
         trigger(answered);
       });
@@ -64,11 +69,12 @@ export const drawFrame = defineCommand({
   },
 });
 
+/** Returns the last frame's pixels, as RGBA. */
 export const capture = defineCommand({
   name: 'three.Capture',
   returns: t.struct({ width: t.u32, pixels: t.uint8Array }),
   run() {
-    const picture = stage.get().capture();
+    const picture = renderer.get().capture();
     if (picture !== undefined) return picture;
     throw new RenderpipeError(
       'RP_BAD_SCOPE',
@@ -80,5 +86,5 @@ export const capture = defineCommand({
 export const close = defineCommand({
   name: 'three.Close',
   importPath: 'renderpipe/three',
-  run: () => stage.get().close(),
+  run: () => renderer.get().close(),
 });

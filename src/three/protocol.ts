@@ -1,5 +1,8 @@
-// What the page tells the render thread. A frame is a list of steps, which is cloned, and a stream of numbers for
-// what changes in every frame. A mark in the stream ends the part that comes before each draw.
+// What the page tells the render thread. A frame has two parts:
+//
+// - *Steps*, an array that crosses by structured clone: create, edit or release an object, clear, draw.
+// - A *stream* of doubles, for what changes in most frames: transforms and the playheads of clips. It is a sequence of
+//   entries, each a header and then its numbers. An `Entry.draw` ends the entries that come before each draw.
 
 export type Primitive = string | number | boolean | bigint | null | undefined;
 export type NumberArray = Float32Array | Float64Array | Int32Array | Uint32Array | Uint16Array | Uint8Array;
@@ -16,8 +19,10 @@ export interface Value {
   make?: string;
   items: number[];
 }
+/** A property's new value: itself, a change inside it, another mirrored object by id, a typed array or a `Value`. */
 export type Patch = Primitive | Edit | { id: number } | { numbers: NumberArray } | Value;
 
+/** A keyframe track of a clip. */
 export interface Track {
   kind: string;
   name: string;
@@ -28,7 +33,7 @@ export interface Track {
 
 export type Rectangle = [x: number, y: number, width: number, height: number];
 
-/** The renderer's state at one call. */
+/** The renderer's state at one call of `render` or `clear`. */
 export interface View {
   width: number;
   height: number;
@@ -57,6 +62,7 @@ export const VIEW_PROPERTIES = [
 
 export type Buffers = [color: boolean, depth: boolean, stencil: boolean];
 
+/** One call of `render` or `clear`. */
 export type Pass =
   { op: 'draw'; view: View; scene: number; camera: number } | { op: 'clear'; view: View; buffers: Buffers };
 
@@ -73,12 +79,14 @@ export type Step =
 /** The id under which the render thread keeps three.js's global settings. */
 export const GLOBALS = 0;
 
-/** An entry of the stream is a header, made of an id and a kind, and then numbers. A kind below 32 is a set of parts. */
-export const Part = { x: 1, y: 2, z: 4, quaternion: 8, scale: 16 } as const;
+/** The kind of an entry below 32 is a mask of these: the components of position, rotation and scale that follow. */
+export const Trs = { x: 1, y: 2, z: 4, quaternion: 8, scale: 16 } as const;
+/** The other kinds of entry: a local matrix, a world matrix, a `Playhead`, and the mark before a draw. */
 export const Entry = { matrix: 32, world: 33, playhead: 34, draw: 35 } as const;
 export const ENTRY_KINDS = 64;
 export const headerOf = (id: number, kind: number): number => id * ENTRY_KINDS + kind;
 export const MATRIX_LENGTH = 16;
+/** The numbers of a playhead entry: the state of one AnimationAction. */
 export const Playhead = {
   time: 0,
   weight: 1,
@@ -92,7 +100,7 @@ export const Playhead = {
   length: 9,
 } as const;
 
-/** What the render thread says of a frame. */
+/** The counts that the render thread writes back for each frame, as indices into a Float64Array. */
 export const Report = {
   frame: 0,
   calls: 1,
@@ -113,8 +121,9 @@ export interface Traits {
   /** The numbers, flags and names among its capabilities. */
   capabilities: Record<string, Primitive>;
   hasAreaLightTables: boolean;
-  /** As the worker file left them. */
+  /** The renderer's state as the worker file's `create` left it. */
   settings: Pick<View, 'clearColor' | 'shadowMap' | 'properties'>;
+  /** The names that have hooks. */
   materialHooks: string[];
   objectHooks: string[];
 }

@@ -1,17 +1,21 @@
 // renderpipe/vite. It imports nothing from Vite, so that it fits whichever version the application has.
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { KnownKeys } from '../base/keys.js';
+import { KnownKeys } from '../core.js';
 
 const DRACO_DECODER = 'draco3d/draco_decoder.wasm';
 
-/** When Vite bundles dependencies for development, it takes the importer's name for this file to be relative. */
+/**
+ * Serves Draco's WebAssembly file in development. The glTF loader names it by a package path, which Vite takes for a
+ * relative URL once it has pre-bundled the loader.
+ */
 const serveDracoDecoder: Middleware = ({ url }, response, next) => {
   if (!url?.endsWith(`/gltf/${DRACO_DECODER}`)) return next();
   response.setHeader('Content-Type', 'application/wasm');
   response.end(readFileSync(createRequire(import.meta.url).resolve(DRACO_DECODER)));
 };
 
+/** The options of the Vite plugin. */
 export interface VitePluginOptions {
   /**
    * The `Cross-Origin-Embedder-Policy` that the dev and preview servers send. Default `require-corp`. With `false`
@@ -22,7 +26,15 @@ export interface VitePluginOptions {
 
 const pluginKeys = new KnownKeys<VitePluginOptions>({ isolation: ['require-corp', 'credentialless', false] });
 
-/** Sets up Vite for renderpipe: the headers of cross-origin isolation, and workers that are ES modules. */
+/**
+ * Sets up Vite for renderpipe: the headers of cross-origin isolation, and workers that are ES modules.
+ *
+ * @example
+ * // vite.config.js
+ * import renderpipe from 'renderpipe/vite';
+ *
+ * export default { plugins: [renderpipe()] };
+ */
 export default function renderpipe(options: VitePluginOptions = {}) {
   pluginKeys.check(options, 'the Vite plugin');
   const { isolation = 'require-corp' } = options;

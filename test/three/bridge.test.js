@@ -90,7 +90,7 @@ describe('with WebGLRenderer', () => {
   });
 
   test('clips keep playing while the page sends nothing', async () => {
-    const { heights, onPage } = await page.call('/behaviour.js', 'coast');
+    const { heights, onPage } = await page.call('/behaviour.js', 'playWhileStalled');
     expect(heights.at(-1)).toBeGreaterThan(2);
     expect(onPage).toBe(0);
   });

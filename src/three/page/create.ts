@@ -11,13 +11,13 @@ import {
 } from '../../core.js';
 import { askTraits, close, findEntry, open } from '../commands.js';
 import type { Traits } from '../protocol.js';
-import { Frames } from './frames.js';
+import { FramePacer } from './frame-pacer.js';
 import { ThreadedRenderer } from './renderer.js';
 
 interface BridgeOptions {
   /** Starts the file that calls `serveRenderer`. */
   worker: NonNullable<StartOptions['worker']>;
-  /** One that has no context yet. Default: a new one. */
+  /** A canvas that has no context yet. Default: a new one. */
   canvas?: HTMLCanvasElement;
   /** The runtime's settings. With `threads: 'none'`, the mirror and the worker file run on the page. */
   settings?: StartOptions['settings'];
@@ -25,7 +25,10 @@ interface BridgeOptions {
   onError?(error: unknown): void;
 }
 
-/** All options but the bridge's own go to `create` in the worker file, so they must be plain data. */
+/**
+ * The options of `createRenderer`. Any but the bridge's own go to `create` in the worker file, so they must be plain
+ * data.
+ */
 export interface RendererOptions extends BridgeOptions, Omit<WebGLRendererParameters, 'canvas' | 'context'> {
   [parameter: string]: unknown;
 }
@@ -39,7 +42,10 @@ const bridgeKeys = new KnownKeys<BridgeOptions>({
 
 const DEFAULTS = { threads: 'render', workers: 0, 'queue.limitBytes': 256 * 2 ** 20 } as const;
 
-/** A page has one runtime at a time, so a new renderer waits for the last one's end. */
+/**
+ * The closing of the last renderer's runtime. It is page-wide, because a page has one runtime at a time and the next
+ * renderer must wait for it.
+ */
 let lastClose: Promise<unknown> | undefined;
 
 /** Only a worker knows the URL of its file, so one is started to ask. */
@@ -49,7 +55,7 @@ async function loadEntryOnPage(worker: RendererOptions['worker']): Promise<void>
   await import(/* @vite-ignore */ /* webpackIgnore: true */ url);
 }
 
-function handOver(canvas: HTMLCanvasElement): OffscreenCanvas {
+function transferCanvas(canvas: HTMLCanvasElement): OffscreenCanvas {
   try {
     return canvas.transferControlToOffscreen();
   } catch (cause) {
@@ -63,7 +69,7 @@ function handOver(canvas: HTMLCanvasElement): OffscreenCanvas {
 
 async function openRenderer(canvas: HTMLCanvasElement, parameters: object): Promise<Traits> {
   const started = createEvent();
-  await enqueue(open, { canvas: handOver(canvas), parameters, started });
+  await enqueue(open, { canvas: transferCanvas(canvas), parameters, started });
   await wait(started);
   return JSON.parse(await enqueue(askTraits, {}));
 }
@@ -76,7 +82,19 @@ async function shutDown(runtime: Runtime): Promise<void> {
   }
 }
 
-/** Starts a render thread with a three.js renderer on it, and returns that renderer's stand-in. */
+/**
+ * Starts a render thread with a three.js renderer on it, and returns an object to use in that renderer's place. The
+ * scene stays on the page, and each `render` sends what has changed. The worker file calls `serveRenderer`.
+ *
+ * @example
+ * const renderer = await createRenderer({
+ *   worker: () => new Worker(new URL('./worker.js', import.meta.url), { type: 'module' }),
+ *   antialias: true,
+ * });
+ * renderer.setSize(innerWidth, innerHeight);
+ * document.body.append(renderer.domElement);
+ * renderer.setAnimationLoop(() => renderer.render(scene, camera));
+ */
 export async function createRenderer(options: RendererOptions): Promise<ThreadedRenderer> {
   bridgeKeys.checkSpelling(options, 'createRenderer()');
   const {
@@ -98,7 +116,7 @@ export async function createRenderer(options: RendererOptions): Promise<Threaded
     const canvas = given ?? document.createElement('canvas');
     if (given === undefined) canvas.style.display = 'block';
     const traits = await openRenderer(canvas, parameters);
-    return new ThreadedRenderer(canvas, new Frames(traits, onError), end);
+    return new ThreadedRenderer(canvas, new FramePacer(traits, onError), end);
   } catch (error) {
     await end().catch(() => {});
     throw error;

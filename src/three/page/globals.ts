@@ -11,11 +11,11 @@ const read = (): Record<string, Record<string, Primitive>> => ({
   },
 });
 
-/** Shader chunks are too long to send them all, so an edit is what has changed since this module loaded. */
-const pristine = read();
+/** Shader chunks are too long to send them all, so only those that have changed since this module loaded are sent. */
+const initial = read();
 
 export class Globals {
-  #sent: Reflected = { ...pristine, ColorManagement: { enabled: true, workingColorSpace: 'srgb-linear' } };
+  #sent: Reflected = { ...initial, ColorManagement: { enabled: true, workingColorSpace: 'srgb-linear' } };
 
   compare(): Edit | undefined {
     const now = read();

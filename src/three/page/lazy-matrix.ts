@@ -4,36 +4,38 @@ import type { Matrix4 } from 'three';
 
 export interface MatrixOwner {
   /** Brings the owner's matrices up to date, if a frame has been rendered since it last did. */
-  settle(): void;
+  updateIfStale(): void;
 }
 
-const held = Symbol('elements and owner');
-type LazyMatrix = Matrix4 & { [held]: { elements: Matrix4['elements']; owner: MatrixOwner | undefined } };
+const lazyState = Symbol('elements and owner');
+type LazyMatrix = Matrix4 & {
+  [lazyState]: { elements: Matrix4['elements']; owner: MatrixOwner | undefined };
+};
 
 const lazyElements = {
   enumerable: true,
   configurable: true,
   get(this: LazyMatrix): Matrix4['elements'] {
-    this[held].owner?.settle();
-    return this[held].elements;
+    this[lazyState].owner?.updateIfStale();
+    return this[lazyState].elements;
   },
   set(this: LazyMatrix, elements: Matrix4['elements']): void {
-    this[held].owner?.settle();
-    this[held].elements = elements;
+    this[lazyState].owner?.updateIfStale();
+    this[lazyState].elements = elements;
   },
 };
 
-/** Changes the matrix in place, because helpers and applications keep references to it. */
+/** Changes the matrix in place, because three.js's helper objects and applications keep references to it. */
 export function computeOnUse(matrix: Matrix4, owner: MatrixOwner): void {
-  if (held in matrix) {
-    (matrix as LazyMatrix)[held].owner = owner;
+  if (lazyState in matrix) {
+    (matrix as LazyMatrix)[lazyState].owner = owner;
     return;
   }
-  Object.defineProperty(matrix, held, { value: { elements: matrix.elements, owner } });
+  Object.defineProperty(matrix, lazyState, { value: { elements: matrix.elements, owner } });
   Object.defineProperty(matrix, 'elements', lazyElements);
 }
 
-export function disown(matrix: Matrix4, owner: MatrixOwner): void {
-  const state = (matrix as Partial<LazyMatrix>)[held];
+export function stopComputing(matrix: Matrix4, owner: MatrixOwner): void {
+  const state = (matrix as Partial<LazyMatrix>)[lazyState];
   if (state?.owner === owner) state.owner = undefined;
 }

@@ -1,32 +1,33 @@
-import type { Reflected } from '../protocol.js';
-import type { Snapshot } from './snapshot.js';
-import type { Tracker } from './tracker.js';
+// A *link* ties one object on the page to its copy on the render thread. It has the id that both sides use, remembers
+// what was last sent, and sends the difference. Each kind of object has a subclass; create-link.ts chooses it.
+import { GLOBALS, type Reflected, type Traits } from '../protocol.js';
+import type { Outbox } from './outbox.js';
 
-/** Ties an object on the page to its counterpart on the render thread. */
 export abstract class Link {
   readonly id: number;
-  readonly tracker: Tracker;
+  readonly links: LinkTable;
   readonly object: Reflected;
-  /** The last pass that looked for changes. */
+  /** The number of the last walk that compared the object. */
   seenAt = 0;
-  /** Whoever still holds a released link asks the tracker for a new one. */
+  /** Once true, the id is dead. Code that still refers to this link must ask the table for a new one. */
   isReleased = false;
-  /** A hook in the worker file stands in for what cannot cross. */
+  /** Whether the worker file has a hook for the object, which stands in for what cannot be mirrored. */
   readonly hasHook: boolean;
 
-  constructor(tracker: Tracker, object: Reflected, kind: string, args: unknown[] = [], hooks?: string[]) {
-    this.tracker = tracker;
+  /** Has the render thread construct the class `kind` with `args`. `hooks` are the names that have a hook. */
+  constructor(links: LinkTable, object: Reflected, kind: string, args: unknown[] = [], hooks?: string[]) {
+    this.links = links;
     this.object = object;
-    this.id = tracker.register(object, this);
+    this.id = links.register(object, this);
     this.hasHook = hooks?.includes(object.name) ?? false;
     const hook = this.hasHook ? object.name : undefined;
-    tracker.outbox.add({ op: 'create', id: this.id, kind, args, pageId: object.id, hook });
+    links.outbox.add({ op: 'create', id: this.id, kind, args, pageId: object.id, hook });
   }
 
-  /** Sends what has changed, once in a pass. */
+  /** Calls `scan`, at most once in a walk however many objects refer to this one. */
   visit(): void {
-    if (this.seenAt === this.tracker.pass) return;
-    this.seenAt = this.tracker.pass;
+    if (this.seenAt === this.links.walkNumber) return;
+    this.seenAt = this.links.walkNumber;
     this.scan();
   }
 
@@ -34,12 +35,8 @@ export abstract class Link {
     this.seenAt = 0;
   }
 
+  /** Compares the object with what was last sent, and sends the difference. */
   abstract scan(): void;
-
-  protected sendChanges(snapshot: Snapshot, from: Reflected = this.object): void {
-    const edit = snapshot.compare(from, this);
-    if (edit !== undefined) this.tracker.outbox.add({ op: 'edit', id: this.id, edit });
-  }
 
   readonly #onDispose = (): void => this.release();
 
@@ -51,20 +48,94 @@ export abstract class Link {
     if (this.isReleased) return;
     this.isReleased = true;
     this.object.removeEventListener?.('dispose', this.#onDispose);
-    this.tracker.unregister(this);
+    this.links.unregister(this);
   }
 
-  /** Says once that `what` is not mirrored. */
-  warn(what: string, wayOut?: string): void {
-    if (this.hasHook && wayOut === undefined) return;
+  /** Warns once that `what` is not mirrored. */
+  warn(what: string, advice?: string): void {
+    if (this.hasHook && advice === undefined) return;
     const { name, type, id, isMaterial } = this.object;
     const kind = typeof type === 'string' ? type : this.object.constructor.name;
     const hooks = isMaterial ? 'materials' : 'objects';
     const key = name ? JSON.stringify(name) : 'NAME';
-    wayOut ??= `${name ? 'Set' : 'Name it, and set'} that up in the worker file: serveRenderer({ ${hooks}: { ${key}: ... } }).`;
-    this.tracker.warnOnce(
+    advice ??= `${name ? 'Set' : 'Name it, and set'} that up in the worker file: serveRenderer({ ${hooks}: { ${key}: ... } }).`;
+    this.links.warnOnce(
       this.object,
-      `${kind} ${name ? JSON.stringify(name) : `#${id}`}: ${what} is not mirrored to the render thread. ${wayOut}`,
+      `${kind} ${name ? JSON.stringify(name) : `#${id}`}: ${what} is not mirrored to the render thread. ${advice}`,
     );
+  }
+}
+
+interface LinkTableOptions {
+  readonly traits: Traits;
+  readonly outbox: Outbox;
+  /** Makes the link of an object that has none, or returns undefined for one that is not mirrored by identity. */
+  createLink(object: Reflected): Link | undefined;
+  /** Called once the release of an id is in the outbox. */
+  onRelease(id: number): void;
+}
+
+/** All the links of one renderer, by their objects, and what they share. */
+export class LinkTable {
+  readonly traits: Traits;
+  readonly outbox: Outbox;
+  /** Counts the walks over a scene: one for each call of render() that is sent. */
+  walkNumber = 0;
+  /** Counts the frames that were sent. A frame may have several walks. */
+  frameNumber = 0;
+  /** Objects and skeletons that something refers to. Those that the walk does not reach are scanned after it. */
+  readonly referenced: Link[] = [];
+  /** Set by each new link, until the reader clears it. */
+  hasNewLinks = false;
+  readonly #options: LinkTableOptions;
+  readonly #byObject = new WeakMap<object, Link>();
+  readonly #warnings = new WeakMap<object, Set<string>>();
+  /** Releases the copy of an object that the application drops without disposing of it. */
+  readonly #collected = new FinalizationRegistry<number>((id) => this.#sendRelease(id));
+  #lastId: number = GLOBALS;
+
+  constructor(options: LinkTableOptions) {
+    this.traits = options.traits;
+    this.outbox = options.outbox;
+    this.#options = options;
+  }
+
+  /** Returns the new link's id. */
+  register(object: object, link: Link): number {
+    this.#byObject.set(object, link);
+    this.hasNewLinks = true;
+    this.#collected.register(object, ++this.#lastId, link);
+    return this.#lastId;
+  }
+
+  unregister(link: Link): void {
+    this.#byObject.delete(link.object);
+    this.#collected.unregister(link);
+    this.#sendRelease(link.id);
+  }
+
+  #sendRelease(id: number): void {
+    this.outbox.add({ op: 'release', id });
+    this.#options.onRelease(id);
+  }
+
+  existing(object: object): Link | undefined {
+    return this.#byObject.get(object);
+  }
+
+  /** An object's link, made on first use. Undefined for what is copied by value or cannot be mirrored. */
+  linkOf(object: Reflected): Link | undefined {
+    return this.#byObject.get(object) ?? this.#options.createLink(object);
+  }
+
+  release(object: object | null | undefined): void {
+    if (object) this.#byObject.get(object)?.release();
+  }
+
+  warnOnce(object: object, message: string): void {
+    const given = this.#warnings.get(object) ?? new Set();
+    if (given.has(message)) return;
+    this.#warnings.set(object, given.add(message));
+    console.warn(`renderpipe/three: ${message}`);
   }
 }

@@ -11,18 +11,19 @@ import {
   type Object3D,
 } from 'three';
 import { Entry, Playhead, type Reflected, type Track } from '../protocol.js';
-import { Link } from './link.js';
-import type { Tracker } from './tracker.js';
+import { Link, type LinkTable } from './link.js';
 
 const INTERPOLATIONS: unknown[] = [InterpolateDiscrete, InterpolateLinear, InterpolateSmooth];
 
-const hollowClips = new WeakMap<AnimationClip, AnimationClip>();
+const tracklessClips = new WeakMap<AnimationClip, AnimationClip>();
 const onRenderThread = new WeakSet<AnimationAction>();
 
+/** A clip is sent once, and released with its last action. */
 export class ClipLink extends Link {
+  /** The ids of the actions that play it. */
   readonly users = new Set<number>();
 
-  constructor(tracker: Tracker, clip: AnimationClip) {
+  constructor(links: LinkTable, clip: AnimationClip) {
     const tracks = clip.tracks.map(
       (track): Track => ({
         kind: track.ValueTypeName,
@@ -32,7 +33,7 @@ export class ClipLink extends Link {
         interpolation: track.getInterpolation(),
       }),
     );
-    super(tracker, clip, 'AnimationClip', [clip.name, clip.duration, tracks]);
+    super(links, clip, 'AnimationClip', [clip.name, clip.duration, tracks]);
   }
 
   scan(): void {}
@@ -45,16 +46,16 @@ class ActionLink extends Link {
   readonly #playhead: number[] = Array.from({ length: Playhead.length }, () => Number.NaN);
   #hasChanged = false;
 
-  constructor(tracker: Tracker, action: AnimationAction, mixerRoot: Link) {
-    const clip = tracker.linkOf(action.getClip()) as ClipLink;
-    const root = tracker.linkOf(action.getRoot()) as Link;
-    super(tracker, action, 'AnimationAction', [mixerRoot.id, root.id, clip.id, action.blendMode]);
+  constructor(links: LinkTable, action: AnimationAction, mixerRoot: Link) {
+    const clip = links.linkOf(action.getClip()) as ClipLink;
+    const root = links.linkOf(action.getRoot()) as Link;
+    super(links, action, 'AnimationAction', [mixerRoot.id, root.id, clip.id, action.blendMode]);
     this.#clip = clip;
     this.#root = root;
     clip.users.add(this.id);
   }
 
-  /** Its root has left the scene, and will come back as another object. */
+  /** True once its root has left the scene. If the root returns, it has a new id, so the action needs a new link. */
   get isStale(): boolean {
     return this.#root.isReleased;
   }
@@ -68,7 +69,7 @@ class ActionLink extends Link {
     const { object: action } = this;
     const mixer: ThreadedMixer = action.getMixer();
     // A mixer that the application has stopped updating must not move by itself.
-    const isMoving = mixer.movedIn === this.tracker.frames && action.isRunning();
+    const isMoving = mixer.advancedInFrame === this.links.frameNumber && action.isRunning();
     this.#note(Playhead.speed, isMoving ? action.getEffectiveTimeScale() * mixer.timeScale : 0);
     this.#note(Playhead.loop, action.loop);
     this.#note(Playhead.repetitions, action.repetitions);
@@ -78,7 +79,7 @@ class ActionLink extends Link {
     this.#note(Playhead.loops, action._loopCount);
     this.#note(Playhead.start, action._interpolantSettings.endingStart);
     this.#note(Playhead.end, action._interpolantSettings.endingEnd);
-    if (this.#hasChanged) this.tracker.outbox.write(this.id, Entry.playhead, this.#playhead, Playhead.length);
+    if (this.#hasChanged) this.links.outbox.write(this.id, Entry.playhead, this.#playhead, Playhead.length);
     this.#hasChanged = false;
   }
 
@@ -91,20 +92,21 @@ class ActionLink extends Link {
 
 type Root = Parameters<AnimationMixer['clipAction']>[1];
 
+/** What `createMixer` returns. */
 export class ThreadedMixer extends AnimationMixer {
-  readonly #tracker: Tracker;
-  /** The frame before which it was last updated by some time. */
-  movedIn = -1;
+  readonly #links: LinkTable;
+  /** The frame number when `update` was last given a time other than 0. */
+  advancedInFrame = -1;
   /** The scheduled actions that play on the render thread. */
-  #links: ActionLink[] = [];
+  #actionLinks: ActionLink[] = [];
 
-  constructor(root: Object3D, tracker: Tracker) {
+  constructor(root: Object3D, links: LinkTable) {
     super(root);
-    this.#tracker = tracker;
+    this.#links = links;
   }
 
   override update(seconds: number): AnimationMixer {
-    if (seconds !== 0) this.movedIn = this.#tracker.frames;
+    if (seconds !== 0) this.advancedInFrame = this.#links.frameNumber;
     return super.update(seconds);
   }
 
@@ -123,7 +125,7 @@ export class ThreadedMixer extends AnimationMixer {
     if (clip === null) return super.clipAction(given as AnimationClip, root, blendMode);
     const isGroup = (root as Reflected | undefined)?.isAnimationObjectGroup;
     if (isGroup || !clip.tracks.every((track) => INTERPOLATIONS.includes(track.getInterpolation()))) {
-      this.#tracker.warnOnce(
+      this.#links.warnOnce(
         clip,
         `clip ${JSON.stringify(clip.name)} plays on the page, because it has ` +
           `${isGroup ? 'a group for its root' : 'a cubic spline or custom interpolation'}. ` +
@@ -131,11 +133,12 @@ export class ThreadedMixer extends AnimationMixer {
       );
       return super.clipAction(clip, root, blendMode);
     }
-    const hollow = hollowClips.get(clip) ?? new AnimationClip(clip.name, clip.duration, [], clip.blendMode);
-    hollowClips.set(clip, hollow);
+    const trackless =
+      tracklessClips.get(clip) ?? new AnimationClip(clip.name, clip.duration, [], clip.blendMode);
+    tracklessClips.set(clip, trackless);
     // The mixer finds actions by this, so existingAction and the uncache methods take the real clip.
-    Object.assign(hollow, { uuid: clip.uuid, duration: clip.duration, blendMode: clip.blendMode });
-    const action = super.clipAction(hollow, root, blendMode);
+    Object.assign(trackless, { uuid: clip.uuid, duration: clip.duration, blendMode: clip.blendMode });
+    const action = super.clipAction(trackless, root, blendMode);
     if (!onRenderThread.has(action)) action.getClip = () => clip;
     onRenderThread.add(action);
     return action;
@@ -143,24 +146,24 @@ export class ThreadedMixer extends AnimationMixer {
 
   scan(root: Link): void {
     const { _actions: actions, _nActiveActions: scheduled } = this as Reflected;
-    let isSame = scheduled === this.#links.length;
+    let isSame = scheduled === this.#actionLinks.length;
     for (let i = 0; isSame && i < scheduled; i++)
-      isSame = this.#links[i].object === actions[i] && !this.#links[i].isStale;
+      isSame = this.#actionLinks[i].object === actions[i] && !this.#actionLinks[i].isStale;
     if (!isSame) this.#relink(actions.slice(0, scheduled), root);
-    for (const link of this.#links) link.scan();
+    for (const link of this.#actionLinks) link.scan();
   }
 
   #relink(scheduled: AnimationAction[], root: Link): void {
-    const tracker = this.#tracker;
-    for (const link of this.#links) if (link.isStale) link.release();
-    const links = scheduled
+    const links = this.#links;
+    for (const link of this.#actionLinks) if (link.isStale) link.release();
+    const actions = scheduled
       .filter((action) => onRenderThread.has(action))
-      .map((action) => (tracker.existing(action) as ActionLink) ?? new ActionLink(tracker, action, root));
-    for (const link of this.#links) if (!links.includes(link)) link.release();
-    this.#links = links;
+      .map((action) => (links.existing(action) as ActionLink) ?? new ActionLink(links, action, root));
+    for (const link of this.#actionLinks) if (!actions.includes(link)) link.release();
+    this.#actionLinks = actions;
   }
 
   releaseLinks(): void {
-    for (const link of this.#links.splice(0)) link.release();
+    for (const link of this.#actionLinks.splice(0)) link.release();
   }
 }

@@ -1,14 +1,16 @@
-// The link of an Object3D, and the walk over the scene. The walk is the page's cost for each object in each frame, so
-// common objects take a short cut: comparisons written by hand, with snapshots for the rest (bench/three.js).
+// The link of an Object3D, and the walk over the scene graph. The walk is what each object costs the page in each
+// frame. Plain meshes and nodes therefore take a fast path, of comparisons written out by hand, and fall back on their
+// snapshots only when something but the transform has changed (benchmarks: three-meshes, three-foxes).
 import { Camera, Object3D, SkinnedMesh } from 'three';
 import type { Reflected } from '../protocol.js';
-import { Link } from './link.js';
+import { adaptCamera } from './camera.js';
+import { Link, type LinkTable } from './link.js';
 import type { ThreadedMixer } from './mixer.js';
-import { COMMON, DRAWN, kindOfObject, particularShape } from './object-shapes.js';
-import { Placement } from './placement.js';
+import { COMMON, classPropertiesOf, DRAWN, kindOfObject } from './object-properties.js';
+import { ObjectTransform } from './object-transform.js';
 import type { GeometryLink } from './resources.js';
 import { Snapshot } from './snapshot.js';
-import type { Tracker } from './tracker.js';
+import type { WalkContext } from './walk-context.js';
 
 const base = Object3D.prototype;
 const CALLBACKS = ['onBeforeRender', 'onAfterRender', 'onBeforeShadow', 'onAfterShadow'] as const;
@@ -16,15 +18,17 @@ const { onBeforeRender, onAfterRender, onBeforeShadow, onAfterShadow } = base;
 const KNOWN_UPDATES = [base, SkinnedMesh.prototype, Camera.prototype].map((known) => known.updateMatrixWorld);
 const NO_CHILDREN: ObjectLink[] = [];
 const NO_MIXERS: ThreadedMixer[] = [];
-const ShortCut = { none: 0, drawn: 1, node: 2 } as const;
+/** Which check an object passes through: none, that of a mesh, line, points or sprite, or that of any other node. */
+const FastPath = { none: 0, drawn: 1, node: 2 } as const;
 
 export class ObjectLink extends Link {
   /** The link among whose children this one was last found. */
   parent: ObjectLink | undefined;
   children = NO_CHILDREN;
   mixers = NO_MIXERS;
-  readonly #placement: Placement;
-  #shortCut: number = ShortCut.none;
+  readonly #transform: ObjectTransform;
+  #fastPath: number = FastPath.none;
+  /** The values that were last sent, for the fast path. */
   #name = '';
   #visible = true;
   #castShadow = false;
@@ -35,109 +39,118 @@ export class ObjectLink extends Link {
   #count: number | undefined;
   #geometry: GeometryLink | undefined;
   #material: Link | undefined;
-  readonly #particular: Snapshot | undefined;
-  readonly #common: Snapshot;
+  /** Of the properties that only its class has, such as a light's colour. */
+  readonly #classSnapshot: Snapshot | undefined;
+  /** Of the properties that every object has, or every drawn one. */
+  readonly #commonSnapshot: Snapshot;
   readonly #isDrawn: boolean;
-  /** A subclass that places itself does so on the page, and the result is sent. */
-  readonly #placesItself: boolean;
-  /** Whether a renderer does something to it before it draws. */
-  readonly #isPrepared: boolean;
+  /** Whether its class overrides updateMatrixWorld. That then runs on the page, and the world matrix is sent. */
+  readonly #updatesOwnMatrix: boolean;
+  /** True for scenes, cameras, lights and LODs, which a plain renderer updates before it draws. */
+  readonly #needsPreparing: boolean;
+  readonly #context: WalkContext;
 
-  constructor(tracker: Tracker, object: Reflected) {
+  constructor(links: LinkTable, context: WalkContext, object: Reflected) {
     const kind = kindOfObject(object);
-    super(tracker, object, kind ?? 'Object3D', [], tracker.traits.objectHooks);
-    this.#placement = new Placement(tracker, this.id, object);
-    const particular = particularShape(kind ?? 'Object3D', this.hasHook);
+    super(links, object, kind ?? 'Object3D', [], links.traits.objectHooks);
+    this.#context = context;
+    this.#transform = new ObjectTransform(context, this.id, object);
+    const classProperties = classPropertiesOf(kind ?? 'Object3D', this.hasHook);
     this.#isDrawn =
       kind !== undefined && Boolean(object.isMesh || object.isLine || object.isPoints || object.isSprite);
-    this.#placesItself = !KNOWN_UPDATES.includes(object.updateMatrixWorld);
-    this.#common = new Snapshot(this.#isDrawn ? DRAWN : COMMON);
-    this.#particular = particular && new Snapshot(particular);
-    this.#isPrepared = Boolean(object.isScene || object.isCamera || object.isLight || object.isLOD);
-    this.mixers = tracker.mixers.get(object) ?? NO_MIXERS;
+    this.#updatesOwnMatrix = !KNOWN_UPDATES.includes(object.updateMatrixWorld);
+    this.#commonSnapshot = new Snapshot(this.#isDrawn ? DRAWN : COMMON);
+    this.#classSnapshot = classProperties && new Snapshot(classProperties);
+    this.#needsPreparing = Boolean(object.isScene || object.isCamera || object.isLight || object.isLOD);
+    this.mixers = context.mixers.get(object) ?? NO_MIXERS;
     if (kind === undefined) this.warn('this kind of object');
-    if (object.isRectAreaLight && !tracker.traits.hasAreaLightTables)
+    if (object.isRectAreaLight && !links.traits.hasAreaLightTables)
       this.warn('the table of area lights', 'Call RectAreaLightUniformsLib.init() in the worker file.');
     if (object.isScene || object.isLight || object.isInstancedMesh) this.releaseOnDispose();
-    if (!this.#placesItself) this.#placement.takeOverMatrices();
+    if (!this.#updatesOwnMatrix) this.#transform.makeMatricesLazy();
   }
 
-  get hasShortCut(): boolean {
-    return this.#shortCut !== ShortCut.none;
+  get hasFastPath(): boolean {
+    return this.#fastPath !== FastPath.none;
   }
 
-  get isPlacedInParts(): boolean {
-    return this.#placement.isInParts;
+  get isSentAsTrs(): boolean {
+    return this.#transform.isSentAsTrs;
   }
 
-  /** A reference to an object is followed after the walk, which will most likely have met it by then. */
+  /** Called for a reference, such as a light's target. It is scanned after the walk, unless the walk reaches it. */
   override visit(): void {
-    if (this.seenAt !== this.tracker.pass) this.tracker.referred.push(this);
+    if (this.seenAt !== this.links.walkNumber) this.links.referenced.push(this);
   }
 
-  /** For an object outside the scene, such as a light's target. No renderer would update its matrices. */
+  /** For an object outside the scene. No renderer would update its matrices, so its world matrix is sent as it is. */
   scan(): void {
-    this.seenAt = this.tracker.pass;
-    if (this.object.isCamera) this.tracker.adaptCamera(this.object);
-    this.#placement.sendWorld();
+    this.seenAt = this.links.walkNumber;
+    if (this.object.isCamera) adaptCamera(this.object, this.links.traits);
+    this.#transform.sendWorld();
     this.#sendCommon();
-    if (this.#particular) this.sendChanges(this.#particular);
+    if (this.#classSnapshot) this.#classSnapshot.sendChanges(this);
     if (this.mixers.length > 0 && this.parent === undefined)
       this.warn('its mixer', 'Add the object to the scene.');
   }
 
-  /** With `isFrozen`, the application updates the scene's matrices itself. */
+  /**
+   * Sends the changes of this subtree. With `isFrozen`, the world matrices are already final, and are sent as they
+   * are.
+   */
   walk(isShown: boolean, isFrozen: boolean): void {
-    this.seenAt = this.tracker.pass;
-    // It may read any other object's matrices, and those of new ones are right only once the walk has met them.
-    if (this.#placesItself && !isFrozen) this.tracker.afterWalk.push(() => this.#walkNow(isShown, false));
+    this.seenAt = this.links.walkNumber;
+    // An updateMatrixWorld of its own may read any other object's matrices. Those of new objects are right only once
+    // the walk has reached them.
+    if (this.#updatesOwnMatrix && !isFrozen)
+      this.#context.afterWalk.push(() => this.#walkNow(isShown, false));
     else this.#walkNow(isShown, isFrozen);
   }
 
   #walkNow(isShown: boolean, isFrozen: boolean): void {
     const { object } = this;
-    if (!isFrozen && (this.#placesItself || object.isCamera)) object.updateMatrixWorld(true);
+    if (!isFrozen && (this.#updatesOwnMatrix || object.isCamera)) object.updateMatrixWorld(true);
     isShown &&= object.visible !== false;
-    if (this.#isPrepared) this.#prepare(isShown);
+    if (this.#needsPreparing) this.#prepare(isShown);
     if (this.#isDrawn) this.#prepareToDraw(isShown);
-    if (isFrozen || this.#placesItself || !object.matrixWorldAutoUpdate) this.#placement.sendWorld();
-    else this.#placement.sendLocal();
+    if (isFrozen || this.#updatesOwnMatrix || !object.matrixWorldAutoUpdate) this.#transform.sendWorld();
+    else this.#transform.sendLocal();
     this.#sendCommon();
-    this.#walkOn(object.children, isShown, isFrozen);
+    this.#walkChildren(object.children, isShown, isFrozen);
   }
 
-  #walkOn(objects: Reflected[], isShown: boolean, isFrozen: boolean): void {
-    if (this.#particular !== undefined) this.#sendParticular(isShown);
-    if (objects.length !== this.children.length) this.#adopt(objects);
-    const { pass } = this.tracker;
+  #walkChildren(objects: Reflected[], isShown: boolean, isFrozen: boolean): void {
+    if (this.#classSnapshot !== undefined) this.#sendClassProperties(isShown);
+    if (objects.length !== this.children.length) this.#sendChildren(objects);
+    const { walkNumber } = this.links;
     for (let i = 0; i < objects.length; i++) {
       const object = objects[i];
       let child = this.children[i];
-      if (child.object !== object || child.parent !== this) child = this.#adopt(objects)[i];
-      const shortCut = isFrozen ? ShortCut.none : child.#shortCut;
+      if (child.object !== object || child.parent !== this) child = this.#sendChildren(objects)[i];
+      const fastPath = isFrozen ? FastPath.none : child.#fastPath;
       let below: Reflected[] | undefined;
-      if (shortCut === ShortCut.drawn) below = child.#checkDrawn(object, pass);
-      else if (shortCut === ShortCut.node) below = child.#checkNode(object);
+      if (fastPath === FastPath.drawn) below = child.#checkDrawn(object, walkNumber);
+      else if (fastPath === FastPath.node) below = child.#checkNode(object);
       if (below === undefined) {
         child.walk(isShown, isFrozen);
         continue;
       }
-      child.seenAt = pass;
-      if (child.#placement.isInParts) child.#placement.sendParts();
-      else child.#placement.sendLocal();
+      child.seenAt = walkNumber;
+      if (child.#transform.isSentAsTrs) child.#transform.sendTrs();
+      else child.#transform.sendLocal();
       const isLeaf = below.length === 0 && child.children === NO_CHILDREN;
-      if (!isLeaf || child.#particular !== undefined || child.mixers !== NO_MIXERS)
-        child.#walkOn(below, isShown && child.#visible !== false, false);
+      if (!isLeaf || child.#classSnapshot !== undefined || child.mixers !== NO_MIXERS)
+        child.#walkChildren(below, isShown && child.#visible !== false, false);
     }
     if (this.mixers !== NO_MIXERS) this.#sendClips();
   }
 
-  // The two checks return the object's children if only its transform may have changed. They share no code, because
-  // a property's read is several times slower once it has met more than four classes.
+  // The fast path's two checks return the object's children if nothing but its transform can have changed. They share
+  // no code, because V8 reads a property several times slower at a site that has seen more than four classes.
   #checkNode(object: Reflected): Reflected[] | undefined {
     const isSame =
       object.name === this.#name &&
-      object.matrixAutoUpdate === this.#placement.isInParts &&
+      object.matrixAutoUpdate === this.#transform.isSentAsTrs &&
       object.matrixWorldAutoUpdate === true &&
       object.layers.mask === this.#layers &&
       object.visible === this.#visible &&
@@ -149,12 +162,12 @@ export class ObjectLink extends Link {
     return isSame ? object.children : undefined;
   }
 
-  #checkDrawn(object: Reflected, pass: number): Reflected[] | undefined {
+  #checkDrawn(object: Reflected, walkNumber: number): Reflected[] | undefined {
     const geometry = this.#geometry as GeometryLink;
     const material = this.#material as Link;
     const isSame =
       object.name === this.#name &&
-      object.matrixAutoUpdate === this.#placement.isInParts &&
+      object.matrixAutoUpdate === this.#transform.isSentAsTrs &&
       object.matrixWorldAutoUpdate === true &&
       object.layers.mask === this.#layers &&
       object.visible === this.#visible &&
@@ -174,8 +187,8 @@ export class ObjectLink extends Link {
       object.geometry === geometry.object &&
       object.material === material.object;
     if (!isSame) return undefined;
-    if (geometry.boundedAt !== pass && !geometry.visitIfBounded()) return undefined;
-    if (material.seenAt !== pass) {
+    if (geometry.boundedAt !== walkNumber && !geometry.visitIfBounded()) return undefined;
+    if (material.seenAt !== walkNumber) {
       if (material.isReleased) return undefined;
       material.visit();
     }
@@ -183,31 +196,32 @@ export class ObjectLink extends Link {
   }
 
   #prepare(isShown: boolean): void {
-    const { object, tracker } = this;
-    if (object.isCamera) tracker.adaptCamera(object);
+    const { object, links } = this;
+    const { camera } = this.#context;
+    if (object.isCamera) adaptCamera(object, links.traits);
     if (object.isScene) this.#warnOfCallbacks();
-    if (object.isLOD && isShown && object.autoUpdate && object.layers.test(tracker.camera?.layers)) {
-      object.update(tracker.camera);
+    if (object.isLOD && isShown && object.autoUpdate && object.layers.test(camera?.layers)) {
+      object.update(camera);
       if (object.transition) this.warn('its transition', 'Levels switch at once.');
     }
     if (object.isLight && object.castShadow && object.shadow) {
-      tracker.adaptCamera(object.shadow.camera);
-      // For the helpers of shadow cameras.
+      adaptCamera(object.shadow.camera, links.traits);
+      // A CameraHelper on the page reads the shadow camera's matrices.
       if (object.target) object.shadow.updateMatrices(object);
     }
   }
 
   #prepareToDraw(isShown: boolean): void {
-    const { object, tracker } = this;
+    const { object, links } = this;
     // Computed here, so that the page can still ask for a new one by setting it to null.
     if (isShown && object.geometry.boundingSphere === null) {
       object.geometry.computeBoundingSphere();
-      // A hidden mesh may have had it compared already.
-      tracker.existing(object.geometry)?.forgetVisit();
+      // A hidden mesh with the same geometry may have had it compared already, without the sphere.
+      links.existing(object.geometry)?.forgetVisit();
     }
-    // Wide lines only want the viewport's size, and the page knows that.
+    // The callback of LineSegments2 only reads the viewport's size, so it can run on the page.
     const isWideLine = object.isLineSegments2 && !Object.hasOwn(object, 'onBeforeRender');
-    if (isWideLine) object.onBeforeRender(tracker.viewportSource);
+    if (isWideLine) object.onBeforeRender(this.#context.viewportSource);
     this.#warnOfCallbacks(isWideLine ? 'onBeforeRender' : undefined);
   }
 
@@ -217,11 +231,11 @@ export class ObjectLink extends Link {
   }
 
   #sendCommon(): void {
-    const { object, tracker } = this;
-    this.sendChanges(this.#common);
-    this.#shortCut = ShortCut.none;
-    // The checks take a pivot to be unchanged only while there is none.
-    if (this.#isPrepared || this.#placement.isInWorld || object.pivot !== null) return;
+    const { object, links } = this;
+    this.#commonSnapshot.sendChanges(this);
+    this.#fastPath = FastPath.none;
+    // The fast path cannot see a change inside a pivot, so an object with one never takes it.
+    if (this.#needsPreparing || this.#transform.isSentAsWorld || object.pivot !== null) return;
     this.#name = object.name;
     this.#visible = object.visible;
     this.#castShadow = object.castShadow;
@@ -230,33 +244,33 @@ export class ObjectLink extends Link {
     this.#layers = object.layers.mask;
     this.#renderOrder = object.renderOrder;
     if (!this.#isDrawn) {
-      this.#shortCut = ShortCut.node;
+      this.#fastPath = FastPath.node;
       return;
     }
     if (object.customDepthMaterial || object.customDistanceMaterial || object.morphTargetInfluences) return;
     this.#count = object.count;
-    this.#geometry = tracker.existing(object.geometry) as GeometryLink | undefined;
+    this.#geometry = links.existing(object.geometry) as GeometryLink | undefined;
     // An array of materials has no link.
-    this.#material = tracker.existing(object.material);
-    if (this.#geometry !== undefined && this.#material !== undefined) this.#shortCut = ShortCut.drawn;
+    this.#material = links.existing(object.material);
+    if (this.#geometry !== undefined && this.#material !== undefined) this.#fastPath = FastPath.drawn;
   }
 
-  #sendParticular(isShown: boolean): void {
+  #sendClassProperties(isShown: boolean): void {
     const { object } = this;
-    const particular = this.#particular as Snapshot;
+    const snapshot = this.#classSnapshot as Snapshot;
     if (this.#isDrawn && isShown && object.boundingSphere === null) {
-      // A skinned mesh's bounds depend on bones that the walk may not have met.
-      this.tracker.afterWalk.push(() => {
-        this.#placement.settle();
+      // A skinned mesh's bounds depend on bones that the walk may not have reached.
+      this.#context.afterWalk.push(() => {
+        this.#transform.updateIfStale();
         object.computeBoundingSphere();
-        this.sendChanges(particular);
+        snapshot.sendChanges(this);
       });
       return;
     }
-    this.sendChanges(particular);
-    if (!this.#isPrepared || !object.shadow?.needsUpdate) return;
+    snapshot.sendChanges(this);
+    if (!this.#needsPreparing || !object.shadow?.needsUpdate) return;
     object.shadow.needsUpdate = false;
-    this.tracker.outbox.add({
+    this.links.outbox.add({
       op: 'edit',
       id: this.id,
       edit: { set: [['shadow', { set: [['needsUpdate', true]] }]] },
@@ -264,48 +278,48 @@ export class ObjectLink extends Link {
   }
 
   #sendClips(): void {
-    if (this.#placement.isInWorld) this.warn('its mixer', 'Leave matrixWorldAutoUpdate on.');
+    if (this.#transform.isSentAsWorld) this.warn('its mixer', 'Leave matrixWorldAutoUpdate on.');
     for (const mixer of this.mixers) mixer.scan(this);
   }
 
-  #adopt(objects: Reflected[]): ObjectLink[] {
-    const { tracker } = this;
-    tracker.noteReshape();
+  /** Sends the object's children after they have changed, and returns their links. */
+  #sendChildren(objects: Reflected[]): ObjectLink[] {
+    const { links } = this;
+    this.#context.onHierarchyChange();
     const former = this.children.filter((child) => child.parent === this);
     for (const child of former) child.parent = undefined;
     const children = objects.map((object, i) => {
       const child = this.children[i];
-      return child?.object === object && !child.isReleased ? child : (tracker.linkOf(object) as ObjectLink);
+      return child?.object === object && !child.isReleased ? child : (links.linkOf(object) as ObjectLink);
     });
     for (const child of children) child.parent = this;
-    for (const child of former) if (child.parent === undefined) tracker.orphans.push(child);
-    tracker.outbox.add({ op: 'children', id: this.id, children: children.map(({ id }) => id) });
+    for (const child of former) if (child.parent === undefined) this.#context.orphans.push(child);
+    links.outbox.add({ op: 'children', id: this.id, children: children.map(({ id }) => id) });
     this.children = children.length > 0 ? children : NO_CHILDREN;
     return children;
   }
 
-  /** For a frame that is not sent: objects that are new have no link yet to compute their matrices. */
-  placeNewcomers(): void {
+  /** For a frame that is not sent. New objects have no link to compute their matrices on use, so that is done now. */
+  updateUnlinkedMatrices(): void {
     const objects: Object3D[] = this.object.children;
     for (let i = 0; i < objects.length; i++) {
       const known = this.children[i];
       const isKnown = known?.object === objects[i] && !known.isReleased;
-      const child = isKnown ? known : (this.tracker.existing(objects[i]) as ObjectLink | undefined);
-      if (child === undefined || child.#placement.isInWorld) objects[i].updateMatrixWorld(true);
-      else if (objects[i].children.length > 0) child.placeNewcomers();
+      const child = isKnown ? known : (this.links.existing(objects[i]) as ObjectLink | undefined);
+      if (child === undefined || child.#transform.isSentAsWorld) objects[i].updateMatrixWorld(true);
+      else if (objects[i].children.length > 0) child.updateUnlinkedMatrices();
     }
   }
 
   override release(): void {
     if (this.isReleased) return;
-    const { object, tracker } = this;
-    this.#placement.release();
+    const { object, links } = this;
+    this.#transform.release();
     for (const mixer of this.mixers) mixer.releaseLinks();
     super.release();
     this.parent = undefined;
     for (const child of this.children) if (child.parent === this) child.release();
     this.children = NO_CHILDREN;
-    for (const owned of [object.skeleton, object.instanceMatrix, object.instanceColor])
-      tracker.release(owned);
+    for (const owned of [object.skeleton, object.instanceMatrix, object.instanceColor]) links.release(owned);
   }
 }

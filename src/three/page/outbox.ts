@@ -3,8 +3,10 @@ import { Entry, headerOf, MATRIX_LENGTH, type NumberArray, type Pass, type Step 
 /** One frame, ready to send once its images have been decoded. */
 export interface Packet {
   steps: Step[];
-  moved: Transferable[];
+  /** The buffers and bitmaps in `steps` that are transferred, not cloned. */
+  transfers: Transferable[];
   stream: Float64Array;
+  /** Each resolves when an image has been put in its step. */
   decoding: Promise<void>[];
 }
 
@@ -13,12 +15,12 @@ const LONGEST_ENTRY = 1 + MATRIX_LENGTH;
 /** Gathers the changes of a frame. */
 export class Outbox {
   steps: Step[] = [];
-  moved: Transferable[] = [];
+  transfers: Transferable[] = [];
   decoding: Promise<void>[] = [];
   /** It always has room for one more entry. */
   stream = new Float64Array(1024);
   streamEnd = 0;
-  /** Changes sent so far. */
+  /** Counts the steps and entries, for `info.bridge.updates`. */
   updates = 0;
 
   add(step: Step): void {
@@ -34,6 +36,7 @@ export class Outbox {
     this.endEntry(streamEnd + 1 + length);
   }
 
+  /** Takes in an entry that the caller wrote straight into `stream`, up to `end`. */
   endEntry(end: number): void {
     this.streamEnd = end;
     this.updates++;
@@ -53,21 +56,21 @@ export class Outbox {
     if (this.streamEnd + LONGEST_ENTRY > this.stream.length) this.#grow();
   }
 
-  /** A copy as of now, which moves to the render thread without a second one. */
+  /** Copies numbers as they are now. The copy is transferred, so it is the only one made. */
   copy(numbers: NumberArray, start = 0, end = numbers.length): NumberArray {
     const copy = numbers.slice(start, end);
-    this.moved.push(copy.buffer as ArrayBuffer);
+    this.transfers.push(copy.buffer as ArrayBuffer);
     return copy;
   }
 
   /** The packet's stream is a view, good until the next write. */
   take(): Packet {
-    const { steps, moved, decoding } = this;
+    const { steps, transfers, decoding } = this;
     const stream = this.stream.subarray(0, this.streamEnd);
     this.steps = [];
-    this.moved = [];
+    this.transfers = [];
     this.decoding = [];
     this.streamEnd = 0;
-    return { steps, moved, stream, decoding };
+    return { steps, transfers, stream, decoding };
   }
 }

@@ -17,9 +17,7 @@ import {
 import { enqueue, KnownKeys, RenderpipeError } from '../../core.js';
 import { capture } from '../commands.js';
 import { type Rectangle, VIEW_PROPERTIES, type View } from '../protocol.js';
-import type { Frames, Info } from './frames.js';
-import { ThreadedMixer } from './mixer.js';
-import type { ObjectLink } from './object.js';
+import type { FramePacer, Info } from './frame-pacer.js';
 
 type Limit = {
   [Name in keyof WebGLCapabilities]: WebGLCapabilities[Name] extends string | number | boolean ? Name : never;
@@ -33,32 +31,49 @@ const screenshotKeys = new KnownKeys<ImageEncodeOptions>({
   quality: true,
 });
 
-/** Stands in for a three.js renderer on the page. Members with no comment are those of `WebGLRenderer`. */
+/**
+ * Stands in for a three.js renderer on the page; `createRenderer` makes one. Its settings mean what `WebGLRenderer`'s
+ * do, and take effect with the next frame. Members that need the GPU context, such as `setRenderTarget`, throw
+ * `RP_WRONG_THREAD`: use them in a hook of `serveRenderer`.
+ */
 export class ThreadedRenderer {
+  /** The canvas that the render thread draws to. */
   readonly domElement: HTMLCanvasElement;
-  /** As of the last frame that the render thread has drawn. */
+  /** Counts of the last frame that the render thread has drawn. */
   readonly info: Info;
-  /** With `WebGLRenderer`, also its numbers and flags, such as `maxTextureSize`. */
+  /** `getMaxAnisotropy`, and with a `WebGLRenderer` also its numbers and flags, such as `maxTextureSize`. */
   readonly capabilities: Partial<Pick<WebGLCapabilities, Limit>> & { getMaxAnisotropy(): number };
+  /** The settings of shadow maps. */
   readonly shadowMap = {
     enabled: false,
     type: PCFShadowMap as ShadowMapType,
     autoUpdate: true,
     needsUpdate: false,
   };
+  /** Whether `render` clears first. */
   autoClear = true;
+  /** Whether that clear includes the colour buffer. */
   autoClearColor = true;
+  /** Whether that clear includes the depth buffer. */
   autoClearDepth = true;
+  /** Whether that clear includes the stencil buffer. */
   autoClearStencil = true;
+  /** Planes, in world space, that clip every object. */
   clippingPlanes: Plane[] = [];
+  /** Whether materials' own clipping planes apply. */
   localClippingEnabled = false;
+  /** The colour space of the canvas. */
   outputColorSpace: string = SRGBColorSpace;
+  /** Whether objects are sorted before they are drawn. */
   sortObjects = true;
+  /** The tone mapping curve. */
   toneMapping: ToneMapping = NoToneMapping;
+  /** The exposure before tone mapping. */
   toneMappingExposure = 1;
+  /** The size of the transmission pass's target, as a share of the viewport. */
   transmissionResolutionScale = 1;
 
-  readonly #frames: Frames;
+  readonly #pacer: FramePacer;
   readonly #close: () => Promise<void>;
   readonly #viewport = new Vector4();
   readonly #scissor = new Vector4();
@@ -72,12 +87,12 @@ export class ThreadedRenderer {
   #closed: Promise<void> | undefined;
   readonly #members: Set<string>;
 
-  constructor(canvas: HTMLCanvasElement, frames: Frames, close: () => Promise<void>) {
+  constructor(canvas: HTMLCanvasElement, pacer: FramePacer, close: () => Promise<void>) {
     this.domElement = canvas;
-    this.info = frames.info;
-    this.#frames = frames;
+    this.info = pacer.info;
+    this.#pacer = pacer;
     this.#close = close;
-    const { capabilities, maxAnisotropy, settings } = frames.tracker.traits;
+    const { capabilities, maxAnisotropy, settings } = pacer.tracker.links.traits;
     this.capabilities = { ...capabilities, getMaxAnisotropy: () => maxAnisotropy };
     Object.assign(this, settings.properties);
     Object.assign(this.shadowMap, settings.shadowMap);
@@ -94,11 +109,11 @@ export class ThreadedRenderer {
     });
   }
 
-  #warnOfStrangeMembers(): void {
+  #warnOfUnknownMembers(): void {
     for (const name in this) {
       if (this.#members.has(name) || name in ThreadedRenderer.prototype) continue;
       this.#members.add(name);
-      this.#frames.tracker.warnOnce(
+      this.#pacer.tracker.links.warnOnce(
         this,
         `renderer.${name} is not mirrored to the render thread. Set it in the worker file, in create().`,
       );
@@ -139,33 +154,38 @@ export class ThreadedRenderer {
     if (!scene?.isObject3D || !camera?.isCamera) {
       throw new RenderpipeError('RP_BAD_ARGUMENT', 'render() takes a scene and then a camera.');
     }
-    this.#warnOfStrangeMembers();
-    this.#frames.add({ view: this.#view(), scene, camera });
+    this.#warnOfUnknownMembers();
+    this.#pacer.add({ view: this.#view(), scene, camera });
     this.shadowMap.needsUpdate = false;
   }
 
+  /** Clears the chosen buffers, in order with the calls of `render`. */
   clear(color = true, depth = true, stencil = true): void {
     this.#requireOpen('clear()');
-    this.#frames.add({ view: this.#view(), buffers: [color, depth, stencil] });
+    this.#pacer.add({ view: this.#view(), buffers: [color, depth, stencil] });
   }
 
+  /** Clears the colour buffer. */
   clearColor(): void {
     this.clear(true, false, false);
   }
 
+  /** Clears the depth buffer. */
   clearDepth(): void {
     this.clear(false, true, false);
   }
 
+  /** Clears the stencil buffer. */
   clearStencil(): void {
     this.clear(false, false, true);
   }
 
+  /** Calls `callback` in each animation frame of the page. Null stops it. */
   setAnimationLoop(callback: ((time: number) => void) | null): void {
     cancelAnimationFrame(this.#loopRequest);
-    this.#frames.isLooping = Boolean(callback);
+    this.#pacer.isLooping = Boolean(callback);
     if (!callback) {
-      this.#frames.announce();
+      this.#pacer.sendSoon();
       return;
     }
     this.#requireOpen('setAnimationLoop()');
@@ -176,15 +196,18 @@ export class ThreadedRenderer {
     this.#loopRequest = requestAnimationFrame(tick);
   }
 
+  /** Sets the size in CSS pixels, resets the viewport, and with `updateStyle` also sizes the canvas element. */
   setSize(width: number, height: number, updateStyle = true): void {
     this.setDrawingBufferSize(width, height, this.#pixelRatio);
     if (updateStyle) Object.assign(this.domElement.style, { width: `${width}px`, height: `${height}px` });
   }
 
+  /** Sets the device pixels for each CSS pixel, and resets the viewport. */
   setPixelRatio(pixelRatio = this.#pixelRatio): void {
     this.setDrawingBufferSize(this.#width, this.#height, pixelRatio);
   }
 
+  /** Sets the size in CSS pixels and the pixel ratio together, and resets the viewport. */
   setDrawingBufferSize(width: number, height: number, pixelRatio: number): void {
     if (![width, height, pixelRatio].every((size) => Number.isFinite(size) && size >= 0)) {
       throw new RenderpipeError(
@@ -198,78 +221,97 @@ export class ThreadedRenderer {
     this.#viewport.set(0, 0, width, height);
   }
 
+  /** Writes the size in CSS pixels to `target`. */
   getSize(target: Vector2): Vector2 {
     return target.set(this.#width, this.#height);
   }
 
+  /** Writes the size in device pixels to `target`. */
   getDrawingBufferSize(target: Vector2): Vector2 {
     return this.getSize(target).multiplyScalar(this.#pixelRatio).floor();
   }
 
+  /** The device pixels for each CSS pixel. */
   getPixelRatio(): number {
     return this.#pixelRatio;
   }
 
+  /** Takes a `Vector4`, or x, y, width and height, in CSS pixels. */
   setViewport(...area: Area): void {
     setArea(this.#viewport, area);
   }
 
+  /** Writes the viewport to `target`. */
   getViewport(target: Vector4): Vector4 {
     return target.copy(this.#viewport);
   }
 
+  /** Takes a `Vector4`, or x, y, width and height, in CSS pixels. */
   setScissor(...area: Area): void {
     setArea(this.#scissor, area);
   }
 
+  /** Writes the scissor rectangle to `target`. */
   getScissor(target: Vector4): Vector4 {
     return target.copy(this.#scissor);
   }
 
+  /** Turns clipping to the scissor rectangle on or off. */
   setScissorTest(isOn: boolean): void {
     this.#scissorTest = isOn;
   }
 
+  /** Whether the scissor test is on. */
   getScissorTest(): boolean {
     return this.#scissorTest;
   }
 
+  /** Sets the colour and alpha that clears write. */
   setClearColor(color: ColorRepresentation, alpha = 1): void {
     this.#clearColor.set(color);
     this.#clearAlpha = alpha;
   }
 
+  /** Writes the clear colour to `target`. */
   getClearColor(target: Color): Color {
     return target.copy(this.#clearColor);
   }
 
+  /** Sets the alpha that clears write. */
   setClearAlpha(alpha: number): void {
     this.#clearAlpha = alpha;
   }
 
+  /** The alpha that clears write. */
   getClearAlpha(): number {
     return this.#clearAlpha;
   }
 
+  /** The highest anisotropy that textures can have. */
   getMaxAnisotropy(): number {
-    return this.#frames.tracker.traits.maxAnisotropy;
+    return this.#pacer.tracker.links.traits.maxAnisotropy;
   }
 
-  /** In place of `new AnimationMixer(root)`: a mixer whose clips pose `root` on the render thread only. */
+  /**
+   * Use it in place of `new AnimationMixer(root)`. The page keeps only the time, and the render thread evaluates the
+   * tracks, so the page's own bones stay at rest.
+   *
+   * @example
+   * const mixer = renderer.createMixer(gltf.scene);
+   * mixer.clipAction(gltf.animations[0]).play();
+   * renderer.setAnimationLoop(() => {
+   *   mixer.update(1 / 60);
+   *   renderer.render(scene, camera);
+   * });
+   */
   createMixer(root: Object3D): AnimationMixer {
     if (!root?.isObject3D) throw new RenderpipeError('RP_BAD_ARGUMENT', 'createMixer() takes an Object3D.');
-    const { tracker } = this.#frames;
-    const mixer = new ThreadedMixer(root, tracker);
-    const mixers = [...(tracker.mixers.get(root) ?? []), mixer];
-    tracker.mixers.set(root, mixers);
-    const link = tracker.existing(root) as ObjectLink | undefined;
-    if (link !== undefined) link.mixers = mixers;
-    return mixer;
+    return this.#pacer.tracker.createMixer(root);
   }
 
   /** Resolves when the render thread has drawn the calls made so far. */
   finished(): Promise<void> {
-    return this.#frames.finished();
+    return this.#pacer.finished();
   }
 
   /** The last frame, as an image file. Default type: `image/png`. */
@@ -286,7 +328,7 @@ export class ThreadedRenderer {
 
   /** Frees everything on the render thread, and ends it. The canvas cannot be used again. */
   dispose(): Promise<void> {
-    this.#frames.isClosed = true;
+    this.#pacer.isClosed = true;
     cancelAnimationFrame(this.#loopRequest);
     this.#closed ??= this.#close();
     return this.#closed;

@@ -2,9 +2,8 @@
 import { Material } from 'three';
 import { kindIn, materialClasses } from '../classes.js';
 import type { NumberArray, Reflected } from '../protocol.js';
-import { Link } from './link.js';
-import { type Shape, Snapshot } from './snapshot.js';
-import type { Tracker } from './tracker.js';
+import { Link, type LinkTable } from './link.js';
+import { type PropertySet, Snapshot } from './snapshot.js';
 
 const MATERIAL_CALLBACKS = ['onBeforeCompile', 'onBeforeRender'] as const;
 const NOT_OF_MATERIAL = new Set([
@@ -15,23 +14,23 @@ const NOT_OF_MATERIAL = new Set([
   ...MATERIAL_CALLBACKS,
 ]);
 const ignoredInMaterial = (key: string): boolean => NOT_OF_MATERIAL.has(key) || /^is[A-Z]/.test(key);
-const MATERIAL: Shape = { ignores: (key) => key === 'userData' || ignoredInMaterial(key) };
-const HOOKED_MATERIAL: Shape = { ignores: ignoredInMaterial };
+const MATERIAL: PropertySet = { ignores: (key) => key === 'userData' || ignoredInMaterial(key) };
+const HOOKED_MATERIAL: PropertySet = { ignores: ignoredInMaterial };
 
 export class MaterialLink extends Link {
   readonly #snapshot: Snapshot;
   readonly #callbacks: unknown[] = MATERIAL_CALLBACKS.map((name) => (Material.prototype as Reflected)[name]);
 
-  constructor(tracker: Tracker, material: Reflected) {
+  constructor(links: LinkTable, material: Reflected) {
     const kind = kindIn(materialClasses, material);
-    super(tracker, material, kind ?? 'MeshBasicMaterial', [], tracker.traits.materialHooks);
+    super(links, material, kind ?? 'MeshBasicMaterial', [], links.traits.materialHooks);
     this.#snapshot = new Snapshot(this.hasHook ? HOOKED_MATERIAL : MATERIAL);
     this.releaseOnDispose();
     if (kind === undefined || material.isNodeMaterial) this.warn('its shader');
   }
 
   scan(): void {
-    this.sendChanges(this.#snapshot);
+    this.#snapshot.sendChanges(this);
     for (let i = 0; i < MATERIAL_CALLBACKS.length; i++) {
       const callback = this.object[MATERIAL_CALLBACKS[i]];
       if (callback !== this.#callbacks[i]) this.warn(MATERIAL_CALLBACKS[i]);
@@ -40,7 +39,7 @@ export class MaterialLink extends Link {
   }
 }
 
-const GEOMETRY: Shape = {
+const GEOMETRY: PropertySet = {
   keys: [
     'name',
     'index',
@@ -55,29 +54,30 @@ const GEOMETRY: Shape = {
 };
 
 export class GeometryLink extends Link {
-  /** The last pass that found it with a bounding sphere. */
+  /** The last walk that found it with a bounding sphere. */
   boundedAt = 0;
   readonly #snapshot = new Snapshot(GEOMETRY);
 
-  constructor(tracker: Tracker, geometry: Reflected, kind: string) {
-    super(tracker, geometry, kind);
+  constructor(links: LinkTable, geometry: Reflected, kind: string) {
+    super(links, geometry, kind);
     this.releaseOnDispose();
   }
 
+  /** Visits it and returns true, unless it was released or its bounding sphere must be computed first. */
   visitIfBounded(): boolean {
     if (this.isReleased || this.object.boundingSphere === null) return false;
-    this.boundedAt = this.tracker.pass;
+    this.boundedAt = this.links.walkNumber;
     this.visit();
     return true;
   }
 
   scan(): void {
-    this.sendChanges(this.#snapshot);
+    this.#snapshot.sendChanges(this);
     if (this.object.indirect) this.warn('its indirect buffer', 'Build the mesh in an object hook.');
   }
 
-  override warn(what: string, wayOut = 'Use a BufferAttribute, or build the mesh in an object hook.'): void {
-    super.warn(what, wayOut);
+  override warn(what: string, advice = 'Use a BufferAttribute, or build the mesh in an object hook.'): void {
+    super.warn(what, advice);
   }
 
   override release(): void {
@@ -85,21 +85,21 @@ export class GeometryLink extends Link {
     const { index, attributes, morphAttributes } = this.object;
     const all = [index, ...Object.values(attributes), ...Object.values(morphAttributes).flat()];
     for (const attribute of all) {
-      this.tracker.release(attribute);
-      this.tracker.release(attribute?.data);
+      this.links.release(attribute);
+      this.links.release(attribute?.data);
     }
   }
 }
 
-const BUFFER: Shape = { keys: ['name', 'usage', 'normalized', 'gpuType', 'meshPerAttribute', 'count'] };
+const BUFFER: PropertySet = { keys: ['name', 'usage', 'normalized', 'gpuType', 'meshPerAttribute', 'count'] };
 
 /** An attribute or an interleaved buffer. */
 export class BufferLink extends Link {
   readonly #snapshot = new Snapshot(BUFFER);
   #version: number | undefined;
 
-  constructor(tracker: Tracker, buffer: Reflected, kind: string) {
-    super(tracker, buffer, kind, [tracker.outbox.copy(buffer.array), buffer.itemSize ?? buffer.stride]);
+  constructor(links: LinkTable, buffer: Reflected, kind: string) {
+    super(links, buffer, kind, [links.outbox.copy(buffer.array), buffer.itemSize ?? buffer.stride]);
   }
 
   scan(): void {
@@ -107,13 +107,13 @@ export class BufferLink extends Link {
     if (buffer.version === this.#version) return;
     if (this.#version !== undefined) this.#sendNumbers(buffer.version - this.#version);
     this.#version = buffer.version;
-    this.sendChanges(this.#snapshot);
+    this.#snapshot.sendChanges(this);
     buffer.clearUpdateRanges();
     buffer.onUploadCallback();
   }
 
   #sendNumbers(versions: number): void {
-    const { outbox } = this.tracker;
+    const { outbox } = this.links;
     const { array, updateRanges } = this.object;
     // Of several updates since the last frame that was sent, one may have been of the whole buffer.
     const spans: { start: number; count: number }[] =
@@ -126,18 +126,20 @@ export class BufferLink extends Link {
   }
 }
 
-/** An object that is no more than the properties of its shape. */
+/** The link of an object that needs nothing but a snapshot of its properties. */
 export class PlainLink extends Link {
   readonly #snapshot: Snapshot;
 
-  constructor(tracker: Tracker, object: Reflected, kind: string, shape: Shape) {
-    super(tracker, object, kind);
+  constructor(links: LinkTable, object: Reflected, kind: string, shape: PropertySet) {
+    super(links, object, kind);
     this.#snapshot = new Snapshot(shape);
   }
 
   scan(): void {
-    this.sendChanges(this.#snapshot);
+    this.#snapshot.sendChanges(this);
   }
 }
 
-export const INTERLEAVED_ATTRIBUTE: Shape = { keys: ['name', 'data', 'itemSize', 'offset', 'normalized'] };
+export const INTERLEAVED_ATTRIBUTE: PropertySet = {
+  keys: ['name', 'data', 'itemSize', 'offset', 'normalized'],
+};

@@ -7,36 +7,36 @@ export class SkeletonLink extends Link {
   #bones: (Link | undefined)[] = [];
   #inverses: Link | undefined;
 
-  /** After the walk, which will most likely have met the bones by then. */
+  /** Scanned after the walk, which has usually reached the bones by then. */
   override visit(): void {
-    if (this.seenAt !== this.tracker.pass) this.tracker.referred.push(this);
+    if (this.seenAt !== this.links.walkNumber) this.links.referenced.push(this);
   }
 
   scan(): void {
-    this.seenAt = this.tracker.pass;
+    this.seenAt = this.links.walkNumber;
     if (this.#isSame()) this.#inverses?.visit();
     else this.#sendAll();
   }
 
   #isSame(): boolean {
     const { bones, boneInverses } = this.object;
-    const links = this.#bones;
+    const sent = this.#bones;
     if (this.#inverses?.object !== boneInverses || this.#inverses?.isReleased) return false;
-    if (bones.length !== links.length) return false;
-    for (let i = 0; i < links.length; i++) {
-      const link = links[i];
+    if (bones.length !== sent.length) return false;
+    for (let i = 0; i < sent.length; i++) {
+      const link = sent[i];
       if (link === undefined || link.object !== bones[i] || link.seenAt !== this.seenAt) return false;
     }
     return true;
   }
 
   #sendAll(): void {
-    const { tracker, object } = this;
+    const { links, object } = this;
     // Clones share this array. With a link of its own, it is compared once for the whole crowd.
     this.#inverses =
-      tracker.existing(object.boneInverses) ?? new PlainLink(tracker, object.boneInverses, 'Array', {});
-    this.sendChanges(this.#snapshot);
-    this.#bones = this.object.bones.map((bone: object) => this.tracker.existing(bone));
+      links.existing(object.boneInverses) ?? new PlainLink(links, object.boneInverses, 'Array', {});
+    this.#snapshot.sendChanges(this);
+    this.#bones = this.object.bones.map((bone: object) => this.links.existing(bone));
   }
 
   override release(): void {

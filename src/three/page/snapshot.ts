@@ -3,14 +3,17 @@ import { kindIn, valueClasses } from '../classes.js';
 import type { Edit, NumberArray, Patch, Reflected } from '../protocol.js';
 import { Link } from './link.js';
 
-/** Which properties to follow: those listed, or else all but the ignored. */
-export interface Shape {
+/** Which properties of an object are mirrored: its `keys`, or without them all that `ignores` does not name. */
+export interface PropertySet {
   keys?: readonly string[];
   ignores?(key: string): boolean;
-  /** Properties whose objects the mirror has made already, and which are followed in place. */
-  parts?: Record<string, Shape>;
+  /**
+   * Properties whose objects the copy's constructor makes, such as a light's shadow. They are edited, never replaced.
+   */
+  nested?: Record<string, PropertySet>;
 }
 
+/** The value classes that are compared key by key. The others are compared through `toArray`. */
 const VALUE_KEYS: Record<string, string[]> = {
   Box3: ['min', 'max'],
   Euler: ['x', 'y', 'z', 'order'],
@@ -33,7 +36,7 @@ const IGNORED = Symbol('ignored');
 const SAME = Symbol('same');
 
 /** A value that cannot cross, and has been warned of. */
-class Refused {
+class Unsupported {
   readonly value: unknown;
   constructor(value: unknown) {
     this.value = value;
@@ -43,7 +46,7 @@ class Refused {
 const scratch: number[] = [];
 
 /** What was sent of a colour, vector or matrix. Its own `toArray` reads it much faster than reflection would. */
-class Items {
+class ValueSnapshot {
   readonly class: unknown;
   readonly items: number[];
 
@@ -66,9 +69,12 @@ class Items {
   }
 }
 
-/** The objects that the snapshots being built stand for, outermost first. */
+/** The objects whose snapshots are being built, outermost first. */
 const building: object[] = [];
-/** Those of them that were found to contain themselves. Each is followed once, or a web of them would never end. */
+/**
+ * Those of `building` that contain themselves. Each is followed only once, or a graph with many cycles would never
+ * end.
+ */
 const cyclic = new Set<object>();
 
 function sameNumbers(a: NumberArray, b: NumberArray): boolean {
@@ -79,24 +85,32 @@ function sameNumbers(a: NumberArray, b: NumberArray): boolean {
 
 /** What the render thread was last told of one object or array. */
 export class Snapshot {
-  readonly #shape: Shape;
+  readonly #properties: PropertySet;
   readonly #class: unknown;
   readonly #path: string[];
   readonly #keys: string[] = [];
-  /** For each key a primitive, a link, a snapshot, a typed array or a mark. */
+  /**
+   * For each key, what was sent: a primitive, link, snapshot or typed array, or else UNSENT, IGNORED or Unsupported.
+   */
   readonly #sent: unknown[] = [];
   #edit: Edit | undefined;
 
-  constructor(shape: Shape, valueClass?: unknown, path: string[] = []) {
-    this.#shape = shape;
+  constructor(properties: PropertySet, valueClass?: unknown, path: string[] = []) {
+    this.#properties = properties;
     this.#class = valueClass;
     this.#path = path;
-    if (shape.keys) this.#sent = shape.keys.map(() => UNSENT);
+    if (properties.keys) this.#sent = properties.keys.map(() => UNSENT);
+  }
+
+  /** Brings the snapshot up to date with its link's object, and sends the edit if there is one. */
+  sendChanges(owner: Link): void {
+    const edit = this.#compare(owner.object, owner);
+    if (edit !== undefined) owner.links.outbox.add({ op: 'edit', id: owner.id, edit });
   }
 
   /** Brings the snapshot up to date, and returns the edit that does the same to the mirror. */
-  compare(object: Reflected, owner: Link): Edit | undefined {
-    const { keys } = this.#shape;
+  #compare(object: Reflected, owner: Link): Edit | undefined {
+    const { keys } = this.#properties;
     if (keys !== undefined) {
       for (let i = 0; i < keys.length; i++) {
         const value = object[keys[i]];
@@ -141,7 +155,7 @@ export class Snapshot {
 
   #bringForward(key: string, to: number): void {
     const from = this.#keys.indexOf(key, to);
-    let sent: unknown = this.#shape.ignores?.(key) ? IGNORED : UNSENT;
+    let sent: unknown = this.#properties.ignores?.(key) ? IGNORED : UNSENT;
     if (from >= 0) {
       this.#keys.splice(from, 1);
       [sent] = this.#sent.splice(from, 1);
@@ -155,13 +169,14 @@ export class Snapshot {
     if (patch !== SAME) this.#editing().set.push([key, patch]);
   }
 
+  /** Compares one property, and returns what to send for it. */
   #patch(i: number, key: string | number, value: unknown, owner: Link): Patch | typeof SAME {
     const sent = this.#sent[i];
     if (typeof value === 'object' && value !== null) {
-      if (sent instanceof Items) {
+      if (sent instanceof ValueSnapshot) {
         if (sent.class === value.constructor) return sent.update(value) ? { items: [...sent.items] } : SAME;
       } else if (sent instanceof Snapshot) {
-        if (sent.#class === value.constructor) return sent.compare(value, owner) ?? SAME;
+        if (sent.#class === value.constructor) return sent.#compare(value, owner) ?? SAME;
       } else if (sent instanceof Link && sent.object === value && !sent.isReleased) {
         sent.visit();
         return SAME;
@@ -170,17 +185,18 @@ export class Snapshot {
       this.#sent[i] = value;
       return Object.is(value, sent) ? SAME : (value as Patch);
     }
-    if (sent instanceof Refused && sent.value === value) return SAME;
+    if (sent instanceof Unsupported && sent.value === value) return SAME;
     const patch = typeof value === 'object' ? this.#replace(i, key, value as Reflected, owner) : undefined;
     if (patch !== undefined) return patch;
-    this.#sent[i] = new Refused(value);
+    this.#sent[i] = new Unsupported(value);
     const path = [...this.#path, key].join('.');
     if (path.startsWith('userData.')) owner.warn('part of its userData', USER_DATA_ADVICE);
     else owner.warn(typeof value === 'object' ? `${path} (${value?.constructor?.name})` : path);
-    // What the mirror has in place of a function is the right default.
+    // In place of a function, the copy keeps its class's default.
     return typeof value === 'object' ? null : SAME;
   }
 
+  /** Starts to follow a new object in a property. Undefined when it cannot be mirrored. */
   #replace(i: number, key: string | number, value: Reflected, owner: Link): Patch | typeof SAME {
     if (ArrayBuffer.isView(value) && 'length' in value) {
       const numbers = value as NumberArray;
@@ -190,10 +206,10 @@ export class Snapshot {
       this.#sent[i] = copy;
       return { numbers: copy };
     }
-    let shape = this.#shape.parts?.[key];
+    let properties = this.#properties.nested?.[key];
     let make: string | undefined;
-    if (shape === undefined) {
-      const link = owner.tracker.linkOf(value);
+    if (properties === undefined) {
+      const link = owner.links.linkOf(value);
       if (link !== undefined) {
         this.#sent[i] = link;
         link.visit();
@@ -202,9 +218,9 @@ export class Snapshot {
       const isPlain = value.constructor === Object || value.constructor === undefined;
       make = Array.isArray(value) ? 'Array' : isPlain ? 'Object' : kindIn(valueClasses, value);
       if (make === undefined || this.#path.length >= MAX_DEPTH) return undefined;
-      if (isPlain || make === 'Array' || make in VALUE_KEYS) shape = { keys: VALUE_KEYS[make] };
+      if (isPlain || make === 'Array' || make in VALUE_KEYS) properties = { keys: VALUE_KEYS[make] };
       else {
-        const sent = new Items(value);
+        const sent = new ValueSnapshot(value);
         this.#sent[i] = sent;
         return { make, items: [...sent.items] };
       }
@@ -212,11 +228,11 @@ export class Snapshot {
     const from = building.indexOf(value);
     if (from >= 0) for (const member of building.slice(from)) cyclic.add(member);
     if (cyclic.has(value)) return undefined;
-    const snapshot = new Snapshot(shape, value.constructor, [...this.#path, String(key)]);
+    const snapshot = new Snapshot(properties, value.constructor, [...this.#path, String(key)]);
     this.#sent[i] = snapshot;
     building.push(value);
     try {
-      return { set: [], ...snapshot.compare(value, owner), make };
+      return { set: [], ...snapshot.#compare(value, owner), make };
     } finally {
       building.pop();
       if (building.length === 0) cyclic.clear();

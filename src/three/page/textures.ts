@@ -1,11 +1,10 @@
-// Links for textures and their images. Elements cannot cross threads, so they go as bitmaps.
+// Links for textures and their images. Image, canvas and video elements cannot cross threads, so they go as bitmaps.
 import { ColorManagement, NoColorSpace } from 'three';
 import type { Reflected } from '../protocol.js';
-import { Link } from './link.js';
-import { type Shape, Snapshot } from './snapshot.js';
-import type { Tracker } from './tracker.js';
+import { Link, type LinkTable } from './link.js';
+import { type PropertySet, Snapshot } from './snapshot.js';
 
-const TEXTURE: Shape = {
+const TEXTURE: PropertySet = {
   keys: [
     ...['name', 'mapping', 'channel', 'wrapS', 'wrapT', 'wrapR', 'magFilter', 'minFilter', 'anisotropy'],
     ...[
@@ -36,7 +35,7 @@ export function livesOnGpu(texture: Reflected): boolean {
   );
 }
 
-/** Whether the browser must turn it into a bitmap, which then has the texture's flip built in. */
+/** Whether the image must become an ImageBitmap to cross. The texture's flipY is then applied to the bitmap. */
 function needsDecoding(image: Reflected | null | undefined): boolean {
   if (Array.isArray(image)) return image.some(needsDecoding);
   if (!image || image instanceof ImageBitmap || image.isTexture) return false;
@@ -62,13 +61,16 @@ function decodingFor({ flipY, premultiplyAlpha, colorSpace }: Reflected): ImageB
   };
 }
 
-/** Stores a copy of `image` that can cross in `holder[key]`, now or before the frame is sent. */
-function copyImage(image: Reflected, holder: Reflected, key: string | number, texture: TextureLink): void {
-  const { outbox } = texture.tracker;
-  const { moved } = outbox;
+/**
+ * Sets `target[key]` to a copy of `image` that can cross threads: at once, or when it is decoded, before the frame is
+ * sent.
+ */
+function copyImage(image: Reflected, target: Reflected, key: string | number, texture: TextureLink): void {
+  const { outbox } = texture.links;
+  const { transfers } = outbox;
   const keep = (bitmap: ImageBitmap): void => {
-    holder[key] = bitmap;
-    moved.push(bitmap);
+    target[key] = bitmap;
+    transfers.push(bitmap);
   };
   const refuse = ({ message }: Error): void =>
     texture.warn(
@@ -77,8 +79,8 @@ function copyImage(image: Reflected, holder: Reflected, key: string | number, te
     );
 
   if (Array.isArray(image)) {
-    holder[key] = [];
-    for (const [i, item] of image.entries()) copyImage(item, holder[key], i, texture);
+    target[key] = [];
+    for (const [i, item] of image.entries()) copyImage(item, target[key], i, texture);
   } else if (needsDecoding(image)) {
     const decoded = createImageBitmap(image as ImageBitmapSource, decodingFor(texture.object));
     // A tainted bitmap fails this trial move, and would otherwise fail the whole frame's message.
@@ -92,22 +94,25 @@ function copyImage(image: Reflected, holder: Reflected, key: string | number, te
     }
   } else if (image.isTexture) {
     // The faces of a cube of data are textures, and so can its mip levels be.
-    holder[key] = { isDataTexture: image.isDataTexture };
-    copyImage(image.image, holder[key], 'image', texture);
+    target[key] = { isDataTexture: image.isDataTexture };
+    copyImage(image.image, target[key], 'image', texture);
   } else {
     const { data, width, height, depth, format, mipmaps } = image;
-    holder[key] = { data: data && outbox.copy(data), width, height, depth, format };
-    if (mipmaps) copyImage(mipmaps, holder[key], 'mipmaps', texture);
+    target[key] = { data: data && outbox.copy(data), width, height, depth, format };
+    if (mipmaps) copyImage(mipmaps, target[key], 'mipmaps', texture);
   }
 }
 
-/** A texture source, decoded in one way. Textures that share both share the pixels on the render thread too. */
+/**
+ * A texture source with one set of decoding options. Textures that share both share their pixels on the render thread
+ * too.
+ */
 class ImageLink extends Link {
   readonly users = new Set<number>();
   #version = 0;
 
-  constructor(tracker: Tracker, variant: object) {
-    super(tracker, variant, 'TextureSource');
+  constructor(links: LinkTable, variant: object) {
+    super(links, variant, 'TextureSource');
   }
 
   scan(): void {}
@@ -118,11 +123,14 @@ class ImageLink extends Link {
     this.#version = version;
     const step = { op: 'image' as const, id: this.id, image: null };
     copyImage(data, step, 'image', texture);
-    this.tracker.outbox.add(step);
+    this.links.outbox.add(step);
   }
 }
 
-/** For each source, an object that stands for each way of decoding it. */
+/**
+ * For each source, a key object for each set of decoding options. The link table needs an object to find an ImageLink
+ * by.
+ */
 const variants = new WeakMap<object, Record<string, object>>();
 
 export class TextureLink extends Link {
@@ -130,15 +138,15 @@ export class TextureLink extends Link {
   #image: ImageLink | undefined;
   #version = 0;
 
-  constructor(tracker: Tracker, texture: Reflected, kind: string) {
-    super(tracker, texture, kind);
+  constructor(links: LinkTable, texture: Reflected, kind: string) {
+    super(links, texture, kind);
     this.releaseOnDispose();
   }
 
   scan(): void {
-    const { object: texture, tracker } = this;
+    const { object: texture, links } = this;
     if (texture.isVideoTexture) texture.update();
-    this.sendChanges(this.#snapshot);
+    this.#snapshot.sendChanges(this);
     if (texture.version === this.#version || !isLoaded(texture.image) || !texture.source.dataReady) return;
     this.#version = texture.version;
     const isDecoded = needsDecoding(texture.image);
@@ -147,7 +155,7 @@ export class TextureLink extends Link {
     const flipY = texture.flipY && !isDecoded;
     const step = { op: 'upload' as const, id: this.id, source: image.id, flipY, mipmaps: null };
     copyImage(texture.mipmaps ?? [], step, 'mipmaps', this);
-    tracker.outbox.add(step);
+    links.outbox.add(step);
     texture.clearUpdateRanges();
     texture.clearLayerUpdates?.();
     texture.onUpdate?.(texture);
@@ -158,7 +166,7 @@ export class TextureLink extends Link {
     variants.set(this.object.source, known);
     known[decoding] ??= {};
     const variant = known[decoding];
-    const image = (this.tracker.linkOf(variant) as ImageLink) ?? new ImageLink(this.tracker, variant);
+    const image = (this.links.linkOf(variant) as ImageLink) ?? new ImageLink(this.links, variant);
     if (image !== this.#image) this.#leaveImage();
     image.users.add(this.id);
     this.#image = image;

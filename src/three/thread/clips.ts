@@ -57,7 +57,7 @@ export class Clips {
     return false;
   }
 
-  /** Poses every root as it will be `seconds` after the page's last word. */
+  /** Poses every root as it will be `seconds` after the playheads that the page last sent. */
   pose(seconds: number): void {
     for (const [action, playhead] of this.#playheads) {
       const internals = action as Reflected;

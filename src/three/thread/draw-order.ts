@@ -2,14 +2,14 @@
 // the page did, so it sorts by the page's ids.
 import type { Reflected } from '../protocol.js';
 
-const idOf = (thing: Reflected): number => thing.pageId ?? thing.id;
+const idOf = (objectOrMaterial: Reflected): number => objectOrMaterial.pageId ?? objectOrMaterial.id;
 const byOrder = (a: Reflected, b: Reflected): number =>
   a.groupOrder - b.groupOrder || a.renderOrder - b.renderOrder;
 const byObject = (a: Reflected, b: Reflected): number => idOf(a.object) - idOf(b.object);
 const byMaterial = (a: Reflected, b: Reflected): number =>
   idOf(a.material) - idOf(b.material) || a.materialVariant - b.materialVariant;
 
-/** A sort that the worker file's hooks set later takes over. */
+/** Installs three.js's default sorts, with the page's ids. A hook may replace them later. */
 export function keepPageOrder(renderer: Reflected): void {
   renderer.setOpaqueSort(
     renderer.isWebGLRenderer

@@ -5,7 +5,7 @@ const MAX_QUEUED = 2;
 
 const POLL_MS = 2;
 
-/** Counts the frames that the GPU has not finished. */
+/** Counts the frames that the GPU has not finished, so that the page's frames are answered no faster than it draws. */
 export class GpuQueue {
   readonly #gl: WebGL2RenderingContext | undefined;
   readonly #queue: Pick<GPUQueue, 'onSubmittedWorkDone' | 'submit'> | undefined;
@@ -49,7 +49,9 @@ export class GpuQueue {
     return true;
   }
 
-  /** Never calls back at once, so that what the frame threw reaches the page first. */
+  /**
+   * Calls back once the GPU is not behind. Never synchronously, so that an error of the frame reaches the page first.
+   */
   whenRoom(callback: () => void): void {
     this.#waiting.push(callback);
     queueMicrotask(() => this.#poll());

@@ -1,7 +1,5 @@
+// The user's code on the render thread: what the worker file gives to `serveRenderer`.
 import type { Camera, Material, Object3D, Scene, WebGLRendererParameters } from 'three';
-import { KnownKeys, RenderpipeError, serve } from '../../core.js';
-import { serveStage } from '../served.js';
-import { Stage } from './stage.js';
 
 /** Three.js's `WebGLRenderer` or `WebGPURenderer`. */
 export interface AnyRenderer {
@@ -19,7 +17,21 @@ interface NamedHooks<Renderer> {
   object(object: Object3D, renderer: Renderer): void;
 }
 
-/** What runs on the render thread. The objects that hooks get are the mirror's. */
+/**
+ * The code that runs on the render thread, for what cannot be copied from the page: functions, and anything that needs
+ * the GPU context. The objects that a hook gets are the render thread's copies.
+ *
+ * @example
+ * serveRenderer({
+ *   create: (parameters) => new WebGLRenderer(parameters),
+ *   objects: {
+ *     // Runs for each object whose name is "room".
+ *     room(scene, renderer) {
+ *       scene.environment = new PMREMGenerator(renderer).fromScene(new RoomEnvironment()).texture;
+ *     },
+ *   },
+ * });
+ */
 export interface RendererHooks<Renderer extends AnyRenderer = AnyRenderer> {
   /** Makes the real renderer, from the page's options and the canvas. */
   create(parameters: Parameters): Renderer | Promise<Renderer>;
@@ -27,29 +39,8 @@ export interface RendererHooks<Renderer extends AnyRenderer = AnyRenderer> {
   render?(renderer: Renderer, scene: Scene, camera: Camera): void;
   /** Called before the first frame, and when the size or pixel ratio has changed. */
   resize?(width: number, height: number, pixelRatio: number): void;
-  /** By the material's name: called once for its mirror, which it may change, or replace by returning another. */
+  /** By material name. Each runs once for a material's copy, which it may change, or replace by returning another. */
   materials?: Record<string, NamedHooks<Renderer>['material']>;
-  /** By the object's name: called once for its mirror, before that is first drawn. */
+  /** By object name. Each runs once for an object's copy, before that is first drawn. */
   objects?: Record<string, NamedHooks<Renderer>['object']>;
-}
-
-const hookKeys = new KnownKeys<RendererHooks>({
-  create: true,
-  render: true,
-  resize: true,
-  materials: true,
-  objects: true,
-});
-
-/** Call it in the worker file. */
-export function serveRenderer<Renderer extends AnyRenderer>(hooks: RendererHooks<Renderer>): void {
-  hookKeys.check(hooks ?? {}, 'serveRenderer()');
-  if (typeof hooks?.create !== 'function') {
-    throw new RenderpipeError(
-      'RP_BAD_ARGUMENT',
-      'serveRenderer() needs to know how to make the renderer. Pass { create: (parameters) => new WebGLRenderer(parameters) }.',
-    );
-  }
-  serveStage(() => new Stage(hooks));
-  serve();
 }

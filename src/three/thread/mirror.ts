@@ -1,4 +1,4 @@
-// The render thread's copy of the page's objects.
+// The render thread's copy of the page's objects, by id. It applies the steps and the stream of protocol.ts.
 import * as three from 'three';
 import {
   bufferClasses,
@@ -15,20 +15,20 @@ import {
   Entry,
   GLOBALS,
   MATRIX_LENGTH,
-  Part,
   type Pass,
   type Patch,
   Playhead,
   type Reflected,
   type Step,
+  Trs,
 } from '../protocol.js';
 import { buildClip, Clips } from './clips.js';
 import type { AnyRenderer, RendererHooks } from './hooks.js';
 
-/** A buffer that is written but never drawn gathers ranges. Past this many they become one. */
+/** The update ranges of a buffer that is written but never drawn pile up. Past this many they are merged. */
 const MAX_RANGES = 256;
-/** Takes the entries for what has been released, which a frame that is drawn again may name. */
-const nobody = new three.Object3D();
+/** Absorbs the stream's entries for released objects, which a frame that is drawn again may still name. */
+const placeholder = new three.Object3D();
 
 function closeBitmaps(image: Reflected | null | undefined): void {
   if (image instanceof ImageBitmap) image.close();
@@ -36,28 +36,29 @@ function closeBitmaps(image: Reflected | null | undefined): void {
   else if (image?.image) closeBitmaps(image.image);
 }
 
-function place(object: three.Object3D, kind: number, stream: Float64Array, at: number): number {
-  const isInParts = kind < Entry.matrix;
-  object.matrixAutoUpdate = isInParts;
+/** Applies one entry of the stream to an object, and returns where the next entry starts. */
+function readTransform(object: three.Object3D, kind: number, stream: Float64Array, at: number): number {
+  const isSentAsTrs = kind < Entry.matrix;
+  object.matrixAutoUpdate = isSentAsTrs;
   object.matrixWorldAutoUpdate = kind !== Entry.world;
   object.matrixWorldNeedsUpdate = true;
-  if (!isInParts) {
+  if (!isSentAsTrs) {
     (kind === Entry.world ? object.matrixWorld : object.matrix).fromArray(stream, at);
     return at + MATRIX_LENGTH;
   }
-  if (kind & Part.x) object.position.x = stream[at++];
-  if (kind & Part.y) object.position.y = stream[at++];
-  if (kind & Part.z) object.position.z = stream[at++];
-  if (kind & Part.quaternion) object.quaternion.set(stream[at++], stream[at++], stream[at++], stream[at++]);
-  if (kind & Part.scale) object.scale.set(stream[at++], stream[at++], stream[at++]);
+  if (kind & Trs.x) object.position.x = stream[at++];
+  if (kind & Trs.y) object.position.y = stream[at++];
+  if (kind & Trs.z) object.position.z = stream[at++];
+  if (kind & Trs.quaternion) object.quaternion.set(stream[at++], stream[at++], stream[at++], stream[at++]);
+  if (kind & Trs.scale) object.scale.set(stream[at++], stream[at++], stream[at++]);
   return at;
 }
 
 export class Mirror {
   readonly clips = new Clips();
-  /** Counts the changes to anything but a camera. */
+  /** Counts the changes to anything but a camera, to tell whether two draws saw the same scene. */
   changes = 0;
-  readonly #things = new Map<number, Reflected>();
+  readonly #objects = new Map<number, Reflected>();
   readonly #hooks: RendererHooks;
   readonly #renderer: AnyRenderer;
   /** The names of hooks that have yet to run, by id. */
@@ -77,51 +78,51 @@ export class Mirror {
   }
 
   get size(): number {
-    return this.#things.size;
+    return this.#objects.size;
   }
 
-  get<Thing = Reflected>(id: number): Thing {
-    return this.#things.get(id) as Thing;
+  get<Type = Reflected>(id: number): Type {
+    return this.#objects.get(id) as Type;
   }
 
   apply(step: Exclude<Step, Pass>): void {
-    const thing = step.id === GLOBALS ? globals : this.get(step.id);
-    if (!thing?.isCamera) this.changes++;
+    const object = step.id === GLOBALS ? globals : this.get(step.id);
+    if (!object?.isCamera) this.changes++;
     switch (step.op) {
       case 'create':
-        this.#things.set(step.id, this.#create(step.kind, step.args));
+        this.#objects.set(step.id, this.#create(step.kind, step.args));
         if (step.kind in objectClasses || step.kind in materialClasses)
           this.get(step.id).pageId = step.pageId;
         if (step.hook !== undefined) this.#awaitingHook.set(step.id, step.hook);
         break;
       case 'edit':
-        this.#edit(thing, step.edit);
-        if (thing.isMaterial) this.#runMaterialHook(step.id);
-        else if (thing instanceof three.Skeleton) this.#fitSkeleton(thing);
+        this.#edit(object, step.edit);
+        if (object.isMaterial) this.#runMaterialHook(step.id);
+        else if (object instanceof three.Skeleton) this.#fitSkeleton(object);
         break;
       case 'children':
-        this.#setChildren(thing, step.children);
+        this.#setChildren(object, step.children);
         break;
       case 'write':
         for (const [start, numbers] of step.ranges) {
-          thing.array.set(numbers, start);
-          thing.addUpdateRange(start, numbers.length);
+          object.array.set(numbers, start);
+          object.addUpdateRange(start, numbers.length);
         }
-        if (thing.updateRanges.length > MAX_RANGES)
-          thing.updateRanges = [{ start: 0, count: thing.array.length }];
-        thing.needsUpdate = true;
+        if (object.updateRanges.length > MAX_RANGES)
+          object.updateRanges = [{ start: 0, count: object.array.length }];
+        object.needsUpdate = true;
         break;
       case 'image':
-        closeBitmaps(thing.data);
-        thing.data = step.image;
-        thing.needsUpdate = true;
+        closeBitmaps(object.data);
+        object.data = step.image;
+        object.needsUpdate = true;
         break;
       case 'upload':
-        closeBitmaps(thing.mipmaps);
-        // A renderer files what it has uploaded under the source.
-        if (thing.version > 0 && thing.source !== this.get(step.source)) thing.dispose();
-        Object.assign(thing, { source: this.get(step.source), flipY: step.flipY, mipmaps: step.mipmaps });
-        if (thing.image !== null) thing.version++;
+        closeBitmaps(object.mipmaps);
+        // three.js keys its uploaded textures by source, so the old source's must be freed.
+        if (object.version > 0 && object.source !== this.get(step.source)) object.dispose();
+        Object.assign(object, { source: this.get(step.source), flipY: step.flipY, mipmaps: step.mipmaps });
+        if (object.image !== null) object.version++;
         break;
       case 'release':
         this.#release(step.id);
@@ -134,7 +135,7 @@ export class Mirror {
       const [mixerRoot, root, clip, blendMode] = args as [number, number, number, three.AnimationBlendMode];
       return this.clips.start(this.get(mixerRoot), this.get(root), this.get(clip), blendMode);
     }
-    // Left to themselves, these would each make a geometry and a material.
+    // With no arguments, these constructors would each make a geometry and a material.
     if (/^(.*Mesh|Line|LineLoop|LineSegments|Points)$/.test(kind))
       args = [this.#noGeometry, this.#noMaterial, 0];
     return new this.#classes[kind](...args);
@@ -144,7 +145,7 @@ export class Mirror {
     if (length !== undefined) target.length = length;
     for (const key of drop ?? []) delete target[key];
     for (const [key, patch] of set) {
-      // The renderer counts a material's versions too.
+      // The renderer raises a material's version too, so the page's number cannot be copied over it.
       if (key === 'version' && target.isMaterial) target.needsUpdate = true;
       else if (key !== '__proto__') target[key] = this.#resolve(target[key], patch);
     }
@@ -189,7 +190,7 @@ export class Mirror {
     const material = this.get(id);
     const replacement = this.#hooks.materials?.[name](material as three.Material, this.#renderer);
     if (!(replacement instanceof Object && replacement.isMaterial)) return;
-    this.#things.set(
+    this.#objects.set(
       id,
       Object.assign(replacement, { pageId: material.pageId, userData: material.userData }),
     );
@@ -203,33 +204,33 @@ export class Mirror {
     }
   }
 
-  /** Reads up to the next draw, and returns where to go on. */
+  /** Applies the stream's entries from `at` up to the next draw, and returns where the following ones start. */
   readStream(stream: Float64Array, at: number): number {
     while (at < stream.length) {
       const header = stream[at++];
       const kind = header % ENTRY_KINDS;
       if (kind === Entry.draw) break;
-      const thing = this.get((header - kind) / ENTRY_KINDS) ?? nobody;
+      const object = this.get((header - kind) / ENTRY_KINDS) ?? placeholder;
       if (kind === Entry.playhead) {
-        if (thing !== nobody) this.clips.setPlayhead(thing as three.AnimationAction, stream, at);
+        if (object !== placeholder) this.clips.setPlayhead(object as three.AnimationAction, stream, at);
         at += Playhead.length;
-      } else at = place(thing as three.Object3D, kind, stream, at);
-      if (!thing.isCamera) this.changes++;
+      } else at = readTransform(object as three.Object3D, kind, stream, at);
+      if (!object.isCamera) this.changes++;
     }
     return at;
   }
 
   #release(id: number): void {
-    const thing = this.#things.get(id);
-    if (thing === undefined) return;
-    this.#things.delete(id);
+    const object = this.#objects.get(id);
+    if (object === undefined) return;
+    this.#objects.delete(id);
     this.#awaitingHook.delete(id);
-    if (thing instanceof three.AnimationAction) this.clips.stop(thing);
-    else if (thing.isTextureSource) closeBitmaps(thing.data);
-    else thing.dispose?.();
+    if (object instanceof three.AnimationAction) this.clips.stop(object);
+    else if (object.isTextureSource) closeBitmaps(object.data);
+    else object.dispose?.();
   }
 
   releaseAll(): void {
-    for (const id of this.#things.keys()) this.#release(id);
+    for (const id of this.#objects.keys()) this.#release(id);
   }
 }

@@ -1,10 +1,10 @@
 import { createRenderer } from 'renderpipe/three';
 import * as T from 'three';
 import { apps, box, put } from './apps.js';
-import { countDiffering, pixelsOf, sides, stage } from './compare.js';
+import { countDiffering, createView, pixelsOf, sides } from './compare.js';
 
 export async function stillScene() {
-  const app = stage(sides.bridge);
+  const app = createView(sides.bridge);
   for (const name of ['hierarchy', 'clips on the render thread', 'textures', 'shader uniforms']) {
     await apps[name](app);
   }
@@ -19,16 +19,16 @@ export async function stillScene() {
 }
 
 /** Draws a frame that stays unanswered until the returned function is called. */
-async function holdRenderThread({ scene, draw }) {
+async function blockRenderThread({ scene, draw }) {
   // With no shared memory an answer is a message, and none is heard between microtasks.
   if (!crossOriginIsolated) {
     draw();
     return () => {};
   }
-  const held = new Promise((resolve) => sides.worker.addEventListener('message', resolve, { once: true }));
+  const blocked = new Promise((resolve) => sides.worker.addEventListener('message', resolve, { once: true }));
   put(scene, new T.Group()).name = 'gate';
   draw();
-  const { word } = (await held).data;
+  const { word } = (await blocked).data;
   return () => {
     Atomics.store(word, 0, 1);
     Atomics.notify(word, 0);
@@ -36,12 +36,12 @@ async function holdRenderThread({ scene, draw }) {
 }
 
 export async function lag(frames) {
-  const both = [stage(sides.plain), stage(sides.bridge)];
+  const both = [createView(sides.plain), createView(sides.bridge)];
   await sides.bridge.finished();
   const before = { ...sides.bridge.info.bridge };
   const raycaster = new T.Raycaster();
   const meshes = both.map(({ scene }) => put(scene, box()));
-  const letGo = await holdRenderThread(both[1]);
+  const unblock = await blockRenderThread(both[1]);
   let hits = 0;
   for (let frame = 0; frame < frames; frame++) {
     for (const [side, { scene, draw }] of both.entries()) {
@@ -60,7 +60,7 @@ export async function lag(frames) {
     await undefined;
   }
   const sentAtOnce = sides.bridge.info.bridge.sent - before.sent;
-  letGo();
+  unblock();
   const expected = pixelsOf(sides.plain.domElement);
   const differing = countDiffering(
     expected,
@@ -70,8 +70,8 @@ export async function lag(frames) {
 }
 
 /** The page draws two frames and then falls silent, as it does when stalled. Resolves when the mirror has moved on. */
-export async function coast() {
-  const { scene, draw, renderer } = stage(sides.bridge);
+export async function playWhileStalled() {
+  const { scene, draw, renderer } = createView(sides.bridge);
   const mesh = Object.assign(put(scene, box()), { name: 'reporter', frustumCulled: false });
   const mixer = renderer.createMixer(mesh);
   const rise = new T.NumberKeyframeTrack('.position[y]', [0, 1000], [0, 1000]);
@@ -92,7 +92,7 @@ export async function coast() {
 }
 
 export async function unsupported() {
-  const { scene, draw } = stage(sides.bridge);
+  const { scene, draw } = createView(sides.bridge);
   const named = (name, object) => Object.assign(put(scene, object), { name });
   named('callback', box()).onBeforeRender = () => {};
   named('batch', new T.BatchedMesh(1, 3));
@@ -111,7 +111,7 @@ export async function unsupported() {
 }
 
 export async function brokenHook() {
-  const { scene, draw } = stage(sides.bridge);
+  const { scene, draw } = createView(sides.bridge);
   put(scene, box()).name = 'broken';
   draw();
   const pixels = pixelsOf(await createImageBitmap(await sides.bridge.screenshot()));
@@ -120,7 +120,7 @@ export async function brokenHook() {
 
 export async function misuse() {
   const { bridge } = sides;
-  const { scene, camera } = stage(bridge);
+  const { scene, camera } = createView(bridge);
   const worker = () => new Worker(new URL('./worker.js', import.meta.url), { type: 'module' });
   const attempts = [
     () => bridge.render(camera, scene),
@@ -141,7 +141,7 @@ export async function misuse() {
 }
 
 export function showRed() {
-  const { scene, draw } = stage(sides.bridge);
+  const { scene, draw } = createView(sides.bridge);
   scene.background = new T.Color('red');
   draw();
   return sides.bridge.finished();

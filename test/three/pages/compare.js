@@ -30,7 +30,7 @@ export async function open({ api = 'webgl', settings } = {}) {
   return { isolated: crossOriginIsolated, hasWebGpu: sides.plain.backend?.isWebGPUBackend === true };
 }
 
-export function stage(renderer) {
+export function createView(renderer) {
   Object.assign(renderer, {
     autoClear: true,
     toneMapping: T.NoToneMapping,
@@ -70,7 +70,7 @@ function worldMatrices({ scene }) {
 
 /** `build` is an application. Four frames of its own follow the first, and then rounds of random edits. */
 export async function compare(build, { rounds = 4, seed = 1, readsMatrices = true } = {}) {
-  const both = [stage(sides.plain), stage(sides.bridge)];
+  const both = [createView(sides.plain), createView(sides.bridge)];
   for (const app of both) {
     app.advance = await build(app);
     app.edit = editor(app.scene, seed, app.reach);

@@ -17,7 +17,7 @@ function isWithin(object, ancestor) {
 /** Returns a function that makes some more edits. `reach` is about the size of the scene. */
 export function editor(scene, seed, reach = 1) {
   const random = randomFrom(seed);
-  const pick = (list) => list[Math.floor(random() * list.length)];
+  const pick = (items) => items[Math.floor(random() * items.length)];
   const offset = () => (random() - 0.5) * reach;
   const removed = [];
   const materialOf = (object) => pick([object.material ?? []].flat());

@@ -32,7 +32,7 @@ export const hooks = {
     broken() {
       throw new Error('this hook is broken');
     },
-    /** Holds the render thread until the page changes the word that it is sent. */
+    /** Blocks the render thread until the page changes the word that it is sent. */
     gate() {
       const word = new Int32Array(new SharedArrayBuffer(4));
       postMessage({ word });

@@ -2,7 +2,7 @@ import * as T from 'three';
 import { DRACOLoader } from 'three/addons/loaders/DRACOLoader.js';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { apps, box, paint, put } from './apps.js';
-import { compare, sides, stage } from './compare.js';
+import { compare, createView, sides } from './compare.js';
 
 const loader = new GLTFLoader().setDRACOLoader(new DRACOLoader());
 
@@ -45,26 +45,26 @@ async function makeModel() {
 
 let churned;
 
-/** Loads, draws and disposes of a model. Returns what the render thread held with the last one, and after it. */
+/** Loads, draws and disposes of a model. Returns the render thread's counts with the last one, and after it. */
 export async function churn(times) {
   const { bridge } = sides;
-  churned ??= { ...stage(bridge), url: await makeModel() };
+  churned ??= { ...createView(bridge), url: await makeModel() };
   const { scene, draw } = churned;
-  const held = async () => {
+  const counts = async () => {
     draw();
     await bridge.finished();
     return { ...bridge.info.memory, mirrored: bridge.info.bridge.mirrored };
   };
   // Keeps the shader, which would otherwise be compiled each time.
   churned.first ??= put(scene, (await loader.loadAsync(churned.url)).scene);
-  const result = { before: await held() };
+  const result = { before: await counts() };
   for (let i = 0; i < times; i++) {
     const { scene: model, animations } = await loader.loadAsync(churned.url);
     bridge.createMixer(put(scene, model)).clipAction(animations[0]).play();
-    result.loaded = await held();
+    result.loaded = await counts();
     model.removeFromParent().traverse(({ geometry, material }) => {
       for (const resource of [geometry, material, material?.map]) resource?.dispose();
     });
   }
-  return { ...result, after: await held() };
+  return { ...result, after: await counts() };
 }

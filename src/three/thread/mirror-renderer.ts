@@ -1,4 +1,5 @@
-// The real renderer, and the frames that it draws.
+// The render thread's end of the bridge. It owns the real three.js renderer, applies each frame's steps to the mirror,
+// and draws it. It can also draw the last frame again: for a screenshot, or to keep clips moving while the page stalls.
 import * as three from 'three';
 import { RenderpipeError } from '../../core.js';
 import {
@@ -21,18 +22,22 @@ const NO_STREAM = new Float64Array();
 
 const differ = (a: unknown[], b: unknown[] | undefined): boolean => a.join() !== b?.join();
 
-export class Stage {
+export class MirrorRenderer {
   readonly #hooks: RendererHooks;
   #canvas!: OffscreenCanvas;
   #renderer!: Reflected & AnyRenderer;
   #mirror: Mirror | undefined;
   #gpu!: GpuQueue;
   #failure: { error: unknown } | undefined;
+  /** Whether `preserveDrawingBuffer` is on. */
   #keepsPicture = false;
   #isOnPage = false;
   /** The steps of the next frame. */
   #steps: Step[] = [];
-  /** The last frame drew a scene twice with changes between, so it cannot be drawn again, and `#copy` has it. */
+  /**
+   * True when the last frame drew a scene twice with changes between. That cannot be repeated, so `#copy` has its
+   * picture.
+   */
   #isCopied = false;
   #copy: OffscreenCanvasRenderingContext2D | undefined;
   readonly #report = new Float64Array(Report.length);
@@ -41,14 +46,14 @@ export class Stage {
   #replay: { steps: Step[]; stream: Float64Array } | undefined;
   #lastFrameAt = 0;
   #stallTimer: ReturnType<typeof setTimeout> | undefined;
-  #coastRequest = 0;
+  #extrapolationRequest = 0;
   readonly #color = new three.Color();
 
   constructor(hooks: RendererHooks) {
     this.#hooks = hooks;
   }
 
-  /** `traits` tells how it went. */
+  /** Never rejects: `traits` throws the failure, so that it reaches the page. */
   async open(canvas: OffscreenCanvas, parameters: Reflected, isOnPage: boolean): Promise<void> {
     this.#canvas = canvas;
     this.#keepsPicture = parameters.preserveDrawingBuffer === true;
@@ -106,8 +111,11 @@ export class Stage {
     };
   }
 
-  /** Returns what went wrong. The page never sends a change twice, so one that fails must not stop the rest. */
-  #play(
+  /**
+   * Returns the errors and does not throw. The page never sends a change twice, so a step that fails must not stop the
+   * rest.
+   */
+  #runSteps(
     steps: Step[],
     stream: Float64Array,
     secondsAhead: number,
@@ -133,9 +141,9 @@ export class Stage {
         mirror.runObjectHooks(attempt);
         attempt(() => mirror.clips.pose(secondsAhead));
       }
-      attempt(() => ('view' in step ? this.#run(step) : mirror.apply(step)));
+      attempt(() => ('view' in step ? this.#runPass(step) : mirror.apply(step)));
     }
-    // What a walk wrote before it threw on the page.
+    // If the page's walk threw, the stream ends with entries that no draw follows. They are not sent again.
     mirror.readStream(stream, streamAt);
     return { errors, isRepeatable };
   }
@@ -149,7 +157,7 @@ export class Stage {
     const passes = steps.filter((step) => 'view' in step);
     this.#steps = passes;
     if (passes.length > 0) this.#renderer.info.reset();
-    const { errors, isRepeatable } = this.#play(steps, stream, 0);
+    const { errors, isRepeatable } = this.#runSteps(steps, stream, 0);
     if (passes.length > 0) {
       this.#replay =
         passes.filter(({ op }) => op === 'draw').length > 1
@@ -184,9 +192,9 @@ export class Stage {
     this.#gpu.whenRoom(() => callback(this.#report));
   }
 
-  #run(pass: Pass): void {
+  #runPass(pass: Pass): void {
     const renderer = this.#renderer;
-    this.#useView(pass.view);
+    this.#applyView(pass.view);
     if (pass.op === 'clear') {
       renderer.clear(...pass.buffers);
       return;
@@ -194,7 +202,7 @@ export class Stage {
     const mirror = this.#mirror as Mirror;
     const scene = mirror.get<three.Scene | undefined>(pass.scene);
     const camera = mirror.get<three.Camera | undefined>(pass.camera);
-    // A frame that is drawn again may have lost them since.
+    // When a frame is drawn again, its scene or camera may have been released since.
     if (scene === undefined || camera === undefined) return;
     if (!scene.matrixWorldAutoUpdate) scene.updateMatrixWorld(true);
     if (this.#hooks.render) this.#hooks.render(renderer, scene, camera);
@@ -202,7 +210,7 @@ export class Stage {
   }
 
   /** Sets only what the page has changed, so that the rest stays as the hooks left it. */
-  #useView(view: View): void {
+  #applyView(view: View): void {
     const renderer = this.#renderer;
     const old = this.#view;
     this.#view = view;
@@ -223,7 +231,7 @@ export class Stage {
       );
     }
     for (const [name, value] of Object.entries(view.shadowMap)) {
-      // The renderer takes a request for new shadows back when it has met it.
+      // The renderer resets needsUpdate when it has drawn the shadows, so every request must be passed on.
       const isRequest = name === 'needsUpdate' && value;
       if (isRequest || value !== (old?.shadowMap as Reflected | undefined)?.[name])
         renderer.shadowMap[name] = value;
@@ -233,26 +241,26 @@ export class Stage {
     }
   }
 
-  /** Its errors were reported the first time. */
+  /** Draws the last frame again. Errors are dropped, because they were reported the first time. */
   #redraw(secondsAhead: number): void {
-    if (this.#replay !== undefined) this.#play(this.#replay.steps, this.#replay.stream, secondsAhead);
+    if (this.#replay !== undefined) this.#runSteps(this.#replay.steps, this.#replay.stream, secondsAhead);
   }
 
   #watchForStall(isLooping: boolean): void {
     clearTimeout(this.#stallTimer);
-    cancelAnimationFrame(this.#coastRequest);
+    cancelAnimationFrame(this.#extrapolationRequest);
     if (!isLooping || this.#isOnPage || !this.#mirror?.clips.areMoving) return;
-    this.#stallTimer = setTimeout(() => this.#coast(), STALL_MS);
+    this.#stallTimer = setTimeout(() => this.#extrapolateClips(), STALL_MS);
   }
 
-  /** Keeps the clips playing until the page is heard from again. */
-  #coast(): void {
-    this.#coastRequest = requestAnimationFrame(() => {
+  /** Keeps the clips playing at their last speeds until the next frame arrives. */
+  #extrapolateClips(): void {
+    this.#extrapolationRequest = requestAnimationFrame(() => {
       if (!this.#gpu.isBehind) {
         this.#redraw((performance.now() - this.#lastFrameAt) / 1000);
         this.#gpu.markFrame();
       }
-      this.#coast();
+      this.#extrapolateClips();
     });
   }
 
@@ -269,7 +277,7 @@ export class Stage {
   capture(): { width: number; pixels: Uint8Array } | undefined {
     const { width, height } = this.#canvas;
     if (this.#replay === undefined || width * height === 0) return undefined;
-    // A canvas gives up its picture when that is shown.
+    // A canvas loses its drawing buffer once that is shown, unless preserveDrawingBuffer is on.
     if (!this.#isCopied && !this.#keepsPicture) this.#redraw(0);
     const reader = new OffscreenCanvas(width, height).getContext('2d', { willReadFrequently: true });
     reader?.drawImage((this.#isCopied && this.#copy?.canvas) || this.#canvas, 0, 0);

@@ -1,34 +1,41 @@
-// Paces the page's frames. The calls of one task make one frame, which is drawn by one command, so that the canvas
-// never shows half of it. With too many frames unanswered a frame is only remembered, in place of the one before,
-// and is sent when an answer comes. Changes are found by comparing with what was sent, so skipping loses none.
+// Decides when the page's calls are sent. All the calls of one event-loop task make one frame, which one command draws,
+// so that the canvas never shows half a frame. The render thread answers each frame when the GPU has room for another.
+// While too many are unanswered, a new frame is *deferred*: it replaces any earlier deferred one, and is sent when an
+// answer comes. Changes are found by comparing with what was sent, so skipping a frame loses none.
 import { createEvent, enqueue, heap, setting, wait } from '../../core.js';
 import { drawFrame, setSteps } from '../commands.js';
 import { type Buffers, type Reflected, Report, type Step, type Traits, type View } from '../protocol.js';
 import type { Packet } from './outbox.js';
 import { Tracker } from './tracker.js';
 
+/** A call of `render` or of `clear`. */
 export type Call = { view: View; scene: Reflected; camera: Reflected } | { view: View; buffers: Buffers };
 
-/** As of the last frame that the render thread has answered. */
+/** Counts as of the last frame that the render thread has answered. */
 export interface Info {
+  /** As in three.js, over all the calls of the frame. */
   render: { frame: number; calls: number; triangles: number; points: number; lines: number };
+  /** As in three.js: what the render thread has uploaded. */
   memory: { geometries: number; textures: number };
-  /** These two do nothing: the counts always cover a whole frame. */
+  /** Has no effect: the counts always cover a whole frame. */
   autoReset: boolean;
+  /** Does nothing. */
   reset(): void;
+  /** What has crossed to the render thread. */
   bridge: {
-    /** Frames sent, and frames that a later one replaced while the render thread lagged. */
+    /** Frames sent. */
     sent: number;
+    /** Frames that a later one replaced while the render thread lagged. */
     skipped: number;
     /** Changes that the last frame carried. */
     updates: number;
-    /** Objects and resources that the render thread holds. */
+    /** Objects and resources that the render thread has a copy of. */
     mirrored: number;
   };
 }
 
-/** How long a remembered frame of several draws waits for the application to render a newer one. */
-const PATIENCE_MS = 100;
+/** How long a deferred frame of several draws waits for the application to render a newer one. */
+const NEWER_FRAME_WAIT_MS = 100;
 
 function isEqual(a: Reflected, b: Reflected): boolean {
   if (typeof a !== 'object' || a === null || typeof b !== 'object' || b === null) return a === b;
@@ -37,7 +44,7 @@ function isEqual(a: Reflected, b: Reflected): boolean {
   return true;
 }
 
-export class Frames {
+export class FramePacer {
   readonly tracker: Tracker;
   readonly info: Info = {
     render: { frame: 0, calls: 0, triangles: 0, points: 0, lines: 0 },
@@ -51,19 +58,22 @@ export class Frames {
   readonly #report = heap.allocate(Float64Array, Report.length);
   readonly #onError: (error: unknown) => void;
   readonly #unanswered = new Set<Promise<void>>();
-  /** What this task's calls do. */
-  #open: 'send' | 'remember' | undefined;
-  #remembered: Call[] = [];
-  #hasNews = false;
+  /** What happens to the calls of the current task. Undefined until its first call. */
+  #taskMode: 'send' | 'defer' | undefined;
+  #deferred: Call[] = [];
+  #hasUnsentSteps = false;
   /** The passes of the last frame that was delivered. */
   #passes: Step[] = [];
-  #patience: ReturnType<typeof setTimeout> | undefined;
-  /** The last frame that had to wait for its images. Later ones go behind it. */
-  #heldUp: Promise<unknown> | undefined;
+  #newerFrameTimer: ReturnType<typeof setTimeout> | undefined;
+  /**
+   * The wait of the latest frame whose images are still being decoded. Later frames wait behind it, to keep their
+   * order.
+   */
+  #waitForImages: Promise<unknown> | undefined;
 
   constructor(traits: Traits, onError: (error: unknown) => void) {
     this.#onError = onError;
-    this.tracker = new Tracker(traits, () => this.announce());
+    this.tracker = new Tracker(traits, () => this.sendSoon());
   }
 
   #hasRoom(): boolean {
@@ -71,25 +81,25 @@ export class Frames {
   }
 
   add(call: Call): void {
-    if (this.#open === undefined) {
-      this.#open = this.#hasRoom() ? 'send' : 'remember';
-      if (this.#remembered.length > 0) this.info.bridge.skipped++;
+    if (this.#taskMode === undefined) {
+      this.#taskMode = this.#hasRoom() ? 'send' : 'defer';
+      if (this.#deferred.length > 0) this.info.bridge.skipped++;
       // A request for new shadows must outlive the frame that made it.
-      call.view.shadowMap.needsUpdate ||= this.#remembered.some(({ view }) => view.shadowMap.needsUpdate);
-      this.#remembered = [];
-      clearTimeout(this.#patience);
+      call.view.shadowMap.needsUpdate ||= this.#deferred.some(({ view }) => view.shadowMap.needsUpdate);
+      this.#deferred = [];
+      clearTimeout(this.#newerFrameTimer);
       queueMicrotask(() => this.#endTask());
     }
-    if ('scene' in call) this.tracker.beginRender(call.scene, call.camera, this.#open === 'send');
-    if (this.#open === 'send') this.#write(call);
-    else this.#remembered.push(call);
+    if ('scene' in call) this.tracker.beginRender(call.scene, call.camera, this.#taskMode === 'send');
+    if (this.#taskMode === 'send') this.#write(call);
+    else this.#deferred.push(call);
   }
 
-  /** Has releases and the like sent, even if no frame follows. */
-  announce(): void {
-    if (this.#hasNews) return;
-    this.#hasNews = true;
-    queueMicrotask(() => this.#catchUp());
+  /** Sends what is in the outbox, such as releases, even if no frame follows. */
+  sendSoon(): void {
+    if (this.#hasUnsentSteps) return;
+    this.#hasUnsentSteps = true;
+    queueMicrotask(() => this.#sendDeferred());
   }
 
   #write(call: Call): void {
@@ -98,23 +108,23 @@ export class Frames {
   }
 
   #endTask(): void {
-    const wasSending = this.#open === 'send';
-    this.#open = undefined;
+    const wasSending = this.#taskMode === 'send';
+    this.#taskMode = undefined;
     if (wasSending) this.#send();
-    else this.#catchUp();
+    else this.#sendDeferred();
   }
 
-  #catchUp(isUrgent = false): void {
-    if (this.isClosed || this.#open !== undefined || !this.#hasRoom()) return;
-    if (this.#remembered.length === 0 && !this.#hasNews) return;
-    clearTimeout(this.#patience);
-    // What the application changed between its draws cannot be made again, so a frame of its own is better.
-    if (!isUrgent && this.#remembered.filter((call) => 'scene' in call).length > 1) {
-      this.#patience = setTimeout(() => this.#catchUp(true), PATIENCE_MS);
+  #sendDeferred(isUrgent = false): void {
+    if (this.isClosed || this.#taskMode !== undefined || !this.#hasRoom()) return;
+    if (this.#deferred.length === 0 && !this.#hasUnsentSteps) return;
+    clearTimeout(this.#newerFrameTimer);
+    // Replaying several draws would lose what the application changed between them, so wait for it to render again.
+    if (!isUrgent && this.#deferred.filter((call) => 'scene' in call).length > 1) {
+      this.#newerFrameTimer = setTimeout(() => this.#sendDeferred(true), NEWER_FRAME_WAIT_MS);
       return;
     }
     try {
-      for (const call of this.#remembered.splice(0)) {
+      for (const call of this.#deferred.splice(0)) {
         if ('scene' in call) this.tracker.beginRender(call.scene, call.camera, true);
         this.#write(call);
       }
@@ -133,28 +143,28 @@ export class Frames {
       bridge.updates = this.tracker.outbox.updates;
     }
     this.tracker.outbox.updates = 0;
-    this.#hasNews = false;
+    this.#hasUnsentSteps = false;
     const answered: Promise<void> = this.#deliver(packet)
       .catch((error) => this.isClosed || this.#onError(error))
       .then(() => {
         this.#unanswered.delete(answered);
-        this.#catchUp();
+        this.#sendDeferred();
       });
     this.#unanswered.add(answered);
   }
 
-  async #deliver({ steps, moved, stream, decoding }: Packet): Promise<void> {
-    if (decoding.length > 0 || this.#heldUp !== undefined) {
+  async #deliver({ steps, transfers, stream, decoding }: Packet): Promise<void> {
+    if (decoding.length > 0 || this.#waitForImages !== undefined) {
       stream = stream.slice();
-      const heldUp = Promise.all([this.#heldUp, ...decoding]);
-      this.#heldUp = heldUp;
-      await heldUp;
-      if (this.#heldUp === heldUp) this.#heldUp = undefined;
+      const waitForImages = Promise.all([this.#waitForImages, ...decoding]);
+      this.#waitForImages = waitForImages;
+      await waitForImages;
+      if (this.#waitForImages === waitForImages) this.#waitForImages = undefined;
     }
     // The runtime may be another renderer's by now.
     if (this.isClosed) return;
     if (steps.length === 0 || !isEqual(steps, this.#passes)) {
-      enqueue(setSteps, { steps, moved });
+      enqueue(setSteps, { steps, transfers });
       this.#passes = steps.filter((step) => 'view' in step);
     }
     const answered = createEvent();
@@ -180,7 +190,7 @@ export class Frames {
   async finished(): Promise<void> {
     await undefined;
     await Promise.all(this.#unanswered);
-    this.#catchUp(true);
+    this.#sendDeferred(true);
     await Promise.all(this.#unanswered);
   }
 }

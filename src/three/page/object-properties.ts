@@ -1,7 +1,7 @@
 // Which properties of each kind of object are mirrored, besides its transform and children.
 import { kindIn, objectClasses } from '../classes.js';
 import type { Reflected } from '../protocol.js';
-import type { Shape } from './snapshot.js';
+import type { PropertySet } from './snapshot.js';
 
 const COMMON_KEYS = [
   'name',
@@ -13,8 +13,8 @@ const COMMON_KEYS = [
   'renderOrder',
   'pivot',
 ];
-export const COMMON: Shape = { keys: [...COMMON_KEYS, 'layers'] };
-export const DRAWN: Shape = {
+export const COMMON: PropertySet = { keys: [...COMMON_KEYS, 'layers'] };
+export const DRAWN: PropertySet = {
   keys: [
     ...COMMON_KEYS,
     ...['layers', 'geometry', 'material', 'count', 'morphTargetInfluences', 'morphTargetDictionary'],
@@ -27,21 +27,21 @@ const LENS = [
   ...['left', 'right', 'top', 'bottom', 'up'],
   ...['projectionMatrix', 'projectionMatrixInverse', 'coordinateSystem', '_reversedDepth'],
 ];
-const CAMERA: Shape = { keys: [...LENS, 'matrixWorldInverse', 'viewport', 'cameras'] };
+const CAMERA: PropertySet = { keys: [...LENS, 'matrixWorldInverse', 'viewport', 'cameras'] };
 
-const SHADOW: Shape = {
+const SHADOW: PropertySet = {
   keys: [
     ...['camera', 'intensity', 'bias', 'normalBias', 'radius', 'blurSamples', 'mapSize', 'mapType'],
     ...['autoUpdate', 'focus', 'aspect', 'biasNode', 'filterNode', 'shadowNode'],
   ],
-  parts: { camera: { keys: [...LENS, 'layers'] } },
+  nested: { camera: { keys: [...LENS, 'layers'] } },
 };
-const light = (...keys: string[]): Shape => ({
+const light = (...keys: string[]): PropertySet => ({
   keys: ['color', 'intensity', ...keys],
-  parts: { shadow: SHADOW },
+  nested: { shadow: SHADOW },
 });
 
-const PARTICULAR: Record<string, Shape> = {
+const CLASS_PROPERTIES: Record<string, PropertySet> = {
   Scene: {
     keys: [
       ...[
@@ -71,12 +71,16 @@ const PARTICULAR: Record<string, Shape> = {
   Camera: CAMERA,
 };
 
-export function particularShape(kind: string, hasHook: boolean): Shape | undefined {
-  const shape: Shape | undefined = PARTICULAR[kind];
-  return hasHook ? { ...shape, keys: [...(shape?.keys ?? []), 'userData'] } : shape;
+/**
+ * The properties of a class beyond the common ones. An object with a hook also sends its `userData`, for the hook to
+ * read.
+ */
+export function classPropertiesOf(kind: string, hasHook: boolean): PropertySet | undefined {
+  const properties: PropertySet | undefined = CLASS_PROPERTIES[kind];
+  return hasHook ? { ...properties, keys: [...(properties?.keys ?? []), 'userData'] } : properties;
 }
 
-/** The class of an object's counterpart, or nothing when no class would draw the same. */
+/** The class of an object's copy, or undefined when no class that the mirror has would draw the same. */
 export function kindOfObject(object: Reflected): string | undefined {
   if (object.isBatchedMesh || object.isClippingGroup || object.isLightProbeGrid) return undefined;
   if (object.isProjectorLight || 'iesMap' in object) return undefined;
