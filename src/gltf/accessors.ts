@@ -1,9 +1,9 @@
 import { Accessor, MathUtils, type TypedArray } from '@gltf-transform/core';
-import { memoize } from '../model/memoize.js';
+import { memoize } from '../model/index.js';
+import { arrayOf, type BufferViews } from './buffer-views.js';
 import { damaged, describe, follow } from './faults.js';
-import type { Allowance } from './limits.js';
+import type { Budget } from './limits.js';
 import type { Gltf, GltfAccessor } from './schema.js';
-import { arrayOf, type Views } from './views.js';
 
 type ElementType = GltfAccessor['type'];
 type Unsigned = Uint8Array | Uint16Array | Uint32Array;
@@ -15,30 +15,31 @@ interface Floats {
 
 /** The elements of an accessor that may be other than zero. */
 export interface SparseFloats {
-  readonly places: Unsigned;
+  /** Their indices. */
+  readonly elements: Unsigned;
   readonly values: Float32Array;
 }
 
-const NO_ELEMENTS: SparseFloats = { places: new Uint8Array(), values: new Float32Array() };
+const NO_ELEMENTS: SparseFloats = { elements: new Uint8Array(), values: new Float32Array() };
 
-/** The file's accessors, each unpacked when first asked for, as the types that a model holds. */
+/** The file's accessors. Each is unpacked when first asked for. `use` says what it is read as, for error messages. */
 export class Accessors {
-  /** The file's, and after them those of `add`. */
+  /** The file's accessors, and after them those of `add`. */
   readonly #all: (GltfAccessor & { readonly source: number; array?: TypedArray })[];
-  readonly #views: Views;
-  readonly #zeros: Allowance;
+  readonly #views: BufferViews;
+  readonly #zeros: Budget;
   readonly #warnings: Set<string>;
   readonly #floats = memoize((index: number) => toFloats(this.#array(index), this.#all[index]));
 
   /** `zeros` is spent on the bytes of elements that the file leaves out. */
-  constructor(gltf: Gltf, views: Views, zeros: Allowance, warnings: Set<string>) {
+  constructor(gltf: Gltf, views: BufferViews, zeros: Budget, warnings: Set<string>) {
     this.#all = gltf.accessors.map((accessor, source) => ({ ...accessor, source }));
     this.#views = views;
     this.#zeros = zeros;
     this.#warnings = warnings;
   }
 
-  /** Takes in what a Draco stream holds in place of accessor `source`, and returns an index for it. */
+  /** Adds an accessor for what a Draco stream decoded to in place of accessor `source`, and returns its index. */
   add(source: number, type: ElementType, array: TypedArray): number {
     const count = array.length / Accessor.getElementSize(type);
     return this.#all.push({ ...this.#all[source], source, type, count, array }) - 1;
@@ -54,7 +55,7 @@ export class Accessors {
     return this.#all[index].count;
   }
 
-  /** For values that nothing can stand in for: positions, matrices and keys. */
+  /** Refuses a number that is not finite. For values that 0 cannot stand in for: positions, matrices and keys. */
   floats(index: number, type: ElementType, use: string): Float32Array {
     this.count(index, type, use);
     const { values, wasFinite } = this.#floats(index);
@@ -62,18 +63,23 @@ export class Accessors {
     return values;
   }
 
-  /** For normals, UVs and the like, where exporters leave a NaN on degenerate triangles. */
-  mendedFloats(index: number, type: ElementType, use: string): Float32Array {
+  /**
+   * Reads a number that is not finite as 0, with a warning. Exporters leave NaNs in the normals and UVs of degenerate
+   * triangles.
+   */
+  floatsWithoutNaN(index: number, type: ElementType, use: string): Float32Array {
     this.count(index, type, use);
-    return this.#mended(this.#floats(index));
+    return this.#warnIfNotFinite(this.#floats(index));
   }
 
-  /** Like `mendedFloats`, with no memory for the zeros. Undefined for an accessor that stores every element. */
+  /** Like `floatsWithoutNaN`, with no memory for the zeros. Undefined for an accessor that stores every element. */
   readonly sparseFloats = memoize((index: number): SparseFloats | undefined => {
     const accessor = this.#all[index];
     if (accessor.bufferView !== undefined && !this.#views.isAllZero(accessor.bufferView)) return undefined;
     const sparse = this.#readSparse(index);
-    return sparse ? { ...sparse, values: this.#mended(toFloats(sparse.values, accessor)) } : NO_ELEMENTS;
+    return sparse
+      ? { ...sparse, values: this.#warnIfNotFinite(toFloats(sparse.values, accessor)) }
+      : NO_ELEMENTS;
   });
 
   unsigned(index: number, type: ElementType, use: string): Unsigned {
@@ -84,7 +90,7 @@ export class Accessors {
     throw this.#fault(index, use, 'must hold unsigned integers');
   }
 
-  /** Older converters store joints as floats. */
+  /** Like `unsigned`, but also takes whole floats, which is how older converters store joints. */
   joints(index: number, use: string): Unsigned {
     this.count(index, 'VEC4', use);
     const array = this.#array(index);
@@ -96,7 +102,7 @@ export class Accessors {
     return damaged(`${use} (accessor ${this.#all[index].source}) ${cause}`);
   }
 
-  #mended({ values, wasFinite }: Floats): Float32Array {
+  #warnIfNotFinite({ values, wasFinite }: Floats): Float32Array {
     if (!wasFinite) this.#warnings.add('some vertex attributes are not finite, and are read as 0.');
     return values;
   }
@@ -112,26 +118,26 @@ export class Accessors {
         ? arrayOf(componentType, count * size)
         : this.#views.read({ bufferView, byteOffset }, accessor);
     const sparse = this.#readSparse(index);
-    sparse?.places.forEach((place, entry) => {
-      for (let i = 0; i < size; i++) array[place * size + i] = sparse.values[entry * size + i];
+    sparse?.elements.forEach((element, entry) => {
+      for (let i = 0; i < size; i++) array[element * size + i] = sparse.values[entry * size + i];
     });
     accessor.array = array;
     return array;
   }
 
-  #readSparse(index: number): { places: Unsigned; values: TypedArray } | undefined {
+  #readSparse(index: number): { elements: Unsigned; values: TypedArray } | undefined {
     const accessor = this.#all[index];
     if (!accessor.sparse) return undefined;
     const { count, indices, values } = accessor.sparse;
-    const places = this.#views.read(indices, { ...indices, type: 'SCALAR', count }) as Unsigned;
-    const stray = places.find((place) => place >= accessor.count);
-    if (stray === undefined) return { places, values: this.#views.read(values, { ...accessor, count }) };
+    const elements = this.#views.read(indices, { ...indices, type: 'SCALAR', count }) as Unsigned;
+    const stray = elements.find((element) => element >= accessor.count);
+    if (stray === undefined) return { elements, values: this.#views.read(values, { ...accessor, count }) };
     const owner = describe('accessor', index, accessor);
     throw damaged(`${owner} has the sparse index ${stray}, past its ${accessor.count} elements`);
   }
 }
 
-/** What is not finite becomes 0. An array of floats is changed in place. */
+/** What is not finite becomes 0. An array of floats is changed in element. */
 function toFloats(array: TypedArray, { normalized, componentType }: GltfAccessor): Floats {
   const values = array instanceof Float32Array ? array : new Float32Array(array);
   const isScaled = normalized && values !== array && componentType !== Accessor.ComponentType.UNSIGNED_INT;

@@ -1,12 +1,16 @@
 import { quote } from '../core.js';
-import type { Container } from './container.js';
+import { meshoptOf } from './extensions/meshopt-compression.js';
 import { damaged, describe, follow } from './faults.js';
 import type { ModelFiles } from './files.js';
 import type { Gltf } from './schema.js';
 
-/** The bytes of each buffer. One that no view reads, such as meshopt's fallback, is left empty. */
-export async function readBuffers({ gltf, binary }: Container, files: ModelFiles): Promise<Uint8Array[]> {
-  const used = new Set(gltf.bufferViews.map((view) => (view.meshopt ?? view).buffer));
+/** The bytes of each buffer, with `binary` a GLB's own. One that no view reads, such as meshopt's fallback, is left empty. */
+export async function readBuffers(
+  gltf: Gltf,
+  binary: Uint8Array | undefined,
+  files: ModelFiles,
+): Promise<Uint8Array[]> {
+  const used = new Set(gltf.bufferViews.map((view) => (meshoptOf(view) ?? view).buffer));
   const contents: Uint8Array[] = gltf.buffers.map(() => new Uint8Array());
   for (const index of used) {
     const buffer = gltf.buffers[index];
@@ -23,9 +27,10 @@ export async function readBuffers({ gltf, binary }: Container, files: ModelFiles
   return contents;
 }
 
-/** The stored bytes of a buffer view that holds an image or a Draco mesh. */
+/** The stored bytes of a buffer view that contains an image or a Draco mesh. */
 export function bytesOfView(gltf: Gltf, buffers: Uint8Array[], index: number, owner: string): Uint8Array {
-  const { buffer, byteOffset, byteLength, meshopt } = follow(gltf.bufferViews, index, 'buffer view', owner);
-  if (meshopt) throw damaged(`${owner} is in buffer view ${index}, which holds packed vertex data`);
+  const view = follow(gltf.bufferViews, index, 'buffer view', owner);
+  const { buffer, byteOffset, byteLength } = view;
+  if (meshoptOf(view)) throw damaged(`${owner} is in buffer view ${index}, which holds packed vertex data`);
   return buffers[buffer].subarray(byteOffset, byteOffset + byteLength);
 }

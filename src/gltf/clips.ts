@@ -1,4 +1,4 @@
-import type { ClipChannel, ModelClip, ModelNode } from '../model/model.js';
+import type { ClipChannel, ModelClip, ModelNode } from '../model/index.js';
 import type { Accessors } from './accessors.js';
 import { damaged, describe, follow } from './faults.js';
 import type { Hierarchy } from './hierarchy.js';
@@ -13,7 +13,7 @@ function isPath(path: string): path is ClipChannel['path'] {
 
 export function readClips(
   gltf: Gltf,
-  { places }: Hierarchy,
+  { modelIndices }: Hierarchy,
   nodes: ModelNode[],
   accessors: Accessors,
 ): ModelClip[] {
@@ -22,10 +22,10 @@ export function readClips(
   return gltf.animations.map((animation, index) => {
     const channels: ClipChannel[] = [];
     let duration = 0;
-    animation.channels.forEach(({ sampler, target: { node: source, path } }, place) => {
+    animation.channels.forEach(({ sampler, target: { node: source, path } }, channel) => {
       // Other targets belong to extensions, which have had their warning.
       if (source === undefined || !isPath(path)) return;
-      const owner = `channel ${place} of ${describe('animation', index, animation)}`;
+      const owner = `channel ${channel} of ${describe('animation', index, animation)}`;
       follow(gltf.nodes, source, 'node', owner);
       const { input, output, interpolation } = follow(animation.samplers, sampler, 'sampler', owner);
 
@@ -36,7 +36,7 @@ export function readClips(
       knownToAscend.add(times);
       duration = Math.max(duration, times.at(-1) ?? 0);
 
-      const node = places[source];
+      const node = modelIndices[source];
       const width = path === 'weights' ? nodes[node].weights?.length : path === 'rotation' ? 4 : 3;
       if (width === undefined || times.length === 0) return;
       const values = accessors.floats(output, VALUE_TYPES[path], `the value list of ${owner}`);

@@ -1,24 +1,13 @@
 // From a file's bytes to checked JSON. The content decides between GLB and glTF, never the file's name.
+import * as v from 'valibot';
 import { quote } from '../core.js';
+import { EXTENSIONS } from './extensions/index.js';
 import { damaged, ModelFault, reasonOf } from './faults.js';
 import { checkLimit, LIMITS } from './limits.js';
-import { conform, type Gltf, gltfSchema, headerSchema } from './schema.js';
+import { createGltfSchema, type Gltf, headerSchema } from './schema.js';
 
-const SUPPORTED_EXTENSIONS = new Set([
-  'EXT_mesh_gpu_instancing',
-  'EXT_meshopt_compression',
-  'EXT_texture_avif',
-  'EXT_texture_webp',
-  'KHR_draco_mesh_compression',
-  'KHR_lights_punctual',
-  'KHR_materials_emissive_strength',
-  'KHR_materials_pbrSpecularGlossiness',
-  'KHR_materials_unlit',
-  'KHR_mesh_quantization',
-  'KHR_meshopt_compression',
-  'KHR_texture_basisu',
-  'KHR_texture_transform',
-]);
+const SUPPORTED_EXTENSIONS = new Set(EXTENSIONS.map(({ name }) => name));
+const gltfSchema = createGltfSchema(EXTENSIONS);
 
 /** Extensions that change how a material meets light, and leave its base colour and the geometry alone. */
 const LIGHTING_EXTENSION =
@@ -42,10 +31,20 @@ export function openContainer(bytes: Uint8Array, plainMaterials: boolean, warnin
   const { text, binary } = isGlb ? splitGlb(bytes, view) : { text: bytes, binary: undefined };
   const json = parseJson(text);
   checkHeader(json, plainMaterials, warnings);
-  for (const [name, list] of Object.entries(json)) {
-    if (Array.isArray(list)) checkLimit(`the length of ${quote(name)}`, list.length, LIMITS.listLength);
+  for (const [name, array] of Object.entries(json)) {
+    if (Array.isArray(array)) checkLimit(`the length of ${quote(name)}`, array.length, LIMITS.arrayLength);
   }
   return { gltf: conform(gltfSchema, json), binary };
+}
+
+/** Checks JSON against a schema, and returns it with the defaults filled in. */
+function conform<Schema extends v.GenericSchema>(schema: Schema, json: unknown): v.InferOutput<Schema> {
+  const result = v.safeParse(schema, json, { abortEarly: true });
+  if (result.success) return result.output;
+  const [issue] = result.issues;
+  const path = reasonOf(v.getDotPath(issue) ?? 'the top level').slice(0, 200);
+  if (issue.received === 'undefined') throw damaged(`${path} is missing`);
+  throw damaged(`${path} is wrong (${reasonOf(issue.message).slice(0, 200)})`);
 }
 
 function wrongVersion(version: string): ModelFault {

@@ -1,12 +1,12 @@
-// The only part of the importer that touches the file system.
+// Reads a model's files from disk, and refuses any path that leads outside its folder once links are followed.
 import { constants } from 'node:fs';
 import { readdir, readFile, readlink, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { quote } from '../core.js';
-import { memoize } from '../model/memoize.js';
+import { memoize } from '../model/index.js';
 import { ModelFault, reasonOf, unreadable } from './faults.js';
-import type { Admit, Folder } from './folder.js';
+import type { CheckSize, Folder } from './folder.js';
 import type { FileName } from './uris.js';
 
 /** As many as Linux follows for one path. */
@@ -18,7 +18,7 @@ const statOf = (path: string) => stat(path).catch(() => undefined);
 export async function readRegularFile(
   path: string,
   what: string,
-  admit: Admit,
+  checkSize: CheckSize,
   flags = 0,
 ): Promise<Uint8Array | undefined> {
   try {
@@ -29,7 +29,7 @@ export async function readRegularFile(
         `${what} is ${status.isDirectory() ? 'a folder' : 'not a regular file'}. Check the path.`,
       );
     }
-    admit(status.size);
+    checkSize(status.size);
     return await readFile(path, { flag: constants.O_RDONLY | constants.O_NONBLOCK | flags });
   } catch (error) {
     if (error instanceof ModelFault) throw error;
@@ -66,14 +66,14 @@ export async function diskFolder(folder: string, root: string | undefined): Prom
   const allowed = await Promise.all([folder, root ?? folder].map((path) => followLinks(resolve(path))));
   const allows = (real: string | undefined): real is string =>
     real !== undefined && allowed.some((top) => top !== undefined && contains(top, real));
-  const list = memoize((path: string) => readdir(path).catch((): string[] => []));
+  const namesIn = memoize((path: string) => readdir(path).catch((): string[] => []));
 
   /** The one real path that differs from this in case alone, as in a model that was made on Windows or macOS. */
   async function inAnyCase(real: string): Promise<string | undefined> {
     if (!allows(real) || dirname(real) === real || (await statOf(real))) return real;
     const parent = await inAnyCase(dirname(real));
     const name = basename(real);
-    const names = allows(parent) ? await list(parent) : [];
+    const names = allows(parent) ? await namesIn(parent) : [];
     const matches = names.filter((other) => other.toLowerCase() === name.toLowerCase());
     if (matches.length === 0) return parent && join(parent, name);
     return parent && followLinks(join(parent, matches.length === 1 ? matches[0] : name));
@@ -92,15 +92,16 @@ export async function diskFolder(folder: string, root: string | undefined): Prom
     return failure;
   }
 
-  // Many URIs may lead to one file, which is held in memory once.
+  // Many URIs may lead to one file, which is read only once.
   const contents = new Map<string, Uint8Array | undefined>();
   return {
-    async read(names, what, admit) {
+    async read(names, what, checkSize) {
       const found = await find(names);
       if (typeof found === 'string') return found;
       const { name, real } = found;
       // The file may have been swapped for a link since it was checked.
-      const bytes = contents.get(real) ?? (await readRegularFile(real, what, admit, constants.O_NOFOLLOW));
+      const bytes =
+        contents.get(real) ?? (await readRegularFile(real, what, checkSize, constants.O_NOFOLLOW));
       contents.set(real, bytes);
       return bytes ? { name, bytes } : 'missing';
     },

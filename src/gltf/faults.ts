@@ -35,7 +35,7 @@ export function describe(kind: string, index: number, { name }: { name: string }
   return name ? `${kind} ${index} (${quote(name)})` : `${kind} ${index}`;
 }
 
-/** Follows an index from one part of the file to another. */
+/** Looks up an index that one part of the file gives for another, and refuses one that is out of range. */
 export function follow<Item>(items: readonly Item[], index: number, kind: string, from: string): Item {
   if (index < items.length) return items[index];
   throw damaged(`${from} refers to ${kind} ${index}, but there are only ${items.length}`);

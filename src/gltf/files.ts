@@ -2,7 +2,7 @@ import { host } from '#gltf-host';
 import { quote } from '../core.js';
 import { damaged, ModelFault, unreadable } from './faults.js';
 import type { Folder, FolderFile } from './folder.js';
-import { Allowance, checkLimit, LIMITS } from './limits.js';
+import { Budget, checkLimit, LIMITS } from './limits.js';
 import { fileNamesOf, isDataUri, percentDecode } from './uris.js';
 
 /** Reads a model's own file, and the buffers and images that it names. */
@@ -10,7 +10,7 @@ export class ModelFiles {
   /** What has been read from the folder, by URI. */
   readonly named = new Map<string, FolderFile>();
   readonly #folder: Folder | undefined;
-  readonly #allowance = new Allowance('the size of all files in bytes', LIMITS.bytesOfAllFiles);
+  readonly #budget = new Budget('the size of all files in bytes', LIMITS.bytesOfAllFiles);
   /** The size of what has been read from the folder. A file on disk counts once, however many URIs lead to it. */
   bytesRead = 0;
   #ownPath: string | undefined;
@@ -22,7 +22,7 @@ export class ModelFiles {
 
   async readModel(place: string): Promise<Uint8Array> {
     const what = 'the model';
-    const bytes = (await host.read(place, what, (size) => this.#admit(what, size))) ?? missing(what);
+    const bytes = (await host.read(place, what, (size) => this.#checkSize(what, size))) ?? missing(what);
     this.#ownPath = await host.pathOf?.(place);
     return bytes;
   }
@@ -37,7 +37,7 @@ export class ModelFiles {
     }
     const what = `the file ${quote(percentDecode(uri).replaceAll('\\', '/'))} of ${owner}`;
     const file = await this.#folder.read(names, what, (size) => {
-      this.#admit(what, size);
+      this.#checkSize(what, size);
       this.bytesRead += size;
     });
     if (file === 'missing') missing(what);
@@ -67,9 +67,9 @@ export class ModelFiles {
     return [...paths].filter((path) => path !== undefined);
   }
 
-  #admit(what: string, size: number): void {
+  #checkSize(what: string, size: number): void {
     checkLimit(`the size of ${what} in bytes`, size, LIMITS.fileBytes);
-    this.#allowance.spend(size);
+    this.#budget.spend(size);
   }
 }
 

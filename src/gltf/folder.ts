@@ -1,8 +1,8 @@
 // Where a model's buffers and images come from. A model may read what is in its folder or in `root`, and no more.
 import { type FileName, isAbsolute, segmentsOf } from './uris.js';
 
-/** Is told a file's size, before its bytes are read where possible, and throws to refuse it. */
-export type Admit = (bytes: number) => void;
+/** Called with a file's size, before its bytes are read where possible. It throws to refuse the file. */
+export type CheckSize = (bytes: number) => void;
 
 export interface FolderFile {
   readonly name: FileName;
@@ -14,7 +14,11 @@ export interface Folder {
    * Reads the first of the names that is there and is allowed. Failing that, the answer is 'outside' if any of them
    * leads outside. What exists outside must never change the answer.
    */
-  read(names: readonly FileName[], what: string, admit: Admit): Promise<FolderFile | 'outside' | 'missing'>;
+  read(
+    names: readonly FileName[],
+    what: string,
+    checkSize: CheckSize,
+  ): Promise<FolderFile | 'outside' | 'missing'>;
   /** The absolute path of the file, for a folder on disk. Nothing is read. */
   pathOf?(names: readonly FileName[]): Promise<string | undefined>;
 }
@@ -39,7 +43,7 @@ function isWithin(path: string, root: string): boolean {
   if (isAbsolute(path) !== isAbsolute(root)) return false;
   const [inner, outer] = [segmentsOf(path), segmentsOf(root)];
   const shared = outer.findIndex((segment, i) => segment !== inner[i]);
-  // "../.." holds "../a", but ".." does not hold "../../a".
+  // "../.." contains "../a", but ".." does not contain "../../a".
   return shared < 0 ? inner[outer.length] !== '..' : outer.slice(shared).every((segment) => segment === '..');
 }
 
@@ -47,10 +51,10 @@ function isWithin(path: string, root: string): boolean {
 export function functionFolder(reader: FileReader, root = '.'): Folder {
   const allows = ({ path }: FileName) => isWithin(path, '.') || isWithin(path, root.replaceAll('\\', '/'));
   return {
-    read: (names, _, admit) =>
+    read: (names, _, checkSize) =>
       readFirst(names, allows, async ({ path }) => {
         const bytes = await reader(path);
-        if (bytes) admit(bytes.length);
+        if (bytes) checkSize(bytes.length);
         return bytes;
       }),
   };

@@ -1,4 +1,4 @@
-import { NO_PARENT } from '../model/model.js';
+import { NO_PARENT } from '../model/index.js';
 import { damaged, describe, follow } from './faults.js';
 import { checkLimit, LIMITS } from './limits.js';
 import type { Gltf } from './schema.js';
@@ -6,10 +6,13 @@ import { mirrors } from './transforms.js';
 
 /** The file's nodes as a checked forest. Indices are the file's, except where noted. */
 export interface Hierarchy {
-  /** Depth first, the order in which other viewers draw surfaces that tie in depth. A node's place here is its index in the model. */
+  /**
+   * The nodes depth first, which is how other viewers draw surfaces that tie in depth. The model's nodes are in this
+   * order.
+   */
   readonly order: readonly number[];
-  /** The inverse of `order`. */
-  readonly places: Uint32Array;
+  /** The inverse of `order`: each node's index in the model. */
+  readonly modelIndices: Uint32Array;
   readonly parents: Int32Array;
   /** 1 for the nodes of the default scene. The others are kept, because they may be joints. */
   readonly shown: Uint8Array;
@@ -41,14 +44,14 @@ export function readHierarchy(gltf: Gltf): Hierarchy {
   const shown = new Uint8Array(nodes.length);
   for (const root of listed) shown[root] = 1;
   const depths = new Uint32Array(nodes.length);
-  const places = new Uint32Array(nodes.length);
+  const modelIndices = new Uint32Array(nodes.length);
   const mirrored = new Uint8Array(nodes.length);
   const order: number[] = [];
   const pending = [
     ...new Set([...listed.filter((index) => parents[index] === NO_PARENT), ...roots]),
   ].reverse();
   for (let index = pending.pop(); index !== undefined; index = pending.pop()) {
-    places[index] = order.push(index) - 1;
+    modelIndices[index] = order.push(index) - 1;
     mirrored[index] ^= Number(mirrors(nodes[index]));
     depths[index] = parents[index] === NO_PARENT ? 1 : depths[parents[index]] + 1;
     for (const child of nodes[index].children.toReversed()) {
@@ -69,7 +72,7 @@ export function readHierarchy(gltf: Gltf): Hierarchy {
     depths.reduce((a, b) => Math.max(a, b), 0),
     LIMITS.nodeDepth,
   );
-  return { order, places, parents, shown, mirrored };
+  return { order, modelIndices, parents, shown, mirrored };
 }
 
 function cycleThrough(node: string): Error {

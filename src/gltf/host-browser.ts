@@ -1,10 +1,12 @@
 // The importer in a page or a web worker. It fetches the URL that it is given, and files in the folder of that.
+
+import type { Basis } from './decoders/basis-module.js';
 import { reasonOf, unreadable } from './faults.js';
 import { readFirst } from './folder.js';
 import type { Host } from './host.js';
-import type { Basis } from './ktx2.js';
 import type { FileName } from './uris.js';
 
+/** One context for the whole page, because browsers allow only a few at a time. */
 let gl: WebGL2RenderingContext | null = null;
 
 /** A 2D canvas would premultiply, and so lose the colour of clear texels, which opaque materials show. */
@@ -47,15 +49,15 @@ export const host: Host = {
       base && absoluteUrl(path.split('/').map(encodeURIComponent).join('/') + query, base);
     const allows = (name: FileName) => [base, top].some((url) => url && urlOf(name)?.startsWith(url));
     return {
-      read(names, what, admit) {
+      read(names, what, checkSize) {
         // A query may be what grants access, and a server that wants it answers 403 and not 404 without.
         const ordered = names.toSorted((a, b) => b.query.length - a.query.length);
-        return readFirst(ordered, allows, (name) => host.read(urlOf(name) as string, what, admit));
+        return readFirst(ordered, allows, (name) => host.read(urlOf(name) as string, what, checkSize));
       },
     };
   },
 
-  async read(url, what, admit) {
+  async read(url, what, checkSize) {
     const failed = (error: unknown): never => {
       throw unreadable(`${what} cannot be fetched: ${reasonOf(error)}. Check the URL, and its CORS headers.`);
     };
@@ -65,7 +67,7 @@ export const host: Host = {
     if (response.status === 404 || (response.ok && isPage)) return undefined;
     if (!response.ok) failed(`status ${response.status}`);
     const blob = await response.blob().catch(failed);
-    admit(blob.size);
+    checkSize(blob.size);
     return new Uint8Array(await blob.arrayBuffer());
   },
 

@@ -3,10 +3,10 @@ import { readFile, realpath } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import type { Basis } from './decoders/basis-module.js';
 import { diskFolder, readRegularFile } from './disk.js';
 import { unreadable } from './faults.js';
 import type { Host } from './host.js';
-import type { Basis } from './ktx2.js';
 
 /** In place, and with no profile. The library would apply a printer's. */
 function inksToRgba(texels: Uint8Array): Uint8Array {
@@ -28,13 +28,13 @@ export const host: Host = {
 
   openFolder: diskFolder,
 
-  // `resolve` would take "link/.." for the folder that holds the link.
+  // `resolve` would take "link/.." for the folder that contains the link.
   pathOf: async (path) => (path.includes('..') ? realpath(path) : resolve(path)),
 
-  async read(path, what, admit) {
+  async read(path, what, checkSize) {
     if (/^https?:\/\//i.test(path))
       throw unreadable('nothing is fetched from the network. Download the model first.');
-    return readRegularFile(path, what, admit);
+    return readRegularFile(path, what, checkSize);
   },
 
   decodeBase64: (text) => Buffer.from(text, 'base64'),

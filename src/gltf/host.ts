@@ -1,7 +1,15 @@
 // All that the importer needs from its platform. "#gltf-host" in package.json picks host-node.ts or host-browser.ts.
-import type { Admit, Folder } from './folder.js';
-import type { OpenedImage } from './images.js';
-import type { Basis } from './ktx2.js';
+
+import type { ModelImage } from '../model/index.js';
+import type { Basis } from './decoders/basis-module.js';
+import type { CheckSize, Folder } from './folder.js';
+
+/** An image whose header has been read. */
+export interface OpenedImage {
+  readonly width: number;
+  readonly height: number;
+  decode(): Promise<Pick<ModelImage, 'pixels' | 'mips'>>;
+}
 
 export interface Host {
   /** What `loadModel` takes besides bytes, for its message. */
@@ -13,7 +21,7 @@ export interface Host {
   /** The absolute path of a place that exists, where places are on disk. */
   pathOf?(place: string): Promise<string>;
   /** Reads a place that the caller chose, wherever it is. Undefined when there is no such file. */
-  read(place: string, what: string, admit: Admit): Promise<Uint8Array | undefined>;
+  read(place: string, what: string, checkSize: CheckSize): Promise<Uint8Array | undefined>;
   decodeBase64(text: string): Uint8Array;
   /** PNG, JPEG, WebP or AVIF, as browsers decode them, and with colour profiles ignored as glTF says. */
   openImage(bytes: Uint8Array): Promise<OpenedImage>;

@@ -1,19 +1,14 @@
 import { host } from '#gltf-host';
 import { quote } from '../core.js';
-import type { ModelImage } from '../model/model.js';
+import type { ModelImage } from '../model/index.js';
 import { bytesOfView } from './buffers.js';
+import type { ImageFormat } from './extensions/extension.js';
+import { EXTENSIONS } from './extensions/index.js';
 import { damaged, describe, ModelFault, reasonOf } from './faults.js';
 import type { ModelFiles } from './files.js';
-import { openKtx2 } from './ktx2.js';
-import { Allowance, checkLimit, EXPANSION, LIMITS } from './limits.js';
+import type { OpenedImage } from './host.js';
+import { Budget, checkLimit, EXPANSION, LIMITS } from './limits.js';
 import type { Gltf } from './schema.js';
-
-/** An image whose header has been read. */
-export interface OpenedImage {
-  readonly width: number;
-  readonly height: number;
-  decode(): Promise<Pick<ModelImage, 'pixels' | 'mips'>>;
-}
 
 const ALL_PIXELS = 'the count of pixels in all images';
 
@@ -28,12 +23,10 @@ async function openJpeg(bytes: Uint8Array): Promise<OpenedImage> {
 }
 
 /** Formats are told by content: declared types are often wrong, and the decoder knows more than glTF allows. */
-const FORMATS = [
+const FORMATS: ImageFormat[] = [
   { signature: /^\x89PNG/, open: host.openImage },
   { signature: /^\xff\xd8\xff/, open: openJpeg },
-  { signature: /^RIFF.{4}WEBP/s, open: host.openImage },
-  { signature: /^.{4}ftyp(avif|mif1)/s, open: host.openImage },
-  { signature: /^\xabKTX 20/, open: openKtx2 },
+  ...EXTENSIONS.flatMap(({ imageFormat }) => imageFormat ?? []),
 ];
 
 /**
@@ -47,7 +40,7 @@ export async function readImages(
   files: ModelFiles,
   storedBytes: () => number,
 ): Promise<ModelImage[]> {
-  const allPixels = new Allowance(ALL_PIXELS, LIMITS.pixelsOfAllImages);
+  const allPixels = new Budget(ALL_PIXELS, LIMITS.pixelsOfAllImages);
   const decoders: (() => Promise<ModelImage>)[] = [];
   for (const source of sources) {
     const image = gltf.images[source];
@@ -72,7 +65,7 @@ export async function readImages(
     const { width, height, decode } = await format.open(bytes).catch(undecodable);
     checkLimit(`the longer side of ${owner} in pixels`, Math.max(width, height), LIMITS.imageSide);
     allPixels.spend(width * height);
-    Allowance.backedBy(storedBytes(), EXPANSION.pixels, ALL_PIXELS).spend(allPixels.spent);
+    Budget.backedBy(storedBytes(), EXPANSION.pixels, ALL_PIXELS).spend(allPixels.spent);
     const name = image.name || file || part;
     decoders.push(async () => ({ name, width, height, ...(await decode().catch(undecodable)) }));
   }

@@ -1,20 +1,22 @@
-import type { Model, ModelMesh } from '../model/model.js';
+// The steps of loading a model, in order. Each has a file of its own beside this one.
+import type { Model, ModelMesh } from '../model/index.js';
 import { Accessors } from './accessors.js';
+import { BufferViews } from './buffer-views.js';
 import { readBuffers } from './buffers.js';
 import { readClips } from './clips.js';
 import { openContainer } from './container.js';
-import { DracoStreams } from './draco.js';
+import { DracoStreams } from './extensions/draco-mesh-compression.js';
+import { readLights } from './extensions/lights-punctual.js';
 import type { ModelFiles } from './files.js';
 import { readHierarchy } from './hierarchy.js';
 import { readImages } from './images.js';
-import { Allowance, EXPANSION, type Expansion } from './limits.js';
+import { Budget, EXPANSION, type Expansion } from './limits.js';
 import { Materials } from './materials.js';
 import { readMesh } from './meshes.js';
-import { readCameras, readLights, readNodes } from './nodes.js';
+import { readCameras, readNodes } from './nodes.js';
 import { checkRanges } from './ranges.js';
-import { checkBacking, measureGeometry, measurePlacements } from './sizes.js';
+import { checkBacking, measureGeometry, measureNodeMemory } from './sizes.js';
 import { checkJoints, readSkin } from './skins.js';
-import { Views } from './views.js';
 
 export async function importModel(
   name: string,
@@ -24,46 +26,45 @@ export async function importModel(
 ): Promise<Model> {
   // All that the JSON alone can show is checked first, before another file is read or anything unpacked.
   const warnings = new Set<string>();
-  const container = openContainer(bytes, plainMaterials, warnings);
-  const { gltf } = container;
+  const { gltf, binary } = openContainer(bytes, plainMaterials, warnings);
   checkRanges(gltf);
   const geometryBytes = measureGeometry(gltf);
   checkBacking(gltf);
   const hierarchy = readHierarchy(gltf);
 
-  const buffers = await readBuffers(container, files);
-  const views = await Views.open(gltf, buffers);
+  const buffers = await readBuffers(gltf, binary, files);
+  const views = await BufferViews.open(gltf, buffers);
   const storedBytes = () => bytes.length + files.bytesRead;
-  const allow = (expansion: Expansion, what: string) =>
-    Allowance.backedBy(storedBytes(), expansion, `the size in bytes of ${what}`);
-  allow(EXPANSION.geometry, 'all unpacked geometry').spend(geometryBytes);
+  const budgetFor = (expansion: Expansion, what: string) =>
+    Budget.backedBy(storedBytes(), expansion, `the size in bytes of ${what}`);
+  budgetFor(EXPANSION.geometry, 'all unpacked geometry').spend(geometryBytes);
 
   const accessors = new Accessors(
     gltf,
     views,
-    allow(EXPANSION.zeros, 'all zeros that accessors leave out'),
+    budgetFor(EXPANSION.zeros, 'all zeros that accessors leave out'),
     warnings,
   );
-  const placed = readNodes(gltf, hierarchy, accessors, warnings);
-  const skins = placed.skinSources.map((source) => readSkin(gltf, source, hierarchy, accessors));
-  const clips = readClips(gltf, hierarchy, placed.nodes, accessors);
+  const scene = readNodes(gltf, hierarchy, accessors, warnings);
+  const skins = scene.skinSources.map((source) => readSkin(gltf, source, hierarchy, accessors));
+  const clips = readClips(gltf, hierarchy, scene.nodes, accessors);
 
   // Meshes come last, because Draco adds accessors that no index in the JSON may reach.
   const draco = new DracoStreams(
     gltf,
     buffers,
     accessors,
-    allow(EXPANSION.dracoGeometry, 'all unpacked Draco data'),
+    budgetFor(EXPANSION.dracoGeometry, 'all unpacked Draco data'),
   );
-  const splits = allow(EXPANSION.dracoGeometry, 'all vertices split for tangents');
+  const splits = budgetFor(EXPANSION.dracoGeometry, 'all vertices split for tangents');
   const materials = new Materials(gltf, warnings);
   const meshes: ModelMesh[] = [];
-  for (const source of placed.meshSources) {
+  for (const source of scene.meshSources) {
     meshes.push(await readMesh({ gltf, accessors, draco, splits, materials, warnings }, source));
   }
   draco.checkCounts();
-  checkJoints(gltf, placed, meshes);
-  allow(EXPANSION.placements, 'all that its nodes draw').spend(measurePlacements(placed.nodes, meshes));
+  checkJoints(gltf, scene, meshes);
+  budgetFor(EXPANSION.placements, 'all that its nodes draw').spend(measureNodeMemory(scene.nodes, meshes));
   const images = await readImages(gltf, materials.images.sources, buffers, files, storedBytes);
   if (meshes.every(({ primitives }) => primitives.length === 0))
     warnings.add('the scene has nothing to draw.');
@@ -71,9 +72,9 @@ export async function importModel(
   return {
     name,
     files: await files.pathsOnDisk([...gltf.buffers, ...gltf.images].map(({ uri }) => uri)),
-    nodes: placed.nodes,
+    nodes: scene.nodes,
     meshes,
-    materials: materials.list,
+    materials: materials.used,
     images,
     skins,
     clips,

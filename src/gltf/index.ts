@@ -1,10 +1,11 @@
 import { host } from '#gltf-host';
 import { KnownKeys, RenderpipeError } from '../core.js';
-import type { Model } from '../model/model.js';
+import type { Model } from '../model/index.js';
 import { ModelFault } from './faults.js';
 import { ModelFiles, unshared } from './files.js';
 import { functionFolder } from './folder.js';
 
+/** The options of `loadModel`. */
 export interface LoadModelOptions {
   /** What messages and labels call the model. By default, its path or URL. */
   readonly name?: string;
@@ -38,6 +39,11 @@ const loadKeys = new KnownKeys<LoadModelOptions>({
  * Reads a glTF 2.0 model, as JSON or GLB, from bytes, or in Node a path or `file:` URL, or in a page a URL. It needs
  * no runtime, and in Node never uses the network. A model that cannot be drawn is refused with a `RenderpipeError`
  * that gives the cause.
+ *
+ * @example
+ * const fox = await loadModel('models/Fox.glb');
+ * const upload = await loadModel(bytes, { name: 'upload.glb' });
+ * for (const warning of upload.warnings) console.warn(warning);
  */
 export async function loadModel(
   source: string | URL | Uint8Array,

@@ -3,11 +3,11 @@ import { ModelFault } from './faults.js';
 /** Each is checked against what the file declares, before memory is taken for it. docs/gltf.md lists them. */
 export const LIMITS = {
   fileBytes: 2 ** 31 - 1,
-  /** A little under the longest string that V8 can hold. */
+  /** A little under the longest string that V8 allows. */
   jsonBytes: 500 * 2 ** 20,
   bytesOfAllFiles: 2 ** 32,
-  /** Nodes, meshes, accessors and so on: each list of the file on its own. */
-  listLength: 1_000_000,
+  /** Nodes, meshes, accessors and so on: each array of the file on its own. */
+  arrayLength: 1_000_000,
   nodeDepth: 4096,
   accessorCount: 2 ** 26,
   /** Numbers in all accessors, and again in all the geometry built from them. */
@@ -55,7 +55,7 @@ export function checkLimit(what: string, amount: number, limit: number, basis = 
 }
 
 /** A running total with a limit, for costs that a small file can multiply by naming one thing many times. */
-export class Allowance {
+export class Budget {
   readonly #what: string;
   readonly #limit: number;
   readonly #basis: string;
@@ -67,10 +67,10 @@ export class Allowance {
     this.#basis = basis;
   }
 
-  /** An allowance that is in proportion to what the model stores. */
-  static backedBy(storedBytes: number, expansion: Expansion, what: string): Allowance {
+  /** A budget that is in proportion to what the model stores. */
+  static backedBy(storedBytes: number, expansion: Expansion, what: string): Budget {
     const basis = ` for ${storedBytes.toLocaleString('en')} stored bytes`;
-    return new Allowance(what, limitFor(expansion, storedBytes), basis);
+    return new Budget(what, limitFor(expansion, storedBytes), basis);
   }
 
   get spent(): number {

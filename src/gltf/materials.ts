@@ -2,14 +2,15 @@ import {
   type AddressMode,
   DEFAULT_MATERIAL,
   DEFAULT_SAMPLER,
-  IDENTITY_UV_TRANSFORM,
   type ModelMaterial,
   type ModelSampler,
   type TextureMap,
-  type UvTransform,
-} from '../model/model.js';
+} from '../model/index.js';
+import { jsonOf, type MaterialDraft, type TextureInfo } from './extensions/extension.js';
+import { EXTENSIONS } from './extensions/index.js';
+import { uvSetOf, uvTransformOf } from './extensions/texture-transform.js';
 import { describe, follow } from './faults.js';
-import { DEFAULT_METALLIC_ROUGHNESS, type Gltf, type GltfSampler, type GltfTextureInfo } from './schema.js';
+import { DEFAULT_METALLIC_ROUGHNESS, type Gltf, type GltfMaterial, type GltfSampler } from './schema.js';
 import { UsedParts } from './used-parts.js';
 
 const ALPHA_MODES = { OPAQUE: 'opaque', MASK: 'mask', BLEND: 'blend' } as const;
@@ -29,8 +30,6 @@ const FILTERS: Record<GltfSampler['minFilter'], Pick<ModelSampler, 'minFilter' |
   9987: { minFilter: 'linear', mipmapFilter: 'linear' },
 };
 
-type Surface = typeof DEFAULT_METALLIC_ROUGHNESS & Pick<ModelMaterial, 'specular'>;
-
 /** What a primitive needs to know of its material. */
 export interface MaterialUse {
   readonly index: number;
@@ -41,7 +40,7 @@ export interface MaterialUse {
 
 /** Reads materials as primitives ask for them, and notes the images that they use. */
 export class Materials {
-  readonly list: ModelMaterial[] = [];
+  readonly used: ModelMaterial[] = [];
   readonly images = new UsedParts();
   readonly #gltf: Gltf;
   readonly #warnings: Set<string>;
@@ -59,7 +58,7 @@ export class Materials {
     if (!use) {
       const { material, uvSets } =
         source === undefined ? { material: DEFAULT_MATERIAL, uvSets: [0, 1] } : this.#read(source, from);
-      use = { index: this.list.push(material) - 1, uvSets, normalUvSet: material.normalMap?.uvSet };
+      use = { index: this.used.push(material) - 1, uvSets, normalUvSet: material.normalMap?.uvSet };
       this.#uses.set(source, use);
     }
     return use;
@@ -68,69 +67,67 @@ export class Materials {
   #read(source: number, from: string): { material: ModelMaterial; uvSets: number[] } {
     const stored = follow(this.#gltf.materials, source, 'material', from);
     const owner = describe('material', source, stored);
-    const { normalTexture, occlusionTexture, emissiveTexture, extensions } = stored;
-    const { specular, ...pbr } = this.#surfaceOf(stored);
+    const { maps, ...factors } = this.#draft(stored);
 
-    const textures = [
-      pbr.baseColorTexture,
-      normalTexture,
-      pbr.metallicRoughnessTexture,
-      emissiveTexture,
-      occlusionTexture,
+    // A model has two UV sets. Where the maps use more, those that matter most to the picture get theirs.
+    const byImportance = [
+      maps.baseColorMap,
+      maps.normalMap,
+      maps.metallicRoughnessMap,
+      maps.emissiveMap,
+      ...Object.values(maps),
     ];
-    const wanted = [...new Set(textures.flatMap((info) => (info ? [uvSetOf(info)] : [])))];
+    const wanted = [...new Set(byImportance.flatMap((info) => (info ? [uvSetOf(info)] : [])))];
     const uvSets = wanted.every((set) => set < 2) ? [0, 1] : wanted.slice(0, 2);
-    const map = (info?: GltfTextureInfo) => info && this.#map(info, uvSets, owner);
+    const resolved = Object.entries(maps).map(([name, info]) => [
+      name,
+      info && this.#map(info, uvSets, owner),
+    ]);
+    return { material: { ...factors, ...Object.fromEntries(resolved) }, uvSets };
+  }
 
-    const strength = extensions?.KHR_materials_emissive_strength?.emissiveStrength ?? 1;
-    const [red, green, blue] = stored.emissiveFactor.map((channel) => channel * strength);
-    const material: ModelMaterial = {
+  /** Reads glTF's own properties, and then lets each extension that the material carries change them. */
+  #draft(stored: GltfMaterial): MaterialDraft {
+    const { pbrMetallicRoughness, normalTexture, occlusionTexture, emissiveTexture } = stored;
+    const pbr = pbrMetallicRoughness ?? DEFAULT_METALLIC_ROUGHNESS;
+    const draft: MaterialDraft = {
       name: stored.name,
       baseColor: pbr.baseColorFactor,
       metallic: pbr.metallicFactor,
       roughness: pbr.roughnessFactor,
-      specular,
-      emissive: [red, green, blue],
+      specular: undefined,
+      emissive: [...stored.emissiveFactor],
       normalScale: normalTexture?.scale ?? 1,
       occlusionStrength: occlusionTexture?.strength ?? 1,
       alphaMode: ALPHA_MODES[stored.alphaMode],
       alphaCutoff: stored.alphaCutoff,
       doubleSided: stored.doubleSided,
-      unlit: extensions?.KHR_materials_unlit !== undefined,
-      baseColorMap: map(pbr.baseColorTexture),
-      metallicRoughnessMap: map(pbr.metallicRoughnessTexture),
-      normalMap: map(normalTexture),
-      occlusionMap: map(occlusionTexture),
-      emissiveMap: map(emissiveTexture),
+      unlit: false,
+      maps: {
+        baseColorMap: pbr.baseColorTexture,
+        metallicRoughnessMap: pbr.metallicRoughnessTexture,
+        normalMap: normalTexture,
+        occlusionMap: occlusionTexture,
+        emissiveMap: emissiveTexture,
+      },
     };
-    return { material, uvSets };
+    for (const extension of EXTENSIONS) {
+      const json = jsonOf(extension, 'material', stored);
+      if (json === undefined) continue;
+      extension.readMaterial?.(json, draft, {
+        isRequired: this.#gltf.extensionsRequired.includes(extension.name),
+        hasMetallicRoughness: pbrMetallicRoughness !== undefined,
+      });
+    }
+    return draft;
   }
 
-  /** A file that carries both models, and does not insist on the older, is drawn with the newer. */
-  #surfaceOf({ pbrMetallicRoughness, extensions }: Gltf['materials'][number]): Surface {
-    const older = extensions?.KHR_materials_pbrSpecularGlossiness;
-    const insists = this.#gltf.extensionsRequired.includes('KHR_materials_pbrSpecularGlossiness');
-    if (!older || (pbrMetallicRoughness && !insists))
-      return pbrMetallicRoughness ?? DEFAULT_METALLIC_ROUGHNESS;
-    return {
-      baseColorFactor: older.diffuseFactor,
-      baseColorTexture: older.diffuseTexture,
-      metallicFactor: 0,
-      roughnessFactor: 1 - older.glossinessFactor,
-      metallicRoughnessTexture: older.specularGlossinessTexture,
-      specular: older.specularFactor,
-    };
-  }
-
-  #map(info: GltfTextureInfo, uvSets: number[], owner: string): TextureMap | undefined {
+  #map(info: TextureInfo, uvSets: number[], owner: string): TextureMap | undefined {
     const { textures, images, samplers } = this.#gltf;
-    const { extensions, sampler, source } = follow(textures, info.index, 'texture', owner);
+    const stored = follow(textures, info.index, 'texture', owner);
+    const { sampler } = stored;
     const texture = `texture ${info.index}`;
-    const image =
-      extensions?.EXT_texture_webp?.source ??
-      extensions?.EXT_texture_avif?.source ??
-      extensions?.KHR_texture_basisu?.source ??
-      source;
+    const image = imageOf(stored);
     if (image === undefined) {
       this.#warnings.add(`${texture} has no image in a supported format, and is ignored.`);
       return undefined;
@@ -148,21 +145,19 @@ export class Materials {
       sampler:
         sampler === undefined ? DEFAULT_SAMPLER : toSampler(follow(samplers, sampler, 'sampler', texture)),
       uvSet,
-      transform: transformOf(info),
+      transform: uvTransformOf(info),
     };
   }
 }
 
-function uvSetOf(info: GltfTextureInfo): number {
-  return info.extensions?.KHR_texture_transform?.texCoord ?? info.texCoord;
-}
-
-function transformOf(info: GltfTextureInfo): UvTransform {
-  const transform = info.extensions?.KHR_texture_transform;
-  if (!transform) return IDENTITY_UV_TRANSFORM;
-  const { offset, rotation, scale } = transform;
-  const [sin, cos] = [Math.sin(rotation), Math.cos(rotation)];
-  return [cos * scale[0], sin * scale[1], offset[0], -sin * scale[0], cos * scale[1], offset[1]];
+/** The image that the first of a texture's extensions gives, or else its own. */
+function imageOf(texture: Gltf['textures'][number]): number | undefined {
+  for (const extension of EXTENSIONS) {
+    const json = jsonOf(extension, 'texture', texture);
+    const image = json === undefined ? undefined : extension.imageOf?.(json);
+    if (image !== undefined) return image;
+  }
+  return texture.source;
 }
 
 function toSampler({ wrapS, wrapT, magFilter, minFilter }: GltfSampler): ModelSampler {

@@ -1,14 +1,20 @@
-import { boundsOf, type JointSet, type ModelMesh, type ModelPrimitive } from '../model/model.js';
-import { dropUnusedVertices, type Shape } from '../model/pick-vertices.js';
+import {
+  boundsOf,
+  dropUnusedVertices,
+  type JointSet,
+  type ModelMesh,
+  type ModelPrimitive,
+  type PrimitiveGeometry,
+} from '../model/index.js';
 import type { Accessors } from './accessors.js';
-import type { DracoStreams } from './draco.js';
+import type { DracoStreams } from './extensions/draco-mesh-compression.js';
 import { damaged, describe } from './faults.js';
-import { type Allowance, LIMITS } from './limits.js';
+import { type Budget, LIMITS } from './limits.js';
 import type { Materials } from './materials.js';
 import type { Gltf, GltfAccessor, GltfPrimitive } from './schema.js';
 import { withTangents } from './tangents.js';
 import { readTarget, targetCount } from './targets.js';
-import { toList } from './topology.js';
+import { toListTopology } from './topology.js';
 
 const MAX_JOINT = LIMITS.jointsInSkin - 1;
 
@@ -17,7 +23,7 @@ export interface MeshSources {
   readonly accessors: Accessors;
   readonly draco: DracoStreams;
   /** Is spent on the bytes of vertices that are split for their tangents. */
-  readonly splits: Allowance;
+  readonly splits: Budget;
   readonly materials: Materials;
   readonly warnings: Set<string>;
 }
@@ -26,8 +32,8 @@ export async function readMesh(sources: MeshSources, index: number): Promise<Mod
   const mesh = sources.gltf.meshes[index];
   const targets = targetCount(mesh);
   const primitives: ModelPrimitive[] = [];
-  for (const [place, primitive] of mesh.primitives.entries()) {
-    const owner = `primitive ${place} of ${describe('mesh', index, mesh)}`;
+  for (const [number, primitive] of mesh.primitives.entries()) {
+    const owner = `primitive ${number} of ${describe('mesh', index, mesh)}`;
     const { index: material, uvSets, normalUvSet } = sources.materials.use(primitive.material, owner);
     const unpacked = await sources.draco.unpack(primitive, owner);
     let geometry = readGeometry(sources.accessors, unpacked, uvSets, targets, owner);
@@ -54,12 +60,15 @@ function readGeometry(
   uvSets: readonly number[],
   targets: number,
   owner: string,
-): Shape | undefined {
+): PrimitiveGeometry | undefined {
   const { attributes } = primitive;
   if (attributes.POSITION === undefined) return undefined;
   const positions = accessors.floats(attributes.POSITION, 'VEC3', `POSITION of ${owner}`);
   const vertexCount = positions.length / 3;
-  const { topology, indices } = toList(primitive.mode, readOrder(accessors, primitive, vertexCount, owner));
+  const { topology, indices } = toListTopology(
+    primitive.mode,
+    readIndices(accessors, primitive, vertexCount, owner),
+  );
   if (indices.length === 0) return undefined;
 
   /** The accessor of an attribute, once it is known to have an element for each vertex. */
@@ -72,7 +81,7 @@ function readGeometry(
   };
   const read = (name: string, type: GltfAccessor['type']) => {
     const source = find(name, type);
-    return source === undefined ? undefined : accessors.mendedFloats(source, type, `${name} of ${owner}`);
+    return source === undefined ? undefined : accessors.floatsWithoutNaN(source, type, `${name} of ${owner}`);
   };
   const isVec3 = (name: string) =>
     attributes[name] !== undefined && accessors.type(attributes[name], owner) === 'VEC3';
@@ -97,7 +106,7 @@ function readGeometry(
     jointSets.push({ joints: narrow instanceof Uint16Array ? narrow : new Uint16Array(narrow), weights });
   }
 
-  const whole: Shape = {
+  const whole: PrimitiveGeometry = {
     topology,
     vertexCount,
     indices,
@@ -122,7 +131,7 @@ function readGeometry(
   };
 }
 
-function readOrder(
+function readIndices(
   accessors: Accessors,
   primitive: GltfPrimitive,
   vertexCount: number,

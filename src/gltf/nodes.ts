@@ -1,10 +1,12 @@
-import { type ModelCamera, type ModelLight, type ModelNode, NO_PARENT } from '../model/model.js';
+import { type ModelCamera, type ModelNode, NO_PARENT } from '../model/index.js';
 import type { Accessors } from './accessors.js';
+import { readNodeLight } from './extensions/lights-punctual.js';
+import { instanceAttributesOf, readInstances } from './extensions/mesh-gpu-instancing.js';
 import { describe, follow } from './faults.js';
 import type { Hierarchy } from './hierarchy.js';
 import type { Gltf, GltfNode } from './schema.js';
 import { targetCount } from './targets.js';
-import { readInstances, transformOf } from './transforms.js';
+import { transformOf } from './transforms.js';
 import { UsedParts } from './used-parts.js';
 
 export interface Nodes {
@@ -23,22 +25,22 @@ export function readNodes(
   const meshes = new UsedParts();
   const skins = new UsedParts();
   const targetCounts = gltf.meshes.map(targetCount);
-  const lights = gltf.extensions?.KHR_lights_punctual?.lights ?? [];
 
-  function drawing(node: GltfNode, mirrored: number, owner: string): Partial<ModelNode> {
+  /** What a node draws: its mesh, with its skin, morph weights and instances. */
+  function readDrawn(node: GltfNode, mirrored: number, owner: string): Partial<ModelNode> {
     if (node.mesh === undefined) return {};
     const resting = node.weights ?? follow(gltf.meshes, node.mesh, 'mesh', owner).weights;
     const targets = follow(targetCounts, node.mesh, 'mesh', owner);
     const weights = targets > 0 ? new Float32Array(targets).map((_, i) => resting[i] ?? 0) : undefined;
 
-    const instancing = node.extensions?.EXT_mesh_gpu_instancing;
+    const instancing = instanceAttributesOf(node);
     if (node.skin !== undefined) {
       follow(gltf.skins, node.skin, 'skin', owner);
       if (instancing) warnings.add('a skinned mesh cannot have instances, and is drawn once.');
       // A posed skin has one winding, so nodes that differ in mirroring each get a copy of it.
       return { mesh: meshes.use(node.mesh), skin: skins.use(2 * node.skin + mirrored), weights };
     }
-    const copies = instancing && readInstances(accessors, instancing.attributes, owner);
+    const copies = instancing && readInstances(accessors, instancing, owner);
     return copies?.instances?.length === 0 ? {} : { mesh: meshes.use(node.mesh), weights, ...copies };
   }
 
@@ -47,31 +49,18 @@ export function readNodes(
     const parent = hierarchy.parents[index];
     const placed = {
       name: node.name,
-      parent: parent === NO_PARENT ? NO_PARENT : hierarchy.places[parent],
+      parent: parent === NO_PARENT ? NO_PARENT : hierarchy.modelIndices[parent],
       ...transformOf(node),
     };
     if (!hierarchy.shown[index]) return placed;
 
     const owner = describe('node', index, node);
     const { camera } = node;
-    const light = node.extensions?.KHR_lights_punctual?.light;
     if (camera !== undefined) follow(gltf.cameras, camera, 'camera', owner);
-    if (light !== undefined) follow(lights, light, 'light', owner);
-    return { ...placed, ...drawing(node, hierarchy.mirrored[index], owner), camera, light };
+    const light = readNodeLight(gltf, node, owner);
+    return { ...placed, ...readDrawn(node, hierarchy.mirrored[index], owner), camera, light };
   });
   return { nodes, meshSources: meshes.sources, skinSources: skins.sources.map((source) => source >> 1) };
-}
-
-export function readLights(gltf: Gltf): ModelLight[] {
-  const lights = gltf.extensions?.KHR_lights_punctual?.lights ?? [];
-  return lights.map(({ name, type, color, intensity, range, spot }) => ({
-    name,
-    kind: type,
-    color,
-    intensity,
-    range: range || Infinity,
-    ...spot,
-  }));
 }
 
 export function readCameras(gltf: Gltf): ModelCamera[] {

@@ -1,8 +1,9 @@
-// Checks that every declared range lies inside what holds it, from the JSON alone. The decoders trust
+// Checks that every declared range lies inside its buffer or view, from the JSON alone. The decoders trust
 // these numbers, and would read a neighbour's bytes or allocate whatever they are told.
 import { Accessor } from '@gltf-transform/core';
+import { checkUnpackedSize, meshoptOf } from './extensions/meshopt-compression.js';
 import { damaged, describe, follow } from './faults.js';
-import { Allowance, checkLimit, LIMITS } from './limits.js';
+import { Budget, LIMITS } from './limits.js';
 import type { Gltf, GltfAccessor } from './schema.js';
 
 interface Range {
@@ -12,17 +13,14 @@ interface Range {
 }
 
 export function checkRanges(gltf: Gltf): void {
-  const unpacked = new Allowance('the size of all unpacked buffer views in bytes', LIMITS.bytesOfAllFiles);
+  const unpacked = new Budget('the size of all unpacked buffer views in bytes', LIMITS.bytesOfAllFiles);
   gltf.bufferViews.forEach((view, index) => {
     const owner = `buffer view ${index}`;
     checkInBuffer(gltf, view, owner);
-    if (!view.meshopt) return;
-    checkInBuffer(gltf, view.meshopt, owner);
-    const bytes = view.meshopt.count * view.meshopt.byteStride;
-    checkLimit(`the unpacked size of ${owner} in bytes`, bytes, LIMITS.fileBytes);
-    unpacked.spend(bytes);
-    if (bytes < view.byteLength)
-      throw damaged(`${owner} declares ${view.byteLength} bytes, but unpacks to ${bytes}`);
+    const meshopt = meshoptOf(view);
+    if (!meshopt) return;
+    checkInBuffer(gltf, meshopt, owner);
+    checkUnpackedSize(meshopt, view.byteLength, unpacked, owner);
   });
 
   gltf.accessors.forEach((accessor, index) => {

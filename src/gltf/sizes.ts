@@ -1,8 +1,11 @@
 // Adds up what a model would take in memory, from the JSON alone, so that a false claim is refused before any is taken.
 import { Accessor } from '@gltf-transform/core';
-import type { ModelMesh, ModelNode } from '../model/model.js';
+import type { ModelMesh, ModelNode } from '../model/index.js';
+import { dracoOf } from './extensions/draco-mesh-compression.js';
+import { instanceAttributesOf } from './extensions/mesh-gpu-instancing.js';
+import { meshoptOf, unpackedSizeOf } from './extensions/meshopt-compression.js';
 import { damaged, describe, follow } from './faults.js';
-import { Allowance, checkLimit, LIMITS } from './limits.js';
+import { Budget, checkLimit, LIMITS } from './limits.js';
 import type { Gltf, GltfAccessor, GltfPrimitive } from './schema.js';
 import { SPARSE_SHARE, targetCount } from './targets.js';
 import { MODE } from './topology.js';
@@ -19,7 +22,7 @@ const storedIn = ({ bufferView, count, sparse }: GltfAccessor) =>
 
 /** Checks the fixed limits, and returns the bytes that all but Draco's data would be unpacked to. */
 export function measureGeometry(gltf: Gltf): number {
-  const packed = gltf.bufferViews.map(({ meshopt }) => (meshopt ? meshopt.count * meshopt.byteStride : 0));
+  const packed = gltf.bufferViews.map(meshoptOf).map((meshopt) => (meshopt ? unpackedSizeOf(meshopt) : 0));
   const numbers = numbersInAccessors(gltf) + numbersInMeshes(gltf) + numbersInNodes(gltf);
   return packed.reduce((sum, bytes) => sum + bytes, 4 * numbers);
 }
@@ -27,7 +30,7 @@ export function measureGeometry(gltf: Gltf): number {
 function numbersInAccessors({ accessors, meshes }: Gltf): number {
   const targets = meshes.flatMap((mesh) => mesh.primitives).flatMap((primitive) => primitive.targets);
   const keptSparse = new Set(targets.flatMap(Object.values));
-  const all = new Allowance('the count of numbers in all accessors', LIMITS.numbers);
+  const all = new Budget('the count of numbers in all accessors', LIMITS.numbers);
   let stored = 0;
   accessors.forEach((accessor, index) => {
     checkLimit(`the count of ${describe('accessor', index, accessor)}`, accessor.count, LIMITS.accessorCount);
@@ -39,7 +42,7 @@ function numbersInAccessors({ accessors, meshes }: Gltf): number {
 
 /** Many primitives may name the same accessors, so the geometry can be far larger than the file. */
 function numbersInMeshes(gltf: Gltf): number {
-  const all = new Allowance('the count of numbers in all meshes', LIMITS.numbers);
+  const all = new Budget('the count of numbers in all meshes', LIMITS.numbers);
   let inDraco = 0;
   gltf.meshes.forEach((mesh, index) => {
     const owner = describe('mesh', index, mesh);
@@ -47,7 +50,7 @@ function numbersInMeshes(gltf: Gltf): number {
     const targets = targetCount(mesh);
     checkLimit(`the number of morph targets of ${owner}`, targets, LIMITS.morphTargets);
     for (const primitive of mesh.primitives) {
-      const draco = primitive.extensions?.KHR_draco_mesh_compression;
+      const draco = dracoOf(primitive);
       const order = primitive.indices ?? primitive.attributes.POSITION;
       const corners = order === undefined ? 0 : accessor(order).count;
       // A vertex that no index names is dropped.
@@ -75,14 +78,14 @@ function numbersInMeshes(gltf: Gltf): number {
 
 function instanceAccessors(gltf: Gltf, index: number): GltfAccessor[] {
   const node = gltf.nodes[index];
-  const attributes = node.extensions?.EXT_mesh_gpu_instancing?.attributes ?? {};
+  const attributes = instanceAttributesOf(node) ?? {};
   return Object.values(attributes).map((source) =>
     follow(gltf.accessors, source, 'accessor', describe('node', index, node)),
   );
 }
 
 function numbersInNodes(gltf: Gltf): number {
-  const all = new Allowance('the count of numbers in all instances and morph weights', LIMITS.numbers);
+  const all = new Budget('the count of numbers in all instances and morph weights', LIMITS.numbers);
   const targetCounts = gltf.meshes.map(targetCount);
   gltf.nodes.forEach(({ mesh }, index) => {
     if (mesh === undefined) return;
@@ -93,8 +96,9 @@ function numbersInNodes(gltf: Gltf): number {
 }
 
 /**
- * An accessor with no buffer view is all zeros, however many it declares. That is of use where other data sets the
- * count, as for a morph target. But vertices, instances or keys with nothing stored for them are all alike.
+ * Refuses counts that no stored data backs. An accessor with no buffer view is all zeros, however many it declares.
+ * That is of use where other data sets the count, as for a morph target. But vertices, instances or keys with nothing
+ * stored for them are all alike, and only take memory.
  */
 export function checkBacking(gltf: Gltf): void {
   const tally = (kind: string, limit: number) => {
@@ -121,7 +125,7 @@ export function checkBacking(gltf: Gltf): void {
 
   gltf.meshes.forEach((mesh, index) => {
     for (const primitive of mesh.primitives) {
-      if (primitive.extensions?.KHR_draco_mesh_compression) continue;
+      if (dracoOf(primitive)) continue;
       vertices(accessorsOf(primitive), describe('mesh', index, mesh));
     }
   });
@@ -135,7 +139,7 @@ export function checkBacking(gltf: Gltf): void {
 }
 
 /** What a scene will take for one copy of the model, beyond the meshes that its nodes share. */
-export function measurePlacements(nodes: readonly ModelNode[], meshes: readonly ModelMesh[]): number {
+export function measureNodeMemory(nodes: readonly ModelNode[], meshes: readonly ModelMesh[]): number {
   const vertexCounts = meshes.map(({ primitives }) =>
     primitives.reduce((sum, each) => sum + each.vertexCount, 0),
   );

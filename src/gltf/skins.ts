@@ -1,4 +1,4 @@
-import type { ModelMesh, ModelSkin } from '../model/model.js';
+import type { ModelMesh, ModelSkin } from '../model/index.js';
 import type { Accessors } from './accessors.js';
 import { damaged, describe, follow } from './faults.js';
 import type { Hierarchy } from './hierarchy.js';
@@ -6,7 +6,12 @@ import { checkLimit, LIMITS } from './limits.js';
 import type { Nodes } from './nodes.js';
 import type { Gltf } from './schema.js';
 
-export function readSkin(gltf: Gltf, index: number, { places }: Hierarchy, accessors: Accessors): ModelSkin {
+export function readSkin(
+  gltf: Gltf,
+  index: number,
+  { modelIndices }: Hierarchy,
+  accessors: Accessors,
+): ModelSkin {
   const skin = gltf.skins[index];
   const owner = describe('skin', index, skin);
   const count = skin.joints.length;
@@ -23,7 +28,7 @@ export function readSkin(gltf: Gltf, index: number, { places }: Hierarchy, acces
   }
   return {
     name: skin.name,
-    joints: Uint32Array.from(skin.joints, (joint) => places[joint]),
+    joints: Uint32Array.from(skin.joints, (joint) => modelIndices[joint]),
     inverseBindMatrices: matrices.subarray(0, 16 * count),
   };
 }

@@ -1,15 +1,15 @@
-import { pickVertices, type Shape } from '../model/pick-vertices.js';
-import type { Allowance } from './limits.js';
+import { type PrimitiveGeometry, pickVertices } from '../model/index.js';
+import type { Budget } from './limits.js';
 
 const NONE = -1;
 
 /** Adds the MikkTSpace tangents that glTF prescribes. A vertex is split where its corners disagree. */
 export async function withTangents(
-  geometry: Shape,
+  geometry: PrimitiveGeometry,
   normals: Float32Array,
   uvs: Float32Array,
-  splits: Allowance,
-): Promise<Shape> {
+  splits: Budget,
+): Promise<PrimitiveGeometry> {
   const { MeshoptTangents } = await import('meshoptimizer/tangents');
   await MeshoptTangents.ready;
   const { positions, vertexCount } = geometry;

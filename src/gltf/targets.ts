@@ -1,4 +1,4 @@
-import type { MorphTarget } from '../model/model.js';
+import type { MorphTarget } from '../model/index.js';
 import type { Accessors, SparseFloats } from './accessors.js';
 import type { Gltf } from './schema.js';
 
@@ -16,33 +16,33 @@ export function readTarget(
   vertexCount: number,
   owner: string,
 ): MorphTarget {
-  const lists = sources.map((source) => (source === undefined ? undefined : accessors.sparseFloats(source)));
-  const isSparse = sources.every((source, i) => source === undefined || lists[i]);
-  const vertices = isSparse ? unionOf(lists) : undefined;
+  const sparse = sources.map((source) => (source === undefined ? undefined : accessors.sparseFloats(source)));
+  const isSparse = sources.every((source, i) => source === undefined || sparse[i]);
+  const vertices = isSparse ? unionOf(sparse) : undefined;
   if (vertices && vertices.length <= vertexCount * SPARSE_SHARE) {
-    const [positions, normals, tangents] = lists.map((list) => list && spreadOver(vertices, list));
+    const [positions, normals, tangents] = sparse.map((offsets) => offsets && spreadOver(vertices, offsets));
     return { vertices, positions, normals, tangents };
   }
   const [positions, normals, tangents] = sources.map((source) =>
-    source === undefined ? undefined : accessors.mendedFloats(source, 'VEC3', owner),
+    source === undefined ? undefined : accessors.floatsWithoutNaN(source, 'VEC3', owner),
   );
   return { positions, normals, tangents };
 }
 
-function unionOf(lists: readonly (SparseFloats | undefined)[]): Uint32Array {
-  const all = new Uint32Array(lists.reduce((sum, list) => sum + (list?.places.length ?? 0), 0));
+function unionOf(sparse: readonly (SparseFloats | undefined)[]): Uint32Array {
+  const all = new Uint32Array(sparse.reduce((sum, offsets) => sum + (offsets?.elements.length ?? 0), 0));
   let end = 0;
-  for (const list of lists) {
-    if (list) all.set(list.places, end);
-    end += list?.places.length ?? 0;
+  for (const offsets of sparse) {
+    if (offsets) all.set(offsets.elements, end);
+    end += offsets?.elements.length ?? 0;
   }
   return all.sort().filter((vertex, i) => i === 0 || vertex !== all[i - 1]);
 }
 
-/** Three floats for each of `vertices`, which ascend and include every place of the list. */
-function spreadOver(vertices: Uint32Array, { places, values }: SparseFloats): Float32Array {
+/** Three floats for each of `vertices`, which ascend and include every one of `elements`. */
+function spreadOver(vertices: Uint32Array, { elements, values }: SparseFloats): Float32Array {
   const offsets = new Float32Array(3 * vertices.length);
-  places.forEach((vertex, entry) => {
+  elements.forEach((vertex, entry) => {
     let low = 0;
     for (let high = vertices.length - 1; low < high; ) {
       const middle = (low + high) >> 1;

@@ -43,7 +43,7 @@ export function segmentsOf(path: string): string[] {
   return segments;
 }
 
-function withoutDetours(path: string): string {
+function resolveDotDot(path: string): string {
   if (!path.split('/').includes('..')) return path;
   const start = ABSOLUTE.exec(path)?.[0] ?? '';
   const segments = segmentsOf(path.slice(start.length));
@@ -72,7 +72,7 @@ export function fileNamesOf(uri: string, owner: string): FileName[] {
       path.normalize('NFC'),
       path.normalize('NFD'),
     ]);
-    return [...new Set(paths.map(withoutDetours))].map((path) => ({ path, query }));
+    return [...new Set(paths.map(resolveDotDot))].map((path) => ({ path, query }));
   };
   const [, path, query = ''] = /^([^?#]*)(\?[^#]*)?/.exec(whole) as RegExpExecArray;
   return [...spell(whole, ''), ...(path && path !== whole ? spell(path, query) : [])];

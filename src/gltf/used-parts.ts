@@ -2,15 +2,15 @@
 export class UsedParts {
   /** The file's index of each part of the model. */
   readonly sources: number[] = [];
-  readonly #places = new Map<number, number>();
+  readonly #modelIndices = new Map<number, number>();
 
   /** The model's index for a part of the file. */
   use(source: number): number {
-    let place = this.#places.get(source);
-    if (place === undefined) {
-      place = this.sources.push(source) - 1;
-      this.#places.set(source, place);
+    let index = this.#modelIndices.get(source);
+    if (index === undefined) {
+      index = this.sources.push(source) - 1;
+      this.#modelIndices.set(source, index);
     }
-    return place;
+    return index;
   }
 }

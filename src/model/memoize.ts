@@ -1,4 +1,4 @@
-/** `make`, remembering its answer for each key. */
+/** Wraps `make` so that it runs once for each key, and later calls return the first result. */
 export function memoize<Key, Value>(make: (key: Key) => Value): (key: Key) => Value {
   const known = new Map<Key, Value>();
   return (key) => {

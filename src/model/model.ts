@@ -1,64 +1,99 @@
 // A model as plain data: what the importer and the demo generator produce, and what the scene draws.
 // Conventions are glTF's: right-handed, +Y up, counter-clockwise fronts, column-major matrices,
-// linear colours, texture rows from the top. Parts refer to one another by index into the model's lists.
+// linear colours, texture rows from the top. Parts refer to one another by index into the model's arrays.
 // Typed arrays may be shared between parts, so treat them as read-only.
 
+/** x, y, z; or red, green, blue. */
 export type Vector3 = readonly [number, number, number];
+/** A quaternion as x, y, z, w; or red, green, blue, alpha. */
 export type Vector4 = readonly [number, number, number, number];
 
 /** The parent of a root node. */
 export const NO_PARENT = -1;
 
+/**
+ * A model as plain data, which `loadModel` returns and `scene.addModel` takes. Its parts refer to one another by index
+ * into its arrays. Treat it as read-only, because parts may share their typed arrays.
+ *
+ * @example
+ * const model = await loadModel('Fox.glb');
+ * for (const { name, duration } of model.clips) console.log(name, duration);
+ * for (const warning of model.warnings) console.warn(warning);
+ */
 export interface Model {
   /** The file's name, for messages and labels. */
   readonly name: string;
   /** The absolute path of the model's own file on disk, and of each file that it names and that exists, used or not. */
   readonly files?: readonly string[];
-  /** Depth first, so one pass computes world transforms. */
+  /** The node hierarchy, depth first: a parent comes before its children. */
   readonly nodes: readonly ModelNode[];
+  /** The meshes that the nodes use. */
   readonly meshes: readonly ModelMesh[];
+  /** The materials that the meshes use. */
   readonly materials: readonly ModelMaterial[];
+  /** The decoded images that the materials use. */
   readonly images: readonly ModelImage[];
+  /** The skins that the nodes use. */
   readonly skins: readonly ModelSkin[];
-  /** In the file's order. */
+  /** The animations, in the file's order. */
   readonly clips: readonly ModelClip[];
+  /** The lights that nodes can carry. */
   readonly lights: readonly ModelLight[];
+  /** The cameras that nodes can carry. */
   readonly cameras: readonly ModelCamera[];
   /** What the file asks for and will not get, one sentence each. */
   readonly warnings: readonly string[];
 }
 
+/** A transform in the hierarchy, which may carry a mesh, a light and a camera. */
 export interface ModelNode {
+  /** Empty when the file gives none. */
   readonly name: string;
+  /** An index into `nodes`, or -1 for a root. */
   readonly parent: number;
+  /** At rest, in the parent's space. */
   readonly translation: Vector3;
   /** A unit quaternion: x, y, z, w. */
   readonly rotation: Vector4;
+  /** Along the node's own axes, before the rotation. */
   readonly scale: Vector3;
+  /** An index into `meshes`. */
   readonly mesh?: number;
-  /** Poses those primitives of the mesh that have joints. Of this node's own transform, only a mirroring counts. */
+  /**
+   * An index into `skins`. It poses the mesh's primitives that have joints. They ignore this node's transform, except
+   * that a mirroring one reverses their winding.
+   */
   readonly skin?: number;
   /** Resting morph weights, one for each target. Present exactly when the mesh has targets. */
   readonly weights?: Float32Array;
-  /** 16 floats for each copy of the mesh, drawn at world x matrix. Never on a node with a skin. */
+  /**
+   * A matrix of 16 floats for each copy of the mesh, applied before the node's transform. Never on a node with a skin.
+   */
   readonly instances?: Float32Array;
   /** 3 floats for each of `instances`, which multiply its base colour. */
   readonly instanceColors?: Float32Array;
+  /** An index into `lights`. */
   readonly light?: number;
+  /** An index into `cameras`. */
   readonly camera?: number;
 }
 
+/** Primitives that a node draws together. */
 export interface ModelMesh {
+  /** Empty when the file gives none. */
   readonly name: string;
   /** All have the same number of morph targets. */
   readonly primitives: readonly ModelPrimitive[];
 }
 
-/** Strips, fans and loops arrive as lists. */
+/** How indices are grouped into elements. The loader converts strips, fans and loops to these. */
 export type Topology = 'triangle-list' | 'line-list' | 'point-list';
 
+/** Indexed geometry with one material. Each attribute has its own tightly packed array. */
 export interface ModelPrimitive {
+  /** How `indices` are grouped. */
   readonly topology: Topology;
+  /** An index into `materials`. */
   readonly material: number;
   /** At least 1. In a loaded model, an index names every vertex. */
   readonly vertexCount: number;
@@ -79,35 +114,49 @@ export interface ModelPrimitive {
   readonly colors?: Float32Array;
   /** Four influences for each set. Over all sets, a vertex's weights add up to 1. */
   readonly jointSets: readonly JointSet[];
+  /** The morph targets. */
   readonly targets: readonly MorphTarget[];
   /** Of `positions`, before morphs and skinning. */
   readonly bounds: Bounds;
 }
 
+/** Four skinning influences for each vertex: glTF's JOINTS_n and WEIGHTS_n. */
 export interface JointSet {
   /** 4 for each vertex, each an index into the `joints` of every skin that poses this mesh. */
   readonly joints: Uint16Array;
+  /** The weight of each of `joints`. */
   readonly weights: Float32Array;
 }
 
-/** Offsets of 3 floats for each vertex. Normals and tangents appear only where the primitive has them. */
+/** A blend shape, as offsets of 3 floats for each vertex. It has normals and tangents only where its primitive does. */
 export interface MorphTarget {
   /** Makes the target sparse: the offsets are for these vertices alone, which ascend, and the others do not move. */
   readonly vertices?: Uint32Array;
+  /** Added to the positions, times the weight. */
   readonly positions?: Float32Array;
+  /** Added to the normals, times the weight. */
   readonly normals?: Float32Array;
+  /** Added to the tangents' xyz, times the weight. */
   readonly tangents?: Float32Array;
 }
 
+/** An axis-aligned box. */
 export interface Bounds {
+  /** The corner with the lowest coordinates. */
   readonly min: Vector3;
+  /** The corner with the highest coordinates. */
   readonly max: Vector3;
 }
 
+/** glTF's metallic-roughness material. Each factor multiplies its map. */
 export interface ModelMaterial {
+  /** Empty when the file gives none. */
   readonly name: string;
+  /** Linear RGBA. */
   readonly baseColor: Vector4;
+  /** From 0 for a dielectric to 1 for a metal. */
   readonly metallic: number;
+  /** Perceptual roughness, from 0 for a mirror to 1. */
   readonly roughness: number;
   /**
    * The reflectance of a specular-glossiness material. Its base colour is the diffuse one, its roughness is
@@ -116,11 +165,17 @@ export interface ModelMaterial {
   readonly specular?: Vector3;
   /** Already multiplied by the emissive strength, so it may exceed 1. */
   readonly emissive: Vector3;
+  /** Scales the normal map's X and Y. */
   readonly normalScale: number;
+  /** How much of the occlusion map applies, from 0 to 1. */
   readonly occlusionStrength: number;
+  /** Whether alpha is ignored, tested against `alphaCutoff`, or blended. */
   readonly alphaMode: 'opaque' | 'mask' | 'blend';
+  /** With `mask`, fragments with less alpha are discarded. */
   readonly alphaCutoff: number;
+  /** Whether back faces are drawn. */
   readonly doubleSided: boolean;
+  /** Whether the base colour is shown with no lighting. */
   readonly unlit: boolean;
   /** sRGB. One image may serve as an sRGB map and as a linear one. */
   readonly baseColorMap?: TextureMap;
@@ -134,30 +189,45 @@ export interface ModelMaterial {
   readonly emissiveMap?: TextureMap;
 }
 
+/** An image as a material samples it. */
 export interface TextureMap {
+  /** An index into `images`. */
   readonly image: number;
+  /** How it is filtered and wrapped. */
   readonly sampler: ModelSampler;
+  /** Which of the primitive's `uvs` it uses. */
   readonly uvSet: 0 | 1;
+  /** Applied to the UVs before sampling. */
   readonly transform: UvTransform;
 }
 
 /** Two rows `[a, b, c, d, e, f]`: the map is sampled at (a u + b v + c, d u + e v + f). */
 export type UvTransform = readonly [number, number, number, number, number, number];
 
+/** What a texture shows outside 0 to 1, by WebGPU's names. */
 export type AddressMode = 'repeat' | 'mirror-repeat' | 'clamp-to-edge';
 
+/** A sampler, in WebGPU's terms. */
 export interface ModelSampler {
+  /** Wrapping along U. */
   readonly addressModeU: AddressMode;
+  /** Wrapping along V. */
   readonly addressModeV: AddressMode;
+  /** The filter where a texel is larger than a pixel. */
   readonly magFilter: 'nearest' | 'linear';
+  /** The filter where a texel is smaller than a pixel. */
   readonly minFilter: 'nearest' | 'linear';
-  /** 'none' samples the top level alone. */
+  /** The filter between mip levels. 'none' samples the top level alone. */
   readonly mipmapFilter: 'nearest' | 'linear' | 'none';
 }
 
+/** A decoded image. */
 export interface ModelImage {
+  /** For labels: the image's name, or else its file or its number. */
   readonly name: string;
+  /** In pixels. */
   readonly width: number;
+  /** In pixels. */
   readonly height: number;
   /** The top level: 8-bit RGBA, not premultiplied. */
   readonly pixels: Uint8Array;
@@ -165,46 +235,58 @@ export interface ModelImage {
   readonly mips?: readonly Uint8Array[];
 }
 
+/** The joints that deform a mesh. */
 export interface ModelSkin {
+  /** Empty when the file gives none. */
   readonly name: string;
   /** The node of each joint. */
   readonly joints: Uint32Array;
-  /** 16 floats for each joint. */
+  /** 16 floats for each joint: from the mesh's space to the joint's, in the bind pose. */
   readonly inverseBindMatrices: Float32Array;
 }
 
+/** An animation. */
 export interface ModelClip {
   /** Empty when the file gives none. */
   readonly name: string;
   /** The time of the last key, in seconds. It may be 0. */
   readonly duration: number;
+  /** What it animates. */
   readonly channels: readonly ClipChannel[];
 }
 
+/** The keys of one property of one node. */
 export interface ClipChannel {
+  /** An index into `nodes`. */
   readonly node: number;
+  /** The property that it drives. */
   readonly path: 'translation' | 'rotation' | 'scale' | 'weights';
+  /** How values between keys are found. `cubic` is a Hermite spline. */
   readonly interpolation: 'step' | 'linear' | 'cubic';
   /** At least one key. Never decreasing, but neighbours may be equal. */
   readonly times: Float32Array;
   /**
-   * For each key, 3 floats, 4 for a rotation, or one for each morph target. A cubic key holds three
+   * For each key, 3 floats, 4 for a rotation, or one for each morph target. A cubic key has three
    * such values: in-tangent, value, out-tangent.
    */
   readonly values: Float32Array;
 }
 
-/** Sits at its node and shines along the node's -Z. */
+/** A punctual light. It sits at its node and shines along the node's -Z. */
 export interface ModelLight {
+  /** Empty when the file gives none. */
   readonly name: string;
+  /** glTF's `type` of light. */
   readonly kind: 'directional' | 'point' | 'spot';
+  /** Linear RGB. */
   readonly color: Vector3;
   /** Lux for a directional light, candela for the others. */
   readonly intensity: number;
-  /** Infinity when the light has none. */
+  /** The distance at which it has faded out, or Infinity. */
   readonly range: number;
-  /** Radians from the axis, for a spot. */
+  /** For a spot: the radians from its axis at which it starts to fade. */
   readonly innerConeAngle: number;
+  /** For a spot: the radians from its axis at which it has faded out. */
   readonly outerConeAngle: number;
 }
 
@@ -239,6 +321,7 @@ export const DEFAULT_MATERIAL: ModelMaterial = {
   unlit: false,
 };
 
+/** The box around positions of 3 floats each. */
 export function boundsOf(positions: Float32Array): Bounds {
   const min: [number, number, number] = [Infinity, Infinity, Infinity];
   const max: [number, number, number] = [-Infinity, -Infinity, -Infinity];

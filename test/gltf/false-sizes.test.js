@@ -1,3 +1,4 @@
+import { fileURLToPath } from 'node:url';
 import { encodeToKTX2 } from 'ktx2-encoder';
 import sharp from 'sharp';
 import { expect, test } from 'vitest';
@@ -6,10 +7,7 @@ import { dracoPrimitive, dracoStream, grid, meshoptView, sparse, zeros } from '.
 import { Fixture, folderWith, png } from './fixtures.js';
 import { measureNode } from './memory.js';
 
-const LOADER = new URL('../../dist/gltf/index.js', import.meta.url).href;
-const LOAD = `
-  const { loadModel } = await import(${JSON.stringify(LOADER)});
-  await loadModel('claim.glb').catch(({ message }) => console.log(message));`;
+const LOAD = fileURLToPath(new URL('./print-load-error.js', import.meta.url));
 
 const times = (length, make) => Array.from({ length }, (_, i) => make(i));
 const setPrimitives = (fixture, ...primitives) => Object.assign(fixture.json.meshes[0], { primitives });
@@ -179,7 +177,7 @@ test.each(Object.keys(CLAIMS))(
     const fixture = new Fixture();
     await change(fixture);
     const folder = folderWith({ 'claim.glb': fixture.glb() });
-    const { stdout, stderr, megabytes } = await measureNode(folder, ['--input-type=module', '-e', LOAD]);
+    const { stdout, stderr, megabytes } = await measureNode(folder, [LOAD]);
     expect(stdout).toMatch(/^RP_(BAD_MODEL|MODEL_TOO_LARGE): "claim.glb": /);
     expect(stdout).toMatch(cause);
     expect(stderr).toBe('');

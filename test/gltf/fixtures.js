@@ -31,10 +31,10 @@ export class Fixture {
     this.add('meshes', { primitives: [this.primitive] });
   }
 
-  /** Appends to one of the file's lists, and returns the index. */
-  add(list, item) {
-    this.json[list] ??= [];
-    return this.json[list].push(item) - 1;
+  /** Appends to one of the file's arrays, and returns the index. */
+  add(kind, item) {
+    this.json[kind] ??= [];
+    return this.json[kind].push(item) - 1;
   }
 
   view(data, extra) {

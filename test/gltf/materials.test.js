@@ -2,7 +2,7 @@ import { encodeToKTX2 } from 'ktx2-encoder';
 import sharp from 'sharp';
 import { expect, test } from 'vitest';
 import { loadModel } from '../../dist/gltf/index.js';
-import { DEFAULT_SAMPLER } from '../../dist/model/model.js';
+import { DEFAULT_SAMPLER } from '../../dist/model/index.js';
 import { Fixture, png, rounded } from './fixtures.js';
 
 const RED = png(1, 1, [255, 0, 0, 255]);

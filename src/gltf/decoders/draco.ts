@@ -3,9 +3,9 @@
 import { Accessor, type TypedArray } from '@gltf-transform/core';
 import type { Decoder, DecoderModule, Mesh, PointCloud } from 'draco3d';
 import { host } from '#gltf-host';
-import { quote } from '../core.js';
-import type { GltfAccessor } from './schema.js';
-import { arrayOf } from './views.js';
+import { quote } from '../../core.js';
+import { arrayOf } from '../buffer-views.js';
+import type { GltfAccessor } from '../schema.js';
 
 const PAGE_BYTES = 2 ** 16;
 const DATA_TYPES = {
@@ -24,7 +24,7 @@ export interface DracoRequest extends Pick<GltfAccessor, 'componentType' | 'type
 }
 
 export interface DracoGeometry {
-  /** The count of all numbers that it holds. */
+  /** The count of all numbers in the stream. */
   readonly numbers: number;
   readonly vertexCount: number;
   /** Three for each triangle. A point cloud has none. */
@@ -33,6 +33,7 @@ export interface DracoGeometry {
   readonly attributes: TypedArray[];
 }
 
+/** The compiled WebAssembly module, which serves the whole process. Each decoder instantiates it. */
 let compiled: Promise<WebAssembly.Module> | undefined;
 
 /** WebAssembly memory never shrinks and an abort spoils it, so each model has a decoder of its own. */
@@ -59,12 +60,12 @@ export class DracoDecoder {
     return decoder;
   }
 
-  /** `admit` is told the count of numbers in the stream, before any is copied out. Throws plain errors. */
+  /** `checkSize` is called with the count of numbers in the stream, before any is copied out. Throws plain errors. */
   decode(
     bytes: Uint8Array,
     requests: readonly DracoRequest[],
     memoryLimit: number,
-    admit: (numbers: number) => void,
+    checkSize: (numbers: number) => void,
   ): DracoGeometry {
     const draco = this.#draco;
     this.#memoryLimit = memoryLimit;
@@ -84,7 +85,7 @@ export class DracoDecoder {
       stored += decoder.GetAttribute(points, i).num_components();
     const wanted = requests.reduce((sum, { type }) => sum + Accessor.getElementSize(type), 0);
     const numbers = 3 * (mesh?.num_faces() ?? 0) + vertexCount * Math.max(stored, wanted);
-    admit(numbers);
+    checkSize(numbers);
     const indices = mesh ? this.#readIndices(decoder, mesh) : new Uint32Array();
     const attributes = requests.map((request) => this.#readAttribute(decoder, points, request));
     for (const object of [points, buffer, decoder]) draco.destroy(object);

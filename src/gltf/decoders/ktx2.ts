@@ -1,38 +1,16 @@
 // KTX2 through Binomial's Basis Universal transcoder, whose WebAssembly build the ktx2-encoder package carries.
 import { host } from '#gltf-host';
-import type { OpenedImage } from './images.js';
-
-interface Ktx2File {
-  isValid(): boolean;
-  getLevels(): number;
-  startTranscoding(): number;
-  transcodeImage(
-    target: Uint8Array,
-    level: number,
-    layer: number,
-    face: number,
-    format: number,
-    alphaForOpaqueFormats: number,
-    channel0: number,
-    channel1: number,
-  ): number;
-  close(): void;
-  delete(): void;
-}
-
-export interface Basis {
-  initializeBasis(): void;
-  KTX2File: new (bytes: Uint8Array) => Ktx2File;
-  transcoder_texture_format: Record<'cTFRGBA32' | 'cTFETC1_RGB', { value: number }>;
-}
+import type { OpenedImage } from '../host.js';
+import type { Basis } from './basis-module.js';
 
 const HEADER = { width: 20, height: 24, levels: 40, supercompression: 44, bytes: 80 };
 const LEVEL = { start: 0, length: 8, unpackedLength: 16, bytes: 24 };
 const ZSTANDARD = 2;
-/** Above both, a header's size is tested before memory is taken for the pixels. */
+/** An image with more pixels than both of these may have a false header, so it is transcoded cheaply first. */
 const DOUBTFUL = { pixels: 2 ** 24, pixelsPerByte: 16 };
 const DEFAULT_CHANNEL = -1;
 
+/** The loaded WebAssembly module, which serves the whole process. */
 let transcoder: Promise<Basis> | undefined;
 
 const blocksIn = (width: number, height: number) => Math.ceil(width / 4) * Math.ceil(height / 4);

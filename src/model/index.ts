@@ -1,0 +1,10 @@
+// A model as plain data, and the operations on it that the loader and the scene share.
+export { memoize } from './memoize.js';
+export * from './model.js';
+export {
+  attributesOf,
+  dropUnusedVertices,
+  type PrimitiveGeometry,
+  pickVertices,
+  type VertexValues,
+} from './pick-vertices.js';
