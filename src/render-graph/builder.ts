@@ -1,4 +1,4 @@
-// One run of a graph as it is declared, before anything is recorded.
+// Collects and checks the resources and passes of one run, before anything is recorded.
 import {
   type BufferHandle,
   descriptorKeys,
@@ -26,7 +26,7 @@ export interface ResourceNode {
   readonly label: string;
   /** Null for an import. */
   readonly transient: Transient | null;
-  /** A transient's is 0 outside the passes that use it. */
+  /** The RHI resource. A transient has one only from its first pass to its last, and 0 otherwise. */
   handle: number;
 }
 
@@ -38,8 +38,8 @@ export type PassBody =
 export type PassNode = PassBody & {
   readonly reads: Set<ResourceNode>;
   readonly writes: Set<ResourceNode>;
-  /** The writes that leave nothing of what was there: cleared attachments and resolve targets. */
-  readonly replaces: Set<ResourceNode>;
+  /** The writes that keep nothing of the old contents: cleared attachments and resolve targets. */
+  readonly overwrites: Set<ResourceNode>;
 };
 
 export function badGraph(message: string): RenderpipeError {
@@ -50,7 +50,10 @@ export function nameOf(thing: { kind?: string; label: string }): string {
   return `${thing.kind ?? 'pass'} ${JSON.stringify(thing.label)}`;
 }
 
-/** Checks the keys of `owner`, or of a part of it. The error's text is made only when there is one. */
+/**
+ * Checks the keys of `value`, which is `owner` or a part of it. It runs for every pass, so the message is built only
+ * on failure.
+ */
 export function checkKeys(
   keys: { problemWith(value: unknown): string | undefined },
   value: unknown,
@@ -63,7 +66,7 @@ export function checkKeys(
   throw new RenderpipeError(code, `${nameOf({ kind, label: owner?.label ?? '' })}: ${problem}`);
 }
 
-export class Declarations implements GraphBuilder {
+export class Builder implements GraphBuilder {
   readonly passes: PassNode[] = [];
   private readonly resources = new Set<unknown>();
   private readonly imports = new Map<number, ResourceNode>();
@@ -102,9 +105,9 @@ export class Declarations implements GraphBuilder {
       const resource = this.find(texture, pass);
       if (!cleared) node.reads.add(resource);
       if (!readOnly) node.writes.add(resource);
-      if (cleared && hasOneImage(resource)) node.replaces.add(resource);
+      if (cleared && hasOneSubresource(resource)) node.overwrites.add(resource);
     };
-    for (const color of listOf(pass, 'colorAttachments', pass.colorAttachments)) {
+    for (const color of arrayOf(pass, 'colorAttachments', pass.colorAttachments)) {
       checkKeys(descriptorKeys.colorAttachment, color, 'a color attachment of pass', pass);
       const { texture, resolveTarget, clearValue, loadOp = clearValue ? 'clear' : 'load' } = color;
       attach(texture, loadOp === 'clear');
@@ -131,6 +134,7 @@ export class Declarations implements GraphBuilder {
     this.add(this.begin({ type: 'copy', pass: pass as GraphListPass }));
   }
 
+  /** Refuses any later declaration, from code that kept the builder. */
   seal(): void {
     this.sealed = true;
   }
@@ -168,8 +172,8 @@ export class Declarations implements GraphBuilder {
     checkKeys(passKeys[body.type], pass, 'pass', pass, 'RP_BAD_GRAPH');
     this.requireUnsealed(pass);
     const findAll = (key: 'reads' | 'writes') =>
-      new Set(listOf(pass, key, pass[key]).map((resource) => this.find(resource, pass)));
-    return { reads: findAll('reads'), writes: findAll('writes'), replaces: new Set(), ...body };
+      new Set(arrayOf(pass, key, pass[key]).map((resource) => this.find(resource, pass)));
+    return { reads: findAll('reads'), writes: findAll('writes'), overwrites: new Set(), ...body };
   }
 
   private add(node: PassNode): void {
@@ -185,7 +189,7 @@ export class Declarations implements GraphBuilder {
   }
 }
 
-function listOf<Item>(
+function arrayOf<Item>(
   pass: PassDeclaration,
   key: string,
   items: readonly Item[] | undefined,
@@ -194,6 +198,10 @@ function listOf<Item>(
   throw badGraph(`${nameOf(pass)} has ${key} that are not an array. Give an array, even for one.`);
 }
 
+/**
+ * A pass is recorded by its `record` or by its `task`, never both. Only a render pass, which may just clear, can have
+ * neither.
+ */
 function requireOneRecorder({ type, pass }: PassBody): void {
   const { task, args, record } = pass;
   const fail = (problem: string) => {
@@ -209,7 +217,8 @@ function requireOneRecorder({ type, pass }: PassBody): void {
     fail('has args that are not a function. Give one that returns them');
 }
 
-function hasOneImage({ transient }: ResourceNode): boolean {
+/** Clearing one mip level or layer leaves the others, so it overwrites only a texture that has no others. */
+function hasOneSubresource({ transient }: ResourceNode): boolean {
   if (transient?.kind !== 'texture') return false;
   const { size, mipLevelCount } = transient.descriptor;
   return (size?.[2] ?? 1) === 1 && (mipLevelCount ?? 1) === 1;

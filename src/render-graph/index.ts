@@ -1,3 +1,4 @@
+// "renderpipe/graph": builds a frame from passes that declare what they read and write.
 export { RenderGraph } from './render-graph.js';
 export type {
   GraphBuffer,

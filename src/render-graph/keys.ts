@@ -1,4 +1,5 @@
-// The graph checks keys as they are declared: a culled pass, or a resource that the pool has, never reaches the RHI.
+// The keys that passes and transients may have. The graph checks them itself, because the RHI never sees a pass that is
+// culled, or the descriptor of a transient that the pool already has.
 import { descriptorKeys, KnownKeys } from '../core.js';
 import type { GraphBuilder, GraphComputePass, GraphListPass, GraphRenderPass } from './types.js';
 

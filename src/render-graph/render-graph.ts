@@ -1,3 +1,5 @@
+// One run of a graph: the builder collects the passes, `cull` drops those that nothing needs, and each of the rest is
+// given its transients from the pool and recorded. Barriers are the RHI's job.
 import {
   type BindGroupEntry,
   type BindGroupHandle,
@@ -12,16 +14,9 @@ import {
   type RenderPassDescriptor,
   type TextureHandle,
 } from '../core.js';
+import { Builder, badGraph, checkKeys, nameOf, type PassNode, type ResourceNode } from './builder.js';
 import { cull, type LivePass } from './cull.js';
-import {
-  badGraph,
-  checkKeys,
-  Declarations,
-  nameOf,
-  type PassNode,
-  type ResourceNode,
-} from './declarations.js';
-import { Pool } from './pool.js';
+import { ResourcePool } from './resource-pool.js';
 import type {
   GraphBuffer,
   GraphBuilder,
@@ -33,29 +28,51 @@ import type {
   PassResources,
 } from './types.js';
 
-/** A copy that names every key. Users' objects are copied key by key, since they may have getters and other fields. */
-type Whole<Descriptor> = Descriptor & Record<keyof Descriptor, unknown>;
+/**
+ * Makes the compiler check that a copy names every key. Users' objects are not spread, because they may have getters
+ * and fields of their own.
+ */
+type EveryKey<Descriptor> = Descriptor & Record<keyof Descriptor, unknown>;
 
 /**
- * Turns passes that declare their reads and writes into commands of the immediate list. Keep one for as long as you
- * draw: it holds the transient resources and bind groups that one run leaves to the next.
+ * Turns passes that declare their reads and writes into commands of the immediate list. It culls the passes that
+ * nothing needs, and shares transient resources between the rest. Keep one for as long as you draw, because it keeps
+ * its transients and bind groups from one run to the next.
+ *
+ * @example
+ * const graph = defineRenderState('graph', () => new RenderGraph());
+ *
+ * const clear = defineCommand({
+ *   name: 'Clear',
+ *   args: { target: t.texture },
+ *   needs: 'immediate',
+ *   run({ target }, immediate) {
+ *     graph.get().run(immediate, (builder) => {
+ *       const texture = builder.importTexture(target);
+ *       builder.addRenderPass({ label: 'Clear', colorAttachments: [{ texture, clearValue: [0, 0, 1, 1] }] });
+ *     });
+ *   },
+ * });
  */
 export class RenderGraph {
-  private readonly pool = new Pool();
+  private readonly pool = new ResourcePool();
   private running = false;
 
-  /** Lets `build` declare the passes, and records those that matter. It holds resource lifetimes throughout. */
-  run(list: ImmediateList, build: (builder: GraphBuilder) => void): GraphReport {
-    if (typeof list?.submit !== 'function')
+  /**
+   * Calls `build` to declare the passes, and then records those that are not culled. The run has a lifetime hold, so a
+   * handle that is released during it works until it ends.
+   */
+  run(immediate: ImmediateList, build: (builder: GraphBuilder) => void): GraphReport {
+    if (typeof immediate?.submit !== 'function')
       throw badGraph("a graph runs on the immediate list. Declare the command with needs: 'immediate'.");
     this.requireIdle();
     this.running = true;
     return device.hold(() => {
       try {
-        const declarations = new Declarations();
-        build(declarations);
-        declarations.seal();
-        return this.record(list, declarations.passes);
+        const builder = new Builder();
+        build(builder);
+        builder.seal();
+        return this.record(immediate, builder.passes);
       } finally {
         this.running = false;
         this.pool.endRun();
@@ -63,7 +80,7 @@ export class RenderGraph {
     });
   }
 
-  /** Releases all that the graph keeps. It can still run again. */
+  /** Releases the transients and bind groups that the graph keeps. It can still run again. */
   release(): void {
     this.requireIdle();
     this.pool.releaseAll();
@@ -76,20 +93,20 @@ export class RenderGraph {
       );
   }
 
-  private record(list: ImmediateList, passes: readonly PassNode[]): GraphReport {
+  private record(immediate: ImmediateList, passes: readonly PassNode[]): GraphReport {
     const live = cull(passes);
     const transients = new Set<ResourceNode>();
     const allocations = new Set<number>();
     for (const pass of live) {
-      const { node, spent } = pass;
+      const { node, lastUses } = pass;
       for (const resource of node.writes) {
         if (resource.transient === null || resource.handle !== 0) continue;
         resource.handle = this.pool.take(resource.transient);
         transients.add(resource);
         allocations.add(resource.handle);
       }
-      recordPass(list, pass, new Resolver(node, this.pool));
-      for (const resource of spent) {
+      recordPass(immediate, pass, new Resolver(node, this.pool));
+      for (const resource of lastUses) {
         this.pool.giveBack(resource.handle);
         resource.handle = 0;
       }
@@ -104,38 +121,38 @@ export class RenderGraph {
   }
 }
 
-function recordPass(list: ImmediateList, { node, spent }: LivePass, resources: Resolver): void {
+function recordPass(immediate: ImmediateList, { node, lastUses }: LivePass, resources: Resolver): void {
   if (node.pass.task !== undefined) {
     const { task, args } = node.pass as GraphRenderPass;
-    list.launchPass(
+    immediate.launchPass(
       task as PassTask<'render', unknown>,
       args?.call(node.pass, resources) ?? {},
-      launchDescriptor(node, resources, spent),
+      launchDescriptor(node, resources, lastUses),
     );
-  } else if (node.type === 'copy') node.pass.record?.(list, resources);
+  } else if (node.type === 'copy') node.pass.record?.(immediate, resources);
   else if (node.type === 'render') {
-    const encoder = list.beginRenderPass(resolveAttachments(node.pass, resources, spent));
+    const encoder = immediate.beginRenderPass(resolveAttachments(node.pass, resources, lastUses));
     node.pass.record?.(encoder, resources);
     encoder.end();
   } else if (node.pass.async) {
     const { pass } = node;
     const computeList = device.createComputeList({ label: pass.label });
-    list.submit([computeList]);
+    immediate.submit([computeList]);
     device.recordCompute(computeList, (compute) => recordCompute(compute, pass, resources));
-  } else recordCompute(list, node.pass, resources);
+  } else recordCompute(immediate, node.pass, resources);
 }
 
 function launchDescriptor(
   { type, pass }: PassNode,
   resources: Resolver,
-  spent: ReadonlySet<unknown>,
+  lastUses: ReadonlySet<unknown>,
 ): object {
-  if (type === 'render') return resolveAttachments(pass, resources, spent);
+  if (type === 'render') return resolveAttachments(pass, resources, lastUses);
   return type === 'compute' ? { label: pass.label, async: pass.async } : { label: pass.label };
 }
 
-function recordCompute(list: ComputeList, pass: GraphComputePass, resources: Resolver): void {
-  const encoder = list.beginComputePass({ label: pass.label });
+function recordCompute(rhiList: ComputeList, pass: GraphComputePass, resources: Resolver): void {
+  const encoder = rhiList.beginComputePass({ label: pass.label });
   pass.record?.(encoder, resources);
   encoder.end();
 }
@@ -143,49 +160,52 @@ function recordCompute(list: ComputeList, pass: GraphComputePass, resources: Res
 function resolveAttachments(
   pass: GraphRenderPass,
   resources: Resolver,
-  spent: ReadonlySet<unknown>,
+  lastUses: ReadonlySet<unknown>,
 ): RenderPassDescriptor {
   const depth = pass.depthStencilAttachment;
   return {
     label: pass.label,
     colorAttachments: pass.colorAttachments?.map(
-      (color): Whole<ColorAttachment> => ({
+      (color): EveryKey<ColorAttachment> => ({
         texture: resources.texture(color.texture),
         mipLevel: color.mipLevel,
         arrayLayer: color.arrayLayer,
         resolveTarget: color.resolveTarget && resources.texture(color.resolveTarget),
         loadOp: color.loadOp,
-        storeOp: color.storeOp ?? (spent.has(color.texture) ? 'discard' : 'store'),
+        storeOp: color.storeOp ?? (lastUses.has(color.texture) ? 'discard' : 'store'),
         clearValue: color.clearValue,
       }),
     ),
-    depthStencilAttachment: depth && resolveDepth(depth, resources, spent.has(depth.texture)),
+    depthStencilAttachment: depth && resolveDepth(depth, resources, lastUses.has(depth.texture)),
   };
 }
 
 function resolveDepth(
   depth: DepthStencilAttachment<GraphTexture>,
   resources: Resolver,
-  isSpent: boolean,
-): Whole<DepthStencilAttachment> {
+  isLastUse: boolean,
+): EveryKey<DepthStencilAttachment> {
   return {
     texture: resources.texture(depth.texture),
     mipLevel: depth.mipLevel,
     arrayLayer: depth.arrayLayer,
     depthLoadOp: depth.depthLoadOp,
-    depthStoreOp: depth.depthStoreOp ?? (isSpent && !depth.depthReadOnly ? 'discard' : 'store'),
+    depthStoreOp: depth.depthStoreOp ?? (isLastUse && !depth.depthReadOnly ? 'discard' : 'store'),
     depthClearValue: depth.depthClearValue,
     stencilClearValue: depth.stencilClearValue,
     depthReadOnly: depth.depthReadOnly,
   };
 }
 
-/** Gives a pass the handles of what it declared, and of nothing else: the rest may be culled, or share its memory. */
+/**
+ * Gives a pass the handles of the resources that it declared. Any other may have been culled, or share memory with one
+ * of its own.
+ */
 class Resolver implements PassResources {
   private readonly node: PassNode;
-  private readonly pool: Pool;
+  private readonly pool: ResourcePool;
 
-  constructor(node: PassNode, pool: Pool) {
+  constructor(node: PassNode, pool: ResourcePool) {
     this.node = node;
     this.pool = pool;
   }
@@ -200,7 +220,7 @@ class Resolver implements PassResources {
 
   bindGroup(descriptor: Parameters<PassResources['bindGroup']>[0]): BindGroupHandle {
     checkKeys(descriptorKeys.bindGroup, descriptor, 'bind group', descriptor);
-    const entries = descriptor.entries.map((entry): Whole<BindGroupEntry> => {
+    const entries = descriptor.entries.map((entry): EveryKey<BindGroupEntry> => {
       checkKeys(descriptorKeys.bindGroupEntry, entry, 'an entry of bind group', descriptor);
       return {
         binding: entry.binding,

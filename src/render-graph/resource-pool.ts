@@ -1,5 +1,5 @@
 import { type BindGroupDescriptor, type BindGroupHandle, device, type ResourceHandle } from '../core.js';
-import type { Transient } from './declarations.js';
+import type { Transient } from './builder.js';
 
 /** What a graph does not use for this many runs is released, so a resized window leaves nothing behind. */
 const IDLE_RUNS = 3;
@@ -10,15 +10,15 @@ interface Entry {
   taken: boolean;
 }
 
-/** What could not be created is tried again, and a graph may outlive its runtime. */
+/** False for a resource whose creation failed, and for one of a runtime that has closed. The pool makes a new one. */
 const isUsable = (handle: ResourceHandle): boolean => device.isLive(handle) && !device.hasFailed(handle);
 
-/** The RHI resources that a graph keeps between runs, by what they were made from. */
-export class Pool {
+/** The RHI resources that a graph keeps between runs, keyed by their descriptors. */
+export class ResourcePool {
   private readonly entries = new Map<string, Entry[]>();
   private run = 0;
 
-  /** A resource that fits, which no other transient gets until it is given back. */
+  /** A resource that matches the transient. No other transient gets it until it is given back. */
   take({ kind, descriptor }: Transient): number {
     const key =
       kind === 'texture'
@@ -49,7 +49,7 @@ export class Pool {
   }
 
   endRun(): void {
-    // What was made beside a resource that did not fit is likely to be large, and the next run may need the room.
+    // A failure suggests that device memory ran out, so release all that this run did not use, to make room.
     const hasFailure = [...this.entries.values()].flat().some(({ handle }) => !isUsable(handle));
     this.releaseUnusedSince(++this.run - (hasFailure ? 1 : IDLE_RUNS));
   }
@@ -74,7 +74,7 @@ export class Pool {
     for (const [key, entries] of this.entries) {
       const kept: Entry[] = [];
       for (const entry of entries) {
-        // A run that threw gave nothing back.
+        // A run that threw has not given its transients back.
         entry.taken = false;
         if (entry.lastRun >= run && isUsable(entry.handle)) kept.push(entry);
         else if (device.isLive(entry.handle)) device.release(entry.handle);
