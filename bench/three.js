@@ -5,6 +5,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { launchBrowser, openPage, serveFolder } from '../test/browser/harness.js';
+import { pageTimes } from './support/page-times.js';
 import { median } from './support/rounds.js';
 
 const FRAMES = 16;
@@ -17,22 +18,6 @@ const FOX = fileURLToPath(new URL('../../shared/models/Fox.glb', import.meta.url
 function findModel() {
   const path = process.env.BENCH_MODEL ?? (existsSync(FOX) ? FOX : undefined);
   return path ? { name: basename(path), base64: readFileSync(path, 'base64') } : { name: 'generated' };
-}
-
-/** Mean milliseconds for each frame of a run: in all, and in the application's update. */
-function pageTimes(events, run) {
-  const clock = (mark) =>
-    events
-      .filter(({ name }) => name === `${run} ${mark}`)
-      .map(({ tts }) => tts / 1000)
-      .sort((a, b) => a - b);
-  const [begins, ends] = [clock('begin'), clock('updated')];
-  if (ends.length !== FRAMES || !begins.every(Number.isFinite))
-    throw new Error('the trace lacks thread times');
-  return {
-    frame: (begins[FRAMES] - begins[0]) / FRAMES,
-    update: ends.reduce((sum, end, frame) => sum + end - begins[frame], 0) / FRAMES,
-  };
 }
 
 function summarise(rounds) {
@@ -77,7 +62,7 @@ async function measure(workload) {
     }
     const { traceEvents } = JSON.parse(await browser.stopTracing());
     const times = Array.from({ length: rounds }, (_, round) =>
-      Object.fromEntries(SIDES.map((side) => [side, pageTimes(traceEvents, `${side} ${round}`)])),
+      Object.fromEntries(SIDES.map((side) => [side, pageTimes(traceEvents, `${side} ${round}`, FRAMES)])),
     );
     const { calls, triangles } = drawn.ours;
     return { ...summarise(times), calls, triangles, ...(model && { model: model.name }) };

@@ -4,6 +4,7 @@
 // animation frame costs with no engine at all is measured too, and taken off every side. The workers' comes from Linux.
 import { readdirSync, readFileSync } from 'node:fs';
 import { launchBrowser, openPage, serveFolder } from '../../../test/browser/harness.js';
+import { pageTimes } from '../page-times.js';
 import { median } from '../rounds.js';
 
 const FRAMES = 12;
@@ -36,20 +37,6 @@ async function rendererProcesses(browser) {
   return processInfo.filter(({ type }) => type === 'renderer').map(({ id }) => id);
 }
 
-/** Mean milliseconds for each frame in the update, and from its end to the next frame. */
-function pageTimes(events, run) {
-  const clock = (mark) =>
-    events
-      .filter(({ name }) => name === `${run} ${mark}`)
-      .map(({ tts }) => tts / 1000)
-      .sort((a, b) => a - b);
-  const [begins, ends] = [clock('begin'), clock('updated')];
-  if (ends.length !== FRAMES || !begins.every(Number.isFinite))
-    throw new Error('the trace lacks thread times');
-  const updateMs = ends.reduce((sum, end, frame) => sum + end - begins[frame], 0) / FRAMES;
-  return { updateMs, restMs: (begins[FRAMES] - begins[0]) / FRAMES - updateMs };
-}
-
 async function checkSameWork(page, sides) {
   const pictures = [];
   for (const side of sides) pictures.push(await page.call('/sides.js', 'inspect', side));
@@ -58,7 +45,7 @@ async function checkSameWork(page, sides) {
     throw new Error(`the sides drew different pictures: ${JSON.stringify(pictures)}`);
 }
 
-/** Resolves to a list of rounds, each with `{ updateMs, drawMs, workersMs }` for each side. */
+/** Resolves to an array of rounds, each with `{ updateMs, drawMs, workersMs }` for each side. */
 export async function measure({ work, sides, model }) {
   const began = performance.now();
   const [browser, server] = await Promise.all([launchBrowser(), serveFolder(new URL('.', import.meta.url))]);
@@ -84,7 +71,10 @@ export async function measure({ work, sides, model }) {
     }
     const { traceEvents } = JSON.parse(await browser.stopTracing());
     rounds.forEach((round, number) => {
-      for (const side of all) Object.assign(round[side], pageTimes(traceEvents, `${side} ${number}`));
+      for (const side of all) {
+        const { frame, update } = pageTimes(traceEvents, `${side} ${number}`, FRAMES);
+        Object.assign(round[side], { updateMs: update, restMs: frame - update });
+      }
     });
     const idleMs = median(rounds.map(({ idle }) => idle.restMs));
     for (const round of rounds) for (const side of sides) round[side].drawMs = round[side].restMs - idleMs;

@@ -8,7 +8,7 @@ const STEP = 1 / 60;
 let time = 0;
 
 export async function prepare(work, names, base64) {
-  const model = base64 && Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+  const model = base64 && Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
   for (const name of names)
     sides[name] ??= await (name === 'ours' ? createOurs(work, model) : createThree(name, work, model));
 }
