@@ -2,7 +2,7 @@
 // A transform is three rows of four numbers. A box is a centre and a half extent.
 // They are doubles until the camera is subtracted, which keeps models far from the origin steady.
 import { vec3d } from 'wgpu-matrix';
-import type { Bounds } from '../model/model.js';
+import type { Bounds } from '../model/index.js';
 
 export const AFFINE = 12;
 export const BOX = 6;
@@ -142,7 +142,7 @@ export function matrixFromAffine(m: Float64Array, from: number): Float64Array {
   return matrix;
 }
 
-/** A box that grows to hold what it is given. Anything that is not a number is ignored. */
+/** A box that grows to enclose what it is given. Anything that is not a number is ignored. */
 export class Extent {
   readonly min = new Float64Array(3);
   readonly max = new Float64Array(3);

@@ -1,5 +1,5 @@
 // The public face of the scene. Everything here belongs to the game thread.
-import type { Bounds, Model, Vector3, Vector4 } from '../model/model.js';
+import type { Bounds, Model, Vector3, Vector4 } from '../model/index.js';
 
 /**
  * Models, a camera and lights, drawn into a picture. Changes cost almost nothing when they are made:
@@ -13,9 +13,26 @@ export interface Scene {
   addModel(model: Model): SceneModel;
   /** Places a copy of a model that was added to this scene. */
   add(model: SceneModel, options?: InstanceOptions): Instance;
+  /**
+   * Hangs a rope from one anchor, or between two.
+   *
+   * @example
+   * scene.addCable({ start: [0, 3, 0], end: { instance: knight, node: 'Hand' }, length: 4 });
+   */
   addCable(options: CableOptions): Cable;
-  /** Grows strands on an instance's mesh. They are removed with the instance. */
+  /**
+   * Grows strands of hair or fur on an instance's mesh. They are removed with the instance.
+   *
+   * @example
+   * scene.addGroom(fox, { length: 6, strands: 2000, where: ([, y]) => y > 50 });
+   */
   addGroom(instance: Instance, options: GroomOptions): Groom;
+  /**
+   * Adds a source of particles.
+   *
+   * @example
+   * scene.addEmitter({ source: [0, 2, 0], velocity: [0, 5, 0], spread: 2, colors: [[1, 0, 0]] });
+   */
   addEmitter(options: EmitterOptions): Emitter;
   /** Changes the options given, and keeps the others. */
   set(options: SceneOptions): void;
@@ -33,9 +50,11 @@ export interface Scene {
   dispose(): void;
 }
 
+/** The options of `createScene` and `scene.set`. */
 export interface SceneOptions {
-  /** In pixels. Default: 1280 by 720. */
+  /** The picture's width in pixels. Default: 1280. */
   readonly width?: number;
+  /** The picture's height in pixels. Default: 720. */
   readonly height?: number;
   /** Samples for each pixel. Default: 4. */
   readonly samples?: 1 | 4;
@@ -55,24 +74,34 @@ export interface SceneOptions {
   readonly fog?: { readonly near: number; readonly far: number } | null;
 }
 
-/** Colours here are sRGB from 0 to 1, and reach the picture unchanged. */
+/**
+ * What shows behind the scene: nothing, a colour or a vertical gradient. Colours are sRGB from 0 to 1, and are not
+ * tone mapped.
+ */
 export type Background = 'transparent' | Vector3 | { readonly top: Vector3; readonly bottom: Vector3 };
 
+/** A perspective camera, or with `halfHeight` an orthographic one. */
 export interface Camera {
+  /** Where the camera is. */
   readonly eye: Vector3;
+  /** The point that it looks at. */
   readonly target: Vector3;
   /** Default: +Y, or -Z when looking straight up or down. */
   readonly up?: Vector3;
-  /** Vertical, in degrees. Default: 45. */
+  /** The vertical field of view, in degrees. Default: 45. */
   readonly fov?: number;
   /** Makes the camera orthographic: half the height of what it sees. */
   readonly halfHeight?: number;
-  /** By default both planes fit the scene in each frame. */
+  /** The distance to the near plane. By default nothing in front of the eye is cut off. */
   readonly near?: number;
+  /** The distance to the far plane. By default nothing is too far. */
   readonly far?: number;
 }
 
-/** Colours are linear, and white by default. Units are glTF's. */
+/**
+ * A directional, point or spot light. `color` is linear, and white by default. `intensity` is in glTF's units: lux for
+ * a directional light, and candela for the others. `range` is where it has faded out.
+ */
 export type Light = { readonly color?: Vector3; readonly intensity: number } & (
   | {
       readonly kind: 'directional';
@@ -87,16 +116,20 @@ export type Light = { readonly color?: Vector3; readonly intensity: number } & (
       readonly position: Vector3;
       readonly direction: Vector3;
       readonly range?: number;
-      /** Radians from the axis. Defaults: 0 and a quarter of pi. */
+      /** The radians from the axis at which it starts to fade. Default: 0. */
       readonly innerConeAngle?: number;
+      /** The radians from the axis at which it has faded out. Default: a quarter of pi. */
       readonly outerConeAngle?: number;
     }
 );
 
 /** The light that comes from all around, and that metal reflects. Colours are linear. */
 export interface Environment {
+  /** The colour from above. */
   readonly sky?: Vector3;
+  /** The colour from the sides. */
   readonly horizon?: Vector3;
+  /** The colour from below. */
   readonly ground?: Vector3;
   /** The brightness of the studio's soft lamps; 0 for outdoors. Default: 1. */
   readonly lamps?: number;
@@ -109,6 +142,7 @@ export type ClipName = number | string;
 
 /** A model whose meshes and textures are on the device. */
 export interface SceneModel {
+  /** What `addModel` was given. */
   readonly model: Model;
   /**
    * A tight box in the model's own coordinates: at rest, at one time of a clip, or without `time` over the
@@ -119,14 +153,17 @@ export interface SceneModel {
   remove(): void;
 }
 
-/** Parts that are left out keep their value. */
+/** Where an instance is. Properties that are left out keep their value. */
 export interface Transform {
+  /** In the world. At first the origin. */
   readonly position?: Vector3;
   /** A quaternion: x, y, z, w. */
   readonly rotation?: Vector4;
+  /** For each axis, or one number for all. At first 1. */
   readonly scale?: Vector3 | number;
 }
 
+/** The options of `scene.add` and `instance.set`. */
 export interface InstanceOptions extends Transform {
   /** Multiplies every material's base colour. Linear. */
   readonly tint?: Vector3;
@@ -134,19 +171,31 @@ export interface InstanceOptions extends Transform {
   readonly castsShadows?: boolean;
 }
 
+/** The options of `instance.play`. */
 export interface PlayOptions {
   /** Where the clip stands at the scene's present time, in seconds. Default: 0. */
   readonly time?: number;
-  /** Default: 1. Zero holds the pose, and a negative speed plays backwards. */
+  /** Default: 1. Zero freezes the pose, and a negative speed plays backwards. */
   readonly speed?: number;
-  /** Default: true. Otherwise the pose holds at the clip's ends. */
+  /** Default: true. Otherwise the pose stays at the clip's ends. */
   readonly loop?: boolean;
   /** Seconds over which to cross-fade from what was playing. Default: 0. */
   readonly fade?: number;
 }
 
-/** One copy of a model. */
+/**
+ * One copy of a model in a scene, which `scene.add` returns.
+ *
+ * @example
+ * const fox = scene.add(scene.addModel(await loadModel('Fox.glb')), { position: [2, 0, 0] });
+ * fox.play('Run', { fade: 0.2 });
+ * await runtime.frame(() => {
+ *   scene.time += 1 / 60;
+ *   scene.render();
+ * });
+ */
 export interface Instance {
+  /** The model that it is a copy of. */
   readonly model: SceneModel;
   /** Changes the options given, and keeps the others. */
   set(options: InstanceOptions): void;
@@ -156,7 +205,7 @@ export interface Instance {
   seek(time: number): void;
   /** The world matrix of a node, by index or name, as it is posed now. Column-major. */
   nodeMatrix(node: number | string): Float64Array;
-  /** Calling it twice is harmless. */
+  /** Takes it out of the scene. Calling it twice is harmless. */
   remove(): void;
 }
 
@@ -164,15 +213,19 @@ export interface Instance {
 export type Anchor =
   Vector3 | { readonly instance: Instance; readonly node?: number | string; readonly offset?: Vector3 };
 
-/** An end that is null, or whose instance has been removed, hangs free. */
+/** What a cable's ends are tied to. An end that is null, or whose instance has been removed, hangs free. */
 export interface CableEnds {
+  /** The anchor of the first end. */
   readonly start?: Anchor | null;
+  /** The anchor of the last end. */
   readonly end?: Anchor | null;
 }
 
+/** The options of `scene.addCable`. */
 export interface CableOptions extends CableEnds {
+  /** The anchor of the first end. */
   readonly start: Anchor;
-  /** It stretches when its ends are further apart. */
+  /** The length at rest. The rope stretches when its ends are further apart. */
   readonly length: number;
   /** Default: a hundredth of the length. */
   readonly radius?: number;
@@ -190,6 +243,7 @@ export interface Cable {
   attach(ends: CableEnds): void;
   /** x, y and z of each joint between segments, ends included, as last drawn. */
   points(): Float64Array;
+  /** Takes it out of the scene. Calling it twice is harmless. */
   remove(): void;
 }
 
@@ -203,36 +257,41 @@ export interface SurfaceOptions {
   readonly where?: (position: Vector3) => boolean;
 }
 
-/** Lengths are in the units of the mesh, so the strands grow and shrink with it. */
+/** The options of `scene.addGroom`. Lengths are in the units of the mesh, so the strands grow and shrink with it. */
 export interface GroomOptions extends SurfaceOptions {
+  /** The length of the longest strands. */
   readonly length: number;
-  /** From 1 to 100,000. Default: 500. */
+  /** How many there are, from 1 to 100,000. Default: 500. */
   readonly strands?: number;
-  /** At the root. Default: a twelfth of the length. */
+  /** A strand's width at its root. Default: a twelfth of the length. */
   readonly width?: number;
   /** Linear. Default: brown. */
   readonly color?: Vector3;
-  /** How far the tips hang and swing, as shares of the length. Defaults: 0.4 and 0.25. */
+  /** How far the tips hang, as a share of the length. Default: 0.4. */
   readonly droop?: number;
+  /** How far the tips swing, as a share of the length. Default: 0.25. */
   readonly sway?: number;
 }
 
+/** Hair or fur that follows the skin and morphs of a mesh. */
 export interface Groom {
   /** The level of detail last drawn: 0, 1 or 2. Each has half the strands of the one before. */
   readonly level: number;
+  /** Takes it out of the scene. Calling it twice is harmless. */
   remove(): void;
 }
 
-/** Directions and lengths are the world's. */
+/** The options of `scene.addEmitter`. Directions and lengths are in world space. */
 export interface EmitterOptions {
   /** Where particles are born: at a point, or all over a mesh as it is posed. A mesh takes its emitter with it when removed. */
   readonly source: Anchor | ({ readonly surfaceOf: Instance } & SurfaceOptions);
   /** How many are alive at any time, from 1 to 1,000,000. Default: 200. */
   readonly count?: number;
-  /** In seconds. Default: 2. */
+  /** How long each lives, in seconds. Default: 2. */
   readonly lifetime?: number;
-  /** At birth, with up to `spread` added in a random direction. Defaults: none, and 1. */
+  /** The velocity at birth. Default: none. */
   readonly velocity?: Vector3;
+  /** The most speed that is added at birth, in a random direction. Default: 1. */
   readonly spread?: number;
   /** Default: 9.81 down. */
   readonly gravity?: Vector3;
@@ -246,16 +305,21 @@ export interface EmitterOptions {
   readonly glows?: boolean;
 }
 
+/** A source of particles, which a compute pass moves. */
 export interface Emitter {
   /** A hidden emitter is not simulated. */
   visible: boolean;
   /** Resolves when its pipe has taken all that was sent for it so far. */
   settled(): Promise<void>;
+  /** Takes it out of the scene. Calling it twice is harmless. */
   remove(): void;
 }
 
+/** What `scene.readPixels` resolves to. */
 export interface Picture {
+  /** In pixels. */
   readonly width: number;
+  /** In pixels. */
   readonly height: number;
   /** 8-bit sRGB RGBA, not premultiplied, in rows from the top. */
   readonly pixels: Uint8Array;

@@ -1,6 +1,6 @@
 type TypedArray = Float32Array | Float64Array | Int32Array | Uint32Array;
 
-/** `array` if it holds `length` numbers, else a larger copy. Doubling keeps a steady scene free of garbage. */
+/** `array` if it has room for `length` numbers, else a larger copy. Doubling keeps a steady scene free of garbage. */
 export function withRoom<Items extends TypedArray>(array: Items, length: number): Items {
   if (length <= array.length) return array;
   const Kind = array.constructor as new (length: number) => Items;

@@ -1,7 +1,32 @@
-// renderpipe/scene. The worker entry must import it too, so that every thread knows the scene's commands.
+// "renderpipe/scene". The worker entry must import it too, so that every thread knows the scene's commands.
+//
+// api.ts has the public types. game/ is the game thread's side, which sends changes as commands; render/ is the render
+// thread's copy, and its passes. skeletal/, cable/, groom/ and particles/ each have a pipe of their own.
 import './settings.js';
 
 export { type LoadModelOptions, loadModel } from '../gltf/index.js';
-export type * from '../model/model.js';
+export type {
+  AddressMode,
+  Bounds,
+  ClipChannel,
+  JointSet,
+  Model,
+  ModelCamera,
+  ModelClip,
+  ModelImage,
+  ModelLight,
+  ModelMaterial,
+  ModelMesh,
+  ModelNode,
+  ModelPrimitive,
+  ModelSampler,
+  ModelSkin,
+  MorphTarget,
+  TextureMap,
+  Topology,
+  UvTransform,
+  Vector3,
+  Vector4,
+} from '../model/index.js';
 export type * from './api.js';
 export { createScene } from './game/scene.js';

@@ -16,7 +16,10 @@ const packs = defineTable(
 export const packType = packs.handle;
 export type Pack = ReturnType<typeof packs.allocate>;
 
-/** Never repeats, even from one runtime to the next, so a cached view is never taken for a newer pack's. */
+/**
+ * Process-wide, because each format's cache of views outlives a runtime, and must never take an old pack for a new
+ * one.
+ */
 let lastSerial = 0;
 
 const CACHED_PACKS = 256;
@@ -58,19 +61,19 @@ export class PackFormat<Arrays extends Record<string, Values>> {
   open(pack: Pack): Arrays {
     const row = packs.indexOf(pack);
     const serial = packs.columns.serial[row];
-    const slot = row % CACHED_PACKS;
-    if (this.serials[slot] !== serial) {
-      this.serials[slot] = serial;
-      this.opened[slot] = this.view(wordsOf(pack));
+    const entry = row % CACHED_PACKS;
+    if (this.serials[entry] !== serial) {
+      this.serials[entry] = serial;
+      this.opened[entry] = this.view(wordsOf(pack));
     }
-    return this.opened[slot] as Arrays;
+    return this.opened[entry] as Arrays;
   }
 
   free(pack: Pack): void {
     // The views would keep the heap of a closed runtime alive.
-    const slot = packs.indexOf(pack) % CACHED_PACKS;
-    this.serials[slot] = 0;
-    this.opened[slot] = undefined;
+    const entry = packs.indexOf(pack) % CACHED_PACKS;
+    this.serials[entry] = 0;
+    this.opened[entry] = undefined;
     heap.free(packs.get(pack).words);
     packs.free(pack);
   }

@@ -3,7 +3,7 @@ import { type Block, heap } from '../core.js';
 type Values = Float32Array | Int32Array;
 
 /** An array in the shared heap that one thread refills for each frame, and that workers then read. */
-export class SharedList<Of extends Values> {
+export class SharedArray<Of extends Values> {
   block: Block<Of>;
   values: Of;
   private readonly allocate: (length: number) => Block<Of>;
@@ -14,7 +14,7 @@ export class SharedList<Of extends Values> {
     this.values = heap.view(this.block);
   }
 
-  /** Makes room for `length` numbers. What the list held is lost, and no worker may still be reading it. */
+  /** Makes room for `length` numbers. The old contents are lost, and no worker may still be reading it. */
   reserve(length: number): Of {
     if (length > this.values.length) {
       const larger = this.allocate(Math.max(length, this.values.length * 2));
@@ -30,5 +30,5 @@ export class SharedList<Of extends Values> {
   }
 }
 
-export const sharedIntegers = () => new SharedList((length) => heap.allocate(Int32Array, length));
-export const sharedFloats = () => new SharedList((length) => heap.allocate(Float32Array, length));
+export const sharedIntegers = () => new SharedArray((length) => heap.allocate(Int32Array, length));
+export const sharedFloats = () => new SharedArray((length) => heap.allocate(Float32Array, length));

@@ -14,12 +14,12 @@ const studio = useStudio('vulkan');
 const withAlpha = ([r, g, b], alpha) => [r, g, b, alpha];
 
 /** One primitive of rectangles that face +Z, in the order given. */
-function layers(width, ...list) {
+function layers(width, ...rectangles) {
   return primitive({
-    positions: list.flatMap(({ z }) => IMAGE_UVS.map(([u, v]) => [u * width, 1 - v, z])),
-    indices: list.flatMap((_, layer) => [0, 1, 2, 0, 2, 3].map((corner) => layer * 4 + corner)),
-    colors: list.flatMap(({ color, colors = corners(color) }) => colors),
-    uvs: [list.flatMap(({ uvs = IMAGE_UVS }) => uvs)],
+    positions: rectangles.flatMap(({ z }) => IMAGE_UVS.map(([u, v]) => [u * width, 1 - v, z])),
+    indices: rectangles.flatMap((_, layer) => [0, 1, 2, 0, 2, 3].map((corner) => layer * 4 + corner)),
+    colors: rectangles.flatMap(({ color, colors = corners(color) }) => colors),
+    uvs: [rectangles.flatMap(({ uvs = IMAGE_UVS }) => uvs)],
   });
 }
 
@@ -76,12 +76,12 @@ test.each([
 
 test('the opaque texels of a blended mesh hide the rest of it, and the others show it', async () => {
   const images = [image([[WHITE, withAlpha(WHITE, 0.5), withAlpha(WHITE, 0)]])];
-  const list = [
+  const rectangles = [
     { z: 1, color: RED },
     { z: 0, color: GREEN, uvs: LEFT_TEXEL },
     { z: -1, color: withAlpha(BLUE, 0.5) },
   ];
-  for (const order of [list, list.toReversed()]) {
+  for (const order of [rectangles, rectangles.toReversed()]) {
     const materials = [{ ...TEXTURED, alphaMode: 'blend' }];
     const picture = await studio.show(
       gridView(3, 1),

@@ -91,15 +91,15 @@ test('a clip that is too wild to resolve still ends, with a box that holds it', 
 });
 
 const number = (limit) => fc.integer({ min: -100, max: 100 }).map((value) => (value * limit) / 100);
-const list = (item, length) => fc.array(item, { minLength: length, maxLength: length });
-const vector = (limit) => list(number(limit), 3);
-const quaternion = list(number(1), 4)
+const arrayOf = (item, length) => fc.array(item, { minLength: length, maxLength: length });
+const vector = (limit) => arrayOf(number(limit), 3);
+const quaternion = arrayOf(number(1), 4)
   .filter((values) => Math.hypot(...values) > 0.1)
   .map((values) => values.map((value) => value / Math.hypot(...values)));
-const scale = list(fc.constantFrom(1, 1, 0.5, 1.5, -1), 3);
+const scale = arrayOf(fc.constantFrom(1, 1, 0.5, 1.5, -1), 3);
 
 const NODES = 4;
-const VALUES = { translation: vector(2), rotation: quaternion, scale, weights: list(number(2), 2) };
+const VALUES = { translation: vector(2), rotation: quaternion, scale, weights: arrayOf(number(2), 2) };
 
 /** Keys lie a second apart, a blink apart, or at the same time. */
 const anyChannel = fc
@@ -111,22 +111,22 @@ const anyChannel = fc
   })
   .chain(({ node, path, interpolation, gaps }) => {
     const times = gaps.map((_, key) => gaps.slice(0, key + 1).reduce((sum, gap) => sum + gap));
-    const tangent = list(number(3), { rotation: 4, weights: 2 }[path] ?? 3);
+    const tangent = arrayOf(number(3), { rotation: 4, weights: 2 }[path] ?? 3);
     const key = interpolation === 'cubic' ? fc.tuple(tangent, VALUES[path], tangent) : fc.tuple(VALUES[path]);
-    return list(key, times.length).map((keys) =>
+    return arrayOf(key, times.length).map((keys) =>
       channel(path === 'weights' ? NODES - 1 : node, path, times, keys.flat(), interpolation),
     );
   });
 
 const anyModel = fc
   .record({
-    nodes: list(fc.record({ translation: vector(1), rotation: quaternion, scale }), NODES),
+    nodes: arrayOf(fc.record({ translation: vector(1), rotation: quaternion, scale }), NODES),
     parents: fc.constantFrom([-1, 0, 1, 2], [-1, 0, 0, 2], [-1, -1, 1, 0]),
     kind: fc.constantFrom('rigid', 'instanced', 'morphed', 'skinned'),
-    positions: list(vector(1), 6),
-    targets: list(fc.record({ positions: list(vector(1), 6) }), 2),
-    shares: list(fc.constantFrom(0, 0.25, 0.5, 1), 6),
-    offsets: list(vector(1), NODES),
+    positions: arrayOf(vector(1), 6),
+    targets: arrayOf(fc.record({ positions: arrayOf(vector(1), 6) }), 2),
+    shares: arrayOf(fc.constantFrom(0, 0.25, 0.5, 1), 6),
+    offsets: arrayOf(vector(1), NODES),
     channels: fc.array(anyChannel, { minLength: 1, maxLength: 5 }),
   })
   .map(({ nodes, parents, kind, positions, targets, shares, offsets, channels }) => {

@@ -4,7 +4,7 @@ import {
   DEFAULT_MATERIAL,
   DEFAULT_SAMPLER,
   IDENTITY_UV_TRANSFORM,
-} from '../../dist/model/model.js';
+} from '../../dist/model/index.js';
 
 export const RED = [1, 0, 0, 1];
 export const GREEN = [0, 1, 0, 1];
@@ -23,7 +23,7 @@ export function translationMatrix(x, y, z) {
   return [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, x, y, z, 1];
 }
 
-/** `influences` gives each vertex a list of [joint, weight]. */
+/** `influences` gives each vertex an array of [joint, weight]. */
 export function primitive({
   positions,
   indices,
@@ -35,11 +35,11 @@ export function primitive({
   targets = [],
   ...rest
 }) {
-  const sets = Math.ceil(Math.max(0, ...(influences ?? []).map((list) => list.length)) / 4);
+  const sets = Math.ceil(Math.max(0, ...(influences ?? []).map((pairs) => pairs.length)) / 4);
   const column = (set, field) =>
-    influences.flatMap((list) => [0, 1, 2, 3].map((i) => list[set * 4 + i]?.[field] ?? 0));
+    influences.flatMap((pairs) => [0, 1, 2, 3].map((i) => pairs[set * 4 + i]?.[field] ?? 0));
   return {
-    topology: 'triangle-list',
+    topology: 'triangle-pairs',
     material: 0,
     vertexCount: positions.length,
     indices: Uint32Array.from(indices ?? positions.keys()),
@@ -108,7 +108,7 @@ export function clip(name, ...channels) {
   return { name, duration: Math.max(...channels.map(({ times }) => times.at(-1))), channels };
 }
 
-/** Each mesh is a list of primitives. Without `nodes`, each mesh gets one. */
+/** Each mesh is an array of primitives. Without `nodes`, each mesh gets one. */
 export function model({
   meshes = [],
   nodes = meshes.map((_, mesh) => ({ mesh })),

@@ -103,7 +103,7 @@ export class ChannelDeviations {
   private readonly endRotation = new Float64Array(AFFINE);
   private readonly offset = new Float64Array(AFFINE);
 
-  /** The posers hold the two ends of each interval. Their times are 32-bit floats, as in sampling. */
+  /** The posers are at the two ends of each interval. Their times are 32-bit floats, as in sampling. */
   constructor(rig: Rig, start: Poser, end: Poser) {
     this.rig = rig;
     this.start = start;
@@ -193,7 +193,7 @@ export class ChannelDeviations {
     }
   }
 
-  /** The interval holds the part of the segment from `enters` to `leaves`, which are shares of it. */
+  /** The interval covers the part of the segment from `enters` to `leaves`, which are shares of it. */
   private addSegment(at: number, value: number, seconds: number, enters: number, leaves: number): void {
     const { channels, keys } = this.rig;
     const { bows } = this;

@@ -1,4 +1,4 @@
-import { NO_PARENT } from '../../model/model.js';
+import { NO_PARENT } from '../../model/index.js';
 import {
   AFFINE,
   BOX,
@@ -13,7 +13,9 @@ import { withRoom } from '../growable.js';
 import { deformationLengthOf, JOINT_BOX, NONE, type Rig, RigPart, weightCountOf } from './rig.js';
 import { Playback, samplePose } from './sample.js';
 
-/** Where a part is in the world: its transform, and then a box around it. */
+/**
+ * A *placement* is where a part (one primitive of one node) is in the world: its transform, and then a box around it.
+ */
 export const Placement = { transform: 0, box: AFFINE, length: AFFINE + BOX } as const;
 
 /** Poses one instance at a time, in arrays that it reuses. Fill `playback` and `root`, then call `pose`. */

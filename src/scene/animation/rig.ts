@@ -1,10 +1,9 @@
 // A rig is all that posing a model needs, as flat arrays that any thread can read from shared memory.
 //
-// A *pose* is a list of numbers: translation, rotation and scale for each node, then all morph weights.
+// A *pose* is an array of numbers: translation, rotation and scale for each node, then all morph weights.
 // A *deformation* is what skinning needs of it: a transform for each joint, then the same weights.
 
-import { memoize } from '../../model/memoize.js';
-import type { ClipChannel, Model } from '../../model/model.js';
+import { type ClipChannel, type Model, memoize } from '../../model/index.js';
 import { AFFINE, affineFromMatrix, BOX, Extent, multiplyAffine, TRS, translationAffine } from '../affine.js';
 import type { Geometry, Part, PreparedModel } from '../geometry/prepare.js';
 import { Concatenation } from '../growable.js';

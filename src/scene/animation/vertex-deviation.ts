@@ -5,7 +5,7 @@
 // Here `change` is the length of the chord, `size` is the larger of the two ends, and `peak` bounds all between.
 // Halving a smooth interval quarters the result.
 
-import { NO_PARENT } from '../../model/model.js';
+import { NO_PARENT } from '../../model/index.js';
 import { AFFINE, BOX, stretchOf, TRS, transformBox } from '../affine.js';
 import { ChannelDeviations } from './channel-deviation.js';
 import type { Poser } from './poser.js';
@@ -29,7 +29,7 @@ export class VertexDeviations {
   private readonly difference = new Float64Array(AFFINE);
   private readonly box = new Float64Array(BOX);
 
-  /** The posers hold the two ends of each interval. */
+  /** The posers are at the two ends of each interval. */
   constructor(rig: Rig, start: Poser, end: Poser) {
     this.rig = rig;
     this.start = start;

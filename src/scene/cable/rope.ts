@@ -1,5 +1,5 @@
 // A chain of points under gravity, moved by Verlet integration in steps of one length.
-import type { Vector3 } from '../../model/model.js';
+import type { Vector3 } from '../../model/index.js';
 
 const STEP_SECONDS = 1 / 120;
 /** A longer jump of the clock is not worth simulating: the rope is hung afresh. */
@@ -7,10 +7,10 @@ const MOST_STEPS = 240;
 const ITERATIONS = 6;
 const SPEED_KEPT_A_STEP = 0.992;
 
-/** Where an end is held, if it is. */
-export interface Hold {
+/** Where an end is pinned, if it is. */
+export interface Pin {
   readonly position: Float64Array;
-  isHeld: boolean;
+  isPinned: boolean;
 }
 
 export class Rope {
@@ -21,7 +21,7 @@ export class Rope {
   private readonly gravity: Vector3;
   /** The clock, in whole steps. */
   private step = Number.NaN;
-  /** The length, or the distance between the held ends where that is more. */
+  /** The length, or the distance between the pinned ends where that is more. */
   private reach = 0;
 
   constructor(segments: number, length: number, gravity: Vector3) {
@@ -32,8 +32,8 @@ export class Rope {
     this.gravity = gravity;
   }
 
-  /** Runs up to `time`, while each held end moves evenly from where it was to where it is held now. */
-  advance(time: number, start: Hold, end: Hold): void {
+  /** Runs up to `time`, while each pinned end moves evenly from where it was to where it is pinned now. */
+  advance(time: number, start: Pin, end: Pin): void {
     const target = Math.round(time / STEP_SECONDS);
     const steps = target - this.step;
     this.step = target;
@@ -44,13 +44,13 @@ export class Rope {
   }
 
   /** Lays the rope out near its rest: straight down from one end, or in an arc between two. */
-  private hang(start: Hold, end: Hold): void {
+  private hang(start: Pin, end: Pin): void {
     const { points, segments, length, gravity } = this;
     const pull = Math.hypot(...gravity);
     const down = pull > 0 ? gravity.map((value) => value / pull) : [0, -1, 0];
     const below = (top: Float64Array) => top.map((value, axis) => value + down[axis] * length);
-    const first = start.isHeld || !end.isHeld ? start.position : below(end.position);
-    const last = end.isHeld ? end.position : below(first);
+    const first = start.isPinned || !end.isPinned ? start.position : below(end.position);
+    const last = end.isPinned ? end.position : below(first);
     const span = Math.hypot(last[0] - first[0], last[1] - first[1], last[2] - first[2]);
     // Right for a shallow parabola, and for a rope folded in two.
     const slack = Math.max(length - span, 0);
@@ -62,44 +62,44 @@ export class Rope {
           first[axis] + (last[axis] - first[axis]) * along + down[axis] * sag * 4 * along * (1 - along);
       }
     }
-    for (let i = 0; i < ITERATIONS; i++) this.keepLengths(start.isHeld, end.isHeld);
+    for (let i = 0; i < ITERATIONS; i++) this.keepLengths(start.isPinned, end.isPinned);
     this.previous.set(points);
   }
 
-  private moveEnd(point: number, { isHeld, position }: Hold, stepsLeft: number): void {
+  private moveEnd(point: number, { isPinned, position }: Pin, stepsLeft: number): void {
     const { points } = this;
-    for (let axis = 0; isHeld && axis < 3; axis++) {
+    for (let axis = 0; isPinned && axis < 3; axis++) {
       points[point * 3 + axis] += (position[axis] - points[point * 3 + axis]) / stepsLeft;
     }
   }
 
-  private takeStep(start: Hold, end: Hold, stepsLeft: number): void {
+  private takeStep(start: Pin, end: Pin, stepsLeft: number): void {
     const { points, previous, gravity, segments } = this;
     for (let i = 0; i < points.length; i++) {
       const moved = points[i] - previous[i];
       previous[i] = points[i];
-      const isHeld = (i < 3 && start.isHeld) || (i >= segments * 3 && end.isHeld);
-      if (!isHeld) points[i] += moved * SPEED_KEPT_A_STEP + gravity[i % 3] * STEP_SECONDS ** 2;
+      const isPinned = (i < 3 && start.isPinned) || (i >= segments * 3 && end.isPinned);
+      if (!isPinned) points[i] += moved * SPEED_KEPT_A_STEP + gravity[i % 3] * STEP_SECONDS ** 2;
     }
     this.moveEnd(0, start, stepsLeft);
     this.moveEnd(segments, end, stepsLeft);
-    this.keepLengths(start.isHeld, end.isHeld);
+    this.keepLengths(start.isPinned, end.isPinned);
   }
 
-  private keepLengths(isStartHeld: boolean, isEndHeld: boolean): void {
+  private keepLengths(isStartPinned: boolean, isEndPinned: boolean): void {
     const { segments, points } = this;
     let span = 0;
     for (let axis = 0; axis < 3; axis++) span += (points[segments * 3 + axis] - points[axis]) ** 2;
-    this.reach = isStartHeld && isEndHeld ? Math.max(this.length, Math.sqrt(span)) : this.length;
+    this.reach = isStartPinned && isEndPinned ? Math.max(this.length, Math.sqrt(span)) : this.length;
     for (let iteration = 0; iteration < ITERATIONS; iteration++) {
       for (let point = 0; point < segments; point++) {
-        this.pull(point, point + 1, point === 0 && isStartHeld, point === segments - 1 && isEndHeld);
+        this.pull(point, point + 1, point === 0 && isStartPinned, point === segments - 1 && isEndPinned);
       }
     }
     // Neighbours alone would pass a pull along slowly, and the rope would stretch like rubber.
-    for (let point = 1; point <= segments - Number(isEndHeld) && isStartHeld; point++)
+    for (let point = 1; point <= segments - Number(isEndPinned) && isStartPinned; point++)
       this.pull(0, point, true, false);
-    for (let point = Number(isStartHeld); point < segments && isEndHeld; point++)
+    for (let point = Number(isStartPinned); point < segments && isEndPinned; point++)
       this.pull(point, segments, false, true);
   }
 

@@ -1,4 +1,4 @@
-// How components hold on to instances: at a node, or all over a mesh.
+// How components attach to instances: at a node, or all over a mesh.
 import { quote, RenderpipeError } from '../../core.js';
 import { AFFINE, BOX, transformBox } from '../affine.js';
 import type { Anchor, Instance, SurfaceOptions } from '../api.js';
@@ -8,10 +8,10 @@ import { checkVector, refuse } from './checks.js';
 import { PlacedInstance } from './instance.js';
 import { anchorKeys } from './keys.js';
 import { gamePoser } from './measure.js';
-import type { Stage } from './stage.js';
+import type { SceneContext } from './scene-context.js';
 
-export function checkInstance(stage: Stage, instance: Instance): PlacedInstance {
-  if (instance instanceof PlacedInstance && instance.model.stage === stage && !instance.isRemoved)
+export function checkInstance(context: SceneContext, instance: Instance): PlacedInstance {
+  if (instance instanceof PlacedInstance && instance.model.context === context && !instance.isRemoved)
     return instance;
   throw new RenderpipeError(
     'RP_BAD_ARGUMENT',
@@ -24,7 +24,7 @@ export type Locate = (out: Float64Array) => boolean;
 
 const point = new Float64Array(BOX);
 
-export function locatorOf(stage: Stage, name: string, anchor: Anchor): Locate {
+export function locatorOf(context: SceneContext, name: string, anchor: Anchor): Locate {
   if (typeof anchor !== 'object' || anchor === null || 'length' in anchor) {
     const position = [...checkVector(name, anchor)];
     return (out) => {
@@ -33,7 +33,7 @@ export function locatorOf(stage: Stage, name: string, anchor: Anchor): Locate {
     };
   }
   anchorKeys.check(anchor, name);
-  const instance = checkInstance(stage, anchor.instance);
+  const instance = checkInstance(context, anchor.instance);
   const node = instance.model.findNode(anchor.node ?? 0);
   const offset = Float64Array.of(...checkVector(`${name}.offset`, anchor.offset ?? [0, 0, 0]), 0, 0, 0);
   return (out) => {
@@ -55,12 +55,12 @@ export interface Surface {
 
 /** Spreads `count` points over the chosen triangles of an instance. */
 export function findSurface(
-  stage: Stage,
+  context: SceneContext,
   given: Instance,
   { node, primitive = 0, where }: SurfaceOptions,
   count: number,
 ): Surface {
-  const instance = checkInstance(stage, given);
+  const instance = checkInstance(context, given);
   if (where !== undefined && typeof where !== 'function') refuse('where', where, 'a function of a position');
   const { model, parts } = instance.model.prepared;
   const nodeIndex = node === undefined ? parts[0]?.node : instance.model.findNode(node);

@@ -2,9 +2,9 @@
 // frame costs one copy and visits no instance (benchmark: page-meshes).
 import { MAX_INSTANCES } from '../limits.js';
 
-/** Something whose row may change. */
-export interface Changing {
-  /** Its place in the columns of the instance table. */
+/** What the tracking of changes needs of an instance. */
+export interface InstanceRef {
+  /** Its row in the columns of the instance table. */
   readonly rowIndex: number;
   /** A measure of the work of posing it. */
   readonly nodeCount: number;
@@ -12,43 +12,49 @@ export interface Changing {
   readonly gatheredLength: number;
 }
 
-/** `pose` is `SAME_POSE`, or else the item's `gatheredLength`, which `Changes` may turn into a place. */
+/**
+ * The words of one change. `pose` is `SAME_POSE`, or else the instance's `gatheredLength`, which `Changes` may turn
+ * into an offset.
+ */
 export const Change = { row: 0, pose: 1, length: 2 } as const;
 export const SAME_POSE = -1;
 
-/** Where each row was last put in its scene's list. It is never cleared, so the list has to agree. */
-let places: Int32Array | undefined;
+/**
+ * Where each row was last put in its scene's `words`. It is a process-wide cache of 1 MiB, made with the first scene
+ * and never cleared, so `find` checks what it says (benchmark: page-meshes).
+ */
+let rowOffsets: Int32Array | undefined;
 
-export class ChangeList {
+export class ChangedRows {
   words = new Int32Array(64 * Change.length);
   count = 0;
   nodeCount = 0;
-  /** No listed row lies outside these. */
+  /** No changed row lies outside these. */
   firstRow = MAX_INSTANCES;
   lastRow = 0;
-  private readonly places: Int32Array;
+  private readonly rowOffsets: Int32Array;
 
   constructor() {
-    places ??= new Int32Array(MAX_INSTANCES);
-    this.places = places;
+    rowOffsets ??= new Int32Array(MAX_INSTANCES);
+    this.rowOffsets = rowOffsets;
   }
 
-  mark(item: Changing, isPoseChanged: boolean): void {
+  mark(item: InstanceRef, isPoseChanged: boolean): void {
     let at = this.find(item.rowIndex);
     if (at < 0) at = this.append(item);
     if (isPoseChanged) this.words[at + Change.pose] = item.gatheredLength;
   }
 
-  forget(item: Changing): void {
+  forget(item: InstanceRef): void {
     const at = this.find(item.rowIndex);
     if (at < 0) return;
     const last = --this.count * Change.length;
     this.words.copyWithin(at, last, last + Change.length);
-    this.places[this.words[at + Change.row]] = at;
+    this.rowOffsets[this.words[at + Change.row]] = at;
     this.nodeCount -= item.nodeCount;
   }
 
-  /** Empties the list into `target`. */
+  /** Moves all the changes into `target`. */
   moveTo(target: Int32Array): void {
     target.set(this.words.subarray(0, this.count * Change.length));
     this.count = 0;
@@ -58,11 +64,11 @@ export class ChangeList {
   }
 
   private find(row: number): number {
-    const at = this.places[row];
+    const at = this.rowOffsets[row];
     return at < this.count * Change.length && this.words[at + Change.row] === row ? at : -1;
   }
 
-  private append({ rowIndex, nodeCount }: Changing): number {
+  private append({ rowIndex, nodeCount }: InstanceRef): number {
     const at = this.count++ * Change.length;
     if (at === this.words.length) {
       const larger = new Int32Array(at * 2);
@@ -71,7 +77,7 @@ export class ChangeList {
     }
     this.words[at + Change.row] = rowIndex;
     this.words[at + Change.pose] = SAME_POSE;
-    this.places[rowIndex] = at;
+    this.rowOffsets[rowIndex] = at;
     this.nodeCount += nodeCount;
     if (rowIndex < this.firstRow) this.firstRow = rowIndex;
     if (rowIndex > this.lastRow) this.lastRow = rowIndex;

@@ -1,8 +1,8 @@
 // The end of the game's frame: each instance that changed is posed, and the result sent as commands.
 //
-// The game thread writes the instance table and the list of changes, and workers only read them, while the game
+// The game thread writes the instance table and the array of changes, and workers only read them, while the game
 // thread is inside `send`. In the async form they read a snapshot instead, for as long as they like. Each worker
-// writes `gathered` only at the places that the list gives for its own range.
+// writes `gathered` only at the offsets that the changes give for its own range.
 import {
   type Block,
   deferCleanup,
@@ -18,10 +18,10 @@ import { Placement, Poser } from '../animation/poser.js';
 import { deformationLengthOf, RigPart } from '../animation/rig.js';
 import { ProxyUpdates } from '../render/commands.js';
 import { ProxyState, placementOf } from '../render/proxies.js';
-import { sharedFloats, sharedIntegers } from '../shared-list.js';
+import { sharedFloats, sharedIntegers } from '../shared-array.js';
 import { createCpuBatch } from '../skeletal/cpu.js';
 import { createGpuBatch } from '../skeletal/gpu.js';
-import { Change, ChangeList, type Changing, SAME_POSE } from './change-list.js';
+import { Change, ChangedRows, type InstanceRef, SAME_POSE } from './changed-rows.js';
 import { instanceTable, poseInstance, Skinned } from './instance-table.js';
 import { columnsIn, Snapshot } from './snapshot.js';
 
@@ -107,7 +107,7 @@ const sendArgs = {
 
 const sendChanges = defineLoop({ name: 'SendChanges', args: sendArgs, run: sendRange });
 
-/** A loop of one index, so that a worker makes the lists and wakes the others, and not the game thread. */
+/** A loop of one index, so that a worker makes the command lists and wakes the others, and not the game thread. */
 const spreadChanges = defineLoop({
   name: 'SpreadChanges',
   args: { ...sendArgs, count: t.u32, grain: t.u32 },
@@ -119,8 +119,8 @@ export class Changes {
   /** Raise it when a row changes in anything but its position and rotation. */
   revision = 0;
   private readonly scene: number;
-  private readonly changed = new ChangeList();
-  private readonly list = sharedIntegers();
+  private readonly changed = new ChangedRows();
+  private readonly sharedChanges = sharedIntegers();
   private readonly gathered = sharedFloats();
   /** The rows whose deformations are in `gathered`, in its order, and the length of each. */
   private readonly waitingRows: number[] = [];
@@ -128,17 +128,17 @@ export class Changes {
   private waitingCount = 0;
   private readonly gpuBatch = createGpuBatch();
   private readonly snapshots: Snapshot[] = [];
-  private readonly stopListening = onStop(() => this.settle());
+  private readonly stopListening = onStop(() => this.pushGathered());
 
   constructor(scene: number) {
     this.scene = scene;
   }
 
-  mark(item: Changing, isPoseChanged: boolean): void {
+  mark(item: InstanceRef, isPoseChanged: boolean): void {
     this.changed.mark(item, isPoseChanged);
   }
 
-  forget(item: Changing): void {
+  forget(item: InstanceRef): void {
     this.changed.forget(item);
   }
 
@@ -147,15 +147,15 @@ export class Changes {
     const { scene, changed } = this;
     const { count, nodeCount } = changed;
     if (count === 0) return;
-    this.settle();
+    this.pushGathered();
     const fewest = setting('scene.minParallelUpdates');
     if ((IS_PAGE || setting('scene.updates') === 'async') && Math.max(count, nodeCount) >= fewest) {
       this.sendAsync(time, Math.ceil((count * Math.max(GRAIN, fewest)) / Math.max(count, nodeCount)));
       return;
     }
-    changed.moveTo(this.list.reserve(count * Change.length));
-    const waitingCount = this.placeGathered(count);
-    const args = { scene, time, changes: this.list.block, gathered: this.gathered.block };
+    changed.moveTo(this.sharedChanges.reserve(count * Change.length));
+    const waitingCount = this.assignGatheredOffsets(count);
+    const args = { scene, time, changes: this.sharedChanges.block, gathered: this.gathered.block };
     if (count >= fewest) parallelRecord(sendChanges, count, args, { grain: GRAIN });
     else sendRange(args, 0, count);
     this.waitingCount = waitingCount;
@@ -178,17 +178,17 @@ export class Changes {
     snapshot.reader = launchRecord(spreadChanges, 1, args);
   }
 
-  /** Replaces each gathered length in the list by a place in `gathered`, and returns how many there were. */
-  private placeGathered(count: number): number {
-    const list = this.list.values;
+  /** Replaces each gathered length in the changes by an offset in `gathered`, and returns how many there were. */
+  private assignGatheredOffsets(count: number): number {
+    const changes = this.sharedChanges.values;
     let gatheredLength = 0;
     let waitingCount = 0;
     for (let at = 0; at < count * Change.length; at += Change.length) {
-      const length = list[at + Change.pose];
+      const length = changes[at + Change.pose];
       if (length <= 0) continue;
-      list[at + Change.pose] = gatheredLength;
+      changes[at + Change.pose] = gatheredLength;
       gatheredLength += length;
-      this.waitingRows[waitingCount] = list[at + Change.row];
+      this.waitingRows[waitingCount] = changes[at + Change.row];
       this.waitingLengths[waitingCount++] = length;
     }
     this.gathered.reserve(gatheredLength);
@@ -196,15 +196,15 @@ export class Changes {
   }
 
   release(): void {
-    this.settle();
+    this.pushGathered();
     this.stopListening();
-    this.list.free();
+    this.sharedChanges.free();
     this.gathered.free();
     for (const snapshot of this.snapshots) deferCleanup(() => snapshot.free());
   }
 
-  /** Finishes the last `send`: afterwards nothing is left gathered. */
-  settle(): void {
+  /** Finishes the last `send`, by sending the deformations that it gathered for GPU skinning. */
+  pushGathered(): void {
     const { waitingCount, gpuBatch } = this;
     if (waitingCount === 0) return;
     this.waitingCount = 0;

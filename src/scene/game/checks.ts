@@ -1,6 +1,6 @@
 // Checks of what callers pass. One number that is not finite would blank a picture without saying why.
 import { quote, RenderpipeError } from '../../core.js';
-import type { Model } from '../../model/model.js';
+import type { Model } from '../../model/index.js';
 import { MAX_PARTS } from '../limits.js';
 
 function show(value: unknown): string {

@@ -27,9 +27,9 @@ function isRotation(quaternion: ArrayLike<number>): boolean {
 
 /**
  * A quick form of `checkOptions`, since `set` may run for thousands of instances in a frame (benchmark: page-meshes).
- * Options that it does not pass may still be good.
+ * Options that fail it may still be valid.
  */
-export function areSurelyGood(options: InstanceOptions): boolean {
+export function passesFastCheck(options: InstanceOptions): boolean {
   let hasKeys = false;
   for (const key in options) {
     const isKnown =

@@ -3,9 +3,9 @@ import { AFFINE, type Extent, matrixFromAffine, multiplyAffine } from '../affine
 import { NONE, type Rig } from '../animation/rig.js';
 import type { ClipName, Instance, InstanceOptions, PlayOptions } from '../api.js';
 import { addProxy, removeProxy } from '../render/commands.js';
-import type { Changing } from './change-list.js';
+import type { InstanceRef } from './changed-rows.js';
 import { checkAtLeast, checkFinite, checkPartCount, stale } from './checks.js';
-import { areSurelyGood, checkOptions } from './instance-options.js';
+import { checkOptions, passesFastCheck } from './instance-options.js';
 import { type InstanceRow, instanceTable, poseInstance, Skinned } from './instance-table.js';
 import { playKeys } from './keys.js';
 import { addPartBoxes, gamePoser } from './measure.js';
@@ -13,7 +13,7 @@ import type { AddedModel } from './scene-model.js';
 
 const INITIAL: InstanceOptions = { rotation: [0, 0, 0, 1], scale: 1, tint: [1, 1, 1], castsShadows: true };
 
-export class PlacedInstance implements Instance, Changing {
+export class PlacedInstance implements Instance, InstanceRef {
   readonly model: AddedModel;
   readonly row: InstanceRow;
   readonly rowIndex: number;
@@ -23,14 +23,14 @@ export class PlacedInstance implements Instance, Changing {
 
   constructor(model: AddedModel, options: InstanceOptions) {
     checkOptions(options);
-    const { stage, skinning } = model;
-    checkPartCount(model.model, stage.partCount + model.partDeformers.length);
+    const { context, skinning } = model;
+    checkPartCount(model.model, context.partCount + model.partDeformers.length);
     this.model = model;
     this.gatheredLength = skinning?.isOnGpu ? model.deformationLength : 0;
     this.row = instanceTable.allocate();
     this.rowIndex = instanceTable.indexOf(this.row);
     this.nodeCount = model.model.nodes.length;
-    const proxy = stage.proxyIds.take();
+    const proxy = context.proxyIds.take();
     const { columns } = instanceTable;
     const row = this.change(true);
     columns.proxy[row] = proxy;
@@ -39,9 +39,9 @@ export class PlacedInstance implements Instance, Changing {
     this.set(INITIAL);
     this.set(options);
     model.instances.add(this);
-    stage.partCount += model.partDeformers.length;
+    context.partCount += model.partDeformers.length;
     try {
-      enqueue(addProxy, { scene: stage.id, proxy, model: model.id });
+      enqueue(addProxy, { scene: context.id, proxy, model: model.id });
       if (!skinning) return;
       columns.skinTarget[row] = skinning.attach(proxy);
       columns.skinned[row] = skinning.isOnGpu ? Skinned.onGpu : Skinned.onCpu;
@@ -53,7 +53,7 @@ export class PlacedInstance implements Instance, Changing {
   }
 
   set(options: InstanceOptions): void {
-    if (!areSurelyGood(options)) checkOptions(options);
+    if (!passesFastCheck(options)) checkOptions(options);
     const { position, rotation, scale, tint, castsShadows } = options;
     const { columns } = instanceTable;
     const row = this.change(false);
@@ -77,7 +77,7 @@ export class PlacedInstance implements Instance, Changing {
     if (scale !== undefined)
       for (let i = 0; i < 3; i++) columns.scale[row * 3 + i] = typeof scale === 'number' ? scale : scale[i];
     if (tint) for (let i = 0; i < 3; i++) columns.tint[row * 3 + i] = tint[i];
-    if (scale !== undefined || tint || castsShadows !== undefined) this.model.stage.changes.revision++;
+    if (scale !== undefined || tint || castsShadows !== undefined) this.model.context.changes.revision++;
     if (castsShadows !== undefined) columns.castsShadows[row] = castsShadows ? 1 : 0;
   }
 
@@ -85,8 +85,8 @@ export class PlacedInstance implements Instance, Changing {
     playKeys.check(options, 'play()');
     const { time = 0, speed = 1, loop = true, fade = 0 } = options;
     const index = clip === null ? NONE : this.model.findClip(clip);
-    const { stage } = this.model;
-    const origin = checkFinite('time', time) - checkFinite('speed', speed) * stage.time;
+    const { context } = this.model;
+    const origin = checkFinite('time', time) - checkFinite('speed', speed) * context.time;
     checkAtLeast('fade', fade, 0);
     const { columns } = instanceTable;
     const row = this.change(true);
@@ -94,21 +94,21 @@ export class PlacedInstance implements Instance, Changing {
     columns.oldOrigin[row] = columns.origin[row];
     columns.oldSpeed[row] = columns.speed[row];
     columns.oldLoops[row] = columns.loops[row];
-    columns.fadeStart[row] = stage.time;
+    columns.fadeStart[row] = context.time;
     columns.fadeLength[row] = fade;
     columns.clip[row] = index;
     columns.origin[row] = origin;
     columns.speed[row] = speed;
     columns.loops[row] = loop ? 1 : 0;
-    if (fade > 0 || (index !== NONE && speed !== 0)) stage.animated.add(this);
-    else stage.animated.delete(this);
+    if (fade > 0 || (index !== NONE && speed !== 0)) context.animated.add(this);
+    else context.animated.delete(this);
   }
 
   seek(time: number): void {
     checkFinite('time', time);
     const { columns } = instanceTable;
     const row = this.change(true);
-    columns.origin[row] = time - columns.speed[row] * this.model.stage.time;
+    columns.origin[row] = time - columns.speed[row] * this.model.context.time;
     columns.fadeLength[row] = 0;
   }
 
@@ -122,24 +122,24 @@ export class PlacedInstance implements Instance, Changing {
 
   remove(): void {
     if (this.isRemoved) return;
-    const { stage, skinning, instances } = this.model;
+    const { context, skinning, instances } = this.model;
     const { columns } = instanceTable;
     const row = this.liveRow();
-    stage.changes.settle();
-    stage.changes.forget(this);
-    stage.animated.delete(this);
+    context.changes.pushGathered();
+    context.changes.forget(this);
+    context.animated.delete(this);
     instances.delete(this);
-    stage.partCount -= this.model.partDeformers.length;
+    context.partCount -= this.model.partDeformers.length;
     this.isRemoved = true;
-    enqueue(removeProxy, { scene: stage.id, proxy: columns.proxy[row] });
+    enqueue(removeProxy, { scene: context.id, proxy: columns.proxy[row] });
     if (columns.skinned[row] !== Skinned.not) skinning?.detach(columns.skinTarget[row]);
-    stage.proxyIds.giveBack(columns.proxy[row]);
+    context.proxyIds.giveBack(columns.proxy[row]);
     instanceTable.free(this.row);
   }
 
   /** Leaves its present pose in `gamePoser`, and returns its rig. */
   pose(): Rig {
-    return poseInstance(gamePoser, instanceTable.columns, this.liveRow(), this.model.stage);
+    return poseInstance(gamePoser, instanceTable.columns, this.liveRow(), this.model.context);
   }
 
   /** The id of its proxy on the render thread. */
@@ -153,7 +153,7 @@ export class PlacedInstance implements Instance, Changing {
 
   private liveRow(): number {
     if (this.isRemoved) {
-      this.model.stage.checkOpen();
+      this.model.context.checkOpen();
       stale(`this instance of ${quote(this.model.model.name)} was removed from its scene`);
     }
     return instanceTable.indexOf(this.row);
@@ -162,8 +162,8 @@ export class PlacedInstance implements Instance, Changing {
   /** Readies the row for writing. */
   private change(isPoseChanged: boolean): number {
     const row = this.liveRow();
-    const { changes } = this.model.stage;
-    changes.settle();
+    const { changes } = this.model.context;
+    changes.pushGathered();
     changes.mark(this, isPoseChanged);
     if (isPoseChanged) changes.revision++;
     return row;

@@ -1,6 +1,5 @@
 // Uploads a model's materials: a bind group for each, with the textures and samplers that it names.
 import { type BindGroupLayoutHandle, BufferUsage, device, TextureUsage } from '../../core.js';
-import { memoize } from '../../model/memoize.js';
 import {
   DEFAULT_SAMPLER,
   IDENTITY_UV_TRANSFORM,
@@ -8,7 +7,8 @@ import {
   type ModelImage,
   type ModelMaterial,
   type ModelSampler,
-} from '../../model/model.js';
+  memoize,
+} from '../../model/index.js';
 import type { Owned } from '../owned.js';
 import type { AlphaMode, Mesh } from '../render/proxies.js';
 import { MAPS, MaterialStruct } from '../shaders/structs.js';
@@ -49,7 +49,7 @@ function writeUniforms(values: Float32Array, material: DrawnMaterial): void {
   });
 }
 
-function holdsColor({ specular }: DrawnMaterial, map: (typeof MAPS)[number]): boolean {
+function isSrgb({ specular }: DrawnMaterial, map: (typeof MAPS)[number]): boolean {
   return map === 'metallicRoughnessMap'
     ? specular !== undefined
     : map === 'baseColorMap' || map === 'emissiveMap';
@@ -95,7 +95,7 @@ export function materialUploader(
     const { alphaMode, doubleSided, unlit } = material;
     const mapEntries = MAPS.flatMap((name, position) => {
       const map = material[name];
-      const textureOf = map && holdsColor(material, name) ? srgbTexture : linearTexture;
+      const textureOf = map && isSrgb(material, name) ? srgbTexture : linearTexture;
       return [
         { binding: 1 + position * 2, texture: textureOf(map ? model.images[map.image] : WHITE) },
         { binding: 2 + position * 2, sampler: samplerFor(JSON.stringify(map?.sampler ?? DEFAULT_SAMPLER)) },

@@ -2,9 +2,9 @@
 //
 // Within an interval, a model stays inside the box of its two end poses, widened by its vertices' deviation (see
 // vertex-deviation.ts). An interval whose box sticks out of the poses that have been measured is halved, until
-// little sticks out. What is left is added, so the result holds the whole clip however early the search stops.
+// little sticks out. What is left is added, so the result encloses the whole clip however early the search stops.
 
-import type { Bounds } from '../../model/model.js';
+import type { Bounds } from '../../model/index.js';
 import { Extent } from '../affine.js';
 import { Placement, Poser } from '../animation/poser.js';
 import { Channel, RigPart } from '../animation/rig.js';

@@ -1,6 +1,6 @@
 // Measures models and instances on the game thread, for framing a camera.
 
-import type { Bounds } from '../../model/model.js';
+import type { Bounds } from '../../model/index.js';
 import { Extent, translationAffine } from '../affine.js';
 import { Placement, Poser } from '../animation/poser.js';
 import { NONE, type Rig } from '../animation/rig.js';

@@ -1,16 +1,16 @@
 import { type BufferHandle, BufferUsage, deferCleanup, device, enqueue } from '../../core.js';
-import { DEFAULT_MATERIAL, type ModelMaterial, type Vector3 } from '../../model/model.js';
+import { DEFAULT_MATERIAL, type ModelMaterial, type Vector3 } from '../../model/index.js';
 import { Placement } from '../animation/poser.js';
 import { addModel, addProxy, removeModel, removeProxy } from '../render/commands.js';
 import { type Mesh, ProxyState, placementOf } from '../render/proxies.js';
 import { type DeviceMaterial, materialUploader } from './materials.js';
-import type { Stage } from './stage.js';
+import type { SceneContext } from './scene-context.js';
 
-/** A white material that all props of a kind share, for `Stage.shared`. Each prop tints it. */
-export function propMaterial(
+/** A white material that all mesh components of a kind share, for `SceneContext.shared`. Each tints it. */
+export function componentMaterial(
   name: string,
   material: Partial<ModelMaterial>,
-): (stage: Stage) => DeviceMaterial {
+): (context: SceneContext) => DeviceMaterial {
   const materials = [{ ...DEFAULT_MATERIAL, name, metallic: 0, ...material }];
   return ({ layouts, owned }) =>
     materialUploader({ name, materials, images: [] }, layouts.material, owned)(0);
@@ -18,9 +18,9 @@ export function propMaterial(
 
 const NO_COLORS = new Float32Array(0);
 
-export interface PropDescription {
+export interface MeshComponentOptions {
   readonly name: string;
-  readonly material: (stage: Stage) => DeviceMaterial;
+  readonly material: (context: SceneContext) => DeviceMaterial;
   readonly attributes: number;
   /** Of triangles. */
   readonly indices: Uint32Array;
@@ -29,32 +29,32 @@ export interface PropDescription {
   readonly castsShadows: boolean;
 }
 
-/** One mesh in a scene, whose shape a component supplies. */
-export class Prop {
+/** The drawn mesh of a cable, groom or emitter: its indices, material and proxy. Its owner supplies the vertices. */
+export class MeshComponent {
   readonly proxy: number;
   /** Starts with the indices. */
   readonly buffer: BufferHandle;
-  /** Fill it, and then call `send`. */
+  /** The mesh's transform and box. Fill it, and then call `send`. */
   readonly placement = new Float64Array(Placement.length);
 
-  private readonly stage: Stage;
+  private readonly context: SceneContext;
   private readonly model: number;
-  private readonly look: readonly number[];
+  private readonly tintAndShadowFlag: readonly number[];
 
   constructor(
-    stage: Stage,
-    { name, material, attributes, indices, surface, tint, castsShadows }: PropDescription,
+    context: SceneContext,
+    { name, material, attributes, indices, surface, tint, castsShadows }: MeshComponentOptions,
   ) {
     const contents = new Uint32Array(indices.length + (surface?.length ?? 0));
     contents.set(indices);
     if (surface) new Float32Array(contents.buffer).set(surface, indices.length);
-    const deviceMaterial = stage.shared(material);
+    const deviceMaterial = context.shared(material);
     const usage = BufferUsage.INDEX | BufferUsage.VERTEX | BufferUsage.COPY_DST;
     this.buffer = device.createBuffer({ label: `${name} indices`, usage, contents });
-    this.stage = stage;
-    this.look = [...tint, Number(castsShadows)];
-    this.model = stage.modelIds.take();
-    this.proxy = stage.proxyIds.take();
+    this.context = context;
+    this.tintAndShadowFlag = [...tint, Number(castsShadows)];
+    this.model = context.modelIds.take();
+    this.proxy = context.proxyIds.take();
     const mesh: Mesh = {
       ...deviceMaterial,
       topology: 'triangle-list',
@@ -69,29 +69,29 @@ export class Prop {
       deformer: 0,
     };
     enqueue(addModel, {
-      scene: stage.id,
+      scene: context.id,
       model: this.model,
       meshes: [mesh],
       parts: Int32Array.of(0),
       colors: NO_COLORS,
-      lamps: [],
+      lights: [],
     });
-    enqueue(addProxy, { scene: stage.id, proxy: this.proxy, model: this.model });
+    enqueue(addProxy, { scene: context.id, proxy: this.proxy, model: this.model });
   }
 
   send(): void {
-    const { updates } = this.stage;
+    const { updates } = this.context;
     const at = updates.reserve(this.proxy, 0, placementOf(1));
-    updates.values.set(this.look, at + ProxyState.tint);
+    updates.values.set(this.tintAndShadowFlag, at + ProxyState.tint);
     updates.values.set(this.placement, at + placementOf(0));
   }
 
   remove(): void {
-    const { stage, proxy, model, buffer } = this;
-    enqueue(removeProxy, { scene: stage.id, proxy });
-    enqueue(removeModel, { scene: stage.id, model });
-    stage.proxyIds.giveBack(proxy);
-    stage.modelIds.giveBack(model);
+    const { context, proxy, model, buffer } = this;
+    enqueue(removeProxy, { scene: context.id, proxy });
+    enqueue(removeModel, { scene: context.id, model });
+    context.proxyIds.giveBack(proxy);
+    context.modelIds.giveBack(model);
     deferCleanup(() => device.release(buffer));
   }
 }

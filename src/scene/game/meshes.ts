@@ -1,6 +1,6 @@
 // Uploads a model's geometry, and describes its meshes for the render thread.
 import { type BufferHandle, BufferUsage, device } from '../../core.js';
-import type { Model } from '../../model/model.js';
+import type { Model } from '../../model/index.js';
 import { Attribute } from '../geometry/attributes.js';
 import type { Deformer, Geometry, PreparedModel } from '../geometry/prepare.js';
 import type { Owned } from '../owned.js';

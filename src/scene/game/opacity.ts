@@ -1,7 +1,6 @@
 // Exporters often mark a material BLEND although all or most of it is opaque. Blending writes no depth, so
 // such a mesh would show its far side through its near side. This finds how much of it really blends.
-import { memoize } from '../../model/memoize.js';
-import type { Model, ModelImage, ModelPrimitive } from '../../model/model.js';
+import { type Model, type ModelImage, type ModelPrimitive, memoize } from '../../model/index.js';
 import type { AlphaMode } from '../render/proxies.js';
 
 /** The alpha from which a blended surface is opaque. It takes in 254 of 255, which lossy textures make of 255. */

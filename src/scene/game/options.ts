@@ -1,10 +1,10 @@
 // Checks a scene's options, and turns them into the frame description that the render thread reads.
 import { vec3d } from 'wgpu-matrix';
 import { device } from '../../core.js';
-import type { Vector3 } from '../../model/model.js';
+import type { Vector3 } from '../../model/index.js';
 import { facingAffine, unitVector } from '../affine.js';
 import type { Background, Camera, Environment, Light, SceneOptions } from '../api.js';
-import type { CameraFrame, Frame, PlacedLamp } from '../render/frame.js';
+import type { CameraFrame, Frame, PlacedLight } from '../render/frame.js';
 import { MAX_LIGHTS } from '../shaders/structs.js';
 import {
   checkAbove,
@@ -71,13 +71,13 @@ function describeCamera(camera: Camera): CameraFrame {
   };
 }
 
-function checkLight(light: Light, place: number): void {
+function checkLight(light: Light, index: number): void {
   const keys = Object.hasOwn(lightKeys, light?.kind) ? lightKeys[light.kind] : anyLightKeys;
-  keys.check(light, `lights[${place}]`);
+  keys.check(light, `lights[${index}]`);
   checkChoice("a light's kind", light.kind, Object.keys(lightKeys));
 }
 
-function describeLamp(light: Light): PlacedLamp {
+function describeLight(light: Light): PlacedLight {
   const position =
     light.kind === 'directional' ? [0, 0, 0] : checkVector("a light's position", light.position);
   const direction =
@@ -93,7 +93,7 @@ function describeLamp(light: Light): PlacedLamp {
       light.kind === 'directional' ? Infinity : checkAbove("a light's range", light.range ?? Infinity, 0),
     innerConeAngle: checkAtLeast('innerConeAngle', innerConeAngle, 0),
     outerConeAngle: checkAtLeast('outerConeAngle', outerConeAngle, innerConeAngle),
-    // Only the Z axis and the position of a lamp's transform are read.
+    // Only the Z axis and the position of a light's transform are read.
     transform: Float64Array.from([0, 1, 2].flatMap((axis) => [0, 0, back[axis], position[axis]])),
   };
 }
@@ -101,19 +101,19 @@ function describeLamp(light: Light): PlacedLamp {
 /** The sun is the light that casts shadows, or else the first directional one. It is cheaper than the others. */
 function describeLights(lights: readonly Light[]) {
   if (!Array.isArray(lights)) refuse('lights', lights, 'an array');
-  for (const [place, light] of lights.entries()) checkLight(light, place);
+  for (const [index, light] of lights.entries()) checkLight(light, index);
   const casters = lights.filter((light) => light.kind === 'directional' && light.shadows);
   if (casters.length > 1) refuse('the number of lights that cast shadows', casters.length, 'at most 1');
   const sunLight = casters[0] ?? lights.find((light) => light.kind === 'directional');
-  const lamps = lights.filter((light) => light !== sunLight);
-  if (lamps.length > MAX_LIGHTS)
+  const others = lights.filter((light) => light !== sunLight);
+  if (others.length > MAX_LIGHTS)
     refuse('the number of lights', lights.length, `at most a sun and ${MAX_LIGHTS} others`);
-  const sun = sunLight && describeLamp(sunLight);
+  const sun = sunLight && describeLight(sunLight);
   return {
     sunDirection: sun ? [sun.transform[2], sun.transform[6], sun.transform[10]] : [0, 1, 0],
     sunColor: sun ? [0, 1, 2].map((channel) => sun.color[channel] * sun.intensity) : [0, 0, 0],
     hasShadows: casters.length > 0,
-    lamps: lamps.map(describeLamp),
+    lights: others.map(describeLight),
   };
 }
 

@@ -1,11 +1,11 @@
 import { RenderpipeError } from '../../core.js';
-import { memoize } from '../../model/memoize.js';
+import { memoize } from '../../model/index.js';
 import { IdPool } from '../ids.js';
 import { Owned } from '../owned.js';
 import { ProxyUpdates } from '../render/commands.js';
 import type { Frame } from '../render/frame.js';
 import { createSharedLayouts } from '../render/layouts.js';
-import type { Changing } from './change-list.js';
+import type { InstanceRef } from './changed-rows.js';
 import { Changes } from './changes.js';
 
 /** Something in a scene that sends commands of its own for each frame. */
@@ -16,7 +16,7 @@ export interface Component {
 }
 
 /** What the models, instances and other components of one scene share on the game thread. */
-export class Stage {
+export class SceneContext {
   readonly id: number;
   /** Released with the scene. */
   readonly owned = new Owned();
@@ -25,7 +25,7 @@ export class Stage {
   readonly modelIds = new IdPool();
   readonly proxyIds = new IdPool();
   /** The instances whose poses follow the clock. */
-  readonly animated = new Set<Changing>();
+  readonly animated = new Set<InstanceRef>();
   readonly components = new Set<Component>();
   /** Called in each frame once every component has sent, for work that a kind of them shares. */
   readonly afterComponents: (() => void)[] = [];
@@ -38,8 +38,8 @@ export class Stage {
   partCount = 0;
 
   private sentTime = 0;
-  private readonly markPose = (item: Changing) => this.changes.mark(item, true);
-  private readonly made = memoize((make: (stage: Stage) => unknown) => make(this));
+  private readonly markPose = (item: InstanceRef) => this.changes.mark(item, true);
+  private readonly made = memoize((make: (context: SceneContext) => unknown) => make(this));
 
   constructor(id: number) {
     this.id = id;
@@ -47,7 +47,7 @@ export class Stage {
   }
 
   /** What `make` returned for this scene the first time: for things that all components of a kind share. */
-  shared<Thing>(make: (stage: Stage) => Thing): Thing {
+  shared<Thing>(make: (context: SceneContext) => Thing): Thing {
     return this.made(make) as Thing;
   }
 

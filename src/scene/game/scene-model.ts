@@ -1,5 +1,5 @@
 import { deferCleanup, enqueue, quote, RenderpipeError, setting } from '../../core.js';
-import type { Bounds, Model } from '../../model/model.js';
+import type { Bounds, Model } from '../../model/index.js';
 import { buildRig, deformationLengthOf, NONE } from '../animation/rig.js';
 import type { ClipName, Instance, SceneModel } from '../api.js';
 import { countParts, type PreparedModel, prepareModel } from '../geometry/prepare.js';
@@ -15,11 +15,11 @@ import { rigs } from './instance-table.js';
 import { measurePose, partDeformersOf } from './measure.js';
 import { measureClip } from './measure-clip.js';
 import { partColorsOf, uploadMeshes } from './meshes.js';
-import type { Stage } from './stage.js';
+import type { SceneContext } from './scene-context.js';
 
 export class AddedModel implements SceneModel {
   readonly model: Model;
-  readonly stage: Stage;
+  readonly context: SceneContext;
   readonly id: number;
   readonly rig: Pack;
   readonly partDeformers: Int32Array;
@@ -35,12 +35,12 @@ export class AddedModel implements SceneModel {
   private preparedAgain: PreparedModel | undefined;
   private source: Pack | undefined;
 
-  constructor(stage: Stage, model: Model, onRemove: () => void) {
+  constructor(context: SceneContext, model: Model, onRemove: () => void) {
     checkPartCount(model, countParts(model));
     const prepared = prepareModel(model);
     const rig = buildRig(prepared);
     this.model = model;
-    this.stage = stage;
+    this.context = context;
     this.onRemove = onRemove;
     this.partDeformers = partDeformersOf(prepared);
     this.deformationLength = deformationLengthOf(rig);
@@ -50,7 +50,7 @@ export class AddedModel implements SceneModel {
       0,
     );
     this.rig = rigs.store(rig);
-    this.id = stage.modelIds.take();
+    this.id = context.modelIds.take();
     try {
       if (prepared.deformers.length > 0) this.source = skinSources.store(buildSkinSource(prepared, rig));
       this.upload(prepared);
@@ -74,12 +74,12 @@ export class AddedModel implements SceneModel {
   remove(): void {
     if (this.isRemoved) return;
     for (const instance of this.instances) instance.remove();
-    const { stage, id, rig, source, owned } = this;
+    const { context, id, rig, source, owned } = this;
     this.isRemoved = true;
     this.onRemove();
     this.skinning?.release();
-    enqueue(removeModel, { scene: stage.id, model: id });
-    stage.modelIds.giveBack(id);
+    enqueue(removeModel, { scene: context.id, model: id });
+    context.modelIds.giveBack(id);
     // Frames that are still on their way need all of this.
     deferCleanup(() => {
       owned.release();
@@ -102,7 +102,7 @@ export class AddedModel implements SceneModel {
   }
 
   checkLive(): void {
-    this.stage.checkOpen();
+    this.context.checkOpen();
     if (this.isRemoved) stale(`model ${quote(this.model.name)} was removed from its scene`);
   }
 
@@ -118,27 +118,27 @@ export class AddedModel implements SceneModel {
   }
 
   private upload(prepared: PreparedModel): void {
-    const { stage, source, model } = this;
+    const { context, source, model } = this;
     if (source) {
       this.skinning =
         setting('scene.skin') === 'gpu'
-          ? skinOnGpu(stage.id, stage.layouts, prepared, source, this.deformationLength)
-          : skinOnCpu(stage.id, source, this.deformedFloats, this.deformedVertices);
+          ? skinOnGpu(context.id, context.layouts, prepared, source, this.deformationLength)
+          : skinOnCpu(context.id, source, this.deformedFloats, this.deformedVertices);
     }
     const { meshes, parts } = uploadMeshes(
       prepared,
       this.skinning?.shape ?? 'shared',
-      stage.layouts,
+      context.layouts,
       this.owned,
     );
-    const lamps = prepared.lightNodes.map((node) => model.lights[model.nodes[node].light as number]);
+    const lights = prepared.lightNodes.map((node) => model.lights[model.nodes[node].light as number]);
     enqueue(addModel, {
-      scene: stage.id,
+      scene: context.id,
       model: this.id,
       meshes,
       parts,
       colors: partColorsOf(prepared),
-      lamps,
+      lights,
     });
   }
 }

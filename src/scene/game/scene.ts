@@ -1,5 +1,5 @@
 import { deferCleanup, enqueue, onClose, RenderpipeError, syncScope } from '../../core.js';
-import type { Bounds, Model } from '../../model/model.js';
+import type { Bounds, Model } from '../../model/index.js';
 import { Extent } from '../affine.js';
 import type {
   Cable,
@@ -16,7 +16,7 @@ import type {
   SceneOptions,
 } from '../api.js';
 import { SimulatedCable } from '../cable/cable.js';
-import { GrownGroom } from '../groom/groom.js';
+import { StrandGroom } from '../groom/groom.js';
 import { ParticleEmitter } from '../particles/emitter.js';
 import { closeScene, drawScene, openScene, readPicture } from '../render/commands.js';
 import type { Frame } from '../render/frame.js';
@@ -24,13 +24,14 @@ import { checkFinite, refuse, stale } from './checks.js';
 import { PlacedInstance } from './instance.js';
 import { renderKeys } from './keys.js';
 import { applyOptions, defaultFrame } from './options.js';
+import { SceneContext } from './scene-context.js';
 import { AddedModel } from './scene-model.js';
-import { Stage } from './stage.js';
 
+/** The source of scene ids for the whole process. It refers to no runtime, and an id is never used twice. */
 let lastSceneId = 0;
 
 class GameScene implements Scene {
-  private readonly stage: Stage;
+  private readonly context: SceneContext;
   private readonly models = new Set<AddedModel>();
   private frame: Frame;
   private drawn: Frame | undefined;
@@ -39,37 +40,37 @@ class GameScene implements Scene {
 
   constructor(options: SceneOptions) {
     this.frame = applyOptions(defaultFrame(), options);
-    this.stage = new Stage(++lastSceneId);
+    this.context = new SceneContext(++lastSceneId);
     try {
-      enqueue(openScene, { scene: this.stage.id, layouts: this.stage.layouts });
+      enqueue(openScene, { scene: this.context.id, layouts: this.context.layouts });
     } catch (error) {
-      this.stage.changes.release();
-      this.stage.owned.release();
+      this.context.changes.release();
+      this.context.owned.release();
       throw error;
     }
     this.stopListening = onClose(() => this.abandon());
   }
 
   get time(): number {
-    return this.stage.time;
+    return this.context.time;
   }
 
   set time(seconds: number) {
-    this.stage.time = checkFinite("the scene's time", seconds);
+    this.context.time = checkFinite("the scene's time", seconds);
   }
 
   addModel(model: Model): SceneModel {
     this.checkLive();
     if (!Array.isArray(model?.nodes)) refuse('a model', model, 'what `await loadModel(file)` returns');
     let added: AddedModel | undefined;
-    added = new AddedModel(this.stage, model, () => added && this.models.delete(added));
+    added = new AddedModel(this.context, model, () => added && this.models.delete(added));
     this.models.add(added);
     return added;
   }
 
   add(model: SceneModel, options: InstanceOptions = {}): Instance {
     this.checkLive();
-    if (!(model instanceof AddedModel) || model.stage !== this.stage) {
+    if (!(model instanceof AddedModel) || model.context !== this.context) {
       throw new RenderpipeError(
         'RP_BAD_ARGUMENT',
         'that model is not in this scene. Pass what `scene.addModel` returned.',
@@ -81,17 +82,17 @@ class GameScene implements Scene {
 
   addCable(options: CableOptions): Cable {
     this.checkLive();
-    return new SimulatedCable(this.stage, options);
+    return new SimulatedCable(this.context, options);
   }
 
   addGroom(instance: Instance, options: GroomOptions): Groom {
     this.checkLive();
-    return new GrownGroom(this.stage, instance, options);
+    return new StrandGroom(this.context, instance, options);
   }
 
   addEmitter(options: EmitterOptions): Emitter {
     this.checkLive();
-    return new ParticleEmitter(this.stage, options);
+    return new ParticleEmitter(this.context, options);
   }
 
   set(options: SceneOptions): void {
@@ -113,9 +114,9 @@ class GameScene implements Scene {
     renderKeys.check(options, 'render()');
     const { surface } = options;
     if (surface !== undefined) checkFinite('surface', surface);
-    const { stage, frame } = this;
-    stage.send(frame);
-    syncScope(() => enqueue(drawScene, { scene: stage.id, frame, surface }));
+    const { context, frame } = this;
+    context.send(frame);
+    syncScope(() => enqueue(drawScene, { scene: context.id, frame, surface }));
     this.drawn = frame;
   }
 
@@ -125,11 +126,11 @@ class GameScene implements Scene {
       throw new RenderpipeError('RP_BAD_SCOPE', 'the scene has no picture yet. Call `scene.render()` first.');
     const { width, height } = this.drawn;
     try {
-      return { width, height, pixels: await enqueue(readPicture, { scene: this.stage.id }) };
+      return { width, height, pixels: await enqueue(readPicture, { scene: this.context.id }) };
     } catch (error) {
       // Poses may have been lost with the failed work, and one that stands still would never be sent again.
       for (const { instances } of this.isDisposed ? [] : this.models)
-        for (const instance of instances) this.stage.changes.mark(instance as PlacedInstance, true);
+        for (const instance of instances) this.context.changes.mark(instance as PlacedInstance, true);
       throw error;
     }
   }
@@ -137,18 +138,18 @@ class GameScene implements Scene {
   dispose(): void {
     if (this.isDisposed) return;
     this.isDisposed = true;
-    for (const component of this.stage.components) component.remove();
+    for (const component of this.context.components) component.remove();
     for (const model of this.models) model.remove();
-    this.stage.changes.release();
-    enqueue(closeScene, { scene: this.stage.id });
-    deferCleanup(() => this.stage.owned.release());
+    this.context.changes.release();
+    enqueue(closeScene, { scene: this.context.id });
+    deferCleanup(() => this.context.owned.release());
     this.stopListening();
   }
 
   /** Marks everything as removed, without a command or a release: those would go to the next runtime. */
   private abandon(): void {
-    this.isDisposed = this.stage.isClosed = true;
-    this.stage.components.clear();
+    this.isDisposed = this.context.isClosed = true;
+    this.context.components.clear();
     for (const model of this.models) {
       model.isRemoved = true;
       for (const instance of model.instances) (instance as PlacedInstance).isRemoved = true;
@@ -156,12 +157,24 @@ class GameScene implements Scene {
   }
 
   private checkLive(): void {
-    this.stage.checkOpen();
+    this.context.checkOpen();
     if (this.isDisposed) stale('this scene was disposed');
   }
 }
 
-/** Makes an empty scene on the running runtime, which needs a back end. */
+/**
+ * Makes an empty scene on the running runtime, which needs a back end. Call it on the game thread. The worker file
+ * must import 'renderpipe/scene' too.
+ *
+ * @example
+ * const runtime = await start({ backend: vulkan(), worker });
+ * const scene = createScene({ width: 640, height: 360, camera: { eye: [200, 100, 80], target: [0, 36, 0] } });
+ * scene.add(scene.addModel(await loadModel('Fox.glb')));
+ * await runtime.frame(() => scene.render());
+ * const { width, height, pixels } = await scene.readPixels();
+ * scene.dispose();
+ * await runtime.close();
+ */
 export function createScene(options: SceneOptions = {}): Scene {
   return new GameScene(options);
 }

@@ -2,8 +2,8 @@
 // the table and never has to wait for them, which a page could not do (benchmark: page-meshes).
 import { isDone, type TaskEvent } from '../../core.js';
 import { MAX_INSTANCES } from '../limits.js';
-import { sharedIntegers } from '../shared-list.js';
-import { Change, type ChangeList } from './change-list.js';
+import { sharedIntegers } from '../shared-array.js';
+import { Change, type ChangedRows } from './changed-rows.js';
 import { type InstanceColumns, instanceTable } from './instance-table.js';
 
 type Column = InstanceColumns[keyof InstanceColumns];
@@ -36,12 +36,12 @@ export function columnsIn(words: Int32Array, rows: number): InstanceColumns {
 export class Snapshot {
   readonly changes = sharedIntegers();
   readonly words = sharedIntegers();
-  /** Take this from a row in `changes` to find it in the copy. */
+  /** Subtract this from a row in `changes` to find it in the copy. */
   firstRow = 0;
   rows = 0;
   /** The loop that reads it. */
   reader: TaskEvent | undefined;
-  /** The consecutive rows that it holds. While they only move, the next copy needs a quarter of the bytes. */
+  /** The consecutive rows that it has copied. While they only move, the next copy needs a quarter of the bytes. */
   private stretch: { revision: number; moving: Copy[] } | undefined;
 
   get isFree(): boolean {
@@ -49,10 +49,10 @@ export class Snapshot {
   }
 
   /**
-   * Empties the list into `changes`, and copies the rows that it names. `revision` differs from the last one given if
+   * Empties `changed` into `changes`, and copies the rows that it names. `revision` differs from the last one given if
    * anything but positions and rotations has changed.
    */
-  take(changed: ChangeList, revision: number): void {
+  take(changed: ChangedRows, revision: number): void {
     const { count } = changed;
     // Shared memory is copied several times faster between places that are both multiples of 8 bytes.
     const first = changed.firstRow & ~1;

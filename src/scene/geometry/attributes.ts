@@ -1,5 +1,5 @@
-// A mesh has two vertex streams. Its *shape* holds what skinning and morphs change, so that a deformed
-// copy replaces that stream alone. Its *surface* holds the rest.
+// A mesh has two vertex streams. Its *shape* has what skinning and morphs change, so that a deformed
+// copy replaces that stream alone. Its *surface* has the rest.
 
 /** The optional attributes, as bits of a mask. Each stream keeps them in this order, as 32-bit floats. */
 export const Attribute = { normal: 1, tangent: 2, uv0: 4, uv1: 8, color: 16 } as const;

@@ -1,7 +1,6 @@
-// Turns a model's primitives into the vertex streams that are drawn, and lists where each is placed.
+// Turns a model's primitives into the vertex streams that are drawn, and says where each is placed.
 
-import { memoize } from '../../model/memoize.js';
-import type { Bounds, Model, ModelPrimitive, Vector3 } from '../../model/model.js';
+import { type Bounds, type Model, type ModelPrimitive, memoize, type Vector3 } from '../../model/index.js';
 import { Extent } from '../affine.js';
 import { Attribute, SHAPE_STREAM, strideOf } from './attributes.js';
 import { weld } from './weld.js';

@@ -1,5 +1,5 @@
 import { vec3d } from 'wgpu-matrix';
-import type { ModelPrimitive, Vector3 } from '../../model/model.js';
+import type { ModelPrimitive, Vector3 } from '../../model/index.js';
 
 /** Points on triangles. Any number of them from the first are themselves spread evenly. */
 export interface Scatter {

@@ -1,5 +1,4 @@
-import type { ModelPrimitive } from '../../model/model.js';
-import { attributesOf, pickVertices, type VertexValues } from '../../model/pick-vertices.js';
+import { attributesOf, type ModelPrimitive, pickVertices, type VertexValues } from '../../model/index.js';
 
 /** For each vertex, the first one that equals it in every attribute. */
 function findOriginals(attributes: readonly VertexValues[], vertexCount: number): Int32Array {

@@ -1,6 +1,6 @@
 // The game thread's side of a groom: it follows the instance, and chooses the level of detail.
 import { deferCleanup, enqueue } from '../../core.js';
-import { pickVertices } from '../../model/pick-vertices.js';
+import { pickVertices } from '../../model/index.js';
 import { BOX, transformBox } from '../affine.js';
 import { Placement } from '../animation/poser.js';
 import type { Groom, GroomOptions, Instance } from '../api.js';
@@ -10,8 +10,8 @@ import type { PlacedInstance } from '../game/instance.js';
 import { rigs } from '../game/instance-table.js';
 import { groomKeys } from '../game/keys.js';
 import { gamePoser } from '../game/measure.js';
-import { Prop, propMaterial } from '../game/prop.js';
-import type { Component, Stage } from '../game/stage.js';
+import { componentMaterial, MeshComponent } from '../game/mesh-component.js';
+import type { Component, SceneContext } from '../game/scene-context.js';
 import { Attribute } from '../geometry/attributes.js';
 import { toStreams } from '../geometry/prepare.js';
 import type { Pack } from '../packs.js';
@@ -19,15 +19,15 @@ import type { Frame } from '../render/frame.js';
 import { defineAttachVertices } from '../render/row-vertices.js';
 import { skinSources } from '../skeletal/pipe.js';
 import { buildSkinSource } from '../skeletal/source.js';
-import { coats, setGroomLevel } from './pipe.js';
+import { groomStrands, setGroomLevel } from './pipe.js';
 import { LEVELS, SWAY_SECONDS, strandColors, strandIndices, strandsAt } from './strands.js';
 
 const MAX_STRANDS = 100_000;
 /** Strands that are shorter than this on the screen drop a level, and another at each halving. */
 const FULL_DETAIL_PIXELS = 8;
 
-const material = propMaterial('groom', { roughness: 0.55 });
-const attachVertices = defineAttachVertices(coats.table);
+const material = componentMaterial('groom', { roughness: 0.55 });
+const attachVertices = defineAttachVertices(groomStrands.table);
 const viewed = new Float64Array(BOX);
 
 /** The triangles under the strands, as a mesh of their own that is skinned and morphed like the whole. */
@@ -41,22 +41,22 @@ function storeRoots({ instance, part, scatter }: Surface): Pack {
   return skinSources.store(buildSkinSource({ model, deformers }, rigs.open(rig)));
 }
 
-export class GrownGroom implements Groom, Component {
+export class StrandGroom implements Groom, Component {
   level = 0;
 
-  private readonly stage: Stage;
+  private readonly context: SceneContext;
   private readonly instance: PlacedInstance;
   private readonly partIndex: number;
   private readonly strands: number;
   private readonly width: number;
   private readonly droop: number;
   private readonly roots: Pack;
-  private readonly coat: ReturnType<typeof coats.init>;
-  private readonly prop: Prop;
+  private readonly row: ReturnType<typeof groomStrands.init>;
+  private readonly meshComponent: MeshComponent;
   /** Refilled for each frame. */
   private readonly update;
 
-  constructor(stage: Stage, instance: Instance, options: GroomOptions) {
+  constructor(context: SceneContext, instance: Instance, options: GroomOptions) {
     groomKeys.check(options, 'addGroom()');
     const {
       length,
@@ -72,13 +72,13 @@ export class GrownGroom implements Groom, Component {
     this.strands = checkCount('strands', strands, MAX_STRANDS);
     this.width = checkPositive('width', width);
     this.droop = checkAtLeast('droop', droop, 0);
-    const surface = findSurface(stage, instance, options, strands);
-    this.stage = stage;
+    const surface = findSurface(context, instance, options, strands);
+    this.context = context;
     this.instance = surface.instance;
     this.partIndex = surface.partIndex;
     const deformation = new Float32Array(surface.instance.model.deformationLength);
     this.update = { deformation, count: strands, length, width, droop: new Float32Array(3), phase: 0 };
-    this.prop = new Prop(stage, {
+    this.meshComponent = new MeshComponent(context, {
       name: 'groom',
       material,
       attributes: Attribute.normal | Attribute.color,
@@ -90,50 +90,51 @@ export class GrownGroom implements Groom, Component {
     try {
       this.roots = storeRoots(surface);
     } catch (error) {
-      this.prop.remove();
+      this.meshComponent.remove();
       throw error;
     }
-    this.coat = coats.init({ roots: this.roots, weights: surface.scatter.weights, sway });
-    attachVertices(stage.id, this.prop.proxy, this.coat);
-    stage.components.add(this);
+    this.row = groomStrands.init({ roots: this.roots, weights: surface.scatter.weights, sway });
+    attachVertices(context.id, this.meshComponent.proxy, this.row);
+    context.components.add(this);
   }
 
   send(frame: Frame): void {
-    const { instance, prop, update, stage, strands } = this;
+    const { instance, meshComponent, update, context, strands } = this;
     if (instance.isRemoved) {
       this.remove();
       return;
     }
-    const { placement } = prop;
+    const { placement } = meshComponent;
     gamePoser.place(instance.pose(), this.partIndex, placement, 0);
     for (let i = 0; i < update.deformation.length; i++) update.deformation[i] = gamePoser.deformation[i];
     // The second row of the transform is the world's up as the mesh sees it.
     const scale = Math.hypot(placement[4], placement[5], placement[6]) || 1;
     const level = this.chooseLevel(frame, update.length * scale);
-    if (level !== this.level) enqueue(setGroomLevel, { scene: stage.id, proxy: prop.proxy, level, strands });
+    if (level !== this.level)
+      enqueue(setGroomLevel, { scene: context.id, proxy: meshComponent.proxy, level, strands });
     this.level = level;
     update.count = strandsAt(level, strands);
     // Fewer strands are wider, to cover as much.
     update.width = this.width * 1.6 ** level;
-    update.phase = (((Math.round(stage.time * 1e6) / 1e6 / SWAY_SECONDS) % 1) + 1) % 1;
+    update.phase = (((Math.round(context.time * 1e6) / 1e6 / SWAY_SECONDS) % 1) + 1) % 1;
     for (let axis = 0; axis < 3; axis++) {
       update.droop[axis] = (-this.droop * placement[4 + axis]) / scale;
       const stretch = Math.hypot(placement[axis * 4], placement[axis * 4 + 1], placement[axis * 4 + 2]);
       placement[Placement.box + 3 + axis] += (update.length + update.width) * stretch;
     }
-    prop.send();
-    coats.update(this.coat, update);
+    meshComponent.send();
+    groomStrands.update(this.row, update);
   }
 
   remove(): void {
-    if (!this.stage.components.delete(this)) return;
-    this.prop.remove();
-    coats.release(this.coat);
+    if (!this.context.components.delete(this)) return;
+    this.meshComponent.remove();
+    groomStrands.release(this.row);
     deferCleanup(() => skinSources.free(this.roots));
   }
 
   private chooseLevel({ camera, height }: Frame, length: number): number {
-    transformBox(viewed, 0, camera.viewFromWorld, 0, this.prop.placement, Placement.box);
+    transformBox(viewed, 0, camera.viewFromWorld, 0, this.meshComponent.placement, Placement.box);
     const nearest = Math.max(-viewed[2] - viewed[5], 0);
     const pixels = (length * height) / 2 / (camera.halfHeight + camera.slope * nearest);
     return Math.min(Math.max(Math.ceil(Math.log2(FULL_DETAIL_PIXELS / pixels)), 0), LEVELS - 1);

@@ -8,9 +8,10 @@ import { deform } from '../skeletal/deform.js';
 import { skinSources } from '../skeletal/pipe.js';
 import { bakeSway, buildStrands, STRAND_FLOATS, SWAY_FLOATS, strandIndices } from './strands.js';
 
+/** This thread's scratch array, cached for all runtimes so that a steady frame allocates nothing. */
 let triangles: Float32Array = new Float32Array(0);
 
-export const coats = defineResource({
+export const groomStrands = defineResource({
   name: 'GroomStrands',
   pipe: definePipe('Groom'),
   fields: {

@@ -113,7 +113,7 @@ export function buildStrands(
         for (let axis = 0; axis < 3; axis++) {
           const outward = across[axis] * cosine + side[axis] * sine;
           out[at + axis] = root[axis] + outward * radius;
-          // Mostly the surface's normal, so that a coat is shaded as one soft body.
+          // Mostly the surface's normal, so that fur is shaded as one soft body.
           out[at + 3 + axis] = normal[axis] + 0.5 * outward;
         }
       }

@@ -1,6 +1,6 @@
 // The game thread's side of an emitter: it follows the source, and feeds the ParticleData pipe.
 import { BufferUsage, createEvent, deferCleanup, device, enqueue, syncScope, wait } from '../../core.js';
-import type { Vector3 } from '../../model/model.js';
+import type { Vector3 } from '../../model/index.js';
 import { AFFINE, translationAffine } from '../affine.js';
 import { Placement } from '../animation/poser.js';
 import type { Emitter, EmitterOptions } from '../api.js';
@@ -8,14 +8,14 @@ import { findSurface, type Locate, locatorOf, type Surface } from '../game/ancho
 import { checkCount, checkVector } from '../game/checks.js';
 import { anySourceKeys, emitterKeys, surfaceSourceKeys } from '../game/keys.js';
 import { gamePoser } from '../game/measure.js';
-import { Prop, propMaterial } from '../game/prop.js';
-import type { Component, Stage } from '../game/stage.js';
+import { componentMaterial, MeshComponent } from '../game/mesh-component.js';
+import type { Component, SceneContext } from '../game/scene-context.js';
 import { Attribute } from '../geometry/attributes.js';
 import type { Scatter } from '../geometry/scatter.js';
 import { Owned } from '../owned.js';
 import { defineAttachVertices } from '../render/row-vertices.js';
 import { SkeletalMesh } from '../skeletal/pipe.js';
-import { Flight } from './flight.js';
+import { ParticleMotion } from './motion.js';
 import { addEmitter, createParticleLayout, findSpawnPoints, removeEmitter } from './passes.js';
 import { type EmitterRow, emitters, ParticleData, signalFence } from './pipe.js';
 import { EmitterStruct, SAMPLE_WORDS } from './shaders.js';
@@ -24,17 +24,17 @@ const MAX_PARTICLES = 1_000_000;
 const MAX_COLORS = 256;
 const QUAD = [0, 1, 3, 0, 3, 2];
 
-const litMaterial = propMaterial('particles', { roughness: 0.5, doubleSided: true });
-const glowingMaterial = propMaterial('glowing particles', { unlit: true, doubleSided: true });
-const simulationLayout = (stage: Stage) => stage.owned.keep(createParticleLayout('particles', 2));
+const litMaterial = componentMaterial('particles', { roughness: 0.5, doubleSided: true });
+const glowingMaterial = componentMaterial('glowing particles', { unlit: true, doubleSided: true });
+const simulationLayout = (context: SceneContext) => context.owned.keep(createParticleLayout('particles', 2));
 const attachVertices = defineAttachVertices(emitters.table);
 
 /** The emitters that read a mesh in this frame. One sync of the SkeletalMesh pipe serves them all, and no other pipe stops. */
-function meshReaders(stage: Stage): EmitterRow[] {
+function meshReaders(context: SceneContext): EmitterRow[] {
   const rows: EmitterRow[] = [];
-  stage.afterComponents.push(() => {
+  context.afterComponents.push(() => {
     if (rows.length === 0) return;
-    const args = { scene: stage.id, rows: Int32Array.from(rows.splice(0)) };
+    const args = { scene: context.id, rows: Int32Array.from(rows.splice(0)) };
     syncScope([SkeletalMesh], () => enqueue(findSpawnPoints, args));
   });
   return rows;
@@ -56,36 +56,36 @@ function quadColors(count: number, colors: readonly Vector3[]): Float32Array {
 export class ParticleEmitter implements Emitter, Component {
   visible = true;
 
-  private readonly stage: Stage;
-  private readonly flight: Flight;
+  private readonly context: SceneContext;
+  private readonly motion: ParticleMotion;
   private readonly source: Surface | Locate;
   private readonly owned = new Owned();
   private readonly row: EmitterRow;
-  private readonly prop: Prop;
+  private readonly meshComponent: MeshComponent;
   /** The source's latest transform and box. */
   private readonly sourcePlacement = new Float64Array(Placement.length);
   private readonly point = new Float64Array(3);
 
-  constructor(stage: Stage, options: EmitterOptions) {
+  constructor(context: SceneContext, options: EmitterOptions) {
     emitterKeys.check(options, 'addEmitter()');
     const { source, count = 200, colors = [[1, 1, 1]], glows = false } = options;
     checkCount('count', count, MAX_PARTICLES);
     checkCount('the number of colors', colors.length, MAX_COLORS);
     for (const color of colors) checkVector('a color', color);
-    this.stage = stage;
-    this.flight = new Flight(options);
+    this.context = context;
+    this.motion = new ParticleMotion(options);
     const isObject = typeof source === 'object' && source !== null && !('length' in source);
     const isSurface = isObject && 'surfaceOf' in source;
     if (isObject) (isSurface ? surfaceSourceKeys : anySourceKeys).check(source, 'source');
     this.source = isSurface
-      ? findSurface(stage, source.surfaceOf, source, count)
-      : locatorOf(stage, 'source', source);
+      ? findSurface(context, source.surfaceOf, source, count)
+      : locatorOf(context, 'source', source);
     this.sourcePlacement.set(translationAffine([0, 0, 0]));
     this.followSource();
 
     const { owned } = this;
     const usage = BufferUsage.STORAGE;
-    const layout = stage.shared(simulationLayout);
+    const layout = context.shared(simulationLayout);
     try {
       const spawnPoints = owned.keep(device.createBuffer({ label: 'spawn points', size: count * 16, usage }));
       const surface = typeof this.source === 'function' ? undefined : this.source;
@@ -98,7 +98,7 @@ export class ParticleEmitter implements Emitter, Component {
         ),
         spawnPoints,
       };
-      this.prop = new Prop(stage, {
+      this.meshComponent = new MeshComponent(context, {
         name: 'particles',
         material: glows ? glowingMaterial : litMaterial,
         attributes: Attribute.color,
@@ -109,26 +109,26 @@ export class ParticleEmitter implements Emitter, Component {
       });
       this.row = emitters.init({ layout, spawnPoints, count });
       // Particles are simulated relative to where the source was at first, so 32 bits are enough anywhere.
-      this.prop.placement.set(translationAffine([...this.sourcePlacement.subarray(Placement.box)]));
-      attachVertices(stage.id, this.prop.proxy, this.row);
-      enqueue(addEmitter, { scene: stage.id, row: this.row, layout, mesh });
+      this.meshComponent.placement.set(translationAffine([...this.sourcePlacement.subarray(Placement.box)]));
+      attachVertices(context.id, this.meshComponent.proxy, this.row);
+      enqueue(addEmitter, { scene: context.id, row: this.row, layout, mesh });
     } catch (error) {
       owned.release();
       throw error;
     }
-    stage.components.add(this);
+    context.components.add(this);
   }
 
   settled(): Promise<void> {
-    this.stage.checkOpen();
+    this.context.checkOpen();
     const event = createEvent();
     ParticleData.enqueue(signalFence, { event });
     return wait(event);
   }
 
   send(): void {
-    const { source, flight, sourcePlacement, visible } = this;
-    const { placement } = this.prop;
+    const { source, motion, sourcePlacement, visible } = this;
+    const { placement } = this.meshComponent;
     const readsMesh = typeof source !== 'function';
     if (readsMesh && source.instance.isRemoved) {
       this.remove();
@@ -137,22 +137,22 @@ export class ParticleEmitter implements Emitter, Component {
     if (visible) {
       this.followSource();
       for (let i = 0; i < AFFINE; i++) {
-        flight.data[EmitterStruct.at.source + i] = sourcePlacement[i] - (i % 4 === 3 ? placement[i] : 0);
+        motion.data[EmitterStruct.at.source + i] = sourcePlacement[i] - (i % 4 === 3 ? placement[i] : 0);
       }
       for (let i = Placement.box; i < Placement.length; i++) placement[i] = sourcePlacement[i];
-      flight.advance(this.stage.time, placement, Placement.box);
-      if (readsMesh) this.stage.shared(meshReaders).push(this.row);
+      motion.advance(this.context.time, placement, Placement.box);
+      if (readsMesh) this.context.shared(meshReaders).push(this.row);
     } else {
       placement.fill(Number.NaN, Placement.box);
     }
-    this.prop.send();
-    emitters.update(this.row, { isVisible: visible, data: flight.data });
+    this.meshComponent.send();
+    emitters.update(this.row, { isVisible: visible, data: motion.data });
   }
 
   remove(): void {
-    if (!this.stage.components.delete(this)) return;
-    enqueue(removeEmitter, { scene: this.stage.id, row: this.row });
-    this.prop.remove();
+    if (!this.context.components.delete(this)) return;
+    enqueue(removeEmitter, { scene: this.context.id, row: this.row });
+    this.meshComponent.remove();
     emitters.release(this.row);
     deferCleanup(() => this.owned.release());
   }

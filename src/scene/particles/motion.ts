@@ -1,14 +1,14 @@
-// How an emitter's particles fly: the numbers that its shader reads, and a box that holds them all.
+// How an emitter's particles fly: the numbers that its shader reads, and a box around them all.
 import { Extent } from '../affine.js';
 import type { EmitterOptions } from '../api.js';
 import { checkAtLeast, checkPositive, checkVector } from '../game/checks.js';
 import { EmitterStruct } from './shaders.js';
 
-/** Lives are counted modulo this, which a float holds exactly. */
+/** Lives are counted modulo this, which a float represents exactly. */
 const LIVES = 2 ** 20;
 const { at } = EmitterStruct;
 
-export class Flight {
+export class ParticleMotion {
   readonly data = new Float32Array(EmitterStruct.floats);
   private readonly lifetime: number;
   /** How far a particle can get from its birthplace. */

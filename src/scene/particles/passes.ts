@@ -14,7 +14,7 @@ import {
 } from '../../core.js';
 import { type GraphBuilder, RenderGraph } from '../../render-graph/index.js';
 import { SHAPE_STREAM, strideOf } from '../geometry/attributes.js';
-import { type Extension, type RenderScene, renderSceneOf } from '../render/render-scene.js';
+import { type RenderExtension, type RenderScene, renderSceneOf } from '../render/render-scene.js';
 import { SkinPass } from '../skeletal/gpu-pass.js';
 import { WORKGROUP_SIZE } from '../skeletal/shaders.js';
 import { type EmitterRow, emitters } from './pipe.js';
@@ -43,7 +43,7 @@ interface MeshSource {
   group?: BindGroupHandle;
 }
 
-class ParticlePasses implements Extension {
+class ParticlePasses implements RenderExtension {
   readonly sources = new Map<EmitterRow, MeshSource | undefined>();
   simulationLayout = 0 as BindGroupLayoutHandle;
 

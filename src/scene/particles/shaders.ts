@@ -55,7 +55,7 @@ fn computeMain(@builtin(global_invocation_id) id: vec3u) {
   let count = arrayLength(&births);
   if (id.x >= count) { return; }
   let lives = emitter.timing.y + f32(id.x) / f32(count);
-  // From 1, since a new buffer holds zeros.
+  // From 1, since a new buffer is all zeros.
   let life = emitter.timing.x + floor(lives) + 1.0;
   let share = fract(lives);
   if (births[id.x].w != life) {

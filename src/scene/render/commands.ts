@@ -3,7 +3,7 @@ import { defineCommand, enqueue, t } from '../../core.js';
 import { MAX_NUMBERS_PER_COMMAND } from '../limits.js';
 import { frameType } from './frame.js';
 import { sharedLayoutsType } from './layouts.js';
-import { lampFields, meshType } from './proxies.js';
+import { lightFields, meshType } from './proxies.js';
 import { RenderScene, renderSceneOf, renderScenes } from './render-scene.js';
 
 export const openScene = defineCommand({
@@ -34,10 +34,10 @@ export const addModel = defineCommand({
     parts: t.int32Array,
     /** The colour of each part, or nothing when all are white. */
     colors: t.float32Array,
-    lamps: t.array(t.struct(lampFields)),
+    lights: t.array(t.struct(lightFields)),
   },
-  run({ scene, model, meshes, parts, colors, lamps }) {
-    renderSceneOf(scene).addModel(model, meshes, parts, colors, lamps);
+  run({ scene, model, meshes, parts, colors, lights }) {
+    renderSceneOf(scene).addModel(model, meshes, parts, colors, lights);
   },
 });
 

@@ -12,9 +12,9 @@ import {
 } from '../../core.js';
 import { AFFINE, isMirrored } from '../affine.js';
 import { Attribute } from '../geometry/attributes.js';
-import { sharedIntegers } from '../shared-list.js';
-import type { ItemList } from './items.js';
-import { Group, InstanceWords, Slot } from './layouts.js';
+import { sharedIntegers } from '../shared-array.js';
+import type { DrawItems } from './items.js';
+import { Group, InstanceWords, VertexBinding } from './layouts.js';
 import { Mode, type Pipelines } from './pipelines.js';
 import {
   type InstanceProxy,
@@ -32,7 +32,7 @@ const Draw = {
   deformGroup: 2,
   shapeBuffer: 3,
   shapeOffset: 4,
-  /** Holds the indices and the surface stream, whose offset is -1 when there is none. */
+  /** Has the indices and the surface stream, whose offset is -1 when there is none. */
   buffer: 5,
   surfaceOffset: 6,
   hasWideIndices: 7,
@@ -62,8 +62,8 @@ const recordDraws = defineDrawLoop({
   run(pass, { draws, frame, instances, defaults }, begin, end) {
     const words = heap.view(draws);
     pass.setBindGroup(Group.frame, frame);
-    pass.setVertexBuffer(Slot.instances, instances);
-    pass.setVertexBuffer(Slot.defaults, defaults);
+    pass.setVertexBuffer(VertexBinding.instances, instances);
+    pass.setVertexBuffer(VertexBinding.defaults, defaults);
     const first = begin * Draw.length;
     for (let at = first; at < end * Draw.length; at += Draw.length) {
       const buffer = words[at + Draw.buffer] as BufferHandle;
@@ -79,7 +79,7 @@ const recordDraws = defineDrawLoop({
       }
       if (changes(words, at, first, Draw.shapeBuffer) || changes(words, at, first, Draw.shapeOffset)) {
         pass.setVertexBuffer(
-          Slot.shape,
+          VertexBinding.shape,
           words[at + Draw.shapeBuffer] as BufferHandle,
           words[at + Draw.shapeOffset],
         );
@@ -88,7 +88,7 @@ const recordDraws = defineDrawLoop({
         words[at + Draw.surfaceOffset] >= 0 &&
         (isNewBuffer || changes(words, at, first, Draw.surfaceOffset))
       ) {
-        pass.setVertexBuffer(Slot.surface, buffer, words[at + Draw.surfaceOffset]);
+        pass.setVertexBuffer(VertexBinding.surface, buffer, words[at + Draw.surfaceOffset]);
       }
       if (isNewBuffer || changes(words, at, first, Draw.hasWideIndices)) {
         pass.setIndexBuffer(buffer, words[at + Draw.hasWideIndices] ? 'uint32' : 'uint16');
@@ -105,7 +105,7 @@ const recordDraws = defineDrawLoop({
 });
 
 /** The draws of one pass. */
-export class DrawList {
+export class PassDraws {
   count = 0;
   private readonly words = sharedIntegers();
   private readonly pipelines: Pipelines;
@@ -115,7 +115,7 @@ export class DrawList {
   }
 
   /** The items' entries in the instance stream start at `firstInstance`, in sorted order. */
-  build(items: ItemList, proxies: Proxies, passMode: number, firstInstance: number): void {
+  build(items: DrawItems, proxies: Proxies, passMode: number, firstInstance: number): void {
     const isShadow = (passMode & Mode.shadow) !== 0;
     const isBlended = (passMode & Mode.blended) !== 0;
     const merges = setting('scene.instancing');
@@ -176,7 +176,7 @@ export class DrawList {
 
 /** Writes the items' entries of the instance stream, in render space. */
 export function writeInstances(
-  items: ItemList,
+  items: DrawItems,
   proxies: Proxies,
   eye: Float64Array,
   unit: number,

@@ -1,6 +1,6 @@
 // Everything about one picture but the scene's contents. The game thread sends it whole with each frame.
 import { t } from '../../core.js';
-import { type Lamp, lampFields } from './proxies.js';
+import { lightFields, type PunctualLight } from './proxies.js';
 
 export interface CameraFrame {
   /** The affine transform from the world to a space where the camera looks along -Z. */
@@ -14,7 +14,7 @@ export interface CameraFrame {
   readonly far: number;
 }
 
-export interface PlacedLamp extends Lamp {
+export interface PlacedLight extends PunctualLight {
   readonly transform: Float64Array;
 }
 
@@ -28,7 +28,7 @@ export interface Frame {
   readonly sunDirection: ArrayLike<number>;
   readonly sunColor: ArrayLike<number>;
   readonly hasShadows: boolean;
-  readonly lamps: readonly PlacedLamp[];
+  readonly lights: readonly PlacedLight[];
   readonly sky: ArrayLike<number>;
   readonly horizon: ArrayLike<number>;
   /** The fourth number is the brightness of the studio's lamps. */
@@ -57,7 +57,7 @@ export const frameType = t.struct({
   sunDirection: t.vec3,
   sunColor: t.vec3,
   hasShadows: t.bool,
-  lamps: t.array(t.struct({ ...lampFields, transform: t.float64Array })),
+  lights: t.array(t.struct({ ...lightFields, transform: t.float64Array })),
   sky: t.vec3,
   horizon: t.vec3,
   ground: t.vec4,

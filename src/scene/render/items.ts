@@ -4,7 +4,7 @@ const DIGIT_BITS = 8;
 const DIGITS = 1 << DIGIT_BITS;
 
 /** The parts that one pass draws, each with a 32-bit key to sort by. */
-export class ItemList {
+export class DrawItems {
   count = 0;
   proxies: Int32Array = new Int32Array(0);
   parts: Int32Array = new Int32Array(0);

@@ -11,7 +11,7 @@ import type { Owned } from '../owned.js';
 import { MAPS } from '../shaders/structs.js';
 
 export const Group = { frame: 0, material: 1, deform: 2 } as const;
-export const Slot = { instances: 0, defaults: 1, shape: 2, surface: 3 } as const;
+export const VertexBinding = { instances: 0, defaults: 1, shape: 2, surface: 3 } as const;
 
 /** What each drawn item adds to the instance stream, in 32-bit words. */
 export const InstanceWords = { transform: 0, tint: 12, deformer: 15, pose: 16, length: 17 } as const;
@@ -80,7 +80,7 @@ function streamLayout(stream: readonly StreamEntry[], attributes: number): Verte
   };
 }
 
-/** In the order of `Slot`. A mesh without a surface stream has no fourth. */
+/** In the order of `VertexBinding`. A mesh without a surface stream has no fourth. */
 export function vertexLayouts(attributes: number, isDeformed: boolean): VertexBufferLayout[] {
   const instances: VertexBufferLayout = {
     arrayStride: InstanceWords.length * 4,

@@ -8,7 +8,7 @@ import {
   ShaderStage,
   type TextureFormat,
 } from '../../core.js';
-import { memoize } from '../../model/memoize.js';
+import { memoize } from '../../model/index.js';
 import type { Owned } from '../owned.js';
 import { createShader, entryPointOf } from '../shaders/load.js';
 import { fragmentName, hasFragment, type MeshVariant, mapsFor, vertexName } from '../shaders/mesh.js';

@@ -1,7 +1,7 @@
 // What the render thread knows of a scene's contents. The passes draw only these, so any component that
 // can describe itself as meshes and placements is drawn without their knowing it.
 import { type BindGroupHandle, type BufferHandle, t } from '../../core.js';
-import type { ModelLight, ModelMaterial, Topology } from '../../model/model.js';
+import type { ModelLight, ModelMaterial, Topology } from '../../model/index.js';
 import { Placement } from '../animation/poser.js';
 import type { Maps } from '../shaders/mesh.js';
 
@@ -56,9 +56,9 @@ export interface RankedMesh extends Mesh {
 }
 
 /** A light without its place. It shines along -Z. */
-export type Lamp = Omit<ModelLight, 'name' | 'color'> & { readonly color: ArrayLike<number> };
+export type PunctualLight = Omit<ModelLight, 'name' | 'color'> & { readonly color: ArrayLike<number> };
 
-export const lampFields = {
+export const lightFields = {
   kind: t.enum('directional', 'point', 'spot'),
   color: t.vec3,
   intensity: t.f64,
@@ -73,7 +73,7 @@ export interface ModelProxy {
   /** 3 floats for each part, unless all are white. */
   readonly colors: Float32Array | undefined;
   /** Their placements follow the parts'. */
-  readonly lamps: readonly Lamp[];
+  readonly lights: readonly PunctualLight[];
 }
 
 /** Vertices that belong to one proxy. Read only while the scene is drawn, when every pipe has stopped. */
@@ -95,7 +95,7 @@ export class InstanceProxy {
 
   constructor(model: ModelProxy) {
     this.model = model;
-    this.state = new Float64Array(placementOf(model.parts.length + model.lamps.length));
+    this.state = new Float64Array(placementOf(model.parts.length + model.lights.length));
   }
 }
 

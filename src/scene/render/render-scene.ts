@@ -2,16 +2,16 @@ import { defineRenderState, type ImmediateList, type TextureHandle } from '../..
 import type { GraphBuilder } from '../../render-graph/index.js';
 import type { Frame } from './frame.js';
 import type { SharedLayouts } from './layouts.js';
-import { InstanceProxy, type Lamp, type Mesh, type ModelProxy, type RankedMesh } from './proxies.js';
+import { InstanceProxy, type Mesh, type ModelProxy, type PunctualLight, type RankedMesh } from './proxies.js';
 import { Renderer } from './renderer.js';
 
 /** The render thread's side of a kind of component that makes its vertices on the GPU. */
-export interface Extension {
+export interface RenderExtension {
   /** Runs before the scene's own passes, when every pipe has stopped. */
   addPasses(builder: GraphBuilder): void;
 }
 
-type ExtensionClass<Kind extends Extension> = new (scene: RenderScene) => Kind;
+type ExtensionClass<Kind extends RenderExtension> = new (scene: RenderScene) => Kind;
 
 const RANK_BITS = 28;
 const MAPS_RANK = { none: 0, base: 1, all: 2 } as const;
@@ -22,7 +22,7 @@ export class RenderScene {
   readonly renderer: Renderer;
   private readonly models = new Map<number, ModelProxy>();
   private readonly proxies: (InstanceProxy | undefined)[] = [];
-  private readonly extensions = new Map<ExtensionClass<Extension>, Extension>();
+  private readonly extensions = new Map<ExtensionClass<RenderExtension>, RenderExtension>();
   private meshesAdded = 0;
   private failure: { readonly thrown: unknown } | undefined;
 
@@ -36,7 +36,7 @@ export class RenderScene {
     meshes: readonly Mesh[],
     parts: Int32Array,
     colors: Float32Array,
-    lamps: readonly Lamp[],
+    lights: readonly PunctualLight[],
   ): void {
     const { pipelines } = this.renderer;
     // A model's meshes come grouped by material. Those that discard go last, where more of them is hidden.
@@ -48,7 +48,7 @@ export class RenderScene {
     this.models.set(id, {
       parts: Array.from(parts, (mesh) => ranked[mesh]),
       colors: colors.length > 0 ? colors.slice() : undefined,
-      lamps: lamps.map((lamp) => ({ ...lamp, color: Array.from(lamp.color) })),
+      lights: lights.map((light) => ({ ...light, color: Array.from(light.color) })),
     });
   }
 
@@ -72,7 +72,7 @@ export class RenderScene {
   }
 
   /** This scene's one extension of that class. What it keeps in `renderer.owned` is released with the scene. */
-  extension<Kind extends Extension>(Class: ExtensionClass<Kind>): Kind {
+  extension<Kind extends RenderExtension>(Class: ExtensionClass<Kind>): Kind {
     if (!this.extensions.has(Class)) this.extensions.set(Class, new Class(this));
     return this.extensions.get(Class) as Kind;
   }

@@ -18,7 +18,7 @@ import {
   RenderGraph,
 } from '../../render-graph/index.js';
 import { Owned } from '../owned.js';
-import { DrawList, writeInstances } from './draws.js';
+import { PassDraws, writeInstances } from './draws.js';
 import type { Frame } from './frame.js';
 import { DEFAULT_ATTRIBUTES, Group, InstanceWords, type SharedLayouts } from './layouts.js';
 import { colorFormatOf, DEPTH_FORMAT, Mode, PICTURE_FORMAT, Pipelines, SHADOW_FORMAT } from './pipelines.js';
@@ -45,18 +45,18 @@ export class Renderer {
   private readonly visibility = new Visibility();
   private readonly shadows = new ShadowFit();
   private readonly uniforms = new FrameUniforms();
-  private readonly opaqueDraws: DrawList;
-  private readonly blendedDraws: DrawList;
-  private readonly shadowDraws: DrawList;
+  private readonly opaqueDraws: PassDraws;
+  private readonly blendedDraws: PassDraws;
+  private readonly shadowDraws: PassDraws;
   private readonly defaults: BufferHandle;
   private readonly shadowSampler: SamplerHandle;
 
   constructor(layouts: SharedLayouts) {
     const { owned } = this;
     this.pipelines = new Pipelines(layouts, owned);
-    this.opaqueDraws = new DrawList(this.pipelines);
-    this.blendedDraws = new DrawList(this.pipelines);
-    this.shadowDraws = new DrawList(this.pipelines);
+    this.opaqueDraws = new PassDraws(this.pipelines);
+    this.blendedDraws = new PassDraws(this.pipelines);
+    this.shadowDraws = new PassDraws(this.pipelines);
     this.defaults = owned.keep(
       device.createBuffer({
         label: 'default attributes',
@@ -127,8 +127,8 @@ export class Renderer {
 
   private addUploads(builder: GraphBuilder, proxies: Proxies, frame: Frame): Uploads {
     const { values, unit } = this.uniforms;
-    const lists = [this.visibility.opaque, this.visibility.blended, this.shadows.casters];
-    const count = Math.max(1, lists[0].count + lists[1].count + lists[2].count);
+    const passItems = [this.visibility.opaque, this.visibility.blended, this.shadows.casters];
+    const count = Math.max(1, passItems[0].count + passItems[1].count + passItems[2].count);
     const { UNIFORM, VERTEX, COPY_DST } = BufferUsage;
     const uniforms = builder.createBuffer({
       label: 'frame',
@@ -141,20 +141,20 @@ export class Renderer {
     builder.addPass({
       label: 'Uploads',
       writes: [uniforms, instances],
-      record(list, resources) {
-        list.writeBuffer(resources.buffer(uniforms), 0, values);
-        const block = list.beginUpload(
+      record(immediate, resources) {
+        immediate.writeBuffer(resources.buffer(uniforms), 0, values);
+        const block = immediate.beginUpload(
           resources.buffer(instances),
           0,
           Float32Array,
           count * InstanceWords.length,
         );
         let first = 0;
-        for (const items of lists) {
+        for (const items of passItems) {
           writeInstances(items, proxies, frame.camera.eye, unit, heap.view(block), first);
           first += items.count;
         }
-        list.endUpload(block);
+        immediate.endUpload(block);
       },
     });
     return { uniforms, instances };

@@ -4,7 +4,7 @@ import { setting } from '../../core.js';
 import { BOX, Extent, facingAffine, transformBox } from '../affine.js';
 import { Placement } from '../animation/poser.js';
 import type { Frame } from './frame.js';
-import { ItemList } from './items.js';
+import { DrawItems } from './items.js';
 import { type Proxies, ProxyState, placementOf } from './proxies.js';
 import { stateKey, type Visibility } from './visibility.js';
 
@@ -19,7 +19,7 @@ function sizeFor({ width, height }: Frame): number {
 }
 
 export class ShadowFit {
-  readonly casters = new ItemList();
+  readonly casters = new DrawItems();
   /** A rotation into a space where the sun shines along -Z. The members below are in that space. */
   sunFromWorld: Float64Array = new Float64Array(0);
   centerX = 0;

@@ -4,7 +4,7 @@ import { vec3d } from 'wgpu-matrix';
 import { unitVector } from '../affine.js';
 import { FrameStruct, LightStruct, MAX_LIGHTS } from '../shaders/structs.js';
 import type { Frame } from './frame.js';
-import { type Lamp, type Proxies, placementOf } from './proxies.js';
+import { type Proxies, type PunctualLight, placementOf } from './proxies.js';
 import type { ShadowFit } from './shadows.js';
 import type { Visibility } from './visibility.js';
 
@@ -118,13 +118,13 @@ export class FrameUniforms {
     }
   }
 
-  private writeLights(proxies: Proxies, { lamps, camera }: Frame): void {
+  private writeLights(proxies: Proxies, { lights, camera }: Frame): void {
     this.lightCount = 0;
-    for (const lamp of lamps) this.addLight(lamp, lamp.transform, 0, camera.eye);
+    for (const light of lights) this.addLight(light, light.transform, 0, camera.eye);
     for (let id = 0; id < proxies.length && this.lightCount < MAX_LIGHTS; id++) {
       const proxy = proxies[id];
       if (proxy === undefined) continue;
-      const { parts, lamps: carried } = proxy.model;
+      const { parts, lights: carried } = proxy.model;
       for (let i = 0; i < carried.length && this.lightCount < MAX_LIGHTS; i++) {
         this.addLight(carried[i], proxy.state, placementOf(parts.length + i), camera.eye);
       }
@@ -132,21 +132,21 @@ export class FrameUniforms {
     this.values[at.fogAndLights + 2] = this.lightCount;
   }
 
-  private addLight(lamp: Lamp, transform: Float64Array, from: number, eye: Float64Array): void {
+  private addLight(light: PunctualLight, transform: Float64Array, from: number, eye: Float64Array): void {
     const { values, unit } = this;
-    const light = at.lights + this.lightCount++ * LightStruct.floats;
+    const start = at.lights + this.lightCount++ * LightStruct.floats;
     const { position, color, cone } = LightStruct.at;
     const back = unitVector([transform[from + 2], transform[from + 6], transform[from + 10]]);
-    const isPlaced = lamp.kind !== 'directional';
-    const outer = Math.cos(lamp.outerConeAngle);
-    const sharpness = lamp.kind === 'spot' ? 1 / Math.max(1e-3, Math.cos(lamp.innerConeAngle) - outer) : 0;
+    const isPlaced = light.kind !== 'directional';
+    const outer = Math.cos(light.outerConeAngle);
+    const sharpness = light.kind === 'spot' ? 1 / Math.max(1e-3, Math.cos(light.innerConeAngle) - outer) : 0;
     for (let i = 0; i < 3; i++) {
-      values[light + position + i] = isPlaced ? (transform[from + i * 4 + 3] - eye[i]) / unit : back[i];
-      values[light + color + i] = (lamp.color[i] * lamp.intensity) / (isPlaced ? unit * unit : 1);
-      values[light + cone + i] = back[i] * sharpness;
+      values[start + position + i] = isPlaced ? (transform[from + i * 4 + 3] - eye[i]) / unit : back[i];
+      values[start + color + i] = (light.color[i] * light.intensity) / (isPlaced ? unit * unit : 1);
+      values[start + cone + i] = back[i] * sharpness;
     }
-    values[light + position + 3] = isPlaced ? 1 : 0;
-    values[light + color + 3] = isPlaced ? (unit / lamp.range) ** 2 : 0;
-    values[light + cone + 3] = lamp.kind === 'spot' ? -outer * sharpness : 1;
+    values[start + position + 3] = isPlaced ? 1 : 0;
+    values[start + color + 3] = isPlaced ? (unit / light.range) ** 2 : 0;
+    values[start + cone + 3] = light.kind === 'spot' ? -outer * sharpness : 1;
   }
 }

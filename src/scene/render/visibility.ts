@@ -3,7 +3,7 @@ import { setting } from '../../core.js';
 import { BOX, Extent, isMirrored, transformBox } from '../affine.js';
 import { Placement } from '../animation/poser.js';
 import type { Frame } from './frame.js';
-import { ItemList } from './items.js';
+import { DrawItems } from './items.js';
 import { type Proxies, placementOf, type RankedMesh } from './proxies.js';
 
 /** Puts copies of a mesh side by side, and among them those that wind the same way. */
@@ -12,9 +12,9 @@ export function stateKey(mesh: RankedMesh, state: Float64Array, placement: numbe
 }
 
 export class Visibility {
-  readonly opaque = new ItemList();
+  readonly opaque = new DrawItems();
   /** From back to front. */
-  readonly blended = new ItemList();
+  readonly blended = new DrawItems();
   /** Around all parts, and around those that are seen, in the camera's space. */
   readonly whole = new Extent();
   readonly seen = new Extent();

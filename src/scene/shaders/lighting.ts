@@ -6,25 +6,25 @@ export const shadowWgsl = /* wgsl */ `
 @group(0) @binding(2) var shadowSampler: sampler_comparison;
 
 // Texture coordinates and depth in the shadow map.
-fn shadowPlace(position: vec3f) -> vec3f {
+fn shadowCoords(position: vec3f) -> vec3f {
   let clip = frame.shadowFromRender * vec4f(position, 1.0);
   return vec3f(clip.xy * vec2f(0.5, -0.5) + 0.5, min(clip.z, 1.0) - 1e-4);
 }
 
-fn shadowTap(place: vec3f, texels: vec2f) -> f32 {
-  return textureSampleCompareLevel(shadowMap, shadowSampler, place.xy + texels * frame.sunColor.w, place.z);
+fn shadowTap(coords: vec3f, texels: vec2f) -> f32 {
+  return textureSampleCompareLevel(shadowMap, shadowSampler, coords.xy + texels * frame.sunColor.w, coords.z);
 }
 
 // The mean of four taps, a quarter turn apart. The map keeps an empty border, so whatever lies outside it is lit.
-fn sunlight(place: vec3f, a: vec2f) -> f32 {
+fn sunlight(coords: vec3f, a: vec2f) -> f32 {
   let b = vec2f(-a.y, a.x);
-  return 0.25 * (shadowTap(place, a) + shadowTap(place, b) + shadowTap(place, -a) + shadowTap(place, -b));
+  return 0.25 * (shadowTap(coords, a) + shadowTap(coords, b) + shadowTap(coords, -a) + shadowTap(coords, -b));
 }
 `;
 
 export const fogWgsl = /* wgsl */ `
 // Fog is transparency: the last pass puts the background behind it.
-fn clearness(position: vec3f) -> f32 {
+fn fogTransmittance(position: vec3f) -> f32 {
   return 1.0 - smoothstep(0.0, 1.0, length(position) * frame.fogAndLights.x + frame.fogAndLights.y);
 }
 `;
@@ -39,17 +39,27 @@ fn fifthPower(x: f32) -> f32 {
   return square * square * x;
 }
 
-// Lambert and GGX, with the linear approximation of Smith's masking.
+// The GGX normal distribution (Walter et al. 2007), times pi.
+fn distributionGgx(NoH: f32, alpha: f32) -> f32 {
+  let root = alpha / (1.0 - NoH * NoH * (1.0 - alpha * alpha));
+  return root * root;
+}
+
+// The linear approximation of Smith's height-correlated visibility (Hammon 2017).
+fn visibilitySmithGgx(NoV: f32, NoL: f32, alpha: f32) -> f32 {
+  return 0.5 / mix(2.0 * NoL * NoV, NoL + NoV, alpha);
+}
+
+// Lambert and GGX, mixed by Schlick's Fresnel term.
 fn reflectLight(surface: Surface, toLight: vec3f) -> vec3f {
   let halfway = normalize(toLight + surface.toViewer + 1e-7);
-  let lit = saturate(dot(surface.normal, toLight));
-  let seen = max(abs(dot(surface.normal, surface.toViewer)), 1e-3);
-  let aligned = saturate(dot(surface.normal, halfway));
+  let NoL = saturate(dot(surface.normal, toLight));
+  let NoV = max(abs(dot(surface.normal, surface.toViewer)), 1e-3);
+  let NoH = saturate(dot(surface.normal, halfway));
   let alpha = surface.roughness * surface.roughness;
-  let peak = alpha / (1.0 - aligned * aligned * (1.0 - alpha * alpha));
-  let masking = 0.5 / mix(2.0 * lit * seen, lit + seen, alpha);
+  let specular = distributionGgx(NoH, alpha) * visibilitySmithGgx(NoV, NoL, alpha);
   let fresnel = mix(surface.reflectance, vec3f(1.0), fifthPower(1.0 - saturate(dot(toLight, halfway))));
-  return mix(surface.diffuse, vec3f(peak * peak * masking), fresnel) * (lit / PI);
+  return mix(surface.diffuse, vec3f(specular), fresnel) * (NoL / PI);
 }
 
 // Four round lamps: key, fill, rim and overhead. A size is 1 - cos(angular radius).
@@ -75,9 +85,9 @@ fn surroundings(direction: vec3f, spread: f32) -> vec3f {
 
 fn reflectSurroundings(surface: Surface) -> vec3f {
   let alpha = surface.roughness * surface.roughness;
-  let facing = saturate(dot(surface.normal, surface.toViewer));
+  let NoV = saturate(dot(surface.normal, surface.toViewer));
   let grazing = max(vec3f(1.0 - surface.roughness), surface.reflectance);
-  let fresnel = mix(surface.reflectance, grazing, fifthPower(1.0 - facing));
+  let fresnel = mix(surface.reflectance, grazing, fifthPower(1.0 - NoV));
   let mirrored = normalize(mix(reflect(-surface.toViewer, surface.normal), surface.normal, alpha * alpha * 0.9));
   return surroundings(mirrored, alpha * surface.roughness) * fresnel
     + surroundings(surface.normal, 1.0) * surface.diffuse * (1.0 - fresnel);

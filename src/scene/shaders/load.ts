@@ -2,6 +2,7 @@ import { spirv } from '#spirv';
 import { device, type ShaderHandle } from '../../core.js';
 import { listShaders } from './catalog.js';
 
+/** A process-wide cache of the generated WGSL, made on first use. */
 let sources: Record<string, string> | undefined;
 
 function sourceOf(name: string): string {

@@ -169,7 +169,7 @@ fn shade(in: Varyings, isFront: bool, color: vec3f) -> vec3f {
   // Below this roughness a highlight is smaller than a pixel.
   let surface = Surface(normal, toViewer, diffuse, reflectance, clamp(roughness, 0.07, 1.0));
   // Looking the shadow up from just above the surface keeps it from shading itself.
-  let sun = sunlight(shadowPlace(in.position + plain * (2.2 * frame.sunDirection.w)), vec2f(0.9, 0.35));
+  let sun = sunlight(shadowCoords(in.position + plain * (2.2 * frame.sunDirection.w)), vec2f(0.9, 0.35));
   let light = emissive + reflectSurroundings(surface) * occlusion
     + reflectLight(surface, frame.sunDirection.xyz) * frame.sunColor.rgb * sun
     ${when(hasLights, '+ reflectOtherLights(surface, in.position)')};
@@ -183,8 +183,8 @@ export function fragmentWgsl(variant: MeshVariant): string {
   const result = {
     depth: '',
     encoded: 'return vec4f(encode(light), 1.0) * alpha;',
-    unlit: 'return vec4f(light, 1.0) * (alpha * clearness(in.position));',
-    lit: 'return vec4f(light, 1.0) * (alpha * clearness(in.position));',
+    unlit: 'return vec4f(light, 1.0) * (alpha * fogTransmittance(in.position));',
+    lit: 'return vec4f(light, 1.0) * (alpha * fogTransmittance(in.position));',
   }[shading];
   return /* wgsl */ `
 ${commonWgsl(variant)}

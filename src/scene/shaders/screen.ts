@@ -27,9 +27,9 @@ struct Varyings { @builtin(position) clip: vec4f, @location(0) position: vec3f }
 }
 
 @fragment fn fragmentMain(in: Varyings) -> @location(0) vec4f {
-  let place = shadowPlace(in.position + vec3f(0.0, 2.0 * frame.sunDirection.w, 0.0));
-  let sun = (sunlight(place, vec2f(1.4, 0.6)) + sunlight(place, vec2f(1.1, 2.9)) + sunlight(place, vec2f(4.2, 1.0))) / 3.0;
-  return vec4f(0.0, 0.0, 0.0, 0.36 * (1.0 - sun) * clearness(in.position));
+  let coords = shadowCoords(in.position + vec3f(0.0, 2.0 * frame.sunDirection.w, 0.0));
+  let sun = (sunlight(coords, vec2f(1.4, 0.6)) + sunlight(coords, vec2f(1.1, 2.9)) + sunlight(coords, vec2f(4.2, 1.0))) / 3.0;
+  return vec4f(0.0, 0.0, 0.0, 0.36 * (1.0 - sun) * fogTransmittance(in.position));
 }
 `;
 

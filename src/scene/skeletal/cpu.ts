@@ -66,6 +66,7 @@ const skinInTasks = defineLoop({
   },
 });
 
+/** This thread's scratch array, kept so that a steady frame allocates nothing (benchmark: crowd-skinning). */
 let jobs: Int32Array = new Int32Array(0);
 
 const skinMeshes = defineCommand({
@@ -86,7 +87,7 @@ const skinMeshes = defineCommand({
       try {
         // There may have been no resource to spare when the mesh was made.
         columns.vertices[row] ||= createVertices(columns.floats[row]);
-        // Vertices are skinned straight into the list's upload memory.
+        // Vertices are skinned straight into the RHI list's upload memory.
         jobs[at + Job.upload] = rhi.beginUpload(
           columns.vertices[row] as BufferHandle,
           0,

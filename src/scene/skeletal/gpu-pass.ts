@@ -11,7 +11,7 @@ import {
 } from '../../core.js';
 import type { GraphBuilder } from '../../render-graph/index.js';
 import type { OwnVertices } from '../render/proxies.js';
-import { type Extension, type RenderScene, renderSceneOf } from '../render/render-scene.js';
+import { type RenderExtension, type RenderScene, renderSceneOf } from '../render/render-scene.js';
 import { BatchEntry } from './batch.js';
 import { JOB_BYTES, type SkinPage, skinPages } from './gpu-resources.js';
 import { WORKGROUP_SIZE } from './shaders.js';
@@ -25,11 +25,11 @@ interface Page {
   readonly outputLength: number;
   readonly vertexCounts: readonly number[];
   readonly poses: Float32Array;
-  /** The slots up to the last one whose pose has changed since the last draw. */
-  changedSlots: number;
+  /** How many entries there are up to the last one whose pose has changed since the last draw. */
+  changedEntries: number;
 }
 
-class PageSlot implements OwnVertices {
+class PageEntry implements OwnVertices {
   readonly page: Page;
   readonly index: number;
   readonly offset: number;
@@ -49,7 +49,7 @@ class PageSlot implements OwnVertices {
   }
 }
 
-export class SkinPass implements Extension {
+export class SkinPass implements RenderExtension {
   readonly pages = new Map<SkinPage, Page>();
   private readonly scene: RenderScene;
 
@@ -58,20 +58,20 @@ export class SkinPass implements Extension {
   }
 
   addPasses(builder: GraphBuilder): void {
-    const changed = [...this.pages.values()].filter((page) => page.changedSlots > 0);
+    const changed = [...this.pages.values()].filter((page) => page.changedEntries > 0);
     if (changed.length === 0) return;
     const cached = changed.filter((page) => page.outputLength > 0).map((page) => ({ ...page }));
     builder.addPass({
       label: 'Skin poses',
       sideEffect: true,
-      record(list) {
+      record(immediate) {
         for (const page of changed) {
-          list.writeBuffer(
+          immediate.writeBuffer(
             table.get(page.handle).poses,
             0,
-            page.poses.subarray(0, page.changedSlots * page.poseLength),
+            page.poses.subarray(0, page.changedEntries * page.poseLength),
           );
-          page.changedSlots = 0;
+          page.changedEntries = 0;
         }
       },
     });
@@ -86,12 +86,12 @@ export class SkinPass implements Extension {
   private skin(pass: ComputePassEncoder, pages: readonly Page[]): void {
     const { renderer, layouts } = this.scene;
     pass.setPipeline(renderer.pipelines.forCompute('skinning', [layouts.skinning]));
-    for (const { handle, vertexCounts, changedSlots } of pages) {
+    for (const { handle, vertexCounts, changedEntries } of pages) {
       vertexCounts.forEach((vertexCount, mesh) => {
         const groups = Math.ceil(vertexCount / WORKGROUP_SIZE);
         const layers = Math.ceil(groups / device.limits.maxComputeWorkgroupsPerDimension);
         pass.setBindGroup(0, table.get(handle).group, mesh * JOB_BYTES);
-        pass.dispatchWorkgroups(Math.ceil(groups / layers), changedSlots, layers);
+        pass.dispatchWorkgroups(Math.ceil(groups / layers), changedEntries, layers);
       });
     }
   }
@@ -102,12 +102,12 @@ export const addSkinPage = defineCommand({
   args: {
     scene: t.u32,
     page: table.handle,
-    slots: t.u32,
+    capacity: t.u32,
     poseLength: t.u32,
     outputLength: t.u32,
     vertexCounts: t.int32Array,
   },
-  run({ scene, page, slots, poseLength, outputLength, vertexCounts }) {
+  run({ scene, page, capacity, poseLength, outputLength, vertexCounts }) {
     renderSceneOf(scene)
       .extension(SkinPass)
       .pages.set(page, {
@@ -115,8 +115,8 @@ export const addSkinPage = defineCommand({
         poseLength,
         outputLength,
         vertexCounts: [...vertexCounts],
-        poses: new Float32Array(slots * poseLength),
-        changedSlots: 0,
+        poses: new Float32Array(capacity * poseLength),
+        changedEntries: 0,
       });
   },
 });
@@ -129,14 +129,14 @@ export const removeSkinPage = defineCommand({
   },
 });
 
-export const attachSkinSlot = defineCommand({
-  name: 'AttachSkinSlot',
-  args: { scene: t.u32, proxy: t.u32, page: table.handle, slot: t.u32 },
-  run({ scene, proxy, page, slot }) {
+export const attachSkinEntry = defineCommand({
+  name: 'AttachSkinEntry',
+  args: { scene: t.u32, proxy: t.u32, page: table.handle, entry: t.u32 },
+  run({ scene, proxy, page, entry }) {
     const renderScene = renderSceneOf(scene);
-    renderScene.proxy(proxy).vertices = new PageSlot(
+    renderScene.proxy(proxy).vertices = new PageEntry(
       renderScene.extension(SkinPass).pages.get(page) as Page,
-      slot,
+      entry,
     );
   },
 });
@@ -148,11 +148,11 @@ export const pushPoses = defineCommand({
   run({ scene, entries, deformations }) {
     const renderScene = renderSceneOf(scene);
     for (let at = 0; at < entries.length; at += BatchEntry.length) {
-      const { page, index } = renderScene.proxy(entries[at + BatchEntry.target]).vertices as PageSlot;
+      const { page, index } = renderScene.proxy(entries[at + BatchEntry.target]).vertices as PageEntry;
       const { poses, poseLength } = page;
       const from = entries[at + BatchEntry.start];
       for (let i = 0; i < poseLength; i++) poses[index * poseLength + i] = deformations[from + i];
-      page.changedSlots = Math.max(page.changedSlots, index + 1);
+      page.changedEntries = Math.max(page.changedEntries, index + 1);
     }
   },
 });

@@ -1,7 +1,7 @@
 // What GPU skinning keeps on the device. The SkeletalMesh pipe creates and releases all of it.
 //
-// The instances of a model live in *pages*. A page has a slot for the pose of each, and in the compute form
-// a slot for its vertices, so one dispatch skins a whole page and one instanced draw can draw it.
+// The instances of a model live in *pages*. A page has an entry for the pose of each, and in the compute form
+// room for its vertices, so one dispatch skins a whole page and one instanced draw can draw it.
 import { BufferUsage, defineResource, device, t } from '../../core.js';
 import { packType, wordsOf } from '../packs.js';
 import { SkeletalMesh } from './pipe.js';

@@ -1,15 +1,15 @@
-// The game thread's side of GPU skinning: it deals out the slots of a model's pages.
+// The game thread's side of GPU skinning: it gives each instance an entry in one of its model's pages.
 import { device, enqueue, quote, RenderpipeError, setting } from '../../core.js';
 import type { PreparedModel } from '../geometry/prepare.js';
 import { type Pack, wordsOf } from '../packs.js';
 import type { SharedLayouts } from '../render/layouts.js';
 import { DeformationBatch } from './batch.js';
-import { addSkinPage, attachSkinSlot, pushPoses, removeSkinPage } from './gpu-pass.js';
+import { addSkinPage, attachSkinEntry, pushPoses, removeSkinPage } from './gpu-pass.js';
 import { gpuSkinSources, type SkinPage, skinPages } from './gpu-resources.js';
 import type { Skinning } from './pipe.js';
 
 const MAX_PAGE_BYTES = 32 * 2 ** 20;
-const MAX_PAGE_SLOTS = 4096;
+const MAX_PAGE_ENTRIES = 4096;
 
 export function createGpuBatch(): DeformationBatch {
   return new DeformationBatch((scene, entries, deformations) =>
@@ -41,27 +41,27 @@ export function skinOnGpu(
     poseLength,
     outputLength,
   });
-  const mostSlots = Math.min(
-    MAX_PAGE_SLOTS,
+  const mostEntries = Math.min(
+    MAX_PAGE_ENTRIES,
     Math.ceil(MAX_PAGE_BYTES / 4 / Math.max(outputLength, poseLength)),
   );
   const pages: SkinPage[] = [];
-  const unused: { page: SkinPage; slot: number }[] = [];
+  const unused: { page: SkinPage; entry: number }[] = [];
   const used = new Map<number, (typeof unused)[number]>();
 
   /** Each page is twice the last, so that one character wastes nothing and a crowd needs few. */
   function addPage(): void {
-    const slots = Math.min(2 ** pages.length, mostSlots);
+    const capacity = Math.min(2 ** pages.length, mostEntries);
     const layout = isCached ? layouts.skinning : layouts.deform;
     const page = skinPages.init({
       source,
       layout,
-      poseBytes: slots * poseLength * 4,
-      cacheBytes: slots * outputLength * 4,
+      poseBytes: capacity * poseLength * 4,
+      cacheBytes: capacity * outputLength * 4,
     });
     pages.push(page);
-    enqueue(addSkinPage, { scene, page, slots, poseLength, outputLength, vertexCounts });
-    for (let slot = slots - 1; slot >= 0; slot--) unused.push({ page, slot });
+    enqueue(addSkinPage, { scene, page, capacity, poseLength, outputLength, vertexCounts });
+    for (let entry = capacity - 1; entry >= 0; entry--) unused.push({ page, entry });
   }
 
   return {
@@ -71,7 +71,7 @@ export function skinOnGpu(
       if (unused.length === 0) addPage();
       const [place] = unused.splice(-1);
       used.set(proxy, place);
-      enqueue(attachSkinSlot, { scene, proxy, ...place });
+      enqueue(attachSkinEntry, { scene, proxy, ...place });
       return proxy;
     },
     detach(proxy) {

@@ -105,14 +105,14 @@ fn computeMain(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups
   let record = recordOf(job[${SkinJob.mesh}]);
   let vertex = id.x + id.z * groups.x * ${WORKGROUP_SIZE}u;
   if (vertex >= u32(${field('vertexCount')})) { return; }
-  let slot = id.y;
+  let instance = id.y;
   let stride = ${field('stride')};
   let at = ${arrayStart('shapes')} + ${field('shape')} + i32(vertex) * stride;
   var shape = Shape(sourceVector(at), vec3f(0.0), vec4f(0.0));
   if (stride > 3) { shape.normal = sourceVector(at + 3); }
   if (stride > 6) { shape.tangent = vec4f(sourceVector(at + 6), bitcast<f32>(source[at + 9])); }
-  shape = deform(shape, job[${SkinJob.mesh}], slot * job[${SkinJob.poseLength}], vertex);
-  let to = slot * job[${SkinJob.outputLength}] + u32(${field('output')}) + vertex * u32(stride);
+  shape = deform(shape, job[${SkinJob.mesh}], instance * job[${SkinJob.poseLength}], vertex);
+  let to = instance * job[${SkinJob.outputLength}] + u32(${field('output')}) + vertex * u32(stride);
   store(to, shape.position);
   if (stride > 3) { store(to + 3u, shape.normal); }
   if (stride > 6) {

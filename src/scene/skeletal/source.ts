@@ -1,6 +1,6 @@
 // The undeformed vertices of a model's skinned and morphed meshes, as flat arrays of 32-bit numbers.
 
-import { memoize } from '../../model/memoize.js';
+import { memoize } from '../../model/index.js';
 import { AFFINE } from '../affine.js';
 import { NONE, type Rig, weightStartsOf } from '../animation/rig.js';
 import { Attribute } from '../geometry/attributes.js';
@@ -16,12 +16,12 @@ export const SourceMesh = {
   output: 3,
   /** Start of its skin's transforms in the deformation, or NONE. */
   joints: 4,
-  /** Start in `influenceStarts`, which holds one entry for each vertex and a last one. */
+  /** Start in `influenceStarts`, which has one entry for each vertex and a last one. */
   influences: 5,
   /** Start of its morph weights in the deformation. */
   weights: 6,
   targetCount: 7,
-  /** Start in `targets`, which holds a SourceTarget for each. */
+  /** Start in `targets`, which has a SourceTarget for each. */
   targets: 8,
   length: 9,
 } as const;
