@@ -137,7 +137,7 @@ export class Accessors {
   }
 }
 
-/** What is not finite becomes 0. An array of floats is changed in element. */
+/** What is not finite becomes 0. An array of floats is changed in place. */
 function toFloats(array: TypedArray, { normalized, componentType }: GltfAccessor): Floats {
   const values = array instanceof Float32Array ? array : new Float32Array(array);
   const isScaled = normalized && values !== array && componentType !== Accessor.ComponentType.UNSIGNED_INT;

@@ -6,7 +6,7 @@ import {
   type ModelSampler,
   type TextureMap,
 } from '../model/index.js';
-import { jsonOf, type MaterialDraft, type TextureInfo } from './extensions/extension.js';
+import { jsonOf, type MapName, type MaterialDraft, type TextureInfo } from './extensions/extension.js';
 import { EXTENSIONS } from './extensions/index.js';
 import { uvSetOf, uvTransformOf } from './extensions/texture-transform.js';
 import { describe, follow } from './faults.js';
@@ -79,11 +79,10 @@ export class Materials {
     ];
     const wanted = [...new Set(byImportance.flatMap((info) => (info ? [uvSetOf(info)] : [])))];
     const uvSets = wanted.every((set) => set < 2) ? [0, 1] : wanted.slice(0, 2);
-    const resolved = Object.entries(maps).map(([name, info]) => [
-      name,
-      info && this.#map(info, uvSets, owner),
-    ]);
-    return { material: { ...factors, ...Object.fromEntries(resolved) }, uvSets };
+    const resolved: { [Name in MapName]?: TextureMap } = {};
+    for (const [name, info] of Object.entries(maps))
+      resolved[name as MapName] = info && this.#map(info, uvSets, owner);
+    return { material: { ...factors, ...resolved }, uvSets };
   }
 
   /** Reads glTF's own properties, and then lets each extension that the material carries change them. */

@@ -296,8 +296,10 @@ export type ModelCamera = { readonly name: string; readonly near: number; readon
   | { readonly kind: 'orthographic'; readonly halfHeight: number }
 );
 
+/** Leaves UVs as they are. */
 export const IDENTITY_UV_TRANSFORM: UvTransform = [1, 0, 0, 0, 1, 0];
 
+/** For a texture that names no sampler. */
 export const DEFAULT_SAMPLER: ModelSampler = {
   addressModeU: 'repeat',
   addressModeV: 'repeat',

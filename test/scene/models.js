@@ -39,7 +39,7 @@ export function primitive({
   const column = (set, field) =>
     influences.flatMap((pairs) => [0, 1, 2, 3].map((i) => pairs[set * 4 + i]?.[field] ?? 0));
   return {
-    topology: 'triangle-pairs',
+    topology: 'triangle-list',
     material: 0,
     vertexCount: positions.length,
     indices: Uint32Array.from(indices ?? positions.keys()),

@@ -60,7 +60,7 @@ export function defineExtension<Own extends Schemas>(extension: Extension<Own>):
   return extension;
 }
 
-/** An extension's JSON on an object of the given kind, or undefined when the object does not carry it. */
+/** An extension's JSON on an object of the given kind, or undefined when it does not carry it. `_kind` picks the type. */
 export function jsonOf<Own extends Schemas, Kind extends keyof Own>(
   extension: Extension<Own>,
   _kind: Kind,

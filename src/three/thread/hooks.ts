@@ -3,6 +3,7 @@ import type { Camera, Material, Object3D, Scene, WebGLRendererParameters } from 
 
 /** Three.js's `WebGLRenderer` or `WebGPURenderer`. */
 export interface AnyRenderer {
+  /** The one method that the bridge's types need of it. */
   render(scene: Object3D, camera: Camera): unknown;
 }
 
