@@ -1,4 +1,5 @@
-// The RHI as the runtime sees it, over any driver.
+// Implements `RhiHost` over any driver: sets up the shared state, and runs this thread's executor and creator, if it
+// has those duties.
 import { context, FIRST_WORKER, GAME_THREAD } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
 import { setting } from '../base/settings/values.js';
@@ -9,15 +10,17 @@ import { type Address, i32 } from '../memory/views.js';
 import { atomics } from '../platform/atomics.js';
 import { createEvent, NO_EVENT, type TaskEvent, whenAll } from '../tasks/graph.js';
 import { failRuntime, presentThreads, ring, threadsIn } from '../threads/table.js';
+import { rhiContext, setRhiContext } from './context.js';
 import { fixedLimits } from './descriptors.js';
 import type { Driver, OpenedDevice } from './driver/driver.js';
 import { Creator } from './execute/creator.js';
-import { Executor, rungPollMs } from './execute/executor.js';
+import { Executor, idlePollMs } from './execute/executor.js';
 import { driverError } from './execute/translation.js';
+import { stringsCodec } from './heap-codec.js';
 import type { RhiDepth, RhiDuties, RhiHost, Thrown } from './host.js';
 import type { RhiList } from './lists.js';
-import { Mail, Mailbox } from './mailbox.js';
-import { takeReadback } from './readback.js';
+import { Mailbox, MessageKind } from './mailbox.js';
+import { takeReadback } from './readback-block.js';
 import { ImmediateRecorder } from './record/immediate.js';
 import {
   createListRow,
@@ -34,21 +37,22 @@ import { Recorder } from './record/recorder.js';
 import {
   addReference,
   changeHolds,
-  createEpitaphs,
+  createTombstones,
   dispatchDeletions,
   dropHolds,
   dropReference,
   isLive,
 } from './resources/lifetime.js';
 import { ROW_WORDS, rowOf } from './resources/table.js';
-import { Shared, session, setSession } from './session.js';
+import { Shared } from './shared-state.js';
 
-export class Host implements RhiHost {
+export class DriverHost implements RhiHost {
   private readonly driver: Driver;
   private shared: Address = 0;
   private attached = false;
   private executor: Executor | null = null;
   private creator: Creator | null = null;
+  private immediateList: ImmediateRecorder | null = null;
   private pumping = false;
   private lastFrameSubmitted: TaskEvent = NO_EVENT;
   private readonly framesInFlight: TaskEvent[] = [];
@@ -65,7 +69,7 @@ export class Host implements RhiHost {
     // Not zeroed, so that rows which are never used cost no memory.
     i32[shared + Shared.resourceRows] = allocate(capacity * ROW_WORDS * 4);
     i32[shared + Shared.listRows] = allocate(MAX_LISTS * List.words * 4);
-    i32[shared + Shared.epitaphs] = createEpitaphs();
+    i32[shared + Shared.tombstones] = createTombstones();
     for (const box of [Shared.submissions, Shared.requests, Shared.creations])
       i32[shared + box] = Mailbox.create();
     return shared;
@@ -77,7 +81,7 @@ export class Host implements RhiHost {
     if (duties.executor) i32[shared + Shared.device] = storeText(JSON.stringify(await driver.open()));
     const device: OpenedDevice = JSON.parse(loadText(i32[shared + Shared.device]));
     const maxBufferSize = Math.min(device.limits.maxBufferSize, 2 ** 31 - 8);
-    setSession({
+    setRhiContext({
       shared,
       duties,
       driver,
@@ -92,8 +96,11 @@ export class Host implements RhiHost {
       submissions: new Mailbox(i32[shared + Shared.submissions], duties.executorThread),
       creations: new Mailbox(i32[shared + Shared.creations], duties.executorThread),
       requests: new Mailbox(i32[shared + Shared.requests], duties.creatorThread),
-      immediate: duties.render ? new ImmediateRecorder(setting('bypass') ? () => this.pump() : null) : null,
+      submitImmediateList: () => this.immediateList?.submitUnlessOpen(),
+      lastScopeId: 0,
     });
+    if (duties.render)
+      this.immediateList = new ImmediateRecorder(setting('bypass') ? () => this.pump() : null);
     atomics.add(i32, shared + Shared.attachedThreads, 1);
     this.attached = true;
     await driver.attach(device.shared);
@@ -104,16 +111,16 @@ export class Host implements RhiHost {
   detach(): void {
     if (!this.attached) return;
     this.attached = false;
-    this.executor = this.creator = null;
+    this.executor = this.creator = this.immediateList = null;
     try {
       this.driver.detach();
-      if (session().duties.executor) i32[this.shared + Shared.executorHasLeft] = 1;
+      if (rhiContext().duties.executor) i32[this.shared + Shared.executorHasLeft] = 1;
       const isLast = atomics.add(i32, this.shared + Shared.attachedThreads, -1) === 1;
-      // The game thread leaves when all others have ended, and one that had to be stopped never detaches.
+      // A thread that had to be terminated never detaches. The game thread detaches after all others have ended.
       if (isLast || (context.thread === GAME_THREAD && i32[this.shared + Shared.executorHasLeft] === 1))
         this.driver.close();
     } finally {
-      setSession(null);
+      setRhiContext(null);
     }
   }
 
@@ -138,14 +145,14 @@ export class Host implements RhiHost {
   pollDelay(): number {
     return Math.min(
       this.executor?.pollDelay() ?? Infinity,
-      this.creator?.isAwaitingDriver ? rungPollMs() : Infinity,
+      this.creator?.isAwaitingDriver ? idlePollMs() : Infinity,
     );
   }
 
   addReference(resource: number): void {
-    const { passOn } = session();
-    if (passOn === undefined) addReference(resource, rowOf(resource));
-    else passOn('keep', resource);
+    const { forwardCount } = rhiContext();
+    if (forwardCount === undefined) addReference(resource, rowOf(resource));
+    else forwardCount('keep', resource);
   }
 
   /** A page without shared memory may have kept a handle that turned out to be stale. */
@@ -177,8 +184,7 @@ export class Host implements RhiHost {
   }
 
   immediate(): ImmediateRecorder {
-    const { immediate } = session();
-    if (immediate !== null) return immediate;
+    if (this.immediateList !== null) return this.immediateList;
     throw new RenderpipeError(
       'RP_WRONG_THREAD',
       'only the render thread has the immediate list. Use it in a command that needs it.',
@@ -188,7 +194,7 @@ export class Host implements RhiHost {
   submitPipeLists(lists: readonly number[]): void {
     for (const list of lists) {
       markFinished(listRowOf(list));
-      this.send(Mail.list, list);
+      this.send(MessageKind.list, list);
     }
   }
 
@@ -200,23 +206,23 @@ export class Host implements RhiHost {
     dropHolds(count);
   }
 
-  /** A present is a submission too, so the swapchain has it once all is submitted. */
+  // A present is a submission too, so 'swapchain' needs no more than 'rhi'.
   signal(depth: RhiDepth, event: TaskEvent): void {
-    // Outside frames, nothing else need ever come to do it.
-    if (!session().immediate?.isInFrame) this.tidy();
-    this.send(depth === 'gpu' ? Mail.signalDone : Mail.signalSubmitted, 0, event);
+    // Outside a frame, no `endFrame` may ever come to clean up.
+    if (!this.immediateList?.isInFrame) this.submitAndCleanUp();
+    this.send(depth === 'gpu' ? MessageKind.signalDone : MessageKind.signalSubmitted, 0, event);
   }
 
   flush(event: TaskEvent): void {
-    this.tidy();
-    this.send(Mail.flush, this.creations(), event);
+    this.submitAndCleanUp();
+    this.send(MessageKind.flush, this.creations(), event);
   }
 
   call(call: Address): void {
-    this.send(Mail.call, call);
+    this.send(MessageKind.call, call);
   }
 
-  /** Opt-out deletions need not wait for the frame that is about to take its holds. */
+  /** Deletes what is due now, since that need not wait for the holds that the frame will take. */
   beginFrame(): void {
     this.immediate().isInFrame = true;
     dispatchDeletions();
@@ -224,8 +230,8 @@ export class Host implements RhiHost {
 
   endFrame(): TaskEvent {
     const [submitted, done] = [createEvent(), createEvent()];
-    this.tidy();
-    this.send(Mail.endFrame, 0);
+    this.submitAndCleanUp();
+    this.send(MessageKind.endFrame, 0);
     this.signal('rhi', submitted);
     this.signal('gpu', done);
     const awaited = [setting('rhi.deferSubmit') ? this.lastFrameSubmitted : submitted];
@@ -242,28 +248,28 @@ export class Host implements RhiHost {
   }
 
   shutDown(event: TaskEvent): void {
-    for (const row of session().listPool.live().map(listRowOf)) {
+    for (const row of rhiContext().listPool.live().map(listRowOf)) {
       const abandoned =
         i32[row + List.enqueued] !== 0 && atomics.load(i32, row + List.status) === Status.recording;
       if (abandoned) markFinished(row);
     }
     atomics.store(i32, this.shared + Shared.closing, 1);
-    this.tidy();
-    this.send(Mail.shutDown, 0, event);
-    ring(session().duties.executorThread);
+    this.submitAndCleanUp();
+    this.send(MessageKind.shutDown, 0, event);
+    ring(rhiContext().duties.executorThread);
   }
 
   leaks(): string[] {
-    const text = i32[this.shared + Shared.leaks];
-    return text === 0 ? [] : JSON.parse(loadText(text));
+    const stored = i32[this.shared + Shared.leaks];
+    return stored === 0 ? [] : stringsCodec.load(stored);
   }
 
   private send(kind: number, value: number, event?: TaskEvent): void {
     this.immediate().submit();
-    session().submissions.send(kind, value, event);
+    rhiContext().submissions.send(kind, value, event);
   }
 
-  private tidy(): void {
+  private submitAndCleanUp(): void {
     this.immediate().submit();
     this.immediate().freeUnclaimedReadbacks();
     dispatchDeletions();

@@ -24,9 +24,9 @@ import { inheritanceInfo } from '../../../dist/backends/vulkan/recording/render-
 import { loadHandle, Native, objectOf } from '../../../dist/backends/vulkan/shared-words.js';
 import { allocate } from '../../../dist/memory/heap.js';
 import { u8 } from '../../../dist/memory/views.js';
+import { rhiContext } from '../../../dist/rhi/context.js';
 import { Access, nativeOf, Queue } from '../../../dist/rhi/driver/index.js';
-import { session } from '../../../dist/rhi/session.js';
-import { lendResources } from './commands.js';
+import { getResources } from './commands.js';
 import { timed } from './timing.js';
 import { checkDrawn, FORMAT, PIXELS, SIDE, STRIDE } from './workload.js';
 
@@ -64,14 +64,14 @@ const recordOnTwoThreads = library.func('void recordOnTwoThreads(void *scene, vo
 function passInto(texture) {
   const color = { texture, format: FORMAT, mipLevel: 0, arrayLayer: 0, loadOp: 'clear', storeOp: 'store' };
   const colors = [{ ...color, clearValue: [0, 0, 0, 0], resolveTarget: 0 }];
-  return { label: '', width: SIDE, height: SIDE, sampleCount: 1, colors, depth: null };
+  return { label: '', width: SIDE, height: SIDE, sampleCount: 1, colors };
 }
 
 /** Returns `timeFrame(count, threads)`. The runtime must have `threads: 'none'`, so that this thread owns the queue. */
 export async function prepareCLoop() {
-  const { peerTexture, pipeline, group, indices } = await enqueue(lendResources, {});
+  const { peerTexture, pipeline, group, indices } = await enqueue(getResources, {});
   await fence({ depth: 'gpu' }).wait();
-  const { gpu, queues } = session().driver;
+  const { gpu, queues } = rhiContext().driver;
   const { vk, device } = gpu;
   const queue = queues.handles[Queue.graphics];
   const encoder = new VulkanEncoder(
@@ -84,7 +84,7 @@ export async function prepareCLoop() {
 
   const poolInfo = {
     flags: VK.VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
-    queueFamilyIndex: gpu.facts.places[Queue.graphics].family,
+    queueFamilyIndex: gpu.properties.queueLocations[Queue.graphics].family,
   };
   const pools = [0, 1].map(() => gpu.own('commandPool', vk.vkCreateCommandPool(device, poolInfo)).handle);
   const level = VK.VK_COMMAND_BUFFER_LEVEL_SECONDARY;
@@ -94,7 +94,7 @@ export async function prepareCLoop() {
   const beginInfo = {
     flags:
       VK.VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT | VK.VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT,
-    pInheritanceInfo: inheritanceInfo(pass, gpu.facts),
+    pInheritanceInfo: inheritanceInfo(pass, gpu.properties),
   };
   const scene = BigUint64Array.of(
     ...FUNCTIONS.map((name) => gpu.api.vkGetDeviceProcAddr(device, name)),

@@ -1,6 +1,8 @@
-// Every thread has a driver of its own on the one device. Threads detach in any order, perhaps while the GPU still
-// runs their command buffers, so a thread destroys nothing then: it leaves a list of its objects in its own word of
-// `Shared.remains`. The last thread waits for the GPU and destroys them all.
+// The Vulkan back end's `Driver`. Every thread has one, and all use the same VkDevice.
+//
+// Threads detach in any order, perhaps while the GPU still runs their command buffers, so a thread destroys nothing
+// then. It stores its objects' handles in its own word of `Shared.leftovers`. The last thread waits for the GPU and
+// destroys them all.
 import { context, GAME_THREAD, MAX_THREADS } from '../../base/context.js';
 import { RenderpipeError } from '../../base/errors.js';
 import { setting } from '../../base/settings/values.js';
@@ -16,39 +18,40 @@ import {
   type OpenedDevice,
   Queue,
 } from '../../rhi/driver/index.js';
-import { setSurfaceOwner } from '../../rhi/surface.js';
 import { failRuntime } from '../../threads/table.js';
 import { Accelerator } from './accelerator/accelerator.js';
 import { type Library, systemLibrary } from './api/library.js';
-import { type DeviceFacts, Gpu, type VulkanObject } from './gpu.js';
+import { type DeviceProperties, Gpu, type VulkanObject } from './gpu.js';
 import { Allocator } from './memory/allocator.js';
 import { StagingRing } from './memory/staging.js';
 import { openDevice } from './open-device.js';
 import { Presenter } from './presenting/presenter.js';
 import { Surfaces } from './presenting/surfaces.js';
-import { letGoOfWindow } from './presenting/target.js';
+import { releaseWindow } from './presenting/target.js';
 import { Queues } from './queues.js';
 import { CommandPools, retire } from './recording/command-pools.js';
 import { VulkanEncoder } from './recording/encoder.js';
-import { Creator } from './resources/creator.js';
+import { ResourceFactory } from './resources/factory.js';
 import { loadValue, storeValue } from './shared-words.js';
 
 /** The largest that every device can allocate. */
 const MAX_BUFFER_BYTES = 2 ** 30 - 2 ** 16;
 
-const Shared = layout('facts', 'acceleratorFile', 'remains');
+const Shared = layout('properties', 'acceleratorFile', 'leftovers');
 
-interface Remains {
+interface Leftovers {
   readonly objects: VulkanObject[];
   readonly windows: Address[];
 }
 
 export class VulkanDriver implements Driver {
   encoder!: VulkanEncoder;
+  /** Only on the game thread, which has the windows. */
+  surfaceOwner: Surfaces | undefined;
   private readonly library: Library;
   private shared: Address = 0;
   private gpu!: Gpu;
-  private creator!: Creator;
+  private factory!: ResourceFactory;
   private pools!: CommandPools;
   /** Only on the executor. */
   private queues!: Queues;
@@ -64,16 +67,16 @@ export class VulkanDriver implements Driver {
     const acceleratorFile = setting('vulkan.accelerator')
       ? (await import('./accelerator/build.js')).buildAccelerator().file
       : null;
-    const facts = openDevice(this.library, setting('rhi.device'), setting('vulkan.validate'));
-    const shared = allocateZeroed((Shared.remains + MAX_THREADS) * 4);
-    i32[shared + Shared.facts] = storeValue(facts);
+    const properties = openDevice(this.library, setting('rhi.device'), setting('vulkan.validate'));
+    const shared = allocateZeroed((Shared.leftovers + MAX_THREADS) * 4);
+    i32[shared + Shared.properties] = storeValue(properties);
     i32[shared + Shared.acceleratorFile] = storeValue(acceleratorFile);
     this.isExecutor = true;
-    const [graphics, compute, transfer] = facts.places;
+    const [graphics, compute, transfer] = properties.queueLocations;
     return {
       shared,
-      info: facts.info,
-      limits: limitsOf(facts),
+      info: properties.info,
+      limits: limitsOf(properties),
       computeQueue: compute !== graphics,
       transferQueue: transfer !== graphics,
       threaded: true,
@@ -81,16 +84,16 @@ export class VulkanDriver implements Driver {
   }
 
   async attach(shared: Address): Promise<void> {
-    const gpu = new Gpu(this.library, loadValue(i32[shared + Shared.facts]));
+    const gpu = new Gpu(this.library, loadValue(i32[shared + Shared.properties]));
     const allocator = new Allocator(gpu);
     this.shared = shared;
     this.gpu = gpu;
-    this.creator = new Creator(gpu, allocator);
+    this.factory = new ResourceFactory(gpu, allocator);
     this.pools = new CommandPools(gpu, new StagingRing(gpu, allocator));
     const file = loadValue<string | null>(i32[shared + Shared.acceleratorFile]);
     const find = (name: string) => gpu.api.vkGetDeviceProcAddr(gpu.device, name);
     this.encoder = new VulkanEncoder(gpu, this.pools, file === null ? null : new Accelerator(file, find));
-    if (context.thread === GAME_THREAD) setSurfaceOwner(new Surfaces(gpu));
+    if (context.thread === GAME_THREAD) this.surfaceOwner = new Surfaces(gpu);
     if (!this.isExecutor) return;
     this.releaseTimers = requestFineTimers();
     this.queues = new Queues(gpu);
@@ -99,18 +102,17 @@ export class VulkanDriver implements Driver {
 
   detach(): void {
     if (this.shared === 0) return;
-    setSurfaceOwner(undefined);
     this.releaseTimers?.();
-    const remains: Remains = { objects: [...this.gpu.objects], windows: this.presenter?.windows ?? [] };
-    atomics.store(i32, this.shared + Shared.remains + context.thread, storeValue(remains));
+    const leftovers: Leftovers = { objects: [...this.gpu.objects], windows: this.presenter?.windows ?? [] };
+    atomics.store(i32, this.shared + Shared.leftovers + context.thread, storeValue(leftovers));
   }
 
   close(): void {
     if (this.shared === 0) return;
     const { gpu } = this;
-    const all: Remains[] = [];
+    const all: Leftovers[] = [];
     for (let thread = 0; thread < MAX_THREADS; thread++) {
-      const stored = atomics.load(i32, this.shared + Shared.remains + thread);
+      const stored = atomics.load(i32, this.shared + Shared.leftovers + thread);
       if (stored !== 0) all.push(loadValue(stored));
     }
     try {
@@ -121,13 +123,13 @@ export class VulkanDriver implements Driver {
     }
     gpu.destroyAll(all.flatMap(({ objects }) => objects));
     gpu.vk.vkDestroyDevice(gpu.device);
-    gpu.api.vkDestroyInstance(gpu.facts.instance);
-    for (const window of all.flatMap(({ windows }) => windows)) letGoOfWindow(window);
+    gpu.api.vkDestroyInstance(gpu.properties.instance);
+    for (const window of all.flatMap(({ windows }) => windows)) releaseWindow(window);
   }
 
   create(resource: number, description: Description): void {
     try {
-      this.creator.create(resource, description);
+      this.factory.create(resource, description);
     } catch (error) {
       if (isDeviceLost(error)) failRuntime(error);
       throw error;
@@ -135,10 +137,10 @@ export class VulkanDriver implements Driver {
   }
 
   destroy(resource: number): void {
-    this.creator.destroy(resource);
+    this.factory.destroy(resource);
   }
 
-  /** An executor's ring turns every frame, and trims itself. */
+  /** Only for a creator on a thread of its own. The executor's staging ring is used every frame, and trims itself. */
   trim(): void {
     if (!this.isExecutor) this.pools.trim();
   }
@@ -153,7 +155,7 @@ export class VulkanDriver implements Driver {
 
   completed(queue: Queue): number {
     const value = this.queues.completed(queue);
-    if (queue === Queue.graphics) this.presenter?.tidy(value);
+    if (queue === Queue.graphics) this.presenter?.releaseFinished(value);
     return value;
   }
 
@@ -166,7 +168,7 @@ function isDeviceLost(error: unknown): error is RenderpipeError {
   return error instanceof RenderpipeError && error.code === 'RP_DEVICE_LOST';
 }
 
-function limitsOf({ limits }: DeviceFacts): DeviceLimits {
+function limitsOf({ limits }: DeviceProperties): DeviceLimits {
   return {
     maxTextureDimension2D: Math.min(
       limits.maxImageDimension2D,

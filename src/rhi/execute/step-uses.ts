@@ -8,24 +8,24 @@ import { conflictError } from '../record/usage-scope.js';
 import { dropReference } from '../resources/lifetime.js';
 import { rowOf } from '../resources/table.js';
 import type { Journal } from './journal.js';
-import type { Tracked } from './tracked.js';
+import type { TrackedResource } from './tracked-resource.js';
 
-/** The cause of a step that has none of its own: the heap had no room for it, or close ended an upload. */
+/** The error for a discarded step that has none of its own: the heap had no room for one, or close ended an upload. */
 export const UNRECORDED = serializeError(
   new RenderpipeError('RP_ABORTED', 'this result depends on a pass or upload that was never recorded whole.'),
 );
 
-/** The resources of the step being planned, each once, with the uses of a pass and of its chunks merged. */
+/** The resources of the step being planned, each once. The uses of a pass and of its ranges are merged. */
 export class StepUses {
   /** Only the first `count` are this step's. */
-  readonly resources: Tracked[] = [];
+  readonly resources: TrackedResource[] = [];
   count = 0;
-  /** Why it cannot run, as from `serializeCause`: some of it was discarded, or uses what could not be created. */
+  /** The serialized errors for which the step cannot run: some of it was discarded, or it uses a failed resource. */
   causes: string[] | null = null;
-  private readonly tracked: readonly (Tracked | undefined)[];
+  private readonly tracked: readonly (TrackedResource | undefined)[];
   private id = 0;
 
-  constructor(tracked: readonly (Tracked | undefined)[]) {
+  constructor(tracked: readonly (TrackedResource | undefined)[]) {
     this.tracked = tracked;
   }
 
@@ -40,7 +40,7 @@ export class StepUses {
     if (!this.causes.includes(cause)) this.causes.push(cause);
   }
 
-  /** Returns false if the creator has yet to answer for one of the step's resources. */
+  /** Adds a step's uses. Returns false if one of its resources has not been created yet. */
   gather(step: Address): boolean {
     const cause = i32[step + Step.cause];
     if (i32[step + Step.discarded]) this.fail(cause === 0 ? UNRECORDED : loadText(cause));
@@ -55,17 +55,20 @@ export class StepUses {
   }
 
   conflict(): RenderpipeError | null {
-    for (let place = 0; place < this.count; place++) {
-      const accesses = this.resources[place].conflict();
-      if (accesses !== 0) return conflictError(this.resources[place].resource, accesses);
+    for (let index = 0; index < this.count; index++) {
+      const accesses = this.resources[index].conflict();
+      if (accesses !== 0) return conflictError(this.resources[index].resource, accesses);
     }
     return null;
   }
 
-  /** Notes a planned step's uses, and drops their references: the timeline values in each Tracked keep its objects alive. */
-  passOn(step: Address, journal: Journal): void {
+  /**
+   * Writes a planned step's uses to the journal, and drops their references. From here on, each resource's `usedAt`
+   * keeps its API object alive.
+   */
+  handOver(step: Address, journal: Journal): void {
     for (let use = i32[step + Step.uses], end = endOfUses(step); use < end; use += Use.words) {
-      journal.addUse(this.tracked[indexOf(i32[use + Use.resource])] as Tracked, use);
+      journal.addUse(this.tracked[indexOf(i32[use + Use.resource])] as TrackedResource, use);
       dropReference(rowOf(i32[use + Use.resource]));
     }
   }

@@ -1,5 +1,6 @@
 import { RenderpipeError } from '../../base/errors.js';
 import { type Address, i32 } from '../../memory/views.js';
+import { rhiContext } from '../context.js';
 import { BufferUsage, TextureUsage } from '../descriptors.js';
 import { Access } from '../driver/driver.js';
 import { encode, header, Op, wordsOf } from '../driver/stream.js';
@@ -7,10 +8,9 @@ import type { ComputePassEncoder } from '../lists.js';
 import { Checker, requireRange, requireUsage } from '../resources/checker.js';
 import { lookUp } from '../resources/lifetime.js';
 import type { Resource } from '../resources/resource.js';
-import { session } from '../session.js';
 import { passName } from './attachments.js';
 import { BoundGroups, MAX_GROUP_WORDS } from './bound-groups.js';
-import { discardSteps, Needs, StepKind, take } from './list-row.js';
+import { allocateInList, discardSteps, Needs, StepKind } from './list-row.js';
 import type { ListWriter, OpenPass } from './list-writer.js';
 import { UsageScope } from './usage-scope.js';
 
@@ -49,7 +49,7 @@ export class ComputePass implements ComputePassEncoder, OpenPass {
 
   dispatchWorkgroups(x: number, y = 1, z = 1): void {
     this.useState();
-    const limit = session().limits.maxComputeWorkgroupsPerDimension;
+    const limit = rhiContext().limits.maxComputeWorkgroupsPerDimension;
     this.append(
       Op.dispatch,
       [x, y, z].map((count) => this.check.integer('a workgroup count', count, 0, limit, 'RP_OUT_OF_BOUNDS')),
@@ -75,7 +75,7 @@ export class ComputePass implements ComputePassEncoder, OpenPass {
 
   discard(cause: Address): void {
     const { writer } = this;
-    // A dispatch that was refused, or never came, would have written what is bound.
+    // A dispatch that was refused, or never came, would have written the bound storage, so that is poisoned.
     for (const { resource, access, range } of this.groups.all().flatMap(({ uses }) => uses)) {
       if (access !== Access.storageWrite) continue;
       if (range === null) writer.scope().useBuffer(resource, access);
@@ -104,7 +104,7 @@ export class ComputePass implements ComputePassEncoder, OpenPass {
 
   private append(op: number, fields: number[]): void {
     const { writer, groups } = this;
-    const stream = take(writer.row, STREAM_WORDS);
+    const stream = allocateInList(writer.row, STREAM_WORDS);
     groups.rewriteAll();
     const afterState = groups.write(
       encode(stream, Op.setComputePipeline, [(this.pipeline as Resource).handle]),

@@ -1,9 +1,10 @@
-// An RHI list in shared memory: a row, pages that it allocates from, and a chain of steps in those pages. A step is a
-// render pass, a dispatch or one other command, with the summary of what it reads and writes.
+// An RHI list in shared memory: a row in the table of lists, pages that it allocates from, and a chain of steps in
+// those pages. A step is the unit that barriers go between: a render pass, a dispatch or one other command. It has its
+// commands, and its uses: the resources that it reads and writes.
 //
-// One recorder at a time claims the row and writes it with plain stores. Finishing stores the status and rings the
-// executor, which reads nothing else until it sees that. The executor frees the pages once the list is submitted, and
-// the handle once the GPU is done.
+// One recorder at a time claims the row, and writes the list with plain stores. Finishing stores the status and wakes
+// the executor, which reads nothing else of the list until it sees that status. The executor frees the pages once the
+// list is submitted, and the handle once the GPU is done.
 import { quote, RenderpipeError } from '../../base/errors.js';
 import { type Block, heap } from '../../memory/blocks.js';
 import { HandlePool, type Handles, MAX_HANDLES } from '../../memory/handles.js';
@@ -14,9 +15,9 @@ import { atomics } from '../../platform/atomics.js';
 import { errorHere, reportError, serializeCause } from '../../tasks/faults.js';
 import type { TaskEvent } from '../../tasks/graph.js';
 import { ring } from '../../threads/table.js';
+import { rhiContext } from '../context.js';
 import type { RhiListHandle } from '../descriptors.js';
 import type { RhiListStatus } from '../device-api.js';
-import { session } from '../session.js';
 
 export const MAX_LISTS = 32_768;
 
@@ -40,57 +41,67 @@ export const List = layout(
   'kind',
   'label',
   'status',
+  // 1 while a recorder has it.
   'claimed',
+  // 1 once the user has submitted it.
   'enqueued',
-  // The least capable queue that can run all of it.
+  // A `Needs`: the least capable queue that can run all of it.
   'needs',
   'debugDepth',
   'firstStep',
   'lastStep',
+  // The chain of its pages, and the free space in the current one.
   'pages',
   'cursor',
   'limit',
-  'belongings',
+  // A chain of the other heap blocks that are freed with the pages.
+  'owned',
 );
 
-export const ListKind = { ordinary: 0, compute: 1, pipe: 2, immediate: 3, chunk: 4 } as const;
+/** The user creates `ordinary` and `compute` lists. A `range` list has one step: one range of a `drawParallel`. */
+export const ListKind = { ordinary: 0, compute: 1, pipe: 2, immediate: 3, range: 4 } as const;
 export const Status = { recording: 0, finished: 1, submitted: 2 } as const;
+/** What a queue must be able to do to run a step. */
 export const Needs = { transfer: 0, compute: 1, graphics: 2 } as const;
 
 export const Step = layout(
-  // Events. The step waits for `after`, and the executor triggers `done` when the GPU has finished the list.
+  // Events, of two words each. The step waits for `after`, and the executor triggers `done` when the GPU has finished
+  // the list.
   'after',
   'afterHigh',
   'done',
   'doneHigh',
+  // For a present: the surface, as a double.
   'surface',
   'surfaceHigh',
   'kind',
   'next',
   'discarded',
-  // Of a discarded step: why, as text from `serializeCause`, or 0.
+  // For a discarded step: the address of the serialized error, or 0.
   'cause',
   // The block that it delivers a readback to, or 0.
   'readback',
+  // The commands of a step that is not a pass.
   'stream',
+  // An array of `Use`.
   'uses',
   'useCount',
-  // What translating it costs, in draws.
+  // An estimate of what translating it costs, counted in draws.
   'weight',
-  // Of a pass: its description as JSON, and its parts.
+  // For a pass: the address of its description, from `passCodec`, and an array of `Part`.
   'pass',
   'parts',
   'partCount',
-  // Of a chunk that is being translated already: the job, whose event is `after`.
+  // For a range whose translation has begun already: the job, whose event is `after`.
   'secondary',
 );
 
 export const StepKind = { commands: 0, pass: 1, present: 2 } as const;
 
-/** A run of a pass's draws that binds its own state: a stream, or a chunk list whose one step has the stream. */
-export const Part = layout('stream', 'draws', 'chunk');
+/** A run of a pass's draws that binds all its own state: a stream, or a range's list, whose step has the stream. */
+export const Part = layout('stream', 'draws', 'rangeList');
 
-/** Each use holds a reference. A buffer's range is in bytes; a texture's is levels and then layers. */
+/** A resource that a step uses and has a reference to. `start` and `count` are a buffer's bytes, or mip levels. */
 export const Use = layout(
   'resource',
   'access',
@@ -103,14 +114,14 @@ export const Use = layout(
   'texelsEnd',
 );
 
-/** Stands for a level's width or height. */
+/** As a texel coordinate, the right or bottom edge of a level, whatever its size. */
 export const EDGE = 0xffff;
 export const texelAt = (x: number, y: number): number => x | (y << 16);
 export const ALL_TEXELS = texelAt(EDGE, EDGE);
 
 const Page = layout('next', 'padding');
 const PAGE_WORDS = 2048;
-const Belonging = layout('next', 'value', 'isBlock');
+const Owned = layout('next', 'value', 'isBlock');
 
 export function getEvent(field: Address): TaskEvent {
   return f64[field / 2] as TaskEvent;
@@ -121,12 +132,12 @@ export function setEvent(field: Address, event: TaskEvent): void {
 }
 
 export function listRowOf(list: number): Address {
-  return session().listRows + (list % MAX_LISTS) * List.words;
+  return rhiContext().listRows + (list % MAX_LISTS) * List.words;
 }
 
 export function createListRow(kind: number, label: string): RhiListHandle {
   const text = storeText(label);
-  const list = session().listPool.allocate();
+  const list = rhiContext().listPool.allocate();
   if (list === 0) {
     free(text);
     throw new RenderpipeError(
@@ -149,7 +160,7 @@ export function listName(row: Address): string {
 export function lookUpList(list: number): Address {
   if (
     (list | 0) === list &&
-    session().listPool.isLive(list) &&
+    rhiContext().listPool.isLive(list) &&
     i32[listRowOf(list) + List.kind] <= ListKind.compute
   )
     return listRowOf(list);
@@ -160,7 +171,7 @@ export function lookUpList(list: number): Address {
 }
 
 export function statusOf(list: number): RhiListStatus {
-  const { listPool } = session();
+  const { listPool } = rhiContext();
   if (!listPool.isLive(list)) return 'done';
   const status = atomics.load(i32, listRowOf(list) + List.status);
   return listPool.isLive(list) ? (['recording', 'finished', 'submitted'] as const)[status] : 'done';
@@ -168,11 +179,22 @@ export function statusOf(list: number): RhiListStatus {
 
 export function markFinished(row: Address): void {
   atomics.store(i32, row + List.status, Status.finished);
-  ring(session().duties.executorThread);
+  ring(rhiContext().duties.executorThread);
 }
 
-/** Memory that lasts until the list has been submitted. */
-export function take(row: Address, words: number): Address {
+function linkPage(row: Address, page: Address): void {
+  i32[page + Page.next] = i32[row + List.pages];
+  i32[row + List.pages] = page;
+}
+
+/** Has later allocations come from the words between these addresses. */
+function useFreeSpace(row: Address, cursor: Address, limit: Address): void {
+  i32[row + List.cursor] = cursor;
+  i32[row + List.limit] = limit;
+}
+
+/** Allocates words that last until the list has been submitted. */
+export function allocateInList(row: Address, words: number): Address {
   const even = words + (words & 1);
   const cursor = i32[row + List.cursor];
   if (cursor + even <= i32[row + List.limit]) {
@@ -182,55 +204,49 @@ export function take(row: Address, words: number): Address {
   // A large request gets a page to itself, and leaves the current one open.
   const alone = even > PAGE_WORDS / 4;
   const page = allocate((alone ? Page.words + even : PAGE_WORDS) * 4);
-  i32[page + Page.next] = i32[row + List.pages];
-  i32[row + List.pages] = page;
-  if (!alone) {
-    i32[row + List.cursor] = page + Page.words + even;
-    i32[row + List.limit] = page + PAGE_WORDS;
-  }
+  linkPage(row, page);
+  if (!alone) useFreeSpace(row, page + Page.words + even, page + PAGE_WORDS);
   return page + Page.words;
 }
 
-/** Has the list free a heap address, or a block, with its pages. */
-export function adopt(row: Address, value: number, isBlock = false): void {
-  const belonging = take(row, Belonging.words);
-  i32[belonging + Belonging.next] = i32[row + List.belongings];
-  i32[belonging + Belonging.value] = value;
-  i32[belonging + Belonging.isBlock] = Number(isBlock);
-  i32[row + List.belongings] = belonging;
+/** Has the list free a heap address, or a user's `Block`, with its pages. */
+export function freeWithList(row: Address, value: number, isBlock = false): void {
+  const owned = allocateInList(row, Owned.words);
+  i32[owned + Owned.next] = i32[row + List.owned];
+  i32[owned + Owned.value] = value;
+  i32[owned + Owned.isBlock] = Number(isBlock);
+  i32[row + List.owned] = owned;
 }
 
-export function keepText(row: Address, text: string): Address {
+export function storeTextInList(row: Address, text: string): Address {
   const address = storeText(text);
-  adopt(row, address);
+  freeWithList(row, address);
   return address;
 }
 
 /**
- * Makes sure that `take` has this many words, from the heap's reserve if need be, and says whether it has. For noting
- * a failure, whose cause may well be a full heap.
+ * Makes sure that `allocateInList` can give this many words, from the heap's reserve if need be, and returns whether it
+ * can. It is for recording a failure, whose cause may well be a full heap.
  */
-export function makeRoom(row: Address, words: number): boolean {
+export function reserveInList(row: Address, words: number): boolean {
   const even = words + (words & 1);
   if (i32[row + List.cursor] + even <= i32[row + List.limit]) return true;
   const page = tryAllocate((Page.words + even) * 4, 'report');
   if (page === 0) return false;
-  i32[page + Page.next] = i32[row + List.pages];
-  i32[row + List.pages] = page;
-  i32[row + List.cursor] = page + Page.words;
-  i32[row + List.limit] = page + Page.words + even;
+  linkPage(row, page);
+  useFreeSpace(row, page + Page.words, page + Page.words + even);
   return true;
 }
 
-/** Returns the text for `discardSteps`, or 0 when there is no room. */
-export function keepCause(row: Address, thrown: unknown): Address {
+/** Serializes an error into the list, for `discardSteps`. Returns its address, or 0 when there is no room. */
+export function storeCause(row: Address, thrown: unknown): Address {
   const text = serializeCause(errorHere(thrown));
-  const cause = makeRoom(row, textWords(text.length)) ? take(row, textWords(text.length)) : 0;
+  const cause = reserveInList(row, textWords(text.length)) ? allocateInList(row, textWords(text.length)) : 0;
   if (cause !== 0) writeText(cause, text);
   return cause;
 }
 
-/** Leaves the steps out. What they would have written is damaged. */
+/** Has the executor skip these steps. What they would have written is poisoned (execute/poison.ts). */
 export function discardSteps(steps: readonly Address[], cause: Address): void {
   for (const step of steps) {
     i32[step + Step.discarded] = 1;
@@ -238,9 +254,9 @@ export function discardSteps(steps: readonly Address[], cause: Address): void {
   }
 }
 
-/** The step counts as discarded until its uses are committed, in case the heap runs out before that. */
+/** Adds a step. It counts as discarded until its uses are committed, in case the heap runs out before that. */
 export function appendStep(row: Address, kind: number, needs: number): Address {
-  const step = take(row, Step.words);
+  const step = allocateInList(row, Step.words);
   for (let word = 0; word < Step.words; word++) i32[step + word] = 0;
   i32[step + Step.kind] = kind;
   i32[step + Step.discarded] = 1;
@@ -251,7 +267,7 @@ export function appendStep(row: Address, kind: number, needs: number): Address {
   return step;
 }
 
-/** The user has the handle too, and a mistake of theirs must not stop the executor. */
+/** The user may have freed the block by mistake, which must not stop the executor. */
 function freeUploadBlock(row: Address, block: Block<Uint8Array>): void {
   try {
     heap.free(block);
@@ -267,9 +283,9 @@ function freeUploadBlock(row: Address, block: Block<Uint8Array>): void {
 }
 
 export function freePages(row: Address): void {
-  for (let at = i32[row + List.belongings]; at !== 0; at = i32[at + Belonging.next]) {
-    const value = i32[at + Belonging.value];
-    if (i32[at + Belonging.isBlock]) freeUploadBlock(row, value as Block<Uint8Array>);
+  for (let at = i32[row + List.owned]; at !== 0; at = i32[at + Owned.next]) {
+    const value = i32[at + Owned.value];
+    if (i32[at + Owned.isBlock]) freeUploadBlock(row, value as Block<Uint8Array>);
     else free(value);
   }
   for (let page = i32[row + List.pages]; page !== 0; ) {
@@ -281,5 +297,5 @@ export function freePages(row: Address): void {
 
 export function freeListRow(list: number): void {
   free(i32[listRowOf(list) + List.label]);
-  session().listPool.free(list);
+  rhiContext().listPool.free(list);
 }

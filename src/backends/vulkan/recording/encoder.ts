@@ -1,3 +1,4 @@
+// The RHI's commands outside passes, as Vulkan calls. draw-encoder.ts has those inside passes.
 import { loadText } from '../../../memory/text.js';
 import { type Address, u8 } from '../../../memory/views.js';
 import {
@@ -7,6 +8,7 @@ import {
   type Encoder,
   type PassDescription,
   Queue,
+  type RegionFields,
   replay,
 } from '../../../rhi/driver/index.js';
 import type { Accelerator } from '../accelerator/accelerator.js';
@@ -23,8 +25,8 @@ import {
   handleOf,
   type Level,
 } from './command-pools.js';
-import { DrawEncoder } from './draw-encoder.js';
-import { bufferImageCopy, bytesIn, cornersOf, layersOf, type Region } from './regions.js';
+import { VulkanDrawEncoder } from './draw-encoder.js';
+import { bufferImageCopy, bytesIn, cornersOf, layersOf } from './regions.js';
 import { inheritanceInfo, renderingInfo } from './render-passes.js';
 
 const ONE_TIME = VK.VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
@@ -33,7 +35,7 @@ const TARGET = VK.VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
 const TIMESTAMP_BYTES = 8;
 
 /** Records one command buffer at a time from this thread's pools. */
-export class VulkanEncoder extends DrawEncoder implements Encoder {
+export class VulkanEncoder extends VulkanDrawEncoder implements Encoder {
   private readonly gpu: Gpu;
   private readonly pools: CommandPools;
   private readonly accelerator: Accelerator | null;
@@ -57,7 +59,7 @@ export class VulkanEncoder extends DrawEncoder implements Encoder {
   beginSecondary(pass: PassDescription, frame: number): void {
     this.vk.vkBeginCommandBuffer(this.take(Queue.graphics, frame, 'secondary'), {
       flags: ONE_TIME | VK.VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT,
-      pInheritanceInfo: inheritanceInfo(pass, this.gpu.facts),
+      pInheritanceInfo: inheritanceInfo(pass, this.gpu.properties),
     });
   }
 
@@ -118,7 +120,7 @@ export class VulkanEncoder extends DrawEncoder implements Encoder {
     ]);
   }
 
-  writeTexture(...args: [...Region, data: Address]): void {
+  writeTexture(...args: [...RegionFields, data: Address]): void {
     const { staging, offset } = this.upload(args[8], bytesIn(args));
     this.vk.vkCmdCopyBufferToImage(this.commands, staging, objectOf(args[0]), TARGET, [
       bufferImageCopy(args, offset),
@@ -133,7 +135,7 @@ export class VulkanEncoder extends DrawEncoder implements Encoder {
     ]);
   }
 
-  readTexture(...args: [...Region, target: Address]): void {
+  readTexture(...args: [...RegionFields, target: Address]): void {
     const { staging, offset } = this.readBack(args[8], bytesIn(args));
     this.vk.vkCmdCopyImageToBuffer(this.commands, objectOf(args[0]), SOURCE, staging, [
       bufferImageCopy(args, offset),
@@ -165,14 +167,14 @@ export class VulkanEncoder extends DrawEncoder implements Encoder {
     ]);
   }
 
-  copyBufferToTexture(...args: [...Region, buffer: number, offset: number]): void {
+  copyBufferToTexture(...args: [...RegionFields, buffer: number, offset: number]): void {
     const [buffer, offset] = args.slice(-2);
     this.vk.vkCmdCopyBufferToImage(this.commands, objectOf(buffer), objectOf(args[0]), TARGET, [
       bufferImageCopy(args, offset),
     ]);
   }
 
-  copyTextureToBuffer(...args: [...Region, buffer: number, offset: number]): void {
+  copyTextureToBuffer(...args: [...RegionFields, buffer: number, offset: number]): void {
     const [buffer, offset] = args.slice(-2);
     this.vk.vkCmdCopyImageToBuffer(this.commands, objectOf(args[0]), SOURCE, objectOf(buffer), [
       bufferImageCopy(args, offset),
@@ -245,12 +247,12 @@ export class VulkanEncoder extends DrawEncoder implements Encoder {
   }
 
   insertDebugMarker(text: Address): void {
-    if (this.gpu.facts.hasLabels)
+    if (this.gpu.properties.hasLabels)
       this.vk.vkCmdInsertDebugUtilsLabelEXT(this.commands, { pLabelName: loadText(text) });
   }
 
   private beginLabel(pLabelName: string): void {
-    if (!this.gpu.facts.hasLabels) return;
+    if (!this.gpu.properties.hasLabels) return;
     this.openLabels++;
     this.vk.vkCmdBeginDebugUtilsLabelEXT(this.commands, { pLabelName });
   }
@@ -264,15 +266,15 @@ export class VulkanEncoder extends DrawEncoder implements Encoder {
   }
 
   private upload(data: Address, size: number): { staging: Pointer; offset: number } {
-    const { chunk, offset } = this.pool.stage('upload', size);
-    chunk.bytes.set(u8.subarray(data * 4, data * 4 + size), offset);
-    return { staging: chunk.buffer.handle, offset };
+    const { staging, offset } = this.pool.reserveStaging('upload', size);
+    staging.bytes.set(u8.subarray(data * 4, data * 4 + size), offset);
+    return { staging: staging.buffer.handle, offset };
   }
 
   private readBack(target: Address, size: number): { staging: Pointer; offset: number } {
-    const { chunk, offset } = this.pool.stage('readback', size);
-    deliverOnRetire(this.buffer, chunk.pointer + BigInt(offset), size, target);
+    const { staging, offset } = this.pool.reserveStaging('readback', size);
+    deliverOnRetire(this.buffer, staging.pointer + BigInt(offset), size, target);
     this.readsBack = true;
-    return { staging: chunk.buffer.handle, offset };
+    return { staging: staging.buffer.handle, offset };
   }
 }
