@@ -19,7 +19,14 @@ export {
   isRenderThread,
   isRhiThread,
 } from './base/context.js';
-export { type ErrorCode, type ErrorCodes, quote, RenderpipeError } from './base/errors.js';
+export {
+  type ErrorCode,
+  type ErrorCodes,
+  printable,
+  printableLines,
+  quote,
+  RenderpipeError,
+} from './base/errors.js';
 export { KnownKeys } from './base/keys.js';
 export {
   defineSettings,
@@ -31,6 +38,7 @@ export {
 } from './base/settings/table.js';
 export { setting } from './base/settings/values.js';
 export { type Command, defineCommand } from './commands/define/command.js';
+export { listPipes } from './commands/define/list-pipes.js';
 export { definePipe, type Pipe } from './commands/define/pipe.js';
 export type * from './commands/error-codes.js';
 export { type CommandList, createCommandList } from './commands/lists/list.js';

@@ -2,6 +2,14 @@
 import './settings.js';
 
 export { type LoadModelOptions, loadModel } from '../gltf/index.js';
+export { loadModelWithFiles, type ModelWithFiles, type ModelWithFilesOptions } from '../gltf/with-files.js';
 export type * from '../model/model.js';
+export {
+  boundsOf,
+  DEFAULT_MATERIAL,
+  DEFAULT_SAMPLER,
+  IDENTITY_UV_TRANSFORM,
+  NO_PARENT,
+} from '../model/model.js';
 export type * from './api.js';
 export { createScene } from './game/scene.js';

@@ -1,8 +1,9 @@
+// Lays copies of a model out on the ground, each at its own point of the animation.
 import type { Bounds, Vector3 } from '../scene/index.js';
 import { sizeOf, toVector } from './framing.js';
 
 export interface Grid {
-  /** Around all the copies. */
+  /** The box around all the copies. */
   readonly bounds: Bounds;
   offsetOf(copy: number): Vector3;
 }
@@ -33,7 +34,7 @@ export function layOutGrid(one: Bounds, count: number): Grid {
   };
 }
 
-/** The share of its clip that a copy starts into: 0 for the first, and by the golden ratio no two alike. */
+/** How far into its clip a copy starts, from 0 up to 1. Steps of the golden ratio spread any number of copies evenly. */
 export function phaseOf(copy: number): number {
   return (copy * (Math.sqrt(1.25) - 0.5)) % 1;
 }

@@ -10,7 +10,7 @@ const MAX_ZOOM = 1e4;
 
 const clamp = (value: number, low: number, high: number) => Math.min(Math.max(value, low), high);
 
-/** A camera that turns about a point, with +Y up. Drags are in heights of the window, right and down. */
+/** A camera that turns about a point, with +Y up. A drag is measured in heights of the window, right and down. */
 export class Orbit {
   readonly #start: Camera;
   readonly #startDistance: number;
@@ -43,7 +43,7 @@ export class Orbit {
     this.#pitch = clamp(this.#pitch + Math.PI * down, -MAX_PITCH, MAX_PITCH);
   }
 
-  /** What is as far away as the target stays under the pointer. */
+  /** Moves the target sideways, so that a point at the target's depth stays under the pointer. */
   pan(right: number, down: number): void {
     const { fov = 45, halfHeight = this.#startDistance * Math.tan((fov * Math.PI) / 360) } = this.#start;
     const height = 2 * halfHeight * this.#scale;

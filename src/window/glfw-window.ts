@@ -1,3 +1,5 @@
+// A window, through GLFW. It lives on the main thread, while the thread that executes RHI lists presents to it.
+// surface-link.ts is this side of what the two share, and message-pump.ts keeps the window answering during waits.
 import { context } from '../base/context.js';
 import { RenderpipeError } from '../base/errors.js';
 import { Attribute, type Glfw, Hint, lastError, startGlfw } from './glfw.js';
@@ -7,6 +9,7 @@ import { SurfaceLink } from './surface-link.js';
 import type { Window, WindowEvent, WindowOptions } from './types.js';
 
 const LARGEST_SIDE = 16_384;
+/** How often a closed window checks whether its swapchain is gone, so that it can be destroyed. */
 const RECHECK_MS = 50;
 
 function checkSize(width: number, height: number, least: number): void {
@@ -21,14 +24,14 @@ function checkSize(width: number, height: number, least: number): void {
 export class GlfwWindow implements Window, PumpedWindow {
   width = 0;
   height = 0;
-  /** To the running runtime, once `surface` has been read. The window may outlive it. */
+  /** The link to the running runtime, once `surface` has been read. The window may outlive that runtime. */
   link: SurfaceLink | undefined;
   private readonly glfw: Glfw;
   private readonly handle: bigint;
   private readonly events: WindowEvent[] = [];
   private readonly stopListening: () => void;
-  /** A display with no window manager ignores the request to minimise. */
-  private isCollapsed = false;
+  /** Minimising was asked for, but has not happened: a display with no window manager ignores it. The size is 0 all the same. */
+  private isMinimisePending = false;
   private isClosed = false;
   /** A runtime that had to terminate its threads never destroyed its swapchain, so the window has to stay. */
   private hasOrphanedSwapchain = false;
@@ -80,8 +83,8 @@ export class GlfwWindow implements Window, PumpedWindow {
   resize(width: number, height: number): void {
     this.checkOpen();
     checkSize(width, height, 0);
-    this.isCollapsed = width === 0 || height === 0;
-    if (this.isCollapsed) this.glfw.iconifyWindow(this.handle);
+    this.isMinimisePending = width === 0 || height === 0;
+    if (this.isMinimisePending) this.glfw.iconifyWindow(this.handle);
     else {
       this.glfw.restoreWindow(this.handle);
       this.glfw.setWindowSize(this.handle, width, height);
@@ -118,11 +121,11 @@ export class GlfwWindow implements Window, PumpedWindow {
     if (!this.hasOrphanedSwapchain) this.glfw.destroyWindow(this.handle);
   }
 
-  /** Says whether the size changed. */
+  /** Reads the size, and returns whether it changed. */
   private measure(): boolean {
     const size = new Int32Array(2);
-    if (this.glfw.getWindowAttrib(this.handle, Attribute.iconified)) this.isCollapsed = false;
-    else if (!this.isCollapsed) this.glfw.getFramebufferSize(this.handle, size, size.subarray(1));
+    if (this.glfw.getWindowAttrib(this.handle, Attribute.iconified)) this.isMinimisePending = false;
+    else if (!this.isMinimisePending) this.glfw.getFramebufferSize(this.handle, size, size.subarray(1));
     const [width, height] = size.includes(0) ? [0, 0] : size;
     if (width === this.width && height === this.height) return false;
     this.width = width;

@@ -1,8 +1,10 @@
+// Finds, loads and starts the GLFW library, and binds the functions that a window uses.
 import { isMainThread } from 'node:worker_threads';
 import { decode, type LibraryHandle } from 'koffi';
 import { RenderpipeError } from '../base/errors.js';
 import { loadFirst, vulkanLoaderFiles, withHomebrew } from '../platform/libraries.js';
 
+// Constants from glfw3.h.
 export const Hint = { clientApi: 0x22001, noApi: 0 };
 export const Attribute = { iconified: 0x20002 };
 export const PRESS = 1;
@@ -30,10 +32,10 @@ export function openLibrary({ files, advice }: ReturnType<typeof installationFor
   }
 }
 
-/** Kept, because koffi unloads a library that nothing refers to. */
+/** A handle for the whole process: GLFW calls into the loader, and koffi unloads a library that nothing refers to. */
 let vulkanLoader: LibraryHandle | undefined;
 
-/** Left alone, GLFW looks for the loader by its bare name, which on macOS finds none or another than ours. */
+/** Makes GLFW use the back end's Vulkan loader. By itself it looks by bare name, which on macOS finds none, or another. */
 function shareVulkanLoader(library: LibraryHandle): void {
   try {
     const initVulkanLoader = library.func('void glfwInitVulkanLoader(void *getInstanceProcAddr)');
@@ -68,6 +70,7 @@ function bind(library: LibraryHandle) {
 
 export type Glfw = ReturnType<typeof bind>;
 
+/** A handle for the whole process, since GLFW's own state is global. */
 let started: Glfw | undefined;
 
 /** GLFW stays loaded and connected to the display until the process ends. */

@@ -1,3 +1,4 @@
+// Turns GLFW's callbacks into a window's events.
 import { pointer, proto, register, unregister } from 'koffi';
 import { type Glfw, PRESS } from './glfw.js';
 import type { WindowEvent } from './types.js';
@@ -34,7 +35,7 @@ const callbackTypes = {
  * calls that this thread makes.
  */
 export function listen(glfw: Glfw, window: bigint, events: WindowEvent[]): () => void {
-  const held = new Set<number>();
+  const pressedButtons = new Set<number>();
   let cursor: { x: number; y: number } | undefined;
 
   const callbacks: Record<keyof typeof callbackTypes, (...values: number[]) => void> = {
@@ -43,12 +44,12 @@ export function listen(glfw: Glfw, window: bigint, events: WindowEvent[]): () =>
       if (action === PRESS && key) events.push({ type: 'key', key });
     },
     MouseButton(button, action) {
-      if (action === PRESS && button < BUTTONS.length) held.add(button);
-      else held.delete(button);
+      if (action === PRESS && button < BUTTONS.length) pressedButtons.add(button);
+      else pressedButtons.delete(button);
     },
     CursorPos(x, y) {
-      const [button] = held;
-      if (cursor && held.size > 0)
+      const [button] = pressedButtons;
+      if (cursor && pressedButtons.size > 0)
         events.push({ type: 'drag', button: BUTTONS[button], x: x - cursor.x, y: y - cursor.y });
       cursor = { x, y };
     },

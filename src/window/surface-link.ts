@@ -1,4 +1,6 @@
-// The window's side of the words that it shares with the executor. Their protocol is in rhi/surface.ts.
+// The window's side of the memory that it shares with the executor, the thread that executes RHI lists and presents.
+// The window writes its size and makes the VkSurfaceKHR when asked; the executor counts its swapchain calls and its
+// failures. rhi/surface.ts has the protocol.
 import { RenderpipeError } from '../base/errors.js';
 import { allocateZeroed } from '../memory/heap.js';
 import { type Address, f64, i32 } from '../memory/views.js';
@@ -10,15 +12,15 @@ import { nameOf } from '../threads/names.js';
 
 /** How often messages are pumped during a swapchain call, and so the longest that one waits for its answer. */
 const ANSWER_MS = 1;
-/** Failures to show a picture are reported once there are this many in a row, or the first is this old. */
-const PATIENCE = { failures: 100, ms: 3000 };
+/** Failures to present are reported once there are this many in a row, or the first is this old. */
+const REPORT_AFTER = { failures: 100, ms: 3000 };
 
 /** Joins one window to one runtime, and must not be used once that has closed. */
 export class SurfaceLink {
   readonly address: Address = allocateZeroed(Surface.words * 4);
   private readonly create: CreateSurface;
-  /** The start of the last run of failures that was reported. */
-  private reported = 0;
+  /** When the last run of failures that was reported began, so that each run is reported once. */
+  private reportedSince = 0;
   private isEnded = false;
 
   constructor(create: CreateSurface) {
@@ -32,10 +34,12 @@ export class SurfaceLink {
     return (atomics.load(i32, this.address + Surface.calls) & 1) === 1;
   }
 
+  /** Whether the executor still has a swapchain or anything else for this window. */
   get isInUse(): boolean {
     return (atomics.load(i32, this.address + Surface.state) & SurfaceState.inUse) !== 0;
   }
 
+  /** Tells the executor that the window has closed, or that the process is exiting. */
   mark(state: 'closed' | 'exiting'): void {
     atomics.or(i32, this.address + Surface.state, SurfaceState[state]);
   }
@@ -45,9 +49,12 @@ export class SurfaceLink {
     atomics.store(i32, this.address + Surface.height, height);
   }
 
-  /** Does what the executor has left for this thread. Returns the milliseconds until it wants to look again. */
+  /**
+   * Makes a VkSurfaceKHR if the executor has asked for one, and reports failures that have lasted. Returns the
+   * milliseconds until it should be called again.
+   */
   serve(): number {
-    // Read first: a call that is seen to be over has left all that it will.
+    // Read before the state. A call that ended between the two reads could otherwise leave a request that nobody sees.
     const delay = this.isInCall ? ANSWER_MS : Number.POSITIVE_INFINITY;
     const state = atomics.load(i32, this.address + Surface.state);
     if (state & SurfaceState.closed) return delay;
@@ -75,13 +82,14 @@ export class SurfaceLink {
     surfaceOwner?.destroy(this.address);
   }
 
+  /** Returns the milliseconds until a run of failures will be old enough to report. */
   private reportLastingFailure(): number {
     const failures = atomics.load(i32, this.address + Surface.failures);
     const since = f64[(this.address + Surface.failingSince) >> 1];
-    if (failures === 0 || since === this.reported) return Number.POSITIVE_INFINITY;
-    const left = since + PATIENCE.ms - now();
-    if (left > 0 && failures < PATIENCE.failures) return left;
-    this.reported = since;
+    if (failures === 0 || since === this.reportedSince) return Number.POSITIVE_INFINITY;
+    const left = since + REPORT_AFTER.ms - now();
+    if (left > 0 && failures < REPORT_AFTER.failures) return left;
+    this.reportedSince = since;
     const problem = nameOf(i32[this.address + Surface.problem]);
     reportError(
       new RenderpipeError('RP_NO_WINDOW', `cannot present, so the window's frames are dropped. ${problem}`),

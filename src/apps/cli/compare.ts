@@ -1,5 +1,5 @@
-// The same frames in each pipe mode. The modes take turns on one runtime, so that none has the cold start or a
-// noisy moment to itself.
+// `render --compare-modes`: times the same frames in each pipe mode. The modes take turns on one runtime, so that
+// neither the cold start nor a noisy moment falls on one alone.
 import type { Mode, Runtime, Statistics } from '../../index.js';
 import { counted, formatTable } from './table.js';
 import { workBetween } from './work.js';
@@ -10,10 +10,10 @@ const ROUNDS = 3;
 /** One mode's round of median length. */
 export interface ModeRun extends Pick<Statistics, 'threads' | 'queues'> {
   readonly pipeMode: number;
-  /** What was in force, which may be less. */
+  /** What was in force. Its pipe mode is lower than `pipeMode` when the runtime cannot run pipes. */
   readonly mode: Mode;
   readonly msPerFrame: number;
-  /** Of the fastest and the slowest round. */
+  /** The milliseconds for a frame in the fastest round and in the slowest. */
   readonly range: readonly [number, number];
 }
 
@@ -61,8 +61,8 @@ export function formatComparison(runs: readonly ModeRun[], frames: number): stri
     row('Wall ms', ({ msPerFrame }) => msPerFrame.toFixed(2)),
     row('Fastest to slowest round', ({ range }) => range.map((ms) => ms.toFixed(2)).join('-')),
     row('Speed-up over mode 0', ({ msPerFrame }) => `${(runs[0].msPerFrame / msPerFrame).toFixed(2)}x`),
-    ...runs[0].threads.map(({ name }, place) =>
-      row(`${name} busy ms`, ({ threads }) => (threads[place].busyMs / frames).toFixed(2)),
+    ...runs[0].threads.map(({ name }, index) =>
+      row(`${name} busy ms`, ({ threads }) => (threads[index].busyMs / frames).toFixed(2)),
     ),
     total('Join wait ms', 'joinWaitMs', 2),
     total('Commands', 'commands', 1),

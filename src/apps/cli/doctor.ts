@@ -1,17 +1,19 @@
-import { type AcceleratorBuild, buildAccelerator } from '../../backends/vulkan/accelerator/build.js';
-import { chooseDevice } from '../../backends/vulkan/device-choice.js';
-import { listDevices, type VulkanDeviceInfo } from '../../backends/vulkan/index.js';
-import { hasValidationLayer } from '../../backends/vulkan/instance.js';
-import { NO_DAWN } from '../../backends/webgpu/api-node.js';
-import { RenderpipeError } from '../../base/errors.js';
-import { settingsTable } from '../../index.js';
-import { readTopology, type Topology } from '../../platform/topology.js';
-import { defaultPoolSize } from '../../runtime/plan.js';
+// `renderpipe doctor`: what this machine has for drawing, and what it lacks.
+import {
+  type AcceleratorBuild,
+  chooseDevice,
+  hasValidationLayer,
+  listDevices,
+  prepareAccelerator,
+  type VulkanDeviceInfo,
+} from '../../backends/vulkan/index.js';
+import { RenderpipeError, settingsTable } from '../../index.js';
+import { type CpuInfo, dawnProblem, describeCpu } from '../../system/index.js';
 import { windowProblem } from '../../window/index.js';
 import { counted, formatTable } from './table.js';
 import { print, printJson } from './terminal.js';
 
-interface Lack {
+interface MissingPart {
   /** What it is needed for. Only `render` is essential. */
   readonly neededFor: 'render' | 'view' | 'faster draws' | '--validate' | '--backend webgpu';
   readonly message: string;
@@ -26,7 +28,7 @@ interface Diagnosis {
   readonly accelerator: AcceleratorBuild;
   /** Whether Dawn is installed. */
   readonly webgpu: boolean;
-  readonly cpu: Topology & { readonly defaultWorkers: number };
+  readonly cpu: CpuInfo;
   readonly settings: readonly {
     name: string;
     default: unknown;
@@ -34,51 +36,40 @@ interface Diagnosis {
     live: boolean;
     description: string;
   }[];
-  readonly missing: readonly Lack[];
+  readonly missing: readonly MissingPart[];
 }
 
 const NO_LAYER =
   "Vulkan's validation layer is not installed. It comes with the Vulkan SDK; on Debian or Ubuntu, run: " +
   'sudo apt-get install vulkan-validationlayers';
 
-/** Only looks for the package: loading it takes long, and it prints warnings of its own. */
-function hasDawn(): boolean {
-  try {
-    import.meta.resolve('webgpu');
-    return true;
-  } catch {
-    return false;
-  }
-}
-
 async function diagnose(): Promise<Diagnosis> {
-  const missing: Lack[] = [];
+  const missing: MissingPart[] = [];
   let devices: VulkanDeviceInfo[] = [];
   let defaultDevice: number | null = null;
   try {
     devices = await listDevices();
     defaultDevice = chooseDevice(devices).index;
-    if (!hasValidationLayer()) missing.push({ neededFor: '--validate', message: NO_LAYER });
+    if (!(await hasValidationLayer())) missing.push({ neededFor: '--validate', message: NO_LAYER });
   } catch (error) {
     if (!(error instanceof RenderpipeError)) throw error;
     missing.push({ neededFor: 'render', message: error.message });
   }
-  const accelerator = buildAccelerator();
+  const accelerator = await prepareAccelerator();
   if (accelerator.problem !== null) missing.push({ neededFor: 'faster draws', message: accelerator.problem });
   const noWindow = await windowProblem();
   if (noWindow) missing.push({ neededFor: 'view', message: noWindow });
-  const webgpu = hasDawn();
-  if (!webgpu) missing.push({ neededFor: '--backend webgpu', message: NO_DAWN });
+  const noDawn = dawnProblem();
+  if (noDawn) missing.push({ neededFor: '--backend webgpu', message: noDawn });
 
-  const topology = readTopology();
   return {
     node: process.versions.node,
     platform: `${process.platform} ${process.arch}`,
     devices,
     defaultDevice,
     accelerator,
-    webgpu,
-    cpu: { ...topology, defaultWorkers: defaultPoolSize() },
+    webgpu: noDawn === null,
+    cpu: describeCpu(),
     settings: Object.entries(settingsTable).map(
       ([name, { default: initial, expects, live, description }]) => ({
         name,

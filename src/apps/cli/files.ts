@@ -11,7 +11,7 @@ import {
 } from 'node:fs';
 import { basename, dirname, isAbsolute, join, sep } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
-import { quote, RenderpipeError } from '../../base/errors.js';
+import { quote, RenderpipeError } from '../../index.js';
 
 export function unwritable(flag: string, path: string, cause: string): RenderpipeError {
   return new RenderpipeError('RP_FILE_UNWRITABLE', `${flag} ${quote(path)} cannot be written: ${cause}.`);
@@ -36,8 +36,8 @@ function attempt(lookUp: () => string): string | undefined {
 }
 
 /**
- * The file that a write would make or replace. A link is written through, as by any other program, even one that
- * leads to no file yet. Only the system resolves `..`, because after a link that is not the folder that the path shows.
+ * The file that a write would make or replace. A write follows a symbolic link, even one that leads to no file
+ * yet. `..` is left to the system to resolve: after a link it means the parent of the link's target.
  */
 export function realPath(path: string, links = 0): string {
   const existing = attempt(() => realpathSync.native(path));
@@ -49,7 +49,7 @@ export function realPath(path: string, links = 0): string {
   return realPath(isAbsolute(link) ? link : folder + sep + link, links + 1);
 }
 
-/** Returns the permissions of the file that is there, if one is. */
+/** Throws unless a file can be written at the path. Returns the permissions of the file that is there, if one is. */
 export function checkReplaceable(flag: string, path: string): number | undefined {
   try {
     const existing = statSync(path, { throwIfNoEntry: false });
@@ -62,6 +62,7 @@ export function checkReplaceable(flag: string, path: string): number | undefined
   }
 }
 
+/** With no `contents`, it only tries making the temporary file. */
 function throughTemporary(flag: string, path: string, contents?: Uint8Array | string): void {
   const mode = checkReplaceable(flag, path);
   const target = realPath(path);
@@ -83,16 +84,16 @@ export function checkWritable(flag: string, path: string): void {
   throughTemporary(flag, path);
 }
 
-function dieOf(signal: NodeJS.Signals): void {
-  process.off(signal, dieOf);
+function exitBySignal(signal: NodeJS.Signals): void {
+  process.off(signal, exitBySignal);
   process.kill(process.pid, signal);
 }
 
 export function writeWhole(flag: string, path: string, contents: Uint8Array | string): void {
-  // Until the first write a signal kills at once. From then on it waits for the event loop, and so never
-  // finds a temporary file.
+  // A signal with a listener is handled on the event loop, so it cannot end the process between the write and the
+  // rename, and leave a temporary file. Before the first write there is no listener, and a signal kills at once.
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
-    if (!process.listeners(signal).includes(dieOf)) process.on(signal, dieOf);
+    if (!process.listeners(signal).includes(exitBySignal)) process.on(signal, exitBySignal);
   }
   throughTemporary(flag, path, contents);
 }

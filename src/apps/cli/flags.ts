@@ -1,11 +1,8 @@
+// The flags of `render` and `view`, in the groups that --help shows.
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { RenderpipeError } from '../../base/errors.js';
-import { parseSetting, type Settings } from '../../index.js';
-import { MAX_WORKERS } from '../../runtime/settings.js';
+import { parseSetting, RenderpipeError, type Settings, settingsTable } from '../../index.js';
 import { MAX_COPIES, type SceneFlags } from '../setup/flags.js';
 import { background, filePath, folderPath, numberFrom, oneOf, point, size, wholeFrom } from './values.js';
-
-export type { SceneFlags };
 
 export interface RuntimeFlags {
   readonly backend: 'vulkan' | 'webgpu' | 'null';
@@ -40,6 +37,12 @@ function option<Value>(
   read: (text: string, earlier: Value) => Value,
 ): Option {
   return new Option(flags, description).argParser(read);
+}
+
+function mostWorkers(): number {
+  let most = 0;
+  while (settingsTable.workers.accepts(most + 1)) most++;
+  return most;
 }
 
 function addSetting(text: string, earlier?: Partial<Settings>): Partial<Settings> {
@@ -130,7 +133,7 @@ export function runtimeOptions(): Option[] {
       '0: no batches; 1: batches; 2: parallel pipes (default: 2)',
       oneOf(0, 1, 2),
     ),
-    option('--workers <n>', 'the size of the pool (default: follows the CPU)', wholeFrom(0, MAX_WORKERS)),
+    option('--workers <n>', 'the size of the pool (default: follows the CPU)', wholeFrom(0, mostWorkers())),
     option('--set <name=value>', 'any setting that `doctor` lists; may be repeated', addSetting),
     option('--trace <file>', "write a trace in Chrome's JSON format, for Perfetto", filePath),
     new Option('--validate', "turn on our own checks and Vulkan's validation layer"),

@@ -1,21 +1,22 @@
+// Starts and closes the runtime that the flags ask for, for `render` and for `view` in a window.
 import { existsSync } from 'node:fs';
 import { nullBackend } from '../../backends/null/index.js';
-import { vulkan } from '../../backends/vulkan/index.js';
+import { hasValidationLayer, vulkan } from '../../backends/vulkan/index.js';
 import { webgpu } from '../../backends/webgpu/index.js';
-import { quote } from '../../base/errors.js';
 import type { Settings } from '../../index.js';
-import { device, flush, type Runtime, start, Worker } from '../../index.js';
+import { device, flush, quote, type Runtime, start, Worker } from '../../index.js';
 import { createScene, type Scene } from '../../scene/index.js';
-import { droppedEvents } from '../../trace/buffer.js';
-import type { Cast, Stage } from '../setup/setup.js';
+import { droppedTraceEvents } from '../../trace/index.js';
+import { closeQuietly } from '../setup/close.js';
+import type { SceneFlags } from '../setup/flags.js';
+import type { BuiltScene, ScenePlan } from '../setup/scene-plan.js';
 import { writeWhole } from './files.js';
-import type { RuntimeFlags, SceneFlags } from './flags.js';
+import type { RuntimeFlags } from './flags.js';
 import { droppedWarning } from './inspect/report.js';
 import { note, warn } from './terminal.js';
 
 async function canValidateVulkan(): Promise<boolean> {
-  const { hasValidationLayer } = await import('../../backends/vulkan/instance.js');
-  if (hasValidationLayer()) return true;
+  if (await hasValidationLayer()) return true;
   warn("Vulkan's validation layer is not installed, so --validate runs only renderpipe's own checks.");
   return false;
 }
@@ -44,22 +45,22 @@ export async function settingsFrom(flags: RuntimeFlags): Promise<Partial<Setting
   };
 }
 
-function printNotices(cast: Cast): void {
+function printNotices(plan: ScenePlan): void {
   const { backend, name, type } = device.info;
   if (type === 'software' && backend !== 'null') {
     note(`${quote(name)} is a software device, so the CPU does the GPU's work.`);
   }
-  for (const warning of cast.warnings) warn(warning);
+  for (const warning of plan.warnings) warn(warning);
 }
 
 /**
- * Builds the cast's scene on a new runtime and runs `work`. The runtime is closed whatever happens, and
+ * Builds the planned scene on a new runtime and runs `work`. The runtime is closed whatever happens, and
  * names any leaks itself. The trace is written only after a run that succeeded.
  */
-export async function withStage<Result>(
-  cast: Cast,
+export async function withScene<Result>(
+  plan: ScenePlan,
   flags: RuntimeFlags & SceneFlags,
-  work: (runtime: Runtime, stage: Stage) => Promise<Result>,
+  work: (runtime: Runtime, built: BuiltScene) => Promise<Result>,
 ): Promise<{ result: Result; leaks: readonly string[] }> {
   if (flags.backend === 'webgpu') offerSwiftShader();
   const runtime = await start({
@@ -70,25 +71,21 @@ export async function withStage<Result>(
   let scene: Scene | undefined;
   try {
     scene = createScene({ ...flags.size, samples: flags.samples, view: flags.view });
-    const stage = cast.stage(scene);
+    const built = plan.build(scene);
     await flush();
-    // Only now, so that bad input gives one message and no more.
-    printNotices(cast);
-    const result = await work(runtime, stage);
+    // Not before the scene is built, so that bad input gives one message and no more.
+    printNotices(plan);
+    const result = await work(runtime, built);
     scene.dispose();
     await flush();
     const trace = flags.trace && runtime.trace();
-    if (trace && droppedEvents() > 0) warn(droppedWarning(droppedEvents()));
+    if (trace && droppedTraceEvents() > 0) warn(droppedWarning(droppedTraceEvents()));
     const { leaks } = await runtime.close();
     if (flags.trace && trace) writeWhole('--trace', flags.trace, trace);
     if (flags.validate && leaks.length > 0) process.exitCode = 1;
     return { result, leaks };
   } catch (error) {
-    // The first error is the cause; what tidying up then finds follows from it.
-    const tidy = async () => scene?.dispose();
-    await tidy()
-      .finally(() => runtime.close())
-      .catch(() => {});
+    await closeQuietly(runtime, scene);
     throw error;
   }
 }

@@ -1,8 +1,9 @@
-// Each command is imported only when it runs, so that help and mistakes in flags answer at once.
+// The command line's entry: the commands, their flags, and the exit status of each kind of error. A command is imported
+// only when it runs, so that help and mistakes in flags answer at once.
 import { readFileSync } from 'node:fs';
 import { inspect } from 'node:util';
 import { Command, CommanderError } from 'commander';
-import { RenderpipeError } from '../../base/errors.js';
+import { RenderpipeError } from '../../index.js';
 import { causeOf } from './files.js';
 import { addOptions, renderOptions, runtimeOptions, sceneOptions, webOptions } from './flags.js';
 import { printToStderr, surviveStreamErrors } from './terminal.js';
@@ -68,7 +69,7 @@ function fail(error: unknown): void {
     if (error.code === 'commander.help') return;
     printToStderr(`RP_BAD_FLAG: ${error.message.replace(/^error: /, '').replace(/\p{Cc}+/gu, ' ')}`);
   } else if (error instanceof RenderpipeError) {
-    // The heap is reserved before anything is drawn, and its refusal has advice of its own.
+    // A failure to reserve the heap has the same code, but a smaller picture would not help with that.
     const isPictureTooLarge = error.code === 'RP_OUT_OF_MEMORY' && !error.message.includes('"heap.bytes"');
     const hint = isPictureTooLarge ? ' Try a lower --size, --samples or --copies.' : '';
     printToStderr(error.message + hint);

@@ -1,7 +1,7 @@
 // What the name given to --output means: one picture, numbered pictures, or an animation.
 import { extname } from 'node:path';
 import sharp from 'sharp';
-import { quote, RenderpipeError } from '../../base/errors.js';
+import { quote, RenderpipeError } from '../../index.js';
 import type { Picture } from '../../scene/index.js';
 import { checkWritable, writeWhole } from './files.js';
 import type { RenderFlags } from './flags.js';
@@ -10,12 +10,12 @@ import { type Sequence, sequenceOf } from './sequence.js';
 export interface Output {
   /** Present when each frame has a file of its own. */
   readonly sequence?: Sequence;
-  /** Says so when frames are left out that the user may expect. */
+  /** A notice for the user, when frames that they may expect are left out. */
   readonly note?: string;
   /** Whether the frame's pixels are needed. */
   wants(frame: number): boolean;
   take(frame: number, picture: Picture): Promise<void>;
-  /** Writes what was held back until the run was known to have succeeded. */
+  /** Call it once the run has succeeded. A single file is written only then, so that a failed run leaves the old one. */
   finish(): Promise<void>;
 }
 

@@ -1,13 +1,14 @@
+// `renderpipe render`: draws frames to files, and reports where the time went.
 import { resolve } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { SingleBar } from 'cli-progress';
 import { device, fence, flush, type Runtime } from '../../index.js';
-import type { Stage } from '../setup/setup.js';
+import type { BuiltScene } from '../setup/scene-plan.js';
 import { checkNoClash } from './clashes.js';
 import { compareModes } from './compare.js';
 import { checkWritable } from './files.js';
 import { DEFAULT_OUTPUT, type RenderFlags } from './flags.js';
-import { withStage } from './launch.js';
+import { withScene } from './launch.js';
 import { readModels } from './models.js';
 import { type Output, openOutput } from './output.js';
 import { formatReport, type Report } from './summary.js';
@@ -23,23 +24,23 @@ export async function render(paths: string[], flags: RenderFlags): Promise<void>
     flags.output ?? (flags.backend === 'null' || flags.compareModes ? undefined : DEFAULT_OUTPUT);
   const output = outputPath === undefined ? undefined : openOutput(outputPath, flags);
   if (flags.trace) checkWritable('--trace', flags.trace);
-  const { cast, inputs } = await readModels(paths, flags);
+  const { plan, inputs } = await readModels(paths, flags);
   checkNoClash(inputs, [
     { flag: '--output', path: outputPath, sequence: output?.sequence },
     { flag: '--trace', path: flags.trace },
   ]);
   const loaded = performance.now();
 
-  const { result, leaks } = await withStage(cast, flags, async (runtime, stage) => {
+  const { result, leaks } = await withScene(plan, flags, async (runtime, built) => {
     if (output?.note) note(output.note);
     const [started, before] = [performance.now(), runtime.statistics()];
-    await drawFrames(runtime, stage, output, flags);
+    await drawFrames(runtime, built, output, flags);
     const [drawn, after] = [performance.now(), runtime.statistics()];
     const { backend, name, type } = device.info;
     const facts = { device: { backend, name, type }, mode: runtime.mode, ...workBetween(before, after) };
     const modes =
       flags.compareModes &&
-      (await compareModes(runtime, flags.frames, () => drawFrames(runtime, stage, undefined, flags)));
+      (await compareModes(runtime, flags.frames, () => drawFrames(runtime, built, undefined, flags)));
     return { started, drawn, facts: { ...facts, modes }, compared: performance.now() };
   });
   await output?.finish();
@@ -58,16 +59,21 @@ export async function render(paths: string[], flags: RenderFlags): Promise<void>
     ...facts,
     output: outputPath ? resolve(outputPath) : null,
     trace: flags.trace ? resolve(flags.trace) : null,
-    warnings: cast.warnings,
+    warnings: plan.warnings,
     leaks,
   };
   if (flags.json) printJson(report);
   else print(formatReport(report));
 }
 
-async function drawFrames(runtime: Runtime, stage: Stage, output: Output | undefined, flags: RenderFlags) {
-  const { scene } = stage;
-  // It draws only on a terminal. Leaving line wrapping alone means that Ctrl-C has nothing to restore.
+async function drawFrames(
+  runtime: Runtime,
+  built: BuiltScene,
+  output: Output | undefined,
+  flags: RenderFlags,
+) {
+  const { scene } = built;
+  // The bar appears only on a terminal. Leaving line wrapping alone means that Ctrl-C has nothing to restore.
   const bar = new SingleBar({
     format: '{bar} {value}/{total} frames, {eta} s left',
     barCompleteChar: '█',
@@ -80,7 +86,7 @@ async function drawFrames(runtime: Runtime, stage: Stage, output: Output | undef
   try {
     for (let frame = 0; frame < flags.frames; frame++) {
       await runtime.frame(() => {
-        stage.seek(flags.time + frame / flags.fps);
+        built.seek(flags.time + frame / flags.fps);
         scene.render();
       });
       if (output?.wants(frame)) {
@@ -91,7 +97,7 @@ async function drawFrames(runtime: Runtime, stage: Stage, output: Output | undef
       }
       if (pictures.length > PICTURES_IN_FLIGHT) await pictures.shift();
       bar.update(frame + 1);
-      // Frames that never had to wait would otherwise keep signals and the bar from being served.
+      // If no frame had to wait, the event loop would otherwise never run, and signals and the progress bar need it.
       await nextTurn();
     }
     await flush();

@@ -1,9 +1,9 @@
-// Names with a frame's number in them, such as f%04d.png.
+// Output names with a frame's number in them, such as f%04d.png.
 import { basename } from 'node:path';
 
 /**
- * `%%`, or a number. Without a leading zero it must not run on into a word, which keeps 50%discount.png and
- * my%20dog.png as text.
+ * Matches `%%`, or a field for the number, such as `%04d` or `%d`. A field with no leading zero must not run on into a
+ * word, so 50%discount.png and my%20dog.png are plain names.
  */
 const FIELD = /%%|%(0\d{1,2})d|%(\d{0,2})d(?![\p{Script=Latin}\d])/gu;
 
@@ -14,7 +14,7 @@ export interface Sequence {
   frameNamed(name: string): number | undefined;
 }
 
-/** Undefined when the file's name holds no number, and so is text. A folder's name always is. */
+/** Undefined when the file's name has no field for a number. The folders in the path are never searched for one. */
 export function sequenceOf(path: string, frames: number): Sequence | undefined {
   const name = basename(path);
   if (!name.match(FIELD)?.some((field) => field !== '%%')) return undefined;
@@ -22,7 +22,7 @@ export function sequenceOf(path: string, frames: number): Sequence | undefined {
   const fill = (numberOf: (width: number) => string) =>
     name.replace(FIELD, (field, padded, plain) => (field === '%%' ? '%' : numberOf(Number(padded ?? plain))));
 
-  // No file's name holds a slash, so one can stand for the number.
+  // No file's name contains a slash, so one can stand for the number.
   const texts = fill(() => '/')
     .normalize()
     .split('/')

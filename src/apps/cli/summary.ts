@@ -1,5 +1,6 @@
-import { printable } from '../../base/errors.js';
+// What `render` prints when it has finished.
 import type { DeviceInfo, Mode, Statistics } from '../../index.js';
+import { printable } from '../../index.js';
 import { formatComparison, type ModeRun } from './compare.js';
 import { counted, formatTable } from './table.js';
 

@@ -1,5 +1,5 @@
 // All that the commands print goes through here, so that text from a file cannot act on the terminal.
-import { printableLines } from '../../base/errors.js';
+import { printableLines } from '../../index.js';
 
 export function print(text: string): void {
   console.log(printableLines(text));
@@ -26,8 +26,9 @@ export function note(message: string): void {
 const CLOSED = ['EPIPE', 'ECONNRESET', 'ENOTCONN', 'EIO', 'EBADF'];
 
 /**
- * Node ends the process when a write to a standard stream fails. With this the work goes on. A reader that has had
- * enough, such as `head`, is no reason to fail, but `onLost` hears once of a report that a full disk cut short.
+ * Node ends the process when a write to a standard stream fails. After this call the work goes on instead. A stream
+ * that its reader closed, as `head` does, is ignored. Any other failure of standard output, such as a full disk, calls
+ * `onLost`, once.
  */
 export function surviveStreamErrors(onLost: (error: unknown) => void): void {
   let isLost = false;

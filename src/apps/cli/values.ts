@@ -1,7 +1,7 @@
 // Readers for the values of flags. Commander puts the flag's name in front of what they throw.
 import { statSync } from 'node:fs';
 import { InvalidArgumentError } from 'commander';
-import type { Vector3 } from '../../model/model.js';
+import type { Vector3 } from '../../scene/index.js';
 
 export interface Size {
   readonly width: number;

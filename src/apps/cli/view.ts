@@ -1,14 +1,15 @@
+// `renderpipe view`, in a window of the desktop.
 import { basename } from 'node:path';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { printable, RenderpipeError } from '../../base/errors.js';
 import type { Runtime, Statistics } from '../../index.js';
-import { Orbit } from '../../studio/orbit.js';
+import { printable, RenderpipeError } from '../../index.js';
 import { openWindow, type Window, type WindowEvent } from '../../window/index.js';
-import type { Stage } from '../setup/setup.js';
+import type { SceneFlags } from '../setup/flags.js';
+import { ScenePlayer } from '../setup/player.js';
 import { checkNoClash } from './clashes.js';
 import { checkWritable } from './files.js';
-import type { RuntimeFlags, SceneFlags } from './flags.js';
-import { withStage } from './launch.js';
+import type { RuntimeFlags } from './flags.js';
+import { withScene } from './launch.js';
 import { readModels } from './models.js';
 import { print } from './terminal.js';
 import { workBetween } from './work.js';
@@ -25,14 +26,14 @@ export async function view(paths: string[], flags: SceneFlags & RuntimeFlags): P
   if (flags.backend === 'webgpu')
     throw new RenderpipeError('RP_BAD_FLAG', '--backend webgpu cannot draw to a window. Use --web instead.');
   if (flags.trace) checkWritable('--trace', flags.trace);
-  const { cast, inputs } = await readModels(paths, flags);
+  const { plan, inputs } = await readModels(paths, flags);
   checkNoClash(inputs, [{ flag: '--trace', path: flags.trace }]);
   const name = paths.map((path) => printable(basename(path))).join(', ') || 'renderpipe demo';
   const window = await openWindow({ title: name, ...flags.size });
   try {
-    await withStage(cast, flags, (runtime, stage) => {
+    await withScene(plan, flags, (runtime, built) => {
       print(CONTROLS);
-      return new Viewer(runtime, window, stage, name, flags.time).run();
+      return new Viewer(runtime, window, new ScenePlayer(built), name, flags.time).run();
     });
   } finally {
     window.close();
@@ -42,19 +43,18 @@ export async function view(paths: string[], flags: SceneFlags & RuntimeFlags): P
 class Viewer {
   readonly #runtime: Runtime;
   readonly #window: Window;
-  readonly #stage: Stage;
+  readonly #player: ScenePlayer;
   readonly #name: string;
   #time: number;
   #isOpen = true;
   #isPaused = false;
-  /** Absent until the user moves the camera, so that a model's own camera can follow its animation. */
-  #orbit: Orbit | undefined;
+  /** The statistics when the title was last set. It shows the averages since then. */
   #atLastTitle: Statistics;
 
-  constructor(runtime: Runtime, window: Window, stage: Stage, name: string, time: number) {
+  constructor(runtime: Runtime, window: Window, player: ScenePlayer, name: string, time: number) {
     this.#runtime = runtime;
     this.#window = window;
-    this.#stage = stage;
+    this.#player = player;
     this.#name = name;
     this.#time = time;
     this.#atLastTitle = runtime.statistics();
@@ -71,36 +71,27 @@ class Viewer {
         await sleep(MINIMISED_POLL_MS);
         continue;
       }
-      await this.#runtime.frame(() => this.#draw());
+      await this.#runtime.frame(() => this.#player.draw(this.#window, this.#time));
       this.#showTimes();
       await nextTurn();
     }
-  }
-
-  #draw(): void {
-    const { scene, seek, camera } = this.#stage;
-    const { width, height, surface } = this.#window;
-    scene.set({ width, height, camera });
-    seek(this.#time);
-    if (this.#orbit) scene.set({ camera: this.#orbit.camera });
-    scene.render({ surface });
   }
 
   #handle(event: WindowEvent): void {
     if (event.type === 'close') this.#isOpen = false;
     if (event.type === 'key') this.#press(event.key);
     if (event.type !== 'drag' && event.type !== 'scroll') return;
-    this.#orbit ??= new Orbit(this.#stage.camera);
+    const orbit = this.#player.orbit();
     const height = this.#window.height || 1;
-    if (event.type === 'scroll') this.#orbit.zoom(event.y);
-    else if (event.button === 'left') this.#orbit.turn(event.x / height, event.y / height);
-    else this.#orbit.pan(event.x / height, event.y / height);
+    if (event.type === 'scroll') orbit.zoom(event.y);
+    else if (event.button === 'left') orbit.turn(event.x / height, event.y / height);
+    else orbit.pan(event.x / height, event.y / height);
   }
 
   #press(key: string): void {
     if (Object.hasOwn(PIPE_MODE_KEYS, key)) this.#runtime.set('pipeMode', PIPE_MODE_KEYS[key]);
     if (key === ' ') this.#isPaused = !this.#isPaused;
-    if (key === 'r') this.#orbit = undefined;
+    if (key === 'r') this.#player.resetCamera();
     if (key === 'q' || key === 'Escape') this.#isOpen = false;
   }
 

@@ -4,15 +4,12 @@ import { once } from 'node:events';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { basename, dirname, extname, join, sep } from 'node:path';
+import { basename, extname, join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { RenderpipeError } from '../../base/errors.js';
-import { diskFolder } from '../../gltf/disk.js';
-import { ModelFault } from '../../gltf/faults.js';
-import { ModelFiles } from '../../gltf/files.js';
-import { importModel } from '../../gltf/import.js';
-import type { Model } from '../../scene/index.js';
-import { castOf } from '../setup/setup.js';
+import { RenderpipeError } from '../../index.js';
+import { loadModelWithFiles, type ModelWithFiles } from '../../scene/index.js';
+import { usesPlainMaterials } from '../setup/flags.js';
+import { planScene } from '../setup/scene-plan.js';
 import { MANIFEST_PATH, type Manifest, type ServedModel } from '../viewer/manifest.js';
 import type { ViewFlags } from './flags.js';
 import { settingsFrom } from './launch.js';
@@ -49,43 +46,34 @@ function readViewer(): Site {
   );
 }
 
-/** Loads a model as `render` does, so that a bad one is refused here, and adds the files that this took to the site. */
-async function publishModel(
-  site: Site,
-  path: string,
-  root: string | undefined,
-): Promise<{ model: Model; served: ServedModel }> {
-  const publish = (bytes: Uint8Array) => {
+/** Adds a model's files to the site, under numbers and not their own names. */
+function publishModel(site: Site, { model, bytes, files }: ModelWithFiles): ServedModel {
+  const publish = (contents: Uint8Array) => {
     const url = `models/${site.size}`;
-    site.set(url, bytes);
+    site.set(url, contents);
     return url;
   };
-  try {
-    const files = new ModelFiles(await diskFolder(dirname(path), root));
-    const bytes = await files.readModel(path);
-    const model = await importModel(path, bytes, files, false);
-    const named: ServedModel['files'] = [...files.named.values()].map((file) => [
-      file.name.path,
-      publish(file.bytes),
-    ]);
-    return { model, served: { name: basename(path), url: publish(bytes), files: named } };
-  } catch (error) {
-    throw error instanceof ModelFault ? error.in(path) : error;
-  }
+  return {
+    name: basename(model.name),
+    files: [...files].map(([name, contents]) => [name, publish(contents)]),
+    url: publish(bytes),
+  };
 }
 
 async function buildSite(paths: readonly string[], flags: ViewFlags): Promise<Site> {
   const site = readViewer();
-  const published = [];
-  for (const path of paths) published.push(await publishModel(site, path, flags.root));
-  await castOf(
-    published.map(({ model }) => model),
+  const plainMaterials = usesPlainMaterials(flags);
+  // The page loads and plans again. Doing it here too refuses bad input as `render` does, before anything is served.
+  const loaded: ModelWithFiles[] = [];
+  for (const path of paths) loaded.push(await loadModelWithFiles(path, { plainMaterials, root: flags.root }));
+  await planScene(
+    loaded.map(({ model }) => model),
     flags,
   );
   const { samples, background, view, time, animation, copies, eye, target, fov, camera } = flags;
   const manifest: Manifest = {
-    models: published.map(({ served }) => served),
-    flags: { samples, background, view, time, animation, copies, eye, target, fov, camera },
+    models: loaded.map((model) => publishModel(site, model)),
+    flags: { samples, background, view, plainMaterials, time, animation, copies, eye, target, fov, camera },
     settings: await settingsFrom({ ...flags, backend: 'webgpu' }),
   };
   return site.set(MANIFEST_PATH, Buffer.from(JSON.stringify(manifest)));

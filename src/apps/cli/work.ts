@@ -1,3 +1,4 @@
+// Statistics are totals since the runtime started. The commands report on a part of that time.
 import type { Statistics } from '../../index.js';
 
 /** The growth of every counter between two readings. */

@@ -1,4 +1,5 @@
-import type { Anchor, Instance, Scene } from '../../scene/api.js';
+// The demo's ropes and particles, which give the Cable and ParticleData pipes work.
+import type { Anchor, Instance, Scene } from '../../scene/index.js';
 import { GLOBE, POLE_TOPS } from './park.js';
 import { linear } from './shape.js';
 import type { Joint } from './skeleton.js';
@@ -20,10 +21,10 @@ function hangGarlands(scene: Scene): void {
 
 function joinHands(scene: Scene, ring: readonly Instance[]): void {
   const hand = (instance: Instance, node: Joint): Anchor => ({ instance, node, offset: [0, -0.2, 0] });
-  ring.forEach((instance, place) => {
+  ring.forEach((instance, index) => {
     const [start, end] = [
       hand(instance, 'leftForearm'),
-      hand(ring[(place + 1) % ring.length], 'rightForearm'),
+      hand(ring[(index + 1) % ring.length], 'rightForearm'),
     ];
     scene.addCable({
       start,
@@ -31,7 +32,7 @@ function joinHands(scene: Scene, ring: readonly Instance[]): void {
       length: 1.45,
       radius: 0.022,
       segments: 12,
-      color: FESTIVE[place % FESTIVE.length],
+      color: FESTIVE[index % FESTIVE.length],
     });
   });
 }

@@ -1,9 +1,8 @@
 // The scene that `renderpipe render` draws when it is given no model: a race around a park, which gives
 // every pipe some work.
 
-import type { Model } from '../../model/model.js';
-import type { Camera, ClipName, Scene, SceneOptions } from '../../scene/api.js';
-import { addRunners, addSpectators, wardrobe } from './crowd.js';
+import type { Camera, ClipName, Model, Scene, SceneOptions } from '../../scene/index.js';
+import { addCharacterModels, addRunners, addSpectators } from './crowd.js';
 import { decorate } from './decorations.js';
 import { createMonument, createPark } from './park.js';
 import { createRunners } from './runner.js';
@@ -52,9 +51,9 @@ export function createDemo(): Demo {
       // A shadow map that had to cover the whole park would be too coarse for the runners.
       scene.add(scene.addModel(createPark()), { castsShadows: false });
       scene.add(scene.addModel(createMonument())).play('Spin', { time: 11.3 });
-      const dress = wardrobe(scene, runners);
-      const [frontRow] = addSpectators(dress);
-      const race = addRunners(dress, runnerCount, clip);
+      const addCharacter = addCharacterModels(scene, runners);
+      const [frontRow] = addSpectators(addCharacter);
+      const race = addRunners(addCharacter, runnerCount, clip);
       decorate(scene, frontRow, race.runners);
       return race.moveTo;
     },

@@ -1,5 +1,6 @@
+// The characters' clips, Run and Cheer, sampled from functions of the phase.
 import { quat } from 'wgpu-matrix';
-import type { ClipChannel, ModelClip, Vector3 } from '../../model/model.js';
+import type { ClipChannel, ModelClip, Vector3 } from '../../scene/index.js';
 import { indexOfJoint, type Joint, jointNames, restOf } from './skeleton.js';
 
 /** Radians about X, Y and Z. About X, a positive angle swings a hanging limb back and leans the body forward. */

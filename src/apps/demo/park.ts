@@ -1,3 +1,4 @@
+// The demo's scenery: the ground, the trees, and the monument in the middle.
 import { quat } from 'wgpu-matrix';
 import {
   type ClipChannel,
@@ -11,8 +12,8 @@ import {
   NO_PARENT,
   type TextureMap,
   type Vector3,
-} from '../../model/model.js';
-import { scatter } from './scatter.js';
+} from '../../scene/index.js';
+import { seededRandom } from './random.js';
 import { ball, linear, type Ring, Shape } from './shape.js';
 
 /** A round running track about the origin, in metres. */
@@ -42,7 +43,7 @@ function grain(): ModelImage {
   const noise = (x: number, y: number, cells: number) => {
     const [u, v] = [(x * cells) / size, (y * cells) / size];
     const corner = (du: number, dv: number) =>
-      scatter(((Math.floor(u) + du) % cells) + cells * ((Math.floor(v) + dv) % cells), cells) *
+      seededRandom(((Math.floor(u) + du) % cells) + cells * ((Math.floor(v) + dv) % cells), cells) *
       (du ? u % 1 : 1 - (u % 1)) *
       (dv ? v % 1 : 1 - (v % 1));
     return corner(0, 0) + corner(1, 0) + corner(0, 1) + corner(1, 1);
@@ -98,17 +99,17 @@ function trees(): Shape {
   const bark = linear(0x7a5238);
   const shape = new Shape();
   for (let tree = 0; tree < TREES; tree++) {
-    const angle = (2 * Math.PI * (tree + 0.6 * scatter(tree, 0))) / TREES;
-    const distance = OUTER + 7 + 7 * (tree % 3) + 4 * scatter(tree, 1);
-    const size = 1.1 + 0.8 * scatter(tree, 2);
+    const angle = (2 * Math.PI * (tree + 0.6 * seededRandom(tree, 0))) / TREES;
+    const distance = OUTER + 7 + 7 * (tree % 3) + 4 * seededRandom(tree, 1);
+    const size = 1.1 + 0.8 * seededRandom(tree, 2);
     const [x, z] = [distance * Math.sin(angle), distance * Math.cos(angle)];
     const trunk: Ring[] = [
       [0.16, 0, bark],
       [0.1, 1.3],
     ];
     shape.revolve(trunk, { sides: 6, at: [x, 0, z], scale: [size, size, size] });
-    const tall = size * (1.05 + 0.6 * scatter(tree, 3));
-    const crown = ball(leaves[Math.floor(scatter(tree, 4) * leaves.length)], 7);
+    const tall = size * (1.05 + 0.6 * seededRandom(tree, 3));
+    const crown = ball(leaves[Math.floor(seededRandom(tree, 4) * leaves.length)], 7);
     shape.revolve(crown, { sides: 12, at: [x, 0.9 * size + tall, z], scale: [size, tall, size] });
   }
   return shape;
@@ -134,14 +135,14 @@ function node(name: string, mesh: number, parent = NO_PARENT, height = 0): Model
   return { name, parent, translation: [0, height, 0], rotation: [0, 0, 0, 1], scale: [1, 1, 1], mesh };
 }
 
-const NOTHING = { images: [], skins: [], clips: [], lights: [], cameras: [], warnings: [] };
+const EMPTY_PARTS = { images: [], skins: [], clips: [], lights: [], cameras: [], warnings: [] };
 const MATTE: ModelMaterial = { ...DEFAULT_MATERIAL, name: 'Matte', metallic: 0, roughness: 0.9 };
 
 /** The track, the lawn and the trees around them. */
 export function createPark(): Model {
   const map: TextureMap = { image: 0, sampler: DEFAULT_SAMPLER, uvSet: 0, transform: IDENTITY_UV_TRANSFORM };
   return {
-    ...NOTHING,
+    ...EMPTY_PARTS,
     name: 'Park',
     nodes: [node('Park', 0)],
     meshes: [{ name: 'Park', primitives: [ground().toPrimitive(0, GRAIN_METRES), trees().toPrimitive(1)] }],
@@ -169,7 +170,7 @@ export function createMonument(): Model {
     ...[globe, ...GLOBE.radii.map(hoop)].map((shape) => shape.toPrimitive(1)),
   ];
   return {
-    ...NOTHING,
+    ...EMPTY_PARTS,
     name: 'Monument',
     nodes,
     meshes: primitives.map((primitive, mesh) => ({ name: nodes[mesh].name, primitives: [primitive] })),

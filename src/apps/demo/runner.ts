@@ -1,5 +1,6 @@
-import { DEFAULT_MATERIAL, type Model, NO_PARENT, type Vector3 } from '../../model/model.js';
-import type { GroomOptions } from '../../scene/api.js';
+// The demo's characters, as skinned models.
+import type { GroomOptions } from '../../scene/index.js';
+import { DEFAULT_MATERIAL, type Model, NO_PARENT, type Vector3 } from '../../scene/index.js';
 import { runnerClips } from './motion.js';
 import { type Binding, ball, linear, type Ring, Shape } from './shape.js';
 import { indexOfJoint, type Joint, restOf, skeletonNodes, skeletonSkin } from './skeleton.js';

@@ -1,8 +1,8 @@
 // Everything in the demo is a surface of revolution, placed by a matrix and coloured in bands.
 import { type Mat4, mat4, vec3 } from 'wgpu-matrix';
-import { boundsOf, type ModelPrimitive, type Vector3 } from '../../model/model.js';
+import { boundsOf, type ModelPrimitive, type Vector3 } from '../../scene/index.js';
 
-/** A circle of the profile, from the bottom up. Its colour holds from it until the next one that has a colour. */
+/** A circle of the profile, from the bottom up. Its colour lasts until the next ring that has one. */
 export type Ring = readonly [radius: number, height: number, color?: Vector3];
 
 /** Two joints, and the share of the second. */

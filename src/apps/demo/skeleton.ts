@@ -1,5 +1,6 @@
+// The skeleton that all the demo's characters share.
 import { mat4 } from 'wgpu-matrix';
-import { type ModelNode, type ModelSkin, NO_PARENT, type Vector3 } from '../../model/model.js';
+import { type ModelNode, type ModelSkin, NO_PARENT, type Vector3 } from '../../scene/index.js';
 
 /** Each joint's parent, and where it rests in the model. The runner faces +Z with its arms down. */
 const JOINTS = {

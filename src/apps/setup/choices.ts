@@ -1,5 +1,5 @@
 // Flags that pick a part of a model by index or by name.
-import { quote, RenderpipeError } from '../../base/errors.js';
+import { quote, RenderpipeError } from '../../index.js';
 import type { Model, ModelCamera } from '../../scene/index.js';
 
 type Named = readonly { readonly name: string }[];
@@ -11,9 +11,10 @@ function find(parts: Named, choice: string): number | undefined {
   return index < 0 ? undefined : index;
 }
 
-function offered(model: Model, parts: Named): string {
-  const list = parts.map(({ name }, index) => (name ? `${index} ${quote(name)}` : `${index} (unnamed)`));
-  return `${quote(model.name)} has ${list.join(', ') || 'none'}`;
+/** The part of an error that says what there is to choose from. */
+function describeParts(model: Model, parts: Named): string {
+  const entries = parts.map(({ name }, index) => (name ? `${index} ${quote(name)}` : `${index} (unnamed)`));
+  return `${quote(model.name)} has ${entries.join(', ') || 'none'}`;
 }
 
 /** The clip of each model, or null where it has no such clip. At least one model must have it. */
@@ -22,33 +23,34 @@ export function chooseClips(models: readonly Model[], choice: string | undefined
     choice === 'none' ? null : (find(model.clips, choice ?? '0') ?? null),
   );
   if (choice === undefined || choice === 'none' || clips.some((clip) => clip !== null)) return clips;
-  const lists = models.map((model) => offered(model, model.clips)).join('; ');
+  const choices = models.map((model) => describeParts(model, model.clips)).join('; ');
   throw new RenderpipeError(
     'RP_UNKNOWN_ANIMATION',
-    `--animation ${quote(choice)} matches no animation. ${lists}.`,
+    `--animation ${quote(choice)} matches no animation. ${choices}.`,
   );
 }
 
+/** A camera in a model's file: the indices of the model and of the node that carries it, and its projection. */
 export interface FileCamera {
   readonly model: number;
   readonly node: number;
   readonly lens: ModelCamera;
 }
 
-/** Cameras are counted as the scene's nodes carry them, and answer to their own name or their node's. */
+/** Only cameras that a node of the scene carries are counted. One is found by its own name or by its node's. */
 export function chooseFileCamera(models: readonly Model[], choice: string): FileCamera {
-  const mounted = models.map(({ nodes, cameras }, model) =>
+  const camerasOfModels = models.map(({ nodes, cameras }, model) =>
     nodes
       .flatMap(({ camera, name }, node) =>
         camera === undefined ? [] : [{ model, node, camera, lens: cameras[camera], nodeName: name }],
       )
       .sort((a, b) => a.camera - b.camera)
-      .map((mount) => ({ ...mount, name: mount.lens.name || mount.nodeName })),
+      .map((entry) => ({ ...entry, name: entry.lens.name || entry.nodeName })),
   );
-  for (const cameras of mounted) {
+  for (const cameras of camerasOfModels) {
     const found = cameras[find(cameras, choice) ?? cameras.findIndex(({ nodeName }) => nodeName === choice)];
     if (found) return found;
   }
-  const lists = models.map((model, index) => offered(model, mounted[index])).join('; ');
-  throw new RenderpipeError('RP_BAD_FLAG', `--camera ${quote(choice)} matches no camera. ${lists}.`);
+  const choices = models.map((model, index) => describeParts(model, camerasOfModels[index])).join('; ');
+  throw new RenderpipeError('RP_BAD_FLAG', `--camera ${quote(choice)} matches no camera. ${choices}.`);
 }

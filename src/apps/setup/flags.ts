@@ -20,5 +20,10 @@ export interface SceneFlags {
   readonly camera?: string;
 }
 
-/** A round number under the instances that a scene can hold. */
+/** A round number below a scene's limit on instances. */
 export const MAX_COPIES = 250_000;
+
+/** Whether to load a model without the lighting extensions that it requires. The base colour view has no use for them. */
+export function usesPlainMaterials(flags: Pick<SceneFlags, 'plainMaterials' | 'view'>): boolean {
+  return flags.plainMaterials === true || flags.view === 'base-color';
+}

@@ -1,15 +1,15 @@
 // The viewer: joins the page's controls to a session.
-import { declaredPipes } from '../../commands/define/pipe.js';
-import { type SettingName, type Settings, settingsTable } from '../../index.js';
+import { listPipes, type SettingName, type Settings, settingsTable } from '../../index.js';
 import type { Camera, Model } from '../../scene/index.js';
-import { castOf } from '../setup/setup.js';
+import { planScene } from '../setup/scene-plan.js';
 import { MANIFEST_PATH, type Manifest, type ViewerFlags } from './manifest.js';
 import { loadDropped, loadServed } from './models.js';
-import { steerWith } from './orbit-input.js';
+import { bindCamera } from './orbit-input.js';
 import { bindChoice, bindFiles, bindPipes, download, element, showMessage } from './page.js';
 import { Session } from './session.js';
 import { TimelinePanel } from './timeline/panel.js';
 
+/** What the viewer shows. It outlasts a session. */
 interface Contents {
   readonly models: readonly Model[];
   readonly flags: ViewerFlags;
@@ -20,7 +20,7 @@ const tell = (text: string) => showMessage(text, { name: 'Dismiss', run: () => s
 
 class Viewer {
   readonly #settings: Partial<Settings>;
-  readonly #pipes = declaredPipes.toSorted((a, b) => a.name.localeCompare(b.name));
+  readonly #pipes = listPipes().toSorted((a, b) => a.name.localeCompare(b.name));
   readonly #timeline = new TimelinePanel(this.#pipes.map(({ name }) => name));
   readonly #copies = element<HTMLInputElement>('copies');
   #contents: Contents;
@@ -42,12 +42,13 @@ class Viewer {
     });
     for (const name of ['pipeMode', 'frameLag'] as const)
       bindChoice(name, initial(name), (value) => this.#set(name, Number(value) as Settings[typeof name]));
-    bindPipes(this.#pipes, () => this.#timeline.hold(false));
+    bindPipes(this.#pipes, () => this.#timeline.resume());
     bindFiles((files) =>
       this.#change(async () => {
         showMessage('Loading…');
-        const { samples, view, background } = this.#contents.flags;
-        await this.#show({ models: await loadDropped(files), flags: { samples, view, background, time: 0 } });
+        const { samples, view, background, plainMaterials } = this.#contents.flags;
+        const models = await loadDropped(files, plainMaterials);
+        await this.#show({ models, flags: { samples, view, background, plainMaterials, time: 0 } });
       }),
     );
     this.#copies.addEventListener('change', () => {
@@ -59,13 +60,13 @@ class Viewer {
     element('trace').addEventListener('click', () => {
       if (this.#session) download('renderpipe-trace.json', this.#session.runtime.trace());
     });
-    steerWith(element('picture'), {
-      orbit: () => this.#session?.orbit(),
-      resetCamera: () => this.#session?.resetCamera(),
+    bindCamera(element('picture'), {
+      orbit: () => this.#session?.player?.orbit(),
+      resetCamera: () => this.#session?.player?.resetCamera(),
     });
   }
 
-  /** Changes take several turns, so they go one after another. */
+  /** Queues a change. Each is asynchronous, and must end before the next begins. */
   #change(change: () => Promise<void> | void): void {
     this.#changes = this.#changes.then(change).catch((error) => tell(messageOf(error)));
   }
@@ -73,31 +74,31 @@ class Viewer {
   #set<Name extends SettingName>(name: Name, value: Settings[Name]): void {
     this.#settings[name] = value;
     this.#change(() => this.#session?.runtime.set(name, value));
-    this.#timeline.hold(false);
+    this.#timeline.resume();
   }
 
   async #show(contents: Contents, camera?: Camera): Promise<void> {
     const { clientWidth, clientHeight } = element('picture');
     const size = { width: clientWidth || 1, height: clientHeight || 1 };
-    const cast = await castOf(contents.models, { ...contents.flags, size });
-    this.#session?.show(cast, camera);
+    const plan = await planScene(contents.models, { ...contents.flags, size });
+    this.#session?.show(plan, camera);
     this.#contents = contents;
-    this.#copies.value = String(cast.copies);
+    this.#copies.value = String(plan.copies);
     element('title').textContent = contents.models.map(({ name }) => name).join(', ') || 'Demo scene';
-    this.#timeline.hold(false);
-    tell(cast.warnings.join('\n'));
+    this.#timeline.resume();
+    tell(plan.warnings.join('\n'));
   }
 
   async #close(): Promise<void> {
     const session = this.#session;
     this.#session = undefined;
-    this.#timeline.follow();
+    this.#timeline.stop();
     await session?.close();
   }
 
   #restart(): void {
     this.#change(async () => {
-      const camera = this.#session?.movedCamera;
+      const camera = this.#session?.player?.movedCamera;
       showMessage('Starting the threads…');
       await this.#close();
       try {
@@ -105,7 +106,7 @@ class Viewer {
         const session = await Session.open(element('picture'), this.#contents.flags, this.#settings, onError);
         const { name, type } = session.device;
         this.#session = session;
-        this.#timeline.follow(session);
+        this.#timeline.start();
         element('device').textContent = type === 'software' ? `Software GPU, so slow: ${name}` : name;
         await this.#show(this.#contents, camera);
         session.run().catch((error) => this.#change(() => this.#fail(error)));
@@ -123,7 +124,8 @@ class Viewer {
 
 try {
   const { models, flags, settings }: Manifest = await (await fetch(MANIFEST_PATH)).json();
-  new Viewer({ models: await Promise.all(models.map(loadServed)), flags }, { ...settings });
+  const loading = models.map((model) => loadServed(model, flags.plainMaterials));
+  new Viewer({ models: await Promise.all(loading), flags }, { ...settings });
 } catch (error) {
   showMessage(messageOf(error));
 }

@@ -1,4 +1,4 @@
-// What the server tells the page.
+// What `renderpipe view --web` tells the page: the models to fetch, and the flags and settings to start with.
 import type { Settings } from '../../index.js';
 import type { SceneFlags } from '../setup/flags.js';
 

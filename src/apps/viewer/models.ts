@@ -3,22 +3,25 @@ import { RenderpipeError } from '../../index.js';
 import { loadModel, type Model } from '../../scene/index.js';
 import type { ServedModel } from './manifest.js';
 
-/** Names are only looked up in a list of files that the server or the user chose, so any name is safe. */
+/** Allows a model to ask for any name. That is safe, because only files that the server or the user chose can be found. */
 const root = '/';
 
 const bytesOf = async (source: Blob | Response) => new Uint8Array(await source.arrayBuffer());
 
-export async function loadServed({ name, url, files }: ServedModel): Promise<Model> {
+export async function loadServed(
+  { name, url, files }: ServedModel,
+  plainMaterials?: boolean,
+): Promise<Model> {
   const urls = new Map(files);
   const folder = async (file: string) => {
     const fileUrl = urls.get(file);
     return fileUrl === undefined ? undefined : bytesOf(await fetch(fileUrl));
   };
-  return loadModel(url, { name, folder, root });
+  return loadModel(url, { name, folder, root, plainMaterials });
 }
 
 /** A drop has no folders, so a model's buffers and images are found by their last name alone. */
-export async function loadDropped(files: readonly File[]): Promise<Model[]> {
+export async function loadDropped(files: readonly File[], plainMaterials?: boolean): Promise<Model[]> {
   const models = files.length === 1 ? files : files.filter(({ name }) => /\.gl(b|tf)$/i.test(name));
   if (models.length === 0)
     throw new RenderpipeError(
@@ -30,6 +33,8 @@ export async function loadDropped(files: readonly File[]): Promise<Model[]> {
     return file && bytesOf(file);
   };
   return Promise.all(
-    models.map(async (file) => loadModel(await bytesOf(file), { name: file.name, folder, root })),
+    models.map(async (file) =>
+      loadModel(await bytesOf(file), { name: file.name, folder, root, plainMaterials }),
+    ),
   );
 }

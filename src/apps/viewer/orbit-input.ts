@@ -12,13 +12,13 @@ const ARROWS: Record<string, [right: number, down: number]> = {
   ArrowDown: [0, 1],
 };
 
-interface Steered {
+interface CameraControls {
   /** Undefined while there is no scene. */
   orbit(): Orbit | undefined;
   resetCamera(): void;
 }
 
-export function steerWith(element: HTMLElement, steered: Steered): void {
+export function bindCamera(element: HTMLElement, controls: CameraControls): void {
   const pointers = new Map<number, PointerEvent>();
   const between = (a: PointerEvent, b: PointerEvent) =>
     Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY) || 1;
@@ -32,7 +32,7 @@ export function steerWith(element: HTMLElement, steered: Steered): void {
     const before = pointers.get(event.pointerId);
     if (before === undefined) return;
     pointers.set(event.pointerId, event);
-    const orbit = steered.orbit();
+    const orbit = controls.orbit();
     const right = (event.clientX - before.clientX) / element.clientHeight;
     const down = (event.clientY - before.clientY) / element.clientHeight;
     const other = [...pointers.values()].find((pointer) => pointer !== event);
@@ -47,19 +47,19 @@ export function steerWith(element: HTMLElement, steered: Steered): void {
     (event) => {
       event.preventDefault();
       const isPixels = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL;
-      steered.orbit()?.zoom(isPixels ? -event.deltaY / PIXELS_FOR_A_NOTCH : -Math.sign(event.deltaY));
+      controls.orbit()?.zoom(isPixels ? -event.deltaY / PIXELS_FOR_A_NOTCH : -Math.sign(event.deltaY));
     },
     { passive: false },
   );
   element.addEventListener('contextmenu', (event) => event.preventDefault());
-  element.addEventListener('dblclick', () => steered.resetCamera());
+  element.addEventListener('dblclick', () => controls.resetCamera());
   element.addEventListener('keydown', (event) => {
     const { key } = event;
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     if (Object.hasOwn(ARROWS, key))
-      steered.orbit()?.turn(ARROWS[key][0] * KEY_STEP, ARROWS[key][1] * KEY_STEP);
-    else if (key === '+' || key === '-') steered.orbit()?.zoom(key === '+' ? 1 : -1);
-    else if (key === 'r') steered.resetCamera();
+      controls.orbit()?.turn(ARROWS[key][0] * KEY_STEP, ARROWS[key][1] * KEY_STEP);
+    else if (key === '+' || key === '-') controls.orbit()?.zoom(key === '+' ? 1 : -1);
+    else if (key === 'r') controls.resetCamera();
     else return;
     event.preventDefault();
   });

@@ -17,9 +17,9 @@ export function bindPipes(
   pipes: readonly { readonly name: string; enabled: boolean }[],
   onChange: () => void,
 ): void {
-  pipes.forEach((pipe, place) => {
+  pipes.forEach((pipe, index) => {
     const input = Object.assign(document.createElement('input'), { type: 'checkbox', checked: pipe.enabled });
-    const label = Object.assign(document.createElement('label'), { className: `pipe-${place}` });
+    const label = Object.assign(document.createElement('label'), { className: `pipe-${index}` });
     input.addEventListener('change', () => {
       pipe.enabled = input.checked;
       onChange();

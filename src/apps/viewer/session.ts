@@ -2,26 +2,25 @@
 import { type MountedCanvas, mountCanvas, webgpu } from '../../backends/webgpu/index.js';
 import { device, type Runtime, type Settings, start, Worker } from '../../index.js';
 import { type Camera, createScene } from '../../scene/index.js';
-import { Orbit } from '../../studio/orbit.js';
-import { defineSpan } from '../../trace/spans.js';
-import type { Cast, Stage } from '../setup/setup.js';
+import { defineTraceSpan } from '../../trace/index.js';
+import { closeQuietly } from '../setup/close.js';
+import { ScenePlayer } from '../setup/player.js';
+import type { BuiltScene, ScenePlan } from '../setup/scene-plan.js';
 import type { ViewerFlags } from './manifest.js';
-import { Recorder, STALL } from './timeline/recorder.js';
+import { STALL } from './timeline/recorder.js';
 
-export const STALL_MS = 500;
+const STALL_MS = 500;
 /** After a hidden tab or a stall, the animation goes on from where it was. */
 const LONGEST_STEP_MS = 250;
 
-const stallSpan = defineSpan('frame', STALL);
+const stallSpan = defineTraceSpan('frame', STALL);
 
 export class Session {
   readonly runtime: Runtime;
   readonly canvas: MountedCanvas;
-  readonly recorder = new Recorder();
   readonly device = device.info;
   readonly #flags: ViewerFlags;
-  #stage: Stage | undefined;
-  #orbit: Orbit | undefined;
+  #player: ScenePlayer | undefined;
   #time: number;
   #isStallWanted = false;
   #isClosed = false;
@@ -48,35 +47,25 @@ export class Session {
     return new Session(runtime, parent, flags);
   }
 
-  /** Where the user has put the camera, if anywhere. */
-  get movedCamera(): Camera | undefined {
-    return this.#orbit?.camera;
+  /** Undefined until a scene is shown. */
+  get player(): ScenePlayer | undefined {
+    return this.#player;
   }
 
-  /** The scene before stays when the new one cannot be built. */
-  show(cast: Cast, camera?: Camera): void {
+  /** Replaces the scene. The old one stays if the new one cannot be built. */
+  show(plan: ScenePlan, camera?: Camera): void {
     const { samples, view } = this.#flags;
     const scene = createScene({ samples, view });
-    let stage: Stage;
+    let built: BuiltScene;
     try {
       // The viewer plays every clip, whatever flags a dropped model comes with.
-      stage = cast.stage(scene, true);
+      built = plan.build(scene, true);
     } catch (error) {
       scene.dispose();
       throw error;
     }
-    this.#stage?.scene.dispose();
-    this.#stage = stage;
-    this.#orbit = camera && new Orbit(camera);
-  }
-
-  orbit(): Orbit | undefined {
-    this.#orbit ??= this.#stage && new Orbit(this.#stage.camera);
-    return this.#orbit;
-  }
-
-  resetCamera(): void {
-    this.#orbit = undefined;
+    this.#player?.built.scene.dispose();
+    this.#player = new ScenePlayer(built, camera);
   }
 
   /** Blocks the page just after it has sent the next frame. */
@@ -88,13 +77,13 @@ export class Session {
   async run(): Promise<void> {
     for (let before = performance.now(); ; ) {
       await new Promise(requestAnimationFrame);
-      const stage = this.#stage;
+      const player = this.#player;
       if (this.#isClosed) return;
-      if (stage === undefined) continue;
+      if (player === undefined) continue;
       const now = performance.now();
       this.#time += Math.min(now - before, LONGEST_STEP_MS) / 1000;
       before = now;
-      const frameSync = this.runtime.frame(() => this.#draw(stage));
+      const frameSync = this.runtime.frame(() => player.draw(this.canvas, this.#time));
       if (this.#isStallWanted) this.#block();
       await frameSync.catch((error) => {
         if (!this.#isClosed) throw error;
@@ -105,18 +94,7 @@ export class Session {
   /** What went wrong has been shown already, so it never rejects. */
   async close(): Promise<void> {
     this.#isClosed = true;
-    const dispose = async () => this.#stage?.scene.dispose();
-    await dispose()
-      .finally(() => this.runtime.close())
-      .catch(() => {});
-  }
-
-  #draw({ scene, seek, camera }: Stage): void {
-    const { width, height, surface } = this.canvas;
-    scene.set({ width, height, camera });
-    seek(this.#time);
-    if (this.#orbit) scene.set({ camera: this.#orbit.camera });
-    scene.render({ surface });
+    await closeQuietly(this.runtime, this.#player?.built.scene);
   }
 
   #block(): void {

@@ -4,6 +4,8 @@ import './settings.js';
 import type { VulkanDeviceInfo } from './device-choice.js';
 
 export type { VulkanDeviceInfo } from './device-choice.js';
+export { chooseDevice } from './device-choice.js';
+export { type AcceleratorBuild, hasValidationLayer, prepareAccelerator } from './diagnostics.js';
 
 /** The Vulkan back end. No native code is loaded until a runtime starts with it. */
 export function vulkan(...none: []): Backend {

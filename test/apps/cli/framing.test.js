@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { mat4d, vec3d } from 'wgpu-matrix';
-import { castOf } from '../../../dist/apps/setup/setup.js';
-import { chooseCamera } from '../../../dist/studio/framing.js';
+import { chooseCamera } from '../../../dist/apps/setup/camera.js';
+import { planScene } from '../../../dist/apps/setup/scene-plan.js';
 import { layOutGrid } from '../../../dist/studio/grid.js';
 import { card, channel, clip } from '../../scene/models.js';
 import { useStudio } from '../../scene/studio.js';
@@ -83,12 +83,12 @@ function swelling(times, scales) {
 const BURST = swelling([0, 4.9, 5, 5.1, 10], [1, 1, 4, 1, 1]);
 
 /** The camera and floor that the flags give a model, and the box of all its copies at the start. */
-async function staged(model, flags, ...rest) {
+async function framingOf(model, flags, ...rest) {
   const { scene } = studio;
-  const cast = await castOf([model], { size: { width: 64, height: 64 }, time: 0, ...flags });
+  const plan = await planScene([model], { size: { width: 64, height: 64 }, time: 0, ...flags });
   let options;
   studio.reset();
-  cast.stage(
+  plan.build(
     {
       addModel: studio.addModel,
       add: (...args) => scene.add(...args),
@@ -102,22 +102,22 @@ async function staged(model, flags, ...rest) {
 }
 
 test('a sequence frames a brief burst like a long one, from whichever time it starts', async () => {
-  const { camera, floor } = await staged(swelling([0, 3, 7, 10], [1, 4, 4, 1]), { wholeClip: true });
+  const { camera, floor } = await framingOf(swelling([0, 3, 7, 10], [1, 4, 4, 1]), { wholeClip: true });
   expect(floor).toBe(-4);
   for (const time of [0, 5])
-    expect(await staged(BURST, { wholeClip: true, time })).toMatchObject({ camera, floor });
+    expect(await framingOf(BURST, { wholeClip: true, time })).toMatchObject({ camera, floor });
 });
 
 test('a single picture frames the pose that it shows, and stands it on the floor', async () => {
-  expect(await staged(swelling([0, 10], [1, 4]), {})).toEqual(await staged(SQUARE, {}));
+  expect(await framingOf(swelling([0, 10], [1, 4]), {})).toEqual(await framingOf(SQUARE, {}));
 });
 
 test('the viewer can ask for the whole clip, whatever the flags say', async () => {
-  expect((await staged(BURST, {}, true)).floor).toBe(-4);
+  expect((await framingOf(BURST, {}, true)).floor).toBe(-4);
 });
 
 test.each([2, 7, 300])('a single picture of %i copies frames the pose of each', async (copies) => {
-  const { camera, floor, shown } = await staged(swelling([0, 10], [1, 4]), { copies });
+  const { camera, floor, shown } = await framingOf(swelling([0, 10], [1, 4]), { copies });
   const projection = mat4d.perspective((camera.fov * Math.PI) / 180, 1, 1, Infinity);
   const matrix = mat4d.multiply(projection, mat4d.lookAt(camera.eye, camera.target, [0, 1, 0]));
   const places = cornersOf(shown).flatMap((corner) => [...vec3d.transformMat4(corner, matrix).slice(0, 2)]);

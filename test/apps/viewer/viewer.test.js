@@ -43,7 +43,7 @@ async function openViewer() {
   return Object.assign(page, {
     count,
     until: (read) => expect.poll(read, EVENTUALLY),
-    // Without the pointer, which would hold the timeline still when it passed over it.
+    // Without the pointer, which would freeze the timeline when it passed over it.
     press: (selector) => page.locator(selector).dispatchEvent('click'),
     lanes: () => page.$$eval('.lane', (lanes) => lanes.map((lane) => lane.dataset.thread)),
     /** The colour in the middle of the picture. */
@@ -72,7 +72,7 @@ test('the timeline shows what each switch does to the threads', { timeout: LONG 
   const page = await openViewer();
   await page.until(page.color).toEqual([1, 0, 0]);
   await page.until(page.lanes).toEqual(['Page', 'Render', 'Worker 1', 'Worker 2', 'RHI']);
-  await page.until(() => page.count('#chart .step')).toBe(6);
+  await page.until(() => page.count('#chart .badge')).toBe(6);
   expect(await page.count('line.gate')).toBeGreaterThan(0);
   expect(await page.count('line.join')).toBeGreaterThan(0);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
@@ -87,7 +87,7 @@ test('the timeline shows what each switch does to the threads', { timeout: LONG 
   await page.press('[name=frameLag][value="0"]');
   await page.press('#stall');
   // The live chart can show the stall a refresh before it pauses there.
-  await page.until(() => page.textContent('#hold')).toBe('Resume');
+  await page.until(() => page.textContent('#pause')).toBe('Resume');
   expect(await page.count('.bar.stall')).toBe(1);
 
   const [download] = await Promise.all([page.waitForEvent('download'), page.press('#trace')]);

@@ -1,4 +1,4 @@
-// What a trace says about where the time went. docs/tracing.md defines each figure.
+// What a trace says about where the time went. The manual's page on tracing defines each figure.
 import { findFlushes } from './flushes.js';
 import {
   groupBy,
@@ -34,15 +34,24 @@ function spreadOf(values: readonly number[]) {
     : { mean, median: sorted[sorted.length >> 1], max: sorted[sorted.length - 1] };
 }
 
+/** From when the render thread ended the frame before to when it ended this one, in milliseconds. */
+export interface Frame {
+  readonly number: number;
+  readonly begin: number;
+  readonly end: number;
+  /** From when the game thread began the frame to `end`. */
+  readonly latencyMs: number;
+}
+
 /** Each frame that the render thread ended. */
-export function framesOf(trace: Trace): { number: number; begin: number; end: number; latencyMs: number }[] {
+export function framesOf(trace: Trace): Frame[] {
   const latencies = new Map(readings(trace, 'Latency ms').map(({ time, value }) => [time, value]));
   const marks = trace.spans.filter((span) => isFrame(span) && span.thread === renderThreadOf(trace));
   let mark = 0;
-  return readings(trace, 'Frame ms').map(({ time, value }, place) => {
+  return readings(trace, 'Frame ms').map(({ time, value }, index) => {
     while (marks[mark + 1]?.begin < time) mark++;
     return {
-      number: marks[mark]?.count ?? place,
+      number: marks[mark]?.count ?? index,
       begin: time - value,
       end: time,
       latencyMs: latencies.get(time) ?? 0,
@@ -52,7 +61,7 @@ export function framesOf(trace: Trace): { number: number; begin: number; end: nu
 
 const renderThreadOf = (trace: Trace): string => (trace.threads.includes('Render') ? 'Render' : 'Game');
 
-/** A frame's joins are told apart by their order in it. */
+/** Totals for the first join of every frame, for the second, and so on. `place` is that number. */
 function joinsOf(spans: readonly Span[], frameEnds: readonly number[]) {
   let [frame, next] = [0, 1];
   const placed = spans.filter(isSync('Join')).map((span) => {
@@ -62,7 +71,7 @@ function joinsOf(spans: readonly Span[], frameEnds: readonly number[]) {
   return [...groupBy(placed, ({ place }) => place)].map(([place, joins]) => {
     const waits = joins.map(({ span }) => span).filter(({ pipe }) => pipe !== undefined);
     const heldBy = [...groupBy(waits, ({ pipe }) => pipe as string)]
-      .map(([pipe, held]) => ({ pipe, times: held.length, waitMs: sum(held, lengthOf) }))
+      .map(([pipe, own]) => ({ pipe, times: own.length, waitMs: sum(own, lengthOf) }))
       .sort((a, b) => b.waitMs - a.waitMs);
     return {
       place,
@@ -133,7 +142,10 @@ function costliestOf(spans: readonly Span[], category: string) {
     .slice(0, COSTLIEST);
 }
 
-/** The render thread can do nothing else at a join, so its sleep there counts toward its share of the frame. */
+/**
+ * The thread that limits the frame rate, if one is busy over half of the time. The render thread can do nothing else at a
+ * join, so its sleep there counts as busy. The pipe work that it ran there itself, `retractedMs`, is busy time already.
+ */
 function boundOf(
   threads: readonly { name: string; busyMs: number }[],
   wallMs: number,

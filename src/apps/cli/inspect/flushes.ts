@@ -1,4 +1,5 @@
-// A flush stops the pipes and does not start them again, so the rest of its frame runs on the render thread.
+// Finds the flushes inside frames. A flush stops the pipes and does not start them again, so the rest of its frame's pipe
+// commands run on the render thread.
 import { isFrame, isSync, lengthOf, outermost, sum } from './measures.js';
 import type { Span } from './read.js';
 
@@ -11,7 +12,7 @@ export interface FlushInFrame {
   readonly commandsMs: number | null;
 }
 
-/** Follows how many pipes are recording through a frame's starts, stops and flushes. */
+/** The flush that left pipes off to the frame's end, if any. It follows how many are recording through the frame's spans. */
 function lastingFlush(steps: readonly Span[]): { flush: Span; pipes: number } | undefined {
   let [recording, most, lastStopped] = [0, 0, 0];
   let found: { flush: Span; pipes: number } | undefined;

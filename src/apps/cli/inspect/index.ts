@@ -1,10 +1,12 @@
+// `renderpipe inspect`: reads a trace, analyses it, and reports in the terminal and in a page.
 import { basename } from 'node:path';
-import { printable } from '../../../base/errors.js';
+import { printable } from '../../../index.js';
 import { checkNoClash } from '../clashes.js';
 import { checkWritable, writeWhole } from '../files.js';
 import { print, printJson } from '../terminal.js';
 import { analyse } from './analyse.js';
-import { pageOf } from './page.js';
+import { htmlOf } from './html.js';
+import { pageDataOf } from './page-data.js';
 import { readTrace } from './read.js';
 import { formatReport, reportOn } from './report.js';
 
@@ -23,7 +25,8 @@ export function inspect(path: string, flags: InspectFlags): void {
   }
   const analysis = analyse(trace);
   const report = reportOn(analysis);
-  if (pagePath !== undefined) writeWhole('--html', pagePath, pageOf(basename(path), trace, report));
+  if (pagePath !== undefined)
+    writeWhole('--html', pagePath, htmlOf(pageDataOf(basename(path), trace, report)));
   if (flags.json) printJson(analysis);
   else print(formatReport(report));
   if (pagePath !== undefined && !flags.json) print(`\nPage: ${printable(pagePath)}`);

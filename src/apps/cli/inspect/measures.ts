@@ -21,7 +21,7 @@ export function groupBy<Item, Key>(items: readonly Item[], keyOf: (item: Item) =
   return groups;
 }
 
-/** The innermost of these spans that holds each of them, on its thread. */
+/** For each span, the innermost of the others on its thread that contains it. */
 export function parentsOf(spans: readonly Span[]): Map<Span, Span> {
   const parents = new Map<Span, Span>();
   const latest = new Map<string, Span>();
@@ -47,7 +47,7 @@ export function ownTimes(spans: readonly Span[]): Map<Span, number> {
   return own;
 }
 
-/** How much of the length of `work` had more of `work`, or some of `others`, running beside it. */
+/** The total time for which spans of `work` ran beside another span, whether of `work` or of `others`. */
 export function overlapOf(work: readonly Span[], others: readonly Span[]): number {
   const edgesOf = (spans: readonly Span[], weight: number) =>
     spans.flatMap(({ begin, end }) => [

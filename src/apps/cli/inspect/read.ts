@@ -2,10 +2,10 @@
 import { readFileSync, statSync } from 'node:fs';
 import { getSystemErrorMap } from 'node:util';
 import * as v from 'valibot';
-import { quote, RenderpipeError } from '../../../base/errors.js';
-import { TRACE_FORMAT, TRACE_VERSION } from '../../../trace/format.js';
+import { quote, RenderpipeError } from '../../../index.js';
+import { traceFile } from '../../../trace/index.js';
 
-/** A little under the longest string that Node can hold. */
+/** A little under the longest string that Node allows. */
 const LIMIT_MIB = 500;
 
 /** Times are in milliseconds. */
@@ -17,7 +17,7 @@ export interface Span {
   readonly end: number;
   readonly count?: number;
   readonly pipe?: string;
-  /** The rest of a batch that had to wait. */
+  /** Whether this span is the rest of a batch that had to wait. */
   readonly resumed?: boolean;
 }
 
@@ -32,7 +32,7 @@ export interface Trace {
   readonly mode: v.InferOutput<typeof fileSchema>['metadata']['mode'];
   readonly droppedEvents: number;
   readonly threads: readonly string[];
-  /** By time, each before those inside it. */
+  /** Sorted by time, with each before the spans inside it. */
   readonly spans: readonly Span[];
   readonly counters: readonly Counter[];
 }
@@ -41,7 +41,9 @@ const amount = v.pipe(v.number(), v.finite(), v.minValue(0));
 const time = v.pipe(v.number(), v.finite());
 const whole = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 
-const stampSchema = v.object({ metadata: v.object({ format: v.literal(TRACE_FORMAT), version: whole }) });
+const versionSchema = v.object({
+  metadata: v.object({ format: v.literal(traceFile.format), version: whole }),
+});
 const fileSchema = v.object({
   metadata: v.object({
     droppedEvents: whole,
@@ -82,7 +84,7 @@ function parseJson(path: string, text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {
-    throw text.includes(`"${TRACE_FORMAT}"`)
+    throw text.includes(`"${traceFile.format}"`)
       ? refusal(path, 'is cut off or damaged: its JSON is not valid. Record or copy the trace again.')
       : refusal(path, `is not a renderpipe trace: it is not JSON in UTF-8. ${HOW}`);
   }
@@ -90,41 +92,41 @@ function parseJson(path: string, text: string): unknown {
 
 export function readTrace(path: string): Trace {
   const json = parseJson(path, readText(path));
-  if (!v.is(stampSchema, json)) {
+  if (!v.is(versionSchema, json)) {
     throw refusal(path, `is not a renderpipe trace: its metadata lacks our format and version. ${HOW}`);
   }
-  if (json.metadata.version > TRACE_VERSION) {
-    const versions = `is in trace format ${json.metadata.version}, and this renderpipe reads up to ${TRACE_VERSION}`;
+  if (json.metadata.version > traceFile.version) {
+    const versions = `is in trace format ${json.metadata.version}, and this renderpipe reads up to ${traceFile.version}`;
     throw refusal(path, `${versions}. Update renderpipe.`);
   }
   const damaged = (what: string) => refusal(path, `is damaged: ${what}. Record or copy the trace again.`);
-  function checked<Schema extends v.GenericSchema>(schema: Schema, value: unknown, place?: number) {
+  function checked<Schema extends v.GenericSchema>(schema: Schema, value: unknown, index?: number) {
     const { success, output, issues } = v.safeParse(schema, value, { abortEarly: true });
     if (success) return output;
-    const owner = place === undefined ? '' : ` of event ${place}`;
+    const owner = index === undefined ? '' : ` of event ${index}`;
     throw damaged(`${quote(v.getDotPath(issues[0]) ?? '')}${owner} is missing or wrong`);
   }
 
   const { metadata, traceEvents } = checked(fileSchema, json);
   const events = traceEvents as ({ ph?: unknown; name?: unknown } | null)[];
   const threads = new Map<number, string>();
-  events.forEach((event, place) => {
+  events.forEach((event, index) => {
     if (event?.ph !== 'M' || event.name !== 'thread_name') return;
-    const { tid, args } = checked(threadSchema, event, place);
+    const { tid, args } = checked(threadSchema, event, index);
     threads.set(tid, args.name);
   });
   const spans: Span[] = [];
   const counters: Counter[] = [];
-  events.forEach((event, place) => {
+  events.forEach((event, index) => {
     if (event?.ph === 'C') {
-      const { name, ts, args } = checked(counterSchema, event, place);
+      const { name, ts, args } = checked(counterSchema, event, index);
       for (const [series, value] of Object.entries(args))
         counters.push({ name, series, time: ts / 1000, value });
     } else if (event?.ph === 'X') {
-      const { tid, cat: category, name, ts, dur, args } = checked(spanSchema, event, place);
+      const { tid, cat: category, name, ts, dur, args } = checked(spanSchema, event, index);
       const thread = threads.get(tid);
-      if (thread === undefined) throw damaged(`event ${place} is on thread ${tid}, which has no name`);
-      // Whole nanoseconds first, so that spans which end together still do.
+      if (thread === undefined) throw damaged(`event ${index} is on thread ${tid}, which has no name`);
+      // Rounded to nanoseconds, so that the sum's error cannot make a span end after the one that it is inside.
       const [begin, end] = [Math.round(ts * 1000) / 1e6, Math.round((ts + dur) * 1000) / 1e6];
       spans.push({ thread, category, name, begin, end, ...args });
     }

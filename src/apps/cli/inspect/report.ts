@@ -1,13 +1,14 @@
 // The analysis in words and tables, which the terminal and the page both show.
-import { printable, quote } from '../../../base/errors.js';
+import { printable, quote } from '../../../index.js';
 import { counted, formatTable } from '../table.js';
 import type { Analysis } from './analyse.js';
 import { share, sum } from './measures.js';
 
 export interface Table {
   readonly title: string;
-  /** The first is the heading. */
+  /** The first row is the heading. */
   readonly rows: readonly (readonly string[])[];
+  /** The columns that are aligned to the right. */
   readonly numeric: readonly number[];
 }
 
@@ -120,7 +121,7 @@ function tablesOf({ frames, wallMs, threads, joins, pipes, commands, tasks }: An
           `${place}`,
           time(waitMs),
           ms(maxMs),
-          heldBy.map((held) => `${held.pipe} ${percent(share(held.waitMs, waitMs))}`).join(', ') || 'nothing',
+          heldBy.map((part) => `${part.pipe} ${percent(share(part.waitMs, waitMs))}`).join(', ') || 'nothing',
         ]),
       ],
     },

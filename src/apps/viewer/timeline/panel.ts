@@ -1,47 +1,66 @@
 // Keeps the chart and the figures above it up to date, at a pace that a person can read.
-import { GAME_THREAD } from '../../../base/context.js';
-import { now } from '../../../platform/clock.js';
+import { TimelineChart } from '../../timeline/chart.js';
+import { roughDuration } from '../../timeline/durations.js';
+import type { Metrics } from '../../timeline/model.js';
+import { Tooltip } from '../../timeline/tooltip.js';
 import { element } from '../page.js';
-import type { Session } from '../session.js';
-import { formatMs } from './axis.js';
-import { drawChart } from './chart.js';
-import type { Excerpt } from './recorder.js';
+import { diagramOf } from './diagram.js';
+import { type Excerpt, Recorder } from './recorder.js';
 
 const REFRESH_MS = 700;
+/** The width in pixels from which the lanes have room for captions. */
+const WIDE_FROM = 640;
+const BARS = { rightMargin: 10, lanePadding: 6, barHeight: 22, minBarWidth: 2, barRadius: 3 };
+const WIDE: Metrics = { ...BARS, namesWidth: 132, foldWidth: 26 };
+const NARROW: Metrics = { ...BARS, namesWidth: 72, foldWidth: 10 };
 
 export class TimelinePanel {
   readonly #svg = element<SVGElement>('chart');
-  readonly #hold = element<HTMLButtonElement>('hold');
+  readonly #chart = new TimelineChart(this.#svg, new Tooltip());
+  readonly #pauseButton = element<HTMLButtonElement>('pause');
   readonly #pipes: readonly string[];
-  #session: Session | undefined;
+  readonly #pipeOfCommand = new Map<string, string>();
+  #recorder: Recorder | undefined;
   #shown: Excerpt | undefined;
-  #isHeld = false;
+  #isPaused = false;
   #lastStall = -1;
-  #rate = { frames: 0, time: 0 };
+  /** The frames presented, and the time, when the frame rate was last worked out. */
+  #atLastRate = { frames: 0, time: 0 };
 
+  /** `pipes` are the pipes' names, whose order gives their colours. */
   constructor(pipes: readonly string[]) {
     this.#pipes = pipes;
-    this.#hold.addEventListener('click', () => this.hold(!this.#isHeld));
+    this.#pauseButton.addEventListener('click', () => this.#setPaused(!this.#isPaused));
     new ResizeObserver(() => this.#draw()).observe(this.#svg);
     setInterval(() => this.#refresh(), REFRESH_MS);
   }
 
-  /** Call it with nothing before a session closes: the trace goes with it. */
-  follow(session?: Session): void {
-    this.#session = session;
+  /** Follows the runtime that has just started. */
+  start(): void {
+    this.#recorder = new Recorder(this.#pipeOfCommand);
     this.#lastStall = -1;
-    this.#rate = { frames: 0, time: now() };
-    this.hold(false);
+    this.#atLastRate = { frames: 0, time: 0 };
+    this.resume();
   }
 
-  hold(isHeld: boolean, note = ''): void {
-    this.#isHeld = isHeld;
-    this.#hold.textContent = isHeld ? 'Resume' : 'Pause';
+  /** Call it before the runtime closes, since the trace ends with it. */
+  stop(): void {
+    this.#recorder = undefined;
+    this.resume();
+  }
+
+  resume(): void {
+    this.#setPaused(false);
+  }
+
+  #setPaused(isPaused: boolean, note = ''): void {
+    this.#isPaused = isPaused;
+    this.#pauseButton.textContent = isPaused ? 'Resume' : 'Pause';
     element('timeline-note').textContent = note;
   }
 
   #refresh(): void {
-    const recorder = this.#session?.recorder;
+    const recorder = this.#recorder;
     if (recorder === undefined) return;
     recorder.catchUp();
     const { presentedFrames, stalledFrame } = recorder;
@@ -56,23 +75,26 @@ export class TimelinePanel {
         stall.threads.length > 1
           ? 'the other threads finished the frames that they had been sent, and then slept.'
           : 'with no other threads, nothing at all was done meanwhile.';
-      this.hold(true, `Paused on the stall: ${lesson}`);
-    } else if (this.#isHeld || this.#svg.matches(':hover')) return;
+      this.#setPaused(true, `Paused on the stall: ${lesson}`);
+    } else if (this.#isPaused || this.#svg.matches(':hover')) return;
     else this.#shown = latest ?? this.#shown;
     this.#draw();
   }
 
-  #showFigures(frames: number, { bars, end: time }: Excerpt): void {
-    if (frames === this.#rate.frames) return;
-    const perSecond = (1000 * (frames - this.#rate.frames)) / (time - this.#rate.time);
-    this.#rate = { frames, time };
-    const own = bars.filter(({ kind, thread }) => kind === 'page' && thread === GAME_THREAD);
+  #showFigures(frames: number, { activities, end: time }: Excerpt): void {
+    const before = this.#atLastRate;
+    if (frames === before.frames) return;
+    const perSecond = (1000 * (frames - before.frames)) / (time - before.time);
+    this.#atLastRate = { frames, time };
+    const own = activities.filter(({ kind }) => kind === 'page');
     const pageMs = own.reduce((sum, { begin, end }) => sum + end - begin, 0) / own.length;
     element('rate').textContent = perSecond.toFixed(perSecond < 10 ? 1 : 0);
-    element('page-time').textContent = formatMs(pageMs);
+    element('page-time').textContent = roughDuration(pageMs);
   }
 
   #draw(): void {
-    if (this.#shown !== undefined) drawChart(this.#svg, this.#shown, this.#pipes);
+    if (this.#shown === undefined) return;
+    const isWide = this.#svg.clientWidth >= WIDE_FROM;
+    this.#chart.draw(diagramOf(this.#shown, this.#pipes, isWide), isWide ? WIDE : NARROW);
   }
 }

@@ -1,16 +1,18 @@
-// Turns the models and flags of a command line into a scene.
-import { vec3d } from 'wgpu-matrix';
-import { quote, RenderpipeError } from '../../base/errors.js';
+// Turns the models and flags of a command line into a scene, in two steps. Planning needs no runtime, so bad input is
+// refused before any thread starts. Building then fills a scene.
+import { quote, RenderpipeError } from '../../index.js';
 import type { Bounds, Camera, Instance, Model, Scene, SceneModel } from '../../scene/index.js';
-import { chooseCamera, toVector, unionOf, yawFor } from '../../studio/framing.js';
+import { unionOf, yawFor } from '../../studio/framing.js';
 import { layOutGrid, phaseOf } from '../../studio/grid.js';
+import { cameraOn, chooseCamera } from './camera.js';
 import { chooseClips, chooseFileCamera, type FileCamera } from './choices.js';
 import { MAX_COPIES, type SceneFlags } from './flags.js';
 
-/** The phases of more copies than this fill their clip, which is then cheaper to measure whole. */
+/** More copies than this show nearly every pose of their clip, so the clip is measured once and not each copy. */
 const MAX_MEASURED_COPIES = 256;
 
-export interface Stage {
+/** A scene that has been filled from a plan. */
+export interface BuiltScene {
   readonly scene: Scene;
   /** Where the camera starts. */
   readonly camera: Camera;
@@ -18,17 +20,17 @@ export interface Stage {
   seek(time: number): void;
 }
 
-/** What has been read and checked, and waits for a runtime. */
-export interface Cast {
+/** Models and flags that have been checked against each other. */
+export interface ScenePlan {
   readonly warnings: readonly string[];
   readonly copies: number;
-  /** `wholeClip` takes the place of the flag. */
-  stage(scene: Scene, wholeClip?: boolean): Stage;
+  /** Fills an empty scene. `wholeClip` overrides the flag of that name. */
+  build(scene: Scene, wholeClip?: boolean): BuiltScene;
 }
 
-/** With no models, the demo. */
-export async function castOf(models: readonly Model[], flags: SceneFlags): Promise<Cast> {
-  if (models.length === 0) return loadDemo(flags);
+/** With no models, plans the demo scene. */
+export async function planScene(models: readonly Model[], flags: SceneFlags): Promise<ScenePlan> {
+  if (models.length === 0) return planDemo(flags);
   if ((flags.copies ?? 1) * models.length > MAX_COPIES) {
     throw new RenderpipeError(
       'RP_BAD_FLAG',
@@ -40,12 +42,12 @@ export async function castOf(models: readonly Model[], flags: SceneFlags): Promi
   return {
     warnings: models.flatMap(({ name, warnings }) => warnings.map((warning) => `${quote(name)}: ${warning}`)),
     copies: flags.copies ?? 1,
-    stage: (scene, wholeClip = flags.wholeClip) =>
-      stageModels(scene, models, clips, fileCamera, { ...flags, wholeClip }),
+    build: (scene, wholeClip = flags.wholeClip) =>
+      buildModels(scene, models, clips, fileCamera, { ...flags, wholeClip }),
   };
 }
 
-async function loadDemo(flags: SceneFlags): Promise<Cast> {
+async function planDemo(flags: SceneFlags): Promise<ScenePlan> {
   if (flags.camera !== undefined) {
     throw new RenderpipeError('RP_BAD_FLAG', '--camera needs a model. In the demo, use --eye and --target.');
   }
@@ -57,7 +59,7 @@ async function loadDemo(flags: SceneFlags): Promise<Cast> {
   return {
     warnings: [],
     copies,
-    stage(scene) {
+    build(scene) {
       scene.set({ ...demo.look, camera, background: flags.background ?? demo.look.background });
       const moveRunners = demo.populate(scene, copies, clip);
       const seek = (time: number) => {
@@ -73,7 +75,7 @@ function startOf(copy: number, model: Model, clip: number): number {
   return phaseOf(copy) * model.clips[clip].duration;
 }
 
-/** With `wholeClip`, the picture of a moment does not depend on which frames are drawn. */
+/** The box that the camera frames. With `wholeClip` it is the same whichever frames are drawn, so parts of a sequence match. */
 function boundsToFrame(added: SceneModel, clip: number | null, flags: SceneFlags): Bounds | undefined {
   const { wholeClip, time, copies = 1 } = flags;
   if (clip === null) return added.bounds();
@@ -83,13 +85,13 @@ function boundsToFrame(added: SceneModel, clip: number | null, flags: SceneFlags
   );
 }
 
-function stageModels(
+function buildModels(
   scene: Scene,
   models: readonly Model[],
   clips: readonly (number | null)[],
   fileCamera: FileCamera | undefined,
   flags: SceneFlags,
-): Stage {
+): BuiltScene {
   const added = models.map((model) => scene.addModel(model));
   const box = unionOf(added.map((model, index) => boundsToFrame(model, clips[index], flags)));
   const { copies = 1 } = flags;
@@ -104,29 +106,14 @@ function stageModels(
     if (copy === 0) firstCopies.push(instance);
   }
 
-  const mounted = fileCamera && (() => cameraOn(firstCopies[fileCamera.model], fileCamera));
-  const subject = { bounds: grid?.bounds ?? box, yaw: box && yawFor(box, grid ? 'grid' : 'single') };
-  const camera = mounted?.() ?? chooseCamera(flags, subject);
+  const modelCamera = fileCamera && (() => cameraOn(firstCopies[fileCamera.model], fileCamera));
+  const defaults = { bounds: grid?.bounds ?? box, yaw: box && yawFor(box, grid ? 'grid' : 'single') };
+  const camera = modelCamera?.() ?? chooseCamera(flags, defaults);
   const floor = box && flags.background !== 'transparent' ? box.min[1] : null;
   scene.set({ camera, floor, ...(flags.background && { background: flags.background }) });
   const seek = (time: number) => {
     scene.time = time;
-    if (mounted) scene.set({ camera: mounted() });
+    if (modelCamera) scene.set({ camera: modelCamera() });
   };
   return { scene, camera, seek };
-}
-
-function cameraOn(instance: Instance, { node, lens }: FileCamera): Camera {
-  const matrix = instance.nodeMatrix(node);
-  const [, up, back, eye] = [0, 4, 8, 12].map((column) => matrix.slice(column, column + 3));
-  return {
-    eye: toVector(eye),
-    target: toVector(vec3d.addScaled(eye, back, -1 / vec3d.length(back))),
-    up: toVector(up),
-    near: lens.near > 0 ? lens.near : undefined,
-    far: lens.far < Infinity ? lens.far : undefined,
-    ...(lens.kind === 'perspective'
-      ? { fov: (lens.fov * 180) / Math.PI }
-      : { halfHeight: Math.abs(lens.halfHeight) }),
-  };
 }

@@ -1,0 +1,46 @@
+import type { Camera } from '../../scene/index.js';
+import { Orbit } from '../../studio/orbit.js';
+import type { BuiltScene } from './scene-plan.js';
+
+/** A window or a mounted canvas. */
+interface Display {
+  readonly width: number;
+  readonly height: number;
+  readonly surface: number;
+}
+
+/** Draws a scene for a user who can move the camera, in a window or in a page. */
+export class ScenePlayer {
+  readonly built: BuiltScene;
+  /** Absent until the user moves the camera, so that a model's own camera can follow its animation. */
+  #orbit: Orbit | undefined;
+
+  constructor(built: BuiltScene, movedCamera?: Camera) {
+    this.built = built;
+    this.#orbit = movedCamera && new Orbit(movedCamera);
+  }
+
+  /** Where the user has put the camera, if anywhere. */
+  get movedCamera(): Camera | undefined {
+    return this.#orbit?.camera;
+  }
+
+  /** Gives the camera to the user, until `resetCamera`. */
+  orbit(): Orbit {
+    this.#orbit ??= new Orbit(this.built.camera);
+    return this.#orbit;
+  }
+
+  resetCamera(): void {
+    this.#orbit = undefined;
+  }
+
+  /** Call it inside a frame. */
+  draw({ width, height, surface }: Display, time: number): void {
+    const { scene, seek, camera } = this.built;
+    scene.set({ width, height, camera });
+    seek(time);
+    if (this.#orbit) scene.set({ camera: this.#orbit.camera });
+    scene.render({ surface });
+  }
+}
