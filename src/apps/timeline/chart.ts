@@ -7,7 +7,7 @@ import type { Metrics, Timeline } from './model.js';
 import { drawFolds, drawGrid, drawScaleBar, FOLD_LABELS_HEIGHT } from './rulers.js';
 import type { Tooltip } from './tooltip.js';
 
-/** How far the pointer may miss a bar sideways, since many are thinner than a pixel. */
+/** How far the pointer may miss a bar sideways, since many are one pixel wide. */
 const POINTER_SLACK = 1;
 
 /** Draws timelines into an `<svg>`, and describes what is under the pointer. */

@@ -8,6 +8,8 @@ import { add, addClipped, widthOfText } from './svg.js';
 /** Between bars that touch in time. */
 const BAR_GAP = 0.5;
 const LABEL_PADDING = 4;
+/** A track with this many bars in view is drawn without antialiasing, which halves the time of a redraw. */
+const DENSE_FROM = 400;
 
 /** Each lane's name, and the band that its bars lie on. */
 export function drawLanes(svg: Element, layout: Layout, lanes: readonly Lane[]): void {
@@ -78,7 +80,9 @@ function paint(svg: Element, placed: readonly PlacedBar[], { barRadius, cutLabel
     const { className } = box.bar;
     outlines.set(className, (outlines.get(className) ?? '') + outlineOf(box, barRadius));
   }
-  for (const [className, d] of outlines) add(svg, 'path', { class: `bar ${className}`, d });
+  const rendering = placed.length < DENSE_FROM ? 'auto' : 'crispEdges';
+  for (const [className, d] of outlines)
+    add(svg, 'path', { class: `bar ${className}`, d, 'shape-rendering': rendering });
   for (const box of placed) drawLabel(svg, box, cutLabelsFrom);
 }
 

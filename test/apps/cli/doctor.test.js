@@ -6,7 +6,11 @@ import { cli, succeed } from './command.js';
 
 test('doctor shows the default device with its queues, the CPU and every setting', async () => {
   const folder = folderWith();
-  const { devices, defaultDevice, cpu } = JSON.parse((await succeed(folder, 'doctor --json')).stdout);
+  const { devices, defaultDevice, cpu, webgpu } = JSON.parse(
+    (await succeed(folder, 'doctor --json')).stdout,
+  );
+  // The tests need Dawn, so it is installed.
+  expect(webgpu).toBe(true);
   const { stdout } = await succeed(folder, 'doctor');
   expect(stdout).toContain(`${defaultDevice}: ${devices[defaultDevice].name} (default)`);
   expect(stdout).toMatch(/queue family \d: \d+ queues? for graphics/);
@@ -31,4 +35,12 @@ test('with no driver, doctor and render fail and say how to install one', async 
   const advice = expect.stringMatching(/RP_NO_DRIVER: .*install/);
   expect(await cli(folder, 'doctor', env)).toMatchObject({ status: 1, stdout: advice });
   expect(await cli(folder, 'render', env)).toMatchObject({ status: 1, stdout: '', stderr: advice });
+});
+
+test('with no validation layer, doctor says how to install it and succeeds', async () => {
+  const folder = folderWith();
+  expect(await cli(folder, 'doctor', { VK_LAYER_PATH: folder })).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/for --validate: .*install vulkan-validationlayers/),
+  });
 });

@@ -31,12 +31,12 @@ beforeAll(async () => {
 });
 afterAll(() => browser?.close());
 
-async function openViewer() {
-  const folder = folderWith({ 'red.glb': morphing().glb() });
-  const url = await serveViewer(
-    folder,
-    'red.glb --view base-color --samples 1 --workers 2 --background #000000',
-  );
+const coated = (fixture) =>
+  fixture.edit((json) => Object.assign(json, { extensionsRequired: ['KHR_materials_clearcoat'] }));
+
+async function openViewer(model = morphing(), flags = '--view base-color --workers 2') {
+  const folder = folderWith({ 'red.glb': model.glb() });
+  const url = await serveViewer(folder, `red.glb ${flags} --samples 1 --background #000000`);
   const page = await openPage(browser, url.href, { viewport: { width: 360, height: 400 } });
   onTestFinished(() => page.close());
   const count = (selector) => page.locator(selector).count();
@@ -89,6 +89,16 @@ test('the timeline shows what each switch does to the threads', { timeout: LONG 
   // The live chart can show the stall a refresh before it pauses there.
   await page.until(() => page.textContent('#pause')).toBe('Resume');
   expect(await page.count('.bar.stall')).toBe(1);
+  // The figures wrap as they change, which would move the chart from under the pointer.
+  await page.$eval('.figures', (figures) => figures.setAttribute('hidden', ''));
+  await page.locator('#chart').scrollIntoViewIfNeeded();
+  const frame = await page.locator('.bar.page').boundingBox();
+  // The wait that follows a very short frame is painted over it.
+  await page.mouse.move(frame.x + 0.5, frame.y + frame.height / 2);
+  expect(await page.textContent('.tooltip')).toMatch(
+    /^(frame \d+|waits for the render thread)\n[\d.]+ [mµ]s$/,
+  );
+  await page.mouse.move(0, 0);
 
   const [download] = await Promise.all([page.waitForEvent('download'), page.press('#trace')]);
   const { metadata, traceEvents } = JSON.parse(readFileSync(await download.path(), 'utf8'));
@@ -155,4 +165,14 @@ test('dropped models are drawn, their names stay text, and a bad one changes not
   await page.fill('#copies', '2');
   await page.dispatchEvent('#copies', 'change');
   await page.until(shapesAcross).toBe(2);
+});
+
+test('--plain-materials reaches the models that the page loads, served or dropped', {
+  timeout: LONG,
+}, async () => {
+  const page = await openViewer(coated(sheet()), '--plain-materials --threads none');
+  const warning = (name) => new RegExp(`^"${name}": .*required extension "KHR_materials_clearcoat"`);
+  await page.until(() => page.textContent('#message-text')).toMatch(warning('red.glb'));
+  await page.drop({ 'other.glb': coated(sheet()).glb() });
+  await page.until(() => page.textContent('#message-text')).toMatch(warning('other.glb'));
 });

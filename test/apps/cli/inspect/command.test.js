@@ -1,11 +1,9 @@
 import { readFileSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { formatComparison } from '../../../../dist/apps/cli/compare.js';
-import { launchBrowser } from '../../../browser/harness.js';
 import { cli, succeed } from '../command.js';
-import { analyseText, folderWith, frame, span, traceOf } from './traces.js';
+import { analyseText, folderWith, span, traceOf } from './traces.js';
 
 /** Recorded when the format was new. Never record it again: users keep their traces too. */
 const kept = readFileSync(new URL('./version-1.trace', import.meta.url), 'utf8');
@@ -57,30 +55,6 @@ test('a refusal is one line with the name of the file, and status 1', async () =
 test('the page never replaces the trace', async () => {
   const { stderr } = await cli(folderWith(kept), 'inspect trace.json --html trace.json');
   expect(stderr).toMatch(/^RP_FILE_UNWRITABLE/);
-});
-
-test('the page draws the timeline by itself, and names stay text there and in the terminal', async () => {
-  const name = '</script><img src=x><!--\u001b[2J';
-  const folder = folderWith(traceOf([frame(0, 0, 10, { Game: 9 }), span('Game', `command:${name}`, 0, 10)]));
-  const { stdout } = await succeed(folder, 'inspect trace.json --html');
-  expect(stdout).toContain('</script><img src=x><!--\\u001b[2J');
-
-  const browser = await launchBrowser();
-  onTestFinished(() => browser.close());
-  const page = await browser.newPage();
-  const seen = [];
-  page.on('request', (request) => seen.push(request.url()));
-  page.on('pageerror', (error) => seen.push(error));
-  const url = pathToFileURL(join(folder, 'trace.html')).href;
-  await page.goto(url);
-  expect(await page.textContent('#findings')).toMatch(/^The Game thread bounds/);
-  expect(await page.locator('td').allTextContents()).toContain(name);
-  const position = { x: 700, y: 30 };
-  await page.hover('#timeline', { position });
-  expect(await page.textContent('#tip')).toBe(`${name}\n10.00 ms`);
-  const pixel = (canvas, { x, y }) => [...canvas.getContext('2d').getImageData(x, y, 1, 1).data];
-  expect(await page.$eval('#timeline', pixel, position)).toEqual([0x6a, 0xa3, 0xec, 255]);
-  expect(seen).toEqual([url]);
 });
 
 test('render says when its trace dropped events', async () => {

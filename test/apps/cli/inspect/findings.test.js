@@ -40,7 +40,7 @@ test('a batch that the render thread runs at a join is not counted twice', () =>
   expect(bound).toEqual({ thread: 'Render', share: 0.8, pipe: 'A' });
 });
 
-test('each join of a frame has the pipes that held it up', () => {
+test('each join of a frame has the pipes that delayed it', () => {
   const { joins } = analysed(
     [frame(0, 0, 10), join(1, 2, 'A'), join(5, 5.5)],
     [frame(1, 10, 20), join(11, 14, 'B'), join(15, 15.5)],

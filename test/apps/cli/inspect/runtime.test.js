@@ -12,7 +12,7 @@ const commandsOf = ({ queues }) =>
   );
 
 /** The join finds both pipes busy, and A, which is first in pipe order, ends first. */
-async function holdJoinWithB() {
+async function delayJoinWithB() {
   k.A.enqueue(k.Hold, { latch: 0 });
   k.B.enqueue(k.Hold, { latch: 1 });
   await Promise.all([k.arrived(0), k.arrived(1)]);
@@ -90,9 +90,9 @@ test('frames with very many joins keep the first 64, and fewer frames are kept',
   );
 });
 
-test('statistics and a real trace name the pipe that held a join, and the flush that left the pipes off', async () => {
+test('statistics and a real trace name the pipe that delayed a join, and the flush that left the pipes off', async () => {
   const runtime = await begin({ trace: true });
-  await runtime.frame(holdJoinWithB);
+  await runtime.frame(delayJoinWithB);
   runtime.frameSync(() => {
     k.flushSync();
     k.say('turned away', k.A);
@@ -119,7 +119,7 @@ test('a batch that waits for a nested task is one batch in the trace, as in the 
   const runtime = await begin({ trace: true });
   const go = k.createEvent();
   await runtime.frame(async () => {
-    // The two commands behind the held one make one batch.
+    // The two commands behind the blocked one make one batch.
     k.A.enqueue(k.Hold, { latch: 0 });
     await k.arrived(0);
     const launchNested = (k, { go }) => {

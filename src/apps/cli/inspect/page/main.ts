@@ -14,7 +14,7 @@ const METRICS: Metrics = {
   rightMargin: 0,
   lanePadding: 4,
   barHeight: 17,
-  minBarWidth: 0.75,
+  minBarWidth: 1,
   barRadius: 0,
   cutLabelsFrom: 24,
 };
