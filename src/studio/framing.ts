@@ -28,7 +28,10 @@ export function unionOf(boxes: readonly (Bounds | undefined)[]): Bounds | undefi
   return { min: extreme('min', Math.min), max: extreme('max', Math.max) };
 }
 
-/** The side to look from. A model that is much longer than it is wide, such as an animal or a car, shows more from its side. */
+/**
+ * The side to look from. A model that is much longer than it is wide, such as an animal or a car, shows more from
+ * its side.
+ */
 export function yawFor(model: Bounds, layout: keyof typeof YAW): number {
   const [width, , length] = sizeOf(model);
   return length > 1.5 * width ? Math.PI / 2 - YAW[layout] : YAW[layout];

@@ -7,7 +7,10 @@ import { TRACE_FORMAT, TRACE_VERSION } from './format.js';
 export { defineTraceSpan, type TraceCategory, type TraceSpan } from './custom-span.js';
 export { followTrace, type RecordedSpan, type TraceReader, type TraceReaderOptions } from './reader.js';
 
-/** What `runtime.trace()` writes in its file's `metadata`. A reader should refuse a version above the one that it knows. */
+/**
+ * What `runtime.trace()` writes in its file's `metadata`. A reader should refuse a version above the one that it
+ * knows.
+ */
 export const traceFile = { format: TRACE_FORMAT, version: TRACE_VERSION } as const;
 
 /** How many events the running trace has had no room for. The setting `trace.limitBytes` gives it more. */

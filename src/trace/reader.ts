@@ -40,7 +40,10 @@ export interface TraceReader {
 
 const readerKeys = new KnownKeys<TraceReaderOptions>({ keepMs: true });
 
-/** How many of each thread's events have been freed. A runtime's readers share it, and it ends with that runtime's heap. */
+/**
+ * How many of each thread's events have been freed. A runtime's readers share it, and it ends with that runtime's
+ * heap.
+ */
 const freedByHeap = new WeakMap<ArrayBufferLike, number[]>();
 
 /**

@@ -30,7 +30,10 @@ export class GlfwWindow implements Window, PumpedWindow {
   private readonly handle: bigint;
   private readonly events: WindowEvent[] = [];
   private readonly stopListening: () => void;
-  /** Minimising was asked for, but has not happened: a display with no window manager ignores it. The size is 0 all the same. */
+  /**
+   * Minimising was asked for, but has not happened: a display with no window manager ignores it. The size is 0 all
+   * the same.
+   */
   private isMinimisePending = false;
   private isClosed = false;
   /** A runtime that had to terminate its threads never destroyed its swapchain, so the window has to stay. */

@@ -35,7 +35,10 @@ export function openLibrary({ files, advice }: ReturnType<typeof installationFor
 /** A handle for the whole process: GLFW calls into the loader, and koffi unloads a library that nothing refers to. */
 let vulkanLoader: LibraryHandle | undefined;
 
-/** Makes GLFW use the back end's Vulkan loader. By itself it looks by bare name, which on macOS finds none, or another. */
+/**
+ * Makes GLFW use the back end's Vulkan loader. By itself it looks by bare name, which on macOS finds none, or
+ * another.
+ */
 function shareVulkanLoader(library: LibraryHandle): void {
   try {
     const initVulkanLoader = library.func('void glfwInitVulkanLoader(void *getInstanceProcAddr)');

@@ -33,6 +33,9 @@ export interface Window {
   setTitle(title: string): void;
   /** In screen units. A side of 0 minimises the window, and any other size restores it. */
   resize(width: number, height: number): void;
-  /** Closes the window. It may be called at any time, and again. Frames that are still on their way to it are dropped. */
+  /**
+   * Closes the window. It may be called at any time, and again. Frames that are still on their way to it are
+   * dropped.
+   */
   close(): void;
 }

@@ -15,7 +15,10 @@ export interface OutputFile {
 const IGNORES_CASE = process.platform === 'darwin' || process.platform === 'win32';
 const STREAMS = { 1: 'standard output', 2: 'standard error' };
 
-/** The device and inode, which all names of one file or folder share. Undefined if it is missing, or has no inode number. */
+/**
+ * The device and inode, which all names of one file or folder share. Undefined if it is missing, or has no inode
+ * number.
+ */
 function identityOf(file: string | number): string | undefined {
   let status: BigIntStats;
   try {

@@ -21,7 +21,10 @@ async function canValidateVulkan(): Promise<boolean> {
   return false;
 }
 
-/** Dawn refuses Mesa's software driver, so on Linux it is also offered the one that Chromium brings. A GPU still wins. */
+/**
+ * Dawn refuses Mesa's software driver, so on Linux it is also offered the one that Chromium brings. A GPU still
+ * wins.
+ */
 function offerSwiftShader(): void {
   const manifest = '/usr/lib/chromium/vk_swiftshader_icd.json';
   if (existsSync(manifest)) process.env.VK_ADD_DRIVER_FILES ??= manifest;

@@ -2,7 +2,10 @@ import { loadModel, type Model } from '../../scene/index.js';
 import { type SceneFlags, usesPlainMaterials } from '../setup/flags.js';
 import { planScene, type ScenePlan } from '../setup/scene-plan.js';
 
-/** Loads the models and plans their scene. `inputs` are the models' own files and all that they name, none of which an output may replace. */
+/**
+ * Loads the models and plans their scene. `inputs` are the models' own files and all that they name, none of which
+ * an output may replace.
+ */
 export async function readModels(
   paths: readonly string[],
   flags: SceneFlags,

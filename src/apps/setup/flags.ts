@@ -23,7 +23,10 @@ export interface SceneFlags {
 /** A round number below a scene's limit on instances. */
 export const MAX_COPIES = 250_000;
 
-/** Whether to load a model without the lighting extensions that it requires. The base colour view has no use for them. */
+/**
+ * Whether to load a model without the lighting extensions that it requires. The base colour view has no use for
+ * them.
+ */
 export function usesPlainMaterials(flags: Pick<SceneFlags, 'plainMaterials' | 'view'>): boolean {
   return flags.plainMaterials === true || flags.view === 'base-color';
 }

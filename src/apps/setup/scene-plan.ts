@@ -75,7 +75,10 @@ function startOf(copy: number, model: Model, clip: number): number {
   return phaseOf(copy) * model.clips[clip].duration;
 }
 
-/** The box that the camera frames. With `wholeClip` it is the same whichever frames are drawn, so parts of a sequence match. */
+/**
+ * The box that the camera frames. With `wholeClip` it is the same whichever frames are drawn, so parts of a sequence
+ * match.
+ */
 function boundsToFrame(added: SceneModel, clip: number | null, flags: SceneFlags): Bounds | undefined {
   const { wholeClip, time, copies = 1 } = flags;
   if (clip === null) return added.bounds();

@@ -3,7 +3,10 @@ import { RenderpipeError } from '../../index.js';
 import { loadModel, type Model } from '../../scene/index.js';
 import type { ServedModel } from './manifest.js';
 
-/** Allows a model to ask for any name. That is safe, because only files that the server or the user chose can be found. */
+/**
+ * Allows a model to ask for any name. That is safe, because only files that the server or the user chose can be
+ * found.
+ */
 const root = '/';
 
 const bytesOf = async (source: Blob | Response) => new Uint8Array(await source.arrayBuffer());

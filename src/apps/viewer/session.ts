@@ -73,7 +73,10 @@ export class Session {
     this.#isStallWanted = true;
   }
 
-  /** Draws until closed, and rejects if the runtime fails. A hidden tab gets no animation frames, so all threads sleep. */
+  /**
+   * Draws until closed, and rejects if the runtime fails. A hidden tab gets no animation frames, so all threads
+   * sleep.
+   */
   async run(): Promise<void> {
     for (let before = performance.now(); ; ) {
       await new Promise(requestAnimationFrame);

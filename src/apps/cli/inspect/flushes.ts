@@ -12,7 +12,10 @@ export interface FlushInFrame {
   readonly commandsMs: number | null;
 }
 
-/** The flush that left pipes off to the frame's end, if any. It follows how many are recording through the frame's spans. */
+/**
+ * The flush that left pipes off to the frame's end, if any. It follows how many are recording through the frame's
+ * spans.
+ */
 function lastingFlush(steps: readonly Span[]): { flush: Span; pipes: number } | undefined {
   let [recording, most, lastStopped] = [0, 0, 0];
   let found: { flush: Span; pipes: number } | undefined;

@@ -2,7 +2,10 @@
 import type { Frame } from '../analyse.js';
 import type { Report } from '../report.js';
 
-/** A span, kept short because a page has up to 300,000. `kind` indexes `kinds`, and `label` and `detail` index `texts`. */
+/**
+ * A span, kept short because a page has up to 300,000. `kind` indexes `kinds`, and `label` and `detail` index
+ * `texts`.
+ */
 export type PackedBar = [beginMs: number, lengthMs: number, kind: number, label: number, detail: number];
 
 export interface PageData {
