@@ -6,9 +6,7 @@ import { cli, succeed } from './command.js';
 
 test('doctor shows the default device with its queues, the CPU and every setting', async () => {
   const folder = folderWith();
-  const { devices, defaultDevice, cpu, webgpu } = JSON.parse(
-    (await succeed(folder, 'doctor --json')).stdout,
-  );
+  const { devices, defaultDevice, cpu, webgpu } = JSON.parse((await succeed(folder, 'doctor --json')).stdout);
   // The tests need Dawn, so it is installed.
   expect(webgpu).toBe(true);
   const { stdout } = await succeed(folder, 'doctor');
