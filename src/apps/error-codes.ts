@@ -1,6 +1,6 @@
 export {};
 
-declare module '../core.js' {
+declare module '../base/errors.js' {
   interface ErrorCodes {
     /** A file is not a trace that this version can read, or is cut off or too large. */
     RP_BAD_TRACE: true;
