@@ -37,7 +37,13 @@ export const textureFormats = {
   'depth24plus-stencil8': format(0, 'depth', 'stencil'),
 };
 
+/** The texture formats, by WebGPU's names. Each can be sampled and rendered to. */
 export type TextureFormat = keyof typeof textureFormats;
+
+/** A texture's width or height at a mip level. */
+export function mipSize(size: number, level: number): number {
+  return Math.max(1, size >> level);
+}
 
 /** The bytes in each vertex format. */
 export const vertexFormats = {
@@ -73,4 +79,5 @@ export const vertexFormats = {
   sint32x4: 16,
 };
 
+/** The formats of vertex attributes, by WebGPU's names. */
 export type VertexFormat = keyof typeof vertexFormats;

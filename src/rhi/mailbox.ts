@@ -1,37 +1,46 @@
-// A FIFO from any thread to one. Letters are heap blocks, linked under the lock. A sender rings the receiver after it
-// has unlocked, so a receiver that found the box empty is always woken.
+// A FIFO of messages from any thread to one. Each message is a heap block, linked in under the lock. The sender that
+// makes the mailbox non-empty wakes the receiver after unlocking, so a receiver that found it empty is always woken.
 import { allocateZeroed, free } from '../memory/heap.js';
 import { lock, unlock } from '../memory/lock.js';
 import { type Address, f64, i32, layout } from '../memory/views.js';
 import { atomics } from '../platform/atomics.js';
-import { NO_EVENT, type TaskEvent } from '../tasks/graph.js';
+import { NO_EVENT, type TaskEvent } from '../tasks/events.js';
 import { allocateReserved } from '../threads/reserved.js';
 import { ring } from '../threads/table.js';
 
 const Box = layout('lock', 'first', 'last');
-const Envelope = layout('event', 'eventHigh', 'next', 'kind', 'value');
+const MessageBlock = layout('event', 'eventHigh', 'next', 'kind', 'value');
 
-export const Mail = {
+export const MessageKind = {
   // To the executor.
+  /** Run the RHI list `value`. */
   list: 0,
+  /** Trigger `event` when all earlier work is submitted, or when the GPU has done it. */
   signalSubmitted: 1,
   signalDone: 2,
+  /** Pass `value` to `RhiDuties.runCall`. */
   call: 3,
+  /** Delete the chain of resource rows that starts at `value`. */
   deletions: 4,
+  /** Free the readback block `value` when the GPU is done with it. */
   freeWhenDone: 5,
   endFrame: 6,
+  /** Trigger `event` once `value` creations, and then all possible deletions, are done. */
   flush: 7,
   shutDown: 8,
   // To the creator.
   create: 9,
   destroy: 10,
+  /** Trigger `event`, which shows that all earlier requests are done. */
   trigger: 11,
+  /** Give back unused staging memory. */
   trim: 12,
-  // From the creator.
+  // From the creator to the executor.
+  /** `value` is the address of a `Created`. */
   created: 13,
 } as const;
 
-export interface Letter {
+export interface Message {
   readonly kind: number;
   readonly value: number;
   readonly event: TaskEvent;
@@ -52,33 +61,33 @@ export class Mailbox {
 
   send(kind: number, value: number, event: TaskEvent = NO_EVENT): void {
     const { box } = this;
-    // What the letter tells of has happened, and somebody may be waiting to hear of it.
-    const envelope = allocateReserved(Envelope.words * 4);
-    f64[(envelope + Envelope.event) / 2] = event;
-    i32[envelope + Envelope.kind] = kind;
-    i32[envelope + Envelope.value] = value;
+    // From the heap's reserve: what the message reports cannot be undone, and a thread may be waiting for it.
+    const block = allocateReserved(MessageBlock.words * 4);
+    f64[(block + MessageBlock.event) / 2] = event;
+    i32[block + MessageBlock.kind] = kind;
+    i32[block + MessageBlock.value] = value;
     lock(box + Box.lock);
     const wasEmpty = i32[box + Box.first] === 0;
-    if (wasEmpty) atomics.store(i32, box + Box.first, envelope);
-    else i32[i32[box + Box.last] + Envelope.next] = envelope;
-    i32[box + Box.last] = envelope;
+    if (wasEmpty) atomics.store(i32, box + Box.first, block);
+    else i32[i32[box + Box.last] + MessageBlock.next] = block;
+    i32[box + Box.last] = block;
     unlock(box + Box.lock);
     if (wasEmpty) ring(this.receiver);
   }
 
-  take(): Letter | null {
+  take(): Message | null {
     const { box } = this;
     if (atomics.load(i32, box + Box.first) === 0) return null;
     lock(box + Box.lock);
-    const envelope = i32[box + Box.first];
-    atomics.store(i32, box + Box.first, i32[envelope + Envelope.next]);
+    const block = i32[box + Box.first];
+    atomics.store(i32, box + Box.first, i32[block + MessageBlock.next]);
     unlock(box + Box.lock);
-    const letter = {
-      kind: i32[envelope + Envelope.kind],
-      value: i32[envelope + Envelope.value],
-      event: f64[(envelope + Envelope.event) / 2] as TaskEvent,
+    const message = {
+      kind: i32[block + MessageBlock.kind],
+      value: i32[block + MessageBlock.value],
+      event: f64[(block + MessageBlock.event) / 2] as TaskEvent,
     };
-    free(envelope);
-    return letter;
+    free(block);
+    return message;
   }
 }

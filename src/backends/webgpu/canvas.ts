@@ -1,24 +1,31 @@
-// A canvas on the page, drawn by the RHI thread. The page gives it away once and never hears of a frame again.
-import { onDetach, requireGameThread } from '../../base/context.js';
+// A canvas on the page, drawn by the RHI thread. The page transfers it to that thread once, and has no part in
+// presenting after that.
+import { requireGameThread } from '../../base/context.js';
 import { RenderpipeError } from '../../base/errors.js';
 import { KnownKeys } from '../../base/keys.js';
 import { defineCommand } from '../../commands/define/command.js';
 import { enqueue, enqueueOnRhiThread } from '../../commands/routing/enqueue.js';
+import { currentDriver } from '../../rhi/driver/index.js';
 import { device } from '../../rhi/index.js';
+import { onClose } from '../../runtime/on-close.js';
 import { t } from '../../schema/types.js';
-import { dropSurface, surfaces } from './surfaces.js';
+import type { WebGpuDriver } from './driver.js';
 
+/** For `mountCanvas`. */
 export interface CanvasOptions {
   /** The most pixels to draw for each CSS pixel, across. Default: as many as the display has. */
   readonly maxPixelRatio?: number;
 }
 
+/** A canvas on the page that the RHI thread presents to. */
 export interface MountedCanvas {
+  /** The canvas, for styles and input events. It cannot be drawn to from the page. */
   readonly element: HTMLCanvasElement;
   /** For `scene.render({ surface })` and `immediate.present`. */
   readonly surface: number;
   /** The size to draw at, in pixels and at least 1. It follows the layout and the pixel ratio: read it each frame. */
   readonly width: number;
+  /** As `width`. */
   readonly height: number;
   /** Takes the canvas off the page. Closing the runtime does so too, and calling it again is harmless. */
   unmount(): void;
@@ -28,11 +35,14 @@ const canvasKeys = new KnownKeys<CanvasOptions>({ maxPixelRatio: true });
 
 const handOver = { surface: t.f64, canvas: t.transferred<OffscreenCanvas>() };
 
+/** Only for commands on the RHI thread, which has the device. */
+const gpu = () => (currentDriver() as WebGpuDriver).gpu;
+
 const adoptCanvas = defineCommand({
   name: 'WebGPU adopt canvas',
   args: handOver,
   run({ surface, canvas }) {
-    surfaces.set(surface, { canvas });
+    gpu().addCanvas(surface, canvas);
   },
 });
 
@@ -46,7 +56,7 @@ const forwardCanvas = defineCommand({
 const dropCanvas = defineCommand({
   name: 'WebGPU drop canvas',
   args: { surface: t.f64 },
-  run: ({ surface }) => dropSurface(surface),
+  run: ({ surface }) => gpu().removeCanvas(surface),
 });
 
 const forwardUnmount = defineCommand({
@@ -56,17 +66,17 @@ const forwardUnmount = defineCommand({
   run: (args) => enqueueOnRhiThread(dropCanvas, args),
 });
 
-/** Each takes one canvas off the page. */
-const mounted = new Map<number, () => void>();
+/** Counts for the whole page, so that a surface kept from a closed runtime never names a canvas of the next one. */
 let lastSurface = 0;
-
-onDetach(() => {
-  for (const remove of mounted.values()) remove();
-});
 
 /**
  * Adds a canvas that fills `parent`, which needs a size of its own. It is a new canvas each time, because a canvas can
  * be given to a worker only once, and frameworks mount the same element again.
+ *
+ * @example
+ * const canvas = mountCanvas(document.querySelector('#view'), { maxPixelRatio: 2 });
+ * // In a command that needs the immediate list, and was given canvas.surface:
+ * immediate.present(texture, surface);
  */
 export function mountCanvas(parent: Element, options: CanvasOptions = {}): MountedCanvas {
   requireGameThread('mountCanvas()');
@@ -90,12 +100,13 @@ export function mountCanvas(parent: Element, options: CanvasOptions = {}): Mount
     box = entries[entries.length - 1].contentRect;
   });
   observer.observe(element);
+  let isMounted = true;
   const remove = () => {
-    mounted.delete(surface);
+    isMounted = false;
     observer.disconnect();
     element.remove();
   };
-  mounted.set(surface, remove);
+  const stopListening = onClose(remove);
 
   const largest = device.limits.maxTextureDimension2D;
   const inPixels = (length: number) => {
@@ -112,7 +123,8 @@ export function mountCanvas(parent: Element, options: CanvasOptions = {}): Mount
       return inPixels(box.height);
     },
     unmount() {
-      if (!mounted.has(surface)) return;
+      if (!isMounted) return;
+      stopListening();
       remove();
       enqueue(forwardUnmount, { surface });
     },

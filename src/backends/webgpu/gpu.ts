@@ -1,5 +1,5 @@
-// The device, on the one thread that has it. WebGPU answers through promises, so that thread returns to its event loop
-// between turns, and each answer rings its bell.
+// The WebGPU device, on the one thread that has it: the executor. WebGPU answers through promises, so that thread
+// returns to its event loop between rounds of work, and each answer wakes it.
 import { hasCanvases } from '#webgpu-api';
 import { context } from '../../base/context.js';
 import { RenderpipeError } from '../../base/errors.js';
@@ -8,21 +8,20 @@ import { reportError } from '../../tasks/faults.js';
 import { failRuntime, ring } from '../../threads/table.js';
 import { Blitter } from './blitter.js';
 import { type Recording, WebGpuEncoder } from './encoder.js';
+import { beginScopes, endScopes, refusal } from './error-scopes.js';
 import { Objects } from './objects.js';
 import { QueuePoller } from './queue-poller.js';
-import { beginScopes, endScopes, refusal } from './refusals.js';
 import { Resources } from './resources.js';
 import { Staging } from './staging.js';
-import { surfaces } from './surfaces.js';
 
 const MAP_MODE_READ = 0x1;
-/** A fault in a frame comes again in every frame, and one brings many others with it. */
+/** How many distinct errors are reported. An error in one frame repeats in every frame, and causes many others. */
 const MAX_REPORTS = 32;
 
 export class Gpu {
   readonly resources: Resources;
   readonly encoder: WebGpuEncoder;
-  /** The one timeline. It passes a submit when that has run and its readbacks are mapped. */
+  /** The value of the one timeline. It reaches a submit's value when that has run and its readbacks are mapped. */
   completed = 0;
   private readonly api: GPU;
   private readonly device: GPUDevice;
@@ -30,6 +29,11 @@ export class Gpu {
   private readonly staging: Staging;
   private readonly blitter: Blitter;
   private readonly poller: QueuePoller;
+  /** The mounted canvases, by surface. Each gets its context when it is first presented to. */
+  private readonly canvases = new Map<
+    number,
+    { readonly canvas: OffscreenCanvas; context?: GPUCanvasContext }
+  >();
   private readonly reported = new Set<string>();
   private lastSubmit: Promise<unknown> = Promise.resolve();
   private isClosed = false;
@@ -54,12 +58,22 @@ export class Gpu {
     this.isClosed = true;
     this.poller.stop();
     this.device.destroy();
+    for (const surface of this.canvases.keys()) this.removeCanvas(surface);
+  }
+
+  addCanvas(surface: number, canvas: OffscreenCanvas): void {
+    this.canvases.set(surface, { canvas });
+  }
+
+  removeCanvas(surface: number): void {
+    this.canvases.get(surface)?.context?.unconfigure();
+    this.canvases.delete(surface);
   }
 
   submit(primaries: readonly CommandBuffer[], signal: number): void {
     const recordings = primaries.map((primary) => this.encoder.recordings.get(primary) as Recording);
     const runs = recordings.map((recording) => this.run(recording));
-    this.staging.recycle(recordings.flatMap(({ staged }) => staged));
+    this.staging.recycle(recordings.flatMap(({ stagingBuffers }) => stagingBuffers));
     this.signalAfter(runs, signal);
   }
 
@@ -82,13 +96,13 @@ export class Gpu {
     if (error !== undefined) this.reportOnce(error);
     if (refused !== null) {
       recording.failure = error;
-      this.staging.discard(recording.staged);
+      this.staging.discard(recording.stagingBuffers);
     } else for (const mapping of mapped) if (mapping.status === 'rejected') throw mapping.reason;
   }
 
   present(handle: number, surface: number, signal: number): void {
     const { device } = this;
-    const target = surfaces.get(surface);
+    const target = this.canvases.get(surface);
     if (target !== undefined) {
       const texture = this.objects.texture.get(handle);
       const { width, height, format: sourceFormat } = texture.description;

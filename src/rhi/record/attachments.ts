@@ -12,9 +12,8 @@ import {
 } from '../descriptors.js';
 import type { AttachmentDescription, PassDescription, Subresources } from '../driver/descriptions.js';
 import { Access } from '../driver/driver.js';
-import { textureFormats } from '../formats.js';
+import { mipSize, textureFormats } from '../formats.js';
 import { Checker, requireUsage } from '../resources/checker.js';
-import { mipSize } from '../resources/describe-data.js';
 import { lookUp } from '../resources/lifetime.js';
 import type { Resource } from '../resources/resource.js';
 import { resourceOf } from '../resources/table.js';
@@ -38,7 +37,7 @@ class PassReader {
 
   constructor(label: string) {
     this.check = new Checker(passName(label));
-    this.pass = { label, width: 0, height: 0, sampleCount: 0, colors: [], depth: null };
+    this.pass = { label, width: 0, height: 0, sampleCount: 0, colors: [], depth: undefined };
   }
 
   read(descriptor: RenderPassDescriptor): PassDescription {
@@ -70,7 +69,7 @@ class PassReader {
     check.sequence('clearValue', clearValue ?? undefined, 4);
     const attachment = this.attachment(given, false, loadOp, given.storeOp);
     if (given.resolveTarget !== undefined) {
-      const target = this.place(given.resolveTarget, 0, 0);
+      const target = this.checkTarget(given.resolveTarget, 0, 0);
       const { format, sampleCount } = target.description;
       if (
         this.pass.sampleCount === 1 ||
@@ -116,7 +115,7 @@ class PassReader {
   ): AttachmentDescription {
     const { check, pass } = this;
     const { mipLevel = 0, arrayLayer = 0 } = given;
-    const texture = this.place(given.texture, mipLevel, arrayLayer);
+    const texture = this.checkTarget(given.texture, mipLevel, arrayLayer);
     const { format, sampleCount } = texture.description;
     if ((textureFormats[format].sampleType === 'depth') !== isDepth) {
       check.fail(
@@ -142,12 +141,12 @@ class PassReader {
   }
 
   /** Checks that a level and layer can be drawn to, has the pass's size, and is given only once. */
-  private place(handle: number, mipLevel: number, arrayLayer: number): Resource<'texture'> {
+  private checkTarget(handle: number, mipLevel: number, arrayLayer: number): Resource<'texture'> {
     const { check, pass } = this;
     const texture = lookUp(handle, 'texture');
     const { description } = texture;
     requireUsage(texture, TextureUsage.RENDER_ATTACHMENT);
-    // Level and layer 0 always exist, which spares most passes the cost of the texture's name.
+    // Level and layer 0 always exist, so most passes skip these checks and never build their messages.
     if (mipLevel !== 0)
       check.integer(`mipLevel of ${texture}`, mipLevel, 0, description.mipLevelCount - 1, 'RP_OUT_OF_BOUNDS');
     if (arrayLayer !== 0)
@@ -189,7 +188,7 @@ export function useAttachments(scope: UsageScope, { colors, depth }: PassDescrip
     if (resolveTarget !== 0)
       scope.useTexture(resourceOf(resolveTarget), Access.colorAttachment, oneLevel(0, 0, 1), ALL_TEXELS);
   }
-  if (depth === null) return;
+  if (depth === undefined) return;
   scope.useTexture(
     resourceOf(depth.texture),
     depth.readOnly ? Access.depthRead : Access.depthWrite,

@@ -1,57 +1,54 @@
-import { context, onDetach } from '../../base/context.js';
+import { context } from '../../base/context.js';
 import { RenderpipeError } from '../../base/errors.js';
 import { type Address, i32 } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
-import type { TaskEvent } from '../../tasks/graph.js';
+import type { TaskEvent } from '../../tasks/events.js';
 import { encode, header, Op, wordsOf } from '../driver/stream.js';
 import type { Thrown } from '../host.js';
 import type { Resource } from '../resources/resource.js';
-import { Attempt } from './attempt.js';
 import {
+  allocateInList,
   appendStep,
   discardSteps,
-  keepCause,
-  keepText,
   List,
   listName,
-  makeRoom,
   markFinished,
   Needs,
+  reserveInList,
   Status,
   Step,
   StepKind,
   setEvent,
-  take,
+  storeCause,
+  storeTextInList,
 } from './list-row.js';
+import { PendingWrite } from './pending-write.js';
 import { UsageScope } from './usage-scope.js';
 
-/** What a command outside a pass costs to translate, in draws, and how many copied bytes cost as much as a draw. */
+/** The cost of translating one command outside a pass, counted in draws. */
 export const STEP_WEIGHT = 4;
+/** Copying this many bytes costs as much as translating a draw. */
 export const BYTES_PER_WEIGHT = 4096;
 
 export interface OpenPass {
   readonly name: string;
-  /** `cause` is from `keepCause`. */
+  /** `cause` is from `storeCause`. */
   discard(cause: Address): void;
 }
 
-/** Commands outside a render pass are recorded in one call, so one scope serves every list of the thread. */
-let commandScope = new UsageScope();
-
-onDetach(() => {
-  commandScope = new UsageScope();
-});
-
-/** One thread's claim on a list: appends its steps, and knows what is open in it. */
+/** One thread's exclusive access to an RHI list. It appends steps, and knows which passes and uploads are open. */
 export class ListWriter {
-  /** 0 once the claim has ended. */
+  /** The row of the list, or 0 after `release`. */
   row: Address;
   pass: OpenPass | null = null;
-  readonly attempt = new Attempt();
+  readonly pendingWrite = new PendingWrite();
+  /** The open uploads, by their blocks. */
   uploads = new Map<number, { step: Address; buffer: Resource }>();
+  /** A command outside a render pass is recorded in one call, so one scope serves them all. */
+  private readonly commandScope = new UsageScope();
   private name = '';
-  /** Why the first transfer of this body had no memory. Thousands may follow, and they share it. */
-  protected shortage: Address = 0;
+  /** The stored error of this body's first transfer that had no memory. Thousands may follow, and they share it. */
+  protected outOfMemoryCause: Address = 0;
 
   constructor(row: Address) {
     this.row = row;
@@ -67,7 +64,7 @@ export class ListWriter {
     throw new RenderpipeError('RP_RHI_LIST_STATE', `${listName(row)} ${problem}.`);
   }
 
-  /** The row, for recording something outside any pass. */
+  /** Returns the row, after checking that a command outside a pass may be recorded now. */
   open(): Address {
     if (this.row === 0) {
       throw new RenderpipeError(
@@ -79,36 +76,39 @@ export class ListWriter {
     return this.row;
   }
 
-  /** The scope for the next step. */
+  /** Returns the empty scope in which the next step gathers its uses. */
   scope(): UsageScope {
     // It is not empty if the last command failed a check.
-    commandScope.abandon();
-    return commandScope;
+    this.commandScope.abandon();
+    return this.commandScope;
   }
 
   /** Appends a step with one command, and with the uses that `scope` has gathered. */
   command(needs: number, op: number, ...fields: number[]): Address {
     try {
-      const stream = take(this.row, wordsOf(op) + 1);
+      const stream = allocateInList(this.row, wordsOf(op) + 1);
       i32[encode(stream, op, fields)] = header(Op.end, 1);
       return this.step(StepKind.commands, needs, stream);
     } catch (error) {
-      throw this.lose(error);
+      throw this.noteOutOfMemory(error);
     }
   }
 
-  /** Returns `error`, which stops a sound command. If that is for want of memory, its target is left damaged. */
-  lose(error: unknown): unknown {
+  /**
+   * Returns `error`, for the caller to throw. If memory ran out, the valid command that it stopped has its target
+   * poisoned.
+   */
+  noteOutOfMemory(error: unknown): unknown {
     if (!(error instanceof RenderpipeError && ['RP_HEAP_FULL', 'RP_TABLE_FULL'].includes(error.code)))
       return error;
-    this.shortage ||= keepCause(this.row, error);
-    this.discardScope(this.shortage);
+    this.outOfMemoryCause ||= storeCause(this.row, error);
+    this.discardScope(this.outOfMemoryCause);
     return error;
   }
 
-  /** Appends a discarded step with the uses that `scope` has gathered. */
+  /** Appends a discarded step with the uses that `scope` has gathered, which poisons what they write. */
   discardScope(cause: Address): void {
-    if (commandScope.words > 0 && makeRoom(this.row, Step.words + commandScope.words))
+    if (this.commandScope.words > 0 && reserveInList(this.row, Step.words + this.commandScope.words))
       discardSteps([this.step(StepKind.commands, Needs.transfer, 0)], cause);
   }
 
@@ -116,17 +116,18 @@ export class ListWriter {
     const step = appendStep(this.row, kind, needs);
     i32[step + Step.stream] = stream;
     i32[step + Step.weight] = STEP_WEIGHT;
-    commandScope.commit(this.row, step);
-    this.attempt.target = 0;
+    this.commandScope.commit(this.row, step);
+    this.pendingWrite.target = 0;
     return step;
   }
 
-  /** After each whole command or pass. */
+  /** Called after each whole command or pass. Under bypass, the immediate list translates it then. */
   ended(): void {}
 
+  /** Appends a debug marker, or the start or end of a debug group. */
   debug(op: number, label: string, depthChange: number): void {
     this.scope();
-    this.command(Needs.compute, op, op === Op.popDebugGroup ? 0 : keepText(this.row, String(label)));
+    this.command(Needs.compute, op, op === Op.popDebugGroup ? 0 : storeTextInList(this.row, String(label)));
     i32[this.row + List.debugDepth] += depthChange;
   }
 
@@ -137,19 +138,19 @@ export class ListWriter {
     return this.row !== 0 && i32[this.row + List.debugDepth] > 0 ? 'a debug group' : null;
   }
 
-  /** Discards what is open, and returns the error that leaving it open deserves. */
+  /** At the end of a body: discards whatever is still open, and returns the error to throw for that, if any. */
   closeAll(failure?: Thrown): RenderpipeError | null {
-    commandScope.abandon();
-    if (failure?.thrown instanceof RenderpipeError && this.attempt.target !== 0 && this.row !== 0) {
-      this.attempt.use(commandScope);
-      this.discardScope(keepCause(this.row, failure.thrown));
-      commandScope.abandon();
+    this.commandScope.abandon();
+    if (failure?.thrown instanceof RenderpipeError && this.pendingWrite.target !== 0 && this.row !== 0) {
+      this.pendingWrite.use(this.commandScope);
+      this.discardScope(storeCause(this.row, failure.thrown));
+      this.commandScope.abandon();
     }
-    this.attempt.target = this.shortage = 0;
+    this.pendingWrite.target = this.outOfMemoryCause = 0;
     const unclosed = this.unclosed();
     if (unclosed === null) return null;
     const error = this.leftOpen(unclosed);
-    const cause = keepCause(this.row, failure === undefined ? error : failure.thrown);
+    const cause = storeCause(this.row, failure === undefined ? error : failure.thrown);
     this.pass?.discard(cause);
     this.pass = null;
     const uploads = Array.from(this.uploads.values(), ({ step }) => step);

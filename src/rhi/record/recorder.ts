@@ -1,9 +1,10 @@
-// The commands of a list outside its passes. Each checks its arguments, notes what it uses, and appends a step.
+// The commands of an RHI list outside its passes. Each checks its arguments, adds what it reads and writes to a
+// `UsageScope`, and appends a step. driver/commands.ts says how to add one.
 
 import { RenderpipeError } from '../../base/errors.js';
 import { type Block, heap } from '../../memory/blocks.js';
 import { type Address, i32, u8 } from '../../memory/views.js';
-import { NO_EVENT, requireEvent, type TaskEvent } from '../../tasks/graph.js';
+import { NO_EVENT, requireEvent, type TaskEvent } from '../../tasks/events.js';
 import { computePassKeys, targetPlaceKeys } from '../descriptor-keys.js';
 import { BufferUsage, type RenderPassDescriptor, type TextureRegion, TextureUsage } from '../descriptors.js';
 import { Access } from '../driver/driver.js';
@@ -15,7 +16,17 @@ import { lookUp } from '../resources/lifetime.js';
 import type { Resource } from '../resources/resource.js';
 import { describePass, oneLevel, passName } from './attachments.js';
 import { ComputePass } from './compute-pass.js';
-import { ALL_TEXELS, adopt, List, ListKind, listName, Needs, Step, setEvent, take } from './list-row.js';
+import {
+  ALL_TEXELS,
+  allocateInList,
+  freeWithList,
+  List,
+  ListKind,
+  listName,
+  Needs,
+  Step,
+  setEvent,
+} from './list-row.js';
 import { BYTES_PER_WEIGHT, type ListWriter } from './list-writer.js';
 import { Region } from './regions.js';
 import { RenderPass } from './render-pass.js';
@@ -43,7 +54,7 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
     const bytes = bytesOf(data, lookUp(handle, 'buffer'));
     this.useBuffer(scope, handle, Access.copyTarget, offset, bytes.length);
     if (bytes.length === 0) return;
-    this.weigh(
+    this.addCopyWeight(
       this.writer.command(Needs.transfer, Op.writeBuffer, handle, offset, bytes.length, this.copy(bytes)),
       bytes.length,
     );
@@ -62,7 +73,7 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
       );
     }
     region.use(scope, Access.copyTarget);
-    this.weigh(
+    this.addCopyWeight(
       this.writer.command(Needs.graphics, Op.writeTexture, ...region.fields, this.copy(bytes)),
       bytes.length,
     );
@@ -88,7 +99,7 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
     const data = heap.view(block).byteOffset / 4;
     const step = writer.command(Needs.transfer, Op.writeBuffer, handle, offset, bytes, data);
     i32[step + Step.discarded] = Number(bytes === 0);
-    this.weigh(step, bytes);
+    this.addCopyWeight(step, bytes);
     writer.uploads.set(block, { step, buffer });
     return block;
   }
@@ -222,21 +233,28 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
     writer.release(true);
   }
 
-  /** Takes what the command is to write, before any of it is checked. */
-  protected begin(target = 0, place?: number | TextureRegion, size?: number): UsageScope {
-    const { attempt } = this.writer;
+  /**
+   * Starts a command, and returns the scope for its uses. The arguments say what it is to write, and are noted before
+   * any check, so that a refused command poisons its target.
+   */
+  protected begin(target = 0, where?: number | TextureRegion, size?: number): UsageScope {
+    const { pendingWrite } = this.writer;
     this.writer.open();
-    attempt.target = size === 0 ? 0 : target;
-    attempt.place = place;
-    attempt.size = size;
+    pendingWrite.target = size === 0 ? 0 : target;
+    pendingWrite.where = where;
+    pendingWrite.size = size;
     return this.writer.scope();
   }
 
+  /**
+   * Ends a command: appends it as a step. `needs` is a `Needs`, and `fields` are those of its row in the command table.
+   */
   protected emit(needs: number, op: number, ...fields: number[]): void {
     this.writer.command(needs, op, ...fields);
     this.writer.ended();
   }
 
+  /** Checks a buffer as the source or target of a copy, and adds that use to the scope. */
   protected useBuffer(
     scope: UsageScope,
     handle: number,
@@ -273,11 +291,11 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
 
   private copy(bytes: Uint8Array): Address {
     try {
-      const data = take(this.writer.row, Math.ceil(bytes.length / 4));
+      const data = allocateInList(this.writer.row, Math.ceil(bytes.length / 4));
       u8.set(bytes, data * 4);
       return data;
     } catch (error) {
-      throw this.writer.lose(error);
+      throw this.writer.noteOutOfMemory(error);
     }
   }
 
@@ -285,15 +303,15 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
     let block: Block | undefined;
     try {
       block = heap.allocate(type as never, length);
-      adopt(this.writer.row, block, true);
+      freeWithList(this.writer.row, block, true);
       return block;
     } catch (error) {
       if (block !== undefined) heap.free(block);
-      throw this.writer.lose(error);
+      throw this.writer.noteOutOfMemory(error);
     }
   }
 
-  protected weigh(step: Address, bytes: number): void {
+  protected addCopyWeight(step: Address, bytes: number): void {
     i32[step + Step.weight] += bytes / BYTES_PER_WEIGHT;
   }
 }

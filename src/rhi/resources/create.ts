@@ -1,21 +1,21 @@
-// Turns a checked descriptor into a handle at once, and asks the creator for the object.
+// Turns a checked descriptor into a handle at once, and asks the creator to build the API object later.
 import { RenderpipeError } from '../../base/errors.js';
 import { setting } from '../../base/settings/values.js';
-import { allocate, free } from '../../memory/heap.js';
-import { storeText } from '../../memory/text.js';
+import { allocate, free, storeText } from '../../memory/heap.js';
 import { type Address, i32, u8 } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
+import { rhiContext } from '../context.js';
 import type { ResourceDescriptor } from '../descriptors.js';
 import type { Description, ResourceKind } from '../driver/descriptions.js';
-import { Mail } from '../mailbox.js';
-import { Shared, session } from '../session.js';
-import { Checker } from './checker.js';
+import { MessageKind } from '../mailbox.js';
+import { Shared } from '../shared-state.js';
+import { Checker, type Keys } from './checker.js';
 import type { Fields } from './describe-data.js';
 import { addReference, dropReference } from './lifetime.js';
 import { dependenciesOf, nameFor } from './resource.js';
 import { ROW_WORDS, Row, rowOf } from './table.js';
 
-/** Each part of a resource's contents starts at an address. */
+/** Each part of a resource's contents, such as a mip level, starts at a multiple of 8 bytes. */
 export function paddedBytes(bytes: number): number {
   return Math.ceil(bytes / 8) * 8;
 }
@@ -29,11 +29,13 @@ export class Creation<Kind extends ResourceKind> {
   private contents: Address = 0;
   private contentBytes = 0;
 
-  constructor(kind: Kind, descriptor: ResourceDescriptor) {
+  /** Without `keys`, the descriptor's keys are taken to have been checked already. */
+  constructor(kind: Kind, descriptor: ResourceDescriptor, keys?: Keys) {
     this.identity = { kind, label: String(descriptor?.label ?? '') };
     this.name = nameFor(this.identity);
     this.check = new Checker(this.name);
     this.ignoreHolds = Boolean(this.check.object('the descriptor', descriptor).ignoreHolds);
+    if (keys !== undefined) this.check.keys('', descriptor, keys);
   }
 
   /** Copies the parts into one heap block. */
@@ -52,8 +54,9 @@ export class Creation<Kind extends ResourceKind> {
     return this.contents;
   }
 
+  /** Fills a row of the resource table, and returns its handle. */
   finish<Handle extends number>(fields: Fields<Kind>): Handle {
-    const { shared, resourcePool, requests } = session();
+    const { shared, resourcePool, requests } = rhiContext();
     const description = Object.assign(this.identity, fields) as unknown as Description;
     const retained: Address[] = [];
     let text = 0;
@@ -72,7 +75,7 @@ export class Creation<Kind extends ResourceKind> {
       throw error;
     }
     const row = rowOf(handle);
-    // The count stays as the last resource left it until the row is whole, for whoever still tries that handle.
+    // `references` keeps the row's last value until the row is complete, so that a stale handle still fails to retain.
     i32.fill(0, row + Row.references + 1, row + ROW_WORDS);
     i32[row + Row.userReferences] = 1;
     i32[row + Row.ignoreHolds] = Number(this.ignoreHolds);
@@ -83,7 +86,7 @@ export class Creation<Kind extends ResourceKind> {
     // One for the user, and one that the executor drops when it hears from the creator.
     atomics.store(i32, row + Row.references, 2);
     atomics.store(i32, row + Row.handle, handle);
-    requests.send(Mail.create, handle);
+    requests.send(MessageKind.create, handle);
     return handle as Handle;
   }
 

@@ -1,9 +1,12 @@
-// Reference counts, holds and the deletion queues.
+// Reference counts, holds and deletion.
 //
-// Any thread adds and drops references. The drop to zero links the row into a queue, under the deletion lock. A queued
-// resource can still gain a reference, so deleting it is a compare-and-swap from zero to DELETED, which the executor
-// does under the same lock. The default queue is taken only while there is no hold: a hold is taken under the lock as
-// well, so whatever reaches zero during it stays queued until it is dropped.
+// Any thread adds and drops references. The drop to zero links the resource's row into a deletion queue, under the
+// deletion lock. A queued resource can still gain a reference, so the executor deletes it by a compare-and-swap from
+// zero to DELETED, under the same lock.
+//
+// There are two queues. Resources with `ignoreHolds` go to one that can always be taken. The other is taken only while
+// there is no hold. Holds are counted under the lock as well, so whatever reaches zero during one stays queued until it
+// is dropped.
 import { RenderpipeError } from '../../base/errors.js';
 import { indexOf } from '../../memory/handles.js';
 import { allocateZeroed, free } from '../../memory/heap.js';
@@ -12,28 +15,29 @@ import { loadText } from '../../memory/text.js';
 import { type Address, i32, layout } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
 import { storeReservedText } from '../../threads/reserved.js';
+import { rhiContext } from '../context.js';
 import type { ResourceKind } from '../driver/descriptions.js';
-import { Mail } from '../mailbox.js';
-import { Shared, session } from '../session.js';
+import { MessageKind } from '../mailbox.js';
+import { Shared } from '../shared-state.js';
 import { kindNames, type Resource } from './resource.js';
 import { Row, resourceOf, rowOf, State } from './table.js';
 
 /** Far enough below zero that failed attempts to add a reference leave it there. */
 const DELETED = -(2 ** 30);
 
-/** Deleted resources leave their names in a ring, so that an error about a stale handle can say whose it was. */
-const Epitaph = layout('handle', 'name');
-const EPITAPHS = 1024;
+/** A deleted resource leaves its name in a ring buffer, so that an error about a stale handle can say whose it was. */
+const Tombstone = layout('handle', 'name');
+const TOMBSTONES = 1024;
 
-export function createEpitaphs(): Address {
-  return allocateZeroed(EPITAPHS * Epitaph.words * 4);
+export function createTombstones(): Address {
+  return allocateZeroed(TOMBSTONES * Tombstone.words * 4);
 }
 
 export function isLive(handle: number): boolean {
   return (
     (handle | 0) === handle &&
     handle > 0 &&
-    session().resourcePool.isLive(handle) &&
+    rhiContext().resourcePool.isLive(handle) &&
     atomics.load(i32, rowOf(handle) + Row.handle) === handle
   );
 }
@@ -43,13 +47,13 @@ export function hasFailed(handle: number): boolean {
 }
 
 export function staleHandle(handle: unknown, kind?: ResourceKind): RenderpipeError {
-  const { shared } = session();
+  const { shared } = rhiContext();
   let name = '';
   lock(shared + Shared.deletionLock);
-  for (let place = 0; place < EPITAPHS; place++) {
-    const epitaph = i32[shared + Shared.epitaphs] + place * Epitaph.words;
-    if (handle !== 0 && i32[epitaph + Epitaph.handle] === handle)
-      name = loadText(i32[epitaph + Epitaph.name]);
+  for (let index = 0; index < TOMBSTONES; index++) {
+    const tombstone = i32[shared + Shared.tombstones] + index * Tombstone.words;
+    if (handle !== 0 && i32[tombstone + Tombstone.handle] === handle)
+      name = loadText(i32[tombstone + Tombstone.name]);
   }
   unlock(shared + Shared.deletionLock);
   const shown =
@@ -62,9 +66,9 @@ export function staleHandle(handle: unknown, kind?: ResourceKind): RenderpipeErr
   );
 }
 
-/** Checks a handle that the user gave. */
+/** Returns the resource behind a handle that the user gave. Throws if the handle is stale, or of another kind. */
 export function lookUp<Kind extends ResourceKind>(handle: number, kind?: Kind): Resource<Kind> {
-  let resource = session().resources[indexOf(handle)];
+  let resource = rhiContext().resources[indexOf(handle)];
   if (
     resource === undefined ||
     handle === 0 ||
@@ -86,6 +90,7 @@ export function lookUp<Kind extends ResourceKind>(handle: number, kind?: Kind): 
   return resource as Resource<Kind>;
 }
 
+/** Adds a reference of the RHI's own. `retain` adds one of the user's. */
 export function addReference(handle: number, row: Address): void {
   if (atomics.add(i32, row + Row.references, 1) >= 0) {
     if (atomics.load(i32, row + Row.handle) === handle) return;
@@ -97,7 +102,7 @@ export function addReference(handle: number, row: Address): void {
 
 export function dropReference(row: Address): void {
   if (atomics.add(i32, row + Row.references, -1) !== 1) return;
-  const { shared } = session();
+  const { shared } = rhiContext();
   lock(shared + Shared.deletionLock);
   if (i32[row + Row.queued] === 0 && atomics.load(i32, row + Row.references) === 0) {
     const queue = shared + (i32[row + Row.ignoreHolds] ? Shared.unheldDeletions : Shared.heldDeletions);
@@ -123,13 +128,17 @@ export function release(handle: number): void {
       `${resource} has no reference left to release. Release once for the creation and once for each retain.`,
     );
   }
-  session().duties.keepForEarlierCommands(handle, i32[resource.row + Row.ignoreHolds] === 1, resource.serial);
+  rhiContext().duties.keepForEarlierCommands(
+    handle,
+    i32[resource.row + Row.ignoreHolds] === 1,
+    resource.serial,
+  );
   dropReference(resource.row);
 }
 
-/** Returns the holds that are left. */
+/** Adds `change` to the number of holds, and returns the new number. */
 export function changeHolds(change: number): number {
-  const { shared } = session();
+  const { shared } = rhiContext();
   lock(shared + Shared.deletionLock);
   i32[shared + Shared.holds] += change;
   const holds = i32[shared + Shared.holds];
@@ -139,13 +148,13 @@ export function changeHolds(change: number): number {
 
 export function dropHolds(count: number): void {
   if (changeHolds(-count) !== 0) return;
-  session().immediate?.submitIfAtRest();
+  rhiContext().submitImmediateList();
   dispatchDeletions();
 }
 
-/** Empties the queues that need not wait, and returns the first row of each. */
+/** Empties the deletion queues that no hold blocks, and returns the first row of each one's chain. */
 export function takeDeletions(): Address[] {
-  const { shared } = session();
+  const { shared } = rhiContext();
   lock(shared + Shared.deletionLock);
   const queues =
     i32[shared + Shared.holds] === 0
@@ -156,13 +165,14 @@ export function takeDeletions(): Address[] {
   return chains.filter((first) => first !== 0);
 }
 
+/** Sends the deletions that are due to the executor, behind all the work submitted so far. */
 export function dispatchDeletions(): void {
-  for (const chain of takeDeletions()) session().submissions.send(Mail.deletions, chain);
+  for (const chain of takeDeletions()) rhiContext().submissions.send(MessageKind.deletions, chain);
 }
 
-/** On the executor: makes stale the handles in a chain that have gained no reference since, and returns them. */
+/** On the executor: deletes the resources in a chain that still have no reference, and returns them. */
 export function processDeletions(chain: Address): Resource[] {
-  const { shared } = session();
+  const { shared } = rhiContext();
   const deleted: Resource[] = [];
   for (let row = chain; row !== 0; ) {
     const resource = resourceOf(i32[row + Row.handle]);
@@ -172,10 +182,10 @@ export function processDeletions(chain: Address): Resource[] {
     i32[row + Row.queued] = 0;
     if (atomics.compareExchange(i32, row + Row.references, 0, DELETED) === 0) {
       atomics.store(i32, row + Row.handle, 0);
-      const place = i32[shared + Shared.epitaphCount]++ & (EPITAPHS - 1);
-      const epitaph = i32[shared + Shared.epitaphs] + place * Epitaph.words;
-      i32[epitaph + Epitaph.handle] = resource.handle;
-      unusedName = atomics.exchange(i32, epitaph + Epitaph.name, unusedName);
+      const index = i32[shared + Shared.tombstoneCount]++ & (TOMBSTONES - 1);
+      const tombstone = i32[shared + Shared.tombstones] + index * Tombstone.words;
+      i32[tombstone + Tombstone.handle] = resource.handle;
+      unusedName = atomics.exchange(i32, tombstone + Tombstone.name, unusedName);
       deleted.push(resource);
     }
     unlock(shared + Shared.deletionLock);

@@ -12,12 +12,12 @@ import { Accelerator, acceleratedFunctions } from '../../../dist/backends/vulkan
 import { buildAccelerator } from '../../../dist/backends/vulkan/accelerator/build.js';
 import { bind } from '../../../dist/backends/vulkan/api/bind.js';
 import { deviceCommands } from '../../../dist/backends/vulkan/api/generated/commands.js';
-import { DrawEncoder } from '../../../dist/backends/vulkan/recording/draw-encoder.js';
+import { VulkanDrawEncoder } from '../../../dist/backends/vulkan/recording/draw-encoder.js';
 import { Native, storeHandle } from '../../../dist/backends/vulkan/shared-words.js';
 import { allocate, free } from '../../../dist/memory/heap.js';
 import { i32 } from '../../../dist/memory/views.js';
-import { nativeOf } from '../../../dist/rhi/driver/index.js';
-import { commandTable, encode, header, Op, replay } from '../../../dist/rhi/driver/stream.js';
+import { commandTable, nativeOf } from '../../../dist/rhi/driver/index.js';
+import { encode, header, Op, replay } from '../../../dist/rhi/driver/stream.js';
 import { picture, run, startVulkan } from './running.js';
 
 const COMMAND_BUFFER = 0xfedc_ba98_7654_3210n;
@@ -25,7 +25,7 @@ const RESOURCES = 8;
 /** Rows that the runtime has not reached, under handles of several generations. */
 const resources = Array.from({ length: RESOURCES }, (_, place) => ((place * 290 + 1) << 20) | (5000 + place));
 
-/** For each argument that points at memory, how many words it holds. */
+/** For each argument that points at memory, how many words it points at. */
 const pointedAt = {
   vkCmdBindDescriptorSets: (args) => ({ 5: 2, 7: args[6] }),
   vkCmdBindVertexBuffers: () => ({ 3: 2, 4: 2 }),
@@ -53,7 +53,7 @@ function recordingFunctions(log) {
 
 /** The TypeScript translator, which notes the commands that have nothing to do with draws. */
 function notingEncoder(find, log) {
-  const encoder = new DrawEncoder(bind(deviceCommands, find));
+  const encoder = new VulkanDrawEncoder(bind(deviceCommands, find));
   encoder.commands = COMMAND_BUFFER;
   for (const name of Object.keys(commandTable)) encoder[name] ??= (...args) => log.push([name, ...args]);
   return encoder;

@@ -14,13 +14,13 @@ afterEach(() => gpu.destroyAll([...gpu.objects]));
 
 afterAll(() => {
   gpu.vk.vkDestroyDevice(gpu.device);
-  gpu.api.vkDestroyInstance(gpu.facts.instance);
+  gpu.api.vkDestroyInstance(gpu.properties.instance);
 });
 
 function turn(ring, ...sizes) {
-  const held = [];
-  for (const size of sizes) ring.reserve(held, 'upload', size);
-  ring.takeBack(held);
+  const inUse = [];
+  for (const size of sizes) ring.reserve(inUse, 'upload', size);
+  ring.takeBack(inUse);
 }
 
 test('emptied blocks go back to the driver, but for one', () => {
@@ -52,7 +52,7 @@ test('the staging memory of one large upload is freed once frames have done with
   expect(allocations()).toBe(1);
 });
 
-test('a ring that goes idle keeps no more than one usual chunk of memory', () => {
+test('a ring that goes idle keeps no more than one usual staging buffer', () => {
   const ring = new StagingRing(gpu, new Allocator(gpu));
   turn(ring, 20 * MiB, 20 * MiB, 40 * MiB);
   expect(allocations()).toBe(3);

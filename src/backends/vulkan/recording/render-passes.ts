@@ -1,3 +1,4 @@
+// The RHI's pass descriptions, as the structs of Vulkan's dynamic rendering.
 import { Access, describe, type PassDescription, textureFormats } from '../../../rhi/driver/index.js';
 import type { Input } from '../api/codecs.js';
 import * as VK from '../api/generated/constants.js';
@@ -9,7 +10,7 @@ import {
 } from '../api/generated/structs.js';
 import { loadOperations, storeOperations } from '../enums.js';
 import { attachmentFormats } from '../formats.js';
-import type { DeviceFacts } from '../gpu.js';
+import type { DeviceProperties } from '../gpu.js';
 import { attachmentView } from '../resources/textures.js';
 import { layoutFor } from './barriers.js';
 
@@ -30,9 +31,9 @@ export function renderingInfo(pass: PassDescription, secondaries: boolean): Inpu
 /** What a secondary must know of the pass that will execute it. */
 export function inheritanceInfo(
   pass: PassDescription,
-  facts: DeviceFacts,
+  properties: DeviceProperties,
 ): Input<typeof VkCommandBufferInheritanceInfo> {
-  const formats = attachmentFormats(pass.colors, pass.depth, facts);
+  const formats = attachmentFormats(pass.colors, pass.depth, properties);
   return {
     pNext: VkCommandBufferInheritanceRenderingInfo.link({
       ...formats,

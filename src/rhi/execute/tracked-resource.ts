@@ -3,32 +3,34 @@ import { Access, WRITES } from '../driver/driver.js';
 import { Use } from '../record/list-row.js';
 import { conflicts } from '../record/usage-scope.js';
 import type { Resource } from '../resources/resource.js';
-import type { Damage } from './damage.js';
+import type { Poison } from './poison.js';
 import { BarrierWords } from './translation.js';
-import type { Words } from './words.js';
+import type { WordBuffer } from './word-buffer.js';
 
 /** A value on each queue's timeline. */
-export type Moment = [graphics: number, compute: number, transfer: number];
+export type TimelineValues = [graphics: number, compute: number, transfer: number];
 
-/** What the executor knows of a created resource: how it was last used, and when. No other thread needs it. */
-export class Tracked {
+/** The executor's state tracking for one resource: how it was last used, and when. Barriers come from this. */
+export class TrackedResource {
   readonly resource: Resource;
   /** Why it could not be created, as from `serializeCause`. */
   readonly failure: string | null;
-  damage: Damage[] = [];
+  /** The parts whose contents are wrong because of failed work. */
+  poison: Poison[] = [];
   /** The bytes of a buffer, or the layers of all of a texture's levels. */
   readonly extent: number = 0;
-  /** The last use on each queue. */
-  readonly usedAt: Moment = [0, 0, 0];
-  /** The last write or barrier. */
+  /** The timeline value of the last use on each queue. */
+  readonly usedAt: TimelineValues = [0, 0, 0];
+  /** The queue and timeline value of the last write or barrier. */
   changedOn = 0;
   changedAt = 0;
-  /** The step that is gathering its accesses, and the barrier group that last used it. */
+  /** The ids of the step and of the barrier group that last used it. */
   step = 0;
   group = 0;
+  /** 0 for anything but a texture. */
   readonly levels: number = 0;
   readonly layers: number = 1;
-  /** Access masks for each level and layer; a buffer has one. */
+  /** Access masks for each level and layer, or one for a buffer: as they are now, and as this step needs them. */
   private readonly states: number[];
   private readonly wanted: number[];
   /** The bytes of a buffer that copies have written since its last barrier, and those that this step's will. */
@@ -37,7 +39,7 @@ export class Tracked {
   private wantedStart = 0;
   private wantedEnd = 0;
 
-  constructor(resource: Resource, failure: string | null, state: number) {
+  constructor(resource: Resource, failure: string | null, access: number) {
     const { description } = resource;
     this.resource = resource;
     this.failure = failure;
@@ -47,14 +49,14 @@ export class Tracked {
       this.layers = description.layers;
       this.extent = this.levels * this.layers;
     }
-    this.states = new Array(Math.max(1, this.levels * this.layers)).fill(state);
+    this.states = new Array(Math.max(1, this.levels * this.layers)).fill(access);
     this.wanted = this.states.map(() => Access.none);
   }
 
   /** Forgets the accesses of the step before. */
   beginStep(step: number): this {
     this.step = step;
-    for (let place = 0; place < this.wanted.length; place++) this.wanted[place] = Access.none;
+    for (let index = 0; index < this.wanted.length; index++) this.wanted[index] = Access.none;
     return this;
   }
 
@@ -71,12 +73,12 @@ export class Tracked {
     }
     for (let level = start; level < end; level++) {
       const first = level * this.layers + i32[use + Use.firstLayer];
-      for (let place = first; place < first + i32[use + Use.layerCount]; place++)
-        this.wanted[place] |= access;
+      for (let index = first; index < first + i32[use + Use.layerCount]; index++)
+        this.wanted[index] |= access;
     }
   }
 
-  /** Accesses of the step that exclude each other, or 0. Only uses from different chunks can. */
+  /** The step's accesses that exclude each other, or 0. Only uses from different ranges of a pass can. */
   conflict(): number {
     return this.wanted.find(conflicts) ?? 0;
   }
@@ -85,13 +87,13 @@ export class Tracked {
     return this.wanted.some(isWrite);
   }
 
-  /** Moves to what the step wants, and appends the barriers for that. */
-  transition(barriers: Words): void {
+  /** Moves to the accesses that the step needs, and appends the barriers for that. */
+  transition(barriers: WordBuffer): void {
     if (this.levels > 0) this.transitionTexture(barriers);
     else if (this.wanted[0] !== Access.none) this.transitionBuffer(barriers);
   }
 
-  private transitionBuffer(barriers: Words): void {
+  private transitionBuffer(barriers: WordBuffer): void {
     const before = this.states[0];
     const wanted = this.wanted[0];
     const readsOnly = !isWrite(before | wanted);
@@ -110,17 +112,17 @@ export class Tracked {
   }
 
   /** One barrier for each run of layers that change alike, or for each run of whole levels that do. */
-  private transitionTexture(barriers: Words): void {
+  private transitionTexture(barriers: WordBuffer): void {
     const { states, wanted, layers } = this;
-    for (let place = 0, end = 1; place < states.length; place = end, end = place + 1) {
-      const before = states[place];
-      const after = wanted[place];
+    for (let index = 0, end = 1; index < states.length; index = end, end = index + 1) {
+      const before = states[index];
+      const after = wanted[index];
       if (after === Access.none || (after === before && !isWrite(after))) continue;
       while (end < states.length && states[end] === before && wanted[end] === after) end++;
-      const level = Math.floor(place / layers);
-      const layer = place % layers;
-      const wholeLevels = layer === 0 ? Math.floor((end - place) / layers) : 0;
-      end = wholeLevels > 0 ? place + wholeLevels * layers : Math.min(end, (level + 1) * layers);
+      const level = Math.floor(index / layers);
+      const layer = index % layers;
+      const wholeLevels = layer === 0 ? Math.floor((end - index) / layers) : 0;
+      end = wholeLevels > 0 ? index + wholeLevels * layers : Math.min(end, (level + 1) * layers);
       this.append(
         barriers,
         before,
@@ -128,14 +130,14 @@ export class Tracked {
         level,
         wholeLevels || 1,
         layer,
-        wholeLevels > 0 ? layers : end - place,
+        wholeLevels > 0 ? layers : end - index,
       );
-      states.fill(after, place, end);
+      states.fill(after, index, end);
     }
   }
 
   private append(
-    barriers: Words,
+    barriers: WordBuffer,
     before: number,
     after: number,
     level: number,

@@ -6,15 +6,18 @@ import { oneLevel } from './attachments.js';
 import { Region } from './regions.js';
 import type { UsageScope } from './usage-scope.js';
 
-/** What the transfer that is being recorded is to write, as its caller gave it. If it is refused, that stays unwritten. */
-export class Attempt {
+/**
+ * What the transfer being recorded is to write, as its caller gave it, unchecked. If the transfer is refused and the
+ * body does not catch that, this is what gets poisoned.
+ */
+export class PendingWrite {
   /** 0 when there is none. */
   target = 0;
   /** A buffer's offset, or a texture's region. */
-  place: number | TextureRegion | undefined;
+  where: number | TextureRegion | undefined;
   size: number | undefined;
 
-  /** Adds the part of the target that exists, if any does. */
+  /** Adds to the scope the part of the target that exists, if any does. */
   use(scope: UsageScope): void {
     if (!isLive(this.target)) return;
     const resource = lookUp(this.target);
@@ -25,19 +28,19 @@ export class Attempt {
   private useBuffer(scope: UsageScope, buffer: Resource<'buffer'>): void {
     const whole = buffer.description.size;
     const within = (bytes: number): number => Math.min(Math.max(Math.floor(bytes), 0), whole);
-    const start = within(Number(this.place) || 0);
+    const start = within(Number(this.where) || 0);
     const end = within(start + (Number(this.size) || whole));
     if (end > start) scope.useBuffer(buffer, Access.copyTarget, start, end - start);
   }
 
   private useTexture(scope: UsageScope, texture: Resource<'texture'>): void {
     try {
-      new Region(this.target, TextureUsage.COPY_DST, this.place as TextureRegion).use(
+      new Region(this.target, TextureUsage.COPY_DST, this.where as TextureRegion).use(
         scope,
         Access.copyTarget,
       );
     } catch {
-      // The region is what was wrong.
+      // The region itself is invalid, so all of level 0 stands for it.
       scope.useTexture(texture, Access.copyTarget, oneLevel(0, 0, texture.description.layers));
     }
   }
