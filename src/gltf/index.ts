@@ -50,6 +50,13 @@ export async function loadModel(
   options: LoadModelOptions = {},
 ): Promise<Model> {
   loadKeys.check(options, 'loadModel()');
+  return (await load(source, options)).model;
+}
+
+async function load(
+  source: string | URL | Uint8Array,
+  options: LoadModelOptions,
+): Promise<{ model: Model; bytes: Uint8Array; files: ModelFiles }> {
   const file = host.locate(source);
   if (file === undefined && !(source instanceof Uint8Array)) {
     throw new RenderpipeError('RP_BAD_ARGUMENT', `loadModel takes ${host.sources} or a Uint8Array.`);
@@ -68,8 +75,45 @@ export async function loadModel(
     const bytes = file ? await files.readModel(file.place) : unshared(source as Uint8Array);
     // Every worker imports the scene, and only the game thread needs the parser and its libraries.
     const { importModel } = await import('./import.js');
-    return await importModel(name, bytes, files, plainMaterials);
+    return { model: await importModel(name, bytes, files, plainMaterials), bytes, files };
   } catch (error) {
     throw error instanceof ModelFault ? error.in(name) : error;
   }
+}
+
+/** What `loadModelWithFiles` takes. Both mean what they do for `loadModel`. */
+export interface ModelWithFilesOptions {
+  readonly root?: string;
+  readonly plainMaterials?: boolean;
+}
+
+/** A model, and the bytes from which `loadModel` can make it again elsewhere. */
+export interface ModelWithFiles {
+  readonly model: Model;
+  /** The model's own file. */
+  readonly bytes: Uint8Array;
+  /** The buffers and images that were read, by the name that a `folder` function is asked for. */
+  readonly files: ReadonlyMap<string, Uint8Array>;
+}
+
+const withFilesKeys = new KnownKeys<ModelWithFilesOptions>({ root: true, plainMaterials: 'flag' });
+
+/**
+ * Loads a model from a path or URL as `loadModel` does, and keeps the files that this read, to serve, upload or archive
+ * them. Unlike `model.files`, these leave out a file that the model names but does not use, which may lie anywhere.
+ *
+ * @example
+ * const { bytes, files } = await loadModelWithFiles('models/Fox.gltf');
+ * const same = await loadModel(bytes, { folder: async (name) => files.get(name), root: '/' });
+ */
+export async function loadModelWithFiles(
+  source: string | URL,
+  options: ModelWithFilesOptions = {},
+): Promise<ModelWithFiles> {
+  withFilesKeys.check(options, 'loadModelWithFiles()');
+  if (host.locate(source) === undefined)
+    throw new RenderpipeError('RP_BAD_ARGUMENT', 'loadModelWithFiles takes the path or URL of a model.');
+  const { model, bytes, files } = await load(source, options);
+  const named = [...files.named.values()];
+  return { model, bytes, files: new Map(named.map(({ name, bytes }) => [name.path, bytes])) };
 }

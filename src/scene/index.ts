@@ -4,7 +4,13 @@
 // thread's copy, and its passes. skeletal/, cable/, groom/ and particles/ each have a pipe of their own.
 import './settings.js';
 
-export { type LoadModelOptions, loadModel } from '../gltf/index.js';
+export {
+  type LoadModelOptions,
+  loadModel,
+  loadModelWithFiles,
+  type ModelWithFiles,
+  type ModelWithFilesOptions,
+} from '../gltf/index.js';
 export type {
   AddressMode,
   Bounds,
@@ -27,6 +33,13 @@ export type {
   UvTransform,
   Vector3,
   Vector4,
+} from '../model/index.js';
+export {
+  boundsOf,
+  DEFAULT_MATERIAL,
+  DEFAULT_SAMPLER,
+  IDENTITY_UV_TRANSFORM,
+  NO_PARENT,
 } from '../model/index.js';
 export type * from './api.js';
 export { createScene } from './game/scene.js';
