@@ -1,32 +1,46 @@
+import * as rp from 'renderpipe';
 import { expect, test } from 'vitest';
-import { begin, coded, everyMode, poolRanDry, queueOf } from '../support/harness.js';
-import * as k from '../support/kit.js';
+import { A, Arrive, B, Off, Say, say, WaitAtLatch } from '../support/commands.js';
+import { beginWith, coded, everyMode, poolRanDry, queueOf } from '../support/harness.js';
+import { arrived, notes, openLatch } from '../support/shared-state.js';
+import {
+  AddOne,
+  AddOneInNestedTask,
+  ArriveAndWaitFor,
+  LaunchDetachedAndNested,
+  ofA,
+  SendToOwnPipe,
+  SendWithNoPipe,
+  Trigger,
+} from './pipes.bodies.js';
+
+const begin = beginWith(new URL('./worker.js', import.meta.url));
 
 test("a pipe's batches run one after another, while other pipes and the render thread go on", async () => {
   await begin({ workers: 3 });
-  k.startRecording();
-  k.A.enqueue(k.Hold, { latch: 0 });
-  await k.arrived(0);
-  k.say('next batch', k.A);
-  k.B.enqueue(k.Arrive, { latch: 1 });
-  k.enqueue(k.Arrive, { latch: 1 });
-  await k.arrived(1, 2);
+  rp.startRecording();
+  A.enqueue(WaitAtLatch, { latch: 0 });
+  await arrived(0);
+  say('next batch', A);
+  B.enqueue(Arrive, { latch: 1 });
+  rp.enqueue(Arrive, { latch: 1 });
+  await arrived(1, 2);
   await poolRanDry(2);
-  expect(k.notes()).toEqual([]);
-  k.open(0);
-  await k.fence().wait();
-  expect(k.notes()).toEqual(['next batch']);
+  expect(notes()).toEqual([]);
+  openLatch(0);
+  await rp.fence().wait();
+  expect(notes()).toEqual(['next batch']);
 });
 
 test('a command sent while a batch runs is picked up with no further wake-up', async () => {
   await begin();
-  k.startRecording();
-  k.A.enqueue(k.Hold, { latch: 0 });
-  await k.arrived(0);
-  k.say('late', k.A);
-  k.open(0);
+  rp.startRecording();
+  A.enqueue(WaitAtLatch, { latch: 0 });
+  await arrived(0);
+  say('late', A);
+  openLatch(0);
   await poolRanDry(1);
-  expect(k.notes()).toEqual(['late']);
+  expect(notes()).toEqual(['late']);
 });
 
 test.each(everyMode)(
@@ -34,15 +48,12 @@ test.each(everyMode)(
   async (settings) => {
     const runtime = await begin(settings);
     await runtime.frame(() => {
-      if (runtime.mode.pipeMode === 2) k.A.enqueue(k.Hold, { latch: 0 });
-      k.A.enqueue(
-        k.Do,
-        k.does((k) => k.say('inner', k.A) ?? k.note('outer')),
-      );
+      if (runtime.mode.pipeMode === 2) A.enqueue(WaitAtLatch, { latch: 0 });
+      A.enqueue(SendToOwnPipe);
     });
-    k.open(0);
-    await k.flush();
-    expect(k.notes()).toEqual(['inner', 'outer']);
+    openLatch(0);
+    await rp.flush();
+    expect(notes()).toEqual(['inner', 'outer']);
   },
 );
 
@@ -50,13 +61,8 @@ test.each(everyMode)(
   'a body that sends to another pipe gets an error naming both, with %o',
   async (settings) => {
     const runtime = await begin({ ...settings, frameLag: 0 });
-    const frame = runtime.frame(() =>
-      k.A.enqueue(
-        k.Do,
-        k.does((k) => k.say('lost', k.B)),
-      ),
-    );
-    await expect(frame).rejects.toEqual(coded('RP_CROSS_PIPE', /"Do" on pipe "A" sent "Note" to pipe "B"/));
+    const frame = runtime.frame(() => A.enqueue(Say, { text: 'lost', pipe: 'B' }));
+    await expect(frame).rejects.toEqual(coded('RP_CROSS_PIPE', /"Say" on pipe "A" sent "Note" to pipe "B"/));
   },
 );
 
@@ -64,22 +70,13 @@ test.each(everyMode)(
   "a body's command with no pipe joins the render queue, and it cannot submit a list, with %o",
   async (settings) => {
     const runtime = await begin(settings);
-    const body = (k) => {
-      if (k.A.recording) k.arrivedSync(0);
-      k.enqueue(
-        k.Do,
-        k.does((k) => k.note(k.roles())),
-      );
-      k.noteError(() => k.createCommandList({ closeOnSubmit: true }).submit());
-      k.open(0);
-    };
     await runtime.frame(() => {
-      if (k.A.recording) k.enqueue(k.Hold, { latch: 0 });
-      k.A.enqueue(k.Do, k.does(body));
+      if (A.recording) rp.enqueue(WaitAtLatch, { latch: 0 });
+      A.enqueue(SendWithNoPipe);
     });
-    await k.flush();
-    await k.flush();
-    expect(k.notes()).toEqual(['RP_WRONG_THREAD', 'render+parallel']);
+    await rp.flush();
+    await rp.flush();
+    expect(notes()).toEqual(['RP_WRONG_THREAD', 'render+parallel']);
   },
 );
 
@@ -87,16 +84,16 @@ test("a pipe's switch is read at the next start", async () => {
   const runtime = await begin();
   try {
     await runtime.frame(() => {
-      [k.A.enabled, k.Off.enabled] = [false, true];
-      expect([k.A.recording, k.Off.recording]).toEqual([true, false]);
+      [A.enabled, Off.enabled] = [false, true];
+      expect([A.recording, Off.recording]).toEqual([true, false]);
     });
     await runtime.frame(() =>
-      expect([k.A.recording, k.Off.recording, k.say('ran', k.A)]).toEqual([false, true, undefined]),
+      expect([A.recording, Off.recording, say('ran', A)]).toEqual([false, true, undefined]),
     );
-    await k.flush();
-    expect([k.notes(), queueOf(runtime, 'A').commands]).toEqual([['ran'], 0]);
+    await rp.flush();
+    expect([notes(), queueOf(runtime, 'A').commands]).toEqual([['ran'], 0]);
   } finally {
-    [k.A.enabled, k.Off.enabled] = [true, false];
+    [A.enabled, Off.enabled] = [true, false];
   }
 });
 
@@ -104,40 +101,30 @@ test.each([1, 2])(
   'only a nested task holds back its pipe, and it blocks no worker, in mode %i',
   async (pipeMode) => {
     await begin({ pipeMode });
-    const [go, never] = [k.createEvent(), k.createEvent()];
-    k.startRecording();
-    k.A.enqueue(
-      k.Do,
-      k.does(
-        (k, { go, never }) => {
-          k.task((k) => k.note('detached'), {}, { after: [never] });
-          k.task((k) => k.note('nested'), {}, { after: [go], nested: true });
-          k.arrive(0);
-        },
-        { go, never },
-      ),
-    );
-    k.say('next', k.A);
-    await k.arrived(0);
+    const [go, never] = [rp.createEvent(), rp.createEvent()];
+    rp.startRecording();
+    A.enqueue(LaunchDetachedAndNested, { go, never });
+    say('next', A);
+    await arrived(0);
     await poolRanDry(1);
-    expect(k.notes()).toEqual([]);
-    k.trigger(go);
-    await k.flush();
-    expect(k.notes()).toEqual(['nested', 'next']);
+    expect(notes()).toEqual([]);
+    rp.trigger(go);
+    await rp.flush();
+    expect(notes()).toEqual(['nested', 'next']);
   },
 );
 
 test('a pipe, command or task that some thread lacks is an error that says what to import', async () => {
   const runtime = await begin();
-  const Late = k.definePipe('Late');
-  const command = k.defineCommand({ name: 'LateCommand', run() {} });
-  const task = k.defineTask({ name: 'LateTask', run() {} });
+  const Late = rp.definePipe('Late');
+  const command = rp.defineCommand({ name: 'LateCommand', run() {} });
+  const task = rp.defineTask({ name: 'LateTask', run() {} });
   await runtime.frame(() => {
-    expect(() => k.say('x', Late)).toThrow(
+    expect(() => say('x', Late)).toThrow(
       coded('RP_UNKNOWN_DEFINITION', /pipe "Late" is unknown to "Render".*Import .*pipes\.test\.js/),
     );
-    expect(() => k.enqueue(command)).toThrow(coded('RP_UNKNOWN_DEFINITION', /"LateCommand"/));
-    expect(() => k.launch(task, {})).toThrow(coded('RP_UNKNOWN_DEFINITION', /"LateTask"/));
+    expect(() => rp.enqueue(command)).toThrow(coded('RP_UNKNOWN_DEFINITION', /"LateCommand"/));
+    expect(() => rp.launch(task, {})).toThrow(coded('RP_UNKNOWN_DEFINITION', /"LateTask"/));
   });
 });
 
@@ -145,23 +132,16 @@ test.each(everyMode)(
   "with checks on, a pipe's table is for that pipe and its nested tasks, with %o",
   async (settings) => {
     const runtime = await begin({ ...settings, checks: true, frameLag: 0 });
-    const row = k.ofA.allocate();
-    const add = (k, { row }) => k.ofA.get(row).value++;
+    const row = ofA.allocate();
     await runtime.frame(() => {
-      k.A.enqueue(k.Do, k.does(add, { row }));
-      k.A.enqueue(
-        k.Do,
-        k.does((k, { row, add }) => k.launch(k.DoTask, add, { nested: true }) && row, {
-          row,
-          add: k.does(add, { row }),
-        }),
-      );
-      k.syncScope(() => k.enqueue(k.Do, k.does(add, { row })));
+      A.enqueue(AddOne, { row });
+      A.enqueue(AddOneInNestedTask, { row });
+      rp.syncScope(() => rp.enqueue(AddOne, { row }));
     });
-    expect(k.ofA.get(row).value).toBe(3);
-    const trespass = runtime.frame(() => k.B.enqueue(k.Do, k.does(add, { row })));
+    expect(ofA.get(row).value).toBe(3);
+    const trespass = runtime.frame(() => B.enqueue(AddOne, { row }));
     await expect(trespass).rejects.toEqual(
-      coded('RP_TABLE_OWNER', /table "ofA" belongs to pipe "A".*command "Do".*pipe "B"/),
+      coded('RP_TABLE_OWNER', /table "ofA" belongs to pipe "A".*command "AddOne".*pipe "B"/),
     );
   },
 );
@@ -170,25 +150,22 @@ test.each([1, 2])(
   "with checks on, the game thread may allocate but not touch a replaying pipe's rows, in mode %i",
   async (pipeMode) => {
     await begin({ checks: true, pipeMode });
-    k.startRecording();
-    k.A.enqueue(k.Hold, { latch: 0 });
-    await k.arrived(0);
-    const row = k.ofA.allocate();
-    for (const touch of [() => k.ofA.get(row), () => k.ofA.free(row), () => k.ofA.columns])
+    rp.startRecording();
+    A.enqueue(WaitAtLatch, { latch: 0 });
+    await arrived(0);
+    const row = ofA.allocate();
+    for (const touch of [() => ofA.get(row), () => ofA.free(row), () => ofA.columns])
       expect(touch).toThrow(coded('RP_TABLE_OWNER'));
   },
 );
 
 test('a pipe goes on when every worker is blocked in a wait', async () => {
   await begin({ workers: 1 });
-  const go = k.createEvent();
-  const blocked = k.task((k, { go }) => k.arrive(0) ?? k.waitSync(go), { go });
-  await k.arrived(0);
-  k.startRecording();
-  k.A.enqueue(
-    k.Do,
-    k.does((k, { go }) => k.trigger(go), { go }),
-  );
-  await k.wait(blocked);
-  expect(k.isDone(go)).toBe(true);
+  const go = rp.createEvent();
+  const blocked = rp.launch(ArriveAndWaitFor, { event: go });
+  await arrived(0);
+  rp.startRecording();
+  A.enqueue(Trigger, { event: go });
+  await rp.wait(blocked);
+  expect(rp.isDone(go)).toBe(true);
 });

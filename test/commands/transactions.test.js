@@ -1,109 +1,108 @@
+import * as rp from 'renderpipe';
 import { expect, test } from 'vitest';
+import { A, Counter, Reply, say } from '../support/commands.js';
 import { begin, coded, everyMode, waitInScope } from '../support/harness.js';
-import * as k from '../support/kit.js';
+import { canBlock, note, notes } from '../support/shared-state.js';
 
 test.each(everyMode)(
   'a transaction holds its commands until it commits, and drops them otherwise, with %o',
   async (settings) => {
     await begin(settings);
-    k.startRecording();
-    k.transaction(() => {
-      k.say('1', k.A);
-      k.transaction(() => k.say('2', k.A));
-      k.transaction((inner) => inner.abort(k.say('aborted', k.A)));
-      expect(() => k.transaction(() => k.say('thrown') ?? JSON.parse('{'))).toThrow(SyntaxError);
-      waitInScope(k.fence());
-      expect(k.notes()).toEqual([]);
-      k.say('3', k.A);
+    rp.startRecording();
+    rp.transaction(() => {
+      say('1', A);
+      rp.transaction(() => say('2', A));
+      rp.transaction((inner) => inner.abort(say('aborted', A)));
+      expect(() => rp.transaction(() => say('thrown') ?? JSON.parse('{'))).toThrow(SyntaxError);
+      waitInScope(rp.fence());
+      expect(notes()).toEqual([]);
+      say('3', A);
     });
-    k.transaction((outer) => outer.abort(k.transaction(() => k.say('inner of an aborted one'))));
-    await k.flush();
-    expect(k.notes()).toEqual(['1', '2', '3']);
+    rp.transaction((outer) => outer.abort(rp.transaction(() => say('inner of an aborted one'))));
+    await rp.flush();
+    expect(notes()).toEqual(['1', '2', '3']);
   },
 );
 
 test('an abort rejects results, frees the rows of resources and drops cleanups', async () => {
   await begin();
   let answer;
-  k.transaction((tx) => {
-    answer = k.enqueue(
-      k.Ask,
-      k.does(() => ''),
-    );
-    k.Counter.init({ first: 1 });
-    k.deferCleanup(() => k.note('cleaned'));
+  rp.transaction((tx) => {
+    answer = rp.enqueue(Reply, { text: '' });
+    Counter.init({ first: 1 });
+    rp.deferCleanup(() => note('cleaned'));
     tx.abort();
   });
   await expect(answer).rejects.toEqual(coded('RP_ABORTED'));
-  await k.flush();
-  expect([k.Counter.table.handles(), k.notes()]).toEqual([[], []]);
+  await rp.flush();
+  expect([Counter.table.handles(), notes()]).toEqual([[], []]);
 });
 
 test('commands keep the list that was bound when a transaction took them', async () => {
   await begin();
-  const list = k.createCommandList();
-  k.transaction(() => {
-    list.record(() => k.say('listed'), { onExit: 'close' });
-    k.say('first');
+  const list = rp.createCommandList();
+  rp.transaction(() => {
+    list.record(() => say('listed'), { onExit: 'close' });
+    say('first');
     list.submit();
-    k.say('last');
+    say('last');
   });
-  await k.flush();
-  expect(k.notes()).toEqual(['first', 'listed', 'last']);
+  await rp.flush();
+  expect(notes()).toEqual(['first', 'listed', 'last']);
 });
 
 test('start and stop are errors in a transaction or record scope, and no scope spans an await', async () => {
   const runtime = await begin();
-  const list = k.createCommandList({ closeOnSubmit: true });
-  const actions = [k.startRecording, k.stopRecording, () => k.syncScope(() => {})];
-  if (k.canBlock) actions.push(() => runtime.frameSync(() => {}));
+  const list = rp.createCommandList({ closeOnSubmit: true });
+  const actions = [rp.startRecording, rp.stopRecording, () => rp.syncScope(() => {})];
+  if (canBlock) actions.push(() => runtime.frameSync(() => {}));
   for (const action of actions) {
-    expect(() => k.transaction(() => action())).toThrow(coded('RP_BAD_SCOPE'));
+    expect(() => rp.transaction(() => action())).toThrow(coded('RP_BAD_SCOPE'));
     expect(() => list.record(action)).toThrow(coded('RP_BAD_SCOPE'));
   }
-  expect(() => k.transaction(k.flushSync)).toThrow(coded('RP_BAD_SCOPE'));
+  expect(() => rp.transaction(rp.flushSync)).toThrow(coded('RP_BAD_SCOPE'));
   const waits = [];
-  k.transaction(() =>
+  rp.transaction(() =>
     waits.push(
       runtime.frame(() => {}),
-      k.flush(),
+      rp.flush(),
     ),
   );
   list.record(() => waits.push(runtime.frame(() => {})));
   for (const wait of waits) await expect(wait).rejects.toEqual(coded('RP_BAD_SCOPE'));
-  for (const scope of [k.transaction, k.syncScope, k.bundleFences, (body) => list.record(body)]) {
-    expect(() => scope(async () => k.say('never'))).toThrow(coded('RP_BAD_SCOPE', /await/));
+  for (const scope of [rp.transaction, rp.syncScope, rp.bundleFences, (body) => list.record(body)]) {
+    expect(() => scope(async () => say('never'))).toThrow(coded('RP_BAD_SCOPE', /await/));
   }
-  await k.flush();
-  expect(k.notes()).toEqual([]);
+  await rp.flush();
+  expect(notes()).toEqual([]);
 });
 
 test("an interceptor sees the users' commands bound for the render thread, and may take them", async () => {
   const runtime = await begin();
   const seen = [];
   const taken = [];
-  k.setInterceptor((command) => {
+  rp.setInterceptor((command) => {
     seen.push(`${command.name} ${command.category} ${command.pipe} ${command.args.text}`);
     if (command.args.text.startsWith('take')) taken.push(command.take());
   });
   await runtime.frame(() => {
-    k.say('piped', k.A);
-    k.syncScope(() => k.say('turned away', k.A));
-    k.say('take me');
-    k.transaction(() => k.say('take and drop'));
-    k.say('passed');
-    k.fence();
+    say('piped', A);
+    rp.syncScope(() => say('turned away', A));
+    say('take me');
+    rp.transaction(() => say('take and drop'));
+    say('passed');
+    rp.fence();
   });
   taken[0].enqueue();
   taken[1].drop();
   expect(() => taken[0].enqueue()).toThrow(coded('RP_STALE_HANDLE'));
-  k.setInterceptor(undefined);
-  k.say('unseen');
-  await k.flush();
+  rp.setInterceptor(undefined);
+  say('unseen');
+  await rp.flush();
   expect(seen).toEqual(
     ['A turned away', 'undefined take me', 'undefined take and drop', 'undefined passed'].map(
       (end) => `Note loop-tick ${end}`,
     ),
   );
-  expect(k.notes()).toEqual(['piped', 'turned away', 'passed', 'take me', 'unseen']);
+  expect(notes()).toEqual(['piped', 'turned away', 'passed', 'take me', 'unseen']);
 });

@@ -1,14 +1,19 @@
 import fc from 'fast-check';
+import * as rp from 'renderpipe';
 import { expect, test } from 'vitest';
 import { HandlePool } from '../../dist/memory/handles.js';
 import { allocate, free, heapBytesInUse, tryAllocate } from '../../dist/memory/heap.js';
 import { i32 } from '../../dist/memory/views.js';
-import { begin, coded } from '../support/harness.js';
-import * as k from '../support/kit.js';
+import { A, Arrive, B, Reply, say } from '../support/commands.js';
+import { beginWith, coded } from '../support/harness.js';
+import { arrived } from '../support/shared-state.js';
+import { Fill, LaunchNested, SendToA } from './memory.bodies.js';
+
+const begin = beginWith(new URL('./worker.js', import.meta.url));
 
 const alone = { threads: 'none', workers: 0, 'heap.bytes': 8 << 20 };
-const { t } = k;
-const things = k.defineTable(
+const { t } = rp;
+const things = rp.defineTable(
   'things',
   { at: t.vec3, mass: t.f64, on: t.bool, side: t.enum('left', 'right') },
   { capacity: 2 },
@@ -21,7 +26,7 @@ test('heap blocks never overlap, and merge again when freed', async () => {
     maxLength: 150,
     size: 'max',
   });
-  const holds = (steps) => {
+  const staysSound = (steps) => {
     const live = [];
     const release = (place) => {
       const [{ at, words }] = live.splice(place, 1);
@@ -38,22 +43,22 @@ test('heap blocks never overlap, and merge again when freed', async () => {
     expect(heapBytesInUse()).toBe(before);
     free(allocate((8 << 20) - before - 200_000));
   };
-  fc.assert(fc.property(steps, holds), { seed: 1, numRuns: 60 });
+  fc.assert(fc.property(steps, staysSound), { seed: 1, numRuns: 60 });
 });
 
 test('a full heap is a coded error, and the runtime goes on', async () => {
   await begin(alone);
-  expect(() => k.heap.allocate(Float32Array, 8 << 20)).toThrow(coded('RP_HEAP_FULL', /heap.bytes/));
-  expect([...k.heap.view(k.heap.from(Int16Array.of(1, -2)))]).toEqual([1, -2]);
+  expect(() => rp.heap.allocate(Float32Array, 8 << 20)).toThrow(coded('RP_HEAP_FULL', /heap.bytes/));
+  expect([...rp.heap.view(rp.heap.from(Int16Array.of(1, -2)))]).toEqual([1, -2]);
 });
 
 test('a block is shared between threads, and stale once freed', async () => {
   await begin();
-  const block = k.heap.allocate(Float64Array, 2);
-  await k.wait(k.task((k, { block }) => k.heap.view(block).fill(0.1), { block }));
-  expect([...k.heap.view(block)]).toEqual([0.1, 0.1]);
-  k.heap.free(block);
-  for (const use of [k.heap.view, k.heap.free]) expect(() => use(block)).toThrow(coded('RP_STALE_HANDLE'));
+  const block = rp.heap.allocate(Float64Array, 2);
+  await rp.wait(rp.launch(Fill, { block, value: 0.1 }));
+  expect([...rp.heap.view(block)]).toEqual([0.1, 0.1]);
+  rp.heap.free(block);
+  for (const use of [rp.heap.view, rp.heap.free]) expect(() => use(block)).toThrow(coded('RP_STALE_HANDLE'));
 });
 
 test('a handle stays a small positive integer when its generation wraps', async () => {
@@ -94,7 +99,7 @@ test('a table has typed rows that start as zeros, and says when it is full or a 
     'left',
     [first, third],
   ]);
-  expect(() => k.defineTable('bad', { name: t.string })).toThrow(coded('RP_BAD_DEFINITION', /"name"/));
+  expect(() => rp.defineTable('bad', { name: t.string })).toThrow(coded('RP_BAD_DEFINITION', /"name"/));
 });
 
 test('frames, lists, tasks and results leave the shared heap as they found it', async () => {
@@ -102,43 +107,29 @@ test('frames, lists, tasks and results leave the shared heap as they found it', 
   const work = async (frames) => {
     for (let frame = 0; frame < frames; frame++) {
       await runtime.frame(() => {
-        k.parallelRecord(
-          k.DoLoop,
-          8,
-          k.does((k) => k.A.enqueue(k.Arrive, { latch: 0 })),
-        );
-        k.transaction(() =>
-          k.B.enqueue(
-            k.Do,
-            k.does((k) => k.task(() => {}, {}, { nested: true })),
-          ),
-        );
-        return k.syncScope(() =>
-          k.enqueue(
-            k.Ask,
-            k.does(() => 'x'.repeat(1000)),
-          ),
-        );
+        rp.parallelRecord(SendToA, 8, {});
+        rp.transaction(() => B.enqueue(LaunchNested));
+        return rp.syncScope(() => rp.enqueue(Reply, { text: 'x'.repeat(1000) }));
       });
     }
-    await k.flush();
+    await rp.flush();
     return heapBytesInUse();
   };
   const warm = await work(100);
   // Each thread may yet open a chunk for each destination.
-  expect((await work(2000)) - warm).toBeLessThan(12 * k.setting('queue.chunkBytes'));
+  expect((await work(2000)) - warm).toBeLessThan(12 * rp.setting('queue.chunkBytes'));
 });
 
 test('pipes, fences and errors still work when users have filled the heap', async () => {
   const runtime = await begin({ 'heap.bytes': 16 << 20 });
-  await runtime.frame(() => k.say('first', k.A));
-  await k.flush();
+  await runtime.frame(() => say('first', A));
+  await rp.flush();
   while (tryAllocate(4096) || tryAllocate(8));
   for (let frame = 0; frame < 3; frame++) {
     await runtime.frame(() =>
-      Array.from({ length: 100 }, () => k.A.enqueue(k.Arrive, { latch: 0 }) ?? k.fence()),
+      Array.from({ length: 100 }, () => A.enqueue(Arrive, { latch: 0 }) ?? rp.fence()),
     );
   }
-  expect(() => k.heap.allocate(Uint8Array, 1 << 20)).toThrow(coded('RP_HEAP_FULL'));
-  await k.arrived(0, 300);
+  expect(() => rp.heap.allocate(Uint8Array, 1 << 20)).toThrow(coded('RP_HEAP_FULL'));
+  await arrived(0, 300);
 });

@@ -2,7 +2,7 @@
 import { workerData } from 'node:worker_threads';
 import { threadName } from '../../dist/base/context.js';
 import { atomics } from '../../dist/platform/atomics.js';
-import { counted } from '../support/kit.js';
+import { counted } from '../support/shared-state.js';
 import '../support/worker.js';
 
 const { searchParams } = new URL(import.meta.url);

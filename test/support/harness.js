@@ -1,34 +1,24 @@
-import { execFile } from 'node:child_process';
-import { fileURLToPath } from 'node:url';
+import * as rp from 'renderpipe';
 import { onTestFinished, test } from 'vitest';
-import {
-  arrived,
-  board,
-  canBlock,
-  fence,
-  flush,
-  flushSync,
-  open,
-  openAll,
-  start,
-  task,
-  Worker,
-  wait,
-} from './kit.js';
+import { WaitAtLatchTask } from './commands.js';
 import { scaled } from './scale.js';
+import { arrived, canBlock, openAllLatches, openLatch, sharedWords } from './shared-state.js';
 
-export const worker = () => new Worker(new URL('./worker.js', import.meta.url), { type: 'module' });
+/** Makes a `begin` whose threads load `entry`, for tests that have commands of their own. */
+export const beginWith = (entry) =>
+  async function begin(settings = {}, options = {}) {
+    const worker = () => new rp.Worker(entry, { type: 'module' });
+    const runtime = await rp.start({ worker, ...options, settings: { workers: 2, ...settings } });
+    const words = sharedWords().fill(0);
+    onTestFinished(async () => {
+      openAllLatches(words);
+      await runtime.close();
+    });
+    return runtime;
+  };
 
 /** Starts a runtime that is closed when the test ends. An error that the test has not seen then fails it. */
-export async function begin(settings = {}, options = {}) {
-  const runtime = await start({ worker, ...options, settings: { workers: 2, ...settings } });
-  const cells = board().fill(0);
-  onTestFinished(async () => {
-    openAll(cells);
-    await runtime.close();
-  });
-  return runtime;
-}
+export const begin = beginWith(new URL('./worker.js', import.meta.url));
 
 const usualModes = [{ pipeMode: 2 }, { threads: 'none', workers: 0 }];
 const fallbackModes = [{ pipeMode: 0 }, { pipeMode: 1 }, { threads: 'render', workers: 1 }];
@@ -45,11 +35,11 @@ export const everyMode = [
  */
 export async function poolRanDry(latch, workers = 2) {
   const tasks = Array.from({ length: workers }, () =>
-    task((k, d) => k.hold(d.latch), { latch }, { priority: 'low' }),
+    rp.launch(WaitAtLatchTask, { latch }, { priority: 'low' }),
   );
   await arrived(latch, workers);
-  open(latch);
-  await Promise.all(tasks.map(wait));
+  openLatch(latch);
+  await Promise.all(tasks.map(rp.wait));
 }
 
 /** For a test of what a page cannot do: block, or start a process. */
@@ -70,7 +60,7 @@ export const waitInScope = (begun) =>
     () => begun.wait(),
   );
 
-export const flushInScope = () => inScope(canBlock || fence(), flushSync, flush);
+export const flushInScope = () => inScope(canBlock || rp.fence(), rp.flushSync, rp.flush);
 
 /** Whether `send` found no room. Only a page is refused: elsewhere it waits. */
 export function isRefused(send) {
@@ -89,30 +79,3 @@ export const coded = (code, message = /./) => ({
 });
 
 export const queueOf = (runtime, name) => runtime.statistics().queues.find((queue) => queue.name === name);
-
-/** Runs `main(kit, begin, data, backends)` in a process of its own. */
-export function inProcess(main, { flags = [], data, timeout = 50_000 } = {}) {
-  const url = (file) => JSON.stringify(new URL(file, import.meta.url).href);
-  const source = `
-    import * as kit from ${url('./kit.js')};
-    import { nullBackend } from 'renderpipe/null';
-    import { vulkan } from 'renderpipe/vulkan';
-    const begin = (settings, options) => kit.start({
-      worker: () => new kit.Worker(new URL(${url('./worker.js')})),
-      backend: nullBackend(), settings: { workers: 2, ...settings }, ...options });
-    (${main})(kit, begin, ${JSON.stringify(data)}, { nullBackend, vulkan });`;
-  const options = {
-    cwd: fileURLToPath(new URL('.', import.meta.url)),
-    timeout,
-    killSignal: 'SIGKILL',
-  };
-  return new Promise((resolve) => {
-    execFile(
-      process.execPath,
-      [...flags, '--input-type=module', '-e', source],
-      options,
-      (error, stdout, stderr) =>
-        resolve({ status: error ? (error.code ?? error.signal) : 0, stdout, stderr }),
-    );
-  });
-}

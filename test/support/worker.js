@@ -1,5 +1,5 @@
 import { serve } from 'renderpipe';
 import { nullBackend } from 'renderpipe/null';
-import './kit.js';
+import './commands.js';
 
 serve({ backend: nullBackend() });

@@ -1,15 +1,17 @@
+import * as rp from 'renderpipe';
 import { expect, test } from 'vitest';
+import { A, Arrive, Next, say } from '../support/commands.js';
 import { begin } from '../support/harness.js';
-import * as k from '../support/kit.js';
+import { arrivedSync } from '../support/shared-state.js';
 
 async function traceOf(runtime) {
   await runtime.frame(() => {
-    k.say('x', k.A);
-    k.A.enqueue(k.Arrive, { latch: 0 });
-    k.arrivedSync(0);
-    k.syncScope(() => k.bundleFences(() => k.fence().waitSync()));
+    say('x', A);
+    A.enqueue(Arrive, { latch: 0 });
+    arrivedSync(0);
+    rp.syncScope(() => rp.bundleFences(() => rp.fence().waitSync()));
   });
-  await k.flush();
+  await rp.flush();
   return JSON.parse(runtime.trace());
 }
 
@@ -53,8 +55,8 @@ test('categories are switched one by one, and nothing is recorded while tracing 
 
 test('a full trace drops events and says how many', async () => {
   const runtime = await begin({ trace: true, 'trace.limitBytes': 65_536, 'trace.sync': false });
-  for (let serial = 0; serial < 5000; serial++) k.enqueue(k.Next, { counter: 0, serial });
-  await k.flush();
+  for (let serial = 0; serial < 5000; serial++) rp.enqueue(Next, { counter: 0, serial });
+  await rp.flush();
   const { metadata, traceEvents } = JSON.parse(runtime.trace());
   expect(metadata.droppedEvents).toBeGreaterThan(0);
   expect(metadata.droppedEvents + traceEvents.filter(({ ph }) => ph === 'X').length).toBe(5000);
@@ -62,8 +64,8 @@ test('a full trace drops events and says how many', async () => {
 
 test("users' names stay text in a trace", async () => {
   const name = '"},</script>\n\u2028\\';
-  const command = k.defineCommand({ name, run() {} });
+  const command = rp.defineCommand({ name, run() {} });
   const runtime = await begin({ trace: true, threads: 'none', workers: 0 });
-  k.enqueue(command);
+  rp.enqueue(command);
   expect(namesOf(JSON.parse(runtime.trace()).traceEvents, 'X')).toContain(`command:${name}`);
 });

@@ -1,9 +1,11 @@
+import * as rp from 'renderpipe';
 import { expect, test } from 'vitest';
 import { RENDER_THREAD } from '../../../../dist/base/context.js';
 import * as views from '../../../../dist/memory/views.js';
 import { Thread, threadRecord } from '../../../../dist/threads/table.js';
+import { A, B, LaunchNestedAfter, Say, say, WaitAtLatch } from '../../../support/commands.js';
 import { begin, poolRanDry } from '../../../support/harness.js';
-import * as k from '../../../support/kit.js';
+import { arrived, openLatch } from '../../../support/shared-state.js';
 import { analyseText } from './traces.js';
 
 const commandsOf = ({ queues }) =>
@@ -13,29 +15,29 @@ const commandsOf = ({ queues }) =>
 
 /** The join finds both pipes busy, and A, which is first in pipe order, ends first. */
 async function holdJoinWithB() {
-  k.A.enqueue(k.Hold, { latch: 0 });
-  k.B.enqueue(k.Hold, { latch: 1 });
-  await Promise.all([k.arrived(0), k.arrived(1)]);
-  k.syncScope(() => {});
+  A.enqueue(WaitAtLatch, { latch: 0 });
+  B.enqueue(WaitAtLatch, { latch: 1 });
+  await Promise.all([arrived(0), arrived(1)]);
+  rp.syncScope(() => {});
   await expect
     .poll(() => views.i32[threadRecord(RENDER_THREAD) + Thread.waitingFor], { timeout: 30_000 })
     .not.toBe(0);
-  k.open(0);
+  openLatch(0);
   await poolRanDry(2, 1);
-  k.open(1);
+  openLatch(1);
 }
 
 test('each frame has its own commands, batches, busy times and latency, whatever the next has sent', async () => {
   const runtime = await begin();
-  k.say('before the first frame');
+  say('before the first frame');
   expect(runtime.frameStatistics()).toEqual([]);
   for (const sent of [3, 0, 5]) {
     runtime.frameSync(() => {
-      for (let count = 0; count < sent; count++) k.say('x', k.A);
-      k.say('y');
+      for (let count = 0; count < sent; count++) say('x', A);
+      say('y');
     });
   }
-  k.flushSync();
+  rp.flushSync();
   const frames = runtime.frameStatistics();
   expect(frames.map(({ frame }) => frame)).toEqual([0, 1, 2]);
   expect(frames.map(commandsOf)).toEqual([{ Render: 1, A: 3 }, { Render: 1 }, { Render: 1, A: 5 }]);
@@ -54,16 +56,10 @@ test.each([
 ])('commands that run at once are counted where they ran, with %j', async (settings, counts) => {
   const runtime = await begin(settings);
   runtime.frameSync(() => {
-    k.enqueue(
-      k.Do,
-      k.does((k) => k.say('x')),
-    );
-    k.A.enqueue(
-      k.Do,
-      k.does((k) => k.say('x', k.A)),
-    );
+    rp.enqueue(Say, { text: 'x' });
+    A.enqueue(Say, { text: 'x', pipe: 'A' });
   });
-  k.flushSync();
+  rp.flushSync();
   expect(runtime.frameStatistics().map(commandsOf)).toEqual([counts]);
 });
 
@@ -79,10 +75,10 @@ test('frames with very many joins keep the first 64, and fewer frames are kept',
   const runtime = await begin();
   for (let frame = 0; frame < 40; frame++) {
     runtime.frameSync(() => {
-      for (let scope = 0; scope < 70; scope++) k.syncScope(() => {});
+      for (let scope = 0; scope < 70; scope++) rp.syncScope(() => {});
     });
   }
-  k.flushSync();
+  rp.flushSync();
   const frames = runtime.frameStatistics();
   expect(frames.length > 20 && frames.length < 40).toBe(true);
   expect(frames.map(({ frame, joins }) => [frame, joins.length])).toEqual(
@@ -94,12 +90,12 @@ test('statistics and a real trace name the pipe that held a join, and the flush 
   const runtime = await begin({ trace: true });
   await runtime.frame(holdJoinWithB);
   runtime.frameSync(() => {
-    k.flushSync();
-    k.say('turned away', k.A);
-    k.say('turned away', k.B);
+    rp.flushSync();
+    say('turned away', A);
+    say('turned away', B);
   });
-  runtime.frameSync(() => k.syncScope(() => k.flushSync()));
-  k.flushSync();
+  runtime.frameSync(() => rp.syncScope(() => rp.flushSync()));
+  rp.flushSync();
   const [{ joins }] = runtime.frameStatistics();
   expect(joins.map(({ pipe }) => pipe)).toEqual(['B', null]);
   expect(runtime.statistics().queues.find(({ name }) => name === 'B').joinWaitMs).toBe(joins[0].waitMs);
@@ -111,29 +107,28 @@ test('statistics and a real trace name the pipe that held a join, and the flush 
     'A 1',
     'B 1',
   ]);
-  expect(analysis.commands.map(({ name, runs }) => `${name} ${runs}`).sort()).toEqual(['Hold 2', 'Note 2']);
+  expect(analysis.commands.map(({ name, runs }) => `${name} ${runs}`).sort()).toEqual([
+    'Note 2',
+    'WaitAtLatch 2',
+  ]);
   expect(analysis.overlap.overlappedMs).toBeGreaterThan(0);
 });
 
 test('a batch that waits for a nested task is one batch in the trace, as in the statistics', async () => {
   const runtime = await begin({ trace: true });
-  const go = k.createEvent();
+  const go = rp.createEvent();
   await runtime.frame(async () => {
     // The two commands behind the held one make one batch.
-    k.A.enqueue(k.Hold, { latch: 0 });
-    await k.arrived(0);
-    const launchNested = (k, { go }) => {
-      k.task(() => {}, {}, { after: [go], nested: true });
-      k.arrive(1);
-    };
-    k.A.enqueue(k.Do, k.does(launchNested, { go }));
-    k.say('behind the task', k.A);
-    k.open(0);
-    await k.arrived(1);
+    A.enqueue(WaitAtLatch, { latch: 0 });
+    await arrived(0);
+    A.enqueue(LaunchNestedAfter, { event: go, latch: 1 });
+    say('behind the task', A);
+    openLatch(0);
+    await arrived(1);
     await poolRanDry(2);
-    k.trigger(go);
+    rp.trigger(go);
   });
-  await k.flush();
+  await rp.flush();
   const trace = runtime.trace();
   expect(JSON.parse(trace).traceEvents.filter(({ args }) => args?.resumed)).toMatchObject([
     { cat: 'pipe', name: 'A', args: { count: 1 } },
@@ -146,15 +141,15 @@ test('spans nest and arrows bind, also for a wait that outlives its frame and a 
   const runtime = await begin({ trace: true });
   let waiting;
   await runtime.frame(() => {
-    k.enqueue(k.Hold, { latch: 0 });
-    waiting = k.fence().wait();
+    rp.enqueue(WaitAtLatch, { latch: 0 });
+    waiting = rp.fence().wait();
   });
-  k.open(0);
+  openLatch(0);
   await waiting;
-  k.startRecording();
-  await k.fence().wait();
-  k.say('outside a frame', k.A);
-  await k.flush();
+  rp.startRecording();
+  await rp.fence().wait();
+  say('outside a frame', A);
+  await rp.flush();
   const { traceEvents } = JSON.parse(runtime.trace());
   const phase = (wanted) => traceEvents.filter(({ ph }) => ph === wanted);
   const ns = (us) => Math.round(us * 1000);

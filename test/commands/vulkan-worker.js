@@ -1,5 +1,6 @@
 import { serve } from 'renderpipe';
 import { vulkan } from 'renderpipe/vulkan';
-import './kit.js';
+import '../support/commands.js';
+import './rhi-lists.bodies.js';
 
 serve({ backend: vulkan() });

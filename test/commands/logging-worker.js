@@ -1,5 +1,6 @@
 import { serve } from 'renderpipe';
 import { nullBackend } from 'renderpipe/null';
-import './kit.js';
+import '../support/commands.js';
+import './rhi-lists.bodies.js';
 
 serve({ backend: nullBackend({ log: true }) });
