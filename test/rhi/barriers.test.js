@@ -1,17 +1,8 @@
 import { device } from 'renderpipe';
 import { expect, test } from 'vitest';
-import {
-  beginPass,
-  logged,
-  makeBuffer,
-  makeComputePipeline,
-  makeGroup,
-  makeLayout,
-  makePipeline,
-  makeTexture,
-  onRender,
-  useNull,
-} from './support/harness.js';
+import { submit } from './support/commands.js';
+import { beginPass, make } from './support/fixtures.js';
+import { logged, useNull } from './support/harness.js';
 
 /** Submits one list for each recorder, and returns the matching lines without their fields. */
 async function run(pattern, ...recorders) {
@@ -22,15 +13,18 @@ async function run(pattern, ...recorders) {
     else device.record(list, record);
     return list;
   });
-  await onRender(({ list }, { lists }) => list.submit(lists), { lists });
+  await submit(...lists);
   return (await logged(pattern)).map((line) =>
     line.startsWith('barrier') ? line : line.replace(/ \w+=\S+/g, ''),
   );
 }
 
 function computeOn(entry, resource) {
-  const layout = makeLayout('layout', entry);
-  const [pipeline, group] = [makeComputePipeline('compute', [layout]), makeGroup('group', layout, resource)];
+  const layout = make.layout('layout', entry);
+  const [pipeline, group] = [
+    make.computePipeline('compute', [layout]),
+    make.group('group', layout, resource),
+  ];
   return (list) => {
     const pass = list.beginComputePass();
     pass.setPipeline(pipeline);
@@ -41,7 +35,7 @@ function computeOn(entry, resource) {
 }
 
 function drawFrom(buffer) {
-  const [pipeline, target] = [makePipeline('pipeline'), makeTexture('target')];
+  const [pipeline, target] = [make.pipeline('pipeline'), make.texture('target')];
   return (list) => {
     const pass = beginPass(list, target);
     pass.setPipeline(pipeline);
@@ -52,7 +46,7 @@ function drawFrom(buffer) {
 
 test('a write is followed by one barrier, and repeated reads by none, across lists', async () => {
   await useNull();
-  const buffer = makeBuffer('args');
+  const buffer = make.buffer('args');
   const [write, draw] = [computeOn({ buffer: { type: 'storage' } }, { buffer }), drawFrom(buffer)];
   expect(await run(/^(barrier buffer|dispatch|draw)/, write, write, draw, draw, write)).toEqual([
     'barrier buffer "args" copyTarget -> storageWrite',
@@ -69,7 +63,7 @@ test('a write is followed by one barrier, and repeated reads by none, across lis
 
 test('independent uploads share their barriers, and only overlapping ones are kept apart', async () => {
   await useNull();
-  const [a, b] = [makeBuffer('a'), makeBuffer('b')];
+  const [a, b] = [make.buffer('a'), make.buffer('b')];
   const writes = (list) => {
     for (const [buffer, offset] of [
       [a, 0],
@@ -92,7 +86,7 @@ test('independent uploads share their barriers, and only overlapping ones are ke
 
 test('each level and layer of a texture has its own state', async () => {
   await useNull();
-  const texture = makeTexture('chain', { size: [8, 8, 3], mipLevelCount: 3 });
+  const texture = make.texture('chain', { size: [8, 8, 3], mipLevelCount: 3 });
   const sample = computeOn({ texture: { viewDimension: '2d-array' } }, { texture });
   const drawToOne = (list) =>
     list.beginRenderPass({ colorAttachments: [{ texture, mipLevel: 1, arrayLayer: 1 }] }).end();
@@ -112,7 +106,7 @@ test('each level and layer of a texture has its own state', async () => {
 
 test('with three queues, uploads and compute lists go to their own, and wait only for what they depend on', async () => {
   await useNull({ 'rhi.device': 'three queues' });
-  const buffer = makeBuffer('args');
+  const buffer = make.buffer('args');
   const [compute, draw] = [computeOn({ buffer: { type: 'storage' } }, { buffer }), drawFrom(buffer)];
   const upload = (list) => list.clearBuffer(buffer);
   const submits = await run(/^submit/, upload, { compute }, draw, upload);
@@ -132,7 +126,7 @@ test('with three queues, uploads and compute lists go to their own, and wait onl
 
 test('a compute list that reads an attachment stays on the graphics queue', async () => {
   await useNull({ 'rhi.device': 'three queues' });
-  const compute = computeOn({ texture: {} }, { texture: makeTexture('attachment') });
+  const compute = computeOn({ texture: {} }, { texture: make.texture('attachment') });
   expect(await run(/^submit/, { compute })).toEqual([expect.stringMatching(/^submit graphics \d+$/)]);
 });
 
@@ -140,7 +134,7 @@ test.each([{ 'rhi.device': 'three queues', 'rhi.computeQueue': false, 'rhi.trans
   'with %j, all work goes to the graphics queue',
   async (settings) => {
     await useNull(settings);
-    const buffer = makeBuffer('buffer');
+    const buffer = make.buffer('buffer');
     const compute = computeOn({ buffer: { type: 'storage' } }, { buffer });
     const submits = await run(/^submit/, (list) => list.clearBuffer(buffer), { compute });
     expect([...new Set(submits.map((line) => line.replace(/ \d+$/, '')))]).toEqual(['submit graphics']);

@@ -8,13 +8,13 @@ test('blocking for a GPU that answers through the same event loop is an error, a
     settings: { threads: 'none' },
   });
   onTestFinished(() => {
-    backend.holdGpu(false);
+    backend.pauseGpu(false);
     return runtime.close();
   });
-  backend.holdGpu(true);
+  backend.pauseGpu(true);
   device.release(device.createBuffer({ usage: BufferUsage.VERTEX, contents: new Uint8Array(4) }));
   const onGpu = fence({ depth: 'gpu' });
   expect(() => onGpu.waitSync()).toThrow(/^RP_WOULD_DEADLOCK.*event loop/);
-  backend.holdGpu(false);
+  backend.pauseGpu(false);
   await onGpu.wait();
 });

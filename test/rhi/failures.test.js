@@ -1,51 +1,29 @@
 // A readback that depends on failed work rejects with the cause. Those that do not are delivered.
-import { device, flush, heap } from 'renderpipe';
+
+import { device, enqueue, flush, heap } from 'renderpipe';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import {
-  backend,
-  closeQuietly,
-  makeBuffer,
-  makeComputePipeline,
-  makeGroup,
-  makeLayout,
-  makePipeline,
-  makeTexture,
-  readBack,
-  sendToPipe,
-  sendToRender,
-  startNull,
-  until,
-  useNull,
-} from './support/harness.js';
+  BeginUpload,
+  CatchRefusedCopy,
+  ClearWithFullHeap,
+  CopyTexture,
+  Dispatch,
+  Draw,
+  DrawWithFailingRange,
+  FreeBallast,
+  LaunchFailingPass,
+  UploadByFailingFiller,
+  UploadByFailingNestedFillers,
+  WriteTexture,
+} from './failures.bodies.js';
+import { Alpha, ClearBuffer, CopyBuffer, readBuffer, readTexture } from './support/commands.js';
+import { make } from './support/fixtures.js';
+import { backend, closeQuietly, startNull, until, useNull } from './support/harness.js';
 
 const TOO_BIG = /^RP_OUT_OF_MEMORY: (buffer|texture) "too big"/;
 
-const readBuffer = (buffer, range = []) =>
-  readBack(({ list }, { buffer, range }) => list.readBuffer(buffer, ...range), { buffer, range });
-const readTexture = (texture, region) =>
-  readBack(({ list }, { texture, region }) => list.readTexture(texture, region), { texture, region });
 const copy = (source, target, offset = 0, size = 1024) =>
-  sendToRender(({ list }, { fields }) => list.copyBufferToBuffer(...fields), {
-    fields: [source, offset, target, offset, size],
-  });
-
-function draw({ list }, { target, pipeline, group, loads, throws }) {
-  const clearValue = loads ? undefined : [0, 0, 0, 0];
-  const pass = list.beginRenderPass({ colorAttachments: [{ texture: target, clearValue }] });
-  pass.setPipeline(pipeline);
-  if (group) pass.setBindGroup(0, group);
-  pass.draw(3);
-  if (throws) throw new Error('The body failed.');
-  pass.end();
-}
-
-function dispatch({ list }, { pipeline, group, groups = 1 }) {
-  const pass = list.beginComputePass();
-  pass.setPipeline(pipeline);
-  pass.setBindGroup(0, group);
-  pass.dispatchWorkgroups(groups);
-  pass.end();
-}
+  enqueue(CopyBuffer, { source, target, offset, size });
 
 describe.each([{}, { threads: 'none', workers: 0 }, { bypass: true }])('with %o', (settings) => {
   let runtime;
@@ -61,57 +39,45 @@ describe.each([{}, { threads: 'none', workers: 0 }, { bypass: true }])('with %o'
   }
 
   test('damage follows copies byte by byte, until it is overwritten', async () => {
-    const [failed, first, second] = ['too big', 'first', 'second'].map((label) => makeBuffer(label));
+    const [failed, first, second] = ['too big', 'first', 'second'].map((label) => make.buffer(label));
     copy(failed, first, 256, 256);
     copy(first, second, 0, 512);
     await expectRejection(readBuffer(second), TOO_BIG);
-    expect(await readBuffer(first, [0, 256])).toHaveLength(256);
-    expect(await readBuffer(second, [512, 512])).toHaveLength(512);
-    sendToRender(({ list }, { first }) => list.clearBuffer(first, 256, 128), { first });
+    expect(await readBuffer(first, 0, 256)).toHaveLength(256);
+    expect(await readBuffer(second, 512, 512)).toHaveLength(512);
+    enqueue(ClearBuffer, { buffer: first, offset: 256, size: 128 });
     await expectRejection(readBuffer(first), TOO_BIG);
-    sendToRender(({ list }, { first }) => list.clearBuffer(first, 384, 128), { first });
+    enqueue(ClearBuffer, { buffer: first, offset: 384, size: 128 });
     expect(await readBuffer(first)).toHaveLength(1024);
   });
 
   test('damage follows passes, stays under a pass that loads, and goes with one that clears', async () => {
-    const layout = makeLayout('layout', { texture: {} });
-    const [failed, between, target] = ['too big', 'between', 'target'].map((label) => makeTexture(label));
-    const [sampling, plain] = [makePipeline('sampling', [layout]), makePipeline('plain')];
-    const from = (texture) => ({ pipeline: sampling, group: makeGroup('group', layout, { texture }) });
-    sendToRender(draw, { target: between, ...from(failed) });
-    sendToRender(draw, { target, ...from(between) });
+    const layout = make.layout('layout', { texture: {} });
+    const [failed, between, target] = ['too big', 'between', 'target'].map((label) => make.texture(label));
+    const [sampling, plain] = [make.pipeline('sampling', [layout]), make.pipeline('plain')];
+    const from = (texture) => ({ pipeline: sampling, group: make.group('group', layout, { texture }) });
+    enqueue(Draw, { target: between, ...from(failed) });
+    enqueue(Draw, { target, ...from(between) });
     await expectRejection(readTexture(target), TOO_BIG);
-    sendToRender(draw, { target, pipeline: plain, loads: true });
+    enqueue(Draw, { target, pipeline: plain, loads: true });
     await expectRejection(readTexture(target), TOO_BIG);
-    sendToRender(draw, { target, pipeline: plain });
+    enqueue(Draw, { target, pipeline: plain });
     expect(await readTexture(target)).toHaveLength(256);
     expect([failed, target].map(device.hasFailed)).toEqual([true, false]);
   });
 
   test('each layer has damage of its own', async () => {
-    const [failed, layers] = [makeTexture('too big'), makeTexture('layers', { size: [8, 8, 3] })];
-    sendToRender(
-      ({ list }, { failed, layers }) =>
-        list.copyTextureToTexture(failed, layers, undefined, { origin: [0, 0, 1] }),
-      { failed, layers },
-    );
+    const [failed, layers] = [make.texture('too big'), make.texture('layers', { size: [8, 8, 3] })];
+    enqueue(CopyTexture, { source: failed, target: layers, origin: [0, 0, 1] });
     await expectRejection(readTexture(layers), TOO_BIG);
     expect(await readTexture(layers, { origin: [0, 0, 2] })).toHaveLength(256);
   });
 
   test('a write to part of a texture mends that part alone', async () => {
-    const [failed, atlas] = [makeTexture('too big'), makeTexture('atlas')];
+    const [failed, atlas] = [make.texture('too big'), make.texture('atlas')];
     const write = (origin, size) =>
-      sendToRender(
-        ({ list }, { atlas, origin, size }) =>
-          list.writeTexture(atlas, new Uint8Array(size[0] * size[1] * 4), { origin, size }),
-        { atlas, origin, size },
-      );
-    sendToRender(
-      ({ list }, { failed, atlas }) =>
-        list.copyTextureToTexture(failed, atlas, { size: [4, 4] }, { origin: [4, 2] }),
-      { failed, atlas },
-    );
+      enqueue(WriteTexture, { texture: atlas, byteLength: size[0] * size[1] * 4, origin, size });
+    enqueue(CopyTexture, { source: failed, target: atlas, size: [4, 4], origin: [4, 2] });
     await expectRejection(readTexture(atlas), TOO_BIG);
     expect(await readTexture(atlas, { size: [4, 8] })).toHaveLength(128);
     write([4, 2], [4, 3]);
@@ -122,94 +88,59 @@ describe.each([{}, { threads: 'none', workers: 0 }, { bypass: true }])('with %o'
   });
 
   test('every one of many uploads fails when a task nested in its own has thrown', async () => {
-    const buffers = Array.from({ length: 100 }, () => makeBuffer('filled'));
-    sendToRender(
-      ({ list, onWorker }, { buffers }) => {
-        const filler = ({ onWorker }) => onWorker(() => JSON.parse('{'), {}, { nested: true });
-        const fillers = buffers.map(() => onWorker(filler, {}, { nested: true }));
-        for (const [place, buffer] of buffers.entries())
-          list.endUpload(list.beginUpload(buffer, 0, Uint8Array, 4), fillers[place]);
-      },
-      { buffers },
-    );
+    const buffers = Array.from({ length: 100 }, () => make.buffer('filled'));
+    enqueue(UploadByFailingNestedFillers, { buffers });
     const outcomes = await Promise.allSettled(buffers.map((buffer) => readBuffer(buffer)));
     expect(new Set(outcomes.map(({ reason }) => reason?.code))).toEqual(new Set(['RP_BODY_THREW']));
     await flush().catch(() => {});
   });
 
   test('a copy that is refused damages its target, unless the body catches that', async () => {
-    const [source, target, texture] = [makeBuffer('source'), makeBuffer('target'), makeTexture('texture')];
-    sendToRender(
-      ({ list }, { source, target }) => {
-        try {
-          list.copyBufferToBuffer(source, 2, target, 0, 16);
-        } catch {}
-      },
-      { source, target },
-    );
+    const [source, target, texture] = [make.buffer('source'), make.buffer('target'), make.texture('texture')];
+    enqueue(CatchRefusedCopy, { source, target });
     expect(await readBuffer(target)).toHaveLength(1024);
     copy(0, target, 16, 16);
     await expectRejection(readBuffer(target), /^RP_STALE_HANDLE/);
     copy(source, target, 16, 16);
     expect(await readBuffer(target)).toHaveLength(1024);
-    sendToRender(({ list }, { texture }) => list.writeTexture(texture, new Uint8Array(4), { size: [9, 1] }), {
-      texture,
-    });
+    enqueue(WriteTexture, { texture, byteLength: 4, size: [9, 1] });
     await expectRejection(readTexture(texture), /^RP_OUT_OF_BOUNDS/);
   });
 
   test('a result that lacks several resources has all the causes', async () => {
-    const target = makeBuffer('target');
-    copy(makeBuffer('too big'), target, 0, 4);
-    copy(makeBuffer('too big'), target, 4, 4);
+    const target = make.buffer('target');
+    copy(make.buffer('too big'), target, 0, 4);
+    copy(make.buffer('too big'), target, 4, 4);
     await expect(readBuffer(target)).rejects.toMatchObject({ others: [{ code: 'RP_OUT_OF_MEMORY' }] });
     await flush();
   });
 
   test('a pass that was thrown out of damages its attachments, wherever it was recorded', async () => {
-    const pipeline = makePipeline('plain');
+    const pipeline = make.pipeline('plain');
     const ways = [
-      [(values) => sendToRender(draw, { ...values, throws: true }), /The body failed/],
-      [(values) => sendToPipe('Alpha', draw, { ...values, throws: true }), /The body failed/],
-      [
-        (values) =>
-          sendToRender(({ list, drawNumber }, { target, pipeline }) => {
-            list.launchPass(
-              drawNumber,
-              { pipeline, number: -1 },
-              { colorAttachments: [{ texture: target }] },
-            );
-          }, values),
-        /The task failed/,
-      ],
-      [
-        (values) =>
-          sendToRender(({ list, beginPass, numberedDraws }, { target, pipeline }) => {
-            const pass = beginPass(list, target);
-            pass.drawParallel(numberedDraws, 8, { pipeline, failAt: 5 }, { grain: 2 });
-            pass.end();
-          }, values),
-        /The loop failed/,
-      ],
+      [(values) => enqueue(Draw, { ...values, throws: true }), /The body failed/],
+      [(values) => Alpha.enqueue(Draw, { ...values, throws: true }), /The body failed/],
+      [(values) => enqueue(LaunchFailingPass, values), /The task failed/],
+      [(values) => enqueue(DrawWithFailingRange, values), /The loop failed/],
     ];
     for (const [send, cause] of ways) {
-      const target = makeTexture('target');
+      const target = make.texture('target');
       send({ target, pipeline });
       await expectRejection(readTexture(target), cause);
     }
   });
 
   test('a refused dispatch damages what it had bound, and a later one mends that once it is known', async () => {
-    const [layout, buffer] = [makeLayout('layout', { buffer: { type: 'storage' } }), makeBuffer('results')];
+    const [layout, buffer] = [make.layout('layout', { buffer: { type: 'storage' } }), make.buffer('results')];
     const values = {
-      pipeline: makeComputePipeline('kernel', [layout]),
-      group: makeGroup('group', layout, { buffer }),
+      pipeline: make.computePipeline('kernel', [layout]),
+      group: make.group('group', layout, { buffer }),
     };
-    sendToRender(dispatch, { ...values, groups: -1 });
-    sendToRender(dispatch, values);
+    enqueue(Dispatch, { ...values, workgroups: -1 });
+    enqueue(Dispatch, { ...values, workgroups: 1 });
     await expectRejection(readBuffer(buffer), /^RP_OUT_OF_BOUNDS.*workgroup count/);
     await expectRejection(readBuffer(buffer), /^RP_OUT_OF_BOUNDS/);
-    sendToRender(dispatch, values);
+    enqueue(Dispatch, { ...values, workgroups: 1 });
     expect(await readBuffer(buffer)).toHaveLength(1024);
   });
 
@@ -218,17 +149,8 @@ describe.each([{}, { threads: 'none', workers: 0 }, { bypass: true }])('with %o'
       [true, /The range failed/],
       [false, /The filler failed/],
     ]) {
-      const buffer = makeBuffer('filled');
-      sendToRender(
-        ({ list, launchFor, failingLoop, onWorker }, { buffer, isLoop }) => {
-          const block = list.beginUpload(buffer, 0, Uint8Array, 1024);
-          const fail = () => {
-            throw new Error('The filler failed.');
-          };
-          list.endUpload(block, isLoop ? launchFor(failingLoop, 8, {}, { nested: true }) : onWorker(fail));
-        },
-        { buffer, isLoop },
-      );
+      const buffer = make.buffer('filled');
+      enqueue(UploadByFailingFiller, { buffer, isLoop });
       await expectRejection(readBuffer(buffer), cause);
     }
   });
@@ -236,48 +158,34 @@ describe.each([{}, { threads: 'none', workers: 0 }, { bypass: true }])('with %o'
 
 test("a frame leaves an error to the readback that is still on its way, and gets one that is nobody's", async () => {
   const runtime = await useNull();
-  const [failed, good] = [makeBuffer('too big'), makeBuffer('good')];
+  const [failed, good] = [make.buffer('too big'), make.buffer('good')];
   await until(() => device.hasFailed(failed));
-  backend.holdGpu(true);
+  backend.pauseGpu(true);
   copy(failed, good);
   const mine = readBuffer(good).catch((error) => error.code);
   await runtime.frame(() => {});
-  backend.holdGpu(false);
+  backend.pauseGpu(false);
   expect(await mine).toBe('RP_OUT_OF_MEMORY');
   await runtime.frame(() => {});
 
-  const unused = makeBuffer('too big');
+  const unused = make.buffer('too big');
   await until(() => device.hasFailed(unused));
-  await readBuffer(makeBuffer('other'));
+  await readBuffer(make.buffer('other'));
   await expect(runtime.frame(() => {})).rejects.toThrow(TOO_BIG);
 });
 
 test('an upload or readback that the heap has no room for fails alone, even when the heap is full', async () => {
   const runtime = await useNull({ 'heap.bytes': 32 * 2 ** 20, 'rhi.maxResources': 64 });
-  const [large, small] = [makeBuffer('large', { size: 64 * 2 ** 20 }), makeBuffer('small')];
+  const [large, small] = [make.buffer('large', { size: 64 * 2 ** 20 }), make.buffer('small')];
   await expect(readBuffer(large)).rejects.toThrow(/^RP_HEAP_FULL/);
-  sendToRender(({ list }, { large }) => list.beginUpload(large, 0, Uint8Array, 2 ** 25), { large });
-  await expect(readBuffer(large, [0, 4])).rejects.toThrow(/^RP_HEAP_FULL/);
+  enqueue(BeginUpload, { buffer: large, byteLength: 2 ** 25 });
+  await expect(readBuffer(large, 0, 4)).rejects.toThrow(/^RP_HEAP_FULL/);
 
-  sendToRender(
-    ({ list, heap, kept }, { small }) => {
-      list.clearBuffer(small);
-      kept.get().blocks = [];
-      for (let bytes = 2 ** 24; bytes >= 8; ) {
-        try {
-          kept.get().blocks.push(heap.allocate(Uint8Array, bytes));
-        } catch {
-          bytes /= 2;
-        }
-      }
-      list.submit();
-    },
-    { small },
-  );
+  enqueue(ClearWithFullHeap, { buffer: small });
   device.release(large);
   await flush();
   expect(() => heap.allocate(Uint8Array, 2 ** 20)).toThrow(/^RP_HEAP_FULL/);
-  sendToRender(({ heap, kept }) => kept.get().blocks.forEach(heap.free));
+  enqueue(FreeBallast);
   await runtime.frame(() => {});
   expect(await readBuffer(small)).toHaveLength(1024);
 });

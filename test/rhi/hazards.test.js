@@ -1,49 +1,27 @@
 // Mistakes and bad luck that could otherwise corrupt memory, stop the RHI thread or hang a wait.
-import { device, flush, flushSync, heap } from 'renderpipe';
-import { expect, onTestFinished, test } from 'vitest';
-import {
-  backend,
-  beginPass,
-  gpuDone,
-  latch,
-  logged,
-  makeBuffer,
-  makeComputePipeline,
-  makeGroup,
-  makeLayout,
-  makePipeline,
-  makeTexture,
-  onRender,
-  onWorker,
-  readBack,
-  sendToRender,
-  thrownBy,
-  until,
-  useNull,
-} from './support/harness.js';
 
-const submit = (...lists) => onRender(({ list }, { lists }) => list.submit(lists), { lists });
+import { device, enqueue, flush, flushSync, heap, launch } from 'renderpipe';
+import { expect, onTestFinished, test } from 'vitest';
+import { FreeUploadBlock, KeepReadback, ReturnKeptReadback, ThrowWhileUploading } from './hazards.bodies.js';
+import { readBuffer, submit } from './support/commands.js';
+import { beginPass, createLatch, isReached, make, openLatch } from './support/fixtures.js';
+import { backend, gpuDone, logged, thrownBy, until, useNull } from './support/harness.js';
 
 test('a readback that was kept past its frame is refused, since its memory has been freed', async () => {
   await useNull();
-  const buffer = makeBuffer('buffer');
-  await onRender(
-    ({ list, kept }, { buffer }) => {
-      kept.get().late = list.readBuffer(buffer);
-    },
-    { buffer },
-  );
+  const buffer = make.buffer('buffer');
+  await enqueue(KeepReadback, { buffer });
   await flush();
   await gpuDone();
-  await expect(readBack(({ kept }) => kept.get().late)).rejects.toMatchObject({ code: 'RP_BAD_ARGUMENT' });
+  await expect(enqueue(ReturnKeptReadback)).rejects.toMatchObject({ code: 'RP_BAD_ARGUMENT' });
 });
 
 test('a compute pass keeps its pipeline and groups from when they are set until it ends', async () => {
   const runtime = await useNull();
-  const layout = makeLayout('layout', { buffer: { type: 'storage' } });
-  const buffer = makeBuffer('buffer');
-  const [pipeline, unused] = ['pipeline', 'unused'].map((label) => makeComputePipeline(label, [layout]));
-  const group = makeGroup('group', layout, { buffer });
+  const layout = make.layout('layout', { buffer: { type: 'storage' } });
+  const buffer = make.buffer('buffer');
+  const [pipeline, unused] = ['pipeline', 'unused'].map((label) => make.computePipeline(label, [layout]));
+  const group = make.group('group', layout, { buffer });
   const all = [layout, buffer, pipeline, unused, group];
   const list = device.createList();
   device.record(list, (recorder) => {
@@ -64,7 +42,7 @@ test('a compute pass keeps its pipeline and groups from when they are set until 
 
 test('the handle of a list is never taken for that of a resource, nor the other way round', async () => {
   await useNull();
-  const buffers = [0, 1, 2, 3].map(() => makeBuffer('bystander'));
+  const buffers = [0, 1, 2, 3].map(() => make.buffer('bystander'));
   const lists = [0, 1, 2, 3].map(() => device.createList());
   for (const list of lists) expect(thrownBy(() => device.release(list))?.code).toBe('RP_STALE_HANDLE');
   for (const buffer of buffers)
@@ -73,41 +51,26 @@ test('the handle of a list is never taken for that of a resource, nor the other 
 
 test("freeing an upload's block is reported, and the RHI goes on", async () => {
   const errors = [];
-  await useNull({}, (error) => errors.push(error.message));
-  const buffer = makeBuffer('buffer');
-  sendToRender(
-    ({ list, heap }, { buffer }) => {
-      const block = list.beginUpload(buffer, 0, Float32Array, 4);
-      list.endUpload(block);
-      heap.free(block);
-    },
-    { buffer },
-  );
-  expect(await readBack(({ list }, { buffer }) => list.readBuffer(buffer), { buffer })).toHaveLength(1024);
+  await useNull({}, { onError: (error) => errors.push(error.message) });
+  const buffer = make.buffer('buffer');
+  enqueue(FreeUploadBlock, { buffer });
+  expect(await readBuffer(buffer)).toHaveLength(1024);
   await flush();
   expect(errors).toEqual([expect.stringMatching(/RP_STALE_HANDLE.*beginUpload/)]);
 });
 
 test('the block of a discarded upload stays until the nested tasks that fill it have ended', async () => {
   const errors = [];
-  await useNull({}, (error) => errors.push(error.message));
-  const [gate, blocks] = [latch.create(), heap.allocate(Int32Array, 1)];
-  onTestFinished(() => latch.open(gate));
+  await useNull({}, { onError: (error) => errors.push(error.message) });
+  const [latch, blocks] = [createLatch(), heap.allocate(Int32Array, 1)];
+  onTestFinished(() => openLatch(latch));
   const list = device.createList();
   await submit(list);
-  onWorker(
-    ({ device, heap, onWorker }, { list, buffer, gate, blocks }) =>
-      device.record(list, (recorder) => {
-        heap.view(blocks)[0] = recorder.beginUpload(buffer, 0, Float32Array, 4);
-        onWorker(({ latch }, { gate }) => latch.wait(gate), { gate }, { nested: true });
-        throw new Error('The recorder failed.');
-      }),
-    { list, buffer: makeBuffer('buffer'), gate, blocks },
-  );
-  await until(() => errors.length > 0 && latch.isReached(gate));
+  launch(ThrowWhileUploading, { list, buffer: make.buffer('buffer'), latch, blocks });
+  await until(() => errors.length > 0 && isReached(latch));
   await until(() => device.listStatus(list) === 'done' || backend.executorAwaitsUpload());
   expect(heap.view(heap.view(blocks)[0])).toHaveLength(4);
-  latch.open(gate);
+  openLatch(latch);
   await until(() => device.listStatus(list) === 'done');
 });
 
@@ -121,19 +84,19 @@ test('a creation that just fits the heap leaves no flush waiting', async () => {
   for (const length of [2 ** 20, 2 ** 12, 64]) fill(ballast, length);
   fill(crumbs, 0);
   // Room comes a few bytes at a time, so each allocation of a creation has its turn at failing.
-  while (thrownBy(() => makeBuffer('tight')) !== null) heap.free(room.pop());
+  while (thrownBy(() => make.buffer('tight')) !== null) heap.free(room.pop());
   [...ballast, ...crumbs].forEach(heap.free);
   expect(await logged(/^create/)).toEqual(['create buffer "tight"']);
 }, 20_000);
 
 test('every number of every command is checked before it can reach a driver', async () => {
   await useNull();
-  const [buffer, other] = [makeBuffer('buffer'), makeBuffer('other')];
-  const [texture, target] = [makeTexture('texture'), makeTexture('target')];
-  const layout = makeLayout('layout', { buffer: { hasDynamicOffset: true } });
-  const group = makeGroup('group', layout, { buffer: other, size: 64 });
+  const [buffer, other] = [make.buffer('buffer'), make.buffer('other')];
+  const [texture, target] = [make.texture('texture'), make.texture('target')];
+  const layout = make.layout('layout', { buffer: { hasDynamicOffset: true } });
+  const group = make.group('group', layout, { buffer: other, size: 64 });
   const queries = device.createQuerySet({ count: 2 });
-  const [pipeline, compute] = [makePipeline('pipeline'), makeComputePipeline('compute', [])];
+  const [pipeline, compute] = [make.pipeline('pipeline'), make.computePipeline('compute', [])];
   const place = { mipLevel: 0, origin: [0, 0, 0] };
   const region = { ...place, size: [1, 1, 1] };
   const encoders = {

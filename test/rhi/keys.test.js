@@ -11,14 +11,8 @@ import {
 import { RenderGraph } from 'renderpipe/graph';
 import { expect, test } from 'vitest';
 import { expectEveryKeyChecked, expectRefusal, misspelt, useOneThread } from '../support/misspell.js';
-import {
-  makeBuffer,
-  makeGroup,
-  makeLayout,
-  makePipeline,
-  makeTexture,
-  numberedDraws,
-} from './support/fixtures.js';
+import { numberedDraws } from './support/commands.js';
+import { make } from './support/fixtures.js';
 import { thrownBy } from './support/harness.js';
 
 const BAD = 'RP_BAD_DESCRIPTOR';
@@ -32,15 +26,15 @@ let body;
 const runBody = defineCommand({ name: 'RunBody', needs: 'immediate', run: (_, list) => body(list) });
 
 const backend = useOneThread(() => {
-  the.buffer = makeBuffer('buffer');
-  the.color = makeTexture('color');
-  the.other = makeTexture('other');
-  the.multisampled = makeTexture('multisampled', { sampleCount: 4 });
-  the.depth = makeTexture('depth', { format: 'depth24plus-stencil8' });
+  the.buffer = make.buffer('buffer');
+  the.color = make.texture('color');
+  the.other = make.texture('other');
+  the.multisampled = make.texture('multisampled', { sampleCount: 4 });
+  the.depth = make.texture('depth', { format: 'depth24plus-stencil8' });
   the.module = device.createShader({ wgsl: '' });
-  the.pipeline = makePipeline('pipeline');
-  the.bufferLayout = makeLayout('buffer', { buffer: {} });
-  the.textureLayout = makeLayout('texture', { texture: {} });
+  the.pipeline = make.pipeline('pipeline');
+  the.bufferLayout = make.layout('buffer', { buffer: {} });
+  the.textureLayout = make.layout('texture', { texture: {} });
 });
 
 /** Calls `use` with the immediate list, and throws here what it throws. */
@@ -59,9 +53,9 @@ const withDepth = (more) => beginPass({ depthStencilAttachment: { texture: the.d
 const withRegion = (region) => withList((list) => list.copyTextureToBuffer(the.color, the.buffer, 0, region));
 const withTarget = (place) =>
   withList((list) => list.copyTextureToTexture(the.color, the.other, { size: [2, 2] }, place));
-const withPipeline = (more) => makePipeline('pipeline', [], more);
+const withPipeline = (more) => make.pipeline('pipeline', [], more);
 const withStage = (more) => withPipeline({ vertex: { module: the.module, entryPoint: 'main', ...more } });
-const withTexture = (more) => makeTexture('texture', more);
+const withTexture = (more) => make.texture('texture', more);
 const inGraph = (build) => withList((list) => graph.run(list, build));
 
 const resource = { label: 'label', ignoreHolds: false };
@@ -170,12 +164,12 @@ test('passes, copies and lists refuse a misspelt key at any depth', () => {
 const fromWebGpu = [
   ['dimension', withTexture, '3d', 'layers', '2d'],
   ['viewFormats', withTexture, ['rgba8unorm-srgb'], 'one format', []],
-  ['mappedAtCreation', (more) => makeBuffer('buffer', more), true, 'contents', false],
+  ['mappedAtCreation', (more) => make.buffer('buffer', more), true, 'contents', false],
   ['code', (more) => device.createShader({ wgsl: '', ...more }), '', 'wgsl'],
   ['type', (more) => device.createQuerySet({ count: 1, ...more }), 'occlusion', 'timestamps', 'timestamp'],
-  ['minBindingSize', (buffer) => makeLayout('layout', { buffer }), 64, 'size', 0],
-  ['externalTexture', (more) => makeLayout('layout', more), {}, 'texture'],
-  ['resource', (more) => makeGroup('group', the.bufferLayout, more), {}, 'buffer, sampler or texture'],
+  ['minBindingSize', (buffer) => make.layout('layout', { buffer }), 64, 'size', 0],
+  ['externalTexture', (more) => make.layout('layout', more), {}, 'texture'],
+  ['resource', (more) => make.group('group', the.bufferLayout, more), {}, 'buffer, sampler or texture'],
   ['constants', withStage, { gain: 2 }, 'uniform buffer', {}],
   ['unclippedDepth', (primitive) => withPipeline({ primitive }), true, 'Clamp', false],
   ['stripIndexFormat', (primitive) => withPipeline({ primitive }), 'uint8', 'setIndexBuffer', 'uint16'],
@@ -215,7 +209,7 @@ test.each([
   ['a compressed format', () => withTexture({ format: 'bc7-rgba-unorm' }), ['not supported']],
   [
     'a 3D view',
-    () => makeLayout('layout', { texture: { viewDimension: '3d' } }),
+    () => make.layout('layout', { texture: { viewDimension: '3d' } }),
     ['not supported', '2d-array'],
   ],
   ['an automatic layout', () => withPipeline({ layout: 'auto' }), ['not supported', 'bind group layouts']],
@@ -225,14 +219,14 @@ test.each([
     ['"line-list"', 'topology'],
   ],
   ['a count in place of multisample', () => withPipeline({ multisample: 4 }), ['multisample', 'count']],
-  ['a type in place of a binding', () => makeLayout('layout', { buffer: 'storage' }), ['"storage"', 'type']],
+  ['a type in place of a binding', () => make.layout('layout', { buffer: 'storage' }), ['"storage"', 'type']],
   ['a string for a flag', () => withDepth({ depthReadOnly: 'false' }), ['depthReadOnly', '"false"']],
   ['an origin as an object', () => withRegion({ origin: { x: 1, y: 1 } }), ['origin', 'array']],
   ['a size as an object', () => withRegion({ size: { width: 2, height: 2 } }), ['size', 'array']],
   ['a clear value of 0', () => withColor({ clearValue: 0 }), ['clearValue', 'array']],
   [
     'an offset for a texture',
-    () => makeGroup('group', the.textureLayout, { texture: the.color, offset: 256 }),
+    () => make.group('group', the.textureLayout, { texture: the.color, offset: 256 }),
     ['takes no offset'],
   ],
 ])('%s is refused', (_, action, parts) => {

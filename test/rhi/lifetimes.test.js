@@ -1,31 +1,27 @@
-import { device, fence, flush, syncScope, wait } from 'renderpipe';
+import { device, enqueue, fence, flush, launch, syncScope, wait } from 'renderpipe';
 import { expect, test } from 'vitest';
 import {
-  backend,
-  gpuDone,
-  latch,
-  logged,
-  makeBuffer,
-  makeGroup,
-  makeLayout,
-  makePipeline,
-  makeTexture,
-  onRender,
-  onWorker,
-  pipes,
-  readBack,
-  sendToPipe,
-  sendToRender,
-  thrownBy,
-  until,
-  useNull,
-} from './support/harness.js';
+  Churn,
+  ClearAfterLatch,
+  ClearBothAndRead,
+  ClearTexture,
+  CopyAndReply,
+  DispatchDeletions,
+  DrawAndRelease,
+  HoldUntilOpened,
+  MarkInHold,
+  OpenFromRhiThread,
+  StopRhiThreadAtLatch,
+} from './lifetimes.bodies.js';
+import { Alpha, Beta, Release, Submit, submit } from './support/commands.js';
+import { createLatch, isReached, make, openLatch } from './support/fixtures.js';
+import { backend, gpuDone, logged, thrownBy, until, useNull } from './support/harness.js';
 
 const destroyed = () => logged(/^destroy/);
 
 test('a resource lives until its last reference is released, and is then stale', async () => {
   await useNull();
-  const buffer = makeBuffer('counted');
+  const buffer = make.buffer('counted');
   device.retain(buffer);
   device.release(buffer);
   expect(await destroyed()).toEqual([]);
@@ -40,8 +36,8 @@ test('a resource lives until its last reference is released, and is then stale',
 
 test('a bind group keeps what it names, and a second release cannot take that away', async () => {
   await useNull();
-  const [layout, buffer] = [makeLayout('layout', { buffer: {} }), makeBuffer('buffer')];
-  const group = makeGroup('group', layout, { buffer });
+  const [layout, buffer] = [make.layout('layout', { buffer: {} }), make.buffer('buffer')];
+  const group = make.group('group', layout, { buffer });
   device.release(buffer);
   expect(thrownBy(() => device.release(buffer))).toMatchObject({
     code: 'RP_STALE_HANDLE',
@@ -54,17 +50,17 @@ test('a bind group keeps what it names, and a second release cannot take that aw
 
 test('a list keeps what it uses until it is submitted', async () => {
   await useNull();
-  const [buffer, list] = [makeBuffer('buffer'), device.createList()];
+  const [buffer, list] = [make.buffer('buffer'), device.createList()];
   device.record(list, (recorder) => recorder.clearBuffer(buffer));
   device.release(buffer);
   expect(await destroyed()).toEqual([]);
-  await onRender(({ list }, { lists }) => list.submit(lists), { lists: [list] });
+  await submit(list);
   expect(await destroyed()).toEqual(['destroy buffer "buffer"']);
 });
 
 test('a command that was refused keeps nothing', async () => {
   await useNull();
-  const buffer = makeBuffer('source');
+  const buffer = make.buffer('source');
   device.record(device.createList(), (list) => thrownBy(() => list.copyBufferToBuffer(buffer, 0, 0, 0, 4)));
   device.release(buffer);
   expect(await destroyed()).toEqual(['destroy buffer "source"']);
@@ -72,18 +68,18 @@ test('a command that was refused keeps nothing', async () => {
 
 test('a hold delays deletions, except of resources that opt out, and dropping it dispatches them', async () => {
   await useNull();
-  const [held, unheld, gate] = [
-    makeBuffer('held'),
-    makeBuffer('unheld', { ignoreHolds: true }),
-    latch.create(),
+  const [held, unheld, latch] = [
+    make.buffer('held'),
+    make.buffer('unheld', { ignoreHolds: true }),
+    createLatch(),
   ];
-  const holder = onWorker(({ device, latch }, { gate }) => device.hold(() => latch.wait(gate)), { gate });
-  await until(() => latch.isReached(gate));
+  const holder = launch(HoldUntilOpened, { latch });
+  await until(() => isReached(latch));
   device.release(held);
   device.release(unheld);
   const duringHold = await destroyed();
   const stillLive = device.isLive(held);
-  latch.open(gate);
+  openLatch(latch);
   await wait(holder);
   expect([duringHold, stillLive]).toEqual([['destroy buffer "unheld"'], true]);
   await until(() => !device.isLive(held));
@@ -91,30 +87,18 @@ test('a hold delays deletions, except of resources that opt out, and dropping it
 
 test('dropping the last hold submits the immediate list', async () => {
   await useNull();
-  sendToRender(({ device, list }) => device.hold(() => list.insertDebugMarker('held')));
+  enqueue(MarkInHold);
   await until(() => backend.takeLog().includes('insertDebugMarker "held"'));
 });
 
 test('a pipe can use what another released earlier in the same window', async () => {
   const runtime = await useNull();
-  const [buffer, gate] = [makeBuffer('shared'), latch.create()];
+  const [buffer, latch] = [make.buffer('shared'), createLatch()];
   await logged();
   await runtime.frame(() => {
-    sendToPipe(
-      'Alpha',
-      ({ list, latch }, { buffer, gate }) => {
-        latch.wait(gate);
-        list.clearBuffer(buffer);
-      },
-      { buffer, gate },
-    );
-    sendToPipe('Beta', ({ device }, { buffer }) => device.release(buffer), { buffer });
-    syncScope([pipes.Beta], () => {
-      sendToRender(
-        ({ onRhiThread }, { gate }) => onRhiThread(({ latch }, { gate }) => latch.open(gate), { gate }),
-        { gate },
-      );
-    });
+    Alpha.enqueue(ClearAfterLatch, { buffer, latch });
+    Beta.enqueue(Release, { buffer });
+    syncScope([Beta], () => enqueue(OpenFromRhiThread, { latch }));
   });
   expect(await logged(/^(clearBuffer|destroy)/)).toEqual([
     'clearBuffer buffer "shared" offset=0 size=1024',
@@ -122,37 +106,27 @@ test('a pipe can use what another released earlier in the same window', async ()
   ]);
 });
 
-function drawAndRelease({ list, device, beginPass, makeGroup }, { texture, target, layout, pipeline }) {
-  const group = makeGroup('group', layout, { texture });
-  const pass = beginPass(list, target);
-  pass.setPipeline(pipeline);
-  pass.setBindGroup(0, group);
-  pass.draw(3);
-  pass.end();
-  for (const resource of [group, texture, pipeline, layout]) device.release(resource);
-}
-
 function drawingResources() {
-  const layout = makeLayout('layout', { texture: {} });
+  const layout = make.layout('layout', { texture: {} });
   return {
     layout,
-    texture: makeTexture('texture'),
-    target: makeTexture('target'),
-    pipeline: makePipeline('pipeline', [layout]),
+    texture: make.texture('texture'),
+    target: make.texture('target'),
+    pipeline: make.pipeline('pipeline', [layout]),
   };
 }
 
 test('nothing is destroyed until the GPU has finished with it, and a flush does not wait for that', async () => {
   await useNull();
-  const [resources, unused] = [drawingResources(), makeBuffer('unused')];
+  const [resources, unused] = [drawingResources(), make.buffer('unused')];
   await flush();
   await gpuDone();
-  backend.holdGpu(true);
-  sendToRender(drawAndRelease, resources);
+  backend.pauseGpu(true);
+  enqueue(DrawAndRelease, resources);
   device.release(unused);
   const whileBusy = await destroyed();
   const stale = !device.isLive(resources.texture);
-  backend.holdGpu(false);
+  backend.pauseGpu(false);
   expect([whileBusy, stale]).toEqual([['destroy buffer "unused"'], true]);
   await gpuDone();
   expect((await destroyed()).sort()).toEqual([
@@ -166,18 +140,15 @@ test('nothing is destroyed until the GPU has finished with it, and a flush does 
 
 test('a texture that is drawn with and released while the RHI thread is held outlives the draw', async () => {
   await useNull();
-  const [resources, gate] = [drawingResources(), latch.create()];
+  const [resources, latch] = [drawingResources(), createLatch()];
   await logged();
-  sendToRender(
-    ({ onRhiThread }, { gate }) => onRhiThread(({ latch }, { gate }) => latch.wait(gate), { gate }),
-    { gate },
-  );
-  await until(() => latch.isReached(gate));
-  sendToRender(drawAndRelease, resources);
-  await onRender(({ device }) => device.hold(() => {}));
-  const whileHeld = backend.takeLog().filter((line) => !line.startsWith('create'));
-  latch.open(gate);
-  expect(whileHeld).toEqual([]);
+  enqueue(StopRhiThreadAtLatch, { latch });
+  await until(() => isReached(latch));
+  enqueue(DrawAndRelease, resources);
+  await enqueue(DispatchDeletions);
+  const whilePaused = backend.takeLog().filter((line) => !line.startsWith('create'));
+  openLatch(latch);
+  expect(whilePaused).toEqual([]);
   expect((await logged(/^(draw|destroy texture)/)).map((line) => line.split(' ')[0])).toEqual([
     'draw',
     'destroy',
@@ -186,26 +157,21 @@ test('a texture that is drawn with and released while the RHI thread is held out
 
 test('a handle can be used at once, and translation waits for its creation while other frames are submitted', async () => {
   const runtime = await useNull();
-  const target = makeTexture('target');
+  const target = make.texture('target');
   await logged();
-  backend.holdContents(true);
-  const texture = makeTexture('held', { contents: new Uint8Array(256) });
-  await until(backend.creatorIsHeld);
+  backend.pauseContents(true);
+  const texture = make.texture('paused', { contents: new Uint8Array(256) });
+  await until(backend.creatorIsPaused);
   for (let frame = 0; frame < 10; frame++) {
-    await runtime.frame(() =>
-      sendToRender(({ list, beginPass }, { target }) => beginPass(list, target).end(), { target }),
-    );
+    await runtime.frame(() => enqueue(ClearTexture, { target }));
   }
   await gpuDone();
-  await onRender(({ list }, { texture, target }) => list.copyTextureToTexture(texture, target), {
-    texture,
-    target,
-  });
+  await enqueue(CopyAndReply, { texture, target });
   const copied = fence({ depth: 'rhi' });
   await fence().wait();
-  const [whileHeld, copiedEarly] = [backend.takeLog(), copied.done];
-  backend.holdContents(false);
-  expect(whileHeld.filter((line) => line.startsWith('beginRenderPass'))).toHaveLength(10);
+  const [whilePaused, copiedEarly] = [backend.takeLog(), copied.done];
+  backend.pauseContents(false);
+  expect(whilePaused.filter((line) => line.startsWith('beginRenderPass'))).toHaveLength(10);
   expect(copiedEarly).toBe(false);
   expect((await logged(/^(writeTexture|copyTexture)/)).map((line) => line.split(' ')[0])).toEqual([
     'writeTexture',
@@ -215,22 +181,15 @@ test('a handle can be used at once, and translation waits for its creation while
 
 test('a failed creation is reported once, and only the work that uses it is skipped', async () => {
   const errors = [];
-  const runtime = await useNull({}, (error) => errors.push(error));
+  const runtime = await useNull({}, { onError: (error) => errors.push(error) });
   const [failed, good, layout] = [
-    makeBuffer('too big'),
-    makeBuffer('good'),
-    makeLayout('layout', { buffer: {} }),
+    make.buffer('too big'),
+    make.buffer('good'),
+    make.layout('layout', { buffer: {} }),
   ];
-  const group = makeGroup('group', layout, { buffer: failed });
+  const group = make.group('group', layout, { buffer: failed });
   await logged();
-  const read = readBack(
-    ({ list }, { failed, good }) => {
-      list.clearBuffer(failed);
-      list.clearBuffer(good);
-      return list.readBuffer(failed, 0, 8);
-    },
-    { failed, good },
-  );
+  const read = enqueue(ClearBothAndRead, { failed, good });
   await expect(read).rejects.toThrow(/^RP_OUT_OF_MEMORY: buffer "too big"/);
   expect(await logged(/^(clear|read)/)).toEqual(['clearBuffer buffer "good" offset=0 size=1024']);
   expect(errors).toMatchObject([
@@ -242,8 +201,8 @@ test('a failed creation is reported once, and only the work that uses it is skip
 
 test('closing destroys everything, and names what the user did not release', async () => {
   const runtime = await useNull();
-  const [layout, buffer] = [makeLayout('layout', { buffer: {} }), makeBuffer('buffer')];
-  makeGroup('forgotten', layout, { buffer });
+  const [layout, buffer] = [make.layout('layout', { buffer: {} }), make.buffer('buffer')];
+  make.group('forgotten', layout, { buffer });
   device.release(layout);
   device.release(buffer);
   expect(await runtime.close()).toEqual({ leaks: ['bind group "forgotten"'] });
@@ -257,8 +216,8 @@ test('closing destroys everything, and names what the user did not release', asy
 test('rows come back for reuse, and a full table is an error that names the setting', async () => {
   await useNull({ 'rhi.maxResources': 64 });
   for (let round = 0; round < 3; round++) {
-    const buffers = Array.from({ length: 64 }, () => makeBuffer('many'));
-    expect(thrownBy(() => makeBuffer('extra'))).toMatchObject({
+    const buffers = Array.from({ length: 64 }, () => make.buffer('many'));
+    expect(thrownBy(() => make.buffer('extra'))).toMatchObject({
       code: 'RP_TABLE_FULL',
       message: expect.stringContaining('rhi.maxResources'),
     });
@@ -269,22 +228,11 @@ test('rows come back for reuse, and a full table is an error that names the sett
 
 test('threads that create, retain, use and release at once destroy each resource exactly once', async () => {
   const runtime = await useNull({ workers: 3 });
-  const shared = makeBuffer('shared');
-  const churn = ({ device, makeBuffer }, { shared, list }) =>
-    device.record(list, (recorder) => {
-      for (let round = 0; round < 300; round++) {
-        device.hold(() => {
-          const buffer = makeBuffer('brief');
-          device.retain(shared);
-          device.release(buffer);
-          recorder.copyBufferToBuffer(shared, 0, buffer, 0, 4);
-          device.release(shared);
-        });
-      }
-    });
+  const shared = make.buffer('shared');
+
   const lists = Array.from({ length: 6 }, () => device.createList());
-  sendToRender(({ list }, { lists }) => list.submit(lists), { lists });
-  await Promise.all(lists.map((list) => wait(onWorker(churn, { shared, list }))));
+  enqueue(Submit, { lists });
+  await Promise.all(lists.map((list) => wait(launch(Churn, { shared, list }))));
   expect(await destroyed()).toHaveLength(1800);
   expect(await runtime.close()).toEqual({ leaks: ['buffer "shared"'] });
 });

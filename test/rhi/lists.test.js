@@ -1,48 +1,30 @@
-import { createEvent, device, fence, flush, trigger, wait } from 'renderpipe';
+import { createEvent, device, enqueue, fence, flush, launch, trigger, wait } from 'renderpipe';
 import { describe, expect, test } from 'vitest';
 import {
-  backend,
-  beginPass,
-  gpuDone,
-  latch,
-  logged,
-  makeBuffer,
-  makeTexture,
-  onRender,
-  onWorker,
-  readBack,
-  sendToPipe,
-  sendToRender,
-  threadings,
-  thrownBy,
-  until,
-  useNull,
-} from './support/harness.js';
+  ClearAndPresent,
+  DrawWithBriefResources,
+  Mark,
+  MarkAndThrowInPass,
+  MarkEachAndReply,
+  RecordMarker,
+  RecordUntilOpened,
+  SubmitBetweenMarkers,
+  UploadAndRelease,
+} from './lists.bodies.js';
+import { Alpha, readTexture, Submit, submit } from './support/commands.js';
+import { beginPass, createLatch, isReached, make, openLatch } from './support/fixtures.js';
+import { backend, gpuDone, logged, threadings, thrownBy, until, useNull } from './support/harness.js';
 
 const markers = async () =>
   (await logged(/^insertDebugMarker/)).map((line) => JSON.parse(line.split(' ')[1]));
-const submit = (...lists) => onRender(({ list }, { lists }) => list.submit(lists), { lists });
 
 describe.each(threadings)('with %j', (settings) => {
   test('lists reach the GPU in submit order, after the immediate list, whichever is finished first', async () => {
     await useNull(settings);
     const lists = [device.createList(), device.createComputeList(), device.createList()];
-    await onRender(
-      ({ list }, { lists }) => {
-        list.insertDebugMarker('before');
-        list.submit(lists);
-        list.insertDebugMarker('after');
-      },
-      { lists },
-    );
+    await enqueue(SubmitBetweenMarkers, { lists });
     for (const place of [2, 1, 0]) {
-      await wait(
-        onWorker(
-          ({ device }, { list, place }) =>
-            device.recordCompute(list, (recorder) => recorder.insertDebugMarker(`${place}`)),
-          { list: lists[place], place },
-        ),
-      );
+      await wait(launch(RecordMarker, { list: lists[place], text: `${place}` }));
     }
     expect(await markers()).toEqual(['before', '0', '1', '2', 'after']);
   });
@@ -51,25 +33,11 @@ describe.each(threadings)('with %j', (settings) => {
     const runtime = await useNull({ ...settings, 'rhi.minDrawsPerChunk': 4, 'rhi.minItemsPerRecorder': 4 });
     const expected = [];
     for (let frame = 0; frame < 20; frame++) {
-      const buffer = makeBuffer(`${frame}`);
+      const buffer = make.buffer(`${frame}`);
       await runtime.frame(() => {
-        sendToPipe(
-          'Alpha',
-          ({ list, device }, { buffer }) => {
-            list.endUpload(list.beginUpload(buffer, 0, Float32Array, 4));
-            device.release(buffer);
-          },
-          { buffer },
-        );
+        Alpha.enqueue(UploadAndRelease, { buffer });
       });
-      sendToRender(({ list, device, beginPass, makePipeline, makeTexture, numberedDraws }) => {
-        const [pipeline, target] = [makePipeline('pipeline'), makeTexture('target')];
-        const pass = beginPass(list, target);
-        pass.drawParallel(numberedDraws, 16, { pipeline, failAt: -1 });
-        pass.end();
-        device.release(pipeline);
-        device.release(target);
-      });
+      enqueue(DrawWithBriefResources, { count: 16 });
       expected.push(`writeBuffer buffer "${frame}" offset=0 size=16`);
       for (let item = 0; item < 16; item++)
         expected.push(`draw vertexCount=3 instanceCount=1 firstVertex=0 firstInstance=${item}`);
@@ -82,10 +50,8 @@ describe.each(threadings)('with %j', (settings) => {
 
   test('a readback is delivered with the size that was asked for', async () => {
     await useNull(settings);
-    const texture = makeTexture('texture');
-    expect(
-      await readBack(({ list }, { texture }) => list.readTexture(texture, { size: [3, 2] }), { texture }),
-    ).toEqual(new Uint8Array(24));
+    const texture = make.texture('texture');
+    expect(await readTexture(texture, { size: [3, 2] })).toEqual(new Uint8Array(24));
   });
 });
 
@@ -114,9 +80,9 @@ test('a finished list takes no more commands', async () => {
 });
 
 test.each([
-  ['pass "pass"', (list) => beginPass(list, makeTexture('target'))],
+  ['pass "pass"', (list) => beginPass(list, make.texture('target'))],
   ['pass "sums"', (list) => list.beginComputePass({ label: 'sums' })],
-  ['an upload to buffer "vertices"', (list) => list.beginUpload(makeBuffer('vertices'), 0, Uint8Array, 4)],
+  ['an upload to buffer "vertices"', (list) => list.beginUpload(make.buffer('vertices'), 0, Uint8Array, 4)],
   ['a debug group', (list) => list.pushDebugGroup('group')],
 ])('finishing with %s open is an error, and what was open never runs', async (name, open) => {
   await useNull();
@@ -136,13 +102,9 @@ test.each([
 
 test('a body that throws loses its open pass and nothing else', async () => {
   const errors = [];
-  await useNull({}, (error) => errors.push(error));
-  sendToRender(({ list, beginPass, makeTexture }) => {
-    list.insertDebugMarker('before');
-    beginPass(list, makeTexture('target'));
-    throw new Error('The body failed.');
-  });
-  sendToRender(({ list }) => list.insertDebugMarker('after'));
+  await useNull({}, { onError: (error) => errors.push(error) });
+  enqueue(MarkAndThrowInPass);
+  enqueue(Mark, { text: 'after' });
   expect(await logged(/^(insertDebugMarker|beginRenderPass)/)).toEqual([
     'insertDebugMarker "before"',
     'insertDebugMarker "after"',
@@ -152,14 +114,11 @@ test('a body that throws loses its open pass and nothing else', async () => {
 
 test('a second task cannot record into a list that one is recording', async () => {
   await useNull();
-  const [list, gate] = [device.createList({ label: 'shared' }), latch.create()];
-  const first = onWorker(({ device, latch }, { list, gate }) => device.record(list, () => latch.wait(gate)), {
-    list,
-    gate,
-  });
-  await until(() => latch.isReached(gate));
+  const [list, latch] = [device.createList({ label: 'shared' }), createLatch()];
+  const first = launch(RecordUntilOpened, { list, latch });
+  await until(() => isReached(latch));
   const error = thrownBy(() => device.record(list, () => {}));
-  latch.open(gate);
+  openLatch(latch);
   await wait(first);
   expect(error).toMatchObject({
     code: 'RP_RHI_LIST_STATE',
@@ -177,8 +136,8 @@ test('a list is submitted once', async () => {
 test('bodies running, a list finishing, its submit and the GPU finishing are four moments', async () => {
   await useNull();
   const [blocker, list] = [device.createList(), device.createList()];
-  backend.holdGpu(true);
-  sendToRender(({ list }, { lists }) => list.submit(lists), { lists: [blocker, list] });
+  backend.pauseGpu(true);
+  enqueue(Submit, { lists: [blocker, list] });
   const [ran, submitted, done] = ['render', 'rhi', 'gpu'].map((depth) => fence({ depth }));
   const moments = () => [device.listStatus(list), submitted.done, done.done];
   const seen = [];
@@ -189,7 +148,7 @@ test('bodies running, a list finishing, its submit and the GPU finishing are fou
   device.record(blocker, () => {});
   await submitted.wait();
   seen.push(moments());
-  backend.holdGpu(false);
+  backend.pauseGpu(false);
   await done.wait();
   seen.push(moments());
   expect(seen).toEqual([
@@ -202,7 +161,7 @@ test('bodies running, a list finishing, its submit and the GPU finishing are fou
 
 test('an upload stays at its place in the list, and waits for the event that fills it', async () => {
   await useNull();
-  const [buffer, filled] = [makeBuffer('buffer'), createEvent()];
+  const [buffer, filled] = [make.buffer('buffer'), createEvent()];
   await logged();
   const list = device.createList();
   device.record(list, (recorder) => {
@@ -224,10 +183,7 @@ test('an upload stays at its place in the list, and waits for the event that fil
 
 test('under bypass each command is submitted as it ends', async () => {
   await useNull({ bypass: true });
-  await onRender(({ list }) => {
-    list.insertDebugMarker('one');
-    list.insertDebugMarker('two');
-  });
+  await enqueue(MarkEachAndReply, { texts: ['one', 'two'] });
   expect(backend.takeLog()).toEqual([
     'submit graphics 1',
     'insertDebugMarker "one"',
@@ -238,15 +194,9 @@ test('under bypass each command is submitted as it ends', async () => {
 
 test('a present follows the work before it, with the texture ready to be copied', async () => {
   await useNull();
-  const texture = makeTexture('frame');
+  const texture = make.texture('frame');
   await logged();
-  sendToRender(
-    ({ list, beginPass }, { texture }) => {
-      beginPass(list, texture).end();
-      list.present(texture, 2 ** 40);
-    },
-    { texture },
-  );
+  enqueue(ClearAndPresent, { texture, surface: 2 ** 40 });
   await fence({ depth: 'swapchain' }).wait();
   expect(backend.takeLog().slice(-3)).toEqual([
     'endRenderPass',
@@ -267,18 +217,18 @@ test('closing finishes a list that was submitted and then abandoned', async () =
 test('a lost device fails the pending wait and every later one', async () => {
   await useNull();
   backend.loseDevice();
-  sendToRender(({ list }) => list.insertDebugMarker('lost'));
+  enqueue(Mark, { text: 'lost' });
   await expect(gpuDone()).rejects.toMatchObject({ code: 'RP_DEVICE_LOST' });
   await expect(async () => flush()).rejects.toMatchObject({ code: 'RP_DEVICE_LOST' });
 });
 
 test('the device says what to do when there is no back end', () => {
-  expect(thrownBy(() => makeBuffer('early')).code).toBe('RP_NO_BACKEND');
+  expect(thrownBy(() => make.buffer('early')).code).toBe('RP_NO_BACKEND');
 });
 
 test('a stall report says that the RHI thread waits for a list', async () => {
   const reports = [];
-  await useNull({ stallMs: 20 }, undefined, (report) => reports.push(report));
+  await useNull({ stallMs: 20 }, { onStall: (report) => reports.push(report) });
   const list = device.createList();
   await submit(list);
   const flushed = flush();
@@ -291,7 +241,7 @@ test('a stall report says that the RHI thread waits for a list', async () => {
 
 test('closing drops an upload whose event never comes', async () => {
   const runtime = await useNull();
-  const [buffer, list] = [makeBuffer('buffer'), device.createList()];
+  const [buffer, list] = [make.buffer('buffer'), device.createList()];
   device.record(list, (recorder) =>
     recorder.endUpload(recorder.beginUpload(buffer, 0, Uint8Array, 4), createEvent()),
   );

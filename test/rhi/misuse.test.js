@@ -1,50 +1,39 @@
 import { BufferUsage, device, ShaderStage, TextureUsage } from 'renderpipe';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import {
-  beginPass,
-  closeQuietly,
-  logged,
-  makeBuffer,
-  makeComputePipeline,
-  makeGroup,
-  makeLayout,
-  makePipeline,
-  makeTexture,
-  onRender,
-  startNull,
-  thrownBy,
-} from './support/harness.js';
+import { submit } from './support/commands.js';
+import { beginPass, make } from './support/fixtures.js';
+import { closeQuietly, logged, startNull, thrownBy } from './support/harness.js';
 
 let runtime;
 const the = {};
 
 beforeAll(async () => {
   runtime = await startNull();
-  the.buffer = makeBuffer('buffer');
-  the.small = makeBuffer('small', { size: 24 });
-  the.uniformOnly = makeBuffer('uniform only', { usage: BufferUsage.UNIFORM });
-  the.target = makeTexture('target');
-  the.sampledOnly = makeTexture('sampled only', { usage: TextureUsage.TEXTURE_BINDING });
-  the.large = makeTexture('large', { size: [16, 16], mipLevelCount: 'full' });
-  the.depth = makeTexture('depth', { format: 'depth32float' });
-  the.multisampled = makeTexture('multisampled', { sampleCount: 4 });
-  the.dynamicLayout = makeLayout('dynamic', { buffer: { hasDynamicOffset: true } });
-  the.textureLayout = makeLayout('textured', { texture: {} });
-  the.storageLayout = makeLayout('storage', { buffer: { type: 'storage' } });
-  the.dynamicGroup = makeGroup('dynamic group', the.dynamicLayout, { buffer: the.buffer, size: 64 });
-  the.targetGroup = makeGroup('target group', the.textureLayout, { texture: the.target });
-  the.storageGroup = makeGroup('storage group', the.storageLayout, { buffer: the.buffer });
-  the.plain = makePipeline('plain');
-  the.grouped = makePipeline('grouped', [the.dynamicLayout]);
+  the.buffer = make.buffer('buffer');
+  the.small = make.buffer('small', { size: 24 });
+  the.uniformOnly = make.buffer('uniform only', { usage: BufferUsage.UNIFORM });
+  the.target = make.texture('target');
+  the.sampledOnly = make.texture('sampled only', { usage: TextureUsage.TEXTURE_BINDING });
+  the.large = make.texture('large', { size: [16, 16], mipLevelCount: 'full' });
+  the.depth = make.texture('depth', { format: 'depth32float' });
+  the.multisampled = make.texture('multisampled', { sampleCount: 4 });
+  the.dynamicLayout = make.layout('dynamic', { buffer: { hasDynamicOffset: true } });
+  the.textureLayout = make.layout('textured', { texture: {} });
+  the.storageLayout = make.layout('storage', { buffer: { type: 'storage' } });
+  the.dynamicGroup = make.group('dynamic group', the.dynamicLayout, { buffer: the.buffer, size: 64 });
+  the.targetGroup = make.group('target group', the.textureLayout, { texture: the.target });
+  the.storageGroup = make.group('storage group', the.storageLayout, { buffer: the.buffer });
+  the.plain = make.pipeline('plain');
+  the.grouped = make.pipeline('grouped', [the.dynamicLayout]);
   const attributes = [{ shaderLocation: 0, offset: 0, format: 'float32x3' }];
-  the.meshed = makePipeline('meshed', [], { buffers: [{ arrayStride: 12, attributes }] });
-  the.instanced = makePipeline('instanced', [], {
+  the.meshed = make.pipeline('meshed', [], { buffers: [{ arrayStride: 12, attributes }] });
+  the.instanced = make.pipeline('instanced', [], {
     buffers: [{ arrayStride: 12, stepMode: 'instance', attributes }],
   });
-  the.deep = makePipeline('deep', [], { depthStencil: { format: 'depth32float', depthWriteEnabled: true } });
-  the.compute = makeComputePipeline('compute', [the.storageLayout]);
+  the.deep = make.pipeline('deep', [], { depthStencil: { format: 'depth32float', depthWriteEnabled: true } });
+  the.compute = make.computePipeline('compute', [the.storageLayout]);
   the.queries = device.createQuerySet({ label: 'queries', count: 2 });
-  the.deleted = makeBuffer('deleted');
+  the.deleted = make.buffer('deleted');
   device.release(the.deleted);
   await logged();
 });
@@ -344,29 +333,29 @@ test.each(whileRecording)(
       }),
     );
     expect(error).toMatchObject({ code, message: expect.stringContaining(name) });
-    await onRender(({ list }, { lists }) => list.submit(lists), { lists: [list] });
+    await submit(list);
     expect(await logged(/^(dispatch|copy|write|clear)/)).toEqual([]);
   },
 );
 
 const fragment = ShaderStage.FRAGMENT;
 const whileCreating = [
-  ['an empty buffer', 'RP_BAD_DESCRIPTOR', () => makeBuffer('bad', { size: 0 })],
-  ['a buffer past the limit', 'RP_UNSUPPORTED', () => makeBuffer('bad', { size: 2 ** 40 })],
-  ['a buffer without usage', 'RP_BAD_DESCRIPTOR', () => makeBuffer('bad', { usage: undefined })],
+  ['an empty buffer', 'RP_BAD_DESCRIPTOR', () => make.buffer('bad', { size: 0 })],
+  ['a buffer past the limit', 'RP_UNSUPPORTED', () => make.buffer('bad', { size: 2 ** 40 })],
+  ['a buffer without usage', 'RP_BAD_DESCRIPTOR', () => make.buffer('bad', { usage: undefined })],
   [
     'contents that overflow',
     'RP_OUT_OF_BOUNDS',
-    () => makeBuffer('bad', { size: 4, contents: new Uint8Array(5) }),
+    () => make.buffer('bad', { size: 4, contents: new Uint8Array(5) }),
   ],
-  ['a texture past the limit', 'RP_UNSUPPORTED', () => makeTexture('bad', { size: [1, 100_000] })],
-  ['an unknown format', 'RP_BAD_DESCRIPTOR', () => makeTexture('bad', { format: 'toString' })],
-  ['too many mips', 'RP_BAD_DESCRIPTOR', () => makeTexture('bad', { mipLevelCount: 5 })],
-  ['short texels', 'RP_OUT_OF_BOUNDS', () => makeTexture('bad', { contents: new Uint8Array(255) })],
+  ['a texture past the limit', 'RP_UNSUPPORTED', () => make.texture('bad', { size: [1, 100_000] })],
+  ['an unknown format', 'RP_BAD_DESCRIPTOR', () => make.texture('bad', { format: 'toString' })],
+  ['too many mips', 'RP_BAD_DESCRIPTOR', () => make.texture('bad', { mipLevelCount: 5 })],
+  ['short texels', 'RP_OUT_OF_BOUNDS', () => make.texture('bad', { contents: new Uint8Array(255) })],
   [
     'a missing level',
     'RP_BAD_DESCRIPTOR',
-    () => makeTexture('bad', { mipLevelCount: 2, contents: [new Uint8Array(256)] }),
+    () => make.texture('bad', { mipLevelCount: 2, contents: [new Uint8Array(256)] }),
   ],
   [
     'an unknown filter',
@@ -379,7 +368,7 @@ const whileCreating = [
     'RP_BAD_SHADER',
     () => device.createShader({ label: 'bad', spirv: new Uint32Array(8) }),
   ],
-  ['a binding of two kinds', 'RP_BAD_DESCRIPTOR', () => makeLayout('bad', { buffer: {}, sampler: {} })],
+  ['a binding of two kinds', 'RP_BAD_DESCRIPTOR', () => make.layout('bad', { buffer: {}, sampler: {} })],
   [
     'one binding twice',
     'RP_BAD_DESCRIPTOR',
@@ -392,25 +381,25 @@ const whileCreating = [
   [
     'a group with the wrong kind',
     'RP_INCOMPATIBLE',
-    () => makeGroup('bad', the.textureLayout, { buffer: the.buffer }),
+    () => make.group('bad', the.textureLayout, { buffer: the.buffer }),
   ],
   [
     'depth bound as color',
     'RP_INCOMPATIBLE',
-    () => makeGroup('bad', the.textureLayout, { texture: the.depth }),
+    () => make.group('bad', the.textureLayout, { texture: the.depth }),
   ],
   [
     'an attribute past its stride',
     'RP_BAD_DESCRIPTOR',
     () =>
-      makePipeline('bad', [], {
+      make.pipeline('bad', [], {
         buffers: [{ arrayStride: 8, attributes: [{ shaderLocation: 0, offset: 0, format: 'float32x3' }] }],
       }),
   ],
   [
     'a pipeline that draws to nothing',
     'RP_BAD_DESCRIPTOR',
-    () => makePipeline('bad', [], { fragment: undefined }),
+    () => make.pipeline('bad', [], { fragment: undefined }),
   ],
 ];
 
@@ -430,7 +419,7 @@ test('a pass goes on after a call that was refused', async () => {
     pass.end();
   });
   await logged();
-  await onRender(({ list }, { lists }) => list.submit(lists), { lists: [list] });
+  await submit(list);
   expect(await logged(/^(setBindGroup|draw)/)).toEqual([
     'setBindGroup index=0 bind group "dynamic group" offsets=256',
     'draw vertexCount=6 instanceCount=1 firstVertex=0 firstInstance=0',
@@ -438,5 +427,5 @@ test('a pass goes on after a call that was refused', async () => {
 });
 
 test('a label with a line break stays on one line of the error', () => {
-  expect(thrownBy(() => makeBuffer('one\ntwo', { size: -1 })).message).toContain('"one\\ntwo"');
+  expect(thrownBy(() => make.buffer('one\ntwo', { size: -1 })).message).toContain('"one\\ntwo"');
 });

@@ -1,54 +1,36 @@
 import fc from 'fast-check';
-import { device, fence, flush, heap, wait } from 'renderpipe';
+import { device, enqueue, fence, flush, heap, launch, wait } from 'renderpipe';
 import { expect, test } from 'vitest';
 import { splitRuns } from '../../dist/rhi/execute/split.js';
 import {
-  backend,
-  beginPass,
-  gpuDone,
-  latch,
-  logged,
-  makeBuffer,
-  makeGroup,
-  makeLayout,
-  makePipeline,
-  makeTexture,
-  onRender,
-  onWorker,
-  sendToRender,
-  threadsOfSpans,
-  until,
-  useNull,
-} from './support/harness.js';
+  CountFrame,
+  DrawAroundRanges,
+  DrawFromBufferWithGroup,
+  DrawInParallel,
+  DrawPausedAndLaterPasses,
+  DrawSerially,
+  DrawUnboundAfterRanges,
+  RecordFourRanges,
+} from './parallel.bodies.js';
+import { Submit, submit, WaitAtLatchTask } from './support/commands.js';
+import { beginPass, createLatch, isReached, make, openLatch } from './support/fixtures.js';
+import { backend, gpuDone, logged, threadsOfSpans, until, useNull } from './support/harness.js';
 
-const scene = () => ({ pipeline: makePipeline('pipeline'), target: makeTexture('target') });
+const scene = () => ({ pipeline: make.pipeline('pipeline'), target: make.texture('target') });
 const instances = (log) =>
   log.filter((line) => line.startsWith('draw')).map((line) => Number(line.split('=').at(-1)));
 const upTo = (count) => Array.from({ length: count }, (_, item) => item);
 const countOf = (log, start) => log.filter((line) => line.startsWith(start)).length;
 
-function drawSerially({ list, beginPass }, { pipeline, target, count }) {
-  const pass = beginPass(list, target);
-  pass.setPipeline(pipeline);
-  for (let item = 0; item < count; item++) pass.draw(3, 1, 0, item);
-  pass.end();
-}
-
-function drawInParallel({ list, beginPass, numberedDraws }, { pipeline, target, count, failAt = -1 }) {
-  const pass = beginPass(list, target);
-  pass.drawParallel(numberedDraws, count, { pipeline, failAt }, { grain: 10 });
-  pass.end();
-}
-
 test('a large pass is split over secondaries in order, and each binds its own state', async () => {
   await useNull({ 'rhi.minDrawsPerChunk': 10 });
-  const layout = makeLayout('layout', { buffer: { hasDynamicOffset: true } });
-  const buffer = makeBuffer('buffer');
-  const group = makeGroup('group', layout, { buffer, size: 16 });
-  const pipeline = makePipeline('pipeline', [layout], { buffers: [{ arrayStride: 0, attributes: [] }] });
+  const layout = make.layout('layout', { buffer: { hasDynamicOffset: true } });
+  const buffer = make.buffer('buffer');
+  const group = make.group('group', layout, { buffer, size: 16 });
+  const pipeline = make.pipeline('pipeline', [layout], { buffers: [{ arrayStride: 0, attributes: [] }] });
   const list = device.createList();
   device.record(list, (recorder) => {
-    const pass = beginPass(recorder, makeTexture('target'));
+    const pass = beginPass(recorder, make.texture('target'));
     pass.setViewport(1, 2, 3, 4);
     pass.setPipeline(pipeline);
     pass.setBindGroup(0, group, 512);
@@ -57,7 +39,7 @@ test('a large pass is split over secondaries in order, and each binds its own st
     for (let item = 0; item < 35; item++) pass.drawIndexed(3, 1, 0, 0, item);
     pass.end();
   });
-  await onRender(({ list }, { lists }) => list.submit(lists), { lists: [list] });
+  await submit(list);
   const log = await logged();
   expect(instances(log)).toEqual(upTo(35));
   const secondaries = log.join('\n').split('executeSecondary\n').slice(1);
@@ -77,37 +59,37 @@ test('a large pass is split over secondaries in order, and each binds its own st
 
 test('a small pass stays whole, and so does a large one with secondaries switched off', async () => {
   const runtime = await useNull({ 'rhi.minDrawsPerChunk': 10 });
-  sendToRender(drawSerially, { ...scene(), count: 19 });
+  enqueue(DrawSerially, { ...scene(), count: 19 });
   expect(await logged(/^executeSecondary/)).toEqual([]);
   runtime.set('rhi.secondaries', false);
-  sendToRender(drawInParallel, { ...scene(), count: 20_000 });
+  enqueue(DrawInParallel, { ...scene(), count: 20_000 });
   const log = await logged();
   expect([countOf(log, 'executeSecondary'), instances(log)]).toEqual([0, upTo(20_000)]);
 });
 
 test('a change of pipeline layout binds again the groups that it disturbs, and redundant binds are dropped', async () => {
   await useNull();
-  const [a, b] = [makeLayout('a', { buffer: {} }), makeLayout('b', { buffer: {} })];
+  const [a, b] = [make.layout('a', { buffer: {} }), make.layout('b', { buffer: {} })];
   const [groupA, groupB] = [
-    makeGroup('A', a, { buffer: makeBuffer('buffer') }),
-    makeGroup('B', b, { buffer: makeBuffer('buffer') }),
+    make.group('A', a, { buffer: make.buffer('buffer') }),
+    make.group('B', b, { buffer: make.buffer('buffer') }),
   ];
   const list = device.createList();
   device.record(list, (recorder) => {
-    const pass = beginPass(recorder, makeTexture('target'));
+    const pass = beginPass(recorder, make.texture('target'));
     for (const [layout, first] of [
       [[a, b], groupA],
       [[a, b], groupA],
       [[b, b], groupB],
     ]) {
-      pass.setPipeline(makePipeline('pipeline', layout));
+      pass.setPipeline(make.pipeline('pipeline', layout));
       pass.setBindGroup(0, first);
       pass.setBindGroup(1, groupB);
       pass.draw(3);
     }
     pass.end();
   });
-  await onRender(({ list }, { lists }) => list.submit(lists), { lists: [list] });
+  await submit(list);
   const log = (await logged(/^(setBindGroup|draw)/)).map((line) =>
     line.replace(/setBindGroup index=| bind group| vertex.*/g, ''),
   );
@@ -140,43 +122,25 @@ test.each([
   },
 );
 
-/** Holds up the translation of a pass's last draw, and checks whether the next pass is translated meanwhile. */
+/** Pauses the translation of a pass's last draw, and checks whether the next pass is translated meanwhile. */
 async function expectOvertaking(expected) {
   const resources = scene();
   await logged();
-  backend.holdTranslation(true);
-  sendToRender(({ list, beginPass }, { pipeline, target }) => {
-    for (const label of ['held', 'later']) {
-      const pass = beginPass(list, target, label);
-      pass.setPipeline(pipeline);
-      for (let item = 0; item < (label === 'held' ? 20 : 1); item++) pass.draw(3, 1, 0, item);
-      if (label === 'held') pass.insertDebugMarker('held');
-      pass.end();
-    }
-    list.submit();
-  }, resources);
-  await until(backend.translationIsHeld);
+  backend.pauseTranslation(true);
+  enqueue(DrawPausedAndLaterPasses, resources);
+  await until(backend.translationIsPaused);
   await (expected ? until(backend.laterPassBegun) : fence().wait());
   const overtook = backend.laterPassBegun();
   const submittedEarly = backend.takeLog();
-  backend.holdTranslation(false);
+  backend.pauseTranslation(false);
   expect(submittedEarly).toEqual([]);
-  expect(await logged(/^beginRenderPass/)).toEqual(['beginRenderPass "held"', 'beginRenderPass "later"']);
+  expect(await logged(/^beginRenderPass/)).toEqual(['beginRenderPass "paused"', 'beginRenderPass "later"']);
   expect(overtook).toBe(expected);
 }
 
 test('ranges of a pass are recorded by tasks, inherit its viewport, and run in order between its own draws', async () => {
   const runtime = await useNull({ trace: true, 'rhi.minDrawsPerChunk': 10 });
-  sendToRender(({ list, beginPass, numberedDraws }, { pipeline, target }) => {
-    const pass = beginPass(list, target);
-    pass.setViewport(0, 0, 2, 2);
-    pass.setPipeline(pipeline);
-    pass.draw(3, 1, 0, 1000);
-    pass.drawParallel(numberedDraws, 40, { pipeline, failAt: -1 }, { grain: 10 });
-    pass.setPipeline(pipeline);
-    pass.draw(3, 1, 0, 2000);
-    pass.end();
-  }, scene());
+  enqueue(DrawAroundRanges, scene());
   const log = await logged();
   expect(instances(log)).toEqual([1000, ...upTo(40), 2000]);
   expect(log.filter((line) => line.startsWith('setViewport'))).toEqual(
@@ -189,12 +153,7 @@ test('ranges of a pass are recorded by tasks, inherit its viewport, and run in o
 
 test.each([0, 2])('with %i workers, nothing is bound after drawParallel', async (workers) => {
   await useNull({ workers });
-  const drawAfter = onRender(({ list, beginPass, numberedDraws }, { pipeline, target }) => {
-    const pass = beginPass(list, target);
-    pass.setPipeline(pipeline);
-    pass.drawParallel(numberedDraws, 40, { pipeline, failAt: -1 }, { grain: 10 });
-    pass.draw(3);
-  }, scene());
+  const drawAfter = enqueue(DrawUnboundAfterRanges, scene());
   await expect(drawAfter).rejects.toThrow('RP_UNBOUND');
 });
 
@@ -202,16 +161,7 @@ test('a range is translated as soon as it is recorded, before its pass is submit
   const runtime = await useNull({ 'rhi.minDrawsPerChunk': 10, 'rhi.pairedTranslation': false });
   const resources = scene();
   await flush();
-  const recordOnly = async () => {
-    const handle = device.createList();
-    const record = (kit, { handle, pipeline, target }) =>
-      kit.device.record(handle, (list) => {
-        const pass = kit.beginPass(list, target);
-        pass.drawParallel(kit.numberedDraws, 40, { pipeline, failAt: -1 }, { grain: 10 });
-        pass.end();
-      });
-    await wait(onWorker(record, { handle, ...resources }));
-  };
+  const recordOnly = () => wait(launch(RecordFourRanges, { ...resources, list: device.createList() }));
   await recordOnly();
   runtime.set('rhi.pairedTranslation', true);
   await recordOnly();
@@ -223,11 +173,14 @@ test.each([0, 2])(
   'with %i workers, a range that throws loses its whole pass, and the next pass runs',
   async (workers) => {
     const errors = [];
-    const runtime = await useNull({ workers, 'rhi.minDrawsPerChunk': 10 }, (error) => errors.push(error));
+    const runtime = await useNull(
+      { workers, 'rhi.minDrawsPerChunk': 10 },
+      { onError: (error) => errors.push(error) },
+    );
     const resources = scene();
     await flush();
-    sendToRender(drawInParallel, { ...resources, count: 40, failAt: 35 });
-    sendToRender(drawSerially, { ...resources, count: 2 });
+    enqueue(DrawInParallel, { ...resources, count: 40, failAt: 35 });
+    enqueue(DrawSerially, { ...resources, count: 2 });
     expect(instances(await logged())).toEqual([0, 1]);
     expect(errors).toMatchObject([{ message: expect.stringContaining('The loop failed.') }]);
     Object.values(resources).forEach(device.release);
@@ -237,17 +190,9 @@ test.each([0, 2])(
 
 test('ranges that use one buffer in conflicting ways are reported, and their pass is skipped', async () => {
   const errors = [];
-  await useNull({}, (error) => errors.push(error));
-  const [buffer, layout] = [makeBuffer('contested'), makeLayout('layout', { buffer: { type: 'storage' } })];
-  sendToRender(
-    ({ list, beginPass, numberedDraws }, { pipeline, target, group, buffer }) => {
-      const pass = beginPass(list, target);
-      pass.setVertexBuffer(0, buffer);
-      pass.drawParallel(numberedDraws, 20, { pipeline, group, failAt: -1 }, { grain: 10 });
-      pass.end();
-    },
-    { ...scene(), buffer, group: makeGroup('group', layout, { buffer }) },
-  );
+  await useNull({}, { onError: (error) => errors.push(error) });
+  const [buffer, layout] = [make.buffer('contested'), make.layout('layout', { buffer: { type: 'storage' } })];
+  enqueue(DrawFromBufferWithGroup, { ...scene(), buffer, group: make.group('group', layout, { buffer }) });
   expect(await logged(/^draw/)).toEqual([]);
   expect(errors).toMatchObject([{ code: 'RP_WRONG_USAGE', message: expect.stringContaining('"contested"') }]);
 });
@@ -256,30 +201,22 @@ test.each(['full', 'render', 'none'])(
   'with threads %s, passes are submitted while every worker is stuck',
   async (threads) => {
     await useNull({ threads, workers: 1, 'rhi.minDrawsPerChunk': 10 });
-    const gate = latch.create();
-    onWorker(({ latch }, { gate }) => latch.wait(gate), { gate });
-    await until(() => latch.isReached(gate));
-    sendToRender(drawInParallel, { ...scene(), count: 40 });
-    const log = await logged().finally(() => latch.open(gate));
+    const latch = createLatch();
+    launch(WaitAtLatchTask, { latch });
+    await until(() => isReached(latch));
+    enqueue(DrawInParallel, { ...scene(), count: 40 });
+    const log = await logged().finally(() => openLatch(latch));
     expect(instances(log)).toEqual(upTo(40));
   },
 );
 
 /** Runs frames, and returns how many were recorded before the render thread had to wait. */
 async function framesRecorded(runtime, expected, unblock) {
-  const count = latch.create();
+  const count = heap.allocate(Int32Array, 1);
   let enqueued = 0;
   const frames = (async () => {
     for (; enqueued < 6; enqueued++) {
-      await runtime.frame(() =>
-        sendToRender(
-          ({ list, heap }, { count }) => {
-            list.insertDebugMarker('frame');
-            Atomics.add(heap.view(count), 0, 1);
-          },
-          { count },
-        ),
-      );
+      await runtime.frame(() => enqueue(CountFrame, { count }));
     }
   })();
   const recorded = () => Atomics.load(heap.view(count), 0);
@@ -293,8 +230,8 @@ async function framesRecorded(runtime, expected, unblock) {
 
 test.each([0, 2])('the GPU owes at most %i frames when the next is recorded', async (framesInFlight) => {
   const runtime = await useNull({ frameLag: 4, 'rhi.framesInFlight': framesInFlight });
-  backend.holdGpu(true);
-  expect(await framesRecorded(runtime, framesInFlight + 1, () => backend.holdGpu(false))).toBe(
+  backend.pauseGpu(true);
+  expect(await framesRecorded(runtime, framesInFlight + 1, () => backend.pauseGpu(false))).toBe(
     framesInFlight + 1,
   );
 });
@@ -307,7 +244,7 @@ test.each([
   async (deferSubmit, expected) => {
     const runtime = await useNull({ frameLag: 4, 'rhi.deferSubmit': deferSubmit, 'rhi.framesInFlight': 8 });
     const blocker = device.createList();
-    sendToRender(({ list }, { blocker }) => list.submit([blocker]), { blocker });
+    enqueue(Submit, { lists: [blocker] });
     await fence().wait();
     expect(await framesRecorded(runtime, expected, () => device.record(blocker, () => {}))).toBe(expected);
   },

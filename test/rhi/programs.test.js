@@ -1,8 +1,10 @@
 import fc from 'fast-check';
-import { device, start, Worker } from 'renderpipe';
+import { device, enqueue, start, Worker } from 'renderpipe';
 import { vulkan } from 'renderpipe/vulkan';
 import { expect, test } from 'vitest';
-import { closeQuietly, readBack, sendToRender } from './support/harness.js';
+import { SubmitProgram } from './programs.bodies.js';
+import { readBuffer, readTexture } from './support/commands.js';
+import { closeQuietly } from './support/harness.js';
 import {
   BUFFERS,
   createMemory,
@@ -41,21 +43,8 @@ const lists = fc.array(
 );
 const samples = fc.sample(lists, { seed: 2024, numRuns: 32, unbiased: true });
 
-function submitList({ list, device, onWorker, recordAll }, { kind, program, resources }) {
-  if (kind === 'immediate') return recordAll(list, resources, program);
-  const handle = kind === 'compute' ? device.createComputeList() : device.createList();
-  list.submit([handle]);
-  onWorker(
-    ({ device, recordAll }, { kind, handle, program, resources }) =>
-      device[kind === 'compute' ? 'recordCompute' : 'record'](handle, (list) =>
-        recordAll(list, resources, program),
-      ),
-    { kind, handle, program, resources },
-  );
-}
-
 async function expectModelResults(settings, prepare = () => {}) {
-  const worker = () => new Worker(new URL('./support/vulkan-worker.js', import.meta.url), { type: 'module' });
+  const worker = () => new Worker(new URL('./vulkan-worker.js', import.meta.url), { type: 'module' });
   const runtime = await start({ backend: vulkan(), worker, settings });
   try {
     const pipelines = createPipelines();
@@ -64,17 +53,13 @@ async function expectModelResults(settings, prepare = () => {}) {
       const [memory, model] = [createMemory(pipelines), createModel()];
       for (const { kind, program } of sample) {
         await runtime.frame(() =>
-          sendToRender(submitList, { kind, program, resources: { ...pipelines, ...memory } }),
+          enqueue(SubmitProgram, { kind, program, resources: { ...pipelines, ...memory } }),
         );
         for (const step of program) operations[step.name].model(model, step);
       }
       const results = await Promise.all([
-        ...memory.buffers.map((buffer) =>
-          readBack(({ list }, { buffer }) => list.readBuffer(buffer), { buffer }),
-        ),
-        ...memory.textures.map((texture) =>
-          readBack(({ list }, { texture }) => list.readTexture(texture), { texture }),
-        ),
+        ...memory.buffers.map((buffer) => readBuffer(buffer)),
+        ...memory.textures.map((texture) => readTexture(texture)),
       ]);
       expect(
         results.map((bytes) => new Uint32Array(bytes.slice().buffer)),

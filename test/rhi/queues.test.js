@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { device } from 'renderpipe';
 import { expect, test } from 'vitest';
-import * as rhi from './support/harness.js';
+import { submit } from './support/commands.js';
+import { beginPass, make } from './support/fixtures.js';
+import { logged, useNull } from './support/harness.js';
 
 const QUEUES = ['graphics', 'compute', 'transfer'];
 
@@ -18,7 +20,7 @@ const recorders = {
     pass.end();
   },
   graphics(list, { render, target, buffers, targets }, { reads, writes }, number) {
-    const pass = rhi.beginPass(list, target);
+    const pass = beginPass(list, target);
     pass.setPipeline(render);
     pass.setVertexBuffer(0, buffers[reads]);
     pass.setBindGroup(0, targets[writes]);
@@ -40,31 +42,31 @@ function readSubmits(log) {
       .split(' after ')
       .map((part) => part.split(' '));
     const awaited = waits.flatMap(
-      ([other, at]) => submits.find((submit) => submit.queue === other && submit.value >= at) ?? [],
+      ([other, at]) => submits.find((each) => each.queue === other && each.value >= at) ?? [],
     );
-    const direct = [...awaited, ...submits.filter((submit) => submit.queue === queue)];
+    const direct = [...awaited, ...submits.filter((each) => each.queue === queue)];
     submits.push({
       queue,
       value: Number(value),
-      follows: new Set(direct.flatMap((submit) => [submit, ...submit.follows])),
+      follows: new Set(direct.flatMap((each) => [each, ...each.follows])),
     });
   }
   return ofCommand;
 }
 
 test('on three queues, timelines order every two commands of which one writes what the other uses', async () => {
-  await rhi.useNull({ 'rhi.device': 'three queues', 'rhi.minDrawsPerPrimary': 4 });
+  await useNull({ 'rhi.device': 'three queues', 'rhi.minDrawsPerPrimary': 4 });
   const [readable, writable] = ['read-only-storage', 'storage'].map((type) =>
-    rhi.makeLayout(type, { buffer: { type } }),
+    make.layout(type, { buffer: { type } }),
   );
-  const buffers = [0, 1, 2, 3, 4, 5].map((place) => rhi.makeBuffer(`${place}`));
+  const buffers = [0, 1, 2, 3, 4, 5].map((place) => make.buffer(`${place}`));
   const resources = {
     buffers,
-    sources: buffers.map((buffer) => rhi.makeGroup('source', readable, { buffer })),
-    targets: buffers.map((buffer) => rhi.makeGroup('target', writable, { buffer })),
-    compute: rhi.makeComputePipeline('compute', [readable, writable]),
-    render: rhi.makePipeline('render', [writable]),
-    target: rhi.makeTexture('target'),
+    sources: buffers.map((buffer) => make.group('source', readable, { buffer })),
+    targets: buffers.map((buffer) => make.group('target', writable, { buffer })),
+    compute: make.computePipeline('compute', [readable, writable]),
+    render: make.pipeline('render', [writable]),
+    target: make.texture('target'),
   };
   const command = fc
     .tuple(
@@ -74,7 +76,7 @@ test('on three queues, timelines order every two commands of which one writes wh
     .map(([queue, [reads, writes]]) => ({ queue, reads, writes }));
   let overlaps = 0;
   const property = fc.asyncProperty(fc.array(command, { minLength: 5, maxLength: 25 }), async (commands) => {
-    await rhi.logged();
+    await logged();
     const lists = commands.map((each, place) => {
       const isCompute = each.queue === 'compute';
       const list = isCompute ? device.createComputeList() : device.createList();
@@ -83,8 +85,8 @@ test('on three queues, timelines order every two commands of which one writes wh
       );
       return list;
     });
-    await rhi.onRender(({ list }, { lists }) => list.submit(lists), { lists });
-    const submits = readSubmits(await rhi.logged());
+    await submit(...lists);
+    const submits = readSubmits(await logged());
     for (const [place, later] of commands.entries()) {
       expect(submits.get(place + 1).queue).toBe(later.queue);
       for (const [earlierPlace, earlier] of commands.slice(0, place).entries()) {

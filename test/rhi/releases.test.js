@@ -1,32 +1,32 @@
-// A release never overtakes the commands enqueued before it. Each test holds such a command back, has the deletions
+// A release never overtakes the commands enqueued before it. Each test delays such a command, has the deletions
 // dispatched and processed meanwhile, and then lets the command run.
+
 import {
   createCommandList,
   device,
+  enqueue,
   fence,
   flush,
+  launch,
   setInterceptor,
   startRecording,
   transaction,
   wait,
 } from 'renderpipe';
 import { describe, expect, test } from 'vitest';
+import { SendClear, SendClearAndRelease } from './releases.bodies.js';
 import {
-  backend,
-  gpuDone,
-  latch,
-  logged,
-  makeBuffer,
-  onWorker,
-  readBack,
-  sendToPipe,
-  sendToRender,
-  until,
-  useNull,
-} from './support/harness.js';
+  Alpha,
+  Beta,
+  ClearBuffer,
+  CopyBuffer,
+  Release,
+  readBuffer,
+  WaitAtLatch,
+} from './support/commands.js';
+import { createLatch, isReached, make, openLatch } from './support/fixtures.js';
+import { backend, gpuDone, logged, until, useNull } from './support/harness.js';
 
-const clear = ({ list }, { buffer }) => list.clearBuffer(buffer);
-const block = ({ latch }, { gate }) => latch.wait(gate);
 const CLEARED_AND_GONE = ['clearBuffer buffer "used" offset=0 size=1024', 'destroy buffer "used"'];
 
 async function processDeletions() {
@@ -42,14 +42,14 @@ async function outcome() {
 }
 
 /** Runs `release` with the render thread stopped, and gives what then became of the buffer. */
-async function withRenderThreadHeld(release) {
-  const [buffer, gate] = [makeBuffer('used'), latch.create()];
+async function withRenderThreadStopped(release) {
+  const [buffer, latch] = [make.buffer('used'), createLatch()];
   await logged();
-  sendToRender(block, { gate });
-  await until(() => latch.isReached(gate));
+  enqueue(WaitAtLatch, { latch });
+  await until(() => isReached(latch));
   await release(buffer);
   await processDeletions();
-  latch.open(gate);
+  openLatch(latch);
   return outcome();
 }
 
@@ -60,40 +60,29 @@ test('a release waits for the commands before it, wherever they are', async () =
   const cases = {
     'in the render queue': [
       (buffer) => {
-        sendToRender(clear, { buffer });
+        enqueue(ClearBuffer, { buffer });
         device.release(buffer);
       },
     ],
     'in a pipe whose gate is still shut': [
       (buffer) => {
         startRecording();
-        sendToPipe('Alpha', clear, { buffer });
+        Alpha.enqueue(ClearBuffer, { buffer });
         device.release(buffer);
       },
     ],
-    'sent by a task': [
-      (buffer) =>
-        wait(
-          onWorker(
-            ({ device, send }, { buffer }) => {
-              send(({ list }, { buffer }) => list.clearBuffer(buffer), { buffer });
-              device.release(buffer);
-            },
-            { buffer },
-          ),
-        ),
-    ],
+    'sent by a task': [(buffer) => wait(launch(SendClearAndRelease, { buffer }))],
     'in a transaction': [
       (buffer) =>
         transaction(() => {
-          sendToRender(clear, { buffer });
+          enqueue(ClearBuffer, { buffer });
           device.release(buffer);
         }),
     ],
     'in a transaction around one that aborts': [
       (buffer) =>
         transaction(() => {
-          sendToRender(clear, { buffer });
+          enqueue(ClearBuffer, { buffer });
           transaction(({ abort }) => {
             device.release(buffer);
             abort();
@@ -105,7 +94,7 @@ test('a release waits for the commands before it, wherever they are', async () =
     'in a list that is submitted later': [
       (buffer) => {
         list = createCommandList({ closeOnSubmit: true });
-        list.record(() => sendToPipe('Beta', clear, { buffer }));
+        list.record(() => Beta.enqueue(ClearBuffer, { buffer }));
         device.release(buffer);
       },
       () => list.submit(),
@@ -115,7 +104,7 @@ test('a release waits for the commands before it, wherever they are', async () =
         setInterceptor((command) => {
           taken = command.take();
         });
-        sendToRender(clear, { buffer });
+        enqueue(ClearBuffer, { buffer });
         setInterceptor(undefined);
         device.release(buffer);
       },
@@ -123,9 +112,9 @@ test('a release waits for the commands before it, wherever they are', async () =
     ],
   };
   for (const [name, [release]] of Object.entries(cases))
-    expect(await withRenderThreadHeld(release), name).toEqual(CLEARED_AND_GONE);
+    expect(await withRenderThreadStopped(release), name).toEqual(CLEARED_AND_GONE);
   for (const [name, [release, sendOn]] of Object.entries(later)) {
-    const buffer = makeBuffer('used');
+    const buffer = make.buffer('used');
     await logged();
     release(buffer);
     await flush();
@@ -137,50 +126,43 @@ test('a release waits for the commands before it, wherever they are', async () =
 test('a resource that ignores holds still waits for a busy pipe', async () => {
   await useNull();
   const descriptor = { ignoreHolds: true };
-  const [buffer, gate] = [makeBuffer('used', descriptor), latch.create()];
+  const [buffer, latch] = [make.buffer('used', descriptor), createLatch()];
   await logged();
   startRecording();
-  sendToPipe('Alpha', block, { gate });
-  sendToPipe('Alpha', clear, { buffer });
-  await until(() => latch.isReached(gate));
+  Alpha.enqueue(WaitAtLatch, { latch });
+  Alpha.enqueue(ClearBuffer, { buffer });
+  await until(() => isReached(latch));
   device.release(buffer);
   // Outside a frame, a readback has the deletions dispatched, and the next one comes behind them.
-  const other = makeBuffer('other');
-  for (let read = 0; read < 2; read++)
-    await readBack(({ list }, { other }) => list.readBuffer(other), { other });
-  latch.open(gate);
+  const other = make.buffer('other');
+  for (let read = 0; read < 2; read++) await readBuffer(other);
+  openLatch(latch);
   expect(await outcome()).toEqual(CLEARED_AND_GONE);
 });
 
 test("a pipe's release waits for what the pipe sent to the render queue, behind its join", async () => {
   const runtime = await useNull({ frameLag: 4 });
-  const [buffer, pipeGate, renderGate] = [makeBuffer('used'), latch.create(), latch.create()];
+  const [buffer, pipeLatch, renderLatch] = [make.buffer('used'), createLatch(), createLatch()];
   await logged();
   await runtime.frame(() => {
-    sendToPipe('Alpha', block, { gate: pipeGate });
-    sendToPipe(
-      'Alpha',
-      ({ send }, values) => send(({ list }, { buffer }) => list.clearBuffer(buffer), values),
-      {
-        buffer,
-      },
-    );
-    sendToPipe('Alpha', ({ device }, { buffer }) => device.release(buffer), { buffer });
+    Alpha.enqueue(WaitAtLatch, { latch: pipeLatch });
+    Alpha.enqueue(SendClear, { buffer });
+    Alpha.enqueue(Release, { buffer });
   });
-  sendToRender(block, { gate: renderGate });
+  enqueue(WaitAtLatch, { latch: renderLatch });
   fence();
-  latch.open(pipeGate);
-  await until(() => latch.isReached(renderGate));
+  openLatch(pipeLatch);
+  await until(() => isReached(renderLatch));
   await processDeletions();
-  latch.open(renderGate);
+  openLatch(renderLatch);
   expect(await outcome()).toEqual(CLEARED_AND_GONE);
 });
 
 test('a release in a transaction that aborts, or behind a command that is dropped, still takes effect', async () => {
   const runtime = await useNull();
-  const [aborted, dropped] = [makeBuffer('aborted'), makeBuffer('dropped')];
+  const [aborted, dropped] = [make.buffer('aborted'), make.buffer('dropped')];
   transaction(({ abort }) => {
-    sendToRender(clear, { buffer: aborted });
+    enqueue(ClearBuffer, { buffer: aborted });
     device.release(aborted);
     abort();
   });
@@ -188,7 +170,7 @@ test('a release in a transaction that aborts, or behind a command that is droppe
   setInterceptor((command) => {
     taken = command.take();
   });
-  sendToRender(clear, { buffer: dropped });
+  enqueue(ClearBuffer, { buffer: dropped });
   setInterceptor(undefined);
   device.release(dropped);
   taken.drop();
@@ -199,12 +181,12 @@ test('a release in a transaction that aborts, or behind a command that is droppe
 
 test('a list that is never submitted, or a command that stays taken, keeps nothing that was created after it', async () => {
   await useNull();
-  const before = makeBuffer('before');
-  createCommandList().record(() => sendToRender(clear, { buffer: before }));
+  const before = make.buffer('before');
+  createCommandList().record(() => enqueue(ClearBuffer, { buffer: before }));
   setInterceptor((command) => void command.take());
-  sendToRender(clear, { buffer: before });
+  enqueue(ClearBuffer, { buffer: before });
   setInterceptor(undefined);
-  const after = makeBuffer('after');
+  const after = make.buffer('after');
   [before, after].forEach(device.release);
   await flush();
   expect([before, after].map(device.isLive)).toEqual([true, false]);
@@ -213,15 +195,12 @@ test('a list that is never submitted, or a command that stays taken, keeps nothi
 describe.each([{}, { pipeMode: 1 }, { threads: 'none', workers: 0 }])('with %o', (settings) => {
   test('a buffer that is released in the frame that uses it is used in every frame', async () => {
     const runtime = await useNull(settings);
-    const target = makeBuffer('target');
+    const target = make.buffer('target');
     for (let frame = 0; frame < 40; frame++) {
       await runtime.frame(() => {
-        const source = makeBuffer('source');
-        const send = frame % 2 ? sendToRender : (...command) => sendToPipe('Alpha', ...command);
-        send(({ list }, { source, target }) => list.copyBufferToBuffer(source, 0, target, 0, 4), {
-          source,
-          target,
-        });
+        const source = make.buffer('source');
+        const send = frame % 2 ? enqueue : (...command) => Alpha.enqueue(...command);
+        send(CopyBuffer, { source, target, offset: 0, size: 4 });
         device.release(source);
       });
     }
@@ -231,8 +210,8 @@ describe.each([{}, { pipeMode: 1 }, { threads: 'none', workers: 0 }])('with %o',
   test('with no frame, readbacks are enough for released resources to go', async () => {
     await useNull({ ...settings, 'rhi.maxResources': 64 });
     for (let round = 0; round < 100; round++) {
-      const buffer = makeBuffer('brief');
-      const read = readBack(({ list }, { buffer }) => list.readBuffer(buffer), { buffer });
+      const buffer = make.buffer('brief');
+      const read = readBuffer(buffer);
       device.release(buffer);
       expect(await read).toHaveLength(1024);
     }

@@ -1,4 +1,4 @@
-// The null back end, with switches that let a test hold the GPU or the creator, fail a creation and lose the device.
+// The null back end, with switches that let a test pause the GPU or the creator, fail a creation and lose the device.
 import { RenderpipeError, setting } from 'renderpipe';
 import { NullDriver } from '../../../dist/backends/null/driver.js';
 import { RENDER_THREAD, RHI_THREAD } from '../../../dist/base/context.js';
@@ -11,11 +11,11 @@ import { areParked, Thread, threadRecord } from '../../../dist/threads/table.js'
 
 const Switch = layout(
   'driver',
-  'gpuHeld',
-  'contentsHeld',
+  'gpuPaused',
+  'contentsPaused',
   'creatorWaiting',
   'lost',
-  'translationHeld',
+  'translationPaused',
   'translatorWaiting',
   'laterPassBegun',
   'secondariesBegun',
@@ -34,14 +34,14 @@ class ControlledDriver extends NullDriver {
     this.switches = shared;
     await super.attach(i32[shared + Switch.driver]);
     this.before('writeTexture', (texture) => {
-      if (describe(texture, 'texture').label !== 'held') return;
+      if (describe(texture, 'texture').label !== 'paused') return;
       this.set('creatorWaiting', 1);
-      Atomics.wait(i32, shared + Switch.contentsHeld, 1);
+      Atomics.wait(i32, shared + Switch.contentsPaused, 1);
     });
     this.before('insertDebugMarker', (text) => {
-      if (loadText(text) !== 'held' || !this.get('translationHeld')) return;
+      if (loadText(text) !== 'paused' || !this.get('translationPaused')) return;
       this.set('translatorWaiting', 1);
-      Atomics.wait(i32, shared + Switch.translationHeld, 1);
+      Atomics.wait(i32, shared + Switch.translationPaused, 1);
     });
     this.before('beginRenderPass', ({ label }) => label === 'later' && this.set('laterPassBegun', 1));
     this.before('beginSecondary', () => Atomics.add(i32, shared + Switch.secondariesBegun, 1));
@@ -71,7 +71,7 @@ class ControlledDriver extends NullDriver {
   }
 
   completed(queue) {
-    return this.get('gpuHeld') ? 0 : super.completed(queue);
+    return this.get('gpuPaused') ? 0 : super.completed(queue);
   }
 
   get(name) {
@@ -94,13 +94,13 @@ export const controlledBackend = {
   }),
   takeLog: () => driver.takeLog(),
   isAttached: () => driver.switches !== 0,
-  holdGpu: (held) => driver.set('gpuHeld', Number(held)),
-  /** Stops the creator in the contents of a texture labelled "held". */
-  holdContents: (held) => driver.set('contentsHeld', Number(held)),
-  creatorIsHeld: () => driver.get('creatorWaiting') === 1,
-  /** Stops whichever thread translates a debug marker that says "held". */
-  holdTranslation: (held) => driver.set('translationHeld', Number(held)),
-  translationIsHeld: () => driver.get('translatorWaiting') === 1,
+  pauseGpu: (paused) => driver.set('gpuPaused', Number(paused)),
+  /** Stops the creator in the contents of a texture labelled "paused". */
+  pauseContents: (paused) => driver.set('contentsPaused', Number(paused)),
+  creatorIsPaused: () => driver.get('creatorWaiting') === 1,
+  /** Stops whichever thread translates a debug marker that says "paused". */
+  pauseTranslation: (paused) => driver.set('translationPaused', Number(paused)),
+  translationIsPaused: () => driver.get('translatorWaiting') === 1,
   /** Whether a pass labelled "later" has been translated. */
   laterPassBegun: () => driver.get('laterPassBegun') === 1,
   secondariesBegun: () => driver.get('secondariesBegun'),

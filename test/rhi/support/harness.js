@@ -2,8 +2,6 @@ import { fence, flush, start, Worker } from 'renderpipe';
 import { expect, onTestFinished, vi } from 'vitest';
 import { controlledBackend as backend } from './controlled-backend.js';
 
-export * from './fixtures.js';
-export * from './remote.js';
 export { backend };
 
 /** Every way to lay the RHI's duties over threads. */
@@ -16,13 +14,13 @@ export const threadings = [
   { bypass: true, workers: 1 },
 ];
 
-export function startNull(settings, onError, onStall) {
+/** Starts a runtime on the controlled back end. `options` are further options of `start`. */
+export function startNull(settings, options) {
   return start({
     backend,
-    worker: () => new Worker(new URL('./null-worker.js', import.meta.url), { type: 'module' }),
+    worker: () => new Worker(new URL('../worker.js', import.meta.url), { type: 'module' }),
     settings: { workers: 2, ...settings },
-    onError,
-    onStall,
+    ...options,
   });
 }
 
@@ -34,12 +32,12 @@ export async function closeQuietly(runtime) {
 }
 
 /** A runtime for one test. */
-export async function useNull(settings, onError, onStall) {
-  const runtime = await startNull(settings, onError, onStall);
+export async function useNull(settings, options) {
+  const runtime = await startNull(settings, options);
   onTestFinished(() => {
-    // A test that failed may have left something held.
+    // A test that failed may have left something paused.
     if (backend.isAttached())
-      for (const hold of [backend.holdGpu, backend.holdContents, backend.holdTranslation]) hold(false);
+      for (const pause of [backend.pauseGpu, backend.pauseContents, backend.pauseTranslation]) pause(false);
     return closeQuietly(runtime);
   });
   return runtime;

@@ -1,5 +1,6 @@
 import { serve } from 'renderpipe';
 import { vulkan } from 'renderpipe/vulkan';
-import './remote.js';
+import './support/commands.js';
+import './programs.bodies.js';
 
 serve({ backend: vulkan() });

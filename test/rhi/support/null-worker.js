@@ -1,5 +1,0 @@
-import { serve } from 'renderpipe';
-import { controlledBackend } from './controlled-backend.js';
-import './remote.js';
-
-serve({ backend: controlledBackend });
