@@ -1,0 +1,7 @@
+export async function messageOf(action) {
+  try {
+    await action();
+  } catch (error) {
+    return error.message;
+  }
+}

@@ -1,0 +1,3 @@
+import { defineCommand } from 'renderpipe';
+
+export const own = defineCommand({ name: 'Own', run() {} });
