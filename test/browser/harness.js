@@ -1,10 +1,11 @@
 // Serves a folder through Vite on the loopback interface, and opens it in the Chromium on PATH.
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { delimiter, join, posix } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { chromium } from 'playwright-core';
 import renderpipe from 'renderpipe/vite';
+import { rolldown } from 'rolldown';
 import { createServer } from 'vite';
 
 const FLAGS = [
@@ -45,23 +46,58 @@ const blankPage = (headers) => ({
   },
 });
 
-/** Serves `root` (a path or file URL). Further options are Vite's. Resolves to `{ url, close() }`. */
-export async function serveFolder(root, { isolated = true, headers = {}, plugins = [], ...config } = {}) {
+/**
+ * Answers for each of `entries`, which are paths in the served folder, with one minified bundle. Fetching modules is
+ * most of the time that a worker takes to start.
+ */
+const bundledWorkers = (entries, headers) => ({
+  name: 'bundled workers',
+  async configureServer({ config, middlewares }) {
+    const scripts = new Map();
+    for (const entry of entries) {
+      const bundle = await rolldown({ input: join(config.root, entry), platform: 'browser' });
+      const { output } = await bundle.generate({ entryFileNames: posix.basename(entry), minify: true });
+      await bundle.close();
+      for (const { fileName, code } of output) scripts.set(posix.join(posix.dirname(entry), fileName), code);
+    }
+    middlewares.use((request, response, next) => {
+      const script = scripts.get(request.url.split('?')[0]);
+      if (script === undefined) return next();
+      response.writeHead(200, { 'Content-Type': 'text/javascript; charset=utf-8', ...headers });
+      response.end(script);
+    });
+  },
+});
+
+/**
+ * Serves `root` (a path or file URL). A test that starts many runtimes lists its worker entries in `bundled`, such as
+ * "/worker.js". Further options are Vite's. Resolves to `{ url, close() }`.
+ */
+export async function serveFolder(
+  root,
+  { isolated = true, headers = {}, bundled = [], plugins = [], ...config } = {},
+) {
   const cacheDir = mkdtempSync(join(tmpdir(), 'renderpipe-vite-'));
+  // Every worker would otherwise ask again for every module.
+  const moduleHeaders = { 'Cache-Control': 'max-age=3600', ...headers };
   const server = await createServer({
     configFile: false,
     root: root instanceof URL ? fileURLToPath(root) : root,
     cacheDir,
     logLevel: 'error',
-    plugins: [renderpipe({ isolation: isolated && 'require-corp' }), blankPage(headers), ...plugins],
+    plugins: [
+      renderpipe({ isolation: isolated && 'require-corp' }),
+      blankPage(headers),
+      bundledWorkers(bundled, moduleHeaders),
+      ...plugins,
+    ],
     server: {
       host: '127.0.0.1',
       port: 0,
       hmr: false,
       ws: false,
       watch: null,
-      // Every worker would otherwise ask again for every module.
-      headers: { 'Cache-Control': 'max-age=3600', ...headers },
+      headers: moduleHeaders,
       fs: { allow: [project] },
     },
     // Finding a dependency late would reload the page in the middle of a test.

@@ -1,6 +1,6 @@
 // The command model's own tests, from the same source as in Node.
 import { fileURLToPath } from 'node:url';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, expect, test } from 'vitest';
 import { scaled } from '../support/scale.js';
 import { launchBrowser, openPage, serveFolder } from './harness.js';
 
@@ -8,23 +8,26 @@ const path = (file) => fileURLToPath(new URL(file, import.meta.url));
 
 let browser;
 let site;
+let page;
 
 beforeAll(async () => {
   const alias = [
     { find: /^vitest$/, replacement: path('./pages/vitest.js') },
     { find: /^node:.*/, replacement: path('./pages/node-modules.js') },
   ];
+  const bundled = ['/support/worker.js', '/commands/worker.js', '/tasks/worker.js'];
   [browser, site] = await Promise.all([
     launchBrowser(),
-    serveFolder(path('..'), { mode: import.meta.env.MODE, resolve: { alias } }),
+    serveFolder(path('..'), { mode: import.meta.env.MODE, resolve: { alias }, bundled }),
   ]);
+  page = await openPage(browser, site.url);
 });
 
 afterAll(() => Promise.all([browser?.close(), site?.close()]));
 
+/** A reload gives each test fresh modules, from the cache and in the process that the last one had. */
 async function inPage(...call) {
-  const page = await openPage(browser, site.url);
-  onTestFinished(() => page.close());
+  await page.reload();
   return page.call(...call);
 }
 

@@ -28,7 +28,7 @@ test.each(everyMode)(
     });
     expect([error.message, error.stack]).toEqual([
       expect.stringContaining('TypeError: böse ❤'),
-      expect.stringContaining('culprit'),
+      expect.stringMatching(/at .*culprit.*support\/commands\.js:\d+/),
     ]);
     expect(notes()).toEqual(['after']);
     await rp.flush();

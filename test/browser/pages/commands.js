@@ -147,7 +147,7 @@ export const Trigger = rp.defineCommand({
   args: { event: t.event },
   run: ({ event }) => rp.trigger(event),
 });
-/** Holds its queue back until the event is done. */
+/** Keeps its queue waiting until the event is done. */
 export const LogAfter = rp.defineCommand({
   name: 'LogAfter',
   args: { event: t.event, text: t.string },

@@ -1,4 +1,3 @@
-// What the core's test kit imports from Node. The tests that run in a page use only the first.
-export const threadId = crypto.randomUUID();
+// What test/support/process.js imports from Node. The tests that use it do not run in a page.
 export const execFile = undefined;
 export const fileURLToPath = undefined;

@@ -1,4 +1,4 @@
-// What the page does in runtime.test.js. Each export returns what it saw.
+// What the page does in the tests of the runtime. Each export returns what it saw.
 import * as rp from 'renderpipe';
 import { nullBackend } from 'renderpipe/null';
 import * as c from './commands.js';
