@@ -6,11 +6,15 @@ import { folderWith } from '../gltf/fixtures.js';
 
 const project = fileURLToPath(new URL('../..', import.meta.url));
 
-/** Runs a user's program in a project of its own, which has this package and tsx. `files` is by name. */
-export function runApp(files, main = 'main.mjs') {
+/** Makes a user's project, which has this package and tsx, and returns its folder. `files` is by name. */
+export function projectWith(files) {
   const cwd = folderWith(files);
   mkdirSync(join(cwd, 'node_modules'));
   symlinkSync(project, join(cwd, 'node_modules/renderpipe'));
   symlinkSync(join(project, 'node_modules/tsx'), join(cwd, 'node_modules/tsx'));
-  return startProgram(process.execPath, [main], { cwd }).done;
+  return cwd;
 }
+
+/** Runs a user's program in a project of its own. */
+export const runApp = (files, main = 'main.mjs') =>
+  startProgram(process.execPath, [main], { cwd: projectWith(files) }).done;

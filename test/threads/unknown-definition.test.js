@@ -1,20 +1,15 @@
-import { cpSync, mkdirSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { cpSync } from 'node:fs';
 import renderpipe from 'renderpipe/vite';
 import { build, preview } from 'vite';
 import { expect, onTestFinished, test } from 'vitest';
 import { startProgram } from '../apps/cli/command.js';
 import { launchBrowser, openPage } from '../browser/harness.js';
-import { folderWith } from '../gltf/fixtures.js';
+import { projectWith } from '../support/app.js';
 
 /** A copy of the application in app/, outside the package and depending on it. */
 function installApp() {
-  const folder = folderWith({ 'package.json': '{ "type": "module" }' });
+  const folder = projectWith({ 'package.json': '{ "type": "module" }' });
   cpSync(new URL('./app', import.meta.url), folder, { recursive: true });
-  mkdirSync(join(folder, 'node_modules'));
-  const project = fileURLToPath(new URL('../..', import.meta.url));
-  symlinkSync(project, join(folder, 'node_modules/renderpipe'));
   return folder;
 }
 
