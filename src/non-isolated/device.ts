@@ -1,6 +1,6 @@
-// The device on a page without shared memory. The page checks a descriptor and gives out the handle as usual, from
-// rows of its own, and the render thread then creates the same resource under that handle. Lifetimes belong to the
-// render thread alone: the page passes retain and release on, and hears when one of its handles is gone.
+// The device on a page without shared memory. The page checks a descriptor and gives out the handle as usual, from a
+// resource table of its own. The render thread then creates the same resource under that handle. Only the render thread
+// counts references: the page forwards each retain and release, and is told when one of its handles is gone.
 import { GAME_THREAD } from '../base/context.js';
 import { setting } from '../base/settings/values.js';
 import type { Handles } from '../memory/handles.js';
@@ -8,21 +8,23 @@ import { free } from '../memory/heap.js';
 import { needsIsolation } from '../memory/peer.js';
 import { loadText, storeText } from '../memory/text.js';
 import { i32, u8 } from '../memory/views.js';
+import { rhiContext, setRhiContext } from '../rhi/context.js';
 import type { Description } from '../rhi/driver/descriptions.js';
 import type { Driver } from '../rhi/driver/driver.js';
-import { Host } from '../rhi/driver-host.js';
+import { DriverHost } from '../rhi/driver-host.js';
+import { stringsCodec } from '../rhi/heap-codec.js';
 import type { RhiDuties, RhiHost } from '../rhi/host.js';
 import type { Mailbox } from '../rhi/mailbox.js';
 import { Creation } from '../rhi/resources/create.js';
 import { addReference, isLive, lookUp, release, retain } from '../rhi/resources/lifetime.js';
 import { Row, rowOf } from '../rhi/resources/table.js';
-import { Shared, session, setSession } from '../rhi/session.js';
+import { Shared } from '../rhi/shared-state.js';
 import { reportError } from '../tasks/faults.js';
 import { ring } from '../threads/table.js';
 import { followFree, PagePool, RenderPool } from './split-pool.js';
 
 export type DeviceCall =
-  // 'keep' adds a reference that a command in the stream drops.
+  // 'keep' adds a reference of the runtime's own, which a later command drops.
   | { call: 'retain' | 'release' | 'keep'; handle: number }
   | { call: 'create'; handle: number; description: string; ignoreHolds: boolean; contents: Uint8Array };
 
@@ -39,9 +41,10 @@ const NO_LISTS: Handles = {
   live: refuseLists,
 };
 
+/** The page's side. It queues in `calls` what the render thread must do. */
 export class PageDevice {
   readonly calls: DeviceCall[] = [];
-  readonly host: RhiHost = new Host(NO_DRIVER);
+  readonly host: RhiHost = new DriverHost(NO_DRIVER);
   readonly #shared = this.host.create();
   readonly #pool = new PagePool(
     i32[this.#shared + Shared.resourcePool],
@@ -53,12 +56,12 @@ export class PageDevice {
   async attach(device: string, keepForEarlierCommands: RhiDuties['keepForEarlierCommands']): Promise<void> {
     i32[this.#shared + Shared.device] = storeText(device);
     await this.host.attach(this.#shared, {} as RhiDuties);
-    setSession({
-      ...session(),
+    setRhiContext({
+      ...rhiContext(),
       resourcePool: this.#pool,
       listPool: NO_LISTS,
       requests: { send: (_kind, handle) => this.#create(handle) } as Mailbox,
-      passOn: (call, handle) => {
+      forwardCount: (call, handle) => {
         const serial = this.#pool.owns(handle) ? lookUp(handle).serial : undefined;
         // The worker has no pipes that record, so holds make no difference.
         if (call === 'release') keepForEarlierCommands(handle, false, serial);
@@ -86,6 +89,7 @@ export class PageDevice {
     if (block !== 0) free(block);
   }
 
+  /** Frees the page's rows of resources that the render thread has deleted. */
   forget(handles: readonly number[]): void {
     for (const handle of handles) {
       followFree(this.#pool, handle, () => {
@@ -97,17 +101,17 @@ export class PageDevice {
   }
 
   noteLeaks(leaks: readonly string[]): void {
-    i32[this.#shared + Shared.leaks] = storeText(JSON.stringify(leaks));
+    i32[this.#shared + Shared.leaks] = stringsCodec.store([...leaks]);
   }
 }
 
-/** Make it before any resource exists. */
+/** The render thread's side, which performs the page's calls. Make it before any resource exists. */
 export class RenderDevice {
-  readonly description = JSON.stringify(session().device);
-  readonly pool = new RenderPool(i32[session().shared + Shared.resourcePool], setting('rhi.maxResources'));
+  readonly description = JSON.stringify(rhiContext().device);
+  readonly pool = new RenderPool(i32[rhiContext().shared + Shared.resourcePool], setting('rhi.maxResources'));
 
   constructor() {
-    setSession({ ...session(), resourcePool: this.pool });
+    setRhiContext({ ...rhiContext(), resourcePool: this.pool });
   }
 
   perform(call: DeviceCall): void {

@@ -1,3 +1,12 @@
+// The RHI (render hardware interface): a GPU API in the shape of WebGPU, which any thread may call. This file is its
+// public part. Work passes through its folders in this order:
+//
+//   resources/  Any thread checks a descriptor and gets a handle at once. Also reference counts and deletion.
+//   record/     Any thread checks commands and writes them to an RHI list, as words in shared memory.
+//   execute/    The RHI thread takes lists in submit order, works out barriers, has them translated and submits them.
+//   driver/     What a back end implements. driver/commands.ts is the table of commands, and says how to add one.
+//
+// host.ts is what the runtime calls, and driver-host.ts implements it. In these folders, "list" means an RHI list.
 export { descriptorKeys } from './descriptor-keys.js';
 export {
   type BindGroupDescriptor,
@@ -36,15 +45,18 @@ export {
 } from './descriptors.js';
 export { device } from './device.js';
 export type { Device, RhiListStatus } from './device-api.js';
-export { type DrawLoop, defineDrawLoop } from './draw-loop.js';
+export { defineDrawLoop } from './draw-loop.js';
 export type { TextureFormat, VertexFormat } from './formats.js';
-export type { Backend, Readback } from './host.js';
+export type { Backend } from './host.js';
 export type {
   ComputeList,
   ComputePassEncoder,
   DrawEncoder,
+  DrawLoop,
   ImmediateList,
+  PassTask,
   RenderPassEncoder,
   RhiList,
 } from './lists.js';
-export { definePassTask, type PassTask } from './pass-task.js';
+export { definePassTask } from './pass-task.js';
+export type { Readback } from './readback.js';

@@ -1,48 +1,21 @@
-// A whole pass that a worker records into a list of its own. As with a chunk, two nested tasks make it: the user's, and
-// then one of ours that finishes the list if the first could not even start, so the executor never waits in vain.
+// Pass tasks: whole passes that workers record, each into an RHI list of its own.
 
 import { quote, RenderpipeError } from '../base/errors.js';
 import { KnownKeys } from '../base/keys.js';
 import type { Fields, Input, Output } from '../schema/type.js';
 import { t } from '../schema/types.js';
 import { checkSpec, defineTask, launch, requireBody, TASK_RULES } from '../tasks/define.js';
-import type { TaskEvent } from '../tasks/graph.js';
 import { computePassKeys, labelKeys } from './descriptor-keys.js';
-import type { RenderPassDescriptor } from './descriptors.js';
 import type { PassDescription } from './driver/descriptions.js';
-import type { ComputePassEncoder, RenderPassEncoder, RhiList } from './lists.js';
+import type { PassKinds, PassTask, RhiList } from './lists.js';
+import { passCodec } from './pass-codec.js';
 import { describePass, passName } from './record/attachments.js';
-import { lendList } from './record/lend.js';
-import {
-  createListRow,
-  freeListRow,
-  ListKind,
-  listRowOf,
-  markFinished,
-  statusOf,
-} from './record/list-row.js';
+import { finisherArgs, launchRecorder } from './record/launch-recorder.js';
+import { createListRow, ListKind, listRowOf, markFinished, statusOf } from './record/list-row.js';
+import { recordList } from './record/record-list.js';
 import type { Recorder } from './record/recorder.js';
 import { RenderPass } from './record/render-pass.js';
-import { changeHolds, dropHolds, lookUp } from './resources/lifetime.js';
-
-/** What the task of each kind of pass records into, and what the pass is launched with. */
-export interface PassKinds {
-  render: { encoder: Omit<RenderPassEncoder, 'end'>; descriptor: RenderPassDescriptor };
-  /** `async` puts the pass in a compute list. */
-  compute: { encoder: Omit<ComputePassEncoder, 'end'>; descriptor: { label?: string; async?: boolean } };
-  copy: { encoder: Omit<RhiList, 'finish'>; descriptor: { label?: string } };
-}
-
-/** Records one whole pass on any thread. Give it to a pass of a render graph, or to `launchPass`. */
-export interface PassTask<Kind extends keyof PassKinds, Args> {
-  readonly name: string;
-  readonly kind: Kind;
-  /** Not for users. Returns the pass's list, and the event of its being finished. */
-  readonly launch: (
-    args: Args,
-    descriptor: PassKinds[Kind]['descriptor'],
-  ) => [list: number, finished: TaskEvent];
-}
+import { dropHolds, lookUp } from './resources/lifetime.js';
 
 const KINDS = ['render', 'compute', 'copy'] as const;
 
@@ -55,7 +28,23 @@ const launchKeys = {
   copy: labelKeys,
 };
 
-/** Like a task, it is declared in a module that every thread imports. The pass is begun and ended for it. */
+/**
+ * Declares a task that records one whole pass on a worker. Like any task, it is declared in a module that every thread
+ * imports. The pass is begun before `run` and ended after it.
+ *
+ * @example
+ * const drawShadows = definePassTask({
+ *   name: 'DrawShadows',
+ *   kind: 'render',
+ *   args: { pipeline: t.renderPipeline },
+ *   run(pass, { pipeline }) {
+ *     pass.setPipeline(pipeline);
+ *     pass.draw(36);
+ *   },
+ * });
+ *
+ * immediate.launchPass(drawShadows, { pipeline }, { depthStencilAttachment: { texture, depthClearValue: 1 } });
+ */
 export function definePassTask<
   Kind extends keyof PassKinds,
   const F extends Fields = Record<never, never>,
@@ -75,19 +64,22 @@ export function definePassTask<
     );
   const task = defineTask({
     name,
-    // `pass` is a render pass's description, and a compute pass's label.
-    args: { args: t.struct<Fields>(spec.args ?? {}), list: t.i32, pass: t.string },
-    run({ args, list, pass }) {
+    // Only a render pass has a description.
+    args: {
+      args: t.struct<Fields>(spec.args ?? {}),
+      list: t.i32,
+      label: t.string,
+      pass: t.optional(passCodec.type),
+    },
+    run({ args, list, label, pass }) {
       const record = (recorder: RhiList) => {
         if (kind === 'copy') return run(recorder, args as Output<F>);
         const encoder =
-          kind === 'render'
-            ? resumePass(recorder as Recorder, JSON.parse(pass))
-            : recorder.beginComputePass({ label: pass });
+          pass === undefined ? recorder.beginComputePass({ label }) : resumePass(recorder as Recorder, pass);
         run(encoder, args as Output<F>);
         encoder.end();
       };
-      lendList(list, kind !== 'compute', record, false);
+      recordList(list, kind !== 'compute', record, false);
     },
   });
   return {
@@ -101,41 +93,34 @@ export function definePassTask<
           passName(String(label)),
           'RP_BAD_DESCRIPTOR',
         );
-      const pass = kind === 'render' ? JSON.stringify(describePass(descriptor)) : String(label);
+      const pass = kind === 'render' ? describePass(descriptor) : undefined;
       const list = createListRow(
         kind === 'compute' && async ? ListKind.compute : ListKind.ordinary,
         String(label),
       );
-      // Keeps usable what the launching body releases before the task has run.
-      changeHolds(1);
-      let recorded: TaskEvent;
-      try {
-        recorded = launch(task, { args, list, pass } as never, { nested: true, priority: 'high' });
-      } catch (error) {
-        freeListRow(list);
-        dropHolds(1);
-        throw error;
-      }
-      return [list, launch(finishPass, { list }, { after: [recorded], nested: true, priority: 'high' })];
+      const launchTask = () =>
+        launch(task, { args, list, label: String(label), pass } as never, { nested: true, priority: 'high' });
+      return [list, launchRecorder(list, launchTask, finishPass)];
     },
   };
 }
 
-/** Begins a pass that another thread described. An attachment that was on its way to deletion may have gone since. */
+/** Begins a pass that another thread described. Its attachments are checked again, since one may have been deleted. */
 function resumePass({ writer }: Recorder, pass: PassDescription): RenderPass {
   for (const { texture, resolveTarget } of pass.colors) {
     lookUp(texture);
     if (resolveTarget !== 0) lookUp(resolveTarget);
   }
-  if (pass.depth !== null) lookUp(pass.depth.texture);
+  if (pass.depth !== undefined) lookUp(pass.depth.texture);
   const encoder = new RenderPass(writer, pass);
   writer.pass = encoder;
   return encoder;
 }
 
+/** The task finishes its own list. This one does so if that task could not even start. */
 const finishPass = defineTask({
   name: 'RHI finish pass',
-  args: { list: t.i32 },
+  args: finisherArgs,
   run({ list }) {
     if (statusOf(list) === 'recording') markFinished(listRowOf(list));
     dropHolds(1);

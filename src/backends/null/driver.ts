@@ -1,4 +1,5 @@
-// The log is a chain of texts, newest first. A writer pushes by compare-and-swap, and a reader takes the whole chain.
+// The null back end's `Driver`. Its log is a chain of texts in the shared heap, newest first. A writer pushes by
+// compare-and-swap, and a reader takes the whole chain by an exchange.
 import { context, GAME_THREAD } from '../../base/context.js';
 import { allocateZeroed, free } from '../../memory/heap.js';
 import { loadText } from '../../memory/text.js';
@@ -14,7 +15,7 @@ import {
   Queue,
 } from '../../rhi/driver/index.js';
 import { allocateReserved, storeReservedText } from '../../threads/reserved.js';
-import { createEncoder, Native, readRecording, violation } from './encoder.js';
+import { createEncoder, Native, recordingCodec, violation } from './encoder.js';
 
 const Shared = layout('logging', 'log');
 const Entry = layout('older', 'lines');
@@ -93,7 +94,7 @@ export class NullDriver implements Driver {
       .join('');
     this.log([
       `submit ${queueNames[queue]} ${signal}${awaited}`,
-      ...primaries.flatMap((primary) => readRecording(primary).lines),
+      ...primaries.flatMap((primary) => recordingCodec.load(primary).lines),
     ]);
   }
 
@@ -107,7 +108,7 @@ export class NullDriver implements Driver {
   }
 
   retire(commandBuffer: CommandBuffer): undefined {
-    for (const resource of readRecording(commandBuffer).resources)
+    for (const resource of recordingCodec.load(commandBuffer).resources)
       atomics.add(i32, nativeOf(resource) + Native.users, -1);
     free(commandBuffer);
   }

@@ -1,48 +1,60 @@
-// Builds and destroys API objects in the order asked, so each comes after what it names and goes before it. First
-// contents are recorded here too, but the executor submits them: only one thread may use a queue.
+// The creator: the auxiliary RHI thread's work. It builds and destroys API objects in the order requested, so each is
+// built after those that it refers to, and destroyed before them. It also records the commands that write a resource's
+// first contents, but the executor submits them, since only one thread may use a queue.
 import { context } from '../../base/context.js';
 import { quote, RenderpipeError } from '../../base/errors.js';
 import { free } from '../../memory/heap.js';
 import { i32 } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
 import { now } from '../../platform/clock.js';
+import type { Type } from '../../schema/type.js';
+import { t } from '../../schema/types.js';
 import { reportError, serializeCause } from '../../tasks/faults.js';
 import { signal } from '../../tasks/graph.js';
 import { noteDeviceAtWork, noteProgress, whileDeviceWorks } from '../../tasks/stall.js';
-import { storeReservedText } from '../../threads/reserved.js';
 import { ring } from '../../threads/table.js';
+import { rhiContext } from '../context.js';
 import type { TextureDescription } from '../driver/descriptions.js';
 import { Access, type CommandBuffer, type Encoder, Queue } from '../driver/driver.js';
-import { Mail } from '../mailbox.js';
+import { mipSize } from '../formats.js';
+import { HeapCodec } from '../heap-codec.js';
+import { MessageKind } from '../mailbox.js';
 import { Needs } from '../record/list-row.js';
 import { paddedBytes } from '../resources/create.js';
-import { levelBytes, mipSize } from '../resources/describe-data.js';
+import { levelBytes } from '../resources/describe-data.js';
 import { dependenciesOf, type Resource } from '../resources/resource.js';
 import { Row, resourceOf, State } from '../resources/table.js';
-import { session } from '../session.js';
 import { createSpan } from '../spans.js';
 import { queueFor } from './planner.js';
 import { currentFrame, driverError, failsOneTransfer } from './translation.js';
 
-/** The creator's answer. */
+/** A batch of resources that the creator has finished with, as it tells the executor. */
 export interface Created {
-  /** Each with the access that it is left in, and the cause if it failed. */
-  resources: [handle: number, state: number, failure: string | null][];
-  /** Where the primary that fills them goes. It is 0 when there is none. */
-  queue: Queue;
+  /** `access` is the one that its first contents leave it in. `failure` is from `serializeCause`. */
+  resources: { handle: number; access: number; failure: string | undefined }[];
+  /** The primary that writes their first contents, or 0 when there is none, and its queue. */
   commandBuffer: CommandBuffer;
+  queue: Queue;
 }
 
-/** Small resources share a primary, but none waits longer than this for those after it. */
+export const createdCodec = new HeapCodec<Created>(
+  t.struct({
+    resources: t.array(t.struct({ handle: t.i32, access: t.i32, failure: t.optional(t.string) })),
+    commandBuffer: t.i32,
+    queue: t.i32 as Type<Queue, Queue>,
+  }),
+);
+
+/** Small resources share a primary, but a batch is sent once it is this old. */
 const BATCH_MS = 1;
 
 export class Creator {
   private batch: Created | null = null;
   private batchBegan = 0;
-  /** By handle, as from `serializeCause`: why each failed resource that still exists has failed. */
+  /** The serialized error of each failed resource that still exists, by handle. */
   private readonly failures = new Map<number, string>();
 
-  /** The resource whose creation the driver answers later, with that answer once it has come. */
+  /** The resource for which the driver returned a promise. `outcome` is set when that has settled. */
   private awaited: { resource: Resource; outcome?: () => string | null } | null = null;
 
   get isAwaitingDriver(): boolean {
@@ -50,7 +62,7 @@ export class Creator {
   }
 
   pump(): boolean {
-    const { requests, driver } = session();
+    const { requests, driver } = rhiContext();
     let moved = false;
     if (this.awaited?.outcome) {
       const { resource, outcome } = this.awaited;
@@ -59,16 +71,16 @@ export class Creator {
       moved = true;
     }
     while (this.awaited === null) {
-      const letter = requests.take();
-      if (letter === null) break;
+      const message = requests.take();
+      if (message === null) break;
       moved = true;
-      if (letter.kind === Mail.create) this.create(resourceOf(letter.value));
-      else if (letter.kind === Mail.destroy) this.destroy(resourceOf(letter.value));
-      else if (letter.kind === Mail.trim) driver.trim?.();
-      else signal(letter.event);
-      if (now() - this.batchBegan > BATCH_MS) this.answer();
+      if (message.kind === MessageKind.create) this.create(resourceOf(message.value));
+      else if (message.kind === MessageKind.destroy) this.destroy(resourceOf(message.value));
+      else if (message.kind === MessageKind.trim) driver.trim?.();
+      else signal(message.event);
+      if (now() - this.batchBegan > BATCH_MS) this.sendBatch();
     }
-    this.answer();
+    this.sendBatch();
     if (this.awaited !== null) noteDeviceAtWork();
     return moved;
   }
@@ -80,7 +92,7 @@ export class Creator {
       kind === 'shader' ||
       kind.endsWith('Pipeline') ||
       (kind === 'texture' && i32[resource.row + Row.contents] !== 0);
-    if (slow) this.answer();
+    if (slow) this.sendBatch();
     const began = createSpan.begin();
     const outcome = this.build(resource);
     if (outcome instanceof Promise) this.awaitDriver(resource, outcome);
@@ -89,13 +101,16 @@ export class Creator {
     noteProgress();
   }
 
-  /** Returns the cause of a failure. A resource that names a failed one fails too, without a second report. */
+  /**
+   * Returns null, the serialized error of a failure, or the driver's promise. A resource that refers to a failed one
+   * fails too, without a second report.
+   */
   private build(resource: Resource): string | null | Promise<void> {
     const { handle, description } = resource;
     const failed = dependenciesOf(description).find((dependency) => this.failures.has(dependency));
     if (failed !== undefined) return this.failures.get(failed) as string;
     try {
-      const creation = whileDeviceWorks(() => session().driver.create(handle, description));
+      const creation = whileDeviceWorks(() => rhiContext().driver.create(handle, description));
       return creation instanceof Promise ? creation : null;
     } catch (thrown) {
       return reportFailure(resource, thrown);
@@ -103,7 +118,7 @@ export class Creator {
   }
 
   private destroy({ handle, row, description }: Resource): void {
-    const { driver, resourcePool } = session();
+    const { driver, resourcePool } = rhiContext();
     if (i32[row + Row.state] !== State.failed) driver.destroy(handle, description);
     this.failures.delete(handle);
     // A shader's code stays until now. Other contents went when they were submitted.
@@ -126,7 +141,7 @@ export class Creator {
 
   private complete(resource: Resource, cause: string | null): void {
     const queue = resource.kind === 'buffer' ? queueFor(Needs.transfer) : Queue.graphics;
-    if (this.batch?.queue !== queue) this.answer();
+    if (this.batch?.queue !== queue) this.sendBatch();
     if (this.batch === null) {
       this.batch = { resources: [], queue, commandBuffer: 0 };
       this.batchBegan = now();
@@ -143,16 +158,16 @@ export class Creator {
     }
     if (failure !== null) this.failures.set(resource.handle, failure);
     atomics.store(i32, resource.row + Row.state, state);
-    this.batch.resources.push([resource.handle, access, failure]);
+    this.batch.resources.push({ handle: resource.handle, access, failure: failure ?? undefined });
   }
 
   /** Records the first contents, and returns the access that they leave. */
   private fill({ handle, row, description }: Resource, batch: Created): number {
     if (description.kind !== 'buffer' && description.kind !== 'texture' && description.kind !== 'querySet')
       return Access.none;
-    const { encoder } = session().driver;
+    const { encoder } = rhiContext().driver;
     if (batch.commandBuffer === 0) encoder.beginPrimary(batch.queue, currentFrame());
-    // Stands for the open primary until `answer` ends it.
+    // Stands for the open primary until `sendBatch` ends it.
     batch.commandBuffer = -1;
     const contents = i32[row + Row.contents];
     const contentBytes = i32[row + Row.contentBytes];
@@ -168,17 +183,17 @@ export class Creator {
     return Access.copyTarget;
   }
 
-  private answer(): void {
+  private sendBatch(): void {
     const { batch } = this;
     if (batch === null) return;
-    const { driver, creations } = session();
+    const { driver, creations } = rhiContext();
     this.batch = null;
     if (batch.commandBuffer !== 0) batch.commandBuffer = driver.encoder.end();
-    creations.send(Mail.created, storeReservedText(JSON.stringify(batch)));
+    creations.send(MessageKind.created, createdCodec.store(batch));
   }
 }
 
-/** Returns the cause. */
+/** Reports the error under the resource's name, and returns it serialized. */
 function reportFailure(resource: Resource, thrown: unknown): string {
   let error = driverError(thrown, `creating ${resource}`);
   if (error.code === 'RP_DEVICE_LOST') throw error;

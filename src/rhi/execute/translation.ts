@@ -1,6 +1,9 @@
-// Jobs that turn streams into command buffers, on any thread. A job is a heap block that only its translator touches
-// until it stores the command buffer there. The executor polls that word of a primary, and is rung when it is set. A
-// secondary's is read only by tasks that have the secondary's task as a prerequisite.
+// Translation replays streams into the driver's encoder, which makes a command buffer of them. It can run on any
+// thread.
+//
+// A job is a heap block that describes one command buffer. Only its translator touches it, until that stores the
+// command buffer in it. The executor polls that word of a primary's job, and is woken when it is set. A secondary's is
+// read only by tasks that have the secondary's task as a prerequisite.
 import { RenderpipeError } from '../../base/errors.js';
 import { setting } from '../../base/settings/values.js';
 import { free } from '../../memory/heap.js';
@@ -13,15 +16,19 @@ import { reportError, serializeCause } from '../../tasks/faults.js';
 import type { TaskEvent } from '../../tasks/graph.js';
 import { allocateReserved, storeReservedText } from '../../threads/reserved.js';
 import { failRuntime, ring } from '../../threads/table.js';
-import type { PassDescription } from '../driver/descriptions.js';
+import { rhiContext } from '../context.js';
 import type { Barrier, CommandBuffer, Queue } from '../driver/driver.js';
-import { Shared, session } from '../session.js';
+import { passCodec } from '../pass-codec.js';
+import { Shared } from '../shared-state.js';
 import { primarySpan, secondarySpan } from '../spans.js';
 
-/** A primary's items follow as instructions; a secondary's are its streams. */
+/**
+ * `items` counts the words that follow: a primary's instructions, or a secondary's streams. Only a secondary has a
+ * `pass`.
+ */
 const Job = layout('commandBuffer', 'queue', 'pass', 'weight', 'failures', 'items');
-/** A chain of the streams that were left out, each with the text of its cause. */
-const Failure = layout('next', 'stream', 'cause');
+/** A link in a job's chain of the streams that were left out. `cause` is the address of a serialized error. */
+const FailedStream = layout('next', 'stream', 'cause');
 
 /** An instruction is one of these, the number of words that follow, and those words. */
 export const Instruction = {
@@ -50,7 +57,7 @@ export interface Secondary {
 }
 
 export function canTranslateOnWorkers(): boolean {
-  const { workers, device } = session();
+  const { workers, device } = rhiContext();
   return workers > 0 && device.threaded && !setting('bypass');
 }
 
@@ -58,12 +65,8 @@ export function secondariesAllowed(): boolean {
   return canTranslateOnWorkers() && setting('rhi.secondaries');
 }
 
-export function readPass(text: Address): PassDescription {
-  return JSON.parse(loadText(text));
-}
-
 export function currentFrame(): number {
-  return atomics.load(i32, session().shared + Shared.frame);
+  return atomics.load(i32, rhiContext().shared + Shared.frame);
 }
 
 /** Gives what a driver threw a code, where it has none. */
@@ -106,7 +109,7 @@ const translateJob = defineTask({
     try {
       if (i32[job + Job.pass] !== 0) return translateSecondary(job);
       translatePrimary(job);
-      ring(session().duties.executorThread);
+      ring(rhiContext().duties.executorThread);
     } catch (error) {
       failRuntime(driverError(error, 'recording a command buffer'));
     }
@@ -115,8 +118,8 @@ const translateJob = defineTask({
 
 function translateSecondary(job: Address): void {
   const began = secondarySpan.begin();
-  const { encoder } = session().driver;
-  encoder.beginSecondary(readPass(i32[job + Job.pass]), currentFrame());
+  const { encoder } = rhiContext().driver;
+  encoder.beginSecondary(passCodec.load(i32[job + Job.pass]), currentFrame());
   translateStreams(job + Job.words, job + Job.words + i32[job + Job.items]);
   atomics.store(i32, job + Job.commandBuffer, encoder.end());
   secondarySpan.end(began, i32[job + Job.weight]);
@@ -124,7 +127,7 @@ function translateSecondary(job: Address): void {
 
 export function translatePrimary(job: Address): void {
   const began = primarySpan.begin();
-  const { encoder } = session().driver;
+  const { encoder } = rhiContext().driver;
   const weight = i32[job + Job.weight];
   encoder.beginPrimary(i32[job + Job.queue] as Queue, currentFrame());
   for (let at = job + Job.words, last = at + i32[job + Job.items]; at < last; ) {
@@ -140,7 +143,7 @@ export function translatePrimary(job: Address): void {
 }
 
 function translateStreams(begin: Address, end: Address): void {
-  const { encoder } = session().driver;
+  const { encoder } = rhiContext().driver;
   for (let at = begin; at < end; at++) encoder.translate(i32[at]);
 }
 
@@ -149,32 +152,32 @@ export function failsOneTransfer(error: unknown): error is RenderpipeError {
   return error instanceof RenderpipeError && ['RP_OUT_OF_MEMORY', 'RP_UNSUPPORTED'].includes(error.code);
 }
 
-/** The streams of steps outside passes, each of which can fail alone. */
+/** Translates the streams of steps outside passes, each of which can fail alone. */
 function translateCommands(job: Address, begin: Address, end: Address): void {
-  const { encoder } = session().driver;
+  const { encoder } = rhiContext().driver;
   for (let at = begin; at < end; at++) {
     try {
       encoder.translate(i32[at]);
     } catch (error) {
       if (!failsOneTransfer(error)) throw error;
-      const failure = allocateReserved(Failure.words * 4);
-      i32[failure + Failure.next] = i32[job + Job.failures];
-      i32[failure + Failure.stream] = i32[at];
-      i32[failure + Failure.cause] = storeReservedText(serializeCause(error));
+      const failure = allocateReserved(FailedStream.words * 4);
+      i32[failure + FailedStream.next] = i32[job + Job.failures];
+      i32[failure + FailedStream.stream] = i32[at];
+      i32[failure + FailedStream.cause] = storeReservedText(serializeCause(error));
       i32[job + Job.failures] = failure;
       reportError(error);
     }
   }
 }
 
-/** For a primary that has been translated. */
+/** Frees a translated primary's chain of failed streams, and returns the error of each. */
 export function takeFailedStreams(job: Address): Map<Address, string> | null {
   if (i32[job + Job.failures] === 0) return null;
   const causes = new Map<Address, string>();
   for (let failure = i32[job + Job.failures]; failure !== 0; ) {
-    const next = i32[failure + Failure.next];
-    causes.set(i32[failure + Failure.stream], loadText(i32[failure + Failure.cause]));
-    free(i32[failure + Failure.cause]);
+    const next = i32[failure + FailedStream.next];
+    causes.set(i32[failure + FailedStream.stream], loadText(i32[failure + FailedStream.cause]));
+    free(i32[failure + FailedStream.cause]);
     free(failure);
     failure = next;
   }
@@ -182,8 +185,8 @@ export function takeFailedStreams(job: Address): Map<Address, string> | null {
 }
 
 function translatePass(split: boolean, begin: Address, end: Address): void {
-  const { encoder } = session().driver;
-  encoder.beginRenderPass(readPass(i32[begin]), split);
+  const { encoder } = rhiContext().driver;
+  encoder.beginRenderPass(passCodec.load(i32[begin]), split);
   if (split) {
     const secondaries = Array.from(i32.subarray(begin + 1, end), commandBufferOf);
     if (secondaries.includes(0)) throw new Error('a secondary command buffer could not be recorded');

@@ -1,13 +1,15 @@
 import { RenderpipeError } from '../../base/errors.js';
 import { type Address, i32 } from '../../memory/views.js';
+import { rhiContext } from '../context.js';
 import type { Subresources } from '../driver/descriptions.js';
-import { Access, WRITES } from '../driver/driver.js';
+import { Access, accessNames, WRITES } from '../driver/driver.js';
 import { addReference, dropReference } from '../resources/lifetime.js';
 import type { Resource } from '../resources/resource.js';
 import { rowOf } from '../resources/table.js';
-import { Step, take, Use } from './list-row.js';
+import { allocateInList, Step, Use } from './list-row.js';
 
-let scopesBegun = 0;
+/** The id of a scope with no entries. No resource is ever marked with it. */
+const EMPTY = -1;
 
 /** Nothing orders the accesses within a step, so a write excludes every other kind of access. */
 export function conflicts(accesses: number): boolean {
@@ -15,7 +17,7 @@ export function conflicts(accesses: number): boolean {
 }
 
 export function conflictError(resource: Resource, accesses: number): RenderpipeError {
-  const names = Object.entries(Access).flatMap(([name, bit]) => (accesses & bit ? [name] : []));
+  const names = accessNames(accesses);
   return new RenderpipeError(
     'RP_WRONG_USAGE',
     `${resource} is used as ${names.join(' and ')} in one pass, dispatch or copy. Write it in one, and use it in the next.`,
@@ -27,15 +29,18 @@ function overlap(startA: number, countA: number, startB: number, countB: number)
 }
 
 /**
- * Gathers what one step reads and writes, and retains it. A mark on each Resource makes a repeated use cheap. Scopes
- * that interleave on a thread overwrite each other's marks, which only repeats entries: the executor merges them.
+ * Gathers what one step reads and writes, refuses uses that conflict, and adds a reference for each. The executor works
+ * out barriers from the result.
+ *
+ * A mark on each `Resource` makes a repeated use cheap. Scopes that interleave on a thread overwrite each other's
+ * marks, which only repeats entries: the executor merges them.
  */
 export class UsageScope {
-  private id = ++scopesBegun;
+  private id = EMPTY;
   private readonly entries: number[] = [];
   private length = 0;
 
-  /** What `commit` will take from the list. */
+  /** How many words `commit` will allocate in the list. */
   get words(): number {
     return this.length;
   }
@@ -52,6 +57,7 @@ export class UsageScope {
     this.append(buffer, access, offset, size, 0, 0);
   }
 
+  /** For a copy or clear, `texelsStart` and `texelsEnd` are the corners of its texels, from `texelAt`. */
   useTexture(texture: Resource, access: number, range: Subresources, texelsEnd = 0, texelsStart = 0): void {
     const {
       baseMipLevel: level,
@@ -98,7 +104,7 @@ export class UsageScope {
   /** Hands the entries, and their references, to a step. */
   commit(row: Address, step: Address): void {
     const { entries, length } = this;
-    const uses = take(row, length);
+    const uses = allocateInList(row, length);
     for (let word = 0; word < length; word++) i32[uses + word] = entries[word];
     i32[step + Step.uses] = uses;
     i32[step + Step.useCount] = length / Use.words;
@@ -106,6 +112,7 @@ export class UsageScope {
     this.restart();
   }
 
+  /** Drops the entries and their references. */
   abandon(): void {
     if (this.length === 0) return;
     for (let at = 0; at < this.length; at += Use.words) dropReference(rowOf(this.entries[at + Use.resource]));
@@ -114,7 +121,7 @@ export class UsageScope {
 
   private restart(): void {
     this.length = 0;
-    this.id = ++scopesBegun;
+    this.id = EMPTY;
   }
 
   private append(
@@ -127,6 +134,7 @@ export class UsageScope {
   ): void {
     addReference(resource.handle, resource.row);
     const { entries, length: at } = this;
+    if (at === 0) this.id = ++rhiContext().lastScopeId;
     entries[at + Use.resource] = resource.handle;
     entries[at + Use.access] = access;
     entries[at + Use.start] = start;

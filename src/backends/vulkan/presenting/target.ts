@@ -24,13 +24,14 @@ function cannotPresent(problem: string): RenderpipeError {
 }
 
 /** Tells the window that the executor has nothing left that refers to it. */
-export function letGoOfWindow(window: Address): void {
+export function releaseWindow(window: Address): void {
   atomics.and(i32, window + Surface.state, ~SurfaceState.inUse);
 }
 
 /**
- * A window as the executor sees it: a swapchain that follows its size. A Vulkan call that fails costs the swapchain
- * and at most a frame. It is only counted here, and the window's thread reports failures that go on.
+ * A window as the executor sees it: a swapchain that follows its size. When a Vulkan call fails, the swapchain is
+ * replaced and at most one frame is lost. Such failures are only counted here, and the window's thread reports those
+ * that persist. rhi/surface.ts has the protocol between the two threads.
  */
 export class Target {
   private readonly gpu: Gpu;
@@ -49,7 +50,7 @@ export class Target {
     }
     if (!(atomics.or(i32, window + Surface.state, SurfaceState.inUse) & SurfaceState.closed))
       return new Target(gpu, queue, window);
-    letGoOfWindow(window);
+    releaseWindow(window);
     return null;
   }
 
@@ -67,7 +68,7 @@ export class Target {
   whilePumped(calls: () => void): void {
     const count = this.window + Surface.calls;
     atomics.add(i32, count, 1);
-    // That thread listens to the count in its event loop, and to its bell in a blocking wait.
+    // That thread waits on the count while in its event loop, but needs a wake-up while in a blocking wait.
     atomics.notify(i32, count, 1);
     ring(GAME_THREAD);
     try {
@@ -116,7 +117,7 @@ export class Target {
   destroy(): void {
     this.whilePumped(() => {
       this.destroySwapchain();
-      letGoOfWindow(this.window);
+      releaseWindow(this.window);
     });
   }
 
@@ -127,11 +128,11 @@ export class Target {
   /** The swapchain for the window as it is now, or null while it is minimised. */
   private currentSwapchain(srgb: boolean): Swapchain | null {
     if (this.size.width === 0 || this.size.height === 0) return null;
-    const wish = { ...this.size, srgb, vsync: setting('vulkan.vsync') };
-    if (this.swapchain?.fits(wish)) return this.swapchain;
+    const config = { ...this.size, srgb, vsync: setting('vulkan.vsync') };
+    if (this.swapchain?.fits(config)) return this.swapchain;
     // Not passed as oldSwapchain, which a creation retires even when it fails.
     this.destroySwapchain();
-    this.swapchain = Swapchain.create(this.gpu, this.usableSurface(), wish);
+    this.swapchain = Swapchain.create(this.gpu, this.usableSurface(), config);
     return this.swapchain;
   }
 
@@ -143,13 +144,19 @@ export class Target {
   }
 
   private usableSurface(): Pointer {
-    const { api, facts } = this.gpu;
+    const { api, properties } = this.gpu;
     const advice = 'Choose another device with rhi.device.';
-    if (!facts.canPresent) throw cannotPresent(`the device has no swapchains. ${advice}`);
+    if (!properties.canPresent) throw cannotPresent(`the device has no swapchains. ${advice}`);
     const result = i32[this.window + Surface.result];
     if (result < 0) throw new VulkanError('glfwCreateWindowSurface', result);
     const surface = loadHandle(this.window + Surface.handle);
-    if (api.vkGetPhysicalDeviceSurfaceSupportKHR(facts.physical, facts.places[0].family, surface))
+    if (
+      api.vkGetPhysicalDeviceSurfaceSupportKHR(
+        properties.physical,
+        properties.queueLocations[0].family,
+        surface,
+      )
+    )
       return surface;
     throw cannotPresent(`the device is not connected to the window's display. ${advice}`);
   }

@@ -1,17 +1,6 @@
-import { describe, textureFormats } from '../../../rhi/driver/index.js';
+// The RHI's texture regions, as the structs of Vulkan's copies and blits.
+import { describe, mipSize, textureFormats } from '../../../rhi/driver/index.js';
 import { mainAspect } from '../formats.js';
-
-/** Part of one level of a texture, in the order in which the RHI's commands give it. */
-export type Region = [
-  texture: number,
-  mipLevel: number,
-  x: number,
-  y: number,
-  layer: number,
-  width: number,
-  height: number,
-  layers: number,
-];
 
 export function layersOf(texture: number, mipLevel: number, baseArrayLayer: number, layerCount: number) {
   return {
@@ -22,7 +11,7 @@ export function layersOf(texture: number, mipLevel: number, baseArrayLayer: numb
   };
 }
 
-/** Takes a command's arguments, of which the region is the first part. */
+/** The bytes in a region. It takes a command's fields, which begin with `RegionFields`. */
 export function bytesIn([texture, , , , , width, height, layers]: readonly number[]): number {
   return textureFormats[describe(texture, 'texture').format].bytes * width * height * layers;
 }
@@ -40,5 +29,5 @@ export function bufferImageCopy(region: readonly number[], bufferOffset: number)
 
 /** The corners of a whole level, as a blit takes them. */
 export function cornersOf({ width, height }: { width: number; height: number }, mipLevel = 0) {
-  return [{}, { x: Math.max(1, width >> mipLevel), y: Math.max(1, height >> mipLevel), z: 1 }];
+  return [{}, { x: mipSize(width, mipLevel), y: mipSize(height, mipLevel), z: 1 }];
 }
