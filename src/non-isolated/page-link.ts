@@ -129,7 +129,7 @@ export class PageLink implements Peer {
     const waitingFor = isIdle ? reply.waitingFor : 'its worker to answer. It is busy, or has exited';
     i32[RECORD + Thread.waitingFor] = waitingFor === undefined ? 0 : intern('label', waitingFor);
     i32[RECORD + Thread.parked] = Number(isIdle);
-    i32[RECORD + Thread.parkedAt] = i32[RECORD + Thread.bell];
+    i32[RECORD + Thread.parkedAt] = i32[RECORD + Thread.doorbell];
     return didWork;
   }
 

@@ -10,13 +10,13 @@ import { type Address, f64, i32, layout, regions } from '../memory/views.js';
 import { atomics } from '../platform/atomics.js';
 import { now } from '../platform/clock.js';
 
-/** Other threads write only `bell`, the doorbell. */
+/** Other threads write only `doorbell`. */
 export const Thread = layout(
   'idleMs',
   'idleMsHigh',
   'idleSince',
   'idleSinceHigh',
-  'bell',
+  'doorbell',
   /** 1 while it sleeps with no timeout, and the doorbell's count when it went to sleep. */
   'parked',
   'parkedAt',
@@ -71,10 +71,10 @@ export function threadNamesIn(mask: number): string[] {
 
 /** Wakes a thread, or keeps it from its next sleep. */
 export function ring(thread: number): void {
-  const bell = threadRecord(thread) + Thread.bell;
-  atomics.add(i32, bell, 1);
+  const doorbell = threadRecord(thread) + Thread.doorbell;
+  atomics.add(i32, doorbell, 1);
   // The game thread can be in a blocking and a promise wait at once.
-  atomics.notify(i32, bell, 2);
+  atomics.notify(i32, doorbell, 2);
 }
 
 export function ringAll(mask: number): void {
@@ -83,7 +83,7 @@ export function ringAll(mask: number): void {
 
 /** Reads this thread's doorbell. Call it before checking the condition that `sleep` will wait for. */
 export function listen(): number {
-  return atomics.load(i32, threadRecord(context.thread) + Thread.bell);
+  return atomics.load(i32, threadRecord(context.thread) + Thread.doorbell);
 }
 
 function beginIdle(): void {
@@ -113,7 +113,7 @@ function beginSleep(heard: number, timeoutMs: number): Address {
     atomics.store(i32, record + Thread.parked, 1);
     if (context.thread !== GAME_THREAD && atomics.load(i32, PARKING_RINGS) === 1) ring(GAME_THREAD);
   }
-  return record + Thread.bell;
+  return record + Thread.doorbell;
 }
 
 function endSleep(timeoutMs: number): void {
@@ -136,7 +136,7 @@ export async function sleepInEventLoop(heard: number, timeoutMs: number): Promis
 
 /** For the game thread, whose time in its event loop does not count as idle here. */
 export function sleepAsync(heard: number): Promise<void> {
-  return atomics.waitAsync(i32, threadRecord(context.thread) + Thread.bell, heard);
+  return atomics.waitAsync(i32, threadRecord(context.thread) + Thread.doorbell, heard);
 }
 
 export function ringWhenThreadsPark(): void {
@@ -146,14 +146,14 @@ export function ringWhenThreadsPark(): void {
 /** Whether all the threads in `mask` are asleep with no ring to answer, so that none will move by itself. */
 export function areParked(mask: number): boolean {
   const records = threadsIn(mask).map(threadRecord);
-  const readBell = (record: Address): number => atomics.load(i32, record + Thread.bell);
-  const bells = records.map(readBell);
+  const readDoorbell = (record: Address): number => atomics.load(i32, record + Thread.doorbell);
+  const doorbells = records.map(readDoorbell);
   const parked = records.every(
     (record, index) =>
-      atomics.load(i32, record + Thread.parked) === 1 && i32[record + Thread.parkedAt] === bells[index],
+      atomics.load(i32, record + Thread.parked) === 1 && i32[record + Thread.parkedAt] === doorbells[index],
   );
   // One thread may have woken another that was already looked at. That moves a doorbell.
-  return parked && records.every((record, index) => readBell(record) === bells[index]);
+  return parked && records.every((record, index) => readDoorbell(record) === doorbells[index]);
 }
 
 /** Ends the runtime: every pending and later wait, on every thread, fails with `error`. */
