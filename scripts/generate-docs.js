@@ -7,7 +7,13 @@ import { performanceChart } from './performance-chart.js';
 const table = (head, rows) =>
   [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |\n`).join('');
 
-const settingRows = Object.entries(settingsTable).map(([name, setting]) => [
+/** By prefix, with the core's plain names first: the order of declaration depends on the order of imports. */
+const prefixOf = ([name]) => (name.includes('.') || name === 'trace' ? name.split('.')[0] : '');
+const settings = Object.entries(settingsTable).sort(
+  (a, b) => prefixOf(a).localeCompare(prefixOf(b), 'en') || a[0].localeCompare(b[0], 'en'),
+);
+
+const settingRows = settings.map(([name, setting]) => [
   `\`${name}\``,
   `\`${JSON.stringify(setting.default)}\``,
   setting.expects.replace(/^(one of|a whole number from) /, ''),
@@ -27,25 +33,45 @@ const errorRows = readdirSync(source, { recursive: true })
 const generated = '<!-- Written by scripts/generate-docs.js. -->';
 
 export const pages = {
-  'settings.md': `${generated}
+  'reference/settings.md': `${generated}
 # Settings
 
-Give them to \`start({ settings })\`, or to the command line as \`--set name=value\`. A live one can be changed at any
-time with \`runtime.set(name, value)\`. \`setting(name)\` reads one on any thread, and \`settingsTable\` is this table.
-[Performance](performance.md) says how the defaults were chosen.
+Settings choose the threads, size the memory, and switch optimisations on and off. This page lists them all.
+
+\`\`\`js
+const runtime = await start({ worker, settings: { workers: 4, trace: true } });
+runtime.set('pipeMode', 1); // only a live setting can change while the runtime runs
+setting('pipeMode'); // reads one, on any thread
+\`\`\`
+
+On the command line, write \`--set name=value\`. In code, \`settingsTable\` is this table.
+[Performance](performance.md#how-the-defaults-were-chosen) says how the defaults were chosen, and
+[Writing a library](../guides/libraries.md#settings) how to add your own.
 
 ${table(['Name', 'Default', 'Values', 'Live', 'Meaning'], settingRows)}`,
 
-  'errors.md': `${generated}
+  'reference/errors.md': `${generated}
 # Errors
 
-Every error is a \`RenderpipeError\`. Its \`code\` is stable. Its message names what is involved and says what to do,
-and may change.
+Every error is a \`RenderpipeError\`, and this page lists the values of its \`code\`. Test the code, which is stable.
+The message names what is involved and says what to do, and it may change.
+
+\`\`\`js
+try {
+  await loadModel(upload);
+} catch (error) {
+  if (error.code !== 'RP_BAD_MODEL') throw error;
+  console.warn(error.message);
+}
+\`\`\`
+
+[Commands](../guides/commands.md#errors) says how an error on another thread reaches you. Run
+\`node --enable-source-maps\`, and stacks name renderpipe's TypeScript source.
 
 ${table(['Code', 'Meaning'], errorRows)}`,
 
   'images/performance.svg': performanceChart(
-    readFileSync(new URL('../docs/performance.md', import.meta.url), 'utf8'),
+    readFileSync(new URL('../docs/reference/performance.md', import.meta.url), 'utf8'),
   ),
 };
 

@@ -1,4 +1,4 @@
-// Draws the chart of docs/performance.md from that page's own tables, so that each figure is written down once.
+// Draws the chart of docs/reference/performance.md from that page's own tables, so that each figure is written down once.
 const RESULT_ROW = /^\| `([a-z-]+)` \|(?:[^|]*\|){3} \**([\d.]+)\** \|[^|]*\| ?([\d.]*) ?\|$/gm;
 const TICKS = [0.5, 1, 2, 5, 10, 20, 50, 100, 200];
 const [WIDTH, LEFT, TOP, ROW, PIXELS_A_DECADE] = [760, 200, 56, 21, 185];

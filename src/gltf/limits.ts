@@ -1,6 +1,6 @@
 import { ModelFault } from './faults.js';
 
-/** Each is checked against what the file declares, before memory is taken for it. docs/gltf.md lists them. */
+/** Each is checked against what the file declares, before memory is taken for it. docs/reference/gltf.md lists them. */
 export const LIMITS = {
   fileBytes: 2 ** 31 - 1,
   /** A little under the longest string that V8 allows. */
@@ -29,7 +29,7 @@ export interface Expansion {
 
 const MIB = 2 ** 20;
 
-/** How far stored bytes may expand, so that a small file cannot take much memory. docs/gltf.md lists them. */
+/** How far stored bytes may expand, so that a small file cannot take much memory. docs/reference/gltf.md lists them. */
 export const EXPANSION = {
   geometry: { ratio: 256, floor: 128 * MIB },
   zeros: { ratio: 32, floor: 64 * MIB },

@@ -25,9 +25,9 @@ test('a worker entry may be TypeScript', async () => {
   expect(await enqueue(double, { value: 21 }).finally(() => runtime.close())).toBe(42);
 });
 
-test("the README's example is the one in examples/, and runs", () => {
+test("the guide's example of a pipe is the one in examples/, and runs", () => {
   const read = (file) => readFileSync(`${root}/${file}`, 'utf8');
-  for (const file of example) expect(read('README.md')).toContain(read(file));
+  for (const file of example) expect(read('docs/guides/pipes.md')).toContain(read(file));
   expect(node(example[2])).toMatchObject({
     status: 0,
     stdout: [5, 10, 15].map((m) => `drawing ${m} m of rope\n`).join(''),

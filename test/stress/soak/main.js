@@ -1,4 +1,4 @@
-// npm run soak. See docs/testing.md.
+// npm run soak. See docs/internals/testing.md.
 import { writeSync } from 'node:fs';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { explore, setups } from '../model/explore.js';
