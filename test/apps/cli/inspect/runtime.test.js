@@ -86,7 +86,7 @@ test('frames with very many joins keep the first 64, and fewer frames are kept',
   );
 });
 
-test('statistics and a real trace name the pipe that held a join, and the flush that left the pipes off', async () => {
+test('statistics and a real trace name the pipe that delayed a join, and the flush that left the pipes off', async () => {
   const runtime = await begin({ trace: true });
   await runtime.frame(delayJoinWithB);
   runtime.frameSync(() => {
