@@ -18,7 +18,8 @@ export interface Mode {
 export interface Plan {
   threads: Settings['threads'];
   workers: number;
-  hasBackend: boolean;
+  /** The back end's name, if there is one. */
+  backend: string | undefined;
   deviceUsesEventLoop: boolean;
   /** False on a page without cross-origin isolation, where each thread has a memory of its own. */
   isShared: boolean;
@@ -35,7 +36,6 @@ export function defaultPoolSize(suggested = platform.defaultWorkerCount()): numb
 }
 
 export function planThreads(settings: Settings, backend: Backend | undefined): Plan {
-  const hasBackend = backend !== undefined;
   const deviceUsesEventLoop = backend?.usesEventLoop === true;
   const isShared = platform.canShareMemory();
   const threads = (settings.bypass || !isShared) && settings.threads === 'full' ? 'render' : settings.threads;
@@ -43,13 +43,23 @@ export function planThreads(settings: Settings, backend: Backend | undefined): P
   const defaultWorkers = (): number => (threads === 'none' ? 0 : defaultPoolSize());
   const asked = settings.workers >= 0 ? settings.workers : defaultWorkers();
   const workers = isShared ? asked : 0;
-  const hasRhiThread = threads === 'full' && hasBackend;
+  const hasRhiThread = threads === 'full' && backend !== undefined;
   const render = threads === 'none' ? GAME_THREAD : RENDER_THREAD;
   const executor = hasRhiThread ? RHI_THREAD : render;
   const creator = hasRhiThread && settings['rhi.auxThread'] && !deviceUsesEventLoop ? AUX_THREAD : executor;
   const pool = (2 ** workers - 1) << FIRST_WORKER;
   const present = (1 << GAME_THREAD) | (1 << render) | (1 << executor) | (1 << creator) | pool;
-  return { threads, workers, hasBackend, deviceUsesEventLoop, isShared, render, executor, creator, present };
+  return {
+    threads,
+    workers,
+    backend: backend?.name,
+    deviceUsesEventLoop,
+    isShared,
+    render,
+    executor,
+    creator,
+    present,
+  };
 }
 
 function whyNoPipes({ threads, workers, isShared }: Plan, bypass: boolean): string | undefined {

@@ -40,14 +40,15 @@ export function serve(options: ServeOptions = {}): void {
 
 async function prepare({ plan }: ThreadSetup, entry: string): Promise<void> {
   const served = workerEntry.options;
-  if (served === undefined || (served.backend === undefined && plan.hasBackend)) {
-    const call = plan.hasBackend ? 'serve({ backend }), with the back end that start() has' : 'serve()';
+  if (served === undefined || (served.backend === undefined && plan.backend !== undefined)) {
+    const call =
+      plan.backend !== undefined ? 'serve({ backend }), with the back end that start() has' : 'serve()';
     throw new RenderpipeError('RP_THREAD_FAILED', `the worker entry ${quote(entry)} must call ${call}.`);
   }
   if (setting('pinThreads') && context.thread !== RHI_THREAD) {
     await platform.pinThread(context.thread === AUX_THREAD ? 'auxiliary' : 'recorder');
   }
-  if (!plan.hasBackend) return;
+  if (plan.backend === undefined) return;
   const { rhi, attach } = await loadRhi(served.backend as Backend);
   if (!plan.isShared) shareRhiState(rhi.create());
   workUntil(phaseToAttachRhi(plan), () => false);

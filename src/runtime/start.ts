@@ -23,7 +23,8 @@ export interface StartOptions {
    * The module that every other thread loads. It is not needed when there are none.
    *
    * In Node it may be the calling file itself, as `import.meta.url` or `__filename`. Each thread then runs that file
-   * as far as `start`, which there serves commands and never returns. A page needs the form that bundlers recognise:
+   * too. There `start` serves commands and never returns, so only the game thread runs what comes after awaiting it.
+   * A page needs the form that bundlers recognise:
    * `() => new Worker(new URL('./worker.js', import.meta.url), { type: 'module' })`.
    */
   worker?: (() => Worker | { terminate(): void }) | string | URL;
@@ -76,8 +77,8 @@ async function bringUp(plan: Plan, backend: Backend | undefined): Promise<void> 
  */
 export async function start(options: StartOptions = {}): Promise<Runtime> {
   startKeys.check(options, 'start()');
-  if (workerEntry.onStart !== undefined) {
-    workerEntry.options = options;
+  if (workerEntry.onStart !== undefined && !context.attached) {
+    workerEntry.options ??= options;
     workerEntry.onStart();
     return new Promise(() => {});
   }
@@ -102,7 +103,9 @@ export async function start(options: StartOptions = {}): Promise<Runtime> {
       const joinOthers = spawnThreads(others, options.worker);
       join = link ? () => link.close(joinOthers) : joinOthers;
     }
-    await (link ? nonIsolated?.startPage(link, own.plan.hasBackend) : bringUp(own.plan, options.backend));
+    await (link
+      ? nonIsolated?.startPage(link, options.backend !== undefined)
+      : bringUp(own.plan, options.backend));
     return new RunningRuntime(own.plan, join);
   } catch (error) {
     failRuntime(asFatal(error, context.threadName));

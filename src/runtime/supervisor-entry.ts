@@ -13,14 +13,15 @@ import type { ThreadSetup } from './setup.js';
 export interface SupervisorData {
   setups: ThreadSetup[];
   entry: string;
-  mayCallStart: boolean;
+  /** The game thread's arguments, for an entry that may be the program's own file. */
+  argv: string[] | undefined;
   resourceLimits: ResourceLimits | undefined;
 }
 
 /** Left alone, V8 keeps enlarging it over thousands of frames, on every thread, however little survives. */
 const YOUNG_GENERATION_MB = 12;
 
-const { setups, entry, mayCallStart, resourceLimits } = workerData as SupervisorData;
+const { setups, entry, argv, resourceLimits } = workerData as SupervisorData;
 useMemory(setups[0].memory as SharedArrayBuffer);
 
 function reportDeath(thread: number, cause: string): void {
@@ -35,7 +36,7 @@ function reportDeath(thread: number, cause: string): void {
 const workers = setups.map((setup) =>
   spawn(new URL('./thread-entry.js', import.meta.url), {
     name: threadName(setup.thread),
-    workerData: { setup, entry, mayCallStart },
+    workerData: { setup, entry, argv },
     transferList: Object.values(setup.ports),
     resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB, ...resourceLimits },
   })

@@ -2,15 +2,15 @@
 import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
 import { workerData } from 'node:worker_threads';
+import { needsModule } from '#worker-threads';
 import { useDirectConsole } from '../platform/direct-console.js';
 import { runThread } from './serve.js';
 import type { ThreadSetup } from './setup.js';
-import { workerEntry } from './worker-threads.js';
 
-const { setup, entry, mayCallStart } = workerData as {
+const { setup, entry, argv } = workerData as {
   setup: ThreadSetup;
   entry: string;
-  mayCallStart: boolean;
+  argv: string[] | undefined;
 };
 
 /** A loader that the main thread has is not in force here, so a TypeScript entry needs its own. */
@@ -29,21 +29,18 @@ async function allowTypeScript(): Promise<void> {
   (await import(pathToFileURL(api.replace(/\.cjs$/, '.mjs')).href)).register();
 }
 
-/**
- * Loads an entry that may be the program's own file. Its call of start() serves and never returns, so the import may
- * never settle. One that runs out of work without having served gets the error for that from `runThread`.
- */
-function loadProgram(): Promise<void> {
-  return new Promise((resolve, reject) => {
-    workerEntry.onStart = resolve;
-    process.once('beforeExit', () => resolve());
-    import(entry).then(() => workerEntry.options && resolve(), reject);
-  });
-}
-
 useDirectConsole();
-if (/\.[cm]?tsx?$/.test(new URL(entry).pathname)) await allowTypeScript();
-await (mayCallStart ? loadProgram() : import(entry));
+const isTypeScript = /\.[cm]?tsx?$/.test(new URL(entry).pathname);
+if (isTypeScript) await allowTypeScript();
+try {
+  if (argv === undefined) await import(entry);
+  else await (await import('./program-entry.js')).loadProgram(entry, argv, setup);
+} catch (error) {
+  // What Node says when tsx has turned the entry into CommonJS.
+  if ((error as NodeJS.ErrnoException)?.code === 'ERR_REQUIRE_CYCLE_MODULE' && isTypeScript)
+    throw needsModule();
+  throw error;
+}
 await runThread(setup, entry);
 // Timers or handles that the user's modules left must not keep the thread.
 process.exit(0);

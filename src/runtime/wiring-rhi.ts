@@ -1,5 +1,6 @@
 // The part of the wiring that joins a back end to the command core. It is loaded with the back end.
 import { context, GAME_THREAD } from '../base/context.js';
+import { RenderpipeError } from '../base/errors.js';
 import { locals } from '../base/locals.js';
 import { Flag, Header } from '../commands/queue/format.js';
 import { runAtOnce } from '../commands/queue/replay.js';
@@ -28,6 +29,18 @@ function runCall(call: Address): boolean {
   if (i32[call + Header.tag] & Flag.objects && locals.transfers.toRhi.next() !== NO_EVENT) return false;
   runAtOnce(call, immediateSource, 'rhi');
   return true;
+}
+
+/**
+ * tsx runs a CommonJS program by turning all that it requires into CommonJS too. This module, which comes through
+ * import(), then belongs to a second copy of the package, which knows nothing of the first one's runtime.
+ */
+export function requireOneCopy(): void {
+  if (context.attached) return;
+  throw new RenderpipeError(
+    'RP_THREAD_FAILED',
+    'renderpipe was loaded twice, as tsx does for CommonJS. Name your files .mts, or put "type": "module" in package.json.',
+  );
 }
 
 /** Has this thread's commands use `rhi`. */

@@ -172,7 +172,8 @@ export function phaseToAttachRhi(plan: Plan): number {
 export async function loadRhi(
   backend: Backend,
 ): Promise<{ rhi: RhiHost; attach(plan: Plan): Promise<void> }> {
-  const [rhi, { attachRhi }] = await Promise.all([backend.load(), import('./wiring-rhi.js')]);
+  const [rhi, { attachRhi, requireOneCopy }] = await Promise.all([backend.load(), import('./wiring-rhi.js')]);
+  requireOneCopy();
   return { rhi, attach: (plan) => attachRhi(rhi, plan) };
 }
 

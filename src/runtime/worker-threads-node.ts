@@ -1,5 +1,7 @@
 // The other threads in Node, which a supervisor thread owns.
 
+import { workerData as ownData } from 'node:worker_threads';
+import { RenderpipeError } from '../base/errors.js';
 import { spawn } from '../platform/spawn.js';
 import { Worker } from '../platform/worker.js';
 import { resolveWorkerEntry } from '../platform/worker-entry.js';
@@ -10,16 +12,25 @@ import { GRACE_MS, type JoinThreads, noEntry } from './worker-threads.js';
 
 const ignore = (): void => {};
 
+export function needsModule(): RenderpipeError {
+  return new RenderpipeError(
+    'RP_THREAD_FAILED',
+    'a TypeScript worker entry must be an ES module. Name your files .mts, or put "type": "module" in package.json.',
+  );
+}
+
 /** `option` is the `worker` that `start` was given. */
 export function spawnThreads(setups: ThreadSetup[], option: unknown): JoinThreads {
   const isFile = typeof option === 'string' || option instanceof URL;
   const worker = isFile ? new Worker(option as URL) : typeof option === 'function' && option();
   const entry = worker instanceof Worker && resolveWorkerEntry(worker.url);
   if (!entry) throw noEntry();
+  // A second copy of this package does not know that its start() should serve, and would spawn threads without end.
+  if (isFile && ownData?.setup !== undefined && ownData.entry === entry) throw needsModule();
   const workerData: SupervisorData = {
     setups,
     entry,
-    mayCallStart: isFile,
+    argv: isFile ? process.argv : undefined,
     resourceLimits: worker.options.resourceLimits,
   };
   const supervisor = spawn(new URL('./supervisor-entry.js', import.meta.url), {

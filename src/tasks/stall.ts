@@ -62,7 +62,7 @@ function describeThread(thread: number): string {
     ...(waitingFor === 0 ? [] : [`waiting for ${nameOf(waitingFor)}`]),
   ];
   const isParked = i32[record + Thread.parked] === 1;
-  if (i32[record + Thread.attached] === 0) return 'has not started. Its entry must call serve()';
+  if (i32[record + Thread.attached] === 0) return 'has not started. Its entry must call serve() or start()';
   return doings.join(', ') || (isParked ? 'idle' : 'busy, or waiting for the GPU');
 }
 

@@ -1,8 +1,14 @@
 // What the name given to --output means: one picture, numbered pictures, or an animation.
-import { extname } from 'node:path';
 import sharp from 'sharp';
 import { quote, RenderpipeError } from '../../index.js';
 import type { Picture } from '../../scene/index.js';
+import {
+  encodePicture,
+  formatOf,
+  MAX_SIDE,
+  type PictureFormat,
+  QUALITY,
+} from '../../studio/encode-picture.js';
 import { checkWritable, writeWhole } from './files.js';
 import type { RenderFlags } from './flags.js';
 import { type Sequence, sequenceOf } from './sequence.js';
@@ -21,17 +27,12 @@ export interface Output {
 
 const FLAG = '--output';
 const WEBP = {
-  maxSide: 16_383,
   maxAnimationBytes: 2 ** 31,
   /** The most delays that sharp takes. */
   maxFrames: 1_000_000,
   /** Browsers show a frame of 10 ms or less for 100 ms, and libvips writes that in its place. */
   minDelayMs: 11,
 };
-const QUALITY = 90;
-
-type Format = 'png' | 'jpeg' | 'webp';
-const FORMATS: Record<string, Format> = { '.png': 'png', '.jpg': 'jpeg', '.jpeg': 'jpeg', '.webp': 'webp' };
 
 function badOutput(path: string, cause: string): RenderpipeError {
   return new RenderpipeError('RP_BAD_FLAG', `${FLAG} ${quote(path)} ${cause}.`);
@@ -39,7 +40,7 @@ function badOutput(path: string, cause: string): RenderpipeError {
 
 /** Checks that the output can be made and written, and writes nothing yet. */
 export function openOutput(path: string, flags: RenderFlags): Output {
-  const format = FORMATS[extname(path).toLowerCase()];
+  const format = formatOf(path);
   const sequence = sequenceOf(path, flags.frames);
   checkWritable(FLAG, sequence?.pathOf(0) ?? path);
 
@@ -47,8 +48,8 @@ export function openOutput(path: string, flags: RenderFlags): Output {
   if (format === 'jpeg' && flags.background === 'transparent') {
     throw badOutput(path, 'cannot hold a transparent background. Use .png or .webp');
   }
-  if (format === 'webp' && Math.max(flags.size.width, flags.size.height) > WEBP.maxSide) {
-    throw badOutput(path, `cannot be over ${WEBP.maxSide} pixels wide or high. Use .png`);
+  if (format === 'webp' && Math.max(flags.size.width, flags.size.height) > MAX_SIDE.webp) {
+    throw badOutput(path, `cannot be over ${MAX_SIDE.webp} pixels wide or high. Use .png`);
   }
   if (sequence) return numbered(sequence, format);
   return format === 'webp' && flags.frames > 1
@@ -56,13 +57,7 @@ export function openOutput(path: string, flags: RenderFlags): Output {
     : lastFrame(path, format, flags.frames);
 }
 
-function encode({ width, height, pixels }: Picture, format: Format): Promise<Buffer> {
-  const image = sharp(pixels, { raw: { width, height, channels: 4 }, limitInputPixels: false });
-  // A quality would make the PNG encoder use a palette.
-  return image.toFormat(format, format === 'png' ? {} : { quality: QUALITY }).toBuffer();
-}
-
-function lastFrame(path: string, format: Format, frames: number): Output {
+function lastFrame(path: string, format: PictureFormat, frames: number): Output {
   let last: Picture;
   return {
     note:
@@ -73,15 +68,16 @@ function lastFrame(path: string, format: Format, frames: number): Output {
     async take(_, picture) {
       last = picture;
     },
-    finish: async () => writeWhole(FLAG, path, await encode(last, format)),
+    finish: async () => writeWhole(FLAG, path, await encodePicture(last, format)),
   };
 }
 
-function numbered(sequence: Sequence, format: Format): Output {
+function numbered(sequence: Sequence, format: PictureFormat): Output {
   return {
     sequence,
     wants: () => true,
-    take: async (frame, picture) => writeWhole(FLAG, sequence.pathOf(frame), await encode(picture, format)),
+    take: async (frame, picture) =>
+      writeWhole(FLAG, sequence.pathOf(frame), await encodePicture(picture, format)),
     async finish() {},
   };
 }

@@ -85,7 +85,7 @@ function leftovers(memory) {
 /** Returns the `problems` found, `counts`, and the hash of the steps as `trace`. */
 export async function playSchedule(scheduler, seed, setup) {
   const [program] = fc.sample(smallPrograms, { seed, numRuns: 1, unbiased: true });
-  const usesRhi = setup.plan.hasBackend;
+  const usesRhi = setup.plan.backend !== undefined;
   const rhi = usesRhi && (await backend.load());
   new Int32Array(setup.memory).fill(0);
   scheduler.open(seed, threadsIn(setup.plan.present).length);
