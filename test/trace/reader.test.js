@@ -1,8 +1,8 @@
 import { flush, start } from 'renderpipe';
 import { defineTraceSpan, droppedTraceEvents, followTrace, traceFile } from 'renderpipe/trace';
 import { expect, test } from 'vitest';
+import { say } from '../support/commands.js';
 import { begin } from '../support/harness.js';
-import * as k from '../support/kit.js';
 
 const ALONE = { trace: true, threads: 'none', workers: 0 };
 const step = defineTraceSpan('task', 'Step');
@@ -18,7 +18,7 @@ test("a reader gives each thread's spans once, on one clock", async () => {
   const runtime = await begin({ trace: true });
   const reader = followTrace();
   expect(reader.threads).toEqual(['Game', 'Render', 'Worker 1', 'Worker 2']);
-  await runtime.frame(() => k.say('x'));
+  await runtime.frame(() => say('x'));
   await flush();
   const spans = reader.read();
   const frame = spans.find(({ name }) => name === 'Frame');

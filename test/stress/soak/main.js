@@ -2,7 +2,7 @@
 import { writeSync } from 'node:fs';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { explore, setups } from '../model/explore.js';
-import { runSchedules } from '../schedule./threads.js';
+import { runSchedules } from '../schedules/threads.js';
 import { flood } from './volume.js';
 
 const DEFAULT_SECONDS = 60;
