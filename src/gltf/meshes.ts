@@ -5,6 +5,7 @@ import {
   type ModelMesh,
   type ModelPrimitive,
   type PrimitiveGeometry,
+  type TargetAttribute,
 } from '../model/index.js';
 import type { Accessors } from './accessors.js';
 import type { DracoStreams } from './extensions/draco-mesh-compression.js';
@@ -13,7 +14,7 @@ import { type Budget, LIMITS } from './limits.js';
 import type { Materials } from './materials.js';
 import type { Gltf, GltfAccessor, GltfPrimitive } from './schema.js';
 import { withTangents } from './tangents.js';
-import { readTarget, targetCount } from './targets.js';
+import { readTarget, type TargetSource, targetCount } from './targets.js';
 import { toListTopology } from './topology.js';
 
 const MAX_JOINT = LIMITS.jointsInSkin - 1;
@@ -40,9 +41,6 @@ export async function readMesh(sources: MeshSources, index: number): Promise<Mod
     if (!geometry) {
       sources.warnings.add('some primitives have no positions or no whole element, and are skipped.');
       continue;
-    }
-    if (primitive.targets.flatMap(Object.keys).some((name) => /^(COLOR|TEXCOORD)_/.test(name))) {
-      sources.warnings.add('morph targets of colours and UVs are not supported, and are ignored.');
     }
     const { normals, tangents, topology, uvs } = geometry;
     const normalUvs = normalUvSet === undefined ? undefined : uvs[normalUvSet];
@@ -83,8 +81,8 @@ function readGeometry(
     const source = find(name, type);
     return source === undefined ? undefined : accessors.floatsWithoutNaN(source, type, `${name} of ${owner}`);
   };
-  const isVec3 = (name: string) =>
-    attributes[name] !== undefined && accessors.type(attributes[name], owner) === 'VEC3';
+  const isVec3 = (name: string, from = attributes) =>
+    from[name] !== undefined && accessors.type(from[name], owner) === 'VEC3';
 
   const normals = read('NORMAL', 'VEC3');
   // Flat normals would not match the file's tangents, and those with no handedness are better made again.
@@ -106,6 +104,13 @@ function readGeometry(
     jointSets.push({ joints: narrow instanceof Uint16Array ? narrow : new Uint16Array(narrow), weights });
   }
 
+  const morphable: [TargetAttribute, string, GltfAccessor['type']][] = [['positions', 'POSITION', 'VEC3']];
+  if (normals) morphable.push(['normals', 'NORMAL', 'VEC3']);
+  if (tangents) morphable.push(['tangents', 'TANGENT', 'VEC3']);
+  if (uvs[0]) morphable.push(['uv0', `TEXCOORD_${uvSets[0]}`, 'VEC2']);
+  if (uvs[1]) morphable.push(['uv1', `TEXCOORD_${uvSets[1]}`, 'VEC2']);
+  if (attributes.COLOR_0 !== undefined) morphable.push(['colors', 'COLOR_0', 'VEC4']);
+
   const whole: PrimitiveGeometry = {
     topology,
     vertexCount,
@@ -118,8 +123,12 @@ function readGeometry(
     jointSets,
     targets: Array.from({ length: targets }, (_, target) => {
       const part = `morph target ${target} of ${owner}`;
-      const offsets = (name: string) => find(name, 'VEC3', primitive.targets[target] ?? {}, part);
-      const sources = [offsets('POSITION'), normals && offsets('NORMAL'), tangents && offsets('TANGENT')];
+      const from = primitive.targets[target] ?? {};
+      const sources = morphable.flatMap(([attribute, name, usual]): TargetSource[] => {
+        const type = isVec3(name, from) ? 'VEC3' : usual;
+        const accessor = find(name, type, from, part);
+        return accessor === undefined ? [] : [{ attribute, accessor, type }];
+      });
       return readTarget(accessors, sources, vertexCount, part);
     }),
   };

@@ -8,7 +8,7 @@ import { allocate, allocateZeroed, free } from './heap.js';
 import { sharedOnce } from './once.js';
 import type { ArrayKind, NumberArray } from './typed-views.js';
 import { viewAt } from './typed-views.js';
-import { type Address, i32, layout, regions } from './views.js';
+import { type Address, i32, layout, regions, webAssemblyMemory } from './views.js';
 
 declare const viewType: unique symbol;
 /** A typed array in the shared heap. */
@@ -69,7 +69,8 @@ function stale(block: number): RenderpipeError {
   );
 }
 
-function create(kindName: string | undefined, length: number, allocator: typeof allocate): Block {
+/** `allocator` decides whether the block is cleared. */
+export function createBlock(kindName: string | undefined, length: number, allocator: typeof allocate): Block {
   const { pool, addresses } = open();
   const kind = blockKinds.findIndex(({ name }) => name === kindName);
   if (kind < 0 || !Number.isSafeInteger(length) || length < 0) {
@@ -105,12 +106,12 @@ function create(kindName: string | undefined, length: number, allocator: typeof 
 export const heap = {
   /** A new block of zeros. */
   allocate<View extends NumberArray>(kind: ArrayKind<View>, length: number): Block<Plain<View>> {
-    return create(kind?.name, length, allocateZeroed) as Block<Plain<View>>;
+    return createBlock(kind?.name, length, allocateZeroed) as Block<Plain<View>>;
   },
 
   /** A new block with a copy of `source`. */
   from<View extends NumberArray>(source: View): Block<Plain<View>> {
-    const block = create(source?.[Symbol.toStringTag], source?.length, allocate);
+    const block = createBlock(source?.[Symbol.toStringTag], source?.length, allocate);
     heap.view(block).set(source);
     return block as Block<Plain<View>>;
   },
@@ -139,5 +140,14 @@ export const heap = {
     const address = i32[addresses + indexOf(block)];
     if (!pool.free(block)) throw stale(block);
     free(address);
+  },
+
+  /**
+   * The heap as a WebAssembly memory, for kernels of your own to import. A block's address in it is the `byteOffset` of
+   * its view. It is undefined where none could be reserved, as under `ulimit -v`.
+   */
+  memory(): WebAssembly.Memory | undefined {
+    requireRuntime('The shared heap');
+    return webAssemblyMemory;
   },
 };

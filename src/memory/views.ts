@@ -52,7 +52,13 @@ export let f64: Float64Array;
 export let u16: Uint16Array;
 export let u8: Uint8Array;
 
-export function useMemory(buffer: ArrayBufferLike): void {
+/** A heap is a WebAssembly memory wherever one can be reserved, so that kernels can work on it. */
+export type HeapMemory = WebAssembly.Memory | ArrayBufferLike;
+export let webAssemblyMemory: WebAssembly.Memory | undefined;
+
+export function useMemory(memory: HeapMemory): void {
+  webAssemblyMemory = 'buffer' in memory ? memory : undefined;
+  const buffer = webAssemblyMemory?.buffer ?? (memory as ArrayBufferLike);
   i32 = new Int32Array(buffer);
   u32 = new Uint32Array(buffer);
   f32 = new Float32Array(buffer);

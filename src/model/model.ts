@@ -128,7 +128,7 @@ export interface JointSet {
   readonly weights: Float32Array;
 }
 
-/** A blend shape, as offsets of 3 floats for each vertex. It has normals and tangents only where its primitive does. */
+/** A blend shape, as offsets for each vertex: 3 floats, unless said otherwise. It has only its primitive's attributes. */
 export interface MorphTarget {
   /** Makes the target sparse: the offsets are for these vertices alone, which ascend, and the others do not move. */
   readonly vertices?: Uint32Array;
@@ -138,7 +138,18 @@ export interface MorphTarget {
   readonly normals?: Float32Array;
   /** Added to the tangents' xyz, times the weight. */
   readonly tangents?: Float32Array;
+  /** 2 floats, added to the first UV set. */
+  readonly uv0?: Float32Array;
+  /** 2 floats, added to the second UV set. */
+  readonly uv1?: Float32Array;
+  /** 4 floats, added to the colours. */
+  readonly colors?: Float32Array;
 }
+
+/** The attributes that a morph target can have, with the floats of each for one vertex. */
+export const TARGET_WIDTHS = { positions: 3, normals: 3, tangents: 3, uv0: 2, uv1: 2, colors: 4 } as const;
+export type TargetAttribute = keyof typeof TARGET_WIDTHS;
+export const TARGET_ATTRIBUTES = Object.keys(TARGET_WIDTHS) as readonly TargetAttribute[];
 
 /** An axis-aligned box. */
 export interface Bounds {

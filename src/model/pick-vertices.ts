@@ -1,5 +1,5 @@
 // Makes a primitive from some of another's vertices: to drop unused ones, to split them, or to weld them.
-import type { ModelPrimitive, MorphTarget } from './model.js';
+import { type ModelPrimitive, type MorphTarget, TARGET_ATTRIBUTES, TARGET_WIDTHS } from './model.js';
 
 /** The part of a primitive that describes its vertices and indices. */
 export type PrimitiveGeometry = Omit<ModelPrimitive, 'material' | 'bounds'>;
@@ -15,9 +15,7 @@ export function attributesOf(geometry: PrimitiveGeometry): VertexValues[] {
   return [
     ...[positions, normals, tangents, colors, ...uvs],
     ...jointSets.flatMap((set) => [set.joints, set.weights]),
-    ...targets.flatMap((target) =>
-      target.vertices ? [] : [target.positions, target.normals, target.tangents],
-    ),
+    ...targets.flatMap((target) => (target.vertices ? [] : TARGET_ATTRIBUTES.map((name) => target[name]))),
   ].filter((values) => values !== undefined);
 }
 
@@ -36,10 +34,11 @@ function gather<Values extends VertexValues>(
 }
 
 function gatherOffsets(target: MorphTarget, sources: ArrayLike<number>, checkSize?: CheckSize): MorphTarget {
-  const [positions, normals, tangents] = [target.positions, target.normals, target.tangents].map(
-    (values) => values && gather(values, 3, sources, checkSize),
-  );
-  return { positions, normals, tangents };
+  const entries = TARGET_ATTRIBUTES.flatMap((name) => {
+    const values = target[name];
+    return values ? [[name, gather(values, TARGET_WIDTHS[name], sources, checkSize)]] : [];
+  });
+  return Object.fromEntries(entries);
 }
 
 /** Gathers the morph targets. A sparse target costs time only for the vertices that it moves. */

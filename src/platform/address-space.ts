@@ -11,6 +11,8 @@ const CODE_RANGE_MIB = 32;
 const THREAD_BYTES = 56 * MiB;
 /** Enough for the largest heap and pool, with malloc's arenas. */
 const AMPLE_BYTES = 6144 * MiB;
+/** What V8 reserves for a WebAssembly memory of any size, so that its code needs no bounds checks. */
+const WEBASSEMBLY_BYTES = 10_240 * MiB;
 const IMPOSSIBLE_BYTES = 2 ** 48;
 const M_ARENA_MAX = -8;
 
@@ -29,14 +31,15 @@ function readProcessFile(name: string): string {
   }
 }
 
-function bytesLeft(): number {
+/** `guardBytes` is address space that will be reserved and never used, which does not count as data. */
+function bytesLeft(guardBytes = 0): number {
   const limits = readProcessFile('limits');
   const left = LIMITS.map(([limitLine, useLine]) => {
     const limit = limits.match(limitLine)?.[1];
     if (limit === undefined) return Infinity;
     return Number(limit) - Number(readProcessFile('status').match(useLine)?.[1] ?? 0) * 1024;
   });
-  return Math.min(...left);
+  return Math.min(left[0] - guardBytes, left[1]);
 }
 
 export function threadLimits(): ResourceLimits {
@@ -68,7 +71,10 @@ export function makeRoom(): Promise<void> | undefined {
   return bytesLeft() < AMPLE_BYTES ? stopAddingArenas().then(freeClosedHeaps) : undefined;
 }
 
-export function roomBeside(threads: number): number {
+export function roomBeside(threads: number, isWebAssembly: boolean): number {
+  const options = `${process.execArgv} ${process.env.NODE_OPTIONS}`;
+  const guardBytes =
+    isWebAssembly && !options.includes('--disable-wasm-trap-handler') ? WEBASSEMBLY_BYTES : 0;
   // The other threads have a supervisor.
-  return bytesLeft() - (threads === 0 ? 0 : (threads + 1) * THREAD_BYTES);
+  return bytesLeft(guardBytes) - (threads === 0 ? 0 : (threads + 1) * THREAD_BYTES);
 }

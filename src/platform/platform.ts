@@ -23,8 +23,8 @@ export interface Platform {
   canShareMemory(): boolean;
   /** Frees address space for a runtime. Returns nothing where there is no known shortage. */
   makeRoom(): Promise<void> | undefined;
-  /** The address space that is left beside this many more threads, or Infinity where only trying tells. */
-  roomBeside(threads: number): number;
+  /** The address space that is left for a heap beside this many more threads, or Infinity where only trying tells. */
+  roomBeside(threads: number, isWebAssembly: boolean): number;
   /** Milliseconds, on one clock for all threads. */
   now(): number;
   /** How long this thread's event loop has had nothing to do, where that can be known. */

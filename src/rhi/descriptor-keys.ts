@@ -288,3 +288,5 @@ export const targetPlaceKeys = new KnownKeys<Omit<TextureRegion, 'size'>, CopyEx
 
 export const labelKeys = new KnownKeys<{ label?: string }>({ label: true });
 export const computePassKeys = new KnownKeys<{ label?: string }>({ label: true }, { timestampWrites });
+
+export const uploadKeys = new KnownKeys<{ cleared?: boolean }>({ cleared: 'flag' });

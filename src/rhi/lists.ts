@@ -122,7 +122,8 @@ export interface ComputeList {
   writeTexture(texture: TextureHandle, data: ArrayBufferView, region?: TextureRegion): void;
   /**
    * A `writeBuffer` at this point in the list, whose data you fill in afterwards through `heap.view(block)`, on any
-   * thread. The block starts as zeros, and belongs to the list: do not free it.
+   * thread. The block belongs to the list: do not free it. It starts as zeros, unless `cleared` is false, which is
+   * faster when you will fill all of it.
    *
    * @example
    * const block = list.beginUpload(vertices, 0, Float32Array, 3);
@@ -134,6 +135,7 @@ export interface ComputeList {
     offset: number,
     type: { new (length: number): Data; readonly BYTES_PER_ELEMENT: number },
     length: number,
+    options?: { cleared?: boolean },
   ): Block<Data>;
   /** Says that the block is filled, or will be once `after` is done. */
   endUpload(block: Block<UploadArray>, after?: TaskEvent): void;

@@ -2,6 +2,7 @@
 import { platform } from '#platform';
 import { RenderpipeError } from '../base/errors.js';
 import type { Settings } from '../base/settings/table.js';
+import type { HeapMemory } from '../memory/views.js';
 import type { Backend } from '../rhi/host.js';
 import { threadsIn } from '../threads/table.js';
 import type { Plan } from './plan.js';
@@ -18,13 +19,28 @@ const SHARES = { 'queue.limitBytes': 1 / 8, 'lists.limitBytes': 1 / 4, 'trace.li
 export interface Reservation {
   /** With the sizes that are in force. */
   settings: Settings;
-  /** The one that all threads share, or else one for each. */
-  heaps: ArrayBufferLike[];
+  /** The game thread's, which all threads share if they can. */
+  memory: HeapMemory;
+  /** For the worker of a page that cannot. */
+  workerHeap: ArrayBuffer | undefined;
 }
 
-function tryReserve(bytes: number, { isShared, present }: Plan): ArrayBufferLike[] | undefined {
+export function reserveWebAssembly(bytes: number, shared: boolean): WebAssembly.Memory {
+  const pages = Math.ceil(bytes / 2 ** 16);
+  return new WebAssembly.Memory({ initial: pages, maximum: pages, shared });
+}
+
+function tryReserve(
+  bytes: number,
+  { isShared, threads }: Plan,
+  isWebAssembly: boolean,
+): Omit<Reservation, 'settings'> | undefined {
   try {
-    return isShared ? [new SharedArrayBuffer(bytes)] : threadsIn(present).map(() => new ArrayBuffer(bytes));
+    const Plain = isShared ? SharedArrayBuffer : ArrayBuffer;
+    return {
+      memory: isWebAssembly ? reserveWebAssembly(bytes, isShared) : new Plain(bytes),
+      workerHeap: isShared || threads === 'none' ? undefined : new ArrayBuffer(bytes),
+    };
   } catch {
     // Not always a RangeError: Firefox throws the string "out of memory".
     return undefined;
@@ -49,20 +65,22 @@ export function reserveHeaps(
   const wanted = settings['heap.bytes'] & ~7;
   const threads = threadsIn(plan.present).length - 1;
   const hasDriver = backend !== undefined && backend.name !== 'null';
-  const room = platform.roomBeside(threads) - (hasDriver ? DRIVER_BYTES : 0);
-  if (given['heap.bytes'] !== undefined) {
-    const heaps = wanted <= room && tryReserve(wanted, plan);
-    if (heaps) return { settings, heaps };
-    throw noRoom(wanted, threads, 'Lower the setting "heap.bytes", or leave it out to take what fits');
+  const isGiven = given['heap.bytes'] !== undefined;
+  // The scene needs a WebAssembly memory, so a smaller one of those is better than a larger plain buffer.
+  for (const isWebAssembly of [true, false]) {
+    const room = platform.roomBeside(threads, isWebAssembly) - (hasDriver ? DRIVER_BYTES : 0);
+    for (let bytes = wanted; bytes >= (isGiven ? wanted : SMALLEST_DEFAULT); bytes /= 2) {
+      // A default heap larger than that leaves as much again free, for the GPU's resources and JavaScript's own heaps.
+      const spare = isGiven ? 0 : Math.max(bytes - USEFUL_BYTES, 0);
+      const reserved = bytes + spare <= room && tryReserve(bytes, plan, isWebAssembly);
+      if (!reserved) continue;
+      const fitted = { ...settings, 'heap.bytes': bytes };
+      for (const name of isGiven ? [] : (Object.keys(SHARES) as (keyof typeof SHARES)[]))
+        fitted[name] = given[name] ?? Math.min(settings[name], bytes * SHARES[name]);
+      return { settings: fitted, ...reserved };
+    }
   }
-  for (let bytes = wanted; bytes >= SMALLEST_DEFAULT; bytes /= 2) {
-    // A heap larger than that leaves as much again free, for the GPU's resources and JavaScript's own heaps.
-    const heaps = bytes + Math.max(bytes - USEFUL_BYTES, 0) <= room && tryReserve(bytes, plan);
-    if (!heaps) continue;
-    const fitted = { ...settings, 'heap.bytes': bytes };
-    for (const name of Object.keys(SHARES) as (keyof typeof SHARES)[])
-      fitted[name] = given[name] ?? Math.min(settings[name], bytes * SHARES[name]);
-    return { settings: fitted, heaps };
-  }
-  throw noRoom(SMALLEST_DEFAULT, threads, 'Lower the settings "workers", "threads" or "heap.bytes"');
+  throw isGiven
+    ? noRoom(wanted, threads, 'Lower the setting "heap.bytes", or leave it out to take what fits')
+    : noRoom(SMALLEST_DEFAULT, threads, 'Lower the settings "workers", "threads" or "heap.bytes"');
 }

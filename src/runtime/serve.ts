@@ -63,6 +63,7 @@ export async function runThread(setup: ThreadSetup, entry: string): Promise<void
   const nonIsolated = setup.ports.link && (await import('./wiring-non-isolated.js'));
   let link: WorkerLink | undefined;
   try {
+    nonIsolated?.preferWebAssembly(setup);
     attachThread(setup);
     link = nonIsolated?.linkToPage(setup);
     await prepare(setup, entry);

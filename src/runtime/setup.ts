@@ -3,18 +3,18 @@ import { platform } from '#platform';
 import { GAME_THREAD } from '../base/context.js';
 import type { Settings } from '../base/settings/table.js';
 import type { TransferPorts } from '../commands/queue/transfers.js';
+import type { HeapMemory } from '../memory/views.js';
 import type { Port } from '../platform/platform.js';
 import { threadsIn } from '../threads/table.js';
 import type { Plan } from './plan.js';
 
 export interface ThreadSetup {
   thread: number;
-  /** None where memory cannot be shared. */
-  memory: SharedArrayBuffer | undefined;
+  memory: HeapMemory;
   settings: Settings;
   plan: Plan;
   firstGeneration: number;
-  /** All are transferred. With no shared memory, `link` joins the page to its worker, and each has a `heap`. */
+  /** All are transferred. With no shared memory, `link` joins the page to its worker, and `heap` is the worker's. */
   ports: TransferPorts & { link?: Port; heap?: ArrayBuffer };
 }
 

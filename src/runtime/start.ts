@@ -49,10 +49,9 @@ const startKeys = new KnownKeys<StartOptions>({
 function planSetups({ settings: given = {}, backend }: StartOptions): ThreadSetup[] {
   const asked = resolveSettings(given);
   const plan = planThreads(asked, backend);
-  const { settings, heaps } = reserveHeaps(asked, given, plan, backend);
-  const memory = plan.isShared ? (heaps[0] as SharedArrayBuffer) : undefined;
+  const { settings, memory, workerHeap } = reserveHeaps(asked, given, plan, backend);
   const setups = makeSetups({ memory, settings, plan, firstGeneration: nextFirstGeneration() });
-  if (!plan.isShared) for (const setup of setups) setup.ports.heap = heaps.pop() as ArrayBuffer;
+  if (workerHeap) setups[1].memory = setups[1].ports.heap = workerHeap;
   return setups;
 }
 

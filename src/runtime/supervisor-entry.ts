@@ -22,7 +22,7 @@ export interface SupervisorData {
 const YOUNG_GENERATION_MB = 12;
 
 const { setups, entry, argv, resourceLimits } = workerData as SupervisorData;
-useMemory(setups[0].memory as SharedArrayBuffer);
+useMemory(setups[0].memory);
 
 function reportDeath(thread: number, cause: string): void {
   if (phase() === Phase.ended) return;

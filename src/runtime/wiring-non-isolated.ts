@@ -4,6 +4,7 @@ import { PageLink } from '../non-isolated/page-link.js';
 import { useUnsharedAtomics } from '../non-isolated/unshared-atomics.js';
 import { WorkerLink } from '../non-isolated/worker-link.js';
 import type { Port } from '../platform/platform.js';
+import { reserveWebAssembly } from './reserve.js';
 import type { ThreadSetup } from './setup.js';
 import { delayInEventLoop } from './work-loop.js';
 
@@ -30,6 +31,16 @@ export async function startPage(link: PageLink, hasBackend: boolean): Promise<vo
   }
   locals.duties.pump = () => link.pump();
   link.open();
+}
+
+/** A page cannot hand over a WebAssembly memory that is not shared, so its worker tries for one of its own. */
+export function preferWebAssembly(setup: ThreadSetup): void {
+  try {
+    setup.memory = reserveWebAssembly(setup.settings['heap.bytes'], false);
+    delete setup.ports.heap;
+  } catch {
+    // The buffer that the page reserved serves all but the scene.
+  }
 }
 
 /** Call it as soon as the worker has attached to its memory. */

@@ -153,7 +153,7 @@ function initialiseMemory({ thread, settings, plan, firstGeneration }: ThreadSet
 /** Joins this thread to a runtime. The game thread goes first. */
 export function attachThread(setup: ThreadSetup): void {
   const { thread, memory, settings, plan, ports } = setup;
-  useMemory(memory ?? (ports.heap as ArrayBuffer));
+  useMemory(memory);
   attachContext(thread, roleOf(thread));
   locals.settings = settingValues(settings, i32.subarray(regions.settings, regions.heap));
   locals.transfers = new Transfers(ports);

@@ -14,6 +14,13 @@ export interface Scene {
   /** Places a copy of a model that was added to this scene. */
   add(model: SceneModel, options?: InstanceOptions): Instance;
   /**
+   * Places many copies of a model at once, from arrays of numbers.
+   *
+   * @example
+   * const trees = scene.addMany(tree, { positions: Float32Array.of(0, 0, 0, 5, 0, 0, 10, 0, 2) });
+   */
+  addMany(model: SceneModel, options: GroupOptions): InstanceGroup;
+  /**
    * Hangs a rope from one anchor, or between two.
    *
    * @example
@@ -207,6 +214,60 @@ export interface Instance {
   nodeMatrix(node: number | string): Float64Array;
   /** Takes it out of the scene. Calling it twice is harmless. */
   remove(): void;
+}
+
+/** Values for many instances, one after another in each array. What is left out keeps its value. */
+export interface GroupValues {
+  /** Three numbers for each instance. Use a `Float64Array` far from the origin. */
+  readonly positions?: ArrayLike<number>;
+  /** A quaternion for each: x, y, z, w. */
+  readonly rotations?: ArrayLike<number>;
+  /** Three numbers for each. */
+  readonly scales?: ArrayLike<number>;
+  /** A linear colour for each. */
+  readonly tints?: ArrayLike<number>;
+  /** For all of them. */
+  readonly castsShadows?: boolean;
+}
+
+/** The options of `scene.addMany`. */
+export interface GroupOptions extends GroupValues {
+  /** Default: as many as the arrays have values for. */
+  readonly count?: number;
+}
+
+/** The options of `group.play`. */
+export interface GroupPlayOptions extends PlayOptions {
+  /** The instances that play it. Default: all. */
+  readonly indices?: ArrayLike<number>;
+  /** One for each of those, in place of `time`. */
+  readonly times?: ArrayLike<number>;
+  /** One for each of those, in place of `speed`. */
+  readonly speeds?: ArrayLike<number>;
+}
+
+/**
+ * Instances of one model that are changed together, which `scene.addMany` returns. Each keeps its index for good, and
+ * calls pass over those that were removed. The arrays are copied.
+ *
+ * @example
+ * const herd = scene.addMany(fox, { positions });
+ * herd.play('Run', { times: Float32Array.from({ length: herd.count }, Math.random) });
+ * herd.set({ indices: [3], positions: [0, 10, 0] });
+ */
+export interface InstanceGroup {
+  /** The model that they are copies of. */
+  readonly model: SceneModel;
+  /** How many were added, removed ones included. */
+  readonly count: number;
+  /** Changes all of them, or those of `indices` in that order. */
+  set(values: GroupValues & { readonly indices?: ArrayLike<number> }): void;
+  /** Plays a clip, or with null returns to the rest pose. */
+  play(clip: ClipName | null, options?: GroupPlayOptions): void;
+  /** One of them as an ordinary instance: for a node's matrix, an anchor or a groom. */
+  at(index: number): Instance;
+  /** Takes all of them out of the scene, or those of `indices`. Removing one twice is harmless. */
+  remove(indices?: ArrayLike<number>): void;
 }
 
 /** A point in the world, or one that follows a node of an instance: by default its first. */

@@ -1,8 +1,8 @@
-/** For all scenes of a runtime together. The tables are reserved whole, but untouched rows cost no memory. */
+/** In one scene. */
 export const MAX_INSTANCES = 2 ** 18;
 
-/** Primitives in one scene, over all instances. Each costs about 400 bytes, and more for each frame in flight. */
+/** Primitives in one scene, over all instances. */
 export const MAX_PARTS = 2 ** 20;
 
-/** The most numbers in one command, so that a huge model cannot exceed the queue's limit. */
-export const MAX_NUMBERS_PER_COMMAND = 2 ** 15;
+/** The most words in one command, so that a huge scene cannot exceed the queue's limit. */
+export const MAX_WORDS_PER_COMMAND = 2 ** 16;

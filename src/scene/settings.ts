@@ -9,23 +9,11 @@ const settings = defineSettings(({ choice, flag, integer }) => ({
     'live',
     "Width and height of the shadow map; 0 follows the picture's size.",
   ),
-  'scene.updates': choice(
-    'blocking',
-    ['blocking', 'async'],
-    'live',
-    'Whether the game thread waits for, and helps with, the parallel sending of changes. A page never does.',
-  ),
-  'scene.minParallelUpdates': integer(
-    1024,
-    [1, 2 ** 30],
-    'live',
-    'Fewest changed instances (when async, nodes in them) that are sent in parallel; fewer are sent by the game thread.',
-  ),
   'scene.skin': choice(
-    'cpu',
-    ['cpu', 'gpu'],
+    'auto',
+    ['auto', 'cpu', 'gpu'],
     'live',
-    'Where models added from now on are skinned and morphed.',
+    'Where models added from now on are skinned and morphed; auto takes the GPU, unless it is software.',
   ),
   'scene.gpuSkin': choice(
     'compute',
@@ -37,7 +25,7 @@ const settings = defineSettings(({ choice, flag, integer }) => ({
     16_384,
     [1, 2 ** 30],
     'live',
-    'Fewest vertices of CPU skinning that are worth a nested task of their own.',
+    'Fewest vertices of CPU skinning, or as much posing or culling, that are worth a task of their own.',
   ),
 }));
 

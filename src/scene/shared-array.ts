@@ -1,34 +1,28 @@
 import { type Block, heap } from '../core.js';
 
-type Values = Float32Array | Int32Array;
+/** Words in the shared heap that one thread sizes, and that kernels on any thread then fill and read. */
+export class SharedArray {
+  block: Block<Int32Array> | undefined;
+  words: Int32Array = new Int32Array(0);
 
-/** An array in the shared heap that one thread refills for each frame, and that workers then read. */
-export class SharedArray<Of extends Values> {
-  block: Block<Of>;
-  values: Of;
-  private readonly allocate: (length: number) => Block<Of>;
-
-  constructor(allocate: (length: number) => Block<Of>) {
-    this.allocate = allocate;
-    this.block = allocate(256);
-    this.values = heap.view(this.block);
+  get address(): number {
+    return this.words.byteOffset;
   }
 
-  /** Makes room for `length` numbers. The old contents are lost, and no worker may still be reading it. */
-  reserve(length: number): Of {
-    if (length > this.values.length) {
-      const larger = this.allocate(Math.max(length, this.values.length * 2));
-      heap.free(this.block);
+  /** Makes room for `length` words. The old contents may be lost, and no worker may still be using them. */
+  reserve(length: number): Int32Array {
+    if (this.block === undefined || length > this.words.length) {
+      const larger = heap.allocate(Int32Array, Math.max(length, Math.ceil(this.words.length * 1.5)));
+      this.free();
       this.block = larger;
-      this.values = heap.view(larger);
+      this.words = heap.view(larger);
     }
-    return this.values;
+    return this.words;
   }
 
   free(): void {
-    heap.free(this.block);
+    if (this.block !== undefined) heap.free(this.block);
+    this.block = undefined;
+    this.words = new Int32Array(0);
   }
 }
-
-export const sharedIntegers = () => new SharedArray((length) => heap.allocate(Int32Array, length));
-export const sharedFloats = () => new SharedArray((length) => heap.allocate(Float32Array, length));

@@ -216,10 +216,15 @@ test("converters' UVs and tangents of three numbers, and joints as floats, are r
   await expect(loadModel(fixture.glb())).rejects.toThrow('must hold unsigned integers');
 });
 
-test('a morph target of colours gives a warning', async () => {
+test('a morph target keeps its colours and UVs, where the primitive has them', async () => {
   const fixture = new Fixture();
-  fixture.primitive.targets = [{ COLOR_0: fixture.accessor('VEC3', Array(9).fill(1)) }];
-  expect((await loadModel(fixture.glb())).warnings).toEqual([
-    expect.stringContaining('morph targets of colours'),
+  const offsets = (type, length) => fixture.accessor(type, Array.from({ length }, (_, i) => i + 1));
+  fixture.primitive.targets = [{ COLOR_0: offsets('VEC3', 9), TEXCOORD_0: offsets('VEC2', 6) }];
+  const targetsOf = async () => (await loadModel(fixture.glb())).meshes[0].primitives[0].targets;
+  expect(await targetsOf()).toEqual([{ vertices: new Uint32Array(0) }]);
+  fixture.primitive.attributes.COLOR_0 = offsets('VEC4', 12);
+  fixture.primitive.attributes.TEXCOORD_0 = offsets('VEC2', 6);
+  expect(await targetsOf()).toEqual([
+    { uv0: Float32Array.of(1, 2, 3, 4, 5, 6), colors: Float32Array.of(1, 2, 3, 0, 4, 5, 6, 0, 7, 8, 9, 0) },
   ]);
 });

@@ -33,16 +33,14 @@ async function churn(runtime) {
 }
 
 test('models, characters, ropes, grooms and emitters that come and go in every frame leak nothing', () =>
-  withRuntime('null', { workers: 2, 'scene.minParallelUpdates': 1 }, async (runtime) => {
-    for (const [skin, gpuSkin, updates] of [
-      ['cpu', 'compute', 'blocking'],
-      ['cpu', 'compute', 'async'],
-      ['gpu', 'compute', 'async'],
-      ['gpu', 'vertex', 'blocking'],
+  withRuntime('null', { workers: 2, 'scene.skinTaskVertices': 16 }, async (runtime) => {
+    for (const [skin, gpuSkin] of [
+      ['cpu', 'compute'],
+      ['gpu', 'compute'],
+      ['gpu', 'vertex'],
     ]) {
       runtime.set('scene.skin', skin);
       runtime.set('scene.gpuSkin', gpuSkin);
-      runtime.set('scene.updates', updates);
       await churn(runtime);
     }
   }));
@@ -184,20 +182,20 @@ test('misuse is refused at once with a message that names it, and changes nothin
     await flush();
   }));
 
-test('the SkeletalMesh pipe creates, skins and releases, in several commands for a crowd', () =>
-  withRuntime('null', { trace: true, 'scene.skin': 'cpu' }, async (runtime) => {
+test('the SkeletalMesh pipe creates, poses, skins and releases, and spreads a crowd over tasks', () =>
+  withRuntime('null', { trace: true, workers: 2, 'scene.skin': 'cpu' }, async (runtime) => {
     const scene = createScene(gridView(4, 4));
     const added = scene.addModel(dancer(500));
     await runtime.frame(() => {
-      for (let copy = 0; copy < 40; copy++) scene.add(added).play(0);
+      for (let copy = 0; copy < 100; copy++) scene.add(added).play(0);
       scene.render();
       scene.dispose();
     });
     await flush();
-    const names = JSON.parse(runtime.trace()).traceEvents.map(({ name }) => name);
-    const [init, skin, release] = ['InitSkinnedMesh', 'SkinMeshes', 'ReleaseSkinnedMesh'].map(
-      (name) => names.filter((each) => each === name).length,
+    const events = JSON.parse(runtime.trace()).traceEvents.filter(({ ph }) => ph === 'X');
+    const counts = ['InitInstancePage', 'PoseInstances', 'PoseRange', 'ReleaseInstancePage'].map(
+      (name) => events.filter((event) => event.name === name && event.args?.pipe === 'SkeletalMesh').length,
     );
-    expect({ init, skin, release }).toEqual({ init: 40, skin: 4, release: 40 });
-    expect(runtime.statistics().queues.find(({ name }) => name === 'SkeletalMesh').commands).toBe(84);
+    expect(counts).toEqual([1, 1, 6, 1]);
+    expect(events.filter(({ name, tid }) => name.startsWith('Pose') && tid === 1)).toEqual([]);
   }));

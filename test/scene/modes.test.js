@@ -62,7 +62,7 @@ async function drawCrowd(runtime, { firstFrame = 0, hasMemory = true } = {}) {
   return picture;
 }
 
-const SPLIT = { 'rhi.minDrawsPerChunk': 16, 'scene.minParallelUpdates': 1, 'scene.skinTaskVertices': 64 };
+const SPLIT = { 'rhi.minDrawsPerChunk': 16, 'scene.skinTaskVertices': 16 };
 const serial = {};
 
 beforeAll(async () => {
@@ -88,20 +88,12 @@ test.each([
   ),
 ])('every way of sharing the work gives the pixels of one thread, with %j', (threads) =>
   withRuntime('vulkan', { ...threads, ...SPLIT }, async (runtime) => {
-    for (const [pipeMode, updates, skin] of [
-      [2, 'blocking', 'cpu'],
-      [2, 'async', 'cpu'],
-      [2, 'blocking', 'gpu'],
-      [2, 'async', 'gpu'],
-      [1, 'async', 'cpu'],
-      [0, 'blocking', 'gpu'],
-    ]) {
-      runtime.set('pipeMode', pipeMode);
-      runtime.set('scene.updates', updates);
-      runtime.set('scene.skin', skin);
-      expect(differingPixels(await drawCrowd(runtime), serial[skin]), `${pipeMode} ${updates} ${skin}`).toBe(
-        0,
-      );
+    for (const pipeMode of [2, 1, 0]) {
+      for (const skin of ['cpu', 'gpu']) {
+        runtime.set('pipeMode', pipeMode);
+        runtime.set('scene.skin', skin);
+        expect(differingPixels(await drawCrowd(runtime), serial[skin]), `${pipeMode} ${skin}`).toBe(0);
+      }
     }
   }),
 );

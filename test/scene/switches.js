@@ -24,7 +24,6 @@ const THRESHOLDS = {
   'rhi.minDrawsPerPrimary': 4,
   'rhi.minDrawsPerChunk': 4,
   'rhi.minItemsPerRecorder': 8,
-  'scene.minParallelUpdates': 1,
   'scene.skinTaskVertices': 32,
 };
 /** Each is in flight while the next is recorded. They differ, so a picture left by the last combination cannot pass. */

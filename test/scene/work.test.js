@@ -42,7 +42,7 @@ test('the copies of a mesh are one draw, or with instancing off one each', async
 
 test('draws are sorted so that each material is bound once', async () => {
   studio.runtime.set('scene.instancing', false);
-  const primitives = [0, 1, 0, 1].map((material) => rectangle([0, 0, 1, 1], { material }));
+  const primitives = [0, 1, 0, 1].map((material, z) => rectangle([0, 0, 1, 1, z], { material }));
   const materials = [
     { name: 'red', baseColor: RED },
     { name: 'green', baseColor: GREEN },
@@ -96,28 +96,54 @@ test('a steady scene creates nothing', async () => {
   expect(linesOf(await logOfFrame(), 'create')).toEqual([]);
 });
 
+/** The bytes that a frame wrote to the buffers with this in their labels. */
+const bytesTo = (log, label) =>
+  linesOf(log, 'writeBuffer')
+    .filter((line) => line.includes(label))
+    .reduce((sum, line) => sum + Number(/size=(\d+)/.exec(line)[1]), 0);
+
 test('a mesh is skinned again only when its pose may have changed', async () => {
-  const added = studio.addModel(dancer());
+  const added = studio.addModel(dancer(400));
+  addRow(added, 1, {});
   const [still] = addRow(added, 2, { speed: 0 });
-  addRow(added, 3, {});
-  const skinned = async () =>
-    linesOf(await logOfFrame(), 'writeBuffer').filter((line) => line.includes('skinned')).length;
-  expect(await skinned()).toBe(5);
+  addRow(added, 2, {});
+  const each = bytesTo(await logOfFrame(), 'skinned') / 5;
+  expect(each).toBeGreaterThan(802 * 24);
   still.set({ position: [7, 0, 0] });
-  expect(await skinned()).toBe(0);
+  expect(bytesTo(await logOfFrame(), 'skinned')).toBe(0);
   studio.scene.time = 0.25;
-  expect(await skinned()).toBe(3);
+  expect(bytesTo(await logOfFrame(), 'skinned')).toBe(3 * each);
 });
 
-test('the GPU skins a crowd in a few dispatches, or in a few instanced draws', async () => {
-  studio.runtime.set('scene.skin', 'gpu');
-  studio.runtime.set('scene.gpuSkin', 'compute');
+test('a frame uploads the rows that changed, and culls only if a row or the view did', async () => {
+  const instances = addRow(studio.addModel(card([0, 0, 1, 1])), 5000);
+  const all = bytesTo(await logOfFrame(), 'changed rows');
+  const uploaded = async () => {
+    const log = await logOfFrame();
+    expect(instanceCounts(log)).toEqual([101]);
+    return { share: Math.round((5000 * bytesTo(log, 'changed rows')) / all), list: bytesTo(log, 'opaque rows') > 0 };
+  };
+  studio.scene.time = 1;
+  studio.scene.set(gridView(100, 1));
+  expect(await uploaded()).toEqual({ share: 0, list: false });
+  for (const index of [3, 2000, 4999]) instances[index].set({ tint: [1, 0, 0] });
+  expect(await uploaded()).toEqual({ share: 3, list: true });
+  studio.scene.set({ camera: { eye: [60, 0.5, 10], target: [60, 0.5, 0], halfHeight: 0.495 } });
+  expect(bytesTo(await logOfFrame(), 'changed rows')).toBe(0);
+});
+
+test.each([
+  ['cpu', 'compute', 0],
+  ['gpu', 'compute', 1],
+  ['gpu', 'vertex', 0],
+])('a crowd that is skinned on the %s (%s) is one instanced draw', async (skin, gpuSkin, dispatches) => {
+  studio.runtime.set('scene.skin', skin);
+  studio.runtime.set('scene.gpuSkin', gpuSkin);
   addRow(studio.addModel(dancer()), 63, {});
-  expect(linesOf(await logOfFrame(), 'dispatch')).toHaveLength(6);
-  studio.reset();
-  studio.runtime.set('scene.gpuSkin', 'vertex');
-  addRow(studio.addModel(dancer()), 63, {});
-  expect(instanceCounts(await logOfFrame()).sort((a, b) => a - b)).toEqual([1, 2, 4, 8, 16, 32]);
+  const log = await logOfFrame();
+  expect(instanceCounts(log)).toEqual([63]);
+  expect(linesOf(log, 'dispatch').filter((line) => line.includes('y=63'))).toHaveLength(dispatches);
+
 });
 
 test('a frame with a surface is presented to it', async () => {

@@ -2,10 +2,12 @@
 // `UsageScope`, and appends a step. driver/commands.ts says how to add one.
 
 import { RenderpipeError } from '../../base/errors.js';
-import { type Block, heap } from '../../memory/blocks.js';
+import { type Block, createBlock, heap } from '../../memory/blocks.js';
+import { allocate, allocateZeroed } from '../../memory/heap.js';
+import type { ArrayKind } from '../../memory/typed-views.js';
 import { type Address, i32, u8 } from '../../memory/views.js';
 import { NO_EVENT, requireEvent, type TaskEvent } from '../../tasks/events.js';
-import { computePassKeys, targetPlaceKeys } from '../descriptor-keys.js';
+import { computePassKeys, targetPlaceKeys, uploadKeys } from '../descriptor-keys.js';
 import { BufferUsage, type RenderPassDescriptor, type TextureRegion, TextureUsage } from '../descriptors.js';
 import { Access } from '../driver/driver.js';
 import { Op } from '../driver/stream.js';
@@ -85,7 +87,9 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
     offset: number,
     type: { new (length: number): Data; readonly BYTES_PER_ELEMENT: number },
     length: number,
+    options?: { cleared?: boolean },
   ): Block<Data> {
+    if (options !== undefined) uploadKeys.check(options, 'beginUpload()');
     const { writer } = this;
     const bytes = length * type?.BYTES_PER_ELEMENT;
     const buffer = this.useBuffer(
@@ -95,7 +99,7 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
       offset,
       bytes,
     );
-    const block = this.uploadBlock(type, length) as Block<Data>;
+    const block = this.uploadBlock(type, length, options?.cleared ?? true) as Block<Data>;
     const data = heap.view(block).byteOffset / 4;
     const step = writer.command(Needs.transfer, Op.writeBuffer, handle, offset, bytes, data);
     i32[step + Step.discarded] = Number(bytes === 0);
@@ -299,10 +303,10 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
     }
   }
 
-  private uploadBlock(type: unknown, length: number): Block {
+  private uploadBlock(type: unknown, length: number, isCleared: boolean): Block {
     let block: Block | undefined;
     try {
-      block = heap.allocate(type as never, length);
+      block = createBlock((type as ArrayKind)?.name, length, isCleared ? allocateZeroed : allocate);
       freeWithList(this.writer.row, block, true);
       return block;
     } catch (error) {

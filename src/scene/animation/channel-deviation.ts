@@ -4,9 +4,9 @@
 // Between two keys a curve is smooth, so it stays within |f''| h^2 / 8 of its own chord over a length h. A channel's
 // deviation is the largest of those, plus the farthest that a key lies from the channel's chord.
 import { AFFINE, composeAffine, stretchOf, TRS } from '../affine.js';
-import type { Poser } from './poser.js';
-import { Channel, Interpolation, type Rig } from './rig.js';
-import { normalizeRotation, Playback } from './sample.js';
+import { Interpolation } from '../kernels/constants.js';
+import type { ClipSample } from './clip-sample.js';
+import { Channel, type Rig } from './rig.js';
 
 /** No rotation matrix is farther than this from another. */
 const MAX_ROTATION_DEVIATION = 2;
@@ -24,8 +24,11 @@ function floatBefore(time: number): number {
 const trs = Float64Array.of(0, 0, 0, 0, 0, 0, 1, 1, 1, 1);
 
 function writeRotation(out: Float64Array, quaternions: Float32Array | Float64Array, at: number): void {
-  for (let i = 0; i < 4; i++) trs[TRS.rotation + i] = quaternions[at + i];
-  normalizeRotation(trs, TRS.rotation);
+  const length = Math.sqrt(
+    quaternions[at] ** 2 + quaternions[at + 1] ** 2 + quaternions[at + 2] ** 2 + quaternions[at + 3] ** 2,
+  );
+  for (let i = 0; i < 4; i++)
+    trs[TRS.rotation + i] = length === 0 ? Number(i === 3) : quaternions[at + i] / length;
   composeAffine(out, 0, trs, 0);
 }
 
@@ -95,16 +98,16 @@ export class ChannelDeviations {
   numbersRead = 0;
 
   private readonly rig: Rig;
-  private readonly start: Poser;
-  private readonly end: Poser;
+  private readonly start: ClipSample;
+  private readonly end: ClipSample;
   /** The part of each deviation that comes from between the keys. */
   private readonly bows: Float64Array;
   private readonly startRotation = new Float64Array(AFFINE);
   private readonly endRotation = new Float64Array(AFFINE);
   private readonly offset = new Float64Array(AFFINE);
 
-  /** The posers are at the two ends of each interval. Their times are 32-bit floats, as in sampling. */
-  constructor(rig: Rig, start: Poser, end: Poser) {
+  /** The samples are at the two ends of each interval. Their times are 32-bit floats, as in sampling. */
+  constructor(rig: Rig, start: ClipSample, end: ClipSample) {
     this.rig = rig;
     this.start = start;
     this.end = end;
@@ -114,10 +117,8 @@ export class ChannelDeviations {
 
   measure(): void {
     const { clipStarts } = this.rig;
-    const { playback } = this.start;
-    const clip = playback[Playback.clip];
-    const from = playback[Playback.time];
-    const to = this.end.playback[Playback.time];
+    const { clip, time: from } = this.start;
+    const to = this.end.time;
     this.split = Infinity;
     for (let channel = clipStarts[clip]; channel < clipStarts[clip + 1]; channel++) {
       this.measureChannel(channel * Channel.length, from, to);

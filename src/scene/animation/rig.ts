@@ -1,15 +1,14 @@
-// A rig is all that posing a model needs, as flat arrays that any thread can read from shared memory.
+// A rig is all that posing a model needs, as flat arrays. bake.ts turns it into what the kernels read.
 //
 // A *pose* is an array of numbers: translation, rotation and scale for each node, then all morph weights.
 // A *deformation* is what skinning needs of it: a transform for each joint, then the same weights.
 
 import { type ClipChannel, type Model, memoize } from '../../model/index.js';
 import { AFFINE, affineFromMatrix, BOX, Extent, multiplyAffine, TRS, translationAffine } from '../affine.js';
+import { Concatenation } from '../concatenation.js';
 import type { Geometry, Part, PreparedModel } from '../geometry/prepare.js';
-import { Concatenation } from '../growable.js';
-
-export const NONE = -1;
-export const Interpolation = { step: 0, linear: 1, cubic: 2 } as const;
+import { Interpolation, NONE } from '../kernels/constants.js';
+import { wholeVectors } from '../packs.js';
 
 export const Channel = {
   /** The first number of the pose that it drives, and how many. */
@@ -57,7 +56,6 @@ export type Rig = {
   readonly skinNodes: Int32Array;
   readonly jointNodes: Int32Array;
   readonly inverseBinds: Float64Array;
-  /** The model's parts, and then one with an empty box for each light. */
   readonly parts: Int32Array;
   readonly shapes: Float64Array;
 };
@@ -67,7 +65,7 @@ export function weightCountOf(rig: Rig): number {
 }
 
 export function deformationLengthOf(rig: Rig): number {
-  return rig.jointNodes.length * AFFINE + weightCountOf(rig);
+  return rig.jointNodes.length * AFFINE + wholeVectors(weightCountOf(rig));
 }
 
 /** Where each of the items starts when they are laid end to end, and where the last ends. */
@@ -170,10 +168,10 @@ function localTransformOf(model: Model, { node, geometry, copy }: Part): Float64
   return local;
 }
 
-function buildParts({ model, parts: modelParts, lightNodes }: PreparedModel, weightStarts: Int32Array) {
+function buildParts({ model, parts: modelParts }: PreparedModel, weightStarts: Int32Array) {
   const shapes = new Concatenation();
   const [box, jointBoxes, morphReach] = [boxOf, jointBoxesOf, morphReachOf].map((make) => memoize(make));
-  const parts = new Int32Array((modelParts.length + lightNodes.length) * RigPart.length);
+  const parts = new Int32Array(modelParts.length * RigPart.length);
   modelParts.forEach((part, index) => {
     const at = index * RigPart.length;
     const { node, geometry } = part;
@@ -187,15 +185,6 @@ function buildParts({ model, parts: modelParts, lightNodes }: PreparedModel, wei
     parts[at + RigPart.firstWeight] = weightStarts[node];
     parts[at + RigPart.targetCount] = geometry.primitive.targets.length;
     parts[at + RigPart.reach] = shapes.add(morphReach(geometry));
-  });
-  const point = new Float64Array(BOX);
-  lightNodes.forEach((node, index) => {
-    const at = (modelParts.length + index) * RigPart.length;
-    parts[at + RigPart.node] = node;
-    parts[at + RigPart.local] = NONE;
-    parts[at + RigPart.skin] = NONE;
-    parts[at + RigPart.boxes] = shapes.add(point);
-    parts[at + RigPart.boxCount] = 1;
   });
   return { parts, shapes: shapes.join(Float64Array) };
 }

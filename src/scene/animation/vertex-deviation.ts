@@ -7,9 +7,10 @@
 
 import { NO_PARENT } from '../../model/index.js';
 import { AFFINE, BOX, stretchOf, TRS, transformBox } from '../affine.js';
+import { NONE } from '../kernels/constants.js';
 import { ChannelDeviations } from './channel-deviation.js';
-import type { Poser } from './poser.js';
-import { JOINT_BOX, NONE, type Rig, RigPart } from './rig.js';
+import type { ClipSample } from './clip-sample.js';
+import { JOINT_BOX, type Rig, RigPart } from './rig.js';
 
 /** What is known of a node's transform in the model: of its matrix, and its position's deviation on each axis. */
 const Motion = { change: 0, peak: 1, deviation: 2, position: 3, length: 6 } as const;
@@ -22,15 +23,15 @@ export class VertexDeviations {
   readonly part = new Float64Array(3);
 
   private readonly rig: Rig;
-  private readonly start: Poser;
-  private readonly end: Poser;
+  private readonly start: ClipSample;
+  private readonly end: ClipSample;
   /** Starts with the motion of NO_PARENT, which stands still. */
   private readonly motions: Float64Array;
   private readonly difference = new Float64Array(AFFINE);
   private readonly box = new Float64Array(BOX);
 
-  /** The posers are at the two ends of each interval. */
-  constructor(rig: Rig, start: Poser, end: Poser) {
+  /** The samples are at the two ends of each interval. */
+  constructor(rig: Rig, start: ClipSample, end: ClipSample) {
     this.rig = rig;
     this.start = start;
     this.end = end;

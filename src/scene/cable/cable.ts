@@ -60,7 +60,7 @@ export class SimulatedCable implements Cable, Component {
     });
     this.tube = tubes.init({ segments, radius });
     this.meshComponent.placement.set(translationAffine([0, 0, 0]));
-    attachVertices(context.id, this.meshComponent.proxy, this.tube);
+    attachVertices(this.meshComponent, this.tube);
     context.components.add(this);
   }
 

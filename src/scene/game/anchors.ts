@@ -7,7 +7,6 @@ import { type Scatter, scatterOver } from '../geometry/scatter.js';
 import { checkVector, refuse } from './checks.js';
 import { PlacedInstance } from './instance.js';
 import { anchorKeys } from './keys.js';
-import { gamePoser } from './measure.js';
 import type { SceneContext } from './scene-context.js';
 
 export function checkInstance(context: SceneContext, instance: Instance): PlacedInstance {
@@ -23,6 +22,7 @@ export function checkInstance(context: SceneContext, instance: Instance): Placed
 export type Locate = (out: Float64Array) => boolean;
 
 const point = new Float64Array(BOX);
+const nodeTransform = new Float64Array(AFFINE);
 
 export function locatorOf(context: SceneContext, name: string, anchor: Anchor): Locate {
   if (typeof anchor !== 'object' || anchor === null || 'length' in anchor) {
@@ -38,9 +38,8 @@ export function locatorOf(context: SceneContext, name: string, anchor: Anchor): 
   const offset = Float64Array.of(...checkVector(`${name}.offset`, anchor.offset ?? [0, 0, 0]), 0, 0, 0);
   return (out) => {
     if (instance.isRemoved) return false;
-    instance.pose();
-    transformBox(point, 0, gamePoser.nodes, node * AFFINE, offset, 0);
-    transformBox(point, 0, gamePoser.root, 0, point, 0);
+    instance.pose().placeNode(node, nodeTransform);
+    transformBox(point, 0, nodeTransform, 0, offset, 0);
     for (let axis = 0; axis < 3; axis++) out[axis] = point[axis];
     return true;
   };

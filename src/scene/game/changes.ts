@@ -1,219 +1,175 @@
-// The end of the game's frame: each instance that changed is posed, and the result sent as commands.
-//
-// The game thread writes the instance table and the array of changes, and workers only read them, while the game
-// thread is inside `send`. In the async form they read a snapshot instead, for as long as they like. Each worker
-// writes `gathered` only at the offsets that the changes give for its own range.
-import {
-  type Block,
-  deferCleanup,
-  defineLoop,
-  heap,
-  launchRecord,
-  onStop,
-  parallelRecord,
-  setting,
-  t,
-} from '../../core.js';
-import { Placement, Poser } from '../animation/poser.js';
-import { deformationLengthOf, RigPart } from '../animation/rig.js';
-import { ProxyUpdates } from '../render/commands.js';
-import { ProxyState, placementOf } from '../render/proxies.js';
-import { sharedFloats, sharedIntegers } from '../shared-array.js';
-import { createCpuBatch } from '../skeletal/cpu.js';
-import { createGpuBatch } from '../skeletal/gpu.js';
-import { Change, ChangedRows, type InstanceRef, SAME_POSE } from './changed-rows.js';
-import { instanceTable, poseInstance, Skinned } from './instance-table.js';
-import { columnsIn, Snapshot } from './snapshot.js';
+// The end of the game's frame. It sends the SkeletalMesh pipe a copy of the records that changed, and the runs of
+// instances to pose. The work here follows the number of runs, and not that of instances.
+import type { Vector3 } from '../../model/index.js';
+import { Placement } from '../animation/poser.js';
+import { RowFlag } from '../kernels/constants.js';
+import { PlacedRow } from '../kernels/layouts.js';
+import { MAX_WORDS_PER_COMMAND } from '../limits.js';
+import { Records, writeTransform, writeWorldBox } from '../records.js';
+import { type InstancePage, PageRecords } from '../skeletal/pages.js';
+import { isLost, SkeletalMesh } from '../skeletal/pipe.js';
+import { placeRows } from '../skeletal/rows.js';
+import { EntryRun, poseInstances, RECORD_WORDS, storeInstances } from '../skeletal/update.js';
+import { Bitset } from './bitset.js';
+import type { InstanceStore, StoreSets } from './instance-store.js';
+import type { PageTable } from './page-table.js';
+import type { SceneLink } from './scene-link.js';
 
-/** Fewer instances than this are not worth a task and a command list. */
-const GRAIN = 64;
-/** A page's own time is what matters most, so it always takes the async form. */
-const IS_PAGE = 'document' in globalThis;
+/** An upload of its own costs as much as skinning this many bytes again, so runs that are closer than that are joined. */
+const UPLOAD_BYTES = 8192;
 
-function createScratch() {
-  return {
-    poser: new Poser(),
-    proxyUpdates: new ProxyUpdates(),
-    cpuBatch: createCpuBatch(),
-    gpuBatch: createGpuBatch(),
-  };
+function addRun(runs: Records, page: InstancePage, first: number, count: number, kind: number): void {
+  const at = runs.extend(EntryRun.length);
+  runs.words[at + EntryRun.page] = page;
+  runs.words[at + EntryRun.first] = first;
+  runs.words[at + EntryRun.count] = count;
+  runs.words[at + EntryRun.kind] = kind;
 }
 
-type Scratch = ReturnType<typeof createScratch>;
-
-/** A thread that waits for room in a queue runs other work meanwhile, which may be another scene's changes. */
-const idleScratch: Scratch[] = [];
-
-interface SendArgs {
-  readonly scene: number;
-  readonly time: number;
-  readonly changes: Block<Int32Array>;
-  readonly gathered?: Block<Float32Array>;
-  readonly snapshot?: { readonly words: Block<Int32Array>; readonly firstRow: number; readonly rows: number };
+/** Visits each run of slots in the set that lies within one page. */
+function forEachRun(
+  { pages }: PageTable,
+  slots: Bitset,
+  visit: (page: InstancePage, entry: number, slot: number, count: number) => void,
+): void {
+  for (const { handle, slot, capacity } of pages) {
+    if (handle !== undefined)
+      slots.forEachRun(slot, slot + capacity, (first, end) =>
+        visit(handle, first - slot, first, end - first),
+      );
+  }
 }
 
-function sendRange(args: SendArgs, begin: number, end: number): void {
-  const scratch = idleScratch.pop() ?? createScratch();
-  sendRangeWith(scratch, args, begin, end);
-  idleScratch.push(scratch);
-}
+export class Changes implements StoreSets {
+  readonly changed = new Set<InstanceStore>();
+  readonly animated = new Set<InstanceStore>();
+  readonly tables = new Map<InstanceStore, PageTable>();
+  /** Set it when a picture has failed: what the other threads keep may then be wrong. */
+  isSuspect = false;
 
-function sendRangeWith(scratch: Scratch, args: SendArgs, begin: number, end: number): void {
-  const { poser, proxyUpdates, cpuBatch, gpuBatch } = scratch;
-  const { snapshot } = args;
-  const columns = snapshot ? columnsIn(heap.view(snapshot.words), snapshot.rows) : instanceTable.columns;
-  const changes = heap.view(args.changes);
-  const gathered = args.gathered && heap.view(args.gathered);
-  const firstRow = snapshot?.firstRow ?? 0;
-  const { values } = proxyUpdates;
-  proxyUpdates.begin(args.scene);
-  cpuBatch.begin(args.scene);
-  gpuBatch.begin(args.scene);
-  for (let change = begin * Change.length; change < end * Change.length; change += Change.length) {
-    const row = changes[change + Change.row] - firstRow;
-    const proxy = columns.proxy[row];
-    const rig = poseInstance(poser, columns, row, args);
+  private readonly link: SceneLink;
+  private sentTime = 0;
+  private readonly runs = new Records();
+  private readonly records = new Records();
+  private readonly placed = new Records();
+  private readonly deformed = new Bitset();
+  private readonly onlyMoved = new Bitset();
 
-    const at = proxyUpdates.reserve(proxy, 0, ProxyState.placements);
-    for (let i = 0; i < 3; i++) values[at + ProxyState.tint + i] = columns.tint[row * 3 + i];
-    values[at + ProxyState.castsShadows] = columns.castsShadows[row];
-    for (let part = 0; part * RigPart.length < rig.parts.length; part++) {
-      poser.place(rig, part, values, proxyUpdates.reserve(proxy, placementOf(part), Placement.length));
+  constructor(link: SceneLink) {
+    this.link = link;
+  }
+
+  /** If it throws, nothing is marked as sent, and the next call sends it all again. */
+  sendInstances(time: number): void {
+    const { changed, animated, tables } = this;
+    this.runs.length = this.records.length = this.placed.length = 0;
+    if (this.isSuspect || isLost(this.link.loss)) this.renew();
+    for (const store of changed) (tables.get(store) as PageTable).fit();
+    for (const store of changed) this.addRecords(tables.get(store) as PageTable);
+    this.sendRecords();
+    const ticks = time !== this.sentTime;
+    for (const store of changed) this.addPoses(tables.get(store) as PageTable, ticks, time);
+    for (const store of ticks ? animated : []) {
+      if (!changed.has(store)) this.addPoses(tables.get(store) as PageTable, ticks, time);
     }
+    this.sendPoses(time);
+    for (const store of changed) store.markSent();
+    this.sentTime = time;
+  }
 
-    const gatherAt = changes[change + Change.pose];
-    if (columns.skinned[row] === Skinned.not || gatherAt === SAME_POSE) continue;
-    const length = deformationLengthOf(rig);
-    if (gathered && columns.skinned[row] === Skinned.onGpu) {
-      for (let i = 0; i < length; i++) gathered[gatherAt + i] = poser.deformation[i];
-    } else if (columns.skinned[row] === Skinned.onGpu) {
-      gpuBatch.add(columns.skinTarget[row], poser.deformation, 0, length, 0);
-    } else {
-      cpuBatch.add(columns.skinTarget[row], poser.deformation, 0, length, columns.skinnedVertices[row]);
+  /** For a component, between `sendInstances` and `sendPlaced`. A box that is not a number hides the row. */
+  place(row: number, placement: Float64Array, tint: Vector3, castsShadows: boolean): void {
+    const { placed } = this;
+    const at = placed.extend(PlacedRow.length);
+    writeTransform(placed, at + PlacedRow.transform, placement, Placement.transform);
+    writeWorldBox(placed, at + PlacedRow.box, placement, Placement.box);
+    placed.floats.set(tint, at + PlacedRow.tint);
+    placed.words[at + PlacedRow.row] = row;
+    placed.words[at + PlacedRow.flags] = RowFlag.live | (castsShadows ? RowFlag.castsShadows : 0);
+  }
+
+  sendPlaced(): void {
+    const { placed, link } = this;
+    const most = MAX_WORDS_PER_COMMAND - (MAX_WORDS_PER_COMMAND % PlacedRow.length);
+    for (let at = 0; at < placed.length; at += most) {
+      const some = placed.doubles.subarray(at / 2, Math.min(at + most, placed.length) / 2);
+      SkeletalMesh.enqueue(placeRows, { scene: link.rows, rowCount: link.rowRanges.end, placed: some });
     }
   }
-  cpuBatch.send();
-  gpuBatch.send();
-  proxyUpdates.send();
-}
 
-const sendArgs = {
-  scene: t.u32,
-  time: t.f64,
-  changes: t.block(Int32Array),
-  gathered: t.optional(t.block(Float32Array)),
-  snapshot: t.optional(t.struct({ words: t.block(Int32Array), firstRow: t.u32, rows: t.u32 })),
-};
-
-const sendChanges = defineLoop({ name: 'SendChanges', args: sendArgs, run: sendRange });
-
-/** A loop of one index, so that a worker makes the command lists and wakes the others, and not the game thread. */
-const spreadChanges = defineLoop({
-  name: 'SpreadChanges',
-  args: { ...sendArgs, count: t.u32, grain: t.u32 },
-  run: (args) => parallelRecord(sendChanges, args.count, args, { grain: args.grain }),
-});
-
-/** The instances of one scene that have changed since it was last drawn. */
-export class Changes {
-  /** Raise it when a row changes in anything but its position and rotation. */
-  revision = 0;
-  private readonly scene: number;
-  private readonly changed = new ChangedRows();
-  private readonly sharedChanges = sharedIntegers();
-  private readonly gathered = sharedFloats();
-  /** The rows whose deformations are in `gathered`, in its order, and the length of each. */
-  private readonly waitingRows: number[] = [];
-  private readonly waitingLengths: number[] = [];
-  private waitingCount = 0;
-  private readonly gpuBatch = createGpuBatch();
-  private readonly snapshots: Snapshot[] = [];
-  private readonly stopListening = onStop(() => this.pushGathered());
-
-  constructor(scene: number) {
-    this.scene = scene;
+  private renew(): void {
+    for (const table of this.tables.values()) table.reset(table.form);
+    this.link.renew();
+    this.isSuspect = false;
   }
 
-  mark(item: InstanceRef, isPoseChanged: boolean): void {
-    this.changed.mark(item, isPoseChanged);
-  }
-
-  forget(item: InstanceRef): void {
-    this.changed.forget(item);
-  }
-
-  /** Stop the pipes next: that is when the gathered deformations are pushed. */
-  send(time: number): void {
-    const { scene, changed } = this;
-    const { count, nodeCount } = changed;
-    if (count === 0) return;
-    this.pushGathered();
-    const fewest = setting('scene.minParallelUpdates');
-    if ((IS_PAGE || setting('scene.updates') === 'async') && Math.max(count, nodeCount) >= fewest) {
-      this.sendAsync(time, Math.ceil((count * Math.max(GRAIN, fewest)) / Math.max(count, nodeCount)));
-      return;
+  private addRecords(table: PageTable): void {
+    const { store } = table;
+    const { records, runs } = this;
+    for (const [kind, slots, source] of [
+      [PageRecords.places, store.moved, store.places],
+      [PageRecords.plays, store.played, store.plays],
+    ] as const) {
+      forEachRun(table, slots, (page, entry, slot, count) => {
+        if (records.length + count * RECORD_WORDS > MAX_WORDS_PER_COMMAND) this.sendRecords();
+        addRun(runs, page, entry, count, kind);
+        const at = records.extend(count * RECORD_WORDS);
+        records.words.set(source.words.subarray(slot * RECORD_WORDS, (slot + count) * RECORD_WORDS), at);
+      });
     }
-    changed.moveTo(this.sharedChanges.reserve(count * Change.length));
-    const waitingCount = this.assignGatheredOffsets(count);
-    const args = { scene, time, changes: this.sharedChanges.block, gathered: this.gathered.block };
-    if (count >= fewest) parallelRecord(sendChanges, count, args, { grain: GRAIN });
-    else sendRange(args, 0, count);
-    this.waitingCount = waitingCount;
   }
 
-  private sendAsync(time: number, grain: number): void {
-    const { changed, scene, snapshots } = this;
-    const { count } = changed;
-    const snapshot = snapshots.find(({ isFree }) => isFree) ?? snapshots[snapshots.push(new Snapshot()) - 1];
-    snapshot.take(changed, this.revision);
-    const { changes, words, firstRow, rows } = snapshot;
+  private sendRecords(): void {
+    const { runs, records } = this;
+    if (runs.length === 0) return;
     const args = {
-      scene,
-      time,
-      changes: changes.block,
-      snapshot: { words: words.block, firstRow, rows },
-      count,
-      grain,
+      loss: this.link.loss,
+      runs: runs.used,
+      records: records.doubles.subarray(0, records.length / 2),
     };
-    snapshot.reader = launchRecord(spreadChanges, 1, args);
+    SkeletalMesh.enqueue(storeInstances, args);
+    runs.length = records.length = 0;
   }
 
-  /** Replaces each gathered length in the changes by an offset in `gathered`, and returns how many there were. */
-  private assignGatheredOffsets(count: number): number {
-    const changes = this.sharedChanges.values;
-    let gatheredLength = 0;
-    let waitingCount = 0;
-    for (let at = 0; at < count * Change.length; at += Change.length) {
-      const length = changes[at + Change.pose];
-      if (length <= 0) continue;
-      changes[at + Change.pose] = gatheredLength;
-      gatheredLength += length;
-      this.waitingRows[waitingCount] = changes[at + Change.row];
-      this.waitingLengths[waitingCount++] = length;
+  private addPoses(table: PageTable, ticks: boolean, time: number): void {
+    const { store, skinBytes } = table;
+    const { deformed, onlyMoved, runs } = this;
+    const slots = store.generations.length;
+    for (const set of [deformed, onlyMoved]) {
+      set.grow(slots);
+      set.clear();
     }
-    this.gathered.reserve(gatheredLength);
-    return waitingCount;
-  }
-
-  release(): void {
-    this.pushGathered();
-    this.stopListening();
-    this.sharedChanges.free();
-    this.gathered.free();
-    for (const snapshot of this.snapshots) deferCleanup(() => snapshot.free());
-  }
-
-  /** Finishes the last `send`, by sending the deformations that it gathered for GPU skinning. */
-  pushGathered(): void {
-    const { waitingCount, gpuBatch } = this;
-    if (waitingCount === 0) return;
-    this.waitingCount = 0;
-    gpuBatch.begin(this.scene);
-    for (let i = 0, at = 0; i < waitingCount; i++) {
-      const target = instanceTable.columns.skinTarget[this.waitingRows[i]];
-      gpuBatch.add(target, this.gathered.values, at, this.waitingLengths[i], 0);
-      at += this.waitingLengths[i];
+    deformed.addAll(store.played);
+    if (ticks) deformed.addAll(store.animated);
+    if (skinBytes > 0) joinRuns(deformed, slots, UPLOAD_BYTES / skinBytes);
+    onlyMoved.addAll(store.moved);
+    onlyMoved.deleteAll(deformed);
+    for (const set of [deformed, onlyMoved]) {
+      forEachRun(table, set, (page, entry, _, count) => {
+        if (runs.length >= MAX_WORDS_PER_COMMAND) this.sendPoses(time);
+        addRun(runs, page, entry, count, Number(set === deformed));
+      });
     }
-    gpuBatch.send();
   }
+
+  private sendPoses(time: number): void {
+    const { runs, link } = this;
+    if (runs.length === 0) return;
+    SkeletalMesh.enqueue(poseInstances, {
+      scene: link.rows,
+      rowCount: link.rowRanges.end,
+      time,
+      runs: runs.used,
+    });
+    runs.length = 0;
+  }
+}
+
+/** Adds the slots of each gap that is no longer than `most`. */
+function joinRuns(set: Bitset, limit: number, most: number): void {
+  let gap = -Infinity;
+  set.forEachRun(0, limit, (first, end) => {
+    if (first - gap <= most) for (let slot = gap; slot < first; slot++) set.add(slot);
+    gap = end;
+  });
 }

@@ -1,7 +1,5 @@
 // Checks of what callers pass. One number that is not finite would blank a picture without saying why.
 import { quote, RenderpipeError } from '../../core.js';
-import type { Model } from '../../model/index.js';
-import { MAX_PARTS } from '../limits.js';
 
 function show(value: unknown): string {
   if (typeof value === 'string') return quote(value);
@@ -63,14 +61,6 @@ export function checkDirection<Vector extends ArrayLike<number>>(
 
 export function checkChoice<Choice>(name: string, value: Choice, choices: readonly Choice[]): Choice {
   return choices.includes(value) ? value : refuse(name, value, `one of ${choices.map(show).join(', ')}`);
-}
-
-export function checkPartCount({ name }: Model, count: number): void {
-  if (count <= MAX_PARTS) return;
-  throw new RenderpipeError(
-    'RP_MODEL_TOO_LARGE',
-    `with this copy of ${quote(name)} the scene would have ${count} primitives, and the limit is ${MAX_PARTS}. Use fewer copies, or merge its meshes.`,
-  );
 }
 
 export function stale(what: string): never {

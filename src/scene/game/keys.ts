@@ -9,7 +9,10 @@ import type {
   EmitterOptions,
   Environment,
   GroomOptions,
+  GroupOptions,
+  GroupPlayOptions,
   Instance,
+  InstanceGroup,
   InstanceOptions,
   Light,
   PlayOptions,
@@ -104,6 +107,25 @@ export const instanceKeys = new KnownKeys<InstanceOptions>({
 });
 
 export const playKeys = new KnownKeys<PlayOptions>({ time: true, speed: true, loop: 'flag', fade: true });
+
+const groupValues = {
+  positions: true,
+  rotations: true,
+  scales: true,
+  tints: true,
+  castsShadows: 'flag',
+} as const;
+export const groupKeys = new KnownKeys<GroupOptions>({ ...groupValues, count: true });
+export const groupValueKeys = new KnownKeys<Parameters<InstanceGroup['set']>[0]>({
+  ...groupValues,
+  indices: true,
+});
+export const groupPlayKeys = new KnownKeys<GroupPlayOptions>({
+  ...playKeys.rules,
+  indices: true,
+  times: true,
+  speeds: true,
+});
 
 export const anchorKeys = new KnownKeys<Extract<Anchor, { instance: Instance }>>({
   instance: true,

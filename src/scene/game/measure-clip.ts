@@ -6,10 +6,11 @@
 
 import type { Bounds } from '../../model/index.js';
 import { Extent } from '../affine.js';
-import { Placement, Poser } from '../animation/poser.js';
+import { ClipSample } from '../animation/clip-sample.js';
+import { Placement } from '../animation/poser.js';
 import { Channel, RigPart } from '../animation/rig.js';
 import { VertexDeviations } from '../animation/vertex-deviation.js';
-import { addPose, countVertexPasses, gamePoser, type Measurable, poseAt } from './measure.js';
+import { type Measurable, PoseMeasure } from './measure.js';
 
 /** Work is counted and not timed, so every machine finds the same box. A unit takes about a nanosecond. */
 const Cost = {
@@ -56,9 +57,9 @@ interface Interval {
 class ClipSearch {
   private readonly model: Measurable;
   private readonly clip: number;
-  private readonly posers = [new Poser(), new Poser()];
+  private readonly ends: readonly ClipSample[];
   private readonly deviations: VertexDeviations;
-  private readonly vertices: Float32Array;
+  private readonly poses: PoseMeasure;
   private readonly placement = new Float64Array(Placement.length);
   private readonly extent = new Extent();
   private readonly intervalCost: number;
@@ -69,11 +70,12 @@ class ClipSearch {
   private graceEnd = 0;
 
   constructor(model: Measurable, clip: number) {
-    const { rig, partDeformers, deformedFloats } = model;
+    const { plainRig: rig, partDeformers } = model;
     this.model = model;
     this.clip = clip;
-    this.deviations = new VertexDeviations(rig, this.posers[0], this.posers[1]);
-    this.vertices = new Float32Array(deformedFloats);
+    this.ends = [0, 1].map(() => new ClipSample(rig, model.rig, clip));
+    this.deviations = new VertexDeviations(rig, this.ends[0], this.ends[1]);
+    this.poses = new PoseMeasure(model);
     let cost = Cost.step + Cost.node * (rig.parents.length + rig.jointNodes.length);
     for (let at = 0; at < partDeformers.length * RigPart.length; at += RigPart.length) {
       cost += Cost.box * rig.parts[at + RigPart.boxCount] + Cost.weight * rig.parts[at + RigPart.targetCount];
@@ -105,6 +107,11 @@ class ClipSearch {
     return this.reached;
   }
 
+  release(): void {
+    for (const { poser } of this.ends) poser.release();
+    this.poses.release();
+  }
+
   /** The share of the budget. */
   private get spent(): number {
     return (this.stepsCost + Cost.keyNumber * this.deviations.channels.numbersRead) / BUDGET;
@@ -116,7 +123,7 @@ class ClipSearch {
   }
 
   private divideClip(): Interval[] {
-    const { clipStarts, channels, durations } = this.model.rig;
+    const { clipStarts, channels, durations } = this.model.plainRig;
     let keyCount = 0;
     for (let channel = clipStarts[this.clip]; channel < clipStarts[this.clip + 1]; channel++) {
       keyCount = Math.max(keyCount, channels[channel * Channel.length + Channel.keyCount]);
@@ -145,18 +152,18 @@ class ClipSearch {
   }
 
   private intervalOf(start: Sample, end: Sample): Interval {
-    const { rig, partDeformers } = this.model;
-    const { posers, deviations, placement } = this;
-    poseAt(posers[0], rig, this.clip, start.time);
-    poseAt(posers[1], rig, this.clip, end.time);
+    const { partDeformers } = this.model;
+    const { deviations, placement } = this;
+    this.ends[0].moveTo(start.time);
+    this.ends[1].moveTo(end.time);
     deviations.measureNodes();
     const ends = noReach();
     const reach = noReach();
     const deviation = [0, 0, 0];
     for (let part = 0; part < partDeformers.length; part++) {
       deviations.measurePart(part);
-      for (const poser of posers) {
-        poser.place(rig, part, placement, 0);
+      for (const { poser } of this.ends) {
+        poser.place(part, placement);
         for (let side = 0; side < 6; side++) {
           const axis = side % 3;
           const centre = placement[Placement.box + axis];
@@ -178,12 +185,11 @@ class ClipSearch {
     const { extent, model } = this;
     const { min, max } = extent;
     extent.clear();
-    poseAt(gamePoser, model.rig, this.clip, sample.time);
-    addPose(extent, model, this.vertices);
+    this.poses.add(extent, this.clip, sample.time);
     sample.measured = [max[0], max[1], max[2], -min[0], -min[1], -min[2]];
     this.include(sample.measured);
     this.size = Math.max(this.size, max[0] - min[0], max[1] - min[1], max[2] - min[2]);
-    const cost = Cost.deformedFloat * model.deformedFloats + Cost.vertexPass * countVertexPasses(model);
+    const cost = Cost.deformedFloat * model.cacheLength + Cost.vertexPass * this.poses.countVertexPasses();
     this.stepsCost += Math.min(this.intervalCost / 2 + cost, BUDGET / MIN_STEPS);
   }
 
@@ -208,7 +214,12 @@ function reachOf({ start, end, reach, deviation }: Interval): Reach {
 }
 
 export function measureClip(model: Measurable, clip: number): Bounds | undefined {
-  const [x, y, z, left, down, back] = new ClipSearch(model, clip).run();
-  // Unlike negation, this gives no -0.
-  return x >= -left ? { min: [0 - left, 0 - down, 0 - back], max: [x, y, z] } : undefined;
+  const search = new ClipSearch(model, clip);
+  try {
+    const [x, y, z, left, down, back] = search.run();
+    // Unlike negation, this gives no -0.
+    return x >= -left ? { min: [0 - left, 0 - down, 0 - back], max: [x, y, z] } : undefined;
+  } finally {
+    search.release();
+  }
 }

@@ -1,26 +1,22 @@
-// Measures models and instances on the game thread, for framing a camera.
-
+// Measures models on the game thread, for framing a camera.
+import { type Block, heap } from '../../core.js';
 import type { Bounds } from '../../model/index.js';
-import { Extent, translationAffine } from '../affine.js';
+import { Extent } from '../affine.js';
+import type { BakedRig } from '../animation/bake.js';
 import { Placement, Poser } from '../animation/poser.js';
-import { NONE, type Rig } from '../animation/rig.js';
-import { Playback } from '../animation/sample.js';
+import type { Rig } from '../animation/rig.js';
 import type { PreparedModel } from '../geometry/prepare.js';
-import { deform } from '../skeletal/deform.js';
-import { type SkinSource, SourceMesh } from '../skeletal/source.js';
-import { wrapTime } from './instance-table.js';
-
-/** Apart from the one that sends changes, which may be in use when the game thread helps with a task. */
-export const gamePoser = new Poser();
-
-const IDENTITY = translationAffine([0, 0, 0]);
+import { NONE } from '../kernels/constants.js';
+import { addressOf, kernels } from '../kernels/kernels.js';
+import { SourceMesh } from '../kernels/layouts.js';
+import type { SkinSource } from '../skeletal/source.js';
 
 const placement = new Float64Array(Placement.length);
 
-/** Adds the boxes of the parts that `gamePoser` has just posed. */
-export function addPartBoxes(extent: Extent, rig: Rig, partCount: number): void {
+/** Adds the boxes of the parts that a poser has just posed. */
+export function addPartBoxes(extent: Extent, poser: Poser, partCount: number): void {
   for (let part = 0; part < partCount; part++) {
-    gamePoser.place(rig, part, placement, 0);
+    poser.place(part, placement);
     extent.addBox(placement, Placement.box);
   }
 }
@@ -32,98 +28,102 @@ export function partDeformersOf({ parts, deformers }: PreparedModel): Int32Array
 }
 
 export interface Measurable {
-  readonly rig: Rig;
+  /** The rig before it was baked. */
+  readonly plainRig: Rig;
+  readonly rig: BakedRig;
   readonly source: SkinSource | undefined;
   readonly partDeformers: Int32Array;
-  readonly deformedFloats: number;
+  readonly cacheLength: number;
 }
 
-/** Poses the model at its own origin, at a time within the clip. */
-export function poseAt(poser: Poser, rig: Rig, clip: number, time: number): void {
-  poser.root.set(IDENTITY);
-  poser.playback[Playback.clip] = clip;
-  poser.playback[Playback.time] = time;
-  poser.playback[Playback.weight] = 1;
-  poser.pose(rig);
-}
+/** The least and the greatest of a part's vertices. */
+const CORNERS = 8;
 
-/** Adds vertices as `placement` transforms them. Measuring a clip spends most of its time here and in skinning. */
-function addVertices(
-  { min, max }: Extent,
-  vertices: Float32Array,
-  first: number,
-  end: number,
-  stride: number,
-): void {
-  for (let axis = 0; axis < 3; axis++) {
-    const x = placement[axis * 4];
-    const y = placement[axis * 4 + 1];
-    const z = placement[axis * 4 + 2];
-    const w = placement[axis * 4 + 3];
-    let low = min[axis];
-    let high = max[axis];
-    for (let at = first; at < end; at += stride) {
-      const value = x * vertices[at] + y * vertices[at + 1] + z * vertices[at + 2] + w;
-      if (value < low) low = value;
-      if (value > high) high = value;
-    }
-    min[axis] = low;
-    max[axis] = high;
-  }
-}
+/** Measures poses of one model. Deformed parts are measured by their vertices, which is much tighter than by their joints. */
+export class PoseMeasure {
+  private readonly model: Measurable;
+  private readonly poser = new Poser();
+  /** The corners, the vertices, and the scratch for deforming them. */
+  private readonly block: Block<Float32Array>;
 
-/**
- * Adds the model as `gamePoser` has just posed it. Deformed parts are measured by their vertices, which is much
- * tighter than by their joints. `vertices` is room for them.
- */
-export function addPose(
-  extent: Extent,
-  { rig, source, partDeformers }: Measurable,
-  vertices: Float32Array,
-): void {
-  if (source) deform(source, gamePoser.deformation, 0, vertices, 0);
-  partDeformers.forEach((deformer, part) => {
-    gamePoser.place(rig, part, placement, 0);
-    if (!source || deformer === NONE) {
-      extent.addBox(placement, Placement.box);
-      return;
-    }
-    const mesh = deformer * SourceMesh.length;
-    const stride = source.meshes[mesh + SourceMesh.stride];
-    const first = source.meshes[mesh + SourceMesh.output];
-    addVertices(
-      extent,
-      vertices,
-      first,
-      first + stride * source.meshes[mesh + SourceMesh.vertexCount],
-      stride,
+  constructor(model: Measurable) {
+    this.model = model;
+    this.block = heap.allocate(
+      Float32Array,
+      CORNERS + model.cacheLength + (model.source?.scratchBytes ?? 0) / 4,
     );
-  });
-}
+  }
 
-/** How many passes over a vertex `addPose` makes in all: one for each part, and one for each morph target in use. */
-export function countVertexPasses({ source, partDeformers }: Measurable): number {
-  if (!source) return 0;
-  const { meshes } = source;
-  let count = 0;
-  for (const deformer of partDeformers) {
-    if (deformer !== NONE) count += meshes[deformer * SourceMesh.length + SourceMesh.vertexCount];
+  /** Adds the model at its own origin, at a time within a clip. */
+  add(extent: Extent, clip: number, time: number): void {
+    const { poser } = this;
+    const { rig, source, partDeformers, cacheLength } = this.model;
+    const { run } = kernels();
+    const corners = heap.view(this.block);
+    const vertices = corners.byteOffset + CORNERS * 4;
+    poser.poseAt(rig, clip, time);
+    if (source)
+      run.deform(addressOf(source.pack), poser.deformationAddress, vertices, vertices + cacheLength * 4);
+    partDeformers.forEach((deformer, part) => {
+      poser.place(part, placement);
+      if (!source || deformer === NONE) {
+        extent.addBox(placement, Placement.box);
+        return;
+      }
+      const mesh = source.meshes.subarray(deformer * SourceMesh.length);
+      const first = vertices + mesh[SourceMesh.output] * 4;
+      run.boundVertices(
+        poser.partAddress,
+        first,
+        mesh[SourceMesh.vertexCount],
+        mesh[SourceMesh.stride],
+        corners.byteOffset,
+      );
+      for (let axis = 0; axis < 3; axis++) {
+        const origin = placement[axis * 4 + 3];
+        // Comparisons pass over what is not a number, which is never drawn.
+        if (origin + corners[axis] < extent.min[axis]) extent.min[axis] = origin + corners[axis];
+        if (origin + corners[4 + axis] > extent.max[axis]) extent.max[axis] = origin + corners[4 + axis];
+      }
+    });
   }
-  for (let mesh = 0; mesh < meshes.length; mesh += SourceMesh.length) {
-    for (let target = 0; target < meshes[mesh + SourceMesh.targetCount]; target++) {
-      const weight = gamePoser.deformation[meshes[mesh + SourceMesh.weights] + target];
-      if (weight !== 0) count += meshes[mesh + SourceMesh.vertexCount];
+
+  /** How many passes over a vertex the last `add` made: one for each part, and one for each morph target in use. */
+  countVertexPasses(): number {
+    const { source, partDeformers } = this.model;
+    if (!source) return 0;
+    const { meshes } = source;
+    const { floats } = kernels();
+    let count = 0;
+    for (const deformer of partDeformers) {
+      if (deformer !== NONE) count += meshes[deformer * SourceMesh.length + SourceMesh.vertexCount];
     }
+    for (let mesh = 0; mesh < meshes.length; mesh += SourceMesh.length) {
+      const weights = this.poser.deformationAddress / 4 + meshes[mesh + SourceMesh.weights];
+      for (let target = 0; target < meshes[mesh + SourceMesh.targetCount]; target++) {
+        if (floats[weights + target] !== 0) count += meshes[mesh + SourceMesh.vertexCount];
+      }
+    }
+    return count;
   }
-  return count;
+
+  release(): void {
+    this.poser.release();
+    heap.free(this.block);
+  }
 }
 
 /** The box of a model at one time of a clip that loops, or at rest for NONE. */
 export function measurePose(model: Measurable, clip: number, time: number): Bounds | undefined {
-  const wrapped = Float64Array.of(time);
-  wrapTime(model.rig, clip, true, wrapped, 0);
-  poseAt(gamePoser, model.rig, clip, wrapped[0]);
+  const duration = model.plainRig.durations[clip] ?? 0;
+  // As an instance's time is.
+  const rounded = Math.round(time * 1e6) / 1e6;
   const extent = new Extent();
-  addPose(extent, model, new Float32Array(model.deformedFloats));
+  const measure = new PoseMeasure(model);
+  try {
+    measure.add(extent, clip, duration > 0 ? rounded - Math.floor(rounded / duration) * duration : rounded);
+  } finally {
+    measure.release();
+  }
   return extent.toBounds();
 }

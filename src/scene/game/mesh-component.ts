@@ -1,8 +1,9 @@
 import { type BufferHandle, BufferUsage, deferCleanup, device, enqueue } from '../../core.js';
 import { DEFAULT_MATERIAL, type ModelMaterial, type Vector3 } from '../../model/index.js';
 import { Placement } from '../animation/poser.js';
-import { addModel, addProxy, removeModel, removeProxy } from '../render/commands.js';
-import { type Mesh, ProxyState, placementOf } from '../render/proxies.js';
+import { addModel, removeModel } from '../render/commands.js';
+import type { Mesh } from '../render/proxies.js';
+import type { ComponentRef } from '../render/row-vertices.js';
 import { type DeviceMaterial, materialUploader } from './materials.js';
 import type { SceneContext } from './scene-context.js';
 
@@ -12,11 +13,9 @@ export function componentMaterial(
   material: Partial<ModelMaterial>,
 ): (context: SceneContext) => DeviceMaterial {
   const materials = [{ ...DEFAULT_MATERIAL, name, metallic: 0, ...material }];
-  return ({ layouts, owned }) =>
+  return ({ link: { layouts, owned } }) =>
     materialUploader({ name, materials, images: [] }, layouts.material, owned)(0);
 }
-
-const NO_COLORS = new Float32Array(0);
 
 export interface MeshComponentOptions {
   readonly name: string;
@@ -29,17 +28,19 @@ export interface MeshComponentOptions {
   readonly castsShadows: boolean;
 }
 
-/** The drawn mesh of a cable, groom or emitter: its indices, material and proxy. Its owner supplies the vertices. */
-export class MeshComponent {
-  readonly proxy: number;
+/** The drawn mesh of a cable, groom or emitter: its indices, material and row. Its owner supplies the vertices. */
+export class MeshComponent implements ComponentRef {
+  readonly scene: number;
+  readonly model: number;
+  readonly row: number;
   /** Starts with the indices. */
   readonly buffer: BufferHandle;
   /** The mesh's transform and box. Fill it, and then call `send`. */
   readonly placement = new Float64Array(Placement.length);
 
   private readonly context: SceneContext;
-  private readonly model: number;
-  private readonly tintAndShadowFlag: readonly number[];
+  private readonly tint: Vector3;
+  private readonly castsShadows: boolean;
 
   constructor(
     context: SceneContext,
@@ -52,9 +53,11 @@ export class MeshComponent {
     const usage = BufferUsage.INDEX | BufferUsage.VERTEX | BufferUsage.COPY_DST;
     this.buffer = device.createBuffer({ label: `${name} indices`, usage, contents });
     this.context = context;
-    this.tintAndShadowFlag = [...tint, Number(castsShadows)];
+    this.tint = [...tint];
+    this.castsShadows = castsShadows;
+    this.scene = context.id;
     this.model = context.modelIds.take();
-    this.proxy = context.proxyIds.take();
+    this.row = context.link.takeRows(name, 1);
     const mesh: Mesh = {
       ...deviceMaterial,
       topology: 'triangle-list',
@@ -67,30 +70,26 @@ export class MeshComponent {
       indexCount: indices.length,
       shape: 'own',
       deformer: 0,
+      output: 0,
     };
     enqueue(addModel, {
       scene: context.id,
       model: this.model,
       meshes: [mesh],
-      parts: Int32Array.of(0),
-      colors: NO_COLORS,
+      ranks: Int32Array.of(0),
+      vertexCounts: new Int32Array(0),
       lights: [],
     });
-    enqueue(addProxy, { scene: context.id, proxy: this.proxy, model: this.model });
   }
 
   send(): void {
-    const { updates } = this.context;
-    const at = updates.reserve(this.proxy, 0, placementOf(1));
-    updates.values.set(this.tintAndShadowFlag, at + ProxyState.tint);
-    updates.values.set(this.placement, at + placementOf(0));
+    this.context.changes.place(this.row, this.placement, this.tint, this.castsShadows);
   }
 
   remove(): void {
-    const { context, proxy, model, buffer } = this;
-    enqueue(removeProxy, { scene: context.id, proxy });
+    const { context, model, buffer } = this;
     enqueue(removeModel, { scene: context.id, model });
-    context.proxyIds.giveBack(proxy);
+    context.link.giveRowsBack(this.row, 1);
     context.modelIds.giveBack(model);
     deferCleanup(() => device.release(buffer));
   }

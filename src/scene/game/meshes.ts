@@ -2,7 +2,7 @@
 import { type BufferHandle, BufferUsage, device } from '../../core.js';
 import type { Model } from '../../model/index.js';
 import { Attribute } from '../geometry/attributes.js';
-import type { Deformer, Geometry, PreparedModel } from '../geometry/prepare.js';
+import type { Deformer, Geometry, Part, PreparedModel } from '../geometry/prepare.js';
 import type { Owned } from '../owned.js';
 import type { SharedLayouts } from '../render/layouts.js';
 import type { Mesh } from '../render/proxies.js';
@@ -78,10 +78,9 @@ function uploadMaterials(
   return new Map(uses.map(({ geometry, index }) => [geometry, upload(index)]));
 }
 
-/** Returns the meshes, grouped by material, and the mesh of each part. */
+/** Returns the meshes, in the order that changes the least state, and the mesh of each part. */
 export function uploadMeshes(
   { model, parts, deformers }: PreparedModel,
-  deformedShape: Mesh['shape'],
   layouts: SharedLayouts,
   owned: Owned,
 ): { meshes: Mesh[]; parts: Int32Array } {
@@ -89,14 +88,17 @@ export function uploadMeshes(
   const materials = uploadMaterials(model, geometries.keys(), layouts, owned);
   const deformerIndices = new Map(deformers.map((deformer, index) => [deformer, index]));
   const distinct = [...new Map(parts.map((part) => [part.deformer ?? part.geometry, part])).values()];
-  distinct.sort((a, b) => a.geometry.primitive.material - b.geometry.primitive.material);
+  // Those that discard go last, where more of them is hidden.
+  const rankOf = ({ geometry }: Part): number =>
+    geometry.primitive.material +
+    (materials.get(geometry)?.alphaMode === 'opaque' ? 0 : model.materials.length);
+  distinct.sort((a, b) => rankOf(a) - rankOf(b));
   const meshIndices = new Map<Deformer | Geometry, number>();
   const meshes = distinct.map(({ geometry, deformer }, index): Mesh => {
     meshIndices.set(deformer ?? geometry, index);
     const { attributes, primitive } = geometry;
     const material = materials.get(geometry) as DeviceMaterial;
     const onDevice = geometries.get(geometry) as DeviceGeometry;
-    const shape = deformer ? deformedShape : 'shared';
     return {
       ...material,
       ...onDevice,
@@ -106,8 +108,8 @@ export function uploadMeshes(
       topology: primitive.topology,
       attributes,
       indexCount: primitive.indices.length,
-      shape,
-      shapeOffset: deformer && shape === 'own' ? deformer.output * 4 : onDevice.shapeOffset,
+      shape: deformer ? 'deformed' : 'shared',
+      output: deformer?.output ?? 0,
       deformer: (deformer && deformerIndices.get(deformer)) ?? 0,
     };
   });
@@ -115,13 +117,4 @@ export function uploadMeshes(
     meshes,
     parts: Int32Array.from(parts, (part) => meshIndices.get(part.deformer ?? part.geometry) ?? 0),
   };
-}
-
-/** Three floats for each part, or none when no instance of a node has a colour. */
-export function partColorsOf({ model: { nodes }, parts }: PreparedModel): Float32Array {
-  if (!nodes.some((node) => node.instanceColors)) return new Float32Array(0);
-  return new Float32Array(parts.length * 3).map((_, i) => {
-    const { node, copy = 0 } = parts[Math.floor(i / 3)];
-    return nodes[node].instanceColors?.[copy * 3 + (i % 3)] ?? 1;
-  });
 }

@@ -26,9 +26,12 @@ function alphaRangeOf(arrays: readonly (Uint8Array | Float32Array)[], full: numb
 export function alphaModeFinder({ materials, images }: Model): (primitive: ModelPrimitive) => AlphaMode {
   const imageRange = memoize(({ pixels, mips = [] }: ModelImage) => alphaRangeOf([pixels, ...mips], 255));
   const colorRange = memoize((colors: Float32Array) => alphaRangeOf([colors], 1));
-  return ({ material, colors }) => {
+  return ({ material, colors, targets }) => {
     const { alphaMode, baseColor, baseColorMap } = materials[material];
     if (alphaMode !== 'blend') return alphaMode;
+    // A morph can take the alpha anywhere.
+    if (targets.some((target) => target.colors?.some((offset, at) => at % 4 === 3 && offset !== 0)))
+      return 'mixed';
     const texels = baseColorMap ? imageRange(images[baseColorMap.image]) : ONE;
     const vertices = colors ? colorRange(colors) : ONE;
     const [low, high] = [0, 1].map((end) => baseColor[3] * texels[end] * vertices[end]);

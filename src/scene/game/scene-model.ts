@@ -1,91 +1,139 @@
-import { deferCleanup, enqueue, quote, RenderpipeError, setting } from '../../core.js';
+import { deferCleanup, enqueue, heap, quote, RenderpipeError } from '../../core.js';
 import type { Bounds, Model } from '../../model/index.js';
-import { buildRig, deformationLengthOf, NONE } from '../animation/rig.js';
-import type { ClipName, Instance, SceneModel } from '../api.js';
+import type { Extent } from '../affine.js';
+import { type BakedRig, bakeRig } from '../animation/bake.js';
+import type { Poser } from '../animation/poser.js';
+import { RestPose } from '../animation/rest.js';
+import { buildRig, deformationLengthOf, type Rig } from '../animation/rig.js';
+import type { ClipName, SceneModel } from '../api.js';
+import { orderParts } from '../geometry/draw-order.js';
 import { countParts, type PreparedModel, prepareModel } from '../geometry/prepare.js';
+import { NONE } from '../kernels/constants.js';
 import { Owned } from '../owned.js';
-import type { Pack } from '../packs.js';
+import { type Pack, wholeVectors } from '../packs.js';
 import { addModel, removeModel } from '../render/commands.js';
-import { skinOnCpu } from '../skeletal/cpu.js';
-import { skinOnGpu } from '../skeletal/gpu.js';
-import { type Skinning, skinSources } from '../skeletal/pipe.js';
-import { buildSkinSource } from '../skeletal/source.js';
-import { checkFinite, checkPartCount, refuse, stale } from './checks.js';
-import { rigs } from './instance-table.js';
-import { measurePose, partDeformersOf } from './measure.js';
+import { type SkinSource, storeSkinSource } from '../skeletal/source.js';
+import { checkPartCount, chooseSkinning } from './budget.js';
+import { checkModel } from './check-model.js';
+import { checkFinite, refuse, stale } from './checks.js';
+import { InstanceStore } from './instance-store.js';
+import { addPartBoxes, type Measurable, measurePose, partDeformersOf } from './measure.js';
 import { measureClip } from './measure-clip.js';
-import { partColorsOf, uploadMeshes } from './meshes.js';
+import { uploadMeshes } from './meshes.js';
+import { type PagedModel, PageTable } from './page-table.js';
 import type { SceneContext } from './scene-context.js';
 
-export class AddedModel implements SceneModel {
+export class AddedModel implements SceneModel, Measurable, PagedModel {
   readonly model: Model;
   readonly context: SceneContext;
   readonly id: number;
-  readonly rig: Pack;
+  readonly name: string;
+  readonly plainRig: Rig;
+  readonly rig: BakedRig;
+  readonly source: SkinSource | undefined;
+  readonly partCount: number;
+  readonly lightCount: number;
   readonly partDeformers: Int32Array;
+  /** For each part, its mesh on the render thread. */
+  readonly partMeshes: Int32Array;
+  readonly cacheLength: number;
   readonly deformationLength: number;
-  readonly deformedVertices: number;
-  readonly instances = new Set<Instance>();
-  skinning: Skinning | undefined;
+  readonly store: InstanceStore;
   isRemoved = false;
 
-  private readonly deformedFloats: number;
+  private readonly pages: PageTable;
   private readonly owned = new Owned();
-  private readonly onRemove: () => void;
+  private readonly packs: Pack[] = [];
+  private readonly onRemove: (model: AddedModel) => void;
   private preparedAgain: PreparedModel | undefined;
-  private source: Pack | undefined;
 
-  constructor(context: SceneContext, model: Model, onRemove: () => void) {
-    checkPartCount(model, countParts(model));
+  constructor(context: SceneContext, model: Model, onRemove: (model: AddedModel) => void) {
+    checkModel(model);
+    checkPartCount(model.name, countParts(model));
     const prepared = prepareModel(model);
     const rig = buildRig(prepared);
     this.model = model;
     this.context = context;
-    this.onRemove = onRemove;
+    this.name = model.name;
+    this.plainRig = rig;
+    this.partCount = prepared.parts.length;
+    this.lightCount = prepared.lightNodes.length;
     this.partDeformers = partDeformersOf(prepared);
+    // The kernels store one float past the last vertex.
+    this.cacheLength = prepared.deformedFloats && wholeVectors(prepared.deformedFloats + 1);
     this.deformationLength = deformationLengthOf(rig);
-    this.deformedFloats = prepared.deformedFloats;
-    this.deformedVertices = prepared.deformers.reduce(
-      (sum, { geometry }) => sum + geometry.primitive.vertexCount,
-      0,
-    );
-    this.rig = rigs.store(rig);
+    this.store = new InstanceStore(context.changes);
+    this.onRemove = onRemove;
     this.id = context.modelIds.take();
     try {
-      if (prepared.deformers.length > 0) this.source = skinSources.store(buildSkinSource(prepared, rig));
-      this.upload(prepared);
+      this.source = prepared.deformers.length > 0 ? storeSkinSource(prepared, rig) : undefined;
+      if (this.source) this.packs.push(this.source.pack);
+      this.pages = new PageTable(context.link, this, this.store, chooseSkinning(this, this.source));
+      const { meshes, parts } = uploadMeshes(prepared, context.link.layouts, this.owned);
+      const rest = new RestPose(rig);
+      const order = orderParts(rig, rest, parts);
+      this.partMeshes = parts;
+      this.rig = bakeRig(prepared, rig, rest, order.parts);
+      this.packs.push(this.rig.pack);
+      enqueue(addModel, {
+        scene: context.id,
+        model: this.id,
+        meshes,
+        ranks: order.ranks,
+        vertexCounts: Int32Array.from(prepared.deformers, ({ geometry }) => geometry.primitive.vertexCount),
+        lights: prepared.lightNodes.map((node) => model.lights[model.nodes[node].light as number]),
+      });
     } catch (error) {
-      this.remove();
+      this.release();
       throw error;
     }
+    context.changes.tables.set(this.store, this.pages);
   }
 
   bounds(clip?: ClipName, time?: number): Bounds | undefined {
     this.checkLive();
-    const { partDeformers, deformedFloats } = this;
-    const source = this.source && skinSources.open(this.source);
-    const measurable = { rig: rigs.open(this.rig), source, partDeformers, deformedFloats };
     const index = clip === undefined ? NONE : this.findClip(clip);
     return index !== NONE && time === undefined
-      ? measureClip(measurable, index)
-      : measurePose(measurable, index, time === undefined ? 0 : checkFinite('time', time));
+      ? measureClip(this, index)
+      : measurePose(this, index, time === undefined ? 0 : checkFinite('time', time));
   }
 
   remove(): void {
     if (this.isRemoved) return;
-    for (const instance of this.instances) instance.remove();
-    const { context, id, rig, source, owned } = this;
+    const { context, store, pages } = this;
     this.isRemoved = true;
-    this.onRemove();
-    this.skinning?.release();
-    enqueue(removeModel, { scene: context.id, model: id });
-    context.modelIds.giveBack(id);
-    // Frames that are still on their way need all of this.
-    deferCleanup(() => {
-      owned.release();
-      rigs.free(rig);
-      if (source) skinSources.free(source);
-    });
+    this.onRemove(this);
+    context.budget.count(this, pages.form, -store.count);
+    context.changes.tables.delete(store);
+    store.abandon();
+    pages.release();
+    enqueue(removeModel, { scene: context.id, model: this.id });
+    this.release();
+  }
+
+  /** Makes room in the scene for more instances, or throws. */
+  admit(count: number): void {
+    const { pages } = this;
+    const form = this.context.budget.admit(this, pages, this.store.count, count);
+    if (form !== pages.form) pages.reset(form);
+  }
+
+  removeInstance(slot: number): void {
+    this.store.remove(slot);
+    this.context.budget.count(this, this.pages.form, -1);
+  }
+
+  /** Leaves an instance's present pose in the scene's poser, and returns that. */
+  pose(slot: number): Poser {
+    const { poser, time } = this.context;
+    poser.poseInstance(this.rig, this.store.places, this.store.plays, slot, time);
+    return poser;
+  }
+
+  addInstanceBounds(extent: Extent): void {
+    const { live, end } = this.store;
+    for (let slot = live.next(0, end); slot < end; slot = live.next(slot + 1, end))
+      addPartBoxes(extent, this.pose(slot), this.partCount);
   }
 
   /** Made again when first asked for, since most models never need it after their upload. */
@@ -117,28 +165,13 @@ export class AddedModel implements SceneModel {
     );
   }
 
-  private upload(prepared: PreparedModel): void {
-    const { context, source, model } = this;
-    if (source) {
-      this.skinning =
-        setting('scene.skin') === 'gpu'
-          ? skinOnGpu(context.id, context.layouts, prepared, source, this.deformationLength)
-          : skinOnCpu(context.id, source, this.deformedFloats, this.deformedVertices);
-    }
-    const { meshes, parts } = uploadMeshes(
-      prepared,
-      this.skinning?.shape ?? 'shared',
-      context.layouts,
-      this.owned,
-    );
-    const lights = prepared.lightNodes.map((node) => model.lights[model.nodes[node].light as number]);
-    enqueue(addModel, {
-      scene: context.id,
-      model: this.id,
-      meshes,
-      parts,
-      colors: partColorsOf(prepared),
-      lights,
+  private release(): void {
+    const { owned, packs } = this;
+    this.context.modelIds.giveBack(this.id);
+    // Frames that are still on their way need all of this.
+    deferCleanup(() => {
+      owned.release();
+      for (const pack of packs) heap.free(pack);
     });
   }
 }

@@ -1,4 +1,4 @@
-import { deferCleanup, enqueue, onClose, RenderpipeError, syncScope } from '../../core.js';
+import { enqueue, onClose, RenderpipeError, syncScope } from '../../core.js';
 import type { Bounds, Model } from '../../model/index.js';
 import { Extent } from '../affine.js';
 import type {
@@ -8,7 +8,9 @@ import type {
   EmitterOptions,
   Groom,
   GroomOptions,
+  GroupOptions,
   Instance,
+  InstanceGroup,
   InstanceOptions,
   Picture,
   Scene,
@@ -18,17 +20,16 @@ import type {
 import { SimulatedCable } from '../cable/cable.js';
 import { StrandGroom } from '../groom/groom.js';
 import { ParticleEmitter } from '../particles/emitter.js';
-import { closeScene, drawScene, openScene, readPicture } from '../render/commands.js';
+import { drawScene, readPicture } from '../render/commands.js';
 import type { Frame } from '../render/frame.js';
 import { checkFinite, refuse, stale } from './checks.js';
 import { PlacedInstance } from './instance.js';
+import { PlacedGroup } from './instance-group.js';
+import { checkOptions, passesFastCheck } from './instance-options.js';
 import { renderKeys } from './keys.js';
 import { applyOptions, defaultFrame } from './options.js';
 import { SceneContext } from './scene-context.js';
 import { AddedModel } from './scene-model.js';
-
-/** The source of scene ids for the whole process. It refers to no runtime, and an id is never used twice. */
-let lastSceneId = 0;
 
 class GameScene implements Scene {
   private readonly context: SceneContext;
@@ -40,14 +41,7 @@ class GameScene implements Scene {
 
   constructor(options: SceneOptions) {
     this.frame = applyOptions(defaultFrame(), options);
-    this.context = new SceneContext(++lastSceneId);
-    try {
-      enqueue(openScene, { scene: this.context.id, layouts: this.context.layouts });
-    } catch (error) {
-      this.context.changes.release();
-      this.context.owned.release();
-      throw error;
-    }
+    this.context = new SceneContext();
     this.stopListening = onClose(() => this.abandon());
   }
 
@@ -62,22 +56,22 @@ class GameScene implements Scene {
   addModel(model: Model): SceneModel {
     this.checkLive();
     if (!Array.isArray(model?.nodes)) refuse('a model', model, 'what `await loadModel(file)` returns');
-    let added: AddedModel | undefined;
-    added = new AddedModel(this.context, model, () => added && this.models.delete(added));
+    const added = new AddedModel(this.context, model, (removed) => this.models.delete(removed));
     this.models.add(added);
     return added;
   }
 
   add(model: SceneModel, options: InstanceOptions = {}): Instance {
-    this.checkLive();
-    if (!(model instanceof AddedModel) || model.context !== this.context) {
-      throw new RenderpipeError(
-        'RP_BAD_ARGUMENT',
-        'that model is not in this scene. Pass what `scene.addModel` returned.',
-      );
-    }
-    model.checkLive();
-    return new PlacedInstance(model, options);
+    const added = this.checkModel(model);
+    if (!passesFastCheck(options)) checkOptions(options);
+    added.admit(1);
+    const instance = new PlacedInstance(added, added.store.add());
+    instance.set(options);
+    return instance;
+  }
+
+  addMany(model: SceneModel, options: GroupOptions): InstanceGroup {
+    return new PlacedGroup(this.checkModel(model), options);
   }
 
   addCable(options: CableOptions): Cable {
@@ -103,9 +97,7 @@ class GameScene implements Scene {
   bounds(): Bounds | undefined {
     this.checkLive();
     const extent = new Extent();
-    for (const model of this.models) {
-      for (const instance of model.instances) (instance as PlacedInstance).addBounds(extent);
-    }
+    for (const model of this.models) model.addInstanceBounds(extent);
     return extent.toBounds();
   }
 
@@ -128,9 +120,7 @@ class GameScene implements Scene {
     try {
       return { width, height, pixels: await enqueue(readPicture, { scene: this.context.id }) };
     } catch (error) {
-      // Poses may have been lost with the failed work, and one that stands still would never be sent again.
-      for (const { instances } of this.isDisposed ? [] : this.models)
-        for (const instance of instances) this.context.changes.mark(instance as PlacedInstance, true);
+      this.context.changes.isSuspect = true;
       throw error;
     }
   }
@@ -140,9 +130,8 @@ class GameScene implements Scene {
     this.isDisposed = true;
     for (const component of this.context.components) component.remove();
     for (const model of this.models) model.remove();
-    this.context.changes.release();
-    enqueue(closeScene, { scene: this.context.id });
-    deferCleanup(() => this.context.owned.release());
+    this.context.poser.release();
+    this.context.link.close();
     this.stopListening();
   }
 
@@ -152,8 +141,20 @@ class GameScene implements Scene {
     this.context.components.clear();
     for (const model of this.models) {
       model.isRemoved = true;
-      for (const instance of model.instances) (instance as PlacedInstance).isRemoved = true;
+      model.store.abandon();
     }
+  }
+
+  private checkModel(model: SceneModel): AddedModel {
+    this.checkLive();
+    if (!(model instanceof AddedModel) || model.context !== this.context) {
+      throw new RenderpipeError(
+        'RP_BAD_ARGUMENT',
+        'that model is not in this scene. Pass what `scene.addModel` returned.',
+      );
+    }
+    model.checkLive();
+    return model;
   }
 
   private checkLive(): void {

@@ -3,10 +3,11 @@
 import { type Bounds, type Model, type ModelPrimitive, memoize, type Vector3 } from '../../model/index.js';
 import { Extent } from '../affine.js';
 import { Attribute, SHAPE_STREAM, strideOf } from './attributes.js';
+import { groupByInfluences } from './influences.js';
 import { weld } from './weld.js';
 
 export interface Geometry {
-  /** Welded, if it is deformed. */
+  /** Welded and reordered, if it is deformed. */
   readonly primitive: ModelPrimitive;
   readonly attributes: number;
   /** What was subtracted from the positions in `shape`. */
@@ -70,7 +71,8 @@ function interleave(vertexCount: number, attributes: readonly (Float32Array | un
 function prepareGeometry(model: Model, source: ModelPrimitive, skinOrigin: Vector3): Geometry {
   const hasJoints = source.jointSets.length > 0;
   const isLoose = source.vertexCount > source.indices.length / 2;
-  const primitive = isLoose && (hasJoints || source.targets.length > 0) ? weld(source) : source;
+  const welded = isLoose && (hasJoints || source.targets.length > 0) ? weld(source) : source;
+  const primitive = hasJoints ? groupByInfluences(welded) : welded;
   return toStreams(model, primitive, hasJoints ? skinOrigin : originFor(primitive.bounds));
 }
 

@@ -1,5 +1,5 @@
 // The game thread's side of a groom: it follows the instance, and chooses the level of detail.
-import { deferCleanup, enqueue } from '../../core.js';
+import { deferCleanup, enqueue, heap } from '../../core.js';
 import { pickVertices } from '../../model/index.js';
 import { BOX, transformBox } from '../affine.js';
 import { Placement } from '../animation/poser.js';
@@ -7,18 +7,14 @@ import type { Groom, GroomOptions, Instance } from '../api.js';
 import { findSurface, type Surface } from '../game/anchors.js';
 import { checkAtLeast, checkCount, checkPositive, checkVector } from '../game/checks.js';
 import type { PlacedInstance } from '../game/instance.js';
-import { rigs } from '../game/instance-table.js';
 import { groomKeys } from '../game/keys.js';
-import { gamePoser } from '../game/measure.js';
 import { componentMaterial, MeshComponent } from '../game/mesh-component.js';
 import type { Component, SceneContext } from '../game/scene-context.js';
 import { Attribute } from '../geometry/attributes.js';
 import { toStreams } from '../geometry/prepare.js';
-import type { Pack } from '../packs.js';
 import type { Frame } from '../render/frame.js';
 import { defineAttachVertices } from '../render/row-vertices.js';
-import { skinSources } from '../skeletal/pipe.js';
-import { buildSkinSource } from '../skeletal/source.js';
+import { type SkinSource, storeSkinSource } from '../skeletal/source.js';
 import { groomStrands, setGroomLevel } from './pipe.js';
 import { LEVELS, SWAY_SECONDS, strandColors, strandIndices, strandsAt } from './strands.js';
 
@@ -31,14 +27,14 @@ const attachVertices = defineAttachVertices(groomStrands.table);
 const viewed = new Float64Array(BOX);
 
 /** The triangles under the strands, as a mesh of their own that is skinned and morphed like the whole. */
-function storeRoots({ instance, part, scatter }: Surface): Pack {
-  const { model, rig } = instance.model;
+function storeRoots({ instance, part, scatter }: Surface): SkinSource {
+  const { model, plainRig } = instance.model;
   const { primitive, origin } = part.geometry;
   const targets = primitive.targets.map(({ vertices, positions }) => ({ vertices, positions }));
   const bare = { ...primitive, normals: undefined, tangents: undefined, colors: undefined, uvs: [], targets };
   const geometry = toStreams(model, pickVertices(bare, scatter.corners), origin);
   const deformers = [{ node: part.node, geometry, skin: part.deformer?.skin, output: 0 }];
-  return skinSources.store(buildSkinSource({ model, deformers }, rigs.open(rig)));
+  return storeSkinSource({ model, deformers }, plainRig);
 }
 
 export class StrandGroom implements Groom, Component {
@@ -50,7 +46,7 @@ export class StrandGroom implements Groom, Component {
   private readonly strands: number;
   private readonly width: number;
   private readonly droop: number;
-  private readonly roots: Pack;
+  private readonly roots: SkinSource;
   private readonly row: ReturnType<typeof groomStrands.init>;
   private readonly meshComponent: MeshComponent;
   /** Refilled for each frame. */
@@ -93,8 +89,13 @@ export class StrandGroom implements Groom, Component {
       this.meshComponent.remove();
       throw error;
     }
-    this.row = groomStrands.init({ roots: this.roots, weights: surface.scatter.weights, sway });
-    attachVertices(context.id, this.meshComponent.proxy, this.row);
+    this.row = groomStrands.init({
+      roots: this.roots.pack,
+      scratchBytes: this.roots.scratchBytes,
+      weights: surface.scatter.weights,
+      sway,
+    });
+    attachVertices(this.meshComponent, this.row);
     context.components.add(this);
   }
 
@@ -105,13 +106,14 @@ export class StrandGroom implements Groom, Component {
       return;
     }
     const { placement } = meshComponent;
-    gamePoser.place(instance.pose(), this.partIndex, placement, 0);
-    for (let i = 0; i < update.deformation.length; i++) update.deformation[i] = gamePoser.deformation[i];
+    const poser = instance.pose();
+    poser.place(this.partIndex, placement);
+    poser.readDeformation(update.deformation);
     // The second row of the transform is the world's up as the mesh sees it.
     const scale = Math.hypot(placement[4], placement[5], placement[6]) || 1;
     const level = this.chooseLevel(frame, update.length * scale);
     if (level !== this.level)
-      enqueue(setGroomLevel, { scene: context.id, proxy: meshComponent.proxy, level, strands });
+      enqueue(setGroomLevel, { scene: context.id, model: meshComponent.model, level, strands });
     this.level = level;
     update.count = strandsAt(level, strands);
     // Fewer strands are wider, to cover as much.
@@ -130,7 +132,7 @@ export class StrandGroom implements Groom, Component {
     if (!this.context.components.delete(this)) return;
     this.meshComponent.remove();
     groomStrands.release(this.row);
-    deferCleanup(() => skinSources.free(this.roots));
+    deferCleanup(() => heap.free(this.roots.pack));
   }
 
   private chooseLevel({ camera, height }: Frame, length: number): number {

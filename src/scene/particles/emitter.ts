@@ -1,5 +1,14 @@
 // The game thread's side of an emitter: it follows the source, and feeds the ParticleData pipe.
-import { BufferUsage, createEvent, deferCleanup, device, enqueue, syncScope, wait } from '../../core.js';
+import {
+  BufferUsage,
+  createEvent,
+  deferCleanup,
+  device,
+  enqueue,
+  ShaderStage,
+  syncScope,
+  wait,
+} from '../../core.js';
 import type { Vector3 } from '../../model/index.js';
 import { AFFINE, translationAffine } from '../affine.js';
 import { Placement } from '../animation/poser.js';
@@ -7,16 +16,16 @@ import type { Emitter, EmitterOptions } from '../api.js';
 import { findSurface, type Locate, locatorOf, type Surface } from '../game/anchors.js';
 import { checkCount, checkVector } from '../game/checks.js';
 import { anySourceKeys, emitterKeys, surfaceSourceKeys } from '../game/keys.js';
-import { gamePoser } from '../game/measure.js';
 import { componentMaterial, MeshComponent } from '../game/mesh-component.js';
 import type { Component, SceneContext } from '../game/scene-context.js';
 import { Attribute } from '../geometry/attributes.js';
 import type { Scatter } from '../geometry/scatter.js';
 import { Owned } from '../owned.js';
+import { createBufferLayout } from '../render/layouts.js';
 import { defineAttachVertices } from '../render/row-vertices.js';
 import { SkeletalMesh } from '../skeletal/pipe.js';
 import { ParticleMotion } from './motion.js';
-import { addEmitter, createParticleLayout, findSpawnPoints, removeEmitter } from './passes.js';
+import { addEmitter, findSpawnPoints, removeEmitter } from './passes.js';
 import { type EmitterRow, emitters, ParticleData, signalFence } from './pipe.js';
 import { EmitterStruct, SAMPLE_WORDS } from './shaders.js';
 
@@ -26,7 +35,10 @@ const QUAD = [0, 1, 3, 0, 3, 2];
 
 const litMaterial = componentMaterial('particles', { roughness: 0.5, doubleSided: true });
 const glowingMaterial = componentMaterial('glowing particles', { unlit: true, doubleSided: true });
-const simulationLayout = (context: SceneContext) => context.owned.keep(createParticleLayout('particles', 2));
+const simulationLayout = (context: SceneContext) =>
+  context.link.owned.keep(
+    createBufferLayout('particles', ShaderStage.COMPUTE, 'uniform', 'read', 'write', 'write'),
+  );
 const attachVertices = defineAttachVertices(emitters.table);
 
 /** The emitters that read a mesh in this frame. One sync of the SkeletalMesh pipe serves them all, and no other pipe stops. */
@@ -90,8 +102,9 @@ export class ParticleEmitter implements Emitter, Component {
       const spawnPoints = owned.keep(device.createBuffer({ label: 'spawn points', size: count * 16, usage }));
       const surface = typeof this.source === 'function' ? undefined : this.source;
       const mesh = surface && {
-        proxy: surface.instance.proxy,
-        part: surface.partIndex,
+        model: surface.instance.model.id,
+        mesh: surface.instance.model.partMeshes[surface.partIndex],
+        slot: surface.instance.slot,
         count,
         samples: owned.keep(
           device.createBuffer({ label: 'spawn samples', usage, contents: samplesOf(surface.scatter) }),
@@ -110,7 +123,7 @@ export class ParticleEmitter implements Emitter, Component {
       this.row = emitters.init({ layout, spawnPoints, count });
       // Particles are simulated relative to where the source was at first, so 32 bits are enough anywhere.
       this.meshComponent.placement.set(translationAffine([...this.sourcePlacement.subarray(Placement.box)]));
-      attachVertices(context.id, this.meshComponent.proxy, this.row);
+      attachVertices(this.meshComponent, this.row);
       enqueue(addEmitter, { scene: context.id, row: this.row, layout, mesh });
     } catch (error) {
       owned.release();
@@ -161,7 +174,7 @@ export class ParticleEmitter implements Emitter, Component {
   private followSource(): void {
     const { source, sourcePlacement, point } = this;
     if (typeof source !== 'function') {
-      gamePoser.place(source.instance.pose(), source.partIndex, sourcePlacement, 0);
+      source.instance.pose().place(source.partIndex, sourcePlacement);
     } else if (source(point)) {
       for (let axis = 0; axis < 3; axis++)
         sourcePlacement[axis * 4 + 3] = sourcePlacement[Placement.box + axis] = point[axis];

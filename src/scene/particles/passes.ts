@@ -14,33 +14,26 @@ import {
 } from '../../core.js';
 import { type GraphBuilder, RenderGraph } from '../../render-graph/index.js';
 import { SHAPE_STREAM, strideOf } from '../geometry/attributes.js';
+import { createBufferLayout } from '../render/layouts.js';
+import type { Mesh, PageProxy } from '../render/proxies.js';
 import { type RenderExtension, type RenderScene, renderSceneOf } from '../render/render-scene.js';
-import { SkinPass } from '../skeletal/gpu-pass.js';
+import { type InstancePage, instancePages } from '../skeletal/pages.js';
+import { isLost } from '../skeletal/pipe.js';
 import { WORKGROUP_SIZE } from '../skeletal/shaders.js';
 import { type EmitterRow, emitters } from './pipe.js';
 import { MeshPlace } from './shaders.js';
 
-/** A layout of a uniform buffer and three storage buffers, of which the last `written` are written. */
-export function createParticleLayout(label: string, written: number): BindGroupLayoutHandle {
-  const typeOf = (binding: number) =>
-    binding === 0 ? 'uniform' : binding < 4 - written ? 'read-only-storage' : 'storage';
-  const entries = [0, 1, 2, 3].map((binding) => ({
-    binding,
-    visibility: ShaderStage.COMPUTE,
-    buffer: { type: typeOf(binding) } as const,
-  }));
-  return device.createBindGroupLayout({ label, entries });
-}
-
-/** An emitter that spawns from a part of a proxy. */
+/** An emitter that spawns from a mesh of an instance. */
 interface MeshSource {
-  readonly proxy: number;
-  readonly part: number;
+  readonly model: number;
+  readonly mesh: number;
+  readonly slot: number;
   readonly count: number;
   readonly samples: BufferHandle;
   readonly spawnPoints: BufferHandle;
-  /** Made at its first use, when the mesh's vertices are sure to exist. */
+  /** Made when the instance's page is sure to exist, and again if that is replaced. */
   group?: BindGroupHandle;
+  page?: PageProxy;
 }
 
 class ParticlePasses implements RenderExtension {
@@ -54,7 +47,9 @@ class ParticlePasses implements RenderExtension {
 
   constructor(scene: RenderScene) {
     this.scene = scene;
-    this.spawnLayout = scene.renderer.owned.keep(createParticleLayout('spawn points', 1));
+    this.spawnLayout = scene.renderer.owned.keep(
+      createBufferLayout('spawn points', ShaderStage.COMPUTE, 'uniform', 'read', 'read', 'write'),
+    );
   }
 
   addPasses(builder: GraphBuilder): void {
@@ -77,8 +72,9 @@ class ParticlePasses implements RenderExtension {
 
   /** Runs with only the SkeletalMesh pipe stopped, so it must not touch the emitters' table. */
   findSpawnPoints(immediate: ImmediateList, rows: Int32Array): void {
+    if (isLost(this.scene.rows.loss)) return;
     this.spawnGraph.run(immediate, (builder) => {
-      this.scene.extension(SkinPass).addPasses(builder);
+      this.scene.addSkinPass(builder);
       builder.addComputePass({
         label: 'Spawn points',
         sideEffect: true,
@@ -91,34 +87,47 @@ class ParticlePasses implements RenderExtension {
 
   private sample(pass: ComputePassEncoder, source: MeshSource): void {
     const { renderer, layouts } = this.scene;
-    const { model, vertices } = this.scene.proxy(source.proxy);
-    const deformGroup = model.parts[source.part].shape === 'shader' ? vertices?.group : undefined;
+    const { meshes, pages } = this.scene.model(source.model);
+    const mesh = meshes[source.mesh];
+    const page = pages.findLast(({ slot }) => slot <= source.slot) as PageProxy;
+    const deformGroup =
+      mesh.shape === 'deformed' && page.vertices.deform === 'shader' ? page.vertices.group : undefined;
+    if (source.page !== page) {
+      const old = source.group;
+      Object.assign(source, { group: this.createGroup(source, mesh, page), page });
+      if (old) device.release(old);
+    }
     pass.setPipeline(
       deformGroup
         ? renderer.pipelines.forCompute('spawn points, deformed', [this.spawnLayout, layouts.deform])
         : renderer.pipelines.forCompute('spawn points', [this.spawnLayout]),
     );
-    source.group ??= this.createGroup(source);
-    pass.setBindGroup(0, source.group);
+    pass.setBindGroup(0, source.group as BindGroupHandle);
     if (deformGroup) pass.setBindGroup(1, deformGroup);
     pass.dispatchWorkgroups(Math.ceil(source.count / WORKGROUP_SIZE));
   }
 
-  private createGroup({ proxy, part, samples, spawnPoints }: MeshSource): BindGroupHandle {
-    const { model, vertices } = this.scene.proxy(proxy);
-    const mesh = model.parts[part];
-    const own = mesh.shape === 'own' ? vertices : undefined;
+  private createGroup(
+    { slot, samples, spawnPoints }: MeshSource,
+    mesh: Mesh,
+    page: PageProxy,
+  ): BindGroupHandle {
+    const { cacheLength, deformationLength, cache } = instancePages.table.get(page.handle as InstancePage);
+    const entry = slot - page.slot;
+    const isCached = mesh.shape === 'deformed' && cacheLength > 0;
     const contents = new Uint32Array(MeshPlace.length);
-    contents[MeshPlace.start] = (mesh.shapeOffset + (own?.offset ?? 0)) / 4;
+    contents[MeshPlace.start] = isCached ? entry * cacheLength + mesh.output : mesh.shapeOffset / 4;
     contents[MeshPlace.stride] = strideOf(SHAPE_STREAM, mesh.attributes);
     contents[MeshPlace.deformer] = mesh.deformer;
-    contents[MeshPlace.pose] = vertices?.offset ?? 0;
+    contents[MeshPlace.pose] = entry * deformationLength;
     const place = device.createBuffer({ label: 'spawn mesh', usage: BufferUsage.UNIFORM, contents });
     try {
-      const entries = [place, samples, own?.buffer ?? mesh.buffer, spawnPoints].map((buffer, binding) => ({
-        binding,
-        buffer,
-      }));
+      const entries = [place, samples, isCached ? cache : mesh.buffer, spawnPoints].map(
+        (buffer, binding) => ({
+          binding,
+          buffer,
+        }),
+      );
       return device.createBindGroup({ label: 'spawn points', layout: this.spawnLayout, entries });
     } finally {
       device.release(place);
@@ -135,7 +144,14 @@ export const addEmitter = defineCommand({
     row: emitters.table.handle,
     layout: t.bindGroupLayout,
     mesh: t.optional(
-      t.struct({ proxy: t.u32, part: t.u32, count: t.u32, samples: t.buffer, spawnPoints: t.buffer }),
+      t.struct({
+        model: t.u32,
+        mesh: t.u32,
+        slot: t.u32,
+        count: t.u32,
+        samples: t.buffer,
+        spawnPoints: t.buffer,
+      }),
     ),
   },
   run({ scene, row, layout, mesh }) {

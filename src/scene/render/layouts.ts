@@ -13,7 +13,7 @@ import { MAPS } from '../shaders/structs.js';
 export const Group = { frame: 0, material: 1, deform: 2 } as const;
 export const VertexBinding = { instances: 0, defaults: 1, shape: 2, surface: 3 } as const;
 
-/** What each drawn item adds to the instance stream, in 32-bit words. */
+/** What each drawn row adds to the instance stream, in 32-bit words. */
 export const InstanceWords = { transform: 0, tint: 12, deformer: 15, pose: 16, length: 17 } as const;
 
 /** A mesh reads the attributes that it lacks from these, with a stride of 0: zeros, and white for its colour. */
@@ -22,6 +22,10 @@ const COLOR_LOCATION = 5;
 
 export interface SharedLayouts {
   readonly material: BindGroupLayoutHandle;
+  /** For patching the rows. */
+  readonly scatter: BindGroupLayoutHandle;
+  /** For reading deformed vertices. */
+  readonly cache: BindGroupLayoutHandle;
   /** For skinning in the vertex shader. */
   readonly deform: BindGroupLayoutHandle;
   /** For skinning in a compute pass. */
@@ -30,37 +34,44 @@ export interface SharedLayouts {
 
 export const sharedLayoutsType = t.struct({
   material: t.bindGroupLayout,
+  scatter: t.bindGroupLayout,
+  cache: t.bindGroupLayout,
   deform: t.bindGroupLayout,
   skinning: t.bindGroupLayout,
 });
 
+/** A layout of buffers alone: 'read' and 'write' are storage buffers. */
+export function createBufferLayout(
+  label: string,
+  visibility: number,
+  ...kinds: readonly ('uniform' | 'dynamic' | 'read' | 'write')[]
+): BindGroupLayoutHandle {
+  const buffers = {
+    uniform: {},
+    dynamic: { hasDynamicOffset: true },
+    read: { type: 'read-only-storage' },
+    write: { type: 'storage' },
+  } as const;
+  const entries = kinds.map((kind, binding) => ({ binding, visibility, buffer: buffers[kind] }));
+  return device.createBindGroupLayout({ label, entries });
+}
+
 export function createSharedLayouts(owned: Owned): SharedLayouts {
   const { VERTEX, FRAGMENT, COMPUTE } = ShaderStage;
-  const skinInputs = (visibility: number) =>
-    [0, 1].map((binding) => ({ binding, visibility, buffer: { type: 'read-only-storage' as const } }));
-  const material = device.createBindGroupLayout({
-    label: 'scene material',
-    entries: [
-      { binding: 0, visibility: VERTEX | FRAGMENT, buffer: {} },
-      ...MAPS.flatMap((_, map) => [
-        { binding: 1 + map * 2, visibility: FRAGMENT, texture: {} },
-        { binding: 2 + map * 2, visibility: FRAGMENT, sampler: {} },
-      ]),
-    ],
-  });
-  const deform = device.createBindGroupLayout({
-    label: 'scene deform',
-    entries: skinInputs(VERTEX | COMPUTE),
-  });
-  const skinning = device.createBindGroupLayout({
-    label: 'scene skinning',
-    entries: [
-      ...skinInputs(COMPUTE),
-      { binding: 2, visibility: COMPUTE, buffer: { type: 'storage' } },
-      { binding: 3, visibility: COMPUTE, buffer: { hasDynamicOffset: true } },
-    ],
-  });
-  return { material: owned.keep(material), deform: owned.keep(deform), skinning: owned.keep(skinning) };
+  const entries = [
+    { binding: 0, visibility: VERTEX | FRAGMENT, buffer: {} },
+    ...MAPS.flatMap((_, map) => [
+      { binding: 1 + map * 2, visibility: FRAGMENT, texture: {} },
+      { binding: 2 + map * 2, visibility: FRAGMENT, sampler: {} },
+    ]),
+  ];
+  return {
+    material: owned.keep(device.createBindGroupLayout({ label: 'scene material', entries })),
+    scatter: owned.keep(createBufferLayout('scene scatter', COMPUTE, 'read', 'write')),
+    cache: owned.keep(createBufferLayout('scene cache', VERTEX, 'read')),
+    deform: owned.keep(createBufferLayout('scene deform', VERTEX | COMPUTE, 'read', 'read')),
+    skinning: owned.keep(createBufferLayout('scene skinning', COMPUTE, 'read', 'read', 'write', 'dynamic')),
+  };
 }
 
 function attributeOf(

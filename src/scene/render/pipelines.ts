@@ -11,10 +11,18 @@ import {
 import { memoize } from '../../model/index.js';
 import type { Owned } from '../owned.js';
 import { createShader, entryPointOf } from '../shaders/load.js';
-import { fragmentName, hasFragment, type MeshVariant, mapsFor, vertexName } from '../shaders/mesh.js';
+import {
+  DEFORMS,
+  type Deform,
+  fragmentName,
+  hasFragment,
+  type MeshVariant,
+  mapsFor,
+  vertexName,
+} from '../shaders/mesh.js';
 import type { Frame } from './frame.js';
-import { type SharedLayouts, vertexLayouts } from './layouts.js';
-import type { Mesh, RankedMesh } from './proxies.js';
+import { createBufferLayout, type SharedLayouts, vertexLayouts } from './layouts.js';
+import { drawsTwice, type Mesh, type ProxyMesh } from './proxies.js';
 
 export const DEPTH_FORMAT = 'depth32float';
 export const SHADOW_FORMAT = 'depth16unorm';
@@ -50,7 +58,7 @@ function cullModeOf(mesh: Mesh, mode: number): 'none' | 'front' | 'back' {
   return mode & Mode.shadow || (mesh.doubleSided && !(mode & Mode.blended)) ? 'none' : 'back';
 }
 
-function variantOf(mesh: Mesh, mode: number): MeshVariant {
+function variantOf(mesh: Mesh, deform: Deform, mode: number): MeshVariant {
   const viewShading = mode & Mode.lit ? (mesh.isLit ? 'lit' : 'unlit') : 'encoded';
   const shading = mode & Mode.shadow ? 'depth' : viewShading;
   // Passes that write depth draw only what is opaque enough of a blended surface.
@@ -60,7 +68,7 @@ function variantOf(mesh: Mesh, mode: number): MeshVariant {
     shading,
     maps,
     isMasked,
-    isDeformed: mesh.shape === 'shader',
+    deform,
     hasLights: (mode & Mode.lights) !== 0,
   };
 }
@@ -70,18 +78,21 @@ export class Pipelines {
   readonly frameLayout: BindGroupLayoutHandle;
   readonly litFrameLayout: BindGroupLayoutHandle;
   readonly sceneColorLayout: BindGroupLayoutHandle;
+  readonly gatherLayout: BindGroupLayoutHandle;
   private readonly shader = memoize((name: string) => this.owned.keep(createShader(name)));
 
   private readonly layouts: SharedLayouts;
   private readonly owned: Owned;
-  private readonly states = new Map<string, number>();
+  private readonly kinds = new Map<string, number>();
+  /** A mesh of each kind. */
+  private readonly examples: Mesh[] = [];
   private readonly computePipelines = new Map<string, ComputePipelineHandle>();
   private readonly meshPipelines = new Map<number, RenderPipelineHandle>();
 
   constructor(layouts: SharedLayouts, owned: Owned) {
     this.layouts = layouts;
     this.owned = owned;
-    const { VERTEX, FRAGMENT } = ShaderStage;
+    const { VERTEX, FRAGMENT, COMPUTE } = ShaderStage;
     const uniforms = { binding: 0, visibility: VERTEX | FRAGMENT, buffer: {} };
     this.frameLayout = owned.keep(
       device.createBindGroupLayout({ label: 'scene frame', entries: [uniforms] }),
@@ -102,20 +113,38 @@ export class Pipelines {
         entries: [{ binding: 0, visibility: FRAGMENT, texture: {} }],
       }),
     );
+    this.gatherLayout = owned.keep(
+      createBufferLayout('scene gather', COMPUTE, 'uniform', 'read', 'read', 'write'),
+    );
   }
 
   /** A small number that is the same for meshes which can share their pipelines. */
-  stateOf({ isLit, maps, alphaMode, doubleSided, topology, attributes, shape }: Mesh): number {
-    const key = [isLit, maps, alphaMode, doubleSided, topology, attributes, shape === 'shader'].join();
-    if (!this.states.has(key)) this.states.set(key, this.states.size);
-    return this.states.get(key) as number;
+  kindOf(mesh: Mesh): number {
+    const { isLit, maps, alphaMode, doubleSided, topology, attributes } = mesh;
+    const key = [isLit, maps, alphaMode, doubleSided, topology, attributes].join();
+    if (!this.kinds.has(key)) this.kinds.set(key, this.examples.push({ ...mesh }) - 1);
+    return this.kinds.get(key) as number;
   }
 
-  forMesh(mesh: RankedMesh, mode: number): RenderPipelineHandle {
-    const key = mesh.state * Mode.count + mode;
+  /** A *state* is a kind of mesh, deformed in one way. All are below `stateCount`. */
+  stateOf({ kind }: ProxyMesh, deform: Deform): number {
+    return kind * DEFORMS.length + DEFORMS.indexOf(deform);
+  }
+
+  get stateCount(): number {
+    return this.examples.length * DEFORMS.length;
+  }
+
+  drawsTwice(state: number): boolean {
+    return drawsTwice(this.examples[Math.floor(state / DEFORMS.length)]);
+  }
+
+  forState(state: number, mode: number): RenderPipelineHandle {
+    const key = state * Mode.count + mode;
     let pipeline = this.meshPipelines.get(key);
     if (pipeline === undefined) {
-      pipeline = this.owned.keep(this.createForMesh(mesh, mode));
+      const mesh = this.examples[Math.floor(state / DEFORMS.length)];
+      pipeline = this.owned.keep(this.createForMesh(mesh, DEFORMS[state % DEFORMS.length], mode));
       this.meshPipelines.set(key, pipeline);
     }
     return pipeline;
@@ -162,17 +191,20 @@ export class Pipelines {
     return { module: this.shader(shader), entryPoint: entryPointOf(shader, stage) };
   }
 
-  private createForMesh(mesh: Mesh, mode: number): RenderPipelineHandle {
-    const variant = variantOf(mesh, mode);
+  private createForMesh(mesh: Mesh, deform: Deform, mode: number): RenderPipelineHandle {
+    const variant = variantOf(mesh, deform, mode);
     const isShadow = (mode & Mode.shadow) !== 0;
     const isBlended = (mode & Mode.blended) !== 0;
     const layout = [mode & Mode.lit ? this.litFrameLayout : this.frameLayout, this.layouts.material];
     return device.createRenderPipeline({
       label: fragmentName(variant),
-      layout: variant.isDeformed ? [...layout, this.layouts.deform] : layout,
+      layout:
+        deform === 'none'
+          ? layout
+          : [...layout, deform === 'cache' ? this.layouts.cache : this.layouts.deform],
       vertex: {
         ...this.stage(vertexName(variant), 'vertex'),
-        buffers: vertexLayouts(mesh.attributes, variant.isDeformed),
+        buffers: vertexLayouts(mesh.attributes, deform !== 'none'),
       },
       fragment: hasFragment(variant)
         ? {

@@ -1,9 +1,9 @@
 // What the render thread knows of a scene's contents. The passes draw only these, so any component that
-// can describe itself as meshes and placements is drawn without their knowing it.
+// can describe itself as meshes and rows is drawn without their knowing it.
 import { type BindGroupHandle, type BufferHandle, t } from '../../core.js';
 import type { ModelLight, ModelMaterial, Topology } from '../../model/index.js';
-import { Placement } from '../animation/poser.js';
-import type { Maps } from '../shaders/mesh.js';
+import type { Deform, Maps } from '../shaders/mesh.js';
+import type { InstancePage } from '../skeletal/pages.js';
 
 /** A `mixed` mesh is drawn in two passes: its opaque fragments with the opaque meshes, and the others blended. */
 export type AlphaMode = ModelMaterial['alphaMode'] | 'mixed';
@@ -18,16 +18,16 @@ export interface Mesh {
   topology: Topology;
   attributes: number;
   buffer: BufferHandle;
-  /** In `buffer`; or for a deformed mesh, where its shape starts among its proxy's own vertices. */
   shapeOffset: number;
   surfaceOffset: number;
   indexOffset: number;
   indexFormat: 'uint16' | 'uint32';
   indexCount: number;
-  /** Where its shape comes from: `buffer`, each proxy's own vertices, or `buffer` through the skinning shader. */
-  shape: 'shared' | 'own' | 'shader';
-  /** Which mesh of the skin source it is, for the skinning shader. */
+  /** Where its shape comes from: `buffer`, a component's own buffer, or each instance's deformed vertices. */
+  shape: 'shared' | 'own' | 'deformed';
+  /** For a deformed one: which mesh of the skin source it is, and where it starts among an instance's floats. */
   deformer: number;
+  output: number;
 }
 
 export const meshType = t.struct({
@@ -44,15 +44,18 @@ export const meshType = t.struct({
   indexOffset: t.u32,
   indexFormat: t.enum('uint16', 'uint32'),
   indexCount: t.u32,
-  shape: t.enum('shared', 'own', 'shader'),
+  shape: t.enum('shared', 'own', 'deformed'),
   deformer: t.u32,
+  output: t.u32,
 });
 
-export interface RankedMesh extends Mesh {
-  /** Equal for meshes that can share a pipeline. */
-  readonly state: number;
-  /** Drawing in this order changes the least state. */
-  readonly rank: number;
+/** When it is blended, such a mesh has its back faces drawn first. */
+export const drawsTwice = ({ doubleSided, topology }: Mesh): boolean =>
+  doubleSided && topology === 'triangle-list';
+
+export interface ProxyMesh extends Mesh {
+  /** Equal for meshes that can share their pipelines. */
+  readonly kind: number;
 }
 
 /** A light without its place. It shines along -Z. */
@@ -67,42 +70,38 @@ export const lightFields = {
   outerConeAngle: t.f64,
 };
 
-export interface ModelProxy {
-  /** The mesh of each part. */
-  readonly parts: readonly RankedMesh[];
-  /** 3 floats for each part, unless all are white. */
-  readonly colors: Float32Array | undefined;
-  /** Their placements follow the parts'. */
-  readonly lights: readonly PunctualLight[];
+/** Parts that are neighbours in a model's draw order, and have the same mesh. */
+export interface MeshRun {
+  readonly mesh: ProxyMesh;
+  readonly first: number;
+  count: number;
 }
 
-/** Vertices that belong to one proxy. Read only while the scene is drawn, when every pipe has stopped. */
+/** The vertices that a page or a component has for itself. Read them only while their pipe is stopped. */
 export interface OwnVertices {
-  /** For a mesh whose shape is `own`: the vertices, with `offset` in bytes. */
+  /** How the vertex shader gets a deformed mesh's shape, through `group`. */
+  readonly deform: Deform;
+  readonly group: BindGroupHandle;
+  /** A page's cache, or the shape of a component's mesh. */
   readonly buffer: BufferHandle;
-  /** For `shader`: the skin source and poses, with `offset` the start of this proxy's pose. */
-  readonly group?: BindGroupHandle;
-  readonly offset: number;
 }
 
-/** How `InstanceProxy.state` is laid out. */
-export const ProxyState = { tint: 0, castsShadows: 3, placements: 4 } as const;
-
-export class InstanceProxy {
-  readonly model: ModelProxy;
-  readonly state: Float64Array;
-  vertices: OwnVertices | undefined;
-
-  constructor(model: ModelProxy) {
-    this.model = model;
-    this.state = new Float64Array(placementOf(model.parts.length + model.lights.length));
-  }
+/** The instances of a model from `slot` on. Each part in the draw order has `capacity` rows, from `row` on. */
+export interface PageProxy {
+  /** A component has none. */
+  readonly handle?: InstancePage;
+  readonly slot: number;
+  readonly capacity: number;
+  readonly row: number;
+  readonly vertices: OwnVertices;
 }
 
-/** By the ids that the game thread gave them. */
-export type Proxies = readonly (InstanceProxy | undefined)[];
-
-/** Where a part's placement starts in its proxy's state. */
-export function placementOf(part: number): number {
-  return ProxyState.placements + part * Placement.length;
+export interface ModelProxy {
+  readonly meshes: readonly ProxyMesh[];
+  readonly runs: readonly MeshRun[];
+  /** Of each mesh in its skin source. */
+  readonly vertexCounts: readonly number[];
+  readonly lights: readonly PunctualLight[];
+  /** By their slots. */
+  readonly pages: PageProxy[];
 }

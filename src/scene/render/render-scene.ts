@@ -1,8 +1,13 @@
 import { defineRenderState, type ImmediateList, type TextureHandle } from '../../core.js';
 import type { GraphBuilder } from '../../render-graph/index.js';
+import { addSkinPass, type ComputedPages } from '../skeletal/gpu-pass.js';
+import type { InstancePage } from '../skeletal/pages.js';
+import { throwIfLost } from '../skeletal/pipe.js';
+import { type Rows, type SceneRows, sceneRows } from '../skeletal/rows.js';
+import { carriedLights } from './carried-lights.js';
 import type { Frame } from './frame.js';
 import type { SharedLayouts } from './layouts.js';
-import { InstanceProxy, type Mesh, type ModelProxy, type PunctualLight, type RankedMesh } from './proxies.js';
+import type { Mesh, MeshRun, ModelProxy, PageProxy, PunctualLight } from './proxies.js';
 import { Renderer } from './renderer.js';
 
 /** The render thread's side of a kind of component that makes its vertices on the GPU. */
@@ -13,62 +18,82 @@ export interface RenderExtension {
 
 type ExtensionClass<Kind extends RenderExtension> = new (scene: RenderScene) => Kind;
 
-const RANK_BITS = 28;
-const MAPS_RANK = { none: 0, base: 1, all: 2 } as const;
-
 /** The render thread's copy of a scene. Only commands reach it. */
 export class RenderScene {
   readonly layouts: SharedLayouts;
   readonly renderer: Renderer;
+  /** Set it when a model's meshes or pages change. */
+  isReshaped = true;
+
+  private readonly rowsHandle: SceneRows;
+  /** In the order that they were added. */
   private readonly models = new Map<number, ModelProxy>();
-  private readonly proxies: (InstanceProxy | undefined)[] = [];
+  private readonly modelsWithLights = new Set<ModelProxy>();
+  private readonly computedPages: ComputedPages = new Map();
   private readonly extensions = new Map<ExtensionClass<RenderExtension>, RenderExtension>();
-  private meshesAdded = 0;
   private failure: { readonly thrown: unknown } | undefined;
 
-  constructor(layouts: SharedLayouts) {
+  constructor(rows: SceneRows, layouts: SharedLayouts) {
+    this.rowsHandle = rows;
     this.layouts = layouts;
     this.renderer = new Renderer(layouts);
   }
 
+  /** Only while the SkeletalMesh pipe is stopped. */
+  get rows(): Rows {
+    return sceneRows.table.get(this.rowsHandle);
+  }
+
+  /** `ranks` are those of the model's `DrawOrder`. */
   addModel(
     id: number,
-    meshes: readonly Mesh[],
-    parts: Int32Array,
-    colors: Float32Array,
+    given: readonly Mesh[],
+    ranks: Int32Array,
+    vertexCounts: Int32Array,
     lights: readonly PunctualLight[],
   ): void {
-    const { pipelines } = this.renderer;
-    // A model's meshes come grouped by material. Those that discard go last, where more of them is hidden.
-    const ranked = meshes.map((mesh): RankedMesh => {
-      const kind = mesh.alphaMode === 'opaque' ? MAPS_RANK[mesh.maps] : 3;
-      const rank = (kind << RANK_BITS) | (this.meshesAdded++ % 2 ** RANK_BITS);
-      return { ...mesh, state: pipelines.stateOf(mesh), rank };
+    const meshes = given.map((mesh) => ({ ...mesh, kind: this.renderer.pipelines.kindOf(mesh) }));
+    const runs: MeshRun[] = [];
+    ranks.forEach((rank, first) => {
+      if (rank !== ranks[first - 1]) runs.push({ mesh: meshes[rank >> 1], first, count: 0 });
+      runs[runs.length - 1].count++;
     });
-    this.models.set(id, {
-      parts: Array.from(parts, (mesh) => ranked[mesh]),
-      colors: colors.length > 0 ? colors.slice() : undefined,
+    const model = {
+      meshes,
+      runs,
+      vertexCounts: [...vertexCounts],
       lights: lights.map((light) => ({ ...light, color: Array.from(light.color) })),
-    });
+      pages: [],
+    };
+    this.models.set(id, model);
+    if (lights.length > 0) this.modelsWithLights.add(model);
+  }
+
+  model(id: number): ModelProxy {
+    return this.models.get(id) as ModelProxy;
   }
 
   removeModel(id: number): void {
+    this.modelsWithLights.delete(this.model(id));
     this.models.delete(id);
+    this.isReshaped = true;
   }
 
-  addProxy(id: number, model: number): void {
-    while (this.proxies.length < id) this.proxies.push(undefined);
-    this.proxies[id] = new InstanceProxy(this.models.get(model) as ModelProxy);
+  addPage(id: number, page: PageProxy, isComputed = false): void {
+    const { pages, vertexCounts } = this.model(id);
+    pages.splice(pages.findLastIndex(({ slot }) => slot < page.slot) + 1, 0, page);
+    if (isComputed) this.computedPages.set(page.handle as InstancePage, vertexCounts);
+    this.isReshaped = true;
   }
 
-  proxy(id: number): InstanceProxy {
-    return this.proxies[id] as InstanceProxy;
-  }
-
-  removeProxy(id: number): void {
-    const { proxies } = this;
-    proxies[id] = undefined;
-    while (proxies.length > 0 && proxies.at(-1) === undefined) proxies.pop();
+  removePage(id: number, handle: InstancePage): void {
+    const { pages } = this.model(id);
+    pages.splice(
+      pages.findIndex((page) => page.handle === handle),
+      1,
+    );
+    this.computedPages.delete(handle);
+    this.isReshaped = true;
   }
 
   /** This scene's one extension of that class. What it keeps in `renderer.owned` is released with the scene. */
@@ -77,14 +102,27 @@ export class RenderScene {
     return this.extensions.get(Class) as Kind;
   }
 
+  /** Brings the vertices that the GPU skins up to date. Only while the SkeletalMesh pipe is stopped. */
+  addSkinPass(builder: GraphBuilder): void {
+    addSkinPass(builder, this.computedPages, () =>
+      this.renderer.pipelines.forCompute('skinning', [this.layouts.skinning]),
+    );
+  }
+
   draw(immediate: ImmediateList, frame: Frame): TextureHandle {
+    const { renderer, rows } = this;
     this.failure = undefined;
     try {
-      return this.renderer.draw(immediate, this.proxies, frame, (builder) => {
+      throwIfLost(rows.loss);
+      if (this.isReshaped) renderer.batches.build(this.models.values());
+      this.isReshaped = false;
+      return renderer.draw(immediate, rows, frame, carriedLights(this.modelsWithLights), (builder) => {
+        this.addSkinPass(builder);
         for (const extension of this.extensions.values()) extension.addPasses(builder);
       });
     } catch (thrown) {
       this.failure = { thrown };
+      renderer.view.invalidate();
       throw thrown;
     }
   }

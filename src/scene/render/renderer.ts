@@ -1,68 +1,66 @@
-// Draws a scene's proxies: shadow map, base pass, blended geometry, and the finished picture.
+// Draws a scene's rows: shadow map, base pass, blended geometry, and the finished picture.
 
 import {
+  type BindGroupHandle,
   type BufferHandle,
   BufferUsage,
   device,
-  heap,
   type ImmediateList,
   type SamplerHandle,
   type TextureHandle,
   TextureUsage,
 } from '../../core.js';
 import {
-  type GraphBuffer,
   type GraphBuilder,
+  type GraphRenderPass,
   type GraphTexture,
   type PassResources,
   RenderGraph,
 } from '../../render-graph/index.js';
 import { Owned } from '../owned.js';
-import { PassDraws, writeInstances } from './draws.js';
-import type { Frame } from './frame.js';
-import { DEFAULT_ATTRIBUTES, Group, InstanceWords, type SharedLayouts } from './layouts.js';
+import type { Rows } from '../skeletal/rows.js';
+import { Batches } from './batches.js';
+import type { PassList } from './draw-lists.js';
+import { meshArgsOf, type PassArgs, recordPass, scenePass } from './draws.js';
+import type { Frame, PlacedLight } from './frame.js';
+import { DEFAULT_ATTRIBUTES, Group, type SharedLayouts } from './layouts.js';
 import { colorFormatOf, DEPTH_FORMAT, Mode, PICTURE_FORMAT, Pipelines, SHADOW_FORMAT } from './pipelines.js';
-import type { Proxies } from './proxies.js';
-import { ShadowFit } from './shadows.js';
 import { FrameUniforms } from './uniforms.js';
-import { Visibility } from './visibility.js';
+import { View } from './view.js';
 
 const { RENDER_ATTACHMENT, TEXTURE_BINDING, COPY_SRC } = TextureUsage;
 
-/** What the first pass uploads for the others. */
-interface Uploads {
-  readonly uniforms: GraphBuffer;
-  readonly instances: GraphBuffer;
-}
+/** With fewer draws than this, recording a pass takes less time than handing it to a worker. */
+const DRAWS_WORTH_A_TASK = Number(globalThis.process?.env.DWT ?? 64);
 
 export class Renderer {
   readonly owned = new Owned();
   readonly pipelines: Pipelines;
+  readonly batches: Batches;
+  readonly view = new View();
   /** The latest frame. It outlives the graph's run, so that it can be read back or presented. */
   picture: { readonly texture: TextureHandle; readonly width: number; readonly height: number } | undefined;
 
   private readonly graph = new RenderGraph();
-  private readonly visibility = new Visibility();
-  private readonly shadows = new ShadowFit();
   private readonly uniforms = new FrameUniforms();
-  private readonly opaqueDraws: PassDraws;
-  private readonly blendedDraws: PassDraws;
-  private readonly shadowDraws: PassDraws;
+  private readonly uniformBuffer: BufferHandle;
+  private readonly frameGroup: BindGroupHandle;
   private readonly defaults: BufferHandle;
   private readonly shadowSampler: SamplerHandle;
 
   constructor(layouts: SharedLayouts) {
     const { owned } = this;
+    const { UNIFORM, COPY_DST, VERTEX } = BufferUsage;
     this.pipelines = new Pipelines(layouts, owned);
-    this.opaqueDraws = new PassDraws(this.pipelines);
-    this.blendedDraws = new PassDraws(this.pipelines);
-    this.shadowDraws = new PassDraws(this.pipelines);
+    this.batches = new Batches(this.pipelines);
+    const size = this.uniforms.values.byteLength;
+    this.uniformBuffer = owned.keep(device.createBuffer({ label: 'frame', size, usage: UNIFORM | COPY_DST }));
+    const entries = [{ binding: 0, buffer: this.uniformBuffer }];
+    this.frameGroup = owned.keep(
+      device.createBindGroup({ label: 'frame', layout: this.pipelines.frameLayout, entries }),
+    );
     this.defaults = owned.keep(
-      device.createBuffer({
-        label: 'default attributes',
-        usage: BufferUsage.VERTEX,
-        contents: DEFAULT_ATTRIBUTES,
-      }),
+      device.createBuffer({ label: 'default attributes', usage: VERTEX, contents: DEFAULT_ATTRIBUTES }),
     );
     this.shadowSampler = owned.keep(
       device.createSampler({
@@ -77,35 +75,29 @@ export class Renderer {
   /** `prepare` adds the passes that make vertices. */
   draw(
     immediate: ImmediateList,
-    proxies: Proxies,
+    rows: Rows,
     frame: Frame,
+    lights: Iterable<PlacedLight>,
     prepare: (builder: GraphBuilder) => void,
   ): TextureHandle {
-    const { visibility, shadows, uniforms } = this;
-    const { opaque, blended } = visibility;
-    visibility.find(proxies, frame);
-    shadows.fit(proxies, frame, visibility);
-    uniforms.fill(proxies, frame, visibility, shadows);
-    const lighting = Mode.lit | (uniforms.lightCount > 0 ? Mode.lights : 0);
-    const mode = (frame.view === 'lit' ? lighting : 0) | (frame.samples > 1 ? Mode.multisampled : 0);
-    this.opaqueDraws.build(opaque, proxies, mode, 0);
-    this.blendedDraws.build(blended, proxies, mode | Mode.blended, opaque.count);
-    this.shadowDraws.build(shadows.casters, proxies, Mode.shadow, opaque.count + blended.count);
-
+    const { view, uniforms } = this;
+    const isChanged = view.update(rows, this.batches, frame);
+    uniforms.fill(frame, lights, view.visibility, view.shadows);
     const picture = this.pictureFor(frame);
     this.graph.run(immediate, (builder) => {
       prepare(builder);
-      const uploads = this.addUploads(builder, proxies, frame);
-      const shadowMap = frame.view === 'lit' ? this.addShadowPass(builder, uploads) : undefined;
-      const color = this.addColorPasses(builder, frame, uploads, shadowMap);
-      this.addOutputPass(builder, frame, uploads, color, builder.importTexture(picture));
+      this.addUploads(builder, isChanged ? rows : undefined);
+      const shadowMap = frame.view === 'lit' ? this.addShadowPass(builder) : undefined;
+      const color = this.addColorPasses(builder, frame, shadowMap);
+      this.addOutputPass(builder, frame, color, builder.importTexture(picture));
     });
     return picture;
   }
 
   release(): void {
     this.graph.release();
-    for (const draws of [this.opaqueDraws, this.blendedDraws, this.shadowDraws]) draws.free();
+    this.view.release();
+    this.batches.free();
     if (this.picture) device.release(this.picture.texture);
     this.owned.release();
   }
@@ -125,57 +117,57 @@ export class Renderer {
     return texture;
   }
 
-  private addUploads(builder: GraphBuilder, proxies: Proxies, frame: Frame): Uploads {
-    const { values, unit } = this.uniforms;
-    const passItems = [this.visibility.opaque, this.visibility.blended, this.shadows.casters];
-    const count = Math.max(1, passItems[0].count + passItems[1].count + passItems[2].count);
-    const { UNIFORM, VERTEX, COPY_DST } = BufferUsage;
-    const uniforms = builder.createBuffer({
-      label: 'frame',
-      size: values.byteLength,
-      usage: UNIFORM | COPY_DST,
-    });
-    // Few sizes, so that the graph reuses the buffer while the count changes.
-    const size = 2 ** Math.ceil(Math.log2(count)) * InstanceWords.length * 4;
-    const instances = builder.createBuffer({ label: 'instances', size, usage: VERTEX | COPY_DST });
+  /** With `rows`, the passes' instance streams are gathered from them again. */
+  private addUploads(builder: GraphBuilder, rows: Rows | undefined): void {
+    const { view, pipelines, uniformBuffer: uniforms } = this;
+    const layout = pipelines.gatherLayout;
+    const lists = rows ? view.lists.filter(({ rowCount }) => rowCount > 0) : [];
     builder.addPass({
       label: 'Uploads',
-      writes: [uniforms, instances],
-      record(immediate, resources) {
-        immediate.writeBuffer(resources.buffer(uniforms), 0, values);
-        const block = immediate.beginUpload(
-          resources.buffer(instances),
-          0,
-          Float32Array,
-          count * InstanceWords.length,
-        );
-        let first = 0;
-        for (const items of passItems) {
-          writeInstances(items, proxies, frame.camera.eye, unit, heap.view(block), first);
-          first += items.count;
-        }
-        immediate.endUpload(block);
+      sideEffect: true,
+      record: (immediate) => {
+        immediate.writeBuffer(uniforms, 0, this.uniforms.values);
+        for (const list of lists) list.upload(immediate, { layout, uniforms, rows: (rows as Rows).buffer });
       },
     });
-    return { uniforms, instances };
-  }
-
-  private frameGroup(resources: PassResources, uploads: Uploads, shadowMap?: GraphTexture) {
-    const uniforms = { binding: 0, buffer: uploads.uniforms };
-    if (!shadowMap) return resources.bindGroup({ layout: this.pipelines.frameLayout, entries: [uniforms] });
-    return resources.bindGroup({
-      layout: this.pipelines.litFrameLayout,
-      entries: [uniforms, { binding: 1, texture: shadowMap }, { binding: 2, sampler: this.shadowSampler }],
+    if (lists.length === 0) return;
+    builder.addComputePass({
+      label: 'Gather rows',
+      sideEffect: true,
+      record(pass) {
+        pass.setPipeline(pipelines.forCompute('gather rows', [layout]));
+        for (const list of lists) list.gather(pass);
+      },
     });
   }
 
-  private bindings(resources: PassResources, uploads: Uploads, shadowMap?: GraphTexture) {
-    const frame = this.frameGroup(resources, uploads, shadowMap);
-    return { frame, instances: resources.buffer(uploads.instances), defaults: this.defaults };
+  /** The part of a pass's declaration that draws a list, after the `floor` if there is one. */
+  private drawing(
+    list: PassList,
+    mode: number,
+    shadowMap?: GraphTexture,
+    floor?: PassArgs['floor'],
+  ): Pick<GraphRenderPass<PassArgs>, 'reads' | 'task' | 'args' | 'record'> {
+    const { pipelines, shadowSampler: sampler } = this;
+    const args = (resources: PassResources): PassArgs => {
+      const entries = [
+        { binding: 0, buffer: this.uniformBuffer },
+        { binding: 1, texture: shadowMap },
+        { binding: 2, sampler },
+      ];
+      const frame = shadowMap
+        ? resources.bindGroup({ layout: pipelines.litFrameLayout, entries })
+        : this.frameGroup;
+      return { frame, floor, meshes: meshArgsOf(list, this.batches, pipelines, mode, this.defaults) };
+    };
+    const reads = shadowMap ? [shadowMap] : [];
+    return list.drawCount >= DRAWS_WORTH_A_TASK
+      ? { reads, task: scenePass, args }
+      : { reads, record: (pass, resources) => recordPass(pass, args(resources)) };
   }
 
-  private addShadowPass(builder: GraphBuilder, uploads: Uploads): GraphTexture {
-    const { size } = this.shadows;
+  private addShadowPass(builder: GraphBuilder): GraphTexture {
+    const { size } = this.view.shadows;
     const usage = RENDER_ATTACHMENT | TEXTURE_BINDING;
     const texture = builder.createTexture({
       label: 'shadow map',
@@ -185,19 +177,13 @@ export class Renderer {
     });
     builder.addRenderPass({
       label: 'Shadow map',
-      reads: [uploads.uniforms, uploads.instances],
       depthStencilAttachment: { texture, depthClearValue: 1 },
-      record: (pass, resources) => this.shadowDraws.record(pass, this.bindings(resources, uploads)),
+      ...this.drawing(this.view.casters, Mode.shadow),
     });
     return texture;
   }
 
-  private addColorPasses(
-    builder: GraphBuilder,
-    frame: Frame,
-    uploads: Uploads,
-    shadowMap?: GraphTexture,
-  ): GraphTexture {
+  private addColorPasses(builder: GraphBuilder, frame: Frame, shadowMap?: GraphTexture): GraphTexture {
     const size = [frame.width, frame.height] as const;
     const sampleCount = frame.samples > 1 ? 4 : 1;
     const format = colorFormatOf(frame.view);
@@ -220,35 +206,31 @@ export class Renderer {
         ? builder.createTexture({ label: 'scene samples', size, format, usage, sampleCount })
         : color;
     const resolveTarget = sampleCount > 1 ? color : undefined;
-    const reads = [uploads.uniforms, uploads.instances, ...(shadowMap ? [shadowMap] : [])];
-    const { hasFloor } = this.uniforms;
-    const blends = hasFloor || this.blendedDraws.count > 0;
+    const { hasFloor, lightCount } = this.uniforms;
+    const { opaque, blended } = this.view;
+    const blends = hasFloor || blended.drawCount > 0;
+    const lighting = Mode.lit | (lightCount > 0 ? Mode.lights : 0);
+    const mode = (frame.view === 'lit' ? lighting : 0) | (sampleCount > 1 ? Mode.multisampled : 0);
 
     builder.addRenderPass({
       label: 'Base',
-      reads,
       colorAttachments: [
         { texture, clearValue: [0, 0, 0, 0], resolveTarget: blends ? undefined : resolveTarget },
       ],
       depthStencilAttachment: { texture: depth, depthClearValue: 0 },
-      record: (pass, resources) =>
-        this.opaqueDraws.record(pass, this.bindings(resources, uploads, shadowMap)),
+      ...this.drawing(opaque, mode, shadowMap),
     });
     if (!blends) return color;
     builder.addRenderPass({
       label: 'Blended',
-      reads,
       colorAttachments: [{ texture, resolveTarget }],
       depthStencilAttachment: { texture: depth },
-      record: (pass, resources) => {
-        const bindings = this.bindings(resources, uploads, shadowMap);
-        if (hasFloor) {
-          pass.setPipeline(this.pipelines.forFloor(sampleCount));
-          pass.setBindGroup(Group.frame, bindings.frame);
-          pass.draw(4);
-        }
-        this.blendedDraws.record(pass, bindings);
-      },
+      ...this.drawing(
+        blended,
+        mode | Mode.blended,
+        shadowMap,
+        hasFloor ? this.pipelines.forFloor(sampleCount) : undefined,
+      ),
     });
     return color;
   }
@@ -256,18 +238,17 @@ export class Renderer {
   private addOutputPass(
     builder: GraphBuilder,
     frame: Frame,
-    uploads: Uploads,
     color: GraphTexture,
     picture: GraphTexture,
   ): void {
     builder.addRenderPass({
       label: frame.view === 'lit' ? 'Tone mapping' : 'Background',
-      reads: [uploads.uniforms, color],
+      reads: [color],
       colorAttachments: [{ texture: picture, clearValue: [0, 0, 0, 0] }],
       record: (pass, resources) => {
         const layout = this.pipelines.sceneColorLayout;
         pass.setPipeline(this.pipelines.forOutput(frame.view));
-        pass.setBindGroup(Group.frame, this.frameGroup(resources, uploads));
+        pass.setBindGroup(Group.frame, this.frameGroup);
         pass.setBindGroup(1, resources.bindGroup({ layout, entries: [{ binding: 0, texture: color }] }));
         pass.draw(3);
       },

@@ -1,5 +1,12 @@
-import { type BufferHandle, defineCommand, enqueue, type RowHandle, type Table, t } from '../../core.js';
-import type { OwnVertices } from './proxies.js';
+import {
+  type BindGroupHandle,
+  type BufferHandle,
+  defineCommand,
+  enqueue,
+  type RowHandle,
+  type Table,
+  t,
+} from '../../core.js';
 import { renderSceneOf } from './render-scene.js';
 
 type VertexTable<Name extends string> = Pick<
@@ -7,30 +14,30 @@ type VertexTable<Name extends string> = Pick<
   'name' | 'handle' | 'columns' | 'indexOf'
 >;
 
-/** A pipe may not have made the buffer yet when the proxy is told of the row, so it is looked up when drawn. */
-class RowVertices<Name extends string> implements OwnVertices {
-  readonly offset = 0;
-  private readonly table: VertexTable<Name>;
-  private readonly row: RowHandle<Name>;
-
-  constructor(table: VertexTable<Name>, row: RowHandle<Name>) {
-    this.table = table;
-    this.row = row;
-  }
-
-  get buffer(): BufferHandle {
-    return this.table.columns.vertices[this.table.indexOf(this.row)] as BufferHandle;
-  }
+/** Where a component is drawn: its model on the render thread, and its one row. */
+export interface ComponentRef {
+  readonly scene: number;
+  readonly model: number;
+  readonly row: number;
 }
 
-/** Declares the command that makes a proxy draw the `vertices` of a row in a pipe's table, and returns its sender. */
+/** Declares the command that makes a component draw the `vertices` of a row in a pipe's table, and returns its sender. */
 export function defineAttachVertices<Name extends string>(table: VertexTable<Name>) {
   const attach = defineCommand({
     name: `Attach${table.name}`,
-    args: { scene: t.u32, proxy: t.u32, row: t.u32 },
-    run({ scene, proxy, row }) {
-      renderSceneOf(scene).proxy(proxy).vertices = new RowVertices(table, row as RowHandle<Name>);
+    args: { scene: t.u32, model: t.u32, row: t.u32, owner: t.u32 },
+    run({ scene, model, row, owner }) {
+      const vertices = {
+        deform: 'none' as const,
+        group: 0 as BindGroupHandle,
+        // The pipe may not have made the buffer yet, so it is looked up when drawn.
+        get buffer(): BufferHandle {
+          return table.columns.vertices[table.indexOf(owner as RowHandle<Name>)] as BufferHandle;
+        },
+      };
+      renderSceneOf(scene).addPage(model, { slot: 0, capacity: 1, row, vertices });
     },
   });
-  return (scene: number, proxy: number, row: RowHandle<Name>): void => enqueue(attach, { scene, proxy, row });
+  return ({ scene, model, row }: ComponentRef, owner: RowHandle<Name>): void =>
+    enqueue(attach, { scene, model, row, owner });
 }

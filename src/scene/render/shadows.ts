@@ -2,11 +2,11 @@
 import { vec3d } from 'wgpu-matrix';
 import { setting } from '../../core.js';
 import { BOX, Extent, facingAffine, transformBox } from '../affine.js';
-import { Placement } from '../animation/poser.js';
+import { kernels } from '../kernels/kernels.js';
+import { Frustum } from '../kernels/layouts.js';
+import { Culler } from './culler.js';
 import type { Frame } from './frame.js';
-import { DrawItems } from './items.js';
-import { type Proxies, ProxyState, placementOf } from './proxies.js';
-import { stateKey, type Visibility } from './visibility.js';
+import type { Visibility } from './visibility.js';
 
 /** Texels at each edge that stay empty, wider than any filter. */
 const BORDER = 8;
@@ -19,7 +19,7 @@ function sizeFor({ width, height }: Frame): number {
 }
 
 export class ShadowFit {
-  readonly casters = new DrawItems();
+  readonly culler = new Culler('casters');
   /** A rotation into a space where the sun shines along -Z. The members below are in that space. */
   sunFromWorld: Float64Array = new Float64Array(0);
   centerX = 0;
@@ -34,24 +34,19 @@ export class ShadowFit {
   private readonly covered = new Extent();
   private readonly viewed = new Extent();
 
-  fit(proxies: Proxies, frame: Frame, visibility: Visibility): void {
+  fit(bounds: number, rowCount: number, frame: Frame, visibility: Visibility): void {
     const size = setting('scene.shadowSize') || sizeFor(frame);
-    const { covered, viewed, casters } = this;
-    casters.count = 0;
+    const { covered, viewed } = this;
     this.size = 1;
     if (frame.view !== 'lit' || !frame.hasShadows || visibility.whole.isEmpty) return;
     this.sunFromWorld = facingAffine(frame.sunDirection, [0, 1, 0]);
     this.measureView(frame, visibility);
-    this.gatherCasters(proxies);
-    casters.sort();
+    this.findCasters(bounds, rowCount, frame.camera.eye);
 
     const [left, bottom] = [0, 1].map((axis) => Math.max(covered.min[axis], viewed.min[axis]));
     const [right, top] = [0, 1].map((axis) => Math.min(covered.max[axis], viewed.max[axis]));
     const needed = Math.max(right - left, top - bottom) / (1 - (2 * BORDER) / size);
-    if (!(needed > 0)) {
-      casters.count = 0;
-      return;
-    }
+    if (!(needed > 0)) return;
     this.width = 2 ** (Math.ceil(Math.log2(needed) * WIDTHS_PER_OCTAVE) / WIDTHS_PER_OCTAVE);
     // Moving by whole texels keeps the edges of still shadows from crawling.
     const texel = this.width / size;
@@ -89,28 +84,20 @@ export class ShadowFit {
     }
   }
 
-  private gatherCasters(proxies: Proxies): void {
-    const { box, covered, casters, sunFromWorld } = this;
-    const { min, max } = this.viewed;
-    covered.clear();
-    for (let id = 0; id < proxies.length; id++) {
-      const proxy = proxies[id];
-      if (proxy === undefined || proxy.state[ProxyState.castsShadows] === 0) continue;
-      const { state } = proxy;
-      const { parts } = proxy.model;
-      for (let part = 0; part < parts.length; part++) {
-        const placement = placementOf(part);
-        transformBox(box, 0, sunFromWorld, 0, state, placement + Placement.box);
-        const shadesView =
-          box[0] + box[3] >= min[0] &&
-          box[0] - box[3] <= max[0] &&
-          box[1] + box[4] >= min[1] &&
-          box[1] - box[4] <= max[1] &&
-          box[2] + box[5] >= min[2];
-        if (!shadesView) continue;
-        covered.addBox(box, 0);
-        casters.add(id, part, stateKey(parts[part], state, placement));
-      }
+  /** The kernel works around the eye, where floats are enough. */
+  private findCasters(bounds: number, rowCount: number, eye: Float64Array): void {
+    const { culler, covered, viewed, sunFromWorld } = this;
+    const { floats } = kernels();
+    const at = culler.aim(eye, sunFromWorld);
+    const origin = [0, 4, 8].map((row) => vec3d.dot(sunFromWorld.subarray(row), eye));
+    for (let axis = 0; axis < 3; axis++) {
+      floats[at + Frustum.min + axis] = viewed.min[axis] - origin[axis];
+      floats[at + Frustum.max + axis] = viewed.max[axis] - origin[axis];
+    }
+    culler.cull(bounds, rowCount, covered);
+    for (let axis = 0; axis < 3; axis++) {
+      covered.min[axis] += origin[axis];
+      covered.max[axis] += origin[axis];
     }
   }
 }

@@ -3,8 +3,7 @@
 import { vec3d } from 'wgpu-matrix';
 import { unitVector } from '../affine.js';
 import { FrameStruct, LightStruct, MAX_LIGHTS } from '../shaders/structs.js';
-import type { Frame } from './frame.js';
-import { type Proxies, type PunctualLight, placementOf } from './proxies.js';
+import type { Frame, PlacedLight } from './frame.js';
 import type { ShadowFit } from './shadows.js';
 import type { Visibility } from './visibility.js';
 
@@ -22,7 +21,7 @@ export class FrameUniforms {
   lightCount = 0;
   hasFloor = false;
 
-  fill(proxies: Proxies, frame: Frame, visibility: Visibility, shadows: ShadowFit): void {
+  fill(frame: Frame, carried: Iterable<PlacedLight>, visibility: Visibility, shadows: ShadowFit): void {
     const { values } = this;
     const { seen, whole } = visibility;
     const deepest = Math.min(frame.camera.far, -(seen.isEmpty ? whole : seen).min[2]);
@@ -31,7 +30,7 @@ export class FrameUniforms {
     this.writeCamera(frame, visibility);
     this.writeSun(frame, shadows);
     this.writeFloor(frame, shadows);
-    this.writeLights(proxies, frame);
+    this.writeLights(frame, carried);
     values.set(frame.sky, at.sky);
     values.set(frame.horizon, at.horizon);
     values.set(frame.ground, at.ground);
@@ -61,6 +60,9 @@ export class FrameUniforms {
   private writeCamera({ camera, width, height }: Frame, { whole }: Visibility): void {
     const { values, unit } = this;
     const { viewFromWorld: view, slope, halfHeight } = camera;
+    values.set(camera.eye, at.eye);
+    values[at.eye + 3] = 1 / unit;
+    for (let i = 0; i < 3; i++) values[at.eyeRemainder + i] = camera.eye[i] - values[at.eye + i];
     const zoom = 1 / (slope + halfHeight / unit);
     this.writeRow(at.clipFromRender, 0, view, 0, (zoom * height) / width, 0);
     this.writeRow(at.clipFromRender, 1, view, 1, zoom, 0);
@@ -118,30 +120,27 @@ export class FrameUniforms {
     }
   }
 
-  private writeLights(proxies: Proxies, { lights, camera }: Frame): void {
+  private writeLights({ lights, camera }: Frame, carried: Iterable<PlacedLight>): void {
     this.lightCount = 0;
-    for (const light of lights) this.addLight(light, light.transform, 0, camera.eye);
-    for (let id = 0; id < proxies.length && this.lightCount < MAX_LIGHTS; id++) {
-      const proxy = proxies[id];
-      if (proxy === undefined) continue;
-      const { parts, lights: carried } = proxy.model;
-      for (let i = 0; i < carried.length && this.lightCount < MAX_LIGHTS; i++) {
-        this.addLight(carried[i], proxy.state, placementOf(parts.length + i), camera.eye);
-      }
+    for (const light of lights) this.addLight(light, camera.eye);
+    for (const light of carried) {
+      if (this.lightCount === MAX_LIGHTS) break;
+      this.addLight(light, camera.eye);
     }
     this.values[at.fogAndLights + 2] = this.lightCount;
   }
 
-  private addLight(light: PunctualLight, transform: Float64Array, from: number, eye: Float64Array): void {
+  private addLight(light: PlacedLight, eye: Float64Array): void {
+    const { transform } = light;
     const { values, unit } = this;
     const start = at.lights + this.lightCount++ * LightStruct.floats;
     const { position, color, cone } = LightStruct.at;
-    const back = unitVector([transform[from + 2], transform[from + 6], transform[from + 10]]);
+    const back = unitVector([transform[2], transform[6], transform[10]]);
     const isPlaced = light.kind !== 'directional';
     const outer = Math.cos(light.outerConeAngle);
     const sharpness = light.kind === 'spot' ? 1 / Math.max(1e-3, Math.cos(light.innerConeAngle) - outer) : 0;
     for (let i = 0; i < 3; i++) {
-      values[start + position + i] = isPlaced ? (transform[from + i * 4 + 3] - eye[i]) / unit : back[i];
+      values[start + position + i] = isPlaced ? (transform[i * 4 + 3] - eye[i]) / unit : back[i];
       values[start + color + i] = (light.color[i] * light.intensity) / (isPlaced ? unit * unit : 1);
       values[start + cone + i] = back[i] * sharpness;
     }

@@ -1,6 +1,6 @@
 // The shaders that draw meshes. A software rasterizer pays for both sides of a branch, so what a
 // material does not use is left out of its shader instead.
-import { deformWgsl } from '../skeletal/shaders.js';
+import { cachedShapeWgsl, deformWgsl, morphSurfaceWgsl } from '../skeletal/shaders.js';
 import { fogWgsl, lightingWgsl, shadowWgsl } from './lighting.js';
 import { encodeWgsl, frameWgsl } from './screen.js';
 import { MAPS, MaterialStruct } from './structs.js';
@@ -10,12 +10,15 @@ export type Shading = 'depth' | 'encoded' | 'unlit' | 'lit';
 /** Which of a material's maps are sampled. */
 export type Maps = 'none' | 'base' | 'all';
 
+/** Where the vertex shader gets a skinned or morphed shape: from a cache of vertices, or by deforming them itself. */
+export const DEFORMS = ['none', 'cache', 'shader'] as const;
+export type Deform = (typeof DEFORMS)[number];
+
 export interface MeshVariant {
   readonly shading: Shading;
   readonly maps: Maps;
   readonly isMasked: boolean;
-  /** Skinned and morphed in the vertex shader. */
-  readonly isDeformed: boolean;
+  readonly deform: Deform;
   /** Lit by more than the sun and the environment. */
   readonly hasLights: boolean;
 }
@@ -45,10 +48,13 @@ fn unit(v: vec3f) -> vec3f {
 }
 
 export function vertexWgsl(variant: MeshVariant): string {
-  const { shading, maps, isMasked, isDeformed } = variant;
+  const { shading, maps, isMasked, deform } = variant;
+  const isDeformed = deform !== 'none';
+  const hasColor = shading !== 'depth' || isMasked;
   return /* wgsl */ `
 ${commonWgsl(variant)}
-${when(isDeformed, deformWgsl(2))}
+${when(deform === 'cache', cachedShapeWgsl(2))}
+${when(deform === 'shader', deformWgsl(2) + morphSurfaceWgsl)}
 
 struct Vertex {
   @location(0) position: vec3f,
@@ -70,11 +76,19 @@ struct Vertex {
       ? 'let shape = deform(Shape(vertex.position, vertex.normal, vertex.tangent), vertex.deformer.x, vertex.deformer.y, vertex.index);'
       : 'let shape = vertex;'
   }
+  var uvs = vec4f(vertex.uv0, vertex.uv1);
+  var color = vertex.color;
+  ${when(
+    deform === 'shader' && hasColor,
+    `let paint = morphPaint(Paint(uvs, color), vertex.deformer.x, vertex.deformer.y, vertex.index);
+  uvs = paint.uvs;
+  color = paint.color;`,
+  )}
   let position = vec4f(shape.position, 1.0) * mat3x4f(vertex.row0, vertex.row1, vertex.row2);
   var out: Varyings;
   out.clip = frame.${shading === 'depth' ? 'shadowFromRender' : 'clipFromRender'} * vec4f(position, 1.0);
-  ${when(shading !== 'depth' || isMasked, 'out.color = material.baseColor * vertex.color * vec4f(vertex.tint, 1.0);')}
-  ${when(maps !== 'none', 'out.uvs = vec4f(vertex.uv0, vertex.uv1);')}
+  ${when(hasColor, 'out.color = material.baseColor * color * vec4f(vertex.tint, 1.0);')}
+  ${when(maps !== 'none', 'out.uvs = uvs;')}
   ${when(shading === 'lit' || shading === 'unlit', 'out.position = position;')}
   ${when(
     shading === 'lit',
@@ -206,8 +220,8 @@ ${when(shading === 'unlit', unlitWgsl(variant))}
 }
 
 /** Variants with the same name have the same shader. */
-export function vertexName({ shading, maps, isMasked, isDeformed }: MeshVariant): string {
-  return `${shading} vertex, maps ${maps}${when(shading === 'depth' && isMasked, ', masked')}${when(isDeformed, ', deformed')}`;
+export function vertexName({ shading, maps, isMasked, deform }: MeshVariant): string {
+  return `${shading} vertex, maps ${maps}${when(shading === 'depth' && isMasked, ', masked')}${when(deform !== 'none', `, deformed by ${deform}`)}`;
 }
 
 export function fragmentName({ shading, maps, isMasked, hasLights }: MeshVariant): string {
@@ -229,9 +243,9 @@ export function meshShaders(): Record<string, string> {
   const shaders: Record<string, string> = {};
   for (const shading of ['depth', 'encoded', 'unlit', 'lit'] as const) {
     for (const maps of ['none', 'base', 'all'] as const) {
-      for (let bits = 0; bits < 8; bits++) {
-        const [isMasked, isDeformed, hasLights] = [1, 2, 4].map((bit) => (bits & bit) !== 0);
-        const variant = { shading, maps: mapsFor(shading, maps, isMasked), isMasked, isDeformed, hasLights };
+      for (let bits = 0; bits < 4 * DEFORMS.length; bits++) {
+        const [isMasked, hasLights, deform] = [(bits & 1) !== 0, (bits & 2) !== 0, DEFORMS[bits >> 2]];
+        const variant = { shading, maps: mapsFor(shading, maps, isMasked), isMasked, deform, hasLights };
         shaders[vertexName(variant)] = vertexWgsl(variant);
         if (hasFragment(variant)) shaders[fragmentName(variant)] = fragmentWgsl(variant);
       }

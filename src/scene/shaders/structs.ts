@@ -44,6 +44,9 @@ export const LightStruct = struct('Light', {
 export const FrameStruct = struct('Frame', {
   clipFromRender: 'mat4x4f',
   shadowFromRender: 'mat4x4f',
+  /** The eye in the world, as floats and what rounding to them lost. The first's w is 1 / the unit. */
+  eye: 'vec4f',
+  eyeRemainder: 'vec4f',
   /** The way to the viewer is xyz - position * w. */
   viewer: 'vec4f',
   /** xyz points at the sun; w is the width of a shadow texel. */

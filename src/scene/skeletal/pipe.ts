@@ -1,29 +1,41 @@
-import { definePipe } from '../../core.js';
-import { PackFormat } from '../packs.js';
-import type { SkinSource } from './source.js';
+import { type Block, definePipe, type ErrorCode, heap, RenderpipeError, t } from '../../core.js';
 
-/** Creates and releases what skinning needs, and does the skinning itself when that is on the CPU. */
+/** Poses instances, skins them when that is on the CPU, and creates and releases what they need. */
 export const SkeletalMesh = definePipe('SkeletalMesh');
 
-/** In the order of SOURCE_ARRAYS, which is how the shaders find them. */
-export const skinSources = new PackFormat<SkinSource>({
-  meshes: Int32Array,
-  shapes: Float32Array,
-  influenceStarts: Int32Array,
-  influenceJoints: Int32Array,
-  influenceWeights: Float32Array,
-  targets: Int32Array,
-  offsets: Float32Array,
-  movedVertices: Int32Array,
-});
+/**
+ * One word for each scene, which says why the pipe lost an update, or 0. The pipe only sets it, and then ignores that
+ * scene. The render thread draws no picture while it is set. The game thread, whenever it sees that, sends everything
+ * again, beginning with the command that clears it.
+ */
+export type Loss = Block<Int32Array>;
+export const lossType = t.block(Int32Array);
 
-/** The game thread's side of one way to deform the instances of a model. */
-export interface Skinning {
-  readonly isOnGpu: boolean;
-  /** What the model's deformed meshes are drawn from. */
-  readonly shape: 'own' | 'shader';
-  /** Gives a proxy its vertices. The result is the *target* that its deformations are sent to. */
-  attach(proxy: number): number;
-  detach(target: number): void;
-  release(): void;
+const SHORTAGES: readonly ErrorCode[] = ['RP_HEAP_FULL', 'RP_TABLE_FULL'];
+
+export const isLost = (loss: Loss): boolean => heap.view(loss)[0] !== 0;
+
+/** Runs an update of a scene, unless an earlier one was lost. A shortage is reported by the draw that it spoils. */
+export function unlessLost(loss: Loss, update: () => void): void {
+  if (isLost(loss)) return;
+  try {
+    update();
+  } catch (error) {
+    const shortage = SHORTAGES.indexOf((error as RenderpipeError)?.code);
+    heap.view(loss)[0] = shortage < 0 ? -1 : shortage + 1;
+    if (shortage < 0) throw error;
+  }
+}
+
+export function throwIfLost(loss: Loss): void {
+  if (!isLost(loss)) return;
+  const shortage = SHORTAGES[heap.view(loss)[0] - 1];
+  const cause = {
+    RP_HEAP_FULL: 'the shared heap had no room. Free some of it, or raise the setting "heap.bytes"',
+    RP_TABLE_FULL: 'no resource or row was to be had. Release some, or raise the setting "rhi.maxResources"',
+  }[shortage as string];
+  throw new RenderpipeError(
+    shortage ?? 'RP_API_FAILED',
+    `the scene cannot be drawn, because its instances could not be updated: ${cause ?? 'see the error before this one'}.`,
+  );
 }

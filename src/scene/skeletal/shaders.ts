@@ -1,28 +1,44 @@
-// GPU skinning and morphing: the same sums as deform.ts, over the same arrays.
-import { SOURCE_ARRAYS, SourceMesh, SourceTarget } from './source.js';
+// GPU skinning and morphing: the same sums as kernels/assembly/deform.ts, over the same pack.
+import { TARGET_ATTRIBUTES, type TargetAttribute } from '../../model/index.js';
+import { SourceArray } from '../kernels/constants.js';
+import { Influence, SourceMesh, SourceTarget } from '../kernels/layouts.js';
 
 export const WORKGROUP_SIZE = 64;
 
 /** What one dispatch of the compute form works on. */
-export const SkinJob = { mesh: 0, poseLength: 1, outputLength: 2, length: 4 } as const;
+export const SkinJob = { mesh: 0, deformationLength: 1, cacheLength: 2, length: 4 } as const;
 
-/** `source` opens with the start of each of its arrays. */
-const arrayStart = (name: (typeof SOURCE_ARRAYS)[number]) => `source[${SOURCE_ARRAYS.indexOf(name)}]`;
+const arrayStart = (name: keyof typeof SourceArray) => `source[${SourceArray[name] * 2}]`;
 const field = (name: keyof typeof SourceMesh) => `source[record + ${SourceMesh[name]}]`;
+const offsetsOf = (name: TargetAttribute) =>
+  `source[morph + ${SourceTarget.offsets + TARGET_ATTRIBUTES.indexOf(name)}]`;
+
+const shapeWgsl = 'struct Shape { position: vec3f, normal: vec3f, tangent: vec4f }';
+
+/** Runs `body` for each of the mesh's targets that moves the vertex, with its `weight` and the vertex's `entry` in it. */
+function forEachTargetWgsl(body: string): string {
+  return /* wgsl */ `for (var i = 0; i < ${field('targetCount')}; i++) {
+    let at = i32(pose) + ${field('weights')} + i;
+    let weight = deformations[at / 4][at % 4];
+    if (weight != 0.0) {
+      let morph = ${arrayStart('targets')} + ${field('targets')} + i * ${SourceTarget.length};
+      let entry = morphEntry(morph, i32(vertex));
+      if (entry >= 0) {
+        ${body}
+      }
+    }
+  }`;
+}
 
 export function deformWgsl(group: number): string {
   return /* wgsl */ `
 @group(${group}) @binding(0) var<storage, read> source: array<i32>;
-@group(${group}) @binding(1) var<storage, read> poses: array<f32>;
+@group(${group}) @binding(1) var<storage, read> deformations: array<vec4f>;
 
-struct Shape { position: vec3f, normal: vec3f, tangent: vec4f }
+${shapeWgsl}
 
 fn sourceVector(at: i32) -> vec3f {
   return bitcast<vec3f>(vec3i(source[at], source[at + 1], source[at + 2]));
-}
-
-fn poseRow(at: i32) -> vec4f {
-  return vec4f(poses[at], poses[at + 1], poses[at + 2], poses[at + 3]);
 }
 
 // The place of a vertex among the offsets of a target, or -1 when a sparse target does not move it.
@@ -40,50 +56,89 @@ fn morphEntry(morph: i32, vertex: i32) -> i32 {
   return select(-1, low, source[moved + low] == vertex);
 }
 
-fn morphOffset(morph: i32, which: i32, entry: i32) -> vec3f {
-  let start = source[morph + ${SourceTarget.offsets} + which];
+// Three floats, from the one that is \`skipped\` into an attribute's offsets.
+fn morphOffset(start: i32, skipped: i32) -> vec3f {
   if (start < 0) { return vec3f(0.0); }
-  return sourceVector(${arrayStart('offsets')} + start + entry * 3);
+  return sourceVector(${arrayStart('offsets')} + start + skipped);
 }
 
 fn recordOf(mesh: u32) -> i32 {
   return ${arrayStart('meshes')} + i32(mesh) * ${SourceMesh.length};
 }
 
-fn deform(rest: Shape, mesh: u32, poseStart: u32, index: u32) -> Shape {
+fn squaredSize(m: mat3x3f) -> f32 {
+  return max(dot(m[0], m[0]) + dot(m[1], m[1]) + dot(m[2], m[2]), 1e-36);
+}
+
+// By the joint's cofactors, scaled to its own size: they differ from it only under shear or an unequal scale.
+fn turnNormal(joint: mat3x3f, normal: vec3f) -> vec3f {
+  let size = sqrt(squaredSize(joint));
+  let m = joint * (1.0 / size);
+  let cofactors = mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
+  return cofactors * normal * (select(size, -size, dot(m[0], cofactors[0]) < 0.0) * inverseSqrt(squaredSize(cofactors)));
+}
+
+fn deform(rest: Shape, mesh: u32, pose: u32, vertex: u32) -> Shape {
   let record = recordOf(mesh);
-  let pose = i32(poseStart);
-  let vertex = i32(index);
   var position = rest.position;
   var normal = rest.normal;
   var tangent = rest.tangent.xyz;
-  for (var i = 0; i < ${field('targetCount')}; i++) {
-    let weight = poses[pose + ${field('weights')} + i];
-    if (weight != 0.0) {
-      let morph = ${arrayStart('targets')} + ${field('targets')} + i * ${SourceTarget.length};
-      let entry = morphEntry(morph, vertex);
-      if (entry >= 0) {
-        position += weight * morphOffset(morph, 0, entry);
-        normal += weight * morphOffset(morph, 1, entry);
-        tangent += weight * morphOffset(morph, 2, entry);
-      }
-    }
+  ${forEachTargetWgsl(`position += weight * morphOffset(${offsetsOf('positions')}, entry * 3);
+        normal += weight * morphOffset(${offsetsOf('normals')}, entry * 3);
+        tangent += weight * morphOffset(${offsetsOf('tangents')}, entry * 3);`)}
+  let joints = ${field('joints')};
+  if (joints < 0) { return Shape(position, normal, vec4f(tangent, rest.tangent.w)); }
+
+  let starts = ${arrayStart('influenceStarts')} + ${field('influences')} + i32(vertex);
+  let influences = ${arrayStart('influences')};
+  let end = influences + source[starts + 1];
+  var blended = mat3x4f();
+  var turned = vec3f(0.0);
+  for (var influence = influences + source[starts]; influence < end; influence += ${Influence.length}) {
+    let at = (i32(pose) + joints) / 4 + source[influence + ${Influence.joint}] / 16;
+    let weight = bitcast<f32>(source[influence + ${Influence.weight}]);
+    let joint = mat3x4f(deformations[at], deformations[at + 1], deformations[at + 2]);
+    blended += joint * weight;
+    turned += turnNormal(mat3x3f(joint[0].xyz, joint[1].xyz, joint[2].xyz), normal) * weight;
   }
-  if (${field('joints')} >= 0) {
-    let joints = pose + ${field('joints')};
-    let starts = ${arrayStart('influenceStarts')} + ${field('influences')} + vertex;
-    let end = source[starts + 1];
-    var rows = mat3x4f();
-    for (var influence = source[starts]; influence < end; influence++) {
-      let at = joints + source[${arrayStart('influenceJoints')} + influence];
-      let weight = bitcast<f32>(source[${arrayStart('influenceWeights')} + influence]);
-      rows += mat3x4f(poseRow(at), poseRow(at + 4), poseRow(at + 8)) * weight;
-    }
-    position = vec4f(position, 1.0) * rows;
-    normal = vec4f(normal, 0.0) * rows;
-    tangent = vec4f(tangent, 0.0) * rows;
-  }
-  return Shape(position, normal, vec4f(tangent, rest.tangent.w));
+  let translation = vec3f(blended[0].w, blended[1].w, blended[2].w);
+  return Shape((blended * position).xyz + translation, turned, vec4f((blended * tangent).xyz, rest.tangent.w));
+}
+`;
+}
+
+/** For the vertex shader, after `deformWgsl`. */
+export const morphSurfaceWgsl = /* wgsl */ `
+struct Paint { uvs: vec4f, color: vec4f }
+
+fn morphPaint(rest: Paint, mesh: u32, pose: u32, vertex: u32) -> Paint {
+  let record = recordOf(mesh);
+  var paint = rest;
+  ${forEachTargetWgsl(`let colors = ${offsetsOf('colors')};
+        let uv0 = morphOffset(${offsetsOf('uv0')}, entry * 2).xy;
+        paint.uvs += weight * vec4f(uv0, morphOffset(${offsetsOf('uv1')}, entry * 2).xy);
+        paint.color += weight * vec4f(morphOffset(colors, entry * 4), morphOffset(colors, entry * 4 + 1).z);`)}
+  // glTF asks for morphed colours to be clamped.
+  return Paint(paint.uvs, select(saturate(paint.color), rest.color, all(paint.color == rest.color)));
+}
+`;
+
+/** Reads vertices that the pipe or a compute pass has deformed. A tangent's handedness never changes. */
+export function cachedShapeWgsl(group: number): string {
+  return /* wgsl */ `
+@group(${group}) @binding(0) var<storage, read> cache: array<f32>;
+
+${shapeWgsl}
+
+fn cachedVector(at: u32) -> vec3f {
+  return vec3f(cache[at], cache[at + 1u], cache[at + 2u]);
+}
+
+fn deform(rest: Shape, stride: u32, start: u32, vertex: u32) -> Shape {
+  let at = start + vertex * stride;
+  let normal = select(vec3f(0.0), cachedVector(at + 3u), stride > 3u);
+  let tangent = select(vec3f(0.0), cachedVector(at + 6u), stride > 6u);
+  return Shape(cachedVector(at), normal, vec4f(tangent, rest.tangent.w));
 }
 `;
 }
@@ -110,15 +165,12 @@ fn computeMain(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups
   let at = ${arrayStart('shapes')} + ${field('shape')} + i32(vertex) * stride;
   var shape = Shape(sourceVector(at), vec3f(0.0), vec4f(0.0));
   if (stride > 3) { shape.normal = sourceVector(at + 3); }
-  if (stride > 6) { shape.tangent = vec4f(sourceVector(at + 6), bitcast<f32>(source[at + 9])); }
-  shape = deform(shape, job[${SkinJob.mesh}], instance * job[${SkinJob.poseLength}], vertex);
-  let to = instance * job[${SkinJob.outputLength}] + u32(${field('output')}) + vertex * u32(stride);
+  if (stride > 6) { shape.tangent = vec4f(sourceVector(at + 6), 0.0); }
+  shape = deform(shape, job[${SkinJob.mesh}], instance * job[${SkinJob.deformationLength}], vertex);
+  let to = instance * job[${SkinJob.cacheLength}] + u32(${field('output')}) + vertex * u32(stride);
   store(to, shape.position);
   if (stride > 3) { store(to + 3u, shape.normal); }
-  if (stride > 6) {
-    store(to + 6u, shape.tangent.xyz);
-    cache[to + 9u] = shape.tangent.w;
-  }
+  if (stride > 6) { store(to + 6u, shape.tangent.xyz); }
 }
 `;
 

@@ -1,99 +1,89 @@
-// The undeformed vertices of a model's skinned and morphed meshes, as flat arrays of 32-bit numbers.
-
-import { memoize } from '../../model/index.js';
-import { AFFINE } from '../affine.js';
-import { NONE, type Rig, weightStartsOf } from '../animation/rig.js';
+// A *skin source* has the undeformed vertices of a model's skinned and morphed meshes. The kernels and the shaders read
+// the same pack.
+import { memoize, TARGET_ATTRIBUTES, type TargetAttribute } from '../../model/index.js';
+import { type Rig, weightStartsOf } from '../animation/rig.js';
+import { Concatenation } from '../concatenation.js';
 import { Attribute } from '../geometry/attributes.js';
+import { countInfluences } from '../geometry/influences.js';
 import type { Geometry, PreparedModel } from '../geometry/prepare.js';
-import { Concatenation } from '../growable.js';
+import { NONE, SourceArray } from '../kernels/constants.js';
+import { Influence, JointMatrix, SourceInfo, SourceMesh, VertexRun } from '../kernels/layouts.js';
+import { type Pack, storePack } from '../packs.js';
+import { Records } from '../records.js';
 
-export const SourceMesh = {
-  vertexCount: 0,
-  /** Floats for each vertex: 3 for a position, 6 with a normal, 10 with a tangent. */
-  stride: 1,
-  /** Start in `shapes`, and among the deformed floats. */
-  shape: 2,
-  output: 3,
-  /** Start of its skin's transforms in the deformation, or NONE. */
-  joints: 4,
-  /** Start in `influenceStarts`, which has one entry for each vertex and a last one. */
-  influences: 5,
-  /** Start of its morph weights in the deformation. */
-  weights: 6,
-  targetCount: 7,
-  /** Start in `targets`, which has a SourceTarget for each. */
-  targets: 8,
-  length: 9,
-} as const;
-
-export const SourceTarget = {
-  /** Three starts in `offsets`, or NONE: for positions, normals and tangents. */
-  offsets: 0,
-  /** Start in `movedVertices`, or NONE when every vertex has offsets. */
-  vertices: 3,
-  /** How many vertices have offsets. */
-  count: 4,
-  length: 5,
-} as const;
-
-export type SkinSource = {
+export interface SkinSource {
+  readonly pack: Pack;
+  /** Its `SourceMesh` records. */
   readonly meshes: Int32Array;
-  readonly shapes: Float32Array;
-  /** Influences with no weight are left out, so a vertex has any number of them. */
-  readonly influenceStarts: Int32Array;
-  /** Where the joint's transform starts within its skin's. */
-  readonly influenceJoints: Int32Array;
-  readonly influenceWeights: Float32Array;
-  readonly targets: Int32Array;
-  readonly offsets: Float32Array;
-  /** The vertices of each sparse target, ascending. */
-  readonly movedVertices: Int32Array;
+  /** What deforming it needs beside the rig's scratch. */
+  readonly scratchBytes: number;
+  /** Over all its meshes. */
+  readonly vertexCount: number;
+  /** Whether a morph target changes UVs or colours, which only the vertex shader does. */
+  readonly morphsSurface: boolean;
+}
+
+const TARGET_BITS: Record<TargetAttribute, number> = {
+  positions: 0,
+  normals: Attribute.normal,
+  tangents: Attribute.tangent,
+  uv0: Attribute.uv0,
+  uv1: Attribute.uv1,
+  colors: Attribute.color,
 };
 
-export const SOURCE_ARRAYS = [
-  'meshes',
-  'shapes',
-  'influenceStarts',
-  'influenceJoints',
-  'influenceWeights',
-  'targets',
-  'offsets',
-  'movedVertices',
-] as const satisfies readonly (keyof SkinSource)[];
+class InfluenceTables {
+  readonly runs = new Records();
+  readonly starts = new Records();
+  readonly influences = new Records();
 
-export function buildSkinSource(
-  { model, deformers }: Pick<PreparedModel, 'model' | 'deformers'>,
-  rig: Rig,
-): SkinSource {
-  const shapes = new Concatenation();
-  const offsets = new Concatenation();
-  const movedVertices = new Concatenation();
-  const influenceStarts: number[] = [];
-  const influenceJoints: number[] = [];
-  const influenceWeights: number[] = [];
-  const targets: number[] = [];
-
-  const influencesOf = memoize(({ primitive }: Geometry) => {
-    const start = influenceStarts.length;
-    for (let vertex = 0; vertex < primitive.vertexCount; vertex++) {
-      influenceStarts.push(influenceJoints.length);
+  /** Influences with no weight are left out, so a vertex has any number of them, but at least one. */
+  readonly add = memoize(({ primitive }: Geometry) => {
+    const { runs, starts, influences } = this;
+    const counts = countInfluences(primitive).map((count) => Math.max(count, 1));
+    const firstRun = runs.length;
+    const start = starts.extend(counts.length + 1);
+    counts.forEach((count, vertex) => {
+      if (count !== counts[vertex - 1]) {
+        const run = runs.extend(VertexRun.length);
+        runs.words[run + VertexRun.influenceCount] = count;
+      }
+      runs.words[runs.length - VertexRun.length + VertexRun.vertexCount]++;
+      let at = influences.extend(count * Influence.length);
+      starts.words[start + vertex] = at;
+      influences.floats[at + Influence.weight] = 1;
       for (const { joints, weights } of primitive.jointSets) {
         for (let i = vertex * 4; i < vertex * 4 + 4; i++) {
           if (weights[i] === 0) continue;
-          influenceJoints.push(joints[i] * AFFINE);
-          influenceWeights.push(weights[i]);
+          influences.words[at + Influence.joint] = 4 * joints[i] * JointMatrix.length;
+          influences.floats[at + Influence.weight] = weights[i];
+          at += Influence.length;
         }
       }
-    }
-    influenceStarts.push(influenceJoints.length);
-    return start;
+    });
+    starts.words[start + counts.length] = influences.length;
+    return { start, firstRun, runsEnd: runs.length };
   });
+}
+
+export function storeSkinSource(
+  { model, deformers }: Pick<PreparedModel, 'model' | 'deformers'>,
+  rig: Rig,
+): SkinSource {
+  const [shapes, offsets, movedVertices] = [new Concatenation(), new Concatenation(), new Concatenation()];
+  const tables = new InfluenceTables();
+  const targets: number[] = [];
+  let morphsSurface = false;
   const targetsOf = memoize(({ primitive, attributes }: Geometry) => {
     const start = targets.length;
-    for (const { vertices, positions, normals, tangents } of primitive.targets) {
-      for (const values of [positions, normals, attributes & Attribute.tangent ? tangents : undefined]) {
+    for (const target of primitive.targets) {
+      for (const name of TARGET_ATTRIBUTES) {
+        const values = (attributes & TARGET_BITS[name]) === TARGET_BITS[name] ? target[name] : undefined;
         targets.push(values ? offsets.add(values) : NONE);
+        if (TARGET_BITS[name] >= Attribute.uv0)
+          morphsSurface ||= values?.some((offset) => offset !== 0) ?? false;
       }
+      const { vertices } = target;
       targets.push(vertices ? movedVertices.add(vertices) : NONE, vertices?.length ?? primitive.vertexCount);
     }
     return start;
@@ -101,26 +91,43 @@ export function buildSkinSource(
 
   const weightStarts = weightStartsOf(model);
   const meshes = new Int32Array(deformers.length * SourceMesh.length);
+  const info = new Int32Array(SourceInfo.length);
+  let morphedFloats = 0;
   deformers.forEach(({ node, geometry, skin, output }, index) => {
     const at = index * SourceMesh.length;
-    meshes[at + SourceMesh.vertexCount] = geometry.primitive.vertexCount;
+    const { vertexCount, targets } = geometry.primitive;
+    meshes[at + SourceMesh.vertexCount] = vertexCount;
     meshes[at + SourceMesh.stride] = geometry.stride;
     meshes[at + SourceMesh.shape] = shapes.add(geometry.shape);
     meshes[at + SourceMesh.output] = output;
-    meshes[at + SourceMesh.joints] = skin === undefined ? NONE : rig.skinStarts[skin] * AFFINE;
-    meshes[at + SourceMesh.influences] = skin === undefined ? NONE : influencesOf(geometry);
-    meshes[at + SourceMesh.weights] = rig.jointNodes.length * AFFINE + weightStarts[node];
-    meshes[at + SourceMesh.targetCount] = geometry.primitive.targets.length;
+    meshes[at + SourceMesh.joints] = skin === undefined ? NONE : rig.skinStarts[skin] * JointMatrix.length;
+    meshes[at + SourceMesh.weights] = rig.jointNodes.length * JointMatrix.length + weightStarts[node];
+    meshes[at + SourceMesh.targetCount] = targets.length;
     meshes[at + SourceMesh.targets] = targetsOf(geometry);
+    if (skin === undefined) return;
+    const { start, firstRun, runsEnd } = tables.add(geometry);
+    meshes[at + SourceMesh.influences] = start;
+    meshes[at + SourceMesh.runs] = firstRun;
+    meshes[at + SourceMesh.runsEnd] = runsEnd;
+    if (geometry.attributes & Attribute.normal) info[SourceInfo.normalJoints] = rig.jointNodes.length;
+    if (targets.length > 0) morphedFloats = Math.max(morphedFloats, geometry.shape.length);
   });
-  return {
+  const pack = storePack(SourceArray, {
+    info,
     meshes,
     shapes: shapes.join(Float32Array),
-    influenceStarts: Int32Array.from(influenceStarts),
-    influenceJoints: Int32Array.from(influenceJoints),
-    influenceWeights: Float32Array.from(influenceWeights),
+    runs: tables.runs.used,
+    influenceStarts: tables.starts.used,
+    influences: tables.influences.used,
     targets: Int32Array.from(targets),
     offsets: offsets.join(Float32Array),
     movedVertices: movedVertices.join(Int32Array),
+  });
+  return {
+    pack,
+    meshes,
+    scratchBytes: 4 * (info[SourceInfo.normalJoints] * JointMatrix.length + morphedFloats),
+    vertexCount: deformers.reduce((sum, { geometry }) => sum + geometry.primitive.vertexCount, 0),
+    morphsSurface,
   };
 }

@@ -50,7 +50,7 @@ beforeAll(async () => {
 afterAll(() => Promise.all([browser?.close(), site?.close()]));
 
 describe.each(['full', 'render', 'none'])('with threads: %s', (threads) => {
-  beforeAll(() => app('open', { threads, 'scene.minParallelUpdates': 2 }));
+  beforeAll(() => app('open', { threads, 'scene.skinTaskVertices': 16 }));
   afterAll(async () => expect(await app('close')).toEqual({ leaks: [], canvases: 0 }));
 
   test('with the queue never empty, the canvas keeps changing and readbacks resolve', async () => {

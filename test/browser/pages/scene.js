@@ -8,7 +8,7 @@ export async function draw() {
   const runtime = await start({
     backend: webgpu(),
     worker: () => new Worker(new URL('./scene-worker.js', import.meta.url), { type: 'module' }),
-    settings: { workers: 2, checks: true, 'scene.minParallelUpdates': 1, 'scene.updates': 'async' },
+    settings: { workers: 2, checks: true, 'scene.skinTaskVertices': 16 },
   });
   const scene = createScene();
   const camera = { eye: [0, 1, 10], target: [0, 1, 0], halfHeight: 1.6 };

@@ -1,0 +1,118 @@
+// Keeps a scene within its limits, and chooses where each model is skinned so that it stays there.
+import { device, heap, quote, RenderpipeError, setting } from '../../core.js';
+import { GpuRow } from '../kernels/layouts.js';
+import { MAX_INSTANCES, MAX_PARTS } from '../limits.js';
+import type { Form } from '../skeletal/pages.js';
+import type { SkinSource } from '../skeletal/source.js';
+
+/** One frame's uploads may take this share of the heap: two frames' can be there at once, beside all else. */
+const UPLOAD_SHARE = 1 / 3;
+/** Past these, further vertices are not cached unless `scene.skin` is `cpu`. The first is a share of the heap. */
+const CPU_CACHE_SHARE = 1 / 8;
+const GPU_CACHE_BYTES = 2 ** 28;
+
+/** What one instance of a model takes. */
+export interface InstanceSize {
+  readonly name: string;
+  readonly partCount: number;
+  /** The floats of its deformed vertices, and of its deformation. */
+  readonly cacheLength: number;
+  readonly deformationLength: number;
+}
+
+export const isCached = (form: Form): boolean => form === 'cpu' || form === 'compute';
+
+/** The bytes that one instance's skinning uploads whenever its pose changes. */
+export function skinBytesOf({ cacheLength, deformationLength }: InstanceSize, form: Form): number {
+  return form === 'rigid' ? 0 : 4 * (form === 'cpu' ? cacheLength : deformationLength);
+}
+
+function tooLarge(problem: string): RenderpipeError {
+  return new RenderpipeError('RP_MODEL_TOO_LARGE', problem);
+}
+
+export function checkPartCount(name: string, count: number): void {
+  if (count <= MAX_PARTS) return;
+  throw tooLarge(
+    `with this copy of ${quote(name)} the scene would have ${count} primitives, and the limit is ${MAX_PARTS}. Use fewer copies, or merge its meshes.`,
+  );
+}
+
+export interface Skinning {
+  readonly form: Form;
+  /** Whether it may change to the vertex shader when its copies are many. */
+  readonly mayChange: boolean;
+}
+
+/** By the settings that are in force now. */
+export function chooseSkinning(
+  { name, cacheLength }: InstanceSize,
+  source: SkinSource | undefined,
+): Skinning {
+  if (source === undefined) return { form: 'rigid', mayChange: false };
+  const most = device.limits.maxStorageBufferBindingSize;
+  const [sourceBytes, cacheBytes] = [heap.view(source.pack).byteLength, cacheLength * 4];
+  const { type } = device.info;
+  const asked = setting('scene.skin');
+  const prefersGpu =
+    asked === 'gpu' || (asked === 'auto' && type !== 'software' && device.info.backend !== 'null');
+  const gpuForm = setting('scene.gpuSkin');
+  const choices: Form[] = source.morphsSurface
+    ? ['vertex']
+    : prefersGpu
+      ? [gpuForm, 'vertex', 'cpu']
+      : ['cpu', 'vertex'];
+  const form = choices.find(
+    (each) => (each === 'cpu' || sourceBytes <= most) && (!isCached(each) || cacheBytes <= most),
+  );
+  if (form !== undefined)
+    return { form, mayChange: sourceBytes <= most && !(asked === 'cpu' && form === 'cpu') };
+  throw new RenderpipeError(
+    'RP_UNSUPPORTED',
+    `skinning ${quote(name)} needs a storage buffer of ${sourceBytes} bytes, and the device allows ${most}. ` +
+      'Split the model, or give it fewer vertices or morph targets.',
+  );
+}
+
+export class Budget {
+  private instances = 0;
+  private parts = 0;
+  private uploadBytes = 0;
+  private cacheBytes = 0;
+
+  /** Counts `added` more copies of a model that has `count`, and returns the form for all of them. If it throws, nothing is counted. */
+  admit(size: InstanceSize, { form, mayChange }: Skinning, count: number, added: number): Form {
+    const { name, partCount, cacheLength } = size;
+    if (this.instances + added > MAX_INSTANCES) {
+      throw tooLarge(
+        `with ${count + added} copies of ${quote(name)} the scene would have ${this.instances + added} instances, and the limit is ${MAX_INSTANCES}. Use fewer copies.`,
+      );
+    }
+    checkPartCount(name, this.parts + added * partCount);
+    const heapBytes = setting('heap.bytes');
+    const mostCached = form === 'cpu' ? heapBytes * CPU_CACHE_SHARE : GPU_CACHE_BYTES;
+    const chosen =
+      mayChange && isCached(form) && this.cacheBytes + added * cacheLength * 4 > mostCached ? 'vertex' : form;
+    this.count(size, form, -count);
+    this.count(size, chosen, count + added);
+    const { uploadBytes } = this;
+    if (uploadBytes <= heapBytes * UPLOAD_SHARE) return chosen;
+    this.count(size, chosen, -count - added);
+    this.count(size, form, count);
+    const [needed, allowed] = [uploadBytes, heapBytes * UPLOAD_SHARE].map((bytes) =>
+      Math.ceil(bytes / 2 ** 20),
+    );
+    throw tooLarge(
+      `with ${count + added} copies of ${quote(name)} a frame could upload over ${Math.min(needed, allowed)} MiB, which is a third of the shared heap. ` +
+        `Use fewer copies${chosen === 'cpu' ? ', skin them on the GPU' : ''}, or raise the setting "heap.bytes".`,
+    );
+  }
+
+  /** A negative number takes copies away. */
+  count(size: InstanceSize, form: Form, copies: number): void {
+    this.instances += copies;
+    this.parts += copies * size.partCount;
+    this.uploadBytes += copies * (size.partCount * (GpuRow.length + 1) * 4 + skinBytesOf(size, form));
+    if (isCached(form)) this.cacheBytes += copies * size.cacheLength * 4;
+  }
+}

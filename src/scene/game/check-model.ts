@@ -1,0 +1,81 @@
+// The kernels trust a model's indices, and a wrong one would have them write outside their memory. The loader checks
+// its own models, but a program may build one by hand.
+import { quote, RenderpipeError } from '../../core.js';
+import {
+  type Model,
+  type ModelPrimitive,
+  NO_PARENT,
+  TARGET_ATTRIBUTES,
+  TARGET_WIDTHS,
+} from '../../model/index.js';
+
+const isIndex = (index: number, length: number): boolean =>
+  Number.isInteger(index) && index >= 0 && index < length;
+
+function problemWithPrimitive(primitive: ModelPrimitive): string | undefined {
+  const { vertexCount, positions, normals, tangents, jointSets, targets } = primitive;
+  const fits = (values: ArrayLike<number> | undefined, width: number, count = vertexCount): boolean =>
+    values === undefined || values.length === count * width;
+  if (!fits(positions, 3) || !fits(normals, 3) || !fits(tangents, 4))
+    return 'an attribute of the wrong length';
+  if (!jointSets.every(({ joints, weights }) => fits(joints, 4) && fits(weights, 4)))
+    return 'joints of the wrong length';
+  for (const target of targets) {
+    if (target.vertices?.some((vertex) => vertex >= vertexCount))
+      return 'a morph target that names no vertex';
+    if (!TARGET_ATTRIBUTES.every((name) => fits(target[name], TARGET_WIDTHS[name], target.vertices?.length)))
+      return 'a morph target of the wrong length';
+  }
+}
+
+function lastJointOf({ jointSets }: ModelPrimitive): number {
+  let last = -1;
+  for (const { joints, weights } of jointSets) {
+    for (let i = 0; i < joints.length; i++) if (weights[i] !== 0 && joints[i] > last) last = joints[i];
+  }
+  return last;
+}
+
+function* problemsWith({ nodes, meshes, skins, clips }: Model): Generator<string> {
+  const lastJoints = meshes.map(({ primitives }) =>
+    primitives.reduce((last, each) => Math.max(last, lastJointOf(each)), -1),
+  );
+  for (const [index, { primitives }] of meshes.entries()) {
+    for (const problem of primitives.map(problemWithPrimitive))
+      if (problem) yield `mesh ${index} has ${problem}`;
+  }
+  for (const [index, { joints }] of skins.entries()) {
+    if (!joints.every((node) => node < nodes.length)) yield `skin ${index} has a joint that is no node`;
+  }
+  for (const [index, { parent, mesh, skin, weights }] of nodes.entries()) {
+    if (parent !== NO_PARENT && !isIndex(parent, index)) yield `node ${index} comes before its parent`;
+    if (mesh === undefined) continue;
+    if (!isIndex(mesh, meshes.length)) yield `node ${index} has no such mesh`;
+    if (meshes[mesh].primitives.some(({ targets }) => targets.length > (weights?.length ?? 0)))
+      yield `node ${index} has fewer weights than its mesh has morph targets`;
+    if (skin !== undefined && !(Math.max(lastJoints[mesh], 0) < skins[skin]?.joints.length))
+      yield `node ${index} has a mesh with more joints than its skin`;
+  }
+  for (const [index, { channels }] of clips.entries()) {
+    for (const { node, path, interpolation, times, values } of channels) {
+      if (!isIndex(node, nodes.length)) yield `clip ${index} drives no such node`;
+      const width = { translation: 3, rotation: 4, scale: 3, weights: nodes[node].weights?.length ?? 0 }[
+        path
+      ];
+      if (
+        times.length === 0 ||
+        !(values.length >= times.length * width * (interpolation === 'cubic' ? 3 : 1))
+      )
+        yield `clip ${index} has a channel with too few keys or values`;
+    }
+  }
+}
+
+export function checkModel(model: Model): void {
+  const [problem] = problemsWith(model);
+  if (problem === undefined) return;
+  throw new RenderpipeError(
+    'RP_BAD_ARGUMENT',
+    `${quote(model.name)} is not a valid model: ${problem}. Correct it, or pass what \`loadModel\` returns.`,
+  );
+}

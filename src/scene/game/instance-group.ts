@@ -1,0 +1,150 @@
+// Many instances of one model, changed from typed arrays. Each call checks everything before it changes anything.
+import { quote } from '../../core.js';
+import type {
+  ClipName,
+  GroupOptions,
+  GroupPlayOptions,
+  GroupValues,
+  Instance,
+  InstanceGroup,
+} from '../api.js';
+import { NONE } from '../kernels/constants.js';
+import { MAX_INSTANCES } from '../limits.js';
+import { checkAtLeast, checkFinite, refuse } from './checks.js';
+import { PlacedInstance } from './instance.js';
+import { groupKeys, groupPlayKeys, groupValueKeys } from './keys.js';
+import type { AddedModel } from './scene-model.js';
+
+type Numbers = ArrayLike<number>;
+
+const WIDTHS = { positions: 3, rotations: 4, scales: 3, tints: 3 } as const;
+const COLUMNS = Object.keys(WIDTHS) as readonly (keyof typeof WIDTHS)[];
+
+function checkNumbers(name: string, values: Numbers | undefined, count: number, width: number): void {
+  if (values === undefined) return;
+  if (typeof values !== 'object' || values?.length !== count * width) {
+    const given = typeof values?.length === 'number' && typeof values === 'object' ? values.length : values;
+    refuse(
+      given === values ? name : `the length of ${name}`,
+      given,
+      `${count * width} numbers: ${width} for each of ${count} instances`,
+    );
+  }
+  for (let i = 0; i < values.length; i++)
+    if (!Number.isFinite(values[i])) checkFinite(`${name}[${i}]`, values[i]);
+}
+
+function checkValues(values: GroupValues, count: number): void {
+  for (const name of COLUMNS) checkNumbers(name, values[name], count, WIDTHS[name]);
+  const { rotations = [] } = values;
+  for (let at = 0; at < rotations.length; at += 4) {
+    if (rotations[at + 3] === 0 && rotations[at] === 0 && rotations[at + 1] === 0 && rotations[at + 2] === 0)
+      refuse(`the rotation of instance ${at / 4}`, [0, 0, 0, 0], 'numbers that are not all zero');
+  }
+}
+
+/** The count that is given, or else that of the first array. */
+function countOf(options: GroupOptions): number {
+  const name = COLUMNS.find((each) => options[each] !== undefined);
+  const count = options.count ?? (name && Math.ceil((options[name]?.length ?? 0) / WIDTHS[name]));
+  if (count !== undefined && Number.isInteger(count) && count >= 0) return count;
+  return refuse('count', count, `a whole number from 0 to ${MAX_INSTANCES}, or give positions`);
+}
+
+export class PlacedGroup implements InstanceGroup {
+  readonly model: AddedModel;
+  readonly count: number;
+  private readonly slots: Int32Array;
+  private readonly generations: Uint32Array;
+
+  constructor(model: AddedModel, options: GroupOptions) {
+    groupKeys.check(options, 'addMany()');
+    const count = countOf(options);
+    checkValues(options, count);
+    model.admit(count);
+    const { store } = model;
+    this.model = model;
+    this.count = count;
+    this.slots = new Int32Array(count).map(() => store.add());
+    this.generations = new Uint32Array(count).map((_, index) => store.generations[this.slots[index]]);
+    this.write(options, undefined, count);
+  }
+
+  set(values: GroupValues & { readonly indices?: Numbers }): void {
+    groupValueKeys.check(values, "a group's values");
+    const count = this.checkIndices(values.indices);
+    checkValues(values, count);
+    this.write(values, values.indices, count);
+  }
+
+  play(clip: ClipName | null, options: GroupPlayOptions = {}): void {
+    groupPlayKeys.check(options, 'play()');
+    const { indices, times, speeds, time = 0, speed = 1, loop = true, fade = 0 } = options;
+    const count = this.checkIndices(indices);
+    const index = clip === null ? NONE : this.model.findClip(clip);
+    checkNumbers('times', times, count, 1);
+    checkNumbers('speeds', speeds, count, 1);
+    checkFinite('time', time);
+    checkFinite('speed', speed);
+    checkAtLeast('fade', fade, 0);
+    const { store, context } = this.model;
+    for (let i = 0; i < count; i++) {
+      const slot = this.slotOf(indices ? indices[i] : i);
+      if (slot !== NONE)
+        store.play(slot, index, context.time, times?.[i] ?? time, speeds?.[i] ?? speed, loop, fade);
+    }
+  }
+
+  at(index: number): Instance {
+    this.checkIndex('index', index);
+    return new PlacedInstance(this.model, this.slots[index], this.generations[index]);
+  }
+
+  remove(indices?: Numbers): void {
+    if (this.model.isRemoved) return;
+    const count = this.checkIndices(indices);
+    for (let i = 0; i < count; i++) {
+      const slot = this.slotOf(indices ? indices[i] : i);
+      if (slot !== NONE) this.model.removeInstance(slot);
+    }
+  }
+
+  /** NONE for an instance that was removed. */
+  private slotOf(index: number): number {
+    const slot = this.slots[index];
+    return this.model.store.generations[slot] === this.generations[index] ? slot : NONE;
+  }
+
+  private checkIndex(name: string, index: number): void {
+    if (!(Number.isInteger(index) && index >= 0 && index < this.count))
+      refuse(
+        name,
+        index,
+        `the index of one of the ${this.count} instances of ${quote(this.model.model.name)} in this group`,
+      );
+  }
+
+  /** Returns how many instances a call is about. */
+  private checkIndices(indices: Numbers | undefined): number {
+    this.model.checkLive();
+    if (indices === undefined) return this.count;
+    if (typeof indices !== 'object' || !Number.isInteger(indices?.length))
+      refuse('indices', indices, 'an array of numbers');
+    for (let i = 0; i < indices.length; i++) this.checkIndex('one of the indices', indices[i]);
+    return indices.length;
+  }
+
+  private write(values: GroupValues, indices: Numbers | undefined, count: number): void {
+    const { positions, rotations, scales, tints, castsShadows } = values;
+    const { store } = this.model;
+    for (let i = 0; i < count; i++) {
+      const slot = this.slotOf(indices ? indices[i] : i);
+      if (slot === NONE) continue;
+      if (positions) store.setPosition(slot, positions, i * 3);
+      if (rotations) store.setRotation(slot, rotations, i * 4);
+      if (scales) store.setVector(slot, 'scale', scales, i * 3, 1);
+      if (tints) store.setVector(slot, 'tint', tints, i * 3, 1);
+      if (castsShadows !== undefined) store.setCastsShadows(slot, castsShadows);
+    }
+  }
+}

@@ -1,0 +1,199 @@
+// The game thread's instances of one model. Each has a *slot*, and there two records in the form that the kernels read.
+// Changing one only writes its record and marks its slot (benchmarks: page-meshes, page-many).
+import { Loops, NONE, RowFlag } from '../kernels/constants.js';
+import { InstancePlace, InstancePlay } from '../kernels/layouts.js';
+import { Records } from '../records.js';
+import { Bitset } from './bitset.js';
+
+type Numbers = ArrayLike<number>;
+
+/** The stores of one scene that have something to send. */
+export interface StoreSets {
+  readonly changed: Set<InstanceStore>;
+  /** Those with an instance whose pose follows the clock. */
+  readonly animated: Set<InstanceStore>;
+}
+
+export class InstanceStore {
+  readonly places = new Records();
+  readonly plays = new Records();
+  readonly live = new Bitset();
+  readonly animated = new Bitset();
+  /** The slots whose place, and whose play, have changed since they were sent. */
+  readonly moved = new Bitset();
+  readonly played = new Bitset();
+  /** Goes up when a slot is freed, which is how an instance knows that it was removed. */
+  generations = new Uint32Array(0);
+  count = 0;
+  /** Past the last slot in use. */
+  end = 0;
+  /** Whether an instance has come or gone since the last send. */
+  isReshaped = false;
+
+  private readonly sets: StoreSets;
+  private isChanged = false;
+  private animatedCount = 0;
+  private firstFree = 0;
+
+  constructor(sets: StoreSets) {
+    this.sets = sets;
+  }
+
+  /** Returns the slot of a new instance, at the origin and at rest. The lowest is taken, to keep pages full. */
+  add(): number {
+    const slot = this.live.nextGap(this.firstFree, this.end);
+    if (slot === this.generations.length) this.grow();
+    this.firstFree = slot + 1;
+    this.end = Math.max(this.end, slot + 1);
+    this.count++;
+    this.isReshaped = true;
+    this.live.add(slot);
+    const [place, play] = [this.move(slot), this.replay(slot)];
+    const { floats } = this.places;
+    const { words } = this.plays;
+    for (let i = 0; i < InstancePlace.length; i++) floats[place + i] = i < InstancePlace.rotation + 3 ? 0 : 1;
+    for (let i = 0; i < InstancePlay.length; i++) words[play + i] = 0;
+    words[play + InstancePlay.clip] = NONE;
+    words[play + InstancePlay.flags] = RowFlag.live | RowFlag.castsShadows;
+    return slot;
+  }
+
+  remove(slot: number): void {
+    this.plays.words[this.replay(slot) + InstancePlay.flags] = 0;
+    this.setAnimated(slot, false);
+    this.live.delete(slot);
+    this.generations[slot]++;
+    this.count--;
+    this.isReshaped = true;
+    this.firstFree = Math.min(this.firstFree, slot);
+    while (this.end > 0 && !this.live.has(this.end - 1)) this.end--;
+  }
+
+  setPosition(slot: number, values: Numbers, from: number): void {
+    const at = (this.move(slot) + InstancePlace.position) >> 1;
+    const { doubles } = this.places;
+    doubles[at] = values[from];
+    doubles[at + 1] = values[from + 1];
+    doubles[at + 2] = values[from + 2];
+  }
+
+  setRotation(slot: number, values: Numbers, from: number): void {
+    const at = this.move(slot) + InstancePlace.rotation;
+    const { floats } = this.places;
+    const x = values[from];
+    const y = values[from + 1];
+    const z = values[from + 2];
+    const w = values[from + 3];
+    const scale = 1 / Math.sqrt(x * x + y * y + z * z + w * w);
+    floats[at] = x * scale;
+    floats[at + 1] = y * scale;
+    floats[at + 2] = z * scale;
+    floats[at + 3] = w * scale;
+  }
+
+  /** With a `step` of 0, one number serves all three. */
+  setVector(slot: number, field: 'scale' | 'tint', values: Numbers, from: number, step: number): void {
+    const at = this.move(slot) + InstancePlace[field];
+    const { floats } = this.places;
+    for (let i = 0; i < 3; i++) floats[at + i] = values[from + i * step];
+  }
+
+  setCastsShadows(slot: number, casts: boolean): void {
+    const flags = RowFlag.live | (casts ? RowFlag.castsShadows : 0);
+    const { words } = this.plays;
+    if (words[slot * InstancePlay.length + InstancePlay.flags] !== flags)
+      words[this.replay(slot) + InstancePlay.flags] = flags;
+  }
+
+  /** `now` is the scene's time, at which the clip stands at `time`. */
+  play(
+    slot: number,
+    clip: number,
+    now: number,
+    time: number,
+    speed: number,
+    loops: boolean,
+    fade: number,
+  ): void {
+    const at = this.replay(slot);
+    const { words, doubles } = this.plays;
+    doubles[(at + InstancePlay.oldOrigin) >> 1] = doubles[(at + InstancePlay.origin) >> 1];
+    doubles[(at + InstancePlay.oldSpeed) >> 1] = doubles[(at + InstancePlay.speed) >> 1];
+    doubles[(at + InstancePlay.origin) >> 1] = time - speed * now;
+    doubles[(at + InstancePlay.speed) >> 1] = speed;
+    doubles[(at + InstancePlay.fadeStart) >> 1] = now;
+    doubles[(at + InstancePlay.fadeLength) >> 1] = fade;
+    words[at + InstancePlay.oldClip] = words[at + InstancePlay.clip];
+    words[at + InstancePlay.clip] = clip;
+    const oldLoops = words[at + InstancePlay.loops] & Loops.clip ? Loops.oldClip : 0;
+    words[at + InstancePlay.loops] = oldLoops | (loops ? Loops.clip : 0);
+    this.setAnimated(slot, fade > 0 || (clip !== NONE && speed !== 0));
+  }
+
+  seek(slot: number, now: number, time: number): void {
+    const at = this.replay(slot);
+    const { doubles } = this.plays;
+    doubles[(at + InstancePlay.origin) >> 1] = time - doubles[(at + InstancePlay.speed) >> 1] * now;
+    doubles[(at + InstancePlay.fadeLength) >> 1] = 0;
+  }
+
+  /** Has all of its instances sent again. */
+  markAll(): void {
+    this.moved.addAll(this.live);
+    this.played.addAll(this.live);
+    this.isReshaped = true;
+    this.markChanged();
+  }
+
+  markSent(): void {
+    this.moved.clear();
+    this.played.clear();
+    this.isChanged = false;
+    this.sets.changed.delete(this);
+  }
+
+  /** Takes it out of its scene. */
+  abandon(): void {
+    this.sets.changed.delete(this);
+    this.sets.animated.delete(this);
+    for (let slot = 0; slot < this.end; slot++) this.generations[slot]++;
+    this.count = 0;
+  }
+
+  /** These two mark a record as changed, and return its first word. */
+  private move(slot: number): number {
+    this.moved.add(slot);
+    if (!this.isChanged) this.markChanged();
+    return slot * InstancePlace.length;
+  }
+
+  private replay(slot: number): number {
+    this.played.add(slot);
+    if (!this.isChanged) this.markChanged();
+    return slot * InstancePlay.length;
+  }
+
+  private markChanged(): void {
+    this.isChanged = true;
+    this.sets.changed.add(this);
+  }
+
+  private setAnimated(slot: number, isAnimated: boolean): void {
+    if (this.animated.has(slot) === isAnimated) return;
+    this.animatedCount += isAnimated ? 1 : -1;
+    if (isAnimated) this.animated.add(slot);
+    else this.animated.delete(slot);
+    if (this.animatedCount > 0) this.sets.animated.add(this);
+    else this.sets.animated.delete(this);
+  }
+
+  private grow(): void {
+    const added = Math.max(this.generations.length, 1);
+    const larger = new Uint32Array(this.generations.length + added);
+    larger.set(this.generations);
+    this.generations = larger;
+    this.places.extend(added * InstancePlace.length);
+    this.plays.extend(added * InstancePlay.length);
+    for (const set of [this.live, this.animated, this.moved, this.played]) set.grow(larger.length);
+  }
+}

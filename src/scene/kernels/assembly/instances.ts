@@ -1,0 +1,86 @@
+// The whole update of a range of instances. Each is posed, placed and skinned in turn, while its joints are in the cache.
+import { RigArray } from '../constants.js';
+import {
+  GpuRow,
+  InstancePlace,
+  InstancePlay,
+  Part,
+  PoseJob,
+  RigInfo,
+  Scratch,
+  Transform,
+} from '../layouts.js';
+import { deform } from './deform.js';
+import { arrayOf, endOf, offsetAt } from './packs.js';
+import { place } from './place.js';
+import { loadRig, poseInstance } from './pose.js';
+import { storeBounds, storeFlags, storeGpuRow } from './rows.js';
+import { multiply } from './transform.js';
+import { copyVectors, mul } from './vector.js';
+
+/** Updates the instances of a `PoseJob` from `begin` up to `end`. The scratch has room for its rig and its source. */
+export function poseInstances(
+  job: usize,
+  begin: u32,
+  end: u32,
+  time: f64,
+  bounds: usize,
+  scratch: usize,
+): void {
+  const rig = offsetAt(job + PoseJob.rig);
+  const info = arrayOf(rig, RigArray.info);
+  const parts = arrayOf(rig, RigArray.parts);
+  const partsEnd = endOf(rig, RigArray.parts);
+  const lights = arrayOf(rig, RigArray.lights);
+  const lightCount = (endOf(rig, RigArray.lights) - lights) / 4;
+  const deformation = scratch + offsetAt(info + RigInfo.deformation);
+  const deformationBytes = offsetAt(info + RigInfo.deformationBytes);
+  const cacheLength = load<u32>(job + PoseJob.cacheLength);
+  const capacity = load<u32>(job + PoseJob.capacity);
+  let written = begin * ((partsEnd - parts) / Part.length);
+  loadRig(rig, scratch);
+
+  for (let index = begin; index < end; index++) {
+    const instance = offsetAt(job + PoseJob.places) + index * InstancePlace.length;
+    const play = offsetAt(job + PoseJob.plays) + index * InstancePlay.length;
+    const flags = load<i32>(play + InstancePlay.flags);
+    const entry = load<u32>(job + PoseJob.entry) + index;
+    if (flags !== 0) poseInstance(rig, scratch, instance, play, time);
+
+    for (let part = parts; part < partsEnd; part += Part.length, written++) {
+      const row = load<u32>(job + PoseJob.row) + load<u32>(part + Part.order) * capacity + index;
+      store<u32>(offsetAt(job + PoseJob.rowNumbers) + written * 4, row);
+      if (flags === 0) {
+        storeFlags(bounds, row, 0);
+        continue;
+      }
+      place(rig, scratch, part);
+      storeBounds(bounds, row, scratch + Scratch.world, scratch + Scratch.box, flags);
+      // The tint ends its record, so it is read together with the float before it.
+      const tint = v128.load(instance + InstancePlace.tint - 4);
+      storeGpuRow(
+        offsetAt(job + PoseJob.gpuRows) + written * GpuRow.length,
+        scratch + Scratch.world,
+        mul(v128.shuffle<f32>(tint, tint, 1, 2, 3, 3), v128.load(part + Part.color)),
+        load<i32>(part + (cacheLength > 0 ? Part.stride : Part.deformer)),
+        cacheLength > 0
+          ? entry * cacheLength + load<u32>(part + Part.output)
+          : (entry * deformationBytes) / 4,
+      );
+    }
+    if (flags === 0) continue;
+
+    for (let light: u32 = 0; light < lightCount; light++) {
+      const out = offsetAt(job + PoseJob.lights) + (index * lightCount + light) * Transform.length;
+      multiply(out, scratch + Scratch.root, scratch + offsetAt(lights + light * 4));
+    }
+    const vertices = offsetAt(job + PoseJob.vertices);
+    const deformations = offsetAt(job + PoseJob.deformations);
+    if (vertices !== 0) {
+      const spare = scratch + offsetAt(info + RigInfo.scratchBytes);
+      deform(offsetAt(job + PoseJob.source), deformation, vertices + index * cacheLength * 4, spare);
+    }
+    if (deformations !== 0)
+      copyVectors(deformations + index * deformationBytes, deformation, deformationBytes);
+  }
+}

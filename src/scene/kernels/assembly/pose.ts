@@ -1,0 +1,177 @@
+// Poses one instance in a scratch: its clips, then its hierarchy, then its joints.
+import { Loops, NONE, RigArray, UNKNOWN_CLIP } from '../constants.js';
+import {
+  Clip,
+  InstancePlace,
+  InstancePlay,
+  Joint,
+  JointMatrix,
+  LocalPose,
+  MovingNode,
+  RigInfo,
+  Scratch,
+  Skin,
+  Transform,
+} from '../layouts.js';
+import { arrayOf, endOf, offsetAt } from './packs.js';
+import { blendPoses, sampleTracks } from './sample.js';
+import { compose, movePoint, storePacked, storeTranslation } from './transform.js';
+import { combine, copyVectors, demote, mul } from './vector.js';
+
+/** Readies a scratch for posing a rig, any number of times. */
+export function loadRig(rig: usize, scratch: usize): void {
+  const image = arrayOf(rig, RigArray.image);
+  copyVectors(scratch, image, endOf(rig, RigArray.image) - image);
+}
+
+/** Puts all that clips can change back at rest, and then writes the tracks that one clip holds still. */
+function holdClip(rig: usize, base: usize, clip: i32): void {
+  const info = arrayOf(rig, RigArray.info);
+  const image = arrayOf(rig, RigArray.image);
+  const end = endOf(rig, RigArray.movingNodes);
+  for (let node = arrayOf(rig, RigArray.movingNodes); node < end; node += MovingNode.length) {
+    const local = offsetAt(node + MovingNode.local);
+    copyVectors(base + local, image + local, LocalPose.length);
+  }
+  const weights = offsetAt(info + RigInfo.weights);
+  copyVectors(base + weights, image + weights, offsetAt(info + RigInfo.weightBytes));
+  if (clip !== NONE) sampleClip(rig, base, clip, 0, true);
+}
+
+/** @inline */
+function sampleClip(rig: usize, base: usize, clip: i32, time: f32, isConstant: bool): void {
+  const record = arrayOf(rig, RigArray.clips) + clip * Clip.length;
+  const tracks = arrayOf(rig, RigArray.tracks);
+  const first = tracks + offsetAt(record + (isConstant ? Clip.constants : Clip.tracks));
+  const end = tracks + offsetAt(record + (isConstant ? Clip.tracks : Clip.end));
+  sampleTracks(first, end, arrayOf(rig, RigArray.keys), time, base);
+}
+
+/** @inline */
+function samplePose(rig: usize, scratch: usize, clip: i32, time: f32): void {
+  // Neighbours in a crowd mostly play the same clip.
+  if (load<i32>(scratch + Scratch.heldClip) !== clip) {
+    holdClip(rig, scratch, clip);
+    store<i32>(scratch + Scratch.heldClip, clip);
+  }
+  if (clip !== NONE) sampleClip(rig, scratch, clip, time, false);
+}
+
+/**
+ * To the microsecond, so that sums of frame times give the same pose as the time they add up to.
+ * @inline
+ */
+function roundTime(time: f64): f64 {
+  return floor<f64>(time * 1e6 + 0.5) / 1e6;
+}
+
+/**
+ * Keys are 32-bit, and so is the result: a time of 0.1 must land on a key at 0.1, not just before it.
+ * @inline
+ */
+function timeInClip(rig: usize, clip: i32, unrounded: f64, loops: bool): f32 {
+  if (clip === NONE) return 0;
+  const duration = load<f64>(arrayOf(rig, RigArray.clips) + clip * Clip.length + Clip.duration);
+  const time = roundTime(unrounded);
+  return <f32>(loops && duration > 0 ? time - floor<f64>(time / duration) * duration : time);
+}
+
+function fadeOldClip(rig: usize, scratch: usize, play: usize, time: f64): void {
+  const faded =
+    roundTime(time - load<f64>(play + InstancePlay.fadeStart)) / load<f64>(play + InstancePlay.fadeLength);
+  if (faded >= 1) return;
+  const clip = load<i32>(play + InstancePlay.oldClip);
+  const base = scratch + offsetAt(arrayOf(rig, RigArray.info) + RigInfo.toOldPose);
+  const oldTime = load<f64>(play + InstancePlay.oldOrigin) + load<f64>(play + InstancePlay.oldSpeed) * time;
+  const loops = (load<i32>(play + InstancePlay.loops) & Loops.oldClip) !== 0;
+  holdClip(rig, base, clip);
+  if (clip !== NONE) sampleClip(rig, base, clip, timeInClip(rig, clip, oldTime, loops), false);
+  blendPoses(rig, scratch, 1 - max<f64>(faded, 0));
+  store<i32>(scratch + Scratch.heldClip, UNKNOWN_CLIP);
+}
+
+/**
+ * Vertices are skinned relative to the first joint, so that 32 bits are enough wherever it walks. glTF winds a mesh by
+ * its own node even when it is skinned, so the anchor mirrors where that node does.
+ */
+function poseSkin(skin: usize, joints: usize, scratch: usize, deformation: usize): void {
+  const first = joints + offsetAt(skin + Skin.joints);
+  const end = joints + offsetAt(skin + Skin.end);
+  const anchor = scratch + offsetAt(skin + Skin.anchor);
+  const firstNode = scratch + offsetAt(first + Joint.node);
+  const anchorLow = movePoint(firstNode, first + Joint.inverseBind + Transform.translation, 0);
+  const anchorHigh = movePoint(firstNode, first + Joint.inverseBind + Transform.translation, 1);
+  const mirrors = load<i32>(scratch + offsetAt(skin + Skin.node) + Transform.mirrors);
+  const side: f32 = mirrors < 0 ? -1 : 1;
+  store<f32>(anchor + Transform.x, side);
+  store<i32>(anchor + Transform.mirrors, mirrors);
+  storeTranslation(anchor, anchorLow, anchorHigh);
+  const flip = f32x4(side, 1, 1, 1);
+  let out = deformation + offsetAt(skin + Skin.matrices);
+  for (let joint = first; joint < end; joint += Joint.length, out += JointMatrix.length) {
+    const node = scratch + offsetAt(joint + Joint.node);
+    const bind = joint + Joint.inverseBind;
+    const x = mul(v128.load(node + Transform.x), flip);
+    const y = mul(v128.load(node + Transform.y), flip);
+    const z = mul(v128.load(node + Transform.z), flip);
+    const low = f64x2.sub(movePoint(node, bind + Transform.translation, 0), anchorLow);
+    const high = f64x2.sub(movePoint(node, bind + Transform.translation, 1), anchorHigh);
+    storePacked(
+      out,
+      combine(x, y, z, bind + Transform.x),
+      combine(x, y, z, bind + Transform.y),
+      combine(x, y, z, bind + Transform.z),
+      mul(demote(low, high), flip),
+    );
+  }
+}
+
+/** From the scratch's pose to its transforms and deformation. Nodes that no clip moves keep those of the rig. */
+function poseHierarchy(rig: usize, scratch: usize): void {
+  const nodesEnd = endOf(rig, RigArray.movingNodes);
+  for (let node = arrayOf(rig, RigArray.movingNodes); node < nodesEnd; node += MovingNode.length) {
+    const local = scratch + offsetAt(node + MovingNode.local);
+    compose(
+      scratch + offsetAt(node + MovingNode.transform),
+      scratch + offsetAt(node + MovingNode.parent),
+      local + LocalPose.translation,
+      local + LocalPose.rotation,
+      local + LocalPose.scale,
+    );
+  }
+  const info = arrayOf(rig, RigArray.info);
+  if (offsetAt(info + RigInfo.deformationBytes) === 0) return;
+  const deformation = scratch + offsetAt(info + RigInfo.deformation);
+  const skinsEnd = endOf(rig, RigArray.skins);
+  for (let skin = arrayOf(rig, RigArray.skins); skin < skinsEnd; skin += Skin.length)
+    poseSkin(skin, arrayOf(rig, RigArray.joints), scratch, deformation);
+  copyVectors(
+    deformation + offsetAt(info + RigInfo.deformedWeights),
+    scratch + offsetAt(info + RigInfo.weights),
+    offsetAt(info + RigInfo.weightBytes),
+  );
+}
+
+/** Poses the model at its own origin, at exactly this time of a clip. */
+export function poseAt(rig: usize, scratch: usize, clip: i32, time: f32): void {
+  copyVectors(scratch + Scratch.root, scratch + Scratch.identity, Transform.length);
+  samplePose(rig, scratch, clip, time);
+  poseHierarchy(rig, scratch);
+}
+
+/** Poses an instance from its two records, at the scene's time. */
+export function poseInstance(rig: usize, scratch: usize, place: usize, play: usize, time: f64): void {
+  compose(
+    scratch + Scratch.root,
+    scratch + Scratch.identity,
+    place + InstancePlace.position,
+    place + InstancePlace.rotation,
+    place + InstancePlace.scale,
+  );
+  const clip = load<i32>(play + InstancePlay.clip);
+  const clipTime = load<f64>(play + InstancePlay.origin) + load<f64>(play + InstancePlay.speed) * time;
+  const loops = (load<i32>(play + InstancePlay.loops) & Loops.clip) !== 0;
+  samplePose(rig, scratch, clip, timeInClip(rig, clip, clipTime, loops));
+  if (load<f64>(play + InstancePlay.fadeLength) > 0) fadeOldClip(rig, scratch, play, time);
+  poseHierarchy(rig, scratch);
+}

@@ -1,0 +1,44 @@
+// Plain numbers that the kernels and the TypeScript around them share.
+
+export const NONE = -1;
+export const UNKNOWN_CLIP = -2;
+
+export const Path = { translation: 0, rotation: 1, scale: 2, weights: 3 } as const;
+export const Interpolation = { step: 0, linear: 1, cubic: 2 } as const;
+export const Loops = { clip: 1, oldClip: 2 } as const;
+
+/** A row that is not in use has none. */
+export const RowFlag = { live: 1, castsShadows: 2, mirrored: 4 } as const;
+
+/** The passes that draw a segment. Each blended row that `drawsTwice` has draws of its own. */
+export const PassBit = { opaque: 1, blended: 2, shadow: 4, drawsTwice: 8 } as const;
+
+/** The arrays of a rig's pack, in order. */
+export const RigArray = {
+  info: 0,
+  /** What the scratch starts as: the rest pose, and the transforms at rest. */
+  image: 1,
+  clips: 2,
+  tracks: 3,
+  keys: 4,
+  movingNodes: 5,
+  skins: 6,
+  joints: 7,
+  parts: 8,
+  shapes: 9,
+  /** The transform in the scratch of each node that carries a light. */
+  lights: 10,
+} as const;
+
+/** The arrays of a skin source's pack, in order. */
+export const SourceArray = {
+  info: 0,
+  meshes: 1,
+  shapes: 2,
+  runs: 3,
+  influenceStarts: 4,
+  influences: 5,
+  targets: 6,
+  offsets: 7,
+  movedVertices: 8,
+} as const;
