@@ -36,7 +36,8 @@ function readFile(name) {
 
 /** Left alone, the optimiser merges inlined copies of a function before it has folded the constants that set them apart. */
 const foldConstantsFirst = {
-  afterCompile: (module) => module.runPasses(['precompute-propagate', 'precompute-propagate', 'dce', 'vacuum']),
+  afterCompile: (module) =>
+    module.runPasses(['precompute-propagate', 'precompute-propagate', 'dce', 'vacuum']),
 };
 
 const output = {};

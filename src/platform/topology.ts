@@ -51,9 +51,13 @@ export function readTopology(root = '/'): Topology {
  * efficiency cores. Never under two, so that pipes run side by side on small machines too.
  */
 export function defaultWorkerCount(topology: Topology): number {
-  const cores = topology.performanceCores + Math.floor(topology.efficiencyCores / 2);
-  const usable = Math.min(cores, Math.ceil(topology.quota ?? cores));
-  return Math.max(2, usable - 2);
+  return Math.max(2, usableCores(topology) - 2);
+}
+
+/** Two efficiency cores count as one, and a container's quota is the limit. */
+export function usableCores({ performanceCores, efficiencyCores, quota }: Topology): number {
+  const cores = performanceCores + Math.floor(efficiencyCores / 2);
+  return Math.min(cores, Math.ceil(quota ?? cores));
 }
 
 /** Reads the kernel's list syntax, as in `0-3,8`. */

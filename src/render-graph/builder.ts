@@ -171,9 +171,15 @@ export class Builder implements GraphBuilder {
     const { pass } = body;
     checkKeys(passKeys[body.type], pass, 'pass', pass, 'RP_BAD_GRAPH');
     this.requireUnsealed(pass);
-    const findAll = (key: 'reads' | 'writes') =>
-      new Set(arrayOf(pass, key, pass[key]).map((resource) => this.find(resource, pass)));
-    return { reads: findAll('reads'), writes: findAll('writes'), overwrites: new Set(), ...body };
+    const reads = this.findAll(pass, 'reads');
+    const writes = this.findAll(pass, 'writes');
+    return { type: body.type, pass, reads, writes, overwrites: new Set() } as PassNode;
+  }
+
+  private findAll(pass: PassDeclaration, key: 'reads' | 'writes'): Set<ResourceNode> {
+    const found = new Set<ResourceNode>();
+    for (const resource of arrayOf(pass, key, pass[key])) found.add(this.find(resource, pass));
+    return found;
   }
 
   private add(node: PassNode): void {

@@ -13,19 +13,20 @@ export interface LivePass {
 export function cull(passes: readonly PassNode[]): LivePass[] {
   const needed = new Set<ResourceNode>();
   const live: LivePass[] = [];
-  for (const node of passes.toReversed()) {
+  for (let index = passes.length - 1; index >= 0; index--) {
+    const node = passes[index];
     const { pass, reads, writes, overwrites } = node;
-    if (
-      !pass.sideEffect &&
-      ![...writes].some((resource) => resource.transient === null || needed.has(resource))
-    )
-      continue;
-    const used = [...reads, ...writes];
-    live.push({
-      node,
-      lastUses: new Set(used.filter((resource) => resource.transient !== null && !needed.has(resource))),
-    });
-    for (const resource of used) needed.add(resource);
+    let isLive = Boolean(pass.sideEffect);
+    for (const resource of writes) isLive ||= resource.transient === null || needed.has(resource);
+    if (!isLive) continue;
+    const lastUses = new Set<ResourceNode>();
+    const use = (resource: ResourceNode): void => {
+      if (resource.transient !== null && !needed.has(resource)) lastUses.add(resource);
+      needed.add(resource);
+    };
+    reads.forEach(use);
+    writes.forEach(use);
+    live.push({ node, lastUses });
     for (const resource of overwrites) if (!reads.has(resource)) needed.delete(resource);
   }
   return live.reverse();

@@ -111,13 +111,11 @@ export class RenderGraph {
         resource.handle = 0;
       }
     }
-    const recorded = new Set(live.map(({ node }) => node));
-    return {
-      recorded: [...recorded].map(({ pass }) => pass.label),
-      culled: passes.filter((node) => !recorded.has(node)).map(({ pass }) => pass.label),
-      transients: transients.size,
-      allocations: allocations.size,
-    };
+    const recorded: string[] = [];
+    const culled: string[] = [];
+    for (const node of passes)
+      (live[recorded.length]?.node === node ? recorded : culled).push(node.pass.label);
+    return { recorded, culled, transients: transients.size, allocations: allocations.size };
   }
 }
 

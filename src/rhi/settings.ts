@@ -18,7 +18,12 @@ const settings = defineSettings(({ flag, integer, text }) => ({
     'Fewest draws, or as much other work, worth a primary on a worker.',
   ),
   'rhi.secondaries': flag(true, 'live', 'Split the draws of a large pass over secondary command buffers.'),
-  'rhi.minDrawsPerChunk': integer(1024, [1, MANY], 'live', 'Fewest draws worth a secondary command buffer.'),
+  'rhi.minDrawsPerChunk': integer(
+    0,
+    [0, MANY],
+    'live',
+    'Fewest draws worth a secondary command buffer; 0 follows the CPU.',
+  ),
   'rhi.asyncPrimaries': flag(
     true,
     'live',

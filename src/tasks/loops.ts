@@ -48,7 +48,9 @@ export const launchLoopKeys = new KnownKeys<LoopOptions & LaunchOptions>({
 
 const Run = layout('event', 'eventHigh', 'count', 'ranges', 'nextRange', 'tasksLeft', 'lists');
 /** More ranges than threads, so that a slow range does not leave the others idle. */
-const RANGES_FOR_EACH_THREAD = 4;
+const RANGES_FOR_EACH_THREAD = 16;
+/** Fewer where each range needs a command list. */
+const LISTS_FOR_EACH_THREAD = 4;
 
 declare module '../base/locals.js' {
   interface Locals {
@@ -142,7 +144,8 @@ export function startLoop(loop: unknown, count: number, args: unknown, plan: Loo
   const run = loop.store(args as never, Run.words);
   const workers = threadsIn(presentThreads() >>> FIRST_WORKER).length;
   const threads = Math.max(workers + (blocking ? 1 : 0), 1);
-  const mostRanges = threads === 1 ? 1 : threads * RANGES_FOR_EACH_THREAD;
+  const mostRanges =
+    threads === 1 ? 1 : threads * (plan.makeLists ? LISTS_FOR_EACH_THREAD : RANGES_FOR_EACH_THREAD);
   const ranges = Math.min(Math.max(Math.floor(count / grain), 1), mostRanges, count);
   const tasks = Math.min(ranges, threads);
   try {

@@ -218,7 +218,11 @@ test("converters' UVs and tangents of three numbers, and joints as floats, are r
 
 test('a morph target keeps its colours and UVs, where the primitive has them', async () => {
   const fixture = new Fixture();
-  const offsets = (type, length) => fixture.accessor(type, Array.from({ length }, (_, i) => i + 1));
+  const offsets = (type, length) =>
+    fixture.accessor(
+      type,
+      Array.from({ length }, (_, i) => i + 1),
+    );
   fixture.primitive.targets = [{ COLOR_0: offsets('VEC3', 9), TEXCOORD_0: offsets('VEC2', 6) }];
   const targetsOf = async () => (await loadModel(fixture.glb())).meshes[0].primitives[0].targets;
   expect(await targetsOf()).toEqual([{ vertices: new Uint32Array(0) }]);

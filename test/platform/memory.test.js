@@ -41,14 +41,20 @@ describe.runIf(process.platform === 'linux')('with too little address space for 
     ]);
   });
 
-  test('a model is drawn through all the threads', async () => {
-    const folder = folderWith({ 'model.glb': new Fixture().glb() });
+  const render = (folder, ...nodeFlags) => {
     const command = 'render model.glb --size 16x16 --workers 2 --set scene.shadowSize=256 -o model.png';
-    const summary = nodeWithSpare(
+    return nodeWithSpare(
       1536 * MiB,
-      [path('../../dist/cli/main.js'), ...command.split(' ')],
+      [...nodeFlags, path('../../dist/cli/main.js'), ...command.split(' ')],
       folder,
     );
+  };
+
+  test('the scene is refused with a remedy, and with that a model is drawn through all the threads', async () => {
+    const folder = folderWith({ 'model.glb': new Fixture().glb() });
+    const remedy = '--disable-wasm-trap-handler';
+    expect(() => render(folder)).toThrow(new RegExp(`RP_NO_WEBASSEMBLY.*ulimit -v.*${remedy}`));
+    const summary = render(folder, remedy);
     expect(summary).toMatch('Threads: full, 2 workers');
     const { data } = readPicture(folder, 'model.png');
     expect(new Set(data).size).toBeGreaterThan(4);

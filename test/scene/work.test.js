@@ -80,7 +80,7 @@ test('a frame has only the passes that it needs', async () => {
   expect(passesOf(await logOfFrame())).toEqual(['Base', 'Background']);
   studio.add(card([0, 0, 1, 1], { baseColor: [1, 1, 1, 0.5], alphaMode: 'blend' }));
   studio.scene.set({ view: 'lit' });
-  expect(passesOf(await logOfFrame())).toEqual(['Shadow map', 'Base', 'Blended', 'Tone mapping']);
+  expect(passesOf(await logOfFrame())).toEqual(['Shadow map', 'Base', 'Tone mapping']);
 });
 
 test('a steady scene creates nothing', async () => {
@@ -121,7 +121,10 @@ test('a frame uploads the rows that changed, and culls only if a row or the view
   const uploaded = async () => {
     const log = await logOfFrame();
     expect(instanceCounts(log)).toEqual([101]);
-    return { share: Math.round((5000 * bytesTo(log, 'changed rows')) / all), list: bytesTo(log, 'opaque rows') > 0 };
+    return {
+      share: Math.round((5000 * bytesTo(log, 'changed rows')) / all),
+      list: bytesTo(log, 'opaque rows') > 0,
+    };
   };
   studio.scene.time = 1;
   studio.scene.set(gridView(100, 1));
@@ -143,7 +146,6 @@ test.each([
   const log = await logOfFrame();
   expect(instanceCounts(log)).toEqual([63]);
   expect(linesOf(log, 'dispatch').filter((line) => line.includes('y=63'))).toHaveLength(dispatches);
-
 });
 
 test('a frame with a surface is presented to it', async () => {

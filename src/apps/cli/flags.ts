@@ -126,7 +126,7 @@ export function runtimeOptions(): Option[] {
       oneOf('vulkan', 'webgpu', 'null'),
     ).default('vulkan'),
     new Option('--device <device>', 'an index, or part of a name (default: the best)'),
-    option('--skin <cpu|gpu>', 'where meshes are skinned and morphed', oneOf('cpu', 'gpu')),
+    option('--skin <auto|cpu|gpu>', 'where meshes are skinned and morphed', oneOf('auto', 'cpu', 'gpu')),
     option('--threads <which>', 'none, render or full (default: full)', oneOf('none', 'render', 'full')),
     option(
       '--pipe-mode <0|1|2>',

@@ -10,6 +10,7 @@ import { allocateZeroed } from '../../memory/heap.js';
 import { type Address, i32, layout } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
 import { requestFineTimers } from '../../platform/timer-resolution.js';
+import { readTopology, usableCores } from '../../platform/topology.js';
 import {
   type CommandBuffer,
   type Description,
@@ -33,6 +34,8 @@ import { CommandPools, retire } from './recording/command-pools.js';
 import { VulkanEncoder } from './recording/encoder.js';
 import { ResourceFactory } from './resources/factory.js';
 import { loadValue, storeValue } from './shared-words.js';
+
+const NEVER = 2 ** 30;
 
 /** The largest that every device can allocate. */
 const MAX_BUFFER_BYTES = 2 ** 30 - 2 ** 16;
@@ -80,6 +83,8 @@ export class VulkanDriver implements Driver {
       computeQueue: compute !== graphics,
       transferQueue: transfer !== graphics,
       threaded: true,
+      // The render and RHI threads fill two cores, so splitting a pass there only adds work (benchmark: rhi.minDrawsPerChunk).
+      minDrawsPerChunk: usableCores(readTopology()) > 2 ? undefined : NEVER,
     };
   }
 

@@ -33,8 +33,8 @@ export class PipeDefinition extends Definition implements Pipe {
   readonly span: Span;
   #enabled: boolean;
 
-  constructor(name: string, enabled: boolean) {
-    super('pipe', name, '');
+  constructor(name: string, enabled: boolean, importPath?: string) {
+    super('pipe', name, '', importPath);
     this.span = defineSpan('pipe', name);
     this.#enabled = enabled;
     this.declare();
@@ -71,7 +71,13 @@ export class PipeDefinition extends Definition implements Pipe {
   }
 }
 
-const pipeKeys = new KnownKeys<{ enabled?: boolean }>({ enabled: 'flag' });
+interface PipeOptions {
+  enabled?: boolean;
+  /** What a library's users must import on every thread, for the error when they have not. */
+  importPath?: string;
+}
+
+const pipeKeys = new KnownKeys<PipeOptions>({ enabled: 'flag', importPath: true });
 
 /**
  * Declares a pipe. Do it at the top of a module that every thread imports.
@@ -80,9 +86,9 @@ const pipeKeys = new KnownKeys<{ enabled?: boolean }>({ enabled: 'flag' });
  * const Cloth = definePipe('Cloth');
  * await runtime.frame(() => Cloth.enqueue(simulateCloth, { seconds: 1 / 60 }));
  */
-export function definePipe(name: string, options: { enabled?: boolean } = {}): Pipe {
+export function definePipe(name: string, options: PipeOptions = {}): Pipe {
   pipeKeys.check(options, `pipe ${quote(name)}`, 'RP_BAD_DEFINITION');
-  return new PipeDefinition(name, options.enabled ?? true);
+  return new PipeDefinition(name, options.enabled ?? true, options.importPath);
 }
 
 export function asPipe(pipe: unknown): PipeDefinition {

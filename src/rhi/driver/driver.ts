@@ -93,6 +93,8 @@ export interface OpenedDevice {
   transferQueue: boolean;
   /** False keeps translation on the executor, with no secondaries, for an API whose objects cannot cross threads. */
   threaded: boolean;
+  /** The fewest draws worth a secondary on this machine, where that is not the usual number. */
+  minDrawsPerChunk?: number;
   /** Whether the driver wakes the executor when a timeline advances, so that the executor need not poll it. */
   ringsWhenDone?: boolean;
 }

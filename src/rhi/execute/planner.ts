@@ -38,6 +38,7 @@ import {
   canTranslateOnWorkers,
   launchPrimary,
   launchSecondary,
+  minDrawsPerChunk,
   secondariesAllowed,
   translatePrimary,
 } from './translation.js';
@@ -226,7 +227,7 @@ export class Planner {
   private addPass(primary: Primary, step: Address): void {
     const pass = i32[step + Step.pass];
     const runs = runsOf(step);
-    const minDraws = secondariesAllowed() ? setting('rhi.minDrawsPerChunk') : Infinity;
+    const minDraws = secondariesAllowed() ? minDrawsPerChunk() : Infinity;
     const groups = splitRuns(runs, minDraws, (rhiContext().workers + 1) * MAX_RANGES_PER_THREAD);
     const streamsOf = (group: readonly Run[]) => group.map(({ stream }) => stream);
     primary.weight += STEP_WEIGHT + (groups === null ? drawsIn(runs) : 0);

@@ -65,6 +65,12 @@ export function secondariesAllowed(): boolean {
   return canTranslateOnWorkers() && setting('rhi.secondaries');
 }
 
+const USUAL_CHUNK = 1024;
+
+export function minDrawsPerChunk(): number {
+  return setting('rhi.minDrawsPerChunk') || (rhiContext().device.minDrawsPerChunk ?? USUAL_CHUNK);
+}
+
 export function currentFrame(): number {
   return atomics.load(i32, rhiContext().shared + Shared.frame);
 }

@@ -20,8 +20,15 @@ import { resourceOf } from '../resources/table.js';
 import { ALL_TEXELS } from './list-row.js';
 import type { UsageScope } from './usage-scope.js';
 
+const CHANNELS = [0, 1, 2, 3].map((channel) => `clearValue[${channel}]`);
+const MOST_NAMES = 256;
+/** A cache, since each pass of each frame has its name ready for errors. */
+const names = new Map<string, string>();
+
 export function passName(label: string): string {
-  return `pass ${quote(label)}`;
+  if (names.size === MOST_NAMES) names.clear();
+  if (!names.has(label)) names.set(label, `pass ${quote(label)}`);
+  return names.get(label) as string;
 }
 
 export function describePass(descriptor: RenderPassDescriptor): PassDescription {
@@ -33,7 +40,7 @@ export function describePass(descriptor: RenderPassDescriptor): PassDescription 
 class PassReader {
   private readonly check: Checker;
   private readonly pass: PassDescription;
-  private readonly taken = new Set<string>();
+  private readonly taken = new Set<number>();
 
   constructor(label: string) {
     this.check = new Checker(passName(label));
@@ -84,9 +91,7 @@ class PassReader {
       }
     }
     return Object.assign(attachment, {
-      clearValue: [0, 1, 2, 3].map((channel) =>
-        clearValue ? check.number(`clearValue[${channel}]`, clearValue[channel]) : 0,
-      ),
+      clearValue: CHANNELS.map((name, channel) => (clearValue ? check.number(name, clearValue[channel]) : 0)),
       resolveTarget: given.resolveTarget ?? 0,
     });
   }
@@ -161,7 +166,7 @@ class PassReader {
         'RP_INCOMPATIBLE',
       );
     }
-    const key = `${handle} ${mipLevel} ${arrayLayer}`;
+    const key = handle + 2 ** 32 * (arrayLayer * description.mipLevelCount + mipLevel);
     if (this.taken.has(key))
       check.fail(`${texture} is attached twice. Use another texture, level or layer.`, 'RP_WRONG_USAGE');
     this.taken.add(key);

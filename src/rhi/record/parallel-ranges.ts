@@ -4,7 +4,7 @@ import { type Address, i32 } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
 import { t } from '../../schema/types.js';
 import { defineTask } from '../../tasks/define.js';
-import { launchSecondary, secondariesAllowed } from '../execute/translation.js';
+import { launchSecondary, minDrawsPerChunk, secondariesAllowed } from '../execute/translation.js';
 import type { Thrown } from '../host.js';
 import type { DrawEncoder, DrawLoop, DrawRange } from '../lists.js';
 import { passCodec } from '../pass-codec.js';
@@ -86,7 +86,7 @@ const finishRange = defineTask({
 });
 
 function canTranslateNow(step: Address): boolean {
-  if (i32[step + Step.discarded] || i32[step + Step.weight] < setting('rhi.minDrawsPerChunk')) return false;
+  if (i32[step + Step.discarded] || i32[step + Step.weight] < minDrawsPerChunk()) return false;
   if (!setting('rhi.pairedTranslation') || !secondariesAllowed()) return false;
   for (let index = 0; index < i32[step + Step.useCount]; index++) {
     const resource = i32[i32[step + Step.uses] + index * Use.words + Use.resource];

@@ -4,6 +4,7 @@ import { type Address, i32 } from '../../memory/views.js';
 import { loopKeys } from '../../tasks/loops.js';
 import { rhiContext } from '../context.js';
 import type { PassDescription } from '../driver/descriptions.js';
+import { minDrawsPerChunk } from '../execute/translation.js';
 import type { DrawLoop, RenderPassEncoder } from '../lists.js';
 import { passCodec } from '../pass-codec.js';
 import { Checker } from '../resources/checker.js';
@@ -22,7 +23,7 @@ export class RenderPass extends DrawRecorder implements RenderPassEncoder, OpenP
   private readonly began = recordSpan.begin();
 
   constructor(writer: ListWriter, pass: PassDescription) {
-    super(writer.row, pass, setting('rhi.minDrawsPerChunk'));
+    super(writer.row, pass, minDrawsPerChunk());
     this.name = passName(pass.label);
     this.writer = writer;
     this.storedPass = passCodec.store(pass, (words) => allocateInList(writer.row, words));

@@ -70,7 +70,9 @@ export function signatureOf(
   depth: { format: string } | null | undefined,
   samples: number,
 ): string {
-  return `colors [${colors.map(({ format }) => format).join(', ')}], depth ${depth?.format ?? 'none'}, ${samples}x samples`;
+  let formats = '';
+  for (const { format } of colors) formats += formats ? `, ${format}` : format;
+  return `colors [${formats}], depth ${depth?.format ?? 'none'}, ${samples}x samples`;
 }
 
 /** The resources that a description names, and so keeps alive. */

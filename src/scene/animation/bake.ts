@@ -27,12 +27,14 @@ export type ScratchLayout = ReturnType<typeof layOutScratch>;
 export interface BakedRig {
   readonly pack: Pack;
   readonly layout: ScratchLayout;
-  /** An estimate of the work of posing one instance, in skinned vertices. */
+  readonly animatedPartCount: number;
+  /** An estimate of the work of posing one instance, in skinned vertices. Each part that is placed adds `PART_COST`. */
   readonly cost: number;
 }
 
 /** Measured, in the same unit. */
-const Cost = { instance: 12, movingNode: 6, joint: 4, part: 8, box: 1 } as const;
+const Cost = { instance: 12, movingNode: 6, joint: 4, jointBox: 1 } as const;
+export const PART_COST = 9;
 const IDENTITY = translationAffine([0, 0, 0]);
 const CACHE_LINE_WORDS = 16;
 
@@ -167,6 +169,7 @@ function bakeParts(
   const deformerIndices = new Map(prepared.deformers.map((deformer, index) => [deformer, index]));
   const { words, floats } = new Records(prepared.parts.length * Part.length);
   const folded = new Float64Array(AFFINE);
+  const animated = new Records();
   order.forEach((index, place) => {
     const { node, geometry, deformer, copy = 0 } = prepared.parts[index];
     const field = (name: keyof typeof RigPart): number => rig.parts[index * RigPart.length + RigPart[name]];
@@ -197,26 +200,30 @@ function bakeParts(
     words[at + Part.output] = deformer?.output ?? 0;
     const colors = prepared.model.nodes[node].instanceColors;
     for (let i = 0; i < 3; i++) floats[at + Part.color + i] = colors?.[copy * 3 + i] ?? 1;
+    if (!isSkinned && !rest.isMoving[node] && field('targetCount') === 0) return;
+    const copyAt = animated.extend(Part.length);
+    animated.words.set(words.subarray(at, at + Part.length), copyAt);
   });
-  return { parts: words, shapes: shapes.records.used };
+  return { parts: words, animatedParts: animated.used, shapes: shapes.records.used };
 }
 
 /** `order` has the indices of the parts, as they are drawn. */
 export function bakeRig(prepared: PreparedModel, rig: Rig, rest: RestPose, order: Int32Array): BakedRig {
   const layout = layOutScratch(rig);
   const movingNodes = bakeMovingNodes(rig, rest, layout);
+  const parts = bakeParts(prepared, rig, rest, order, layout);
   const pack = storePack(RigArray, {
     info: bakeInfo(rig, layout),
     image: bakeImage(rig, rest, layout),
     ...buildTracks(rig, layout),
     movingNodes,
     ...bakeSkins(rig, layout),
-    ...bakeParts(prepared, rig, rest, order, layout),
+    ...parts,
     lights: Int32Array.from(prepared.lightNodes, (node) => transformOf(layout, node)),
   });
   let cost = Cost.instance + (Cost.movingNode * movingNodes.length) / MovingNode.length;
   cost += Cost.joint * rig.jointNodes.length;
   for (let at = 0; at < rig.parts.length; at += RigPart.length)
-    cost += Cost.part + Cost.box * rig.parts[at + RigPart.boxCount];
-  return { pack, layout, cost };
+    cost += Cost.jointBox * (rig.parts[at + RigPart.boxCount] - 1);
+  return { pack, layout, animatedPartCount: parts.animatedParts.length / Part.length, cost };
 }

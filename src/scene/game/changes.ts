@@ -9,7 +9,7 @@ import { Records, writeTransform, writeWorldBox } from '../records.js';
 import { type InstancePage, PageRecords } from '../skeletal/pages.js';
 import { isLost, SkeletalMesh } from '../skeletal/pipe.js';
 import { placeRows } from '../skeletal/rows.js';
-import { EntryRun, poseInstances, RECORD_WORDS, storeInstances } from '../skeletal/update.js';
+import { EntryRun, PoseWork, poseInstances, RECORD_WORDS, storeInstances } from '../skeletal/update.js';
 import { Bitset } from './bitset.js';
 import type { InstanceStore, StoreSets } from './instance-store.js';
 import type { PageTable } from './page-table.js';
@@ -145,9 +145,17 @@ export class Changes implements StoreSets {
     onlyMoved.addAll(store.moved);
     onlyMoved.deleteAll(deformed);
     for (const set of [deformed, onlyMoved]) {
-      forEachRun(table, set, (page, entry, _, count) => {
+      forEachRun(table, set, (page, entry, slot, count) => {
         if (runs.length >= MAX_WORDS_PER_COMMAND) this.sendPoses(time);
-        addRun(runs, page, entry, count, Number(set === deformed));
+        const end = slot + count;
+        const isChanged = store.moved.next(slot, end) < end || store.played.next(slot, end) < end;
+        addRun(
+          runs,
+          page,
+          entry,
+          count,
+          (set === deformed ? PoseWork.deforms : 0) | (isChanged ? PoseWork.placesAll : 0),
+        );
       });
     }
   }

@@ -120,6 +120,7 @@ export class PageTable implements Skinning {
       source: source?.pack ?? (0 as Pack),
       scratchBytes:
         rig.layout.length * 4 + (source !== undefined && form === 'cpu' ? source.scratchBytes : 0),
+      animatedPartCount: rig.animatedPartCount,
       poseCost: rig.cost,
       skinCost: source?.vertexCount ?? 0,
     };

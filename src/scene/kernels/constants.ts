@@ -28,6 +28,8 @@ export const RigArray = {
   shapes: 9,
   /** The transform in the scratch of each node that carries a light. */
   lights: 10,
+  /** Copies of the parts that a clip can move or deform. */
+  animatedParts: 11,
 } as const;
 
 /** The arrays of a skin source's pack, in order. */

@@ -214,8 +214,10 @@ export const PoseJob = {
   rowNumbers: 11,
   vertices: 12,
   deformations: 13,
+  /** The `RigArray` of the parts to place. */
+  parts: 14,
   /** An estimate of the work of one instance, and of all jobs before this one, in skinned vertices. The last is a double. */
-  cost: 14,
+  cost: 15,
   costBefore: 16,
   length: 18,
 } as const;

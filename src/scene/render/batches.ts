@@ -61,7 +61,8 @@ export class Batches {
     const { mostRows } = this;
     this.rowsEnd = mostRows.opaque = mostRows.blended = mostRows.shadow = 0;
     // A model with nothing opaque, such as a decal, goes last: there it wins a tie in depth with what it lies on.
-    const isCutOut = ({ meshes }: ModelProxy): number => Number(meshes.every(({ alphaMode }) => alphaMode !== 'opaque'));
+    const isCutOut = ({ meshes }: ModelProxy): number =>
+      Number(meshes.every(({ alphaMode }) => alphaMode !== 'opaque'));
     for (const { runs, pages } of [...models].sort((a, b) => isCutOut(a) - isCutOut(b))) {
       for (const { mesh, first, count } of runs) {
         const passes = passesOf(mesh);

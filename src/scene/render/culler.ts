@@ -6,6 +6,8 @@ import { CullResult, Frustum } from '../kernels/layouts.js';
 import { SharedArray } from '../shared-array.js';
 
 const ROWS_IN_GROUP = 4;
+/** The render thread waits for a cull, and can do this many steps in the time that it takes to wake a worker. */
+const FEWEST_SHARED_STEPS = 4;
 
 /** The numbers but for the last two are addresses. */
 const cullArgs = {
@@ -83,7 +85,7 @@ export class Culler {
       groups,
       step,
     };
-    if (count > 2) parallelFor(cullRange, count, args);
+    if (count > FEWEST_SHARED_STEPS) parallelFor(cullRange, count, args);
     else cullSteps(args, 0, count);
 
     seen.clear();

@@ -55,13 +55,9 @@ function runJobs(
 const listInTasks = defineLoop({ name: 'ListDraws', args: listArgs, run: runJobs });
 
 /** Fills the lists side by side, each from the rows that its culler passed. */
-export function fillLists(
-  batches: Batches,
-  bounds: number,
-  lists: readonly (readonly [PassList, Culler])[],
-): void {
-  const rows = lists.reduce((sum, [{ pass }]) => sum + batches.mostRows[pass], 0);
-  const jobs = lists.flatMap(([list, culler]) => list.prepare(batches, culler) ?? []);
+export function fillLists(batches: Batches, bounds: number, jobs: ListJob[]): void {
+  const { opaque, blended, shadow } = batches.mostRows;
+  const rows = opaque + blended + shadow;
   const merges = setting('scene.instancing');
   const args = { segments: batches.segments.address, count: batches.segmentCount, bounds, merges, jobs };
   if (jobs.length > 1 && rows * ROW_COST >= 2 * setting('scene.skinTaskVertices'))

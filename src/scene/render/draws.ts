@@ -7,9 +7,10 @@ import {
   defineDrawLoop,
   definePassTask,
   heap,
-  type Input,
+  type Output,
   type RenderPassEncoder,
   type RenderPipelineHandle,
+  setting,
   t,
 } from '../../core.js';
 import { Draw } from '../kernels/layouts.js';
@@ -29,6 +30,8 @@ const meshArgs = {
   instances: t.buffer,
   defaults: t.buffer,
 };
+type Meshes = Output<typeof meshArgs>;
+type Encoder = Omit<RenderPassEncoder, 'end'>;
 
 function bindBatch(pass: DrawEncoder, words: Int32Array, at: number): void {
   const buffer = words[at + Batch.buffer] as BufferHandle;
@@ -45,51 +48,68 @@ function bindBatch(pass: DrawEncoder, words: Int32Array, at: number): void {
   pass.setIndexBuffer(buffer, words[at + Batch.hasWideIndices] ? 'uint32' : 'uint16');
 }
 
-const recordDraws = defineDrawLoop({
-  name: 'SceneDraws',
-  args: { ...meshArgs, frame: t.bindGroup },
-  run(pass, args, begin, end) {
-    const { pipelines } = args;
-    const draws = heap.view(args.draws);
-    const batches = heap.view(args.batches);
-    pass.setBindGroup(Group.frame, args.frame);
-    pass.setVertexBuffer(VertexBinding.instances, args.instances);
-    pass.setVertexBuffer(VertexBinding.defaults, args.defaults);
-    for (let at = begin * Draw.length, bound = -1; at < end * Draw.length; at += Draw.length) {
-      const key = draws[at + Draw.key];
-      const batch = (key >> 1) * Batch.length;
-      if (batch !== bound) bindBatch(pass, batches, batch);
-      bound = batch;
-      const pair = pipelinesAt(batches[batch + Batch.state], key);
-      for (let side = pipelines[pair] === 0 ? 1 : 0; side < 2; side++) {
-        pass.setPipeline(pipelines[pair + side] as RenderPipelineHandle);
-        pass.drawIndexed(
-          batches[batch + Batch.indexCount],
-          draws[at + Draw.instanceCount],
-          batches[batch + Batch.firstIndex],
-          0,
-          draws[at + Draw.firstInstance],
-        );
-      }
+function drawRange(
+  pass: DrawEncoder,
+  frame: BindGroupHandle,
+  args: Meshes,
+  begin: number,
+  end: number,
+): void {
+  const { pipelines } = args;
+  const draws = heap.view(args.draws);
+  const batches = heap.view(args.batches);
+  pass.setBindGroup(Group.frame, frame);
+  pass.setVertexBuffer(VertexBinding.instances, args.instances);
+  pass.setVertexBuffer(VertexBinding.defaults, args.defaults);
+  for (let at = begin * Draw.length, bound = -1; at < end * Draw.length; at += Draw.length) {
+    const key = draws[at + Draw.key];
+    const batch = (key >> 1) * Batch.length;
+    if (batch !== bound) bindBatch(pass, batches, batch);
+    bound = batch;
+    const pair = pipelinesAt(batches[batch + Batch.state], key);
+    for (let side = pipelines[pair] === 0 ? 1 : 0; side < 2; side++) {
+      pass.setPipeline(pipelines[pair + side] as RenderPipelineHandle);
+      pass.drawIndexed(
+        batches[batch + Batch.indexCount],
+        draws[at + Draw.instanceCount],
+        batches[batch + Batch.firstIndex],
+        0,
+        draws[at + Draw.firstInstance],
+      );
     }
-  },
+  }
+}
+
+const drawLoop = defineDrawLoop({
+  name: 'SceneDraws',
+  args: { frame: t.bindGroup, meshes: t.struct(meshArgs) },
+  run: (pass, { frame, meshes }, begin, end) => drawRange(pass, frame, meshes, begin, end),
 });
 
+function drawMeshes(pass: Encoder, frame: BindGroupHandle, meshes: Meshes | undefined): void {
+  if (meshes === undefined) return;
+  // A list that would not be split is spared the trip through the loop's codec.
+  if (meshes.count < setting('rhi.minItemsPerRecorder')) drawRange(pass, frame, meshes, 0, meshes.count);
+  else pass.drawParallel(drawLoop, meshes.count, { frame, meshes });
+}
+
+/** They are drawn in this order. */
 const passArgs = {
   frame: t.bindGroup,
-  /** Drawn first. */
+  opaque: t.optional(t.struct(meshArgs)),
   floor: t.optional(t.renderPipeline),
-  meshes: t.optional(t.struct(meshArgs)),
+  blended: t.optional(t.struct(meshArgs)),
 };
-export type PassArgs = Input<typeof passArgs>;
+export type PassArgs = Partial<Output<typeof passArgs>> & { readonly frame: BindGroupHandle };
 
-export function recordPass(pass: Omit<RenderPassEncoder, 'end'>, { frame, floor, meshes }: PassArgs): void {
+export function recordPass(pass: Encoder, { frame, opaque, floor, blended }: PassArgs): void {
+  drawMeshes(pass, frame, opaque);
   if (floor !== undefined) {
     pass.setPipeline(floor);
     pass.setBindGroup(Group.frame, frame);
     pass.draw(4);
   }
-  if (meshes !== undefined) pass.drawParallel(recordDraws, meshes.count, { ...meshes, frame });
+  drawMeshes(pass, frame, blended);
 }
 
 export const scenePass = definePassTask({
@@ -106,7 +126,7 @@ export function meshArgsOf(
   made: Pipelines,
   passMode: number,
   defaults: BufferHandle,
-): PassArgs['meshes'] {
+): Meshes | undefined {
   const { drawCount: count, draws } = list;
   if (count === 0) return undefined;
   const pipelines = new Int32Array(pipelinesAt(made.stateCount, 0));
@@ -121,6 +141,12 @@ export function meshArgsOf(
       pipelines[pair] = made.forState(state, mode | Mode.backFaces);
     pipelines[pair + 1] = made.forState(state, mode);
   }
-  const blocks = { draws: draws.block as Block<Int32Array>, batches: batches.block as Block<Int32Array> };
-  return { ...blocks, count, pipelines, instances: list.instances, defaults };
+  return {
+    draws: draws.block as Block<Int32Array>,
+    count,
+    batches: batches.block as Block<Int32Array>,
+    pipelines,
+    instances: list.instances,
+    defaults,
+  };
 }

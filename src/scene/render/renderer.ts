@@ -1,4 +1,4 @@
-// Draws a scene's rows: shadow map, base pass, blended geometry, and the finished picture.
+// Draws a scene's rows: shadow map, base pass, and the finished picture.
 
 import {
   type BindGroupHandle,
@@ -6,6 +6,7 @@ import {
   BufferUsage,
   device,
   type ImmediateList,
+  type RenderPassEncoder,
   type SamplerHandle,
   type TextureHandle,
   TextureUsage,
@@ -31,7 +32,7 @@ import { View } from './view.js';
 const { RENDER_ATTACHMENT, TEXTURE_BINDING, COPY_SRC } = TextureUsage;
 
 /** With fewer draws than this, recording a pass takes less time than handing it to a worker. */
-const DRAWS_WORTH_A_TASK = Number(globalThis.process?.env.DWT ?? 64);
+const DRAWS_WORTH_A_TASK = 64;
 
 export class Renderer {
   readonly owned = new Owned();
@@ -88,7 +89,7 @@ export class Renderer {
       prepare(builder);
       this.addUploads(builder, isChanged ? rows : undefined);
       const shadowMap = frame.view === 'lit' ? this.addShadowPass(builder) : undefined;
-      const color = this.addColorPasses(builder, frame, shadowMap);
+      const color = this.addBasePass(builder, frame, shadowMap);
       this.addOutputPass(builder, frame, color, builder.importTexture(picture));
     });
     return picture;
@@ -141,29 +142,37 @@ export class Renderer {
     });
   }
 
-  /** The part of a pass's declaration that draws a list, after the `floor` if there is one. */
-  private drawing(
-    list: PassList,
-    mode: number,
-    shadowMap?: GraphTexture,
-    floor?: PassArgs['floor'],
-  ): Pick<GraphRenderPass<PassArgs>, 'reads' | 'task' | 'args' | 'record'> {
-    const { pipelines, shadowSampler: sampler } = this;
-    const args = (resources: PassResources): PassArgs => {
-      const entries = [
-        { binding: 0, buffer: this.uniformBuffer },
-        { binding: 1, texture: shadowMap },
-        { binding: 2, sampler },
-      ];
-      const frame = shadowMap
-        ? resources.bindGroup({ layout: pipelines.litFrameLayout, entries })
-        : this.frameGroup;
-      return { frame, floor, meshes: meshArgsOf(list, this.batches, pipelines, mode, this.defaults) };
-    };
-    const reads = shadowMap ? [shadowMap] : [];
-    return list.drawCount >= DRAWS_WORTH_A_TASK
-      ? { reads, task: scenePass, args }
-      : { reads, record: (pass, resources) => recordPass(pass, args(resources)) };
+  /** Adds a pass that has `drawCount` draws, to be recorded by a worker if they are worth one. */
+  private addDrawing(
+    builder: GraphBuilder,
+    pass: GraphRenderPass<PassArgs>,
+    drawCount: number,
+    args: (resources: PassResources) => PassArgs,
+  ): void {
+    builder.addRenderPass(
+      Object.assign(
+        pass,
+        drawCount >= DRAWS_WORTH_A_TASK
+          ? { task: scenePass, args }
+          : {
+              record: (encoder: RenderPassEncoder, resources: PassResources) =>
+                recordPass(encoder, args(resources)),
+            },
+      ),
+    );
+  }
+
+  private meshesOf(list: PassList, mode: number): PassArgs['opaque'] {
+    return meshArgsOf(list, this.batches, this.pipelines, mode, this.defaults);
+  }
+
+  private litFrameGroup(resources: PassResources, shadowMap: GraphTexture): BindGroupHandle {
+    const entries = [
+      { binding: 0, buffer: this.uniformBuffer },
+      { binding: 1, texture: shadowMap },
+      { binding: 2, sampler: this.shadowSampler },
+    ];
+    return resources.bindGroup({ layout: this.pipelines.litFrameLayout, entries });
   }
 
   private addShadowPass(builder: GraphBuilder): GraphTexture {
@@ -175,15 +184,16 @@ export class Renderer {
       format: SHADOW_FORMAT,
       usage,
     });
-    builder.addRenderPass({
-      label: 'Shadow map',
-      depthStencilAttachment: { texture, depthClearValue: 1 },
-      ...this.drawing(this.view.casters, Mode.shadow),
-    });
+    const { casters } = this.view;
+    const pass = { label: 'Shadow map', depthStencilAttachment: { texture, depthClearValue: 1 } };
+    this.addDrawing(builder, pass, casters.drawCount, () => ({
+      frame: this.frameGroup,
+      opaque: this.meshesOf(casters, Mode.shadow),
+    }));
     return texture;
   }
 
-  private addColorPasses(builder: GraphBuilder, frame: Frame, shadowMap?: GraphTexture): GraphTexture {
+  private addBasePass(builder: GraphBuilder, frame: Frame, shadowMap?: GraphTexture): GraphTexture {
     const size = [frame.width, frame.height] as const;
     const sampleCount = frame.samples > 1 ? 4 : 1;
     const format = colorFormatOf(frame.view);
@@ -208,30 +218,22 @@ export class Renderer {
     const resolveTarget = sampleCount > 1 ? color : undefined;
     const { hasFloor, lightCount } = this.uniforms;
     const { opaque, blended } = this.view;
-    const blends = hasFloor || blended.drawCount > 0;
     const lighting = Mode.lit | (lightCount > 0 ? Mode.lights : 0);
     const mode = (frame.view === 'lit' ? lighting : 0) | (sampleCount > 1 ? Mode.multisampled : 0);
 
-    builder.addRenderPass({
+    // Blended geometry shares the pass, so that the samples and the depth never have to be stored.
+    const pass = {
       label: 'Base',
-      colorAttachments: [
-        { texture, clearValue: [0, 0, 0, 0], resolveTarget: blends ? undefined : resolveTarget },
-      ],
+      reads: shadowMap ? [shadowMap] : [],
+      colorAttachments: [{ texture, clearValue: [0, 0, 0, 0] as const, resolveTarget }],
       depthStencilAttachment: { texture: depth, depthClearValue: 0 },
-      ...this.drawing(opaque, mode, shadowMap),
-    });
-    if (!blends) return color;
-    builder.addRenderPass({
-      label: 'Blended',
-      colorAttachments: [{ texture, resolveTarget }],
-      depthStencilAttachment: { texture: depth },
-      ...this.drawing(
-        blended,
-        mode | Mode.blended,
-        shadowMap,
-        hasFloor ? this.pipelines.forFloor(sampleCount) : undefined,
-      ),
-    });
+    };
+    this.addDrawing(builder, pass, opaque.drawCount + blended.drawCount, (resources) => ({
+      frame: shadowMap ? this.litFrameGroup(resources, shadowMap) : this.frameGroup,
+      opaque: this.meshesOf(opaque, mode),
+      floor: hasFloor ? this.pipelines.forFloor(sampleCount) : undefined,
+      blended: this.meshesOf(blended, mode | Mode.blended),
+    }));
     return color;
   }
 

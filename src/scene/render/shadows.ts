@@ -22,6 +22,7 @@ export class ShadowFit {
   readonly culler = new Culler('casters');
   /** A rotation into a space where the sun shines along -Z. The members below are in that space. */
   sunFromWorld: Float64Array = new Float64Array(0);
+  readonly eye = new Float64Array(3);
   centerX = 0;
   centerY = 0;
   width = 1;
@@ -30,6 +31,8 @@ export class ShadowFit {
   /** In texels. 1 when nothing casts a shadow. */
   size = 1;
 
+  /** The direction that `sunFromWorld` was made for. */
+  private readonly faced = new Float64Array(3).fill(Number.NaN);
   private readonly box = new Float64Array(BOX);
   private readonly covered = new Extent();
   private readonly viewed = new Extent();
@@ -39,12 +42,14 @@ export class ShadowFit {
     const { covered, viewed } = this;
     this.size = 1;
     if (frame.view !== 'lit' || !frame.hasShadows || visibility.whole.isEmpty) return;
-    this.sunFromWorld = facingAffine(frame.sunDirection, [0, 1, 0]);
+    this.faceSun(frame.sunDirection);
     this.measureView(frame, visibility);
     this.findCasters(bounds, rowCount, frame.camera.eye);
 
-    const [left, bottom] = [0, 1].map((axis) => Math.max(covered.min[axis], viewed.min[axis]));
-    const [right, top] = [0, 1].map((axis) => Math.min(covered.max[axis], viewed.max[axis]));
+    const left = Math.max(covered.min[0], viewed.min[0]);
+    const bottom = Math.max(covered.min[1], viewed.min[1]);
+    const right = Math.min(covered.max[0], viewed.max[0]);
+    const top = Math.min(covered.max[1], viewed.max[1]);
     const needed = Math.max(right - left, top - bottom) / (1 - (2 * BORDER) / size);
     if (!(needed > 0)) return;
     this.width = 2 ** (Math.ceil(Math.log2(needed) * WIDTHS_PER_OCTAVE) / WIDTHS_PER_OCTAVE);
@@ -57,6 +62,13 @@ export class ShadowFit {
     this.nearZ = covered.max[2] + margin;
     this.depth = span + 2 * margin;
     this.size = size;
+  }
+
+  private faceSun(direction: ArrayLike<number>): void {
+    const { faced } = this;
+    if (direction[0] === faced[0] && direction[1] === faced[1] && direction[2] === faced[2]) return;
+    this.sunFromWorld = facingAffine(direction, [0, 1, 0]);
+    faced.set(direction);
   }
 
   /** Finds the box, in the sun's space, around the slice of the view that can receive shadows. */
@@ -89,8 +101,10 @@ export class ShadowFit {
     const { culler, covered, viewed, sunFromWorld } = this;
     const { floats } = kernels();
     const at = culler.aim(eye, sunFromWorld);
-    const origin = [0, 4, 8].map((row) => vec3d.dot(sunFromWorld.subarray(row), eye));
-    for (let axis = 0; axis < 3; axis++) {
+    const origin = this.eye;
+    for (let axis = 0, row = 0; axis < 3; axis++, row += 4) {
+      origin[axis] =
+        sunFromWorld[row] * eye[0] + sunFromWorld[row + 1] * eye[1] + sunFromWorld[row + 2] * eye[2];
       floats[at + Frustum.min + axis] = viewed.min[axis] - origin[axis];
       floats[at + Frustum.max + axis] = viewed.max[axis] - origin[axis];
     }

@@ -85,16 +85,15 @@ export class FrameUniforms {
 
   private writeSun(
     frame: Frame,
-    { sunFromWorld: sun, centerX, centerY, nearZ, width, depth, size }: ShadowFit,
+    { sunFromWorld: sun, eye, centerX, centerY, nearZ, width, depth, size }: ShadowFit,
   ): void {
     const { values, unit } = this;
     values.set(frame.sunDirection, at.sunDirection);
     values.set(frame.sunColor, at.sunColor);
     if (size === 1) return;
-    const [x, y, z] = [0, 4, 8].map((row) => vec3d.dot(sun.subarray(row), frame.camera.eye));
-    this.writeRow(at.shadowFromRender, 0, sun, 0, (2 * unit) / width, (2 * (x - centerX)) / width);
-    this.writeRow(at.shadowFromRender, 1, sun, 1, (2 * unit) / width, (2 * (y - centerY)) / width);
-    this.writeRow(at.shadowFromRender, 2, sun, 2, -unit / depth, (nearZ - z) / depth);
+    this.writeRow(at.shadowFromRender, 0, sun, 0, (2 * unit) / width, (2 * (eye[0] - centerX)) / width);
+    this.writeRow(at.shadowFromRender, 1, sun, 1, (2 * unit) / width, (2 * (eye[1] - centerY)) / width);
+    this.writeRow(at.shadowFromRender, 2, sun, 2, -unit / depth, (nearZ - eye[2]) / depth);
     this.writeRow(at.shadowFromRender, 3, sun, 2, 0, 1);
     values[at.sunDirection + 3] = width / size / unit;
     values[at.sunColor + 3] = 1 / size;

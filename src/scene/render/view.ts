@@ -1,5 +1,6 @@
 // What one camera draws of a scene. It is found again only when the camera, the sun or a row has changed.
 import { setting } from '../../core.js';
+import { AFFINE } from '../affine.js';
 import { addressOf } from '../kernels/kernels.js';
 import type { Rows } from '../skeletal/rows.js';
 import type { Batches } from './batches.js';
@@ -9,16 +10,22 @@ import { ShadowFit } from './shadows.js';
 import { Visibility } from './visibility.js';
 
 /** All that culling and the instance streams depend on. */
-function inputsOf(rows: Rows, batches: Batches, frame: Frame): number[] {
-  const { camera, width, height, floor = Infinity, fogFar, sunDirection: sun } = frame;
-  return [
-    ...[rows.revision, batches.revision, width, height, floor, fogFar, sun[0], sun[1], sun[2]],
-    ...[camera.slope, camera.halfHeight, camera.near, camera.far, ...camera.eye, ...camera.viewFromWorld],
-    ...[frame.view === 'lit' && frame.hasShadows, setting('scene.culling'), setting('scene.instancing')].map(
-      Number,
-    ),
-    setting('scene.shadowSize'),
+function inputsOf(rows: Rows, batches: Batches, frame: Frame): unknown[] {
+  const { camera, sunDirection: sun } = frame;
+  const inputs: unknown[] = [
+    rows.revision,
+    batches.revision,
+    frame.width,
+    frame.height,
+    frame.floor,
+    frame.fogFar,
   ];
+  inputs.push(sun[0], sun[1], sun[2], camera.slope, camera.halfHeight, camera.near, camera.far);
+  inputs.push(frame.view === 'lit' && frame.hasShadows, setting('scene.shadowSize'));
+  inputs.push(setting('scene.culling'), setting('scene.instancing'));
+  for (let i = 0; i < 3; i++) inputs.push(camera.eye[i]);
+  for (let i = 0; i < AFFINE; i++) inputs.push(camera.viewFromWorld[i]);
+  return inputs;
 }
 
 export class View {
@@ -28,7 +35,7 @@ export class View {
   readonly blended = new PassList('blended');
   readonly casters = new PassList('shadow');
   readonly lists: readonly PassList[] = [this.opaque, this.blended, this.casters];
-  private inputs: readonly number[] = [];
+  private inputs: readonly unknown[] = [];
 
   /** Returns whether the lists have changed, and so must be gathered again. */
   update(rows: Rows, batches: Batches, frame: Frame): boolean {
@@ -40,11 +47,16 @@ export class View {
     visibility.find(bounds, rowCount, frame);
     shadows.fit(bounds, rowCount, frame, visibility);
     casters.clear();
-    fillLists(batches, bounds, [
-      [opaque, visibility.culler],
-      [blended, visibility.culler],
-      ...(shadows.size > 1 ? [[casters, shadows.culler] as const] : []),
-    ]);
+    const jobs = [
+      opaque.prepare(batches, visibility.culler),
+      blended.prepare(batches, visibility.culler),
+      shadows.size > 1 ? casters.prepare(batches, shadows.culler) : undefined,
+    ];
+    fillLists(
+      batches,
+      bounds,
+      jobs.filter((job) => job !== undefined),
+    );
     this.inputs = inputs;
     return true;
   }

@@ -61,6 +61,7 @@ const description = {
   source: packType,
   scratchBytes: t.u32,
   partCount: t.u32,
+  animatedPartCount: t.u32,
   lightCount: t.u32,
   /** The floats of an entry: of its cached vertices, if it has any, and of its deformation. */
   cacheLength: t.u32,

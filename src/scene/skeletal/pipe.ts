@@ -1,7 +1,7 @@
 import { type Block, definePipe, type ErrorCode, heap, RenderpipeError, t } from '../../core.js';
 
 /** Poses instances, skins them when that is on the CPU, and creates and releases what they need. */
-export const SkeletalMesh = definePipe('SkeletalMesh');
+export const SkeletalMesh = definePipe('SkeletalMesh', { importPath: 'renderpipe/scene' });
 
 /**
  * One word for each scene, which says why the pipe lost an update, or 0. The pipe only sets it, and then ignores that

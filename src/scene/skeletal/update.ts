@@ -13,6 +13,8 @@ import {
   type TaskEvent,
   t,
 } from '../../core.js';
+import { PART_COST } from '../animation/bake.js';
+import { RigArray } from '../kernels/constants.js';
 import { addressOf, kernels } from '../kernels/kernels.js';
 import { GpuRow, InstancePlace, type InstancePlay, PoseJob, Transform } from '../kernels/layouts.js';
 import { Records } from '../records.js';
@@ -22,8 +24,11 @@ import { type Rows, RowUpload, sceneRows } from './rows.js';
 
 const { table } = instancePages;
 
-/** Neighbouring entries of a page. `kind` is a value of `PageRecords` for a store, and for a pose 1 if it deforms too. */
+/** Neighbouring entries of a page. `kind` is a value of `PageRecords` for a store, and has bits of `PoseWork` for a pose. */
 export const EntryRun = { page: 0, first: 1, count: 2, kind: 3, length: 4 } as const;
+
+/** Without `placesAll`, only time has passed, so the parts that no clip moves stay as they are. */
+export const PoseWork = { deforms: 1, placesAll: 2 } as const;
 
 /** Both kinds of record are this long. */
 export const RECORD_WORDS: typeof InstancePlay.length = InstancePlace.length;
@@ -105,8 +110,10 @@ class JobList {
     this.jobs = new Records(count * PoseJob.length);
   }
 
-  add(page: PageRow, first: number, count: number, deforms: boolean): void {
+  add(page: PageRow, first: number, count: number, work: number): void {
     const { capacity, form } = page;
+    const deforms = (work & PoseWork.deforms) !== 0;
+    const partCount = work & PoseWork.placesAll ? page.partCount : page.animatedPartCount;
     const records = addressOf(page.records);
     const at = this.jobs.extend(PoseJob.length);
     const { words, doubles } = this.jobs;
@@ -122,7 +129,8 @@ class JobList {
     words[at + PoseJob.cacheLength] = page.cacheLength;
     words[at + PoseJob.gpuRows] = this.rowUpload.gpuRows + 4 * this.rowsWritten * GpuRow.length;
     words[at + PoseJob.rowNumbers] = this.rowUpload.rowNumbers + 4 * this.rowsWritten;
-    words[at + PoseJob.cost] = page.poseCost;
+    words[at + PoseJob.parts] = work & PoseWork.placesAll ? RigArray.parts : RigArray.animatedParts;
+    words[at + PoseJob.cost] = page.poseCost + partCount * PART_COST;
     if (deforms && form === 'cpu') {
       words[at + PoseJob.source] = addressOf(page.source);
       words[at + PoseJob.vertices] = this.beginUpload(page.cache, first, count, page.cacheLength);
@@ -138,7 +146,7 @@ class JobList {
     }
     doubles[(at + PoseJob.costBefore) / 2] = this.cost;
     this.cost += count * words[at + PoseJob.cost];
-    this.rowsWritten += count * page.partCount;
+    this.rowsWritten += count * partCount;
     this.scratchBytes = Math.max(this.scratchBytes, page.scratchBytes);
   }
 
@@ -177,7 +185,9 @@ function poseRuns(rhi: RhiList, rows: Rows, rowCount: number, runs: Int32Array, 
   let changedRows = 0;
   for (let at = 0; at < runs.length; at += EntryRun.length) {
     const page = table.indexOf(runs[at + EntryRun.page] as InstancePage);
-    changedRows += runs[at + EntryRun.count] * table.columns.partCount[page];
+    const { partCount, animatedPartCount } = table.columns;
+    const parts = runs[at + EntryRun.kind] & PoseWork.placesAll ? partCount : animatedPartCount;
+    changedRows += runs[at + EntryRun.count] * parts[page];
   }
   const rowUpload = new RowUpload(rhi, rows, rowCount, changedRows);
   const list = new JobList(rhi, rowUpload, runs.length / EntryRun.length);
@@ -185,7 +195,7 @@ function poseRuns(rhi: RhiList, rows: Rows, rowCount: number, runs: Int32Array, 
   try {
     for (let at = 0; at < runs.length; at += EntryRun.length) {
       const page = table.get(runs[at + EntryRun.page] as InstancePage);
-      list.add(page, runs[at + EntryRun.first], runs[at + EntryRun.count], runs[at + EntryRun.kind] === 1);
+      list.add(page, runs[at + EntryRun.first], runs[at + EntryRun.count], runs[at + EntryRun.kind]);
     }
     filled = runJobs(list, rows.loss, rowUpload.bounds, time);
   } finally {

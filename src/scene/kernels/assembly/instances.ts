@@ -29,8 +29,8 @@ export function poseInstances(
 ): void {
   const rig = offsetAt(job + PoseJob.rig);
   const info = arrayOf(rig, RigArray.info);
-  const parts = arrayOf(rig, RigArray.parts);
-  const partsEnd = endOf(rig, RigArray.parts);
+  const parts = arrayOf(rig, load<i32>(job + PoseJob.parts));
+  const partsEnd = endOf(rig, load<i32>(job + PoseJob.parts));
   const lights = arrayOf(rig, RigArray.lights);
   const lightCount = (endOf(rig, RigArray.lights) - lights) / 4;
   const deformation = scratch + offsetAt(info + RigInfo.deformation);
