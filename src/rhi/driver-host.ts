@@ -24,6 +24,7 @@ import { takeReadback } from './readback-block.js';
 import { ImmediateRecorder } from './record/immediate.js';
 import {
   createListRow,
+  finishAndSubmit,
   List,
   ListKind,
   listHandles,
@@ -192,10 +193,8 @@ export class DriverHost implements RhiHost {
   }
 
   submitPipeLists(lists: readonly number[]): void {
-    for (const list of lists) {
-      markFinished(listRowOf(list));
-      this.send(MessageKind.list, list);
-    }
+    if (lists.length > 0) this.immediate().submit();
+    rhiContext().submissions.batch(() => lists.forEach(finishAndSubmit));
   }
 
   takeHolds(count: number): void {
@@ -231,9 +230,11 @@ export class DriverHost implements RhiHost {
   endFrame(): TaskEvent {
     const [submitted, done] = [createEvent(), createEvent()];
     this.submitAndCleanUp();
-    this.send(MessageKind.endFrame, 0);
-    this.signal('rhi', submitted);
-    this.signal('gpu', done);
+    rhiContext().submissions.batch(() => {
+      this.send(MessageKind.endFrame, 0);
+      this.signal('rhi', submitted);
+      this.signal('gpu', done);
+    });
     const awaited = [setting('rhi.deferSubmit') ? this.lastFrameSubmitted : submitted];
     this.lastFrameSubmitted = submitted;
     this.framesInFlight.push(done);

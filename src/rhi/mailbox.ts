@@ -49,6 +49,8 @@ export interface Message {
 export class Mailbox {
   private readonly box: Address;
   private readonly receiver: number;
+  private isBatching = false;
+  private owesRing = false;
 
   static create(): Address {
     return allocateZeroed(Box.words * 4);
@@ -72,7 +74,19 @@ export class Mailbox {
     else i32[i32[box + Box.last] + MessageBlock.next] = block;
     i32[box + Box.last] = block;
     unlock(box + Box.lock);
-    if (wasEmpty) ring(this.receiver);
+    if (wasEmpty && this.isBatching) this.owesRing = true;
+    else if (wasEmpty) ring(this.receiver);
+  }
+
+  /** Wakes the receiver once for all that `sendAll` sends, which must not wait for it. */
+  batch(sendAll: () => void): void {
+    this.isBatching = true;
+    try {
+      sendAll();
+    } finally {
+      if (this.owesRing) ring(this.receiver);
+      this.isBatching = this.owesRing = false;
+    }
   }
 
   take(): Message | null {

@@ -62,7 +62,9 @@ export function presentThreads(): number {
 }
 
 export function threadsIn(mask: number): number[] {
-  return Array.from({ length: MAX_THREADS }, (_, thread) => thread).filter((thread) => mask & (1 << thread));
+  const threads = [];
+  for (let rest = mask; rest !== 0; rest &= rest - 1) threads.push(31 - Math.clz32(rest & -rest));
+  return threads;
 }
 
 export function threadNamesIn(mask: number): string[] {

@@ -17,12 +17,12 @@ import { Checker } from '../resources/checker.js';
 import { dispatchDeletions, lookUp } from '../resources/lifetime.js';
 import {
   createListRow,
+  finishAndSubmit,
   List,
   ListKind,
   listName,
   listRowOf,
   lookUpList,
-  markFinished,
   Needs,
   Step,
   StepKind,
@@ -72,8 +72,7 @@ class ImmediateWriter extends ListWriter {
     this.row = this.outOfMemoryCause = 0;
     // A new Map, since a long-lived one rehashes into V8's old generation, which is rarely collected.
     this.uploads = new Map();
-    markFinished(row);
-    rhiContext().submissions.send(MessageKind.list, list);
+    finishAndSubmit(list);
     if (debugDepth > 0) i32[this.open() + List.debugDepth] = debugDepth;
   }
 }

@@ -18,6 +18,7 @@ import { ring } from '../../threads/table.js';
 import { rhiContext } from '../context.js';
 import type { RhiListHandle } from '../descriptors.js';
 import type { RhiListStatus } from '../device-api.js';
+import { MessageKind } from '../mailbox.js';
 
 export const MAX_LISTS = 32_768;
 
@@ -180,6 +181,12 @@ export function statusOf(list: number): RhiListStatus {
 export function markFinished(row: Address): void {
   atomics.store(i32, row + List.status, Status.finished);
   ring(rhiContext().duties.executorThread);
+}
+
+/** For a list that the executor has not heard of, and so cannot be waiting for. */
+export function finishAndSubmit(list: number): void {
+  atomics.store(i32, listRowOf(list) + List.status, Status.finished);
+  rhiContext().submissions.send(MessageKind.list, list);
 }
 
 function linkPage(row: Address, page: Address): void {
