@@ -84,7 +84,9 @@ export class InstanceStore {
     const y = values[from + 1];
     const z = values[from + 2];
     const w = values[from + 3];
-    const scale = 1 / Math.sqrt(x * x + y * y + z * z + w * w);
+    const squared = x * x + y * y + z * z + w * w;
+    // Math.hypot is slow, but its squares never leave the range of a double.
+    const scale = 1 / (squared > 1e-300 && squared < 1e300 ? Math.sqrt(squared) : Math.hypot(x, y, z, w));
     floats[at] = x * scale;
     floats[at + 1] = y * scale;
     floats[at + 2] = z * scale;
