@@ -13,12 +13,15 @@ const MOST_CELLS_ACROSS = 128;
 const CELLS_FOR_EACH_PART = 32;
 /** As a share of a cell, so that rounding parts no faces that lie in one plane. */
 const MARGIN = 1e-3;
+/** A cell's shortest side over its longest. A flat model may be only as thick as rounding, and the margin must exceed that. */
+const THINNEST_CELL = 1 / 16;
 
 class Grid {
   /** The first and last cell on each axis, as `cover` found them. */
   private readonly range = new Int32Array(6);
   private readonly boxes: Float64Array;
   private readonly extent = new Extent();
+  private readonly sizes: Float64Array;
   private across = MOST_CELLS_ACROSS;
   private readonly cells: Float64Array;
 
@@ -26,6 +29,8 @@ class Grid {
     this.boxes = boxes;
     const count = boxes.length / BOX;
     for (let part = 0; part < count; part++) this.extent.addBox(boxes, part * BOX);
+    const sizes = this.extent.max.map((max, axis) => max - this.extent.min[axis]);
+    this.sizes = sizes.map((size) => Math.max(size, THINNEST_CELL * Math.max(...sizes)));
     for (const most = CELLS_FOR_EACH_PART * count; this.across > 1; this.across /= 2) {
       let covered = 0;
       for (let part = 0; part < count && covered <= most; part++) covered += this.cover(part);
@@ -49,13 +54,13 @@ class Grid {
 
   /** Returns the number of cells. */
   private cover(part: number): number {
-    const { boxes, range, across, extent } = this;
+    const { boxes, range, across, extent, sizes } = this;
     let count = 1;
     for (let axis = 0; axis < 3; axis++) {
-      const scale = across / (extent.max[axis] - extent.min[axis]);
+      const scale = across / sizes[axis];
       const center = (boxes[part * BOX + axis] - extent.min[axis]) * scale;
       const half = boxes[part * BOX + 3 + axis] * scale + MARGIN;
-      // Along an axis on which the model is flat, these are not numbers, and so 0.
+      // For a part that moves, or a model of one point, these are not numbers, and so 0.
       range[axis] = Math.max(center - half, 0);
       range[3 + axis] = Math.min(center + half, across - 1);
       count *= range[3 + axis] - range[axis] + 1;
