@@ -67,10 +67,13 @@ export class Changes implements StoreSets {
     for (const store of changed) (tables.get(store) as PageTable).fit();
     for (const store of changed) this.addRecords(tables.get(store) as PageTable);
     this.sendRecords();
-    const ticks = time !== this.sentTime;
-    for (const store of changed) this.addPoses(tables.get(store) as PageTable, ticks, time);
+    const { sentTime } = this;
+    const ticks = time !== sentTime;
+    // If only some of the poses are sent, the next call must pose all that is animated.
+    this.sentTime = -Infinity;
+    for (const store of changed) this.addPoses(tables.get(store) as PageTable, sentTime, time);
     for (const store of ticks ? animated : []) {
-      if (!changed.has(store)) this.addPoses(tables.get(store) as PageTable, ticks, time);
+      if (!changed.has(store)) this.addPoses(tables.get(store) as PageTable, sentTime, time);
     }
     this.sendPoses(time);
     for (const store of changed) store.markSent();
@@ -131,7 +134,7 @@ export class Changes implements StoreSets {
     runs.length = records.length = 0;
   }
 
-  private addPoses(table: PageTable, ticks: boolean, time: number): void {
+  private addPoses(table: PageTable, sentTime: number, time: number): void {
     const { store, skinBytes } = table;
     const { deformed, onlyMoved, runs } = this;
     const slots = store.generations.length;
@@ -139,8 +142,11 @@ export class Changes implements StoreSets {
       set.grow(slots);
       set.clear();
     }
+    if (time !== sentTime) {
+      deformed.addAll(store.animated);
+      deformed.deleteAll(store.endedBy(Math.min(time, sentTime)));
+    }
     deformed.addAll(store.played);
-    if (ticks) deformed.addAll(store.animated);
     if (skinBytes > 0) joinRuns(deformed, slots, UPLOAD_BYTES / skinBytes);
     onlyMoved.addAll(store.moved);
     onlyMoved.deleteAll(deformed);

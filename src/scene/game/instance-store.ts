@@ -1,9 +1,11 @@
 // The game thread's instances of one model. Each has a *slot*, and there two records in the form that the kernels read.
 // Changing one only writes its record and marks its slot (benchmarks: page-meshes, page-many).
+import type { ModelClip } from '../../model/index.js';
 import { Loops, NONE, RowFlag } from '../kernels/constants.js';
 import { InstancePlace, InstancePlay } from '../kernels/layouts.js';
 import { Records } from '../records.js';
 import { Bitset } from './bitset.js';
+import { EndedClips } from './ended-clips.js';
 
 type Numbers = ArrayLike<number>;
 
@@ -31,12 +33,14 @@ export class InstanceStore {
   isReshaped = false;
 
   private readonly sets: StoreSets;
+  private readonly ended: EndedClips;
   private isChanged = false;
   private animatedCount = 0;
   private firstFree = 0;
 
-  constructor(sets: StoreSets) {
+  constructor(sets: StoreSets, clips: readonly ModelClip[]) {
     this.sets = sets;
+    this.ended = new EndedClips(this.plays, clips);
   }
 
   /** Returns the slot of a new instance, at the origin and at rest. The lowest is taken, to keep pages full. */
@@ -130,6 +134,7 @@ export class InstanceStore {
     const oldLoops = words[at + InstancePlay.loops] & Loops.clip ? Loops.oldClip : 0;
     words[at + InstancePlay.loops] = oldLoops | (loops ? Loops.clip : 0);
     this.setAnimated(slot, fade > 0 || (clip !== NONE && speed !== 0));
+    if (this.animated.has(slot)) this.ended.restart(slot);
   }
 
   seek(slot: number, now: number, time: number): void {
@@ -137,6 +142,12 @@ export class InstanceStore {
     const { doubles } = this.plays;
     doubles[(at + InstancePlay.origin) >> 1] = time - doubles[(at + InstancePlay.speed) >> 1] * now;
     doubles[(at + InstancePlay.fadeLength) >> 1] = 0;
+    if (this.animated.has(slot)) this.ended.restart(slot);
+  }
+
+  /** The animated slots whose pose is the same at all times from this one on. */
+  endedBy(time: number): Bitset {
+    return this.ended.at(time, this.animated, this.end);
   }
 
   /** Has all of its instances sent again. */
@@ -196,6 +207,7 @@ export class InstanceStore {
     this.generations = larger;
     this.places.extend(added * InstancePlace.length);
     this.plays.extend(added * InstancePlay.length);
-    for (const set of [this.live, this.animated, this.moved, this.played]) set.grow(larger.length);
+    for (const set of [this.live, this.animated, this.moved, this.played, this.ended.slots])
+      set.grow(larger.length);
   }
 }

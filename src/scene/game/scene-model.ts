@@ -62,7 +62,7 @@ export class AddedModel implements SceneModel, Measurable, PagedModel {
     // The kernels store one float past the last vertex.
     this.cacheLength = prepared.deformedFloats && wholeVectors(prepared.deformedFloats + 1);
     this.deformationLength = deformationLengthOf(rig);
-    this.store = new InstanceStore(context.changes);
+    this.store = new InstanceStore(context.changes, model.clips);
     this.onRemove = onRemove;
     this.id = context.modelIds.take();
     try {
