@@ -22,24 +22,28 @@ const COLUMNS = Object.keys(WIDTHS) as readonly (keyof typeof WIDTHS)[];
 
 function checkNumbers(name: string, values: Numbers | undefined, count: number, width: number): void {
   if (values === undefined) return;
-  if (typeof values !== 'object' || values?.length !== count * width) {
-    const given = typeof values?.length === 'number' && typeof values === 'object' ? values.length : values;
+  if (typeof values !== 'object' || typeof values?.length !== 'number' || typeof values[0] === 'object')
+    refuse(name, values, `one flat array of numbers, with ${width} for each instance`);
+  if (values.length !== count * width)
     refuse(
-      given === values ? name : `the length of ${name}`,
-      given,
+      `the length of ${name}`,
+      values.length,
       `${count * width} numbers: ${width} for each of ${count} instances`,
     );
-  }
   for (let i = 0; i < values.length; i++)
     if (!Number.isFinite(values[i])) checkFinite(`${name}[${i}]`, values[i]);
 }
 
-function checkValues(values: GroupValues, count: number): void {
+function checkValues(values: GroupValues, count: number, indices?: Numbers): void {
   for (const name of COLUMNS) checkNumbers(name, values[name], count, WIDTHS[name]);
   const { rotations = [] } = values;
   for (let at = 0; at < rotations.length; at += 4) {
     if (rotations[at + 3] === 0 && rotations[at] === 0 && rotations[at + 1] === 0 && rotations[at + 2] === 0)
-      refuse(`the rotation of instance ${at / 4}`, [0, 0, 0, 0], 'numbers that are not all zero');
+      refuse(
+        `the rotation of instance ${indices?.[at / 4] ?? at / 4}`,
+        [0, 0, 0, 0],
+        'numbers that are not all zero',
+      );
   }
 }
 
@@ -73,7 +77,7 @@ export class PlacedGroup implements InstanceGroup {
   set(values: GroupValues & { readonly indices?: Numbers }): void {
     groupValueKeys.check(values, "a group's values");
     const count = this.checkIndices(values.indices);
-    checkValues(values, count);
+    checkValues(values, count, values.indices);
     this.write(values, values.indices, count);
   }
 
