@@ -12,12 +12,16 @@ import {
 const isIndex = (index: number, length: number): boolean =>
   Number.isInteger(index) && index >= 0 && index < length;
 
-function problemWithPrimitive(primitive: ModelPrimitive): string | undefined {
-  const { vertexCount, positions, normals, tangents, jointSets, targets } = primitive;
+function problemWithPrimitive(primitive: ModelPrimitive, materialCount: number): string | undefined {
+  const { vertexCount, indices, positions, normals, tangents, colors, uvs, jointSets, targets } = primitive;
   const fits = (values: ArrayLike<number> | undefined, width: number, count = vertexCount): boolean =>
     values === undefined || values.length === count * width;
-  if (!fits(positions, 3) || !fits(normals, 3) || !fits(tangents, 4))
+  const hasShape = fits(positions ?? [], 3) && fits(normals, 3) && fits(tangents, 4);
+  if (!hasShape || !fits(colors, 4) || !uvs.every((set) => fits(set, 2)))
     return 'an attribute of the wrong length';
+  for (let i = 0; i < indices.length; i++)
+    if (indices[i] >= vertexCount) return 'an index that names no vertex';
+  if (!isIndex(primitive.material, materialCount)) return 'no such material';
   if (!jointSets.every(({ joints, weights }) => fits(joints, 4) && fits(weights, 4)))
     return 'joints of the wrong length';
   for (const target of targets) {
@@ -36,24 +40,29 @@ function lastJointOf({ jointSets }: ModelPrimitive): number {
   return last;
 }
 
-function* problemsWith({ nodes, meshes, skins, clips }: Model): Generator<string> {
+function* problemsWith({ nodes, meshes, materials, skins, clips, lights }: Model): Generator<string> {
   const lastJoints = meshes.map(({ primitives }) =>
     primitives.reduce((last, each) => Math.max(last, lastJointOf(each)), -1),
   );
   for (const [index, { primitives }] of meshes.entries()) {
-    for (const problem of primitives.map(problemWithPrimitive))
+    for (const problem of primitives.map((each) => problemWithPrimitive(each, materials.length)))
       if (problem) yield `mesh ${index} has ${problem}`;
   }
-  for (const [index, { joints }] of skins.entries()) {
+  for (const [index, { joints, inverseBindMatrices }] of skins.entries()) {
     if (!joints.every((node) => node < nodes.length)) yield `skin ${index} has a joint that is no node`;
+    if (!(inverseBindMatrices?.length >= joints.length * 16))
+      yield `skin ${index} has too few inverse bind matrices`;
   }
-  for (const [index, { parent, mesh, skin, weights }] of nodes.entries()) {
+  for (const [index, { parent, mesh, skin, weights, light }] of nodes.entries()) {
     if (parent !== NO_PARENT && !isIndex(parent, index)) yield `node ${index} comes before its parent`;
+    if (light !== undefined && !isIndex(light, lights.length)) yield `node ${index} has no such light`;
     if (mesh === undefined) continue;
     if (!isIndex(mesh, meshes.length)) yield `node ${index} has no such mesh`;
     if (meshes[mesh].primitives.some(({ targets }) => targets.length > (weights?.length ?? 0)))
       yield `node ${index} has fewer weights than its mesh has morph targets`;
-    if (skin !== undefined && !(Math.max(lastJoints[mesh], 0) < skins[skin]?.joints.length))
+    if (skin === undefined) continue;
+    if (!isIndex(skin, skins.length)) yield `node ${index} has no such skin`;
+    if (Math.max(lastJoints[mesh], 0) >= skins[skin].joints.length)
       yield `node ${index} has a mesh with more joints than its skin`;
   }
   for (const [index, { channels }] of clips.entries()) {
