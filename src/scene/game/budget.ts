@@ -5,9 +5,13 @@ import { MAX_INSTANCES, MAX_PARTS } from '../limits.js';
 import type { Form } from '../skeletal/pages.js';
 import type { SkinSource } from '../skeletal/source.js';
 
-/** One frame's uploads may take this share of the heap: two frames' can be there at once, beside all else. */
+/** About what the tables of a runtime with a scene take of the heap, whatever its size. The shares below are of the rest. */
+const TABLE_BYTES = 56 * 2 ** 20;
+/** A small scene is never refused: if even that does not fit, the heap says so. */
+const LEAST_SPARE_BYTES = 4 * 2 ** 20;
+/** One frame's uploads may take this share: two frames' can be there at once, beside all else. */
 const UPLOAD_SHARE = 1 / 3;
-/** Past these, further vertices are not cached unless `scene.skin` is `cpu`. The first is a share of the heap. */
+/** Past these, further vertices are not cached unless `scene.skin` is `cpu`. The first is a share. */
 const CPU_CACHE_SHARE = 1 / 8;
 const GPU_CACHE_BYTES = 2 ** 28;
 
@@ -27,14 +31,17 @@ export function skinBytesOf({ cacheLength, deformationLength }: InstanceSize, fo
   return form === 'rigid' ? 0 : 4 * (form === 'cpu' ? cacheLength : deformationLength);
 }
 
+const copiesOf = (name: string, count: number): string =>
+  `${count} ${count === 1 ? 'copy' : 'copies'} of ${quote(name)}`;
+
 function tooLarge(problem: string): RenderpipeError {
   return new RenderpipeError('RP_MODEL_TOO_LARGE', problem);
 }
 
-export function checkPartCount(name: string, count: number): void {
+export function checkPartCount(name: string, copies: number, count: number): void {
   if (count <= MAX_PARTS) return;
   throw tooLarge(
-    `with this copy of ${quote(name)} the scene would have ${count} primitives, and the limit is ${MAX_PARTS}. Use fewer copies, or merge its meshes.`,
+    `with ${copiesOf(name, copies)} the scene would have ${count} primitives, and the limit is ${MAX_PARTS}. Use fewer copies, or merge its meshes.`,
   );
 }
 
@@ -85,25 +92,22 @@ export class Budget {
     const { name, partCount, cacheLength } = size;
     if (this.instances + added > MAX_INSTANCES) {
       throw tooLarge(
-        `with ${count + added} copies of ${quote(name)} the scene would have ${this.instances + added} instances, and the limit is ${MAX_INSTANCES}. Use fewer copies.`,
+        `with ${copiesOf(name, count + added)} the scene would have ${this.instances + added} instances, and the limit is ${MAX_INSTANCES}. Use fewer copies.`,
       );
     }
-    checkPartCount(name, this.parts + added * partCount);
-    const heapBytes = setting('heap.bytes');
-    const mostCached = form === 'cpu' ? heapBytes * CPU_CACHE_SHARE : GPU_CACHE_BYTES;
+    checkPartCount(name, count + added, this.parts + added * partCount);
+    const spareBytes = Math.max(setting('heap.bytes') - TABLE_BYTES, LEAST_SPARE_BYTES);
+    const mostCached = form === 'cpu' ? spareBytes * CPU_CACHE_SHARE : GPU_CACHE_BYTES;
     const chosen =
       mayChange && isCached(form) && this.cacheBytes + added * cacheLength * 4 > mostCached ? 'vertex' : form;
     this.count(size, form, -count);
     this.count(size, chosen, count + added);
-    const { uploadBytes } = this;
-    if (uploadBytes <= heapBytes * UPLOAD_SHARE) return chosen;
+    const mostUploaded = spareBytes * UPLOAD_SHARE;
+    if (this.uploadBytes <= mostUploaded) return chosen;
     this.count(size, chosen, -count - added);
     this.count(size, form, count);
-    const [needed, allowed] = [uploadBytes, heapBytes * UPLOAD_SHARE].map((bytes) =>
-      Math.ceil(bytes / 2 ** 20),
-    );
     throw tooLarge(
-      `with ${count + added} copies of ${quote(name)} a frame could upload over ${Math.min(needed, allowed)} MiB, which is a third of the shared heap. ` +
+      `with ${copiesOf(name, count + added)} a frame could upload over ${Math.floor(mostUploaded / 2 ** 20)} MiB, which is all that the shared heap can spare. ` +
         `Use fewer copies${chosen === 'cpu' ? ', skin them on the GPU' : ''}, or raise the setting "heap.bytes".`,
     );
   }

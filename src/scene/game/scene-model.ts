@@ -49,7 +49,7 @@ export class AddedModel implements SceneModel, Measurable, PagedModel {
 
   constructor(context: SceneContext, model: Model, onRemove: (model: AddedModel) => void) {
     checkModel(model);
-    checkPartCount(model.name, countParts(model));
+    checkPartCount(model.name, 1, countParts(model));
     const prepared = prepareModel(model);
     const rig = buildRig(prepared);
     this.model = model;
