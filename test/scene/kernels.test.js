@@ -148,7 +148,8 @@ function expectWithin(inner, outer) {
 
 test('the boxes of an instance and of its model hold every deformed vertex', () =>
   check(4, 40, (random) => {
-    const made = randomModel(random);
+    // Small morphs would stay within the slack of a box that has been turned.
+    const made = randomModel(random, { morphSize: random.pick(0.4, 10) });
     const added = studio.addModel(made);
     const pointsOf = (pose) => deformedParts(made, pose).flatMap(({ positions }) => positions);
     const [instance, root] = addAnywhere(random, added, 1e9);

@@ -42,7 +42,7 @@ export function randomTransform(random, scaling) {
   return { translation: random.vector(1), rotation: random.rotation(), scale: randomScale(random, scaling) };
 }
 
-function randomPrimitive(random, { jointCount, targetCount, hasTangents }) {
+function randomPrimitive(random, { jointCount, targetCount, hasTangents, morphSize }) {
   const { integer, number, list, pick, vector } = random;
   const count = integer(3, 14);
   const hasNormals = pick(true, true, false);
@@ -65,7 +65,7 @@ function randomPrimitive(random, { jointCount, targetCount, hasTangents }) {
     const moved = Uint32Array.from(Array(count).keys()).filter(() => pick(true, false));
     const vertices = pick(undefined, moved);
     const offsets = (name) =>
-      made[name] && pick(Float32Array.from(vector(0.4, 3 * (vertices?.length ?? count))), undefined);
+      made[name] && pick(Float32Array.from(vector(morphSize, 3 * (vertices?.length ?? count))), undefined);
     return {
       vertices,
       positions: offsets('positions'),
@@ -108,7 +108,10 @@ function randomClip(random, nodes, scaling) {
 }
 
 /** A tree of nodes, some of which have meshes that are rigid, morphed, skinned or both, and two clips. */
-export function randomModel(random, { hasTangents = random.pick(false, true), mirrors = true } = {}) {
+export function randomModel(
+  random,
+  { hasTangents = random.pick(false, true), mirrors = true, morphSize = 0.4 } = {},
+) {
   const { integer, list, pick, vector } = random;
   const scaling = pick('none', 'even', 'uneven', mirrors ? 'mirrored' : 'uneven');
   const node = (index) => ({ parent: integer(-1, index - 1), ...randomTransform(random, scaling) });
@@ -127,7 +130,9 @@ export function randomModel(random, { hasTangents = random.pick(false, true), mi
       weights: targetCount ? vector(1, targetCount) : undefined,
     });
     const jointCount = skins[skin]?.joints.length ?? 0;
-    return list(integer(1, 2), () => randomPrimitive(random, { jointCount, targetCount, hasTangents }));
+    return list(integer(1, 2), () =>
+      randomPrimitive(random, { jointCount, targetCount, hasTangents, morphSize }),
+    );
   });
   return model({
     nodes,
