@@ -40,7 +40,10 @@ export class Sources {
     if (specifier.startsWith('.'))
       return [posix.join(posix.dirname(importer), specifier).replace(/\.js$/, '.ts')];
     const targets = (value) => (typeof value === 'string' ? [value] : Object.values(value).flatMap(targets));
-    return [...new Set(targets(this.manifest.imports?.[specifier] ?? {}).map(sourceOf))];
+    const mapped = this.manifest.imports?.[specifier] ?? {};
+    // A file that the build generates has only its types in src/.
+    if (mapped.types?.startsWith('./src/')) return [posix.relative('src', mapped.types)];
+    return [...new Set(targets(mapped).map(sourceOf))];
   }
 }
 

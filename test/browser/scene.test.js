@@ -17,3 +17,19 @@ test('a scene that uses every pipe gives the same pixels with and without isolat
   expect(new Set(shared.pixels).size).toBeGreaterThan(50);
   expect(unshared).toEqual({ ...shared, threads: 'render' });
 }, 180_000);
+
+test("under a content security policy, the scene asks for 'wasm-unsafe-eval', and needs no more", async () => {
+  const browser = await launchBrowser();
+  onTestFinished(() => browser.close());
+  async function createUnder(sources) {
+    const headers = { 'Content-Security-Policy': `default-src 'self' data: ${sources}` };
+    const site = await serveFolder(new URL('..', import.meta.url), { headers });
+    onTestFinished(() => site.close());
+    return (await openPage(browser, site.url)).call('/browser/pages/scene.js', 'drawCard');
+  }
+  expect(await createUnder('')).toEqual({
+    error: expect.stringMatching(/^RP_NO_WEBASSEMBLY.*'wasm-unsafe-eval'/),
+    leaks: [],
+  });
+  expect(await createUnder("'wasm-unsafe-eval'")).toEqual({ pixel: [255, 0, 0, 255], leaks: [] });
+}, 120_000);

@@ -111,6 +111,21 @@ describe.each(Object.keys(FORMS))('skinning %s', (form) => {
     expect(letters(await studio.show(gridView(3, 1), mirrored, plain))).toEqual(['RR.']);
   });
 
+  test('two nodes that share a skin are each wound by their own transform', async () => {
+    const meshes = [0, 1].map((x) => [rectangle([x, 0, x + 1, 1], { influences: corners([[0, 1]]) })]);
+    const withMirrored = (mirrored) => {
+      const nodes = [0, 1].map((mesh) => ({ mesh, skin: 0, scale: [mesh === mirrored ? -1 : 1, 1, 1] }));
+      return model({
+        meshes,
+        nodes: [{}, ...nodes],
+        skins: [{ joints: [0] }],
+        materials: [{ baseColor: RED }],
+      });
+    };
+    expect(letters(await studio.show(gridView(2, 1), withMirrored(0)))).toEqual(['.R']);
+    expect(letters(await studio.show(gridView(2, 1), withMirrored(1)))).toEqual(['R.']);
+  });
+
   test('a skeleton far from the origin loses nothing', async () => {
     const far = 2 ** 23;
     const options = { square: [far, 0, far + 1, 1], inverseBinds: [translationMatrix(-far, 0, 0)] };

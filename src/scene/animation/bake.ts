@@ -188,7 +188,7 @@ function bakeParts(
     }
     words[at + Part.boxes] = shapes.addBoxes(`${field('boxes')} ${field('boxCount')} ${field('skin')}`);
     words[at + Part.boxesEnd] = words[at + Part.boxes] + 4 * field('boxCount') * LocalBox.length;
-    words[at + Part.isSkinned] = Number(isSkinned);
+    words[at + Part.skinnedNode] = isSkinned ? transformOf(layout, node) : 0;
     words[at + Part.weights] = 4 * (layout.weights + field('firstWeight'));
     words[at + Part.targetCount] = field('targetCount');
     if (field('targetCount') > 0 && !reaches.has(field('reach')))

@@ -110,7 +110,8 @@ export const Part = {
   local: 1,
   boxes: 2,
   boxesEnd: 3,
-  isSkinned: 4,
+  /** If it is skinned, the transform of its own node, which decides its winding. Otherwise 0. */
+  skinnedNode: 4,
   /** Its morph weights in the scratch, and in the shapes a vector for each: how far the target moves a vertex. */
   weights: 5,
   targetCount: 6,

@@ -3,13 +3,33 @@ import { createScene } from 'renderpipe/scene';
 import { webgpu } from 'renderpipe/webgpu';
 import { BLUE, card, dancer, GREEN, IMAGE_UVS, image, map, RED, WHITE } from '../../scene/models.js';
 
-/** Draws something of every pipe for a few frames, and returns the last picture. */
-export async function draw() {
-  const runtime = await start({
+const startWith = (settings) =>
+  start({
     backend: webgpu(),
     worker: () => new Worker(new URL('./scene-worker.js', import.meta.url), { type: 'module' }),
-    settings: { workers: 2, checks: true, 'scene.skinTaskVertices': 16 },
+    settings,
   });
+
+/** Returns the one pixel of a picture of a red card, or the error of the scene. */
+export async function drawCard() {
+  const runtime = await startWith({ threads: 'render', workers: 0, 'rhi.auxThread': false });
+  const result = {};
+  try {
+    const camera = { eye: [0, 0, 10], target: [0, 0, 0], halfHeight: 0.5 };
+    const scene = createScene({ width: 1, height: 1, view: 'base-color', camera });
+    scene.add(scene.addModel(card([-1, -1, 1, 1], { baseColor: RED })));
+    await runtime.frame(() => scene.render());
+    result.pixel = [...(await scene.readPixels()).pixels];
+    scene.dispose();
+  } catch ({ message }) {
+    result.error = message;
+  }
+  return { ...result, leaks: (await runtime.close()).leaks };
+}
+
+/** Draws something of every pipe for a few frames, and returns the last picture. */
+export async function draw() {
+  const runtime = await startWith({ workers: 2, checks: true, 'scene.skinTaskVertices': 16 });
   const scene = createScene();
   const camera = { eye: [0, 1, 10], target: [0, 1, 0], halfHeight: 1.6 };
   scene.set({ width: 64, height: 32, samples: 1, view: 'base-color', background: 'transparent', camera });

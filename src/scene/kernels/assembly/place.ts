@@ -36,10 +36,14 @@ export function place(rig: usize, scratch: usize, part: usize): void {
   let box = shapes + offsetAt(part + Part.boxes);
   let center: v128;
   let extent: v128;
-  if (load<i32>(part + Part.isSkinned) === 0) {
+  const skinnedNode = offsetAt(part + Part.skinnedNode);
+  if (skinnedNode === 0) {
     center = v128.load(box + LocalBox.center);
     extent = add(v128.load(box + LocalBox.extent), reach);
   } else {
+    // Nodes that share a skin share its anchor, but not their winding.
+    const mirrors = load<i32>(scratch + skinnedNode + Transform.mirrors);
+    store<i32>(world + Transform.mirrors, mirrors ^ load<i32>(scratch + Scratch.root + Transform.mirrors));
     // A skinned vertex is a weighted mean of where its joints take it, so it stays within the hull of their boxes.
     const deformation = scratch + offsetAt(arrayOf(rig, RigArray.info) + RigInfo.deformation);
     let low = f32x4.splat(Infinity);
