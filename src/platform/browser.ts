@@ -52,6 +52,7 @@ export const platform: Platform = {
   roomBeside: () => Number.POSITIVE_INFINITY,
   now: () => performance.now() + timeOrigin,
   eventLoopIdleMs: () => undefined,
+  offCoreMs: () => 0,
 
   nextTurn() {
     turns.port ??= openTurns();

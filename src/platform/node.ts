@@ -3,6 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import { MessageChannel, type MessagePort, receiveMessageOnPort } from 'node:worker_threads';
 import { makeRoom, roomBeside } from './address-space.js';
 import { pinThread } from './affinity.js';
+import { offCoreMs } from './off-core.js';
 import type { Platform } from './platform.js';
 import { defaultWorkerCount, readTopology } from './topology.js';
 
@@ -34,6 +35,7 @@ export const platform: Platform = {
   // The global of the same name is a getter, which makes a reading a fifth slower.
   now: () => nodePerformance.now() + offset,
   eventLoopIdleMs: () => nodePerformance.eventLoopUtilization().idle,
+  offCoreMs,
   nextTurn: () => setImmediate(),
   defaultWorkerCount: () => defaultWorkerCount(readTopology()),
   pinThread,

@@ -7,6 +7,7 @@ import { atomics } from '../platform/atomics.js';
 import { NO_EVENT, type TaskEvent } from '../tasks/events.js';
 import { allocateReserved } from '../threads/reserved.js';
 import { ring } from '../threads/table.js';
+import { Mark, mark } from '../trace/marks.js';
 
 const Box = layout('lock', 'first', 'last');
 const MessageBlock = layout('event', 'eventHigh', 'next', 'kind', 'value');
@@ -68,6 +69,7 @@ export class Mailbox {
     f64[(block + MessageBlock.event) / 2] = event;
     i32[block + MessageBlock.kind] = kind;
     i32[block + MessageBlock.value] = value;
+    mark(Mark.send, block);
     lock(box + Box.lock);
     const wasEmpty = i32[box + Box.first] === 0;
     if (wasEmpty) atomics.store(i32, box + Box.first, block);
@@ -89,13 +91,18 @@ export class Mailbox {
     }
   }
 
+  get isEmpty(): boolean {
+    return atomics.load(i32, this.box + Box.first) === 0;
+  }
+
   take(): Message | null {
     const { box } = this;
-    if (atomics.load(i32, box + Box.first) === 0) return null;
+    if (this.isEmpty) return null;
     lock(box + Box.lock);
     const block = i32[box + Box.first];
     atomics.store(i32, box + Box.first, i32[block + MessageBlock.next]);
     unlock(box + Box.lock);
+    mark(Mark.receive, block);
     const message = {
       kind: i32[block + MessageBlock.kind],
       value: i32[block + MessageBlock.value],

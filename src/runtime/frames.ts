@@ -13,6 +13,7 @@ import { throwIfFailed } from '../memory/fatal-error.js';
 import { f64, layout } from '../memory/views.js';
 import { now } from '../platform/clock.js';
 import { isDone, NO_EVENT, type TaskEvent, whenAll } from '../tasks/events.js';
+import { Mark as TraceMark, mark as traceMark } from '../trace/marks.js';
 import { defineSpan } from '../trace/spans.js';
 import { gameBusyMs } from './statistics.js';
 import { eventOfNextTurn } from './work-loop.js';
@@ -73,6 +74,8 @@ export class Frames {
     runDueCleanups();
     this.#isOpen = true;
     this.#openedAt = now();
+    // Shows a reader that no mark of this frame was forgotten.
+    traceMark(TraceMark.runs);
     this.#began = frameSpan.begin();
     sendSystem(System.beginFrame, this.count, this.#openedAt, this.count === 0 ? gameBusyMs(0) : 0);
     startRecording();

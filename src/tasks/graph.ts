@@ -9,6 +9,7 @@ import { locals } from '../base/locals.js';
 import { lock, unlock } from '../memory/lock.js';
 import { type Address, f64, i32, regions } from '../memory/views.js';
 import { presentThreads, ringAll } from '../threads/table.js';
+import { Mark, mark } from '../trace/marks.js';
 import {
   addEdge,
   Edge,
@@ -103,8 +104,16 @@ function advance(first: Address): void {
   }
 }
 
-function addPrerequisites(node: Address, events: readonly TaskEvent[]): void {
+function markEdge(event: TaskEvent, prerequisite: TaskEvent): void {
+  mark(Mark.signal, event);
+  mark(Mark.needs, prerequisite);
+}
+
+/** `id` is what waits for them, as a trace knows it. */
+function addPrerequisites(node: Address, events: readonly TaskEvent[], id: number): void {
+  mark(Mark.signal, id);
   for (const event of events) {
+    mark(Mark.needs, event);
     if (isDone(event)) passFailureOn(failureOf(event), node);
     else addEdge(node, nodeOf(event));
   }
@@ -135,7 +144,7 @@ export function completeAfter(event: TaskEvent, events: readonly TaskEvent[]): v
     const node = nodeOf(event);
     if (!isDone(event) && i32[node + Node.state] === State.untriggered) {
       i32[node + Node.state] = State.finishing;
-      addPrerequisites(node, events);
+      addPrerequisites(node, events, event);
       advance(node);
     }
   } finally {
@@ -150,7 +159,7 @@ export function whenAll(events: readonly TaskEvent[]): TaskEvent {
   try {
     const node = newNode(State.finishing);
     const event = eventOf(node);
-    addPrerequisites(node, events);
+    addPrerequisites(node, events, event);
     advance(node);
     return event;
   } finally {
@@ -162,7 +171,9 @@ export function whenAll(events: readonly TaskEvent[]): TaskEvent {
 export function addPrerequisite(event: TaskEvent, prerequisite: TaskEvent): void {
   lock(LOCK);
   try {
-    if (isDone(event) || isDone(prerequisite)) return;
+    if (isDone(event)) return;
+    markEdge(event, prerequisite);
+    if (isDone(prerequisite)) return;
     addEdge(nodeOf(event), nodeOf(prerequisite));
     // What waits for `event` may now have a task that it can run.
     callRetractors();
@@ -197,8 +208,9 @@ export function addTask(plan: TaskPlan): TaskEvent {
     i32[node + Node.access] = plan.access;
     i32[node + Node.blocksQueue] = plan.blocksQueue ? 1 : 0;
     i32[node + Node.isEarly] = 1 - i32[regions.tasks + Graph.isClosing];
-    addPrerequisites(node, plan.after);
+    addPrerequisites(node, plan.after, -event);
     if (!isDone(plan.parent)) {
+      markEdge(plan.parent, event);
       addEdge(nodeOf(plan.parent), node);
       if (i32[node + Node.pending] > 1) callRetractors();
     }

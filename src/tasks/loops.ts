@@ -10,6 +10,7 @@ import { type Address, f64, i32, layout } from '../memory/views.js';
 import { atomics } from '../platform/atomics.js';
 import type { Fields, Input, Output } from '../schema/type.js';
 import { presentThreads, threadsIn } from '../threads/table.js';
+import { Mark, mark } from '../trace/marks.js';
 import {
   checkLaunchOptions,
   checkSpec,
@@ -68,7 +69,7 @@ class LoopDefinition extends TypedRunnable {
     this.declare();
   }
 
-  execute(run: Address): void {
+  execute(run: Address, task: TaskEvent): void {
     const count = i32[run + Run.count];
     const ranges = i32[run + Run.ranges];
     const lists = i32[run + Run.lists];
@@ -76,6 +77,8 @@ class LoopDefinition extends TypedRunnable {
       const begin = Math.floor((range * count) / ranges);
       const end = Math.floor(((range + 1) * count) / ranges);
       const body = (): void => this.#run(this.codec.read(run + Run.words), begin, end);
+      // A range does not depend on the one that this thread ran before it.
+      mark(Mark.begin, task);
       const began = this.span.begin();
       try {
         if (lists === 0) body();
@@ -84,6 +87,7 @@ class LoopDefinition extends TypedRunnable {
         failTask(f64[(run + Run.event) >> 1] as TaskEvent, this.name, error);
       }
       this.span.end(began, end - begin);
+      mark(Mark.end);
     }
     if (atomics.add(i32, run + Run.tasksLeft, -1) !== 1) return;
     if (lists !== 0) free(lists);

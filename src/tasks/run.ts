@@ -5,6 +5,7 @@ import { locals } from '../base/locals.js';
 import { type Address, i32 } from '../memory/views.js';
 import { Definition, definitionOf } from '../threads/definitions.js';
 import { beginBody, Thread, threadRecord } from '../threads/table.js';
+import { Mark, mark } from '../trace/marks.js';
 import { failTask } from './failed-events.js';
 import { claimBefore, claimBlockingQueue, claimNext, finishTask } from './graph.js';
 import { eventOf, Node, type TaskEvent } from './node.js';
@@ -34,11 +35,13 @@ function run(node: Address): boolean {
   scope.parent = event;
   i32[record + Thread.running] = id;
   const isOutermost = definition.isOneBody && beginBody(record, id);
+  mark(Mark.begin, event);
   try {
     definition.execute(i32[node + Node.payload], event);
   } catch (error) {
     failTask(event, definition.name, error);
   }
+  mark(Mark.end);
   leaveScope();
   i32[record + Thread.running] = outer;
   if (isOutermost) i32[record + Thread.bodies]++;

@@ -5,6 +5,7 @@ import { RenderpipeError } from '../base/errors.js';
 import { locals } from '../base/locals.js';
 import { failure, hasFailed } from '../memory/fatal-error.js';
 import { listen, ring, sleepAsync } from '../threads/table.js';
+import { Mark, mark } from '../trace/marks.js';
 import { pumpMessages } from './duties.js';
 import { requireEvent } from './events.js';
 import { type ErrorPolicy, throwKeptError } from './faults.js';
@@ -38,6 +39,7 @@ export class PromiseWaits {
   }
 
   add(wait: PendingWait): void {
+    mark(Mark.runs);
     this.#pending.add(wait);
     this.schedulePoll();
   }
@@ -86,6 +88,7 @@ export class PromiseWaits {
         if (this.#pending.size > 0) this.#rejectAll(failure());
         return;
       }
+      if (this.#pending.size > 0) mark(Mark.woke);
       while (locals.duties.pump());
       deliver();
       for (const wait of this.#pending) this.#settle(wait);

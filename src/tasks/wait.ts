@@ -17,6 +17,7 @@ import { i32, regions } from '../memory/views.js';
 import { atomics } from '../platform/atomics.js';
 import { intern } from '../threads/names.js';
 import { listen, presentThreads, ring, ringAll, sleep, Thread, threadRecord } from '../threads/table.js';
+import { Mark, mark } from '../trace/marks.js';
 import { pumpMessages } from './duties.js';
 import { requireEvent, watch } from './events.js';
 import { deliverErrors, type ErrorPolicy, hasKeptError, throwKeptError } from './faults.js';
@@ -64,6 +65,7 @@ export function blockUntil(what: string, isOver: () => boolean, help: () => bool
   const abandoned = atomics.load(i32, ABANDONED);
   let stall: StallWatch | undefined;
   context.waits++;
+  mark(Mark.block);
   try {
     for (;;) {
       const heard = listen();
@@ -88,6 +90,7 @@ export function blockUntil(what: string, isOver: () => boolean, help: () => bool
       sleepBlocked(heard, Math.min(delay, stall?.check() ?? Number.POSITIVE_INFINITY));
     }
   } finally {
+    mark(Mark.end);
     context.waits--;
     i32[waitingFor] = outer;
   }
@@ -100,6 +103,7 @@ export function blockOn(event: TaskEvent, what: string): void {
     () => watch(event),
     () => retract(event),
   );
+  mark(Mark.after, event);
 }
 
 /** On the game thread: hands out the errors and results that have come back. */
@@ -111,6 +115,7 @@ export function deliver(): void {
 export function isGameWaitOver(event: TaskEvent, policy: ErrorPolicy): boolean {
   // Read first: what was posted before the event completed is then sure to be delivered.
   const done = watch(event);
+  if (done) mark(Mark.after, event);
   deliver();
   return done || (policy === 'eager' && hasKeptError());
 }

@@ -7,10 +7,10 @@ import { type Address, f64, i32, layout, regions } from '../memory/views.js';
 import { atomics } from '../platform/atomics.js';
 import { Thread, threadRecord } from '../threads/table.js';
 
-export const categories = ['frame', 'command', 'pipe', 'task', 'sync', 'rhi'] as const;
+export const categories = ['frame', 'command', 'pipe', 'task', 'sync', 'rhi', 'dependency'] as const;
 export type Category = (typeof categories)[number];
 
-export const Phase = { span: 0, region: 1, flowStart: 2, flowEnd: 3, counter: 4 } as const;
+export const Phase = { span: 0, region: 1, flowStart: 2, flowEnd: 3, counter: 4, mark: 5 } as const;
 /** Added to the phase of a span that goes on with the work of an earlier one. */
 export const RESUMED = 0x80;
 
@@ -18,17 +18,18 @@ export interface TraceEvent {
   phase: number;
   resumed: boolean;
   category: Category;
+  /** The id of its name, or a mark's kind. */
   name: number;
   time: number;
-  /** When a span or region ended, a flow's id, or a counter's reading. */
+  /** When a span or region ended, a flow's or mark's id, or a counter's reading. */
   value: number;
-  /** How many things a span covered, or the thread that a counter is about; else -1. */
+  /** How many things a span covered, the thread that a counter is about, or a mark's number; else -1. */
   count: number;
   /** The slot of the pipe that a span worked or waited for, or 0. */
   pipe: number;
 }
 
-const Trace = layout('enabled', 'bytes', 'dropped');
+const Trace = layout('enabled', 'bytes', 'dropped', 'marks');
 const Block = layout('next', 'count');
 /** `kind` is the phase, and above its byte the category. */
 const Event = layout('time', 'timeHigh', 'value', 'valueHigh', 'kind', 'pipe', 'name', 'count');
@@ -50,7 +51,14 @@ export function applyTraceSettings(): void {
   const bits = categories.map((name, category) =>
     setting('trace') && setting(`trace.${name}`) ? 1 << category : 0,
   );
-  i32[regions.trace + Trace.enabled] = bits.reduce((mask, bit) => mask | bit);
+  const enabled = bits.reduce((mask, bit) => mask | bit);
+  // A skipped number tells a reader that marks may be missing here.
+  if (enabled !== i32[regions.trace + Trace.enabled]) nextMarkNumber();
+  i32[regions.trace + Trace.enabled] = enabled;
+}
+
+export function nextMarkNumber(): number {
+  return atomics.add(i32, regions.trace + Trace.marks, 1);
 }
 
 /** Appends to one thread's chain of blocks. */

@@ -44,6 +44,7 @@ export function exportTrace(origin: number, about: object, pipeName: (slot: numb
   const nanoseconds = (time: number): number => Math.round((time - origin) * 1e6);
   const names: string[] = [];
   const pipes: string[] = [];
+  const marks: string[] = [];
   /** An arrow is written once both its ends are found: the other may have been dropped, or be still to come. */
   const arrowEnds = new Map<number, object>();
 
@@ -56,6 +57,10 @@ export function exportTrace(origin: number, about: object, pipeName: (slot: numb
     const uncovered = nest(events);
     for (const recorded of events) {
       const { phase, resumed, category, name, time, value, count, pipe } = recorded;
+      if (phase === Phase.mark) {
+        marks.push(`[${[count, tid, nanoseconds(time) / 1000, name, value]}]`);
+        continue;
+      }
       names[name] ??= nameOf(name);
       const event = { tid, cat: category, name: names[name], ts: nanoseconds(time) / 1000 };
       if (phase === Phase.span) {
@@ -88,5 +93,6 @@ export function exportTrace(origin: number, about: object, pipeName: (slot: numb
     }
   }
   const metadata = { format: TRACE_FORMAT, version: TRACE_VERSION, droppedEvents: droppedEvents(), ...about };
-  return `{"displayTimeUnit":"ms","metadata":${JSON.stringify(metadata)},"traceEvents":[\n${lines.join(',\n')}\n]}\n`;
+  // The marks come last, since some readers of this format stop at a key that they do not know.
+  return `{"displayTimeUnit":"ms","metadata":${JSON.stringify(metadata)},"traceEvents":[\n${lines.join(',\n')}\n],"marks":[\n${marks.join(',\n')}\n]}\n`;
 }

@@ -11,6 +11,7 @@ const settings = defineSettings(({ flag, integer }) => ({
   'trace.task': flag(true, 'live', 'Trace each task.'),
   'trace.sync': flag(true, 'live', 'Trace sync points, windows and scopes.'),
   'trace.rhi': flag(true, 'live', 'Trace recording, translation, creation and submits.'),
+  'trace.dependency': flag(true, 'live', 'Trace what work depends on what.'),
   'trace.limitBytes': integer(
     64 * MiB,
     [64 * KiB, 128 * MiB],

@@ -3,6 +3,7 @@ import { locals } from '../base/locals.js';
 import { now } from '../platform/clock.js';
 import { intern } from '../threads/names.js';
 import { type Category, categories, isTracing, Phase, RESUMED } from './buffer.js';
+import { stamp } from './marks.js';
 
 /** A named stretch of time in the trace. While its category is off, `begin` is one load and `end` one compare. */
 export class Span {
@@ -27,17 +28,17 @@ export class Span {
 
   /** Returns what `end` needs: the time, or 0 when nothing is being recorded. */
   begin(): number {
-    return isTracing(this.#category) ? now() : 0;
+    return isTracing(this.#category) ? stamp() : 0;
   }
 
   /** The span belongs to the pipe whose body or nested task is running, unless another slot is given. */
   end(began: number, count = -1, pipe?: number): void {
-    if (began !== 0) this.#record(Phase.span, began, now(), count, pipe ?? context.scope.access);
+    if (began !== 0) this.#record(Phase.span, began, stamp(), count, pipe ?? context.scope.access);
   }
 
   /** Ends it as a further part of work that an earlier span began. */
   endResumed(began: number, count: number): void {
-    if (began !== 0) this.#record(Phase.span | RESUMED, began, now(), count, context.scope.access);
+    if (began !== 0) this.#record(Phase.span | RESUMED, began, stamp(), count, context.scope.access);
   }
 
   /** A reading of the counter of this name, about one thread or none. */

@@ -60,7 +60,7 @@ test('with keepMs a trace never fills, and a second reader goes on from what is 
 });
 
 test('without keepMs nothing is freed, and what does not fit is counted', async () => {
-  await begin({ ...ALONE, 'trace.limitBytes': 65_536, 'trace.sync': false });
+  await begin({ ...ALONE, 'trace.limitBytes': 65_536, 'trace.dependency': false, 'trace.sync': false });
   const reader = followTrace();
   recordSteps(0, 1500);
   const first = reader.read();

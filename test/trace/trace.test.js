@@ -54,7 +54,12 @@ test('categories are switched one by one, and nothing is recorded while tracing 
 });
 
 test('a full trace drops events and says how many', async () => {
-  const runtime = await begin({ trace: true, 'trace.limitBytes': 65_536, 'trace.sync': false });
+  const runtime = await begin({
+    trace: true,
+    'trace.limitBytes': 65_536,
+    'trace.sync': false,
+    'trace.dependency': false,
+  });
   for (let serial = 0; serial < 5000; serial++) rp.enqueue(Next, { counter: 0, serial });
   await rp.flush();
   const { metadata, traceEvents } = JSON.parse(runtime.trace());

@@ -8,6 +8,7 @@ import { type Address, f64, i32, layout } from '../../memory/views.js';
 import { isDone, NO_EVENT, type TaskEvent } from '../../tasks/events.js';
 import { blockOn } from '../../tasks/wait.js';
 import { allocateReserved } from '../../threads/reserved.js';
+import { Mark, mark } from '../../trace/marks.js';
 import { noteStall } from '../queue/budget.js';
 import { Flag, Header, RENDER_SLOT, Segment, slotIn } from '../queue/format.js';
 import { drainIfGameRenders } from '../queue/render-queue.js';
@@ -69,6 +70,7 @@ export function replaySlot(entry: number, consumer: Consumer): TaskEvent {
     noteStall(consumer.slot, readyEvent(list));
     return readyEvent(list);
   }
+  mark(Mark.after, readyEvent(list));
   const slot = f64[entry + Entry.slot];
   // A pipe that was declared after the submit has no entry, so the render thread's runs its commands.
   const lastOtherSlot = slot === RENDER_SLOT ? f64[entry + Entry.pipeCount] : Number.POSITIVE_INFINITY;

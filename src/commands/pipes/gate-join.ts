@@ -8,6 +8,7 @@ import { lock, unlock } from '../../memory/lock.js';
 import { type Address, f64, i32, layout } from '../../memory/views.js';
 import { now } from '../../platform/clock.js';
 import { isDone, NO_EVENT, signal, type TaskEvent, whenAll } from '../../tasks/events.js';
+import { Mark, mark } from '../../trace/marks.js';
 import { defineSpan } from '../../trace/spans.js';
 import { Flag, Header, RENDER_SLOT, tagOf } from '../queue/format.js';
 import { addTo, pipeName, Slot, slotRecord } from '../queue/slots.js';
@@ -104,6 +105,7 @@ export function runJoin(numbers: number, consumer: Consumer): TaskEvent {
     consumer.mayRetractFor = whenAll(busy.map(drainedEvent));
     return drainedEvent(busy[0]);
   }
+  for (const lane of lanes) mark(Mark.after, drainedEvent(lane));
   const waitBegan = f64[numbers + Join.waitBegan];
   const [slowest, waitMs] = waitBegan === 0 ? [RENDER_SLOT, 0] : [lastToFinish(lanes), now() - waitBegan];
   addTo(slowest, Slot.joinWaitMs, waitMs);

@@ -16,6 +16,7 @@ import { addTask } from '../../tasks/graph.js';
 import { Runnable } from '../../tasks/run.js';
 import { type Definition, definitionOf } from '../../threads/definitions.js';
 import { allocateReserved } from '../../threads/reserved.js';
+import { Mark, mark } from '../../trace/marks.js';
 import type { Span } from '../../trace/spans.js';
 import { isEmpty, Queue, takeBatch } from '../queue/format.js';
 import { appendToRenderQueue } from '../queue/render-queue.js';
@@ -94,6 +95,7 @@ class Batch extends Runnable {
     const { span } = pipeOf(lane);
     const began = span.begin();
     span.flowEnd(event);
+    mark(Mark.receive, lane);
     const isResumed = i32[queueOf(lane) + Queue.batch] !== 0;
     if (!isResumed) {
       lock(lockOf(lane));
@@ -137,6 +139,7 @@ function launchBatch(lane: Address, awaited: TaskEvent, isKept = false): void {
 function releaseClaim(lane: Address, isKept = false): void {
   lock(lockOf(lane));
   try {
+    mark(Mark.send, lane);
     i32[lane + Lane.gateIsOpen] = 1;
     if (isEmpty(queueOf(lane))) i32[lane + Lane.claimed] = 0;
     else launchBatch(lane, NO_EVENT, isKept);

@@ -14,6 +14,7 @@ import { retract, runForRoom } from '../../tasks/run.js';
 import { isPoolBlocked } from '../../tasks/wait.js';
 import { intern } from '../../threads/names.js';
 import { ring, Thread, threadRecord } from '../../threads/table.js';
+import { Mark, mark, Strand } from '../../trace/marks.js';
 import { isEmpty, Queue, RENDER_SLOT, takeBatch } from './format.js';
 import { replayBatch } from './replay.js';
 import { immediateSource, type RhiListSource } from './rhi-access.js';
@@ -126,7 +127,10 @@ export class RenderConsumer implements Consumer {
       if (!takeNextBatch()) return false;
       addTo(RENDER_SLOT, Slot.batches, 1);
     }
+    mark(Mark.resume, Strand.renderQueue);
+    mark(Mark.after, this.#awaited);
     this.#awaited = replayBatch(QUEUE, this);
+    mark(Mark.end);
     if (this.#awaited !== NO_EVENT) i32[waitingFor] = intern('label', this.waitsFor);
     return true;
   }

@@ -12,6 +12,7 @@ import { bodyError, reportError } from '../../tasks/faults.js';
 import { blockOn } from '../../tasks/wait.js';
 import { definitionOf } from '../../threads/definitions.js';
 import { beginBody, Thread, threadRecord } from '../../threads/table.js';
+import { Mark, mark } from '../../trace/marks.js';
 import type { CommandDefinition } from '../define/command.js';
 import { routingScope } from '../routing/scope.js';
 import { refund } from './budget.js';
@@ -39,6 +40,7 @@ import { releaseSegment } from './writer.js';
 /** Runs the queue's batch. Returns `NO_EVENT` at its end, or what to wait for before calling again. */
 export function replayBatch(queue: Address, consumer: Consumer): TaskEvent {
   for (let segment = i32[queue + Queue.batch]; segment !== 0; ) {
+    mark(Mark.receive, segment);
     const end = i32[segment + Segment.end];
     for (let at = i32[segment + Segment.start]; at < end; ) {
       const tag = i32[at + Header.tag];
@@ -79,7 +81,11 @@ export function replayCommand(at: Address, consumer: Consumer): TaskEvent {
   if (peer?.forward) return NO_EVENT;
   consumer.count++;
   addTo(consumer.slot, Slot.commands, 1);
-  if (nested === NO_EVENT || isDone(nested)) return NO_EVENT;
+  if (nested === NO_EVENT) return NO_EVENT;
+  if (isDone(nested)) {
+    mark(Mark.after, nested);
+    return NO_EVENT;
+  }
   consumer.waitsFor = 'the nested tasks of a command';
   return nested;
 }

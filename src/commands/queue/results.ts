@@ -13,6 +13,7 @@ import { claimErrors, serializeError } from '../../tasks/faults.js';
 import { until } from '../../tasks/wait-async.js';
 import { collect, post } from '../../threads/mailbox.js';
 import { allocateReserved } from '../../threads/reserved.js';
+import { Mark, mark } from '../../trace/marks.js';
 import type { CommandDefinition } from '../define/command.js';
 import { immediateSource } from './rhi-access.js';
 
@@ -98,6 +99,7 @@ export class Results {
   /** Returns false when the answer must wait for the GPU. */
   #settle(answer: Address): boolean {
     if (!isAnswerReady(answer)) return false;
+    mark(Mark.receive, answer);
     const at = answer + Answer.words;
     const kind = i32[answer + Answer.kind];
     const id = i32[answer + Answer.request];
@@ -136,6 +138,7 @@ export function postAnswer(request: number, kind: number, words: number, fill: (
   }
   i32[message + Answer.request] = request;
   i32[message + Answer.kind] = kind;
+  mark(Mark.send, message);
   post(regions.results, message);
 }
 

@@ -9,6 +9,7 @@ import { allocate, free } from '../../memory/heap.js';
 import { type Address, i32 } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
 import { allocateReserved } from '../../threads/reserved.js';
+import { isMarking, Mark, mark } from '../../trace/marks.js';
 import { charge, type Limit, limitOf, QUEUE_BUDGET, refund } from './budget.js';
 import { append, Chunk, Queue, Segment } from './format.js';
 
@@ -137,11 +138,14 @@ export abstract class QueueWriter extends Writer {
 
   /** Links what was written into `queue`, whose lock the caller has. Returns true when the queue was empty. */
   appendTo(queue: Address, mayExtend: boolean): boolean {
-    if (mayExtend && this.lastSegment !== 0 && i32[queue + Queue.tail] === this.lastSegment) {
+    // In a longer segment, a trace would show the earlier commands as waiting for the later ones.
+    if (mayExtend && this.lastSegment !== 0 && i32[queue + Queue.tail] === this.lastSegment && !isMarking()) {
       i32[this.lastSegment + Segment.end] = this.start = this.cursor;
       return false;
     }
-    return append(queue, this.seal());
+    const segment = this.seal();
+    mark(Mark.send, segment);
+    return append(queue, segment);
   }
 
   adopt(): void {}

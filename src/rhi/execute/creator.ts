@@ -13,6 +13,7 @@ import { signal } from '../../tasks/events.js';
 import { reportError, serializeCause } from '../../tasks/faults.js';
 import { noteDeviceAtWork, noteProgress, whileDeviceWorks } from '../../tasks/stall.js';
 import { ring } from '../../threads/table.js';
+import { Mark, mark, Strand } from '../../trace/marks.js';
 import { rhiContext } from '../context.js';
 import type { TextureDescription } from '../driver/descriptions.js';
 import { Access, type CommandBuffer, type Encoder, Queue } from '../driver/driver.js';
@@ -63,6 +64,8 @@ export class Creator {
 
   pump(): boolean {
     const { requests, driver } = rhiContext();
+    if (this.awaited === null && requests.isEmpty) return false;
+    mark(Mark.resume, Strand.creation);
     let moved = false;
     if (this.awaited?.outcome) {
       const { resource, outcome } = this.awaited;
@@ -81,6 +84,7 @@ export class Creator {
       if (now() - this.batchBegan > BATCH_MS) this.sendBatch();
     }
     this.sendBatch();
+    mark(Mark.end);
     if (this.awaited !== null) noteDeviceAtWork();
     return moved;
   }

@@ -14,6 +14,7 @@ import { noteDeviceAtWork, noteProgress } from '../../tasks/stall.js';
 import { retract } from '../../tasks/wait.js';
 import { intern } from '../../threads/names.js';
 import { Thread, threadRecord } from '../../threads/table.js';
+import { Mark, mark, Strand } from '../../trace/marks.js';
 import { rhiContext } from '../context.js';
 import type { ResourceKind } from '../driver/descriptions.js';
 import { stringsCodec } from '../heap-codec.js';
@@ -61,9 +62,7 @@ export class Executor {
   private readonly flushes: { creations: number; event: TaskEvent }[] = [];
 
   pump(): boolean {
-    let moved = this.receiveCreations();
-    moved = this.readMessages() || moved;
-    this.planner.closePrimary();
+    let moved = this.plan();
     if (this.planner.primariesClosed > MAX_PRIMARIES_PER_FRAME) this.nextFrame();
     moved = this.continueFlushes() || moved;
     if (this.timelines.advance()) moved = this.mayDestroySome = true;
@@ -96,6 +95,18 @@ export class Executor {
     // A thread that is blocked has nothing better to do.
     const stealAfterMs = context.waits > 0 ? 0 : this.stealAfterMs;
     return (awaited !== NO_EVENT && retract(awaited)) || this.timelines.stealTranslation(stealAfterMs);
+  }
+
+  private plan(): boolean {
+    const { creations, submissions } = rhiContext();
+    // A look at the GPU's progress is no part of a frame's work.
+    if (this.message === null && submissions.isEmpty && creations.isEmpty) return false;
+    mark(Mark.resume, Strand.planning);
+    let moved = this.receiveCreations();
+    moved = this.readMessages() || moved;
+    this.planner.closePrimary();
+    mark(Mark.end);
+    return moved;
   }
 
   private receiveCreations(): boolean {

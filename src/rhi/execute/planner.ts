@@ -10,6 +10,7 @@ import { now } from '../../platform/clock.js';
 import { NO_EVENT, signal, type TaskEvent, watch, whenAll } from '../../tasks/events.js';
 import { causesOfFailure } from '../../tasks/failed-events.js';
 import { reportError, serializeCause } from '../../tasks/faults.js';
+import { Mark, mark } from '../../trace/marks.js';
 import { rhiContext } from '../context.js';
 import { Queue } from '../driver/driver.js';
 import {
@@ -100,6 +101,7 @@ export class Planner {
     const row = listRowOf(list);
     this.blockedOn = null;
     if (!isFinished(list)) return this.waitFor('a submitted RHI list to be finished');
+    mark(Mark.receive, row);
     this.progress ??= {
       queue: queueOfList(row),
       step: i32[row + List.firstStep],
@@ -158,6 +160,7 @@ export class Planner {
   private resume(): boolean {
     if (this.awaited === NO_EVENT) return true;
     if (!watch(this.awaited)) return false;
+    mark(Mark.after, this.awaited);
     this.awaited = NO_EVENT;
     return true;
   }
@@ -171,6 +174,7 @@ export class Planner {
         return this.waitFor('an upload to be filled');
       i32[step + Step.discarded] = 1;
     }
+    if (filled !== NO_EVENT) mark(Mark.after, filled);
     if (i32[step + Step.kind] === StepKind.pass) return this.planPass(progress);
     const { uses } = this;
     uses.begin();
@@ -188,6 +192,7 @@ export class Planner {
     const { uses } = this;
     const rangeLists = rangeListsOf(step);
     if (!rangeLists.every(isFinished)) return this.waitFor('a range of drawParallel to be recorded');
+    for (const rangeList of rangeLists) mark(Mark.receive, listRowOf(rangeList));
     // A range whose loop could not even start has no step.
     const rangeSteps = rangeLists.map(stepOfRange).filter((rangeStep) => rangeStep !== 0);
     const steps = [step, ...rangeSteps];

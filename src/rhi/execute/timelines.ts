@@ -4,6 +4,7 @@ import { now } from '../../platform/clock.js';
 import { NO_EVENT, type TaskEvent } from '../../tasks/events.js';
 import { serializeCause } from '../../tasks/faults.js';
 import { retract } from '../../tasks/wait.js';
+import { Mark, mark, Strand } from '../../trace/marks.js';
 import type { CommandBuffer, Driver, Queue } from '../driver/driver.js';
 import { presentSpan, submitSpan } from '../spans.js';
 import type { TimelineValues } from './tracked-resource.js';
@@ -56,7 +57,9 @@ class CallbackQueue {
     let count = 0;
     while (count < this.items.length && reached(values, this.items[count].at)) count++;
     if (count === 0) return false;
+    mark(Mark.resume, Strand.submission);
     for (const { action } of this.items.splice(0, count)) action();
+    mark(Mark.end);
     return true;
   }
 }
@@ -150,6 +153,8 @@ export class Timelines {
     const { value } = batch[count - 1];
     const primaries = first.present ? [] : batch.map(({ commandBuffer }) => commandBuffer);
     const span = first.present ? presentSpan : submitSpan;
+    mark(Mark.resume, Strand.submission);
+    for (const { job } of batch) mark(Mark.receive, job);
     const began = span.begin();
     if (first.present) this.driver.present(first.present.texture, first.present.surface, value);
     else this.driver.submit(queue, primaries, first.waits, value);
@@ -163,6 +168,7 @@ export class Timelines {
       submission.failedStreams = takeFailedStreams(submission.job);
       free(submission.job);
     }
+    mark(Mark.end);
     return true;
   }
 
@@ -171,6 +177,7 @@ export class Timelines {
     if (inFlight.length === 0) return false;
     const completed = this.driver.completed(queue);
     if (inFlight[0].value > completed) return false;
+    mark(Mark.resume, Strand.submission);
     while (inFlight.length > 0 && inFlight[0].value <= completed) {
       const [{ value, batch, secondaries }] = inFlight.splice(0, 1);
       for (const submission of batch) {
@@ -180,6 +187,7 @@ export class Timelines {
       for (const secondary of secondaries) this.driver.retire(secondary);
       this.completed[queue] = value;
     }
+    mark(Mark.end);
     return true;
   }
 }

@@ -16,6 +16,7 @@ import type { TaskEvent } from '../../tasks/events.js';
 import { reportError, serializeCause } from '../../tasks/faults.js';
 import { allocateReserved, storeReservedText } from '../../threads/reserved.js';
 import { failRuntime, ring } from '../../threads/table.js';
+import { Mark, mark } from '../../trace/marks.js';
 import { rhiContext } from '../context.js';
 import type { Barrier, CommandBuffer, Queue } from '../driver/driver.js';
 import { passCodec } from '../pass-codec.js';
@@ -144,7 +145,9 @@ export function translatePrimary(job: Address): void {
     else if (instruction === Instruction.streams) translateCommands(job, begin, at);
     else translatePass(instruction === Instruction.splitPass, begin, at);
   }
-  atomics.store(i32, job + Job.commandBuffer, encoder.end());
+  const commandBuffer = encoder.end();
+  mark(Mark.send, job);
+  atomics.store(i32, job + Job.commandBuffer, commandBuffer);
   primarySpan.end(began, weight);
 }
 

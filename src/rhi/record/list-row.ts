@@ -15,6 +15,7 @@ import { atomics } from '../../platform/atomics.js';
 import type { TaskEvent } from '../../tasks/events.js';
 import { errorHere, reportError, serializeCause } from '../../tasks/faults.js';
 import { ring } from '../../threads/table.js';
+import { Mark, mark } from '../../trace/marks.js';
 import { rhiContext } from '../context.js';
 import type { RhiListHandle } from '../descriptors.js';
 import type { RhiListStatus } from '../device-api.js';
@@ -179,6 +180,7 @@ export function statusOf(list: number): RhiListStatus {
 }
 
 export function markFinished(row: Address): void {
+  mark(Mark.send, row);
   atomics.store(i32, row + List.status, Status.finished);
   ring(rhiContext().duties.executorThread);
 }

@@ -1,11 +1,13 @@
 // What a trace says about where the time went. The manual's page on tracing defines each figure.
+import { chainsOf } from './chain.js';
 import { findFlushes } from './flushes.js';
+import { framesOf, readings, renderThreadOf } from './frames.js';
 import {
   groupBy,
-  isFrame,
   isSync,
   largest,
   lengthOf,
+  median,
   outermost,
   overlapOf,
   ownTimes,
@@ -24,42 +26,11 @@ const COSTLIEST = 10;
 
 export type Analysis = ReturnType<typeof analyse>;
 
-const readings = (trace: Trace, name: string) => trace.counters.filter((counter) => counter.name === name);
-
 function spreadOf(values: readonly number[]) {
-  const sorted = [...values].sort((a, b) => a - b);
-  const mean = sum(sorted, (value) => value) / sorted.length;
-  return sorted.length === 0
-    ? null
-    : { mean, median: sorted[sorted.length >> 1], max: sorted[sorted.length - 1] };
+  if (values.length === 0) return null;
+  const mean = sum(values, (value) => value) / values.length;
+  return { mean, median: median(values), max: largest(values, (value) => value) };
 }
-
-/** From when the render thread ended the frame before to when it ended this one, in milliseconds. */
-export interface Frame {
-  readonly number: number;
-  readonly begin: number;
-  readonly end: number;
-  /** From when the game thread began the frame to `end`. */
-  readonly latencyMs: number;
-}
-
-/** Each frame that the render thread ended. */
-export function framesOf(trace: Trace): Frame[] {
-  const latencies = new Map(readings(trace, 'Latency ms').map(({ time, value }) => [time, value]));
-  const marks = trace.spans.filter((span) => isFrame(span) && span.thread === renderThreadOf(trace));
-  let mark = 0;
-  return readings(trace, 'Frame ms').map(({ time, value }, index) => {
-    while (marks[mark + 1]?.begin < time) mark++;
-    return {
-      number: marks[mark]?.count ?? index,
-      begin: time - value,
-      end: time,
-      latencyMs: latencies.get(time) ?? 0,
-    };
-  });
-}
-
-const renderThreadOf = (trace: Trace): string => (trace.threads.includes('Render') ? 'Render' : 'Game');
 
 /** Totals for the first join of every frame, for the second, and so on. `place` is that number. */
 function joinsOf(spans: readonly Span[], frameEnds: readonly number[]) {
@@ -186,6 +157,7 @@ export function analyse(trace: Trace) {
     slowestFrame: frames[lengths.indexOf(largest(lengths, (length) => length))]?.number ?? null,
     bound: boundOf(threads, wallMs, piped),
     threads,
+    chain: chainsOf(trace, frames),
     joins: joinsOf(
       spans,
       frames.map(({ end }) => end),

@@ -24,10 +24,9 @@ export function inspect(path: string, flags: InspectFlags): void {
     checkWritable('--html', pagePath);
   }
   const analysis = analyse(trace);
-  const report = reportOn(analysis);
   if (pagePath !== undefined)
-    writeWhole('--html', pagePath, htmlOf(pageDataOf(basename(path), trace, report)));
+    writeWhole('--html', pagePath, htmlOf(pageDataOf(basename(path), trace, analysis)));
   if (flags.json) printJson(analysis);
-  else print(formatReport(report));
+  else print(formatReport(reportOn(analysis)));
   if (pagePath !== undefined && !flags.json) print(`\nPage: ${printable(pagePath)}`);
 }

@@ -7,6 +7,8 @@ export const sum = <Item>(items: readonly Item[], amount: (item: Item) => number
 export const largest = <Item>(items: readonly Item[], amount: (item: Item) => number): number =>
   items.reduce((most, item) => Math.max(most, amount(item)), 0);
 export const share = (part: number, whole: number): number => (whole > 0 ? part / whole : 0);
+export const median = (values: readonly number[]): number =>
+  Float64Array.from(values).sort()[values.length >> 1];
 
 export const isSync = (name: string) => (span: Span) => span.category === 'sync' && span.name === name;
 export const isFrame = (span: Span): boolean => span.category === 'frame' && span.name === 'Frame';

@@ -1,10 +1,11 @@
 // Packs a trace for the page: a bar for each span, in a row for its depth and with a kind that gives its colour.
 import { counted } from '../table.js';
-import { framesOf } from './analyse.js';
+import type { Analysis } from './analyse.js';
+import { framesOf } from './frames.js';
 import { isFrame, lengthOf, parentsOf } from './measures.js';
 import type { PackedBar, PageData } from './page/data.js';
 import type { Span, Trace } from './read.js';
-import type { Report } from './report.js';
+import { reportOn } from './report.js';
 
 /** About 10 MB of page. */
 const MAX_BARS = 300_000;
@@ -40,7 +41,7 @@ function detailOf(span: Span): string {
   return span.category === 'sync' ? `held up by ${span.pipe}` : `for pipe ${span.pipe}`;
 }
 
-export function pageDataOf(title: string, trace: Trace, report: Report): PageData {
+export function pageDataOf(title: string, trace: Trace, analysis: Analysis): PageData {
   const lengths = Float64Array.from(trace.spans, lengthOf).sort();
   const tooShort = lengths[lengths.length - MAX_BARS - 1] ?? -1;
   const spans = trace.spans.filter((span) => lengthOf(span) > tooShort);
@@ -67,17 +68,18 @@ export function pageDataOf(title: string, trace: Trace, report: Report): PageDat
   }
 
   const pipes = kinds.filter((kind) => !CLASSES.has(kind));
+  const chains = new Map(analysis.chain?.frames.map((chain) => [chain.frame, chain]));
   const leftOut = trace.spans.length - spans.length;
   return {
     title,
-    report,
+    report: reportOn(analysis),
     threads: [...rowsOfThread].map(([name, rows]) => ({ name, rows })),
     texts: [...texts.keys()],
     kinds: kinds.map((name) => ({
       name,
       className: CLASSES.get(name) ?? `pipe-${pipes.indexOf(name) % PIPE_COLOURS}`,
     })),
-    frames: framesOf(trace),
+    frames: framesOf(trace).map((frame) => ({ ...frame, chain: chains.get(frame.number) })),
     note: leftOut > 0 ? `The ${counted(leftOut, 'shortest span')} are not drawn; the tables count them.` : '',
   };
 }

@@ -1,4 +1,4 @@
-// Turns a trace file into spans and counters, or says why it cannot.
+// Turns a trace file into spans, counters and marks, or says why it cannot.
 import { readFileSync, statSync } from 'node:fs';
 import { getSystemErrorMap } from 'node:util';
 import * as v from 'valibot';
@@ -28,6 +28,16 @@ export interface Counter {
   readonly value: number;
 }
 
+/** A step in the record of what depends on what. src/trace/marks.ts explains the kinds. */
+export interface Mark {
+  /** Marks are numbered without gaps, but where some are missing. */
+  readonly number: number;
+  readonly thread: string;
+  readonly time: number;
+  readonly kind: number;
+  readonly id: number;
+}
+
 export interface Trace {
   readonly mode: v.InferOutput<typeof fileSchema>['metadata']['mode'];
   readonly droppedEvents: number;
@@ -35,6 +45,8 @@ export interface Trace {
   /** Sorted by time, with each before the spans inside it. */
   readonly spans: readonly Span[];
   readonly counters: readonly Counter[];
+  /** Sorted by number, which puts each cause before its effects. */
+  readonly marks: readonly Mark[];
 }
 
 const amount = v.pipe(v.number(), v.finite(), v.minValue(0));
@@ -50,6 +62,7 @@ const fileSchema = v.object({
     mode: v.object({ threads: v.string(), workers: whole, pipeMode: whole }),
   }),
   traceEvents: v.custom<unknown[]>(Array.isArray, 'Expected an array'),
+  marks: v.optional(v.custom<unknown[]>(Array.isArray, 'Expected an array'), []),
 });
 const threadSchema = v.object({ tid: whole, args: v.object({ name: v.string() }) });
 const counterSchema = v.object({ name: v.string(), ts: time, args: v.record(v.string(), amount) });
@@ -63,6 +76,10 @@ const spanSchema = v.object({
     v.object({ count: v.optional(whole), pipe: v.optional(v.string()), resumed: v.optional(v.boolean()) }),
   ),
 });
+
+/** Not a schema, since a trace may have millions. */
+const isMarkRow = (row: unknown): row is number[] =>
+  Array.isArray(row) && row.length === 5 && row.every(Number.isFinite);
 
 const HOW = 'Record one with `renderpipe render --trace FILE`, or save runtime.trace().';
 const refusal = (path: string, why: string) => new RenderpipeError('RP_BAD_TRACE', `${quote(path)} ${why}`);
@@ -107,7 +124,7 @@ export function readTrace(path: string): Trace {
     throw damaged(`${quote(v.getDotPath(issues[0]) ?? '')}${owner} is missing or wrong`);
   }
 
-  const { metadata, traceEvents } = checked(fileSchema, json);
+  const { metadata, traceEvents, marks: rows } = checked(fileSchema, json);
   const events = traceEvents as ({ ph?: unknown; name?: unknown } | null)[];
   const threads = new Map<number, string>();
   events.forEach((event, index) => {
@@ -133,5 +150,14 @@ export function readTrace(path: string): Trace {
   });
   spans.sort((a, b) => a.begin - b.begin || b.end - a.end);
   counters.sort((a, b) => a.time - b.time);
-  return { ...metadata, threads: [...new Set(threads.values())], spans, counters };
+  const marks = rows.map((row, index): Mark => {
+    if (!isMarkRow(row)) throw damaged(`mark ${index} is not five numbers`);
+    const [number, tid, ts, kind, id] = row;
+    const thread = threads.get(tid);
+    if (thread === undefined) throw damaged(`mark ${index} is on thread ${tid}, which has no name`);
+    return { number, thread, time: Math.round(ts * 1000) / 1e6, kind, id };
+  });
+  // The numbers wrap at 32 bits.
+  marks.sort((a, b) => (a.number - b.number) | 0);
+  return { ...metadata, threads: [...new Set(threads.values())], spans, counters, marks };
 }

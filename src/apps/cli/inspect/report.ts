@@ -19,12 +19,14 @@ export interface Report {
   readonly tables: readonly Table[];
 }
 
+const CHAIN_ROWS = 10;
+
 const percent = (part: number): string => `${Math.round(part * 100)}%`;
 const ms = (time: number): string => (time === 0 ? '0' : time.toFixed(time < 0.1 ? 3 : 2));
 
 export const droppedWarning = (events: number): string =>
   `The trace was full and dropped ${counted(events, 'event')}, so its end is incomplete. ` +
-  'Raise the setting trace.limitBytes, or turn off trace.command.';
+  'Raise the setting trace.limitBytes, or turn off trace.command and trace.dependency.';
 
 function overviewOf({ mode, frames, frameMs, latencyMs, slowestFrame }: Analysis): string[] {
   const setup = `Threads: ${mode.threads}, ${counted(mode.workers, 'worker')}, pipe mode ${mode.pipeMode}`;
@@ -62,6 +64,49 @@ function verdictsOf({ bound, frames, overlap }: Analysis): string[] {
   return verdicts;
 }
 
+function chainVerdictsOf({ chain, frames }: Analysis): string[] {
+  if (frames === 0) return [];
+  if (chain === null) {
+    return [
+      'The longest chain of work is unknown: this trace has the dependencies of no whole frame. ' +
+        'Record a new one with the setting trace.dependency on, in a program with shared memory.',
+    ];
+  }
+  const covered =
+    chain.frames.length < frames
+      ? ` over the ${counted(chain.frames.length, 'frame')} with dependencies`
+      : '';
+  return [
+    `A frame has ${ms(chain.workMs)} ms of work, and its longest chain of dependent work takes ` +
+      `${ms(chain.chainMs)} ms: a parallelism of ${chain.parallelism.toFixed(1)} (medians of ${chain.clock} time${covered}).`,
+  ];
+}
+
+function chainTableOf({ chain }: Analysis): Table {
+  const parts = chain?.parts ?? [];
+  const wholeMs = sum(parts, (part) => part.chainMs);
+  const rows = parts.slice(0, CHAIN_ROWS);
+  const rest = parts.slice(CHAIN_ROWS);
+  if (rest.length > 0) {
+    const [chainMs, workMs] = [sum(rest, (part) => part.chainMs), sum(rest, (part) => part.workMs)];
+    rows.push({ name: counted(rest.length, 'other'), category: '', chainMs, workMs });
+  }
+  return {
+    title: 'The longest chain, in a typical frame',
+    numeric: [2, 3, 4],
+    rows: [
+      ['Part', 'Kind', 'Chain ms', 'Share', 'Work ms'],
+      ...rows.map(({ name, category, chainMs, workMs }) => [
+        name,
+        category,
+        ms(chainMs),
+        percent(share(chainMs, wholeMs)),
+        ms(workMs),
+      ]),
+    ],
+  };
+}
+
 function warningsOf({ droppedEvents, flushes, pipes }: Analysis): string[] {
   const warnings = droppedEvents > 0 ? [droppedWarning(droppedEvents)] : [];
   if (flushes.length > 0) {
@@ -85,7 +130,8 @@ function warningsOf({ droppedEvents, flushes, pipes }: Analysis): string[] {
   return warnings;
 }
 
-function tablesOf({ frames, wallMs, threads, joins, pipes, commands, tasks }: Analysis): Table[] {
+function tablesOf(analysis: Analysis): Table[] {
+  const { frames, wallMs, threads, joins, pipes, commands, tasks } = analysis;
   const per = frames > 0 ? '/frame' : '';
   const time = (total: number) => ms(total / (frames || 1));
   const number = (total: number) => (total / (frames || 1)).toFixed(1);
@@ -112,6 +158,7 @@ function tablesOf({ frames, wallMs, threads, joins, pipes, commands, tasks }: An
         ...threads.map(({ name, busyMs }) => [name, time(busyMs), percent(share(busyMs, wallMs))]),
       ],
     },
+    chainTableOf(analysis),
     {
       title: 'Joins, in their order within a frame',
       numeric: [1, 2],
@@ -149,7 +196,7 @@ function tablesOf({ frames, wallMs, threads, joins, pipes, commands, tasks }: An
 export function reportOn(analysis: Analysis): Report {
   return {
     overview: overviewOf(analysis),
-    verdicts: verdictsOf(analysis),
+    verdicts: [...verdictsOf(analysis), ...chainVerdictsOf(analysis)],
     warnings: warningsOf(analysis),
     tables: tablesOf(analysis),
   };

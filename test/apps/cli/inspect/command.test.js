@@ -13,6 +13,7 @@ test('a trace of version 1 still opens', async () => {
   const analysis = JSON.parse((await succeed(folderWith(kept), 'inspect trace.json --json')).stdout);
   expect(analysis).toMatchObject({
     frames: 2,
+    chain: null,
     commands: [{ name: 'Note', runs: 5 }],
     flushes: [{ frame: 1, pipes: 3, commands: 1 }],
   });

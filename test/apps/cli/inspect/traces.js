@@ -2,6 +2,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { traceMarks } from 'renderpipe/trace';
 import { onTestFinished } from 'vitest';
 import { analyse } from '../../../../dist/apps/cli/inspect/analyse.js';
 import { readTrace } from '../../../../dist/apps/cli/inspect/read.js';
@@ -33,7 +34,17 @@ export function frame(count, begin, end, busy = {}, latency = end - begin) {
   ];
 }
 
-export function traceOf(events, metadata) {
+/** Numbers marks that are given in their order, each as its thread, time, kind and id. */
+export const marksOf = (marks) =>
+  marks.map(([thread, time, kind, id = 0], number) => [
+    number,
+    THREADS.indexOf(thread) + 1,
+    time * 1000,
+    traceMarks.kinds[kind],
+    id,
+  ]);
+
+export function traceOf(events, metadata, marks) {
   const names = THREADS.map((name, place) => ({
     ph: 'M',
     tid: place + 1,
@@ -44,6 +55,7 @@ export function traceOf(events, metadata) {
   return JSON.stringify({
     metadata: { format: 'renderpipe-trace', version: 1, droppedEvents: 0, mode, ...metadata },
     traceEvents: [...names, ...events.flat(2)],
+    marks,
   });
 }
 

@@ -1,5 +1,5 @@
 // What `inspect` puts in its page as JSON, for the page's script to show.
-import type { Frame } from '../analyse.js';
+import type { Frame } from '../frames.js';
 import type { Report } from '../report.js';
 
 /**
@@ -7,6 +7,10 @@ import type { Report } from '../report.js';
  * `texts`.
  */
 export type PackedBar = [beginMs: number, lengthMs: number, kind: number, label: number, detail: number];
+
+export interface PageFrame extends Frame {
+  readonly chain?: { readonly workMs: number; readonly chainMs: number; readonly parallelism: number };
+}
 
 export interface PageData {
   readonly title: string;
@@ -16,7 +20,7 @@ export interface PageData {
   readonly texts: readonly string[];
   /** The entries of the legend. style.css has a colour for each class. */
   readonly kinds: readonly { name: string; className: string }[];
-  readonly frames: readonly Frame[];
+  readonly frames: readonly PageFrame[];
   /** Says so when spans were left out. */
   readonly note: string;
 }

@@ -1,7 +1,7 @@
 import { exactDuration } from '../../../timeline/durations.js';
 import type { Interval } from '../../../timeline/model.js';
 import type { Tooltip } from '../../../timeline/tooltip.js';
-import type { Frame } from '../analyse.js';
+import type { PageFrame } from './data.js';
 
 const HEIGHT = 56;
 const COLUMN_HEIGHT = 48;
@@ -14,9 +14,9 @@ const lengthOf = ({ begin, end }: Interval) => end - begin;
 /** A column chart of the length of every frame, which marks those that the timeline shows. */
 export class FrameStrip {
   /** Undefined when there are no frames. */
-  readonly medianFrame: Frame | undefined;
+  readonly medianFrame: PageFrame | undefined;
   readonly #canvas: HTMLCanvasElement;
-  readonly #frames: readonly Frame[];
+  readonly #frames: readonly PageFrame[];
   readonly #left: number;
   /** The length of a column of full height. */
   readonly #fullMs: number;
@@ -24,10 +24,10 @@ export class FrameStrip {
   /** The columns start `left` pixels into the canvas. */
   constructor(
     canvas: HTMLCanvasElement,
-    frames: readonly Frame[],
+    frames: readonly PageFrame[],
     left: number,
     tooltip: Tooltip,
-    onPick: (frame: Frame) => void,
+    onPick: (frame: PageFrame) => void,
   ) {
     const lengths = frames.map(lengthOf).sort((a, b) => a - b);
     const median = lengths[lengths.length >> 1];
@@ -81,15 +81,23 @@ export class FrameStrip {
     return (this.#canvas.clientWidth - this.#left) / this.#frames.length;
   }
 
-  #frameAt({ offsetX }: MouseEvent): Frame | undefined {
+  #frameAt({ offsetX }: MouseEvent): PageFrame | undefined {
     return this.#frames[Math.floor((offsetX - this.#left) / this.#step())];
   }
 }
 
-function describe(frame: Frame): string[] {
+function describe(frame: PageFrame): string[] {
+  const { chain } = frame;
   return [
     `Frame ${frame.number}`,
     exactDuration(lengthOf(frame)),
     `latency ${exactDuration(frame.latencyMs)}`,
+    ...(chain === undefined
+      ? []
+      : [
+          `work ${exactDuration(chain.workMs)}`,
+          `longest chain ${exactDuration(chain.chainMs)}`,
+          `parallelism ${chain.parallelism.toFixed(1)}`,
+        ]),
   ];
 }

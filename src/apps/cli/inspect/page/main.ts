@@ -2,7 +2,7 @@
 import { TimelineChart } from '../../../timeline/chart.js';
 import type { Lane, Metrics } from '../../../timeline/model.js';
 import { Tooltip } from '../../../timeline/tooltip.js';
-import type { Frame } from '../analyse.js';
+import type { Frame } from '../frames.js';
 import type { PageData } from './data.js';
 import { find } from './dom.js';
 import { FrameStrip } from './frame-strip.js';
