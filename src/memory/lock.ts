@@ -13,8 +13,11 @@ const CONTENDED = 2;
 /** A thread that dies with a lock taken never notifies, so sleepers look for a failure this often. */
 const FAILURE_CHECK_MS = 100;
 
-export function lock(word: Address): void {
-  if (atomics.compareExchange(i32, word, FREE, LOCKED) !== FREE) lockContended(word);
+/** Returns whether another thread had it. */
+export function lock(word: Address): boolean {
+  if (atomics.compareExchange(i32, word, FREE, LOCKED) === FREE) return false;
+  lockContended(word);
+  return true;
 }
 
 function lockContended(word: Address): void {

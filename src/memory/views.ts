@@ -41,7 +41,8 @@ export const regions = {
   frameLog: 4384,
   firstGeneration: 4416,
   failedEvents: 4448,
-  end: 4736,
+  freedBlocks: 4736,
+  end: 20_880,
 } as const;
 
 // Variables, so that a hot path reaches memory with one load (benchmarks: enqueue-postmessage, draws-c).

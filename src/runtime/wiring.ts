@@ -103,7 +103,7 @@ function createLocals(): Locals {
     bundlerDepth: 0,
     bundledFence: undefined,
     cleanups: new CleanupQueue(),
-    frameLog: { threads: [], totals: [], joins: [] },
+    frameLog: { threads: [], totals: [], joins: [], heapLocks: [] },
     renderStates: [],
 
     // runtime

@@ -78,7 +78,7 @@ export class TraceWriter {
   #addBlock(): boolean {
     const bytes = regions.trace + Trace.bytes;
     if (atomics.load(i32, bytes) + BLOCK_BYTES > setting('trace.limitBytes')) return false;
-    const fresh = tryAllocate(BLOCK_BYTES);
+    const fresh = tryAllocate(BLOCK_BYTES, 'trace');
     if (fresh === 0) return false;
     atomics.add(i32, bytes, BLOCK_BYTES);
     i32.fill(0, fresh, fresh + Block.words);

@@ -3,7 +3,7 @@ import * as rp from 'renderpipe';
 import { expect, test } from 'vitest';
 import { HandlePool } from '../../dist/memory/handles.js';
 import { allocate, free, heapBytesInUse, tryAllocate } from '../../dist/memory/heap.js';
-import { i32 } from '../../dist/memory/views.js';
+import { i32, regions } from '../../dist/memory/views.js';
 import { A, Arrive, B, Reply, say } from '../support/commands.js';
 import { beginWith, coded } from '../support/harness.js';
 import { arrived } from '../support/shared-state.js';
@@ -41,7 +41,7 @@ test('heap blocks never overlap, and merge again when freed', async () => {
     }
     while (live.length > 0) release(live.length >> 1);
     expect(heapBytesInUse()).toBe(before);
-    free(allocate((8 << 20) - before - 200_000));
+    free(allocate((8 << 20) - before - regions.end * 4 - 180_000));
   };
   fc.assert(fc.property(steps, staysSound), { seed: 1, numRuns: 60 });
 });

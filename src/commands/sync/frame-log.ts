@@ -4,7 +4,7 @@
 
 import { GAME_THREAD, threadName } from '../../base/context.js';
 import { locals } from '../../base/locals.js';
-import { allocate } from '../../memory/heap.js';
+import { allocate, heapLockCounts } from '../../memory/heap.js';
 import { lock, unlock } from '../../memory/lock.js';
 import { f64, i32, layout, regions } from '../../memory/views.js';
 import { now } from '../../platform/clock.js';
@@ -38,6 +38,7 @@ const MAX_JOINS = 64;
 const wallCounter = defineSpan('frame', 'Frame ms');
 const latencyCounter = defineSpan('frame', 'Latency ms');
 const busyCounter = defineSpan('frame', 'Busy ms');
+const heapCounters = ['Heap locks', 'Heap lock waits'].map((name) => defineSpan('frame', name));
 
 declare module '../../base/locals.js' {
   interface Locals {
@@ -48,6 +49,8 @@ declare module '../../base/locals.js' {
       totals: number[];
       /** A slot and a wait for each join since. */
       joins: number[];
+      /** What `heapLockCounts` gave when the last frame ended. */
+      heapLocks: number[];
     };
   }
 }
@@ -81,6 +84,7 @@ export function beginFrameLog(gameBusyMs: number): void {
   log.threads = threadsIn(presentThreads() | (1 << GAME_THREAD));
   log.totals = readTotals(gameBusyMs);
   log.joins.length = 0;
+  log.heapLocks = heapLockCounts();
 }
 
 export function appendFrame(record: readonly number[]): void {
@@ -90,7 +94,7 @@ export function appendFrame(record: readonly number[]): void {
 }
 
 export function logFrame(frame: number, openedAt: number, gameBusyMs: number): void {
-  const { threads, totals: before, joins } = locals.frameLog;
+  const { threads, totals: before, joins, heapLocks } = locals.frameLog;
   const totals = readTotals(gameBusyMs);
   locals.frameLog.totals = totals;
   // Another thread's idle time is read while it runs, and may be a moment out of date.
@@ -106,6 +110,10 @@ export function logFrame(frame: number, openedAt: number, gameBusyMs: number): v
   latencyCounter.sample(time, time - openedAt);
   threads.forEach((thread, index) => {
     busyCounter.sample(time, grown[1 + index], thread);
+  });
+  heapLockCounts().forEach((count, index) => {
+    heapCounters[index].sample(time, (count - heapLocks[index]) >>> 0);
+    heapLocks[index] = count;
   });
 }
 

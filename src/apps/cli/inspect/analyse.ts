@@ -2,6 +2,7 @@
 import { chainsOf } from './chain.js';
 import { findFlushes } from './flushes.js';
 import { framesOf, readings, renderThreadOf } from './frames.js';
+import { heapLockOf } from './heap-lock.js';
 import {
   groupBy,
   isSync,
@@ -158,6 +159,7 @@ export function analyse(trace: Trace) {
     bound: boundOf(threads, wallMs, piped),
     threads,
     chain: chainsOf(trace, frames),
+    heapLock: heapLockOf(trace, frames),
     joins: joinsOf(
       spans,
       frames.map(({ end }) => end),

@@ -69,6 +69,7 @@ export function pageDataOf(title: string, trace: Trace, analysis: Analysis): Pag
 
   const pipes = kinds.filter((kind) => !CLASSES.has(kind));
   const chains = new Map(analysis.chain?.frames.map((chain) => [chain.frame, chain]));
+  const heapLocks = new Map(analysis.heapLock?.frames.map((counts) => [counts.frame, counts]));
   const leftOut = trace.spans.length - spans.length;
   return {
     title,
@@ -79,7 +80,11 @@ export function pageDataOf(title: string, trace: Trace, analysis: Analysis): Pag
       name,
       className: CLASSES.get(name) ?? `pipe-${pipes.indexOf(name) % PIPE_COLOURS}`,
     })),
-    frames: framesOf(trace).map((frame) => ({ ...frame, chain: chains.get(frame.number) })),
+    frames: framesOf(trace).map((frame) => ({
+      ...frame,
+      chain: chains.get(frame.number),
+      heapLock: heapLocks.get(frame.number),
+    })),
     note: leftOut > 0 ? `The ${counted(leftOut, 'shortest span')} are not drawn; the tables count them.` : '',
   };
 }

@@ -82,6 +82,15 @@ function chainVerdictsOf({ chain, frames }: Analysis): string[] {
   ];
 }
 
+function heapLockVerdictsOf({ heapLock }: Analysis): string[] {
+  if (heapLock === null) return [];
+  const { locks, waits, steady } = heapLock;
+  return [
+    `The heap's lock was taken ${counted(steady.locks, 'time')} in the last ${counted(steady.frames, 'frame')}, ` +
+      `with ${counted(steady.waits, 'wait')} for it (in all frames, ${counted(locks, 'time')} with ${counted(waits, 'wait')}).`,
+  ];
+}
+
 function chainTableOf({ chain }: Analysis): Table {
   const parts = chain?.parts ?? [];
   const wholeMs = sum(parts, (part) => part.chainMs);
@@ -196,7 +205,7 @@ function tablesOf(analysis: Analysis): Table[] {
 export function reportOn(analysis: Analysis): Report {
   return {
     overview: overviewOf(analysis),
-    verdicts: [...verdictsOf(analysis), ...chainVerdictsOf(analysis)],
+    verdicts: [...verdictsOf(analysis), ...chainVerdictsOf(analysis), ...heapLockVerdictsOf(analysis)],
     warnings: warningsOf(analysis),
     tables: tablesOf(analysis),
   };

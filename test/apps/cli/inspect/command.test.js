@@ -14,6 +14,7 @@ test('a trace of version 1 still opens', async () => {
   expect(analysis).toMatchObject({
     frames: 2,
     chain: null,
+    heapLock: null,
     commands: [{ name: 'Note', runs: 5 }],
     flushes: [{ frame: 1, pipes: 3, commands: 1 }],
   });

@@ -10,6 +10,7 @@ export type PackedBar = [beginMs: number, lengthMs: number, kind: number, label:
 
 export interface PageFrame extends Frame {
   readonly chain?: { readonly workMs: number; readonly chainMs: number; readonly parallelism: number };
+  readonly heapLock?: { readonly locks: number; readonly waits: number };
 }
 
 export interface PageData {

@@ -87,7 +87,7 @@ export class FrameStrip {
 }
 
 function describe(frame: PageFrame): string[] {
-  const { chain } = frame;
+  const { chain, heapLock } = frame;
   return [
     `Frame ${frame.number}`,
     exactDuration(lengthOf(frame)),
@@ -99,5 +99,6 @@ function describe(frame: PageFrame): string[] {
           `longest chain ${exactDuration(chain.chainMs)}`,
           `parallelism ${chain.parallelism.toFixed(1)}`,
         ]),
+    ...(heapLock === undefined ? [] : [`heap locks ${heapLock.locks}, waits ${heapLock.waits}`]),
   ];
 }
