@@ -1,17 +1,32 @@
-// Replaces each use of a record's layout, such as `Node.state`, by its number. The field names then drop out of a page's
-// bundle, where they are a twentieth of the core (test: a page that only sends commands).
+// Replaces each use of a record's layout or an enumeration, such as `Node.state`, by its number. The names then drop out
+// of a page's bundle, where they are a twentieth of the core (test: a page that only sends commands).
 import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import MagicString from 'magic-string';
 import { parseAst } from 'rolldown/parseAst';
 import { Visitor } from 'rolldown/utils';
 
-function layoutDeclarations({ body }) {
+function constantsOf({ body }) {
   return body
     .map((statement) => statement.declaration ?? statement)
-    .flatMap(({ kind, declarations }) => (kind === 'const' ? declarations : []))
+    .flatMap(({ kind, declarations }) => (kind === 'const' ? declarations : []));
+}
+
+function layoutDeclarations(program) {
+  return constantsOf(program)
     .filter(({ init }) => init?.type === 'CallExpression' && init.callee.name === 'layout')
     .filter(({ init }) => init.arguments.every(({ type }) => type === 'Literal'));
+}
+
+/** Objects of plain numbers that never change: those with a capitalised name, and the heap's `regions`. */
+function enumerations(program) {
+  const isNumber = ({ computed, value }) => computed === false && typeof value.value === 'number';
+  return constantsOf(program)
+    .filter(({ id, init }) => /^([A-Z][a-z]|regions$)/.test(id.name) && init?.properties?.every(isNumber))
+    .map(({ id, init }) => [
+      id.name,
+      new Map(init.properties.map(({ key, value }) => [key.name, value.value])),
+    ]);
 }
 
 /** `layout` is the function that makes one. */
@@ -20,10 +35,12 @@ export function foldLayouts(layout) {
 
   function declaredIn(file, program) {
     if (!byFile.has(file)) {
-      const layouts = layoutDeclarations(program ?? parseAst(readFileSync(file, 'utf8'))).map(
-        ({ id, init }) => [id.name, layout(...init.arguments.map(({ value }) => value))],
-      );
-      byFile.set(file, new Map(layouts));
+      const parsed = program ?? parseAst(readFileSync(file, 'utf8'));
+      const layouts = layoutDeclarations(parsed).map(({ id, init }) => [
+        id.name,
+        new Map(Object.entries(layout(...init.arguments.map(({ value }) => value)))),
+      ]);
+      byFile.set(file, new Map([...layouts, ...enumerations(parsed)]));
     }
     return byFile.get(file);
   }
@@ -50,7 +67,7 @@ export function foldLayouts(layout) {
       for (const { init } of layoutDeclarations(program)) text.appendLeft(init.start, '/* @__PURE__ */ ');
       new Visitor({
         MemberExpression({ computed, object, property, start, end }) {
-          const offset = computed ? undefined : layouts.get(object.name)?.[property.name];
+          const offset = computed ? undefined : layouts.get(object.name)?.get(property.name);
           if (offset !== undefined) text.update(start, end, String(offset));
         },
       }).visit(program);

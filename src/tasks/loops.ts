@@ -49,7 +49,7 @@ export const launchLoopKeys = new KnownKeys<LoopOptions & LaunchOptions>({
 
 const Run = layout('event', 'eventHigh', 'count', 'ranges', 'nextRange', 'tasksLeft', 'lists');
 /** More ranges than threads, so that a slow range does not leave the others idle. */
-const RANGES_FOR_EACH_THREAD = 16;
+const RANGES_FOR_EACH_THREAD = 64;
 /** Fewer where each range needs a command list. */
 const LISTS_FOR_EACH_THREAD = 4;
 

@@ -17,6 +17,7 @@ import { workBetween } from './work.js';
 
 /** Pictures that may be on their way from the GPU to the disk while later frames are drawn. */
 const PICTURES_IN_FLIGHT = 4;
+const MS_BETWEEN_TURNS = 50;
 
 export async function render(paths: string[], flags: RenderFlags): Promise<void> {
   // These runs are for their timings, so they write a picture only when asked to.
@@ -82,6 +83,7 @@ async function drawFrames(
     linewrap: true,
   });
   const pictures: Promise<void>[] = [];
+  let turnedAt = -Infinity;
   bar.start(flags.frames, 0);
   try {
     for (let frame = 0; frame < flags.frames; frame++) {
@@ -96,10 +98,13 @@ async function drawFrames(
         pictures.push(taken);
       }
       if (pictures.length > PICTURES_IN_FLIGHT) await pictures.shift();
+      if (performance.now() - turnedAt < MS_BETWEEN_TURNS) continue;
       bar.update(frame + 1);
       // If no frame had to wait, the event loop would otherwise never run, and signals and the progress bar need it.
       await nextTurn();
+      turnedAt = performance.now();
     }
+    bar.update(flags.frames);
     await flush();
     await fence({ depth: 'gpu' }).wait();
     await Promise.all(pictures);

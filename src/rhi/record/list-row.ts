@@ -187,7 +187,9 @@ export function markFinished(row: Address): void {
 
 /** For a list that the executor has not heard of, and so cannot be waiting for. */
 export function finishAndSubmit(list: number): void {
-  atomics.store(i32, listRowOf(list) + List.status, Status.finished);
+  const row = listRowOf(list);
+  mark(Mark.send, row);
+  atomics.store(i32, row + List.status, Status.finished);
   rhiContext().submissions.send(MessageKind.list, list);
 }
 

@@ -22,6 +22,7 @@ export function addSkinPass(
   pages: ComputedPages,
   pipelineOf: () => ComputePipelineHandle,
 ): void {
+  if (pages.size === 0) return;
   const changed = [...pages]
     .map(([handle, vertexCounts]) => ({ page: instancePages.table.get(handle), vertexCounts }))
     .filter(({ page }) => page.changedEntries > 0);
