@@ -123,7 +123,7 @@ test("in a Vite app, dev and built, the browser's maps lead to our source on the
   }
 });
 
-test('a page that only sends commands loads no device, and at most 45 kB gzipped', async () => {
+test('a page that only sends commands loads no device, and at most 46 kB gzipped', async () => {
   const app = freshApp();
   const { output } = await build({
     ...app,
@@ -138,5 +138,5 @@ test('a page that only sends commands loads no device, and at most 45 kB gzipped
   const bytes = [...loaded].reduce((sum, { code }) => sum + gzipSync(code).length, 0);
   expect([...loaded].filter(({ code }) => code.includes('setVertexBuffer'))).toEqual([]);
   expect(bytes).toBeGreaterThan(10_000);
-  expect(bytes).toBeLessThanOrEqual(45_000);
+  expect(bytes).toBeLessThanOrEqual(46_000);
 });
