@@ -1,40 +1,21 @@
 // The work of enqueue.js, against the other ways to move commands to a thread.
-import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { Worker } from 'node:worker_threads';
 import { wrap } from 'comlink';
 import nodeEndpoint from 'comlink/dist/esm/node-adapter.mjs';
-import koffi from 'koffi';
 import { COMMANDS, enqueueAll, matrix, ours, perCommand, timed, withRuntime } from './enqueue.js';
 import { KINDS } from './support/commands.js';
+import { compile } from './support/compile.js';
 import { interleave } from './support/rounds.js';
 
 const support = (file) => new URL(`./support/peers/${file}`, import.meta.url);
 const against = (peer, rounds = perCommand) => interleave(rounds, ours(enqueueAll), peer);
 
-function buildLambdaList() {
-  const folder = mkdtempSync(join(tmpdir(), 'renderpipe-bench-'));
-  try {
-    const built = join(folder, 'lambda-list.so');
-    const flags = ['-O2', '-std=c++17', '-pthread', '-shared', '-fPIC', `-DKINDS=${KINDS}`];
-    execFileSync('g++', [...flags, '-o', built, fileURLToPath(support('lambda-list.cpp'))], {
-      stdio: 'inherit',
-    });
-    return koffi.load(built);
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
-}
-
 /** Kept for good: its consumer never ends, so the library must not be unloaded. */
 let library;
 
 async function againstCpp() {
-  library = buildLambdaList();
+  library = compile('g++', support('lambda-list.cpp'), ['-O2', '-std=c++17', '-pthread', `-DKINDS=${KINDS}`]);
   library.func('void startConsumer()')();
   const sendAll = library.func('void sendAll(uint32_t count, const float *matrix, bool isHeld)');
   const takeSum = library.func('double takeSum()');

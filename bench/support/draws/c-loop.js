@@ -1,11 +1,5 @@
 // Runs loop.c on the runtime's own device, pipeline and buffers, into a texture and command pools that are its alone.
 // The few calls around the loop are made from here, and timed with it.
-import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { load } from 'koffi';
 import { enqueue, fence } from 'renderpipe';
 import { pack } from '../../../dist/backends/vulkan/api/codecs.js';
 import * as VK from '../../../dist/backends/vulkan/api/generated/constants.js';
@@ -26,6 +20,7 @@ import { allocate } from '../../../dist/memory/heap.js';
 import { u8 } from '../../../dist/memory/views.js';
 import { rhiContext } from '../../../dist/rhi/context.js';
 import { Access, nativeOf, Queue } from '../../../dist/rhi/driver/index.js';
+import { compile } from '../compile.js';
 import { getResources } from './commands.js';
 import { timed } from './timing.js';
 import { checkDrawn, FORMAT, PIXELS, SIDE, STRIDE } from './workload.js';
@@ -45,19 +40,8 @@ const FUNCTIONS = [
 ];
 const PICTURE_BYTES = PIXELS * 2;
 
-function compile() {
-  const folder = mkdtempSync(join(tmpdir(), 'renderpipe-bench-'));
-  const [source, library] = [fileURLToPath(new URL('./loop.c', import.meta.url)), join(folder, 'loop.so')];
-  const flags = ['-O2', '-fPIC', '-shared', '-pthread', `-DSIDE=${SIDE}`, `-DSTRIDE=${STRIDE}`];
-  try {
-    execFileSync('cc', [...flags, '-o', library, source]);
-    return load(library);
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
-}
-
-const library = compile();
+const flags = ['-O2', '-pthread', `-DSIDE=${SIDE}`, `-DSTRIDE=${STRIDE}`];
+const library = compile('cc', new URL('./loop.c', import.meta.url), flags);
 const drawRange = library.func('void drawRange(void *scene, void *commands, uint32_t begin, uint32_t end)');
 const recordOnTwoThreads = library.func('void recordOnTwoThreads(void *scene, void *info, uint32_t count)');
 
