@@ -1,5 +1,5 @@
 // What a frame costs a page, beside three.js, in Chromium. support/page/measure.js says how it is measured.
-import { readFileSync } from 'node:fs';
+import { characterBytes } from './support/character.js';
 import { median } from './support/rounds.js';
 
 async function measure(options) {
@@ -48,16 +48,40 @@ export default [
     },
   },
   {
+    name: 'page-many',
+    description: "5,000 instances moved from typed arrays, and drawn; against three.js's InstancedMesh",
+    async run() {
+      const rounds = await measure({ work: 'many', sides: ['ours', 'instanced'] });
+      const part = (figure) =>
+        compare(
+          rounds,
+          ({ ours }) => ours[figure],
+          ({ instanced }) => instanced[figure],
+        );
+      return {
+        ...compare(rounds, withUpdate('ours'), withUpdate('instanced')),
+        unit,
+        update: part('updateMs'),
+        draw: part('drawMs'),
+        workersMs: median(rounds.map(({ ours }) => ours.workersMs)),
+        idleFrameMs: median(rounds.map(({ idle }) => idle.restMs)),
+        rounds: rounds.length,
+      };
+    },
+  },
+  {
     name: 'page-foxes',
     description: "100 skinned and animated foxes, animation included; against three.js's WebGLRenderer",
     async run() {
-      const file = process.env.BENCH_MODEL;
-      const model = file ? readFileSync(file) : await (await import('./support/page/fox.js')).standInFox();
-      const rounds = await measure({ work: 'foxes', sides: ['ours', 'webgl'], model });
+      const rounds = await measure({
+        work: 'foxes',
+        sides: ['ours', 'webgl'],
+        model: await characterBytes(),
+      });
       return {
         ...compare(rounds, withUpdate('ours'), withUpdate('webgl')),
         unit,
-        model: file ?? 'generated',
+        model: process.env.BENCH_MODEL ?? 'generated',
         peerAnimationMs: median(rounds.map(({ webgl }) => webgl.updateMs)),
         workersMs: median(rounds.map(({ ours }) => ours.workersMs)),
         idleFrameMs: median(rounds.map(({ idle }) => idle.restMs)),

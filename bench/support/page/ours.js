@@ -3,14 +3,28 @@ import { createScene, loadModel } from 'renderpipe/scene';
 import { mountCanvas, webgpu } from 'renderpipe/webgpu';
 import { BoxGeometry, Mesh, MeshStandardMaterial } from 'three';
 import { GLTFExporter } from 'three/addons/exporters/GLTFExporter.js';
-import { cameraFor, FOXES, foxPhase, foxPosition, MESHES, moveMesh, SIDE, SUN } from './workload.js';
+import {
+  cameraFor,
+  FOXES,
+  foxPhase,
+  foxPosition,
+  MESHES,
+  moveMesh,
+  recordMoves,
+  SIDE,
+  SUN,
+} from './workload.js';
 
 /** The peer's own box, so that both draw the same one. */
-async function addMeshes(scene) {
+async function addBox(scene) {
   const box = new Mesh(new BoxGeometry(), new MeshStandardMaterial());
-  const model = scene.addModel(
+  return scene.addModel(
     await loadModel(new Uint8Array(await new GLTFExporter().parseAsync(box, { binary: true }))),
   );
+}
+
+async function addMeshes(scene) {
+  const model = await addBox(scene);
   const instances = Array.from({ length: MESHES }, () => scene.add(model));
   const pose = { position: [0.5, 0.5, 0], rotation: [0, 0.5, 0, 0.5] };
   return (time) => {
@@ -19,6 +33,12 @@ async function addMeshes(scene) {
       instances[index].set(pose);
     }
   };
+}
+
+async function addMany(scene) {
+  const group = scene.addMany(await addBox(scene), { count: MESHES });
+  const movesAt = recordMoves();
+  return (time) => group.set(movesAt(time));
 }
 
 async function addFoxes(scene, bytes) {
@@ -34,8 +54,8 @@ export async function createOurs(work, bytes) {
   const runtime = await start({
     backend: webgpu(),
     worker: () => new Worker(new URL('./worker.js', import.meta.url), { type: 'module' }),
-    // One draw for each mesh, and skinning in the vertex shader, as the peer does.
-    settings: { 'scene.instancing': false, 'scene.skin': 'gpu', 'scene.gpuSkin': 'vertex' },
+    // As many draws as the peer makes, and skinning in the vertex shader, as it does.
+    settings: { 'scene.instancing': work === 'many', 'scene.skin': 'gpu', 'scene.gpuSkin': 'vertex' },
   });
   const box = document.body.appendChild(document.createElement('div'));
   box.style.width = box.style.height = `${SIDE}px`;
@@ -48,7 +68,7 @@ export async function createOurs(work, bytes) {
     camera: cameraFor(work, false),
     lights: [{ kind: 'directional', direction: SUN, intensity: 3 }],
   });
-  const update = await (work === 'meshes' ? addMeshes(scene) : addFoxes(scene, bytes));
+  const update = await { meshes: addMeshes, many: addMany, foxes: addFoxes }[work](scene, bytes);
   const render = () => scene.render({ surface });
   const draw = () => runtime.frame(render);
   return {

@@ -1,10 +1,9 @@
 // In the page. A side has `update(time)`, `draw()`, `finish()`, which waits for the GPU, and `pixels()`.
 import { createOurs } from './ours.js';
 import { createThree } from './three.js';
-import { countCovered } from './workload.js';
+import { countCovered, STEP } from './workload.js';
 
 const sides = { idle: { update() {}, draw() {}, finish() {} } };
-const STEP = 1 / 60;
 let time = 0;
 
 export async function prepare(work, names, base64) {

@@ -1,7 +1,17 @@
 import * as THREE from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { clone } from 'three/addons/utils/SkeletonUtils.js';
-import { cameraFor, FOXES, foxPhase, foxPosition, MESHES, moveMesh, SIDE, SUN } from './workload.js';
+import {
+  cameraFor,
+  FOXES,
+  foxPhase,
+  foxPosition,
+  MESHES,
+  moveMesh,
+  recordMoves,
+  SIDE,
+  SUN,
+} from './workload.js';
 
 const pose = { position: [0.5, 0.5, 0], rotation: [0, 0.5, 0, 0.5] };
 
@@ -23,13 +33,18 @@ function addMeshes(scene) {
   };
 }
 
-/** Here the app composes the matrices itself, so that work is part of its update. */
-function addInstancedMesh(scene) {
+function addInstances(scene) {
   const mesh = new THREE.InstancedMesh(new THREE.BoxGeometry(), new THREE.MeshStandardMaterial(), MESHES);
-  const each = new THREE.Object3D();
   mesh.instanceMatrix.setUsage(THREE.DynamicDrawUsage);
   mesh.frustumCulled = false;
   scene.add(mesh);
+  return mesh;
+}
+
+/** Here the app composes the matrices itself, so that work is part of its update. */
+function addInstancedMesh(scene) {
+  const mesh = addInstances(scene);
+  const each = new THREE.Object3D();
   return {
     draws: 1,
     update(time) {
@@ -37,6 +52,29 @@ function addInstancedMesh(scene) {
         place(each, index, time);
         each.updateMatrix();
         mesh.setMatrixAt(index, each.matrix);
+      }
+      mesh.instanceMatrix.needsUpdate = true;
+    },
+  };
+}
+
+/** With no Object3D in between, which is the quickest way that three.js's own classes offer. */
+function addMany(scene) {
+  const mesh = addInstances(scene);
+  const movesAt = recordMoves();
+  const [position, rotation, matrix] = [new THREE.Vector3(), new THREE.Quaternion(), new THREE.Matrix4()];
+  const scale = new THREE.Vector3(1, 1, 1);
+  return {
+    draws: 1,
+    update(time) {
+      const { positions, rotations } = movesAt(time);
+      for (let index = 0; index < MESHES; index++) {
+        matrix.compose(
+          position.fromArray(positions, index * 3),
+          rotation.fromArray(rotations, index * 4),
+          scale,
+        );
+        mesh.setMatrixAt(index, matrix);
       }
       mesh.instanceMatrix.needsUpdate = true;
     },
@@ -100,7 +138,9 @@ export async function createThree(name, work, bytes) {
   };
   camera.position.fromArray(eye);
   lookAway(false);
-  const add = work === 'foxes' ? addFoxes : name === 'instanced' ? addInstancedMesh : addMeshes;
+  const add = { meshes: name === 'instanced' ? addInstancedMesh : addMeshes, many: addMany, foxes: addFoxes }[
+    work
+  ];
   const { update, draws } = await add(scene, bytes);
   const draw = () => {
     startFrame?.();
