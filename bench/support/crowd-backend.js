@@ -1,4 +1,6 @@
 import { nullBackend } from 'renderpipe/null';
 import { vulkan } from 'renderpipe/vulkan';
 
-export const backend = process.env.CROWD_BACKEND === 'vulkan' ? vulkan() : nullBackend();
+const name = process.env.CROWD_BACKEND;
+
+export const backend = name === 'vulkan' ? vulkan() : nullBackend({ log: name === 'logged' });
