@@ -15,13 +15,20 @@ const onCpu = (copies, settings) => ({ copies, settings: { 'scene.skin': 'cpu', 
 const onGpu = (copies, form) => ({ copies, settings: { 'scene.skin': 'gpu', 'scene.gpuSkin': form } });
 const wallTime = (crowd, frames) => async () => (await crowd.ask('draw', frames)).ms;
 
-/** Lends `use` a running crowd for each of the cases, once each has drawn that many frames. */
-async function withCrowds(backend, warmUpFrames, cases, use) {
+/** Lends `use` a running crowd for each of the cases, once `prepare` is done with each. */
+async function withCrowds(backend, prepare, cases, use) {
   const crowds = await Promise.all(cases.map((options) => startCrowd(backend, options)));
-  for (const crowd of crowds) await crowd.ask('draw', warmUpFrames);
+  await Promise.all(crowds.map(prepare));
   const result = await use(...crowds);
   await Promise.all(crowds.map((crowd) => crowd.close()));
   return result;
+}
+
+const drawFrames = (frames) => (crowd) => crowd.ask('draw', frames);
+
+async function warmUp(crowd) {
+  await crowd.ask('age');
+  await crowd.ask('draw', WARM_UP_FRAMES);
 }
 
 async function growth(small, large) {
@@ -53,14 +60,14 @@ async function skinningForms(cpu, compute, vertex) {
 async function threads() {
   const pair = (copies) => [onCpu(copies), onCpu(copies, NO_THREADS)];
   // The null back end draws nothing, so the pictures are compared on Vulkan.
-  await withCrowds('vulkan', 2, pair(LARGE), async (threaded, alone) =>
+  await withCrowds('vulkan', drawFrames(2), pair(LARGE), async (threaded, alone) =>
     assert.equal(await threaded.ask('picture'), await alone.ask('picture'), 'the pictures differ'),
   );
   const rounds = { rounds: 21, warmUp: 3, unit };
 
   const bare = startBare((await skinningInputs(await loadCharacter(), 32)).inputs, LARGE);
   const bareSpeedUps = [];
-  const large = await withCrowds('null', WARM_UP_FRAMES, pair(LARGE), (threaded, alone) =>
+  const large = await withCrowds('null', warmUp, pair(LARGE), (threaded, alone) =>
     interleave(rounds, wallTime(threaded, 30), async () => {
       const ms = await wallTime(alone, 30)();
       // In the same rounds, because what a second core is worth changes from second to second on a shared machine.
@@ -71,7 +78,7 @@ async function threads() {
   await bare.close();
   const bareSpeedUp = median(bareSpeedUps.slice(rounds.warmUp));
 
-  const small = await withCrowds('null', WARM_UP_FRAMES, pair(SMALL), (threaded, alone) =>
+  const small = await withCrowds('null', warmUp, pair(SMALL), (threaded, alone) =>
     interleave(rounds, wallTime(threaded, 150), wallTime(alone, 150)),
   );
   return { ...large, bareSpeedUp, shareOfBare: large.ratio / bareSpeedUp, with200: small };
@@ -90,9 +97,9 @@ async function againstThree() {
   // Skinning in the vertex shader, and a sun with no shadows, as the peer has.
   const look = { lights: [{ kind: 'directional', direction: [0, -1, 0], intensity: 1 }] };
   const options = { ...onGpu(LARGE, 'vertex'), look, fromBytes: true };
-  const drawn = await withCrowds('logged', 1, [options], countDrawn);
+  const drawn = await withCrowds('logged', drawFrames(1), [options], countDrawn);
 
-  return withCrowds('null', WARM_UP_FRAMES, [options], async (ours) => {
+  return withCrowds('null', warmUp, [options], async (ours) => {
     const peer = await createThreeCrowd(await characterBytes(), LARGE, ours.spacing);
     assert.equal(drawn, peer.meshes, 'the two sides drew different numbers of meshes');
     await peer.draw(WARM_UP_FRAMES);
@@ -117,7 +124,7 @@ export default [
     name: 'crowd',
     description:
       'A frame of 2,000 characters skinned on the CPU, against ten times one of 200; null back end',
-    run: () => withCrowds('null', WARM_UP_FRAMES, [onCpu(SMALL), onCpu(LARGE)], growth),
+    run: () => withCrowds('null', warmUp, [onCpu(SMALL), onCpu(LARGE)], growth),
   },
   {
     name: 'crowd-skinning',
@@ -125,7 +132,7 @@ export default [
     run: () =>
       withCrowds(
         'vulkan',
-        10,
+        drawFrames(10),
         [onCpu(SMALL), onGpu(SMALL, 'compute'), onGpu(SMALL, 'vertex')],
         skinningForms,
       ),

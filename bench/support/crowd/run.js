@@ -7,6 +7,10 @@ import { backend } from '../crowd-backend.js';
 import { HEIGHT, layOut, phaseOf, STEP, timeFrames, WIDTH } from './workload.js';
 
 const MiB = 2 ** 20;
+/** Code that runs once a frame takes about this many to be compiled, and until then the compiler takes a core too. */
+const AGEING_FRAMES = 4000;
+/** The others stand still meanwhile, to save time. These are enough to be split into tasks. */
+const AGEING_COPIES = 200;
 
 const { copies, settings, look, fromBytes } = JSON.parse(process.argv[2]);
 const character = await (fromBytes ? loadModel(await characterBytes()) : loadCharacter());
@@ -26,7 +30,8 @@ await flush();
 const emptyHeap = runtime.statistics().heapBytes;
 const all = Array.from({ length: copies }, (_, copy) => copy);
 const crowd = scene.addMany(model, { positions: all.flatMap(positionOf) });
-crowd.play(0, { times: all.map(phaseOf) });
+const playAll = () => crowd.play(0, { times: all.map(phaseOf) });
+playAll();
 
 function frame() {
   scene.time += STEP;
@@ -39,6 +44,14 @@ const requests = {
       for (let drawn = 0; drawn < frames; drawn++) await runtime.frame(frame);
       await fence({ depth: 'gpu' }).wait();
     }),
+
+  /** Leaves the crowd as it was at the start. */
+  async age() {
+    crowd.play(0, { indices: all.slice(AGEING_COPIES), speed: 0 });
+    await requests.draw(AGEING_FRAMES);
+    scene.time = 0;
+    playAll();
+  },
 
   async memory(frames) {
     let peakHeap = 0;

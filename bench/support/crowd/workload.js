@@ -1,7 +1,6 @@
 // The crowd that every side draws: a square of characters, all in view, each at its own time in the first clip.
 export const [WIDTH, HEIGHT] = [320, 180];
 export const STEP = 1 / 60;
-/** Code that runs once a frame takes about this many to be compiled. */
 export const WARM_UP_FRAMES = 300;
 
 export const phaseOf = (copy) => copy / 7;
