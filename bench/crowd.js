@@ -63,25 +63,32 @@ async function threads() {
   await withCrowds('vulkan', drawFrames(2), pair(LARGE), async (threaded, alone) =>
     assert.equal(await threaded.ask('picture'), await alone.ask('picture'), 'the pictures differ'),
   );
-  const rounds = { rounds: 21, warmUp: 3, unit };
+  const rounds = { rounds: 31, warmUp: 3, unit };
 
   const bare = startBare((await skinningInputs(await loadCharacter(), 32)).inputs, LARGE);
-  const bareSpeedUps = [];
-  const large = await withCrowds('null', warmUp, pair(LARGE), (threaded, alone) =>
-    interleave(rounds, wallTime(threaded, 30), async () => {
-      const ms = await wallTime(alone, 30)();
+  const [bareSpeedUps, shares] = [[], []];
+  const large = await withCrowds('null', warmUp, pair(LARGE), (threaded, alone) => {
+    let ours;
+    const timeOurs = async () => {
+      ours = await wallTime(threaded, 30)();
+      return ours;
+    };
+    return interleave(rounds, timeOurs, async () => {
       // In the same rounds, because what a second core is worth changes from second to second on a shared machine.
-      bareSpeedUps.push((await bare.time(50, 1)) / (await bare.time(50, 2)));
-      return ms;
-    }),
-  );
+      const [two, one] = [await bare.time(50, 2), await bare.time(50, 1)];
+      const peer = await wallTime(alone, 30)();
+      bareSpeedUps.push(one / two);
+      shares.push(peer / ours / (one / two));
+      return peer;
+    });
+  });
   await bare.close();
-  const bareSpeedUp = median(bareSpeedUps.slice(rounds.warmUp));
+  const [bareSpeedUp, shareOfBare] = [bareSpeedUps, shares].map((all) => median(all.slice(rounds.warmUp)));
 
   const small = await withCrowds('null', warmUp, pair(SMALL), (threaded, alone) =>
     interleave(rounds, wallTime(threaded, 150), wallTime(alone, 150)),
   );
-  return { ...large, bareSpeedUp, shareOfBare: large.ratio / bareSpeedUp, with200: small };
+  return { ...large, bareSpeedUp, shareOfBare, with200: small };
 }
 
 /** How many meshes the next frame draws, from the log of the null back end. */
