@@ -18,7 +18,7 @@ function runsOf(members, from, limit) {
 }
 
 test('a bitset has the members, gaps and runs of a plain set, as it grows and is cleared', () => {
-  const kind = fc.constantFrom('add', 'add', 'delete', 'addAll', 'deleteAll', 'clear');
+  const kind = fc.constantFrom('add', 'addRun', 'delete', 'addAll', 'deleteAll', 'clear');
   const steps = fc.array(fc.tuple(kind, slot, fc.nat(70), slot, slot), { maxLength: 20 });
   const property = fc.property(steps, (all) => {
     const [set, members] = [new Bitset(), new Set()];
@@ -28,9 +28,10 @@ test('a bitset has the members, gaps and runs of a plain set, as it grows and is
       for (const each of [set, other]) each.grow(first + count);
       for (const each of some) other.add(each);
       if (kind === 'clear') members.clear();
-      else for (const each of some) members[kind.replace('All', '')](each);
+      else for (const each of some) members[kind.replace(/All|Run/, '')](each);
       if (kind === 'add' || kind === 'delete') for (const each of some) set[kind](each);
-      else set[kind](other);
+      else if (kind !== 'addRun') set[kind](other);
+      else if (count > 0) set.addRun(first, first + count);
 
       const [from, limit] = ends.sort((a, b) => a - b);
       const [expected, runs] = [runsOf(members, from, limit), []];

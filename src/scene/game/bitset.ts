@@ -24,6 +24,15 @@ export class Bitset {
     if (word >= this.end) this.end = word + 1;
   }
 
+  /** Adds the slots from `first` up to `end`, which is greater. */
+  addRun(first: number, end: number): void {
+    const last = (end - 1) >> 5;
+    for (let word = first >> 5, mask = -1 << first; word <= last; word++, mask = -1)
+      this.words[word] |= word === last ? mask & (-1 >>> -end) : mask;
+    this.first = Math.min(this.first, first >> 5);
+    this.end = Math.max(this.end, last + 1);
+  }
+
   delete(slot: number): void {
     this.words[slot >> 5] &= ~(1 << slot);
   }

@@ -17,6 +17,8 @@ import type { SceneLink } from './scene-link.js';
 
 /** An upload of its own costs as much as skinning this many bytes again, so runs that are closer than that are joined. */
 const UPLOAD_BYTES = 8192;
+/** A run of this many records costs more to gather than a command of its own does. No page is too long for one. */
+const LONG_RUN = 256;
 
 function addRun(runs: Records, page: InstancePage, first: number, count: number, kind: number): void {
   const at = runs.extend(EntryRun.length);
@@ -114,23 +116,27 @@ export class Changes implements StoreSets {
       [PageRecords.plays, store.played, store.plays],
     ] as const) {
       forEachRun(table, slots, (page, entry, slot, count) => {
-        if (records.length + count * RECORD_WORDS > MAX_WORDS_PER_COMMAND) this.sendRecords();
+        const run = source.doubles.subarray((slot * RECORD_WORDS) / 2, ((slot + count) * RECORD_WORDS) / 2);
+        const goesAlone = count >= LONG_RUN;
+        if (goesAlone || records.length + count * RECORD_WORDS > MAX_WORDS_PER_COMMAND) this.sendRecords();
         addRun(runs, page, entry, count, kind);
-        const at = records.extend(count * RECORD_WORDS);
-        records.words.set(source.words.subarray(slot * RECORD_WORDS, (slot + count) * RECORD_WORDS), at);
+        if (goesAlone) this.sendRecords(run);
+        else {
+          const at = records.extend(count * RECORD_WORDS);
+          records.doubles.set(run, at / 2);
+        }
       });
     }
   }
 
-  private sendRecords(): void {
-    const { runs, records } = this;
+  private sendRecords(doubles?: Float64Array): void {
+    const { runs, records, link } = this;
     if (runs.length === 0) return;
-    const args = {
-      loss: this.link.loss,
+    SkeletalMesh.enqueue(storeInstances, {
+      loss: link.loss,
       runs: runs.used,
-      records: records.doubles.subarray(0, records.length / 2),
-    };
-    SkeletalMesh.enqueue(storeInstances, args);
+      records: doubles ?? records.doubles.subarray(0, records.length / 2),
+    });
     runs.length = records.length = 0;
   }
 
@@ -183,7 +189,7 @@ export class Changes implements StoreSets {
 function joinRuns(set: Bitset, limit: number, most: number): void {
   let gap = -Infinity;
   set.forEachRun(0, limit, (first, end) => {
-    if (first - gap <= most) for (let slot = gap; slot < first; slot++) set.add(slot);
+    if (first - gap <= most) set.addRun(gap, first);
     gap = end;
   });
 }

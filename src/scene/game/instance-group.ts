@@ -20,8 +20,35 @@ type Numbers = ArrayLike<number>;
 const WIDTHS = { positions: 3, rotations: 4, scales: 3, tints: 3 } as const;
 const COLUMNS = Object.keys(WIDTHS) as readonly (keyof typeof WIDTHS)[];
 
-function checkNumbers(name: string, values: Numbers | undefined, count: number, width: number): void {
-  if (values === undefined) return;
+const isFloatArray = (values: Numbers): boolean =>
+  values instanceof Float32Array || values instanceof Float64Array;
+
+/**
+ * These two are quick forms of the checks, for arrays that hold nothing but numbers (benchmark: page-many). Values that
+ * fail them may still be valid. A sum is finite only if all of its terms are.
+ */
+function hasFiniteSum(values: Numbers): boolean {
+  const { length } = values;
+  let sum = 0;
+  let at = 0;
+  for (; at < length - 3; at += 4) sum += values[at] + values[at + 1] + (values[at + 2] + values[at + 3]);
+  for (; at < length; at++) sum += values[at];
+  return Number.isFinite(sum);
+}
+
+function canAllBeNormalized(rotations: Numbers): boolean {
+  for (let at = 0, end = rotations.length; at < end; at += 4) {
+    const x = rotations[at];
+    const y = rotations[at + 1];
+    const z = rotations[at + 2];
+    const w = rotations[at + 3];
+    const squared = x * x + y * y + (z * z + w * w);
+    if (!(squared > 0 && squared < Infinity)) return false;
+  }
+  return true;
+}
+
+function checkLength(name: string, values: Numbers, count: number, width: number): void {
   if (typeof values !== 'object' || typeof values?.length !== 'number' || typeof values[0] === 'object')
     refuse(name, values, `one flat array of numbers, with ${width} for each instance`);
   if (values.length !== count * width)
@@ -30,13 +57,21 @@ function checkNumbers(name: string, values: Numbers | undefined, count: number, 
       values.length,
       `${count * width} numbers: ${width} for each of ${count} instances`,
     );
+}
+
+function checkNumbers(name: string, values: Numbers | undefined, count: number, width: number): void {
+  if (values === undefined) return;
+  checkLength(name, values, count, width);
+  if (isFloatArray(values) && hasFiniteSum(values)) return;
   for (let i = 0; i < values.length; i++)
     if (!Number.isFinite(values[i])) checkFinite(`${name}[${i}]`, values[i]);
 }
 
-function checkValues(values: GroupValues, count: number, indices?: Numbers): void {
-  for (const name of COLUMNS) checkNumbers(name, values[name], count, WIDTHS[name]);
-  const { rotations = [] } = values;
+function checkRotations(rotations: Numbers | undefined, count: number, indices?: Numbers): void {
+  if (rotations === undefined) return;
+  checkLength('rotations', rotations, count, WIDTHS.rotations);
+  if (isFloatArray(rotations) && canAllBeNormalized(rotations)) return;
+  checkNumbers('rotations', rotations, count, WIDTHS.rotations);
   for (let at = 0; at < rotations.length; at += 4) {
     if (rotations[at + 3] === 0 && rotations[at] === 0 && rotations[at + 1] === 0 && rotations[at + 2] === 0)
       refuse(
@@ -45,6 +80,17 @@ function checkValues(values: GroupValues, count: number, indices?: Numbers): voi
         'numbers that are not all zero',
       );
   }
+}
+
+function checkValues(
+  { positions, rotations, scales, tints }: GroupValues,
+  count: number,
+  indices?: Numbers,
+): void {
+  checkNumbers('positions', positions, count, WIDTHS.positions);
+  checkRotations(rotations, count, indices);
+  checkNumbers('scales', scales, count, WIDTHS.scales);
+  checkNumbers('tints', tints, count, WIDTHS.tints);
 }
 
 /** The count that is given, or else that of the first array. */
@@ -138,17 +184,33 @@ export class PlacedGroup implements InstanceGroup {
     return indices.length;
   }
 
+  /** Past the last of the instances from `index` on that are still there, and whose slots follow one another. */
+  private endOfRun(index: number): number {
+    const { slots, generations, count } = this;
+    const current = this.model.store.generations;
+    let end = index;
+    for (
+      let slot = slots[index];
+      end < count && slots[end] === slot && current[slot] === generations[end];
+      slot++
+    )
+      end++;
+    return end;
+  }
+
   private write(values: GroupValues, indices: Numbers | undefined, count: number): void {
     const { positions, rotations, scales, tints, castsShadows } = values;
     const { store } = this.model;
-    for (let i = 0; i < count; i++) {
+    for (let i = 0, run = 1; i < count; i += run) {
       const slot = this.slotOf(indices ? indices[i] : i);
+      run = indices || slot === NONE ? 1 : this.endOfRun(i) - i;
       if (slot === NONE) continue;
-      if (positions) store.setPosition(slot, positions, i * 3);
-      if (rotations) store.setRotation(slot, rotations, i * 4);
-      if (scales) store.setVector(slot, 'scale', scales, i * 3, 1);
-      if (tints) store.setVector(slot, 'tint', tints, i * 3, 1);
-      if (castsShadows !== undefined) store.setCastsShadows(slot, castsShadows);
+      if (positions) store.setPositions(slot, run, positions, i * 3);
+      if (rotations) store.setRotations(slot, run, rotations, i * 4);
+      if (scales) store.setVectors(slot, run, 'scale', scales, i * 3, 1);
+      if (tints) store.setVectors(slot, run, 'tint', tints, i * 3, 1);
+      for (let each = 0; castsShadows !== undefined && each < run; each++)
+        store.setCastsShadows(slot + each, castsShadows);
     }
   }
 }

@@ -9,6 +9,9 @@ import { EndedClips } from './ended-clips.js';
 
 type Numbers = ArrayLike<number>;
 
+/** How far rounding to floats can take a unit quaternion's squared length from 1. */
+const UNIT_TOLERANCE = 2 ** -23;
+
 /** The stores of one scene that have something to send. */
 export interface StoreSets {
   readonly changed: Set<InstanceStore>;
@@ -52,7 +55,7 @@ export class InstanceStore {
     this.count++;
     this.isReshaped = true;
     this.live.add(slot);
-    const [place, play] = [this.move(slot), this.replay(slot)];
+    const [place, play] = [this.move(slot, 1), this.replay(slot)];
     const { floats } = this.places;
     const { words } = this.plays;
     for (let i = 0; i < InstancePlace.length; i++) floats[place + i] = i < InstancePlace.rotation + 3 ? 0 : 1;
@@ -73,35 +76,53 @@ export class InstanceStore {
     while (this.end > 0 && !this.live.has(this.end - 1)) this.end--;
   }
 
-  setPosition(slot: number, values: Numbers, from: number): void {
-    const at = (this.move(slot) + InstancePlace.position) >> 1;
+  /** This and the next two set `count` neighbouring slots, from the values that start at `first`. */
+  setPositions(slot: number, count: number, values: Numbers, first: number): void {
     const { doubles } = this.places;
-    doubles[at] = values[from];
-    doubles[at + 1] = values[from + 1];
-    doubles[at + 2] = values[from + 2];
+    let at = (this.move(slot, count) + InstancePlace.position) >> 1;
+    for (let from = first; from < first + count * 3; from += 3, at += InstancePlace.length >> 1) {
+      doubles[at] = values[from];
+      doubles[at + 1] = values[from + 1];
+      doubles[at + 2] = values[from + 2];
+    }
   }
 
-  setRotation(slot: number, values: Numbers, from: number): void {
-    const at = this.move(slot) + InstancePlace.rotation;
+  setRotations(slot: number, count: number, values: Numbers, first: number): void {
     const { floats } = this.places;
-    const x = values[from];
-    const y = values[from + 1];
-    const z = values[from + 2];
-    const w = values[from + 3];
-    const squared = x * x + y * y + z * z + w * w;
-    // Math.hypot is slow, but its squares never leave the range of a double.
-    const scale = 1 / (squared > 1e-300 && squared < 1e300 ? Math.sqrt(squared) : Math.hypot(x, y, z, w));
-    floats[at] = x * scale;
-    floats[at + 1] = y * scale;
-    floats[at + 2] = z * scale;
-    floats[at + 3] = w * scale;
+    let at = this.move(slot, count) + InstancePlace.rotation;
+    for (let from = first; from < first + count * 4; from += 4, at += InstancePlace.length) {
+      const x = values[from];
+      const y = values[from + 1];
+      const z = values[from + 2];
+      const w = values[from + 3];
+      const squared = x * x + y * y + z * z + w * w;
+      let scale = 1;
+      // Most come normalised to the precision of a float. Math.hypot is slow, but never leaves the range of a double.
+      if (!(Math.abs(squared - 1) < UNIT_TOLERANCE))
+        scale = 1 / (squared > 1e-300 && squared < 1e300 ? Math.sqrt(squared) : Math.hypot(x, y, z, w));
+      floats[at] = x * scale;
+      floats[at + 1] = y * scale;
+      floats[at + 2] = z * scale;
+      floats[at + 3] = w * scale;
+    }
   }
 
   /** With a `step` of 0, one number serves all three. */
-  setVector(slot: number, field: 'scale' | 'tint', values: Numbers, from: number, step: number): void {
-    const at = this.move(slot) + InstancePlace[field];
+  setVectors(
+    slot: number,
+    count: number,
+    field: 'scale' | 'tint',
+    values: Numbers,
+    first: number,
+    step: number,
+  ): void {
     const { floats } = this.places;
-    for (let i = 0; i < 3; i++) floats[at + i] = values[from + i * step];
+    let at = this.move(slot, count) + InstancePlace[field];
+    for (let index = 0, from = first; index < count; index++, from += 3 * step, at += InstancePlace.length) {
+      floats[at] = values[from];
+      floats[at + 1] = values[from + step];
+      floats[at + 2] = values[from + 2 * step];
+    }
   }
 
   setCastsShadows(slot: number, casts: boolean): void {
@@ -174,8 +195,9 @@ export class InstanceStore {
   }
 
   /** These two mark a record as changed, and return its first word. */
-  private move(slot: number): number {
-    this.moved.add(slot);
+  private move(slot: number, count: number): number {
+    if (count === 1) this.moved.add(slot);
+    else this.moved.addRun(slot, slot + count);
     if (!this.isChanged) this.markChanged();
     return slot * InstancePlace.length;
   }

@@ -32,11 +32,11 @@ export class PlacedInstance implements Instance {
     const { position, rotation, scale, tint, castsShadows } = options;
     const { store } = this;
     const slot = this.liveSlot();
-    if (position) store.setPosition(slot, position, 0);
-    if (rotation) store.setRotation(slot, rotation, 0);
-    if (typeof scale === 'number') store.setVector(slot, 'scale', [scale], 0, 0);
-    else if (scale) store.setVector(slot, 'scale', scale, 0, 1);
-    if (tint) store.setVector(slot, 'tint', tint, 0, 1);
+    if (position) store.setPositions(slot, 1, position, 0);
+    if (rotation) store.setRotations(slot, 1, rotation, 0);
+    if (typeof scale === 'number') store.setVectors(slot, 1, 'scale', [scale], 0, 0);
+    else if (scale) store.setVectors(slot, 1, 'scale', scale, 0, 1);
+    if (tint) store.setVectors(slot, 1, 'tint', tint, 0, 1);
     if (castsShadows !== undefined) store.setCastsShadows(slot, castsShadows);
   }
 
