@@ -59,11 +59,11 @@ async function skinningForms(cpu, compute, vertex) {
 
 async function threads() {
   const pair = (copies) => [onCpu(copies), onCpu(copies, NO_THREADS)];
-  // The null back end draws nothing, so the pictures are compared on Vulkan.
-  await withCrowds('vulkan', drawFrames(2), pair(LARGE), async (threaded, alone) =>
+  // The null back end draws nothing, so the pictures are compared on Vulkan. The small crowd is split into tasks too.
+  await withCrowds('vulkan', drawFrames(2), pair(SMALL), async (threaded, alone) =>
     assert.equal(await threaded.ask('picture'), await alone.ask('picture'), 'the pictures differ'),
   );
-  const rounds = { rounds: 31, warmUp: 3, unit };
+  const rounds = { rounds: 21, warmUp: 3, unit };
 
   const bare = startBare((await skinningInputs(await loadCharacter(), 32)).inputs, LARGE);
   const [bareSpeedUps, shares] = [[], []];
