@@ -99,6 +99,7 @@ export class Changes implements StoreSets {
     for (let at = 0; at < placed.length; at += most) {
       const some = placed.doubles.subarray(at / 2, Math.min(at + most, placed.length) / 2);
       SkeletalMesh.enqueue(placeRows, { scene: link.rows, rowCount: link.rowRanges.end, placed: some });
+      link.updates++;
     }
   }
 
@@ -181,6 +182,7 @@ export class Changes implements StoreSets {
       time,
       runs: runs.used,
     });
+    link.updates++;
     runs.length = 0;
   }
 }

@@ -18,6 +18,8 @@ export class SceneLink {
   readonly loss: Loss = heap.allocate(Int32Array, 1);
   readonly rows: SceneRows;
   readonly rowRanges = new RowRanges();
+  /** The updates of the rows that were sent since the last renewal. */
+  updates = 0;
 
   constructor() {
     const { id, owned, loss } = this;
@@ -52,6 +54,7 @@ export class SceneLink {
   /** Has both halves drop what they keep of the rows, which failed work may have left wrong. */
   renew(): void {
     sceneRows.update(this.rows, {});
+    this.updates = 0;
     enqueue(renewScene, { scene: this.id });
   }
 

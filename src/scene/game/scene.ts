@@ -108,7 +108,7 @@ class GameScene implements Scene {
     if (surface !== undefined) checkFinite('surface', surface);
     const { context, frame } = this;
     context.send(frame);
-    syncScope(() => enqueue(drawScene, { scene: context.id, frame, surface }));
+    syncScope(() => enqueue(drawScene, { scene: context.id, updates: context.link.updates, frame, surface }));
     this.drawn = frame;
   }
 

@@ -90,10 +90,10 @@ export const removePage = defineCommand({
 
 export const drawScene = defineCommand({
   name: 'DrawScene',
-  args: { scene: t.u32, frame: frameType, surface: t.optional(t.f64) },
+  args: { scene: t.u32, updates: t.f64, frame: frameType, surface: t.optional(t.f64) },
   needs: 'immediate',
-  run({ scene, frame, surface }, immediate) {
-    const picture = renderSceneOf(scene).draw(immediate, frame);
+  run({ scene, updates, frame, surface }, immediate) {
+    const picture = renderSceneOf(scene).draw(immediate, frame, updates);
     if (surface !== undefined) immediate.present(picture, surface);
   },
 });

@@ -2,7 +2,7 @@ import { defineRenderState, type ImmediateList, type TextureHandle } from '../..
 import type { GraphBuilder } from '../../render-graph/index.js';
 import { addSkinPass, type ComputedPages } from '../skeletal/gpu-pass.js';
 import type { InstancePage } from '../skeletal/pages.js';
-import { throwIfLost } from '../skeletal/pipe.js';
+import { markLost, throwIfLost } from '../skeletal/pipe.js';
 import { type Rows, type SceneRows, sceneRows } from '../skeletal/rows.js';
 import { carriedLights } from './carried-lights.js';
 import type { Frame } from './frame.js';
@@ -109,10 +109,12 @@ export class RenderScene {
     );
   }
 
-  draw(immediate: ImmediateList, frame: Frame): TextureHandle {
+  /** `updates` is how many the game thread has sent to the rows. */
+  draw(immediate: ImmediateList, frame: Frame, updates: number): TextureHandle {
     const { renderer, rows } = this;
     this.failure = undefined;
     try {
+      if (rows.updates !== updates) markLost(rows.loss);
       throwIfLost(rows.loss);
       if (this.isReshaped) renderer.batches.build(this.models.values());
       this.isReshaped = false;

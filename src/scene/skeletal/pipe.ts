@@ -4,14 +4,16 @@ import { type Block, definePipe, type ErrorCode, heap, RenderpipeError, t } from
 export const SkeletalMesh = definePipe('SkeletalMesh', { importPath: 'renderpipe/scene' });
 
 /**
- * One word for each scene, which says why the pipe lost an update, or 0. The pipe only sets it, and then ignores that
- * scene. The render thread draws no picture while it is set. The game thread, whenever it sees that, sends everything
- * again, beginning with the command that clears it.
+ * One word for each scene, which says why the pipe lost an update, or 0. The pipe sets it, or else the render thread
+ * while the pipe is stopped. The pipe then ignores that scene, and the render thread draws no picture. The game thread,
+ * whenever it sees it set, sends everything again, beginning with the command that clears it.
  */
 export type Loss = Block<Int32Array>;
 export const lossType = t.block(Int32Array);
 
 const SHORTAGES: readonly ErrorCode[] = ['RP_HEAP_FULL', 'RP_TABLE_FULL'];
+
+const OTHER_CAUSE = -1;
 
 export const isLost = (loss: Loss): boolean => heap.view(loss)[0] !== 0;
 
@@ -22,9 +24,14 @@ export function unlessLost(loss: Loss, update: () => void): void {
     update();
   } catch (error) {
     const shortage = SHORTAGES.indexOf((error as RenderpipeError)?.code);
-    heap.view(loss)[0] = shortage < 0 ? -1 : shortage + 1;
+    heap.view(loss)[0] = shortage < 0 ? OTHER_CAUSE : shortage + 1;
     if (shortage < 0) throw error;
   }
+}
+
+/** For an update that failed outside its body, and has reported why. */
+export function markLost(loss: Loss): void {
+  heap.view(loss)[0] ||= OTHER_CAUSE;
 }
 
 export function throwIfLost(loss: Loss): void {

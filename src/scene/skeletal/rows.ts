@@ -27,6 +27,8 @@ const fields = {
   buffer: t.buffer,
   /** Goes up whenever a row changes. */
   revision: t.u32,
+  /** The updates that have begun since it was last emptied. One for which the pipe gets no RHI list never does. */
+  updates: t.f64,
   changes: t.buffer,
   changesWords: t.u32,
   group: t.bindGroup,
@@ -47,6 +49,7 @@ function empty(rows: Rows): void {
   if (rows.bounds) heap.free(rows.bounds);
   Object.assign(rows, {
     capacity: 0,
+    updates: 0,
     bounds: 0,
     buffer: 0,
     changes: 0,
@@ -172,6 +175,7 @@ export const placeRows = defineCommand({
   run({ scene, rowCount, placed }, rhi) {
     const rows = sceneRows.table.get(scene);
     const count = (placed.length * 2) / PlacedRow.length;
+    rows.updates++;
     unlessLost(rows.loss, () => {
       const { run } = kernels();
       const upload = new RowUpload(rhi, rows, rowCount, count);

@@ -210,6 +210,7 @@ export const poseInstances = defineCommand({
   needs: 'rhi',
   run({ scene, rowCount, time, runs }, rhi) {
     const rows = sceneRows.table.get(scene);
+    rows.updates++;
     unlessLost(rows.loss, () => poseRuns(rhi, rows, rowCount, runs, time));
   },
 });
