@@ -1,5 +1,9 @@
 import { device, type ResourceHandle } from '../core.js';
 
+/** Whether the device is known by now to have refused it. 0 stands for none. */
+export const isRefused = (resource: number): boolean =>
+  resource !== 0 && device.hasFailed(resource as ResourceHandle);
+
 /** RHI resources that are released together. */
 export class Owned {
   private readonly resources: ResourceHandle[] = [];

@@ -2,9 +2,15 @@
 import { device, enqueue, fence, flush, start, Worker } from 'renderpipe';
 import { createScene } from 'renderpipe/scene';
 import { expect, onTestFinished, test } from 'vitest';
-import { card } from './models.js';
+import { VulkanError } from '../../dist/backends/vulkan/api/bind.js';
+import { startStandIn } from '../backends/vulkan/stand-in.js';
+import { card, dancer } from './models.js';
 import { submitLists } from './recovery.bodies.js';
-import { backends, drawFrame, gridView, letters } from './studio.js';
+import { FORMS, skinIn } from './skin-forms.js';
+import { backends, differingPixels, drawFrame, gridView, letters } from './studio.js';
+
+const OUT_OF_DEVICE_MEMORY = -2;
+const VK_STORAGE_BUFFER = 0x20;
 
 /** Until what was released is gone. */
 async function settle() {
@@ -49,3 +55,41 @@ test('a move that the pipe had no RHI list for is sent again, though no picture 
   expect(await outcomeOf(scene)).toBe('.R');
   scene.dispose();
 }, 20_000);
+
+/** Makes the device refuse the next buffer that `isChosen`. */
+function refuseBuffer(gpu, isChosen) {
+  gpu.faults.vkCreateBuffer = (_, info) => {
+    if (!isChosen(info)) return;
+    delete gpu.faults.vkCreateBuffer;
+    throw new VulkanError('the call', OUT_OF_DEVICE_MEMORY);
+  };
+}
+
+const isStorage = ({ usage }) => (usage & VK_STORAGE_BUFFER) !== 0;
+
+test.each(FORMS)(
+  'a scene makes again any buffer that the device refused, though no picture was read, with skinning %s',
+  async (form) => {
+    const gpu = await startStandIn({ onError() {} });
+    skinIn(gpu.runtime, form);
+    const pictureWith = async (refused) => {
+      const scene = createScene({ ...gridView(8, 8), camera: { eye: [0, 1, 4], target: [0, 1, 0] } });
+      scene.add(scene.addModel(dancer()));
+      await settle();
+      let count = 0;
+      refuseBuffer(gpu, (info) => isStorage(info) && count++ === refused);
+      for (let frame = 0; frame < 3; frame++) {
+        await gpu.runtime.frame(() => scene.render());
+        await settle();
+      }
+      const picture = await scene.readPixels();
+      scene.dispose();
+      return { picture, count };
+    };
+    const { picture, count } = await pictureWith(-1);
+    expect(count).toBeGreaterThan(4);
+    for (let refused = 0; refused < count; refused++)
+      expect(differingPixels((await pictureWith(refused)).picture, picture)).toBe(0);
+  },
+  20_000,
+);

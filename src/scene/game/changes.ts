@@ -7,7 +7,7 @@ import { PlacedRow } from '../kernels/layouts.js';
 import { MAX_WORDS_PER_COMMAND } from '../limits.js';
 import { Records, writeTransform, writeWorldBox } from '../records.js';
 import { type InstancePage, PageRecords } from '../skeletal/pages.js';
-import { isLost, SkeletalMesh } from '../skeletal/pipe.js';
+import { needsRenewal, SkeletalMesh } from '../skeletal/pipe.js';
 import { placeRows } from '../skeletal/rows.js';
 import { EntryRun, PoseWork, poseInstances, RECORD_WORDS, storeInstances } from '../skeletal/update.js';
 import { Bitset } from './bitset.js';
@@ -65,7 +65,7 @@ export class Changes implements StoreSets {
   sendInstances(time: number): void {
     const { changed, animated, tables } = this;
     this.runs.length = this.records.length = this.placed.length = 0;
-    if (this.isSuspect || isLost(this.link.loss)) this.renew();
+    if (this.isSuspect || needsRenewal(this.link.loss)) this.renew();
     for (const store of changed) (tables.get(store) as PageTable).fit();
     for (const store of changed) this.addRecords(tables.get(store) as PageTable);
     this.sendRecords();

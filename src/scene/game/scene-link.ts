@@ -2,7 +2,7 @@ import { deferCleanup, enqueue, heap, quote, RenderpipeError } from '../../core.
 import { Owned } from '../owned.js';
 import { closeScene, openScene, renewScene } from '../render/commands.js';
 import { createSharedLayouts, type SharedLayouts } from '../render/layouts.js';
-import { type Loss, SkeletalMesh } from '../skeletal/pipe.js';
+import { LOSS_WORDS, type Loss, SkeletalMesh } from '../skeletal/pipe.js';
 import { clearRows, mostRows, type SceneRows, sceneRows } from '../skeletal/rows.js';
 import { RowRanges } from './row-ranges.js';
 
@@ -15,7 +15,7 @@ export class SceneLink {
   /** Released with the scene. */
   readonly owned = new Owned();
   readonly layouts: SharedLayouts;
-  readonly loss: Loss = heap.allocate(Int32Array, 1);
+  readonly loss: Loss = heap.allocate(Int32Array, LOSS_WORDS);
   readonly rows: SceneRows;
   readonly rowRanges = new RowRanges();
   /** The updates of the rows that were sent since the last renewal. */

@@ -17,7 +17,7 @@ import {
 import { PassBit } from '../kernels/constants.js';
 import { kernels } from '../kernels/kernels.js';
 import { Draw, DrawList, SortItem } from '../kernels/layouts.js';
-import { Owned } from '../owned.js';
+import { isRefused, Owned } from '../owned.js';
 import { ROW_WORKGROUP_SIZE } from '../shaders/rows.js';
 import { SharedArray } from '../shared-array.js';
 import type { Batches } from './batches.js';
@@ -103,6 +103,10 @@ export class PassList {
   /** Valid after `upload`, when there are rows. */
   get instances(): BufferHandle {
     return (this.stream as Stream).instances;
+  }
+
+  get isRefused(): boolean {
+    return isRefused(this.stream?.group ?? 0);
   }
 
   clear(): void {

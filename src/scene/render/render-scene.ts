@@ -1,8 +1,9 @@
 import { defineRenderState, type ImmediateList, type TextureHandle } from '../../core.js';
 import type { GraphBuilder } from '../../render-graph/index.js';
+import { isRefused } from '../owned.js';
 import { addSkinPass, type ComputedPages } from '../skeletal/gpu-pass.js';
-import type { InstancePage } from '../skeletal/pages.js';
-import { markLost, throwIfLost } from '../skeletal/pipe.js';
+import { type InstancePage, isPageRefused } from '../skeletal/pages.js';
+import { askForRenewal, markLost, throwIfLost } from '../skeletal/pipe.js';
 import { type Rows, type SceneRows, sceneRows } from '../skeletal/rows.js';
 import { carriedLights } from './carried-lights.js';
 import type { Frame } from './frame.js';
@@ -30,6 +31,7 @@ export class RenderScene {
   private readonly models = new Map<number, ModelProxy>();
   private readonly modelsWithLights = new Set<ModelProxy>();
   private readonly computedPages: ComputedPages = new Map();
+  private readonly deformedPages = new Set<InstancePage>();
   private readonly extensions = new Map<ExtensionClass<RenderExtension>, RenderExtension>();
   private failure: { readonly thrown: unknown } | undefined;
 
@@ -82,6 +84,7 @@ export class RenderScene {
   addPage(id: number, page: PageProxy, isComputed = false): void {
     const { pages, vertexCounts } = this.model(id);
     pages.splice(pages.findLastIndex(({ slot }) => slot < page.slot) + 1, 0, page);
+    if (vertexCounts.length > 0) this.deformedPages.add(page.handle as InstancePage);
     if (isComputed) this.computedPages.set(page.handle as InstancePage, vertexCounts);
     this.isReshaped = true;
   }
@@ -93,6 +96,7 @@ export class RenderScene {
       1,
     );
     this.computedPages.delete(handle);
+    this.deformedPages.delete(handle);
     this.isReshaped = true;
   }
 
@@ -116,6 +120,7 @@ export class RenderScene {
     try {
       if (rows.updates !== updates) markLost(rows.loss);
       throwIfLost(rows.loss);
+      if (this.keepsRefused(rows)) askForRenewal(rows.loss);
       if (this.isReshaped) renderer.batches.build(this.models.values());
       this.isReshaped = false;
       return renderer.draw(immediate, rows, frame, carriedLights(this.modelsWithLights), (builder) => {
@@ -133,6 +138,12 @@ export class RenderScene {
   get picture(): TextureHandle {
     if (this.failure) throw this.failure.thrown;
     return this.renderer.picture?.texture as TextureHandle;
+  }
+
+  /** Nothing else would replace these, and each picture that needs one is spoilt until then. */
+  private keepsRefused({ group }: Rows): boolean {
+    for (const page of this.deformedPages) if (isPageRefused(page)) return true;
+    return isRefused(group) || this.renderer.view.lists.some((list) => list.isRefused);
   }
 }
 

@@ -4,6 +4,7 @@
 import { BufferUsage, defineResource, device, heap, type Row, t } from '../../core.js';
 import { InstancePlace, InstancePlay, Transform } from '../kernels/layouts.js';
 import { MAX_INSTANCES } from '../limits.js';
+import { isRefused } from '../owned.js';
 import { packType } from '../packs.js';
 import { sharedLayoutsType } from '../render/layouts.js';
 import { lossType, SkeletalMesh, unlessLost } from './pipe.js';
@@ -155,3 +156,10 @@ export const instancePages = defineResource({
 });
 
 export type InstancePage = ReturnType<typeof instancePages.init>;
+
+/** A bind group fails with any of its buffers. Call it only while the pipe is stopped. */
+export function isPageRefused(handle: InstancePage): boolean {
+  const { table } = instancePages;
+  const index = table.indexOf(handle);
+  return isRefused(table.columns.drawGroup[index]) || isRefused(table.columns.skinGroup[index]);
+}

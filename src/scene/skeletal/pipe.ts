@@ -4,18 +4,28 @@ import { type Block, definePipe, type ErrorCode, heap, RenderpipeError, t } from
 export const SkeletalMesh = definePipe('SkeletalMesh', { importPath: 'renderpipe/scene' });
 
 /**
- * One word for each scene, which says why the pipe lost an update, or 0. The pipe sets it, or else the render thread
+ * Two words for each scene. The first says why the pipe lost an update, or 0. The pipe sets it, or else the render thread
  * while the pipe is stopped. The pipe then ignores that scene, and the render thread draws no picture. The game thread,
  * whenever it sees it set, sends everything again, beginning with the command that clears it.
+ *
+ * The render thread sets the second, also while the pipe is stopped, when the device has refused something that the
+ * scene keeps. That too has everything sent again, but stops no draw: the RHI skips those that it spoils, and says why.
  */
 export type Loss = Block<Int32Array>;
 export const lossType = t.block(Int32Array);
+export const LOSS_WORDS = 2;
 
 const SHORTAGES: readonly ErrorCode[] = ['RP_HEAP_FULL', 'RP_TABLE_FULL'];
 
 const OTHER_CAUSE = -1;
 
 export const isLost = (loss: Loss): boolean => heap.view(loss)[0] !== 0;
+
+export const needsRenewal = (loss: Loss): boolean => isLost(loss) || heap.view(loss)[1] !== 0;
+
+export function askForRenewal(loss: Loss): void {
+  heap.view(loss)[1] = 1;
+}
 
 /** Runs an update of a scene, unless an earlier one was lost. A shortage is reported by the draw that it spoils. */
 export function unlessLost(loss: Loss, update: () => void): void {

@@ -70,7 +70,7 @@ export const sceneRows = defineResource({
   update: {
     run(rows) {
       empty(rows);
-      heap.view(rows.loss)[0] = 0;
+      heap.view(rows.loss).fill(0);
     },
   },
   release: empty,
