@@ -93,3 +93,28 @@ test.each(FORMS)(
   },
   20_000,
 );
+
+test('a move that the device had no memory for is never shown as not made, by a picture behind it', async () => {
+  const gpu = await startStandIn({ onError() {} });
+  const scene = createScene(gridView(3, 1));
+  const model = scene.addModel(card([0, 0, 1, 1]));
+  const addUnseen = (count) => scene.addMany(model, { positions: new Float32Array(3 * count).fill(100) });
+  const request = () => {
+    scene.render();
+    return outcomeOf(scene);
+  };
+  const instance = scene.add(model);
+  expect(await request()).toBe('R..');
+
+  // Each of these frames has more changes than the last, and so needs a larger buffer for them.
+  refuseBuffer(gpu, isStorage);
+  instance.set({ position: [1, 0, 0] });
+  addUnseen(7);
+  const failed = request();
+  addUnseen(20);
+  const [first, second] = await Promise.all([failed, request()]);
+  expect(first).toBe('RP_OUT_OF_MEMORY');
+  expect(['RP_OUT_OF_MEMORY', '.R.']).toContain(second);
+  expect(await request()).toBe('.R.');
+  scene.dispose();
+}, 20_000);

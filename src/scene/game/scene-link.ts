@@ -20,6 +20,7 @@ export class SceneLink {
   readonly rowRanges = new RowRanges();
   /** The updates of the rows that were sent since the last renewal. */
   updates = 0;
+  renewals = 0;
 
   constructor() {
     const { id, owned, loss } = this;
@@ -55,6 +56,7 @@ export class SceneLink {
   renew(): void {
     sceneRows.update(this.rows, {});
     this.updates = 0;
+    this.renewals++;
     enqueue(renewScene, { scene: this.id });
   }
 

@@ -31,11 +31,29 @@ import { applyOptions, defaultFrame } from './options.js';
 import { SceneContext } from './scene-context.js';
 import { AddedModel } from './scene-model.js';
 
+/** A draw, and how far the scene's rows had come by then. */
+interface Drawn {
+  readonly frame: Frame;
+  readonly renewals: number;
+  readonly updates: number;
+}
+
+function lackedDeviceMemory(error: unknown): boolean {
+  if (!(error instanceof RenderpipeError)) return false;
+  return [error, ...(error.others ?? [])].some(({ code }) => code === 'RP_OUT_OF_MEMORY');
+}
+
 class GameScene implements Scene {
   private readonly context: SceneContext;
   private readonly models = new Set<AddedModel>();
   private frame: Frame;
-  private drawn: Frame | undefined;
+  private drawn: Drawn | undefined;
+  /**
+   * The first picture since a renewal that failed for want of device memory, which may have cost the rows an update.
+   * Once that is reported, the RHI takes the next write to them for a repair. So it can no longer fail the pictures that
+   * were drawn, with updates of their own, before the game thread knew.
+   */
+  private shortage: { readonly drawn: Drawn; readonly error: unknown } | undefined;
   private isDisposed = false;
   private readonly stopListening: () => void;
 
@@ -108,21 +126,30 @@ class GameScene implements Scene {
     if (surface !== undefined) checkFinite('surface', surface);
     const { context, frame } = this;
     context.send(frame);
-    syncScope(() => enqueue(drawScene, { scene: context.id, updates: context.link.updates, frame, surface }));
-    this.drawn = frame;
+    const { renewals, updates } = context.link;
+    syncScope(() => enqueue(drawScene, { scene: context.id, updates, frame, surface }));
+    this.drawn = { frame, renewals, updates };
   }
 
   async readPixels(): Promise<Picture> {
     this.checkLive();
-    if (!this.drawn)
+    const { drawn } = this;
+    if (!drawn)
       throw new RenderpipeError('RP_BAD_SCOPE', 'the scene has no picture yet. Call `scene.render()` first.');
-    const { width, height } = this.drawn;
+    const { width, height } = drawn.frame;
+    let pixels: Picture['pixels'];
     try {
-      return { width, height, pixels: await enqueue(readPicture, { scene: this.context.id }) };
+      pixels = await enqueue(readPicture, { scene: this.context.id });
     } catch (error) {
       this.context.changes.isSuspect = true;
+      if (lackedDeviceMemory(error) && this.shortage?.drawn.renewals !== drawn.renewals)
+        this.shortage = { drawn, error };
       throw error;
     }
+    const { shortage } = this;
+    if (shortage?.drawn.renewals === drawn.renewals && shortage.drawn.updates < drawn.updates)
+      throw shortage.error;
+    return { width, height, pixels };
   }
 
   dispose(): void {
