@@ -48,7 +48,13 @@ export { definePipe, type Pipe } from './commands/define/pipe.js';
 export type * from './commands/error-codes.js';
 export { type CommandList, createCommandList } from './commands/lists/list.js';
 export { launchRecord, parallelRecord } from './commands/lists/parallel-record.js';
-export { onStop, startRecording, stopRecording, syncScope } from './commands/pipes/window.js';
+export {
+  onStop,
+  requireSyncPoint,
+  startRecording,
+  stopRecording,
+  syncScope,
+} from './commands/pipes/window.js';
 export { waitForRoom } from './commands/queue/budget.js';
 export { enqueue, enqueueOnRhiThread } from './commands/routing/enqueue.js';
 export {

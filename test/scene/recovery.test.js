@@ -1,5 +1,5 @@
 // What a scene keeps from frame to frame must not stay wrong after a failure.
-import { device, enqueue, fence, flush, start, Worker } from 'renderpipe';
+import { device, enqueue, fence, flush, start, transaction, Worker } from 'renderpipe';
 import { createScene } from 'renderpipe/scene';
 import { expect, onTestFinished, test } from 'vitest';
 import { VulkanError } from '../../dist/backends/vulkan/api/bind.js';
@@ -7,7 +7,7 @@ import { startStandIn } from '../backends/vulkan/stand-in.js';
 import { card, dancer } from './models.js';
 import { submitLists } from './recovery.bodies.js';
 import { FORMS, skinIn } from './skin-forms.js';
-import { backends, differingPixels, drawFrame, gridView, letters } from './studio.js';
+import { backends, differingPixels, drawFrame, gridView, letters, startOn } from './studio.js';
 
 const OUT_OF_DEVICE_MEMORY = -2;
 const VK_STORAGE_BUFFER = 0x20;
@@ -118,3 +118,15 @@ test('a move that the device had no memory for is never shown as not made, by a 
   expect(await request()).toBe('.R.');
   scene.dispose();
 }, 20_000);
+
+test('a render that is refused inside a transaction loses no change', async () => {
+  const runtime = await startOn('vulkan');
+  onTestFinished(() => runtime.close());
+  const scene = createScene(gridView(2, 1));
+  const instance = scene.add(scene.addModel(card([0, 0, 1, 1])));
+  await drawFrame(runtime, scene);
+  instance.set({ position: [1, 0, 0] });
+  expect(() => transaction(() => scene.render())).toThrow(/^RP_BAD_SCOPE: render\(\)/);
+  expect(letters(await drawFrame(runtime, scene))).toEqual(['.R']);
+  scene.dispose();
+});

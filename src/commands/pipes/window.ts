@@ -37,6 +37,13 @@ declare module '../../base/locals.js' {
   }
 }
 
+/**
+ * Throws where pipes cannot be started or stopped: off the game thread, and in a transaction or record scope. Call it
+ * before you change any state that a later `syncScope` depends on. `action` names your call in the error.
+ *
+ * @example
+ * requireSyncPoint('cloth.draw()');
+ */
 export function requireSyncPoint(action: string): void {
   requireGameThread(action);
   requireOutsideTransaction(action);

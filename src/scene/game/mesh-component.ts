@@ -51,13 +51,18 @@ export class MeshComponent implements ComponentRef {
     if (surface) new Float32Array(contents.buffer).set(surface, indices.length);
     const deviceMaterial = context.shared(material);
     const usage = BufferUsage.INDEX | BufferUsage.VERTEX | BufferUsage.COPY_DST;
-    this.buffer = device.createBuffer({ label: `${name} indices`, usage, contents });
+    this.row = context.link.takeRows(name, 1);
+    try {
+      this.buffer = device.createBuffer({ label: `${name} indices`, usage, contents });
+    } catch (error) {
+      context.link.rowRanges.giveBack(this.row, 1);
+      throw error;
+    }
     this.context = context;
     this.tint = [...tint];
     this.castsShadows = castsShadows;
     this.scene = context.id;
     this.model = context.modelIds.take();
-    this.row = context.link.takeRows(name, 1);
     const mesh: Mesh = {
       ...deviceMaterial,
       topology: 'triangle-list',

@@ -1,4 +1,4 @@
-import { enqueue, onClose, RenderpipeError, syncScope } from '../../core.js';
+import { enqueue, onClose, RenderpipeError, requireSyncPoint, syncScope } from '../../core.js';
 import type { Bounds, Model } from '../../model/index.js';
 import { Extent } from '../affine.js';
 import type {
@@ -121,6 +121,7 @@ class GameScene implements Scene {
 
   render(options: { readonly surface?: number } = {}): void {
     this.checkLive();
+    requireSyncPoint('render()');
     renderKeys.check(options, 'render()');
     const { surface } = options;
     if (surface !== undefined) checkFinite('surface', surface);

@@ -29,6 +29,7 @@ export {
   parallelFor,
   parallelRecord,
   RenderpipeError,
+  requireSyncPoint,
   serve,
   setInterceptor,
   setting,
