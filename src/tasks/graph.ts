@@ -48,6 +48,9 @@ declare module '../base/locals.js' {
 /** The work stack of `advance`, kept so that it allocates nothing. */
 const finished: Address[] = [];
 
+/** Whether the thread that has the lock is a worker on its way to `claimNext`, so that one task needs no other woken. */
+let holderClaimsNext = false;
+
 export function hasWorkers(): boolean {
   return presentThreads() >>> FIRST_WORKER !== 0;
 }
@@ -65,7 +68,9 @@ function callRetractors(): void {
 }
 
 function makeReady(node: Address): void {
+  const isOnlyOne = firstReady() === 0;
   pushReady(node);
+  if (isOnlyOne && holderClaimsNext) return;
   const idle = i32[IDLE_WORKERS];
   if (idle !== 0) {
     locals.toRing |= idle & -idle;
@@ -225,11 +230,13 @@ export function addTask(plan: TaskPlan): TaskEvent {
 }
 
 /** Ends a task's own part. It is done once its nested tasks are. */
-export function finishTask(node: Address): void {
+export function finishTask(node: Address, claimsNext: boolean): void {
   lock(LOCK);
   i32[node + Node.state] = State.finishing;
   i32[regions.tasks + Graph.earlyTasksDone] += i32[node + Node.isEarly];
+  holderClaimsNext = claimsNext;
   advance(node);
+  holderClaimsNext = false;
   unlockAndRing();
 }
 

@@ -19,7 +19,7 @@ export abstract class Runnable extends Definition {
   abstract execute(payload: Address, event: TaskEvent): void;
 }
 
-function run(node: Address): boolean {
+function run(node: Address, claimsNext = false): boolean {
   if (node === 0) return false;
   const id = i32[node + Node.definition];
   const definition = definitionOf<Runnable>(id);
@@ -46,7 +46,7 @@ function run(node: Address): boolean {
   i32[record + Thread.running] = outer;
   if (isOutermost) i32[record + Thread.bodies]++;
   i32[record + Thread.progress]++;
-  finishTask(node);
+  finishTask(node, claimsNext);
   if (locals.madeReady.length > 0) runMadeReady();
   return true;
 }
@@ -75,9 +75,9 @@ export function runOneMadeReady(): boolean {
   return event !== undefined;
 }
 
-/** For a worker: runs the next task, if there is one. */
+/** For a worker: runs the next task, if there is one. If there was, the worker must call again before it sleeps. */
 export function runNext(): boolean {
-  return run(claimNext());
+  return run(claimNext(), true);
 }
 
 /** Runs one task that `event` waits for and nobody has started, if there is one. */

@@ -11,10 +11,10 @@ import { isDone, NO_EVENT, signal, type TaskEvent, whenAll } from '../../tasks/e
 import { Mark, mark } from '../../trace/marks.js';
 import { defineSpan } from '../../trace/spans.js';
 import { Flag, Header, RENDER_SLOT, tagOf } from '../queue/format.js';
-import { addTo, pipeName, Slot, slotRecord } from '../queue/slots.js';
+import { addTo, Slot, slotRecord } from '../queue/slots.js';
 import { type Consumer, putSystem, System } from '../queue/system.js';
 import { noteJoin } from '../sync/frame-log.js';
-import { drainedEvent, hasCommands, Lane, openGate } from './lane.js';
+import { drainedEvent, hasCommands, Lane, openGate, pipeOf } from './lane.js';
 
 const gateSpan = defineSpan('sync', 'Gate');
 const joinSpan = defineSpan('sync', 'Join');
@@ -99,9 +99,8 @@ export function runJoin(numbers: number, consumer: Consumer): TaskEvent {
   }
   const busy = lanes.filter((lane) => !isDone(drainedEvent(lane)));
   if (busy.length > 0) {
-    const slot = i32[busy[0] + Lane.slot];
     f64[numbers + Join.waitBegan] ||= now();
-    consumer.waitsFor = `the join of pipe ${quote(pipeName(slot))}`;
+    consumer.waitsFor = `the join of pipe ${quote(pipeOf(busy[0]).name)}`;
     consumer.mayRetractFor = whenAll(busy.map(drainedEvent));
     return drainedEvent(busy[0]);
   }

@@ -46,7 +46,7 @@ const queueOf = (lane: Address): Address => lane + Lane.words;
 const lockOf = (lane: Address): Address => slotRecord(i32[lane + Lane.slot]) + Slot.lock;
 export const drainedEvent = (lane: Address): TaskEvent => f64[(lane + Lane.drained) >> 1] as TaskEvent;
 
-function pipeOf(lane: Address): Definition & { span: Span } {
+export function pipeOf(lane: Address): Definition & { span: Span } {
   return definitionOf(i32[slotRecord(i32[lane + Lane.slot]) + Slot.name]);
 }
 
