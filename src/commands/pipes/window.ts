@@ -55,9 +55,14 @@ export function requireSyncPoint(action: string): void {
   );
 }
 
-function inPipeOrder(pipes: Iterable<Pipe> | undefined): PipeDefinition[] {
-  const chosen = pipes === undefined ? [...declaredPipes] : [...new Set(pipes)].map(asPipe);
-  return chosen.sort((a, b) => (a.name < b.name ? -1 : 1));
+const byName = (a: Pipe, b: Pipe): number => (a.name < b.name ? -1 : 1);
+/** A cache, since every frame starts and stops them all. */
+let allInOrder: readonly PipeDefinition[] = [];
+
+function inPipeOrder(pipes: Iterable<Pipe> | undefined): readonly PipeDefinition[] {
+  if (pipes !== undefined) return [...new Set(pipes)].map(asPipe).sort(byName);
+  if (allInOrder.length !== declaredPipes.length) allInOrder = declaredPipes.toSorted(byName);
+  return allInOrder;
 }
 
 /** Changes the pipes' records and publishes the gate or join, with all their locks taken. */
