@@ -3,7 +3,8 @@
 import { device, enqueue, fence, flush, settingsTable, start, Worker } from 'renderpipe';
 import { backend, compileSomething, createScene, drawPasses } from './support/rhi-settings/commands.js';
 
-const ROUNDS = 25;
+const ROUNDS = 31;
+const SETTLING_FRAMES = 3;
 const NEVER = 2 ** 30;
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
@@ -56,11 +57,12 @@ function sweep(name, others, cases, settings = {}) {
     run: () =>
       withRuntime(settings, async (runtime, scene) => {
         const samples = values.map(() => cases.map(() => []));
-        // One case at a time, since a frame also pays for resetting the pools of the one before.
         for (const [index, each] of cases.entries()) {
           for (let round = 0; round < ROUNDS; round++) {
             for (const [place, value] of values.entries()) {
               runtime.set(name, value);
+              // A frame pays for resetting the pools of an earlier one, which must have had the same value.
+              for (let frame = 0; frame < SETTLING_FRAMES; frame++) await time(runtime, scene, each);
               samples[place][index].push(await time(runtime, scene, each));
             }
           }
@@ -106,7 +108,7 @@ const inParallel = sizes.map((each) => ({ ...each, parallel: true }));
 const manyPasses = [100, 400, 1600].map((draws) => ({ passes: 8, draws }));
 
 export default [
-  sweep('rhi.minDrawsPerChunk', [64, 256, 1024, 4096, NEVER], sizes),
+  sweep('rhi.minDrawsPerChunk', [256, 1024, 4096, 16_384, NEVER], sizes),
   sweep('rhi.secondaries', both, sizes),
   sweep('rhi.minDrawsPerPrimary', [64, 256, 1024, 4096, NEVER], manyPasses, { 'rhi.secondaries': false }),
   sweep('rhi.parallelPasses', both, manyPasses, { 'rhi.secondaries': false }),

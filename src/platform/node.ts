@@ -34,7 +34,7 @@ export const platform: Platform = {
   roomBeside,
   // The global of the same name is a getter, which makes a reading a fifth slower.
   now: () => nodePerformance.now() + offset,
-  eventLoopIdleMs: () => nodePerformance.eventLoopUtilization().idle,
+  eventLoopIdleMs: () => nodePerformance.nodeTiming.idleTime,
   offCoreMs,
   nextTurn: () => setImmediate(),
   defaultWorkerCount: () => defaultWorkerCount(readTopology()),

@@ -35,7 +35,8 @@ import { VulkanEncoder } from './recording/encoder.js';
 import { ResourceFactory } from './resources/factory.js';
 import { loadValue, storeValue } from './shared-words.js';
 
-const NEVER = 2 ** 30;
+/** The render and RHI threads fill two cores, so only a long pass gains from a split (benchmark: rhi.minDrawsPerChunk). */
+const CHUNK_ON_TWO_CORES = 4096;
 
 /** The largest that every device can allocate. */
 const MAX_BUFFER_BYTES = 2 ** 30 - 2 ** 16;
@@ -83,8 +84,7 @@ export class VulkanDriver implements Driver {
       computeQueue: compute !== graphics,
       transferQueue: transfer !== graphics,
       threaded: true,
-      // The render and RHI threads fill two cores, so splitting a pass there only adds work (benchmark: rhi.minDrawsPerChunk).
-      minDrawsPerChunk: usableCores(readTopology()) > 2 ? undefined : NEVER,
+      minDrawsPerChunk: usableCores(readTopology()) > 2 ? undefined : CHUNK_ON_TWO_CORES,
     };
   }
 
