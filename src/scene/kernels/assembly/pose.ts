@@ -133,6 +133,7 @@ function poseHierarchy(rig: usize, scratch: usize): void {
     const local = scratch + offsetAt(node + MovingNode.local);
     compose(
       scratch + offsetAt(node + MovingNode.transform),
+      offsetAt(node + MovingNode.parent) !== Scratch.identity,
       scratch + offsetAt(node + MovingNode.parent),
       local + LocalPose.translation,
       local + LocalPose.rotation,
@@ -163,6 +164,7 @@ export function poseAt(rig: usize, scratch: usize, clip: i32, time: f32): void {
 export function poseInstance(rig: usize, scratch: usize, place: usize, play: usize, time: f64): void {
   compose(
     scratch + Scratch.root,
+    false,
     scratch + Scratch.identity,
     place + InstancePlace.position,
     place + InstancePlace.rotation,

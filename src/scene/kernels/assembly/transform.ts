@@ -47,10 +47,17 @@ function weigh(x: v128, y: v128, z: v128, a: f32, b: f32, c: f32): v128 {
 }
 
 /**
- * `parent` times a translation of doubles, a unit quaternion and a scale.
+ * `parent` times a translation of doubles, a unit quaternion and a scale. Without `hasParent`, that is the identity.
  * @inline
  */
-export function compose(out: usize, parent: usize, translation: usize, rotation: usize, scale: usize): void {
+export function compose(
+  out: usize,
+  hasParent: bool,
+  parent: usize,
+  translation: usize,
+  rotation: usize,
+  scale: usize,
+): void {
   const qx = load<f32>(rotation);
   const qy = load<f32>(rotation + 4);
   const qz = load<f32>(rotation + 8);
@@ -67,6 +74,21 @@ export function compose(out: usize, parent: usize, translation: usize, rotation:
   const xw = qw * x2;
   const yw = qw * y2;
   const zw = qw * z2;
+  const signs = load<i32>(scale) ^ load<i32>(scale + 4) ^ load<i32>(scale + 8);
+  if (!hasParent) {
+    v128.store(out + Transform.x, mul(f32x4(1 - (yy + zz), xy + zw, xz - yw, 0), v128.load32_splat(scale)));
+    v128.store(
+      out + Transform.y,
+      mul(f32x4(xy - zw, 1 - (xx + zz), yz + xw, 0), v128.load32_splat(scale + 4)),
+    );
+    v128.store(
+      out + Transform.z,
+      mul(f32x4(xz + yw, yz - xw, 1 - (xx + yy), 0), v128.load32_splat(scale + 8)),
+    );
+    storeTranslation(out, v128.load(translation), v128.load64_zero(translation + 16));
+    store<i32>(out + Transform.mirrors, signs);
+    return;
+  }
   const x = v128.load(parent + Transform.x);
   const y = v128.load(parent + Transform.y);
   const z = v128.load(parent + Transform.z);
@@ -83,7 +105,6 @@ export function compose(out: usize, parent: usize, translation: usize, rotation:
     mul(weigh(x, y, z, xz + yw, yz - xw, 1 - (xx + yy)), v128.load32_splat(scale + 8)),
   );
   storeTranslation(out, movePoint(parent, translation, 0), movePoint(parent, translation, 1));
-  const signs = load<i32>(scale) ^ load<i32>(scale + 4) ^ load<i32>(scale + 8);
   store<i32>(out + Transform.mirrors, load<i32>(parent + Transform.mirrors) ^ signs);
 }
 
