@@ -40,7 +40,8 @@ async function growth(small, large) {
   }
   const tenSmall = async () => (LARGE / SMALL) * (await time(small, 200));
   const result = await interleave({ rounds: 21, unit }, () => time(large, 50), tenSmall);
-  const [less, more] = [await small.ask('memory', 50), await large.ask('memory', 50)];
+  // The peak is sampled between frames, and a quick frame has seldom two frames' vertices in flight at that moment.
+  const [less, more] = [await small.ask('memory', 1000), await large.ask('memory', 200)];
   return {
     ...result,
     timeGrowth: LARGE / SMALL / result.ratio,
