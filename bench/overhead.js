@@ -62,9 +62,13 @@ async function traceOverhead() {
   const { metadata, traceEvents } = JSON.parse(text);
   assert.equal(metadata.droppedEvents, 0);
   assert(traceEvents.filter(({ cat }) => cat === 'command').length >= ran.get(true));
+  const eventsForEachFrame = traceEvents.length / drawn.get(true);
+
+  runtime.set('trace.dependency', false);
+  const { ratio: withoutDependencies } = await interleave(rounds, draw(true), draw(false));
   scene.dispose();
   await runtime.close();
-  return { ...result, eventsForEachFrame: traceEvents.length / drawn.get(true), exportMsForEachFrame };
+  return { ...result, withoutDependencies, eventsForEachFrame, exportMsForEachFrame };
 }
 
 async function startEmptyWorkers(count) {

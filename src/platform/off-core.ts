@@ -1,10 +1,9 @@
 // Measures how long this thread was off its core, asleep or waiting for one, by the clock of its processor time.
 import { createRequire } from 'node:module';
-import { performance } from 'node:perf_hooks';
 
 const CLOCK_THREAD_CPUTIME_ID = 3;
 /** A reading is a system call, so a stretch this short is taken to have run without a break. */
-const SHORTEST_MS = 0.02;
+const SHORTEST_MS = 0.05;
 
 function openClock(): (() => number) | null {
   if (process.platform !== 'linux' || !['x64', 'arm64'].includes(process.arch)) return null;
@@ -29,11 +28,10 @@ let calledAt = 0;
 /** Wall time less processor time, at the latest reading. */
 let behindMs = 0;
 
-/** Since this thread's last call, or 0 where the system does not tell. */
-export function offCoreMs(): number {
+/** From this thread's last call until `time`, which is the present. It is 0 where the system does not tell. */
+export function offCoreMs(time: number): number {
   if (processorMs === undefined) processorMs = openClock();
   if (processorMs === null) return 0;
-  const time = performance.now();
   const elapsed = time - calledAt;
   calledAt = time;
   if (elapsed < SHORTEST_MS) return 0;

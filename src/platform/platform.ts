@@ -29,8 +29,8 @@ export interface Platform {
   now(): number;
   /** How long this thread's event loop has had nothing to do, where that can be known. */
   eventLoopIdleMs(): number | undefined;
-  /** How long this thread has been asleep or waiting for a core since its last call, or 0 where that is unknown. */
-  offCoreMs(): number;
+  /** How long this thread was asleep or waiting for a core between its last call and `now`, or 0 if that is unknown. */
+  offCoreMs(now: number): number;
   /** Resolves after the event loop has had a turn. No timer is involved, since hidden tabs slow those down. */
   nextTurn(): Promise<void>;
   defaultWorkerCount(): number;

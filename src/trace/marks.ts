@@ -52,8 +52,8 @@ function record(kind: number, time: number, id: number): void {
 
 /** The time, for a mark or the edge of a span. With more threads than cores, much of what lies between is no work. */
 export function stamp(): number {
-  const offCoreMs = isMarking() ? platform.offCoreMs() : 0;
   const time = now();
+  const offCoreMs = isMarking() ? platform.offCoreMs(time) : 0;
   if (offCoreMs > 0) record(Mark.offCore, time, offCoreMs);
   return time;
 }
