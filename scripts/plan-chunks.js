@@ -42,10 +42,9 @@ export function planChunks(dist, manifest) {
 
   const chunkOf = new Map();
   function add(chunk, entries, follows) {
-    // A module that finds files from its own URL must stay where it is.
-    const files = importedFrom(entries, follows).filter(
-      (file) => !chunkOf.has(file) && !moduleOf(file).usesOwnUrl,
-    );
+    // A module that finds files from its own URL must stay in its folder.
+    const mayMove = (file) => !moduleOf(file).usesOwnUrl || posix.dirname(file) === posix.dirname(chunk);
+    const files = importedFrom(entries, follows).filter((file) => !chunkOf.has(file) && mayMove(file));
     for (const file of files) chunkOf.set(file, chunk);
     return files;
   }
