@@ -2,12 +2,12 @@
 // submit, with the GPU idle at the start. The values take turns, and each keeps its median.
 import { device, enqueue, fence, flush, settingsTable, start, Worker } from 'renderpipe';
 import { backend, compileSomething, createScene, drawPasses } from './support/rhi-settings/commands.js';
+import { median } from './support/rounds.js';
 
 const ROUNDS = 31;
 const SETTLING_FRAMES = 3;
 const NEVER = 2 ** 30;
 
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const geometricMean = (values) =>
   Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
 

@@ -4,10 +4,10 @@
 // giver's writes visible to the taker. No thread ever waits for another here, and a block has no link that could go
 // stale. A bin's `hint` is only where to start looking, so its plain writes may race.
 import { atomics } from '../platform/atomics.js';
-import { type Address, i32, layout, regions } from './views.js';
+import { type Address, i32, regions } from './views.js';
 
-const Freed = layout('words');
-const KEPT_WORDS = regions.freedBlocks + Freed.words;
+/** The count has the region's first cache line, and the bins follow. */
+const KEPT_WORDS = regions.freedBlocks;
 /** A power of two. With its hint, a bin takes whole cache lines. */
 const SLOTS = 128;
 const LINE_WORDS = 16;

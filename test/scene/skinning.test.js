@@ -15,6 +15,7 @@ import {
   translationMatrix,
   turn,
 } from './models.js';
+import { FORMS, skinIn } from './skin-forms.js';
 import {
   differingPixels,
   distinctColors,
@@ -26,17 +27,6 @@ import {
 } from './studio.js';
 
 const studio = useStudio('vulkan');
-
-const FORMS = {
-  'on the CPU': ['cpu', 'compute'],
-  'in a compute pass': ['gpu', 'compute'],
-  'in the vertex shader': ['gpu', 'vertex'],
-};
-
-function skinIn(form) {
-  studio.runtime.set('scene.skin', FORMS[form][0]);
-  studio.runtime.set('scene.gpuSkin', FORMS[form][1]);
-}
 
 /** A square bound to joints that stand at `joints`, with the same influences on each corner. */
 function bound(
@@ -74,8 +64,8 @@ const sliding = () =>
     ],
   });
 
-describe.each(Object.keys(FORMS))('skinning %s', (form) => {
-  beforeEach(() => skinIn(form));
+describe.each(FORMS)('skinning %s', (form) => {
+  beforeEach(() => skinIn(studio.runtime, form));
 
   test("a vertex goes to the weighted mean of its joints, and ignores its own node's transform", async () => {
     const square = bound(
@@ -235,8 +225,8 @@ describe.each(Object.keys(FORMS))('skinning %s', (form) => {
 
 test('all three forms draw a lit and shadowed crowd alike', async () => {
   const pictures = [];
-  for (const form of Object.keys(FORMS)) {
-    skinIn(form);
+  for (const form of FORMS) {
+    skinIn(studio.runtime, form);
     const lights = [{ kind: 'directional', direction: [1, -2, -1], intensity: 2, shadows: true }];
     studio.reset({
       ...gridView(64, 32),

@@ -179,17 +179,19 @@ export function statusOf(list: number): RhiListStatus {
   return listPool.isLive(list) ? (['recording', 'finished', 'submitted'] as const)[status] : 'done';
 }
 
-export function markFinished(row: Address): void {
+function publish(row: Address): void {
   mark(Mark.send, row);
   atomics.store(i32, row + List.status, Status.finished);
+}
+
+export function markFinished(row: Address): void {
+  publish(row);
   ring(rhiContext().duties.executorThread);
 }
 
 /** For a list that the executor has not heard of, and so cannot be waiting for. */
 export function finishAndSubmit(list: number): void {
-  const row = listRowOf(list);
-  mark(Mark.send, row);
-  atomics.store(i32, row + List.status, Status.finished);
+  publish(listRowOf(list));
   rhiContext().submissions.send(MessageKind.list, list);
 }
 

@@ -166,7 +166,6 @@ function bakeParts(
 ) {
   const shapes = new Shapes(rig);
   const reaches = new Map<number, number>();
-  const deformerIndices = new Map(prepared.deformers.map((deformer, index) => [deformer, index]));
   const { words, floats } = new Records(prepared.parts.length * Part.length);
   const folded = new Float64Array(AFFINE);
   const animated = new Records();
@@ -195,7 +194,7 @@ function bakeParts(
       reaches.set(field('reach'), shapes.addReach(field('reach'), field('targetCount')));
     words[at + Part.reach] = reaches.get(field('reach')) ?? 0;
     words[at + Part.order] = place;
-    words[at + Part.deformer] = (deformer && deformerIndices.get(deformer)) ?? 0;
+    words[at + Part.deformer] = deformer?.index ?? 0;
     words[at + Part.stride] = geometry.stride;
     words[at + Part.output] = deformer?.output ?? 0;
     const colors = prepared.model.nodes[node].instanceColors;

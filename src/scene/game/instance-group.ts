@@ -10,8 +10,9 @@ import type {
 } from '../api.js';
 import { NONE } from '../kernels/constants.js';
 import { MAX_INSTANCES } from '../limits.js';
-import { checkAtLeast, checkFinite, refuse } from './checks.js';
+import { checkFinite, refuse } from './checks.js';
 import { PlacedInstance } from './instance.js';
+import { readPlayOptions } from './instance-options.js';
 import { groupKeys, groupPlayKeys, groupValueKeys } from './keys.js';
 import type { AddedModel } from './scene-model.js';
 
@@ -129,14 +130,12 @@ export class PlacedGroup implements InstanceGroup {
 
   play(clip: ClipName | null, options: GroupPlayOptions = {}): void {
     groupPlayKeys.check(options, 'play()');
-    const { indices, times, speeds, time = 0, speed = 1, loop = true, fade = 0 } = options;
+    const { indices, times, speeds } = options;
     const count = this.checkIndices(indices);
     const index = clip === null ? NONE : this.model.findClip(clip);
     checkNumbers('times', times, count, 1);
     checkNumbers('speeds', speeds, count, 1);
-    checkFinite('time', time);
-    checkFinite('speed', speed);
-    checkAtLeast('fade', fade, 0);
+    const { time, speed, loop, fade } = readPlayOptions(options);
     const { store, context } = this.model;
     for (let i = 0; i < count; i++) {
       const slot = this.slotOf(indices ? indices[i] : i);
@@ -207,8 +206,8 @@ export class PlacedGroup implements InstanceGroup {
       if (slot === NONE) continue;
       if (positions) store.setPositions(slot, run, positions, i * 3);
       if (rotations) store.setRotations(slot, run, rotations, i * 4);
-      if (scales) store.setVectors(slot, run, 'scale', scales, i * 3, 1);
-      if (tints) store.setVectors(slot, run, 'tint', tints, i * 3, 1);
+      if (scales) store.setVectors(slot, run, 'scale', scales, i * 3);
+      if (tints) store.setVectors(slot, run, 'tint', tints, i * 3);
       for (let each = 0; castsShadows !== undefined && each < run; each++)
         store.setCastsShadows(slot + each, castsShadows);
     }

@@ -1,9 +1,9 @@
-// Checks the options of an instance.
-import type { InstanceOptions } from '../api.js';
-import { checkDirection, checkFinite, checkVector } from './checks.js';
+// Checks the options of an instance, and of the clips that it plays.
+import type { InstanceOptions, PlayOptions } from '../api.js';
+import { checkAtLeast, checkDirection, checkFinite, checkVector } from './checks.js';
 import { instanceKeys } from './keys.js';
 
-/** The fields of class instances that `checkOptions` has passed, such as those of a game's own entities. */
+/** The fields of class instances that `checkFully` has passed, such as those of a game's own entities. */
 const classFields = new Set<string>();
 
 function isVector3(vector: ArrayLike<number>): boolean {
@@ -26,10 +26,10 @@ function isRotation(quaternion: ArrayLike<number>): boolean {
 }
 
 /**
- * A quick form of `checkOptions`, since `set` may run for thousands of instances in a frame (benchmark: page-meshes).
+ * A quick form of `checkFully`, since `set` may run for thousands of instances in a frame (benchmark: page-meshes).
  * Options that fail it may still be valid.
  */
-export function passesFastCheck(options: InstanceOptions): boolean {
+function passesFastCheck(options: InstanceOptions): boolean {
   let hasKeys = false;
   for (const key in options) {
     const isKnown =
@@ -48,7 +48,7 @@ export function passesFastCheck(options: InstanceOptions): boolean {
   );
 }
 
-export function checkOptions(options: InstanceOptions): void {
+function checkFully(options: InstanceOptions): void {
   instanceKeys.check(options, "an instance's options");
   if (options.constructor !== Object)
     for (const key in options) if (options[key as never] !== undefined) classFields.add(key);
@@ -58,4 +58,17 @@ export function checkOptions(options: InstanceOptions): void {
   if (typeof scale === 'number') checkFinite('scale', scale);
   else if (scale !== undefined) checkVector('scale', scale);
   if (tint !== undefined) checkVector('tint', tint);
+}
+
+export function checkOptions(options: InstanceOptions): void {
+  if (!passesFastCheck(options)) checkFully(options);
+}
+
+/** Checks their values, and fills in the defaults. */
+export function readPlayOptions(options: PlayOptions): Required<PlayOptions> {
+  const { time = 0, speed = 1, loop = true, fade = 0 } = options;
+  checkFinite('time', time);
+  checkFinite('speed', speed);
+  checkAtLeast('fade', fade, 0);
+  return { time, speed, loop, fade };
 }

@@ -107,21 +107,13 @@ export class InstanceStore {
     }
   }
 
-  /** With a `step` of 0, one number serves all three. */
-  setVectors(
-    slot: number,
-    count: number,
-    field: 'scale' | 'tint',
-    values: Numbers,
-    first: number,
-    step: number,
-  ): void {
+  setVectors(slot: number, count: number, field: 'scale' | 'tint', values: Numbers, first: number): void {
     const { floats } = this.places;
     let at = this.move(slot, count) + InstancePlace[field];
-    for (let index = 0, from = first; index < count; index++, from += 3 * step, at += InstancePlace.length) {
+    for (let from = first; from < first + count * 3; from += 3, at += InstancePlace.length) {
       floats[at] = values[from];
-      floats[at + 1] = values[from + step];
-      floats[at + 2] = values[from + 2 * step];
+      floats[at + 1] = values[from + 1];
+      floats[at + 2] = values[from + 2];
     }
   }
 

@@ -3,8 +3,8 @@ import { AFFINE, matrixFromAffine } from '../affine.js';
 import type { Poser } from '../animation/poser.js';
 import type { ClipName, Instance, InstanceOptions, PlayOptions } from '../api.js';
 import { NONE } from '../kernels/constants.js';
-import { checkAtLeast, checkFinite, stale } from './checks.js';
-import { checkOptions, passesFastCheck } from './instance-options.js';
+import { checkFinite, stale } from './checks.js';
+import { checkOptions, readPlayOptions } from './instance-options.js';
 import type { InstanceStore } from './instance-store.js';
 import { playKeys } from './keys.js';
 import type { AddedModel } from './scene-model.js';
@@ -28,25 +28,26 @@ export class PlacedInstance implements Instance {
   }
 
   set(options: InstanceOptions): void {
-    if (!passesFastCheck(options)) checkOptions(options);
-    const { position, rotation, scale, tint, castsShadows } = options;
+    checkOptions(options);
+    this.write(options);
+  }
+
+  /** For options that have been checked. */
+  write({ position, rotation, scale, tint, castsShadows }: InstanceOptions): void {
     const { store } = this;
     const slot = this.liveSlot();
     if (position) store.setPositions(slot, 1, position, 0);
     if (rotation) store.setRotations(slot, 1, rotation, 0);
-    if (typeof scale === 'number') store.setVectors(slot, 1, 'scale', [scale], 0, 0);
-    else if (scale) store.setVectors(slot, 1, 'scale', scale, 0, 1);
-    if (tint) store.setVectors(slot, 1, 'tint', tint, 0, 1);
+    if (typeof scale === 'number') store.setVectors(slot, 1, 'scale', [scale, scale, scale], 0);
+    else if (scale) store.setVectors(slot, 1, 'scale', scale, 0);
+    if (tint) store.setVectors(slot, 1, 'tint', tint, 0);
     if (castsShadows !== undefined) store.setCastsShadows(slot, castsShadows);
   }
 
   play(clip: ClipName | null, options: PlayOptions = {}): void {
     playKeys.check(options, 'play()');
-    const { time = 0, speed = 1, loop = true, fade = 0 } = options;
     const index = clip === null ? NONE : this.model.findClip(clip);
-    checkFinite('time', time);
-    checkFinite('speed', speed);
-    checkAtLeast('fade', fade, 0);
+    const { time, speed, loop, fade } = readPlayOptions(options);
     this.store.play(this.liveSlot(), index, this.model.context.time, time, speed, loop, fade);
   }
 

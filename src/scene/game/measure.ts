@@ -5,7 +5,6 @@ import { Extent } from '../affine.js';
 import type { BakedRig } from '../animation/bake.js';
 import { Placement, Poser } from '../animation/poser.js';
 import type { Rig } from '../animation/rig.js';
-import type { PreparedModel } from '../geometry/prepare.js';
 import { NONE } from '../kernels/constants.js';
 import { addressOf, kernels } from '../kernels/kernels.js';
 import { SourceMesh } from '../kernels/layouts.js';
@@ -21,17 +20,12 @@ export function addPartBoxes(extent: Extent, poser: Poser, partCount: number): v
   }
 }
 
-/** What measuring needs to keep of a prepared model: for each part, its mesh in the skin source or NONE. */
-export function partDeformersOf({ parts, deformers }: PreparedModel): Int32Array {
-  const indices = new Map(deformers.map((deformer, index) => [deformer, index]));
-  return Int32Array.from(parts, ({ deformer }) => (deformer && indices.get(deformer)) ?? NONE);
-}
-
 export interface Measurable {
   /** The rig before it was baked. */
   readonly plainRig: Rig;
   readonly rig: BakedRig;
   readonly source: SkinSource | undefined;
+  /** For each part, its mesh in the skin source or NONE. */
   readonly partDeformers: Int32Array;
   readonly cacheLength: number;
 }

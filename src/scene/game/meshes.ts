@@ -80,13 +80,12 @@ function uploadMaterials(
 
 /** Returns the meshes, in the order that changes the least state, and the mesh of each part. */
 export function uploadMeshes(
-  { model, parts, deformers }: PreparedModel,
+  { model, parts }: PreparedModel,
   layouts: SharedLayouts,
   owned: Owned,
 ): { meshes: Mesh[]; parts: Int32Array } {
   const geometries = uploadGeometries(model.name, new Set(parts.map((part) => part.geometry)), owned);
   const materials = uploadMaterials(model, geometries.keys(), layouts, owned);
-  const deformerIndices = new Map(deformers.map((deformer, index) => [deformer, index]));
   const distinct = [...new Map(parts.map((part) => [part.deformer ?? part.geometry, part])).values()];
   // Those that discard go last, where more of them is hidden.
   const rankOf = ({ geometry }: Part): number =>
@@ -110,7 +109,7 @@ export function uploadMeshes(
       indexCount: primitive.indices.length,
       shape: deformer ? 'deformed' : 'shared',
       output: deformer?.output ?? 0,
-      deformer: (deformer && deformerIndices.get(deformer)) ?? 0,
+      deformer: deformer?.index ?? 0,
     };
   });
   return {

@@ -17,7 +17,7 @@ import { checkPartCount, chooseSkinning } from './budget.js';
 import { checkModel } from './check-model.js';
 import { checkFinite, refuse, stale } from './checks.js';
 import { InstanceStore } from './instance-store.js';
-import { addPartBoxes, type Measurable, measurePose, partDeformersOf } from './measure.js';
+import { addPartBoxes, type Measurable, measurePose } from './measure.js';
 import { measureClip } from './measure-clip.js';
 import { uploadMeshes } from './meshes.js';
 import { type PagedModel, PageTable } from './page-table.js';
@@ -58,7 +58,7 @@ export class AddedModel implements SceneModel, Measurable, PagedModel {
     this.plainRig = rig;
     this.partCount = prepared.parts.length;
     this.lightCount = prepared.lightNodes.length;
-    this.partDeformers = partDeformersOf(prepared);
+    this.partDeformers = Int32Array.from(prepared.parts, ({ deformer }) => deformer?.index ?? NONE);
     // The kernels store one float past the last vertex.
     this.cacheLength = prepared.deformedFloats && wholeVectors(prepared.deformedFloats + 1);
     this.deformationLength = deformationLengthOf(rig);

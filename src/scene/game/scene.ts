@@ -25,7 +25,7 @@ import type { Frame } from '../render/frame.js';
 import { checkFinite, refuse, stale } from './checks.js';
 import { PlacedInstance } from './instance.js';
 import { PlacedGroup } from './instance-group.js';
-import { checkOptions, passesFastCheck } from './instance-options.js';
+import { checkOptions } from './instance-options.js';
 import { renderKeys } from './keys.js';
 import { applyOptions, defaultFrame } from './options.js';
 import { SceneContext } from './scene-context.js';
@@ -81,10 +81,10 @@ class GameScene implements Scene {
 
   add(model: SceneModel, options: InstanceOptions = {}): Instance {
     const added = this.checkModel(model);
-    if (!passesFastCheck(options)) checkOptions(options);
+    checkOptions(options);
     added.admit(1);
     const instance = new PlacedInstance(added, added.store.add());
-    instance.set(options);
+    instance.write(options);
     return instance;
   }
 

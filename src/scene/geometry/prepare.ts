@@ -20,6 +20,8 @@ export interface Geometry {
 
 /** A geometry that each instance skins or morphs for itself. */
 export interface Deformer {
+  /** Among the model's deformers, and so among the meshes of its skin source. */
+  readonly index: number;
   readonly node: number;
   readonly geometry: Geometry;
   readonly skin: number | undefined;
@@ -128,7 +130,7 @@ export function prepareModel(model: Model): PreparedModel {
       const skin = primitive.jointSets.length > 0 ? nodeSkin : undefined;
       let deformer: Deformer | undefined;
       if (skin !== undefined || primitive.targets.length > 0) {
-        deformer = { node, geometry, skin, output: deformedFloats };
+        deformer = { index: deformers.length, node, geometry, skin, output: deformedFloats };
         deformers.push(deformer);
         deformedFloats += geometry.shape.length;
       }

@@ -33,7 +33,7 @@ function storeRoots({ instance, part, scatter }: Surface): SkinSource {
   const targets = primitive.targets.map(({ vertices, positions }) => ({ vertices, positions }));
   const bare = { ...primitive, normals: undefined, tangents: undefined, colors: undefined, uvs: [], targets };
   const geometry = toStreams(model, pickVertices(bare, scatter.corners), origin);
-  const deformers = [{ node: part.node, geometry, skin: part.deformer?.skin, output: 0 }];
+  const deformers = [{ index: 0, node: part.node, geometry, skin: part.deformer?.skin, output: 0 }];
   return storeSkinSource({ model, deformers }, plainRig);
 }
 

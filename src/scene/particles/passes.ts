@@ -14,7 +14,7 @@ import {
 } from '../../core.js';
 import { type GraphBuilder, RenderGraph } from '../../render-graph/index.js';
 import { SHAPE_STREAM, strideOf } from '../geometry/attributes.js';
-import { createBufferLayout } from '../render/layouts.js';
+import { bufferEntries, createBufferLayout } from '../render/layouts.js';
 import type { Mesh, PageProxy } from '../render/proxies.js';
 import { type RenderExtension, type RenderScene, renderSceneOf } from '../render/render-scene.js';
 import { type InstancePage, instancePages } from '../skeletal/pages.js';
@@ -122,12 +122,7 @@ class ParticlePasses implements RenderExtension {
     contents[MeshPlace.pose] = entry * deformationLength;
     const place = device.createBuffer({ label: 'spawn mesh', usage: BufferUsage.UNIFORM, contents });
     try {
-      const entries = [place, samples, isCached ? cache : mesh.buffer, spawnPoints].map(
-        (buffer, binding) => ({
-          binding,
-          buffer,
-        }),
-      );
+      const entries = bufferEntries(place, samples, isCached ? cache : mesh.buffer, spawnPoints);
       return device.createBindGroup({ label: 'spawn points', layout: this.spawnLayout, entries });
     } finally {
       device.release(place);

@@ -1,5 +1,6 @@
 // The ParticleData pipe: each emitter's buffers, its data and visibility for each frame, and its fences.
 import { BufferUsage, defineCommand, definePipe, defineResource, device, t, trigger } from '../../core.js';
+import { bufferEntries } from '../render/layouts.js';
 import { EmitterStruct, QUAD_FLOATS } from './shaders.js';
 
 export const ParticleData = definePipe('ParticleData');
@@ -31,10 +32,7 @@ export const emitters = defineResource({
         size: count * QUAD_FLOATS * 4,
         usage: STORAGE | VERTEX,
       });
-      const entries = [row.data, spawnPoints, row.births, row.vertices].map((buffer, binding) => ({
-        binding,
-        buffer,
-      }));
+      const entries = bufferEntries(row.data, spawnPoints, row.births, row.vertices);
       row.group = device.createBindGroup({ label: 'emitter', layout, entries });
     },
   },

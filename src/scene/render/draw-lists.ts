@@ -22,7 +22,7 @@ import { ROW_WORKGROUP_SIZE } from '../shaders/rows.js';
 import { SharedArray } from '../shared-array.js';
 import type { Batches } from './batches.js';
 import type { Culler } from './culler.js';
-import { InstanceWords } from './layouts.js';
+import { bufferEntries, InstanceWords } from './layouts.js';
 
 const SORT_COUNTS = 256;
 /** Listing a row takes about this share of the time of skinning a vertex. */
@@ -170,7 +170,7 @@ export class PassList {
       },
       { label: `${pass} instances`, size: 4 * capacity * InstanceWords.length, usage: STORAGE | VERTEX },
     ].map((descriptor) => owned.keep(device.createBuffer(descriptor)));
-    const entries = [uniforms, rows, list, instances].map((buffer, binding) => ({ binding, buffer }));
+    const entries = bufferEntries(uniforms, rows, list, instances);
     const group = owned.keep(device.createBindGroup({ label: `${pass} rows`, layout, entries }));
     this.stream = { capacity, rows, list, instances, group };
   }

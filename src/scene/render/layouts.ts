@@ -1,5 +1,12 @@
 // The layouts that the game thread, the pipes and the render thread must agree on.
-import { type BindGroupLayoutHandle, device, ShaderStage, t, type VertexBufferLayout } from '../../core.js';
+import {
+  type BindGroupLayoutHandle,
+  type BufferHandle,
+  device,
+  ShaderStage,
+  t,
+  type VertexBufferLayout,
+} from '../../core.js';
 import {
   hasEntry,
   SHAPE_STREAM,
@@ -55,6 +62,10 @@ export function createBufferLayout(
   const entries = kinds.map((kind, binding) => ({ binding, visibility, buffer: buffers[kind] }));
   return device.createBindGroupLayout({ label, entries });
 }
+
+/** The entries of a bind group of such a layout. */
+export const bufferEntries = (...buffers: readonly BufferHandle[]) =>
+  buffers.map((buffer, binding) => ({ binding, buffer }));
 
 export function createSharedLayouts(owned: Owned): SharedLayouts {
   const { VERTEX, FRAGMENT, COMPUTE } = ShaderStage;

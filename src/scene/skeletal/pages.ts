@@ -6,7 +6,7 @@ import { InstancePlace, InstancePlay, Transform } from '../kernels/layouts.js';
 import { MAX_INSTANCES } from '../limits.js';
 import { isRefused } from '../owned.js';
 import { packType } from '../packs.js';
-import { sharedLayoutsType } from '../render/layouts.js';
+import { bufferEntries, sharedLayoutsType } from '../render/layouts.js';
 import { lossType, SkeletalMesh, unlessLost } from './pipe.js';
 import { SkinJob } from './shaders.js';
 
@@ -92,9 +92,6 @@ export const PageRecords = {
   lights: InstancePlace.length + InstancePlay.length,
 };
 
-const bindingsOf = (...buffers: PageRow['cache'][]) =>
-  buffers.map((buffer, binding) => ({ binding, buffer }));
-
 export const instancePages = defineResource({
   name: 'InstancePage',
   pipe: SkeletalMesh,
@@ -127,7 +124,7 @@ export const instancePages = defineResource({
           page.drawGroup = device.createBindGroup({
             label,
             layout: layouts.cache,
-            entries: bindingsOf(page.cache),
+            entries: bufferEntries(page.cache),
           });
         }
         if (gpuSource === undefined) return;
@@ -138,11 +135,11 @@ export const instancePages = defineResource({
           usage,
         });
         if (form === 'vertex') {
-          const entries = bindingsOf(arrays, page.deformations);
+          const entries = bufferEntries(arrays, page.deformations);
           page.drawGroup = device.createBindGroup({ label, layout: layouts.deform, entries });
         } else {
           const job = { binding: 3, buffer: jobs, size: SkinJob.length * 4 };
-          const entries = [...bindingsOf(arrays, page.deformations, page.cache), job];
+          const entries = [...bufferEntries(arrays, page.deformations, page.cache), job];
           page.skinGroup = device.createBindGroup({ label, layout: layouts.skinning, entries });
         }
       });

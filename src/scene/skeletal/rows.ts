@@ -14,6 +14,7 @@ import {
 } from '../../core.js';
 import { addressOf, kernels } from '../kernels/kernels.js';
 import { GpuRow, PlacedRow, RowBounds } from '../kernels/layouts.js';
+import { bufferEntries } from '../render/layouts.js';
 import { createShader, entryPointOf } from '../shaders/load.js';
 import { ROW_WORKGROUP_SIZE, SCATTER_HEADER } from '../shaders/rows.js';
 import { lossType, SkeletalMesh, unlessLost } from './pipe.js';
@@ -134,7 +135,7 @@ export class RowUpload {
     rows.group ||= device.createBindGroup({
       label: 'changed rows',
       layout: rows.layout,
-      entries: [rows.changes, rows.buffer].map((buffer, binding) => ({ binding, buffer })),
+      entries: bufferEntries(rows.changes, rows.buffer),
     });
     rows.revision++;
     this.rows = rows;

@@ -2,6 +2,7 @@
 // blended rows are sorted.
 import { PassBit, RowFlag } from '../constants.js';
 import { Draw, DrawList, Frustum, RowBounds, Segment, SortItem } from '../layouts.js';
+import { groupOf } from './rows.js';
 import { VECTOR } from './vector.js';
 
 /**
@@ -103,7 +104,7 @@ export function listRows(
 
 /** A number that falls as the centre of a row's box gets farther from the eye. */
 function nearnessOf(frustum: usize, bounds: usize, row: u32): u32 {
-  const centers = bounds + (row >> 2) * RowBounds.length + (row & 3) * 8;
+  const centers = groupOf(bounds, row) + (row & 3) * 8;
   const back = frustum + Frustum.rotation + 24;
   const x = (load<f64>(centers + RowBounds.centerX) - load<f64>(frustum + Frustum.eye)) * load<f32>(back);
   const y =

@@ -5,7 +5,7 @@ import { storePacked, translationOf } from './transform.js';
 import { demote, promoteHigh } from './vector.js';
 
 /** @inline */
-function groupOf(bounds: usize, row: u32): usize {
+export function groupOf(bounds: usize, row: u32): usize {
   return bounds + (row >> 2) * RowBounds.length;
 }
 

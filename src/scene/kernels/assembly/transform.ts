@@ -1,6 +1,6 @@
 // Products of `Transform` records. The result must not overlap the inputs.
 import { Transform } from '../layouts.js';
-import { add, combine, mul, promoteAt } from './vector.js';
+import { add, combine, mul, promoteAt, splatAt } from './vector.js';
 
 /**
  * Two axes of where a transform takes the point of three doubles at `point`: x and y for `half` 0, and z for 1.
@@ -76,15 +76,9 @@ export function compose(
   const zw = qw * z2;
   const signs = load<i32>(scale) ^ load<i32>(scale + 4) ^ load<i32>(scale + 8);
   if (!hasParent) {
-    v128.store(out + Transform.x, mul(f32x4(1 - (yy + zz), xy + zw, xz - yw, 0), v128.load32_splat(scale)));
-    v128.store(
-      out + Transform.y,
-      mul(f32x4(xy - zw, 1 - (xx + zz), yz + xw, 0), v128.load32_splat(scale + 4)),
-    );
-    v128.store(
-      out + Transform.z,
-      mul(f32x4(xz + yw, yz - xw, 1 - (xx + yy), 0), v128.load32_splat(scale + 8)),
-    );
+    v128.store(out + Transform.x, mul(f32x4(1 - (yy + zz), xy + zw, xz - yw, 0), splatAt(scale)));
+    v128.store(out + Transform.y, mul(f32x4(xy - zw, 1 - (xx + zz), yz + xw, 0), splatAt(scale + 4)));
+    v128.store(out + Transform.z, mul(f32x4(xz + yw, yz - xw, 1 - (xx + yy), 0), splatAt(scale + 8)));
     storeTranslation(out, v128.load(translation), v128.load64_zero(translation + 16));
     store<i32>(out + Transform.mirrors, signs);
     return;
@@ -92,18 +86,9 @@ export function compose(
   const x = v128.load(parent + Transform.x);
   const y = v128.load(parent + Transform.y);
   const z = v128.load(parent + Transform.z);
-  v128.store(
-    out + Transform.x,
-    mul(weigh(x, y, z, 1 - (yy + zz), xy + zw, xz - yw), v128.load32_splat(scale)),
-  );
-  v128.store(
-    out + Transform.y,
-    mul(weigh(x, y, z, xy - zw, 1 - (xx + zz), yz + xw), v128.load32_splat(scale + 4)),
-  );
-  v128.store(
-    out + Transform.z,
-    mul(weigh(x, y, z, xz + yw, yz - xw, 1 - (xx + yy)), v128.load32_splat(scale + 8)),
-  );
+  v128.store(out + Transform.x, mul(weigh(x, y, z, 1 - (yy + zz), xy + zw, xz - yw), splatAt(scale)));
+  v128.store(out + Transform.y, mul(weigh(x, y, z, xy - zw, 1 - (xx + zz), yz + xw), splatAt(scale + 4)));
+  v128.store(out + Transform.z, mul(weigh(x, y, z, xz + yw, yz - xw, 1 - (xx + yy)), splatAt(scale + 8)));
   storeTranslation(out, movePoint(parent, translation, 0), movePoint(parent, translation, 1));
   store<i32>(out + Transform.mirrors, load<i32>(parent + Transform.mirrors) ^ signs);
 }
