@@ -4,45 +4,28 @@ import { KnownKeys, type UnsupportedKey } from '../base/keys.js';
 import {
   type BindGroupDescriptor,
   type BindGroupEntry,
-  type BindGroupLayoutDescriptor,
-  type BindGroupLayoutEntry,
-  type BlendComponent,
   type BufferDescriptor,
   type ColorAttachment,
-  type ColorTarget,
-  type ComputePipelineDescriptor,
   choices,
   type DepthStencilAttachment,
-  type ProgrammableStage,
   type QuerySetDescriptor,
   type RenderPassDescriptor,
-  type RenderPipelineDescriptor,
   type SamplerDescriptor,
-  type ShaderDescriptor,
-  type StencilFace,
   type TextureDescriptor,
   type TextureRegion,
-  type VertexBufferLayout,
 } from './descriptors.js';
 
-type Part<Descriptor, Key extends keyof Descriptor> = NonNullable<Descriptor[Key]>;
-
 /** A key that may stay only with one of these values. */
-function unless(allowed: readonly unknown[], advice: string): UnsupportedKey<unknown> {
+export function unless(allowed: readonly unknown[], advice: string): UnsupportedKey<unknown> {
   return { advice, allows: (value) => allowed.includes(value) };
 }
 
 /** A key that only helps WebGPU to prepare, and changes no result. */
-const HINT: UnsupportedKey<unknown> = { advice: '', allows: () => true };
+export const HINT: UnsupportedKey<unknown> = { advice: '', allows: () => true };
 
-const resource = { label: true, ignoreHolds: 'flag' } as const;
-const stage = { module: true, entryPoint: true } as const;
+export const resource = { label: true, ignoreHolds: 'flag' } as const;
 const subresource = { texture: true, mipLevel: true, arrayLayer: true } as const;
 
-const constants: UnsupportedKey<unknown> = {
-  advice: 'There are no pipeline constants. Put the values in the shader or in a uniform buffer.',
-  allows: (value) => typeof value === 'object' && Object.keys(value ?? {}).length === 0,
-};
 const view = { advice: 'There are no views. Give texture, with mipLevel and arrayLayer.' };
 const aspect = unless(['all'], 'A texture is always taken as a whole. Leave it out.');
 const timestampWrites = { advice: "Call the list's writeTimestamp before and after the pass." };
@@ -162,99 +145,10 @@ export const samplerKeys = new KnownKeys<SamplerDescriptor>({
   maxAnisotropy: true,
 });
 
-export const shaderKeys = new KnownKeys<ShaderDescriptor>(
-  { ...resource, wgsl: true, spirv: true },
-  { code: { advice: 'Give the source as wgsl.' }, compilationHints: HINT },
-);
-
 export const querySetKeys = new KnownKeys<QuerySetDescriptor>(
   { ...resource, count: true },
   { type: unless(['timestamp'], 'Every query set holds timestamps. Count fragments in a storage buffer.') },
 );
-
-export const layoutKeys = {
-  layout: new KnownKeys<BindGroupLayoutDescriptor>({ ...resource, entries: true }),
-  entry: new KnownKeys<BindGroupLayoutEntry>(
-    { binding: true, visibility: true, buffer: true, sampler: true, texture: true, storageTexture: true },
-    { externalTexture: { advice: 'Write each video frame to a texture, and bind that.' } },
-  ),
-  buffer: new KnownKeys<Part<BindGroupLayoutEntry, 'buffer'>>(
-    { type: true, hasDynamicOffset: 'flag' },
-    { minBindingSize: unless([0], "Leave it out, and give the bind group's entry a size.") },
-  ),
-  sampler: new KnownKeys<Part<BindGroupLayoutEntry, 'sampler'>>({ type: true }),
-  texture: new KnownKeys<Part<BindGroupLayoutEntry, 'texture'>>({
-    sampleType: true,
-    viewDimension: true,
-    multisampled: 'flag',
-  }),
-  storageTexture: new KnownKeys<Part<BindGroupLayoutEntry, 'storageTexture'>>({
-    format: true,
-    access: true,
-    viewDimension: true,
-  }),
-};
-
-export const pipelineKeys = {
-  computePipeline: new KnownKeys<ComputePipelineDescriptor>({ ...resource, layout: true, compute: true }),
-  renderPipeline: new KnownKeys<RenderPipelineDescriptor>({
-    ...resource,
-    layout: true,
-    vertex: true,
-    fragment: true,
-    primitive: true,
-    depthStencil: true,
-    multisample: true,
-  }),
-  compute: new KnownKeys<ProgrammableStage>(stage, { constants }),
-  vertex: new KnownKeys<RenderPipelineDescriptor['vertex']>({ ...stage, buffers: true }, { constants }),
-  fragment: new KnownKeys<Part<RenderPipelineDescriptor, 'fragment'>>(
-    { ...stage, targets: true },
-    { constants },
-  ),
-  vertexBuffer: new KnownKeys<VertexBufferLayout>({ arrayStride: true, stepMode: true, attributes: true }),
-  attribute: new KnownKeys<VertexBufferLayout['attributes'][number]>({
-    shaderLocation: true,
-    offset: true,
-    format: true,
-  }),
-  target: new KnownKeys<ColorTarget>({ format: true, blend: true, writeMask: true }),
-  blend: new KnownKeys<Part<ColorTarget, 'blend'>>({ color: true, alpha: true }),
-  blendComponent: new KnownKeys<BlendComponent>({ operation: true, srcFactor: true, dstFactor: true }),
-  primitive: new KnownKeys<Part<RenderPipelineDescriptor, 'primitive'>>(
-    { topology: true, frontFace: true, cullMode: true },
-    {
-      stripIndexFormat: unless(
-        choices.indexFormat,
-        'Strips take the format of setIndexBuffer. Leave it out.',
-      ),
-      unclippedDepth: unless([false], 'Depth is always clipped. Clamp it in the vertex shader.'),
-    },
-  ),
-  depthStencil: new KnownKeys<Part<RenderPipelineDescriptor, 'depthStencil'>>({
-    format: true,
-    depthWriteEnabled: 'flag',
-    depthCompare: true,
-    depthBias: true,
-    depthBiasSlopeScale: true,
-    depthBiasClamp: true,
-    stencilFront: true,
-    stencilBack: true,
-    stencilReadMask: true,
-    stencilWriteMask: true,
-  }),
-  stencilFace: new KnownKeys<StencilFace>({ compare: true, failOp: true, depthFailOp: true, passOp: true }),
-  multisample: new KnownKeys<Part<RenderPipelineDescriptor, 'multisample'>>(
-    { count: true, alphaToCoverageEnabled: 'flag' },
-    {
-      mask: {
-        advice: 'Every sample is written. Return @builtin(sample_mask) from the fragment shader.',
-        allows: (mask, { count = 1 }) =>
-          Number.isInteger(mask) && (~(mask as number) & ((1 << count) - 1)) === 0,
-      },
-    },
-  ),
-};
 
 /** The size of a copy, against which keys such as `bytesPerRow` are checked. */
 export interface CopyExtent {

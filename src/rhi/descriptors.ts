@@ -1,6 +1,7 @@
 // What resources and passes are made from. Names, values and defaults are WebGPU's unless a comment says otherwise.
+// Shaders, layouts and pipelines are in pipeline-descriptors.ts.
 import type { Handle } from '../memory/handles.js';
-import type { SampleType, TextureFormat, VertexFormat } from './formats.js';
+import type { TextureFormat } from './formats.js';
 
 /** A buffer, from `device.createBuffer`. Its argument type is `t.buffer`. */
 export type BufferHandle = Handle<'buffer'>;
@@ -145,32 +146,6 @@ export interface SamplerDescriptor extends ResourceDescriptor {
   maxAnisotropy?: number;
 }
 
-/** For `device.createShader`. Give either form of the code, or both: a back end takes the one that suits it. */
-export interface ShaderDescriptor extends ResourceDescriptor {
-  wgsl?: string;
-  spirv?: Uint32Array;
-}
-
-/** One binding of a layout. It has exactly one of `buffer`, `sampler`, `texture` and `storageTexture`. */
-export interface BindGroupLayoutEntry {
-  binding: number;
-  /** `ShaderStage` flags. */
-  visibility: number;
-  buffer?: { type?: 'uniform' | 'storage' | 'read-only-storage'; hasDynamicOffset?: boolean };
-  sampler?: { type?: 'filtering' | 'non-filtering' | 'comparison' };
-  texture?: { sampleType?: SampleType; viewDimension?: Choice<'viewDimension'>; multisampled?: boolean };
-  storageTexture?: {
-    format: TextureFormat;
-    access?: 'write-only' | 'read-only' | 'read-write';
-    viewDimension?: '2d' | '2d-array';
-  };
-}
-
-/** For `device.createBindGroupLayout`. */
-export interface BindGroupLayoutDescriptor extends ResourceDescriptor {
-  entries: readonly BindGroupLayoutEntry[];
-}
-
 /**
  * The buffer, sampler or texture at one binding. There are no view objects: an entry names its levels and layers, and
  * the layout gives the dimension.
@@ -194,73 +169,6 @@ export interface BindGroupDescriptor<Buffer = BufferHandle, Texture = TextureHan
   extends ResourceDescriptor {
   layout: BindGroupLayoutHandle;
   entries: readonly BindGroupEntry<Buffer, Texture>[];
-}
-
-/** A shader module, and the function in it that a stage runs. */
-export interface ProgrammableStage {
-  module: ShaderHandle;
-  entryPoint: string;
-}
-
-/** How a pipeline reads one vertex buffer. Strides and offsets are bytes. */
-export interface VertexBufferLayout {
-  arrayStride: number;
-  stepMode?: 'vertex' | 'instance';
-  attributes: readonly { shaderLocation: number; offset: number; format: VertexFormat }[];
-}
-
-export interface BlendComponent {
-  operation?: Choice<'blendOperation'>;
-  srcFactor?: Choice<'blendFactor'>;
-  dstFactor?: Choice<'blendFactor'>;
-}
-
-/** The format of one color attachment, and how a pipeline writes to it. */
-export interface ColorTarget {
-  format: TextureFormat;
-  blend?: { color: BlendComponent; alpha: BlendComponent };
-  /** Bits 0 to 3 are red, green, blue and alpha. */
-  writeMask?: number;
-}
-
-export interface StencilFace {
-  compare?: Choice<'compare'>;
-  failOp?: Choice<'stencilOperation'>;
-  depthFailOp?: Choice<'stencilOperation'>;
-  passOp?: Choice<'stencilOperation'>;
-}
-
-/** For `device.createRenderPipeline`. */
-export interface RenderPipelineDescriptor extends ResourceDescriptor {
-  /** One layout for each group. A bind group fits when it was made with the very same layout. */
-  layout: readonly BindGroupLayoutHandle[];
-  vertex: ProgrammableStage & { buffers?: readonly VertexBufferLayout[] };
-  fragment?: ProgrammableStage & { targets: readonly ColorTarget[] };
-  /** Strips restart at the largest index. */
-  primitive?: {
-    topology?: Choice<'topology'>;
-    frontFace?: 'ccw' | 'cw';
-    cullMode?: 'none' | 'front' | 'back';
-  };
-  depthStencil?: {
-    format: TextureFormat;
-    depthWriteEnabled?: boolean;
-    depthCompare?: Choice<'compare'>;
-    depthBias?: number;
-    depthBiasSlopeScale?: number;
-    depthBiasClamp?: number;
-    stencilFront?: StencilFace;
-    stencilBack?: StencilFace;
-    stencilReadMask?: number;
-    stencilWriteMask?: number;
-  };
-  multisample?: { count?: 1 | 4; alphaToCoverageEnabled?: boolean };
-}
-
-/** For `device.createComputePipeline`. `layout` has one bind group layout for each group. */
-export interface ComputePipelineDescriptor extends ResourceDescriptor {
-  layout: readonly BindGroupLayoutHandle[];
-  compute: ProgrammableStage;
 }
 
 /** For `device.createQuerySet`: a set of `count` timestamps. */

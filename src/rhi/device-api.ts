@@ -1,29 +1,31 @@
 import type {
   BindGroupDescriptor,
   BindGroupHandle,
-  BindGroupLayoutDescriptor,
   BindGroupLayoutHandle,
   BufferDescriptor,
   BufferHandle,
-  ComputePipelineDescriptor,
   ComputePipelineHandle,
   DeviceInfo,
   DeviceLimits,
   fixedLimits,
   QuerySetDescriptor,
   QuerySetHandle,
-  RenderPipelineDescriptor,
   RenderPipelineHandle,
   ResourceHandle,
   RhiListHandle,
   SamplerDescriptor,
   SamplerHandle,
-  ShaderDescriptor,
   ShaderHandle,
   TextureDescriptor,
   TextureHandle,
 } from './descriptors.js';
 import type { ComputeList, RhiList } from './lists.js';
+import type {
+  BindGroupLayoutDescriptor,
+  ComputePipelineDescriptor,
+  RenderPipelineDescriptor,
+  ShaderDescriptor,
+} from './pipeline-descriptors.js';
 
 /** How far an RHI list has got: still open, closed to recording, submitted to the GPU, or finished by the GPU. */
 export type RhiListStatus = 'recording' | 'finished' | 'submitted' | 'done';
@@ -82,6 +84,18 @@ export interface Device {
   createRenderPipeline(descriptor: RenderPipelineDescriptor): RenderPipelineHandle;
   /** Creates a pipeline for compute passes. */
   createComputePipeline(descriptor: ComputePipelineDescriptor): ComputePipelineHandle;
+  /**
+   * The layout of one of a pipeline's groups, at once. It adds no reference: the pipeline keeps the layout alive, as
+   * does each bind group that is made with it.
+   *
+   * @example
+   * const layout = device.getBindGroupLayout(pipeline, 0);
+   * const group = device.createBindGroup({ layout, entries: [{ binding: 0, buffer: uniforms }] });
+   */
+  getBindGroupLayout(
+    pipeline: RenderPipelineHandle | ComputePipelineHandle,
+    index: number,
+  ): BindGroupLayoutHandle;
   /** Creates a set of timestamps. It needs an `info.timestampPeriod` above 0. */
   createQuerySet(descriptor: QuerySetDescriptor): QuerySetHandle;
 

@@ -1,21 +1,20 @@
 // The public `device`. device-api.ts documents its members.
 import { KnownKeys } from '../base/keys.js';
 import { rhiContext } from './context.js';
-import {
-  descriptorKeys,
-  labelKeys,
-  layoutKeys,
-  pipelineKeys,
-  querySetKeys,
-  samplerKeys,
-  shaderKeys,
-} from './descriptor-keys.js';
+import { descriptorKeys, labelKeys, querySetKeys, samplerKeys } from './descriptor-keys.js';
 import type { Device } from './device-api.js';
 import { createListRow, ListKind, statusOf } from './record/list-row.js';
 import { recordList } from './record/record-list.js';
 import { bytesOf } from './resources/checker.js';
 import { Creation } from './resources/create.js';
-import { describeBindGroup, describeBindGroupLayout } from './resources/describe-bindings.js';
+import {
+  createBindGroupLayout,
+  createComputePipeline,
+  createRenderPipeline,
+  createShader,
+  getBindGroupLayout,
+} from './resources/create-pipelines.js';
+import { describeBindGroup } from './resources/describe-bindings.js';
 import {
   checkTextureContents,
   describeBuffer,
@@ -23,16 +22,7 @@ import {
   describeSampler,
   describeTexture,
 } from './resources/describe-data.js';
-import { describeComputePipeline, describeRenderPipeline } from './resources/describe-pipelines.js';
-import { changeHolds, dropHolds, hasFailed, isLive, release, retain } from './resources/lifetime.js';
-
-const SPIRV_MAGIC = 0x07230203;
-
-function changeCount(call: 'retain' | 'release', handle: number): void {
-  const { forwardCount } = rhiContext();
-  if (forwardCount !== undefined) forwardCount(call, handle);
-  else (call === 'retain' ? retain : release)(handle);
-}
+import { changeCount, changeHolds, dropHolds, hasFailed, isLive } from './resources/lifetime.js';
 
 const recordKeys = new KnownKeys<{ keepOpen?: boolean }>({ keepOpen: 'flag' });
 
@@ -91,45 +81,16 @@ export const device: Device = {
     return creation.finish(describeSampler(creation.check, descriptor));
   },
 
-  createShader(descriptor) {
-    const creation = new Creation('shader', descriptor, shaderKeys);
-    const { wgsl, spirv } = descriptor;
-    if (wgsl === undefined ? spirv === undefined : typeof wgsl !== 'string') {
-      creation.check.fail('it has no code. Give wgsl as a string, spirv as a Uint32Array, or both.');
-    }
-    if (spirv !== undefined && !(spirv instanceof Uint32Array && spirv[0] === SPIRV_MAGIC)) {
-      creation.check.fail(
-        'spirv does not start as SPIR-V does. Give the whole module as a Uint32Array.',
-        'RP_BAD_SHADER',
-      );
-    }
-    return creation.finish({
-      wgsl: wgsl ?? null,
-      spirv: spirv
-        ? { address: creation.storeContents([bytesOf(spirv, creation.name)]), words: spirv.length }
-        : null,
-    });
-  },
-
-  createBindGroupLayout(descriptor) {
-    const creation = new Creation('bindGroupLayout', descriptor, layoutKeys.layout);
-    return creation.finish(describeBindGroupLayout(creation.check, descriptor));
-  },
-
   createBindGroup(descriptor) {
     const creation = new Creation('bindGroup', descriptor, descriptorKeys.bindGroup);
     return creation.finish(describeBindGroup(creation.check, descriptor));
   },
 
-  createRenderPipeline(descriptor) {
-    const creation = new Creation('renderPipeline', descriptor, pipelineKeys.renderPipeline);
-    return creation.finish(describeRenderPipeline(creation.check, descriptor));
-  },
-
-  createComputePipeline(descriptor) {
-    const creation = new Creation('computePipeline', descriptor, pipelineKeys.computePipeline);
-    return creation.finish(describeComputePipeline(creation.check, descriptor));
-  },
+  createShader,
+  createBindGroupLayout,
+  createRenderPipeline,
+  createComputePipeline,
+  getBindGroupLayout,
 
   createQuerySet(descriptor) {
     const creation = new Creation('querySet', descriptor, querySetKeys);

@@ -2,6 +2,7 @@
 // public part. Work passes through its folders in this order:
 //
 //   resources/  Any thread checks a descriptor and gets a handle at once. Also reference counts and deletion.
+//   wgsl/       What the RHI reads in a shader's source: entry points, overrides, bindings and line marks.
 //   record/     Any thread checks commands and writes them to an RHI list, as words in shared memory.
 //   execute/    The RHI thread takes lists in submit order, works out barriers, has them translated and submits them.
 //   driver/     What a back end implements. driver/commands.ts is the table of commands, and says how to add one.
@@ -12,15 +13,11 @@ export {
   type BindGroupDescriptor,
   type BindGroupEntry,
   type BindGroupHandle,
-  type BindGroupLayoutDescriptor,
-  type BindGroupLayoutEntry,
   type BindGroupLayoutHandle,
   type BufferDescriptor,
   type BufferHandle,
   BufferUsage,
   type ColorAttachment,
-  type ColorTarget,
-  type ComputePipelineDescriptor,
   type ComputePipelineHandle,
   type DepthStencilAttachment,
   type DeviceInfo,
@@ -28,20 +25,17 @@ export {
   type QuerySetDescriptor,
   type QuerySetHandle,
   type RenderPassDescriptor,
-  type RenderPipelineDescriptor,
   type RenderPipelineHandle,
   type ResourceHandle,
   type RhiListHandle,
   type SamplerDescriptor,
   type SamplerHandle,
-  type ShaderDescriptor,
   type ShaderHandle,
   ShaderStage,
   type TextureDescriptor,
   type TextureHandle,
   type TextureRegion,
   TextureUsage,
-  type VertexBufferLayout,
 } from './descriptors.js';
 export { device } from './device.js';
 export type { Device, RhiListStatus } from './device-api.js';
@@ -59,4 +53,14 @@ export type {
   RhiList,
 } from './lists.js';
 export { definePassTask } from './pass-task.js';
+export type {
+  BindGroupLayoutDescriptor,
+  BindGroupLayoutEntry,
+  ColorTarget,
+  ComputePipelineDescriptor,
+  ProgrammableStage,
+  RenderPipelineDescriptor,
+  ShaderDescriptor,
+  VertexBufferLayout,
+} from './pipeline-descriptors.js';
 export type { Readback } from './readback.js';

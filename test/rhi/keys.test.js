@@ -54,7 +54,6 @@ const withRegion = (region) => withList((list) => list.copyTextureToBuffer(the.c
 const withTarget = (place) =>
   withList((list) => list.copyTextureToTexture(the.color, the.other, { size: [2, 2] }, place));
 const withPipeline = (more) => make.pipeline('pipeline', [], more);
-const withStage = (more) => withPipeline({ vertex: { module: the.module, entryPoint: 'main', ...more } });
 const withTexture = (more) => make.texture('texture', more);
 const inGraph = (build) => withList((list) => graph.run(list, build));
 
@@ -167,13 +166,9 @@ const fromWebGpu = [
   ['mappedAtCreation', (more) => make.buffer('buffer', more), true, 'contents', false],
   ['code', (more) => device.createShader({ wgsl: '', ...more }), '', 'wgsl'],
   ['type', (more) => device.createQuerySet({ count: 1, ...more }), 'occlusion', 'timestamps', 'timestamp'],
-  ['minBindingSize', (buffer) => make.layout('layout', { buffer }), 64, 'size', 0],
   ['externalTexture', (more) => make.layout('layout', more), {}, 'texture'],
   ['resource', (more) => make.group('group', the.bufferLayout, more), {}, 'buffer, sampler or texture'],
-  ['constants', withStage, { gain: 2 }, 'uniform buffer', {}],
   ['unclippedDepth', (primitive) => withPipeline({ primitive }), true, 'Clamp', false],
-  ['stripIndexFormat', (primitive) => withPipeline({ primitive }), 'uint8', 'setIndexBuffer', 'uint16'],
-  ['mask', (more) => withPipeline({ multisample: { count: 4, ...more } }), 0b0111, 'sample_mask', 0xffffffff],
   ['view', withColor, {}, 'texture'],
   ['depthSlice', withColor, 1, 'arrayLayer'],
   ['timestampWrites', beginPass, {}, 'writeTimestamp'],
@@ -212,7 +207,6 @@ test.each([
     () => make.layout('layout', { texture: { viewDimension: '3d' } }),
     ['not supported', '2d-array'],
   ],
-  ['an automatic layout', () => withPipeline({ layout: 'auto' }), ['not supported', 'bind group layouts']],
   [
     'a topology in place of primitive',
     () => withPipeline({ primitive: 'line-list' }),

@@ -1,7 +1,8 @@
 // WebGPU reports a refused call later, through error scopes. These catch such errors, and give them codes.
 import { RenderpipeError } from '../../base/errors.js';
+import { nameOf } from '../../rhi/driver/index.js';
 
-export const isOutOfMemory = (error: GPUError): boolean => error.constructor.name === 'GPUOutOfMemoryError';
+const isOutOfMemory = (error: GPUError): boolean => error.constructor.name === 'GPUOutOfMemoryError';
 
 export function refusal(error: GPUError): RenderpipeError {
   const code = isOutOfMemory(error) ? 'RP_OUT_OF_MEMORY' : 'RP_API_FAILED';
@@ -18,4 +19,18 @@ export function beginScopes(device: GPUDevice): void {
 export async function endScopes(device: GPUDevice): Promise<GPUError | null> {
   const [noMemory, invalid] = await Promise.all([device.popErrorScope(), device.popErrorScope()]);
   return noMemory ?? invalid;
+}
+
+/** Runs `make`, and rejects if the device refuses what it made. */
+export async function checked(device: GPUDevice, handle: number, make: () => void): Promise<void> {
+  const name = nameOf(handle);
+  beginScopes(device);
+  make();
+  const error = await endScopes(device);
+  if (error === null) return;
+  if (isOutOfMemory(error)) {
+    const advice = 'Make it smaller, or release other resources first.';
+    throw new RenderpipeError('RP_OUT_OF_MEMORY', `the device has no room for ${name}. ${advice}`);
+  }
+  throw new RenderpipeError('RP_UNSUPPORTED', `WebGPU refuses ${name}: ${error.message.trim()}`);
 }

@@ -1,21 +1,14 @@
 // Descriptions are what a back end gets in place of the user's descriptors: checked, with every default filled in. A
 // resource's description has `null` for what is absent.
-import type { Address } from '../../memory/views.js';
-import type {
-  BindGroupLayoutEntry,
-  BlendComponent,
-  Choice,
-  ProgrammableStage,
-  RenderPipelineDescriptor,
-  StencilFace,
-  VertexBufferLayout,
-} from '../descriptors.js';
+import type { Choice } from '../descriptors.js';
 import type { TextureFormat } from '../formats.js';
-
-interface Labelled<Kind extends string> {
-  kind: Kind;
-  label: string;
-}
+import type { Labelled } from './labelled.js';
+import type {
+  BindGroupLayoutDescription,
+  ComputePipelineDescription,
+  RenderPipelineDescription,
+  ShaderDescription,
+} from './pipeline-descriptions.js';
 
 /** Whatever its usage, a buffer or texture is a copy target once, for its first contents. */
 export interface BufferDescription extends Labelled<'buffer'> {
@@ -47,30 +40,6 @@ export interface SamplerDescription extends Labelled<'sampler'> {
   maxAnisotropy: number;
 }
 
-export interface ShaderDescription extends Labelled<'shader'> {
-  wgsl: string | null;
-  /** In the shared heap for as long as the shader exists. Only its magic number has been checked. */
-  spirv: { address: Address; words: number } | null;
-}
-
-type Filled<Part extends keyof BindGroupLayoutEntry> = Required<
-  NonNullable<BindGroupLayoutEntry[Part]>
-> | null;
-
-export interface LayoutEntry {
-  binding: number;
-  visibility: number;
-  buffer: Filled<'buffer'>;
-  sampler: Filled<'sampler'>;
-  texture: Filled<'texture'>;
-  storageTexture: Filled<'storageTexture'>;
-}
-
-export interface BindGroupLayoutDescription extends Labelled<'bindGroupLayout'> {
-  /** In binding order. */
-  entries: LayoutEntry[];
-}
-
 export interface Subresources {
   baseMipLevel: number;
   mipLevelCount: number;
@@ -89,30 +58,6 @@ export interface BindGroupDescription extends Labelled<'bindGroup'> {
   layout: number;
   /** One for each entry of the layout, in the same order. */
   entries: GroupEntry[];
-}
-
-export interface RenderPipelineDescription extends Labelled<'renderPipeline'> {
-  layout: number[];
-  vertex: ProgrammableStage & { buffers: Required<VertexBufferLayout>[] };
-  fragment: ProgrammableStage | null;
-  targets: {
-    format: TextureFormat;
-    blend: { color: Required<BlendComponent>; alpha: Required<BlendComponent> } | null;
-    writeMask: number;
-  }[];
-  primitive: Required<NonNullable<RenderPipelineDescriptor['primitive']>>;
-  depthStencil:
-    | (Required<NonNullable<RenderPipelineDescriptor['depthStencil']>> & {
-        stencilFront: Required<StencilFace>;
-        stencilBack: Required<StencilFace>;
-      })
-    | null;
-  multisample: { count: number; alphaToCoverageEnabled: boolean };
-}
-
-export interface ComputePipelineDescription extends Labelled<'computePipeline'> {
-  layout: number[];
-  compute: ProgrammableStage;
 }
 
 export interface QuerySetDescription extends Labelled<'querySet'> {

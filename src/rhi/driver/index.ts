@@ -24,6 +24,8 @@ export {
 } from './commands.js';
 export type * from './descriptions.js';
 export * from './driver.js';
+export type * from './pipeline-descriptions.js';
+export * from './shader-sources.js';
 export { OP_BITS, Op, replay, replayOne } from './stream.js';
 
 /** This thread's driver, for a command of a back end's own that has to reach it. */

@@ -15,7 +15,7 @@ import { noteDeviceAtWork, noteProgress, whileDeviceWorks } from '../../tasks/st
 import { ring } from '../../threads/table.js';
 import { Mark, mark, Strand } from '../../trace/marks.js';
 import { rhiContext } from '../context.js';
-import type { TextureDescription } from '../driver/descriptions.js';
+import type { Description, TextureDescription } from '../driver/descriptions.js';
 import { Access, type CommandBuffer, type Encoder, Queue } from '../driver/driver.js';
 import { mipSize } from '../formats.js';
 import { HeapCodec } from '../heap-codec.js';
@@ -27,6 +27,7 @@ import { dependenciesOf, type Resource } from '../resources/resource.js';
 import { Row, resourceOf, State } from '../resources/table.js';
 import { createSpan } from '../spans.js';
 import { queueFor } from './planner.js';
+import { standInFor } from './stand-in.js';
 import { currentFrame, driverError, failsOneTransfer } from './translation.js';
 
 /** A batch of resources that the creator has finished with, as it tells the executor. */
@@ -55,8 +56,8 @@ export class Creator {
   /** The serialized error of each failed resource that still exists, by handle. */
   private readonly failures = new Map<number, string>();
 
-  /** The resource for which the driver returned a promise. `outcome` is set when that has settled. */
-  private awaited: { resource: Resource; outcome?: () => string | null } | null = null;
+  /** Not null while the driver's promise holds up later requests. `proceed` is set when that has settled. */
+  private awaited: { proceed?: () => void } | null = null;
 
   get isAwaitingDriver(): boolean {
     return this.awaited !== null;
@@ -67,10 +68,10 @@ export class Creator {
     if (this.awaited === null && requests.isEmpty) return false;
     mark(Mark.resume, Strand.creation);
     let moved = false;
-    if (this.awaited?.outcome) {
-      const { resource, outcome } = this.awaited;
+    if (this.awaited?.proceed) {
+      const { proceed } = this.awaited;
       this.awaited = null;
-      this.complete(resource, outcome());
+      proceed();
       moved = true;
     }
     while (this.awaited === null) {
@@ -98,27 +99,65 @@ export class Creator {
       (kind === 'texture' && i32[resource.row + Row.contents] !== 0);
     if (slow) this.sendBatch();
     const began = createSpan.begin();
-    const outcome = this.build(resource);
-    if (outcome instanceof Promise) this.awaitDriver(resource, outcome);
-    else this.complete(resource, outcome);
+    this.build(resource);
     createSpan.end(began);
     noteProgress();
   }
 
-  /**
-   * Returns null, the serialized error of a failure, or the driver's promise. A resource that refers to a failed one
-   * fails too, without a second report.
-   */
-  private build(resource: Resource): string | null | Promise<void> {
-    const { handle, description } = resource;
+  /** A resource that refers to a failed one fails too, without a second report. */
+  private build(resource: Resource): void {
+    const { description } = resource;
+    const fail = (thrown: unknown) => this.fail(resource, reportFailure(resource, thrown));
     const failed = dependenciesOf(description).find((dependency) => this.failures.has(dependency));
-    if (failed !== undefined) return this.failures.get(failed) as string;
-    try {
-      const creation = whileDeviceWorks(() => rhiContext().driver.create(handle, description));
-      return creation instanceof Promise ? creation : null;
-    } catch (thrown) {
-      return reportFailure(resource, thrown);
+    if (failed !== undefined) this.fail(resource, this.failures.get(failed) as string);
+    else if ('fault' in description && description.fault !== null)
+      fail(new RenderpipeError('RP_BAD_SHADER', `${resource}: ${description.fault}`));
+    else this.askDriver(resource, description, () => this.complete(resource, null), fail);
+  }
+
+  private fail(resource: Resource, cause: string): void {
+    const standIn = standInFor(resource.description, (handle) => this.failures.has(handle));
+    if (standIn === null) this.complete(resource, cause);
+    else {
+      this.askDriver(
+        resource,
+        standIn,
+        () => this.complete(resource, null, State.replaced),
+        (thrown) => {
+          if (thrown instanceof RenderpipeError && thrown.code === 'RP_DEVICE_LOST') throw thrown;
+          this.complete(resource, cause);
+        },
+      );
     }
+  }
+
+  /** Has the driver create the object, and calls `built` or `failed`: at once, or from `pump` after a promise. */
+  private askDriver(
+    { handle }: Resource,
+    description: Description,
+    built: () => void,
+    failed: (thrown: unknown) => void,
+  ): void {
+    let creation: unknown;
+    try {
+      creation = whileDeviceWorks(() => rhiContext().driver.create(handle, description));
+    } catch (thrown) {
+      failed(thrown);
+      return;
+    }
+    if (!(creation instanceof Promise)) {
+      built();
+      return;
+    }
+    const settle = (proceed: () => void) => {
+      this.awaited = { proceed };
+      if (context.attached) ring(context.thread);
+    };
+    this.awaited = {};
+    creation.then(
+      () => settle(built),
+      (thrown) => settle(() => failed(thrown)),
+    );
   }
 
   private destroy({ handle, row, description }: Resource): void {
@@ -131,26 +170,14 @@ export class Creator {
     resourcePool.free(handle);
   }
 
-  private awaitDriver(resource: Resource, creation: Promise<void>): void {
-    const settle = (outcome: () => string | null) => {
-      this.awaited = { resource, outcome };
-      if (context.attached) ring(context.thread);
-    };
-    this.awaited = { resource };
-    creation.then(
-      () => settle(() => null),
-      (thrown) => settle(() => reportFailure(resource, thrown)),
-    );
-  }
-
-  private complete(resource: Resource, cause: string | null): void {
+  private complete(resource: Resource, cause: string | null, builtState: number = State.created): void {
     const queue = resource.kind === 'buffer' ? queueFor(Needs.transfer) : Queue.graphics;
     if (this.batch?.queue !== queue) this.sendBatch();
     if (this.batch === null) {
       this.batch = { resources: [], queue, commandBuffer: 0 };
       this.batchBegan = now();
     }
-    let state: number = cause === null ? State.created : State.failed;
+    let state: number = cause === null ? builtState : State.failed;
     let access: number = Access.none;
     let failure = cause;
     try {

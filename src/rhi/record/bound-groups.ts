@@ -3,6 +3,7 @@ import { type Address, i32 } from '../../memory/views.js';
 import { fixedLimits } from '../descriptors.js';
 import { header, Op } from '../driver/stream.js';
 import { show } from '../resources/checker.js';
+import { EMPTY_LAYOUT } from '../resources/layout-ids.js';
 import { lookUp } from '../resources/lifetime.js';
 import type { DynamicBinding, Resource } from '../resources/resource.js';
 import { nameOf } from '../resources/table.js';
@@ -94,13 +95,18 @@ export class BoundGroups {
     }
     if (index === this.offsetGroup.index) this.clearOffsetGroup();
     this.groups[index] = group;
-    return bound === null || bound.description.layout !== group.description.layout;
+    return bound === null || bound.layoutId !== group.layoutId;
   }
 
   /** Checks that the groups are those that the pipeline takes. */
   match(pipeline: Pipeline): void {
-    const { layout } = pipeline.description;
+    const layout = pipeline.layoutIds;
+    let needed = 0;
     for (let index = 0; index < layout.length; index++) {
+      // A different layout disturbs its group and every later one.
+      if (this.layout[index] !== layout[index]) this.changed |= -1 << index;
+      if (layout[index] === EMPTY_LAYOUT) continue;
+      needed |= 1 << index;
       const group = this.groups[index];
       if (group === null) {
         throw new RenderpipeError(
@@ -108,22 +114,20 @@ export class BoundGroups {
           `${pipeline} takes a bind group at index ${index}, and none is set. Call setBindGroup first.`,
         );
       }
-      if (group.description.layout !== layout[index]) {
+      if (group.layoutId !== layout[index]) {
         throw new RenderpipeError(
           'RP_INCOMPATIBLE',
-          `${pipeline} takes a group with ${nameOf(layout[index])} at index ${index}, but ${group} has ${nameOf(group.description.layout)}. Create both with the same layout.`,
+          `${pipeline} takes a group with ${nameOf(pipeline.description.layout[index])} at index ${index}, but ${group} has ${nameOf(group.description.layout)}. Give both layouts the same entries.`,
         );
       }
-      // A different layout disturbs its group and every later one.
-      if (this.layout[index] !== layout[index]) this.changed |= -1 << index;
     }
     this.layout = layout;
-    this.needed = (1 << layout.length) - 1;
+    this.needed = needed;
   }
 
   /** The groups that the matched pipeline takes. */
   matched(): Resource[] {
-    return this.groups.slice(0, this.layout.length) as Resource[];
+    return this.groups.filter((_, index) => this.needed & (1 << index)) as Resource[];
   }
 
   /** Writes the changed groups that the matched pipeline takes, and returns the address after them. */

@@ -90,7 +90,8 @@ function canTranslateNow(step: Address): boolean {
   if (!setting('rhi.pairedTranslation') || !secondariesAllowed()) return false;
   for (let index = 0; index < i32[step + Step.useCount]; index++) {
     const resource = i32[i32[step + Step.uses] + index * Use.words + Use.resource];
-    if (atomics.load(i32, rowOf(resource) + Row.state) !== State.created) return false;
+    const state = atomics.load(i32, rowOf(resource) + Row.state);
+    if (state !== State.created && state !== State.replaced) return false;
   }
   return true;
 }

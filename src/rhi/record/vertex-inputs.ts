@@ -26,16 +26,25 @@ interface VertexStride {
   readonly perInstance: boolean;
 }
 
-const strides = new WeakMap<Resource, VertexStride[]>();
+/** Null for a slot that the pipeline leaves out. */
+type Strides = (VertexStride | null)[];
 
-function stridesOf(pipeline: Resource<'renderPipeline'>): VertexStride[] {
+const strides = new WeakMap<Resource, Strides>();
+
+function stridesOf(pipeline: Resource<'renderPipeline'>): Strides {
   let known = strides.get(pipeline);
   if (known === undefined) {
-    known = pipeline.description.vertex.buffers.map(({ arrayStride, stepMode, attributes }) => ({
-      stride: arrayStride,
-      reach: Math.max(0, ...attributes.map(({ offset, format }) => offset + vertexFormats[format])),
-      perInstance: stepMode === 'instance',
-    }));
+    known = pipeline.description.vertex.buffers.map(
+      (buffer) =>
+        buffer && {
+          stride: buffer.arrayStride,
+          reach: Math.max(
+            0,
+            ...buffer.attributes.map(({ offset, format }) => offset + vertexFormats[format]),
+          ),
+          perInstance: buffer.stepMode === 'instance',
+        },
+    );
     strides.set(pipeline, known);
   }
   return known;
@@ -45,14 +54,14 @@ function stridesOf(pipeline: Resource<'renderPipeline'>): VertexStride[] {
 export class VertexInputs {
   vertexLimit = 0;
   instanceLimit = 0;
-  /** -1 with no index buffer. */
+  /** -1 with no index buffer that the pipeline can use. */
   indexLimit = -1;
   private readonly buffers: (Resource<'buffer'> | null)[] = new Array(SLOTS + 1).fill(null);
   private readonly offsets: number[] = new Array(SLOTS + 1).fill(0);
   private bytesPerIndex = 0;
   private changed = 0;
   private pipeline: Resource | null = null;
-  private strides: VertexStride[] = [];
+  private strides: Strides = [];
 
   /** Returns whether anything changed. */
   setVertexBuffer(slot: number, handle: number, offset: number, scope: UsageScope): boolean {
@@ -77,7 +86,6 @@ export class VertexInputs {
     if (bytes === this.bytesPerIndex && this.isBound(INDEX, handle, offset)) return false;
     this.bind(INDEX, handle, offset, bytes, scope);
     this.bytesPerIndex = bytes;
-    this.indexLimit = (this.bytesIn(INDEX) / bytes) | 0;
     return true;
   }
 
@@ -87,7 +95,13 @@ export class VertexInputs {
     this.pipeline = pipeline;
     this.vertexLimit = UNLIMITED;
     this.instanceLimit = UNLIMITED;
+    const { stripIndexFormat } = pipeline.description.primitive;
+    const fits = stripIndexFormat === null || (stripIndexFormat === 'uint16') === (this.bytesPerIndex === 2);
+    this.indexLimit =
+      fits && this.buffers[INDEX] !== null ? (this.bytesIn(INDEX) / this.bytesPerIndex) | 0 : -1;
     for (let slot = 0; slot < this.strides.length; slot++) {
+      const stride = this.strides[slot];
+      if (stride === null) continue;
       if (this.buffers[slot] === null) {
         throw new RenderpipeError(
           'RP_UNBOUND',
@@ -95,7 +109,7 @@ export class VertexInputs {
         );
       }
       const elements = this.elementsIn(slot);
-      if (this.strides[slot].perInstance) this.instanceLimit = Math.min(this.instanceLimit, elements);
+      if (stride.perInstance) this.instanceLimit = Math.min(this.instanceLimit, elements);
       else this.vertexLimit = Math.min(this.vertexLimit, elements);
     }
   }
@@ -133,7 +147,9 @@ export class VertexInputs {
         'RP_OUT_OF_BOUNDS',
         `a draw reads ${wanted} ${things}, but ${this.buffers[slot]} holds ${has}. Draw fewer, or bind a larger buffer.`,
       );
-    for (const [slot, { perInstance }] of this.strides.entries()) {
+    for (const [slot, stride] of this.strides.entries()) {
+      if (stride === null) continue;
+      const { perInstance } = stride;
       const wanted = perInstance ? instances : vertices;
       if (wanted > this.elementsIn(slot))
         return past(slot, wanted, this.elementsIn(slot), perInstance ? 'instances' : 'vertices');
@@ -144,6 +160,11 @@ export class VertexInputs {
         `a draw with ${this.pipeline} goes past element ${UNLIMITED}. Draw fewer.`,
       );
     if (this.indexLimit >= 0) return past(INDEX, indices, this.indexLimit, 'indices');
+    if (this.buffers[INDEX] !== null)
+      return new RenderpipeError(
+        'RP_INCOMPATIBLE',
+        `the indices in ${this.buffers[INDEX]} do not have the stripIndexFormat of ${this.pipeline}. Change one to match.`,
+      );
     return new RenderpipeError(
       'RP_UNBOUND',
       `an indexed draw with ${this.pipeline} has no index buffer. Call setIndexBuffer first.`,
@@ -171,7 +192,7 @@ export class VertexInputs {
   }
 
   private elementsIn(slot: number): number {
-    const { stride, reach } = this.strides[slot];
+    const { stride, reach } = this.strides[slot] as VertexStride;
     const spare = this.bytesIn(slot) - reach;
     return spare < 0 ? 0 : stride === 0 ? UNLIMITED : ((spare / stride) | 0) + 1;
   }

@@ -1,17 +1,18 @@
 // Checks the descriptors of pipelines, and fills in their defaults.
-import { pipelineKeys as keys } from '../descriptor-keys.js';
-import {
-  type BlendComponent,
-  type ColorTarget,
-  type ComputePipelineDescriptor,
-  fixedLimits,
-  type ProgrammableStage,
-  type RenderPipelineDescriptor,
-  type StencilFace,
-  type VertexBufferLayout,
-} from '../descriptors.js';
-import type { RenderPipelineDescription } from '../driver/descriptions.js';
+
+import { fixedLimits } from '../descriptors.js';
+import type { RenderPipelineDescription } from '../driver/pipeline-descriptions.js';
 import { textureFormats, vertexFormats } from '../formats.js';
+import type {
+  BlendComponent,
+  ColorTarget,
+  ComputePipelineDescriptor,
+  ProgrammableStage,
+  RenderPipelineDescriptor,
+  StencilFace,
+  VertexBufferLayout,
+} from '../pipeline-descriptors.js';
+import { pipelineKeys as keys } from '../pipeline-keys.js';
 import { type Checker, show } from './checker.js';
 import type { Fields } from './describe-data.js';
 import { lookUp } from './lifetime.js';
@@ -22,6 +23,7 @@ export function describeComputePipeline(
 ): Fields<'computePipeline'> {
   return {
     layout: describeLayout(check, descriptor.layout),
+    fault: null,
     compute: describeStage(check, 'compute', descriptor.compute),
   };
 }
@@ -34,7 +36,9 @@ export function describeRenderPipeline(
   for (const part of ['primitive', 'depthStencil', 'multisample'] as const)
     if (descriptor[part]) check.keys(part, descriptor[part], keys[part]);
   const pipeline: Fields<'renderPipeline'> = {
+    optional: Boolean(descriptor.optional),
     layout: describeLayout(check, descriptor.layout),
+    fault: null,
     vertex: {
       ...describeStage(check, 'vertex', vertex),
       buffers: describeVertexBuffers(check, vertex.buffers ?? []),
@@ -50,12 +54,14 @@ export function describeRenderPipeline(
       .map((target) => describeTarget(check, target)),
     primitive: {
       topology: check.choice('topology', primitive?.topology ?? 'triangle-list', 'topology'),
+      stripIndexFormat: primitive?.topology?.endsWith('strip') ? (primitive.stripIndexFormat ?? null) : null,
       frontFace: check.oneOf('frontFace', primitive?.frontFace ?? 'ccw', ['ccw', 'cw']),
       cullMode: check.oneOf('cullMode', primitive?.cullMode ?? 'none', ['none', 'front', 'back']),
     },
     depthStencil: depthStencil ? describeDepthStencil(check, depthStencil) : null,
     multisample: {
       count: check.oneOf('multisample.count', multisample?.count ?? 1, [1, 4]),
+      mask: check.integer('multisample.mask', multisample?.mask ?? 0xffffffff, 0, 0xffffffff),
       alphaToCoverageEnabled: Boolean(multisample?.alphaToCoverageEnabled),
     },
   };
@@ -103,51 +109,51 @@ function describeStage(
 
 function describeVertexBuffers(
   check: Checker,
-  given: readonly VertexBufferLayout[],
-): Required<VertexBufferLayout>[] {
+  given: readonly (VertexBufferLayout | null | undefined)[],
+): RenderPipelineDescription['vertex']['buffers'] {
   const { maxVertexBuffers, maxVertexAttributes, maxVertexBufferArrayStride: maxStride } = fixedLimits;
-  const buffers = check
-    .objects('vertex.buffers', given, maxVertexBuffers, keys.vertexBuffer)
-    .map((buffer) => {
-      const arrayStride = check.integer('arrayStride', buffer.arrayStride, 0, maxStride);
-      if (arrayStride % 4 !== 0)
-        check.fail(`an arrayStride of ${arrayStride} is misaligned. Use a multiple of 4.`);
-      const attributes = check
-        .objects('attributes', buffer.attributes, maxVertexAttributes, keys.attribute)
-        .map((attribute) => {
-          const shaderLocation = check.integer(
-            'shaderLocation',
-            attribute.shaderLocation,
-            0,
-            maxVertexAttributes - 1,
+  const buffers = check.array('vertex.buffers', given, maxVertexBuffers).map((buffer, slot) => {
+    if (buffer == null) return null;
+    check.keys(`vertex.buffers[${slot}]`, buffer, keys.vertexBuffer);
+    const arrayStride = check.integer('arrayStride', buffer.arrayStride, 0, maxStride);
+    if (arrayStride % 4 !== 0)
+      check.fail(`an arrayStride of ${arrayStride} is misaligned. Use a multiple of 4.`);
+    const attributes = check
+      .objects('attributes', buffer.attributes, maxVertexAttributes, keys.attribute)
+      .map((attribute) => {
+        const shaderLocation = check.integer(
+          'shaderLocation',
+          attribute.shaderLocation,
+          0,
+          maxVertexAttributes - 1,
+        );
+        const format = check.keyOf(
+          `the format at location ${shaderLocation}`,
+          attribute.format,
+          vertexFormats,
+        );
+        const bytes = vertexFormats[format];
+        const offset = check.integer(
+          `the offset at location ${shaderLocation}`,
+          attribute.offset,
+          0,
+          (arrayStride || maxStride) - bytes,
+        );
+        if (offset % Math.min(bytes, 4) !== 0)
+          check.fail(
+            `the offset at location ${shaderLocation} is misaligned. Use a multiple of ${Math.min(bytes, 4)}.`,
           );
-          const format = check.keyOf(
-            `the format at location ${shaderLocation}`,
-            attribute.format,
-            vertexFormats,
-          );
-          const bytes = vertexFormats[format];
-          const offset = check.integer(
-            `the offset at location ${shaderLocation}`,
-            attribute.offset,
-            0,
-            (arrayStride || maxStride) - bytes,
-          );
-          if (offset % Math.min(bytes, 4) !== 0)
-            check.fail(
-              `the offset at location ${shaderLocation} is misaligned. Use a multiple of ${Math.min(bytes, 4)}.`,
-            );
-          return { shaderLocation, offset, format };
-        });
-      return {
-        arrayStride,
-        stepMode: check.oneOf('stepMode', buffer.stepMode ?? 'vertex', ['vertex', 'instance']),
-        attributes,
-      };
-    });
+        return { shaderLocation, offset, format };
+      });
+    return {
+      arrayStride,
+      stepMode: check.oneOf('stepMode', buffer.stepMode ?? 'vertex', ['vertex', 'instance']),
+      attributes,
+    };
+  });
   check.distinct(
     'shaderLocation',
-    buffers.flatMap(({ attributes }) => attributes.map(({ shaderLocation }) => shaderLocation)),
+    buffers.flatMap((buffer) => buffer?.attributes.map(({ shaderLocation }) => shaderLocation) ?? []),
   );
   return buffers;
 }

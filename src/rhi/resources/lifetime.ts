@@ -136,6 +136,13 @@ export function release(handle: number): void {
   dropReference(resource.row);
 }
 
+/** Retains or releases, on the thread that keeps the counts. */
+export function changeCount(call: 'retain' | 'release', handle: number): void {
+  const { forwardCount } = rhiContext();
+  if (forwardCount !== undefined) forwardCount(call, handle);
+  else (call === 'retain' ? retain : release)(handle);
+}
+
 /** Adds `change` to the number of holds, and returns the new number. */
 export function changeHolds(change: number): number {
   const { shared } = rhiContext();

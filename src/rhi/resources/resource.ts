@@ -37,6 +37,9 @@ export class Resource<out Kind extends ResourceKind = ResourceKind> {
   /** For a bind group: what it reads and writes, and its bindings with dynamic offsets. */
   uses: readonly GroupUse[] = [];
   dynamicBindings: readonly DynamicBinding[] = [];
+  /** From `layoutIdOf`: for a layout or a bind group its own, and for a pipeline those of its groups. */
+  layoutId = 0;
+  layoutIds: readonly number[] = [];
   /** For a render pipeline: the attachments that it draws to, from `signatureOf`. */
   signature = '';
   /**

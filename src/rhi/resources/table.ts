@@ -7,6 +7,7 @@ import { type Address, i32, layout } from '../../memory/views.js';
 import { rhiContext } from '../context.js';
 import type { DescriptionOf, ResourceKind } from '../driver/descriptions.js';
 import { Access } from '../driver/driver.js';
+import { layoutIdOf } from './layout-ids.js';
 import { type DynamicBinding, type GroupUse, Resource, signatureOf } from './resource.js';
 
 export const Row = layout(
@@ -28,8 +29,11 @@ export const Row = layout(
   'contentBytes',
 );
 
-/** An `unfilled` resource has an API object, but there was no memory for its first contents. It counts as failed. */
-export const State = { pending: 0, created: 1, failed: 2, unfilled: 3 } as const;
+/**
+ * An `unfilled` resource has an API object, but there was no memory for its first contents. A `replaced` one is an
+ * optional pipeline whose API object is a stand-in, which work may use. Both count as failed.
+ */
+export const State = { pending: 0, created: 1, failed: 2, unfilled: 3, replaced: 4 } as const;
 
 export const NATIVE_WORDS = 16;
 export const ROW_WORDS = Row.words + NATIVE_WORDS;
@@ -73,6 +77,9 @@ function read(handle: number): Resource {
     JSON.parse(loadText(i32[row + Row.description])),
   );
   const { description } = resource;
+  if (description.kind === 'bindGroupLayout') resource.layoutId = layoutIdOf(description);
+  if (description.kind === 'renderPipeline' || description.kind === 'computePipeline')
+    resource.layoutIds = description.layout.map((layout) => resourceOf(layout).layoutId);
   if (description.kind === 'bindGroup') readGroup(resource, description);
   if (description.kind === 'renderPipeline') {
     resource.signature = signatureOf(
@@ -120,6 +127,7 @@ function readGroup(group: Resource, { layout, entries }: DescriptionOf<'bindGrou
       uses.push({ resource: resourceOf(texture.texture), access, range: texture });
     }
   });
+  group.layoutId = resourceOf(layout).layoutId;
   group.uses = uses;
   group.dynamicBindings = dynamicBindings;
 }

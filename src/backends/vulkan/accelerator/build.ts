@@ -2,10 +2,10 @@
 // gets that name by a rename once it is whole, so processes that race each compile their own and none loads a part.
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { dirname, isAbsolute, join } from 'node:path';
+import { mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { quote } from '../../../base/errors.js';
+import { cacheFolder } from '../cache-folder.js';
 import { loadTranslate } from './accelerator.js';
 import { declarations } from './declarations.js';
 
@@ -14,7 +14,6 @@ export type AcceleratorBuild = { file: string; problem: null } | { file: null; p
 
 const FLAGS = ['-std=c11', '-O2', '-fno-strict-aliasing', '-fPIC', '-shared'];
 const COMPILE_MS = 20_000;
-const WRITABLE_BY_OTHERS = 0o022;
 const INSTALL = 'Install one (on Debian or Ubuntu, run: sudo apt-get install gcc), or name it in CC.';
 
 /** Never throws: without the library, TypeScript translates. */
@@ -32,21 +31,6 @@ export function buildAccelerator(): AcceleratorBuild {
   } catch (error) {
     return { file: null, problem: (error as Error).message };
   }
-}
-
-function cacheFolder(): string {
-  const { XDG_CACHE_HOME: chosen } = process.env;
-  const folder = join(chosen && isAbsolute(chosen) ? chosen : join(homedir(), '.cache'), 'renderpipe');
-  const advice = 'Set XDG_CACHE_HOME to a folder of your own.';
-  try {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-  } catch (error) {
-    throw new Error(`${quote(folder)} cannot be made (${(error as NodeJS.ErrnoException).code}). ${advice}`);
-  }
-  const { uid, mode } = statSync(folder);
-  if (process.geteuid && (uid !== process.geteuid() || mode & WRITABLE_BY_OTHERS))
-    throw new Error(`other users can write to ${quote(folder)}, so no code is loaded from it. ${advice}`);
-  return folder;
 }
 
 function loads(file: string): boolean {

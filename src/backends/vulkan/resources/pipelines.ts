@@ -77,6 +77,7 @@ export function createRenderPipeline(
       },
       pMultisampleState: {
         rasterizationSamples: multisample.count,
+        pSampleMask: [multisample.mask],
         alphaToCoverageEnable: multisample.alphaToCoverageEnabled,
       },
       pDepthStencilState: depthStencil ? depthStencilState(depthStencil) : {},
@@ -90,13 +91,11 @@ export function createRenderPipeline(
 
 function vertexInput(buffers: RenderPipeline['vertex']['buffers'], { inputs }: EntryPoint) {
   return {
-    pVertexBindingDescriptions: buffers.map(({ arrayStride, stepMode }, binding) => ({
-      binding,
-      stride: arrayStride,
-      inputRate: enums.inputRates[stepMode],
-    })),
-    pVertexAttributeDescriptions: buffers.flatMap(({ attributes }, binding) =>
-      attributes
+    pVertexBindingDescriptions: buffers.flatMap((buffer, binding) =>
+      buffer ? { binding, stride: buffer.arrayStride, inputRate: enums.inputRates[buffer.stepMode] } : [],
+    ),
+    pVertexAttributeDescriptions: buffers.flatMap((buffer, binding) =>
+      (buffer?.attributes ?? [])
         .filter(({ shaderLocation }) => inputs.has(shaderLocation))
         .map(({ shaderLocation, offset, format }) => ({
           location: shaderLocation,

@@ -92,7 +92,7 @@ export function checkLocations(
   vertex: EntryPoint,
   fragment: EntryPoint | undefined,
 ): void {
-  const attributes = description.vertex.buffers.flatMap((buffer) => buffer.attributes);
+  const attributes = description.vertex.buffers.flatMap((buffer) => buffer?.attributes ?? []);
   for (const [location, scalar] of vertex.inputs) {
     const attribute = attributes.find(({ shaderLocation }) => shaderLocation === location);
     if (attribute && scalarOf(attribute.format) === scalar) continue;

@@ -1,13 +1,13 @@
 import { quote, RenderpipeError } from '../../../base/errors.js';
 import { u32 } from '../../../memory/views.js';
-import { type DescriptionOf, nameOf } from '../../../rhi/driver/index.js';
+import { type DescriptionOf, nameOf, STAND_IN_MODULE, STAND_IN_WGSL } from '../../../rhi/driver/index.js';
 import * as VK from '../api/generated/constants.js';
 import { SpirvCapability } from '../api/generated/spirv.js';
 import { NULL, type Pointer } from '../api/scratch.js';
 import { type Capability, type ShaderSupport, shaderSupportOf } from '../features.js';
 import type { Gpu } from '../gpu.js';
 import { Op, readString, SpirvModule, stringOperands } from '../shaders/spirv.js';
-import { WgslModule } from '../wgsl.js';
+import { compileWgsl, WgslModule } from '../wgsl.js';
 import { type EntryPoint, reflect, type Stage } from './reflect.js';
 import type { ResourceObjects } from './resource-objects.js';
 import { checkBindings, checkLimits, checkLocationLimits, unsupported } from './shader-checks.js';
@@ -84,7 +84,10 @@ export class Shaders {
     stage: Stage,
     { module, entryPoint }: { module: number; entryPoint: string },
   ): PipelineStage {
-    const shader = this.shaders.get(module);
+    const shader =
+      module === STAND_IN_MODULE
+        ? this.load(objects, pipeline, compileWgsl(STAND_IN_WGSL, 'Stand-in'))
+        : this.shaders.get(module);
     const ofStage = (loaded?: LoadedModule) =>
       loaded?.entryPoints.filter((entry) => entry.stage === stage) ?? [];
     const names =

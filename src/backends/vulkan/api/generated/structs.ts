@@ -471,6 +471,7 @@ export const VkPipelineMultisampleStateCreateInfo = c.struct(
     pNext: [8, c.chain],
     flags: [16, c.u32],
     rasterizationSamples: [20, c.i32],
+    pSampleMask: [32, c.array(c.u32)],
     alphaToCoverageEnable: [40, c.bool],
   },
   24,

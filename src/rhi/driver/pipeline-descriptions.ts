@@ -1,0 +1,68 @@
+// The descriptions of shaders, layouts and pipelines. See descriptions.ts.
+import type { Address } from '../../memory/views.js';
+import type { Choice } from '../descriptors.js';
+import type { TextureFormat } from '../formats.js';
+import type {
+  BindGroupLayoutEntry,
+  BlendComponent,
+  ProgrammableStage,
+  RenderPipelineDescriptor,
+  StencilFace,
+  VertexBufferLayout,
+} from '../pipeline-descriptors.js';
+import type { Labelled } from './labelled.js';
+
+export interface ShaderDescription extends Labelled<'shader'> {
+  wgsl: string | null;
+  /** In the shared heap for as long as the shader exists. Only its magic number has been checked. */
+  spirv: { address: Address; words: number } | null;
+}
+
+type Filled<Part extends keyof BindGroupLayoutEntry> = Required<
+  NonNullable<BindGroupLayoutEntry[Part]>
+> | null;
+
+export interface LayoutEntry {
+  binding: number;
+  visibility: number;
+  buffer: Filled<'buffer'>;
+  sampler: Filled<'sampler'>;
+  texture: Filled<'texture'>;
+  storageTexture: Filled<'storageTexture'>;
+}
+
+export interface BindGroupLayoutDescription extends Labelled<'bindGroupLayout'> {
+  /** In binding order. */
+  entries: LayoutEntry[];
+}
+
+interface PipelineDescription {
+  layout: number[];
+  /** Why it does not fit its shaders, where the RHI has seen that itself. A back end gets no such pipeline. */
+  fault: string | null;
+}
+
+export interface RenderPipelineDescription extends Labelled<'renderPipeline'>, PipelineDescription {
+  optional: boolean;
+  vertex: ProgrammableStage & { buffers: (Required<VertexBufferLayout> | null)[] };
+  fragment: ProgrammableStage | null;
+  targets: {
+    format: TextureFormat;
+    blend: { color: Required<BlendComponent>; alpha: Required<BlendComponent> } | null;
+    writeMask: number;
+  }[];
+  primitive: Required<Omit<NonNullable<RenderPipelineDescriptor['primitive']>, 'stripIndexFormat'>> & {
+    stripIndexFormat: Choice<'indexFormat'> | null;
+  };
+  depthStencil:
+    | (Required<NonNullable<RenderPipelineDescriptor['depthStencil']>> & {
+        stencilFront: Required<StencilFace>;
+        stencilBack: Required<StencilFace>;
+      })
+    | null;
+  multisample: { count: number; mask: number; alphaToCoverageEnabled: boolean };
+}
+
+export interface ComputePipelineDescription extends Labelled<'computePipeline'>, PipelineDescription {
+  compute: ProgrammableStage;
+}
