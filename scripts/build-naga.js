@@ -1,6 +1,7 @@
 // Puts the WGSL compiler into dist/, with its licences. naga-wasm runs on Node 20, but its package asks for Node 24,
 // so as a dependency it would warn every user who installs.
-import { copyFileSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { copyFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'rolldown';
@@ -25,3 +26,14 @@ await build({
 });
 for (const file of ['dist/wasm/naga_bg.wasm', 'LICENSE-MIT', 'LICENSE-APACHE'])
   copyFileSync(join(naga, file), join(output, basename(file)));
+
+// The disk cache's keys include this hash of all the code that takes part in compiling a shader.
+const source = fileURLToPath(new URL('../src', import.meta.url));
+const passes = ['backends/vulkan/shaders', 'rhi/wgsl'].flatMap((folder) =>
+  readdirSync(join(source, folder))
+    .sort()
+    .map((name) => join(folder, name)),
+);
+const version = createHash('sha256').update(readFileSync(join(output, 'naga_bg.wasm')));
+for (const file of ['backends/vulkan/wgsl.ts', ...passes]) version.update(readFileSync(join(source, file)));
+writeFileSync(join(output, 'version'), version.digest('hex'));

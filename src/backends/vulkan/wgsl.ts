@@ -1,10 +1,13 @@
 // WGSL to SPIR-V: naga, with the passes that it lacks before and after it.
-import { quote, RenderpipeError } from '../../base/errors.js';
+
+import { type Declaration, declarationsOf } from '../../rhi/wgsl/declarations.js';
+import { compileError } from '../../rhi/wgsl/line-marks.js';
 import { SpirvCapability } from './api/generated/spirv.js';
 import { boundAccesses } from './shaders/bounds.js';
-import { type Declaration, declarationsOf } from './shaders/declarations.js';
 import { withoutEnableSubgroups, withWorkarounds } from './shaders/dialect.js';
+import type { DiskCache } from './shaders/disk-cache.js';
 import { NagaError, parses, translate, validate } from './shaders/naga.js';
+import { messagesIn } from './shaders/naga-report.js';
 import { type Constants, isOverride, OverrideError, specialize } from './shaders/overrides.js';
 import { Op, SpirvModule, Storage } from './shaders/spirv.js';
 import { useWorkgroupTypes } from './shaders/workgroup-types.js';
@@ -28,17 +31,24 @@ export function compileWgsl(source: string, label: string, options?: CompileOpti
 export class WgslModule {
   /** Whether its code depends on the constants that it is compiled with. */
   readonly hasOverrides: boolean;
+  private readonly original: { readonly label: string; readonly source: string };
   private readonly source: string;
-  private readonly label: string;
   private readonly declarations: readonly Declaration[];
+  private readonly cache: DiskCache | undefined;
 
   /** A module with overrides is checked here, because it is compiled only later. */
-  constructor(source: string, label: string) {
+  constructor(source: string, label: string, cache?: DiskCache) {
+    this.original = { label, source };
     this.source = withoutEnableSubgroups(source);
-    this.label = label;
+    this.cache = cache;
     this.declarations = declarationsOf(this.source);
     this.hasOverrides = this.declarations.some(isOverride);
-    if (this.hasOverrides) this.reporting(() => runNaga(validate, this.source));
+    if (!this.hasOverrides) return;
+    // An entry with no code says that the module has passed.
+    this.cached('valid', () => {
+      this.reporting(() => runNaga(validate, this.source));
+      return new Uint32Array();
+    });
   }
 
   entryPoints(stage: (typeof STAGES)[number]): string[] {
@@ -46,6 +56,17 @@ export class WgslModule {
   }
 
   compile({ entryPoint, constants = {} }: CompileOptions = {}): Uint32Array {
+    const values = Object.keys(constants)
+      .sort()
+      .map((key) => [key, constants[key]]);
+    return this.cached({ entryPoint, values }, () => this.runPasses(entryPoint, constants));
+  }
+
+  private cached(options: unknown, work: () => Uint32Array): Uint32Array {
+    return this.cache ? this.cache.get([this.source, options], work) : work();
+  }
+
+  private runPasses(entryPoint: string | undefined, constants: Constants): Uint32Array {
     const { source, declarations } = this;
     const names =
       entryPoint === undefined ? STAGES.flatMap((stage) => this.entryPoints(stage)) : [entryPoint];
@@ -69,8 +90,7 @@ export class WgslModule {
       return work();
     } catch (cause) {
       if (!(cause instanceof NagaError || cause instanceof OverrideError)) throw cause;
-      const message = `shader ${quote(this.label)} does not compile:\n${cause.message}`;
-      throw new RenderpipeError('RP_BAD_SHADER', message, { cause });
+      throw compileError(this.original, cause.message, messagesIn(cause.message), { cause });
     }
   }
 }

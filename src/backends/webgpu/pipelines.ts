@@ -1,9 +1,18 @@
 // Makes shaders, layouts and pipelines. Each returns a promise of the device's answer: see resources.ts.
 import { quote, RenderpipeError } from '../../base/errors.js';
 import { type DescriptionOf, nameOf, STAND_IN_MODULE, STAND_IN_WGSL } from '../../rhi/driver/index.js';
+import { type CompilerMessage, compileError } from '../../rhi/wgsl/line-marks.js';
 import { checked } from './error-scopes.js';
 import type { Objects } from './objects.js';
 import { withoutNulls } from './without-nulls.js';
+
+/** Errors and their notes. Lines are counted here, since WebGPU ends one at more characters than `\n`. */
+async function messagesOf(module: GPUShaderModule, source: string): Promise<CompilerMessage[]> {
+  const { messages } = await module.getCompilationInfo();
+  return [...messages]
+    .filter(({ type, lineNum }) => type !== 'warning' && lineNum > 0)
+    .map(({ offset, message }) => ({ line: source.slice(0, offset).split('\n').length, text: message }));
+}
 
 export class Pipelines {
   private readonly device: GPUDevice;
@@ -38,10 +47,7 @@ export class Pipelines {
     const module = device.createShaderModule({ label, code: wgsl });
     const error = await device.popErrorScope();
     if (error)
-      throw new RenderpipeError(
-        'RP_BAD_SHADER',
-        `shader ${quote(label)} does not compile:\n${error.message.trim()}`,
-      );
+      throw compileError({ label, source: wgsl }, error.message.trim(), await messagesOf(module, wgsl));
     this.objects.shader.set(handle, module);
   }
 

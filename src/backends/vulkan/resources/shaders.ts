@@ -1,4 +1,5 @@
 import { quote, RenderpipeError } from '../../../base/errors.js';
+import { setting } from '../../../base/settings/values.js';
 import { u32 } from '../../../memory/views.js';
 import { type DescriptionOf, nameOf, STAND_IN_MODULE, STAND_IN_WGSL } from '../../../rhi/driver/index.js';
 import * as VK from '../api/generated/constants.js';
@@ -6,8 +7,9 @@ import { SpirvCapability } from '../api/generated/spirv.js';
 import { NULL, type Pointer } from '../api/scratch.js';
 import { type Capability, type ShaderSupport, shaderSupportOf } from '../features.js';
 import type { Gpu } from '../gpu.js';
+import { DiskCache } from '../shaders/disk-cache.js';
 import { Op, readString, SpirvModule, stringOperands } from '../shaders/spirv.js';
-import { compileWgsl, WgslModule } from '../wgsl.js';
+import { WgslModule } from '../wgsl.js';
 import { type EntryPoint, reflect, type Stage } from './reflect.js';
 import type { ResourceObjects } from './resource-objects.js';
 import { checkBindings, checkLimits, checkLocationLimits, unsupported } from './shader-checks.js';
@@ -48,6 +50,8 @@ export class Shaders {
   private readonly gpu: Gpu;
   private readonly support: ShaderSupport;
   private readonly shaders = new Map<number, LoadedModule | WgslModule>();
+  /** Opened for the first WGSL, so that a program with none leaves the disk alone. */
+  private opened: { cache: DiskCache | undefined } | undefined;
 
   constructor(gpu: Gpu) {
     this.gpu = gpu;
@@ -62,7 +66,7 @@ export class Shaders {
   ): Pointer {
     const source = spirv
       ? u32.slice(spirv.address, spirv.address + spirv.words)
-      : new WgslModule(wgsl as string, label);
+      : this.readWgsl(wgsl as string, label);
     if (source instanceof WgslModule && source.hasOverrides) {
       this.shaders.set(resource, source);
       return NULL;
@@ -86,7 +90,7 @@ export class Shaders {
   ): PipelineStage {
     const shader =
       module === STAND_IN_MODULE
-        ? this.load(objects, pipeline, compileWgsl(STAND_IN_WGSL, 'Stand-in'))
+        ? this.load(objects, pipeline, this.readWgsl(STAND_IN_WGSL, 'Stand-in').compile())
         : this.shaders.get(module);
     const ofStage = (loaded?: LoadedModule) =>
       loaded?.entryPoints.filter((entry) => entry.stage === stage) ?? [];
@@ -109,6 +113,11 @@ export class Shaders {
       entry,
       info: { stage: STAGE_BITS[stage], module: loaded.handle, pName: driverName(entry.index) },
     };
+  }
+
+  private readWgsl(source: string, label: string): WgslModule {
+    this.opened ??= { cache: DiskCache.open(setting('vulkan.shaderCacheBytes')) };
+    return new WgslModule(source, label, this.opened.cache);
   }
 
   private load(objects: ResourceObjects, resource: number, words: Uint32Array): LoadedModule {

@@ -7,7 +7,7 @@ import {
   endOfBlock,
   find,
   type Token,
-} from './declarations.js';
+} from '../../../rhi/wgsl/declarations.js';
 
 /** naga has the subgroup functions, but refuses the directive that WGSL asks for before them. */
 export function withoutEnableSubgroups(source: string): string {

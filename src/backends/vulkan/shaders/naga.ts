@@ -27,6 +27,11 @@ function instantiate(): Bindings {
   return bindings;
 }
 
+/** Changes with naga and with each of our passes. It does not load the compiler. */
+export function compilerVersion(): string {
+  return readFileSync(new URL('naga-wasm/version', import.meta.url), 'utf8');
+}
+
 /** Runs `work`, and then frees what it has passed to `own`. */
 function withNaga<Result>(work: (naga: Bindings, own: <H extends Handle>(handle: H) => H) => Result): Result {
   instance ??= instantiate();

@@ -1,6 +1,12 @@
 // naga checks `override` declarations, but its build cannot give them values. So each becomes a `const` of its value.
 import { quote } from '../../../base/errors.js';
-import { applyEdits, type Declaration, type Edit, find, namesUsedBy } from './declarations.js';
+import {
+  applyEdits,
+  type Declaration,
+  type Edit,
+  find,
+  namesUsedBy,
+} from '../../../rhi/wgsl/declarations.js';
 import { parses } from './naga.js';
 
 /** Values for overrides, as WebGPU's `constants`: by `@id` for one that has it, and otherwise by name. */

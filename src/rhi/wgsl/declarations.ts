@@ -1,4 +1,5 @@
-// Splits WGSL into its module-scope declarations, and finds which of them refer to which. It checks nothing: naga does.
+// Splits WGSL into its module-scope declarations, and finds which of them refer to which. It checks nothing: the
+// back end's compiler does.
 
 export interface Token {
   readonly text: string;
@@ -135,7 +136,7 @@ export function namesUsedBy({ keyword, tokens, attributes }: Declaration): Set<s
   return used;
 }
 
-/** Makes edits that do not overlap. Line breaks stay, so that naga's messages give the user's own line numbers. */
+/** Makes edits that do not overlap. Line breaks stay, so that a compiler's messages give the user's own line numbers. */
 export function applyEdits(source: string, edits: readonly Edit[]): string {
   let edited = '';
   let from = 0;

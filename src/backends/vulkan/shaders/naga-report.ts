@@ -1,0 +1,37 @@
+// naga gives an error only as text, drawn for a terminal. This reads the lines and the words back out of it:
+//
+//   error: Function [1] 'a' is invalid
+//     ┌─ wgsl:2:1
+//   2 │ ╭ fn a() {
+//   4 │ │   f(v);
+//     │ │   ^^^^ invalid function call
+//   5 │ │ }
+//     │ ╰─^ naga::ir::Function [1]
+//     = Call to [0] is invalid
+import type { CompilerMessage } from '../../../rhi/wgsl/line-marks.js';
+
+const SOURCE_ROW = /^ *(\d+) │([ │]*╭)?/;
+/** Underlines part of the row above, or points at the start of a span of several lines. */
+const LABEL_ROW = /^ +│[ │]*(?:╭[─│]*)?\^[ ^]*(.*)/;
+const NOTE_ROW = /^ += (.*)/;
+
+/** The fault comes first, and then the other lines that naga has something to say about. */
+export function messagesIn(report: string): CompilerMessage[] {
+  const [title, ...rows] = report.split('\n');
+  const labels: CompilerMessage[] = [];
+  const notes: string[] = [];
+  let line = 0;
+  let innermostSpan = 0;
+  for (const row of rows) {
+    const [source, label, note] = [SOURCE_ROW, LABEL_ROW, NOTE_ROW].map((pattern) => pattern.exec(row));
+    if (source) line = Number(source[1]);
+    if (source?.[2]) innermostSpan = line;
+    if (label) labels.push({ line, text: label[1].startsWith('naga::') ? '' : label[1] });
+    if (note) notes.push(note[1]);
+  }
+  // What a fault refers to, such as an argument's declaration, stands before it.
+  const fault = labels.pop() ?? { line: innermostSpan || line, text: '' };
+  if (fault.line === 0) return [];
+  const words = new Set([title.replace(/^error: /, ''), fault.text, ...notes].filter(Boolean));
+  return [{ line: fault.line, text: [...words].join('; ') }, ...labels.filter(({ text }) => text !== '')];
+}

@@ -1,0 +1,49 @@
+// Words a compiler's errors by the lines that the user wrote. In generated WGSL, `//#line 3 "name"` says that the next
+// line is line 3 of `name`.
+import { printable, quote, RenderpipeError } from '../../base/errors.js';
+
+/** What a compiler says about one line of the whole module. Lines count from 1, and only `\n` ends one. */
+export interface CompilerMessage {
+  readonly line: number;
+  readonly text: string;
+}
+
+const MARK = /^\/\/#line (\d+) (".*")\r?$/;
+
+function markIn(line: string): { name: string; first: number } | null {
+  const match = MARK.exec(line);
+  try {
+    return match && { name: JSON.parse(match[2]), first: Number(match[1]) };
+  } catch {
+    return null;
+  }
+}
+
+function placeOf(lines: readonly string[], line: number): string | null {
+  for (let above = line - 1; above >= 1; above--) {
+    const mark = markIn(lines[above - 1] ?? '');
+    if (mark) return `${printable(mark.name)}, line ${mark.first + line - above - 1}`;
+  }
+  return null;
+}
+
+/** `report` is the compiler's own wording of `messages`, which serves when none of them is about a marked line. */
+export function compileError(
+  { label, source }: { label: string; source: string },
+  report: string,
+  messages: readonly CompilerMessage[],
+  options?: ErrorOptions,
+): RenderpipeError {
+  const lines = source.split('\n');
+  const places = messages.map(({ line }) => placeOf(lines, line));
+  const reworded = messages.map(
+    ({ line, text }, index) =>
+      `${places[index] ?? `line ${line}`}: ${text.trim()}\n    ${lines[line - 1]?.trim() ?? ''}`,
+  );
+  const problem = places.some((place) => place !== null) ? reworded.join('\n') : report;
+  return new RenderpipeError(
+    'RP_BAD_SHADER',
+    `shader ${quote(label)} does not compile:\n${problem}`,
+    options,
+  );
+}
