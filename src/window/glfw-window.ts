@@ -1,45 +1,38 @@
 // A window, through GLFW. It lives on the main thread, while the thread that executes RHI lists presents to it.
 // surface-link.ts is this side of what the two share, and message-pump.ts keeps the window answering during waits.
-import { context } from '../base/context.js';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { RenderpipeError } from '../base/errors.js';
+import { BaseWindow, checkSize, DEFAULT_SIZE, type Measures } from './base-window.js';
 import { Attribute, type Glfw, Hint, lastError, startGlfw } from './glfw.js';
-import { listen } from './input.js';
+import { GlfwInput } from './glfw-input.js';
 import { type PumpedWindow, startPumping, stopPumping } from './message-pump.js';
 import { SurfaceLink } from './surface-link.js';
-import type { Window, WindowEvent, WindowOptions } from './types.js';
+import type { WindowOptions } from './types.js';
 
-const LARGEST_SIDE = 16_384;
+const MINIMISED_FRAME_MS = 50;
 /** How often a closed window checks whether its swapchain is gone, so that it can be destroyed. */
 const RECHECK_MS = 50;
 
-function checkSize(width: number, height: number, least: number): void {
-  if ([width, height].every((side) => Number.isInteger(side) && side >= least && side <= LARGEST_SIDE))
-    return;
-  throw new RenderpipeError(
-    'RP_BAD_ARGUMENT',
-    `a window cannot be ${width}x${height}. Use whole numbers from ${least} to ${LARGEST_SIDE}.`,
-  );
-}
-
-export class GlfwWindow implements Window, PumpedWindow {
-  width = 0;
-  height = 0;
+export class GlfwWindow extends BaseWindow implements PumpedWindow {
   /** The link to the running runtime, once `surface` has been read. The window may outlive that runtime. */
   link: SurfaceLink | undefined;
   private readonly glfw: Glfw;
   private readonly handle: bigint;
-  private readonly events: WindowEvent[] = [];
-  private readonly stopListening: () => void;
+  private readonly listener: GlfwInput;
   /**
    * Minimising was asked for, but has not happened: a display with no window manager ignores it. The size is 0 all
    * the same.
    */
   private isMinimisePending = false;
-  private isClosed = false;
   /** A runtime that had to terminate its threads never destroyed its swapchain, so the window has to stay. */
   private hasOrphanedSwapchain = false;
 
-  constructor({ title = 'renderpipe', width = 1280, height = 720 }: WindowOptions) {
+  constructor({
+    title = 'renderpipe',
+    width = DEFAULT_SIZE.width,
+    height = DEFAULT_SIZE.height,
+  }: WindowOptions) {
+    super();
     checkSize(width, height, 1);
     const glfw = startGlfw();
     glfw.windowHint(Hint.clientApi, Hint.noApi);
@@ -47,19 +40,14 @@ export class GlfwWindow implements Window, PumpedWindow {
     this.handle = glfw.createWindow(width, height, String(title), null, null);
     if (!this.handle)
       throw new RenderpipeError('RP_NO_WINDOW', `the display refused a window: ${lastError(glfw)}.`);
-    this.stopListening = listen(glfw, this.handle, this.events);
-    this.measure();
+    this.listener = new GlfwInput(glfw, this.handle, this.input);
+    // Some platforms give the focus while the window is being made, before it has callbacks.
+    this.input.setFocus(glfw.getWindowAttrib(this.handle, Attribute.focused) !== 0);
+    this.updateSize();
     startPumping(this);
   }
 
-  get surface(): number {
-    this.checkOpen();
-    if (!context.attached) {
-      throw new RenderpipeError(
-        'RP_NOT_STARTED',
-        "a window's surface belongs to a runtime. Call start first.",
-      );
-    }
+  protected runtimeSurface(): number {
     if (this.link === undefined) {
       const { glfw, handle } = this;
       this.link = new SurfaceLink((instance, created) => glfw.createSurface(instance, handle, null, created));
@@ -70,22 +58,45 @@ export class GlfwWindow implements Window, PumpedWindow {
     return this.link.address;
   }
 
-  poll(): WindowEvent[] {
-    this.checkOpen();
+  protected collect(): void {
     this.pump();
+    this.listener.flush();
     this.link?.serve();
-    if (this.measure()) this.events.push({ type: 'resize', width: this.width, height: this.height });
-    return this.events.splice(0);
   }
 
-  setTitle(title: string): void {
-    this.checkOpen();
-    this.glfw.setWindowTitle(this.handle, String(title));
+  protected measure(): Measures | undefined {
+    const { glfw, handle } = this;
+    const sizes = new Int32Array(4);
+    if (glfw.getWindowAttrib(handle, Attribute.iconified)) this.isMinimisePending = false;
+    else if (!this.isMinimisePending) {
+      glfw.getFramebufferSize(handle, sizes, sizes.subarray(1));
+      glfw.getWindowSize(handle, sizes.subarray(2), sizes.subarray(3));
+    }
+    if (sizes.includes(0)) return undefined;
+    const [width, height, across, down] = sizes;
+    return { width, height, area: { width: across, height: down, pixelRatio: width / across } };
   }
 
-  resize(width: number, height: number): void {
-    this.checkOpen();
-    checkSize(width, height, 0);
+  protected override updateSize(): boolean {
+    const hasChanged = super.updateSize();
+    if (hasChanged) this.link?.publishSize(this.width, this.height);
+    return hasChanged;
+  }
+
+  protected async waitForFrame(): Promise<number> {
+    await (this.width === 0 ? sleep(MINIMISED_FRAME_MS) : nextTurn());
+    return performance.now();
+  }
+
+  protected setLock(locked: boolean): void {
+    this.listener.setLock(locked);
+  }
+
+  protected applyTitle(title: string): void {
+    this.glfw.setWindowTitle(this.handle, title);
+  }
+
+  protected applySize(width: number, height: number): void {
     this.isMinimisePending = width === 0 || height === 0;
     if (this.isMinimisePending) this.glfw.iconifyWindow(this.handle);
     else {
@@ -94,10 +105,8 @@ export class GlfwWindow implements Window, PumpedWindow {
     }
   }
 
-  close(): void {
-    if (this.isClosed) return;
-    this.isClosed = true;
-    this.stopListening();
+  protected dispose(): void {
+    this.listener.stop();
     this.glfw.hideWindow(this.handle);
     this.link?.mark('closed');
     this.destroyWhenUnused();
@@ -122,22 +131,5 @@ export class GlfwWindow implements Window, PumpedWindow {
     this.link = undefined;
     stopPumping(this);
     if (!this.hasOrphanedSwapchain) this.glfw.destroyWindow(this.handle);
-  }
-
-  /** Reads the size, and returns whether it changed. */
-  private measure(): boolean {
-    const size = new Int32Array(2);
-    if (this.glfw.getWindowAttrib(this.handle, Attribute.iconified)) this.isMinimisePending = false;
-    else if (!this.isMinimisePending) this.glfw.getFramebufferSize(this.handle, size, size.subarray(1));
-    const [width, height] = size.includes(0) ? [0, 0] : size;
-    if (width === this.width && height === this.height) return false;
-    this.width = width;
-    this.height = height;
-    this.link?.publishSize(width, height);
-    return true;
-  }
-
-  private checkOpen(): void {
-    if (this.isClosed) throw new RenderpipeError('RP_NO_WINDOW', 'the window was closed. Open another.');
   }
 }

@@ -6,8 +6,11 @@ import { loadFirst, vulkanLoaderFiles, withHomebrew } from '../platform/librarie
 
 // Constants from glfw3.h.
 export const Hint = { clientApi: 0x22001, noApi: 0 };
-export const Attribute = { iconified: 0x20002 };
-export const PRESS = 1;
+export const Attribute = { focused: 0x20001, iconified: 0x20002 };
+export const Action = { release: 0, press: 1, repeat: 2 };
+export const Mod = { shift: 1, control: 2, alt: 4, super: 8, capsLock: 16, numLock: 32 };
+export const InputMode = { cursor: 0x33001, lockKeyMods: 0x33004 };
+export const CursorMode = { normal: 0x34001, disabled: 0x34003 };
 
 export function installationFor(platform: string): { files: string[]; advice: string } {
   switch (platform) {
@@ -62,6 +65,9 @@ function bind(library: LibraryHandle) {
     setWindowTitle: library.func('void glfwSetWindowTitle(void *window, const char *title)'),
     setWindowSize: library.func('void glfwSetWindowSize(void *window, int width, int height)'),
     getFramebufferSize: library.func('void glfwGetFramebufferSize(void *window, int *width, int *height)'),
+    getWindowSize: library.func('void glfwGetWindowSize(void *window, int *width, int *height)'),
+    getCursorPos: library.func('void glfwGetCursorPos(void *window, double *x, double *y)'),
+    setInputMode: library.func('void glfwSetInputMode(void *window, int mode, int value)'),
     getWindowAttrib: library.func('int glfwGetWindowAttrib(void *window, int attribute)'),
     getKeyName: library.func('const char *glfwGetKeyName(int key, int scancode)'),
     pollEvents: library.func('void glfwPollEvents()'),

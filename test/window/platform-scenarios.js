@@ -46,7 +46,8 @@ await playScenario({
     await flush();
     presentUnanswered(window);
     const report = await runtime.close();
-    return { ...report, swapchains: liveSwapchains(), events: window.poll() };
+    const events = window.poll().filter(({ type }) => type === 'key' || type === 'scroll');
+    return { ...report, swapchains: liveSwapchains(), events };
   },
 
   async closesWindowFirst() {

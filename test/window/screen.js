@@ -1,4 +1,4 @@
-// Looks at the display from outside, through a connection of its own.
+// Reaches the display from outside, through a connection of its own.
 import { load } from 'koffi';
 
 const x11 = load('libX11.so.6');
@@ -19,4 +19,9 @@ export function pixelAt(x, y) {
   const pixel = getPixel(image, 0, 0);
   destroyImage(image);
   return [pixel >> 16, (pixel >> 8) & 255, pixel & 255];
+}
+
+export function setKeyRepeat(isOn) {
+  x11.func(`int XAutoRepeat${isOn ? 'On' : 'Off'}(void *display)`)(display);
+  x11.func('int XSync(void *display, int discard)')(display, 0);
 }

@@ -58,7 +58,7 @@ describe.runIf(process.platform === 'linux')('on an X display', { timeout: DEADL
   test('drags, the wheel, keys and resizes arrive as events', async () => {
     const { events } = await play('input');
     expect(events).toContainEqual({ type: 'resize', width: 120, height: 80 });
-    expect(events.filter(({ type }) => type !== 'resize')).toEqual([
+    expect(events.filter(({ type }) => ['drag', 'scroll', 'key'].includes(type))).toEqual([
       { type: 'drag', button: 'left', x: 10, y: -5 },
       { type: 'scroll', x: 0, y: 1 },
       { type: 'key', key: 'p' },

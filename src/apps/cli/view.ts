@@ -1,6 +1,5 @@
 // `renderpipe view`, in a window of the desktop.
 import { basename } from 'node:path';
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { Runtime, Statistics } from '../../index.js';
 import { printable, RenderpipeError } from '../../index.js';
 import { openWindow, type Window, type WindowEvent } from '../../window/index.js';
@@ -15,7 +14,6 @@ import { print } from './terminal.js';
 import { workBetween } from './work.js';
 
 const TITLE_INTERVAL_MS = 500;
-const MINIMISED_POLL_MS = 50;
 const PIPE_MODE_KEYS: Record<string, 0 | 1 | 2> = { 0: 0, 1: 1, 2: 2 };
 
 const CONTROLS =
@@ -63,17 +61,13 @@ class Viewer {
   async run(): Promise<void> {
     let before = performance.now();
     while (this.#isOpen) {
+      const now = await this.#window.nextFrame();
       for (const event of this.#window.poll()) this.#handle(event);
-      const now = performance.now();
       if (!this.#isPaused) this.#time += (now - before) / 1000;
       before = now;
-      if (this.#window.width === 0 || this.#window.height === 0) {
-        await sleep(MINIMISED_POLL_MS);
-        continue;
-      }
+      if (this.#window.width === 0) continue;
       await this.#runtime.frame(() => this.#player.draw(this.#window, this.#time));
       this.#showTimes();
-      await nextTurn();
     }
   }
 
@@ -82,7 +76,7 @@ class Viewer {
     if (event.type === 'key') this.#press(event.key);
     if (event.type !== 'drag' && event.type !== 'scroll') return;
     const orbit = this.#player.orbit();
-    const height = this.#window.height || 1;
+    const height = this.#window.height / this.#window.pixelRatio || 1;
     if (event.type === 'scroll') orbit.zoom(event.y);
     else if (event.button === 'left') orbit.turn(event.x / height, event.y / height);
     else orbit.pan(event.x / height, event.y / height);
