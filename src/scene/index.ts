@@ -43,3 +43,4 @@ export {
 } from '../model/index.js';
 export type * from './api.js';
 export { createScene } from './game/scene.js';
+export type * from './instance-api.js';

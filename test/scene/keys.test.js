@@ -123,8 +123,8 @@ test.each([
   ['a misspelt surface', () => scene.render({ surfce: 1 }), misspelt('surfce', 'surface')],
   [
     'a key that is near no other',
-    () => instance.set({ visible: false }),
-    ['"visible"', 'position, rotation'],
+    () => instance.set({ shiny: false }),
+    ['"shiny"', 'position, rotation'],
   ],
   [
     "three.js's castShadow",

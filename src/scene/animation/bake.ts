@@ -28,6 +28,8 @@ export interface BakedRig {
   readonly pack: Pack;
   readonly layout: ScratchLayout;
   readonly animatedPartCount: number;
+  /** The node of each part, in draw order. */
+  readonly partNodes: Int32Array;
   /** An estimate of the work of posing one instance, in skinned vertices. Each part that is placed adds `PART_COST`. */
   readonly cost: number;
 }
@@ -224,5 +226,6 @@ export function bakeRig(prepared: PreparedModel, rig: Rig, rest: RestPose, order
   cost += Cost.joint * rig.jointNodes.length;
   for (let at = 0; at < rig.parts.length; at += RigPart.length)
     cost += Cost.jointBox * (rig.parts[at + RigPart.boxCount] - 1);
-  return { pack, layout, animatedPartCount: parts.animatedParts.length / Part.length, cost };
+  const partNodes = order.map((part) => prepared.parts[part].node);
+  return { pack, layout, partNodes, animatedPartCount: parts.animatedParts.length / Part.length, cost };
 }

@@ -1,9 +1,10 @@
 // How components attach to instances: at a node, or all over a mesh.
 import { quote, RenderpipeError } from '../../core.js';
 import { AFFINE, BOX, transformBox } from '../affine.js';
-import type { Anchor, Instance, SurfaceOptions } from '../api.js';
+import type { Anchor, SurfaceOptions } from '../api.js';
 import type { Part } from '../geometry/prepare.js';
 import { type Scatter, scatterOver } from '../geometry/scatter.js';
+import type { Instance } from '../instance-api.js';
 import { checkVector, refuse } from './checks.js';
 import { PlacedInstance } from './instance.js';
 import { anchorKeys } from './keys.js';

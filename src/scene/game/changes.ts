@@ -2,7 +2,7 @@
 // instances to pose. The work here follows the number of runs, and not that of instances.
 import type { Vector3 } from '../../model/index.js';
 import { Placement } from '../animation/poser.js';
-import { RowFlag } from '../kernels/constants.js';
+import { DEFAULT_LAYERS, LAYER_SHIFT, RowFlag } from '../kernels/constants.js';
 import { PlacedRow } from '../kernels/layouts.js';
 import { MAX_WORDS_PER_COMMAND } from '../limits.js';
 import { Records, writeTransform, writeWorldBox } from '../records.js';
@@ -83,14 +83,21 @@ export class Changes implements StoreSets {
   }
 
   /** For a component, between `sendInstances` and `sendPlaced`. A box that is not a number hides the row. */
-  place(row: number, placement: Float64Array, tint: Vector3, castsShadows: boolean): void {
+  place(
+    row: number,
+    placement: Float64Array,
+    tint: Vector3,
+    castsShadows: boolean,
+    layers = DEFAULT_LAYERS,
+  ): void {
     const { placed } = this;
     const at = placed.extend(PlacedRow.length);
     writeTransform(placed, at + PlacedRow.transform, placement, Placement.transform);
     writeWorldBox(placed, at + PlacedRow.box, placement, Placement.box);
     placed.floats.set(tint, at + PlacedRow.tint);
     placed.words[at + PlacedRow.row] = row;
-    placed.words[at + PlacedRow.flags] = RowFlag.live | (castsShadows ? RowFlag.castsShadows : 0);
+    placed.words[at + PlacedRow.flags] =
+      RowFlag.live | (castsShadows ? RowFlag.castsShadows : 0) | (layers << LAYER_SHIFT);
   }
 
   sendPlaced(): void {
@@ -151,6 +158,7 @@ export class Changes implements StoreSets {
     }
     if (time !== sentTime) {
       deformed.addAll(store.animated);
+      deformed.deleteAll(store.hidden);
       deformed.deleteAll(store.endedBy(Math.min(time, sentTime)));
     }
     deformed.addAll(store.played);

@@ -5,15 +5,15 @@ import type {
   GroupOptions,
   GroupPlayOptions,
   GroupValues,
-  Instance,
   InstanceGroup,
-} from '../api.js';
+} from '../instance-api.js';
 import { NONE } from '../kernels/constants.js';
 import { MAX_INSTANCES } from '../limits.js';
 import { checkFinite, refuse } from './checks.js';
 import { PlacedInstance } from './instance.js';
+import { groupKeys, groupPlayKeys, groupValueKeys } from './instance-keys.js';
 import { readPlayOptions } from './instance-options.js';
-import { groupKeys, groupPlayKeys, groupValueKeys } from './keys.js';
+import { layerMask } from './layers.js';
 import type { AddedModel } from './scene-model.js';
 
 type Numbers = ArrayLike<number>;
@@ -84,7 +84,7 @@ function checkRotations(rotations: Numbers | undefined, count: number, indices?:
 }
 
 function checkValues(
-  { positions, rotations, scales, tints }: GroupValues,
+  { positions, rotations, scales, tints, layers }: GroupValues,
   count: number,
   indices?: Numbers,
 ): void {
@@ -92,6 +92,7 @@ function checkValues(
   checkRotations(rotations, count, indices);
   checkNumbers('scales', scales, count, WIDTHS.scales);
   checkNumbers('tints', tints, count, WIDTHS.tints);
+  if (layers !== undefined) layerMask('layers', layers);
 }
 
 /** The count that is given, or else that of the first array. */
@@ -107,6 +108,8 @@ export class PlacedGroup implements InstanceGroup {
   readonly count: number;
   private readonly slots: Int32Array;
   private readonly generations: Uint32Array;
+  /** Those that `at` has made. */
+  private readonly members = new Map<number, PlacedInstance>();
 
   constructor(model: AddedModel, options: GroupOptions) {
     groupKeys.check(options, 'addMany()');
@@ -118,6 +121,7 @@ export class PlacedGroup implements InstanceGroup {
     this.count = count;
     this.slots = new Int32Array(count).map(() => store.add());
     this.generations = new Uint32Array(count).map((_, index) => store.generations[this.slots[index]]);
+    for (const slot of this.slots) model.occupants.enter(slot, this);
     this.write(options, undefined, count);
   }
 
@@ -144,9 +148,25 @@ export class PlacedGroup implements InstanceGroup {
     }
   }
 
-  at(index: number): Instance {
+  at(index: number): PlacedInstance {
     this.checkIndex('index', index);
-    return new PlacedInstance(this.model, this.slots[index], this.generations[index]);
+    let member = this.members.get(index);
+    if (member === undefined) {
+      member = new PlacedInstance(this.model, this.slots[index], this.generations[index], this, index);
+      this.members.set(index, member);
+    }
+    return member;
+  }
+
+  /** The member that was given this slot. A group's slots rise with its indices. */
+  inSlot(slot: number): PlacedInstance {
+    let first = 0;
+    for (let last = this.count - 1; first < last; ) {
+      const middle = (first + last) >> 1;
+      if (this.slots[middle] < slot) first = middle + 1;
+      else last = middle;
+    }
+    return this.at(first);
   }
 
   remove(indices?: Numbers): void {
@@ -198,7 +218,8 @@ export class PlacedGroup implements InstanceGroup {
   }
 
   private write(values: GroupValues, indices: Numbers | undefined, count: number): void {
-    const { positions, rotations, scales, tints, castsShadows } = values;
+    const { positions, rotations, scales, tints, castsShadows, visible } = values;
+    const layers = values.layers && layerMask('layers', values.layers);
     const { store } = this.model;
     for (let i = 0, run = 1; i < count; i += run) {
       const slot = this.slotOf(indices ? indices[i] : i);
@@ -210,6 +231,8 @@ export class PlacedGroup implements InstanceGroup {
       if (tints) store.setVectors(slot, run, 'tint', tints, i * 3);
       for (let each = 0; castsShadows !== undefined && each < run; each++)
         store.setCastsShadows(slot + each, castsShadows);
+      for (let each = 0; visible !== undefined && each < run; each++) store.setVisible(slot + each, visible);
+      for (let each = 0; layers !== undefined && each < run; each++) store.setLayers(slot + each, layers);
     }
   }
 }

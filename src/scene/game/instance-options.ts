@@ -1,7 +1,8 @@
 // Checks the options of an instance, and of the clips that it plays.
-import type { InstanceOptions, PlayOptions } from '../api.js';
+import type { InstanceOptions, PlayOptions } from '../instance-api.js';
 import { checkAtLeast, checkDirection, checkFinite, checkVector } from './checks.js';
-import { instanceKeys } from './keys.js';
+import { instanceKeys } from './instance-keys.js';
+import { layerMask } from './layers.js';
 
 /** The fields of class instances that `checkFully` has passed, such as those of a game's own entities. */
 const classFields = new Set<string>();
@@ -33,13 +34,20 @@ function passesFastCheck(options: InstanceOptions): boolean {
   let hasKeys = false;
   for (const key in options) {
     const isKnown =
-      key === 'position' || key === 'rotation' || key === 'scale' || key === 'tint' || key === 'castsShadows';
+      key === 'position' ||
+      key === 'rotation' ||
+      key === 'scale' ||
+      key === 'tint' ||
+      key === 'castsShadows' ||
+      key === 'visible';
     if (!isKnown && (options.constructor === Object || !classFields.has(key))) return false;
     hasKeys = true;
   }
   if (!hasKeys) return false;
-  const { position, rotation, scale, tint, castsShadows } = options;
+  const { position, rotation, scale, tint, castsShadows, visible } = options;
   return (
+    options.layers === undefined &&
+    (visible === undefined || typeof visible === 'boolean') &&
     (position === undefined || isVector3(position)) &&
     (rotation === undefined || isRotation(rotation)) &&
     (scale === undefined || (typeof scale === 'number' ? Number.isFinite(scale) : isVector3(scale))) &&
@@ -52,12 +60,13 @@ function checkFully(options: InstanceOptions): void {
   instanceKeys.check(options, "an instance's options");
   if (options.constructor !== Object)
     for (const key in options) if (options[key as never] !== undefined) classFields.add(key);
-  const { position, rotation, scale, tint } = options;
+  const { position, rotation, scale, tint, layers } = options;
   if (position !== undefined) checkVector('position', position);
   if (rotation !== undefined) checkDirection('rotation', rotation, 4);
   if (typeof scale === 'number') checkFinite('scale', scale);
   else if (scale !== undefined) checkVector('scale', scale);
   if (tint !== undefined) checkVector('tint', tint);
+  if (layers !== undefined) layerMask('layers', layers);
 }
 
 export function checkOptions(options: InstanceOptions): void {

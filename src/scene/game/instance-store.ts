@@ -1,7 +1,7 @@
 // The game thread's instances of one model. Each has a *slot*, and there two records in the form that the kernels read.
 // Changing one only writes its record and marks its slot (benchmarks: page-meshes, page-many).
 import type { ModelClip } from '../../model/index.js';
-import { Loops, NONE, RowFlag } from '../kernels/constants.js';
+import { DEFAULT_LAYERS, LAYER_SHIFT, Loops, NONE, RowFlag } from '../kernels/constants.js';
 import { InstancePlace, InstancePlay } from '../kernels/layouts.js';
 import { Records } from '../records.js';
 import { Bitset } from './bitset.js';
@@ -24,6 +24,7 @@ export class InstanceStore {
   readonly plays = new Records();
   readonly live = new Bitset();
   readonly animated = new Bitset();
+  readonly hidden = new Bitset();
   /** The slots whose place, and whose play, have changed since they were sent. */
   readonly moved = new Bitset();
   readonly played = new Bitset();
@@ -61,7 +62,7 @@ export class InstanceStore {
     for (let i = 0; i < InstancePlace.length; i++) floats[place + i] = i < InstancePlace.rotation + 3 ? 0 : 1;
     for (let i = 0; i < InstancePlay.length; i++) words[play + i] = 0;
     words[play + InstancePlay.clip] = NONE;
-    words[play + InstancePlay.flags] = RowFlag.live | RowFlag.castsShadows;
+    words[play + InstancePlay.flags] = RowFlag.live | RowFlag.castsShadows | (DEFAULT_LAYERS << LAYER_SHIFT);
     return slot;
   }
 
@@ -69,6 +70,7 @@ export class InstanceStore {
     this.plays.words[this.replay(slot) + InstancePlay.flags] = 0;
     this.setAnimated(slot, false);
     this.live.delete(slot);
+    this.hidden.delete(slot);
     this.generations[slot]++;
     this.count--;
     this.isReshaped = true;
@@ -118,10 +120,21 @@ export class InstanceStore {
   }
 
   setCastsShadows(slot: number, casts: boolean): void {
-    const flags = RowFlag.live | (casts ? RowFlag.castsShadows : 0);
-    const { words } = this.plays;
-    if (words[slot * InstancePlay.length + InstancePlay.flags] !== flags)
-      words[this.replay(slot) + InstancePlay.flags] = flags;
+    this.setFlags(slot, RowFlag.castsShadows, casts ? RowFlag.castsShadows : 0);
+  }
+
+  setLayers(slot: number, mask: number): void {
+    this.setFlags(slot, -1 << LAYER_SHIFT, mask << LAYER_SHIFT);
+  }
+
+  layersOf(slot: number): number {
+    return this.plays.words[slot * InstancePlay.length + InstancePlay.flags] >>> LAYER_SHIFT;
+  }
+
+  setVisible(slot: number, isVisible: boolean): void {
+    if (isVisible) this.hidden.delete(slot);
+    else this.hidden.add(slot);
+    this.setFlags(slot, RowFlag.live, isVisible ? RowFlag.live : 0);
   }
 
   /** `now` is the scene's time, at which the clip stands at `time`. */
@@ -200,6 +213,12 @@ export class InstanceStore {
     return slot * InstancePlay.length;
   }
 
+  private setFlags(slot: number, mask: number, bits: number): void {
+    const { words } = this.plays;
+    const flags = words[slot * InstancePlay.length + InstancePlay.flags];
+    if ((flags & mask) !== bits) words[this.replay(slot) + InstancePlay.flags] = (flags & ~mask) | bits;
+  }
+
   private markChanged(): void {
     this.isChanged = true;
     this.sets.changed.add(this);
@@ -221,7 +240,7 @@ export class InstanceStore {
     this.generations = larger;
     this.places.extend(added * InstancePlace.length);
     this.plays.extend(added * InstancePlay.length);
-    for (const set of [this.live, this.animated, this.moved, this.played, this.ended.slots])
+    for (const set of [this.live, this.animated, this.hidden, this.moved, this.played, this.ended.slots])
       set.grow(larger.length);
   }
 }

@@ -1,24 +1,35 @@
 import { quote } from '../../core.js';
 import { AFFINE, matrixFromAffine } from '../affine.js';
 import type { Poser } from '../animation/poser.js';
-import type { ClipName, Instance, InstanceOptions, PlayOptions } from '../api.js';
+import type { ClipName, Instance, InstanceGroup, InstanceOptions, PlayOptions } from '../instance-api.js';
 import { NONE } from '../kernels/constants.js';
 import { checkFinite, stale } from './checks.js';
+import { playKeys } from './instance-keys.js';
 import { checkOptions, readPlayOptions } from './instance-options.js';
 import type { InstanceStore } from './instance-store.js';
-import { playKeys } from './keys.js';
+import { layerMask } from './layers.js';
 import type { AddedModel } from './scene-model.js';
 
 /** A handle on one slot of a model's store. */
 export class PlacedInstance implements Instance {
   readonly model: AddedModel;
   readonly slot: number;
+  readonly group: InstanceGroup | null;
+  readonly index: number;
   private readonly store: InstanceStore;
   private readonly generation: number;
 
-  constructor(model: AddedModel, slot: number, generation = model.store.generations[slot]) {
+  constructor(
+    model: AddedModel,
+    slot: number,
+    generation: number,
+    group: InstanceGroup | null,
+    index: number,
+  ) {
     this.model = model;
     this.slot = slot;
+    this.group = group;
+    this.index = index;
     this.store = model.store;
     this.generation = generation;
   }
@@ -27,13 +38,22 @@ export class PlacedInstance implements Instance {
     return this.store.generations[this.slot] !== this.generation;
   }
 
+  get layerMask(): number {
+    return this.store.layersOf(this.slot);
+  }
+
+  /** Whether the meshes and light of a node are shown, and so what grows on them. */
+  showsNode(_node: number): boolean {
+    return !this.store.hidden.has(this.slot);
+  }
+
   set(options: InstanceOptions): void {
     checkOptions(options);
     this.write(options);
   }
 
   /** For options that have been checked. */
-  write({ position, rotation, scale, tint, castsShadows }: InstanceOptions): void {
+  write({ position, rotation, scale, tint, castsShadows, visible, layers }: InstanceOptions): void {
     const { store } = this;
     const slot = this.liveSlot();
     if (position) store.setPositions(slot, 1, position, 0);
@@ -42,6 +62,8 @@ export class PlacedInstance implements Instance {
     else if (scale) store.setVectors(slot, 1, 'scale', scale, 0);
     if (tint) store.setVectors(slot, 1, 'tint', tint, 0);
     if (castsShadows !== undefined) store.setCastsShadows(slot, castsShadows);
+    if (visible !== undefined) store.setVisible(slot, visible);
+    if (layers) store.setLayers(slot, layerMask('layers', layers));
   }
 
   play(clip: ClipName | null, options: PlayOptions = {}): void {
@@ -79,4 +101,14 @@ export class PlacedInstance implements Instance {
     }
     return this.slot;
   }
+}
+
+export function addInstance(model: AddedModel, options: InstanceOptions): PlacedInstance {
+  checkOptions(options);
+  model.admit(1);
+  const slot = model.store.add();
+  const instance = new PlacedInstance(model, slot, model.store.generations[slot], null, 0);
+  model.occupants.enter(slot, instance);
+  instance.write(options);
+  return instance;
 }

@@ -9,17 +9,12 @@ import type {
   EmitterOptions,
   Environment,
   GroomOptions,
-  GroupOptions,
-  GroupPlayOptions,
-  Instance,
-  InstanceGroup,
-  InstanceOptions,
   Light,
-  PlayOptions,
   Scene,
   SceneOptions,
   SurfaceOptions,
 } from '../api.js';
+import type { Instance } from '../instance-api.js';
 
 export const sceneKeys = new KnownKeys<SceneOptions>({
   width: true,
@@ -97,35 +92,6 @@ export const anyLightKeys = new KnownKeys<Record<string, unknown>>(
   { ...lightKeys.spot.rules, shadows: true, kind: Object.keys(lightKeys) },
   otherLightKeys,
 );
-
-export const instanceKeys = new KnownKeys<InstanceOptions>({
-  position: true,
-  rotation: true,
-  scale: true,
-  tint: true,
-  castsShadows: 'flag',
-});
-
-export const playKeys = new KnownKeys<PlayOptions>({ time: true, speed: true, loop: 'flag', fade: true });
-
-const groupValues = {
-  positions: true,
-  rotations: true,
-  scales: true,
-  tints: true,
-  castsShadows: 'flag',
-} as const;
-export const groupKeys = new KnownKeys<GroupOptions>({ ...groupValues, count: true });
-export const groupValueKeys = new KnownKeys<Parameters<InstanceGroup['set']>[0]>({
-  ...groupValues,
-  indices: true,
-});
-export const groupPlayKeys = new KnownKeys<GroupPlayOptions>({
-  ...playKeys.rules,
-  indices: true,
-  times: true,
-  speeds: true,
-});
 
 export const anchorKeys = new KnownKeys<Extract<Anchor, { instance: Instance }>>({
   instance: true,

@@ -87,8 +87,8 @@ export class MeshComponent implements ComponentRef {
     });
   }
 
-  send(): void {
-    this.context.changes.place(this.row, this.placement, this.tint, this.castsShadows);
+  send(layers?: number): void {
+    this.context.changes.place(this.row, this.placement, this.tint, this.castsShadows, layers);
   }
 
   remove(): void {

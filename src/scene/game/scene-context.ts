@@ -27,6 +27,8 @@ export class SceneContext {
   /** Called in each frame once every component has sent, for work that a kind of them shares. */
   readonly afterComponents: (() => void)[] = [];
   time = 0;
+  /** How many renders there have been, which is the number of the latest. */
+  renders = 0;
   /** Whether its runtime has closed, and so freed all that the scene had. */
   isClosed = false;
 
@@ -46,6 +48,7 @@ export class SceneContext {
   }
 
   send(frame: Frame): void {
+    this.renders++;
     this.changes.sendInstances(this.time);
     for (const component of this.components) component.send(frame);
     this.changes.sendPlaced();

@@ -5,9 +5,9 @@ import { type BakedRig, bakeRig } from '../animation/bake.js';
 import type { Poser } from '../animation/poser.js';
 import { RestPose } from '../animation/rest.js';
 import { buildRig, deformationLengthOf, type Rig } from '../animation/rig.js';
-import type { ClipName, SceneModel } from '../api.js';
 import { orderParts } from '../geometry/draw-order.js';
 import { countParts, type PreparedModel, prepareModel } from '../geometry/prepare.js';
+import type { ClipName, Instance, SceneModel } from '../instance-api.js';
 import { NONE } from '../kernels/constants.js';
 import { Owned } from '../owned.js';
 import { type Pack, wholeVectors } from '../packs.js';
@@ -20,6 +20,7 @@ import { InstanceStore } from './instance-store.js';
 import { addPartBoxes, type Measurable, measurePose } from './measure.js';
 import { measureClip } from './measure-clip.js';
 import { uploadMeshes } from './meshes.js';
+import { Occupants } from './occupants.js';
 import { type PagedModel, PageTable } from './page-table.js';
 import type { SceneContext } from './scene-context.js';
 
@@ -39,6 +40,7 @@ export class AddedModel implements SceneModel, Measurable, PagedModel {
   readonly cacheLength: number;
   readonly deformationLength: number;
   readonly store: InstanceStore;
+  readonly occupants: Occupants<Instance & { readonly slot: number }>;
   isRemoved = false;
 
   private readonly pages: PageTable;
@@ -63,6 +65,7 @@ export class AddedModel implements SceneModel, Measurable, PagedModel {
     this.cacheLength = prepared.deformedFloats && wholeVectors(prepared.deformedFloats + 1);
     this.deformationLength = deformationLengthOf(rig);
     this.store = new InstanceStore(context.changes, model.clips);
+    this.occupants = new Occupants(context);
     this.onRemove = onRemove;
     this.id = context.modelIds.take();
     try {
@@ -120,7 +123,18 @@ export class AddedModel implements SceneModel, Measurable, PagedModel {
 
   removeInstance(slot: number): void {
     this.store.remove(slot);
+    this.occupants.leave(slot);
     this.context.budget.count(this, this.pages.form, -1);
+  }
+
+  /** The instance that the render numbered `renders` drew in a slot, unless it has been removed. */
+  instanceAt(slot: number, renders: number): Instance | undefined {
+    return this.isRemoved ? undefined : this.occupants.at(slot, renders);
+  }
+
+  /** The node of the part at that place in the draw order. */
+  nodeOfPart(order: number): number {
+    return this.rig.partNodes[order];
   }
 
   /** Leaves an instance's present pose in the scene's poser, and returns that. */
@@ -131,9 +145,9 @@ export class AddedModel implements SceneModel, Measurable, PagedModel {
   }
 
   addInstanceBounds(extent: Extent): void {
-    const { live, end } = this.store;
+    const { live, hidden, end } = this.store;
     for (let slot = live.next(0, end); slot < end; slot = live.next(slot + 1, end))
-      addPartBoxes(extent, this.pose(slot), this.partCount);
+      if (!hidden.has(slot)) addPartBoxes(extent, this.pose(slot), this.partCount);
   }
 
   /** Made again when first asked for, since most models never need it after their upload. */

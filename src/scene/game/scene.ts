@@ -8,24 +8,19 @@ import type {
   EmitterOptions,
   Groom,
   GroomOptions,
-  GroupOptions,
-  Instance,
-  InstanceGroup,
-  InstanceOptions,
   Picture,
   Scene,
-  SceneModel,
   SceneOptions,
 } from '../api.js';
 import { SimulatedCable } from '../cable/cable.js';
 import { StrandGroom } from '../groom/groom.js';
+import type { GroupOptions, Instance, InstanceGroup, InstanceOptions, SceneModel } from '../instance-api.js';
 import { ParticleEmitter } from '../particles/emitter.js';
 import { drawScene, readPicture } from '../render/commands.js';
 import type { Frame } from '../render/frame.js';
 import { checkFinite, refuse, stale } from './checks.js';
-import { PlacedInstance } from './instance.js';
+import { addInstance } from './instance.js';
 import { PlacedGroup } from './instance-group.js';
-import { checkOptions } from './instance-options.js';
 import { renderKeys } from './keys.js';
 import { applyOptions, defaultFrame } from './options.js';
 import { SceneContext } from './scene-context.js';
@@ -80,12 +75,7 @@ class GameScene implements Scene {
   }
 
   add(model: SceneModel, options: InstanceOptions = {}): Instance {
-    const added = this.checkModel(model);
-    checkOptions(options);
-    added.admit(1);
-    const instance = new PlacedInstance(added, added.store.add());
-    instance.write(options);
-    return instance;
+    return addInstance(this.checkModel(model), options);
   }
 
   addMany(model: SceneModel, options: GroupOptions): InstanceGroup {

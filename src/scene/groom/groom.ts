@@ -3,7 +3,7 @@ import { deferCleanup, enqueue, heap } from '../../core.js';
 import { pickVertices } from '../../model/index.js';
 import { BOX, transformBox } from '../affine.js';
 import { Placement } from '../animation/poser.js';
-import type { Groom, GroomOptions, Instance } from '../api.js';
+import type { Groom, GroomOptions } from '../api.js';
 import { findSurface, type Surface } from '../game/anchors.js';
 import { checkAtLeast, checkCount, checkPositive, checkVector } from '../game/checks.js';
 import type { PlacedInstance } from '../game/instance.js';
@@ -12,6 +12,7 @@ import { componentMaterial, MeshComponent } from '../game/mesh-component.js';
 import type { Component, SceneContext } from '../game/scene-context.js';
 import { Attribute } from '../geometry/attributes.js';
 import { toStreams } from '../geometry/prepare.js';
+import type { Instance } from '../instance-api.js';
 import type { Frame } from '../render/frame.js';
 import { defineAttachVertices } from '../render/row-vertices.js';
 import { type SkinSource, storeSkinSource } from '../skeletal/source.js';
@@ -43,6 +44,7 @@ export class StrandGroom implements Groom, Component {
   private readonly context: SceneContext;
   private readonly instance: PlacedInstance;
   private readonly partIndex: number;
+  private readonly node: number;
   private readonly strands: number;
   private readonly width: number;
   private readonly droop: number;
@@ -72,6 +74,7 @@ export class StrandGroom implements Groom, Component {
     this.context = context;
     this.instance = surface.instance;
     this.partIndex = surface.partIndex;
+    this.node = surface.part.node;
     const deformation = new Float32Array(surface.instance.model.deformationLength);
     this.update = { deformation, count: strands, length, width, droop: new Float32Array(3), phase: 0 };
     this.meshComponent = new MeshComponent(context, {
@@ -124,7 +127,8 @@ export class StrandGroom implements Groom, Component {
       const stretch = Math.hypot(placement[axis * 4], placement[axis * 4 + 1], placement[axis * 4 + 2]);
       placement[Placement.box + 3 + axis] += (update.length + update.width) * stretch;
     }
-    meshComponent.send();
+    if (!instance.showsNode(this.node)) placement.fill(Number.NaN, Placement.box);
+    meshComponent.send(instance.layerMask);
     groomStrands.update(this.row, update);
   }
 

@@ -7,8 +7,14 @@ export const Path = { translation: 0, rotation: 1, scale: 2, weights: 3 } as con
 export const Interpolation = { step: 0, linear: 1, cubic: 2 } as const;
 export const Loops = { clip: 1, oldClip: 2 } as const;
 
-/** A row that is not in use has none. */
+/** The low byte of a row's flags. A row that is hidden or not in use has none. */
 export const RowFlag = { live: 1, castsShadows: 2, mirrored: 4 } as const;
+
+/** A row's layer mask lies above that byte. */
+export const LAYER_SHIFT = 8;
+export const LAYER_COUNT = 24;
+/** The mask of layer 0 alone. */
+export const DEFAULT_LAYERS = 1;
 
 /** The passes that draw a segment. Each blended row that `drawsTwice` has draws of its own. */
 export const PassBit = { opaque: 1, blended: 2, shadow: 4, drawsTwice: 8 } as const;

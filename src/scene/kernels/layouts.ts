@@ -49,7 +49,7 @@ export const InstancePlay = {
   oldClip: 13,
   /** Bits of `Loops`. */
   loops: 14,
-  /** Bits of `RowFlag`. */
+  /** The flags of its rows. It is `live` only while it is shown. */
   flags: 15,
   length: 16,
 } as const;
@@ -226,7 +226,7 @@ export const PoseJob = {
 /** A row that its component has placed. Its box is NaN when it is hidden. */
 export const PlacedRow = { transform: 0, box: 20, tint: 32, row: 35, flags: 36, length: 38 } as const;
 
-/** A view to cull against, in the space of `rotation` around the eye. All are floats but the eye. */
+/** A view to cull against, in the space of `rotation` around the eye. All are floats but the eye and the masks. */
 export const Frustum = {
   eye: 0,
   /** Three rows of three, and their absolute values. */
@@ -243,7 +243,11 @@ export const Frustum = {
   /** For a shadow map: the box that casters must shade. */
   min: 30,
   max: 33,
-  length: 36,
+  /** A layer mask. Rows that share no layer with it count for nothing. */
+  layers: 36,
+  /** Added to the half extent of each row, on each of the world's axes. */
+  margin: 37,
+  length: 38,
 } as const;
 
 /** What culling one range of rows found: the corners of a box around all of them, and around those that passed. */

@@ -140,13 +140,15 @@ export class ParticleEmitter implements Emitter, Component {
   }
 
   send(): void {
-    const { source, motion, sourcePlacement, visible } = this;
+    const { source, motion, sourcePlacement } = this;
     const { placement } = this.meshComponent;
     const readsMesh = typeof source !== 'function';
     if (readsMesh && source.instance.isRemoved) {
       this.remove();
       return;
     }
+    // A hidden mesh is not skinned.
+    const visible = this.visible && (!readsMesh || source.instance.showsNode(source.part.node));
     if (visible) {
       this.followSource();
       for (let i = 0; i < AFFINE; i++) {

@@ -1,5 +1,6 @@
 // The lights that instances carry, as the SkeletalMesh pipe last placed them.
 import { AFFINE } from '../affine.js';
+import { RowFlag } from '../kernels/constants.js';
 import { addressOf, kernels } from '../kernels/kernels.js';
 import { InstancePlay, Transform } from '../kernels/layouts.js';
 import { readTransform } from '../records.js';
@@ -15,7 +16,7 @@ export function* carriedLights(models: Iterable<ModelProxy>): Generator<PlacedLi
       const records = addressOf(instancePages.table.get(handle).records) / 4;
       for (let entry = 0; entry < capacity; entry++) {
         const play = records + PageRecords.plays * capacity + entry * InstancePlay.length;
-        if (kernels().words[play + InstancePlay.flags] === 0) continue;
+        if ((kernels().words[play + InstancePlay.flags] & RowFlag.live) === 0) continue;
         for (const [index, light] of lights.entries()) {
           const transform = new Float64Array(AFFINE);
           const at =

@@ -1,6 +1,7 @@
 // Culls a scene's rows against one frustum, in ranges that the workers share with the render thread.
 import { defineLoop, parallelFor, setting, t } from '../../core.js';
 import type { Extent } from '../affine.js';
+import { DEFAULT_LAYERS } from '../kernels/constants.js';
 import { kernels } from '../kernels/kernels.js';
 import { CullResult, Frustum } from '../kernels/layouts.js';
 import { SharedArray } from '../shared-array.js';
@@ -58,9 +59,11 @@ export class Culler {
 
   /** Sets the frustum's space, from the rows of an affine rotation. Returns the word address of its other fields. */
   aim(eye: Float64Array, rotation: Float64Array): number {
-    const { floats, doubles } = kernels();
+    const { words, floats, doubles } = kernels();
     const at = this.frustum.reserve(Frustum.length).byteOffset / 4;
     doubles.set(eye, (at + Frustum.eye) / 2);
+    words[at + Frustum.layers] = DEFAULT_LAYERS;
+    floats[at + Frustum.margin] = 0;
     for (let i = 0; i < 9; i++) {
       floats[at + Frustum.rotation + i] = rotation[i + Math.floor(i / 3)];
       floats[at + Frustum.absolute + i] = Math.abs(floats[at + Frustum.rotation + i]);

@@ -1,6 +1,6 @@
-// Culls rows, four at a time. Each gets a byte: its flags if it passed, and otherwise 0. Centres become floats only
+// Culls rows, four at a time. Each gets a byte: its `RowFlag`s if it passed, and otherwise 0. Centres become floats only
 // after the eye is subtracted. Every comparison is written so that a box which is not a number fails it.
-import { RowFlag } from '../constants.js';
+import { LAYER_SHIFT, RowFlag } from '../constants.js';
 import { CullResult, Frustum, RowBounds } from '../layouts.js';
 import { add, combine, demote, mul, splatAt, sub, VECTOR } from './vector.js';
 
@@ -43,6 +43,8 @@ function cull(
 ): void {
   const zero = i32x4.splat(0);
   const wanted = i32x4.splat(isView ? RowFlag.live : RowFlag.castsShadows);
+  const layers = i32x4.splat(load<i32>(frustum + Frustum.layers) << LAYER_SHIFT);
+  const margin = splatAt(frustum + Frustum.margin);
   let wholeMinX = f32x4.splat(Infinity);
   let wholeMinY = wholeMinX;
   let wholeMinZ = wholeMinX;
@@ -58,16 +60,19 @@ function cull(
   for (let index = begin; index < end; index++) {
     const group = bounds + index * RowBounds.length;
     const flags = v128.load(group + RowBounds.flags);
-    const isUnused = i32x4.eq(v128.and(flags, wanted), zero);
+    const isUnused = v128.or(
+      i32x4.eq(v128.and(flags, wanted), zero),
+      i32x4.eq(v128.and(flags, layers), zero),
+    );
     const worldX = unless(isUnused, fromEye(group + RowBounds.centerX, frustum + Frustum.eye));
     const worldY = fromEye(group + RowBounds.centerY, frustum + Frustum.eye + 8);
     const worldZ = fromEye(group + RowBounds.centerZ, frustum + Frustum.eye + 16);
     const x = combine(worldX, worldY, worldZ, frustum + Frustum.rotation);
     const y = combine(worldX, worldY, worldZ, frustum + Frustum.rotation + 12);
     const z = combine(worldX, worldY, worldZ, frustum + Frustum.rotation + 24);
-    const extentX = v128.load(group + RowBounds.extentX);
-    const extentY = v128.load(group + RowBounds.extentY);
-    const extentZ = v128.load(group + RowBounds.extentZ);
+    const extentX = add(v128.load(group + RowBounds.extentX), margin);
+    const extentY = add(v128.load(group + RowBounds.extentY), margin);
+    const extentZ = add(v128.load(group + RowBounds.extentZ), margin);
     const halfX = combine(extentX, extentY, extentZ, frustum + Frustum.absolute);
     const halfY = combine(extentX, extentY, extentZ, frustum + Frustum.absolute + 12);
     const halfZ = combine(extentX, extentY, extentZ, frustum + Frustum.absolute + 24);
@@ -124,7 +129,7 @@ function cull(
       seenMaxX = f32x4.pmax(seenMaxX, unless(fails, maxX));
       seenMaxY = f32x4.pmax(seenMaxY, unless(fails, maxY));
     }
-    const halves = i16x8.narrow_i32x4_s(v128.and(flags, passes), zero);
+    const halves = i16x8.narrow_i32x4_s(v128.and(v128.and(flags, i32x4.splat(0xff)), passes), zero);
     v128.store32_lane(passed + index * 4, i8x16.narrow_i16x8_s(halves, zero), 0);
   }
   storeLeast(result + CullResult.wholeMin, wholeMinX);

@@ -1,5 +1,5 @@
 // The whole update of a range of instances. Each is posed, placed and skinned in turn, while its joints are in the cache.
-import { RigArray } from '../constants.js';
+import { RigArray, RowFlag } from '../constants.js';
 import {
   GpuRow,
   InstancePlace,
@@ -44,13 +44,14 @@ export function poseInstances(
     const instance = offsetAt(job + PoseJob.places) + index * InstancePlace.length;
     const play = offsetAt(job + PoseJob.plays) + index * InstancePlay.length;
     const flags = load<i32>(play + InstancePlay.flags);
+    const isShown = (flags & RowFlag.live) !== 0;
     const entry = load<u32>(job + PoseJob.entry) + index;
-    if (flags !== 0) poseInstance(rig, scratch, instance, play, time);
+    if (isShown) poseInstance(rig, scratch, instance, play, time);
 
     for (let part = parts; part < partsEnd; part += Part.length, written++) {
       const row = load<u32>(job + PoseJob.row) + load<u32>(part + Part.order) * capacity + index;
       store<u32>(offsetAt(job + PoseJob.rowNumbers) + written * 4, row);
-      if (flags === 0) {
+      if (!isShown) {
         storeFlags(bounds, row, 0);
         continue;
       }
@@ -68,7 +69,7 @@ export function poseInstances(
           : (entry * deformationBytes) / 4,
       );
     }
-    if (flags === 0) continue;
+    if (!isShown) continue;
 
     for (let light: u32 = 0; light < lightCount; light++) {
       const out = offsetAt(job + PoseJob.lights) + (index * lightCount + light) * Transform.length;
