@@ -105,7 +105,8 @@ export class Builder implements GraphBuilder {
       const resource = this.find(texture, pass);
       if (!cleared) node.reads.add(resource);
       if (!readOnly) node.writes.add(resource);
-      if (cleared && hasOneSubresource(resource)) node.overwrites.add(resource);
+      // An optional pass that is skipped leaves the old contents.
+      if (cleared && !pass.optional && hasOneSubresource(resource)) node.overwrites.add(resource);
     };
     for (const color of arrayOf(pass, 'colorAttachments', pass.colorAttachments)) {
       checkKeys(descriptorKeys.colorAttachment, color, 'a color attachment of pass', pass);

@@ -15,14 +15,19 @@ const pass = {
 
 export const passKeys = {
   render: new KnownKeys<GraphRenderPass, never>(
-    { ...pass, colorAttachments: true, depthStencilAttachment: true },
+    { ...pass, optional: 'flag', colorAttachments: true, depthStencilAttachment: true },
     descriptorKeys.renderPass.unsupported,
   ),
   compute: new KnownKeys<GraphComputePass, never>(
-    { ...pass, async: 'flag' },
+    { ...pass, optional: 'flag', async: 'flag' },
     { timestampWrites: descriptorKeys.renderPass.unsupported.timestampWrites },
   ),
-  copy: new KnownKeys<GraphListPass>(pass),
+  copy: new KnownKeys<GraphListPass>(pass, {
+    optional: {
+      advice: 'Only a render or compute pass can be optional.',
+      allows: (value) => value === false,
+    },
+  }),
 };
 
 export type TransientTexture = Parameters<GraphBuilder['createTexture']>[0];

@@ -105,7 +105,12 @@ export class RenderGraph {
         transients.add(resource);
         allocations.add(resource.handle);
       }
-      recordPass(immediate, pass, new Resolver(node, this.pool));
+      try {
+        recordPass(immediate, pass, new Resolver(node, this.pool));
+      } catch (error) {
+        if (node.type === 'copy' || !node.pass.optional) throw error;
+        immediate.discardPass(error);
+      }
       for (const resource of lastUses) {
         this.pool.giveBack(resource.handle);
         resource.handle = 0;
@@ -146,11 +151,13 @@ function launchDescriptor(
   lastUses: ReadonlySet<unknown>,
 ): object {
   if (type === 'render') return resolveAttachments(pass, resources, lastUses);
-  return type === 'compute' ? { label: pass.label, async: pass.async } : { label: pass.label };
+  return type === 'compute'
+    ? { label: pass.label, async: pass.async, optional: pass.optional }
+    : { label: pass.label };
 }
 
 function recordCompute(rhiList: ComputeList, pass: GraphComputePass, resources: Resolver): void {
-  const encoder = rhiList.beginComputePass({ label: pass.label });
+  const encoder = rhiList.beginComputePass({ label: pass.label, optional: pass.optional });
   pass.record?.(encoder, resources);
   encoder.end();
 }
@@ -163,6 +170,7 @@ function resolveAttachments(
   const depth = pass.depthStencilAttachment;
   return {
     label: pass.label,
+    optional: pass.optional,
     colorAttachments: pass.colorAttachments?.map(
       (color): EveryKey<ColorAttachment> => ({
         texture: resources.texture(color.texture),

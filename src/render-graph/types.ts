@@ -82,6 +82,8 @@ export interface GraphRenderPass<Args = unknown>
 export interface GraphComputePass<Args = unknown> extends PassDeclaration, TaskDeclaration<'compute', Args> {
   /** Puts the pass in a compute list, so that it can overlap graphics work on a queue of its own. */
   async?: boolean;
+  /** If the pass fails, what it writes stays as it was. A throw in `record` or `args` is reported, and the run goes on. */
+  optional?: boolean;
   /** Records the dispatches. The graph begins and ends the pass. */
   record?(pass: ComputePassEncoder, resources: PassResources): void;
 }

@@ -6,6 +6,7 @@ import {
   type BindGroupEntry,
   type BufferDescriptor,
   type ColorAttachment,
+  type ComputePassDescriptor,
   choices,
   type DepthStencilAttachment,
   type QuerySetDescriptor,
@@ -96,7 +97,7 @@ export const descriptorKeys = {
     },
   ),
   renderPass: new KnownKeys<RenderPassDescriptor>(
-    { label: true, colorAttachments: true, depthStencilAttachment: true },
+    { label: true, optional: 'flag', colorAttachments: true, depthStencilAttachment: true },
     {
       timestampWrites,
       occlusionQuerySet: { advice: 'There are no occlusion queries. Count fragments in a storage buffer.' },
@@ -181,6 +182,9 @@ export const targetPlaceKeys = new KnownKeys<Omit<TextureRegion, 'size'>, CopyEx
 );
 
 export const labelKeys = new KnownKeys<{ label?: string }>({ label: true });
-export const computePassKeys = new KnownKeys<{ label?: string }>({ label: true }, { timestampWrites });
+export const computePassKeys = new KnownKeys<ComputePassDescriptor>(
+  { label: true, optional: 'flag' },
+  { timestampWrites },
+);
 
 export const uploadKeys = new KnownKeys<{ cleared?: boolean }>({ cleared: 'flag' });

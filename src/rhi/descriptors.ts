@@ -203,9 +203,15 @@ export interface DepthStencilAttachment<Texture = TextureHandle> {
   depthReadOnly?: boolean;
 }
 
-/** For `beginRenderPass`. It needs at least one attachment, and all must have the same size and sample count. */
-export interface RenderPassDescriptor<Texture = TextureHandle> {
+/** For `beginComputePass`. */
+export interface ComputePassDescriptor {
   label?: string;
+  /** If the pass cannot run, what it would have written stays as it was, and is not poisoned. Not in WebGPU. */
+  optional?: boolean;
+}
+
+/** For `beginRenderPass`. It needs at least one attachment, and all must have the same size and sample count. */
+export interface RenderPassDescriptor<Texture = TextureHandle> extends ComputePassDescriptor {
   colorAttachments?: readonly ColorAttachment<Texture>[];
   depthStencilAttachment?: DepthStencilAttachment<Texture>;
 }

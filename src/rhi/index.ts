@@ -18,6 +18,7 @@ export {
   type BufferHandle,
   BufferUsage,
   type ColorAttachment,
+  type ComputePassDescriptor,
   type ComputePipelineHandle,
   type DepthStencilAttachment,
   type DeviceInfo,

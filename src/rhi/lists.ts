@@ -7,6 +7,7 @@ import type {
   BindGroupHandle,
   BufferHandle,
   Choice,
+  ComputePassDescriptor,
   ComputePipelineHandle,
   QuerySetHandle,
   RenderPassDescriptor,
@@ -114,7 +115,7 @@ export interface ComputePassEncoder {
  */
 export interface ComputeList {
   /** Opens a compute pass. The list takes no other command until the pass ends. */
-  beginComputePass(descriptor?: { label?: string }): ComputePassEncoder;
+  beginComputePass(descriptor?: ComputePassDescriptor): ComputePassEncoder;
 
   /** Writes `data` to the buffer at this point in the list. `data` is copied at once. Needs COPY_DST. */
   writeBuffer(buffer: BufferHandle, offset: number, data: ArrayBufferView): void;
@@ -224,6 +225,11 @@ export interface ImmediateList extends RhiList {
     descriptor?: PassKinds[Kind]['descriptor'],
   ): void;
   /**
+   * For a body that has caught an error and goes on: reports `error` as if the body had thrown it, and discards the
+   * pass that is open, if one is.
+   */
+  discardPass(error: unknown): void;
+  /**
    * Reads a range, by default the whole buffer. Return the result from a command that `returns: t.uint8Array`. Needs
    * COPY_SRC.
    */
@@ -260,7 +266,10 @@ export interface DrawRange {
 export interface PassKinds {
   render: { encoder: Omit<RenderPassEncoder, 'end'>; descriptor: RenderPassDescriptor };
   /** `async` puts the pass in a compute list. */
-  compute: { encoder: Omit<ComputePassEncoder, 'end'>; descriptor: { label?: string; async?: boolean } };
+  compute: {
+    encoder: Omit<ComputePassEncoder, 'end'>;
+    descriptor: ComputePassDescriptor & { async?: boolean };
+  };
   copy: { encoder: Omit<RhiList, 'finish'>; descriptor: { label?: string } };
 }
 

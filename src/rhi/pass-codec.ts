@@ -11,7 +11,7 @@ import { HeapCodec } from './heap-codec.js';
 const FORMATS = Object.keys(textureFormats) as TextureFormat[];
 
 /** The colour attachments follow, then the depth attachment, and then the label. */
-const Header = layout('width', 'height', 'sampleCount', 'colorCount', 'hasDepth');
+const Header = layout('width', 'height', 'sampleCount', 'colorCount', 'hasDepth', 'optional');
 /** The clear value follows. `extra` is a colour's resolve target, or whether the depth is read-only. */
 const Attachment = layout('texture', 'format', 'mipLevel', 'arrayLayer', 'loadOp', 'storeOp', 'extra');
 
@@ -48,13 +48,14 @@ function readAttachment(at: Address): AttachmentDescription {
 
 function write(
   start: Address,
-  { label, width, height, sampleCount, colors, depth }: PassDescription,
+  { label, optional, width, height, sampleCount, colors, depth }: PassDescription,
 ): Address {
   i32[start + Header.width] = width;
   i32[start + Header.height] = height;
   i32[start + Header.sampleCount] = sampleCount;
   i32[start + Header.colorCount] = colors.length;
   i32[start + Header.hasDepth] = depth ? 1 : 0;
+  i32[start + Header.optional] = optional ? 1 : 0;
   let at = start + Header.words;
   for (const color of colors) {
     for (let channel = 0; channel < 4; channel++) clear[channel] = color.clearValue[channel];
@@ -90,6 +91,7 @@ function read(): PassDescription {
   cursor.at = at + textWords(label.length);
   return {
     label,
+    optional: i32[start + Header.optional] !== 0,
     width: i32[start + Header.width],
     height: i32[start + Header.height],
     sampleCount: i32[start + Header.sampleCount],

@@ -22,7 +22,7 @@ const KINDS = ['render', 'compute', 'copy'] as const;
 const specKeys = new KnownKeys<Parameters<typeof definePassTask>[0]>({ ...TASK_RULES, kind: KINDS });
 const launchKeys = {
   compute: new KnownKeys<PassKinds['compute']['descriptor']>(
-    { label: true, async: 'flag' },
+    { ...computePassKeys.rules, async: 'flag' },
     computePassKeys.unsupported,
   ),
   copy: labelKeys,
@@ -69,13 +69,16 @@ export function definePassTask<
       args: t.struct<Fields>(spec.args ?? {}),
       list: t.i32,
       label: t.string,
+      optional: t.bool,
       pass: t.optional(passCodec.type),
     },
-    run({ args, list, label, pass }) {
+    run({ args, list, label, optional, pass }) {
       const record = (recorder: RhiList) => {
         if (kind === 'copy') return run(recorder, args as Output<F>);
         const encoder =
-          pass === undefined ? recorder.beginComputePass({ label }) : resumePass(recorder as Recorder, pass);
+          pass === undefined
+            ? recorder.beginComputePass({ label, optional })
+            : resumePass(recorder as Recorder, pass);
         run(encoder, args as Output<F>);
         encoder.end();
       };
@@ -86,7 +89,7 @@ export function definePassTask<
     name,
     kind,
     launch(args, descriptor) {
-      const { label = name, async } = descriptor as PassKinds['compute']['descriptor'];
+      const { label = name, async, optional = false } = descriptor as PassKinds['compute']['descriptor'];
       if (kind !== 'render')
         launchKeys[kind as 'compute' | 'copy'].check(
           descriptor,
@@ -99,7 +102,10 @@ export function definePassTask<
         String(label),
       );
       const launchTask = () =>
-        launch(task, { args, list, label: String(label), pass } as never, { nested: true, priority: 'high' });
+        launch(task, { args, list, label: String(label), optional, pass } as never, {
+          nested: true,
+          priority: 'high',
+        });
       return [list, launchRecorder(list, launchTask, finishPass)];
     },
   };

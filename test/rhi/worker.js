@@ -5,6 +5,7 @@ import './failures.bodies.js';
 import './hazards.bodies.js';
 import './lifetimes.bodies.js';
 import './lists.bodies.js';
+import './optional.bodies.js';
 import './parallel.bodies.js';
 import './releases.bodies.js';
 

@@ -91,6 +91,7 @@ export interface AttachmentDescription {
 /** A render pass. A new field also goes in rhi/pass-codec.ts, which carries it between threads. */
 export interface PassDescription {
   label: string;
+  optional: boolean;
   width: number;
   height: number;
   sampleCount: number;

@@ -3,7 +3,8 @@
 // A step that did not run poisons what it would have written. A step that reads poison spreads it to what it writes,
 // and a good step that overwrites poison clears it. A transfer can fail as late as on the GPU. So the planner only
 // journals what each step reads and writes, and the poison is worked out from that, in submit order, once the GPU is
-// done.
+// done. An optional pass cannot wait that long to learn whether it reads poison, so it gets a forecast from the failures
+// that are known by then.
 import { type Address, i32, layout } from '../../memory/views.js';
 import { Access, WRITES } from '../driver/driver.js';
 import { failReadback } from '../readback-block.js';
@@ -41,6 +42,9 @@ interface AccessedBox extends Box {
   readonly effect: number;
 }
 
+/** The poison that resources will have once some journals are propagated, where it differs from what they have now. */
+export type Forecast = Map<TrackedResource, Poison[]>;
+
 function effectOf(access: number, isExact: boolean): number {
   if ((access & WRITES) === 0) return isExact ? Effect.copy : Effect.read;
   if (isExact) return Effect.replace;
@@ -54,6 +58,10 @@ function dependsOn(box: AccessedBox, poison: Poison): boolean {
   return !(box.effect === Effect.read && box.tracked.levels === 0 && poison.isRemainder);
 }
 
+function willDependOnPoison(box: AccessedBox, forecast: Forecast): boolean {
+  return (forecast.get(box.tracked) ?? box.tracked.poison).some((poison) => dependsOn(box, poison));
+}
+
 /** For a resource whose first contents never arrived. */
 export function poisonWhole(tracked: TrackedResource, cause: string): void {
   const failures = [{ causes: [cause], isReported: false }];
@@ -62,6 +70,8 @@ export function poisonWhole(tracked: TrackedResource, cause: string): void {
 
 /** What the steps of one list read and write. It is reused for later lists, so that journalling makes no garbage. */
 export class Journal {
+  /** Whether it is already known that a step was skipped, or uses something with poison. */
+  movesPoison = false;
   private readonly steps = new WordBuffer();
   private readonly uses = new WordBuffer();
   /** The resource of each use. */
@@ -73,6 +83,7 @@ export class Journal {
   addUse(tracked: TrackedResource, use: Address): void {
     const access = i32[use + Use.access];
     if (access === Access.none) return;
+    this.movesPoison ||= tracked.poison.length > 0;
     const start = i32[use + Use.start];
     const count = i32[use + Use.count];
     const { layers } = tracked;
@@ -103,6 +114,7 @@ export class Journal {
     data[at + StepRecord.stream] = i32[step + Step.stream];
     data[at + StepRecord.readback] = i32[step + Step.readback];
     this.outcomes[at / StepRecord.words] = outcome;
+    this.movesPoison ||= !('queue' in outcome);
   }
 
   /** Call it when the GPU has finished the list, after doing so for all earlier lists. It empties the journal. */
@@ -116,6 +128,28 @@ export class Journal {
         propagateThroughStep(this.boxes(first, end), causes, data[at + StepRecord.readback]);
     }
     this.steps.length = this.uses.length = 0;
+    this.movesPoison = false;
+  }
+
+  /** Adds to `forecast` what `propagatePoison` will do, unless more steps fail. */
+  addTo(forecast: Forecast): void {
+    const { data, length } = this.steps;
+    for (let at = 0, first = 0; at < length; first = data[at + StepRecord.usesEnd], at += StepRecord.words) {
+      const outcome = this.outcomes[at / StepRecord.words];
+      const boxes = this.boxes(first, data[at + StepRecord.usesEnd]);
+      const fails = !('queue' in outcome) || boxes.some((box) => willDependOnPoison(box, forecast));
+      for (const { tracked, effect, low, high } of boxes) {
+        if (effect === Effect.read || effect === Effect.copy) continue;
+        const poison = without(forecast.get(tracked) ?? tracked.poison, { low, high });
+        if (fails) poison.push({ low, high, failures: [{ causes: [], isReported: false }] });
+        forecast.set(tracked, poison);
+      }
+    }
+  }
+
+  /** Whether any of its uses would depend on poison. */
+  readsPoison(forecast: Forecast): boolean {
+    return this.boxes(0, this.uses.length).some((box) => willDependOnPoison(box, forecast));
   }
 
   private addRecord(

@@ -28,10 +28,10 @@ import {
 import { BYTES_PER_WEIGHT, STEP_WEIGHT } from '../record/list-writer.js';
 import { MAX_RANGES_PER_THREAD } from '../record/parallel-ranges.js';
 import { Shared } from '../shared-state.js';
-import { Journal } from './journal.js';
+import { type Forecast, Journal } from './journal.js';
 import { Primary, PrimaryScratch } from './primary.js';
 import { drawsIn, type Run, splitRuns } from './split.js';
-import { StepUses, UNRECORDED } from './step-uses.js';
+import { dropUses, StepUses, UNRECORDED } from './step-uses.js';
 import { isFinished, rangeListsOf, retireUnused, runsOf, stepOfRange } from './steps.js';
 import type { Submission, Timelines } from './timelines.js';
 import type { TrackedResource } from './tracked-resource.js';
@@ -72,6 +72,8 @@ interface Progress {
   readonly rangeLists: number[];
   readonly events: TaskEvent[];
   readonly journal: Journal;
+  /** How many dispatches of an optional compute pass are still to be left out. */
+  stepsToLeaveOut: number;
 }
 
 export class Planner {
@@ -85,6 +87,8 @@ export class Planner {
   private readonly scratch = new PrimaryScratch();
   private primary: Primary | null = null;
   private progress: Progress | null = null;
+  /** Those of the lists that the GPU has not finished, oldest first. */
+  private readonly journals: Journal[] = [];
   private readonly spareJournals: Journal[] = [];
 
   constructor(timelines: Timelines, tracked: readonly (TrackedResource | undefined)[]) {
@@ -107,7 +111,8 @@ export class Planner {
       step: i32[row + List.firstStep],
       rangeLists: [],
       events: [],
-      journal: this.spareJournals.pop() ?? new Journal(),
+      journal: this.beginJournal(),
+      stepsToLeaveOut: 0,
     };
     const { progress } = this;
     for (; this.resume() && progress.step !== 0; progress.step = i32[progress.step + Step.next]) {
@@ -125,6 +130,7 @@ export class Planner {
     });
     this.timelines.whenCompleted(() => {
       progress.journal.propagatePoison();
+      this.journals.shift();
       this.spareJournals.push(progress.journal);
       freeListRow(list);
       for (const event of progress.events) signal(event);
@@ -144,6 +150,12 @@ export class Planner {
       primary.submission.launchedAt = now();
       primary.submission.task = launchPrimary(job, primary.prerequisites);
     }
+  }
+
+  private beginJournal(): Journal {
+    const journal = this.spareJournals.pop() ?? new Journal();
+    this.journals.push(journal);
+    return journal;
   }
 
   private isWorthAWorker({ weight }: Primary): boolean {
@@ -177,14 +189,46 @@ export class Planner {
     if (filled !== NO_EVENT) mark(Mark.after, filled);
     if (i32[step + Step.kind] === StepKind.pass) return this.planPass(progress);
     const { uses } = this;
+    if (i32[step + Step.optionalSteps] > 0 && !this.judgeOptionalDispatches(progress))
+      return this.waitFor(CREATION);
+    if (progress.stepsToLeaveOut > 0) {
+      progress.stepsToLeaveOut--;
+      dropUses(step);
+      return true;
+    }
     uses.begin();
     if (!uses.gather(step)) return this.waitFor(CREATION);
     if (filled !== NO_EVENT) for (const cause of causesOfFailure(filled)) uses.fail(cause);
     const outcome = uses.causes ?? this.add(step, progress.queue);
-    uses.handOver(step, progress.journal);
+    uses.note(step, progress.journal);
+    dropUses(step);
     progress.journal.endStep(step, outcome);
     if (getEvent(step + Step.done) !== NO_EVENT) progress.events.push(getEvent(step + Step.done));
     return true;
+  }
+
+  /** An optional compute pass runs whole or not at all. Returns false if one of its resources has not been created yet. */
+  private judgeOptionalDispatches(progress: Progress): boolean {
+    const steps = [progress.step];
+    while (steps.length < i32[progress.step + Step.optionalSteps])
+      steps.push(i32[steps[steps.length - 1] + Step.next]);
+    this.uses.begin();
+    if (!steps.every((step) => this.uses.gather(step))) return false;
+    if (this.wouldFail(steps)) progress.stepsToLeaveOut = steps.length;
+    return true;
+  }
+
+  /** Whether these steps, whose uses have been gathered, cannot run or would read poison. */
+  private wouldFail(steps: readonly Address[]): boolean {
+    const { uses, journals } = this;
+    if (uses.causes !== null) return true;
+    const first = journals.findIndex((journal) => journal.movesPoison);
+    if (first < 0 && !uses.hasPoison()) return false;
+    const forecast: Forecast = new Map();
+    if (first >= 0) for (const journal of journals.slice(first)) journal.addTo(forecast);
+    const own = new Journal();
+    for (const step of steps) uses.note(step, own);
+    return own.readsPoison(forecast);
   }
 
   private planPass(progress: Progress): boolean {
@@ -201,11 +245,15 @@ export class Planner {
     const conflict = uses.conflict();
     if (conflict !== null) uses.fail(serializeCause(conflict));
     if (rangeSteps.length < rangeLists.length) uses.fail(UNRECORDED);
-    if (uses.causes !== null && !retireUnused(rangeSteps)) return false;
+    const isLeftOut = i32[step + Step.optionalSteps] > 0 && this.wouldFail(steps);
+    if ((isLeftOut || uses.causes !== null) && !retireUnused(rangeSteps)) return false;
     if (conflict !== null) reportError(conflict);
-    const outcome = uses.causes ?? this.add(step, progress.queue);
-    for (const each of steps) uses.handOver(each, progress.journal);
-    progress.journal.endStep(step, outcome);
+    if (!isLeftOut) {
+      const outcome = uses.causes ?? this.add(step, progress.queue);
+      for (const each of steps) uses.note(each, progress.journal);
+      progress.journal.endStep(step, outcome);
+    }
+    for (const each of steps) dropUses(each);
     progress.rangeLists.push(...rangeLists);
     return true;
   }

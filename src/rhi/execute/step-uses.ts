@@ -62,16 +62,22 @@ export class StepUses {
     return null;
   }
 
-  /**
-   * Writes a planned step's uses to the journal, and drops their references. From here on, each resource's `usedAt`
-   * keeps its API object alive.
-   */
-  handOver(step: Address, journal: Journal): void {
-    for (let use = i32[step + Step.uses], end = endOfUses(step); use < end; use += Use.words) {
+  /** Writes a step's uses to the journal. */
+  note(step: Address, journal: Journal): void {
+    for (let use = i32[step + Step.uses], end = endOfUses(step); use < end; use += Use.words)
       journal.addUse(this.tracked[indexOf(i32[use + Use.resource])] as TrackedResource, use);
-      dropReference(rowOf(i32[use + Use.resource]));
-    }
   }
+
+  hasPoison(): boolean {
+    for (let index = 0; index < this.count; index++) if (this.resources[index].poison.length > 0) return true;
+    return false;
+  }
+}
+
+/** Drops a planned step's references. From here on, each resource's `usedAt` keeps its API object alive. */
+export function dropUses(step: Address): void {
+  for (let use = i32[step + Step.uses], end = endOfUses(step); use < end; use += Use.words)
+    dropReference(rowOf(i32[use + Use.resource]));
 }
 
 function endOfUses(step: Address): Address {

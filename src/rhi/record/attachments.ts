@@ -44,16 +44,17 @@ class PassReader {
 
   constructor(label: string) {
     this.check = new Checker(passName(label));
-    this.pass = { label, width: 0, height: 0, sampleCount: 0, colors: [], depth: undefined };
+    this.pass = { label, optional: false, width: 0, height: 0, sampleCount: 0, colors: [], depth: undefined };
   }
 
   read(descriptor: RenderPassDescriptor): PassDescription {
     const { check, pass } = this;
-    const { colorAttachments = [], depthStencilAttachment: depth } = check.keys(
-      '',
-      descriptor,
-      descriptorKeys.renderPass,
-    );
+    const {
+      colorAttachments = [],
+      depthStencilAttachment: depth,
+      optional = false,
+    } = check.keys('', descriptor, descriptorKeys.renderPass);
+    pass.optional = optional;
     pass.colors = check
       .objects(
         'colorAttachments',

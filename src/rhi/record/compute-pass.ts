@@ -10,7 +10,7 @@ import { lookUp } from '../resources/lifetime.js';
 import type { Resource } from '../resources/resource.js';
 import { passName } from './attachments.js';
 import { BoundGroups, MAX_GROUP_WORDS } from './bound-groups.js';
-import { allocateInList, discardSteps, Needs, StepKind } from './list-row.js';
+import { allocateInList, discardSteps, Needs, Step, StepKind } from './list-row.js';
 import type { ListWriter, OpenPass } from './list-writer.js';
 import { UsageScope } from './usage-scope.js';
 
@@ -21,13 +21,15 @@ export class ComputePass implements ComputePassEncoder, OpenPass {
   readonly name: string;
   private readonly writer: ListWriter;
   private readonly check: Checker;
+  private readonly isOptional: boolean;
   private readonly groups = new BoundGroups();
   /** Retains what has been set, which no step uses until there is a dispatch. */
   private readonly bound = new UsageScope();
   private readonly steps: Address[] = [];
   private pipeline: Resource<'computePipeline'> | null = null;
 
-  constructor(writer: ListWriter, label: string) {
+  constructor(writer: ListWriter, label: string, isOptional: boolean) {
+    this.isOptional = isOptional;
     this.name = passName(label);
     this.writer = writer;
     this.check = new Checker(this.name);
@@ -76,7 +78,8 @@ export class ComputePass implements ComputePassEncoder, OpenPass {
   discard(cause: Address): void {
     const { writer } = this;
     // A dispatch that was refused, or never came, would have written the bound storage, so that is poisoned.
-    for (const { resource, access, range } of this.groups.all().flatMap(({ uses }) => uses)) {
+    const groups = this.isOptional ? [] : this.groups.all();
+    for (const { resource, access, range } of groups.flatMap(({ uses }) => uses)) {
       if (access !== Access.storageWrite) continue;
       if (range === null) writer.scope().useBuffer(resource, access);
       else writer.scope().useTexture(resource, access, range);
@@ -84,6 +87,8 @@ export class ComputePass implements ComputePassEncoder, OpenPass {
     }
     this.bound.abandon();
     discardSteps(this.steps, cause);
+    writer.pass = null;
+    writer.debug(Op.popDebugGroup, '', -1);
   }
 
   private requireOpen(): void {
@@ -112,6 +117,7 @@ export class ComputePass implements ComputePassEncoder, OpenPass {
     i32[encode(afterState, op, fields)] = header(Op.end, 1);
     const needs = groups.matched().some(bindsAttachment) ? Needs.graphics : Needs.compute;
     this.steps.push(writer.step(StepKind.commands, needs, stream));
+    if (this.isOptional) i32[this.steps[0] + Step.optionalSteps]++;
   }
 }
 

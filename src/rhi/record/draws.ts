@@ -208,6 +208,7 @@ export class DrawRecorder implements DrawEncoder {
     reserveInList(row, Step.words + parts.length * Part.words + this.scope.words);
     const step = appendStep(row, StepKind.pass, Needs.graphics);
     i32[step + Step.pass] = storedPass;
+    i32[step + Step.optionalSteps] = Number(this.pass.optional);
     i32[step + Step.parts] = allocateInList(row, parts.length * Part.words);
     i32[step + Step.partCount] = parts.length;
     parts.forEach(({ stream, draws, rangeList }, index) => {

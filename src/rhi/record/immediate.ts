@@ -3,6 +3,7 @@ import { setting } from '../../base/settings/values.js';
 import { type Address, f64, i32 } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
 import { createEvent } from '../../tasks/events.js';
+import { errorHere, reportError } from '../../tasks/faults.js';
 import { blockOn } from '../../tasks/wait.js';
 import { rhiContext } from '../context.js';
 import { type TextureRegion, TextureUsage } from '../descriptors.js';
@@ -27,6 +28,7 @@ import {
   Step,
   StepKind,
   setEvent,
+  storeCause,
 } from './list-row.js';
 import { ListWriter } from './list-writer.js';
 import { Recorder } from './recorder.js';
@@ -115,6 +117,13 @@ export class ImmediateRecorder extends Recorder<ImmediateWriter> implements Imme
     const [list, finished] = task.launch(args, check.object('the descriptor', descriptor));
     this.submit([list]);
     if (!setting('rhi.parallelRecording')) blockOn(finished, 'a pass to be recorded');
+  }
+
+  discardPass(error: unknown): void {
+    const { writer } = this;
+    writer.pass?.discard(storeCause(writer.row, error));
+    reportError(errorHere(error));
+    writer.ended();
   }
 
   submitUnlessOpen(): void {

@@ -81,6 +81,8 @@ export const Step = layout(
   'discarded',
   // For a discarded step: the address of the serialized error, or 0.
   'cause',
+  // On the first step of an optional pass: how many steps the pass has.
+  'optionalSteps',
   // The block that it delivers a readback to, or 0.
   'readback',
   // The commands of a step that is not a pass.

@@ -32,7 +32,7 @@ export const BYTES_PER_WEIGHT = 4096;
 
 export interface OpenPass {
   readonly name: string;
-  /** `cause` is from `storeCause`. */
+  /** Closes the pass, and has it skipped. `cause` is from `storeCause`. */
   discard(cause: Address): void;
 }
 
@@ -152,7 +152,6 @@ export class ListWriter {
     const error = this.leftOpen(unclosed);
     const cause = storeCause(this.row, failure === undefined ? error : failure.thrown);
     this.pass?.discard(cause);
-    this.pass = null;
     const uploads = Array.from(this.uploads.values(), ({ step }) => step);
     discardSteps(uploads, cause);
     // Nested tasks may still be filling a block, which is freed once its step is passed.

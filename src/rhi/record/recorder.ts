@@ -8,7 +8,13 @@ import type { ArrayKind } from '../../memory/typed-views.js';
 import { type Address, i32, u8 } from '../../memory/views.js';
 import { NO_EVENT, requireEvent, type TaskEvent } from '../../tasks/events.js';
 import { computePassKeys, targetPlaceKeys, uploadKeys } from '../descriptor-keys.js';
-import { BufferUsage, type RenderPassDescriptor, type TextureRegion, TextureUsage } from '../descriptors.js';
+import {
+  BufferUsage,
+  type ComputePassDescriptor,
+  type RenderPassDescriptor,
+  type TextureRegion,
+  TextureUsage,
+} from '../descriptors.js';
 import { Access } from '../driver/driver.js';
 import { Op } from '../driver/stream.js';
 import { textureFormats } from '../formats.js';
@@ -41,12 +47,12 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
     this.writer = writer;
   }
 
-  beginComputePass(descriptor?: { label?: string }): ComputePassEncoder {
+  beginComputePass(descriptor?: ComputePassDescriptor): ComputePassEncoder {
     this.writer.open();
     const label = String(descriptor?.label ?? '');
     const problem = descriptor === undefined ? undefined : computePassKeys.problemWith(descriptor);
     if (problem !== undefined) new Checker(passName(label)).fail(problem);
-    const pass = new ComputePass(this.writer, label);
+    const pass = new ComputePass(this.writer, label, descriptor?.optional ?? false);
     this.writer.pass = pass;
     return pass;
   }
