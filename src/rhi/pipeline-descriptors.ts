@@ -37,8 +37,17 @@ export interface BindGroupLayoutDescriptor extends ResourceDescriptor {
 /** A shader module, and the function in it that a stage runs. */
 export interface ProgrammableStage {
   module: ShaderHandle;
-  entryPoint: string;
+  /** By default, the module's only entry point of this stage. */
+  entryPoint?: string;
+  /** Values for the WGSL's overrides: by `@id` for one that has it, and otherwise by name. */
+  constants?: Readonly<Record<string, number | boolean>>;
 }
+
+/**
+ * One layout for each group, with null for a group that is left out. Or 'auto', to have them made from the bindings that
+ * the WGSL uses: see `device.getBindGroupLayout`. A bind group fits any layout with the same entries as its own.
+ */
+export type PipelineLayout = readonly (BindGroupLayoutHandle | null | undefined)[] | 'auto';
 
 /** How a pipeline reads one vertex buffer. Strides and offsets are bytes. */
 export interface VertexBufferLayout {
@@ -72,8 +81,7 @@ export interface StencilFace {
 export interface RenderPipelineDescriptor extends ResourceDescriptor {
   /** Not in WebGPU. If the pipeline cannot be built, its draws draw nothing, and their passes still run. */
   optional?: boolean;
-  /** One layout for each group. A bind group fits when it was made with the very same layout. */
-  layout: readonly BindGroupLayoutHandle[];
+  layout: PipelineLayout;
   vertex: ProgrammableStage & { buffers?: readonly (VertexBufferLayout | null | undefined)[] };
   fragment?: ProgrammableStage & { targets: readonly ColorTarget[] };
   /** Strips restart at the largest index. */
@@ -99,8 +107,8 @@ export interface RenderPipelineDescriptor extends ResourceDescriptor {
   multisample?: { count?: 1 | 4; mask?: number; alphaToCoverageEnabled?: boolean };
 }
 
-/** For `device.createComputePipeline`. `layout` has one bind group layout for each group. */
+/** For `device.createComputePipeline`. */
 export interface ComputePipelineDescriptor extends ResourceDescriptor {
-  layout: readonly BindGroupLayoutHandle[];
+  layout: PipelineLayout;
   compute: ProgrammableStage;
 }

@@ -1,5 +1,5 @@
 // The keys that the descriptors of shaders, layouts and pipelines may have. See descriptor-keys.ts.
-import { KnownKeys, type UnsupportedKey } from '../base/keys.js';
+import { KnownKeys } from '../base/keys.js';
 import { HINT, resource, unless } from './descriptor-keys.js';
 import { choices } from './descriptors.js';
 import type {
@@ -17,11 +17,7 @@ import type {
 
 type Part<Descriptor, Key extends keyof Descriptor> = NonNullable<Descriptor[Key]>;
 
-const stage = { module: true, entryPoint: true } as const;
-const constants: UnsupportedKey<unknown> = {
-  advice: 'There are no pipeline constants. Put the values in the shader or in a uniform buffer.',
-  allows: (value) => typeof value === 'object' && Object.keys(value ?? {}).length === 0,
-};
+const stage = { module: true, entryPoint: true, constants: true } as const;
 
 export const shaderKeys = new KnownKeys<ShaderDescriptor>(
   { ...resource, wgsl: true, spirv: true },
@@ -64,12 +60,9 @@ export const pipelineKeys = {
     depthStencil: true,
     multisample: true,
   }),
-  compute: new KnownKeys<ProgrammableStage>(stage, { constants }),
-  vertex: new KnownKeys<RenderPipelineDescriptor['vertex']>({ ...stage, buffers: true }, { constants }),
-  fragment: new KnownKeys<Part<RenderPipelineDescriptor, 'fragment'>>(
-    { ...stage, targets: true },
-    { constants },
-  ),
+  compute: new KnownKeys<ProgrammableStage>(stage),
+  vertex: new KnownKeys<RenderPipelineDescriptor['vertex']>({ ...stage, buffers: true }),
+  fragment: new KnownKeys<Part<RenderPipelineDescriptor, 'fragment'>>({ ...stage, targets: true }),
   vertexBuffer: new KnownKeys<VertexBufferLayout>({ arrayStride: true, stepMode: true, attributes: true }),
   attribute: new KnownKeys<VertexBufferLayout['attributes'][number]>({
     shaderLocation: true,

@@ -1,14 +1,16 @@
 // WGSL to SPIR-V: naga, with the passes that it lacks before and after it.
 
-import { type Declaration, declarationsOf } from '../../rhi/wgsl/declarations.js';
+import { WgslFault } from '../../rhi/wgsl/fault.js';
 import { compileError } from '../../rhi/wgsl/line-marks.js';
+import { ModuleScope } from '../../rhi/wgsl/module-scope.js';
+import { type Constants, isOverride } from '../../rhi/wgsl/overrides.js';
 import { SpirvCapability } from './api/generated/spirv.js';
 import { boundAccesses } from './shaders/bounds.js';
 import { withoutEnableSubgroups, withWorkarounds } from './shaders/dialect.js';
 import type { DiskCache } from './shaders/disk-cache.js';
 import { NagaError, parses, translate, validate } from './shaders/naga.js';
 import { messagesIn } from './shaders/naga-report.js';
-import { type Constants, isOverride, OverrideError, specialize } from './shaders/overrides.js';
+import { specialize } from './shaders/overrides.js';
 import { Op, SpirvModule, Storage } from './shaders/spirv.js';
 import { useWorkgroupTypes } from './shaders/workgroup-types.js';
 import { zeroInLoops } from './shaders/zeroing.js';
@@ -32,27 +34,25 @@ export class WgslModule {
   /** Whether its code depends on the constants that it is compiled with. */
   readonly hasOverrides: boolean;
   private readonly original: { readonly label: string; readonly source: string };
-  private readonly source: string;
-  private readonly declarations: readonly Declaration[];
+  private readonly scope: ModuleScope;
   private readonly cache: DiskCache | undefined;
 
   /** A module with overrides is checked here, because it is compiled only later. */
   constructor(source: string, label: string, cache?: DiskCache) {
     this.original = { label, source };
-    this.source = withoutEnableSubgroups(source);
+    this.scope = new ModuleScope(withoutEnableSubgroups(source));
     this.cache = cache;
-    this.declarations = declarationsOf(this.source);
-    this.hasOverrides = this.declarations.some(isOverride);
+    this.hasOverrides = this.scope.declarations.some(isOverride);
     if (!this.hasOverrides) return;
     // An entry with no code says that the module has passed.
     this.cached('valid', () => {
-      this.reporting(() => runNaga(validate, this.source));
+      this.reporting(() => runNaga(validate, this.scope.source));
       return new Uint32Array();
     });
   }
 
   entryPoints(stage: (typeof STAGES)[number]): string[] {
-    return this.declarations.filter(({ attributes }) => attributes.has(stage)).map(({ name }) => name);
+    return this.scope.entryPoints(stage).map(({ name }) => name);
   }
 
   compile({ entryPoint, constants = {} }: CompileOptions = {}): Uint32Array {
@@ -63,17 +63,17 @@ export class WgslModule {
   }
 
   private cached(options: unknown, work: () => Uint32Array): Uint32Array {
-    return this.cache ? this.cache.get([this.source, options], work) : work();
+    return this.cache ? this.cache.get([this.scope.source, options], work) : work();
   }
 
   private runPasses(entryPoint: string | undefined, constants: Constants): Uint32Array {
-    const { source, declarations } = this;
+    const { source, declarations } = this.scope;
     const names =
       entryPoint === undefined ? STAGES.flatMap((stage) => this.entryPoints(stage)) : [entryPoint];
     const roots = declarations.filter(({ name }) => names.includes(name));
     const isPlain = !this.hasOverrides && Object.keys(constants).length === 0;
     const words = this.reporting(() =>
-      runNaga(translate, isPlain ? source : specialize(source, declarations, roots, constants)),
+      runNaga(translate, isPlain ? source : specialize(this.scope, roots, constants)),
     );
     const module = SpirvModule.parse(words);
     if (!module) return words;
@@ -89,7 +89,7 @@ export class WgslModule {
     try {
       return work();
     } catch (cause) {
-      if (!(cause instanceof NagaError || cause instanceof OverrideError)) throw cause;
+      if (!(cause instanceof NagaError || cause instanceof WgslFault)) throw cause;
       throw compileError(this.original, cause.message, messagesIn(cause.message), { cause });
     }
   }

@@ -1,6 +1,12 @@
 // Makes shaders, layouts and pipelines. Each returns a promise of the device's answer: see resources.ts.
 import { quote, RenderpipeError } from '../../base/errors.js';
-import { type DescriptionOf, nameOf, STAND_IN_MODULE, STAND_IN_WGSL } from '../../rhi/driver/index.js';
+import {
+  type DescriptionOf,
+  nameOf,
+  STAND_IN_MODULE,
+  STAND_IN_WGSL,
+  type StageDescription,
+} from '../../rhi/driver/index.js';
 import { type CompilerMessage, compileError } from '../../rhi/wgsl/line-marks.js';
 import { checked } from './error-scopes.js';
 import type { Objects } from './objects.js';
@@ -51,6 +57,10 @@ export class Pipelines {
     this.objects.shader.set(handle, module);
   }
 
+  private stageOf({ module, entryPoint, constants }: StageDescription): GPUProgrammableStage {
+    return { module: this.moduleOf(module), entryPoint: entryPoint ?? undefined, constants };
+  }
+
   private moduleOf(handle: number): GPUShaderModule {
     if (handle !== STAND_IN_MODULE) return this.objects.shader.get(handle);
     this.standIn ??= this.device.createShaderModule({ label: 'Stand-in', code: STAND_IN_WGSL });
@@ -88,8 +98,8 @@ export class Pipelines {
       this.device.createRenderPipelineAsync({
         label,
         layout,
-        vertex: { ...vertex, module: this.moduleOf(vertex.module) } as GPUVertexState,
-        fragment: fragment ? { ...fragment, module: this.moduleOf(fragment.module), targets } : undefined,
+        vertex: { ...this.stageOf(vertex), buffers: vertex.buffers } as GPUVertexState,
+        fragment: fragment ? { ...this.stageOf(fragment), targets } : undefined,
         primitive: { ...primitive, stripIndexFormat },
         depthStencil: depthStencil ? { ...depthStencil, ...bias } : undefined,
         multisample,
@@ -106,7 +116,7 @@ export class Pipelines {
 
   async createComputePipeline(handle: number, description: DescriptionOf<'computePipeline'>): Promise<void> {
     const { label } = description;
-    const compute = { ...description.compute, module: this.objects.shader.get(description.compute.module) };
+    const compute = this.stageOf(description.compute);
     const pipeline = await this.compile(handle, description.layout, (layout) =>
       this.device.createComputePipelineAsync({ label, layout, compute }),
     );

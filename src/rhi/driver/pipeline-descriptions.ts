@@ -5,7 +5,6 @@ import type { TextureFormat } from '../formats.js';
 import type {
   BindGroupLayoutEntry,
   BlendComponent,
-  ProgrammableStage,
   RenderPipelineDescriptor,
   StencilFace,
   VertexBufferLayout,
@@ -36,7 +35,16 @@ export interface BindGroupLayoutDescription extends Labelled<'bindGroupLayout'> 
   entries: LayoutEntry[];
 }
 
+export interface StageDescription {
+  module: number;
+  /** Null only for a shader with no WGSL, and then it is the only one of its stage. */
+  entryPoint: string | null;
+  /** Empty for a shader with no WGSL. Each key is one of the shader's. */
+  constants: Record<string, number>;
+}
+
 interface PipelineDescription {
+  /** A group that the pipeline leaves out has a layout with no entries. */
   layout: number[];
   /** Why it does not fit its shaders, where the RHI has seen that itself. A back end gets no such pipeline. */
   fault: string | null;
@@ -44,8 +52,8 @@ interface PipelineDescription {
 
 export interface RenderPipelineDescription extends Labelled<'renderPipeline'>, PipelineDescription {
   optional: boolean;
-  vertex: ProgrammableStage & { buffers: (Required<VertexBufferLayout> | null)[] };
-  fragment: ProgrammableStage | null;
+  vertex: StageDescription & { buffers: (Required<VertexBufferLayout> | null)[] };
+  fragment: StageDescription | null;
   targets: {
     format: TextureFormat;
     blend: { color: Required<BlendComponent>; alpha: Required<BlendComponent> } | null;
@@ -64,5 +72,5 @@ export interface RenderPipelineDescription extends Labelled<'renderPipeline'>, P
 }
 
 export interface ComputePipelineDescription extends Labelled<'computePipeline'>, PipelineDescription {
-  compute: ProgrammableStage;
+  compute: StageDescription;
 }

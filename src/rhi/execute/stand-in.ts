@@ -1,6 +1,5 @@
 // What is built in place of an optional pipeline that has failed. It fits the same passes, groups and vertex buffers,
 // so that recorded draws need no change, and it draws nothing.
-import type { ShaderHandle } from '../descriptors.js';
 import type { Description } from '../driver/descriptions.js';
 import type { RenderPipelineDescription } from '../driver/pipeline-descriptions.js';
 import { STAND_IN_MODULE } from '../driver/shader-sources.js';
@@ -13,12 +12,12 @@ export function standInFor(
   if (description.kind !== 'renderPipeline' || !description.optional || description.layout.some(hasFailed))
     return null;
   const { vertex, fragment, targets, multisample } = description;
-  const module = STAND_IN_MODULE as ShaderHandle;
+  const stage = { module: STAND_IN_MODULE, constants: {} };
   return {
     ...description,
     fault: null,
-    vertex: { module, entryPoint: 'vertexMain', buffers: vertex.buffers },
-    fragment: fragment && { module, entryPoint: 'fragmentMain' },
+    vertex: { ...stage, entryPoint: 'vertexMain', buffers: vertex.buffers },
+    fragment: fragment && { ...stage, entryPoint: 'fragmentMain' },
     targets: targets.map((target) => ({ ...target, blend: null, writeMask: 0 })),
     multisample: { ...multisample, alphaToCoverageEnabled: false },
   };

@@ -3,6 +3,7 @@ import type {
   BindGroupLayoutHandle,
   ComputePipelineHandle,
   RenderPipelineHandle,
+  ResourceDescriptor,
   ShaderHandle,
 } from '../descriptors.js';
 import type {
@@ -14,9 +15,10 @@ import type {
 import { layoutKeys, pipelineKeys, shaderKeys } from '../pipeline-keys.js';
 import { bytesOf, Checker } from './checker.js';
 import { Creation } from './create.js';
+import type { Fields } from './describe-data.js';
 import { describeBindGroupLayout } from './describe-layouts.js';
-import { describeComputePipeline, describeRenderPipeline } from './describe-pipelines.js';
-import { lookUp } from './lifetime.js';
+import { describeComputePipeline, describeRenderPipeline, type PipelineDraft } from './describe-pipelines.js';
+import { changeCount, lookUp } from './lifetime.js';
 
 const SPIRV_MAGIC = 0x07230203;
 
@@ -47,12 +49,33 @@ export function createBindGroupLayout(descriptor: BindGroupLayoutDescriptor): Bi
 
 export function createRenderPipeline(descriptor: RenderPipelineDescriptor): RenderPipelineHandle {
   const creation = new Creation('renderPipeline', descriptor, pipelineKeys.renderPipeline);
-  return creation.finish(describeRenderPipeline(creation.check, descriptor));
+  return finishPipeline(creation, descriptor, describeRenderPipeline(creation.check, descriptor));
 }
 
 export function createComputePipeline(descriptor: ComputePipelineDescriptor): ComputePipelineHandle {
   const creation = new Creation('computePipeline', descriptor, pipelineKeys.computePipeline);
-  return creation.finish(describeComputePipeline(creation.check, descriptor));
+  return finishPipeline(creation, descriptor, describeComputePipeline(creation.check, descriptor));
+}
+
+/** Creates the layouts that the descriptor implies, and leaves the pipeline with the only reference to each. */
+function finishPipeline<Kind extends 'renderPipeline' | 'computePipeline', Handle extends number>(
+  creation: Creation<Kind>,
+  { label, ignoreHolds }: ResourceDescriptor,
+  draft: PipelineDraft<Kind>,
+): Handle {
+  const implied: number[] = [];
+  try {
+    const layout = draft.layout.map((entries, index) => {
+      if (typeof entries === 'number') return entries;
+      const descriptor = { label: `${label ?? 'pipeline'}, group ${index}`, ignoreHolds };
+      const handle = new Creation('bindGroupLayout', descriptor).finish({ entries });
+      implied.push(handle);
+      return handle;
+    });
+    return creation.finish({ ...draft, layout } as unknown as Fields<Kind>);
+  } finally {
+    for (const handle of implied) changeCount('release', handle);
+  }
 }
 
 export function getBindGroupLayout(
@@ -63,8 +86,9 @@ export function getBindGroupLayout(
     handle,
     lookUp(handle).kind === 'computePipeline' ? 'computePipeline' : 'renderPipeline',
   );
-  const { layout } = pipeline.description;
+  const { layout, fault } = pipeline.description;
   const check = new Checker(String(pipeline));
+  if (layout.length === 0 && fault !== null) check.fail(fault, 'RP_BAD_SHADER');
   if (layout.length === 0)
     check.fail('it takes no bind group, so it has no layout to get.', 'RP_OUT_OF_BOUNDS');
   return layout[

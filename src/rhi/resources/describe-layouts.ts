@@ -27,7 +27,7 @@ export function describeBindGroupLayout(
   return { entries };
 }
 
-function describeLayoutEntry(check: Checker, entry: BindGroupLayoutEntry): LayoutEntry {
+export function describeLayoutEntry(check: Checker, entry: BindGroupLayoutEntry): LayoutEntry {
   const { buffer, sampler, texture, storageTexture: storage } = entry;
   const binding = check.integer('binding', entry.binding, 0, 999);
   const field = (name: string) => `${name} of binding ${binding}`;
@@ -40,7 +40,7 @@ function describeLayoutEntry(check: Checker, entry: BindGroupLayoutEntry): Layou
     if (entry[kind]) check.keys(field(kind), entry[kind], layoutKeys[kind]);
   const described: LayoutEntry = {
     binding,
-    visibility: check.flags(field('visibility'), entry.visibility, ShaderStage),
+    visibility: entry.visibility === 0 ? 0 : check.flags(field('visibility'), entry.visibility, ShaderStage),
     buffer: !buffer
       ? null
       : {

@@ -7,43 +7,46 @@ import type {
   BlendComponent,
   ColorTarget,
   ComputePipelineDescriptor,
-  ProgrammableStage,
   RenderPipelineDescriptor,
   StencilFace,
   VertexBufferLayout,
 } from '../pipeline-descriptors.js';
 import { pipelineKeys as keys } from '../pipeline-keys.js';
-import { type Checker, show } from './checker.js';
+import type { Checker } from './checker.js';
 import type { Fields } from './describe-data.js';
-import { lookUp } from './lifetime.js';
+import { type GroupLayout, PipelineStages } from './describe-stages.js';
+
+/** A pipeline's fields, before the layouts that it implies have been created. */
+export type PipelineDraft<Kind extends 'renderPipeline' | 'computePipeline'> = Omit<
+  Fields<Kind>,
+  'layout'
+> & { layout: GroupLayout[] };
 
 export function describeComputePipeline(
   check: Checker,
   descriptor: ComputePipelineDescriptor,
-): Fields<'computePipeline'> {
-  return {
-    layout: describeLayout(check, descriptor.layout),
-    fault: null,
-    compute: describeStage(check, 'compute', descriptor.compute),
-  };
+): PipelineDraft<'computePipeline'> {
+  const stages = new PipelineStages(check, descriptor.layout);
+  const compute = stages.describe('compute', descriptor.compute);
+  return { compute, ...stages.finish() };
 }
 
 export function describeRenderPipeline(
   check: Checker,
   descriptor: RenderPipelineDescriptor,
-): Fields<'renderPipeline'> {
+): PipelineDraft<'renderPipeline'> {
   const { vertex, fragment, primitive, depthStencil, multisample } = descriptor;
   for (const part of ['primitive', 'depthStencil', 'multisample'] as const)
     if (descriptor[part]) check.keys(part, descriptor[part], keys[part]);
-  const pipeline: Fields<'renderPipeline'> = {
+  const stages = new PipelineStages(check, descriptor.layout);
+  const pipeline: PipelineDraft<'renderPipeline'> = {
     optional: Boolean(descriptor.optional),
-    layout: describeLayout(check, descriptor.layout),
-    fault: null,
     vertex: {
-      ...describeStage(check, 'vertex', vertex),
+      ...stages.describe('vertex', vertex),
       buffers: describeVertexBuffers(check, vertex.buffers ?? []),
     },
-    fragment: fragment ? describeStage(check, 'fragment', fragment) : null,
+    fragment: fragment ? stages.describe('fragment', fragment) : null,
+    ...stages.finish(),
     targets: check
       .objects(
         'fragment.targets',
@@ -68,43 +71,6 @@ export function describeRenderPipeline(
   if (pipeline.targets.length === 0 && !depthStencil)
     check.fail('it draws to nothing. Give it a fragment target or depthStencil.');
   return pipeline;
-}
-
-function describeLayout(check: Checker, layout: readonly number[]): number[] {
-  if ((layout as unknown) === 'auto')
-    check.fail('layout cannot be "auto", which is not supported. Give an array of bind group layouts.');
-  const handles = check.array('layout', layout, fixedLimits.maxBindGroups);
-  const dynamic = handles
-    .flatMap((handle) => lookUp(handle, 'bindGroupLayout').description.entries)
-    .filter(({ buffer }) => buffer?.hasDynamicOffset);
-  const uniforms = dynamic.filter(({ buffer }) => buffer?.type === 'uniform').length;
-  check.integer(
-    'the number of dynamic uniform buffers',
-    uniforms,
-    0,
-    fixedLimits.maxDynamicUniformBuffersPerPipelineLayout,
-    'RP_UNSUPPORTED',
-  );
-  check.integer(
-    'the number of dynamic storage buffers',
-    dynamic.length - uniforms,
-    0,
-    fixedLimits.maxDynamicStorageBuffersPerPipelineLayout,
-    'RP_UNSUPPORTED',
-  );
-  return handles;
-}
-
-function describeStage(
-  check: Checker,
-  name: 'vertex' | 'fragment' | 'compute',
-  stage: ProgrammableStage,
-): ProgrammableStage {
-  const { module, entryPoint } = check.keys(name, stage, keys[name]);
-  lookUp(module, 'shader');
-  if (typeof entryPoint !== 'string' || entryPoint === '')
-    check.fail(`${name}.entryPoint cannot be ${show(entryPoint)}. Name a function of the shader.`);
-  return { module, entryPoint };
 }
 
 function describeVertexBuffers(

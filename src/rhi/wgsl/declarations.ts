@@ -29,6 +29,8 @@ export interface Edit {
 const LINE_BREAK = '\\n\\v\\f\\r\\x85\\u2028\\u2029';
 /** A line comment, the start of a block comment, a word or number, or any other sign. */
 const TOKEN = `//[^${LINE_BREAK}]*|/\\*|\\p{XID_Continue}+|\\P{Pattern_White_Space}`;
+/** The arguments of these attributes are words of their own, whatever the module declares. */
+const TAKES_WORDS = ['builtin', 'interpolate', 'diagnostic'];
 const IDENTIFIER = /^[\p{XID_Start}_]/u;
 
 function tokenize(source: string): Token[] {
@@ -108,9 +110,14 @@ export function declarationsOf(source: string): Declaration[] {
   return declarations;
 }
 
-/** The names that a declaration takes from module scope: not members, attributes, or what its own locals hide. */
-export function namesUsedBy({ keyword, tokens, attributes }: Declaration): Set<string> {
-  const used = new Set([...attributes.values()].flat().map(({ text }) => text));
+/** The names that a declaration takes from module scope. */
+export function namesUsedBy(declaration: Declaration): Set<string> {
+  return new Set([...referencesIn(declaration)].map(({ text }) => text));
+}
+
+/** The tokens that name something at module scope: not members, attributes, or what the declaration's locals hide. */
+export function referencesIn({ keyword, tokens, attributes }: Declaration): Set<Token> {
+  const used = new Set([...attributes].flatMap(([name, args]) => (TAKES_WORDS.includes(name) ? [] : args)));
   const body = keyword === 'fn' ? find(tokens, 0, '{') : tokens.length;
   // Each local is in scope from one index to another.
   const locals = new Map<string, [from: number, to: number][]>();
@@ -119,19 +126,21 @@ export function namesUsedBy({ keyword, tokens, attributes }: Declaration): Set<s
   const blockEnds: number[] = [];
   let declaredAt = nameAfter(tokens, 0);
   let caseEnd = 0;
+  let wordsEnd = -1;
   for (const [index, { text }] of tokens.entries()) {
+    if (index <= wordsEnd) continue;
     while ((blockEnds.at(-1) ?? index) < index) blockEnds.pop();
-    const before = (distance: number) => tokens[index - distance]?.text;
+    const before = tokens[index - 1]?.text;
     if (text === '{' || text === 'for') blockEnds.push(endOfBlock(tokens, index));
+    else if (before === '@' && TAKES_WORDS.includes(text)) wordsEnd = find(tokens, index + 2, ')');
     else if (text === 'case') caseEnd = find(tokens, index, '{');
     else if (index > body && ['let', 'var', 'const'].includes(text)) {
       declaredAt = nameAfter(tokens, index);
-      declare(tokens[declaredAt].text, find(tokens, index, ';'), blockEnds.at(-1) as number);
+      declare(tokens[declaredAt]?.text, find(tokens, index, ';'), blockEnds.at(-1) as number);
     } else if (index === declaredAt || !IDENTIFIER.test(text)) continue;
     else if (tokens[index + 1]?.text === ':' && index > caseEnd) declare(text, body, tokens.length);
-    else if (before(1) === '.' || before(1) === '@') continue;
-    else if (before(3) === '@' && before(2) === 'builtin') continue;
-    else if (!locals.get(text)?.some(([from, to]) => from < index && index < to)) used.add(text);
+    else if (before === '.' || before === '@') continue;
+    else if (!locals.get(text)?.some(([from, to]) => from < index && index < to)) used.add(tokens[index]);
   }
   return used;
 }

@@ -15,6 +15,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from 'vitest';
 import { inProcess } from '../../support/process.js';
+import { writing } from './programs.js';
 
 let home;
 const folder = () => join(home, 'renderpipe', 'shaders');
@@ -25,12 +26,9 @@ beforeEach(() => {
 });
 afterEach(() => rmSync(home, { recursive: true }));
 
-const writing = (value, head = '') => ({
-  wgsl: `${head} @group(0) @binding(0) var<storage, read_write> o: u32;
-    @compute @workgroup_size(1) fn main() { o = ${value}; }`,
-});
-
-async function compute(kernels, settings = {}) {
+/** Each shader is WGSL, or the options of the `kernel` program. */
+async function compute(shaders, settings = {}) {
+  const kernels = shaders.map((wgsl) => (typeof wgsl === 'string' ? { wgsl } : wgsl));
   const program = new URL('./cache-program.js', import.meta.url);
   const { status, stdout, stderr } = await inProcess(program, 'compute', { args: [home, kernels, settings] });
   expect(status, stderr).toBe(0);
@@ -42,6 +40,12 @@ test('a second process with the same shaders does not load the compiler, and one
   expect(await compute(kernels)).toEqual({ results: [7, 8], compiled: true });
   expect(await compute(kernels)).toEqual({ results: [7, 8], compiled: false });
   expect(await compute([writing(9)])).toEqual({ results: [9], compiled: true });
+});
+
+test('other constants have an entry of their own', async () => {
+  const kernels = [1, 2].map((n) => ({ wgsl: writing('n', 'override n: u32;'), constants: { n } }));
+  expect(await compute(kernels)).toEqual({ results: [1, 2], compiled: true });
+  expect(await compute(kernels.toReversed())).toEqual({ results: [2, 1], compiled: false });
 });
 
 test("an entry that is empty, cut short, changed or another's is compiled again, and mended", async () => {

@@ -1,5 +1,5 @@
 // What the tests of pipelines draw and compute, on the render thread. Each program returns a readback.
-import { BufferUsage, defineCommand, enqueue, TextureUsage, t } from 'renderpipe';
+import { BufferUsage, defineCommand, device, enqueue, TextureUsage, t } from 'renderpipe';
 import { COVER, drawInto, Kit, paint, storage } from '../vulkan/kit.js';
 
 const { VERTEX, INDEX, UNIFORM, STORAGE } = BufferUsage;
@@ -11,6 +11,20 @@ const FROM_BUFFER =
 
 const tintGroup = (kit, color, buffer = {}) =>
   kit.group({ buffer: kit.buffer(UNIFORM, color), as: { buffer } });
+
+function groupFor(kit, pipeline, index, ...contents) {
+  const entries = contents.map((entry, binding) => ({ binding, ...entry }));
+  return kit.keep(device.createBindGroup({ layout: device.getBindGroupLayout(pipeline, index), entries }));
+}
+
+function dispatch(rhi, pipeline, index, group, output) {
+  const pass = rhi.beginComputePass();
+  pass.setPipeline(pipeline);
+  pass.setBindGroup(index, group);
+  pass.dispatchWorkgroups(1);
+  pass.end();
+  return rhi.readBuffer(output);
+}
 
 function drawPixel(pass, x, pipeline) {
   pass.setScissorRect(x, 0, 1, 1);
@@ -42,10 +56,86 @@ const programs = {
     return rhi.readTexture(target);
   },
 
-  kernel(rhi, kit, { wgsl }) {
-    const output = kit.buffer(STORAGE, 4);
-    kit.kernel(wgsl, kit.group(storage(output)))(rhi);
-    return rhi.readBuffer(output);
+  /** The shader writes `words` to binding 0 of `group`. With an explicit layout, the groups before are null. */
+  kernel(rhi, kit, { wgsl, spirv, words = 1, group = 0, auto, ...stage }) {
+    const output = kit.buffer(STORAGE, words * 4);
+    const module = kit.keep(
+      device.createShader({ label: 'kernel', wgsl, spirv: spirv && new Uint32Array(spirv) }),
+    );
+    const layout = auto ? 'auto' : [...new Array(group).fill(null), kit.group(storage(output)).layout];
+    const pipeline = kit.keep(device.createComputePipeline({ layout, compute: { module, ...stage } }));
+    return dispatch(rhi, pipeline, group, groupFor(kit, pipeline, group, { buffer: output }), output);
+  },
+
+  /** A pixel for each pair of constants, from one module. */
+  stageConstants(rhi, kit, { pairs }) {
+    const wgsl = `override size = 4.0; override green: bool;
+      @vertex fn place(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
+        return vec4f(f32(i & 1) * size - 1, f32(i >> 1) * size - 1, 0, 1);
+      }
+      ${paint('f32(!green), f32(green), 0, 1')}`;
+    const module = kit.keep(device.createShader({ wgsl }));
+    const target = kit.texture([pairs.length, 1]);
+    drawInto(rhi, target, (pass) => {
+      for (const [x, [ofVertex, ofFragment]] of pairs.entries()) {
+        const vertex = { module, constants: ofVertex };
+        const fragment = { module, constants: ofFragment, targets: [{ format: 'rgba8unorm' }] };
+        drawPixel(pass, x, kit.keep(device.createRenderPipeline({ layout: [], vertex, fragment })));
+      }
+    });
+    return rhi.readTexture(target);
+  },
+
+  /** Red is filtered, green is loaded from a format that cannot be filtered, and blue is a uniform. */
+  autoDraw(rhi, kit) {
+    const wgsl = `
+      struct Shared { size: f32, blue: f32 }
+      @group(0) @binding(0) var<uniform> both: Shared;
+      @group(1) @binding(0) var<uniform> unused: vec4f;
+      @group(2) @binding(0) var ramp: texture_2d<f32>;
+      @group(2) @binding(1) var linear: sampler;
+      @group(2) @binding(2) var exact: texture_2d<f32>;
+      fn middle(s: sampler, t: texture_2d<f32>) -> f32 { return textureSampleLevel(t, s, vec2f(0.5), 0).r; }
+      @vertex fn vertex(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
+        return vec4f(f32(i & 1) * both.size - 1, f32(i >> 1) * both.size - 1, 0, 1);
+      }
+      ${paint('middle(linear, ramp), textureLoad(exact, vec2(0), 0).r, both.blue, 1')}`;
+    const pipeline = kit.pipeline(wgsl, { layout: 'auto' });
+    const usage = TextureUsage.TEXTURE_BINDING;
+    const textures = [
+      { texture: kit.texture([2, 1], { format: 'r8unorm', usage, contents: new Uint8Array([0, 200]) }) },
+      { sampler: kit.keep(device.createSampler({ magFilter: 'linear', minFilter: 'linear' })) },
+      { texture: kit.texture([1, 1], { format: 'r32float', usage, contents: new Float32Array([0.2]) }) },
+    ];
+    const target = kit.texture([1, 1]);
+    drawInto(rhi, target, (pass) => {
+      pass.setBindGroup(
+        0,
+        groupFor(kit, pipeline, 0, { buffer: kit.buffer(UNIFORM, new Float32Array([4, 0.4])) }),
+      );
+      pass.setBindGroup(2, groupFor(kit, pipeline, 2, ...textures));
+      drawPixel(pass, 0, pipeline);
+    });
+    return rhi.readTexture(target);
+  },
+
+  /** Group 1 stays bound while the layout of group 0 comes and goes, with a group there that only one pipeline takes. */
+  changingGaps(rhi, kit) {
+    const [red, green] = [tintGroup(kit, RED), tintGroup(kit, GREEN)];
+    const wgsl = TINTED.replace('@group(0)', '@group(1)');
+    const [gapped, whole] = [
+      [{ layout: null }, green],
+      [red, green],
+    ].map((groups) => kit.pipeline(wgsl, { groups }));
+    const first = kit.pipeline(TINTED, { groups: [red] });
+    const target = kit.texture([5, 1]);
+    drawInto(rhi, target, (pass) => {
+      pass.setBindGroup(0, red.group);
+      pass.setBindGroup(1, green.group);
+      for (const [x, pipeline] of [gapped, first, gapped, whole, gapped].entries())
+        drawPixel(pass, x, pipeline);
+    });
+    return rhi.readTexture(target);
   },
 
   /** The pipeline and each of the groups have a layout of their own. */
@@ -106,6 +196,14 @@ const runProgram = defineCommand({
   },
 });
 
+export const dispatchOnce = defineCommand({
+  name: 'DispatchOnce',
+  args: { pipeline: t.computePipeline, group: t.bindGroup, buffer: t.buffer },
+  needs: 'immediate',
+  returns: t.uint8Array,
+  run: ({ pipeline, group, buffer }, rhi) => dispatch(rhi, pipeline, 0, group, buffer),
+});
+
 /** Runs a program, and gives what it read back as numbers of `Type`. */
 export async function run(name, options = {}, Type = Uint8Array) {
   const bytes = await enqueue(runProgram, { name, options: JSON.stringify(options) });
@@ -117,3 +215,8 @@ export async function picture(name, options) {
   const letters = { 4278190335: 'R', 4278255360: 'G', 0: '.' };
   return (await run(name, options, Uint32Array)).map((pixel) => letters[pixel] ?? '?').join('');
 }
+
+/** The WGSL of a kernel that writes one u32. */
+export const writing = (value, head = '') => `${head}
+  @group(0) @binding(0) var<storage, read_write> o: u32;
+  @compute @workgroup_size(1) fn main() { o = ${value}; }`;

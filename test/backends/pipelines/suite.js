@@ -1,9 +1,11 @@
 // What shaders, layouts and pipelines must do alike on every back end that draws.
-import { device, flush, quote, start, Worker } from 'renderpipe';
+import { BufferUsage, device, flush, quote, start, Worker } from 'renderpipe';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { compileWgsl } from '../../../dist/backends/vulkan/wgsl.js';
 import { COVER, Kit, paint } from '../vulkan/kit.js';
-import { picture, run } from './programs.js';
+import { picture, run, writing } from './programs.js';
 
+/** Returns a function that takes the messages of the errors reported so far. */
 export function testPipelines(backend, entry) {
   const errors = [];
   const kit = new Kit();
@@ -127,6 +129,88 @@ export function testPipelines(backend, entry) {
     );
   });
 
+  describe('constants', () => {
+    const wgsl = `
+      const FIRST = 10;
+      @id(FIRST + 2) override lanes = 1u;
+      override gain: f32;
+      override twice = gain * 2;
+      override on = false;
+      override offset = 0;
+      override unused: u32;
+      var<workgroup> count: atomic<u32>;
+      @group(0) @binding(0) var<storage, read_write> o: array<f32>;
+      @compute @workgroup_size(lanes) fn main() {
+        atomicAdd(&count, 1);
+        workgroupBarrier();
+        o[0] = f32(atomicLoad(&count)); o[1] = twice; o[2] = f32(on); o[3] = f32(offset);
+      }`;
+    const compute = (constants) => run('kernel', { wgsl, words: 4, constants }, Float32Array);
+
+    test.each([
+      [{ gain: 0.1 }, [1, Math.fround(0.2), 0, 0]],
+      [{ 12: 6.9, gain: -3, on: true, offset: -(2 ** 31) }, [6, -6, 1, -(2 ** 31)]],
+      [{ gain: 1e-60, twice: 2 ** 70, on: -0.5, offset: -7.9, unused: -0.5 }, [1, 2 ** 70, 1, -7]],
+      [{ gain: 1e-60 }, [1, 0, 0, 0]],
+    ])('%j replace the defaults', async (constants, expected) => {
+      expect(await compute(constants)).toEqual(expected);
+    });
+
+    test.each([[{ gain: 1, 12: 0 }], [{ gain: 3e38 }]])(
+      '%j make the shader invalid, which fails the pipeline',
+      async (constants) => {
+        await expect(compute(constants)).rejects.toThrow(/RP_BAD_SHADER/);
+        await reported();
+      },
+    );
+
+    test('belong to one stage of one pipeline', async () => {
+      const pairs = [
+        [{}, { green: true, size: 0 }],
+        [{ size: 0 }, { green: true }],
+        [{ green: true }, { green: false }],
+      ];
+      expect(await picture('stageConstants', { pairs })).toBe('G.R');
+    });
+
+    test('reach a shader that also has SPIR-V', async () => {
+      const both = { wgsl: writing('n', 'override n = 1u;') };
+      both.spirv = [...compileWgsl(both.wgsl, 'both')];
+      expect(await run('kernel', { ...both, constants: { n: 5 } }, Uint32Array)).toEqual([5]);
+    });
+  });
+
+  test("a stage's only entry point needs no name, whatever its comments and other stages say", async () => {
+    const wgsl = writing(3, `${COVER} /* /* */ @compute fn old() {} */ // @compute fn older() {}\n`);
+    expect(await run('kernel', { wgsl }, Uint32Array)).toEqual([3]);
+  });
+
+  test('an automatic layout serves both stages, with a gap for a group that neither uses', async () => {
+    expect(await run('autoDraw')).toEqual([100, 51, 102, 255]);
+  });
+
+  test.each([true, false])('groups that are left out need no bind group (auto: %s)', async (auto) => {
+    const wgsl = writing(4).replace('@group(0)', '@group(3)');
+    expect(await run('kernel', { wgsl, group: 3, auto }, Uint32Array)).toEqual([4]);
+  });
+
+  test('a group stays bound while pipelines take and leave out the one before it', async () => {
+    expect(await picture('changingGaps')).toBe('GRGGG');
+  });
+
+  test("for a shader that does not compile, the one error is the compiler's", async () => {
+    const module = kit.keep(device.createShader({ wgsl: '@compute fn main( { override' }));
+    const compute = { module, constants: { a: 1 } };
+    const pipeline = kit.keep(device.createComputePipeline({ layout: 'auto', compute }));
+    expect(await reported()).toEqual([expect.stringMatching(/^RP_BAD_SHADER.*does not compile/)]);
+    expect(device.hasFailed(pipeline)).toBe(true);
+  });
+
+  test('a binding may be visible to no stage', () => {
+    kit.group({ buffer: kit.buffer(BufferUsage.UNIFORM, 16), as: { visibility: 0, buffer: {} } });
+    return expect(reported()).resolves.toEqual([]);
+  });
+
   test('a group fits any layout with the same entries', async () => {
     expect(await picture('twinLayouts')).toBe('RG');
   });
@@ -146,4 +230,6 @@ export function testPipelines(backend, entry) {
       expect(await picture('strips', { format })).toBe('R.R');
     },
   );
+
+  return reported;
 }

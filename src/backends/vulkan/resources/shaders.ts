@@ -1,7 +1,14 @@
 import { quote, RenderpipeError } from '../../../base/errors.js';
 import { setting } from '../../../base/settings/values.js';
 import { u32 } from '../../../memory/views.js';
-import { type DescriptionOf, nameOf, STAND_IN_MODULE, STAND_IN_WGSL } from '../../../rhi/driver/index.js';
+import {
+  type DescriptionOf,
+  describe,
+  nameOf,
+  STAND_IN_MODULE,
+  STAND_IN_WGSL,
+  type StageDescription,
+} from '../../../rhi/driver/index.js';
 import * as VK from '../api/generated/constants.js';
 import { SpirvCapability } from '../api/generated/spirv.js';
 import { NULL, type Pointer } from '../api/scratch.js';
@@ -86,24 +93,25 @@ export class Shaders {
     pipeline: number,
     layout: readonly number[],
     stage: Stage,
-    { module, entryPoint }: { module: number; entryPoint: string },
+    { module, entryPoint: named, constants }: StageDescription,
   ): PipelineStage {
-    const shader =
-      module === STAND_IN_MODULE
-        ? this.load(objects, pipeline, this.readWgsl(STAND_IN_WGSL, 'Stand-in').compile())
-        : this.shaders.get(module);
+    const shader = this.sourceFor(objects, pipeline, module, constants);
     const ofStage = (loaded?: LoadedModule) =>
       loaded?.entryPoints.filter((entry) => entry.stage === stage) ?? [];
     const names =
       shader instanceof WgslModule ? shader.entryPoints(stage) : ofStage(shader).map(({ name }) => name);
-    if (!shader || !names.includes(entryPoint)) {
+    const entryPoint = named ?? (names.length === 1 ? names[0] : null);
+    if (!shader || entryPoint === null || !names.includes(entryPoint)) {
+      const wanted = named === null ? `no ${stage} entry point` : `the ${stage} entry point ${quote(named)}`;
       throw new RenderpipeError(
         'RP_BAD_SHADER',
-        `${nameOf(pipeline)} names the ${stage} entry point ${quote(entryPoint)}, but ${nameOf(module)} has ${names.map(quote).join(', ') || 'none'}.`,
+        `${nameOf(pipeline)} names ${wanted}, but ${nameOf(module)} has ${names.map(quote).join(', ') || 'none'}.`,
       );
     }
     const loaded =
-      shader instanceof WgslModule ? this.load(objects, module, shader.compile({ entryPoint })) : shader;
+      shader instanceof WgslModule
+        ? this.load(objects, module, shader.compile({ entryPoint, constants }))
+        : shader;
     const entry = ofStage(loaded).find(({ name }) => name === entryPoint) as EntryPoint;
     checkBindings(pipeline, layout, entry);
     checkLimits(pipeline, entry, this.gpu.properties);
@@ -113,6 +121,21 @@ export class Shaders {
       entry,
       info: { stage: STAGE_BITS[stage], module: loaded.handle, pName: driverName(entry.index) },
     };
+  }
+
+  private sourceFor(
+    objects: ResourceObjects,
+    pipeline: number,
+    module: number,
+    constants: StageDescription['constants'],
+  ): LoadedModule | WgslModule | undefined {
+    if (module === STAND_IN_MODULE)
+      return this.load(objects, pipeline, this.readWgsl(STAND_IN_WGSL, 'Stand-in').compile());
+    const { spirv, wgsl, label } = describe(module, 'shader');
+    // Constants cannot reach a shader's own SPIR-V.
+    return spirv && Object.keys(constants).length > 0
+      ? this.readWgsl(wgsl as string, label)
+      : this.shaders.get(module);
   }
 
   private readWgsl(source: string, label: string): WgslModule {
