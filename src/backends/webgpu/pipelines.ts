@@ -1,13 +1,14 @@
 // Makes shaders, layouts and pipelines. Each returns a promise of the device's answer: see resources.ts.
 import { quote, RenderpipeError } from '../../base/errors.js';
 import {
+  type CompilerMessage,
+  compileError,
   type DescriptionOf,
   nameOf,
   STAND_IN_MODULE,
   STAND_IN_WGSL,
   type StageDescription,
 } from '../../rhi/driver/index.js';
-import { type CompilerMessage, compileError } from '../../rhi/wgsl/line-marks.js';
 import { checked } from './error-scopes.js';
 import type { Objects } from './objects.js';
 import { withoutNulls } from './without-nulls.js';
