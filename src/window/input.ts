@@ -2,7 +2,7 @@
 import type { Modifiers, PointerState, WindowEvent, WindowPointerEvent } from './events.js';
 
 export const PIXELS_PER_NOTCH = 100;
-export const NO_MODIFIERS: Modifiers = { shiftKey: false, ctrlKey: false, altKey: false, metaKey: false };
+const NO_MODIFIERS: Modifiers = { shiftKey: false, ctrlKey: false, altKey: false, metaKey: false };
 /** By `key`. */
 export const MODIFIER_FLAGS: ReadonlyMap<string, keyof Modifiers> = new Map([
   ['Shift', 'shiftKey'],
@@ -62,7 +62,9 @@ export class Input {
     const repeat = this.keys.has(code);
     // A browser keeps for itself the Escape that ends a lock, so a game that quits on Escape must not see it here.
     if (key === 'Escape' && !repeat && (this.isLocked || isHeld)) {
-      if (this.isLocked) this.#unlock();
+      if (!this.isLocked) return;
+      this.releaseKeys();
+      this.#unlock();
       return;
     }
     this.keys.set(code, key);
@@ -76,6 +78,11 @@ export class Input {
     if (key === undefined) return;
     this.keys.delete(code);
     this.events.push({ type: 'keyup', key, code, repeat: false, ...this.modifiers });
+  }
+
+  releaseKeys(): void {
+    this.modifiers = NO_MODIFIERS;
+    for (const code of this.keys.keys()) this.keyUp(code);
   }
 
   type(data: string): void {
@@ -144,8 +151,7 @@ export class Input {
     this.hasFocus = hasFocus;
     if (!hasFocus) {
       // Their real releases will go to whatever has the focus.
-      this.modifiers = NO_MODIFIERS;
-      for (const code of this.keys.keys()) this.keyUp(code);
+      this.releaseKeys();
       this.keepButtons(0);
     }
     this.events.push({ type: hasFocus ? 'focus' : 'blur' });

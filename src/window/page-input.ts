@@ -15,8 +15,6 @@ function isShortcut(event: KeyboardEvent): boolean {
 
 /** Listens until `signal` aborts. `isAlone` says that the page has nothing else for Tab to go to. */
 export function listen(element: HTMLElement, input: Input, isAlone: boolean, signal: AbortSignal): void {
-  const page = element.ownerDocument;
-
   function on<Type extends keyof HTMLElementEventMap>(
     type: Type,
     listener: (event: HTMLElementEventMap[Type]) => void,
@@ -51,7 +49,8 @@ export function listen(element: HTMLElement, input: Input, isAlone: boolean, sig
     const { button, buttons } = event;
     readModifiers(event);
     if (!input.isLocked) input.moveTo(event.offsetX, event.offsetY);
-    else if (event.type === 'pointermove') input.moveBy(event.movementX, event.movementY);
+    else if (event.type === 'pointermove' && holdsLock(element))
+      input.moveBy(event.movementX, event.movementY);
     if (buttons & BUTTON_BITS[button]) input.buttonDown(button);
     else input.buttonUp(button);
     input.keepButtons(buttons);
@@ -59,7 +58,7 @@ export function listen(element: HTMLElement, input: Input, isAlone: boolean, sig
   on('pointerdown', (event) => {
     element.focus({ preventScroll: true });
     // Capture lets a drag go on outside the element. Under a lock it would throw.
-    if (page.pointerLockElement === null) element.setPointerCapture(event.pointerId);
+    if (document.pointerLockElement === null) element.setPointerCapture(event.pointerId);
     follow(event);
   });
   on('pointermove', follow);
@@ -81,7 +80,6 @@ export function listen(element: HTMLElement, input: Input, isAlone: boolean, sig
 
   on('focus', () => input.setFocus(true));
   on('blur', () => input.setFocus(false));
-  page.addEventListener('pointerlockchange', () => input.setLocked(holdsLock(element)), { signal });
 }
 
 /** It asks the element's own root, since the document names only the host of a shadow tree. */

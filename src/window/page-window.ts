@@ -61,7 +61,7 @@ export class PageWindow extends BaseWindow {
 
     const { signal } = this.#listening;
     listen(element, this.input, parent === undefined, signal);
-    document.addEventListener('pointerlockchange', () => this.#endLockRequest(), { signal });
+    document.addEventListener('pointerlockchange', () => this.#followLock(), { signal });
     document.addEventListener('pointerlockerror', () => this.#endLockRequest(), { signal });
     // A field that the user is typing in keeps the focus.
     if (document.activeElement === document.body) element.focus({ preventScroll: true });
@@ -121,6 +121,14 @@ export class PageWindow extends BaseWindow {
     this.#listening.abort();
     this.#element.remove();
     this.#canvas?.unmount();
+  }
+
+  #followLock(): void {
+    const locked = holdsLock(this.#element);
+    // After the Escape that ends a lock, Chromium sends no keyup until the next keydown.
+    if (this.input.isLocked && !locked && this.#isLockWanted) this.input.releaseKeys();
+    this.input.setLocked(locked);
+    this.#endLockRequest();
   }
 
   /** The document's events do not say whose request they answer. */

@@ -213,6 +213,19 @@ export const GESTURES = {
       state(),
     ],
   ],
+  'the keys come up when Escape ends a lock': [
+    'move 50 40, lock, press KeyW, press Escape, release Escape, unlocked, look, release KeyW',
+    [
+      ...enter(50, 40),
+      lock(true),
+      keydown('KeyW', 'w'),
+      key('w'),
+      input('w'),
+      keyup('KeyW', 'w'),
+      lock(false),
+      state(),
+    ],
+  ],
   'the game can end a lock': [
     'move 50 40, lock, unlock, unlocked',
     [...enter(50, 40), lock(true), lock(false)],

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -7,6 +8,7 @@ import renderpipe from 'renderpipe/vite';
 import { build, preview } from 'vite';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { launchBrowser, openPage, serveFolder } from '../browser/harness.js';
+import { startDisplay } from './display.js';
 import { GESTURES, OUTSIDE, perform, SIZE } from './gestures.js';
 import { PROGRAM_STEPS } from './recorder.js';
 
@@ -110,6 +112,30 @@ describe('in a page', () => {
     await page.ask('open', {});
     await page.ask('lockAndUnlock');
     expect((await page.ask('run', 'take')).map(({ locked }) => locked)).toEqual([true, false]);
+  });
+
+  // Playwright's own keys bypass the browser's handling of Escape.
+  test.runIf(process.platform === 'linux')('no key sticks when the browser itself ends a lock', async () => {
+    const display = await startDisplay();
+    onTestFinished(() => display.stop());
+    const env = { ...process.env, DISPLAY: display.name, WAYLAND_DISPLAY: undefined };
+    const visible = await launchBrowser({ headless: false, env });
+    onTestFinished(() => visible.close());
+    const page = await openPage(visible, site.url, { viewport: null });
+    const ask = (...args) => page.call('/page.js', ...args);
+    const xdotool = (line) => execFileSync('xdotool', line.split(' '), { env });
+    await ask('open', {});
+    // The browser drops input until it has shown the page.
+    await page.screenshot();
+    xdotool('mousemove 300 300 click 1');
+    await ask('until', 'click');
+    await ask('run', 'lock');
+    xdotool('keydown w');
+    await ask('until', 'keydown');
+    xdotool('key Escape keyup w');
+    await ask('run', 'unlocked');
+    const keys = (await ask('run', 'take')).filter(({ code, repeat }) => code && !repeat);
+    expect(keys.map(({ type, code }) => `${type} ${code}`)).toEqual(['keydown KeyW', 'keyup KeyW']);
   });
 
   test('a tap is a click', async () => {
