@@ -66,6 +66,14 @@ export function testPipelines(backend, entry) {
       expect(pipelines.map(device.hasFailed)).toEqual([true, true, false]);
     });
 
+    test('draws nothing whatever its blending and stencil would have done', async () => {
+      const blend = { color: { operation: 'min', srcFactor: 'zero' }, alpha: {} };
+      const depthStencil = { format: 'depth32float', stencilFront: { passOp: 'invert' } };
+      const targets = [{ format: 'rgba8unorm', blend }];
+      expect(await picture('optional', { wgsl: 'fn {', targets, depthStencil })).toBe('G.G');
+      expect(await reported()).toHaveLength(1);
+    });
+
     test('takes its pass down when it is not optional after all', async () => {
       await expect(picture('optional', { wgsl: 'fn {', optional: false })).rejects.toThrow(/RP_BAD_SHADER/);
       await reported();
