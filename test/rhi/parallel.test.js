@@ -69,7 +69,10 @@ test('a small pass stays whole, and so does a large one with secondaries switche
 
 test('a change of pipeline layout binds again the groups that it disturbs, and redundant binds are dropped', async () => {
   await useNull();
-  const [a, b] = [make.layout('a', { buffer: {} }), make.layout('b', { buffer: {} })];
+  const [a, b] = [
+    make.layout('a', { buffer: {} }),
+    make.layout('b', { buffer: { type: 'read-only-storage' } }),
+  ];
   const [groupA, groupB] = [
     make.group('A', a, { buffer: make.buffer('buffer') }),
     make.group('B', b, { buffer: make.buffer('buffer') }),
