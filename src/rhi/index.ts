@@ -59,6 +59,7 @@ export type {
   BindGroupLayoutEntry,
   ColorTarget,
   ComputePipelineDescriptor,
+  PipelineLayout,
   ProgrammableStage,
   RenderPipelineDescriptor,
   ShaderDescriptor,
