@@ -49,7 +49,8 @@ export async function readMesh(sources: MeshSources, index: number): Promise<Mod
     }
     primitives.push({ ...geometry, material, bounds: boundsOf(geometry.positions) });
   }
-  return { name: mesh.name, primitives };
+  const targetNames = mesh.extras?.targetNames.slice(0, targets);
+  return { name: mesh.name, primitives, ...(targetNames && { targetNames }) };
 }
 
 function readGeometry(

@@ -15,6 +15,9 @@ import {
 } from './schema-parts.js';
 import { textureInfo } from './texture-info.js';
 
+/** Extras may hold anything, so what does not follow the exporters' custom is passed over. */
+const meshExtras = v.fallback(v.optional(v.object({ targetNames: v.array(name) })), undefined);
+
 const buffer = v.object({ name, uri: v.optional(v.string()), byteLength: whole });
 
 const bufferView = v.object({
@@ -149,7 +152,7 @@ export function createGltfSchema(supported: readonly Extension[]) {
     buffers: optionalArray(buffer),
     bufferViews: optionalArray(extensible('bufferView', bufferView.entries)),
     accessors: optionalArray(accessor),
-    meshes: optionalArray(v.object({ name, primitives, weights: optionalArray(number) })),
+    meshes: optionalArray(v.object({ name, primitives, weights: optionalArray(number), extras: meshExtras })),
     materials: optionalArray(extensible('material', material.entries)),
     textures: optionalArray(extensible('texture', texture.entries)),
     samplers: optionalArray(sampler),

@@ -84,6 +84,8 @@ export interface ModelMesh {
   readonly name: string;
   /** All have the same number of morph targets. */
   readonly primitives: readonly ModelPrimitive[];
+  /** The names of the morph targets, where the file gives them in `extras.targetNames`. */
+  readonly targetNames?: readonly string[];
 }
 
 /** How indices are grouped into elements. The loader converts strips, fans and loops to these. */

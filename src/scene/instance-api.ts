@@ -4,6 +4,9 @@ import type { Bounds, Model, Vector3, Vector4 } from '../model/index.js';
 /** A clip's index in the model, or its name. */
 export type ClipName = number | string;
 
+/** A node's index in the model, or its name. */
+export type NodeName = number | string;
+
 /** A model whose meshes and textures are on the device. */
 export interface SceneModel {
   /** What `addModel` was given. */
@@ -19,7 +22,7 @@ export interface SceneModel {
 
 /** Where an instance is. Properties that are left out keep their value. */
 export interface Transform {
-  /** In the world. At first the origin. */
+  /** In the world, or under a parent in that parent's space. At first the origin. */
   readonly position?: Vector3;
   /** A quaternion: x, y, z, w. */
   readonly rotation?: Vector4;
@@ -33,7 +36,7 @@ export interface InstanceOptions extends Transform {
   readonly tint?: Vector3;
   /** Turn it off for a wide ground: the shadow map then covers less, and is sharper. Default: true. */
   readonly castsShadows?: boolean;
-  /** A hidden instance is not drawn, casts no shadow and gives no light. Default: true. */
+  /** A hidden instance is not drawn, casts no shadow and gives no light, and nor do its children. Default: true. */
   readonly visible?: boolean;
   /** The layers that it is in, from 0 to 23. A view draws it if they share one. Default: `[0]`. */
   readonly layers?: readonly number[];
@@ -49,6 +52,73 @@ export interface PlayOptions {
   readonly loop?: boolean;
   /** Seconds over which to cross-fade from what was playing. Default: 0. */
   readonly fade?: number;
+  /** The clip layer to play in. Higher layers are applied over lower ones. Default: 0. */
+  readonly layer?: number;
+}
+
+/** The options of `instance.blend`. What is left out keeps its value, if the layer has the clip already. */
+export interface BlendOptions {
+  /** Weights that add up to more than 1 count as shares, and with less the layers below show through. At first 1. */
+  readonly weight?: number;
+  /** Seconds over which the weight goes there. A new clip starts from 0. Default: 0. */
+  readonly fade?: number;
+  /** Where the clip stands at the scene's present time, in seconds. At first 0. */
+  readonly time?: number;
+  /** A new speed goes on from where the clip stands. At first 1. */
+  readonly speed?: number;
+  /** At first true. Otherwise the pose stays at the clip's ends. */
+  readonly loop?: boolean;
+  /** The clip layer to play in. Default: 0. */
+  readonly layer?: number;
+}
+
+/** Nodes, each with all that hangs from it. Where both arrays have an ancestor of a node, the nearer one counts. */
+export interface NodeMask {
+  /** Default: the whole model. */
+  readonly include?: readonly NodeName[];
+  /** Default: none. */
+  readonly exclude?: readonly NodeName[];
+}
+
+/** The options of `instance.setClipLayer`. What is left out keeps its value. */
+export interface ClipLayerOptions {
+  /** How much of the layer is applied, from 0 to 1. At first 1. */
+  readonly weight?: number;
+  /** Seconds over which the weight goes there. Default: 0. */
+  readonly fade?: number;
+  /** The nodes that it may change, each with all that hangs from it. At first null, for all. */
+  readonly mask?: readonly NodeName[] | NodeMask | null;
+  /** Adds how its clips differ from `reference` to the layers below, and does not replace those. At first false. */
+  readonly additive?: boolean;
+  /** The pose that an additive layer counts as no change. At first `start`: each clip's own at time 0. */
+  readonly reference?: 'start' | 'rest' | { readonly clip: ClipName; readonly time?: number };
+}
+
+/** The options of `instance.setNode`. What is left out keeps its value, and null gives it back to the clips. */
+export interface NodeOptions {
+  /** In the space of the node's parent. */
+  readonly position?: Vector3 | null;
+  /** A quaternion: x, y, z, w. */
+  readonly rotation?: Vector4 | null;
+  /** For each axis, or one number for all. */
+  readonly scale?: Vector3 | number | null;
+  /** The weights of the morph targets of the node's mesh: in their order, or by name or index. */
+  readonly morphs?: ArrayLike<number | null> | Readonly<Record<string, number | null>> | null;
+  /**
+   * Combines the values of this call with what the clips give: positions and weights are added, a rotation turns about
+   * the node's own axes, and scales multiply. Default: false, which replaces it.
+   */
+  readonly additive?: boolean;
+  /** Hides the meshes, lights and attached instances of the node and of all that hangs from it. At first true. */
+  readonly visible?: boolean;
+}
+
+/** The options of `instance.setParent`. */
+export interface ParentOptions {
+  /** The node or bone of the parent to follow. Default: the parent as a whole. */
+  readonly node?: NodeName;
+  /** Changes the position, rotation and scale so that it stays where it is now, but for shear. Default: false. */
+  readonly keepWorld?: boolean;
 }
 
 /**
@@ -69,15 +139,53 @@ export interface Instance {
   readonly group: InstanceGroup | null;
   /** Its index in that group, or 0 without one. */
   readonly index: number;
+  /** The instance that it hangs from, or null. */
+  readonly parent: Instance | null;
   /** Changes the options given, and keeps the others. */
   set(options: InstanceOptions): void;
-  /** Plays a clip, or with null returns to the rest pose. */
+  /** Plays a clip in place of all others in its layer. Null leaves the layers below, and so for layer 0 the rest pose. */
   play(clip: ClipName | null, options?: PlayOptions): void;
-  /** Moves the playing clip to `time` seconds, and ends any cross-fade. */
-  seek(time: number): void;
+  /**
+   * Plays a clip beside the others in its layer, or changes one that is playing there.
+   *
+   * @example
+   * fox.blend('Walk', { weight: 1 - hurry });
+   * fox.blend('Run', { weight: hurry });
+   */
+  blend(clip: ClipName, options?: BlendOptions): void;
+  /** Moves the clips of a layer, by default 0, to `time` seconds, and ends their fades. */
+  seek(time: number, options?: { readonly layer?: number }): void;
+  /**
+   * Says how the clips of a layer are applied to the layers below.
+   *
+   * @example
+   * knight.setClipLayer(1, { mask: ['Spine'] });
+   * knight.play('Wave', { layer: 1, fade: 0.2 });
+   */
+  setClipLayer(layer: number, options: ClipLayerOptions): void;
+  /**
+   * Moves, morphs or hides one of its nodes, after all clips and until it is changed again.
+   *
+   * @example
+   * knight.setNode('Head', { rotation: [0, 0.26, 0, 0.97], additive: true });
+   * knight.setNode('Face', { morphs: { Smile: 1 } });
+   */
+  setNode(node: NodeName, options: NodeOptions): void;
+  /** Takes back all that `setNode` has set on a node, or without one on every node. */
+  resetNode(node?: NodeName): void;
+  /**
+   * Hangs it from another instance, with which it then moves, is hidden and is removed. Null detaches it.
+   *
+   * @example
+   * sword.setParent(knight, { node: 'Hand' });
+   * sword.setParent(null, { keepWorld: true }); // let go
+   */
+  setParent(parent: Instance | null, options?: ParentOptions): void;
+  /** Its own matrix in the world, under its parents as they are posed now. Column-major. */
+  worldMatrix(): Float64Array;
   /** The world matrix of a node, by index or name, as it is posed now. Column-major. */
-  nodeMatrix(node: number | string): Float64Array;
-  /** Takes it out of the scene. Calling it twice is harmless. */
+  nodeMatrix(node: NodeName): Float64Array;
+  /** Takes it and its descendants out of the scene. Calling it twice is harmless. */
   remove(): void;
 }
 
@@ -115,6 +223,36 @@ export interface GroupPlayOptions extends PlayOptions {
   readonly speeds?: ArrayLike<number>;
 }
 
+/** The options of `group.blend`. */
+export interface GroupBlendOptions
+  extends BlendOptions,
+    Pick<GroupPlayOptions, 'indices' | 'times' | 'speeds'> {
+  /** One for each instance, in place of `weight`. */
+  readonly weights?: ArrayLike<number>;
+}
+
+/** The options of `group.setClipLayer`. */
+export interface GroupClipLayerOptions extends ClipLayerOptions {
+  /** The instances to change. Default: all. */
+  readonly indices?: ArrayLike<number>;
+  /** One for each of those, in place of `weight`. */
+  readonly weights?: ArrayLike<number>;
+}
+
+/** The options of `group.setNode`. */
+export interface GroupNodeOptions extends NodeOptions {
+  /** The instances to change. Default: all. */
+  readonly indices?: ArrayLike<number>;
+  /** Three numbers for each of those, in place of `position`. */
+  readonly positions?: ArrayLike<number>;
+  /** A quaternion for each, in place of `rotation`. */
+  readonly rotations?: ArrayLike<number>;
+  /** Three numbers for each, in place of `scale`. */
+  readonly scales?: ArrayLike<number>;
+  /** For each, a weight for every morph target of the node, in place of `morphs`. */
+  readonly morphWeights?: ArrayLike<number>;
+}
+
 /**
  * Instances of one model that are changed together, which `scene.addMany` returns. Each keeps its index for good, and
  * calls pass over those that were removed. The arrays are copied.
@@ -133,6 +271,24 @@ export interface InstanceGroup {
   set(values: GroupValues & { readonly indices?: ArrayLike<number> }): void;
   /** Plays a clip, or with null returns to the rest pose. */
   play(clip: ClipName | null, options?: GroupPlayOptions): void;
+  /** Plays a clip beside the others in its layer, or changes one that is playing there. */
+  blend(clip: ClipName, options?: GroupBlendOptions): void;
+  /** Says how the clips of a layer are applied to the layers below. */
+  setClipLayer(layer: number, options: GroupClipLayerOptions): void;
+  /** Moves, morphs or hides one node of each. */
+  setNode(node: NodeName, options: GroupNodeOptions): void;
+  /** Takes back all that `setNode` has set on a node, or without one on every node: for all, or those of `indices`. */
+  resetNode(node?: NodeName, indices?: ArrayLike<number>): void;
+  /**
+   * Hangs them all from one instance, or each from the one with its index in a group of the same count.
+   *
+   * @example
+   * swords.setParent(soldiers, { node: 'Hand' });
+   */
+  setParent(
+    parent: Instance | InstanceGroup | null,
+    options?: ParentOptions & { readonly indices?: ArrayLike<number> },
+  ): void;
   /** One of them as an ordinary instance: for a node's matrix, an anchor or a groom. It is the same object each time. */
   at(index: number): Instance;
   /** Takes all of them out of the scene, or those of `indices`. Removing one twice is harmless. */

@@ -128,6 +128,18 @@ test('a sparse morph target with no buffer view is zero elsewhere, and nodes tak
   ]);
 });
 
+test('morph targets take their names from the extras, which may also hold anything else', async () => {
+  const namesFrom = async (extras) => {
+    const fixture = new Fixture();
+    fixture.primitive.targets = [{}, {}];
+    fixture.json.meshes[0].extras = extras;
+    return (await loadModel(fixture.glb())).meshes[0].targetNames;
+  };
+  expect(await namesFrom({ targetNames: ['Smile', 7, 'Spare'] })).toEqual(['Smile', '']);
+  for (const extras of [undefined, null, 'note', { targetNames: 3 }])
+    expect(await namesFrom(extras)).toBeUndefined();
+});
+
 test('weights add up to 1 over all joint sets, and unweighted joints are harmless', async () => {
   const { jointSets } = await primitiveOf(
     new Fixture()

@@ -121,11 +121,7 @@ test.each([
   ['a speed in place of the options', () => instance.play(0, 2), ['2 was given', 'speed']],
   ['a surface in place of the options', () => scene.render(1), ['1 was given', 'surface']],
   ['a misspelt surface', () => scene.render({ surfce: 1 }), misspelt('surfce', 'surface')],
-  [
-    'a key that is near no other',
-    () => instance.set({ shiny: false }),
-    ['"shiny"', 'position, rotation'],
-  ],
+  ['a key that is near no other', () => instance.set({ shiny: false }), ['"shiny"', 'position, rotation']],
   [
     "three.js's castShadow",
     () => instance.set({ castShadow: false }),

@@ -42,9 +42,18 @@ function sampleChannel({ path, interpolation, times, values }, time) {
   );
 }
 
+const restOf = ({ nodes }) => nodes.map((node) => ({ ...node, weights: [...(node.weights ?? [])] }));
+
 /** Each node's translation, rotation, scale and weights, `elapsed` seconds after `play(clip, options)`. */
-export function poseOf({ nodes, clips }, clip, { time = 0, speed = 1, loop = true } = {}, elapsed = 0) {
-  const pose = nodes.map((node) => ({ ...node, weights: [...(node.weights ?? [])] }));
+export function poseOf(
+  model,
+  clip,
+  { time = 0, speed = 1, loop = true } = {},
+  elapsed = 0,
+  below = restOf(model),
+) {
+  const { clips } = model;
+  const pose = below.map((node) => ({ ...node }));
   if (clip === null) return pose;
   const { duration, channels } = clips[clip];
   const played = time + speed * elapsed;
@@ -63,6 +72,155 @@ export function blendPoses(from, to, share) {
   }));
 }
 
+function multiplyRotations([x, y, z, w], [a, b, c, d]) {
+  return [
+    w * a + x * d + y * c - z * b,
+    w * b - x * c + y * d + z * a,
+    w * c + x * b - y * a + z * d,
+    w * d - x * a - y * b - z * c,
+  ];
+}
+
+const COMBINE = {
+  translation: sum,
+  rotation: multiplyRotations,
+  scale: (a, b) => a.map((value, axis) => value * b[axis]),
+  weights: sum,
+};
+
+function addPoses(base, reference, pose, share) {
+  return base.map((node, index) => {
+    const [from, to] = [reference[index], pose[index]];
+    const [x, y, z, w] = from.rotation;
+    const difference = {
+      translation: scaled(sum(to.translation, scaled(from.translation, -1)), share),
+      rotation: slerp([0, 0, 0, 1], multiplyRotations([-x, -y, -z, w], to.rotation), share),
+      scale: mix(
+        [1, 1, 1],
+        AXES.map((axis) => to.scale[axis] / from.scale[axis]),
+        share,
+      ),
+      weights: scaled(sum(to.weights, scaled(from.weights, -1)), share),
+    };
+    const entries = Object.entries(difference).map(([path, value]) => [
+      path,
+      COMBINE[path](node[path], value),
+    ]);
+    return { ...node, ...Object.fromEntries(entries) };
+  });
+}
+
+/** A weight is a function of the time. */
+function fadeTo(weight, to, now, seconds) {
+  const from = weight(now);
+  return (time) =>
+    seconds === 0 ? to : from + (to - from) * Math.min(Math.max((time - now) / seconds, 0), 1);
+}
+
+/** Takes an instance's calls, with nodes and clips by index, and gives its pose at the time of the last or later. */
+export class Actor {
+  now = 0;
+  layers = [];
+  settings = new Map();
+
+  constructor(model) {
+    this.model = model;
+  }
+
+  layer(number = 0) {
+    this.layers[number] ??= { clips: [], weight: () => 1, mask: null, additive: false, reference: 'start' };
+    return this.layers[number];
+  }
+
+  play(clip, { layer, fade = 0, ...options } = {}) {
+    const { clips } = this.layer(layer);
+    for (const each of clips)
+      Object.assign(each, { weight: fadeTo(each.weight, 0, this.now, fade), isLeaving: true });
+    if (clip !== null)
+      clips.push({ clip, ...options, since: this.now, weight: fadeTo(() => 0, 1, this.now, fade) });
+  }
+
+  blend(clip, { layer, fade = 0, weight, ...options }) {
+    const { clips } = this.layer(layer);
+    let found = clips.findLast(
+      (each) => each.clip === clip && !(each.isLeaving && each.weight(this.now) === 0),
+    );
+    if (!found) {
+      found = { clip, since: this.now, weight: () => 0 };
+      clips.push(found);
+    }
+    const time = (found.time ?? 0) + (found.speed ?? 1) * (this.now - found.since);
+    Object.assign(
+      found,
+      { time, since: this.now, isLeaving: false, weight: fadeTo(found.weight, weight, this.now, fade) },
+      options,
+    );
+  }
+
+  seek(time, { layer: number }) {
+    const layer = this.layer(number);
+    layer.clips = layer.clips
+      .filter(({ isLeaving }) => !isLeaving)
+      .map((each) => ({ ...each, time, since: this.now, weight: () => each.weight(Number.MAX_VALUE) }));
+  }
+
+  setClipLayer(number, { weight, fade = 0, ...options }) {
+    const layer = Object.assign(this.layer(number), options);
+    if (weight !== undefined) layer.weight = fadeTo(layer.weight, weight, this.now, fade);
+  }
+
+  setNode(node, { position, rotation, scale, morphs = {}, additive }) {
+    const set = (path, value, target) => {
+      const key = `${node} ${path} ${target}`;
+      if (value === null) this.settings.delete(key);
+      else if (value !== undefined) this.settings.set(key, { node, path, target, value, additive });
+    };
+    set('translation', position);
+    set('rotation', rotation && unit(rotation));
+    set('scale', scale);
+    for (const [target, weight] of Object.entries(morphs)) set('weights', weight, Number(target));
+  }
+
+  resetNode(node) {
+    for (const [key, setting] of this.settings)
+      if (node === undefined || setting.node === node) this.settings.delete(key);
+  }
+
+  applyLayer(below, { clips, weight, mask, additive, reference }, time) {
+    const { model } = this;
+    const playing = clips.filter((each) => each.weight(time) > 0);
+    const total = playing.reduce((all, each) => all + each.weight(time), 0);
+    let [pose, mixed] = [below, 0];
+    for (const each of playing) {
+      const sample = (over) => poseOf(model, each.clip, each, time - each.since, over);
+      mixed += each.weight(time);
+      if (additive) {
+        const { clip, time: at } =
+          { start: { clip: each.clip }, rest: { clip: null } }[reference] ?? reference;
+        const from = poseOf(model, clip, { time: at, loop: false });
+        pose = addPoses(pose, from, sample(from), (weight(time) * each.weight(time)) / Math.max(total, 1));
+      } else pose = blendPoses(pose, sample(below), each.weight(time) / mixed);
+    }
+    if (!additive) pose = blendPoses(below, pose, weight(time) * Math.min(total, 1));
+    const { include, exclude = [] } = Array.isArray(mask) ? { include: mask } : (mask ?? {});
+    const isIn = (node) =>
+      node < 0 ? !include : !exclude.includes(node) && (include?.includes(node) || isIn(below[node].parent));
+    return pose.map((node, index) => (isIn(index) ? node : below[index]));
+  }
+
+  poseAt(time) {
+    const pose = this.layers
+      .reduce((below, layer) => this.applyLayer(below, layer, time), restOf(this.model))
+      .map((node) => ({ ...node }));
+    for (const { node, path, target, value, additive } of this.settings.values()) {
+      const old = pose[node][path];
+      if (path === 'weights') pose[node].weights = old.with(target, value + (additive ? old[target] : 0));
+      else pose[node][path] = additive ? COMBINE[path](old, value) : value;
+    }
+    return pose;
+  }
+}
+
 function rotate([x, y, z, w], vector) {
   const twice = scaled(cross([x, y, z], vector), 2);
   return sum(vector, scaled(twice, w), cross([x, y, z], twice));
@@ -75,7 +233,7 @@ export function matrixOf({ translation = [0, 0, 0], rotation = [0, 0, 0, 1], sca
 
 const apply = (matrix, vector) =>
   sum(...vector.map((value, column) => scaled(slice(matrix, column, 4), value)));
-const multiply = (a, b) => range(4).flatMap((column) => apply(a, slice(b, column, 4)));
+export const multiply = (a, b) => range(4).flatMap((column) => apply(a, slice(b, column, 4)));
 export const movePoint = (matrix, point) => apply(matrix, [...point, 1]).slice(0, 3);
 export const moveDirection = (matrix, direction) => apply(matrix, direction).slice(0, 3);
 

@@ -10,6 +10,7 @@ import {
   LocalPose,
   MovingNode,
   Part,
+  PartNode,
   RigInfo,
   Scratch,
   Skin,
@@ -28,6 +29,8 @@ export interface BakedRig {
   readonly pack: Pack;
   readonly layout: ScratchLayout;
   readonly animatedPartCount: number;
+  /** 1 for each node that a clip can move. */
+  readonly isMoving: Uint8Array;
   /** The node of each part, in draw order. */
   readonly partNodes: Int32Array;
   /** An estimate of the work of posing one instance, in skinned vertices. Each part that is placed adds `PART_COST`. */
@@ -47,19 +50,20 @@ function layOutScratch(rig: Rig) {
   const transforms = weights + wholeVectors(weightCountOf(rig));
   const anchors = transforms + nodeCount * Transform.length;
   const deformation = anchors + rig.skinNodes.length * Transform.length;
-  const oldPose = deformation + deformationLengthOf(rig);
-  const length = Math.ceil((oldPose + transforms - pose) / CACHE_LINE_WORDS) * CACHE_LINE_WORDS;
-  return { pose, weights, transforms, anchors, deformation, oldPose, length };
+  const sparePoses = deformation + deformationLengthOf(rig);
+  const length = Math.ceil((sparePoses + 2 * (transforms - pose)) / CACHE_LINE_WORDS) * CACHE_LINE_WORDS;
+  return { pose, weights, transforms, anchors, deformation, sparePoses, length };
 }
 
 /** The byte offset in the scratch of a node's transform. */
-function transformOf(layout: ScratchLayout, node: number): number {
+export function transformOf(layout: ScratchLayout, node: number): number {
   return 4 * (node === NO_PARENT ? Scratch.identity : layout.transforms + node * Transform.length);
 }
 
 function bakeInfo(rig: Rig, layout: ScratchLayout): Int32Array {
   const info = new Int32Array(RigInfo.length);
-  info[RigInfo.toOldPose] = layout.oldPose - layout.pose;
+  info[RigInfo.toSparePose] = layout.sparePoses - layout.pose;
+  info[RigInfo.poseBytes] = layout.transforms - layout.pose;
   info[RigInfo.weights] = layout.weights;
   info[RigInfo.weightBytes] = layout.transforms - layout.weights;
   info[RigInfo.deformation] = layout.deformation;
@@ -89,10 +93,15 @@ function bakeImage({ parents, restPose }: Rig, rest: RestPose, layout: ScratchLa
   return words;
 }
 
-function bakeMovingNodes({ parents }: Rig, { isMoving }: RestPose, layout: ScratchLayout): Int32Array {
+function bakeNodes(
+  { parents }: Rig,
+  { isMoving }: RestPose,
+  layout: ScratchLayout,
+  kind: 'moving' | 'still',
+): Int32Array {
   const nodes = new Records();
   parents.forEach((parent, node) => {
-    if (!isMoving[node]) return;
+    if (isMoving[node] !== Number(kind === 'moving')) return;
     const at = nodes.extend(MovingNode.length);
     nodes.words[at + MovingNode.local] = 4 * (layout.pose + node * LocalPose.length);
     nodes.words[at + MovingNode.parent] = transformOf(layout, parent);
@@ -169,6 +178,7 @@ function bakeParts(
   const shapes = new Shapes(rig);
   const reaches = new Map<number, number>();
   const { words, floats } = new Records(prepared.parts.length * Part.length);
+  const partNodes = new Int32Array(prepared.parts.length * PartNode.length);
   const folded = new Float64Array(AFFINE);
   const animated = new Records();
   order.forEach((index, place) => {
@@ -180,12 +190,15 @@ function bakeParts(
       ? 4 * (layout.anchors + field('skin') * Transform.length)
       : transformOf(layout, node);
     words[at + Part.local] = NONE;
-    if (field('local') !== NONE && rest.isMoving[node]) {
-      words[at + Part.local] = shapes.addTransform(rig.shapes, field('local'));
-    } else if (field('local') !== NONE) {
+    if (field('local') !== NONE) words[at + Part.local] = shapes.addTransform(rig.shapes, field('local'));
+    partNodes[place * PartNode.length + PartNode.node] = node;
+    partNodes[place * PartNode.length + PartNode.transform] = transformOf(layout, node);
+    partNodes[place * PartNode.length + PartNode.local] = words[at + Part.local];
+    if (field('local') !== NONE && !rest.isMoving[node]) {
       rest.placePart(index, folded);
       words[at + Part.space] = transformOf(layout, NO_PARENT);
-      words[at + Part.local] = shapes.addTransform(folded, 0);
+      if (folded.some((value, i) => value !== rig.shapes[field('local') + i]))
+        words[at + Part.local] = shapes.addTransform(folded, 0);
     }
     words[at + Part.boxes] = shapes.addBoxes(`${field('boxes')} ${field('boxCount')} ${field('skin')}`);
     words[at + Part.boxesEnd] = words[at + Part.boxes] + 4 * field('boxCount') * LocalBox.length;
@@ -205,19 +218,24 @@ function bakeParts(
     const copyAt = animated.extend(Part.length);
     animated.words.set(words.subarray(at, at + Part.length), copyAt);
   });
-  return { parts: words, animatedParts: animated.used, shapes: shapes.records.used };
+  return { parts: words, partNodes, animatedParts: animated.used, shapes: shapes.records.used };
 }
 
 /** `order` has the indices of the parts, as they are drawn. */
 export function bakeRig(prepared: PreparedModel, rig: Rig, rest: RestPose, order: Int32Array): BakedRig {
   const layout = layOutScratch(rig);
-  const movingNodes = bakeMovingNodes(rig, rest, layout);
+  const movingNodes = bakeNodes(rig, rest, layout, 'moving');
   const parts = bakeParts(prepared, rig, rest, order, layout);
   const pack = storePack(RigArray, {
     info: bakeInfo(rig, layout),
     image: bakeImage(rig, rest, layout),
     ...buildTracks(rig, layout),
     movingNodes,
+    stillNodes: bakeNodes(rig, rest, layout, 'still'),
+    lightNodes: Int32Array.from(prepared.lightNodes),
+    weightNodes: Int32Array.from(
+      prepared.model.nodes.flatMap(({ weights = [] }, node) => Array.from(weights, () => node)),
+    ),
     ...bakeSkins(rig, layout),
     ...parts,
     lights: Int32Array.from(prepared.lightNodes, (node) => transformOf(layout, node)),
@@ -227,5 +245,12 @@ export function bakeRig(prepared: PreparedModel, rig: Rig, rest: RestPose, order
   for (let at = 0; at < rig.parts.length; at += RigPart.length)
     cost += Cost.jointBox * (rig.parts[at + RigPart.boxCount] - 1);
   const partNodes = order.map((part) => prepared.parts[part].node);
-  return { pack, layout, partNodes, animatedPartCount: parts.animatedParts.length / Part.length, cost };
+  return {
+    pack,
+    layout,
+    partNodes,
+    isMoving: rest.isMoving,
+    animatedPartCount: parts.animatedParts.length / Part.length,
+    cost,
+  };
 }

@@ -4,12 +4,17 @@ import { AFFINE, BOX, multiplyAffine, TRS } from '../affine.js';
 import { addressOf, alignedAddressOf, kernels, SCRATCH_SLACK } from '../kernels/kernels.js';
 import { InstancePlace, InstancePlay, LocalPose, Scratch, Transform } from '../kernels/layouts.js';
 import { type Records, readTransform, readWorldBox } from '../records.js';
-import type { BakedRig } from './bake.js';
+import { type BakedRig, transformOf } from './bake.js';
 
 /**
  * A *placement* is where a part (one primitive of one node) is in the world: its transform, and then a box around it.
  */
 export const Placement = { transform: 0, box: AFFINE, length: AFFINE + BOX } as const;
+
+interface InstanceRecords {
+  readonly places: Records;
+  readonly plays: Records;
+}
 
 const RECORD_WORDS = InstancePlace.length + InstancePlay.length;
 const root = new Float64Array(AFFINE);
@@ -18,7 +23,7 @@ export class Poser {
   private readonly kernels = kernels();
   private block: Block<Int32Array> | undefined;
   private capacity = 0;
-  /** Word addresses. The instance's records come just before the scratch. */
+  /** Word addresses. The instance's records come just before the scratch, and its parent and extras after it. */
   private scratch = 0;
   private rigAddress = 0;
   private rig: BakedRig | undefined;
@@ -39,9 +44,16 @@ export class Poser {
     this.kernels.run.poseAt(this.rigAddress, this.scratch * 4, clip, time);
   }
 
-  /** Poses an instance from its records, at the scene's time. */
-  poseInstance(rig: BakedRig, places: Records, plays: Records, slot: number, time: number): void {
-    this.load(rig);
+  /** Poses an instance from its records, at the scene's time. `parent` is what `readSocket` gave for its parent. */
+  poseInstance(
+    rig: BakedRig,
+    { places, plays }: InstanceRecords,
+    slot: number,
+    time: number,
+    extras?: Int32Array,
+    parent?: Int32Array,
+  ): void {
+    this.load(rig, extras ? Transform.length + extras.length : 0);
     const { words, run } = this.kernels;
     const place = this.scratch - RECORD_WORDS;
     const play = place + InstancePlace.length;
@@ -49,7 +61,27 @@ export class Poser {
       words[place + i] = places.words[slot * InstancePlace.length + i];
     for (let i = 0; i < InstancePlay.length; i++)
       words[play + i] = plays.words[slot * InstancePlay.length + i];
-    run.poseInstance(this.rigAddress, this.scratch * 4, place * 4, play * 4, time);
+    const parentAt = this.scratch + rig.layout.length;
+    const extrasAt = parentAt + Transform.length;
+    if (parent) words.set(parent, parentAt);
+    if (extras) words.set(extras, extrasAt);
+    run.poseInstance(
+      this.rigAddress,
+      this.scratch * 4,
+      place * 4,
+      play * 4,
+      extras ? extrasAt * 4 : 0,
+      parent ? parentAt * 4 : 0,
+      time,
+    );
+  }
+
+  /** Writes the `Transform` that children of a node hang from, exactly as the pipe finds it. */
+  readSocket(node: number, out: Int32Array): void {
+    const { words, run } = this.kernels;
+    const at = this.scratch + Scratch.spare;
+    run.placeSocket(this.scratch * 4, transformOf((this.rig as BakedRig).layout, node), at * 4);
+    for (let i = 0; i < Transform.length; i++) out[i] = words[at + i];
   }
 
   /** Writes the placement of one part of the last pose. */
@@ -61,11 +93,10 @@ export class Poser {
 
   /** Writes a node's transform within the model. */
   readNode(node: number, out: Float64Array, at: number): void {
-    const { transforms } = (this.rig as BakedRig).layout;
-    readTransform(this.kernels, this.scratch + transforms + node * Transform.length, out, at);
+    readTransform(this.kernels, this.scratch + transformOf((this.rig as BakedRig).layout, node) / 4, out, at);
   }
 
-  /** Writes a node's transform in the world. */
+  /** Writes a node's transform in the world, or for NO_PARENT the instance's own. */
   placeNode(node: number, out: Float64Array): void {
     readTransform(this.kernels, this.scratch + Scratch.root, root, 0);
     this.readNode(node, out, 0);
@@ -99,14 +130,15 @@ export class Poser {
     this.capacity = 0;
   }
 
-  private load(rig: BakedRig): void {
-    if (rig === this.rig) return;
-    if (rig.layout.length > this.capacity) {
+  private load(rig: BakedRig, wordsAfter = 0): void {
+    const length = rig.layout.length + wordsAfter;
+    if (length > this.capacity) {
       this.release();
-      this.block = heap.allocate(Int32Array, SCRATCH_SLACK / 4 + RECORD_WORDS + rig.layout.length);
-      this.capacity = rig.layout.length;
+      this.block = heap.allocate(Int32Array, SCRATCH_SLACK / 4 + RECORD_WORDS + length);
+      this.capacity = length;
       this.scratch = alignedAddressOf(this.block) / 4 + RECORD_WORDS;
     }
+    if (rig === this.rig) return;
     this.rig = rig;
     this.rigAddress = addressOf(rig.pack);
     this.kernels.run.loadRig(this.rigAddress, this.scratch * 4);

@@ -6,18 +6,9 @@ import type { Part } from '../geometry/prepare.js';
 import { type Scatter, scatterOver } from '../geometry/scatter.js';
 import type { Instance } from '../instance-api.js';
 import { checkVector, refuse } from './checks.js';
-import { PlacedInstance } from './instance.js';
+import { checkInstance, type PlacedInstance } from './instance.js';
 import { anchorKeys } from './keys.js';
 import type { SceneContext } from './scene-context.js';
-
-export function checkInstance(context: SceneContext, instance: Instance): PlacedInstance {
-  if (instance instanceof PlacedInstance && instance.model.context === context && !instance.isRemoved)
-    return instance;
-  throw new RenderpipeError(
-    'RP_BAD_ARGUMENT',
-    'that instance is not in this scene. Pass what `scene.add` returned, before removing it.',
-  );
-}
 
 /** Writes where an anchor is now into the first three numbers of `out`, or returns false if its instance is gone. */
 export type Locate = (out: Float64Array) => boolean;

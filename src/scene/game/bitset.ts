@@ -65,6 +65,17 @@ export class Bitset {
     return limit;
   }
 
+  /** The same, of those that another set has too. */
+  nextShared(other: Bitset, slot: number, limit: number): number {
+    const start = Math.max(slot, this.first * 32, other.first * 32);
+    const end = Math.min(this.end, other.end, (limit + 31) >> 5);
+    for (let word = start >> 5, mask = -1 << start; word < end; word++, mask = -1) {
+      const bits = this.words[word] & other.words[word] & mask;
+      if (bits !== 0) return Math.min(word * 32 + 31 - Math.clz32(bits & -bits), limit);
+    }
+    return limit;
+  }
+
   /** The first slot from `slot` on that is no member, or else `limit`. */
   nextGap(slot: number, limit: number): number {
     for (let word = slot >> 5, mask = -1 << slot; word * 32 < limit; word++, mask = -1) {

@@ -1,5 +1,5 @@
 // The end of the game's frame. It sends the SkeletalMesh pipe a copy of the records that changed, and the runs of
-// instances to pose. The work here follows the number of runs, and not that of instances.
+// instances to pose. The work here follows the number of runs, and not that of instances, but for those that have a parent or children.
 import type { Vector3 } from '../../model/index.js';
 import { Placement } from '../animation/poser.js';
 import { DEFAULT_LAYERS, LAYER_SHIFT, RowFlag } from '../kernels/constants.js';
@@ -11,9 +11,12 @@ import { needsRenewal, SkeletalMesh } from '../skeletal/pipe.js';
 import { placeRows } from '../skeletal/rows.js';
 import { EntryRun, PoseWork, poseInstances, RECORD_WORDS, storeInstances } from '../skeletal/update.js';
 import { Bitset } from './bitset.js';
+import { ExtrasMemory } from './extras-memory.js';
+import { Hierarchy, type Link } from './hierarchy.js';
 import type { InstanceStore, StoreSets } from './instance-store.js';
 import type { PageTable } from './page-table.js';
 import type { SceneLink } from './scene-link.js';
+import { Waves } from './waves.js';
 
 /** An upload of its own costs as much as skinning this many bytes again, so runs that are closer than that are joined. */
 const UPLOAD_BYTES = 8192;
@@ -46,6 +49,8 @@ export class Changes implements StoreSets {
   readonly changed = new Set<InstanceStore>();
   readonly animated = new Set<InstanceStore>();
   readonly tables = new Map<InstanceStore, PageTable>();
+  readonly memory: ExtrasMemory;
+  readonly hierarchy: Hierarchy;
   /** Set it when a picture has failed: what the other threads keep may then be wrong. */
   isSuspect = false;
 
@@ -56,9 +61,14 @@ export class Changes implements StoreSets {
   private readonly placed = new Records();
   private readonly deformed = new Bitset();
   private readonly onlyMoved = new Bitset();
+  /** The children in a wave that have changed, or that their parents have moved. */
+  private readonly displaced = new Bitset();
+  private readonly waves = new Waves();
 
   constructor(link: SceneLink) {
     this.link = link;
+    this.memory = new ExtrasMemory(link);
+    this.hierarchy = new Hierarchy(this.memory);
   }
 
   /** If it throws, nothing is marked as sent, and the next call sends it all again. */
@@ -67,15 +77,22 @@ export class Changes implements StoreSets {
     this.runs.length = this.records.length = this.placed.length = 0;
     if (this.isSuspect || needsRenewal(this.link.loss)) this.renew();
     for (const store of changed) (tables.get(store) as PageTable).fit();
+    for (const store of changed) store.addExtras((tables.get(store) as PageTable).model.rig);
+    this.memory.send();
     for (const store of changed) this.addRecords(tables.get(store) as PageTable);
     this.sendRecords();
     const { sentTime } = this;
     const ticks = time !== sentTime;
     // If only some of the poses are sent, the next call must pose all that is animated.
     this.sentTime = -Infinity;
-    for (const store of changed) this.addPoses(tables.get(store) as PageTable, sentTime, time);
-    for (const store of ticks ? animated : []) {
-      if (!changed.has(store)) this.addPoses(tables.get(store) as PageTable, sentTime, time);
+    try {
+      for (const store of changed) this.addPoses(tables.get(store) as PageTable, sentTime, time);
+      for (const store of ticks ? animated : []) {
+        if (!changed.has(store)) this.addPoses(tables.get(store) as PageTable, sentTime, time);
+      }
+      this.waves.drain((wave) => this.addWave(wave, time));
+    } finally {
+      this.waves.clear();
     }
     this.sendPoses(time);
     for (const store of changed) store.markSent();
@@ -148,35 +165,59 @@ export class Changes implements StoreSets {
     runs.length = records.length = 0;
   }
 
-  private addPoses(table: PageTable, sentTime: number, time: number): void {
-    const { store, skinBytes } = table;
-    const { deformed, onlyMoved, runs } = this;
-    const slots = store.generations.length;
-    for (const set of [deformed, onlyMoved]) {
-      set.grow(slots);
+  private clearSets({ generations }: InstanceStore): void {
+    for (const set of [this.deformed, this.onlyMoved, this.displaced]) {
+      set.grow(generations.length);
       set.clear();
     }
+  }
+
+  /** Adds a model's instances that have no parent, and leaves the others to the waves. */
+  private addPoses(table: PageTable, sentTime: number, time: number): void {
+    const { store, skinBytes } = table;
+    const { deformed, onlyMoved } = this;
+    const links = this.hierarchy.models.get(store);
+    this.clearSets(store);
     if (time !== sentTime) {
       deformed.addAll(store.animated);
       deformed.deleteAll(store.hidden);
       deformed.deleteAll(store.endedBy(Math.min(time, sentTime)));
     }
     deformed.addAll(store.played);
-    if (skinBytes > 0) joinRuns(deformed, slots, UPLOAD_BYTES / skinBytes);
+    if (links) this.waves.add(store, links, deformed);
+    if (skinBytes > 0) joinRuns(deformed, store.generations.length, UPLOAD_BYTES / skinBytes);
     onlyMoved.addAll(store.moved);
     onlyMoved.deleteAll(deformed);
+    if (links) for (const set of [deformed, onlyMoved]) set.deleteAll(links.attached);
+    this.addRuns(table, time, [store.moved, store.played], false);
+  }
+
+  private addWave(wave: Map<InstanceStore, Link[]>, time: number): void {
+    const { deformed, onlyMoved, displaced } = this;
+    let startsWave = true;
+    for (const [store, links] of wave) {
+      this.clearSets(store);
+      for (const { slot, work } of links) {
+        (work & PoseWork.deforms ? deformed : onlyMoved).add(slot);
+        if (work & PoseWork.placesAll) displaced.add(slot);
+      }
+      this.addRuns(this.tables.get(store) as PageTable, time, [displaced], startsWave);
+      startsWave = false;
+    }
+  }
+
+  /** Adds the runs of `deformed` and `onlyMoved`. One that has a slot of the `changed` sets has all its parts placed. */
+  private addRuns(table: PageTable, time: number, changed: readonly Bitset[], startsWave: boolean): void {
+    const { deformed, onlyMoved, runs } = this;
+    let first = startsWave ? PoseWork.startsWave : 0;
     for (const set of [deformed, onlyMoved]) {
       forEachRun(table, set, (page, entry, slot, count) => {
         if (runs.length >= MAX_WORDS_PER_COMMAND) this.sendPoses(time);
-        const end = slot + count;
-        const isChanged = store.moved.next(slot, end) < end || store.played.next(slot, end) < end;
-        addRun(
-          runs,
-          page,
-          entry,
-          count,
-          (set === deformed ? PoseWork.deforms : 0) | (isChanged ? PoseWork.placesAll : 0),
-        );
+        let work = first | (set === deformed ? PoseWork.deforms : 0);
+        for (const slots of changed)
+          if (slots.next(slot, slot + count) < slot + count) work |= PoseWork.placesAll;
+        addRun(runs, page, entry, count, work);
+        first = 0;
       });
     }
   }

@@ -1,13 +1,18 @@
-// Finds the instances that are animated but no longer move: their fade is over, and their clip has run out.
+// Finds the instances that are animated but no longer move: their fades are over, and their clips have run out.
 // The clock may go back, so this is only ever a note about a span of time.
 import type { ModelClip } from '../../model/index.js';
 import { Loops, NONE } from '../kernels/constants.js';
 import { InstancePlay } from '../kernels/layouts.js';
 import type { Records } from '../records.js';
 import { Bitset } from './bitset.js';
+import type { ClipLayer } from './clip-layer.js';
+import type { InstanceExtras } from './instance-extras.js';
 
 /** In seconds. The kernels round times, so they may see an end a little late. */
 const MARGIN = 1e-3;
+
+const endOfFade = (start: number, seconds: number): number =>
+  seconds > 0 ? start + seconds + MARGIN : -Infinity;
 
 export class EndedClips {
   /** Those that stand still from `since` on. No other does before `until`. */
@@ -15,12 +20,14 @@ export class EndedClips {
   private since = -Infinity;
   private until = Infinity;
   private readonly plays: Records;
+  private readonly extras: ReadonlyMap<number, InstanceExtras>;
   /** For each clip, the times of its first and last keys. */
   private readonly firstKeys: number[];
   private readonly lastKeys: number[];
 
-  constructor(plays: Records, clips: readonly ModelClip[]) {
+  constructor(plays: Records, extras: ReadonlyMap<number, InstanceExtras>, clips: readonly ModelClip[]) {
     this.plays = plays;
+    this.extras = extras;
     this.firstKeys = clips.map(({ channels }) =>
       channels.reduce((first, { times }) => Math.min(first, times[0]), Infinity),
     );
@@ -58,13 +65,34 @@ export class EndedClips {
   private endOf(slot: number): number {
     const { words, doubles } = this.plays;
     const at = slot * InstancePlay.length;
-    const clip = words[at + InstancePlay.clip];
-    const speed = doubles[(at + InstancePlay.speed) >> 1];
-    const fade = doubles[(at + InstancePlay.fadeLength) >> 1];
-    const fadeEnd = fade > 0 ? doubles[(at + InstancePlay.fadeStart) >> 1] + fade + MARGIN : -Infinity;
-    if (clip === NONE || speed === 0) return fadeEnd;
-    if (words[at + InstancePlay.loops] & Loops.clip) return Infinity;
+    let end = Math.max(
+      endOfFade(doubles[(at + InstancePlay.fadeStart) >> 1], doubles[(at + InstancePlay.fadeLength) >> 1]),
+      this.endOfClip(
+        words[at + InstancePlay.clip],
+        doubles[(at + InstancePlay.origin) >> 1],
+        doubles[(at + InstancePlay.speed) >> 1],
+        (words[at + InstancePlay.flags] & Loops.clip) !== 0,
+      ),
+    );
+    if (this.extras.size === 0) return end;
+    for (const layer of this.extras.get(slot)?.layers ?? []) end = Math.max(end, this.endOfLayer(layer));
+    return end;
+  }
+
+  private endOfLayer(layer: ClipLayer): number {
+    let end = endOfFade(layer.weight.start, layer.weight.seconds);
+    if (layer.weight.to === 0) return end;
+    for (const { clip, origin, speed, loops, weight } of layer.clips) {
+      end = Math.max(end, endOfFade(weight.start, weight.seconds));
+      if (weight.to > 0) end = Math.max(end, this.endOfClip(clip, origin, speed, loops));
+    }
+    return end;
+  }
+
+  private endOfClip(clip: number, origin: number, speed: number, loops: boolean): number {
+    if (clip === NONE || speed === 0) return -Infinity;
+    if (loops) return Infinity;
     const key = speed > 0 ? this.lastKeys[clip] + MARGIN : this.firstKeys[clip] - MARGIN;
-    return Math.max(fadeEnd, (key - doubles[(at + InstancePlay.origin) >> 1]) / speed);
+    return (key - origin) / speed;
   }
 }

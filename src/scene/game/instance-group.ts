@@ -2,106 +2,45 @@
 import { quote } from '../../core.js';
 import type {
   ClipName,
+  GroupBlendOptions,
+  GroupClipLayerOptions,
+  GroupNodeOptions,
   GroupOptions,
   GroupPlayOptions,
   GroupValues,
+  Instance,
   InstanceGroup,
+  NodeName,
+  ParentOptions,
 } from '../instance-api.js';
 import { NONE } from '../kernels/constants.js';
-import { MAX_INSTANCES } from '../limits.js';
-import { checkFinite, refuse } from './checks.js';
-import { PlacedInstance } from './instance.js';
-import { groupKeys, groupPlayKeys, groupValueKeys } from './instance-keys.js';
-import { readPlayOptions } from './instance-options.js';
+import { refuse } from './checks.js';
+import { checkClipWeight, checkLayerWeight, readBlend, readLayer, readPlay } from './clip-options.js';
+import {
+  checkNumbers,
+  checkRotations,
+  checkValues,
+  checkWeights,
+  countOf,
+  valuesAt,
+} from './group-arrays.js';
+import { checkInstance, PlacedInstance } from './instance.js';
+import { blendClip, changeLayer, playClip } from './instance-clips.js';
+import {
+  groupBlendKeys,
+  groupClipLayerKeys,
+  groupKeys,
+  groupNodeKeys,
+  groupParentKeys,
+  groupPlayKeys,
+  groupValueKeys,
+} from './instance-keys.js';
+import { changeNode, firstWeightOf, readNode, readReset } from './instance-nodes.js';
 import { layerMask } from './layers.js';
+import { type Adoption, adopt } from './parenting.js';
 import type { AddedModel } from './scene-model.js';
 
 type Numbers = ArrayLike<number>;
-
-const WIDTHS = { positions: 3, rotations: 4, scales: 3, tints: 3 } as const;
-const COLUMNS = Object.keys(WIDTHS) as readonly (keyof typeof WIDTHS)[];
-
-const isFloatArray = (values: Numbers): boolean =>
-  values instanceof Float32Array || values instanceof Float64Array;
-
-/**
- * These two are quick forms of the checks, for arrays that hold nothing but numbers (benchmark: page-many). Values that
- * fail them may still be valid. A sum is finite only if all of its terms are.
- */
-function hasFiniteSum(values: Numbers): boolean {
-  const { length } = values;
-  let sum = 0;
-  let at = 0;
-  for (; at < length - 3; at += 4) sum += values[at] + values[at + 1] + (values[at + 2] + values[at + 3]);
-  for (; at < length; at++) sum += values[at];
-  return Number.isFinite(sum);
-}
-
-function canAllBeNormalized(rotations: Numbers): boolean {
-  for (let at = 0, end = rotations.length; at < end; at += 4) {
-    const x = rotations[at];
-    const y = rotations[at + 1];
-    const z = rotations[at + 2];
-    const w = rotations[at + 3];
-    const squared = x * x + y * y + (z * z + w * w);
-    if (!(squared > 0 && squared < Infinity)) return false;
-  }
-  return true;
-}
-
-function checkLength(name: string, values: Numbers, count: number, width: number): void {
-  if (typeof values !== 'object' || typeof values?.length !== 'number' || typeof values[0] === 'object')
-    refuse(name, values, `one flat array of numbers, with ${width} for each instance`);
-  if (values.length !== count * width)
-    refuse(
-      `the length of ${name}`,
-      values.length,
-      `${count * width} numbers: ${width} for each of ${count} instances`,
-    );
-}
-
-function checkNumbers(name: string, values: Numbers | undefined, count: number, width: number): void {
-  if (values === undefined) return;
-  checkLength(name, values, count, width);
-  if (isFloatArray(values) && hasFiniteSum(values)) return;
-  for (let i = 0; i < values.length; i++)
-    if (!Number.isFinite(values[i])) checkFinite(`${name}[${i}]`, values[i]);
-}
-
-function checkRotations(rotations: Numbers | undefined, count: number, indices?: Numbers): void {
-  if (rotations === undefined) return;
-  checkLength('rotations', rotations, count, WIDTHS.rotations);
-  if (isFloatArray(rotations) && canAllBeNormalized(rotations)) return;
-  checkNumbers('rotations', rotations, count, WIDTHS.rotations);
-  for (let at = 0; at < rotations.length; at += 4) {
-    if (rotations[at + 3] === 0 && rotations[at] === 0 && rotations[at + 1] === 0 && rotations[at + 2] === 0)
-      refuse(
-        `the rotation of instance ${indices?.[at / 4] ?? at / 4}`,
-        [0, 0, 0, 0],
-        'numbers that are not all zero',
-      );
-  }
-}
-
-function checkValues(
-  { positions, rotations, scales, tints, layers }: GroupValues,
-  count: number,
-  indices?: Numbers,
-): void {
-  checkNumbers('positions', positions, count, WIDTHS.positions);
-  checkRotations(rotations, count, indices);
-  checkNumbers('scales', scales, count, WIDTHS.scales);
-  checkNumbers('tints', tints, count, WIDTHS.tints);
-  if (layers !== undefined) layerMask('layers', layers);
-}
-
-/** The count that is given, or else that of the first array. */
-function countOf(options: GroupOptions): number {
-  const name = COLUMNS.find((each) => options[each] !== undefined);
-  const count = options.count ?? (name && Math.ceil((options[name]?.length ?? 0) / WIDTHS[name]));
-  if (count !== undefined && Number.isInteger(count) && count >= 0) return count;
-  return refuse('count', count, `a whole number from 0 to ${MAX_INSTANCES}, or give positions`);
-}
 
 export class PlacedGroup implements InstanceGroup {
   readonly model: AddedModel;
@@ -136,16 +75,92 @@ export class PlacedGroup implements InstanceGroup {
     groupPlayKeys.check(options, 'play()');
     const { indices, times, speeds } = options;
     const count = this.checkIndices(indices);
-    const index = clip === null ? NONE : this.model.findClip(clip);
+    const change = readPlay(this.model, clip, options);
     checkNumbers('times', times, count, 1);
     checkNumbers('speeds', speeds, count, 1);
-    const { time, speed, loop, fade } = readPlayOptions(options);
     const { store, context } = this.model;
-    for (let i = 0; i < count; i++) {
-      const slot = this.slotOf(indices ? indices[i] : i);
-      if (slot !== NONE)
-        store.play(slot, index, context.time, times?.[i] ?? time, speeds?.[i] ?? speed, loop, fade);
-    }
+    this.forEach(indices, (slot, i) => {
+      if (times) change.time = times[i];
+      if (speeds) change.speed = speeds[i];
+      playClip(store, slot, change, context.time);
+    });
+  }
+
+  blend(clip: ClipName, options: GroupBlendOptions = {}): void {
+    groupBlendKeys.check(options, 'blend()');
+    const { indices, times, speeds, weights } = options;
+    const count = this.checkIndices(indices);
+    const change = readBlend(this.model, clip, options);
+    checkNumbers('times', times, count, 1);
+    checkNumbers('speeds', speeds, count, 1);
+    checkWeights(weights, count, checkClipWeight);
+    const { store, context } = this.model;
+    this.forEach(indices, (slot, i) => {
+      if (times) change.time = times[i];
+      if (speeds) change.speed = speeds[i];
+      if (weights) change.weight = weights[i];
+      blendClip(store, slot, change, context.time);
+    });
+  }
+
+  setClipLayer(layer: number, options: GroupClipLayerOptions): void {
+    groupClipLayerKeys.check(options, 'setClipLayer()');
+    const { indices, weights } = options;
+    checkWeights(weights, this.checkIndices(indices), checkLayerWeight);
+    const change = readLayer(this.model, layer, options);
+    const { store, context } = this.model;
+    this.forEach(indices, (slot, i) => {
+      if (weights) change.weight = weights[i];
+      changeLayer(store, slot, change, context.time);
+    });
+  }
+
+  setNode(node: NodeName, options: GroupNodeOptions): void {
+    groupNodeKeys.check(options, 'setNode()');
+    const { model } = this;
+    const { indices, positions, rotations, scales, morphWeights } = options;
+    const count = this.checkIndices(indices);
+    const change = readNode(model, node, options);
+    const targets = model.model.nodes[change.node].weights?.length ?? 0;
+    const first = firstWeightOf(model, change.node);
+    checkNumbers('positions', positions, count, 3);
+    checkRotations(rotations, count, indices);
+    checkNumbers('scales', scales, count, 3);
+    checkNumbers('morphWeights', morphWeights, count, targets);
+    this.forEach(indices, (slot, i) => {
+      if (positions) change.translation = valuesAt(positions, i, 3);
+      if (rotations) change.rotation = valuesAt(rotations, i, 4);
+      if (scales) change.scale = valuesAt(scales, i, 3);
+      if (morphWeights)
+        change.morphs = valuesAt(morphWeights, i, targets).map((weight, target) => [first + target, weight]);
+      changeNode(model, slot, change);
+    });
+  }
+
+  resetNode(node?: NodeName, indices?: Numbers): void {
+    this.checkIndices(indices);
+    const change = readReset(this.model, node);
+    this.forEach(indices, (slot) => changeNode(this.model, slot, change));
+  }
+
+  setParent(
+    parent: Instance | InstanceGroup | null,
+    options: ParentOptions & { readonly indices?: Numbers } = {},
+  ): void {
+    groupParentKeys.check(options, 'setParent()');
+    const { model } = this;
+    const { indices } = options;
+    this.checkIndices(indices);
+    const parents = parent instanceof PlacedGroup ? this.checkParents(parent) : undefined;
+    const single = parent === null || parents ? undefined : checkInstance(model.context, parent as Instance);
+    const adoptions: Adoption[] = [];
+    this.forEach(indices, (slot, i) => {
+      adoptions.push({
+        child: { model, slot },
+        parent: parents?.parentAt(indices ? indices[i] : i) ?? single,
+      });
+    });
+    adopt(model.context.changes.hierarchy, adoptions, (parents ?? single)?.model, options);
   }
 
   at(index: number): PlacedInstance {
@@ -171,11 +186,31 @@ export class PlacedGroup implements InstanceGroup {
 
   remove(indices?: Numbers): void {
     if (this.model.isRemoved) return;
-    const count = this.checkIndices(indices);
-    for (let i = 0; i < count; i++) {
+    this.checkIndices(indices);
+    this.forEach(indices, (slot) => this.model.removeInstance(slot));
+  }
+
+  /** Visits the instances of a call that are still there, with their places in the call's arrays. */
+  private forEach(indices: Numbers | undefined, visit: (slot: number, place: number) => void): void {
+    for (let i = 0, count = indices ? indices.length : this.count; i < count; i++) {
       const slot = this.slotOf(indices ? indices[i] : i);
-      if (slot !== NONE) this.model.removeInstance(slot);
+      if (slot !== NONE) visit(slot, i);
     }
+  }
+
+  private checkParents(parents: PlacedGroup): PlacedGroup {
+    if (parents.model.context === this.model.context && parents.count === this.count) return parents;
+    return refuse(
+      'the parent',
+      parents,
+      `an instance, or a group of ${this.count} instances in the same scene`,
+    );
+  }
+
+  private parentAt(index: number): Adoption['parent'] {
+    const slot = this.slotOf(index);
+    if (slot !== NONE) return { model: this.model, slot };
+    return refuse('one of the indices', index, '`indices` to leave out those whose parents were removed');
   }
 
   /** NONE for an instance that was removed. */
@@ -221,6 +256,7 @@ export class PlacedGroup implements InstanceGroup {
     const { positions, rotations, scales, tints, castsShadows, visible } = values;
     const layers = values.layers && layerMask('layers', values.layers);
     const { store } = this.model;
+    const { hierarchy } = this.model.context.changes;
     for (let i = 0, run = 1; i < count; i += run) {
       const slot = this.slotOf(indices ? indices[i] : i);
       run = indices || slot === NONE ? 1 : this.endOfRun(i) - i;
@@ -231,7 +267,8 @@ export class PlacedGroup implements InstanceGroup {
       if (tints) store.setVectors(slot, run, 'tint', tints, i * 3);
       for (let each = 0; castsShadows !== undefined && each < run; each++)
         store.setCastsShadows(slot + each, castsShadows);
-      for (let each = 0; visible !== undefined && each < run; each++) store.setVisible(slot + each, visible);
+      for (let each = 0; visible !== undefined && each < run; each++)
+        hierarchy.setVisible(store, slot + each, visible);
       for (let each = 0; layers !== undefined && each < run; each++) store.setLayers(slot + each, layers);
     }
   }

@@ -1,10 +1,19 @@
 // The keys of the options of instances and groups.
 import { KnownKeys } from '../../core.js';
 import type {
+  BlendOptions,
+  ClipLayerOptions,
+  GroupBlendOptions,
+  GroupClipLayerOptions,
+  GroupNodeOptions,
   GroupOptions,
   GroupPlayOptions,
+  Instance,
   InstanceGroup,
   InstanceOptions,
+  NodeMask,
+  NodeOptions,
+  ParentOptions,
   PlayOptions,
 } from '../instance-api.js';
 
@@ -18,7 +27,39 @@ export const instanceKeys = new KnownKeys<InstanceOptions>({
   layers: true,
 });
 
-export const playKeys = new KnownKeys<PlayOptions>({ time: true, speed: true, loop: 'flag', fade: true });
+export const playKeys = new KnownKeys<PlayOptions>({
+  time: true,
+  speed: true,
+  loop: 'flag',
+  fade: true,
+  layer: true,
+});
+export const blendKeys = new KnownKeys<BlendOptions>({ ...playKeys.rules, weight: true });
+export const seekKeys = new KnownKeys<NonNullable<Parameters<Instance['seek']>[1]>>({ layer: true });
+
+export const clipLayerKeys = new KnownKeys<ClipLayerOptions>({
+  weight: true,
+  fade: true,
+  mask: true,
+  additive: 'flag',
+  reference: true,
+});
+export const maskKeys = new KnownKeys<NodeMask>({ include: true, exclude: true });
+export const referenceKeys = new KnownKeys<Extract<ClipLayerOptions['reference'], object>>({
+  clip: true,
+  time: true,
+});
+
+export const nodeKeys = new KnownKeys<NodeOptions>({
+  position: true,
+  rotation: true,
+  scale: true,
+  morphs: true,
+  additive: 'flag',
+  visible: 'flag',
+});
+
+export const parentKeys = new KnownKeys<ParentOptions>({ node: true, keepWorld: 'flag' });
 
 const groupValues = {
   positions: true,
@@ -39,4 +80,26 @@ export const groupPlayKeys = new KnownKeys<GroupPlayOptions>({
   indices: true,
   times: true,
   speeds: true,
+});
+export const groupBlendKeys = new KnownKeys<GroupBlendOptions>({
+  ...groupPlayKeys.rules,
+  weight: true,
+  weights: true,
+});
+export const groupClipLayerKeys = new KnownKeys<GroupClipLayerOptions>({
+  ...clipLayerKeys.rules,
+  indices: true,
+  weights: true,
+});
+export const groupNodeKeys = new KnownKeys<GroupNodeOptions>({
+  ...nodeKeys.rules,
+  indices: true,
+  positions: true,
+  rotations: true,
+  scales: true,
+  morphWeights: true,
+});
+export const groupParentKeys = new KnownKeys<NonNullable<Parameters<InstanceGroup['setParent']>[1]>>({
+  ...parentKeys.rules,
+  indices: true,
 });

@@ -1,6 +1,6 @@
-// Checks the options of an instance, and of the clips that it plays.
-import type { InstanceOptions, PlayOptions } from '../instance-api.js';
-import { checkAtLeast, checkDirection, checkFinite, checkVector } from './checks.js';
+// Checks the options of an instance.
+import type { InstanceOptions } from '../instance-api.js';
+import { checkDirection, checkFinite, checkVector } from './checks.js';
 import { instanceKeys } from './instance-keys.js';
 import { layerMask } from './layers.js';
 
@@ -71,13 +71,4 @@ function checkFully(options: InstanceOptions): void {
 
 export function checkOptions(options: InstanceOptions): void {
   if (!passesFastCheck(options)) checkFully(options);
-}
-
-/** Checks their values, and fills in the defaults. */
-export function readPlayOptions(options: PlayOptions): Required<PlayOptions> {
-  const { time = 0, speed = 1, loop = true, fade = 0 } = options;
-  checkFinite('time', time);
-  checkFinite('speed', speed);
-  checkAtLeast('fade', fade, 0);
-  return { time, speed, loop, fade };
 }

@@ -1,11 +1,14 @@
 // The game thread's instances of one model. Each has a *slot*, and there two records in the form that the kernels read.
 // Changing one only writes its record and marks its slot (benchmarks: page-meshes, page-many).
 import type { ModelClip } from '../../model/index.js';
+import type { BakedRig } from '../animation/bake.js';
 import { DEFAULT_LAYERS, LAYER_SHIFT, Loops, NONE, RowFlag } from '../kernels/constants.js';
 import { InstancePlace, InstancePlay } from '../kernels/layouts.js';
 import { Records } from '../records.js';
 import { Bitset } from './bitset.js';
 import { EndedClips } from './ended-clips.js';
+import type { ExtrasMemory } from './extras-memory.js';
+import { InstanceExtras } from './instance-extras.js';
 
 type Numbers = ArrayLike<number>;
 
@@ -17,6 +20,7 @@ export interface StoreSets {
   readonly changed: Set<InstanceStore>;
   /** Those with an instance whose pose follows the clock. */
   readonly animated: Set<InstanceStore>;
+  readonly memory: ExtrasMemory;
 }
 
 export class InstanceStore {
@@ -24,10 +28,14 @@ export class InstanceStore {
   readonly plays = new Records();
   readonly live = new Bitset();
   readonly animated = new Bitset();
+  readonly extras = new Map<number, InstanceExtras>();
+  /** The slots that are not shown, and those of them that were hidden themselves and not only with a parent. */
   readonly hidden = new Bitset();
-  /** The slots whose place, and whose play, have changed since they were sent. */
+  readonly turnedOff = new Bitset();
+  /** The slots whose place, whose play, and whose extras have changed since they were sent. */
   readonly moved = new Bitset();
   readonly played = new Bitset();
+  readonly extended = new Bitset();
   /** Goes up when a slot is freed, which is how an instance knows that it was removed. */
   generations = new Uint32Array(0);
   count = 0;
@@ -44,7 +52,7 @@ export class InstanceStore {
 
   constructor(sets: StoreSets, clips: readonly ModelClip[]) {
     this.sets = sets;
-    this.ended = new EndedClips(this.plays, clips);
+    this.ended = new EndedClips(this.plays, this.extras, clips);
   }
 
   /** Returns the slot of a new instance, at the origin and at rest. The lowest is taken, to keep pages full. */
@@ -71,6 +79,8 @@ export class InstanceStore {
     this.setAnimated(slot, false);
     this.live.delete(slot);
     this.hidden.delete(slot);
+    this.turnedOff.delete(slot);
+    if (this.extras.size > 0) this.dropExtras(slot);
     this.generations[slot]++;
     this.count--;
     this.isReshaped = true;
@@ -131,10 +141,10 @@ export class InstanceStore {
     return this.plays.words[slot * InstancePlay.length + InstancePlay.flags] >>> LAYER_SHIFT;
   }
 
-  setVisible(slot: number, isVisible: boolean): void {
-    if (isVisible) this.hidden.delete(slot);
+  setShown(slot: number, isShown: boolean): void {
+    if (isShown) this.hidden.delete(slot);
     else this.hidden.add(slot);
-    this.setFlags(slot, RowFlag.live, isVisible ? RowFlag.live : 0);
+    this.setFlags(slot, RowFlag.live, isShown ? RowFlag.live : 0);
   }
 
   /** `now` is the scene's time, at which the clip stands at `time`. */
@@ -157,10 +167,10 @@ export class InstanceStore {
     doubles[(at + InstancePlay.fadeLength) >> 1] = fade;
     words[at + InstancePlay.oldClip] = words[at + InstancePlay.clip];
     words[at + InstancePlay.clip] = clip;
-    const oldLoops = words[at + InstancePlay.loops] & Loops.clip ? Loops.oldClip : 0;
-    words[at + InstancePlay.loops] = oldLoops | (loops ? Loops.clip : 0);
-    this.setAnimated(slot, fade > 0 || (clip !== NONE && speed !== 0));
-    if (this.animated.has(slot)) this.ended.restart(slot);
+    const flags = words[at + InstancePlay.flags];
+    const looping = (flags & Loops.clip ? Loops.oldClip : 0) | (loops ? Loops.clip : 0);
+    words[at + InstancePlay.flags] = (flags & ~(Loops.clip | Loops.oldClip)) | looping;
+    this.review(slot);
   }
 
   seek(slot: number, now: number, time: number): void {
@@ -168,7 +178,43 @@ export class InstanceStore {
     const { doubles } = this.plays;
     doubles[(at + InstancePlay.origin) >> 1] = time - doubles[(at + InstancePlay.speed) >> 1] * now;
     doubles[(at + InstancePlay.fadeLength) >> 1] = 0;
-    if (this.animated.has(slot)) this.ended.restart(slot);
+    this.review(slot);
+  }
+
+  /** Returns a slot's extras, to be changed. Call `review` afterwards. */
+  extend(slot: number): InstanceExtras {
+    let extras = this.extras.get(slot);
+    if (extras === undefined) {
+      extras = new InstanceExtras();
+      this.extras.set(slot, extras);
+    }
+    this.extended.add(slot);
+    this.replay(slot);
+    return extras;
+  }
+
+  /** Notes whether a slot that has changed follows the clock, and drops its extras if they have emptied. */
+  review(slot: number): void {
+    const { words, doubles } = this.plays;
+    const at = slot * InstancePlay.length;
+    const extras = this.extras.size > 0 ? this.extras.get(slot) : undefined;
+    if (extras?.isEmpty) this.dropExtras(slot);
+    const isAnimated =
+      doubles[(at + InstancePlay.fadeLength) >> 1] > 0 ||
+      (words[at + InstancePlay.clip] !== NONE && doubles[(at + InstancePlay.speed) >> 1] !== 0) ||
+      (extras?.layers.some((layer) => layer.followsClock) ?? false);
+    this.setAnimated(slot, isAnimated);
+    if (isAnimated) this.ended.restart(slot);
+  }
+
+  /** Has the extras that changed sent, and tells their records where they lie. */
+  addExtras(rig: BakedRig): void {
+    const { extended, end } = this;
+    for (let slot = extended.next(0, end); slot < end; slot = extended.next(slot + 1, end)) {
+      const extras = this.extras.get(slot) as InstanceExtras;
+      this.sets.memory.add(extras, rig);
+      this.plays.words[slot * InstancePlay.length + InstancePlay.extras] = 4 * extras.first;
+    }
   }
 
   /** The animated slots whose pose is the same at all times from this one on. */
@@ -180,6 +226,7 @@ export class InstanceStore {
   markAll(): void {
     this.moved.addAll(this.live);
     this.played.addAll(this.live);
+    for (const slot of this.extras.keys()) this.extended.add(slot);
     this.isReshaped = true;
     this.markChanged();
   }
@@ -187,6 +234,7 @@ export class InstanceStore {
   markSent(): void {
     this.moved.clear();
     this.played.clear();
+    this.extended.clear();
     this.isChanged = false;
     this.sets.changed.delete(this);
   }
@@ -195,6 +243,8 @@ export class InstanceStore {
   abandon(): void {
     this.sets.changed.delete(this);
     this.sets.animated.delete(this);
+    for (const { first, capacity } of this.extras.values()) this.sets.memory.giveBack(first, capacity);
+    this.extras.clear();
     for (let slot = 0; slot < this.end; slot++) this.generations[slot]++;
     this.count = 0;
   }
@@ -211,6 +261,15 @@ export class InstanceStore {
     this.played.add(slot);
     if (!this.isChanged) this.markChanged();
     return slot * InstancePlay.length;
+  }
+
+  private dropExtras(slot: number): void {
+    const extras = this.extras.get(slot);
+    if (extras === undefined) return;
+    this.sets.memory.giveBack(extras.first, extras.capacity);
+    this.extras.delete(slot);
+    this.extended.delete(slot);
+    this.plays.words[this.replay(slot) + InstancePlay.extras] = 0;
   }
 
   private setFlags(slot: number, mask: number, bits: number): void {
@@ -240,7 +299,16 @@ export class InstanceStore {
     this.generations = larger;
     this.places.extend(added * InstancePlace.length);
     this.plays.extend(added * InstancePlay.length);
-    for (const set of [this.live, this.animated, this.hidden, this.moved, this.played, this.ended.slots])
+    for (const set of [
+      this.live,
+      this.animated,
+      this.hidden,
+      this.turnedOff,
+      this.moved,
+      this.played,
+      this.extended,
+      this.ended.slots,
+    ])
       set.grow(larger.length);
   }
 }

@@ -1,13 +1,30 @@
-import { quote } from '../../core.js';
+import { quote, RenderpipeError } from '../../core.js';
+import { NO_PARENT } from '../../model/index.js';
 import { AFFINE, matrixFromAffine } from '../affine.js';
 import type { Poser } from '../animation/poser.js';
-import type { ClipName, Instance, InstanceGroup, InstanceOptions, PlayOptions } from '../instance-api.js';
-import { NONE } from '../kernels/constants.js';
+import type {
+  BlendOptions,
+  ClipLayerOptions,
+  ClipName,
+  Instance,
+  InstanceGroup,
+  InstanceOptions,
+  NodeName,
+  NodeOptions,
+  ParentOptions,
+  PlayOptions,
+} from '../instance-api.js';
 import { checkFinite, stale } from './checks.js';
-import { playKeys } from './instance-keys.js';
-import { checkOptions, readPlayOptions } from './instance-options.js';
+import { checkClipLayer, readBlend, readLayer, readPlay } from './clip-options.js';
+import { showsNode } from './hierarchy.js';
+import { blendClip, changeLayer, playClip, seekClips } from './instance-clips.js';
+import { blendKeys, clipLayerKeys, nodeKeys, parentKeys, playKeys, seekKeys } from './instance-keys.js';
+import { changeNode, readNode, readReset } from './instance-nodes.js';
+import { checkOptions } from './instance-options.js';
 import type { InstanceStore } from './instance-store.js';
 import { layerMask } from './layers.js';
+import { adopt } from './parenting.js';
+import type { SceneContext } from './scene-context.js';
 import type { AddedModel } from './scene-model.js';
 
 /** A handle on one slot of a model's store. */
@@ -38,13 +55,19 @@ export class PlacedInstance implements Instance {
     return this.store.generations[this.slot] !== this.generation;
   }
 
+  get parent(): Instance | null {
+    if (this.isRemoved) return null;
+    const owner = this.model.context.changes.hierarchy.find(this.store, this.slot)?.parent?.owner;
+    return (owner && (owner.model as AddedModel).instanceAt(owner.slot, Infinity)) ?? null;
+  }
+
   get layerMask(): number {
     return this.store.layersOf(this.slot);
   }
 
   /** Whether the meshes and light of a node are shown, and so what grows on them. */
-  showsNode(_node: number): boolean {
-    return !this.store.hidden.has(this.slot);
+  showsNode(node: number): boolean {
+    return showsNode(this.store, this.slot, node);
   }
 
   set(options: InstanceOptions): void {
@@ -62,27 +85,58 @@ export class PlacedInstance implements Instance {
     else if (scale) store.setVectors(slot, 1, 'scale', scale, 0);
     if (tint) store.setVectors(slot, 1, 'tint', tint, 0);
     if (castsShadows !== undefined) store.setCastsShadows(slot, castsShadows);
-    if (visible !== undefined) store.setVisible(slot, visible);
+    if (visible !== undefined) this.model.context.changes.hierarchy.setVisible(store, slot, visible);
     if (layers) store.setLayers(slot, layerMask('layers', layers));
   }
 
   play(clip: ClipName | null, options: PlayOptions = {}): void {
     playKeys.check(options, 'play()');
-    const index = clip === null ? NONE : this.model.findClip(clip);
-    const { time, speed, loop, fade } = readPlayOptions(options);
-    this.store.play(this.liveSlot(), index, this.model.context.time, time, speed, loop, fade);
+    const change = readPlay(this.model, clip, options);
+    playClip(this.store, this.liveSlot(), change, this.model.context.time);
   }
 
-  seek(time: number): void {
+  blend(clip: ClipName, options: BlendOptions = {}): void {
+    blendKeys.check(options, 'blend()');
+    const change = readBlend(this.model, clip, options);
+    blendClip(this.store, this.liveSlot(), change, this.model.context.time);
+  }
+
+  seek(time: number, options: { readonly layer?: number } = {}): void {
+    seekKeys.check(options, 'seek()');
+    const { layer = 0 } = options;
     checkFinite('time', time);
-    this.store.seek(this.liveSlot(), this.model.context.time, time);
+    seekClips(this.store, this.liveSlot(), checkClipLayer(layer), time, this.model.context.time);
   }
 
-  nodeMatrix(node: number | string): Float64Array {
-    const index = this.model.findNode(node);
-    const world = new Float64Array(AFFINE);
-    this.pose().placeNode(index, world);
-    return matrixFromAffine(world, 0);
+  setClipLayer(layer: number, options: ClipLayerOptions): void {
+    clipLayerKeys.check(options, 'setClipLayer()');
+    const change = readLayer(this.model, layer, options);
+    changeLayer(this.store, this.liveSlot(), change, this.model.context.time);
+  }
+
+  setNode(node: NodeName, options: NodeOptions): void {
+    nodeKeys.check(options, 'setNode()');
+    changeNode(this.model, this.liveSlot(), readNode(this.model, node, options));
+  }
+
+  resetNode(node?: NodeName): void {
+    changeNode(this.model, this.liveSlot(), readReset(this.model, node));
+  }
+
+  setParent(parent: Instance | null, options: ParentOptions = {}): void {
+    parentKeys.check(options, 'setParent()');
+    this.liveSlot();
+    const { context } = this.model;
+    const placed = parent === null ? undefined : checkInstance(context, parent);
+    adopt(context.changes.hierarchy, [{ child: this, parent: placed }], placed?.model, options);
+  }
+
+  worldMatrix(): Float64Array {
+    return this.matrixOf(NO_PARENT);
+  }
+
+  nodeMatrix(node: NodeName): Float64Array {
+    return this.matrixOf(this.model.findNode(node));
   }
 
   remove(): void {
@@ -92,6 +146,12 @@ export class PlacedInstance implements Instance {
   /** Leaves its present pose in the scene's poser, and returns that. */
   pose(): Poser {
     return this.model.pose(this.liveSlot());
+  }
+
+  private matrixOf(node: number): Float64Array {
+    const world = new Float64Array(AFFINE);
+    this.pose().placeNode(node, world);
+    return matrixFromAffine(world, 0);
   }
 
   private liveSlot(): number {
@@ -111,4 +171,13 @@ export function addInstance(model: AddedModel, options: InstanceOptions): Placed
   model.occupants.enter(slot, instance);
   instance.write(options);
   return instance;
+}
+
+export function checkInstance(context: SceneContext, instance: Instance): PlacedInstance {
+  if (instance instanceof PlacedInstance && instance.model.context === context && !instance.isRemoved)
+    return instance;
+  throw new RenderpipeError(
+    'RP_BAD_ARGUMENT',
+    'that instance is not in this scene. Pass what `scene.add` returned, before removing it.',
+  );
 }

@@ -4,17 +4,24 @@ import type { Bounds } from '../../model/index.js';
 import { Extent } from '../affine.js';
 import type { BakedRig } from '../animation/bake.js';
 import { Placement, Poser } from '../animation/poser.js';
-import type { Rig } from '../animation/rig.js';
+import { type Rig, RigPart } from '../animation/rig.js';
 import { NONE } from '../kernels/constants.js';
 import { addressOf, kernels } from '../kernels/kernels.js';
 import { SourceMesh } from '../kernels/layouts.js';
 import type { SkinSource } from '../skeletal/source.js';
+import { hasNode, type NodeSet } from './node-sets.js';
 
 const placement = new Float64Array(Placement.length);
 
-/** Adds the boxes of the parts that a poser has just posed. */
-export function addPartBoxes(extent: Extent, poser: Poser, partCount: number): void {
-  for (let part = 0; part < partCount; part++) {
+/** Adds the boxes of the parts that a poser has just posed, but for those of hidden nodes. */
+export function addPartBoxes(
+  extent: Extent,
+  poser: Poser,
+  { parts }: Rig,
+  hidden: NodeSet | undefined,
+): void {
+  for (let part = 0; part < parts.length / RigPart.length; part++) {
+    if (hidden && hasNode(hidden, parts[part * RigPart.length + RigPart.node])) continue;
     poser.place(part, placement);
     extent.addBox(placement, Placement.box);
   }

@@ -38,11 +38,11 @@ export interface PagedModel extends InstanceSize {
 export class PageTable implements Skinning {
   /** By their slots, from 0 and with no gap. */
   readonly pages: Page[] = [];
+  readonly model: PagedModel;
   readonly store: InstanceStore;
   readonly mayChange: boolean;
   form: Form;
   private readonly link: SceneLink;
-  private readonly model: PagedModel;
   private gpuSource: GpuSkinSource | undefined;
 
   constructor(link: SceneLink, model: PagedModel, store: InstanceStore, { form, mayChange }: Skinning) {

@@ -16,6 +16,7 @@ import { type SkinSource, storeSkinSource } from '../skeletal/source.js';
 import { checkPartCount, chooseSkinning } from './budget.js';
 import { checkModel } from './check-model.js';
 import { checkFinite, refuse, stale } from './checks.js';
+import type { KnownSockets } from './hierarchy.js';
 import { InstanceStore } from './instance-store.js';
 import { addPartBoxes, type Measurable, measurePose } from './measure.js';
 import { measureClip } from './measure-clip.js';
@@ -104,6 +105,7 @@ export class AddedModel implements SceneModel, Measurable, PagedModel {
   remove(): void {
     if (this.isRemoved) return;
     const { context, store, pages } = this;
+    context.changes.hierarchy.removeAll(store);
     this.isRemoved = true;
     this.onRemove(this);
     context.budget.count(this, pages.form, -store.count);
@@ -121,7 +123,9 @@ export class AddedModel implements SceneModel, Measurable, PagedModel {
     if (form !== pages.form) pages.reset(form);
   }
 
+  /** Its descendants go first, each through this method of its own model. */
   removeInstance(slot: number): void {
+    this.context.changes.hierarchy.remove(this.store, slot);
     this.store.remove(slot);
     this.occupants.leave(slot);
     this.context.budget.count(this, this.pages.form, -1);
@@ -138,16 +142,18 @@ export class AddedModel implements SceneModel, Measurable, PagedModel {
   }
 
   /** Leaves an instance's present pose in the scene's poser, and returns that. */
-  pose(slot: number): Poser {
-    const { poser, time } = this.context;
-    poser.poseInstance(this.rig, this.store.places, this.store.plays, slot, time);
+  pose(slot: number, known?: KnownSockets): Poser {
+    const { poser, time, changes } = this.context;
+    changes.hierarchy.pose(poser, this, slot, time, known);
     return poser;
   }
 
   addInstanceBounds(extent: Extent): void {
-    const { live, hidden, end } = this.store;
+    const { live, hidden, extras, end } = this.store;
+    const known: KnownSockets = new Map();
     for (let slot = live.next(0, end); slot < end; slot = live.next(slot + 1, end))
-      if (!hidden.has(slot)) addPartBoxes(extent, this.pose(slot), this.partCount);
+      if (!hidden.has(slot))
+        addPartBoxes(extent, this.pose(slot, known), this.plainRig, extras.get(slot)?.nodes?.hidden);
   }
 
   /** Made again when first asked for, since most models never need it after their upload. */

@@ -2,13 +2,20 @@
 
 export const NONE = -1;
 export const UNKNOWN_CLIP = -2;
+/** As the reference of an additive layer: each clip's own start. */
+export const OWN_START = -3;
 
 export const Path = { translation: 0, rotation: 1, scale: 2, weights: 3 } as const;
 export const Interpolation = { step: 0, linear: 1, cubic: 2 } as const;
-export const Loops = { clip: 1, oldClip: 2 } as const;
+
+/** What a node's setting does to the value that the clips give. */
+export const SettingMode = { none: 0, replaces: 1, adds: 2 } as const;
 
 /** The low byte of a row's flags. A row that is hidden or not in use has none. */
 export const RowFlag = { live: 1, castsShadows: 2, mirrored: 4 } as const;
+
+/** More bits of that byte, which an instance's record has and its rows do not. */
+export const Loops = { clip: 64, oldClip: 128 } as const;
 
 /** A row's layer mask lies above that byte. */
 export const LAYER_SHIFT = 8;
@@ -36,6 +43,13 @@ export const RigArray = {
   lights: 10,
   /** Copies of the parts that a clip can move or deform. */
   animatedParts: 11,
+  /** As `movingNodes`, for all the others. */
+  stillNodes: 12,
+  /** A `PartNode` for each part, in draw order. */
+  partNodes: 13,
+  /** The index of the node of each light, and of each morph weight. */
+  lightNodes: 14,
+  weightNodes: 15,
 } as const;
 
 /** The arrays of a skin source's pack, in order. */

@@ -6,7 +6,16 @@ import { type Block, heap, RenderpipeError } from '../../core.js';
 export interface KernelFunctions {
   loadRig(rig: number, scratch: number): void;
   poseAt(rig: number, scratch: number, clip: number, time: number): void;
-  poseInstance(rig: number, scratch: number, place: number, play: number, time: number): void;
+  poseInstance(
+    rig: number,
+    scratch: number,
+    place: number,
+    play: number,
+    extras: number,
+    parent: number,
+    time: number,
+  ): void;
+  placeSocket(scratch: number, transform: number, out: number): void;
   placePart(rig: number, scratch: number, index: number): void;
   poseInstances(job: number, begin: number, end: number, time: number, bounds: number, scratch: number): void;
   placeRows(placed: number, count: number, bounds: number, gpuRows: number, rowNumbers: number): void;

@@ -3,9 +3,18 @@
 
 /**
  * An affine transform: three columns of four floats, and a translation of three doubles, which keeps what is far from
- * the origin steady. The sign bit of `mirrors` is set when it turns a mesh inside out.
+ * the origin steady. The sign bit of `mirrors` is set when it turns a mesh inside out. In a scratch, `isAltered`
+ * marks a node that no clip moves, and that an instance's settings have moved.
  */
-export const Transform = { x: 0, y: 4, z: 8, translation: 12, mirrors: 18, length: 20 } as const;
+export const Transform = {
+  x: 0,
+  y: 4,
+  z: 8,
+  translation: 12,
+  mirrors: 18,
+  isAltered: 19,
+  length: 20,
+} as const;
 
 /** A node's own translation in doubles, quaternion and scale. A *pose* is one for each node, then the morph weights. */
 export const LocalPose = { translation: 0, rotation: 8, scale: 12, length: 16 } as const;
@@ -30,6 +39,8 @@ export const Scratch = {
   spare: 72,
   /** The clip whose constant tracks the pose holds, or UNKNOWN_CLIP. */
   heldClip: 92,
+  /** Whether any node has that mark, so that the next pose must start from the rig's image. */
+  isAltered: 93,
   length: 96,
 } as const;
 
@@ -47,17 +58,62 @@ export const InstancePlay = {
   fadeLength: 10,
   clip: 12,
   oldClip: 13,
-  /** Bits of `Loops`. */
-  loops: 14,
-  /** The flags of its rows. It is `live` only while it is shown. */
+  /** The byte offset of its `Extras` among the scene's, or 0. */
+  extras: 14,
+  /** The flags of its rows, and bits of `Loops`. It is `live` only while it is shown. */
   flags: 15,
   length: 16,
 } as const;
 
+/**
+ * The start of an instance's *extras*: what it has beyond its two records. Its arrays follow in the order of these
+ * fields, which are byte offsets from here. A *node set* has a bit for each node.
+ */
+export const Extras = {
+  layers: 0,
+  nodes: 1,
+  morphs: 2,
+  sockets: 3,
+  socketsEnd: 4,
+  /** A node set, or 0. */
+  hidden: 5,
+  /** The byte offset among the scene's extras of the `Transform` that it hangs from, or 0. */
+  parent: 6,
+  length: 8,
+} as const;
+
+/** A weight that goes from one value to another in `seconds`, from the scene's time `start` on. All are doubles. */
+export const Fade = { from: 0, to: 2, start: 4, seconds: 6, length: 8 } as const;
+
+/** Its `LayerClip`s follow it. `clipsEnd`, `mask` (a node set, or 0) and `next` are byte offsets from here. */
+export const Layer = {
+  weight: 0,
+  clipsEnd: 8,
+  mask: 9,
+  next: 10,
+  isAdditive: 11,
+  /** A clip, NONE for the rest pose, or OWN_START. The time is a float. */
+  referenceClip: 12,
+  referenceTime: 13,
+  length: 14,
+} as const;
+
+/** `weight` is a `Fade`, and the rest is as in `InstancePlay`. */
+export const LayerClip = { weight: 0, origin: 8, speed: 10, clip: 12, loops: 13, length: 14 } as const;
+
+/** A `LocalPose` with a `SettingMode` for each of its three fields. `local` and `transform` are the node's in the scratch. */
+export const NodeSetting = { pose: 0, modes: 16, local: 19, transform: 20, isStill: 21, length: 22 } as const;
+
+/** `target` is a byte offset in the scratch. */
+export const MorphSetting = { target: 0, weight: 1, mode: 2, length: 4 } as const;
+
+/** Where children hang: a transform in the scratch, and where among the scene's extras to write it, in the world. */
+export const Socket = { transform: 0, out: 1, length: 2 } as const;
+
 /** A rig's fields. Those that name a place are byte offsets in the scratch. */
 export const RigInfo = {
-  /** The distance from the pose to the one that is fading out. */
-  toOldPose: 0,
+  /** The distance from the pose to the first of two spare ones for blending. The second is `poseBytes` on. */
+  toSparePose: 0,
   weights: 1,
   weightBytes: 2,
   deformation: 3,
@@ -65,7 +121,8 @@ export const RigInfo = {
   /** Where the deformation's own weights start within it. */
   deformedWeights: 5,
   scratchBytes: 6,
-  length: 7,
+  poseBytes: 7,
+  length: 8,
 } as const;
 
 /** The duration is a double. The others are byte offsets in the tracks: of those with one key, of the rest, and past them. */
@@ -125,6 +182,9 @@ export const Part = {
   color: 12,
   length: 16,
 } as const;
+
+/** A part's node, that node's transform in the scratch, and the part's `local` for when that node is altered. */
+export const PartNode = { node: 0, transform: 1, local: 2, length: 3 } as const;
 
 /** A deformed mesh. Its starts count words, in the arrays of the skin source. */
 export const SourceMesh = {
@@ -220,7 +280,9 @@ export const PoseJob = {
   /** An estimate of the work of one instance, and of all jobs before this one, in skinned vertices. The last is a double. */
   cost: 15,
   costBefore: 16,
-  length: 18,
+  /** The scene's extras. */
+  extras: 18,
+  length: 20,
 } as const;
 
 /** A row that its component has placed. Its box is NaN when it is hidden. */

@@ -22,7 +22,8 @@ export function* carriedLights(models: Iterable<ModelProxy>): Generator<PlacedLi
           const at =
             records + PageRecords.lights * capacity + (entry * lights.length + index) * Transform.length;
           readTransform(kernels(), at, transform, 0);
-          yield { ...light, transform };
+          const isHidden = Number.isNaN(transform[3]);
+          if (!isHidden) yield { ...light, transform };
         }
       }
     }

@@ -26,6 +26,8 @@ const fields = {
   capacity: t.u32,
   bounds: t.block(Int32Array),
   buffer: t.buffer,
+  /** The extras of all instances, and the transforms that children hang from. */
+  extras: t.block(Int32Array),
   /** Goes up whenever a row changes. */
   revision: t.u32,
   /** The updates that have begun since it was last emptied. One for which the pipe gets no RHI list never does. */
@@ -47,11 +49,12 @@ export const mostRows = (): number =>
 function empty(rows: Rows): void {
   for (const resource of [rows.group, rows.buffer, rows.changes, rows.pipeline])
     if (resource) device.release(resource);
-  if (rows.bounds) heap.free(rows.bounds);
+  for (const block of [rows.bounds, rows.extras]) if (block) heap.free(block);
   Object.assign(rows, {
     capacity: 0,
     updates: 0,
     bounds: 0,
+    extras: 0,
     buffer: 0,
     changes: 0,
     changesWords: 0,

@@ -2,6 +2,8 @@
 //
 // The pipe opens every upload itself, and then spreads the instances over nested tasks. Each instance writes only its
 // own rows and its own part of each upload, so the tasks share nothing, and the result does not depend on the split.
+// The one exception is a child, which reads the socket that its parent writes. It is in a later *wave*, and the tasks of
+// a wave start after those of the one before have ended.
 import {
   type Block,
   defineCommand,
@@ -28,7 +30,7 @@ const { table } = instancePages;
 export const EntryRun = { page: 0, first: 1, count: 2, kind: 3, length: 4 } as const;
 
 /** Without `placesAll`, only time has passed, so the parts that no clip moves stay as they are. */
-export const PoseWork = { deforms: 1, placesAll: 2 } as const;
+export const PoseWork = { deforms: 1, placesAll: 2, startsWave: 4 } as const;
 
 /** Both kinds of record are this long. */
 export const RECORD_WORDS: typeof InstancePlay.length = InstancePlace.length;
@@ -62,7 +64,10 @@ const poseRange = defineLoop({
   name: 'PoseRange',
   args: jobArgs,
   run({ loss, jobs, time, bounds, scratchBytes }, begin, end) {
-    unlessLost(loss, () => poseBetween(jobs, time, bounds, scratchBytes, begin * COST_UNIT, end * COST_UNIT));
+    const first = jobs[PoseJob.costBefore / 2];
+    unlessLost(loss, () =>
+      poseBetween(jobs, time, bounds, scratchBytes, first + begin * COST_UNIT, first + end * COST_UNIT),
+    );
   },
 });
 
@@ -98,13 +103,19 @@ function poseBetween(
 class JobList {
   readonly jobs: Records;
   readonly uploads: Block<Float32Array>[] = [];
+  /** The index of the first job of each wave but the first. */
+  readonly waves: number[] = [];
+  /** The event of the last tasks that were launched. */
+  filled: TaskEvent | undefined;
   cost = 0;
   scratchBytes = 0;
   private readonly rhi: RhiList;
   private readonly rowUpload: RowUpload;
+  private readonly extras: number;
   private rowsWritten = 0;
 
-  constructor(rhi: RhiList, rowUpload: RowUpload, count: number) {
+  constructor(rhi: RhiList, rowUpload: RowUpload, extras: number, count: number) {
+    this.extras = extras;
     this.rhi = rhi;
     this.rowUpload = rowUpload;
     this.jobs = new Records(count * PoseJob.length);
@@ -117,6 +128,8 @@ class JobList {
     const records = addressOf(page.records);
     const at = this.jobs.extend(PoseJob.length);
     const { words, doubles } = this.jobs;
+    if (work & PoseWork.startsWave && at > 0) this.waves.push(at / PoseJob.length);
+    words[at + PoseJob.extras] = this.extras;
     words[at + PoseJob.rig] = addressOf(page.rig);
     words[at + PoseJob.places] = records + 4 * (PageRecords.places * capacity + first * RECORD_WORDS);
     words[at + PoseJob.plays] = records + 4 * (PageRecords.plays * capacity + first * RECORD_WORDS);
@@ -160,18 +173,40 @@ class JobList {
   }
 }
 
-/** Runs the jobs here, or returns the event of the tasks that do. */
-function runJobs(
-  { jobs, cost, scratchBytes }: JobList,
-  loss: Loss,
-  bounds: number,
-  time: number,
-): TaskEvent | undefined {
+/** Launches a loop for each wave that is worth sharing. The waves between those run in order, in one task. */
+function launchJobs(list: JobList, loss: Loss, bounds: number, time: number, grain: number): void {
+  const { jobs, scratchBytes } = list;
+  const jobCount = jobs.length / PoseJob.length;
+  const costBefore = (job: number): number =>
+    job < jobCount ? jobs.doubles[(job * PoseJob.length + PoseJob.costBefore) / 2] : list.cost;
+  let launched = 0;
+  const launchUpTo = (end: number, isShared: boolean): void => {
+    if (end === launched) return;
+    const some = jobs.doubles.subarray((launched * PoseJob.length) / 2, (end * PoseJob.length) / 2);
+    const count = Math.ceil((costBefore(end) - costBefore(launched)) / COST_UNIT);
+    const after = list.filled === undefined ? undefined : [list.filled];
+    const options = { grain: isShared ? Math.ceil(grain / COST_UNIT) : count, nested: true, after };
+    list.filled = launchFor(poseRange, count, { loss, jobs: some, time, bounds, scratchBytes }, options);
+    launched = end;
+  };
+  let first = 0;
+  for (const end of [...list.waves, jobCount]) {
+    if (costBefore(end) - costBefore(first) >= 2 * grain) {
+      launchUpTo(first, false);
+      launchUpTo(end, true);
+    }
+    first = end;
+  }
+  launchUpTo(jobCount, false);
+}
+
+/** Runs the jobs here, or launches the tasks that do. */
+function runJobs(list: JobList, loss: Loss, bounds: number, time: number): void {
+  const { jobs, cost, scratchBytes } = list;
   const grain = setting('scene.skinTaskVertices');
   if (cost >= 2 * grain) {
-    const args = { loss, jobs: jobs.doubles, time, bounds, scratchBytes };
-    const options = { grain: Math.ceil(grain / COST_UNIT), nested: true };
-    return launchFor(poseRange, Math.ceil(cost / COST_UNIT), args, options);
+    launchJobs(list, loss, bounds, time, grain);
+    return;
   }
   const block = heap.from(jobs.doubles);
   try {
@@ -190,17 +225,21 @@ function poseRuns(rhi: RhiList, rows: Rows, rowCount: number, runs: Int32Array, 
     changedRows += runs[at + EntryRun.count] * parts[page];
   }
   const rowUpload = new RowUpload(rhi, rows, rowCount, changedRows);
-  const list = new JobList(rhi, rowUpload, runs.length / EntryRun.length);
-  let filled: TaskEvent | undefined;
+  const list = new JobList(
+    rhi,
+    rowUpload,
+    rows.extras && addressOf(rows.extras),
+    runs.length / EntryRun.length,
+  );
   try {
     for (let at = 0; at < runs.length; at += EntryRun.length) {
       const page = table.get(runs[at + EntryRun.page] as InstancePage);
       list.add(page, runs[at + EntryRun.first], runs[at + EntryRun.count], runs[at + EntryRun.kind]);
     }
-    filled = runJobs(list, rows.loss, rowUpload.bounds, time);
+    runJobs(list, rows.loss, rowUpload.bounds, time);
   } finally {
-    for (const block of list.uploads) rhi.endUpload(block, filled);
-    rowUpload.end(rhi, filled);
+    for (const block of list.uploads) rhi.endUpload(block, list.filled);
+    rowUpload.end(rhi, list.filled);
   }
 }
 

@@ -6,6 +6,6 @@ export { cullCasters, cullView } from './cull.js';
 export { boundVertices, deform } from './deform.js';
 export { listBlendedRows, listRows } from './draw-lists.js';
 export { poseInstances } from './instances.js';
-export { placePart } from './place.js';
+export { placePart, placeSocket } from './place.js';
 export { loadRig, poseAt, poseInstance } from './pose.js';
 export { clearRows, placeRows } from './rows.js';

@@ -1,22 +1,38 @@
 // The whole update of a range of instances. Each is posed, placed and skinned in turn, while its joints are in the cache.
-import { RigArray, RowFlag } from '../constants.js';
+import { Loops, RigArray, RowFlag } from '../constants.js';
 import {
+  Extras,
   GpuRow,
   InstancePlace,
   InstancePlay,
   Part,
+  PartNode,
   PoseJob,
   RigInfo,
   Scratch,
+  Socket,
   Transform,
 } from '../layouts.js';
 import { deform } from './deform.js';
-import { arrayOf, endOf, offsetAt } from './packs.js';
-import { place } from './place.js';
+import { arrayOf, endOf, hasNode, offsetAt } from './packs.js';
+import { partNodeOf, place, placeSocket } from './place.js';
 import { loadRig, poseInstance } from './pose.js';
 import { storeBounds, storeFlags, storeGpuRow } from './rows.js';
-import { multiply } from './transform.js';
 import { copyVectors, mul } from './vector.js';
+
+function placeSockets(scratch: usize, extras: usize, allExtras: usize): void {
+  const end = extras + offsetAt(extras + Extras.socketsEnd);
+  for (let socket = extras + offsetAt(extras + Extras.sockets); socket < end; socket += Socket.length)
+    placeSocket(scratch, offsetAt(socket + Socket.transform), allExtras + offsetAt(socket + Socket.out));
+}
+
+/**
+ * The address that a field gives as an offset from `base`, or 0 for none.
+ * @inline
+ */
+function optionalAt(base: usize, field: usize): usize {
+  return offsetAt(field) === 0 ? 0 : base + offsetAt(field);
+}
 
 /** Updates the instances of a `PoseJob` from `begin` up to `end`. The scratch has room for its rig and its source. */
 export function poseInstances(
@@ -37,21 +53,31 @@ export function poseInstances(
   const deformationBytes = offsetAt(info + RigInfo.deformationBytes);
   const cacheLength = load<u32>(job + PoseJob.cacheLength);
   const capacity = load<u32>(job + PoseJob.capacity);
+  const allExtras = offsetAt(job + PoseJob.extras);
   let written = begin * ((partsEnd - parts) / Part.length);
   loadRig(rig, scratch);
 
   for (let index = begin; index < end; index++) {
     const instance = offsetAt(job + PoseJob.places) + index * InstancePlace.length;
     const play = offsetAt(job + PoseJob.plays) + index * InstancePlay.length;
-    const flags = load<i32>(play + InstancePlay.flags);
+    const flags = load<i32>(play + InstancePlay.flags) & ~(Loops.clip | Loops.oldClip);
     const isShown = (flags & RowFlag.live) !== 0;
     const entry = load<u32>(job + PoseJob.entry) + index;
-    if (isShown) poseInstance(rig, scratch, instance, play, time);
+    let hidden: usize = 0;
+    if (isShown) {
+      const extras = optionalAt(allExtras, play + InstancePlay.extras);
+      const parent = extras === 0 ? 0 : optionalAt(allExtras, extras + Extras.parent);
+      poseInstance(rig, scratch, instance, play, extras, parent, time);
+      if (extras !== 0) {
+        placeSockets(scratch, extras, allExtras);
+        hidden = optionalAt(extras, extras + Extras.hidden);
+      }
+    }
 
     for (let part = parts; part < partsEnd; part += Part.length, written++) {
       const row = load<u32>(job + PoseJob.row) + load<u32>(part + Part.order) * capacity + index;
       store<u32>(offsetAt(job + PoseJob.rowNumbers) + written * 4, row);
-      if (!isShown) {
+      if (!isShown || (hidden !== 0 && hasNode(hidden, load<u32>(partNodeOf(rig, part) + PartNode.node)))) {
         storeFlags(bounds, row, 0);
         continue;
       }
@@ -73,7 +99,10 @@ export function poseInstances(
 
     for (let light: u32 = 0; light < lightCount; light++) {
       const out = offsetAt(job + PoseJob.lights) + (index * lightCount + light) * Transform.length;
-      multiply(out, scratch + Scratch.root, scratch + offsetAt(lights + light * 4));
+      placeSocket(scratch, offsetAt(lights + light * 4), out);
+      // As with a box, what is not a number is hidden.
+      if (hidden !== 0 && hasNode(hidden, load<u32>(arrayOf(rig, RigArray.lightNodes) + light * 4)))
+        store<f64>(out + Transform.translation, f64.NaN);
     }
     const vertices = offsetAt(job + PoseJob.vertices);
     const deformations = offsetAt(job + PoseJob.deformations);

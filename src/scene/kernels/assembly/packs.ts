@@ -17,3 +17,11 @@ export function endOf(pack: usize, index: i32): usize {
 export function offsetAt(at: usize): usize {
   return load<u32>(at);
 }
+
+/**
+ * Whether a node set has a node.
+ * @inline
+ */
+export function hasNode(nodes: usize, node: u32): bool {
+  return ((load<u8>(nodes + (node >> 3)) >> <u8>(node & 7)) & 1) !== 0;
+}

@@ -1,6 +1,6 @@
 // Finds where the parts of a posed instance are: a transform for each, and a box in the world.
 import { NONE, RigArray } from '../constants.js';
-import { JointMatrix, LocalBox, Part, RigInfo, Scratch, Transform, WorldBox } from '../layouts.js';
+import { JointMatrix, LocalBox, Part, PartNode, RigInfo, Scratch, Transform, WorldBox } from '../layouts.js';
 import { arrayOf, offsetAt } from './packs.js';
 import { multiply, translationOf } from './transform.js';
 import { add, combine, combineLanes, fourthLanes, mul, promoteHigh, splatAt, sub, VECTOR } from './vector.js';
@@ -18,6 +18,11 @@ function morphReach(part: usize, shapes: usize, scratch: usize): v128 {
   return reach;
 }
 
+/** @inline */
+export function partNodeOf(rig: usize, part: usize): usize {
+  return arrayOf(rig, RigArray.partNodes) + load<u32>(part + Part.order) * PartNode.length;
+}
+
 /**
  * Leaves a part's transform and box in the scratch.
  * @inline
@@ -27,7 +32,17 @@ export function place(rig: usize, scratch: usize, part: usize): void {
   const world = scratch + Scratch.world;
   let space = scratch + offsetAt(part + Part.space);
   if (load<i32>(part + Part.local) !== NONE) {
-    multiply(scratch + Scratch.spare, space, shapes + offsetAt(part + Part.local));
+    let local = offsetAt(part + Part.local);
+    if (load<i32>(scratch + Scratch.isAltered) !== 0) {
+      // A still node's transform is baked into `local`, which then no longer holds.
+      const own = partNodeOf(rig, part);
+      const node = scratch + offsetAt(own + PartNode.transform);
+      if (load<i32>(node + Transform.isAltered) !== 0) {
+        space = node;
+        local = offsetAt(own + PartNode.local);
+      }
+    }
+    multiply(scratch + Scratch.spare, space, shapes + local);
     space = scratch + Scratch.spare;
   }
   multiply(world, scratch + Scratch.root, space);
@@ -76,4 +91,9 @@ export function place(rig: usize, scratch: usize, part: usize): void {
 /** The same, by the part's index. */
 export function placePart(rig: usize, scratch: usize, index: u32): void {
   place(rig, scratch, arrayOf(rig, RigArray.parts) + index * Part.length);
+}
+
+/** Writes where in the world the transform at that offset in the scratch is. */
+export function placeSocket(scratch: usize, transform: usize, out: usize): void {
+  multiply(out, scratch + Scratch.root, scratch + transform);
 }

@@ -1,50 +1,29 @@
-// Poses one instance in a scratch: its clips, then its hierarchy, then its joints.
+// Poses one instance in a scratch: its clips, then its settings, then its hierarchy, then its joints.
 import { Loops, NONE, RigArray, UNKNOWN_CLIP } from '../constants.js';
 import {
-  Clip,
+  Extras,
   InstancePlace,
   InstancePlay,
   Joint,
   JointMatrix,
-  LocalPose,
   MovingNode,
   RigInfo,
   Scratch,
   Skin,
   Transform,
 } from '../layouts.js';
+import { blendPoses } from './blend.js';
+import { holdClip, roundTime, sampleClip, timeInClip } from './clips.js';
+import { applyLayers } from './layers.js';
 import { arrayOf, endOf, offsetAt } from './packs.js';
-import { blendPoses, sampleTracks } from './sample.js';
-import { compose, movePoint, storePacked, storeTranslation } from './transform.js';
+import { applySettings } from './settings.js';
+import { compose, composeNode, movePoint, storePacked, storeTranslation } from './transform.js';
 import { combine, copyVectors, demote, mul } from './vector.js';
 
 /** Readies a scratch for posing a rig, any number of times. */
 export function loadRig(rig: usize, scratch: usize): void {
   const image = arrayOf(rig, RigArray.image);
   copyVectors(scratch, image, endOf(rig, RigArray.image) - image);
-}
-
-/** Puts all that clips can change back at rest, and then writes the tracks that one clip holds still. */
-function holdClip(rig: usize, base: usize, clip: i32): void {
-  const info = arrayOf(rig, RigArray.info);
-  const image = arrayOf(rig, RigArray.image);
-  const end = endOf(rig, RigArray.movingNodes);
-  for (let node = arrayOf(rig, RigArray.movingNodes); node < end; node += MovingNode.length) {
-    const local = offsetAt(node + MovingNode.local);
-    copyVectors(base + local, image + local, LocalPose.length);
-  }
-  const weights = offsetAt(info + RigInfo.weights);
-  copyVectors(base + weights, image + weights, offsetAt(info + RigInfo.weightBytes));
-  if (clip !== NONE) sampleClip(rig, base, clip, 0, true);
-}
-
-/** @inline */
-function sampleClip(rig: usize, base: usize, clip: i32, time: f32, isConstant: bool): void {
-  const record = arrayOf(rig, RigArray.clips) + clip * Clip.length;
-  const tracks = arrayOf(rig, RigArray.tracks);
-  const first = tracks + offsetAt(record + (isConstant ? Clip.constants : Clip.tracks));
-  const end = tracks + offsetAt(record + (isConstant ? Clip.tracks : Clip.end));
-  sampleTracks(first, end, arrayOf(rig, RigArray.keys), time, base);
 }
 
 /** @inline */
@@ -57,36 +36,17 @@ function samplePose(rig: usize, scratch: usize, clip: i32, time: f32): void {
   if (clip !== NONE) sampleClip(rig, scratch, clip, time, false);
 }
 
-/**
- * To the microsecond, so that sums of frame times give the same pose as the time they add up to.
- * @inline
- */
-function roundTime(time: f64): f64 {
-  return floor<f64>(time * 1e6 + 0.5) / 1e6;
-}
-
-/**
- * Keys are 32-bit, and so is the result: a time of 0.1 must land on a key at 0.1, not just before it.
- * @inline
- */
-function timeInClip(rig: usize, clip: i32, unrounded: f64, loops: bool): f32 {
-  if (clip === NONE) return 0;
-  const duration = load<f64>(arrayOf(rig, RigArray.clips) + clip * Clip.length + Clip.duration);
-  const time = roundTime(unrounded);
-  return <f32>(loops && duration > 0 ? time - floor<f64>(time / duration) * duration : time);
-}
-
 function fadeOldClip(rig: usize, scratch: usize, play: usize, time: f64): void {
   const faded =
     roundTime(time - load<f64>(play + InstancePlay.fadeStart)) / load<f64>(play + InstancePlay.fadeLength);
   if (faded >= 1) return;
   const clip = load<i32>(play + InstancePlay.oldClip);
-  const base = scratch + offsetAt(arrayOf(rig, RigArray.info) + RigInfo.toOldPose);
+  const base = scratch + offsetAt(arrayOf(rig, RigArray.info) + RigInfo.toSparePose);
   const oldTime = load<f64>(play + InstancePlay.oldOrigin) + load<f64>(play + InstancePlay.oldSpeed) * time;
-  const loops = (load<i32>(play + InstancePlay.loops) & Loops.oldClip) !== 0;
+  const loops = (load<i32>(play + InstancePlay.flags) & Loops.oldClip) !== 0;
   holdClip(rig, base, clip);
   if (clip !== NONE) sampleClip(rig, base, clip, timeInClip(rig, clip, oldTime, loops), false);
-  blendPoses(rig, scratch, 1 - max<f64>(faded, 0));
+  blendPoses(rig, scratch, base, 1 - max<f64>(faded, 0), 0);
   store<i32>(scratch + Scratch.heldClip, UNKNOWN_CLIP);
 }
 
@@ -129,17 +89,8 @@ function poseSkin(skin: usize, joints: usize, scratch: usize, deformation: usize
 /** From the scratch's pose to its transforms and deformation. Nodes that no clip moves keep those of the rig. */
 function poseHierarchy(rig: usize, scratch: usize): void {
   const nodesEnd = endOf(rig, RigArray.movingNodes);
-  for (let node = arrayOf(rig, RigArray.movingNodes); node < nodesEnd; node += MovingNode.length) {
-    const local = scratch + offsetAt(node + MovingNode.local);
-    compose(
-      scratch + offsetAt(node + MovingNode.transform),
-      offsetAt(node + MovingNode.parent) !== Scratch.identity,
-      scratch + offsetAt(node + MovingNode.parent),
-      local + LocalPose.translation,
-      local + LocalPose.rotation,
-      local + LocalPose.scale,
-    );
-  }
+  for (let node = arrayOf(rig, RigArray.movingNodes); node < nodesEnd; node += MovingNode.length)
+    composeNode(scratch, node);
   const info = arrayOf(rig, RigArray.info);
   if (offsetAt(info + RigInfo.deformationBytes) === 0) return;
   const deformation = scratch + offsetAt(info + RigInfo.deformation);
@@ -155,25 +106,40 @@ function poseHierarchy(rig: usize, scratch: usize): void {
 
 /** Poses the model at its own origin, at exactly this time of a clip. */
 export function poseAt(rig: usize, scratch: usize, clip: i32, time: f32): void {
+  if (load<i32>(scratch + Scratch.isAltered) !== 0) loadRig(rig, scratch);
   copyVectors(scratch + Scratch.root, scratch + Scratch.identity, Transform.length);
   samplePose(rig, scratch, clip, time);
   poseHierarchy(rig, scratch);
 }
 
-/** Poses an instance from its two records, at the scene's time. */
-export function poseInstance(rig: usize, scratch: usize, place: usize, play: usize, time: f64): void {
+/** Poses an instance from its two records, at the scene's time. Its extras, and its parent's transform, may be 0. */
+export function poseInstance(
+  rig: usize,
+  scratch: usize,
+  place: usize,
+  play: usize,
+  extras: usize,
+  parent: usize,
+  time: f64,
+): void {
+  if (load<i32>(scratch + Scratch.isAltered) !== 0) loadRig(rig, scratch);
   compose(
     scratch + Scratch.root,
-    false,
-    scratch + Scratch.identity,
+    parent !== 0,
+    parent,
     place + InstancePlace.position,
     place + InstancePlace.rotation,
     place + InstancePlace.scale,
   );
   const clip = load<i32>(play + InstancePlay.clip);
   const clipTime = load<f64>(play + InstancePlay.origin) + load<f64>(play + InstancePlay.speed) * time;
-  const loops = (load<i32>(play + InstancePlay.loops) & Loops.clip) !== 0;
+  const loops = (load<i32>(play + InstancePlay.flags) & Loops.clip) !== 0;
   samplePose(rig, scratch, clip, timeInClip(rig, clip, clipTime, loops));
   if (load<f64>(play + InstancePlay.fadeLength) > 0) fadeOldClip(rig, scratch, play, time);
+  if (extras !== 0 && offsetAt(extras + Extras.layers) < offsetAt(extras + Extras.sockets)) {
+    applyLayers(rig, scratch, extras, time);
+    applySettings(rig, scratch, extras);
+    store<i32>(scratch + Scratch.heldClip, UNKNOWN_CLIP);
+  }
   poseHierarchy(rig, scratch);
 }

@@ -1,39 +1,9 @@
-// Samples and blends clips. Nothing is remembered of earlier times, so a pose depends on the time alone.
-import { Interpolation, Path, RigArray } from '../constants.js';
-import { LocalPose, MovingNode, RigInfo, RotationKey, Track } from '../layouts.js';
-import { arrayOf, endOf, offsetAt } from './packs.js';
-import { add, demote, mix, mul, promoteAt, splatAt, sumLanes, VECTOR } from './vector.js';
-
-/**
- * sin(x) / x for each lane of x squared. Its Taylor series is within 4e-8 up to a right angle, which is as far apart as
- * two quaternions on the same side can be.
- * @inline
- */
-function sinc(squared: v128): v128 {
-  let sum = f32x4.splat(-1.0 / 39916800);
-  sum = add(mul(sum, squared), f32x4.splat(1.0 / 362880));
-  sum = add(mul(sum, squared), f32x4.splat(-1.0 / 5040));
-  sum = add(mul(sum, squared), f32x4.splat(1.0 / 120));
-  sum = add(mul(sum, squared), f32x4.splat(-1.0 / 6));
-  return add(mul(sum, squared), f32x4.splat(1));
-}
-
-/**
- * Spherical interpolation, but for a factor of the angle over its sine. `shares` has 1 - t and t in its first lanes.
- * @inline
- */
-function slerp(from: v128, to: v128, shares: v128, angleSquared: v128): v128 {
-  const weights = mul(shares, sinc(mul(mul(shares, shares), angleSquared)));
-  return add(
-    mul(from, v128.shuffle<f32>(weights, weights, 0, 0, 0, 0)),
-    mul(to, v128.shuffle<f32>(weights, weights, 1, 1, 1, 1)),
-  );
-}
-
-function normalizeRotation(quaternion: v128): v128 {
-  const length = f32x4.sqrt(sumLanes(mul(quaternion, quaternion)));
-  return f32x4.extract_lane(length, 0) === 0 ? f32x4(0, 0, 0, 1) : f32x4.div(quaternion, length);
-}
+// Samples tracks. Nothing is remembered of earlier times, so a pose depends on the time alone.
+import { Interpolation, Path } from '../constants.js';
+import { RotationKey, Track } from '../layouts.js';
+import { offsetAt } from './packs.js';
+import { normalizeRotation, slerp } from './rotation.js';
+import { demote, mix, mixDoubles, mul, promoteAt, splatAt, VECTOR } from './vector.js';
 
 /**
  * The last key at or before the time, or the first.
@@ -83,11 +53,6 @@ function sampleCubic(track: usize, values: usize, key: u32, along: f64, seconds:
     v128.store64_lane(target + VECTOR, high, 0);
   } else
     v128.store(target, path === Path.rotation ? normalizeRotation(demote(low, high)) : demote(low, high));
-}
-
-/** @inline */
-function mixDoubles(a: v128, b: v128, share: v128): v128 {
-  return f64x2.add(a, f64x2.mul(f64x2.sub(b, a), share));
 }
 
 /** Writes the tracks between two addresses into the pose whose targets are offsets from `base`. */
@@ -148,35 +113,4 @@ export function sampleTracks(first: usize, end: usize, keys: usize, time: f32, b
         store<f32>(target + i, load<f32>(at + i) + (load<f32>(next + i) - load<f32>(at + i)) * <f32>along);
     }
   }
-}
-
-/** Turns a rotation toward another, along the shorter arc and at constant speed. */
-function blendRotations(from: v128, other: v128, shares: v128): v128 {
-  const cosine = f32x4.extract_lane(sumLanes(mul(from, other)), 0);
-  const angle = Mathf.acos(min<f32>(abs<f32>(cosine), 1));
-  return normalizeRotation(
-    slerp(from, cosine < 0 ? f32x4.neg(other) : other, shares, f32x4.splat(angle * angle)),
-  );
-}
-
-/** Mixes a share of the pose that is fading out into the scratch's pose. */
-export function blendPoses(rig: usize, scratch: usize, share: f64): void {
-  const info = arrayOf(rig, RigArray.info);
-  const toOld = offsetAt(info + RigInfo.toOldPose);
-  const doubles = f64x2.splat(share);
-  const floats = f32x4.splat(<f32>share);
-  const shares = f32x4.replace_lane(floats, 0, <f32>(1 - share));
-  const end = endOf(rig, RigArray.movingNodes);
-  for (let node = arrayOf(rig, RigArray.movingNodes); node < end; node += MovingNode.length) {
-    const local = scratch + offsetAt(node + MovingNode.local);
-    for (let at = local + LocalPose.translation; at < local + LocalPose.rotation; at += VECTOR)
-      v128.store(at, mixDoubles(v128.load(at), v128.load(at + toOld), doubles));
-    const rotation = local + LocalPose.rotation;
-    v128.store(rotation, blendRotations(v128.load(rotation), v128.load(rotation + toOld), shares));
-    const scale = local + LocalPose.scale;
-    v128.store(scale, mix(v128.load(scale), v128.load(scale + toOld), floats));
-  }
-  const weights = scratch + offsetAt(info + RigInfo.weights);
-  for (let at = weights; at < weights + offsetAt(info + RigInfo.weightBytes); at += VECTOR)
-    v128.store(at, mix(v128.load(at), v128.load(at + toOld), floats));
 }

@@ -1,5 +1,6 @@
 // Products of `Transform` records. The result must not overlap the inputs.
-import { Transform } from '../layouts.js';
+import { LocalPose, MovingNode, Scratch, Transform } from '../layouts.js';
+import { offsetAt } from './packs.js';
 import { add, combine, mul, promoteAt, splatAt } from './vector.js';
 
 /**
@@ -91,6 +92,22 @@ export function compose(
   v128.store(out + Transform.z, mul(weigh(x, y, z, xz + yw, yz - xw, 1 - (xx + yy)), splatAt(scale + 8)));
   storeTranslation(out, movePoint(parent, translation, 0), movePoint(parent, translation, 1));
   store<i32>(out + Transform.mirrors, load<i32>(parent + Transform.mirrors) ^ signs);
+}
+
+/**
+ * Works out the transform of a `MovingNode` from the scratch's pose.
+ * @inline
+ */
+export function composeNode(scratch: usize, node: usize): void {
+  const local = scratch + offsetAt(node + MovingNode.local);
+  compose(
+    scratch + offsetAt(node + MovingNode.transform),
+    offsetAt(node + MovingNode.parent) !== Scratch.identity,
+    scratch + offsetAt(node + MovingNode.parent),
+    local + LocalPose.translation,
+    local + LocalPose.rotation,
+    local + LocalPose.scale,
+  );
 }
 
 /**

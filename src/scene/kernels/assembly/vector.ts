@@ -27,6 +27,11 @@ export function mix(a: v128, b: v128, share: v128): v128 {
   return add(a, mul(sub(b, a), share));
 }
 
+/** @inline */
+export function mixDoubles(a: v128, b: v128, share: v128): v128 {
+  return f64x2.add(a, f64x2.mul(f64x2.sub(b, a), share));
+}
+
 /**
  * The columns `x`, `y` and `z` times the three floats at an address.
  * @inline
