@@ -1,17 +1,58 @@
 // The public face of the scene. Everything here belongs to the game thread.
+import type { Fields } from '../core.js';
 import type { Bounds, Model, Vector3 } from '../model/index.js';
-import type { GroupOptions, Instance, InstanceGroup, InstanceOptions, SceneModel } from './instance-api.js';
+import type {
+  GroupOptions,
+  Instance,
+  InstanceGroup,
+  InstanceOptions,
+  Material,
+  SceneModel,
+} from './instance-api.js';
+import type {
+  MaterialDefinition,
+  MaterialOptions,
+  ParameterValues,
+  Texture,
+  TextureOptions,
+} from './materials/api.js';
+import type { StandardParameters } from './materials/standard.js';
+import type { Light, Picture, SceneOptions } from './picture-api.js';
+import type { LightPlacement, SceneLight, View, Viewing, ViewOptions } from './views/api.js';
 
 /**
  * Models, a camera and lights, drawn into a picture. Changes cost almost nothing when they are made:
  * `render` sends them all to the other threads.
  */
-export interface Scene {
+export interface Scene extends Viewing {
   /** The clock that clips follow, in seconds. Poses depend on its value alone, not on how it got there. */
   time: number;
 
-  /** Uploads a model's meshes and textures, once for any number of instances. */
-  addModel(model: Model): SceneModel;
+  /**
+   * Uploads a model's meshes and textures, once for any number of instances. With a `material`, each of the model's
+   * materials is made from that definition, and keeps the parameters that it shares with `standardMaterial`.
+   */
+  addModel<Parameters extends Fields = StandardParameters>(
+    model: Model,
+    options?: { readonly material?: MaterialDefinition<Parameters> },
+  ): SceneModel<ParameterValues<Parameters>>;
+  /**
+   * Makes a material, for `model.setMaterial`.
+   *
+   * @example
+   * const glass = scene.addMaterial(standardMaterial, { baseColor: [0.6, 0.8, 1, 0.3] }, { alphaMode: 'blend' });
+   */
+  addMaterial<Parameters extends Fields>(
+    definition: MaterialDefinition<Parameters>,
+    values?: Partial<ParameterValues<NoInfer<Parameters>>>,
+    options?: MaterialOptions,
+  ): Material<ParameterValues<Parameters>>;
+  /** Uploads an image, for materials and passes. */
+  addTexture(image: Picture, options?: TextureOptions): Texture;
+  /** Adds a light that can be changed on its own, beside those of the option `lights`. */
+  addLight(light: Light & LightPlacement): SceneLight;
+  /** Adds a further camera, with a picture of its own. */
+  addView(options?: ViewOptions): View;
   /** Places a copy of a model that was added to this scene. */
   add(model: SceneModel, options?: InstanceOptions): Instance;
   /**
@@ -52,97 +93,8 @@ export interface Scene {
    * the last step inside `runtime.frame`.
    */
   render(options?: { readonly surface?: number }): void;
-  /** The picture of the latest `render`. Later frames need not wait for it. */
-  readPixels(): Promise<Picture>;
   /** Removes everything in it, and releases the picture. Calling it twice is harmless. */
   dispose(): void;
-}
-
-/** The options of `createScene` and `scene.set`. */
-export interface SceneOptions {
-  /** The picture's width in pixels. Default: 1280. */
-  readonly width?: number;
-  /** The picture's height in pixels. Default: 720. */
-  readonly height?: number;
-  /** Samples for each pixel. Default: 4. */
-  readonly samples?: 1 | 4;
-  /** `base-color` is factor x texture x vertex colour, with no light or tone mapping. Default: `lit`. */
-  readonly view?: 'lit' | 'base-color';
-  /** Default: a soft grey gradient. */
-  readonly background?: Background;
-  /** Default: at (0, 0, 5), looking at the origin. */
-  readonly camera?: Camera;
-  /** Added to the lights that models carry. Default: one sun that casts shadows. */
-  readonly lights?: readonly Light[];
-  /** Default: a neutral studio. */
-  readonly environment?: Environment;
-  /** The height of an invisible floor that shows only the shadows that fall on it. Default: null, for none. */
-  readonly floor?: number | null;
-  /** Between these distances from the eye, the lit view fades into the background. Default: null, for none. */
-  readonly fog?: { readonly near: number; readonly far: number } | null;
-}
-
-/**
- * What shows behind the scene: nothing, a colour or a vertical gradient. Colours are sRGB from 0 to 1, and are not
- * tone mapped.
- */
-export type Background = 'transparent' | Vector3 | { readonly top: Vector3; readonly bottom: Vector3 };
-
-/** A perspective camera, or with `halfHeight` an orthographic one. */
-export interface Camera {
-  /** Where the camera is. */
-  readonly eye: Vector3;
-  /** The point that it looks at. */
-  readonly target: Vector3;
-  /** Default: +Y, or -Z when looking straight up or down. */
-  readonly up?: Vector3;
-  /** The vertical field of view, in degrees. Default: 45. */
-  readonly fov?: number;
-  /** Makes the camera orthographic: half the height of what it sees. */
-  readonly halfHeight?: number;
-  /** The distance to the near plane. By default nothing in front of the eye is cut off. */
-  readonly near?: number;
-  /** The distance to the far plane. By default nothing is too far. */
-  readonly far?: number;
-}
-
-/**
- * A directional, point or spot light. `color` is linear, and white by default. `intensity` is in glTF's units: lux for
- * a directional light, and candela for the others. `range` is where it has faded out.
- */
-export type Light = { readonly color?: Vector3; readonly intensity: number } & (
-  | {
-      readonly kind: 'directional';
-      /** The way the light travels. */
-      readonly direction: Vector3;
-      /** At most one light casts shadows. Default: false. */
-      readonly shadows?: boolean;
-    }
-  | { readonly kind: 'point'; readonly position: Vector3; readonly range?: number }
-  | {
-      readonly kind: 'spot';
-      readonly position: Vector3;
-      readonly direction: Vector3;
-      readonly range?: number;
-      /** The radians from the axis at which it starts to fade. Default: 0. */
-      readonly innerConeAngle?: number;
-      /** The radians from the axis at which it has faded out. Default: a quarter of pi. */
-      readonly outerConeAngle?: number;
-    }
-);
-
-/** The light that comes from all around, and that metal reflects. Colours are linear. */
-export interface Environment {
-  /** The colour from above. */
-  readonly sky?: Vector3;
-  /** The colour from the sides. */
-  readonly horizon?: Vector3;
-  /** The colour from below. */
-  readonly ground?: Vector3;
-  /** The brightness of the studio's soft lamps; 0 for outdoors. Default: 1. */
-  readonly lamps?: number;
-  /** Scales all of the above. Default: 1. */
-  readonly intensity?: number;
 }
 
 /** A point in the world, or one that follows a node of an instance: by default its first. */
@@ -249,14 +201,4 @@ export interface Emitter {
   settled(): Promise<void>;
   /** Takes it out of the scene. Calling it twice is harmless. */
   remove(): void;
-}
-
-/** What `scene.readPixels` resolves to. */
-export interface Picture {
-  /** In pixels. */
-  readonly width: number;
-  /** In pixels. */
-  readonly height: number;
-  /** 8-bit sRGB RGBA, not premultiplied, in rows from the top. */
-  readonly pixels: Uint8Array;
 }

@@ -44,3 +44,12 @@ export {
 export type * from './api.js';
 export { createScene } from './game/scene.js';
 export type * from './instance-api.js';
+export type * from './materials/api.js';
+export { defineMaterial } from './materials/define.js';
+export { type StandardParameters, standardMaterial } from './materials/standard.js';
+export type * from './passes/api.js';
+export { bloom } from './passes/bloom.js';
+export { definePass } from './passes/define.js';
+export { viewWgsl } from './passes/shaders.js';
+export type * from './picture-api.js';
+export type * from './views/api.js';

@@ -1,5 +1,9 @@
 // The public face of a scene's models, their instances and the clips that those play.
 import type { Bounds, Model, Vector3, Vector4 } from '../model/index.js';
+import type { MaterialDefinition, MaterialOptions } from './materials/api.js';
+
+// biome-ignore lint/suspicious/noExplicitAny: a plain `Material` or `SceneModel` must fit every definition.
+type AnyValues = any;
 
 /** A clip's index in the model, or its name. */
 export type ClipName = number | string;
@@ -8,7 +12,7 @@ export type ClipName = number | string;
 export type NodeName = number | string;
 
 /** A model whose meshes and textures are on the device. */
-export interface SceneModel {
+export interface SceneModel<Values = AnyValues> {
   /** What `addModel` was given. */
   readonly model: Model;
   /**
@@ -16,7 +20,40 @@ export interface SceneModel {
    * whole clip. Undefined for a model with nothing to see.
    */
   bounds(clip?: ClipName, time?: number): Bounds | undefined;
+  /** The materials that it came with, in the order of `model.materials`. Changing one changes all its instances. */
+  readonly materials: readonly Material<Values>[];
+  /** One of those, by name or index. */
+  material(which: number | string): Material<Values>;
+  /** Draws with `material` in place of one of those, or of all. Null brings the model's own back. */
+  setMaterial(material: Material | null, which?: number | string): void;
   /** Removes the model and its instances. */
+  remove(): void;
+}
+
+/**
+ * A definition with values for its parameters, in one scene.
+ *
+ * @example
+ * const lava = scene.addMaterial(glowing, { color: [1, 0.2, 0] });
+ * model.setMaterial(lava);
+ * lava.setFor(rock, { color: [0, 0.4, 1] });
+ */
+export interface Material<Values = AnyValues> {
+  /** The name in its model, or else that of its definition. */
+  readonly name: string;
+  /** What it is a material of. */
+  readonly definition: MaterialDefinition;
+  /** The material's own value of a parameter. */
+  get<Name extends keyof Values & string>(name: Name): Values[Name];
+  /** Changes the parameters given, and keeps the others. */
+  set(values: Partial<Values>): void;
+  /** Gives one instance its own values of these parameters, which cannot be textures. It stays in its instanced draw. */
+  setFor(instance: Instance, values: Partial<Values>): void;
+  /** Returns an instance to the material's own values. */
+  clearFor(instance: Instance): void;
+  /** Changes the options given, and keeps the others. */
+  setOptions(options: MaterialOptions): void;
+  /** Frees it, as soon as nothing draws with it. Calling it twice is harmless. */
   remove(): void;
 }
 

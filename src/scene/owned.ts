@@ -13,6 +13,11 @@ export class Owned {
     return resource;
   }
 
+  /** Leaves a resource to a new owner. */
+  handOver(resource: ResourceHandle): void {
+    this.resources.splice(this.resources.indexOf(resource), 1);
+  }
+
   release(): void {
     for (const resource of this.resources.splice(0)) device.release(resource);
   }

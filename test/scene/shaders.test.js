@@ -15,9 +15,9 @@ const METAL_KEYWORDS = [
 ];
 
 test('no entry point has a name that Metal reserves', () => {
-  for (const [shader, wgsl] of Object.entries(listShaders())) {
+  for (const [shader, wgsl] of listShaders().entries()) {
     const names = [...wgsl.matchAll(/@(?:vertex|fragment|compute)[^{]*?fn (\w+)/g)].map(([, name]) => name);
-    expect(names, shader).not.toEqual([]);
-    for (const name of names) expect(METAL_KEYWORDS, shader).not.toContain(name);
+    expect(names, `shader ${shader}`).not.toEqual([]);
+    for (const name of names) expect(METAL_KEYWORDS, `shader ${shader}`).not.toContain(name);
   }
 });

@@ -13,7 +13,7 @@ import { type Pin, Rope } from './rope.js';
 import { tubeIndices, tubes } from './tube.js';
 
 const MAX_SEGMENTS = 1024;
-const material = componentMaterial('cable', { roughness: 0.8 });
+const material = componentMaterial({ roughness: 0.8 });
 const attachVertices = defineAttachVertices(tubes.table);
 const extent = new Extent();
 

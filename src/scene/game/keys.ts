@@ -2,19 +2,17 @@
 import { KnownKeys } from '../../core.js';
 import type {
   Anchor,
-  Background,
   CableEnds,
   CableOptions,
-  Camera,
   EmitterOptions,
-  Environment,
   GroomOptions,
-  Light,
   Scene,
-  SceneOptions,
   SurfaceOptions,
 } from '../api.js';
 import type { Instance } from '../instance-api.js';
+import type { Background, Camera, Environment, Light, SceneOptions } from '../picture-api.js';
+
+import type { LightPlacement } from '../views/api.js';
 
 export const sceneKeys = new KnownKeys<SceneOptions>({
   width: true,
@@ -27,6 +25,7 @@ export const sceneKeys = new KnownKeys<SceneOptions>({
   environment: true,
   floor: true,
   fog: true,
+  layers: true,
 });
 
 export const cameraKeys = new KnownKeys<Camera>({
@@ -47,6 +46,7 @@ export const environmentKeys = new KnownKeys<Environment>({
   intensity: true,
 });
 
+export const modelKeys = new KnownKeys<NonNullable<Parameters<Scene['addModel']>[1]>>({ material: true });
 export const gradientKeys = new KnownKeys<Extract<Background, { top: unknown }>>({ top: true, bottom: true });
 export const fogKeys = new KnownKeys<NonNullable<SceneOptions['fog']>>({ near: true, far: true });
 export const renderKeys = new KnownKeys<NonNullable<Parameters<Scene['render']>[0]>>({ surface: true });
@@ -145,4 +145,14 @@ export const emitterKeys = new KnownKeys<EmitterOptions>({
   size: true,
   colors: true,
   glows: 'flag',
+});
+
+export const placedLightKeys = new KnownKeys<Record<string, unknown>>(
+  { ...anyLightKeys.rules, parent: true, visible: [true, false] },
+  otherLightKeys,
+);
+
+export const lightParentKeys = new KnownKeys<Extract<LightPlacement['parent'], { instance: unknown }>>({
+  instance: true,
+  node: true,
 });

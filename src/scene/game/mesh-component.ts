@@ -1,25 +1,26 @@
 import { type BufferHandle, BufferUsage, deferCleanup, device, enqueue } from '../../core.js';
-import { DEFAULT_MATERIAL, type ModelMaterial, type Vector3 } from '../../model/index.js';
+import type { Vector3 } from '../../model/index.js';
 import { Placement } from '../animation/poser.js';
+import type { MaterialOptions } from '../materials/api.js';
+import { AddedMaterial } from '../materials/material.js';
+import { standardMaterial } from '../materials/standard.js';
+import { MaterialTable } from '../materials/table.js';
 import { addModel, removeModel } from '../render/commands.js';
 import type { Mesh } from '../render/proxies.js';
 import type { ComponentRef } from '../render/row-vertices.js';
-import { type DeviceMaterial, materialUploader } from './materials.js';
 import type { SceneContext } from './scene-context.js';
 
 /** A white material that all mesh components of a kind share, for `SceneContext.shared`. Each tints it. */
-export function componentMaterial(
-  name: string,
-  material: Partial<ModelMaterial>,
-): (context: SceneContext) => DeviceMaterial {
-  const materials = [{ ...DEFAULT_MATERIAL, name, metallic: 0, ...material }];
-  return ({ link: { layouts, owned } }) =>
-    materialUploader({ name, materials, images: [] }, layouts.material, owned)(0);
+export function componentMaterial({
+  roughness,
+  ...options
+}: MaterialOptions & { roughness?: number }): (context: SceneContext) => AddedMaterial {
+  return ({ library }) => AddedMaterial.create(library, standardMaterial, { roughness }, options);
 }
 
 export interface MeshComponentOptions {
   readonly name: string;
-  readonly material: (context: SceneContext) => DeviceMaterial;
+  readonly material: (context: SceneContext) => AddedMaterial;
   readonly attributes: number;
   /** Of triangles. */
   readonly indices: Uint32Array;
@@ -39,6 +40,7 @@ export class MeshComponent implements ComponentRef {
   readonly placement = new Float64Array(Placement.length);
 
   private readonly context: SceneContext;
+  private readonly materials: MaterialTable;
   private readonly tint: Vector3;
   private readonly castsShadows: boolean;
 
@@ -49,7 +51,7 @@ export class MeshComponent implements ComponentRef {
     const contents = new Uint32Array(indices.length + (surface?.length ?? 0));
     contents.set(indices);
     if (surface) new Float32Array(contents.buffer).set(surface, indices.length);
-    const deviceMaterial = context.shared(material);
+    const shared = context.shared(material);
     const usage = BufferUsage.INDEX | BufferUsage.VERTEX | BufferUsage.COPY_DST;
     this.row = context.link.takeRows(name, 1);
     try {
@@ -63,8 +65,10 @@ export class MeshComponent implements ComponentRef {
     this.castsShadows = castsShadows;
     this.scene = context.id;
     this.model = context.modelIds.take();
+    this.materials = new MaterialTable(context.id, this.model, [shared]);
     const mesh: Mesh = {
-      ...deviceMaterial,
+      material: 0,
+      alphaMode: 'opaque',
       topology: 'triangle-list',
       attributes,
       buffer: this.buffer,
@@ -81,6 +85,7 @@ export class MeshComponent implements ComponentRef {
       scene: context.id,
       model: this.model,
       meshes: [mesh],
+      materials: this.materials.ids,
       ranks: Int32Array.of(0),
       vertexCounts: new Int32Array(0),
       lights: [],
@@ -94,6 +99,7 @@ export class MeshComponent implements ComponentRef {
   remove(): void {
     const { context, model, buffer } = this;
     enqueue(removeModel, { scene: context.id, model });
+    this.materials.release();
     context.link.giveRowsBack(this.row, 1);
     context.modelIds.giveBack(model);
     deferCleanup(() => device.release(buffer));

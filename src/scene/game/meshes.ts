@@ -1,12 +1,9 @@
 // Uploads a model's geometry, and describes its meshes for the render thread.
 import { type BufferHandle, BufferUsage, device } from '../../core.js';
-import type { Model } from '../../model/index.js';
-import { Attribute } from '../geometry/attributes.js';
+import { memoize } from '../../model/index.js';
 import type { Deformer, Geometry, Part, PreparedModel } from '../geometry/prepare.js';
 import type { Owned } from '../owned.js';
-import type { SharedLayouts } from '../render/layouts.js';
 import type { Mesh } from '../render/proxies.js';
-import { type DeviceMaterial, type DrawnMaterial, materialUploader } from './materials.js';
 import { alphaModeFinder } from './opacity.js';
 
 /** Geometries share buffers of up to this size, so that a model of many small meshes rebinds little. */
@@ -57,53 +54,27 @@ function uploadGeometries(
   return uploaded;
 }
 
-/** Vertex colours decide whether a primitive blends, so one material may be uploaded in several forms. */
-function uploadMaterials(
-  model: Model,
-  geometries: Iterable<Geometry>,
-  layouts: SharedLayouts,
-  owned: Owned,
-): Map<Geometry, DeviceMaterial> {
-  const alphaModeOf = alphaModeFinder(model);
-  const materials: DrawnMaterial[] = [];
-  const indices = new Map<string, number>();
-  const uses = Array.from(geometries, (geometry) => {
-    const { material } = geometry.primitive;
-    const alphaMode = alphaModeOf(geometry.primitive);
-    const key = `${material} ${alphaMode}`;
-    if (!indices.has(key)) indices.set(key, materials.push({ ...model.materials[material], alphaMode }) - 1);
-    return { geometry, index: indices.get(key) as number };
-  });
-  const upload = materialUploader({ ...model, materials }, layouts.material, owned);
-  return new Map(uses.map(({ geometry, index }) => [geometry, upload(index)]));
-}
-
 /** Returns the meshes, in the order that changes the least state, and the mesh of each part. */
 export function uploadMeshes(
   { model, parts }: PreparedModel,
-  layouts: SharedLayouts,
   owned: Owned,
 ): { meshes: Mesh[]; parts: Int32Array } {
   const geometries = uploadGeometries(model.name, new Set(parts.map((part) => part.geometry)), owned);
-  const materials = uploadMaterials(model, geometries.keys(), layouts, owned);
+  const alphaModeOf = memoize(alphaModeFinder(model));
   const distinct = [...new Map(parts.map((part) => [part.deformer ?? part.geometry, part])).values()];
   // Those that discard go last, where more of them is hidden.
   const rankOf = ({ geometry }: Part): number =>
-    geometry.primitive.material +
-    (materials.get(geometry)?.alphaMode === 'opaque' ? 0 : model.materials.length);
+    geometry.primitive.material + (alphaModeOf(geometry.primitive) === 'opaque' ? 0 : model.materials.length);
   distinct.sort((a, b) => rankOf(a) - rankOf(b));
   const meshIndices = new Map<Deformer | Geometry, number>();
   const meshes = distinct.map(({ geometry, deformer }, index): Mesh => {
     meshIndices.set(deformer ?? geometry, index);
     const { attributes, primitive } = geometry;
-    const material = materials.get(geometry) as DeviceMaterial;
     const onDevice = geometries.get(geometry) as DeviceGeometry;
     return {
-      ...material,
       ...onDevice,
-      // A triangle has a normal of its own; a line or a point has none.
-      isLit:
-        material.isLit && (primitive.topology === 'triangle-list' || (attributes & Attribute.normal) !== 0),
+      material: primitive.material,
+      alphaMode: alphaModeOf(primitive),
       topology: primitive.topology,
       attributes,
       indexCount: primitive.indices.length,

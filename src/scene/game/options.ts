@@ -2,14 +2,12 @@
 import { vec3d } from 'wgpu-matrix';
 import { device } from '../../core.js';
 import type { Vector3 } from '../../model/index.js';
-import { facingAffine, unitVector } from '../affine.js';
-import type { Background, Camera, Environment, Light, SceneOptions } from '../api.js';
-import type { CameraFrame, Frame, PlacedLight } from '../render/frame.js';
-import { MAX_LIGHTS } from '../shaders/structs.js';
+import { facingAffine } from '../affine.js';
+import type { Background, Camera, Environment, SceneOptions } from '../picture-api.js';
+import type { CameraFrame, Frame } from '../render/frame.js';
 import {
   checkAbove,
   checkAtLeast,
-  checkChoice,
   checkCount,
   checkDirection,
   checkFinite,
@@ -17,18 +15,14 @@ import {
   checkVector,
   refuse,
 } from './checks.js';
-import {
-  anyLightKeys,
-  cameraKeys,
-  DEFAULT_CONE,
-  environmentKeys,
-  fogKeys,
-  gradientKeys,
-  lightKeys,
-  sceneKeys,
-} from './keys.js';
+import { cameraKeys, environmentKeys, fogKeys, gradientKeys } from './keys.js';
+import { layerMask } from './layers.js';
+import { type DescribedLight, describeLights, type Lighting } from './lights.js';
 
-const WHITE: Vector3 = [1, 1, 1];
+/** A frame, but for what is known only when it is drawn. */
+export type Described = Omit<Frame, keyof Lighting | 'margin' | 'time'> & {
+  readonly lights: readonly DescribedLight[];
+};
 
 const DEFAULTS: Required<SceneOptions> = {
   width: 1280,
@@ -50,6 +44,7 @@ const DEFAULTS: Required<SceneOptions> = {
   environment: {},
   floor: null,
   fog: null,
+  layers: [0],
 };
 
 function describeCamera(camera: Camera): CameraFrame {
@@ -68,52 +63,6 @@ function describeCamera(camera: Camera): CameraFrame {
     halfHeight: halfHeight === undefined ? 0 : checkPositive('camera.halfHeight', halfHeight),
     near: checkAtLeast('camera.near', near, 0),
     far: checkAbove('camera.far', far, near),
-  };
-}
-
-function checkLight(light: Light, index: number): void {
-  const keys = Object.hasOwn(lightKeys, light?.kind) ? lightKeys[light.kind] : anyLightKeys;
-  keys.check(light, `lights[${index}]`);
-  checkChoice("a light's kind", light.kind, Object.keys(lightKeys));
-}
-
-function describeLight(light: Light): PlacedLight {
-  const position =
-    light.kind === 'directional' ? [0, 0, 0] : checkVector("a light's position", light.position);
-  const direction =
-    light.kind === 'point' ? [0, 0, -1] : checkDirection("a light's direction", light.direction);
-  const { innerConeAngle = DEFAULT_CONE.inner, outerConeAngle = DEFAULT_CONE.outer } =
-    light.kind === 'spot' ? light : {};
-  const back = unitVector(vec3d.negate(direction));
-  return {
-    kind: light.kind,
-    color: [...checkVector("a light's color", light.color ?? WHITE)],
-    intensity: checkAtLeast("a light's intensity", light.intensity, 0),
-    range:
-      light.kind === 'directional' ? Infinity : checkAbove("a light's range", light.range ?? Infinity, 0),
-    innerConeAngle: checkAtLeast('innerConeAngle', innerConeAngle, 0),
-    outerConeAngle: checkAtLeast('outerConeAngle', outerConeAngle, innerConeAngle),
-    // Only the Z axis and the position of a light's transform are read.
-    transform: Float64Array.from([0, 1, 2].flatMap((axis) => [0, 0, back[axis], position[axis]])),
-  };
-}
-
-/** The sun is the light that casts shadows, or else the first directional one. It is cheaper than the others. */
-function describeLights(lights: readonly Light[]) {
-  if (!Array.isArray(lights)) refuse('lights', lights, 'an array');
-  for (const [index, light] of lights.entries()) checkLight(light, index);
-  const casters = lights.filter((light) => light.kind === 'directional' && light.shadows);
-  if (casters.length > 1) refuse('the number of lights that cast shadows', casters.length, 'at most 1');
-  const sunLight = casters[0] ?? lights.find((light) => light.kind === 'directional');
-  const others = lights.filter((light) => light !== sunLight);
-  if (others.length > MAX_LIGHTS)
-    refuse('the number of lights', lights.length, `at most a sun and ${MAX_LIGHTS} others`);
-  const sun = sunLight && describeLight(sunLight);
-  return {
-    sunDirection: sun ? [sun.transform[2], sun.transform[6], sun.transform[10]] : [0, 1, 0],
-    sunColor: sun ? [0, 1, 2].map((channel) => sun.color[channel] * sun.intensity) : [0, 0, 0],
-    hasShadows: casters.length > 0,
-    lights: others.map(describeLight),
   };
 }
 
@@ -151,30 +100,30 @@ function describeFog(fog: Required<SceneOptions>['fog']) {
   return { fogNear: checkAtLeast('fog.near', fog.near, 0), fogFar: checkAbove('fog.far', fog.far, fog.near) };
 }
 
-const describers: { [Name in keyof typeof DEFAULTS]: (value: (typeof DEFAULTS)[Name]) => Partial<Frame> } = {
+const describers: {
+  [Name in keyof typeof DEFAULTS]: (value: (typeof DEFAULTS)[Name]) => Partial<Described>;
+} = {
   width: (width) => ({ width: checkCount('width', width, device.limits.maxTextureDimension2D) }),
   height: (height) => ({ height: checkCount('height', height, device.limits.maxTextureDimension2D) }),
   samples: (samples) => ({ samples }),
   view: (view) => ({ view }),
   background: describeBackground,
   camera: (camera) => ({ camera: describeCamera(camera) }),
-  lights: describeLights,
+  lights: (lights) => ({ lights: describeLights(lights) }),
   environment: describeEnvironment,
   floor: (floor) => ({ floor: floor === null ? undefined : checkFinite('floor', floor) }),
   fog: describeFog,
+  layers: (layers) => ({ layers: layerMask('layers', layers) }),
 };
 
-/** `frame` with the options applied. It copies them, so that changing them afterwards changes nothing. */
-export function applyOptions(frame: Partial<Frame>, options: SceneOptions): Frame {
-  sceneKeys.check(options, "the scene's options");
-  const changed = { ...frame };
+/** For options whose keys have been checked. It copies them, so that changing them afterwards changes nothing. */
+export function describeOptions(options: SceneOptions): Partial<Described> {
+  const described = {};
   for (const [name, describe] of Object.entries(describers)) {
     const value = options[name as keyof SceneOptions];
-    if (value !== undefined) Object.assign(changed, describe(value as never));
+    if (value !== undefined) Object.assign(described, describe(value as never));
   }
-  return changed as Frame;
+  return described;
 }
 
-export function defaultFrame(): Frame {
-  return applyOptions({}, DEFAULTS);
-}
+export const defaultOptions = (): Described => describeOptions(DEFAULTS) as Described;

@@ -1,7 +1,7 @@
-import { RenderpipeError } from '../../core.js';
 import { memoize } from '../../model/index.js';
 import { Poser } from '../animation/poser.js';
 import { IdPool } from '../ids.js';
+import { MaterialLibrary } from '../materials/library.js';
 import type { Frame } from '../render/frame.js';
 import { Budget } from './budget.js';
 import { Changes } from './changes.js';
@@ -21,6 +21,7 @@ export class SceneContext {
   readonly link = new SceneLink();
   readonly id = this.link.id;
   readonly changes = new Changes(this.link);
+  readonly library = new MaterialLibrary(this.link);
   readonly budget = new Budget();
   readonly modelIds = new IdPool();
   readonly components = new Set<Component>();
@@ -29,8 +30,6 @@ export class SceneContext {
   time = 0;
   /** How many renders there have been, which is the number of the latest. */
   renders = 0;
-  /** Whether its runtime has closed, and so freed all that the scene had. */
-  isClosed = false;
 
   private readonly made = memoize((make: (context: SceneContext) => unknown) => make(this));
 
@@ -40,11 +39,7 @@ export class SceneContext {
   }
 
   checkOpen(): void {
-    if (this.isClosed)
-      throw new RenderpipeError(
-        'RP_CLOSED',
-        "this scene's runtime has closed. Create a new scene on the next one.",
-      );
+    this.link.checkOpen();
   }
 
   send(frame: Frame): void {
@@ -52,6 +47,7 @@ export class SceneContext {
     this.changes.sendInstances(this.time);
     for (const component of this.components) component.send(frame);
     this.changes.sendPlaced();
+    this.library.send();
     for (const finish of this.afterComponents) finish();
   }
 }

@@ -21,6 +21,8 @@ export class SceneLink {
   /** The updates of the rows that were sent since the last renewal. */
   updates = 0;
   renewals = 0;
+  /** Whether its runtime has closed, and so freed all that the scene had. */
+  isClosed = false;
 
   constructor() {
     const { id, owned, loss } = this;
@@ -34,6 +36,14 @@ export class SceneLink {
       throw error;
     }
     this.rows = rows;
+  }
+
+  checkOpen(): void {
+    if (this.isClosed)
+      throw new RenderpipeError(
+        'RP_CLOSED',
+        "this scene's runtime has closed. Create a new scene on the next one.",
+      );
   }
 
   /** Returns the first of `count` rows, for the model or component of that name. */

@@ -9,6 +9,10 @@ import { orderParts } from '../geometry/draw-order.js';
 import { countParts, type PreparedModel, prepareModel } from '../geometry/prepare.js';
 import type { ClipName, Instance, SceneModel } from '../instance-api.js';
 import { NONE } from '../kernels/constants.js';
+import type { DefinedMaterial } from '../materials/define.js';
+import { findMaterials, ModelMaterials } from '../materials/from-model.js';
+import type { AddedMaterial } from '../materials/material.js';
+import { checkMaterial, MaterialTable } from '../materials/table.js';
 import { Owned } from '../owned.js';
 import { type Pack, wholeVectors } from '../packs.js';
 import { addModel, removeModel } from '../render/commands.js';
@@ -42,15 +46,22 @@ export class AddedModel implements SceneModel, Measurable, PagedModel {
   readonly deformationLength: number;
   readonly store: InstanceStore;
   readonly occupants: Occupants<Instance & { readonly slot: number }>;
+  readonly pages: PageTable;
   isRemoved = false;
 
-  private readonly pages: PageTable;
+  private readonly own: ModelMaterials;
+  private readonly table: MaterialTable;
   private readonly owned = new Owned();
   private readonly packs: Pack[] = [];
   private readonly onRemove: (model: AddedModel) => void;
   private preparedAgain: PreparedModel | undefined;
 
-  constructor(context: SceneContext, model: Model, onRemove: (model: AddedModel) => void) {
+  constructor(
+    context: SceneContext,
+    model: Model,
+    definition: DefinedMaterial,
+    onRemove: (model: AddedModel) => void,
+  ) {
     checkModel(model);
     checkPartCount(model.name, 1, countParts(model));
     const prepared = prepareModel(model);
@@ -73,7 +84,11 @@ export class AddedModel implements SceneModel, Measurable, PagedModel {
       this.source = prepared.deformers.length > 0 ? storeSkinSource(prepared, rig) : undefined;
       if (this.source) this.packs.push(this.source.pack);
       this.pages = new PageTable(context.link, this, this.store, chooseSkinning(this, this.source));
-      const { meshes, parts } = uploadMeshes(prepared, context.link.layouts, this.owned);
+      const { meshes, parts } = uploadMeshes(prepared, this.owned);
+      this.own = new ModelMaterials(context.library, model, definition);
+      this.table = new MaterialTable(context.id, this.id, this.own.materials, (instance) =>
+        this.slotOf(instance),
+      );
       const rest = new RestPose(rig);
       const order = orderParts(rig, rest, parts);
       this.partMeshes = parts;
@@ -83,6 +98,7 @@ export class AddedModel implements SceneModel, Measurable, PagedModel {
         scene: context.id,
         model: this.id,
         meshes,
+        materials: this.table.ids,
         ranks: order.ranks,
         vertexCounts: Int32Array.from(prepared.deformers, ({ geometry }) => geometry.primitive.vertexCount),
         lights: prepared.lightNodes.map((node) => model.lights[model.nodes[node].light as number]),
@@ -100,6 +116,25 @@ export class AddedModel implements SceneModel, Measurable, PagedModel {
     return index !== NONE && time === undefined
       ? measureClip(this, index)
       : measurePose(this, index, time === undefined ? 0 : checkFinite('time', time));
+  }
+
+  get materials(): readonly AddedMaterial[] {
+    return this.own.materials;
+  }
+
+  material(which: number | string): AddedMaterial {
+    this.checkLive();
+    return this.materials[findMaterials(this.model, which)[0]];
+  }
+
+  setMaterial(material: unknown, which?: number | string): void {
+    this.checkLive();
+    const { table, materials, model } = this;
+    const chosen = new Set(which === undefined ? materials.keys() : findMaterials(model, which));
+    const given = material === null ? undefined : checkMaterial(this.context.library, material);
+    table.assign(
+      table.materials.map((old, index) => (chosen.has(index) ? (given ?? materials[index]) : old)),
+    );
   }
 
   remove(): void {
@@ -128,6 +163,7 @@ export class AddedModel implements SceneModel, Measurable, PagedModel {
     this.context.changes.hierarchy.remove(this.store, slot);
     this.store.remove(slot);
     this.occupants.leave(slot);
+    this.table.clearSlot(slot);
     this.context.budget.count(this, this.pages.form, -1);
   }
 
@@ -185,8 +221,16 @@ export class AddedModel implements SceneModel, Measurable, PagedModel {
     );
   }
 
+  private slotOf(instance: Instance): number | undefined {
+    const { slot } = (instance ?? {}) as { slot?: number };
+    return slot !== undefined && this.instanceAt(slot, Infinity) === instance ? slot : undefined;
+  }
+
   private release(): void {
     const { owned, packs } = this;
+    // Either is missing if the constructor failed before it.
+    this.table?.release();
+    this.own?.remove();
     this.context.modelIds.giveBack(this.id);
     // Frames that are still on their way need all of this.
     deferCleanup(() => {

@@ -1,60 +1,44 @@
-import { enqueue, onClose, RenderpipeError, requireSyncPoint, syncScope } from '../../core.js';
+import { type Fields, onClose, RenderpipeError, requireSyncPoint } from '../../core.js';
 import type { Bounds, Model } from '../../model/index.js';
 import { Extent } from '../affine.js';
-import type {
-  Cable,
-  CableOptions,
-  Emitter,
-  EmitterOptions,
-  Groom,
-  GroomOptions,
-  Picture,
-  Scene,
-  SceneOptions,
-} from '../api.js';
+import type { Cable, CableOptions, Emitter, EmitterOptions, Groom, GroomOptions, Scene } from '../api.js';
 import { SimulatedCable } from '../cable/cable.js';
 import { StrandGroom } from '../groom/groom.js';
-import type { GroupOptions, Instance, InstanceGroup, InstanceOptions, SceneModel } from '../instance-api.js';
+import type {
+  GroupOptions,
+  Instance,
+  InstanceGroup,
+  InstanceOptions,
+  Material,
+  SceneModel,
+} from '../instance-api.js';
+import type { MaterialDefinition, MaterialOptions, Texture, TextureOptions } from '../materials/api.js';
+import { AddedMaterial, checkDefinition } from '../materials/material.js';
+import { standardMaterial } from '../materials/standard.js';
+import { AddedTexture } from '../materials/texture.js';
 import { ParticleEmitter } from '../particles/emitter.js';
-import { drawScene, readPicture } from '../render/commands.js';
-import type { Frame } from '../render/frame.js';
+import type { Pass, PassDefinition } from '../passes/api.js';
+import type { Light, Picture, SceneOptions } from '../picture-api.js';
+import type { Hit, LightPlacement, SceneLight, View, ViewOptions } from '../views/api.js';
+import { Views } from '../views/views.js';
 import { checkFinite, refuse, stale } from './checks.js';
 import { addInstance } from './instance.js';
 import { PlacedGroup } from './instance-group.js';
-import { renderKeys } from './keys.js';
-import { applyOptions, defaultFrame } from './options.js';
+import { modelKeys, renderKeys } from './keys.js';
 import { SceneContext } from './scene-context.js';
 import { AddedModel } from './scene-model.js';
-
-/** A draw, and how far the scene's rows had come by then. */
-interface Drawn {
-  readonly frame: Frame;
-  readonly renewals: number;
-  readonly updates: number;
-}
-
-function lackedDeviceMemory(error: unknown): boolean {
-  if (!(error instanceof RenderpipeError)) return false;
-  return [error, ...(error.others ?? [])].some(({ code }) => code === 'RP_OUT_OF_MEMORY');
-}
 
 class GameScene implements Scene {
   private readonly context: SceneContext;
   private readonly models = new Set<AddedModel>();
-  private frame: Frame;
-  private drawn: Drawn | undefined;
-  /**
-   * The first picture since a renewal that failed for want of device memory, which may have cost the rows an update.
-   * Once that is reported, the RHI takes the next write to them for a repair. So it can no longer fail the pictures that
-   * were drawn, with updates of their own, before the game thread knew.
-   */
-  private shortage: { readonly drawn: Drawn; readonly error: unknown } | undefined;
+  private readonly views: Views;
   private isDisposed = false;
   private readonly stopListening: () => void;
 
   constructor(options: SceneOptions) {
-    this.frame = applyOptions(defaultFrame(), options);
+    const described = Views.describe(options);
     this.context = new SceneContext();
+    this.views = new Views(this.context, this.models, described);
     this.stopListening = onClose(() => this.abandon());
   }
 
@@ -66,12 +50,46 @@ class GameScene implements Scene {
     this.context.time = checkFinite("the scene's time", seconds);
   }
 
-  addModel(model: Model): SceneModel {
+  addModel<Parameters extends Fields>(
+    model: Model,
+    options: { readonly material?: MaterialDefinition<Parameters> } = {},
+  ): SceneModel {
     this.checkLive();
     if (!Array.isArray(model?.nodes)) refuse('a model', model, 'what `await loadModel(file)` returns');
-    const added = new AddedModel(this.context, model, (removed) => this.models.delete(removed));
+    modelKeys.check(options, 'addModel()');
+    const definition = checkDefinition(options.material ?? standardMaterial);
+    const added = new AddedModel(this.context, model, definition, (removed) => this.models.delete(removed));
     this.models.add(added);
     return added;
+  }
+
+  addMaterial<Parameters extends Fields>(
+    definition: MaterialDefinition<Parameters>,
+    values = {},
+    options: MaterialOptions = {},
+  ): Material {
+    this.checkLive();
+    return AddedMaterial.create(this.context.library, definition, values, options);
+  }
+
+  addTexture(image: Picture, options: TextureOptions = {}): Texture {
+    this.checkLive();
+    return AddedTexture.from(this.context.library, image, options);
+  }
+
+  addLight(light: Light & LightPlacement): SceneLight {
+    this.checkLive();
+    return this.views.lights.add(light);
+  }
+
+  addView(options: ViewOptions = {}): View {
+    this.checkLive();
+    return this.views.add(options);
+  }
+
+  addPass<Parameters extends Fields>(definition: PassDefinition<Parameters>, values = {}): Pass<Parameters> {
+    this.checkLive();
+    return this.views.main.addPass(definition, values);
   }
 
   add(model: SceneModel, options: InstanceOptions = {}): Instance {
@@ -99,7 +117,7 @@ class GameScene implements Scene {
 
   set(options: SceneOptions): void {
     this.checkLive();
-    this.frame = applyOptions(this.frame, options);
+    this.views.set(options);
   }
 
   bounds(): Bounds | undefined {
@@ -115,32 +133,17 @@ class GameScene implements Scene {
     renderKeys.check(options, 'render()');
     const { surface } = options;
     if (surface !== undefined) checkFinite('surface', surface);
-    const { context, frame } = this;
-    context.send(frame);
-    const { renewals, updates } = context.link;
-    syncScope(() => enqueue(drawScene, { scene: context.id, updates, frame, surface }));
-    this.drawn = { frame, renewals, updates };
+    this.views.render(surface);
   }
 
   async readPixels(): Promise<Picture> {
     this.checkLive();
-    const { drawn } = this;
-    if (!drawn)
-      throw new RenderpipeError('RP_BAD_SCOPE', 'the scene has no picture yet. Call `scene.render()` first.');
-    const { width, height } = drawn.frame;
-    let pixels: Picture['pixels'];
-    try {
-      pixels = await enqueue(readPicture, { scene: this.context.id });
-    } catch (error) {
-      this.context.changes.isSuspect = true;
-      if (lackedDeviceMemory(error) && this.shortage?.drawn.renewals !== drawn.renewals)
-        this.shortage = { drawn, error };
-      throw error;
-    }
-    const { shortage } = this;
-    if (shortage?.drawn.renewals === drawn.renewals && shortage.drawn.updates < drawn.updates)
-      throw shortage.error;
-    return { width, height, pixels };
+    return this.views.main.readPixels();
+  }
+
+  async pick(x: number, y: number): Promise<Hit | null> {
+    this.checkLive();
+    return this.views.pick(x, y);
   }
 
   dispose(): void {
@@ -148,6 +151,8 @@ class GameScene implements Scene {
     this.isDisposed = true;
     for (const component of this.context.components) component.remove();
     for (const model of this.models) model.remove();
+    this.views.removeAll();
+    this.context.library.release();
     this.context.poser.release();
     this.context.link.close();
     this.stopListening();
@@ -155,7 +160,8 @@ class GameScene implements Scene {
 
   /** Marks everything as removed, without a command or a release: those would go to the next runtime. */
   private abandon(): void {
-    this.isDisposed = this.context.isClosed = true;
+    this.isDisposed = this.context.link.isClosed = true;
+    this.context.library.abandon();
     this.context.components.clear();
     for (const model of this.models) {
       model.isRemoved = true;

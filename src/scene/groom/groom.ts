@@ -23,7 +23,7 @@ const MAX_STRANDS = 100_000;
 /** Strands that are shorter than this on the screen drop a level, and another at each halving. */
 const FULL_DETAIL_PIXELS = 8;
 
-const material = componentMaterial('groom', { roughness: 0.55 });
+const material = componentMaterial({ roughness: 0.55 });
 const attachVertices = defineAttachVertices(groomStrands.table);
 const viewed = new Float64Array(BOX);
 

@@ -33,8 +33,8 @@ const MAX_PARTICLES = 1_000_000;
 const MAX_COLORS = 256;
 const QUAD = [0, 1, 3, 0, 3, 2];
 
-const litMaterial = componentMaterial('particles', { roughness: 0.5, doubleSided: true });
-const glowingMaterial = componentMaterial('glowing particles', { unlit: true, doubleSided: true });
+const litMaterial = componentMaterial({ roughness: 0.5, doubleSided: true });
+const glowingMaterial = componentMaterial({ unlit: true, doubleSided: true });
 const simulationLayout = (context: SceneContext) =>
   context.link.owned.keep(
     createBufferLayout('particles', ShaderStage.COMPUTE, 'uniform', 'read', 'write', 'write'),

@@ -21,7 +21,7 @@ import { type InstancePage, instancePages } from '../skeletal/pages.js';
 import { isLost } from '../skeletal/pipe.js';
 import { WORKGROUP_SIZE } from '../skeletal/shaders.js';
 import { type EmitterRow, emitters } from './pipe.js';
-import { MeshPlace } from './shaders.js';
+import { MeshPlace, particleShaders } from './shaders.js';
 
 /** An emitter that spawns from a mesh of an instance. */
 interface MeshSource {
@@ -61,7 +61,11 @@ class ParticlePasses implements RenderExtension {
       label: 'Particles',
       sideEffect: true,
       record: (pass) => {
-        pass.setPipeline(this.scene.renderer.pipelines.forCompute('particles', [this.simulationLayout]));
+        pass.setPipeline(
+          this.scene.renderer.pipelines.forCompute('particles', particleShaders.particles, [
+            this.simulationLayout,
+          ]),
+        );
         for (const { group, count } of visible) {
           pass.setBindGroup(0, group);
           pass.dispatchWorkgroups(Math.ceil(count / WORKGROUP_SIZE));
@@ -99,8 +103,11 @@ class ParticlePasses implements RenderExtension {
     }
     pass.setPipeline(
       deformGroup
-        ? renderer.pipelines.forCompute('spawn points, deformed', [this.spawnLayout, layouts.deform])
-        : renderer.pipelines.forCompute('spawn points', [this.spawnLayout]),
+        ? renderer.pipelines.forCompute('spawn points, deformed', particleShaders['spawn points, deformed'], [
+            this.spawnLayout,
+            layouts.deform,
+          ])
+        : renderer.pipelines.forCompute('spawn points', particleShaders['spawn points'], [this.spawnLayout]),
     );
     pass.setBindGroup(0, source.group as BindGroupHandle);
     if (deformGroup) pass.setBindGroup(1, deformGroup);

@@ -113,10 +113,8 @@ fn computeMain(@builtin(global_invocation_id) id: vec3u) {
 `;
 }
 
-export function particleShaders(): Record<string, string> {
-  return {
-    particles: simulateWgsl,
-    'spawn points': spawnWgsl(false),
-    'spawn points, deformed': spawnWgsl(true),
-  };
-}
+export const particleShaders = {
+  particles: simulateWgsl,
+  'spawn points': spawnWgsl(false),
+  'spawn points, deformed': spawnWgsl(true),
+};

@@ -1,12 +1,14 @@
 // The scene's draw order, which is kept from frame to frame. It is worked out again only when a model, page or component
-// comes or goes.
+// comes or goes, or a material gets other shaders or textures.
 import { Attribute } from '../geometry/attributes.js';
 import { PassBit } from '../kernels/constants.js';
 import { Segment } from '../kernels/layouts.js';
+import { alphaRuleOffset } from '../materials/alpha.js';
+import type { MaterialProxies } from '../materials/proxies.js';
 import { Records } from '../records.js';
 import { SharedArray } from '../shared-array.js';
 import type { Pipelines } from './pipelines.js';
-import { drawsTwice, type Mesh, type ModelProxy, type PageProxy, type ProxyMesh } from './proxies.js';
+import { drawsTwice, type MeshKind, type ModelProxy, type PageProxy, type ProxyMesh } from './proxies.js';
 
 /** All the state of a draw. Offsets are bytes. */
 export const Batch = {
@@ -23,14 +25,18 @@ export const Batch = {
   hasWideIndices: 7,
   firstIndex: 8,
   indexCount: 9,
-  length: 10,
+  /** Of its rule in the material's group. */
+  alphaOffset: 10,
+  length: 11,
 } as const;
 
 const SURFACE_ATTRIBUTES = Attribute.uv0 | Attribute.uv1 | Attribute.color;
 
-function passesOf(mesh: Mesh): number {
-  const { alphaMode } = mesh;
-  const blended = PassBit.blended | (drawsTwice(mesh) ? PassBit.drawsTwice : 0);
+type Drawn = NonNullable<ProxyMesh['drawn']>;
+
+function passesOf(kind: MeshKind): number {
+  const { alphaMode } = kind;
+  const blended = PassBit.blended | (drawsTwice(kind) ? PassBit.drawsTwice : 0);
   return (
     PassBit.shadow |
     (alphaMode === 'blend' ? 0 : PassBit.opaque) |
@@ -49,10 +55,14 @@ export class Batches {
   readonly mostRows = { opaque: 0, blended: 0, shadow: 0 };
   /** Goes up with each `build`. */
   revision = 0;
+  /** The pages' rows whose materials look for their instance's own parameters. */
+  readonly overridden: { readonly page: PageProxy; readonly row: number; readonly rowCount: number }[] = [];
   private readonly pipelines: Pipelines;
+  private readonly materials: MaterialProxies;
 
-  constructor(pipelines: Pipelines) {
+  constructor(pipelines: Pipelines, materials: MaterialProxies) {
     this.pipelines = pipelines;
+    this.materials = materials;
   }
 
   /** Call it only while the pipes are stopped, since it reads their tables. */
@@ -60,15 +70,18 @@ export class Batches {
     const [batches, segments] = [new Records(), new Records()];
     const { mostRows } = this;
     this.rowsEnd = mostRows.opaque = mostRows.blended = mostRows.shadow = 0;
+    this.overridden.length = 0;
     // A model with nothing opaque, such as a decal, goes last: there it wins a tie in depth with what it lies on.
-    const isCutOut = ({ meshes }: ModelProxy): number =>
-      Number(meshes.every(({ alphaMode }) => alphaMode !== 'opaque'));
-    for (const { runs, pages } of [...models].sort((a, b) => isCutOut(a) - isCutOut(b))) {
+    const isCutOut = (model: ModelProxy): number =>
+      Number(model.meshes.every((mesh) => this.resolve(model, mesh).kind.alphaMode !== 'opaque'));
+    for (const model of [...models].sort((a, b) => isCutOut(a) - isCutOut(b))) {
+      const { runs, pages } = model;
       for (const { mesh, first, count } of runs) {
-        const passes = passesOf(mesh);
+        const drawn = this.resolve(model, mesh);
+        const passes = passesOf(drawn.kind);
         pages.forEach((page, index) => {
           // Pages differ only in their deformed vertices, so their other meshes can share a draw.
-          if (index === 0 || mesh.shape !== 'shared') this.addBatch(batches, mesh, page);
+          if (index === 0 || mesh.shape !== 'shared') this.addBatch(batches, mesh, drawn, page);
           const [row, rowCount] = [page.row + first * page.capacity, count * page.capacity];
           const at = segments.extend(Segment.length);
           segments.words[at + Segment.row] = row;
@@ -76,6 +89,7 @@ export class Batches {
           segments.words[at + Segment.batch] = batches.length / Batch.length - 1;
           segments.words[at + Segment.passes] = passes;
           this.rowsEnd = Math.max(this.rowsEnd, row + rowCount);
+          if (drawn.kind.program.code.overrides.words > 0) this.overridden.push({ page, row, rowCount });
           mostRows.shadow += rowCount;
           if (passes & PassBit.opaque) mostRows.opaque += rowCount;
           if (passes & PassBit.blended) mostRows.blended += rowCount;
@@ -93,13 +107,33 @@ export class Batches {
     this.segments.free();
   }
 
-  private addBatch(batches: Records, mesh: ProxyMesh, { vertices }: PageProxy): void {
+  private resolve({ materials, loadedMaterials }: ModelProxy, mesh: ProxyMesh): Drawn {
+    const material = this.materials.get(materials[mesh.material]);
+    if (mesh.drawn?.material === material) return mesh.drawn;
+    const { program, doubleSided, unlit, asLoaded } = material;
+    const { topology, attributes } = mesh;
+    const blended = asLoaded === loadedMaterials[mesh.material] ? mesh.alphaMode : 'mixed';
+    const alphaMode = material.alphaMode === 'blend' ? blended : material.alphaMode;
+    // A triangle has a normal of its own; a line or a point has none.
+    const isLit = !unlit && (topology === 'triangle-list' || (attributes & Attribute.normal) !== 0);
+    const kind = this.pipelines.kindOf({ program, isLit, alphaMode, doubleSided, topology, attributes });
+    mesh.drawn = { material, kind };
+    return mesh.drawn;
+  }
+
+  private addBatch(
+    batches: Records,
+    mesh: ProxyMesh,
+    { material, kind }: Drawn,
+    { vertices }: PageProxy,
+  ): void {
     const at = batches.extend(Batch.length);
     const { words } = batches;
     const isDeformed = mesh.shape === 'deformed';
     const hasWideIndices = mesh.indexFormat === 'uint32';
-    words[at + Batch.state] = this.pipelines.stateOf(mesh, isDeformed ? vertices.deform : 'none');
-    words[at + Batch.material] = mesh.material;
+    words[at + Batch.state] = this.pipelines.stateOf(kind, isDeformed ? vertices.deform : 'none');
+    words[at + Batch.material] = material.group;
+    words[at + Batch.alphaOffset] = alphaRuleOffset(kind.alphaMode);
     words[at + Batch.deformGroup] = isDeformed ? vertices.group : 0;
     words[at + Batch.shapeBuffer] = mesh.shape === 'own' ? vertices.buffer : mesh.buffer;
     words[at + Batch.shapeOffset] = mesh.shapeOffset;

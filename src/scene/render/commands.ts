@@ -2,7 +2,7 @@
 import { defineCommand, t } from '../../core.js';
 import { FORMS, instancePages } from '../skeletal/pages.js';
 import { sceneRows } from '../skeletal/rows.js';
-import { frameType } from './frame.js';
+import { frameType, viewRequestType } from './frame.js';
 import { sharedLayoutsType } from './layouts.js';
 import { lightFields, meshType, type OwnVertices } from './proxies.js';
 import { RenderScene, renderSceneOf, renderScenes } from './render-scene.js';
@@ -19,14 +19,14 @@ export const openScene = defineCommand({
 export const renewScene = defineCommand({
   name: 'RenewScene',
   args: { scene: t.u32 },
-  run: ({ scene }) => renderSceneOf(scene).renderer.view.release(),
+  run: ({ scene }) => renderSceneOf(scene).renderer.renew(),
 });
 
 export const closeScene = defineCommand({
   name: 'CloseScene',
   args: { scene: t.u32 },
   run({ scene }) {
-    renderSceneOf(scene).renderer.release();
+    renderSceneOf(scene).release();
     renderScenes.get().delete(scene);
   },
 });
@@ -37,12 +37,13 @@ export const addModel = defineCommand({
     scene: t.u32,
     model: t.u32,
     meshes: t.array(meshType),
+    materials: t.int32Array,
     ranks: t.int32Array,
     vertexCounts: t.int32Array,
     lights: t.array(t.struct(lightFields)),
   },
-  run({ scene, model, meshes, ranks, vertexCounts, lights }) {
-    renderSceneOf(scene).addModel(model, meshes, ranks, vertexCounts, lights);
+  run({ scene, model, meshes, materials, ranks, vertexCounts, lights }) {
+    renderSceneOf(scene).addModel(model, meshes, materials, ranks, vertexCounts, lights);
   },
 });
 
@@ -88,22 +89,38 @@ export const removePage = defineCommand({
   run: ({ scene, model, handle }) => renderSceneOf(scene).removePage(model, handle),
 });
 
+export const removeView = defineCommand({
+  name: 'RemoveView',
+  args: { scene: t.u32, view: t.u32 },
+  run: ({ scene, view }) => renderSceneOf(scene).renderer.removeView(view),
+});
+
+/** The views are drawn in this order, and the scene's own is the last. */
 export const drawScene = defineCommand({
   name: 'DrawScene',
-  args: { scene: t.u32, updates: t.f64, frame: frameType, surface: t.optional(t.f64) },
+  args: { scene: t.u32, updates: t.f64, views: t.array(viewRequestType) },
   needs: 'immediate',
-  run({ scene, updates, frame, surface }, immediate) {
-    const picture = renderSceneOf(scene).draw(immediate, frame, updates);
-    if (surface !== undefined) immediate.present(picture, surface);
+  run({ scene, updates, views }, immediate) {
+    const renderScene = renderSceneOf(scene);
+    renderScene.draw(immediate, views, updates);
+    for (const { view, surface } of views)
+      if (surface !== undefined) immediate.present(renderScene.pictureOf(view), surface);
   },
 });
 
 export const readPicture = defineCommand({
   name: 'ReadPicture',
-  args: { scene: t.u32 },
+  args: { scene: t.u32, view: t.u32 },
   needs: 'immediate',
   returns: t.uint8Array,
-  run({ scene }, immediate) {
-    return immediate.readTexture(renderSceneOf(scene).picture);
-  },
+  run: ({ scene, view }, immediate) => immediate.readTexture(renderSceneOf(scene).pictureOf(view)),
+});
+
+/** Returns the words of `Picked`. */
+export const pickPixel = defineCommand({
+  name: 'PickPixel',
+  args: { scene: t.u32, frame: frameType, x: t.u32, y: t.u32 },
+  needs: 'immediate',
+  returns: t.uint8Array,
+  run: ({ scene, frame, x, y }, immediate) => renderSceneOf(scene).pick(immediate, frame, x, y),
 });

@@ -37,7 +37,7 @@ const listArgs = {
   merges: t.bool,
   jobs: t.array(t.struct(jobFields)),
 };
-type ListJob = Output<typeof jobFields>;
+export type ListJob = Output<typeof jobFields>;
 
 function runJobs(
   { segments, count, bounds, merges, jobs }: Output<typeof listArgs>,
@@ -57,7 +57,7 @@ const listInTasks = defineLoop({ name: 'ListDraws', args: listArgs, run: runJobs
 /** Fills the lists side by side, each from the rows that its culler passed. */
 export function fillLists(batches: Batches, bounds: number, jobs: ListJob[]): void {
   const { opaque, blended, shadow } = batches.mostRows;
-  const rows = opaque + blended + shadow;
+  const rows = Math.max(opaque, blended, shadow) * jobs.length;
   const merges = setting('scene.instancing');
   const args = { segments: batches.segments.address, count: batches.segmentCount, bounds, merges, jobs };
   if (jobs.length > 1 && rows * ROW_COST >= 2 * setting('scene.skinTaskVertices'))

@@ -33,9 +33,18 @@ const meshArgs = {
 type Meshes = Output<typeof meshArgs>;
 type Encoder = Omit<RenderPassEncoder, 'end'>;
 
-function bindBatch(pass: DrawEncoder, words: Int32Array, at: number): void {
+/** `bound` is the batch before it, or -1. */
+function bindBatch(pass: DrawEncoder, words: Int32Array, at: number, bound: number): void {
   const buffer = words[at + Batch.buffer] as BufferHandle;
-  pass.setBindGroup(Group.material, words[at + Batch.material] as BindGroupHandle);
+  const material = words[at + Batch.material] as BindGroupHandle;
+  const alphaOffset = words[at + Batch.alphaOffset];
+  // The RHI drops a repeated bind only if it has no offsets.
+  if (
+    bound < 0 ||
+    material !== words[bound + Batch.material] ||
+    alphaOffset !== words[bound + Batch.alphaOffset]
+  )
+    pass.setBindGroup(Group.material, material, alphaOffset);
   if (words[at + Batch.deformGroup] !== 0)
     pass.setBindGroup(Group.deform, words[at + Batch.deformGroup] as BindGroupHandle);
   pass.setVertexBuffer(
@@ -64,7 +73,7 @@ function drawRange(
   for (let at = begin * Draw.length, bound = -1; at < end * Draw.length; at += Draw.length) {
     const key = draws[at + Draw.key];
     const batch = (key >> 1) * Batch.length;
-    if (batch !== bound) bindBatch(pass, batches, batch);
+    if (batch !== bound) bindBatch(pass, batches, batch, bound);
     bound = batch;
     const pair = pipelinesAt(batches[batch + Batch.state], key);
     for (let side = pipelines[pair] === 0 ? 1 : 0; side < 2; side++) {

@@ -1,5 +1,5 @@
-// Everything about one picture but the scene's contents. The game thread sends it whole with each frame.
-import { t } from '../../core.js';
+// Everything about one view's picture but the scene's contents. The game thread sends it whole with each frame.
+import { type TextureHandle, t } from '../../core.js';
 import { lightFields, type PunctualLight } from './proxies.js';
 
 export interface CameraFrame {
@@ -39,6 +39,11 @@ export interface Frame {
   /** Both are Infinity without fog. */
   readonly fogNear: number;
   readonly fogFar: number;
+  /** A layer mask. */
+  readonly layers: number;
+  /** How far materials may move a vertex out of its row's box. */
+  readonly margin: number;
+  readonly time: number;
 }
 
 export const frameType = t.struct({
@@ -66,4 +71,26 @@ export const frameType = t.struct({
   floor: t.optional(t.f64),
   fogNear: t.f64,
   fogFar: t.f64,
+  layers: t.u32,
+  margin: t.f64,
+  time: t.f64,
+});
+
+/** One view to draw, and where its picture goes. */
+export interface ViewRequest {
+  readonly view: number;
+  readonly frame: Frame;
+  readonly surface?: number | undefined;
+  /** An sRGB texture of the same size, for materials. */
+  readonly texture?: TextureHandle | undefined;
+  /** The x and y of its corner in the scene's own picture. */
+  readonly corner?: ArrayLike<number> | undefined;
+}
+
+export const viewRequestType = t.struct({
+  view: t.u32,
+  frame: frameType,
+  surface: t.optional(t.f64),
+  texture: t.optional(t.texture),
+  corner: t.optional(t.vec2),
 });

@@ -15,20 +15,18 @@ import {
   strideOf,
 } from '../geometry/attributes.js';
 import type { Owned } from '../owned.js';
-import { MAPS } from '../shaders/structs.js';
 
 export const Group = { frame: 0, material: 1, deform: 2 } as const;
 export const VertexBinding = { instances: 0, defaults: 1, shape: 2, surface: 3 } as const;
 
 /** What each drawn row adds to the instance stream, in 32-bit words. */
-export const InstanceWords = { transform: 0, tint: 12, deformer: 15, pose: 16, length: 17 } as const;
+export const InstanceWords = { transform: 0, tint: 12, deformer: 15, pose: 16, row: 17, length: 18 } as const;
 
 /** A mesh reads the attributes that it lacks from these, with a stride of 0: zeros, and white for its colour. */
 export const DEFAULT_ATTRIBUTES = Float32Array.of(0, 0, 0, 0, 1, 1, 1, 1);
 const COLOR_LOCATION = 5;
 
 export interface SharedLayouts {
-  readonly material: BindGroupLayoutHandle;
   /** For patching the rows. */
   readonly scatter: BindGroupLayoutHandle;
   /** For reading deformed vertices. */
@@ -40,7 +38,6 @@ export interface SharedLayouts {
 }
 
 export const sharedLayoutsType = t.struct({
-  material: t.bindGroupLayout,
   scatter: t.bindGroupLayout,
   cache: t.bindGroupLayout,
   deform: t.bindGroupLayout,
@@ -68,16 +65,8 @@ export const bufferEntries = (...buffers: readonly BufferHandle[]) =>
   buffers.map((buffer, binding) => ({ binding, buffer }));
 
 export function createSharedLayouts(owned: Owned): SharedLayouts {
-  const { VERTEX, FRAGMENT, COMPUTE } = ShaderStage;
-  const entries = [
-    { binding: 0, visibility: VERTEX | FRAGMENT, buffer: {} },
-    ...MAPS.flatMap((_, map) => [
-      { binding: 1 + map * 2, visibility: FRAGMENT, texture: {} },
-      { binding: 2 + map * 2, visibility: FRAGMENT, sampler: {} },
-    ]),
-  ];
+  const { VERTEX, COMPUTE } = ShaderStage;
   return {
-    material: owned.keep(device.createBindGroupLayout({ label: 'scene material', entries })),
     scatter: owned.keep(createBufferLayout('scene scatter', COMPUTE, 'read', 'write')),
     cache: owned.keep(createBufferLayout('scene cache', VERTEX, 'read')),
     deform: owned.keep(createBufferLayout('scene deform', VERTEX | COMPUTE, 'read', 'read')),
@@ -114,8 +103,9 @@ export function vertexLayouts(attributes: number, isDeformed: boolean): VertexBu
         format: 'float32x4' as const,
       })),
       { shaderLocation: 9, offset: InstanceWords.tint * 4, format: 'float32x3' },
+      { shaderLocation: 10, offset: InstanceWords.row * 4, format: 'uint32' },
       ...(isDeformed
-        ? [{ shaderLocation: 10, offset: InstanceWords.deformer * 4, format: 'uint32x2' as const }]
+        ? [{ shaderLocation: 11, offset: InstanceWords.deformer * 4, format: 'uint32x2' as const }]
         : []),
     ],
   };

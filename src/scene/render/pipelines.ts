@@ -5,32 +5,29 @@ import {
   type ComputePipelineHandle,
   device,
   type RenderPipelineHandle,
+  type ShaderHandle,
   ShaderStage,
   type TextureFormat,
 } from '../../core.js';
 import { memoize } from '../../model/index.js';
 import type { Owned } from '../owned.js';
-import { createShader, entryPointOf } from '../shaders/load.js';
-import {
-  DEFORMS,
-  type Deform,
-  fragmentName,
-  hasFragment,
-  type MeshVariant,
-  mapsFor,
-  vertexName,
-} from '../shaders/mesh.js';
+import { createShader } from '../shaders/load.js';
+import { DEFORMS, type Deform, fragmentWgsl, type MeshVariant, vertexWgsl } from '../shaders/mesh.js';
+import { floorWgsl, outputShaders } from '../shaders/screen.js';
+import { FrameBinding } from '../shaders/structs.js';
 import type { Frame } from './frame.js';
 import { createBufferLayout, type SharedLayouts, vertexLayouts } from './layouts.js';
-import { drawsTwice, type Mesh, type ProxyMesh } from './proxies.js';
+import { drawsTwice, type MeshKind } from './proxies.js';
 
 export const DEPTH_FORMAT = 'depth32float';
 export const SHADOW_FORMAT = 'depth16unorm';
 export const PICTURE_FORMAT = 'rgba8unorm';
+export const LIGHT_FORMAT = 'rgba16float';
+export const PICK_FORMAT = 'rgba32uint';
 
 /** The base colour view is encoded as it is drawn, and so blends as a web canvas does. */
 export function colorFormatOf(view: Frame['view']): TextureFormat {
-  return view === 'lit' ? 'rgba16float' : PICTURE_FORMAT;
+  return view === 'lit' ? LIGHT_FORMAT : PICTURE_FORMAT;
 }
 
 /** What a pipeline depends on besides its mesh, as bits. */
@@ -43,31 +40,29 @@ export const Mode = {
   blended: 32,
   /** A blended mesh with two sides is drawn twice, its back faces first. */
   backFaces: 64,
-  count: 128,
+  pick: 128,
+  count: 256,
 } as const;
 
-const OVER = { srcFactor: 'one', dstFactor: 'one-minus-src-alpha' } as const;
+export const OVER = { srcFactor: 'one', dstFactor: 'one-minus-src-alpha' } as const;
 
 function targetOf(mode: number): ColorTarget {
+  if (mode & Mode.pick) return { format: PICK_FORMAT };
   const format = colorFormatOf(mode & Mode.lit ? 'lit' : 'base-color');
   return mode & Mode.blended ? { format, blend: { color: OVER, alpha: OVER } } : { format };
 }
 
-function cullModeOf(mesh: Mesh, mode: number): 'none' | 'front' | 'back' {
+function cullModeOf(mesh: MeshKind, mode: number): 'none' | 'front' | 'back' {
   if (mode & Mode.backFaces) return 'front';
   return mode & Mode.shadow || (mesh.doubleSided && !(mode & Mode.blended)) ? 'none' : 'back';
 }
 
-function variantOf(mesh: Mesh, deform: Deform, mode: number): MeshVariant {
+function variantOf(mesh: MeshKind, deform: Deform, mode: number): MeshVariant {
   const viewShading = mode & Mode.lit ? (mesh.isLit ? 'lit' : 'unlit') : 'encoded';
-  const shading = mode & Mode.shadow ? 'depth' : viewShading;
-  // Passes that write depth draw only what is opaque enough of a blended surface.
-  const isMasked = mesh.alphaMode !== 'opaque' && !(mode & Mode.blended);
-  const maps = mapsFor(shading, mesh.maps, isMasked);
   return {
-    shading,
-    maps,
-    isMasked,
+    shading: mode & Mode.shadow ? 'depth' : mode & Mode.pick ? 'pick' : viewShading,
+    // Passes that write depth draw only what is opaque enough of a blended surface.
+    isMasked: mesh.alphaMode !== 'opaque' && !(mode & Mode.blended),
     deform,
     hasLights: (mode & Mode.lights) !== 0,
   };
@@ -79,13 +74,13 @@ export class Pipelines {
   readonly litFrameLayout: BindGroupLayoutHandle;
   readonly sceneColorLayout: BindGroupLayoutHandle;
   readonly gatherLayout: BindGroupLayoutHandle;
-  private readonly shader = memoize((name: string) => this.owned.keep(createShader(name)));
 
   private readonly layouts: SharedLayouts;
   private readonly owned: Owned;
-  private readonly kinds = new Map<string, number>();
-  /** A mesh of each kind. */
-  private readonly examples: Mesh[] = [];
+  /** By their WGSL. */
+  private readonly shaders = new Map<string, ShaderHandle>();
+  private readonly kindsByKey = new Map<string, MeshKind>();
+  private readonly kinds: MeshKind[] = [];
   private readonly computePipelines = new Map<string, ComputePipelineHandle>();
   private readonly meshPipelines = new Map<number, RenderPipelineHandle>();
 
@@ -93,17 +88,19 @@ export class Pipelines {
     this.layouts = layouts;
     this.owned = owned;
     const { VERTEX, FRAGMENT, COMPUTE } = ShaderStage;
-    const uniforms = { binding: 0, visibility: VERTEX | FRAGMENT, buffer: {} };
-    this.frameLayout = owned.keep(
-      device.createBindGroupLayout({ label: 'scene frame', entries: [uniforms] }),
-    );
+    const entries = [
+      { binding: FrameBinding.frame, visibility: VERTEX | FRAGMENT, buffer: {} },
+      { binding: FrameBinding.rowSlots, visibility: VERTEX, buffer: { type: 'read-only-storage' } },
+      { binding: FrameBinding.view, visibility: VERTEX | FRAGMENT, buffer: {} },
+    ] as const;
+    this.frameLayout = owned.keep(device.createBindGroupLayout({ label: 'scene frame', entries }));
     this.litFrameLayout = owned.keep(
       device.createBindGroupLayout({
         label: 'scene lit frame',
         entries: [
-          uniforms,
-          { binding: 1, visibility: FRAGMENT, texture: { sampleType: 'depth' } },
-          { binding: 2, visibility: FRAGMENT, sampler: { type: 'comparison' } },
+          ...entries,
+          { binding: FrameBinding.shadowMap, visibility: FRAGMENT, texture: { sampleType: 'depth' } },
+          { binding: FrameBinding.shadowSampler, visibility: FRAGMENT, sampler: { type: 'comparison' } },
         ],
       }),
     );
@@ -118,32 +115,36 @@ export class Pipelines {
     );
   }
 
-  /** A small number that is the same for meshes which can share their pipelines. */
-  kindOf(mesh: Mesh): number {
-    const { isLit, maps, alphaMode, doubleSided, topology, attributes } = mesh;
-    const key = [isLit, maps, alphaMode, doubleSided, topology, attributes].join();
-    if (!this.kinds.has(key)) this.kinds.set(key, this.examples.push({ ...mesh }) - 1);
-    return this.kinds.get(key) as number;
+  kindOf(kind: Omit<MeshKind, 'id'>): MeshKind {
+    const { program, isLit, alphaMode, doubleSided, topology, attributes } = kind;
+    const key = [program.id, isLit, alphaMode, doubleSided, topology, attributes].join();
+    let known = this.kindsByKey.get(key);
+    if (known === undefined) {
+      known = { ...kind, id: this.kinds.length };
+      this.kinds.push(known);
+      this.kindsByKey.set(key, known);
+    }
+    return known;
   }
 
   /** A *state* is a kind of mesh, deformed in one way. All are below `stateCount`. */
-  stateOf({ kind }: ProxyMesh, deform: Deform): number {
-    return kind * DEFORMS.length + DEFORMS.indexOf(deform);
+  stateOf({ id }: MeshKind, deform: Deform): number {
+    return id * DEFORMS.length + DEFORMS.indexOf(deform);
   }
 
   get stateCount(): number {
-    return this.examples.length * DEFORMS.length;
+    return this.kinds.length * DEFORMS.length;
   }
 
   drawsTwice(state: number): boolean {
-    return drawsTwice(this.examples[Math.floor(state / DEFORMS.length)]);
+    return drawsTwice(this.kinds[Math.floor(state / DEFORMS.length)]);
   }
 
   forState(state: number, mode: number): RenderPipelineHandle {
     const key = state * Mode.count + mode;
     let pipeline = this.meshPipelines.get(key);
     if (pipeline === undefined) {
-      const mesh = this.examples[Math.floor(state / DEFORMS.length)];
+      const mesh = this.kinds[Math.floor(state / DEFORMS.length)];
       pipeline = this.owned.keep(this.createForMesh(mesh, DEFORMS[state % DEFORMS.length], mode));
       this.meshPipelines.set(key, pipeline);
     }
@@ -155,8 +156,11 @@ export class Pipelines {
       device.createRenderPipeline({
         label: 'floor',
         layout: [this.litFrameLayout],
-        vertex: this.stage('floor', 'vertex'),
-        fragment: { ...this.stage('floor', 'fragment'), targets: [targetOf(Mode.lit | Mode.blended)] },
+        vertex: this.stage('floor', floorWgsl, 'vertex'),
+        fragment: {
+          ...this.stage('floor', floorWgsl, 'fragment'),
+          targets: [targetOf(Mode.lit | Mode.blended)],
+        },
         primitive: { topology: 'triangle-strip', cullMode: 'back' },
         depthStencil: { format: DEPTH_FORMAT, depthWriteEnabled: false, depthCompare: 'greater' },
         multisample: { count: samples },
@@ -165,53 +169,67 @@ export class Pipelines {
   });
 
   /** The compute pipeline of a shader. Each shader is always given the same layouts. */
-  forCompute(name: string, layout: readonly BindGroupLayoutHandle[]): ComputePipelineHandle {
+  forCompute(name: string, wgsl: string, layout: readonly BindGroupLayoutHandle[]): ComputePipelineHandle {
     let pipeline = this.computePipelines.get(name);
     if (pipeline === undefined) {
-      const compute = this.stage(name, 'compute');
+      const compute = this.stage(name, wgsl, 'compute');
       pipeline = this.owned.keep(device.createComputePipeline({ label: name, layout, compute }));
       this.computePipelines.set(name, pipeline);
     }
     return pipeline;
   }
 
-  readonly forOutput = memoize((view: Frame['view']) => {
-    const label = `${view} output`;
-    return this.owned.keep(
-      device.createRenderPipeline({
-        label,
-        layout: [this.frameLayout, this.sceneColorLayout],
-        vertex: this.stage(label, 'vertex'),
-        fragment: { ...this.stage(label, 'fragment'), targets: [{ format: PICTURE_FORMAT }] },
-      }),
-    );
-  });
-
-  private stage(shader: string, stage: 'vertex' | 'fragment' | 'compute') {
-    return { module: this.shader(shader), entryPoint: entryPointOf(shader, stage) };
+  forOutput(view: Frame['view'], format: TextureFormat): RenderPipelineHandle {
+    return this.outputs(view)(format);
   }
 
-  private createForMesh(mesh: Mesh, deform: Deform, mode: number): RenderPipelineHandle {
+  /** Our shaders name their entry points after the stage. */
+  stage(label: string, wgsl: string, stage: 'vertex' | 'fragment' | 'compute') {
+    let module = this.shaders.get(wgsl);
+    if (module === undefined) {
+      module = this.owned.keep(createShader(label, wgsl));
+      this.shaders.set(wgsl, module);
+    }
+    return { module, entryPoint: `${stage}Main` };
+  }
+
+  private readonly outputs = memoize((view: Frame['view']) =>
+    memoize((format: TextureFormat) => {
+      const label = `${view} output`;
+      return this.owned.keep(
+        device.createRenderPipeline({
+          label,
+          layout: [this.frameLayout, this.sceneColorLayout],
+          vertex: this.stage(label, outputShaders[view], 'vertex'),
+          fragment: { ...this.stage(label, outputShaders[view], 'fragment'), targets: [{ format }] },
+        }),
+      );
+    }),
+  );
+
+  private createForMesh(mesh: MeshKind, deform: Deform, mode: number): RenderPipelineHandle {
+    const { code, layout: materialLayout } = mesh.program;
     const variant = variantOf(mesh, deform, mode);
+    const label = `${code.name}, ${variant.shading}`;
+    const fragment = fragmentWgsl(code, variant);
     const isShadow = (mode & Mode.shadow) !== 0;
     const isBlended = (mode & Mode.blended) !== 0;
-    const layout = [mode & Mode.lit ? this.litFrameLayout : this.frameLayout, this.layouts.material];
+    const layout = [mode & Mode.lit ? this.litFrameLayout : this.frameLayout, materialLayout];
     return device.createRenderPipeline({
-      label: fragmentName(variant),
+      label,
+      optional: code.isOptional,
       layout:
         deform === 'none'
           ? layout
           : [...layout, deform === 'cache' ? this.layouts.cache : this.layouts.deform],
       vertex: {
-        ...this.stage(vertexName(variant), 'vertex'),
+        ...this.stage(label, vertexWgsl(code, variant), 'vertex'),
         buffers: vertexLayouts(mesh.attributes, deform !== 'none'),
       },
-      fragment: hasFragment(variant)
-        ? {
-            ...this.stage(fragmentName(variant), 'fragment'),
-            targets: isShadow ? [] : [targetOf(mode)],
-          }
-        : undefined,
+      fragment:
+        fragment === undefined
+          ? undefined
+          : { ...this.stage(label, fragment, 'fragment'), targets: isShadow ? [] : [targetOf(mode)] },
       primitive: {
         topology: mesh.topology,
         frontFace: mode & Mode.mirrored ? 'cw' : 'ccw',

@@ -2,7 +2,8 @@
 // can describe itself as meshes and rows is drawn without their knowing it.
 import { type BindGroupHandle, type BufferHandle, t } from '../../core.js';
 import type { ModelLight, ModelMaterial, Topology } from '../../model/index.js';
-import type { Deform, Maps } from '../shaders/mesh.js';
+import type { MaterialProxy } from '../materials/proxies.js';
+import type { Deform } from '../shaders/mesh.js';
 import type { InstancePage } from '../skeletal/pages.js';
 
 /** A `mixed` mesh is drawn in two passes: its opaque fragments with the opaque meshes, and the others blended. */
@@ -10,11 +11,10 @@ export type AlphaMode = ModelMaterial['alphaMode'] | 'mixed';
 
 /** Geometry with its material. Offsets are bytes. */
 export interface Mesh {
-  material: BindGroupHandle;
-  isLit: boolean;
-  maps: Maps;
+  /** An index into its model's materials. */
+  material: number;
+  /** How it is drawn with the material that it was loaded with: see opacity.ts. */
   alphaMode: AlphaMode;
-  doubleSided: boolean;
   topology: Topology;
   attributes: number;
   buffer: BufferHandle;
@@ -31,11 +31,8 @@ export interface Mesh {
 }
 
 export const meshType = t.struct({
-  material: t.bindGroup,
-  isLit: t.bool,
-  maps: t.enum('none', 'base', 'all'),
+  material: t.u32,
   alphaMode: t.enum('opaque', 'mask', 'blend', 'mixed'),
-  doubleSided: t.bool,
   topology: t.enum('triangle-list', 'line-list', 'point-list'),
   attributes: t.u32,
   buffer: t.buffer,
@@ -49,13 +46,21 @@ export const meshType = t.struct({
   output: t.u32,
 });
 
+/** All that a mesh's pipelines depend on. Meshes of one kind share them. */
+export interface MeshKind extends Pick<Mesh, 'alphaMode' | 'topology' | 'attributes'> {
+  readonly id: number;
+  readonly program: MaterialProxy['program'];
+  readonly isLit: boolean;
+  readonly doubleSided: boolean;
+}
+
 /** When it is blended, such a mesh has its back faces drawn first. */
-export const drawsTwice = ({ doubleSided, topology }: Mesh): boolean =>
+export const drawsTwice = ({ doubleSided, topology }: MeshKind): boolean =>
   doubleSided && topology === 'triangle-list';
 
 export interface ProxyMesh extends Mesh {
-  /** Equal for meshes that can share their pipelines. */
-  readonly kind: number;
+  /** Its material when the batches were last built, and its kind with that. */
+  drawn: { readonly material: MaterialProxy; readonly kind: MeshKind } | undefined;
 }
 
 /** A light without its place. It shines along -Z. */
@@ -98,6 +103,9 @@ export interface PageProxy {
 
 export interface ModelProxy {
   readonly meshes: readonly ProxyMesh[];
+  /** The id of each material that it is drawn with, and of each that it was loaded with. */
+  readonly materials: Int32Array;
+  readonly loadedMaterials: Int32Array;
   readonly runs: readonly MeshRun[];
   /** Of each mesh in its skin source. */
   readonly vertexCounts: readonly number[];

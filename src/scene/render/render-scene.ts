@@ -1,12 +1,14 @@
-import { defineRenderState, type ImmediateList, type TextureHandle } from '../../core.js';
+import { defineRenderState, type ImmediateList, type Readback, type TextureHandle } from '../../core.js';
 import type { GraphBuilder } from '../../render-graph/index.js';
+import { MaterialProxies } from '../materials/proxies.js';
 import { isRefused } from '../owned.js';
 import { addSkinPass, type ComputedPages } from '../skeletal/gpu-pass.js';
 import { type InstancePage, isPageRefused } from '../skeletal/pages.js';
 import { askForRenewal, markLost, throwIfLost } from '../skeletal/pipe.js';
 import { type Rows, type SceneRows, sceneRows } from '../skeletal/rows.js';
+import { skinningWgsl } from '../skeletal/shaders.js';
 import { carriedLights } from './carried-lights.js';
-import type { Frame } from './frame.js';
+import type { Frame, ViewRequest } from './frame.js';
 import type { SharedLayouts } from './layouts.js';
 import type { Mesh, MeshRun, ModelProxy, PageProxy, PunctualLight } from './proxies.js';
 import { Renderer } from './renderer.js';
@@ -22,8 +24,9 @@ type ExtensionClass<Kind extends RenderExtension> = new (scene: RenderScene) => 
 /** The render thread's copy of a scene. Only commands reach it. */
 export class RenderScene {
   readonly layouts: SharedLayouts;
+  readonly materials = new MaterialProxies();
   readonly renderer: Renderer;
-  /** Set it when a model's meshes or pages change. */
+  /** Set it when a model's meshes, materials or pages change. */
   isReshaped = true;
 
   private readonly rowsHandle: SceneRows;
@@ -38,7 +41,7 @@ export class RenderScene {
   constructor(rows: SceneRows, layouts: SharedLayouts) {
     this.rowsHandle = rows;
     this.layouts = layouts;
-    this.renderer = new Renderer(layouts);
+    this.renderer = new Renderer(layouts, this.materials);
   }
 
   /** Only while the SkeletalMesh pipe is stopped. */
@@ -50,11 +53,12 @@ export class RenderScene {
   addModel(
     id: number,
     given: readonly Mesh[],
+    materials: Int32Array,
     ranks: Int32Array,
     vertexCounts: Int32Array,
     lights: readonly PunctualLight[],
   ): void {
-    const meshes = given.map((mesh) => ({ ...mesh, kind: this.renderer.pipelines.kindOf(mesh) }));
+    const meshes = given.map((mesh) => ({ ...mesh, drawn: undefined }));
     const runs: MeshRun[] = [];
     ranks.forEach((rank, first) => {
       if (rank !== ranks[first - 1]) runs.push({ mesh: meshes[rank >> 1], first, count: 0 });
@@ -62,6 +66,8 @@ export class RenderScene {
     });
     const model = {
       meshes,
+      materials: materials.slice(),
+      loadedMaterials: materials.slice(),
       runs,
       vertexCounts: [...vertexCounts],
       lights: lights.map((light) => ({ ...light, color: Array.from(light.color) })),
@@ -109,41 +115,59 @@ export class RenderScene {
   /** Brings the vertices that the GPU skins up to date. Only while the SkeletalMesh pipe is stopped. */
   addSkinPass(builder: GraphBuilder): void {
     addSkinPass(builder, this.computedPages, () =>
-      this.renderer.pipelines.forCompute('skinning', [this.layouts.skinning]),
+      this.renderer.pipelines.forCompute('skinning', skinningWgsl, [this.layouts.skinning]),
     );
   }
 
   /** `updates` is how many the game thread has sent to the rows. */
-  draw(immediate: ImmediateList, frame: Frame, updates: number): TextureHandle {
+  draw(immediate: ImmediateList, requests: readonly ViewRequest[], updates: number): void {
     const { renderer, rows } = this;
     this.failure = undefined;
     try {
       if (rows.updates !== updates) markLost(rows.loss);
       throwIfLost(rows.loss);
       if (this.keepsRefused(rows)) askForRenewal(rows.loss);
-      if (this.isReshaped) renderer.batches.build(this.models.values());
-      this.isReshaped = false;
-      return renderer.draw(immediate, rows, frame, carriedLights(this.modelsWithLights), (builder) => {
+      this.buildBatches();
+      const lights = (): ReturnType<typeof carriedLights> => carriedLights(this.modelsWithLights);
+      renderer.draw(immediate, rows, requests, lights, (builder) => {
         this.addSkinPass(builder);
         for (const extension of this.extensions.values()) extension.addPasses(builder);
       });
     } catch (thrown) {
       this.failure = { thrown };
-      renderer.view.invalidate();
+      renderer.invalidate();
       throw thrown;
     }
   }
 
-  /** The picture of the latest draw. If that draw threw, this throws the same, since the texture has an older one. */
-  get picture(): TextureHandle {
+  /** A view's picture from the latest draw. If that draw threw, this throws the same, since the texture has an older one. */
+  pictureOf(view: number): TextureHandle {
     if (this.failure) throw this.failure.thrown;
-    return this.renderer.picture?.texture as TextureHandle;
+    return this.renderer.view(view).picture as TextureHandle;
+  }
+
+  /** Only while the pipes are stopped. */
+  pick(immediate: ImmediateList, frame: Frame, x: number, y: number): Readback {
+    if (this.failure) throw this.failure.thrown;
+    throwIfLost(this.rows.loss);
+    this.buildBatches();
+    return this.renderer.picker.pick(immediate, this.rows, frame, x, y);
+  }
+
+  release(): void {
+    this.renderer.release();
+    this.materials.release();
+  }
+
+  private buildBatches(): void {
+    if (this.isReshaped) this.renderer.batches.build(this.models.values());
+    this.isReshaped = false;
   }
 
   /** Nothing else would replace these, and each picture that needs one is spoilt until then. */
   private keepsRefused({ group }: Rows): boolean {
     for (const page of this.deformedPages) if (isPageRefused(page)) return true;
-    return isRefused(group) || this.renderer.view.lists.some((list) => list.isRefused);
+    return isRefused(group) || this.renderer.keepsRefused;
   }
 }
 

@@ -37,15 +37,24 @@ export class ShadowFit {
   private readonly covered = new Extent();
   private readonly viewed = new Extent();
 
-  fit(bounds: number, rowCount: number, frame: Frame, visibility: Visibility): void {
-    const size = setting('scene.shadowSize') || sizeFor(frame);
-    const { covered, viewed } = this;
+  /** Returns whether there can be casters. If so, call `fit` once the culler has run. */
+  aim(frame: Frame, visibility: Visibility): boolean {
     this.size = 1;
-    if (frame.view !== 'lit' || !frame.hasShadows || visibility.whole.isEmpty) return;
+    if (frame.view !== 'lit' || !frame.hasShadows || visibility.whole.isEmpty) return false;
     this.faceSun(frame.sunDirection);
     this.measureView(frame, visibility);
-    this.findCasters(bounds, rowCount, frame.camera.eye);
+    this.aimAtView(frame);
+    return true;
+  }
 
+  fit(frame: Frame): void {
+    const size = setting('scene.shadowSize') || sizeFor(frame);
+    const { covered, viewed, eye } = this;
+    this.culler.measure(covered);
+    for (let axis = 0; axis < 3; axis++) {
+      covered.min[axis] += eye[axis];
+      covered.max[axis] += eye[axis];
+    }
     const left = Math.max(covered.min[0], viewed.min[0]);
     const bottom = Math.max(covered.min[1], viewed.min[1]);
     const right = Math.min(covered.max[0], viewed.max[0]);
@@ -97,21 +106,17 @@ export class ShadowFit {
   }
 
   /** The kernel works around the eye, where floats are enough. */
-  private findCasters(bounds: number, rowCount: number, eye: Float64Array): void {
-    const { culler, covered, viewed, sunFromWorld } = this;
+  private aimAtView(frame: Frame): void {
+    const { culler, viewed, sunFromWorld } = this;
+    const { eye } = frame.camera;
     const { floats } = kernels();
-    const at = culler.aim(eye, sunFromWorld);
+    const at = culler.aim(eye, sunFromWorld, frame);
     const origin = this.eye;
     for (let axis = 0, row = 0; axis < 3; axis++, row += 4) {
       origin[axis] =
         sunFromWorld[row] * eye[0] + sunFromWorld[row + 1] * eye[1] + sunFromWorld[row + 2] * eye[2];
       floats[at + Frustum.min + axis] = viewed.min[axis] - origin[axis];
       floats[at + Frustum.max + axis] = viewed.max[axis] - origin[axis];
-    }
-    culler.cull(bounds, rowCount, covered);
-    for (let axis = 0; axis < 3; axis++) {
-      covered.min[axis] += origin[axis];
-      covered.max[axis] += origin[axis];
     }
   }
 }

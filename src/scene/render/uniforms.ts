@@ -1,13 +1,14 @@
 // Fills the frame's uniform block. The doubles of the world become floats here, after the eye is
 // subtracted and the scene's depth divided out, so a model draws the same at any size and in any place.
-import { vec3d } from 'wgpu-matrix';
+import { mat4d, vec3d } from 'wgpu-matrix';
 import { unitVector } from '../affine.js';
-import { FrameStruct, LightStruct, MAX_LIGHTS } from '../shaders/structs.js';
+import { FrameStruct, LightStruct, MAX_LIGHTS, ViewStruct } from '../shaders/structs.js';
 import type { Frame, PlacedLight } from './frame.js';
 import type { ShadowFit } from './shadows.js';
 import type { Visibility } from './visibility.js';
 
 const { at } = FrameStruct;
+const clip = mat4d.create();
 
 /** Reversed floating-point depth is as exact near the eye as far away, so a near plane this close is free. */
 const NEAR_PLANE = 2 ** -20;
@@ -28,6 +29,7 @@ export class FrameUniforms {
     this.unit = deepest > 0 && deepest < Infinity ? 2 ** Math.ceil(Math.log2(deepest)) : 1;
     values.fill(0);
     this.writeCamera(frame, visibility);
+    this.writeView(frame);
     this.writeSun(frame, shadows);
     this.writeFloor(frame, shadows);
     this.writeLights(frame, carried);
@@ -42,6 +44,37 @@ export class FrameUniforms {
     for (let i = 0; i < 4; i++) {
       values[at.backgroundStep + i] = (frame.backgroundBottom[i] - frame.backgroundTop[i]) / frame.height;
     }
+  }
+
+  /** Has the output pass leave its colours multiplied by their alpha. */
+  keepPremultiplied(): void {
+    this.values[at.fogAndLights + 3] = 1;
+  }
+
+  /** Makes one pixel of the frame fill the whole target. */
+  zoomTo({ width, height }: Frame, x: number, y: number): void {
+    const { values } = this;
+    for (let column = at.clipFromRender; column < at.clipFromRender + 16; column += 4) {
+      values[column] = values[column] * width + values[column + 3] * (width - 2 * x - 1);
+      values[column + 1] = values[column + 1] * height + values[column + 3] * (2 * y + 1 - height);
+    }
+  }
+
+  private writeView({ camera, width, height, time }: Frame): void {
+    const { values, unit } = this;
+    const view = ViewStruct.at;
+    for (let i = 0; i < 16; i++) clip[i] = values[at.clipFromRender + i] / (i < 12 ? unit : 1);
+    values.set(clip, at.view + view.clipFromRelative);
+    values.set(mat4d.inverse(clip, clip), at.view + view.relativeFromClip);
+    values.set(camera.eye, at.view + view.eye);
+    values[at.view + view.time] = time;
+    for (let i = 0; i < 3; i++) {
+      values[at.view + view.right + i] = camera.viewFromWorld[i];
+      values[at.view + view.up + i] = camera.viewFromWorld[4 + i];
+      values[at.view + view.back + i] = camera.viewFromWorld[8 + i];
+    }
+    values[at.view + view.size] = width;
+    values[at.view + view.size + 1] = height;
   }
 
   /** Sets a row of a matrix to an axis of `rotation`, scaled, and a constant. */

@@ -12,17 +12,24 @@ export class Visibility {
   readonly whole = new Extent();
   readonly seen = new Extent();
 
-  find(bounds: number, rowCount: number, { camera, width, height }: Frame): void {
-    const { culler, seen } = this;
+  /** Call `measure` once the culler has run. */
+  aim(frame: Frame): Culler {
+    const { camera, width, height } = frame;
+    const { culler } = this;
     const { floats, words } = kernels();
-    const at = culler.aim(camera.eye, camera.viewFromWorld);
+    const at = culler.aim(camera.eye, camera.viewFromWorld, frame);
     floats[at + Frustum.slope] = camera.slope;
     floats[at + Frustum.halfHeight] = camera.halfHeight;
     floats[at + Frustum.aspect] = width / height;
     floats[at + Frustum.near] = camera.near;
     floats[at + Frustum.far] = camera.far;
     words[at + Frustum.keepsAll] = setting('scene.culling') ? 0 : -1;
-    culler.cull(bounds, rowCount, seen, this.whole);
+    return culler;
+  }
+
+  measure(): void {
+    const { seen } = this;
+    this.culler.measure(seen, this.whole);
     seen.min.fill(0, 0, 2);
     seen.max.fill(0, 0, 2);
   }

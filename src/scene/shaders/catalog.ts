@@ -1,16 +1,50 @@
+// The shaders that the build compiles to SPIR-V. Any other is compiled when it is first needed.
+import type { DefinedMaterial } from '../materials/define.js';
+import { makeProgram } from '../materials/make-program.js';
+import { MAPS, type MapName, standardMaterial } from '../materials/standard.js';
 import { particleShaders } from '../particles/shaders.js';
-import { skinningShaders } from '../skeletal/shaders.js';
-import { meshShaders } from './mesh.js';
-import { rowShaders } from './rows.js';
-import { screenShaders } from './screen.js';
+import { skinningWgsl } from '../skeletal/shaders.js';
+import { DEFORMS, fragmentWgsl, vertexWgsl } from './mesh.js';
+import { gatherWgsl, scatterWgsl } from './rows.js';
+import { floorWgsl, outputShaders } from './screen.js';
 
-/** The WGSL of every shader of the scene, by name. The build compiles each into spirv.js. */
-export function listShaders(): Record<string, string> {
-  return {
-    ...meshShaders(),
-    ...rowShaders(),
-    ...screenShaders(),
-    ...skinningShaders(),
-    ...particleShaders(),
-  };
+const [base, factors, normal, occlusion, emissive] = MAPS;
+
+/** The sets of maps that most materials have. Those before `LIT_BY_LAMPS` are also compiled for further lights. */
+const COMMON_MAPS: readonly (readonly MapName[])[] = [
+  [],
+  [base],
+  [base, factors, normal],
+  MAPS,
+  [base, normal],
+  [base, factors],
+  [base, emissive],
+  [base, factors, normal, occlusion],
+  [base, factors, normal, emissive],
+];
+const LIT_BY_LAMPS = 4;
+
+function* meshShaders(maps: readonly MapName[], mayHaveLights: boolean): Generator<string | undefined> {
+  const program = makeProgram(standardMaterial as unknown as DefinedMaterial, maps);
+  for (const shading of ['depth', 'encoded', 'unlit', 'lit'] as const) {
+    if (shading === 'unlit' && maps.length > 1) continue;
+    for (const isMasked of [false, true]) {
+      const variant = { shading, isMasked, deform: 'none', hasLights: false } as const;
+      for (const deform of DEFORMS) yield vertexWgsl(program, { ...variant, deform });
+      yield fragmentWgsl(program, variant);
+      if (mayHaveLights) yield fragmentWgsl(program, { ...variant, hasLights: true });
+    }
+  }
+}
+
+export function listShaders(): string[] {
+  const meshes = COMMON_MAPS.flatMap((maps, index) => [...meshShaders(maps, index < LIT_BY_LAMPS)]);
+  const others = [
+    scatterWgsl,
+    gatherWgsl,
+    floorWgsl,
+    skinningWgsl,
+    ...Object.values({ ...outputShaders, ...particleShaders }),
+  ];
+  return [...new Set([...meshes, ...others])].filter((wgsl) => wgsl !== undefined);
 }

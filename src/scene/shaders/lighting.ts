@@ -1,9 +1,10 @@
 // WGSL for metallic-roughness lighting. The environment is a formula and not a cube map: it needs no
 // asset and no prefiltering, and on a software rasterizer arithmetic costs far less than sampling.
+import { FrameBinding } from './structs.js';
 
 export const shadowWgsl = /* wgsl */ `
-@group(0) @binding(1) var shadowMap: texture_depth_2d;
-@group(0) @binding(2) var shadowSampler: sampler_comparison;
+@group(0) @binding(${FrameBinding.shadowMap}) var shadowMap: texture_depth_2d;
+@group(0) @binding(${FrameBinding.shadowSampler}) var shadowSampler: sampler_comparison;
 
 // Texture coordinates and depth in the shadow map.
 fn shadowCoords(position: vec3f) -> vec3f {
@@ -32,7 +33,7 @@ fn fogTransmittance(position: vec3f) -> f32 {
 export const lightingWgsl = /* wgsl */ `
 const PI = 3.14159265;
 
-struct Surface { normal: vec3f, toViewer: vec3f, diffuse: vec3f, reflectance: vec3f, roughness: f32 }
+struct Brdf { normal: vec3f, toViewer: vec3f, diffuse: vec3f, reflectance: vec3f, roughness: f32 }
 
 fn fifthPower(x: f32) -> f32 {
   let square = x * x;
@@ -51,15 +52,15 @@ fn visibilitySmithGgx(NoV: f32, NoL: f32, alpha: f32) -> f32 {
 }
 
 // Lambert and GGX, mixed by Schlick's Fresnel term.
-fn reflectLight(surface: Surface, toLight: vec3f) -> vec3f {
-  let halfway = normalize(toLight + surface.toViewer + 1e-7);
-  let NoL = saturate(dot(surface.normal, toLight));
-  let NoV = max(abs(dot(surface.normal, surface.toViewer)), 1e-3);
-  let NoH = saturate(dot(surface.normal, halfway));
-  let alpha = surface.roughness * surface.roughness;
+fn reflectLight(brdf: Brdf, toLight: vec3f) -> vec3f {
+  let halfway = normalize(toLight + brdf.toViewer + 1e-7);
+  let NoL = saturate(dot(brdf.normal, toLight));
+  let NoV = max(abs(dot(brdf.normal, brdf.toViewer)), 1e-3);
+  let NoH = saturate(dot(brdf.normal, halfway));
+  let alpha = brdf.roughness * brdf.roughness;
   let specular = distributionGgx(NoH, alpha) * visibilitySmithGgx(NoV, NoL, alpha);
-  let fresnel = mix(surface.reflectance, vec3f(1.0), fifthPower(1.0 - saturate(dot(toLight, halfway))));
-  return mix(surface.diffuse, vec3f(specular), fresnel) * (NoL / PI);
+  let fresnel = mix(brdf.reflectance, vec3f(1.0), fifthPower(1.0 - saturate(dot(toLight, halfway))));
+  return mix(brdf.diffuse, vec3f(specular), fresnel) * (NoL / PI);
 }
 
 // Four round lamps: key, fill, rim and overhead. A size is 1 - cos(angular radius).
@@ -83,27 +84,13 @@ fn surroundings(direction: vec3f, spread: f32) -> vec3f {
   return dome + LAMP_COLORS * (inside * inside * (3.0 - 2.0 * inside) * brightness * frame.ground.w);
 }
 
-fn reflectSurroundings(surface: Surface) -> vec3f {
-  let alpha = surface.roughness * surface.roughness;
-  let NoV = saturate(dot(surface.normal, surface.toViewer));
-  let grazing = max(vec3f(1.0 - surface.roughness), surface.reflectance);
-  let fresnel = mix(surface.reflectance, grazing, fifthPower(1.0 - NoV));
-  let mirrored = normalize(mix(reflect(-surface.toViewer, surface.normal), surface.normal, alpha * alpha * 0.9));
-  return surroundings(mirrored, alpha * surface.roughness) * fresnel
-    + surroundings(surface.normal, 1.0) * surface.diffuse * (1.0 - fresnel);
-}
-
-fn reflectOtherLights(surface: Surface, position: vec3f) -> vec3f {
-  var sum = vec3f(0.0);
-  for (var i = 0; i < i32(frame.fogAndLights.z); i++) {
-    let light = frame.lights[i];
-    let offset = light.position.xyz - position * light.position.w;
-    let square = max(dot(offset, offset), 1e-20);
-    let toLight = offset * inverseSqrt(square);
-    let reach = square * light.color.w;
-    let cone = saturate(dot(light.cone.xyz, toLight) + light.cone.w);
-    sum += reflectLight(surface, toLight) * light.color.rgb * (saturate(1.0 - reach * reach) * cone * cone / square);
-  }
-  return sum;
+fn reflectSurroundings(brdf: Brdf) -> vec3f {
+  let alpha = brdf.roughness * brdf.roughness;
+  let NoV = saturate(dot(brdf.normal, brdf.toViewer));
+  let grazing = max(vec3f(1.0 - brdf.roughness), brdf.reflectance);
+  let fresnel = mix(brdf.reflectance, grazing, fifthPower(1.0 - NoV));
+  let mirrored = normalize(mix(reflect(-brdf.toViewer, brdf.normal), brdf.normal, alpha * alpha * 0.9));
+  return surroundings(mirrored, alpha * brdf.roughness) * fresnel
+    + surroundings(brdf.normal, 1.0) * brdf.diffuse * (1.0 - fresnel);
 }
 `;

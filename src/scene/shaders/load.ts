@@ -1,26 +1,17 @@
-import { spirv } from '#spirv';
+import { spirvOf } from '#spirv';
 import { device, type ShaderHandle } from '../../core.js';
-import { listShaders } from './catalog.js';
 
-/** A process-wide cache of the generated WGSL, made on first use. */
-let sources: Record<string, string> | undefined;
-
-function sourceOf(name: string): string {
-  sources ??= listShaders();
-  return sources[name];
+/** Two 32-bit hashes and the length, by which the build files the SPIR-V of a shader. */
+export function hashOf(wgsl: string): string {
+  let [low, high] = [0x811c9dc5, 0x2545f491];
+  for (let i = 0; i < wgsl.length; i++) {
+    low = Math.imul(low ^ wgsl.charCodeAt(i), 0x01000193);
+    high = Math.imul((high ^ (high >>> 15)) + wgsl.charCodeAt(i), 0x85ebca6b);
+  }
+  return [low >>> 0, high >>> 0, wgsl.length].map((word) => word.toString(36)).join('-');
 }
 
-/** A shader of the catalog has at most one entry point for each stage. */
-export function entryPointOf(name: string, stage: 'vertex' | 'fragment' | 'compute'): string {
-  return (sourceOf(name).match(`@${stage}[^{]*?fn (\\w+)`) as RegExpMatchArray)[1];
-}
-
-/** A shader of the catalog, in both forms, so that no back end has to load a compiler. */
-export function createShader(name: string): ShaderHandle {
-  const wgsl = sourceOf(name);
-  if (!Object.hasOwn(spirv, name)) return device.createShader({ label: name, wgsl });
-  const text = atob(spirv[name]);
-  const bytes = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  return device.createShader({ label: name, wgsl, spirv: new Uint32Array(bytes.buffer) });
+/** With its SPIR-V if the build has compiled this very text, so that no back end has to load a compiler. */
+export function createShader(label: string, wgsl: string): ShaderHandle {
+  return device.createShader({ label, wgsl, spirv: spirvOf(hashOf(wgsl)) });
 }

@@ -1,14 +1,16 @@
-// The shaders that draw meshes. A software rasterizer pays for both sides of a branch, so what a
-// material does not use is left out of its shader instead.
+// Writes the shaders that draw meshes, around a material's code. A software rasterizer pays for both sides of a
+// branch, so what a material does not use is left out of its shader instead.
+import { ALPHA_CUTOFF_WORD } from '../materials/define.js';
+import { storedWord } from '../materials/parameters.js';
+import type { Program } from '../materials/program.js';
+import { Group } from '../render/layouts.js';
 import { cachedShapeWgsl, deformWgsl, morphSurfaceWgsl } from '../skeletal/shaders.js';
-import { fogWgsl, lightingWgsl, shadowWgsl } from './lighting.js';
-import { encodeWgsl, frameWgsl } from './screen.js';
-import { MAPS, MaterialStruct } from './structs.js';
+import { type Body, linkModule, type Source, wordsIn } from './link.js';
+import { materialLibrary } from './material.js';
+import { shadingLibrary } from './shading.js';
 
-/** `depth` is for the shadow map, and `encoded` writes sRGB for the base colour view. */
-export type Shading = 'depth' | 'encoded' | 'unlit' | 'lit';
-/** Which of a material's maps are sampled. */
-export type Maps = 'none' | 'base' | 'all';
+/** `depth` is for the shadow map, `encoded` writes sRGB for the base colour view, and `pick` says what is where. */
+export type Shading = 'depth' | 'pick' | 'encoded' | 'unlit' | 'lit';
 
 /** Where the vertex shader gets a skinned or morphed shape: from a cache of vertices, or by deforming them itself. */
 export const DEFORMS = ['none', 'cache', 'shader'] as const;
@@ -16,47 +18,72 @@ export type Deform = (typeof DEFORMS)[number];
 
 export interface MeshVariant {
   readonly shading: Shading;
-  readonly maps: Maps;
   readonly isMasked: boolean;
   readonly deform: Deform;
   /** Lit by more than the sun and the environment. */
   readonly hasLights: boolean;
 }
 
-const when = (condition: boolean, code: string) => (condition ? code : '');
+const when = (condition: boolean, code: string): string => (condition ? code : '');
 
-function commonWgsl({ shading, maps, isMasked }: MeshVariant): string {
-  return /* wgsl */ `
-${frameWgsl}
-${MaterialStruct.wgsl}
-@group(1) @binding(0) var<uniform> material: Material;
+const bodiesOf = (name: string, rest: string, sources: readonly Source[]): Body[] =>
+  sources.map((source, index) => ({ ...source, signature: `fn ${name}Body${index}${rest}` }));
 
-struct Varyings {
-  @builtin(position) clip: vec4f,
-  ${when(shading !== 'depth' || isMasked, '@location(0) color: vec4f,')}
-  ${when(maps !== 'none', '@location(1) uvs: vec4f,')}
-  ${when(shading === 'lit' || shading === 'unlit', '@location(2) position: vec3f,')}
-  ${when(shading === 'lit', '@location(3) normal: vec3f,')}
-  ${when(shading === 'lit' && maps === 'all', '@location(4) tangent: vec4f,')}
+const callsOf = (name: string, args: string, sources: readonly Source[]): string =>
+  sources.map((_, index) => `${name}Body${index}(${args});`).join('\n  ');
+
+/** What the fragment stage of a variant runs of the material, and so what the vertex stage must hand it. */
+function planOf(program: Program, { shading, isMasked }: MeshVariant) {
+  const isShaded = shading === 'lit' || shading === 'unlit';
+  const isSeen = isShaded || shading === 'encoded';
+  const whole = program.surface[isShaded ? shading : 'color'];
+  const hasSurface = isSeen || isMasked || wordsIn([...whole, ...program.wgsl]).has('discard');
+  const surface = hasSurface ? whole : [];
+  const shade = shading === 'lit' ? program.shade : [];
+  const declarations = surface.length + shade.length > 0 ? program.wgsl : [];
+  const words = wordsIn([...surface, ...shade, ...declarations]);
+  const names = (...some: string[]): boolean => some.some((word) => words.has(word));
+  const tangent = names('tangent', 'mappedNormal');
+  const normal = shading === 'lit' || tangent || names('normal');
+  const varyings = {
+    color: hasSurface,
+    uvs: names('uv0', 'uv1'),
+    position: isShaded || shading === 'pick' || normal || names('position', 'toViewer'),
+    normal,
+    tangent,
+    meshPosition: names('meshPosition'),
+    tint: isSeen,
+    row: shading === 'pick',
+    record: program.overrides.fields.some(({ name }) => words.has(name)),
+  };
+  return { hasSurface, surface, shade, declarations, words, varyings };
 }
 
-// Zero stays zero.
-fn unit(v: vec3f) -> vec3f {
-  return v * inverseSqrt(max(dot(v, v), 1e-36));
-}
-`;
+type Plan = ReturnType<typeof planOf>;
+
+const FLAT = '@interpolate(flat)';
+
+function varyingsWgsl(program: Program, { varyings: has }: Plan): string {
+  const members = [
+    when(has.color, 'color: vec4f'),
+    when(has.uvs, 'uvs: vec4f'),
+    when(has.position, 'position: vec3f'),
+    when(has.normal, 'normal: vec3f'),
+    when(has.tangent, 'tangent: vec4f'),
+    when(has.meshPosition, 'meshPosition: vec3f'),
+    when(has.tint, `${FLAT} tint: vec3f`),
+    when(has.row, `${FLAT} row: u32`),
+    when(has.record, `${FLAT} record: u32`),
+    ...program.varyings.map(
+      ({ type }, index) => `${when(type === 'i32' || type === 'u32', FLAT)} own${index}: ${type}`,
+    ),
+  ];
+  const located = members.filter(Boolean).map((member, location) => `@location(${location}) ${member},`);
+  return `struct Varyings {\n  @builtin(position) clip: vec4f,\n  ${located.join('\n  ')}\n}`;
 }
 
-export function vertexWgsl(variant: MeshVariant): string {
-  const { shading, maps, isMasked, deform } = variant;
-  const isDeformed = deform !== 'none';
-  const hasColor = shading !== 'depth' || isMasked;
-  return /* wgsl */ `
-${commonWgsl(variant)}
-${when(deform === 'cache', cachedShapeWgsl(2))}
-${when(deform === 'shader', deformWgsl(2) + morphSurfaceWgsl)}
-
-struct Vertex {
+const attributesWgsl = (isDeformed: boolean): string => /* wgsl */ `
+struct Attributes {
   @location(0) position: vec3f,
   @location(1) normal: vec3f,
   @location(2) tangent: vec4f,
@@ -67,189 +94,163 @@ struct Vertex {
   @location(7) row1: vec4f,
   @location(8) row2: vec4f,
   @location(9) tint: vec3f,
-  ${when(isDeformed, '@location(10) deformer: vec2u, @builtin(vertex_index) index: u32,')}
+  @location(10) row: u32,
+  ${when(isDeformed, '@location(11) deformer: vec2u, @builtin(vertex_index) index: u32,')}
 }
+`;
 
-@vertex fn vertexMain(vertex: Vertex) -> Varyings {
-  ${
-    isDeformed
-      ? 'let shape = deform(Shape(vertex.position, vertex.normal, vertex.tangent), vertex.deformer.x, vertex.deformer.y, vertex.index);'
-      : 'let shape = vertex;'
-  }
-  var uvs = vec4f(vertex.uv0, vertex.uv1);
-  var color = vertex.color;
-  ${when(
-    deform === 'shader' && hasColor,
-    `let paint = morphPaint(Paint(uvs, color), vertex.deformer.x, vertex.deformer.y, vertex.index);
-  uvs = paint.uvs;
-  color = paint.color;`,
-  )}
-  let position = vec4f(shape.position, 1.0) * mat3x4f(vertex.row0, vertex.row1, vertex.row2);
-  var out: Varyings;
-  out.clip = frame.${shading === 'depth' ? 'shadowFromRender' : 'clipFromRender'} * vec4f(position, 1.0);
-  ${when(hasColor, 'out.color = material.baseColor * color * vec4f(vertex.tint, 1.0);')}
-  ${when(maps !== 'none', 'out.uvs = uvs;')}
-  ${when(shading === 'lit' || shading === 'unlit', 'out.position = position;')}
-  ${when(
-    shading === 'lit',
-    `// Brought to a size near 1 first, or the products below could leave the range of a float.
-  let sizes = abs(vertex.row0.xyz) + abs(vertex.row1.xyz) + abs(vertex.row2.xyz);
-  let rows = mat3x3f(vertex.row0.xyz, vertex.row1.xyz, vertex.row2.xyz) * (1.0 / max(dot(sizes, vec3f(1.0)), 1e-30));
+const normalWgsl = /* wgsl */ `
+  // Brought to a size near 1 first, or the products below could leave the range of a float.
+  let sizes = abs(given.row0.xyz) + abs(given.row1.xyz) + abs(given.row2.xyz);
+  let rows = mat3x3f(given.row0.xyz, given.row1.xyz, given.row2.xyz) * (1.0 / max(dot(sizes, vec3f(1.0)), 1e-30));
   let cofactors = mat3x3f(cross(rows[1], rows[2]), cross(rows[2], rows[0]), cross(rows[0], rows[1]));
   let handedness = select(1.0, -1.0, dot(rows[0], cofactors[0]) < 0.0);
-  out.normal = unit(shape.normal * cofactors) * handedness;`,
-  )}
-  ${when(shading === 'lit' && maps === 'all', 'out.tangent = vec4f(unit(shape.tangent.xyz * rows), shape.tangent.w * handedness);')}
+  var normal = unit(shape.normal * cofactors) * handedness;`;
+
+/** Only the move goes back into render space, so a vertex that stays is as exact as it was. */
+const runVertexWgsl = ({ vertex, varyings }: Program): string => /* wgsl */ `
+  let scale = 1.0 / frame.eye.w;
+  let before = frame.eye.xyz + position * scale;
+  vertex.position = before;
+  vertex.normal = normal;
+  vertex.uv0 = uvs.xy;
+  vertex.uv1 = uvs.zw;
+  vertex.color = color;
+  vertex.meshPosition = given.position;
+  vertex.origin = frame.eye.xyz + vec3f(given.row0.w, given.row1.w, given.row2.w) * scale;
+  vertex.worldFromMesh = transpose(mat3x3f(given.row0.xyz, given.row1.xyz, given.row2.xyz)) * scale;
+  loadParameters(record);
+  ${callsOf('vertex', '', vertex)}
+  position += (vertex.position - before) * frame.eye.w;
+  normal = unit(vertex.normal);
+  uvs = vec4f(vertex.uv0, vertex.uv1);
+  color = vertex.color;
+  ${varyings.map(({ name }, index) => `out.own${index} = vertex.${name};`).join('\n  ')}`;
+
+const morphPaintWgsl = /* wgsl */ `
+  let paint = morphPaint(Paint(uvs, color), given.deformer.x, given.deformer.y, given.index);
+  uvs = paint.uvs;
+  color = paint.color;`;
+
+export function vertexWgsl(program: Program, variant: MeshVariant): string {
+  const { shading, deform } = variant;
+  const plan = planOf(program, variant);
+  const has = plan.varyings;
+  const hasBody = program.vertex.length > 0;
+  const declarations = hasBody ? program.wgsl : [];
+  const needsRecord = program.overrides.words > 0 && (has.record || hasBody);
+  const deformed =
+    'deform(Shape(given.position, given.normal, given.tangent), given.deformer.x, given.deformer.y, given.index)';
+  const main = /* wgsl */ `
+${attributesWgsl(deform !== 'none')}
+${varyingsWgsl(program, plan)}
+
+@vertex fn vertexMain(given: Attributes) -> Varyings {
+  let shape = ${deform === 'none' ? 'given' : deformed};
+  let record = ${needsRecord ? 'overrideRecord(given.row)' : '0u'};
+  var uvs = vec4f(given.uv0, given.uv1);
+  var color = given.color;
+  ${when(deform === 'shader' && (has.color || hasBody), morphPaintWgsl)}
+  var position = vec4f(shape.position, 1.0) * mat3x4f(given.row0, given.row1, given.row2);
+  var out: Varyings;
+  ${when(has.normal || hasBody, normalWgsl)}
+  ${when(hasBody, runVertexWgsl(program))}
+  out.clip = frame.${shading === 'depth' ? 'shadowFromRender' : 'clipFromRender'} * vec4f(position, 1.0);
+  ${when(has.color, 'out.color = color;')}
+  ${when(has.uvs, 'out.uvs = uvs;')}
+  ${when(has.position, 'out.position = position;')}
+  ${when(has.normal, 'out.normal = normal;')}
+  ${when(has.tangent, 'out.tangent = vec4f(unit(shape.tangent.xyz * rows), shape.tangent.w * handedness);')}
+  ${when(has.meshPosition, 'out.meshPosition = given.position;')}
+  ${when(has.tint, 'out.tint = given.tint;')}
+  ${when(has.row, 'out.row = given.row;')}
+  ${when(has.record, 'out.record = record;')}
   return out;
 }
 `;
+  const library = [
+    ...materialLibrary(program, 'vertex', wordsIn([...program.vertex, ...declarations])),
+    // The material's functions may use these, though no vertex calls them.
+    ...(hasBody ? shadingLibrary(false) : []),
+    when(deform === 'cache', cachedShapeWgsl(Group.deform)),
+    when(deform === 'shader', deformWgsl(Group.deform) + morphSurfaceWgsl),
+  ];
+  return linkModule({ main, library, declarations, bodies: bodiesOf('vertex', '()', program.vertex) });
 }
 
-function mapWgsl(name: (typeof MAPS)[number], index: number): string {
+const placeWgsl = /* wgsl */ `
+  renderPosition = given.position;
+  in.position = frame.eye.xyz + given.position / frame.eye.w;
+  in.toViewer = unit(frame.viewer.xyz - given.position * frame.viewer.w);`;
+
+const faceWgsl = /* wgsl */ `
+  renderAcross = dpdx(given.position) * given.clip.w;
+  renderDown = dpdy(given.position) * given.clip.w;
+  let face = cross(renderAcross, renderDown);
+  let hasNormal = dot(given.normal, given.normal) > 1e-12;
+  in.normal = unit(select(face * sign(dot(face, in.toViewer)), given.normal * select(-1.0, 1.0, isFront), hasNormal));`;
+
+function runSurfaceWgsl(program: Program, { varyings: has, surface, words }: Plan): string {
   return /* wgsl */ `
-@group(1) @binding(${1 + index * 2}) var ${name}Texture: texture_2d<f32>;
-@group(1) @binding(${2 + index * 2}) var ${name}Sampler: sampler;
-fn ${name}Uv(uvs: vec4f) -> vec2f {
-  let first = material.transforms[${index * 2}];
-  let uv = vec3f(select(uvs.xy, uvs.zw, first.w > 0.5), 1.0);
-  return vec2f(dot(first.xyz, uv), dot(material.transforms[${index * 2 + 1}].xyz, uv));
-}
-fn ${name}(uvs: vec4f) -> vec4f {
-  return textureSample(${name}Texture, ${name}Sampler, ${name}Uv(uvs));
-}`;
-}
-
-const detailWgsl = /* wgsl */ `
-  let factors = metallicRoughnessMap(in.uvs);
-  metalness *= factors.b;
-  roughness = mix(roughness * factors.g, 1.0 - (1.0 - roughness) * factors.a, material.specular.w);
-  specular *= factors.rgb;
-  emissive *= emissiveMap(in.uvs).rgb;
-  occlusion = mix(1.0, occlusionMap(in.uvs).r, material.surface.w);
-  // A mesh without tangents takes them from how its texture coordinates change across the screen.
-  let uv = normalMapUv(in.uvs);
-  let uvAcross = dpdx(uv);
-  let uvDown = dpdy(uv);
-  let winding = sign(uvAcross.x * uvDown.y - uvAcross.y * uvDown.x) * side;
-  let hasTangent = in.tangent.w != 0.0;
-  let alongU = select((across * uvDown.y - down * uvAcross.y) * winding, in.tangent.xyz * side, hasTangent);
-  let againstV = select((across * uvDown.x - down * uvAcross.x) * winding, cross(normal, in.tangent.xyz) * in.tangent.w, hasTangent);
-  let bump = normalMap(in.uvs).xyz * 2.0 - 1.0;
-  let tangent = unit(alongU - normal * dot(normal, alongU));
-  normal = unit((tangent * bump.x + unit(againstV) * bump.y) * material.surface.z + normal * max(bump.z, 1e-3));
-`;
-
-const limitWgsl = /* wgsl */ `
-// One very bright sample would swamp the others of its pixel, and undo the antialiasing.
-fn limitBrightness(light: vec3f) -> vec3f {
-  return light * min(1.0, 8.0 / max(max(light.r, light.g), max(light.b, 1.0)));
-}
-`;
-
-/** glTF shows a point or line without normals as base colour plus emission. An unlit material emits nothing. */
-function unlitWgsl({ maps }: MeshVariant): string {
-  return /* wgsl */ `
-${limitWgsl}
-
-fn shade(in: Varyings, isFront: bool, color: vec3f) -> vec3f {
-  return color + limitBrightness(material.emissive.rgb ${when(maps === 'all', '* emissiveMap(in.uvs).rgb')});
-}
-`;
-}
-
-function litWgsl({ maps, hasLights }: MeshVariant): string {
-  return /* wgsl */ `
-${shadowWgsl}
-${lightingWgsl}
-${limitWgsl}
-
-fn shade(in: Varyings, isFront: bool, color: vec3f) -> vec3f {
-  let toViewer = unit(frame.viewer.xyz - in.position * frame.viewer.w);
-  let across = dpdx(in.position) * in.clip.w;
-  let down = dpdy(in.position) * in.clip.w;
-  let face = cross(across, down);
-  let side = select(-1.0, 1.0, isFront);
-  let hasNormal = dot(in.normal, in.normal) > 1e-12;
-  let plain = unit(select(face * sign(dot(face, toViewer)), in.normal * side, hasNormal));
-  var normal = plain;
-  var metalness = material.surface.x;
-  var roughness = material.surface.y;
-  var specular = material.specular.rgb;
-  var emissive = material.emissive.rgb;
-  var occlusion = 1.0;
-  ${when(maps === 'all', detailWgsl)}
-  let diffuse = color * (1.0 - metalness - max(specular.r, max(specular.g, specular.b)));
-  let reflectance = mix(mix(vec3f(0.04), color, metalness), specular, material.specular.w);
-  // Below this roughness a highlight is smaller than a pixel.
-  let surface = Surface(normal, toViewer, diffuse, reflectance, clamp(roughness, 0.07, 1.0));
-  // Looking the shadow up from just above the surface keeps it from shading itself.
-  let sun = sunlight(shadowCoords(in.position + plain * (2.2 * frame.sunDirection.w)), vec2f(0.9, 0.35));
-  let light = emissive + reflectSurroundings(surface) * occlusion
-    + reflectLight(surface, frame.sunDirection.xyz) * frame.sunColor.rgb * sun
-    ${when(hasLights, '+ reflectOtherLights(surface, in.position)')};
-  return limitBrightness(light);
-}
-`;
-}
-
-export function fragmentWgsl(variant: MeshVariant): string {
-  const { shading, maps, isMasked } = variant;
-  const result = {
-    depth: '',
-    encoded: 'return vec4f(encode(light), 1.0) * alpha;',
-    unlit: 'return vec4f(light, 1.0) * (alpha * fogTransmittance(in.position));',
-    lit: 'return vec4f(light, 1.0) * (alpha * fogTransmittance(in.position));',
-  }[shading];
-  return /* wgsl */ `
-${commonWgsl(variant)}
-${MAPS.slice(0, { none: 0, base: 1, all: MAPS.length }[maps]).map(mapWgsl).join('')}
-${shading === 'encoded' ? encodeWgsl : fogWgsl}
-${when(shading === 'lit', litWgsl(variant))}
-${when(shading === 'unlit', unlitWgsl(variant))}
-
-@fragment fn fragmentMain(in: Varyings, @builtin(front_facing) isFront: bool) ${when(shading !== 'depth', '-> @location(0) vec4f')} {
+  var in: Fragment;
+  in.pixel = given.clip.xy;
+  in.isFront = isFront;
   // With multisampling, a colour is taken at the pixel's middle even if that lies outside its triangle.
-  let color = max(in.color, vec4f(0.0)) ${when(maps !== 'none', '* baseColorMap(in.uvs)')};
-  let light = ${shading === 'lit' || shading === 'unlit' ? 'shade(in, isFront, color.rgb)' : 'color.rgb'};
+  in.color = max(given.color, vec4f(0.0));
+  ${when(has.uvs, 'in.uv0 = given.uvs.xy;\n  in.uv1 = given.uvs.zw;')}
+  ${when(has.position, placeWgsl)}
+  ${when(has.normal, faceWgsl)}
+  ${when(has.tangent, 'in.tangent = given.tangent;')}
+  ${when(has.meshPosition, 'in.meshPosition = given.meshPosition;')}
+  ${program.varyings.map(({ name }, index) => `in.${name} = given.own${index};`).join('\n  ')}
+  loadParameters(${has.record ? 'given.record' : '0u'});
+  surface = Surface(in.color.rgb, in.color.a, 0.0, 0.5, in.normal, vec3f(0.0), 1.0, vec3f(0.04));
+  ${callsOf('surface', 'in', surface)}
+  ${when(words.has('normal'), 'surface.normal = unit(surface.normal);')}
+  ${when(has.tint, 'surface.baseColor *= given.tint;')}`;
+}
+
+/** The lane of `alphaRule` that has a pass's cutoff. */
+const CUTOFF_LANES: Partial<Record<Shading, string>> = { depth: 'y', pick: 'w' };
+
+/** A shadow needs no fragment shader unless the material has holes. */
+export function fragmentWgsl(program: Program, variant: MeshVariant): string | undefined {
+  const { shading, isMasked, hasLights } = variant;
+  const plan = planOf(program, variant);
+  if (shading === 'depth' && !plan.hasSurface) return undefined;
+  const light = {
+    lit: `limitBrightness(${plan.shade.length > 0 ? 'shadeBody0' : 'standardShading'}(in))`,
+    unlit: 'surface.baseColor + limitBrightness(surface.emissive)',
+    encoded: 'encodeSrgb(surface.baseColor)',
+  }[shading as string];
+  const cutoff = `alphaRule.${CUTOFF_LANES[shading] ?? 'x'}`;
+  const alpha = isMasked
+    ? '1.0'
+    : 'select(alphaRule.z, max(surface.alpha, 0.0), max(surface.alpha, 0.0) < alphaRule.x)';
+  const fog = when(shading !== 'encoded', '* fogTransmittance(given.position)');
+  const result = shading === 'depth' ? '' : `-> @location(0) ${shading === 'pick' ? 'vec4u' : 'vec4f'}`;
+  const main = /* wgsl */ `
+${varyingsWgsl(program, plan)}
+
+@fragment fn fragmentMain(given: Varyings, @builtin(front_facing) isFront: bool) ${result} {
+  ${when(plan.hasSurface, runSurfaceWgsl(program, plan))}
+  ${light ? `let light = ${light};` : ''}
   // Last, because derivatives need the neighbouring pixels.
-  ${when(isMasked, `if (color.a < material.alpha.${shading === 'depth' ? 'y' : 'x'}) { discard; }`)}
-  let alpha = ${isMasked ? '1.0' : 'select(material.alpha.z, color.a, color.a < material.alpha.x)'};
-  ${result}
+  ${when(isMasked, `if (surface.alpha < select(${cutoff}, bitcast<f32>(${storedWord(ALPHA_CUTOFF_WORD)}), ${cutoff} < 0.0)) { discard; }`)}
+  ${light ? `return vec4f(light, 1.0) * (${alpha} ${fog});` : ''}
+  ${when(shading === 'pick', 'return vec4u(given.row + 1u, bitcast<vec3u>(given.position / frame.eye.w));')}
 }
 `;
-}
-
-/** Variants with the same name have the same shader. */
-export function vertexName({ shading, maps, isMasked, deform }: MeshVariant): string {
-  return `${shading} vertex, maps ${maps}${when(shading === 'depth' && isMasked, ', masked')}${when(deform !== 'none', `, deformed by ${deform}`)}`;
-}
-
-export function fragmentName({ shading, maps, isMasked, hasLights }: MeshVariant): string {
-  return `${shading} fragment, maps ${maps}${when(isMasked, ', masked')}${when(shading === 'lit' && hasLights, ', lights')}`;
-}
-
-/** Without a mask, the shadow map needs no fragment shader. */
-export function hasFragment({ shading, isMasked }: MeshVariant): boolean {
-  return shading !== 'depth' || isMasked;
-}
-
-/** As few of a material's maps as a shading needs. */
-export function mapsFor(shading: Shading, maps: Maps, isMasked: boolean): Maps {
-  if (shading === 'depth' && !isMasked) return 'none';
-  return maps === 'all' && (shading === 'depth' || shading === 'encoded') ? 'base' : maps;
-}
-
-export function meshShaders(): Record<string, string> {
-  const shaders: Record<string, string> = {};
-  for (const shading of ['depth', 'encoded', 'unlit', 'lit'] as const) {
-    for (const maps of ['none', 'base', 'all'] as const) {
-      for (let bits = 0; bits < 4 * DEFORMS.length; bits++) {
-        const [isMasked, hasLights, deform] = [(bits & 1) !== 0, (bits & 2) !== 0, DEFORMS[bits >> 2]];
-        const variant = { shading, maps: mapsFor(shading, maps, isMasked), isMasked, deform, hasLights };
-        shaders[vertexName(variant)] = vertexWgsl(variant);
-        if (hasFragment(variant)) shaders[fragmentName(variant)] = fragmentWgsl(variant);
-      }
-    }
-  }
-  return shaders;
+  return linkModule({
+    main,
+    library: [
+      ...materialLibrary(program, 'fragment', plan.words),
+      ...shadingLibrary(hasLights && shading === 'lit'),
+    ],
+    declarations: plan.declarations,
+    bodies: [
+      ...bodiesOf('surface', '(in: Fragment)', plan.surface),
+      ...bodiesOf('shade', '(in: Fragment) -> vec3f', plan.shade),
+    ],
+  });
 }

@@ -2,7 +2,7 @@
 // words as integers, since a float that is really an index may not survive being one.
 import { GpuRow } from '../kernels/layouts.js';
 import { InstanceWords } from '../render/layouts.js';
-import { frameWgsl } from './screen.js';
+import { frameWgsl, ViewStruct } from './structs.js';
 
 export const ROW_WORKGROUP_SIZE = 64;
 /** An upload of rows has their count in a header of this many words, then the rows, and then their numbers. */
@@ -12,7 +12,7 @@ const VECTORS = GpuRow.length / 4;
 const eachOf = (count: number, line: (index: number) => string): string =>
   Array.from({ length: count }, (_, index) => line(index)).join('\n  ');
 
-const scatterWgsl = /* wgsl */ `
+export const scatterWgsl = /* wgsl */ `
 @group(0) @binding(0) var<storage, read> changes: array<vec4u>;
 @group(0) @binding(1) var<storage, read_write> rows: array<vec4u>;
 
@@ -29,8 +29,8 @@ fn computeMain(@builtin(global_invocation_id) id: vec3u) {
 
 const vectorOf = (field: keyof typeof GpuRow): string => `rows[row + ${Math.floor(GpuRow[field] / 4)}u]`;
 
-const gatherWgsl = /* wgsl */ `
-${frameWgsl}
+export const gatherWgsl = /* wgsl */ `
+${ViewStruct.wgsl}${frameWgsl}
 @group(0) @binding(1) var<storage, read> rows: array<vec4u>;
 struct DrawList { header: vec4u, rows: array<u32> }
 @group(0) @binding(2) var<storage, read> list: DrawList;
@@ -54,9 +54,6 @@ fn computeMain(@builtin(global_invocation_id) id: vec3u) {
   ${eachOf(3, (i) => `instances[at + ${InstanceWords.tint + i}u] = tint[${i}];`)}
   instances[at + ${InstanceWords.deformer}u] = remainder.w;
   instances[at + ${InstanceWords.pose}u] = tint.w;
+  instances[at + ${InstanceWords.row}u] = list.rows[id.x];
 }
 `;
-
-export function rowShaders(): Record<string, string> {
-  return { 'scatter rows': scatterWgsl, 'gather rows': gatherWgsl };
-}

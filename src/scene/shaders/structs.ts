@@ -1,37 +1,55 @@
 // The uniform blocks, declared once for the shaders and for the code that fills them.
 
-const FLOATS = { vec4f: 4, mat4x4f: 16 } as const;
+/** The size and the alignment of each type, in floats. */
+const FLOATS = { f32: [1, 1], vec2f: [2, 2], vec3f: [3, 4], vec4f: [4, 4], mat4x4f: [16, 4] } as const;
 
 export interface Struct<Field extends string> {
   readonly name: string;
+  /** Without the structs that it contains. */
   readonly wgsl: string;
   readonly floats: number;
   /** Where each field starts, in floats. */
   readonly at: Record<Field, number>;
 }
 
-type FieldType = keyof typeof FLOATS | readonly [Struct<string> | keyof typeof FLOATS, count: number];
+type Item = keyof typeof FLOATS | Struct<string>;
 
-/** Every field is a whole number of vec4s, so no padding rule applies. */
-export function struct<Field extends string>(name: string, fields: Record<Field, FieldType>): Struct<Field> {
+const roundUp = (floats: number, step: number): number => Math.ceil(floats / step) * step;
+
+/** The items of an array must be whole vec4s. */
+export function struct<Field extends string>(
+  name: string,
+  fields: Record<Field, Item | readonly [Item, count: number]>,
+): Struct<Field> {
   const at = {} as Record<Field, number>;
   let floats = 0;
-  let inner = '';
-  const members = (Object.entries(fields) as [Field, FieldType][]).map(([field, type]) => {
-    const [item, count] = typeof type === 'string' ? [type, 0] : type;
-    at[field] = floats;
-    floats += (typeof item === 'string' ? FLOATS[item] : item.floats) * Math.max(count, 1);
-    if (typeof item !== 'string') inner += item.wgsl;
+  const members = (Object.keys(fields) as Field[]).map((field) => {
+    const [item, count] = [fields[field]].flat() as unknown as [Item, number?];
+    const [size, alignment] = typeof item === 'string' ? FLOATS[item] : [item.floats, 4];
+    at[field] = roundUp(floats, alignment);
+    floats = at[field] + size * (count ?? 1);
     const itemName = typeof item === 'string' ? item : item.name;
     return `${field}: ${count ? `array<${itemName}, ${count}>` : itemName}`;
   });
-  return { name, wgsl: `${inner}struct ${name} { ${members.join(', ')} }\n`, floats, at };
+  return { name, wgsl: `struct ${name} { ${members.join(', ')} }\n`, floats: roundUp(floats, 4), at };
 }
+
+/** What materials and passes know of the camera. *Relative* positions are in the world, less the eye. */
+export const ViewStruct = struct('View', {
+  clipFromRelative: 'mat4x4f',
+  relativeFromClip: 'mat4x4f',
+  eye: 'vec3f',
+  time: 'f32',
+  right: 'vec3f',
+  up: 'vec3f',
+  back: 'vec3f',
+  size: 'vec2f',
+});
 
 /** Besides the sun. */
 export const MAX_LIGHTS = 16;
 
-export const LightStruct = struct('Light', {
+export const LightStruct = struct('PackedLight', {
   /** w is 1. For a directional light it is 0, and xyz points at the light. */
   position: 'vec4f',
   /** w is 1 / range squared. */
@@ -42,6 +60,8 @@ export const LightStruct = struct('Light', {
 
 /** Positions are in *render space*: relative to the eye, and in a unit that makes the scene about 1 deep. */
 export const FrameStruct = struct('Frame', {
+  /** First, so that the same buffer can be bound as a `View`. */
+  view: ViewStruct,
   clipFromRender: 'mat4x4f',
   shadowFromRender: 'mat4x4f',
   /** The eye in the world, as floats and what rounding to them lost. The first's w is 1 / the unit. */
@@ -57,7 +77,7 @@ export const FrameStruct = struct('Frame', {
   horizon: 'vec4f',
   /** w is the brightness of the lamps. */
   ground: 'vec4f',
-  /** Fog is distance * x + y. z is the number of lights. */
+  /** Fog is distance * x + y. z is the number of lights. w is 1 when the picture is to stay premultiplied. */
   fogAndLights: 'vec4f',
   /** Premultiplied sRGB, at the top and for each row further down. */
   background: 'vec4f',
@@ -66,27 +86,10 @@ export const FrameStruct = struct('Frame', {
   lights: [LightStruct, MAX_LIGHTS],
 });
 
-/** In the order of their bindings. */
-export const MAPS = [
-  'baseColorMap',
-  'metallicRoughnessMap',
-  'normalMap',
-  'occlusionMap',
-  'emissiveMap',
-] as const;
+/** In group 0 of every pass that draws meshes. The shadow map and its sampler are there only in the lit view. */
+export const FrameBinding = { frame: 0, shadowMap: 1, shadowSampler: 2, rowSlots: 3, view: 4 } as const;
 
-export const MaterialStruct = struct('Material', {
-  baseColor: 'vec4f',
-  emissive: 'vec4f',
-  /** Metalness, roughness, normal scale and occlusion strength. */
-  surface: 'vec4f',
-  /** The reflectance of a specular-glossiness material, whose w is 1. Otherwise zero. */
-  specular: 'vec4f',
-  /**
-   * x is the alpha from which a fragment is opaque, and y from which it casts a shadow. A shader without a mask
-   * draws opaque fragments with the alpha z, which is 0 when another pass has drawn them.
-   */
-  alpha: 'vec4f',
-  /** For each map, the two rows of its UV transform. The first row's w is the UV set. */
-  transforms: ['vec4f', MAPS.length * 2],
-});
+export const frameWgsl = /* wgsl */ `
+${LightStruct.wgsl}${FrameStruct.wgsl}
+@group(0) @binding(${FrameBinding.frame}) var<uniform> frame: Frame;
+`;

@@ -15,8 +15,8 @@ import {
 import { addressOf, kernels } from '../kernels/kernels.js';
 import { GpuRow, PlacedRow, RowBounds } from '../kernels/layouts.js';
 import { bufferEntries } from '../render/layouts.js';
-import { createShader, entryPointOf } from '../shaders/load.js';
-import { ROW_WORKGROUP_SIZE, SCATTER_HEADER } from '../shaders/rows.js';
+import { createShader } from '../shaders/load.js';
+import { ROW_WORKGROUP_SIZE, SCATTER_HEADER, scatterWgsl } from '../shaders/rows.js';
 import { lossType, SkeletalMesh, unlessLost } from './pipe.js';
 
 const description = { loss: lossType, layout: t.bindGroupLayout };
@@ -163,9 +163,9 @@ export class RowUpload {
 
 function createScatterPipeline({ layout }: Rows): Rows['pipeline'] {
   const label = 'scatter rows';
-  const module = createShader(label);
+  const module = createShader(label, scatterWgsl);
   try {
-    const compute = { module, entryPoint: entryPointOf(label, 'compute') };
+    const compute = { module, entryPoint: 'computeMain' };
     return device.createComputePipeline({ label, layout: [layout], compute });
   } finally {
     device.release(module);

@@ -143,7 +143,7 @@ fn deform(rest: Shape, stride: u32, start: u32, vertex: u32) -> Shape {
 `;
 }
 
-const computeWgsl = /* wgsl */ `
+export const skinningWgsl = /* wgsl */ `
 ${deformWgsl(0)}
 @group(0) @binding(2) var<storage, read_write> cache: array<f32>;
 @group(0) @binding(3) var<uniform> job: vec4u;
@@ -173,7 +173,3 @@ fn computeMain(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups
   if (stride > 6) { store(to + 6u, shape.tangent.xyz); }
 }
 `;
-
-export function skinningShaders(): Record<string, string> {
-  return { skinning: computeWgsl };
-}

@@ -1,0 +1,135 @@
+// Makes a model's materials, with the textures that they name.
+import { device, quote, t } from '../../core.js';
+import {
+  type Model,
+  type ModelImage,
+  type ModelMaterial,
+  memoize,
+  type TextureMap,
+} from '../../model/index.js';
+import { refuse } from '../game/checks.js';
+import { Owned } from '../owned.js';
+import type { DefinedMaterial } from './define.js';
+import type { MaterialLibrary } from './library.js';
+import { AddedMaterial, type MaterialUser, MaterialValues, PARAMETER_USAGE } from './material.js';
+import { MAPS, type MapName, standardMaterial } from './standard.js';
+import { AddedTexture, formatOf, uploadImage } from './texture.js';
+
+function isSrgb({ specular }: ModelMaterial, map: MapName): boolean {
+  return map === 'metallicRoughnessMap'
+    ? specular !== undefined
+    : map === 'baseColorMap' || map === 'emissiveMap';
+}
+
+/** Whether the definition has that parameter of the standard material. */
+function takes({ parameters }: DefinedMaterial, name: string): boolean {
+  return parameters[name] === standardMaterial.parameters[name as MapName];
+}
+
+function valuesOf(
+  material: ModelMaterial,
+  definition: DefinedMaterial,
+  textureOf: (map: TextureMap, isSrgb: boolean) => AddedTexture,
+): Record<string, unknown> {
+  const { baseColor, metallic, roughness, normalScale, occlusionStrength, specular, unlit } = material;
+  const values: Record<string, unknown> = {
+    ...{ baseColor, metallic, roughness, normalScale, occlusionStrength, specular },
+    emissive: unlit ? [0, 0, 0] : material.emissive,
+    isSpecularGlossiness: specular !== undefined,
+  };
+  for (const name of MAPS) {
+    const map = material[name];
+    if (!map || definition.parameters[name] !== t.texture || (unlit && name !== 'baseColorMap')) continue;
+    const [a, b, c, d, e, f] = map.transform;
+    values[name] = textureOf(map, isSrgb(material, name));
+    values[`${name}Transform`] = [a, d, 0, b, e, 0, c, f, 1];
+    values[`${name}UvSet`] = map.uvSet;
+  }
+  return Object.fromEntries(Object.entries(values).filter(([name]) => takes(definition, name)));
+}
+
+/** The indices of the materials with that name, or that index alone. */
+export function findMaterials({ name, materials }: Model, which: number | string): number[] {
+  const found = [...materials.keys()].filter((index) => index === which || materials[index].name === which);
+  if (found.length > 0) return found;
+  const known = materials.slice(0, 20).map((material, index) => `${index} ${quote(material.name)}`);
+  return refuse(
+    'a material',
+    which,
+    `the name or index of one in ${quote(name)}, which has ${known.join(', ') || 'none'}`,
+  );
+}
+
+/** What a model has put into its scene's library. */
+export class ModelMaterials implements MaterialUser {
+  readonly materials: AddedMaterial[] = [];
+  private readonly textures: AddedTexture[] = [];
+
+  /** Each parameter that the definition shares with the standard material gets the model's value. */
+  constructor(library: MaterialLibrary, model: Model, definition: DefinedMaterial) {
+    const owned = new Owned();
+    try {
+      this.upload(library, model, definition, owned);
+    } catch (error) {
+      this.remove();
+      throw error;
+    } finally {
+      owned.release();
+    }
+  }
+
+  slotOf(): undefined {}
+
+  reassign(): void {}
+
+  remove(): void {
+    for (const material of this.materials) {
+      material.remove();
+      material.removeUser(this);
+    }
+    for (const texture of this.textures) texture.remove();
+  }
+
+  /** All of its materials lie in one buffer. */
+  private upload(library: MaterialLibrary, model: Model, definition: DefinedMaterial, owned: Owned): void {
+    if (model.materials.length === 0) return;
+    const textureOf = this.textureMaker(library, model, owned);
+    const blocks = model.materials.map((material) => {
+      const { alphaMode, alphaCutoff, doubleSided, unlit } = material;
+      const options = { alphaMode, alphaCutoff, doubleSided, unlit, ...definition.options };
+      return new MaterialValues(definition, valuesOf(material, definition, textureOf), options);
+    });
+    const alignment = device.limits.minUniformBufferOffsetAlignment;
+    const stride = Math.ceil(blocks[0].words.byteLength / alignment) * alignment;
+    const contents = new Int32Array((blocks.length * stride) / 4);
+    for (const [index, { words }] of blocks.entries()) contents.set(words, (index * stride) / 4);
+    const buffer = owned.keep(
+      device.createBuffer({ label: `${model.name}: materials`, usage: PARAMETER_USAGE, contents }),
+    );
+    const isStandard = (definition as unknown) === standardMaterial;
+    for (const [index, block] of blocks.entries()) {
+      const stored = { buffer, offset: index * stride };
+      const material = new AddedMaterial(library, model.materials[index].name, block, stored, isStandard);
+      // So that it can come back after another has stood in for it, even if it was removed.
+      material.addUser(this);
+      this.materials.push(material);
+    }
+  }
+
+  /** An image is uploaded once in each colour space, however it is sampled. */
+  private textureMaker(library: MaterialLibrary, model: Model, owned: Owned) {
+    const [linear, srgb] = [false, true].map((isSrgb) =>
+      memoize((image: ModelImage) => {
+        const handle = owned.keep(uploadImage(`${model.name}: ${image.name}`, image, formatOf(isSrgb)));
+        const { width, height } = image;
+        return memoize((sampler: AddedTexture['sampler']) => {
+          device.retain(handle);
+          this.textures.push(new AddedTexture(library, { handle, width, height }, sampler, formatOf(isSrgb)));
+          return this.textures[this.textures.length - 1];
+        });
+      }),
+    );
+    return ({ image, sampler }: TextureMap, isSrgb: boolean): AddedTexture =>
+      (isSrgb ? srgb : linear)(model.images[image])(library.samplerFor(sampler));
+  }
+}

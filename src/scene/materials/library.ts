@@ -1,0 +1,191 @@
+// What the materials and textures of one scene share on the game thread.
+import {
+  type BindGroupEntry,
+  type BindGroupHandle,
+  type BindGroupLayoutEntry,
+  type BindGroupLayoutHandle,
+  type BufferHandle,
+  BufferUsage,
+  device,
+  enqueue,
+  type SamplerHandle,
+  ShaderStage,
+  type TextureHandle,
+} from '../../core.js';
+import { DEFAULT_SAMPLER, type ModelSampler, memoize } from '../../model/index.js';
+import type { SceneLink } from '../game/scene-link.js';
+import { IdPool } from '../ids.js';
+import { ALPHA_RULE_BYTES, alphaRules } from './alpha.js';
+import { addProgram } from './commands.js';
+import type { DefinedMaterial } from './define.js';
+import { makeProgram } from './make-program.js';
+import { MaterialBinding, type Program } from './program.js';
+import { type AddedTexture, formatOf, handleOf, type TextureSet, uploadImage } from './texture.js';
+
+interface KnownProgram {
+  readonly id: number;
+  readonly layout: BindGroupLayoutHandle;
+  readonly textures: Program['textures'];
+}
+
+/** What a material's bind group is made of. */
+export interface Bindings {
+  readonly label: string;
+  readonly definition: DefinedMaterial;
+  readonly stored: Omit<BindGroupEntry, 'binding'>;
+  readonly textures: TextureSet['bound'];
+  readonly overrides?: { readonly record: Program['overrides']; readonly buffer: BufferHandle } | undefined;
+}
+
+/** Values that the game thread has, and the device needs. */
+export interface Uploads {
+  /** With `all`, not only those that have changed. */
+  send(all: boolean): void;
+}
+
+function createSampler({ mipmapFilter, ...filters }: ModelSampler): SamplerHandle {
+  if (mipmapFilter !== 'none') return device.createSampler({ label: 'material', ...filters, mipmapFilter });
+  // Above 0, so that minification is still told from magnification.
+  return device.createSampler({ label: 'material', ...filters, mipmapFilter: 'nearest', lodMaxClamp: 0.25 });
+}
+
+function createLayout({ name, textures, overrides }: Program): BindGroupLayoutHandle {
+  const visibility = ShaderStage.VERTEX | ShaderStage.FRAGMENT;
+  const entries: BindGroupLayoutEntry[] = [
+    { binding: MaterialBinding.stored, visibility, buffer: {} },
+    { binding: MaterialBinding.alpha, visibility, buffer: { hasDynamicOffset: true } },
+  ];
+  if (overrides.words > 0)
+    entries.push({ binding: MaterialBinding.overrides, visibility, buffer: { type: 'read-only-storage' } });
+  for (const { binding, isBound } of textures)
+    if (isBound)
+      entries.push({ binding, visibility, texture: {} }, { binding: binding + 1, visibility, sampler: {} });
+  return device.createBindGroupLayout({ label: name, entries });
+}
+
+export class MaterialLibrary {
+  readonly link: SceneLink;
+  /** Of the render thread's materials. */
+  readonly ids = new IdPool();
+  /** Those that are not freed yet. */
+  readonly materials = new Set<{ remove(): void }>();
+  readonly textures = new Set<AddedTexture>();
+  /** The materials that move vertices, and how far. */
+  readonly displacements = new Map<object, number>();
+
+  private readonly changed = new Set<Uploads>();
+  /** A failed frame may have lost any upload, so these are all sent again when the scene is renewed. */
+  private readonly everChanged = new Set<Uploads>();
+  private renewals = 0;
+  private programCount = 0;
+  private readonly programs = memoize((_: DefinedMaterial) => new Map<string, KnownProgram>());
+  private readonly samplers = memoize((json: string) =>
+    this.link.owned.keep(createSampler(JSON.parse(json))),
+  );
+  private alphaRules: BufferHandle | undefined;
+  private white: TextureHandle | undefined;
+
+  constructor(link: SceneLink) {
+    this.link = link;
+  }
+
+  /** How much further than their boxes the scene's meshes may reach. */
+  get margin(): number {
+    let margin = 0;
+    for (const displacement of this.displacements.values()) margin = Math.max(margin, displacement);
+    return margin;
+  }
+
+  samplerFor(given: Partial<ModelSampler>): SamplerHandle {
+    const keys = Object.keys(DEFAULT_SAMPLER) as (keyof ModelSampler)[];
+    return this.samplers(
+      JSON.stringify(Object.fromEntries(keys.map((key) => [key, given[key] ?? DEFAULT_SAMPLER[key]]))),
+    );
+  }
+
+  /** The caller owns the group. */
+  bind(bindings: Bindings): { program: number; group: BindGroupHandle } {
+    const { id, layout, textures } = this.programFor(bindings);
+    const { label, stored, overrides } = bindings;
+    const entries: BindGroupEntry[] = [
+      { binding: MaterialBinding.stored, ...stored },
+      { binding: MaterialBinding.alpha, buffer: this.alphaRuleBuffer(), size: ALPHA_RULE_BYTES },
+    ];
+    if (overrides) entries.push({ binding: MaterialBinding.overrides, buffer: overrides.buffer });
+    for (const { name, binding, isBound } of textures) {
+      if (!isBound) continue;
+      const texture = bindings.textures.get(name) ?? this.whiteTexture();
+      const sampler = typeof texture === 'number' ? this.samplerFor({}) : texture.sampler;
+      entries.push({ binding, texture: handleOf(texture) }, { binding: binding + 1, sampler });
+    }
+    return { program: id, group: device.createBindGroup({ label, layout, entries }) };
+  }
+
+  markChanged(uploads: Uploads): void {
+    this.changed.add(uploads);
+    this.everChanged.add(uploads);
+  }
+
+  forget(uploads: Uploads): void {
+    this.changed.delete(uploads);
+    this.everChanged.delete(uploads);
+  }
+
+  /** If it throws, the next call sends the rest. */
+  send(): void {
+    const { renewals } = this.link;
+    const all = renewals !== this.renewals;
+    for (const uploads of all ? this.everChanged : this.changed) uploads.send(all);
+    this.changed.clear();
+    this.renewals = renewals;
+  }
+
+  /** Call it once the scene's models, components and passes are gone. */
+  release(): void {
+    for (const material of this.materials) material.remove();
+    for (const texture of this.textures) texture.remove();
+  }
+
+  /** For a runtime that has closed, and so freed everything. */
+  abandon(): void {
+    this.materials.clear();
+    this.textures.clear();
+  }
+
+  private programFor({ definition, textures, overrides }: Bindings): KnownProgram {
+    const { link } = this;
+    const present = definition.textures.filter((name) => textures.has(name));
+    const key = `${present} / ${overrides?.record.fields.map(({ name }) => name) ?? ''}`;
+    const programs = this.programs(definition);
+    let known = programs.get(key);
+    if (known !== undefined) return known;
+    const program = makeProgram(definition, present, overrides?.record);
+    known = {
+      id: this.programCount++,
+      layout: link.owned.keep(createLayout(program)),
+      textures: program.textures,
+    };
+    enqueue(addProgram, {
+      scene: link.id,
+      program: known.id,
+      json: JSON.stringify(program),
+      layout: known.layout,
+    });
+    programs.set(key, known);
+    return known;
+  }
+
+  private alphaRuleBuffer(): BufferHandle {
+    if (this.alphaRules === undefined || device.hasFailed(this.alphaRules)) {
+      const descriptor = { label: 'alpha rules', usage: BufferUsage.UNIFORM, contents: alphaRules() };
+      this.alphaRules = this.link.owned.keep(device.createBuffer(descriptor));
+    }
+    return this.alphaRules;
+  }
+
+  private whiteTexture(): TextureHandle {
+    const image = { width: 1, height: 1, pixels: new Uint8Array(4).fill(255) };
+    this.white ??= this.link.owned.keep(uploadImage('white', image, formatOf(false)));
+    return this.white;
+  }
+}

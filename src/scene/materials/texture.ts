@@ -1,0 +1,219 @@
+import {
+  device,
+  KnownKeys,
+  RenderpipeError,
+  type SamplerHandle,
+  type TextureFormat,
+  type TextureHandle,
+  TextureUsage,
+} from '../../core.js';
+import { DEFAULT_SAMPLER, type ModelImage, type ModelSampler } from '../../model/index.js';
+import { checkCount, refuse, stale } from '../game/checks.js';
+import type { Picture } from '../picture-api.js';
+import type { Texture, TextureOptions } from './api.js';
+
+const ADDRESS_MODES = ['repeat', 'mirror-repeat', 'clamp-to-edge'] as const;
+const FILTERS = ['nearest', 'linear'] as const;
+
+const textureKeys = new KnownKeys<TextureOptions>({ colorSpace: ['srgb', 'linear'], sampler: true });
+const samplerKeys = new KnownKeys<ModelSampler>({
+  addressModeU: ADDRESS_MODES,
+  addressModeV: ADDRESS_MODES,
+  magFilter: FILTERS,
+  minFilter: FILTERS,
+  mipmapFilter: [...FILTERS, 'none'],
+});
+
+export const formatOf = (isSrgb: boolean): TextureFormat => (isSrgb ? 'rgba8unorm-srgb' : 'rgba8unorm');
+
+export function uploadImage(
+  label: string,
+  { width, height, pixels, mips }: Omit<ModelImage, 'name'>,
+  format: TextureFormat,
+): TextureHandle {
+  return device.createTexture({
+    label,
+    size: [width, height],
+    format,
+    usage: TextureUsage.TEXTURE_BINDING,
+    mipLevelCount: mips ? 1 + mips.length : 'full',
+    contents: mips ? [pixels, ...mips] : pixels,
+  });
+}
+
+function checkImage(image: Picture): Picture {
+  if (typeof image !== 'object' || image === null) refuse('an image', image, '{ width, height, pixels }');
+  const { width, height, pixels } = image;
+  checkCount("an image's width", width, device.limits.maxTextureDimension2D);
+  checkCount("an image's height", height, device.limits.maxTextureDimension2D);
+  const isBytes = ArrayBuffer.isView(pixels) && pixels.BYTES_PER_ELEMENT === 1;
+  if (!isBytes || pixels.length !== width * height * 4)
+    refuse(
+      "an image's pixels",
+      pixels,
+      `a Uint8Array of ${width * height * 4} bytes: RGBA for ${width} by ${height}`,
+    );
+  return image;
+}
+
+/** A material or pass that has a texture, and must bind it again when its image is replaced. */
+export interface TextureUser {
+  rebind(): void;
+}
+
+/** What textures need of their scene. */
+interface TextureLibrary {
+  readonly link: { checkOpen(): void };
+  /** Those that are not freed yet. */
+  readonly textures: Set<AddedTexture>;
+  samplerFor(sampler: Partial<ModelSampler>): SamplerHandle;
+}
+
+interface Image {
+  readonly handle: TextureHandle;
+  readonly width: number;
+  readonly height: number;
+}
+
+/** It is freed when it has been removed and has no user. */
+export class AddedTexture implements Texture {
+  readonly library: TextureLibrary;
+  readonly sampler: SamplerHandle;
+  image: Image;
+  isRemoved = false;
+  /** Undefined for one that the scene or the user's own code draws. */
+  private readonly format: TextureFormat | undefined;
+  private readonly users = new Set<TextureUser>();
+
+  /** Takes over a reference to the image's handle. */
+  constructor(library: TextureLibrary, image: Image, sampler: SamplerHandle, format?: TextureFormat) {
+    this.library = library;
+    this.image = image;
+    this.sampler = sampler;
+    this.format = format;
+    library.textures.add(this);
+  }
+
+  static from(library: TextureLibrary, image: Picture, options: TextureOptions): AddedTexture {
+    const { width, height } = checkImage(image);
+    textureKeys.check(options, 'addTexture()');
+    samplerKeys.check(options.sampler ?? {}, 'sampler');
+    const sampler = library.samplerFor(options.sampler ?? DEFAULT_SAMPLER);
+    const format = formatOf(options.colorSpace !== 'linear');
+    return new AddedTexture(
+      library,
+      { handle: uploadImage('texture', image, format), width, height },
+      sampler,
+      format,
+    );
+  }
+
+  get width(): number {
+    return this.image.width;
+  }
+
+  get height(): number {
+    return this.image.height;
+  }
+
+  update(image: Picture): void {
+    this.library.link.checkOpen();
+    if (this.isRemoved) stale('this texture was removed from its scene');
+    if (this.format === undefined)
+      throw new RenderpipeError(
+        'RP_BAD_ARGUMENT',
+        'a view draws this texture, so it takes no image. Use `scene.addTexture`.',
+      );
+    const { width, height } = checkImage(image);
+    this.replace({ handle: uploadImage('texture', image, this.format), width, height });
+  }
+
+  /** Takes over a reference to the image's handle. */
+  replace(image: Image): void {
+    const old = this.image;
+    this.image = image;
+    try {
+      for (const user of this.users) user.rebind();
+    } finally {
+      device.release(old.handle);
+    }
+  }
+
+  remove(): void {
+    this.isRemoved = true;
+    this.freeIfUnused();
+  }
+
+  addUser(user: TextureUser): void {
+    this.users.add(user);
+  }
+
+  removeUser(user: TextureUser): void {
+    this.users.delete(user);
+    this.freeIfUnused();
+  }
+
+  private freeIfUnused(): void {
+    if (this.isRemoved && this.users.size === 0 && this.library.textures.delete(this))
+      device.release(this.image.handle);
+  }
+}
+
+/** A texture parameter's value. A handle of the RHI has a reference of its user's. */
+export type BoundTexture = AddedTexture | TextureHandle;
+
+export const handleOf = (texture: BoundTexture): TextureHandle =>
+  typeof texture === 'number' ? texture : texture.image.handle;
+
+/** The textures of one material or pass, by the names of their parameters. */
+export class TextureSet {
+  bound: ReadonlyMap<string, BoundTexture> = new Map();
+  private readonly library: TextureLibrary;
+  private readonly user: TextureUser;
+
+  constructor(library: TextureLibrary, user: TextureUser) {
+    this.library = library;
+    this.user = user;
+  }
+
+  /** What `bound` would be with the values of those names. It is the same map if none of them differs. */
+  with(names: readonly string[], values: Readonly<Record<string, unknown>>): TextureSet['bound'] {
+    const given = names.filter(
+      (name) => values[name] !== undefined && values[name] !== (this.bound.get(name) ?? null),
+    );
+    if (given.length === 0) return this.bound;
+    const changed = new Map(this.bound);
+    for (const name of given) {
+      if (values[name] === null) changed.delete(name);
+      else changed.set(name, this.check(name, values[name]));
+    }
+    return changed;
+  }
+
+  become(bound: TextureSet['bound']): void {
+    const [before, after] = [new Set(this.bound.values()), new Set(bound.values())];
+    for (const texture of after) {
+      if (before.has(texture)) continue;
+      if (typeof texture === 'number') device.retain(texture);
+      else texture.addUser(this.user);
+    }
+    for (const texture of before) {
+      if (after.has(texture)) continue;
+      if (typeof texture === 'number') device.release(texture);
+      else texture.removeUser(this.user);
+    }
+    this.bound = bound;
+  }
+
+  private check(name: string, value: unknown): BoundTexture {
+    if (typeof value === 'number' && device.isLive(value as TextureHandle)) return value as TextureHandle;
+    if (!(value instanceof AddedTexture) || value.library !== this.library)
+      return refuse(
+        name,
+        value,
+        "a texture from this scene's `addTexture`, a live handle of the RHI, or null",
+      );
+    if (!this.library.textures.has(value)) stale(`the texture given as ${name} was removed from its scene`);
+    return value;
+  }
+}

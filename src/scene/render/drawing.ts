@@ -1,0 +1,130 @@
+// What every view of a scene, and picking, draws meshes with.
+import {
+  type BindGroupHandle,
+  type BufferHandle,
+  BufferUsage,
+  device,
+  type RenderPassEncoder,
+  type SamplerHandle,
+} from '../../core.js';
+import type { GraphBuilder, GraphRenderPass, GraphTexture, PassResources } from '../../render-graph/index.js';
+import type { MaterialProxies } from '../materials/proxies.js';
+import { Owned } from '../owned.js';
+import { gatherWgsl } from '../shaders/rows.js';
+import { FrameBinding, FrameStruct, ViewStruct } from '../shaders/structs.js';
+import type { Rows } from '../skeletal/rows.js';
+import { Batches } from './batches.js';
+import type { PassList } from './draw-lists.js';
+import { meshArgsOf, type PassArgs, recordPass, scenePass } from './draws.js';
+import { DEFAULT_ATTRIBUTES, type SharedLayouts } from './layouts.js';
+import { Pipelines } from './pipelines.js';
+import { RowSlots } from './row-slots.js';
+
+/** With fewer draws than this, recording a pass takes less time than handing it to a worker. */
+const DRAWS_WORTH_A_TASK = 64;
+
+export const createFrameBuffer = (): BufferHandle =>
+  device.createBuffer({
+    label: 'frame',
+    size: FrameStruct.floats * 4,
+    usage: BufferUsage.UNIFORM | BufferUsage.COPY_DST,
+  });
+
+export class Drawing {
+  readonly owned = new Owned();
+  readonly pipelines: Pipelines;
+  readonly batches: Batches;
+  readonly rowSlots = new RowSlots();
+  private readonly defaults: BufferHandle;
+  private readonly shadowSampler: SamplerHandle;
+
+  constructor(layouts: SharedLayouts, materials: MaterialProxies) {
+    const { owned } = this;
+    this.pipelines = new Pipelines(layouts, owned);
+    this.batches = new Batches(this.pipelines, materials);
+    this.defaults = owned.keep(
+      device.createBuffer({
+        label: 'default attributes',
+        usage: BufferUsage.VERTEX,
+        contents: DEFAULT_ATTRIBUTES,
+      }),
+    );
+    this.shadowSampler = owned.keep(
+      device.createSampler({
+        label: 'shadow',
+        compare: 'less-equal',
+        minFilter: 'linear',
+        magFilter: 'linear',
+      }),
+    );
+  }
+
+  /** Uploads a frame's uniforms, and gathers those lists' instance streams again. */
+  addUploads(
+    builder: GraphBuilder,
+    uniforms: BufferHandle,
+    values: Float32Array,
+    rows: Rows,
+    changed: readonly PassList[],
+  ): void {
+    const { pipelines } = this;
+    const layout = pipelines.gatherLayout;
+    const lists = changed.filter(({ rowCount }) => rowCount > 0);
+    builder.addPass({
+      label: 'Uploads',
+      sideEffect: true,
+      record: (immediate) => {
+        immediate.writeBuffer(uniforms, 0, values);
+        this.rowSlots.update(immediate, this.batches);
+        for (const list of lists) list.upload(immediate, { layout, uniforms, rows: rows.buffer });
+      },
+    });
+    if (lists.length === 0) return;
+    builder.addComputePass({
+      label: 'Gather rows',
+      sideEffect: true,
+      record(pass) {
+        pass.setPipeline(pipelines.forCompute('gather rows', gatherWgsl, [layout]));
+        for (const list of lists) list.gather(pass);
+      },
+    });
+  }
+
+  /** Adds a pass that has `drawCount` draws, to be recorded by a worker if they are worth one. */
+  addPass(
+    builder: GraphBuilder,
+    pass: GraphRenderPass<PassArgs>,
+    drawCount: number,
+    args: (resources: PassResources) => PassArgs,
+  ): void {
+    const record = (encoder: RenderPassEncoder, resources: PassResources): void =>
+      recordPass(encoder, args(resources));
+    builder.addRenderPass(
+      Object.assign(pass, drawCount >= DRAWS_WORTH_A_TASK ? { task: scenePass, args } : { record }),
+    );
+  }
+
+  meshesOf(list: PassList, mode: number): PassArgs['opaque'] {
+    return meshArgsOf(list, this.batches, this.pipelines, mode, this.defaults);
+  }
+
+  frameGroup(resources: PassResources, uniforms: BufferHandle, shadowMap?: GraphTexture): BindGroupHandle {
+    const entries = [
+      { binding: FrameBinding.frame, buffer: uniforms },
+      { binding: FrameBinding.rowSlots, buffer: this.rowSlots.buffer },
+      { binding: FrameBinding.view, buffer: uniforms, size: ViewStruct.floats * 4 },
+    ];
+    if (!shadowMap) return resources.bindGroup({ layout: this.pipelines.frameLayout, entries });
+    const shadows = [
+      { binding: FrameBinding.shadowMap, texture: shadowMap },
+      { binding: FrameBinding.shadowSampler, sampler: this.shadowSampler },
+    ];
+    return resources.bindGroup({ layout: this.pipelines.litFrameLayout, entries: [...entries, ...shadows] });
+  }
+
+  release(): void {
+    this.batches.free();
+    this.rowSlots.release();
+    this.owned.release();
+  }
+}

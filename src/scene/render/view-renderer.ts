@@ -1,0 +1,235 @@
+// Draws one view: its shadow map, its base pass and its finished picture, with the user's passes between them.
+import {
+  type BufferHandle,
+  device,
+  type TextureFormat,
+  type TextureHandle,
+  TextureUsage,
+} from '../../core.js';
+import type { GraphBuilder, GraphTexture } from '../../render-graph/index.js';
+import { isRefused } from '../owned.js';
+import type { PassPoint } from '../passes/api.js';
+import type { Targets } from '../passes/frame.js';
+import type { FullScreen } from '../passes/full-screen.js';
+import { PassProxies } from '../passes/proxies.js';
+import type { Rows } from '../skeletal/rows.js';
+import { addInset, addTextureCopy, addUnpremultiply } from './compose.js';
+import { createFrameBuffer, type Drawing } from './drawing.js';
+import type { Frame, PlacedLight, ViewRequest } from './frame.js';
+import { Group } from './layouts.js';
+import {
+  colorFormatOf,
+  DEPTH_FORMAT,
+  LIGHT_FORMAT,
+  Mode,
+  PICTURE_FORMAT,
+  SHADOW_FORMAT,
+} from './pipelines.js';
+import { FrameUniforms } from './uniforms.js';
+import { ViewLists } from './view-lists.js';
+
+const { RENDER_ATTACHMENT, TEXTURE_BINDING, COPY_SRC } = TextureUsage;
+const READABLE = RENDER_ATTACHMENT | TEXTURE_BINDING | COPY_SRC;
+const CLEAR = [0, 0, 0, 0] as const;
+
+/** Another view, drawn already, that is shown over a part of this one. */
+export interface Inset {
+  readonly request: ViewRequest;
+  readonly renderer: ViewRenderer;
+}
+
+export class ViewRenderer {
+  readonly lists = new ViewLists();
+  readonly passes: PassProxies;
+  /** The latest frame. It outlives the graph's run, so that it can be read back or presented. */
+  picture: TextureHandle | undefined;
+
+  private readonly drawing: Drawing;
+  private readonly fullScreen: FullScreen;
+  private readonly uniforms = new FrameUniforms();
+  private buffer = 0 as BufferHandle;
+  private pictureSize = [0, 0];
+
+  constructor(drawing: Drawing, fullScreen: FullScreen) {
+    this.drawing = drawing;
+    this.fullScreen = fullScreen;
+    this.passes = new PassProxies(fullScreen);
+  }
+
+  get keepsRefused(): boolean {
+    return isRefused(this.buffer) || this.lists.lists.some((list) => list.isRefused);
+  }
+
+  /** Call it once its lists are up to date. */
+  addPasses(
+    builder: GraphBuilder,
+    rows: Rows,
+    { frame, texture }: ViewRequest,
+    lights: Iterable<PlacedLight>,
+    insets: readonly Inset[],
+  ): void {
+    const { lists, uniforms, passes, fullScreen } = this;
+    this.buffer ||= createFrameBuffer();
+    uniforms.fill(frame, lights, lists.visibility, lists.shadows);
+    this.drawing.addUploads(builder, this.buffer, uniforms.values, rows, lists.isChanged ? lists.lists : []);
+    const picture = builder.importTexture(this.pictureFor(frame));
+    this.addOwn(builder, 'beforeScene', frame, undefined);
+    const scene = this.addScene(builder, frame);
+    this.addOwn(builder, 'beforeToneMapping', frame, scene);
+
+    // What is drawn over a picture blends right only with premultiplied colours, and those need more than 8 bits.
+    const isDrawnOver = insets.length > 0 || passes.has('afterToneMapping') || passes.has('overlay');
+    const isPremultiplied = isDrawnOver && frame.backgroundTop[3] < 1;
+    const format = isPremultiplied ? LIGHT_FORMAT : PICTURE_FORMAT;
+    const size = [frame.width, frame.height] as const;
+    const color = isPremultiplied
+      ? builder.createTexture({ label: 'layers', size, format, usage: READABLE })
+      : picture;
+    if (isPremultiplied) uniforms.keepPremultiplied();
+    this.addOutputPass(builder, frame, scene.color, color, format);
+    this.addOwn(builder, 'afterToneMapping', frame, { ...scene, color, format });
+    for (const { request, renderer } of insets)
+      addInset(builder, fullScreen, renderer.picture as TextureHandle, request, color, format, frame);
+    this.addOwn(builder, 'overlay', frame, { ...scene, color, format });
+    if (isPremultiplied) addUnpremultiply(builder, fullScreen, color, picture);
+    if (texture !== undefined) addTextureCopy(builder, fullScreen, picture, texture);
+  }
+
+  /** It can be used again. */
+  renew(): void {
+    this.lists.release();
+    if (this.buffer) device.release(this.buffer);
+    this.buffer = 0 as BufferHandle;
+  }
+
+  /** Its passes have been removed by then. */
+  release(): void {
+    this.renew();
+    if (this.picture) device.release(this.picture);
+  }
+
+  private addOwn(builder: GraphBuilder, point: PassPoint, frame: Frame, targets: Targets | undefined): void {
+    this.passes.addTo(
+      builder,
+      point,
+      { frame, buffer: this.buffer, uniforms: this.uniforms.values },
+      targets,
+    );
+  }
+
+  private pictureFor({ width, height }: Frame): TextureHandle {
+    const { picture: old, pictureSize } = this;
+    if (old && pictureSize[0] === width && pictureSize[1] === height && !device.hasFailed(old)) return old;
+    this.picture = device.createTexture({
+      label: 'picture',
+      size: [width, height],
+      format: PICTURE_FORMAT,
+      usage: READABLE,
+    });
+    this.pictureSize = [width, height];
+    if (old) device.release(old);
+    return this.picture;
+  }
+
+  private addShadowPass(builder: GraphBuilder): GraphTexture {
+    const { drawing } = this;
+    const { shadows, casters } = this.lists;
+    const texture = builder.createTexture({
+      label: 'shadow map',
+      size: [shadows.size, shadows.size],
+      format: SHADOW_FORMAT,
+      usage: RENDER_ATTACHMENT | TEXTURE_BINDING,
+    });
+    const pass = { label: 'Shadow map', depthStencilAttachment: { texture, depthClearValue: 1 } };
+    drawing.addPass(builder, pass, casters.drawCount, (resources) => ({
+      frame: drawing.frameGroup(resources, this.buffer),
+      opaque: drawing.meshesOf(casters, Mode.shadow),
+    }));
+    return texture;
+  }
+
+  /** Returns the scene's light, with one sample for each pixel, and its depth. */
+  private addScene(builder: GraphBuilder, frame: Frame): Targets {
+    const { drawing, passes } = this;
+    const shadowMap = frame.view === 'lit' ? this.addShadowPass(builder) : undefined;
+    const size = [frame.width, frame.height] as const;
+    const sampleCount = frame.samples > 1 ? 4 : 1;
+    const format = colorFormatOf(frame.view);
+    const light = builder.createTexture({ label: 'scene color', size, format, usage: READABLE });
+    const depth = builder.createTexture({
+      label: 'scene depth',
+      size,
+      format: DEPTH_FORMAT,
+      usage: RENDER_ATTACHMENT | (passes.passes.size === 0 ? 0 : TEXTURE_BINDING),
+      sampleCount,
+    });
+    const color =
+      sampleCount > 1
+        ? builder.createTexture({
+            label: 'scene samples',
+            size,
+            format,
+            usage: RENDER_ATTACHMENT,
+            sampleCount,
+          })
+        : light;
+    const { hasFloor, lightCount } = this.uniforms;
+    const { opaque, blended } = this.lists;
+    const lighting = Mode.lit | (lightCount > 0 ? Mode.lights : 0);
+    const mode = (frame.view === 'lit' ? lighting : 0) | (sampleCount > 1 ? Mode.multisampled : 0);
+
+    const addBasePass = (label: string, isFirst: boolean, isLast: boolean): void => {
+      const resolveTarget = isLast && sampleCount > 1 ? light : undefined;
+      const pass = {
+        label,
+        reads: shadowMap ? [shadowMap] : [],
+        colorAttachments: [{ texture: color, clearValue: isFirst ? CLEAR : undefined, resolveTarget }],
+        depthStencilAttachment: { texture: depth, depthClearValue: isFirst ? 0 : undefined },
+      };
+      const drawCount = (isFirst ? opaque.drawCount : 0) + (isLast ? blended.drawCount : 0);
+      drawing.addPass(builder, pass, drawCount, (resources) => ({
+        frame: drawing.frameGroup(resources, this.buffer, shadowMap),
+        opaque: isFirst ? drawing.meshesOf(opaque, mode) : undefined,
+        floor: isLast && hasFloor ? drawing.pipelines.forFloor(sampleCount) : undefined,
+        blended: isLast ? drawing.meshesOf(blended, mode | Mode.blended) : undefined,
+      }));
+    };
+    const targets = { format, depth, depthSamples: sampleCount } as const;
+    if (passes.has('afterOpaque')) {
+      addBasePass('Opaque', true, false);
+      this.addOwn(builder, 'afterOpaque', frame, {
+        ...targets,
+        color,
+        samples: sampleCount,
+        light: undefined,
+      });
+      addBasePass('Blended', false, true);
+    } else {
+      // Blended geometry shares the pass, so that the samples and the depth never have to be stored.
+      addBasePass('Base', true, true);
+    }
+    return { ...targets, color: light, samples: 1, light };
+  }
+
+  private addOutputPass(
+    builder: GraphBuilder,
+    frame: Frame,
+    light: GraphTexture,
+    target: GraphTexture,
+    format: TextureFormat,
+  ): void {
+    const { drawing } = this;
+    builder.addRenderPass({
+      label: frame.view === 'lit' ? 'Tone mapping' : 'Background',
+      reads: [light],
+      colorAttachments: [{ texture: target, clearValue: CLEAR }],
+      record: (pass, resources) => {
+        const layout = drawing.pipelines.sceneColorLayout;
+        pass.setPipeline(drawing.pipelines.forOutput(frame.view, format));
+        pass.setBindGroup(Group.frame, drawing.frameGroup(resources, this.buffer));
+        pass.setBindGroup(1, resources.bindGroup({ layout, entries: [{ binding: 0, texture: light }] }));
+        pass.draw(3);
+      },
+    });
+  }
+}

@@ -1,0 +1,97 @@
+// All the views of a scene, and the frames that they ask the render thread for.
+import { enqueue, syncScope } from '../../core.js';
+import { checkFinite } from '../game/checks.js';
+import { sceneKeys } from '../game/keys.js';
+import { checkLightLimits, SceneLights } from '../game/lights.js';
+import { type Described, defaultOptions, describeOptions } from '../game/options.js';
+import type { SceneContext } from '../game/scene-context.js';
+import type { SceneOptions } from '../picture-api.js';
+import { drawScene } from '../render/commands.js';
+import type { Hit, ViewOptions } from './api.js';
+import { AddedView, type ViewHost } from './view.js';
+
+export class Views implements ViewHost {
+  readonly context: SceneContext;
+  readonly models: ViewHost['models'];
+  readonly lights: SceneLights;
+  /** The scene's own. */
+  readonly main = new AddedView(this, 0);
+  options: Described;
+  shortage: ViewHost['shortage'];
+  private readonly added = new Set<AddedView>();
+  private count = 1;
+
+  constructor(context: SceneContext, models: ViewHost['models'], options: Described) {
+    this.context = context;
+    this.models = models;
+    this.options = options;
+    this.lights = new SceneLights(context, (added) => {
+      for (const view of [this, ...this.added]) checkLightLimits([...(view.options.lights ?? []), ...added]);
+    });
+  }
+
+  /** Checks a new scene's options, before anything is made for it. */
+  static describe(options: SceneOptions): Described {
+    sceneKeys.check(options, "the scene's options");
+    const described = { ...defaultOptions(), ...describeOptions(options) };
+    checkLightLimits(described.lights);
+    return described;
+  }
+
+  set(given: SceneOptions): void {
+    sceneKeys.check(given, "the scene's options");
+    const options = describeOptions(given);
+    if (options.lights) this.checkLights(options.lights);
+    this.options = { ...this.options, ...options };
+  }
+
+  add(options: ViewOptions): AddedView {
+    const view = new AddedView(this, this.count++);
+    view.set(options);
+    this.added.add(view);
+    return view;
+  }
+
+  checkLights(lights: Described['lights']): void {
+    checkLightLimits([...lights, ...this.lights.all]);
+  }
+
+  forget(view: AddedView): void {
+    this.added.delete(view);
+  }
+
+  render(surface: number | undefined): void {
+    const { context, main } = this;
+    const { link, library, time } = context;
+    const views = [...this.added, main].filter((view) => view.isEnabled);
+    const lightsWith = this.lights.place();
+    const { margin } = library;
+    const requests = views.map((view) => {
+      const options = { ...this.options, ...view.options };
+      const request = view.request(Object.assign(options, lightsWith(options.lights), { margin, time }));
+      return view === main ? { ...request, surface } : request;
+    });
+    context.send(requests[requests.length - 1].frame);
+    const { renewals, updates } = link;
+    syncScope(() => enqueue(drawScene, { scene: context.id, updates, views: requests }));
+    for (const [index, view] of views.entries())
+      view.drawn = { request: requests[index], renders: context.renders, renewals, updates };
+  }
+
+  /** A viewport hides what lies under it. */
+  async pick(x: number, y: number): Promise<Hit | null> {
+    const { main } = this;
+    const isInside = main.contains(checkFinite('x', x), checkFinite('y', y));
+    for (const view of isInside ? [...this.added].reverse() : []) {
+      const corner = view.drawn?.renders === main.drawn?.renders ? view.drawn?.request.corner : undefined;
+      if (corner && view.contains(x - corner[0], y - corner[1]))
+        return view.pick(x - corner[0], y - corner[1]);
+    }
+    return main.pick(x, y);
+  }
+
+  removeAll(): void {
+    for (const view of [...this.added, this.main]) view.remove();
+    this.lights.removeAll();
+  }
+}
