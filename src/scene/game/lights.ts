@@ -1,13 +1,12 @@
 // A scene's own lights: those of its options, and those that were added as objects.
 import { vec3d } from 'wgpu-matrix';
 import { RenderpipeError } from '../../core.js';
-import type { Vector3 } from '../../model/index.js';
+import { NO_PARENT, type Vector3 } from '../../model/index.js';
 import { AFFINE, multiplyAffine, unitVector } from '../affine.js';
 import type { Light } from '../picture-api.js';
 import type { Frame, PlacedLight } from '../render/frame.js';
 import { MAX_LIGHTS } from '../shaders/structs.js';
 import type { LightPlacement, SceneLight } from '../views/api.js';
-import { checkInstance } from './anchors.js';
 import {
   checkAbove,
   checkAtLeast,
@@ -17,7 +16,7 @@ import {
   refuse,
   stale,
 } from './checks.js';
-import { PlacedInstance } from './instance.js';
+import { checkInstance, PlacedInstance } from './instance.js';
 import { anyLightKeys, DEFAULT_CONE, lightKeys, lightParentKeys, placedLightKeys } from './keys.js';
 import type { SceneContext } from './scene-context.js';
 
@@ -87,21 +86,21 @@ function lightingOf(lights: readonly DescribedLight[]): Lighting {
 
 interface Parent {
   readonly instance: PlacedInstance;
-  /** Undefined for the instance itself. */
-  readonly node: number | undefined;
+  /** `NO_PARENT` for the instance as a whole. */
+  readonly node: number;
 }
 
 function parentOf(context: SceneContext, parent: LightPlacement['parent']): Parent | undefined {
   if (parent === null || parent === undefined) return undefined;
-  if (parent instanceof PlacedInstance) return { instance: checkInstance(context, parent), node: undefined };
+  if (parent instanceof PlacedInstance) return { instance: checkInstance(context, parent), node: NO_PARENT };
   lightParentKeys.check(parent, "a light's parent");
   const { instance: given, node } = parent as Extract<LightPlacement['parent'], { instance: unknown }>;
   const instance = checkInstance(context, given);
-  return { instance, node: node === undefined ? undefined : instance.model.findNode(node) };
+  return { instance, node: node === undefined ? NO_PARENT : instance.model.findNode(node) };
 }
 
 /** Returns false if it is hidden. */
-function placeParent({ instance, node = 0 }: Parent, out: Float64Array): boolean {
+function placeParent({ instance, node }: Parent, out: Float64Array): boolean {
   if (!instance.showsNode(node)) return false;
   instance.pose().placeNode(node, out);
   return true;

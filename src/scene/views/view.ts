@@ -181,10 +181,14 @@ export class AddedView implements View {
   request(described: Frame): ViewRequest {
     const frame = this.hasShadows ? described : { ...described, hasShadows: false };
     const { ownTexture, corner, surface } = this;
-    const texture = ownTexture && this.host.context.library.textures.has(ownTexture) ? ownTexture : undefined;
+    const { library, changes } = this.host.context;
+    const texture = ownTexture && library.textures.has(ownTexture) ? ownTexture : undefined;
+    // A view that sees its own texture would otherwise carry a failed frame into every later one.
+    const { isSuspect } = changes;
     if (
       texture &&
-      (texture.width !== frame.width ||
+      (isSuspect ||
+        texture.width !== frame.width ||
         texture.height !== frame.height ||
         device.hasFailed(texture.image.handle))
     )
