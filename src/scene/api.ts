@@ -17,6 +17,7 @@ import type {
   TextureOptions,
 } from './materials/api.js';
 import type { StandardParameters } from './materials/standard.js';
+import type { MeshOptions, SceneMesh } from './meshes/api.js';
 import type { Light, Picture, SceneOptions } from './picture-api.js';
 import type { LightPlacement, SceneLight, View, Viewing, ViewOptions } from './views/api.js';
 
@@ -36,6 +37,13 @@ export interface Scene extends Viewing {
     model: Model,
     options?: { readonly material?: MaterialDefinition<Parameters> },
   ): SceneModel<ParameterValues<Parameters>>;
+  /**
+   * Makes a model from arrays of numbers, which can be replaced later.
+   *
+   * @example
+   * scene.add(scene.addMesh({ positions: [0, 0, 0, 1, 0, 0, 0, 1, 0] }));
+   */
+  addMesh(options: MeshOptions): SceneMesh;
   /**
    * Makes a material, for `model.setMaterial`.
    *

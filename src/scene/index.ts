@@ -47,6 +47,7 @@ export type * from './instance-api.js';
 export type * from './materials/api.js';
 export { defineMaterial } from './materials/define.js';
 export { type StandardParameters, standardMaterial } from './materials/standard.js';
+export type * from './meshes/api.js';
 export type * from './passes/api.js';
 export { bloom } from './passes/bloom.js';
 export { definePass } from './passes/define.js';

@@ -164,3 +164,14 @@ test('emitters that read a mesh share one sync, of the SkeletalMesh pipe alone',
   stopListening();
   expect(stops.slice(0, 2)).toEqual([['SkeletalMesh'], ['Cable', 'Groom', 'ParticleData', 'SkeletalMesh']]);
 });
+
+test("an update of a mesh's positions uploads those alone, once, into the buffer that it has", async () => {
+  const mesh = studio.scene.addMesh({ name: 'sail', positions: Array(9).fill(0), uvs: Array(6).fill(0) });
+  studio.models.push(mesh);
+  studio.scene.add(mesh);
+  await logOfFrame();
+  for (const x of [1, 2]) mesh.update({ positions: [0, 0, 0, x, 0, 0, 0, 1, 0] });
+  const log = await logOfFrame();
+  expect(bytesTo(log, 'sail: geometry')).toBe(36);
+  expect(bytesTo(await logOfFrame(), 'sail: geometry')).toBe(0);
+});

@@ -222,6 +222,12 @@ export class InstanceStore {
     return this.ended.at(time, this.animated, this.end);
   }
 
+  /** Has all of its instances placed again. */
+  moveAll(): void {
+    this.moved.addAll(this.live);
+    this.markChanged();
+  }
+
   /** Has all of its instances sent again. */
   markAll(): void {
     this.moved.addAll(this.live);

@@ -31,6 +31,8 @@ export interface Page {
 export interface PagedModel extends InstanceSize {
   readonly id: number;
   readonly rig: BakedRig;
+  /** The pack that the pipe poses. */
+  readonly pageRig: Pack;
   readonly source: SkinSource | undefined;
   readonly lightCount: number;
 }
@@ -116,7 +118,7 @@ export class PageTable implements Skinning {
     const row = link.takeRows(name, capacity * partCount);
     const description = {
       ...{ form, capacity, row, partCount, lightCount, cacheLength, deformationLength },
-      rig: rig.pack,
+      rig: this.model.pageRig,
       source: source?.pack ?? (0 as Pack),
       scratchBytes:
         rig.layout.length * 4 + (source !== undefined && form === 'cpu' ? source.scratchBytes : 0),

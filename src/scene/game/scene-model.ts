@@ -30,12 +30,13 @@ import { type PagedModel, PageTable } from './page-table.js';
 import type { SceneContext } from './scene-context.js';
 
 export class AddedModel implements SceneModel, Measurable, PagedModel {
-  readonly model: Model;
+  model: Model;
   readonly context: SceneContext;
   readonly id: number;
   readonly name: string;
   readonly plainRig: Rig;
   readonly rig: BakedRig;
+  pageRig: Pack;
   readonly source: SkinSource | undefined;
   readonly partCount: number;
   readonly lightCount: number;
@@ -52,7 +53,7 @@ export class AddedModel implements SceneModel, Measurable, PagedModel {
   private readonly own: ModelMaterials;
   private readonly table: MaterialTable;
   private readonly owned = new Owned();
-  private readonly packs: Pack[] = [];
+  protected readonly packs: Pack[] = [];
   private readonly onRemove: (model: AddedModel) => void;
   private preparedAgain: PreparedModel | undefined;
 
@@ -93,6 +94,7 @@ export class AddedModel implements SceneModel, Measurable, PagedModel {
       const order = orderParts(rig, rest, parts);
       this.partMeshes = parts;
       this.rig = bakeRig(prepared, rig, rest, order.parts);
+      this.pageRig = this.rig.pack;
       this.packs.push(this.rig.pack);
       enqueue(addModel, {
         scene: context.id,

@@ -16,6 +16,8 @@ import type { MaterialDefinition, MaterialOptions, Texture, TextureOptions } fro
 import { AddedMaterial, checkDefinition } from '../materials/material.js';
 import { standardMaterial } from '../materials/standard.js';
 import { AddedTexture } from '../materials/texture.js';
+import type { MeshOptions, SceneMesh } from '../meshes/api.js';
+import { AddedMesh } from '../meshes/mesh.js';
 import { ParticleEmitter } from '../particles/emitter.js';
 import type { Pass, PassDefinition } from '../passes/api.js';
 import type { Light, Picture, SceneOptions } from '../picture-api.js';
@@ -59,6 +61,13 @@ class GameScene implements Scene {
     modelKeys.check(options, 'addModel()');
     const definition = checkDefinition(options.material ?? standardMaterial);
     const added = new AddedModel(this.context, model, definition, (removed) => this.models.delete(removed));
+    this.models.add(added);
+    return added;
+  }
+
+  addMesh(options: MeshOptions): SceneMesh {
+    this.checkLive();
+    const added = new AddedMesh(this.context, options, (removed) => this.models.delete(removed));
     this.models.add(added);
     return added;
   }

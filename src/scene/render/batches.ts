@@ -57,6 +57,8 @@ export class Batches {
   revision = 0;
   /** The pages' rows whose materials look for their instance's own parameters. */
   readonly overridden: { readonly page: PageProxy; readonly row: number; readonly rowCount: number }[] = [];
+  /** Where the last batch of each mesh starts. */
+  private readonly starts = new Map<ProxyMesh, number>();
   private readonly pipelines: Pipelines;
   private readonly materials: MaterialProxies;
 
@@ -71,6 +73,7 @@ export class Batches {
     const { mostRows } = this;
     this.rowsEnd = mostRows.opaque = mostRows.blended = mostRows.shadow = 0;
     this.overridden.length = 0;
+    this.starts.clear();
     // A model with nothing opaque, such as a decal, goes last: there it wins a tie in depth with what it lies on.
     const isCutOut = (model: ModelProxy): number =>
       Number(model.meshes.every((mesh) => this.resolve(model, mesh).kind.alphaMode !== 'opaque'));
@@ -102,6 +105,12 @@ export class Batches {
     this.revision++;
   }
 
+  /** Takes the new index count of a mesh that has at most one batch. */
+  recount(mesh: ProxyMesh): void {
+    const at = this.starts.get(mesh);
+    if (at !== undefined) this.batches.words[at + Batch.indexCount] = mesh.indexCount;
+  }
+
   free(): void {
     this.batches.free();
     this.segments.free();
@@ -129,6 +138,7 @@ export class Batches {
   ): void {
     const at = batches.extend(Batch.length);
     const { words } = batches;
+    this.starts.set(mesh, at);
     const isDeformed = mesh.shape === 'deformed';
     const hasWideIndices = mesh.indexFormat === 'uint32';
     words[at + Batch.state] = this.pipelines.stateOf(kind, isDeformed ? vertices.deform : 'none');

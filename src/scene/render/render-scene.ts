@@ -10,7 +10,7 @@ import { skinningWgsl } from '../skeletal/shaders.js';
 import { carriedLights } from './carried-lights.js';
 import type { Frame, ViewRequest } from './frame.js';
 import type { SharedLayouts } from './layouts.js';
-import type { Mesh, MeshRun, ModelProxy, PageProxy, PunctualLight } from './proxies.js';
+import type { Mesh, MeshRun, ModelProxy, PageProxy, ProxyMesh, PunctualLight } from './proxies.js';
 import { Renderer } from './renderer.js';
 
 /** The render thread's side of a kind of component that makes its vertices on the GPU. */
@@ -28,6 +28,8 @@ export class RenderScene {
   readonly renderer: Renderer;
   /** Set it when a model's meshes, materials or pages change. */
   isReshaped = true;
+  /** The meshes whose index count alone has changed since the last draw. */
+  readonly recounted = new Set<ProxyMesh>();
 
   private readonly rowsHandle: SceneRows;
   /** In the order that they were added. */
@@ -161,6 +163,8 @@ export class RenderScene {
 
   private buildBatches(): void {
     if (this.isReshaped) this.renderer.batches.build(this.models.values());
+    else for (const mesh of this.recounted) this.renderer.batches.recount(mesh);
+    this.recounted.clear();
     this.isReshaped = false;
   }
 
