@@ -1,5 +1,9 @@
 // Hiding instances, layers, and finding an instance again from its slot.
+import { heap } from 'renderpipe';
 import { expect, test } from 'vitest';
+import { LAYER_SHIFT, RowFlag } from '../../dist/scene/kernels/constants.js';
+import { kernels } from '../../dist/scene/kernels/kernels.js';
+import { CullResult, Frustum, RowBounds } from '../../dist/scene/kernels/layouts.js';
 import { card, GREEN, model, RED, rectangle } from './models.js';
 import { refusal } from './refusal.js';
 import { gridView, letters, useStudio } from './studio.js';
@@ -40,6 +44,39 @@ test('the view draws the instances that are in layer 0', async () => {
   }
   expect(await row()).toBe('.R.R');
 }, 20_000);
+
+test.each([
+  ['cullView', CullResult.wholeMax],
+  ['cullCasters', CullResult.seenMax],
+])('%s passes the rows that share a layer, and widens them by the margin', (name, greatest) => {
+  const FLAGS = RowFlag.live | RowFlag.castsShadows;
+  const blocks = [Frustum.length, RowBounds.length, 1, CullResult.length].map((length) =>
+    heap.allocate(Int32Array, length),
+  );
+  const [frustum, bounds, passed, result] = blocks.map((block) => heap.view(block).byteOffset / 4);
+  const { words, floats, doubles, run } = kernels();
+  // Both frustums reach from -1 to 1 across. The rows are points.
+  for (const rows of [Frustum.rotation, Frustum.absolute])
+    floats.set([1, 0, 0, 0, 1, 0, 0, 0, 1], frustum + rows);
+  floats.set([0, 1, 1, 0, 9], frustum + Frustum.slope);
+  floats.set([-1, -1, -9, 1, 1, 0], frustum + Frustum.min);
+  doubles.set([0, 0, 2, 50], (bounds + RowBounds.centerX) / 2);
+  doubles.set([-5, -5, -5, -5], (bounds + RowBounds.centerZ) / 2);
+  words.set(
+    [0, 23, 23, 1].map((layer) => FLAGS | (1 << (layer + LAYER_SHIFT))),
+    bounds + RowBounds.flags,
+  );
+  words[frustum + Frustum.layers] = 1 << 23;
+  const cull = (margin) => {
+    floats[frustum + Frustum.margin] = margin;
+    run[name](frustum * 4, bounds * 4, 0, 1, passed * 4, result * 4);
+    return [...new Uint8Array(words.buffer, passed * 4, 4)];
+  };
+  expect(cull(0)).toEqual([0, FLAGS, 0, 0]);
+  expect(cull(1.5)).toEqual([0, FLAGS, FLAGS, 0]);
+  expect([...floats.subarray(result + greatest, result + greatest + 3)]).toEqual([3.5, 1.5, -3.5]);
+  for (const block of blocks) heap.free(block);
+});
 
 test('a slot leads back to the object that the program holds, if that render drew it', async () => {
   studio.reset(gridView(1, 1));

@@ -79,11 +79,13 @@ export class PlacedGroup implements InstanceGroup {
     checkNumbers('times', times, count, 1);
     checkNumbers('speeds', speeds, count, 1);
     const { store, context } = this.model;
-    this.forEach(indices, (slot, i) => {
+    // Not through `forEach`, whose calls would add a third to the time that a large crowd takes.
+    for (let i = 0; i < count; i++) {
+      const slot = this.slotOf(indices ? indices[i] : i);
       if (times) change.time = times[i];
       if (speeds) change.speed = speeds[i];
-      playClip(store, slot, change, context.time);
-    });
+      if (slot !== NONE) playClip(store, slot, change, context.time);
+    }
   }
 
   blend(clip: ClipName, options: GroupBlendOptions = {}): void {

@@ -170,7 +170,8 @@ export class InstanceStore {
     const flags = words[at + InstancePlay.flags];
     const looping = (flags & Loops.clip ? Loops.oldClip : 0) | (loops ? Loops.clip : 0);
     words[at + InstancePlay.flags] = (flags & ~(Loops.clip | Loops.oldClip)) | looping;
-    this.review(slot);
+    if (this.extras.size > 0) this.review(slot);
+    else this.setAnimated(slot, fade > 0 || (clip !== NONE && speed !== 0));
   }
 
   seek(slot: number, now: number, time: number): void {
@@ -204,7 +205,6 @@ export class InstanceStore {
       (words[at + InstancePlay.clip] !== NONE && doubles[(at + InstancePlay.speed) >> 1] !== 0) ||
       (extras?.layers.some((layer) => layer.followsClock) ?? false);
     this.setAnimated(slot, isAnimated);
-    if (isAnimated) this.ended.restart(slot);
   }
 
   /** Has the extras that changed sent, and tells their records where they lie. */
@@ -290,6 +290,7 @@ export class InstanceStore {
   }
 
   private setAnimated(slot: number, isAnimated: boolean): void {
+    if (isAnimated) this.ended.restart(slot);
     if (this.animated.has(slot) === isAnimated) return;
     this.animatedCount += isAnimated ? 1 : -1;
     if (isAnimated) this.animated.add(slot);
