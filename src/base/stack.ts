@@ -1,4 +1,4 @@
-// Tells the core's frames in a stack from those of the code that called it. The first frame is always the core's, and
+// Tells the frames of the core and the scene from those of the code that called them. The first is always ours, and
 // shows which form the stack has: the built package's files, the source's (under source maps), or a bundle's.
 
 /** V8 writes a frame as "at name (file:1:2)" or "at file:1:2", and other engines as "name@file:1:2". */
@@ -6,7 +6,7 @@ const fileOf = (frame: string): string | undefined =>
   frame.match(/(?<=[ (@])(?:[\w-]+:|[/\\]).*?(?=:\d+:\d+(?:\)|$))/)?.[0];
 
 const CORE_FILE =
-  /^(?:file:..)?(.*)[/\\](?:src|dist)[/\\](?:base|platform|memory|schema|threads|trace|tasks|rhi|commands|non-isolated|runtime|chunks.(?:core|device))[/\\.]/;
+  /^(?:file:..)?(.*)[/\\](?:src|dist)[/\\](?:base|platform|memory|schema|threads|trace|tasks|rhi|commands|non-isolated|runtime|scene|chunks.(?:core|device|scene))[/\\.]/;
 
 /** The folder of the package that has this file in its core. An application may have a src/commands/ too. */
 const packageOf = (file: string): string | undefined => file.match(CORE_FILE)?.[1];
