@@ -58,7 +58,7 @@ export const bloom = definePass({
   name: 'Bloom',
   at: 'afterToneMapping',
   parameters: { threshold: t.f32, intensity: t.f32, spread: t.f32 },
-  defaults: { threshold: 1, intensity: 0.6, spread: 0.6 },
+  defaults: { threshold: 1, intensity: 1, spread: 0.6 },
   build(frame, { threshold, intensity, spread }) {
     const draw = (
       step: string,

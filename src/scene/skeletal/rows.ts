@@ -153,6 +153,7 @@ export class RowUpload {
   /** Call it last, since it may throw. `filled` is for rows that tasks are still writing. */
   end(rhi: RhiList, filled?: TaskEvent): void {
     rhi.endUpload(this.block, filled);
+    if (this.count === 0) return;
     const pass = rhi.beginComputePass({ label: 'Scatter rows' });
     pass.setPipeline(this.rows.pipeline);
     pass.setBindGroup(0, this.rows.group);
