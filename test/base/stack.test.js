@@ -10,11 +10,11 @@ const layers = Object.keys(INNER_LAYERS);
 const coreFolders = layers.slice(0, layers.indexOf('core.ts'));
 
 test.each([
-  ['every folder of the core', coreFolders.map((folder) => `/rp/src/${folder}a.ts`), '/rp/src/scene/a.ts'],
+  ['every folder of the core', coreFolders.map((folder) => `/rp/src/${folder}a.ts`), '/rp/src/three/a.ts'],
   [
     'built files',
     ['file:///rp/dist/chunks/core.js', '/rp/dist/chunks/device.mjs'],
-    '/rp/dist/chunks/scene.js',
+    '/rp/dist/chunks/graph.js',
   ],
   [
     'Windows',

@@ -1,7 +1,8 @@
 // What the scene asks of the GPU and of its pipe, as the null back end logs it.
 import { fence, flush, onStop } from 'renderpipe';
+import { bloom } from 'renderpipe/scene';
 import { beforeEach, expect, test } from 'vitest';
-import { card, dancer, GREEN, model, RED, rectangle } from './models.js';
+import { card, dancer, GREEN, image, map, model, RED, rectangle } from './models.js';
 import { backends, gridView, useStudio } from './studio.js';
 
 const studio = useStudio('logging');
@@ -174,4 +175,38 @@ test("an update of a mesh's positions uploads those alone, once, into the buffer
   const log = await logOfFrame();
   expect(bytesTo(log, 'sail: geometry')).toBe(36);
   expect(bytesTo(await logOfFrame(), 'sail: geometry')).toBe(0);
+});
+
+test("instances with values of their own share a draw, and a change uploads only that instance's", async () => {
+  const added = studio.addModel(card([0, 0, 1, 1]));
+  const instances = addRow(added, 50);
+  for (const instance of instances) added.materials[0].setFor(instance, { roughness: 0 });
+  expect(instanceCounts(await logOfFrame())).toEqual([50]);
+  added.materials[0].setFor(instances[7], { roughness: 1 });
+  const log = await logOfFrame();
+  expect(linesOf(log, 'create')).toEqual([]);
+  expect(linesOf(log, 'writeBuffer').filter((line) => !line.includes('"frame"'))).toEqual([
+    expect.stringMatching(/instances' parameters" offset=56 size=8$/),
+  ]);
+});
+
+test('further views skin nothing again, and a frame like the last creates nothing', async () => {
+  addRow(studio.addModel(dancer()), 3, { speed: 1 });
+  const skinned = (log) => log.filter((line) => /^writeBuffer buffer "skinned vertices"/.test(line)).length;
+  const views = [0, 1].map((x) => studio.scene.addView({ viewport: [x, 0, 100, 1] }));
+  const glow = studio.scene.addPass(bloom);
+  await logOfFrame();
+  await logOfFrame();
+  studio.scene.time = 0.5;
+  const log = await logOfFrame();
+  expect([skinned(log), instanceCounts(log), linesOf(log, 'create')]).toEqual([1, [3, 3, 3], []]);
+  for (const added of [...views, glow]) added.remove();
+});
+
+test('a material binds only the textures that it has', async () => {
+  const images = [image([[RED]])];
+  const added = studio.addModel(card([0, 0, 1, 1], { normalMap: map(0) }, { images }));
+  addRow(added, 1);
+  const barriers = (log) => log.filter((line) => /^barrier texture "(white|fixture)/.test(line));
+  expect(barriers(await logOfFrame())).toEqual([expect.stringContaining('"fixture: image"')]);
 });

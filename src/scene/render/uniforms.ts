@@ -21,6 +21,8 @@ export class FrameUniforms {
   unit = 1;
   lightCount = 0;
   hasFloor = false;
+  /** Whether the rows are all that is drawn with depth, so that an orthographic camera's planes may close in on them. */
+  hasOnlyRows = true;
 
   fill(frame: Frame, carried: Iterable<PlacedLight>, visibility: Visibility, shadows: ShadowFit): void {
     const { values } = this;
@@ -109,8 +111,9 @@ export class FrameUniforms {
     }
     // The margin leaves room for the floor's shadows.
     const margin = whole.isEmpty ? unit : 2 * vec3d.distance(whole.min, whole.max) + unit * NEAR_PLANE;
-    const near = Math.max(camera.near, whole.isEmpty ? 0 : -whole.max[2] - margin) / unit;
-    const far = Math.min(camera.far, Math.max(-whole.min[2], 0) + margin) / unit;
+    const isFitted = this.hasOnlyRows || camera.far === Infinity;
+    const near = Math.max(camera.near, whole.isEmpty || !isFitted ? 0 : -whole.max[2] - margin) / unit;
+    const far = Math.min(camera.far, isFitted ? Math.max(-whole.min[2], 0) + margin : Infinity) / unit;
     this.writeRow(at.clipFromRender, 2, view, 2, 1 / (far - near), far / (far - near));
     this.writeRow(at.clipFromRender, 3, view, 2, 0, 1);
     for (let i = 0; i < 3; i++) values[at.viewer + i] = view[8 + i];

@@ -70,6 +70,7 @@ export class ViewRenderer {
   ): void {
     const { lists, uniforms, passes, fullScreen } = this;
     this.buffer ||= createFrameBuffer();
+    uniforms.hasOnlyRows = !passes.has('afterOpaque');
     uniforms.fill(frame, lights, lists.visibility, lists.shadows);
     this.drawing.addUploads(builder, this.buffer, uniforms.values, rows, lists.isChanged ? lists.lists : []);
     const picture = builder.importTexture(this.pictureFor(frame));

@@ -110,6 +110,15 @@ onEachBackend((stage) => {
     },
   );
 
+  test("an orthographic camera with a far plane keeps a pass's geometry that lies away from the meshes", async () => {
+    const scene = stage.open(4, 1, {
+      camera: { eye: [2, 0.5, 100], target: [2, 0.5, 0], halfHeight: 0.5, far: 200 },
+    });
+    addCard(scene, [0, 0, 1, 1, 90]);
+    scene.addPass(wall);
+    expect(await stage.letters()).toBe('RGG.');
+  });
+
   test('a pass before the scene fills a texture that a material samples in the same frame', async () => {
     const scene = stage.open(1, 1);
     const usage = TextureUsage.RENDER_ATTACHMENT | TextureUsage.TEXTURE_BINDING;

@@ -20,7 +20,9 @@ onEachBackend((stage) => {
     const scene = stage.open(4, 2, { camera });
     const meshes = [[rectangle([0, 0, 2, 2])], [rectangle([1, 1, 2, 2, 3])]];
     const added = scene.addModel(model({ meshes, nodes: [{}, { mesh: 1 }, { mesh: 0 }] }));
-    const group = scene.addMany(added, { positions: Float64Array.of(far - 9, 0, 0, far, 0, 0, far + 1, 0, 1) });
+    const group = scene.addMany(added, {
+      positions: Float64Array.of(far - 9, 0, 0, far, 0, 0, far + 1, 0, 1),
+    });
     await stage.draw();
     const hits = await Promise.all(
       [
