@@ -1,6 +1,7 @@
 // Collects and checks the resources and passes of one run, before anything is recorded.
 import {
   type BufferHandle,
+  type DepthStencilAttachment,
   descriptorKeys,
   type ErrorCode,
   RenderpipeError,
@@ -75,8 +76,8 @@ export class Builder implements GraphBuilder {
 
   createTexture(given: TransientTexture): GraphTexture {
     checkKeys(transientKeys.texture, given, 'texture', given);
-    const { label, size, format, usage, mipLevelCount, sampleCount } = given;
-    const descriptor = { label, size, format, usage, mipLevelCount, sampleCount };
+    const { label, size, dimension, format, viewFormats, usage, mipLevelCount, sampleCount } = given;
+    const descriptor = { label, size, dimension, format, viewFormats, usage, mipLevelCount, sampleCount };
     return this.declare('texture', label, { kind: 'texture', descriptor }, 0) as GraphTexture;
   }
 
@@ -109,6 +110,7 @@ export class Builder implements GraphBuilder {
       if (cleared && !pass.optional && hasOneSubresource(resource)) node.overwrites.add(resource);
     };
     for (const color of arrayOf(pass, 'colorAttachments', pass.colorAttachments)) {
+      if (color === null || color === undefined) continue;
       checkKeys(descriptorKeys.colorAttachment, color, 'a color attachment of pass', pass);
       const { texture, resolveTarget, clearValue, loadOp = clearValue ? 'clear' : 'load' } = color;
       attach(texture, loadOp === 'clear');
@@ -121,8 +123,9 @@ export class Builder implements GraphBuilder {
         'the depth attachment of pass',
         pass,
       );
-      const { texture, depthReadOnly, depthClearValue, depthLoadOp } = pass.depthStencilAttachment;
-      attach(texture, depthLoadOp ? depthLoadOp === 'clear' : depthClearValue !== undefined, depthReadOnly);
+      const { texture } = pass.depthStencilAttachment;
+      const { cleared, readOnly } = effectOf(pass.depthStencilAttachment, this.find(texture, pass));
+      attach(texture, cleared, readOnly);
     }
     this.add(node);
   }
@@ -222,6 +225,26 @@ function requireOneRecorder({ type, pass }: PassBody): void {
   else if (task?.kind !== type) fail(`needs a task of the kind "${type}". Declare one with definePassTask`);
   else if (args !== undefined && typeof args !== 'function')
     fail('has args that are not a function. Give one that returns them');
+}
+
+/** Whether every aspect is cleared, and whether every one is read-only. An import is taken to have both. */
+function effectOf(
+  given: DepthStencilAttachment<GraphTexture>,
+  { transient }: ResourceNode,
+): { cleared: boolean; readOnly: boolean } {
+  const format = transient?.kind === 'texture' ? String(transient.descriptor.format) : 'depth and stencil';
+  const [hasDepth, hasStencil] = [format !== 'stencil8', format.includes('stencil')];
+  const { stencilLoadOp, stencilStoreOp, depthReadOnly = false } = given;
+  const clearValue = hasDepth ? given.depthClearValue : given.stencilClearValue;
+  const {
+    depthLoadOp = clearValue === undefined ? 'load' : 'clear',
+    stencilReadOnly = depthReadOnly && stencilLoadOp === undefined && stencilStoreOp === undefined,
+  } = given;
+  const clearsStencil = !stencilReadOnly && (stencilLoadOp ?? depthLoadOp) === 'clear';
+  return {
+    cleared: (!hasDepth || depthLoadOp === 'clear') && (!hasStencil || clearsStencil),
+    readOnly: (!hasDepth || depthReadOnly) && (!hasStencil || stencilReadOnly),
+  };
 }
 
 /** Clearing one mip level or layer leaves the others, so it overwrites only a texture that has no others. */

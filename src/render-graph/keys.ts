@@ -15,7 +15,13 @@ const pass = {
 
 export const passKeys = {
   render: new KnownKeys<GraphRenderPass, never>(
-    { ...pass, optional: 'flag', colorAttachments: true, depthStencilAttachment: true },
+    {
+      ...pass,
+      optional: 'flag',
+      colorAttachments: true,
+      depthStencilAttachment: true,
+      occlusionQuerySet: true,
+    },
     descriptorKeys.renderPass.unsupported,
   ),
   compute: new KnownKeys<GraphComputePass, never>(
@@ -38,7 +44,16 @@ const notForTransients = { contents: ownResource, ignoreHolds: ownResource };
 
 export const transientKeys = {
   texture: new KnownKeys<TransientTexture>(
-    { label: true, size: true, format: true, usage: true, mipLevelCount: true, sampleCount: true },
+    {
+      label: true,
+      size: true,
+      dimension: true,
+      format: true,
+      viewFormats: true,
+      usage: true,
+      mipLevelCount: true,
+      sampleCount: true,
+    },
     { ...descriptorKeys.texture.unsupported, ...notForTransients },
   ),
   buffer: new KnownKeys<TransientBuffer>(

@@ -172,17 +172,23 @@ function resolveAttachments(
     label: pass.label,
     optional: pass.optional,
     colorAttachments: pass.colorAttachments?.map(
-      (color): EveryKey<ColorAttachment> => ({
-        texture: resources.texture(color.texture),
-        mipLevel: color.mipLevel,
-        arrayLayer: color.arrayLayer,
-        resolveTarget: color.resolveTarget && resources.texture(color.resolveTarget),
-        loadOp: color.loadOp,
-        storeOp: color.storeOp ?? (lastUses.has(color.texture) ? 'discard' : 'store'),
-        clearValue: color.clearValue,
-      }),
+      (color): EveryKey<ColorAttachment> | null =>
+        color && {
+          texture: resources.texture(color.texture),
+          mipLevel: color.mipLevel,
+          arrayLayer: color.arrayLayer,
+          depthSlice: color.depthSlice,
+          format: color.format,
+          resolveMipLevel: color.resolveMipLevel,
+          resolveArrayLayer: color.resolveArrayLayer,
+          resolveTarget: color.resolveTarget && resources.texture(color.resolveTarget),
+          loadOp: color.loadOp,
+          storeOp: color.storeOp ?? (lastUses.has(color.texture) ? 'discard' : 'store'),
+          clearValue: color.clearValue,
+        },
     ),
     depthStencilAttachment: depth && resolveDepth(depth, resources, lastUses.has(depth.texture)),
+    occlusionQuerySet: pass.occlusionQuerySet,
   };
 }
 
@@ -198,8 +204,11 @@ function resolveDepth(
     depthLoadOp: depth.depthLoadOp,
     depthStoreOp: depth.depthStoreOp ?? (isLastUse && !depth.depthReadOnly ? 'discard' : 'store'),
     depthClearValue: depth.depthClearValue,
-    stencilClearValue: depth.stencilClearValue,
     depthReadOnly: depth.depthReadOnly,
+    stencilLoadOp: depth.stencilLoadOp,
+    stencilStoreOp: depth.stencilStoreOp,
+    stencilClearValue: depth.stencilClearValue,
+    stencilReadOnly: depth.stencilReadOnly,
   };
 }
 
@@ -239,6 +248,9 @@ class Resolver implements PassResources {
         mipLevelCount: entry.mipLevelCount,
         baseArrayLayer: entry.baseArrayLayer,
         arrayLayerCount: entry.arrayLayerCount,
+        format: entry.format,
+        aspect: entry.aspect,
+        dimension: entry.dimension,
       };
     });
     const { label, ignoreHolds, layout } = descriptor;

@@ -19,8 +19,28 @@ const isUsable = (handle: ResourceHandle): boolean => device.isLive(handle) && !
 
 function identityOf({ kind, descriptor }: Transient): Identity {
   if (kind === 'buffer') return [descriptor.size, kind, descriptor.usage];
-  const { size, format, usage, mipLevelCount = 1, sampleCount = 1 } = descriptor;
-  return [size?.[0], kind, size?.[1], size?.[2], size?.length, format, usage, mipLevelCount, sampleCount];
+  const {
+    size,
+    dimension = '2d',
+    format,
+    viewFormats = [],
+    usage,
+    mipLevelCount = 1,
+    sampleCount = 1,
+  } = descriptor;
+  return [
+    size?.[0],
+    kind,
+    size?.[1],
+    size?.[2],
+    size?.length,
+    dimension,
+    format,
+    String(viewFormats),
+    usage,
+    mipLevelCount,
+    sampleCount,
+  ];
 }
 
 function identityOfGroup({ layout, entries }: BindGroupDescriptor): Identity {
@@ -30,6 +50,7 @@ function identityOfGroup({ layout, entries }: BindGroupDescriptor): Identity {
     const { buffer, offset, texture } = entry;
     identity.push(entry.binding, buffer, offset, entry.size, entry.sampler, texture);
     identity.push(entry.baseMipLevel, entry.mipLevelCount, entry.baseArrayLayer, entry.arrayLayerCount);
+    identity.push(entry.format, entry.aspect, entry.dimension);
     sum = (Math.imul(sum, 31) + Number(buffer ?? texture ?? 0) + Number(offset ?? 0)) & 0xfffffff;
   }
   identity[0] = sum;

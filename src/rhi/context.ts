@@ -4,6 +4,7 @@ import type { Handles } from '../memory/handles.js';
 import type { Address } from '../memory/views.js';
 import type { DeviceLimits, fixedLimits } from './descriptors.js';
 import type { Driver, OpenedDevice } from './driver/driver.js';
+import type { FeatureName } from './features.js';
 import type { RhiDuties } from './host.js';
 import type { Mailbox } from './mailbox.js';
 import type { Resource } from './resources/resource.js';
@@ -16,6 +17,7 @@ export interface RhiContext {
   readonly driver: Driver;
   readonly device: OpenedDevice;
   readonly limits: DeviceLimits & typeof fixedLimits;
+  readonly features: ReadonlySet<FeatureName>;
   /** How many worker threads the runtime has. */
   readonly workers: number;
   readonly resourcePool: Handles;

@@ -1,5 +1,5 @@
 // The keys that each descriptor may have, so that a misspelt one is refused. WebGPU's keys that have no effect here are
-// refused with advice, unless their value states what happens anyway, as `dimension: '2d'` does.
+// refused with advice, unless their value states what happens anyway, as `mappedAtCreation: false` does.
 import { KnownKeys, type UnsupportedKey } from '../base/keys.js';
 import {
   type BindGroupDescriptor,
@@ -10,8 +10,10 @@ import {
   choices,
   type DepthStencilAttachment,
   type QuerySetDescriptor,
+  type RenderBundleDescriptor,
   type RenderPassDescriptor,
   type SamplerDescriptor,
+  type TexelLayout,
   type TextureDescriptor,
   type TextureRegion,
 } from './descriptors.js';
@@ -28,22 +30,7 @@ export const resource = { label: true, ignoreHolds: 'flag' } as const;
 const subresource = { texture: true, mipLevel: true, arrayLayer: true } as const;
 
 const view = { advice: 'There are no views. Give texture, with mipLevel and arrayLayer.' };
-const aspect = unless(['all'], 'A texture is always taken as a whole. Leave it out.');
 const timestampWrites = { advice: "Call the list's writeTimestamp before and after the pass." };
-
-export function depthLoadOpOf({ depthLoadOp, depthClearValue }: DepthStencilAttachment<unknown>) {
-  return depthLoadOp ?? (depthClearValue === undefined ? 'load' : 'clear');
-}
-
-function sameAsDepth(
-  key: keyof DepthStencilAttachment,
-  inForce: (attachment: DepthStencilAttachment) => unknown,
-): UnsupportedKey<DepthStencilAttachment> {
-  return {
-    advice: `The stencil is loaded, cleared and stored with the depth. Set ${key} to that, or leave it out.`,
-    allows: (value, attachment) => value === inForce(attachment),
-  };
-}
 
 /**
  * The known keys of the RHI's descriptors. A layer that takes such descriptors can check them at its own call, before
@@ -61,18 +48,15 @@ export const descriptorKeys = {
     {
       ...resource,
       size: true,
+      dimension: true,
       format: true,
+      viewFormats: true,
       usage: true,
       mipLevelCount: true,
       sampleCount: true,
       contents: true,
     },
     {
-      dimension: unless(['2d'], 'Every texture is 2D. Use a height of 1 for a row, and layers for a volume.'),
-      viewFormats: {
-        advice: 'A texture has one format. Create it with the one that you need.',
-        allows: (value, { format }) => Array.isArray(value) && value.every((other) => other === format),
-      },
       textureBindingViewDimension: unless(choices.viewDimension, "The layout's viewDimension decides that."),
     },
   ),
@@ -89,30 +73,35 @@ export const descriptorKeys = {
       mipLevelCount: true,
       baseArrayLayer: true,
       arrayLayerCount: true,
+      format: true,
+      aspect: choices.aspect,
+      dimension: choices.viewDimension,
     },
-    {
-      resource: { advice: 'Give the handle as buffer, sampler or texture.' },
-      dimension: { advice: "The layout's viewDimension decides that. Leave it out." },
-      aspect,
-    },
+    { resource: { advice: 'Give the handle as buffer, sampler or texture.' } },
   ),
   renderPass: new KnownKeys<RenderPassDescriptor>(
-    { label: true, optional: 'flag', colorAttachments: true, depthStencilAttachment: true },
     {
-      timestampWrites,
-      occlusionQuerySet: { advice: 'There are no occlusion queries. Count fragments in a storage buffer.' },
-      maxDrawCount: HINT,
+      label: true,
+      optional: 'flag',
+      colorAttachments: true,
+      depthStencilAttachment: true,
+      occlusionQuerySet: true,
     },
+    { timestampWrites, maxDrawCount: HINT },
   ),
   colorAttachment: new KnownKeys<ColorAttachment>(
     {
       ...subresource,
+      depthSlice: true,
+      format: true,
       resolveTarget: true,
+      resolveMipLevel: true,
+      resolveArrayLayer: true,
       loadOp: choices.loadOp,
       storeOp: choices.storeOp,
       clearValue: true,
     },
-    { view, depthSlice: { advice: 'There are no 3D textures. Use arrayLayer.' } },
+    { view },
   ),
   depthStencilAttachment: new KnownKeys<DepthStencilAttachment>(
     {
@@ -120,15 +109,13 @@ export const descriptorKeys = {
       depthLoadOp: choices.loadOp,
       depthStoreOp: choices.storeOp,
       depthClearValue: true,
-      stencilClearValue: true,
       depthReadOnly: 'flag',
+      stencilLoadOp: choices.loadOp,
+      stencilStoreOp: choices.storeOp,
+      stencilClearValue: true,
+      stencilReadOnly: 'flag',
     },
-    {
-      view,
-      stencilLoadOp: sameAsDepth('depthLoadOp', depthLoadOpOf),
-      stencilStoreOp: sameAsDepth('depthStoreOp', ({ depthStoreOp = 'store' }) => depthStoreOp),
-      stencilReadOnly: sameAsDepth('depthReadOnly', ({ depthReadOnly = false }) => depthReadOnly),
-    },
+    { view },
   ),
 };
 
@@ -146,40 +133,53 @@ export const samplerKeys = new KnownKeys<SamplerDescriptor>({
   maxAnisotropy: true,
 });
 
-export const querySetKeys = new KnownKeys<QuerySetDescriptor>(
-  { ...resource, count: true },
-  { type: unless(['timestamp'], 'Every query set holds timestamps. Count fragments in a storage buffer.') },
-);
+export const querySetKeys = new KnownKeys<QuerySetDescriptor>({
+  ...resource,
+  type: choices.queryType,
+  count: true,
+});
+
+export const renderBundleKeys = new KnownKeys<RenderBundleDescriptor>({
+  ...resource,
+  colorFormats: true,
+  depthStencilFormat: true,
+  sampleCount: true,
+  depthReadOnly: 'flag',
+  stencilReadOnly: 'flag',
+});
 
 /** The size of a copy, against which keys such as `bytesPerRow` are checked. */
 export interface CopyExtent {
   readonly size: readonly number[];
-  readonly texelBytes: number;
+  /** The bytes in a row of blocks, and the rows in one layer. */
+  readonly rowBytes: number;
+  readonly rows: number;
 }
 
-const PACKED = 'Texels are always tightly packed. Pack them, and leave it out.';
-const copyLayout: Record<string, UnsupportedKey<CopyExtent>> = {
-  aspect,
-  offset: unless([0], "Pass a buffer's offset as an argument of the call, or a subarray of the data."),
-  bytesPerRow: { advice: PACKED, allows: (bytes, { size, texelBytes }) => bytes === size[0] * texelBytes },
-  rowsPerImage: { advice: PACKED, allows: (rows, { size }) => rows === size[1] },
-};
+const place = { mipLevel: true, origin: true, aspect: choices.aspect } as const;
+const offset = unless([0], "Pass a buffer's offset as an argument of the call, or a subarray of the data.");
+const PACKED = 'Texels are tightly packed here. Leave it out.';
 
 export const regionKeys = new KnownKeys<TextureRegion, CopyExtent>(
-  { mipLevel: true, origin: true, size: true },
-  copyLayout,
-);
-
-export const targetPlaceKeys = new KnownKeys<Omit<TextureRegion, 'size'>, CopyExtent>(
-  { mipLevel: true, origin: true },
+  { ...place, size: true },
   {
-    aspect,
-    size: {
-      advice: "A copy does not scale, and has the size of the source's region. Give the size there.",
-      allows: (given, { size }) => size.every((side, axis) => side === ((given as number[])?.[axis] ?? 1)),
-    },
+    offset,
+    bytesPerRow: { advice: PACKED, allows: (bytes, { rowBytes }) => bytes === rowBytes },
+    rowsPerImage: { advice: PACKED, allows: (given, { rows }) => given === rows },
   },
 );
+
+export const texelLayoutKeys = new KnownKeys<TexelLayout>(
+  { ...place, size: true, bytesPerRow: true, rowsPerImage: true },
+  { offset },
+);
+
+export const targetPlaceKeys = new KnownKeys<Omit<TextureRegion, 'size'>, CopyExtent>(place, {
+  size: {
+    advice: "A copy does not scale, and has the size of the source's region. Give the size there.",
+    allows: (given, { size }) => size.every((side, axis) => side === ((given as number[])?.[axis] ?? 1)),
+  },
+});
 
 export const labelKeys = new KnownKeys<{ label?: string }>({ label: true });
 export const computePassKeys = new KnownKeys<ComputePassDescriptor>(

@@ -1,7 +1,7 @@
 // What resources and passes are made from. Names, values and defaults are WebGPU's unless a comment says otherwise.
 // Shaders, layouts and pipelines are in pipeline-descriptors.ts.
 import type { Handle } from '../memory/handles.js';
-import type { TextureFormat } from './formats.js';
+import { aspects, type TextureFormat } from './formats.js';
 
 /** A buffer, from `device.createBuffer`. Its argument type is `t.buffer`. */
 export type BufferHandle = Handle<'buffer'>;
@@ -21,6 +21,8 @@ export type RenderPipelineHandle = Handle<'renderPipeline'>;
 export type ComputePipelineHandle = Handle<'computePipeline'>;
 /** A query set, from `device.createQuerySet`. Its argument type is `t.querySet`. */
 export type QuerySetHandle = Handle<'querySet'>;
+/** A render bundle, from `device.createRenderBundle`. Its argument type is `t.renderBundle`. */
+export type RenderBundleHandle = Handle<'renderBundle'>;
 /** An RHI list, from `device.createList` or `device.createComputeList`. Its argument type is `t.rhiList`. */
 export type RhiListHandle = Handle<'rhiList'>;
 /** Any handle that `device.retain` and `device.release` count. */
@@ -33,7 +35,8 @@ export type ResourceHandle =
   | BindGroupHandle
   | RenderPipelineHandle
   | ComputePipelineHandle
-  | QuerySetHandle;
+  | QuerySetHandle
+  | RenderBundleHandle;
 
 /** What a buffer may be used for, as WebGPU's `GPUBufferUsage`. Combine the flags with `|`. */
 export const BufferUsage = {
@@ -62,7 +65,10 @@ export const choices = {
   addressMode: ['clamp-to-edge', 'repeat', 'mirror-repeat'],
   filter: ['nearest', 'linear'],
   compare: ['never', 'less', 'equal', 'less-equal', 'greater', 'not-equal', 'greater-equal', 'always'],
-  viewDimension: ['2d', '2d-array', 'cube'],
+  dimension: ['1d', '2d', '3d'],
+  viewDimension: ['1d', '2d', '2d-array', 'cube', 'cube-array', '3d'],
+  aspect: aspects,
+  queryType: ['timestamp', 'occlusion'],
   topology: ['point-list', 'line-list', 'line-strip', 'triangle-list', 'triangle-strip'],
   indexFormat: ['uint16', 'uint32'],
   blendOperation: ['add', 'subtract', 'reverse-subtract', 'min', 'max'],
@@ -117,16 +123,19 @@ export interface BufferDescriptor extends ResourceDescriptor {
 
 /** For `device.createTexture`. */
 export interface TextureDescriptor extends ResourceDescriptor {
-  /** Width, height and layers. A cube is a square texture with 6 layers. */
-  size: readonly [width: number, height: number, layers?: number];
+  /** Width, height, and layers or depth. A cube is a square 2D texture with 6 layers. */
+  size: readonly [width: number, height?: number, depthOrArrayLayers?: number];
+  dimension?: Choice<'dimension'>;
   format: TextureFormat;
+  /** The other formats that bind groups and attachments may view it in: `format` with or without `-srgb`. */
+  viewFormats?: readonly TextureFormat[];
   /** `TextureUsage` flags. */
   usage: number;
   /** 'full' goes down to 1x1. */
   mipLevelCount?: number | 'full';
   sampleCount?: 1 | 4;
   /**
-   * Tightly packed texels, layer after layer. They are copied at once, and need no COPY_DST. One typed array is level
+   * Tightly packed texels or blocks, layer after layer. They are copied at once, and need no COPY_DST. One typed array is level
    * 0, and the other levels are generated from it. An array of them gives every level. By default, zeros.
    */
   contents?: ArrayBufferView | readonly ArrayBufferView[];
@@ -162,6 +171,12 @@ export interface BindGroupEntry<Buffer = BufferHandle, Texture = TextureHandle> 
   mipLevelCount?: number;
   baseArrayLayer?: number;
   arrayLayerCount?: number;
+  /** The texture's own format, or one of its `viewFormats`. */
+  format?: TextureFormat;
+  /** Of a format with both depth and stencil, 'all' binds the depth. */
+  aspect?: Choice<'aspect'>;
+  /** If given, it must be the layout's `viewDimension`. */
+  dimension?: Choice<'viewDimension'>;
 }
 
 /** For `device.createBindGroup`. It has one entry for each of the layout's. */
@@ -171,25 +186,44 @@ export interface BindGroupDescriptor<Buffer = BufferHandle, Texture = TextureHan
   entries: readonly BindGroupEntry<Buffer, Texture>[];
 }
 
-/** For `device.createQuerySet`: a set of `count` timestamps. */
+/** For `device.createQuerySet`. */
 export interface QuerySetDescriptor extends ResourceDescriptor {
+  /** By default 'timestamp'. */
+  type?: Choice<'queryType'>;
   count: number;
 }
 
-/** One level and layer of a texture, for a render pass to draw to. */
+/** For `device.createRenderBundle`: the attachments of the passes that the bundle can be executed in. */
+export interface RenderBundleDescriptor extends ResourceDescriptor {
+  colorFormats?: readonly (TextureFormat | null)[];
+  depthStencilFormat?: TextureFormat;
+  sampleCount?: 1 | 4;
+  /** Promises not to write the depth, as a pass with read-only depth demands. */
+  depthReadOnly?: boolean;
+  /** Likewise for the stencil. */
+  stencilReadOnly?: boolean;
+}
+
+/** One level and layer of a texture, or one slice of a 3D texture, for a render pass to draw to. */
 export interface ColorAttachment<Texture = TextureHandle> {
   texture: Texture;
   mipLevel?: number;
   arrayLayer?: number;
-  /** Receives the samples of a multisampled `texture`, averaged, in its first level and layer. */
+  /** Needed for a 3D texture, and only for that. */
+  depthSlice?: number;
+  /** The format that `texture` and `resolveTarget` are viewed in. By default that of `texture`. */
+  format?: TextureFormat;
+  /** Receives the samples of a multisampled `texture`, averaged. */
   resolveTarget?: Texture;
+  resolveMipLevel?: number;
+  resolveArrayLayer?: number;
   /** By default 'clear' when there is a `clearValue`, and otherwise 'load'. */
   loadOp?: Choice<'loadOp'>;
   storeOp?: Choice<'storeOp'>;
   clearValue?: ArrayLike<number>;
 }
 
-/** A render pass's depth buffer. The stencil, where there is one, is loaded, cleared and stored with the depth. */
+/** A render pass's depth and stencil buffer. The fields of an aspect that the format lacks have no effect. */
 export interface DepthStencilAttachment<Texture = TextureHandle> {
   texture: Texture;
   mipLevel?: number;
@@ -198,9 +232,15 @@ export interface DepthStencilAttachment<Texture = TextureHandle> {
   depthLoadOp?: Choice<'loadOp'>;
   depthStoreOp?: Choice<'storeOp'>;
   depthClearValue?: number;
-  stencilClearValue?: number;
-  /** Tests without writing, so the pass may also sample the texture. */
+  /** Tests without writing, so the pass may also sample the depth. */
   depthReadOnly?: boolean;
+  /** By default as the depth. For 'stencil8', 'clear' when there is a `stencilClearValue`. */
+  stencilLoadOp?: Choice<'loadOp'>;
+  /** By default as the depth. */
+  stencilStoreOp?: Choice<'storeOp'>;
+  stencilClearValue?: number;
+  /** By default as the depth, unless there is a `stencilLoadOp` or `stencilStoreOp`. */
+  stencilReadOnly?: boolean;
 }
 
 /** For `beginComputePass`. */
@@ -212,17 +252,30 @@ export interface ComputePassDescriptor {
 
 /** For `beginRenderPass`. It needs at least one attachment, and all must have the same size and sample count. */
 export interface RenderPassDescriptor<Texture = TextureHandle> extends ComputePassDescriptor {
-  colorAttachments?: readonly ColorAttachment<Texture>[];
+  /** `null` leaves a `@location` without an attachment. */
+  colorAttachments?: readonly (ColorAttachment<Texture> | null)[];
   depthStencilAttachment?: DepthStencilAttachment<Texture>;
+  /** Where `beginOcclusionQuery` writes. */
+  occlusionQuerySet?: QuerySetHandle;
 }
 
 /** Part of one level of a texture. By default all of level 0, every layer. */
 export interface TextureRegion {
   mipLevel?: number;
-  /** x, y and first layer. */
-  origin?: readonly [number, number, number?];
-  /** Width, height and layers. By default, all that lies past `origin`. */
-  size?: readonly [number, number, number?];
+  /** x, y, and first layer or slice. In a compressed format, at the corner of a block. */
+  origin?: readonly [number, number?, number?];
+  /** Width, height, and layers or slices, in texels that make whole blocks. By default, all that lies past `origin`. */
+  size?: readonly [number, number?, number?];
+  /** Memory and buffers hold one aspect, so a format with both depth and stencil needs this. */
+  aspect?: Choice<'aspect'>;
+}
+
+/** A region, and how its texels lie in memory or in a buffer. By default they are tightly packed. */
+export interface TexelLayout extends TextureRegion {
+  /** From one row of texels or blocks to the next. Any multiple of their size will do. */
+  bytesPerRow?: number;
+  /** Such rows from one layer or slice to the next. */
+  rowsPerImage?: number;
 }
 
 /** Which back end and GPU a runtime uses. */
@@ -236,7 +289,9 @@ export interface DeviceInfo {
 
 /** The limits that differ between devices, by WebGPU's names. Sizes and alignments of buffers are bytes. */
 export interface DeviceLimits {
+  readonly maxTextureDimension1D: number;
   readonly maxTextureDimension2D: number;
+  readonly maxTextureDimension3D: number;
   readonly maxTextureArrayLayers: number;
   readonly maxBufferSize: number;
   readonly maxUniformBufferBindingSize: number;
@@ -244,6 +299,8 @@ export interface DeviceLimits {
   readonly minUniformBufferOffsetAlignment: number;
   readonly minStorageBufferOffsetAlignment: number;
   readonly maxComputeWorkgroupsPerDimension: number;
+  readonly maxColorAttachments: number;
+  readonly maxColorAttachmentBytesPerSample: number;
 }
 
 /** The same on every device, so that a program which runs on one runs on all. */
@@ -255,6 +312,5 @@ export const fixedLimits = {
   maxVertexBuffers: 8,
   maxVertexAttributes: 16,
   maxVertexBufferArrayStride: 2048,
-  maxColorAttachments: 4,
   maxQueries: 4096,
 } as const;

@@ -10,6 +10,8 @@ import type {
   fixedLimits,
   QuerySetDescriptor,
   QuerySetHandle,
+  RenderBundleDescriptor,
+  RenderBundleHandle,
   RenderPipelineHandle,
   ResourceHandle,
   RhiListHandle,
@@ -19,7 +21,8 @@ import type {
   TextureDescriptor,
   TextureHandle,
 } from './descriptors.js';
-import type { ComputeList, RhiList } from './lists.js';
+import type { FeatureName } from './features.js';
+import type { BundleEncoder, ComputeList, RhiList } from './lists.js';
 import type {
   BindGroupLayoutDescriptor,
   ComputePipelineDescriptor,
@@ -38,13 +41,15 @@ export type RhiListStatus = 'recording' | 'finished' | 'submitted' | 'done';
 export interface Device {
   /** Which back end and GPU are in use. */
   readonly info: DeviceInfo;
+  /** The optional features that this device has. All of them are turned on. */
+  readonly features: ReadonlySet<FeatureName>;
   /** The largest sizes and counts, and the offset alignments, that this device allows. */
   readonly limits: DeviceLimits & typeof fixedLimits;
 
   /** Creates a buffer, filled with its `contents` or with zeros. */
   createBuffer(descriptor: BufferDescriptor): BufferHandle;
   /**
-   * Creates a 2D texture, array or cube, filled with its `contents` or with zeros.
+   * Creates a texture, filled with its `contents` or with zeros.
    *
    * @example
    * const target = device.createTexture({
@@ -96,8 +101,22 @@ export interface Device {
     pipeline: RenderPipelineHandle | ComputePipelineHandle,
     index: number,
   ): BindGroupLayoutHandle;
-  /** Creates a set of timestamps. It needs an `info.timestampPeriod` above 0. */
+  /** Creates a set of occlusion queries, or of timestamps, which need the feature 'timestamp-query'. */
   createQuerySet(descriptor: QuerySetDescriptor): QuerySetHandle;
+  /**
+   * Records draws once, for `executeBundles` to replay in any pass with these attachments. The bundle keeps alive what
+   * it uses. `draws` is valid only during the call.
+   *
+   * @example
+   * const bundle = device.createRenderBundle({ colorFormats: ['rgba8unorm'] }, (draws) => {
+   *   draws.setPipeline(pipeline);
+   *   draws.draw(3);
+   * });
+   */
+  createRenderBundle(
+    descriptor: RenderBundleDescriptor,
+    record: (draws: BundleEncoder) => void,
+  ): RenderBundleHandle;
 
   /** Adds a reference, which needs a `release` of its own. */
   retain(resource: ResourceHandle): void;

@@ -5,6 +5,7 @@ import { descriptorKeys, labelKeys, querySetKeys, samplerKeys } from './descript
 import type { Device } from './device-api.js';
 import { createListRow, ListKind, statusOf } from './record/list-row.js';
 import { recordList } from './record/record-list.js';
+import { createRenderBundle } from './record/render-bundle.js';
 import { bytesOf } from './resources/checker.js';
 import { Creation } from './resources/create.js';
 import {
@@ -15,13 +16,8 @@ import {
   getBindGroupLayout,
 } from './resources/create-pipelines.js';
 import { describeBindGroup } from './resources/describe-bindings.js';
-import {
-  checkTextureContents,
-  describeBuffer,
-  describeQuerySet,
-  describeSampler,
-  describeTexture,
-} from './resources/describe-data.js';
+import { describeBuffer, describeQuerySet, describeSampler } from './resources/describe-data.js';
+import { checkTextureContents, describeTexture } from './resources/describe-textures.js';
 import { changeCount, changeHolds, dropHolds, hasFailed, isLive } from './resources/lifetime.js';
 
 const recordKeys = new KnownKeys<{ keepOpen?: boolean }>({ keepOpen: 'flag' });
@@ -51,6 +47,9 @@ function listLabel(descriptor: { label?: string } | undefined): string {
 export const device: Device = {
   get info() {
     return rhiContext().device.info;
+  },
+  get features() {
+    return rhiContext().features;
   },
   get limits() {
     return rhiContext().limits;
@@ -96,6 +95,8 @@ export const device: Device = {
     const creation = new Creation('querySet', descriptor, querySetKeys);
     return creation.finish(describeQuerySet(creation.check, descriptor));
   },
+
+  createRenderBundle,
 
   retain: (handle) => changeCount('retain', handle),
   release: (handle) => changeCount('release', handle),

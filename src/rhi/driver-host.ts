@@ -88,6 +88,7 @@ export class DriverHost implements RhiHost {
       driver,
       device,
       limits: Object.freeze({ ...device.limits, ...fixedLimits, maxBufferSize }),
+      features: new Set(device.features),
       workers: threadsIn(presentThreads() >>> FIRST_WORKER).length,
       resourcePool: new HandlePool(i32[shared + Shared.resourcePool]),
       resourceRows: i32[shared + Shared.resourceRows],

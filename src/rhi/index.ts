@@ -25,6 +25,8 @@ export {
   type DeviceLimits,
   type QuerySetDescriptor,
   type QuerySetHandle,
+  type RenderBundleDescriptor,
+  type RenderBundleHandle,
   type RenderPassDescriptor,
   type RenderPipelineHandle,
   type ResourceHandle,
@@ -33,6 +35,7 @@ export {
   type SamplerHandle,
   type ShaderHandle,
   ShaderStage,
+  type TexelLayout,
   type TextureDescriptor,
   type TextureHandle,
   type TextureRegion,
@@ -41,9 +44,11 @@ export {
 export { device } from './device.js';
 export type { Device, RhiListStatus } from './device-api.js';
 export { defineDrawLoop } from './draw-loop.js';
+export type { FeatureName } from './features.js';
 export type { TextureFormat, VertexFormat } from './formats.js';
 export type { Backend } from './host.js';
 export type {
+  BundleEncoder,
   ComputeList,
   ComputePassEncoder,
   DrawEncoder,

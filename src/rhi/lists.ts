@@ -10,9 +10,11 @@ import type {
   ComputePassDescriptor,
   ComputePipelineHandle,
   QuerySetHandle,
+  RenderBundleHandle,
   RenderPassDescriptor,
   RenderPipelineHandle,
   RhiListHandle,
+  TexelLayout,
   TextureHandle,
   TextureRegion,
 } from './descriptors.js';
@@ -65,6 +67,12 @@ export interface DrawEncoder {
   insertDebugMarker(label: string): void;
 }
 
+/** What a render bundle can record. It takes the viewport, scissor, blend constant and stencil reference from its pass. */
+export type BundleEncoder = Omit<
+  DrawEncoder,
+  'setViewport' | 'setScissorRect' | 'setBlendConstant' | 'setStencilReference'
+>;
+
 /**
  * A render pass that is open.
  *
@@ -82,6 +90,15 @@ export interface RenderPassEncoder extends DrawEncoder {
    * nothing bound, and nothing is bound after the call.
    */
   drawParallel<Args>(loop: DrawLoop<Args>, count: number, args: Args, options?: { grain?: number }): void;
+  /** Replays bundles in order. Each starts with nothing bound, and nothing is bound after the call. */
+  executeBundles(bundles: readonly RenderBundleHandle[]): void;
+  /**
+   * Starts a query of the pass's `occlusionQuerySet`. It becomes 0 if no sample passes the depth and stencil tests before
+   * `endOcclusionQuery`, and otherwise some other number. A pass can write each query once.
+   */
+  beginOcclusionQuery(index: number): void;
+  /** Ends the query that is open. */
+  endOcclusionQuery(): void;
   /** Ends the pass. End it before the body returns, or it is discarded. */
   end(): void;
 }
@@ -119,8 +136,8 @@ export interface ComputeList {
 
   /** Writes `data` to the buffer at this point in the list. `data` is copied at once. Needs COPY_DST. */
   writeBuffer(buffer: BufferHandle, offset: number, data: ArrayBufferView): void;
-  /** Writes tightly packed texels to the region. `data` is copied at once. Needs COPY_DST. */
-  writeTexture(texture: TextureHandle, data: ArrayBufferView, region?: TextureRegion): void;
+  /** Writes texels to the region. `data` is copied at once. Needs COPY_DST. */
+  writeTexture(texture: TextureHandle, data: ArrayBufferView, region?: TexelLayout): void;
   /**
    * A `writeBuffer` at this point in the list, whose data you fill in afterwards through `heap.view(block)`, on any
    * thread. The block belongs to the list: do not free it. It starts as zeros, unless `cleared` is false, which is
@@ -153,21 +170,21 @@ export interface ComputeList {
     targetOffset: number,
     size: number,
   ): void;
-  /** Fills the region from tightly packed texels at `offset` in the buffer. */
+  /** Fills the region from the texels at `offset` in the buffer. */
   copyBufferToTexture(
     source: BufferHandle,
     offset: number,
     target: TextureHandle,
-    region?: TextureRegion,
+    region?: TexelLayout,
   ): void;
-  /** Writes the region's texels, tightly packed, at `offset` in the buffer. */
+  /** Writes the region's texels at `offset` in the buffer. */
   copyTextureToBuffer(
     source: TextureHandle,
     target: BufferHandle,
     offset: number,
-    region?: TextureRegion,
+    region?: TexelLayout,
   ): void;
-  /** Copies a region, unscaled, between textures of one format. */
+  /** Copies a region, unscaled, between textures of one sample count, whose formats differ at most in sRGB. */
   copyTextureToTexture(
     source: TextureHandle,
     target: TextureHandle,
@@ -178,7 +195,7 @@ export interface ComputeList {
   /** Writes the GPU's time at this point in the list to one query. */
   writeTimestamp(querySet: QuerySetHandle, index: number): void;
   /**
-   * Copies timestamps to a buffer with QUERY_RESOLVE, as 64 bits each. `device.info.timestampPeriod` gives their unit.
+   * Copies queries to a buffer with QUERY_RESOLVE, as 64 bits each. `device.info.timestampPeriod` is a timestamp's unit.
    */
   resolveQuerySet(
     querySet: QuerySetHandle,

@@ -113,11 +113,12 @@ export function definePassTask<
 
 /** Begins a pass that another thread described. Its attachments are checked again, since one may have been deleted. */
 function resumePass({ writer }: Recorder, pass: PassDescription): RenderPass {
-  for (const { texture, resolveTarget } of pass.colors) {
-    lookUp(texture);
-    if (resolveTarget !== 0) lookUp(resolveTarget);
+  for (const color of pass.colors) {
+    if (color) lookUp(color.texture);
+    if (color?.resolve) lookUp(color.resolve.texture);
   }
-  if (pass.depth !== undefined) lookUp(pass.depth.texture);
+  if (pass.depthStencil) lookUp(pass.depthStencil.texture);
+  if (pass.occlusionQuerySet !== 0) lookUp(pass.occlusionQuerySet);
   const encoder = new RenderPass(writer, pass);
   writer.pass = encoder;
   return encoder;

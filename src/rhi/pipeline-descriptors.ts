@@ -83,7 +83,7 @@ export interface RenderPipelineDescriptor extends ResourceDescriptor {
   optional?: boolean;
   layout: PipelineLayout;
   vertex: ProgrammableStage & { buffers?: readonly (VertexBufferLayout | null | undefined)[] };
-  fragment?: ProgrammableStage & { targets: readonly ColorTarget[] };
+  fragment?: ProgrammableStage & { targets: readonly (ColorTarget | null)[] };
   /** Strips restart at the largest index. */
   primitive?: {
     topology?: Choice<'topology'>;

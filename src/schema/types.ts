@@ -56,5 +56,6 @@ export const t = {
   renderPipeline: handleOf('renderPipeline'),
   computePipeline: handleOf('computePipeline'),
   querySet: handleOf('querySet'),
+  renderBundle: handleOf('renderBundle'),
   rhiList: handleOf('rhiList'),
 };

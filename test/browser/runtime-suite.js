@@ -85,6 +85,7 @@ export function describeAnyPage(site) {
       expect(await run('resources')).toEqual({
         stale: ['RP_STALE_HANDLE'],
         bad: 'RP_BAD_DESCRIPTOR',
+        hasAstc: true,
         leaks: [],
       });
     });

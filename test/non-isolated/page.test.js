@@ -20,7 +20,7 @@ test('any other page still renders off the page, and says once which headers wou
 test('what needs shared memory says so, and the runtime goes on', async () => {
   const page = await site.pageForTest();
   expect(await page.run('unreachable')).toEqual({
-    codes: [...Array(6).fill('RP_NEEDS_ISOLATION'), 'RP_WOULD_DEADLOCK', 'RP_UNKNOWN_DEFINITION'],
+    codes: [...Array(7).fill('RP_NEEDS_ISOLATION'), 'RP_WOULD_DEADLOCK', 'RP_UNKNOWN_DEFINITION'],
     usable: [0, 0, 0, 0],
   });
 });

@@ -158,3 +158,28 @@ export const RecordNothing = defineGraphRun('RecordNothing', (builder) =>
 export const RunInsideItself = defineGraphRun('RunInsideItself', (_builder, _args, rhiList) =>
   graph.get().run(rhiList, () => {}),
 );
+
+/** Three passes on one depth and stencil transient. The last keeps only the stencil, and draws to a slice. */
+export const WithKeptStencil = defineGraphRun('WithKeptStencil', (builder) => {
+  const texture = builder.createTexture({
+    label: 'mask',
+    size: [8, 8],
+    format: 'depth24plus-stencil8',
+    usage,
+  });
+  const volume = builder.createTexture({
+    label: 'volume',
+    size: [8, 8, 2],
+    dimension: '3d',
+    format: 'r8unorm',
+    usage,
+  });
+  for (const label of ['overwritten', 'stencil'])
+    builder.addRenderPass({ label, depthStencilAttachment: { texture, depthClearValue: 1 } });
+  builder.addRenderPass({
+    label: 'masked',
+    sideEffect: true,
+    colorAttachments: [null, { texture: volume, depthSlice: 1, loadOp: 'clear' }],
+    depthStencilAttachment: { texture, depthClearValue: 1, stencilReadOnly: true },
+  });
+});

@@ -15,6 +15,7 @@ import {
   RunInsideItself,
   TwoParallelPasses,
   UseUndeclared,
+  WithKeptStencil,
   WithUnneededPasses,
   WithUnreadAttachment,
 } from './graph.bodies.js';
@@ -122,4 +123,16 @@ test.each([
 ])('%s is an error, after which the graph still runs', async (_, message, mistake) => {
   await expect(run(mistake)).rejects.toThrow(new RegExp(`RP_BAD_GRAPH.*${message.source}`));
   expect(await run(Chain)).toMatchObject({ allocations: 2 });
+});
+
+test('a pass that clears the depth and keeps the stencil needs the pass that wrote the stencil', async () => {
+  expect(await run(WithKeptStencil)).toMatchObject({
+    recorded: ['stencil', 'masked'],
+    culled: ['overwritten'],
+  });
+  expect((await logged(/^attach/)).slice(-3)).toEqual([
+    'attach texture "volume" clear discard',
+    'attach texture "mask" clear discard',
+    'attach stencil of texture "mask" load store',
+  ]);
 });

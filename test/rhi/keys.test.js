@@ -51,6 +51,7 @@ const beginPass = (descriptor) => withList((list) => list.beginRenderPass(descri
 const withColor = (more) => beginPass({ colorAttachments: [{ texture: the.color, ...more }] });
 const withDepth = (more) => beginPass({ depthStencilAttachment: { texture: the.depth, ...more } });
 const withRegion = (region) => withList((list) => list.copyTextureToBuffer(the.color, the.buffer, 0, region));
+const readRegion = (region) => withList((list) => list.readTexture(the.color, region));
 const withTarget = (place) =>
   withList((list) => list.copyTextureToTexture(the.color, the.other, { size: [2, 2] }, place));
 const withPipeline = (more) => make.pipeline('pipeline', [], more);
@@ -68,7 +69,7 @@ const descriptors = {
   createTexture: () => ({ ...image, mipLevelCount: 1, sampleCount: 1, contents: new Uint8Array(256) }),
   createSampler: () => ({ addressModeU: 'repeat', magFilter: 'linear', lodMaxClamp: 4, maxAnisotropy: 1 }),
   createShader: () => ({ wgsl: '', spirv: Uint32Array.of(0x07230203) }),
-  createQuerySet: () => ({ count: 2 }),
+  createQuerySet: () => ({ type: 'occlusion', count: 2 }),
   createBindGroupLayout: () => ({
     entries: [
       { binding: 0, visibility, buffer: { type: 'storage', hasDynamicOffset: true } },
@@ -161,31 +162,15 @@ test('passes, copies and lists refuse a misspelt key at any depth', () => {
 
 // The key, how it is used, a value that would be ignored, the advice, and a value that says what happens anyway.
 const fromWebGpu = [
-  ['dimension', withTexture, '3d', 'layers', '2d'],
-  ['viewFormats', withTexture, ['rgba8unorm-srgb'], 'one format', []],
   ['mappedAtCreation', (more) => make.buffer('buffer', more), true, 'contents', false],
   ['code', (more) => device.createShader({ wgsl: '', ...more }), '', 'wgsl'],
-  ['type', (more) => device.createQuerySet({ count: 1, ...more }), 'occlusion', 'timestamps', 'timestamp'],
   ['externalTexture', (more) => make.layout('layout', more), {}, 'texture'],
   ['resource', (more) => make.group('group', the.bufferLayout, more), {}, 'buffer, sampler or texture'],
   ['unclippedDepth', (primitive) => withPipeline({ primitive }), true, 'Clamp', false],
   ['view', withColor, {}, 'texture'],
-  ['depthSlice', withColor, 1, 'arrayLayer'],
   ['timestampWrites', beginPass, {}, 'writeTimestamp'],
-  ['occlusionQuerySet', beginPass, 1, 'storage buffer'],
-  ['stencilLoadOp', (more) => withDepth({ depthClearValue: 1, ...more }), 'load', 'depthLoadOp', 'clear'],
-  ['stencilLoadOp', withDepth, 'clear', 'depthLoadOp', 'load'],
-  [
-    'stencilStoreOp',
-    (more) => withDepth({ depthStoreOp: 'discard', ...more }),
-    'store',
-    'depthStoreOp',
-    'discard',
-  ],
-  ['stencilReadOnly', withDepth, true, 'depthReadOnly', false],
-  ['bytesPerRow', withRegion, 256, 'tightly packed', 32],
-  ['rowsPerImage', withRegion, 16, 'tightly packed', 8],
-  ['aspect', withRegion, 'stencil-only', 'whole', 'all'],
+  ['bytesPerRow', readRegion, 256, 'tightly packed', 32],
+  ['rowsPerImage', readRegion, 16, 'tightly packed', 8],
   ['size', withTarget, [4, 4], 'does not scale', [2, 2]],
 ];
 
@@ -200,13 +185,7 @@ test.each(fromWebGpu)(
 test.each([
   ['a misspelt format', () => withTexture({ format: 'rgba8unrom' }), misspelt('rgba8unrom', 'rgba8unorm')],
   ['a misspelt loadOp', () => withColor({ loadOp: 'claer' }), misspelt('claer', 'clear')],
-  ["a format of WebGPU's", () => withTexture({ format: 'rgba8snorm' }), ['not supported', 'rgba16float']],
-  ['a compressed format', () => withTexture({ format: 'bc7-rgba-unorm' }), ['not supported']],
-  [
-    'a 3D view',
-    () => make.layout('layout', { texture: { viewDimension: '3d' } }),
-    ['not supported', '2d-array'],
-  ],
+  ["a format of WebGPU's", () => withTexture({ format: 'rgba16unorm' }), ['not supported', 'rgba16float']],
   [
     'a topology in place of primitive',
     () => withPipeline({ primitive: 'line-list' }),
@@ -230,9 +209,9 @@ test.each([
 test('a refused descriptor creates and records nothing', () => {
   flushSync();
   backend.takeLog();
-  thrownBy(() => withTexture({ dimension: '3d' }));
-  thrownBy(() => withDepth({ depthClearValue: 1, stencilLoadOp: 'load' }));
-  thrownBy(() => withRegion({ bytesPerRow: 256 }));
+  thrownBy(() => withTexture({ dimension: '4d' }));
+  thrownBy(() => withDepth({ depthClearValue: 1, stencilLoadOp: 'keep' }));
+  thrownBy(() => withRegion({ offset: 256 }));
   flushSync();
   expect(backend.takeLog()).toEqual([]);
 });
@@ -257,7 +236,7 @@ test('the graph refuses a misspelt key in a pass that it would cull', () => {
   expectEveryKeyChecked(BAD, { clearValue: [0, 0, 0, 0], storeOp: 'store' }, color);
   expectEveryKeyChecked(BAD, { depthClearValue: 1 }, depth);
   expectRefusal(() => color({ loadOp: 'claer' }), BAD, '"pass"', ...misspelt('claer', 'clear'));
-  expectRefusal(() => depth({ depthClearValue: 1, stencilLoadOp: 'load' }), BAD, 'stencilLoadOp');
+  expectRefusal(() => depth({ depthClearValue: 1, stencilLoadOp: 'keep' }), BAD, 'stencilLoadOp');
   expectRefusal(() => inGraph((frame) => frame.addPass({ ...pass, async: true })), 'RP_BAD_GRAPH', '"async"');
 });
 
@@ -273,7 +252,7 @@ test('the graph refuses a key of a transient or bind group that its pool already
     );
   useTexture({ ...image, dimension: '2d' });
   expectEveryKeyChecked(BAD, { ...image, label: 'image', mipLevelCount: 1 }, useTexture);
-  expectRefusal(() => useTexture({ ...image, dimension: '3d' }), BAD, 'dimension is not supported');
+  expectRefusal(() => useTexture({ ...image, dimension: '4d' }), BAD, 'dimension cannot be');
   expectRefusal(() => useTexture({ ...image, contents: new Uint8Array(256) }), BAD, 'contents', 'import it');
   expectEveryKeyChecked(BAD, { label: 'buffer', size: 4, usage: BufferUsage.VERTEX }, (given) =>
     inGraph((frame) => frame.createBuffer(given)),

@@ -124,7 +124,7 @@ const whileRecording = [
   ],
   [
     'a copy of samples',
-    'RP_WRONG_USAGE',
+    'RP_INCOMPATIBLE',
     '"multisampled"',
     (list) => list.copyTextureToTexture(the.multisampled, the.target),
   ],

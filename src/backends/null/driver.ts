@@ -9,6 +9,7 @@ import {
   type CommandBuffer,
   type Driver,
   type Encoder,
+  featureNames,
   nameOf,
   nativeOf,
   type OpenedDevice,
@@ -39,9 +40,12 @@ export class NullDriver implements Driver {
     return {
       shared,
       info: { backend: 'null', name: 'Null', type: 'other', timestampPeriod: 1 },
+      features: [...featureNames],
       // The strictest alignments in use, so that what passes here passes on a GPU.
       limits: {
+        maxTextureDimension1D: 8192,
         maxTextureDimension2D: 16_384,
+        maxTextureDimension3D: 2048,
         maxTextureArrayLayers: 256,
         maxBufferSize: 2 ** 30,
         maxUniformBufferBindingSize: 65_536,
@@ -49,6 +53,8 @@ export class NullDriver implements Driver {
         minUniformBufferOffsetAlignment: 256,
         minStorageBufferOffsetAlignment: 256,
         maxComputeWorkgroupsPerDimension: 65_535,
+        maxColorAttachments: 8,
+        maxColorAttachmentBytesPerSample: 64,
       },
       computeQueue: false,
       transferQueue: false,

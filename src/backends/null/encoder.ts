@@ -9,11 +9,14 @@ import {
   type CommandBuffer,
   type CommandName,
   type CommandSink,
+  choices,
   commandTable,
+  describe,
   type Encoder,
   HeapCodec,
   nameOf,
   nativeOf,
+  type Operations,
   type PassDescription,
   replay,
 } from '../../rhi/driver/index.js';
@@ -85,16 +88,21 @@ class NullEncoder implements Omit<Encoder, CommandName> {
     }
   }
 
-  beginRenderPass({ label, colors, depth }: PassDescription): void {
-    const attachments = depth ? [...colors, depth] : colors;
-    const resolveTargets = colors.map(({ resolveTarget }) => resolveTarget).filter(Boolean);
-    for (const texture of [...attachments.map(({ texture }) => texture), ...resolveTargets])
-      this.use(texture);
+  beginRenderPass({ label, colors, depthStencil, occlusionQuerySet }: PassDescription): void {
+    const attached = colors.filter((color) => color !== null);
+    const resolveTargets = attached.flatMap(({ resolve }) => resolve ?? []);
+    for (const { texture } of [...attached, ...resolveTargets]) this.use(texture);
+    if (depthStencil) this.use(depthStencil.texture);
+    if (occlusionQuerySet !== 0) this.use(occlusionQuerySet);
     if (!this.logging) return;
+    const attach = (texture: number, ops: Operations<unknown> | null, aspect = '') =>
+      ops === null ? [] : [`attach ${aspect}${nameOf(texture)} ${ops.loadOp} ${ops.storeOp}`];
     this.lines.push(
       `beginRenderPass ${quote(label)}`,
-      ...attachments.map(({ texture, loadOp, storeOp }) => `attach ${nameOf(texture)} ${loadOp} ${storeOp}`),
-      ...resolveTargets.map((texture) => `resolve ${nameOf(texture)}`),
+      ...attached.flatMap((color) => attach(color.texture, color)),
+      ...(depthStencil ? attach(depthStencil.texture, depthStencil.depth) : []),
+      ...(depthStencil ? attach(depthStencil.texture, depthStencil.stencil, 'stencil of ') : []),
+      ...resolveTargets.map(({ texture }) => `resolve ${nameOf(texture)}`),
     );
   }
 
@@ -125,6 +133,7 @@ class NullEncoder implements Omit<Encoder, CommandName> {
 function formatCommand(name: CommandName, values: readonly number[]): string {
   const fields = Object.entries(commandTable[name]).flatMap(([field, type], index) => {
     if (type === 'data') return [];
+    if (field === 'aspect') return values[index] === 0 ? [] : choices.aspect[values[index]];
     if (type === 'resource') return nameOf(values[index]);
     return type === 'text' ? quote(loadText(values[index])) : `${field}=${values[index]}`;
   });
@@ -143,6 +152,7 @@ export function createEncoder(logging: boolean): Encoder {
     const command = (...values: number[]) => {
       for (const index of resourceFields) encoder.use(values[index]);
       if (logging) encoder.lines.push(formatCommand(name, values));
+      if (name === 'executeBundle') encoder.translate(describe(values[0], 'renderBundle').stream);
     };
     return [name, command];
   });

@@ -34,12 +34,17 @@ import { CommandPools, retire } from './recording/command-pools.js';
 import { VulkanEncoder } from './recording/encoder.js';
 import { ResourceFactory } from './resources/factory.js';
 import { loadValue, storeValue } from './shared-words.js';
+import { webGpuFeaturesOf } from './webgpu-features.js';
 
 /** The render and RHI threads fill two cores, so only a long pass gains from a split (benchmark: rhi.minDrawsPerChunk). */
 const CHUNK_ON_TWO_CORES = 4096;
 
 /** The largest that every device can allocate. */
 const MAX_BUFFER_BYTES = 2 ** 30 - 2 ** 16;
+
+/** The RHI keeps a texel's coordinates in 16 bits. */
+const MAX_TEXTURE_SIDE = 2 ** 15;
+const WIDEST_TEXEL_BYTES = 16;
 
 const Shared = layout('properties', 'acceleratorFile', 'leftovers');
 
@@ -80,6 +85,7 @@ export class VulkanDriver implements Driver {
     return {
       shared,
       info: properties.info,
+      features: webGpuFeaturesOf(this.library.instanceApi(properties.instance), properties),
       limits: limitsOf(properties),
       computeQueue: compute !== graphics,
       transferQueue: transfer !== graphics,
@@ -175,6 +181,8 @@ function isDeviceLost(error: unknown): error is RenderpipeError {
 
 function limitsOf({ limits }: DeviceProperties): DeviceLimits {
   return {
+    maxTextureDimension1D: Math.min(limits.maxImageDimension1D, MAX_TEXTURE_SIDE),
+    maxTextureDimension3D: Math.min(limits.maxImageDimension3D, MAX_TEXTURE_SIDE),
     maxTextureDimension2D: Math.min(
       limits.maxImageDimension2D,
       limits.maxFramebufferWidth,
@@ -187,5 +195,8 @@ function limitsOf({ limits }: DeviceProperties): DeviceLimits {
     minUniformBufferOffsetAlignment: limits.minUniformBufferOffsetAlignment,
     minStorageBufferOffsetAlignment: limits.minStorageBufferOffsetAlignment,
     maxComputeWorkgroupsPerDimension: Math.min(...limits.maxComputeWorkGroupCount),
+    maxColorAttachments: limits.maxColorAttachments,
+    // Vulkan has no such limit, so this is what the widest attachments take.
+    maxColorAttachmentBytesPerSample: limits.maxColorAttachments * WIDEST_TEXEL_BYTES,
   };
 }

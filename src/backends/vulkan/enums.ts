@@ -28,10 +28,24 @@ export const comparisons = {
   always: VK.VK_COMPARE_OP_ALWAYS,
 };
 
+export const imageTypes = {
+  '1d': VK.VK_IMAGE_TYPE_1D,
+  '2d': VK.VK_IMAGE_TYPE_2D,
+  '3d': VK.VK_IMAGE_TYPE_3D,
+};
+
+export const queryTypes = {
+  timestamp: VK.VK_QUERY_TYPE_TIMESTAMP,
+  occlusion: VK.VK_QUERY_TYPE_OCCLUSION,
+};
+
 export const viewTypes = {
+  '1d': VK.VK_IMAGE_VIEW_TYPE_1D,
   '2d': VK.VK_IMAGE_VIEW_TYPE_2D,
   '2d-array': VK.VK_IMAGE_VIEW_TYPE_2D_ARRAY,
   cube: VK.VK_IMAGE_VIEW_TYPE_CUBE,
+  'cube-array': VK.VK_IMAGE_VIEW_TYPE_CUBE_ARRAY,
+  '3d': VK.VK_IMAGE_VIEW_TYPE_3D,
 };
 
 export const topologies = {

@@ -48,6 +48,9 @@ const FEATURES = {
   vertexPipelineStoresAndAtomics: [],
   fragmentStoresAndAtomics: [],
   timelineSemaphore: [],
+  textureCompressionBC: [],
+  textureCompressionETC2: [],
+  textureCompressionASTC_LDR: [],
 
   sampleRateShading: ['SampleRateShading', 'InterpolationFunction'],
   // A fragment shader needs it to read the primitive's index.

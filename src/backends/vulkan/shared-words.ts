@@ -10,7 +10,7 @@ export const HANDLE_WORDS = 2;
 
 /**
  * The Vulkan objects of one resource, at `nativeOf(resource)`. `layout` is a pipeline's. `views` is the address of an
- * attachment's image views: one for each level of the first layer, then of the next.
+ * attachment's image views: see `attachmentView`.
  */
 export const Native = layout('object', 'objectHigh', 'layout', 'layoutHigh', 'views');
 

@@ -1,18 +1,10 @@
 // Finds the adapter, and opens a device with all that it can do.
 import { loadApi, NO_ADAPTER } from '#webgpu-api';
 import { quote, RenderpipeError } from '../../base/errors.js';
-import type { DeviceInfo, DeviceLimits } from '../../rhi/driver/index.js';
+import { type DeviceInfo, type DeviceLimits, featureNames } from '../../rhi/driver/index.js';
 
-const WANTED_FEATURES: readonly GPUFeatureName[] = [
-  'timestamp-query',
-  'indirect-first-instance',
-  'float32-blendable',
-  'shader-f16',
-  'clip-distances',
-  'primitive-index',
-  'dual-source-blending',
-  'subgroups',
-];
+/** Shaders may enable the last one, but no blend factor reads their second colour, so the RHI does not list it. */
+const WANTED_FEATURES: readonly GPUFeatureName[] = [...featureNames, 'dual-source-blending'];
 
 export interface FoundAdapter {
   /** Dawn shuts down when this is collected, so keep it for as long as the device. */
@@ -61,7 +53,9 @@ export function openDevice(adapter: GPUAdapter): Promise<GPUDevice> {
 
 export function limitsOf({ limits }: GPUDevice): DeviceLimits {
   return {
+    maxTextureDimension1D: limits.maxTextureDimension1D,
     maxTextureDimension2D: limits.maxTextureDimension2D,
+    maxTextureDimension3D: limits.maxTextureDimension3D,
     maxTextureArrayLayers: limits.maxTextureArrayLayers,
     maxBufferSize: limits.maxBufferSize,
     maxUniformBufferBindingSize: limits.maxUniformBufferBindingSize,
@@ -69,5 +63,7 @@ export function limitsOf({ limits }: GPUDevice): DeviceLimits {
     minUniformBufferOffsetAlignment: limits.minUniformBufferOffsetAlignment,
     minStorageBufferOffsetAlignment: limits.minStorageBufferOffsetAlignment,
     maxComputeWorkgroupsPerDimension: limits.maxComputeWorkgroupsPerDimension,
+    maxColorAttachments: limits.maxColorAttachments,
+    maxColorAttachmentBytesPerSample: limits.maxColorAttachmentBytesPerSample,
   };
 }

@@ -87,6 +87,19 @@ export class WebGpuDrawEncoder {
     this.renderPass.drawIndexedIndirect(this.objects.buffer.get(buffer), offset);
   }
 
+  executeBundle(bundle: number): void {
+    this.renderPass.executeBundles(this.objects.renderBundle.get(bundle));
+    this.pipeline = null;
+  }
+
+  beginOcclusionQuery(_querySet: number, index: number): void {
+    this.renderPass.beginOcclusionQuery(index);
+  }
+
+  endOcclusionQuery(): void {
+    this.renderPass.endOcclusionQuery();
+  }
+
   dispatch(x: number, y: number, z: number): void {
     (this.pass as GPUComputePassEncoder).dispatchWorkgroups(x, y, z);
   }

@@ -1,12 +1,13 @@
 import type { RenderpipeError } from '../../base/errors.js';
 import { setting } from '../../base/settings/values.js';
-import type {
-  CommandBuffer,
-  Description,
-  Driver,
-  Encoder,
-  OpenedDevice,
-  Queue,
+import {
+  type CommandBuffer,
+  type Description,
+  type Driver,
+  type Encoder,
+  featureNames,
+  type OpenedDevice,
+  type Queue,
 } from '../../rhi/driver/index.js';
 import { findAdapter, limitsOf, openDevice } from './adapter.js';
 import { Gpu } from './gpu.js';
@@ -22,6 +23,7 @@ export class WebGpuDriver implements Driver {
     return {
       shared: 0,
       info,
+      features: featureNames.filter((name) => device.features.has(name)),
       limits: limitsOf(device),
       computeQueue: false,
       transferQueue: false,

@@ -3,9 +3,13 @@
 import { RenderpipeError } from '../../base/errors.js';
 import { type Address, u8 } from '../../memory/views.js';
 import {
+  type BufferTexelFields,
   BufferUsage,
   type CommandBuffer,
+  choices,
   type Encoder,
+  isDepthOrStencil,
+  mipSize,
   nameOf,
   type RegionFields,
   replay,
@@ -19,7 +23,9 @@ import type { Staging } from './staging.js';
 import { copyRows, Region } from './texel-copies.js';
 
 const MAP_READ = 0x1;
-const TIMESTAMP_BYTES = 8;
+const QUERY_BYTES = 8;
+/** By the bytes in a texel. */
+const STAND_IN_FORMATS: Record<number, GPUTextureFormat> = { 1: 'r8uint', 2: 'r16uint', 4: 'r32uint' };
 
 export interface PendingReadback {
   readonly buffer: GPUBuffer;
@@ -86,6 +92,9 @@ export class WebGpuEncoder extends PassEncoder implements Encoder {
   /** A WebGPU texture starts as zero. */
   clearTexture(): void {}
 
+  /** So does a query. */
+  clearOcclusionQueries(): void {}
+
   translate(stream: Address): void {
     replay(stream, this);
   }
@@ -107,7 +116,7 @@ export class WebGpuEncoder extends PassEncoder implements Encoder {
     const { staging } = this;
     const region = this.region(fields);
     const size = region.rows * region.paddedRowBytes;
-    const start = fields[8] * 4;
+    const start = fields[9] * 4;
     if (region.rowBytes === region.paddedRowBytes) staging.put(u8, start, size);
     else {
       const padded = new Uint8Array(size);
@@ -129,7 +138,7 @@ export class WebGpuEncoder extends PassEncoder implements Encoder {
   readTexture(...fields: [...RegionFields, target: Address]): void {
     const region = this.readableRegion(fields);
     const mapped = this.readback(region.rows * region.paddedRowBytes, (bytes) =>
-      copyRows(bytes, region.paddedRowBytes, u8.subarray(fields[8] * 4), region.rowBytes, region),
+      copyRows(bytes, region.paddedRowBytes, u8.subarray(fields[9] * 4), region.rowBytes, region),
     );
     this.outsidePass().copyTextureToBuffer(region.textureInfo, region.paddedIn(mapped), region.size);
   }
@@ -155,18 +164,23 @@ export class WebGpuEncoder extends PassEncoder implements Encoder {
     );
   }
 
-  copyBufferToTexture(...fields: [...RegionFields, buffer: number, offset: number]): void {
+  copyBufferToTexture(...fields: [...RegionFields, ...BufferTexelFields]): void {
     const commands = this.outsidePass();
-    this.region(fields).copyPacked(this.objects.buffer.get(fields[8]), fields[9], (texels, bytes, size) =>
-      commands.copyBufferToTexture(bytes, texels, size),
+    const region = this.region(fields);
+    const first = isDepthOrStencil(region.format) ? this.colorStandIn(region) : region;
+    first.copyWithBuffer(
+      this.objects.buffer.get(fields[9]),
+      fields.slice(9) as BufferTexelFields,
+      (texels, bytes, size) => commands.copyBufferToTexture(bytes, texels, size),
     );
+    if (first !== region) this.copyAcrossFormats(first, region);
   }
 
-  copyTextureToBuffer(...fields: [...RegionFields, buffer: number, offset: number]): void {
+  copyTextureToBuffer(...fields: [...RegionFields, ...BufferTexelFields]): void {
     const commands = this.outsidePass();
-    this.readableRegion(fields).copyPacked(
-      this.objects.buffer.get(fields[8]),
-      fields[9],
+    this.readableRegion(fields).copyWithBuffer(
+      this.objects.buffer.get(fields[9]),
+      fields.slice(9) as BufferTexelFields,
       (texels, bytes, size) => commands.copyTextureToBuffer(texels, bytes, size),
     );
   }
@@ -175,15 +189,9 @@ export class WebGpuEncoder extends PassEncoder implements Encoder {
     ...fields: [...RegionFields, target: number, mipLevel: number, x: number, y: number, layer: number]
   ): void {
     const source = this.region(fields);
-    const [handle, mipLevel, ...origin] = fields.slice(8);
-    const { object, isDepth } = this.objects.texture.get(handle);
-    const target = new Region(object, mipLevel, origin, source.size, source.texelBytes);
-    if (
-      isDepth &&
-      [source, target].some(
-        ({ rows, rowBytes, wholeLayers }) => rows * rowBytes < wholeLayers.rows * wholeLayers.rowBytes,
-      )
-    ) {
+    const handle = fields[9];
+    const target = this.region([...fields.slice(9), ...fields.slice(5, 9)]);
+    if (isDepthOrStencil(source.format) && !(source.isWholeLayers && target.isWholeLayers)) {
       const problem = `WebGPU cannot copy part of a depth texture, so the copy to ${nameOf(handle)} was left out.`;
       throw new RenderpipeError('RP_UNSUPPORTED', `${problem} Copy whole levels of the same size.`);
     }
@@ -192,10 +200,12 @@ export class WebGpuEncoder extends PassEncoder implements Encoder {
 
   downsample(handle: number, mipLevel: number): void {
     const texture = this.objects.texture.get(handle);
-    const { layers, format } = texture.description;
-    for (let layer = 0; layer < layers; layer++) {
+    const { dimension, depth, layers, format } = texture.description;
+    for (let layer = 0; layer < layers * mipSize(depth, mipLevel); layer++) {
       const [larger, smaller] = [texture.view(mipLevel - 1, layer), texture.view(mipLevel, layer)];
-      this.blitter.draw(this.outsidePass(), 'copy', larger, smaller, format);
+      if (dimension === '3d')
+        this.blitter.draw(this.outsidePass(), 'halveVolume', larger, smaller, format, layer);
+      else this.blitter.draw(this.outsidePass(), 'copy', larger, smaller, format);
     }
   }
 
@@ -210,35 +220,52 @@ export class WebGpuEncoder extends PassEncoder implements Encoder {
 
   /** By way of another buffer, since WebGPU resolves only to multiples of 256 bytes. */
   resolveQuerySet(querySet: number, first: number, count: number, buffer: number, offset: number): void {
-    const size = count * TIMESTAMP_BYTES;
+    const size = count * QUERY_BYTES;
     const resolved = this.temporaryBuffer(size, BufferUsage.QUERY_RESOLVE);
     const commands = this.outsidePass();
     commands.resolveQuerySet(this.objects.querySet.get(querySet), first, count, resolved, 0);
     commands.copyBufferToBuffer(resolved, 0, this.objects.buffer.get(buffer), offset, size);
   }
 
-  private region(fields: readonly number[]): Region {
-    return Region.of(this.objects.texture.get(fields[0]), fields.slice(0, 8) as RegionFields);
+  private region([texture, mipLevel, x, y, layer, width, height, layers, aspect]: readonly number[]): Region {
+    return new Region(
+      this.objects.texture.get(texture).object,
+      mipLevel,
+      [x, y, layer],
+      [width, height, layers],
+      choices.aspect[aspect],
+    );
   }
 
-  /** WebGPU copies depth only in whole layers, so those go to a colour texture, of which any part can be read. */
   private readableRegion(fields: readonly number[]): Region {
     const region = this.region(fields);
-    if (!this.objects.texture.get(fields[0]).isDepth) return region;
-    const { wholeLayers: whole, texelBytes, textureInfo, size } = region;
-    const texture = this.device.createTexture({
-      size: whole.size,
-      format: texelBytes === 2 ? 'r16uint' : 'r32uint',
-      usage: TextureUsage.COPY_SRC | TextureUsage.COPY_DST,
-    });
+    if (!isDepthOrStencil(region.format)) return region;
+    const { wholeLayers, textureInfo, size } = region;
+    const standIn = this.colorStandIn(wholeLayers);
+    this.copyAcrossFormats(wholeLayers, standIn);
+    return new Region(
+      standIn.textureInfo.texture,
+      0,
+      [textureInfo.origin[0], textureInfo.origin[1], 0],
+      size,
+    );
+  }
+
+  /** WebGPU copies depth and stencil only in whole layers, so they pass through a colour texture, which takes any part. */
+  private colorStandIn({ size, blockBytes }: Region): Region {
+    const usage = TextureUsage.COPY_SRC | TextureUsage.COPY_DST;
+    const texture = this.device.createTexture({ size, format: STAND_IN_FORMATS[blockBytes], usage });
     this.temporaries.push(texture);
-    const between = whole.paddedIn(
-      this.temporaryBuffer(whole.rows * whole.paddedRowBytes, BufferUsage.COPY_DST),
+    return new Region(texture, 0, [0, 0, 0], size);
+  }
+
+  private copyAcrossFormats(source: Region, target: Region): void {
+    const between = source.paddedIn(
+      this.temporaryBuffer(source.rows * source.paddedRowBytes, BufferUsage.COPY_DST),
     );
     const commands = this.outsidePass();
-    commands.copyTextureToBuffer(whole.textureInfo, between, whole.size);
-    commands.copyBufferToTexture(between, { texture }, whole.size);
-    return new Region(texture, 0, [textureInfo.origin[0], textureInfo.origin[1], 0], size, texelBytes);
+    commands.copyTextureToBuffer(source.textureInfo, between, source.size);
+    commands.copyBufferToTexture(between, target.textureInfo, source.size);
   }
 
   private temporaryBuffer(size: number, usage: number): GPUBuffer {

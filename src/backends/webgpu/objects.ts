@@ -1,6 +1,6 @@
 // The API object behind each handle. They live on the executor, since WebGPU's objects cannot cross threads.
 import { indexOf } from '../../memory/handles.js';
-import { type TextureDescription, textureFormats } from '../../rhi/driver/index.js';
+import { type TextureDescription, type TextureFormat, TextureUsage } from '../../rhi/driver/index.js';
 
 export class Texture {
   readonly object: GPUTexture;
@@ -12,25 +12,33 @@ export class Texture {
     this.description = description;
   }
 
-  get isDepth(): boolean {
-    return textureFormats[this.description.format].sampleType === 'depth';
-  }
-
-  /** One level of one layer, to draw into or to sample. */
-  view(mipLevel: number, layer: number): GPUTextureView {
-    const key = layer * this.description.mipLevelCount + mipLevel;
+  /** One level of one layer, to draw into or to sample. Of a 3D texture, the whole level. */
+  view(mipLevel: number, layer: number, format = this.description.format): GPUTextureView {
+    const { description, object } = this;
+    const is3d = description.dimension === '3d';
+    const baseArrayLayer = is3d ? 0 : layer;
+    const key =
+      (baseArrayLayer * description.mipLevelCount + mipLevel) * 2 + Number(format !== description.format);
     let view = this.views.get(key);
     if (view === undefined) {
-      view = this.object.createView({
-        dimension: '2d',
+      view = object.createView({
+        ...this.viewedAs(format),
+        dimension: is3d ? '3d' : '2d',
         baseMipLevel: mipLevel,
         mipLevelCount: 1,
-        baseArrayLayer: layer,
+        baseArrayLayer,
         arrayLayerCount: 1,
       });
       this.views.set(key, view);
     }
     return view;
+  }
+
+  /** An sRGB view of a storage texture cannot be one itself. */
+  viewedAs(format: TextureFormat): GPUTextureViewDescriptor {
+    return format === this.description.format
+      ? {}
+      : { format, usage: this.object.usage & ~TextureUsage.STORAGE_BINDING };
   }
 }
 
@@ -62,4 +70,6 @@ export class Objects {
   readonly renderPipeline = new ObjectTable<RenderPipeline>();
   readonly computePipeline = new ObjectTable<GPUComputePipeline>();
   readonly querySet = new ObjectTable<GPUQuerySet>();
+  /** Each in an array of one, as `executeBundles` takes it. */
+  readonly renderBundle = new ObjectTable<GPURenderBundle[]>();
 }

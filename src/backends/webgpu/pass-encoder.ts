@@ -2,7 +2,7 @@
 // next command of another kind closes it.
 import { loadText } from '../../memory/text.js';
 import type { Address } from '../../memory/views.js';
-import { type PassDescription, textureFormats } from '../../rhi/driver/index.js';
+import type { ColorDescription, PassDescription } from '../../rhi/driver/index.js';
 import { WebGpuDrawEncoder } from './draw-encoder.js';
 
 export class PassEncoder extends WebGpuDrawEncoder {
@@ -33,19 +33,14 @@ export class PassEncoder extends WebGpuDrawEncoder {
     (this.pass as GPUComputePassEncoder).setPipeline(this.objects.computePipeline.get(pipeline));
   }
 
-  beginRenderPass({ label, colors, depth }: PassDescription): void {
-    const { texture: textures } = this.objects;
-    const colorAttachments = colors.map(
-      ({ texture, mipLevel, arrayLayer, resolveTarget, loadOp, storeOp, clearValue }) => ({
-        view: textures.get(texture).view(mipLevel, arrayLayer),
-        resolveTarget: resolveTarget === 0 ? undefined : textures.get(resolveTarget).view(0, 0),
-        loadOp,
-        storeOp,
-        clearValue,
-      }),
-    );
-    const depthStencilAttachment = depth === undefined ? undefined : this.depthAttachment(depth);
-    this.renderPass = this.outsidePass().beginRenderPass({ label, colorAttachments, depthStencilAttachment });
+  beginRenderPass(pass: PassDescription): void {
+    const { label, colors, occlusionQuerySet } = pass;
+    this.renderPass = this.outsidePass().beginRenderPass({
+      label,
+      colorAttachments: colors.map((color) => color && this.colorAttachment(color)),
+      depthStencilAttachment: this.depthStencilAttachment(pass),
+      occlusionQuerySet: occlusionQuerySet === 0 ? undefined : this.objects.querySet.get(occlusionQuerySet),
+    });
     this.pass = this.renderPass;
     this.pipeline = null;
     this.isRendering = true;
@@ -74,17 +69,40 @@ export class PassEncoder extends WebGpuDrawEncoder {
     return this.isRendering ? this.renderPass : this.outsidePass();
   }
 
-  private depthAttachment(depth: NonNullable<PassDescription['depth']>): GPURenderPassDepthStencilAttachment {
-    const { texture, mipLevel, arrayLayer, format, loadOp, storeOp, clearValue, stencilClearValue } = depth;
-    const view = this.objects.texture.get(texture).view(mipLevel, arrayLayer);
-    const { stencil } = textureFormats[format];
-    if (depth.readOnly) return { view, depthReadOnly: true, stencilReadOnly: stencil };
+  private colorAttachment(color: ColorDescription): GPURenderPassColorAttachment {
+    const { mipLevel, layer, format, resolve, loadOp, storeOp, clearValue } = color;
+    const { texture: textures } = this.objects;
+    const texture = textures.get(color.texture);
     return {
-      view,
-      depthLoadOp: loadOp,
-      depthStoreOp: storeOp,
-      depthClearValue: clearValue,
-      ...(stencil && { stencilLoadOp: loadOp, stencilStoreOp: storeOp, stencilClearValue }),
+      view: texture.view(mipLevel, layer, format),
+      depthSlice: texture.description.dimension === '3d' ? layer : undefined,
+      resolveTarget: resolve
+        ? textures.get(resolve.texture).view(resolve.mipLevel, resolve.layer, format)
+        : undefined,
+      loadOp,
+      storeOp,
+      clearValue,
+    };
+  }
+
+  private depthStencilAttachment({
+    depthStencil,
+    depthReadOnly,
+    stencilReadOnly,
+  }: PassDescription): GPURenderPassDepthStencilAttachment | undefined {
+    if (depthStencil === null) return undefined;
+    const depth = depthReadOnly ? null : depthStencil.depth;
+    const stencil = stencilReadOnly ? null : depthStencil.stencil;
+    return {
+      view: this.objects.texture.get(depthStencil.texture).view(depthStencil.mipLevel, depthStencil.layer),
+      depthReadOnly,
+      depthLoadOp: depth?.loadOp,
+      depthStoreOp: depth?.storeOp,
+      depthClearValue: depth?.clearValue,
+      stencilReadOnly,
+      stencilLoadOp: stencil?.loadOp,
+      stencilStoreOp: stencil?.storeOp,
+      stencilClearValue: stencil?.clearValue,
     };
   }
 }

@@ -90,7 +90,7 @@ export class Pipelines {
 
   async createRenderPipeline(handle: number, description: DescriptionOf<'renderPipeline'>): Promise<void> {
     const { label, vertex, fragment, primitive, depthStencil, multisample } = description;
-    const targets = description.targets.map(withoutNulls<GPUColorTargetState>);
+    const targets = description.targets.map((target) => target && withoutNulls<GPUColorTargetState>(target));
     // Vulkan biases only triangles, and WebGPU refuses a bias for anything else.
     const bias = primitive.topology.startsWith('triangle')
       ? {}

@@ -6,9 +6,12 @@ import {
   type Description,
   type DescriptionOf,
   type GroupEntry,
+  isDepthOrStencil,
+  levelBytes,
   TextureUsage,
   textureFormats,
 } from '../../rhi/driver/index.js';
+import { createBundle } from './bundles.js';
 import { checked } from './error-scopes.js';
 import { type Objects, Texture } from './objects.js';
 import { Pipelines } from './pipelines.js';
@@ -18,11 +21,15 @@ import { withoutNulls } from './without-nulls.js';
 const LARGE_BYTES = 16 << 20;
 
 /** Adds what the back end itself needs for first contents, mips and presenting. */
-function textureUsage({ usage, format, sampleCount, mipLevelCount }: DescriptionOf<'texture'>): number {
-  const { sampleType } = textureFormats[format];
-  if (sampleType === 'depth' || sampleCount > 1) return usage;
+function textureUsage(
+  { usage, format, sampleCount, mipLevelCount }: DescriptionOf<'texture'>,
+  { features }: GPUDevice,
+): number {
+  const { sampleType, renderable } = textureFormats[format];
+  if (isDepthOrStencil(format) || sampleCount > 1) return usage;
   let needed = usage | TextureUsage.COPY_DST;
-  if (sampleType !== 'float') return needed;
+  if (sampleType !== 'float' || !(typeof renderable === 'string' ? features.has(renderable) : renderable))
+    return needed;
   if (mipLevelCount > 1) needed |= TextureUsage.TEXTURE_BINDING | TextureUsage.RENDER_ATTACHMENT;
   return usage & TextureUsage.COPY_SRC ? needed | TextureUsage.TEXTURE_BINDING : needed;
 }
@@ -78,10 +85,13 @@ export class Resources {
         objects.bindGroup.set(handle, device.createBindGroup({ label, layout, entries }));
         break;
       }
+      case 'renderBundle':
+        objects.renderBundle.set(handle, [createBundle(device, objects, description)]);
+        break;
       case 'querySet':
         objects.querySet.set(
           handle,
-          device.createQuerySet({ label, type: 'timestamp', count: description.count }),
+          device.createQuerySet({ label, type: description.type, count: description.count }),
         );
     }
   }
@@ -99,24 +109,35 @@ export class Resources {
   }
 
   private createTexture(handle: number, description: DescriptionOf<'texture'>): Promise<void> | undefined {
-    const { label, width, height, layers, format, mipLevelCount, sampleCount } = description;
-    const usage = textureUsage(description);
+    const { label, dimension, width, height, depth, layers, format, viewFormat, mipLevelCount, sampleCount } =
+      description;
+    const usage = textureUsage(description, this.device);
     const make = () => {
-      const size = [width, height, layers];
-      const object = this.device.createTexture({ label, size, format, usage, mipLevelCount, sampleCount });
+      const size = [width, height, depth * layers];
+      const viewFormats = viewFormat === null ? [] : [viewFormat];
+      const object = this.device.createTexture({
+        label,
+        size,
+        dimension,
+        format,
+        viewFormats,
+        usage,
+        mipLevelCount,
+        sampleCount,
+      });
       this.objects.texture.set(handle, new Texture(object, description));
     };
     // WebGPU has fewer multisampled formats than Vulkan.
     if (sampleCount > 1) return checked(this.device, handle, make);
-    return this.allocate(handle, width * height * layers * (textureFormats[format].bytes || 4), make);
+    return this.allocate(handle, levelBytes(description, 0) || width * height * layers * 4, make);
   }
 
   private boundResource({ buffer, sampler, texture }: GroupEntry): GPUBindingResource {
     const { objects } = this;
     if (buffer) return { ...buffer, buffer: objects.buffer.get(buffer.buffer) };
     if (!texture) return objects.sampler.get(sampler as number);
-    const { texture: handle, ...range } = texture;
-    const { object, isDepth } = objects.texture.get(handle);
-    return object.createView({ ...range, aspect: isDepth ? 'depth-only' : 'all' });
+    const { texture: handle, format, ...range } = texture;
+    const viewed = objects.texture.get(handle);
+    return viewed.object.createView({ ...range, ...viewed.viewedAs(format) });
   }
 }

@@ -27,7 +27,9 @@ const region = {
   width: 'u32',
   height: 'u32',
   layers: 'u32',
+  aspect: 'u32',
 } as const;
+const rowLayout = { bytesPerRow: 'u32', rowsPerImage: 'u32' } as const;
 const bufferOffset = { buffer: 'resource', offset: 'u32' } as const;
 
 /** Each command's fields, in the order of their words. */
@@ -52,6 +54,9 @@ export const commandTable: Record<CommandName, Record<string, FieldType>> = {
   },
   drawIndirect: bufferOffset,
   drawIndexedIndirect: bufferOffset,
+  executeBundle: { bundle: 'resource' },
+  beginOcclusionQuery: { querySet: 'resource', index: 'u32' },
+  endOcclusionQuery: { querySet: 'resource', index: 'u32' },
   dispatch: { x: 'u32', y: 'u32', z: 'u32' },
   dispatchIndirect: bufferOffset,
   writeBuffer: { ...bufferOffset, size: 'u32', data: 'data' },
@@ -67,8 +72,8 @@ export const commandTable: Record<CommandName, Record<string, FieldType>> = {
     targetOffset: 'u32',
     size: 'u32',
   },
-  copyBufferToTexture: { ...region, ...bufferOffset },
-  copyTextureToBuffer: { ...region, ...bufferOffset },
+  copyBufferToTexture: { ...region, ...bufferOffset, ...rowLayout },
+  copyTextureToBuffer: { ...region, ...bufferOffset, ...rowLayout },
   copyTextureToTexture: {
     ...region,
     target: 'resource',
@@ -78,6 +83,7 @@ export const commandTable: Record<CommandName, Record<string, FieldType>> = {
     targetLayer: 'u32',
   },
   downsample: { texture: 'resource', mipLevel: 'u32' },
+  clearOcclusionQueries: { querySet: 'resource' },
   writeTimestamp: { querySet: 'resource', index: 'u32' },
   resolveQuerySet: { querySet: 'resource', first: 'u32', count: 'u32', ...bufferOffset },
   pushDebugGroup: { text: 'text' },
@@ -85,7 +91,11 @@ export const commandTable: Record<CommandName, Record<string, FieldType>> = {
   insertDebugMarker: { text: 'text' },
 };
 
-/** Part of one level of a texture: the fields with which each command that copies texels begins. */
+/**
+ * Part of one level of a texture: the fields with which each command that copies texels begins. It is whole blocks,
+ * which may reach past the level's edge. The layers of a 3D texture are its slices. `aspect` is an index into
+ * `choices.aspect`, and is 'all' only for colour and in a copy between textures.
+ */
 export type RegionFields = [
   texture: number,
   mipLevel: number,
@@ -95,12 +105,16 @@ export type RegionFields = [
   width: number,
   height: number,
   layers: number,
+  aspect: number,
 ];
+
+/** Where a region's texels lie in a buffer. Rows are of blocks. */
+export type BufferTexelFields = [buffer: number, offset: number, bytesPerRow: number, rowsPerImage: number];
 
 /**
  * What a back end does for each command. Arguments were checked when they were recorded, every resource named has
  * been created, and the barriers are in place. Resources are handles; offsets and sizes are bytes; `data`, `target`
- * and `text` are addresses; texels in memory and in buffers are tightly packed.
+ * and `text` are addresses; texels in memory are tightly packed.
  *
  * Each stream of draws or of one dispatch sets all the state that it needs, viewport, scissor, blend constant and
  * stencil reference included. `setBindGroup` always follows the pipeline whose layout it is for, and is repeated when
@@ -128,6 +142,10 @@ export interface CommandSink {
   ): void;
   drawIndirect(buffer: number, offset: number): void;
   drawIndexedIndirect(buffer: number, offset: number): void;
+  /** Replays the bundle's stream. Its pipeline, groups and buffers need not stay bound, nor those from before it. */
+  executeBundle(bundle: number): void;
+  beginOcclusionQuery(querySet: number, index: number): void;
+  endOcclusionQuery(querySet: number, index: number): void;
   dispatch(x: number, y: number, z: number): void;
   dispatchIndirect(buffer: number, offset: number): void;
 
@@ -147,8 +165,8 @@ export interface CommandSink {
     targetOffset: number,
     size: number,
   ): void;
-  copyBufferToTexture(...fields: [...RegionFields, buffer: number, offset: number]): void;
-  copyTextureToBuffer(...fields: [...RegionFields, buffer: number, offset: number]): void;
+  copyBufferToTexture(...fields: [...RegionFields, ...BufferTexelFields]): void;
+  copyTextureToBuffer(...fields: [...RegionFields, ...BufferTexelFields]): void;
   copyTextureToTexture(
     ...fields: [
       ...RegionFields,
@@ -161,6 +179,8 @@ export interface CommandSink {
   ): void;
   /** Fills every layer of `mipLevel`, a copy target, by filtering the level before it, a copy source. */
   downsample(texture: number, mipLevel: number): void;
+  /** Gives each query of a new set the result 0. */
+  clearOcclusionQueries(querySet: number): void;
   /** May overwrite an earlier value. Each query is written once at creation, so none is ever unavailable. */
   writeTimestamp(querySet: number, index: number): void;
   resolveQuerySet(querySet: number, first: number, count: number, buffer: number, offset: number): void;

@@ -7,6 +7,7 @@
 import type { RenderpipeError } from '../../base/errors.js';
 import type { Address } from '../../memory/views.js';
 import type { DeviceInfo, DeviceLimits } from '../descriptors.js';
+import type { FeatureName } from '../features.js';
 import type { SurfaceOwner } from '../surface.js';
 import type { CommandSink } from './commands.js';
 import type { Description, PassDescription, Subresources } from './descriptions.js';
@@ -30,13 +31,16 @@ export const Access = {
   sampled: 1 << 4,
   storageRead: 1 << 5,
   depthRead: 1 << 6,
-  copySource: 1 << 7,
+  stencilRead: 1 << 7,
+  copySource: 1 << 8,
   /** The writes, each of which may also read. */
-  storageWrite: 1 << 8,
+  storageWrite: 1 << 9,
   /** Also a resolve target. */
-  colorAttachment: 1 << 9,
-  depthWrite: 1 << 10,
-  copyTarget: 1 << 11,
+  colorAttachment: 1 << 10,
+  depthWrite: 1 << 11,
+  stencilWrite: 1 << 12,
+  /** Also occlusion queries that a pass writes. */
+  copyTarget: 1 << 13,
 } as const;
 
 /** The names of the accesses in a mask, for messages and logs. */
@@ -45,12 +49,14 @@ export function accessNames(mask: number): string[] {
 }
 
 /** The accesses that write. */
-export const WRITES = Access.storageWrite | Access.colorAttachment | Access.depthWrite | Access.copyTarget;
+export const WRITES =
+  Access.storageWrite | Access.colorAttachment | Access.depthWrite | Access.stencilWrite | Access.copyTarget;
 
 /**
  * `before` is always the `after` of the last barrier on these subresources, so each mask implies an image layout. A
- * texture's mask is one access, or `sampled` with `depthRead` or `storageRead`. `before` may have happened on another
- * queue; the submit then waits for it. A buffer's barrier covers all of it, and its ranges are 0.
+ * texture's mask is one access, or `sampled` with `storageRead`, or an attachment's access for each of depth and stencil,
+ * with `sampled` if one is only read. `before` may have happened on another queue; the submit then waits for it. The
+ * barrier of a buffer or query set covers all of it, and its ranges are 0. A 3D texture has one layer.
  */
 export interface Barrier extends Subresources {
   resource: number;
@@ -87,6 +93,7 @@ export interface OpenedDevice {
   /** The driver's shared state, for `attach`. */
   shared: Address;
   info: DeviceInfo;
+  features: FeatureName[];
   limits: DeviceLimits;
   /** Whether these are queues of their own. If not, their work goes to the graphics queue. */
   computeQueue: boolean;

@@ -5,17 +5,32 @@ import type { Driver } from './driver.js';
 
 export {
   BufferUsage,
+  type Choice,
+  choices,
   type DeviceInfo,
   type DeviceLimits,
   fixedLimits,
   ShaderStage,
   TextureUsage,
 } from '../descriptors.js';
-export { mipSize, type TextureFormat, textureFormats, type VertexFormat, vertexFormats } from '../formats.js';
+export { type FeatureName, featureNames } from '../features.js';
+export {
+  blockBytes,
+  isCompressed,
+  isDepthOrStencil,
+  levelBytes,
+  levelSize,
+  mipSize,
+  type TextureFormat,
+  textureFormats,
+  type VertexFormat,
+  vertexFormats,
+} from '../formats.js';
 export { HeapCodec } from '../heap-codec.js';
 export type { Backend } from '../host.js';
 export { describe, NATIVE_WORDS, nameOf, nativeOf } from '../resources/table.js';
 export {
+  type BufferTexelFields,
   type CommandName,
   type CommandSink,
   commandTable,

@@ -54,11 +54,12 @@ export interface RenderPipelineDescription extends Labelled<'renderPipeline'>, P
   optional: boolean;
   vertex: StageDescription & { buffers: (Required<VertexBufferLayout> | null)[] };
   fragment: StageDescription | null;
-  targets: {
+  /** The last is never null. */
+  targets: ({
     format: TextureFormat;
     blend: { color: Required<BlendComponent>; alpha: Required<BlendComponent> } | null;
     writeMask: number;
-  }[];
+  } | null)[];
   primitive: Required<Omit<NonNullable<RenderPipelineDescriptor['primitive']>, 'stripIndexFormat'>> & {
     stripIndexFormat: Choice<'indexFormat'> | null;
   };

@@ -52,7 +52,7 @@ export function replayOne(at: Address, sink: CommandSink): Address {
 }
 
 const { setBindGroup, drawIndexed, draw, setVertexBuffer, setIndexBuffer, setRenderPipeline, jump, end } = Op;
-const { drawIndirect, drawIndexedIndirect } = Op;
+const { drawIndirect, drawIndexedIndirect, executeBundle } = Op;
 
 /** Calls `sink` for each command of a stream. Those that come with every draw are decoded without garbage. */
 export function replay(stream: Address, sink: CommandSink): void {
@@ -69,8 +69,23 @@ export function replay(stream: Address, sink: CommandSink): void {
     else if (op === setRenderPipeline) sink.setRenderPipeline(words[at + 1]);
     else if (op === drawIndirect) sink.drawIndirect(words[at + 1], words[at + 2]);
     else if (op === drawIndexedIndirect) sink.drawIndexedIndirect(words[at + 1], words[at + 2]);
+    else if (op === executeBundle) sink.executeBundle(words[at + 1]);
     else if (op === end) return;
     else if (op !== jump) decode(at, op, sink);
     at = op === jump ? words[at + 1] : at + length;
+  }
+}
+
+/** Calls `visit` with the address, opcode and length of each command of a stream. */
+export function forEachCommand(
+  stream: Address,
+  visit: (at: Address, op: number, words: number) => void,
+): void {
+  for (let at = stream; ; ) {
+    const op = i32[at] & OP_MASK;
+    const length = i32[at] >> OP_BITS;
+    if (op === end) return;
+    if (op !== jump) visit(at, op, length);
+    at = op === jump ? i32[at + 1] : at + length;
   }
 }

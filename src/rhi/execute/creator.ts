@@ -15,14 +15,14 @@ import { noteDeviceAtWork, noteProgress, whileDeviceWorks } from '../../tasks/st
 import { ring } from '../../threads/table.js';
 import { Mark, mark, Strand } from '../../trace/marks.js';
 import { rhiContext } from '../context.js';
+import { choices } from '../descriptors.js';
 import type { Description, TextureDescription } from '../driver/descriptions.js';
 import { Access, type CommandBuffer, type Encoder, Queue } from '../driver/driver.js';
-import { mipSize } from '../formats.js';
+import { levelBytes, levelSize } from '../formats.js';
 import { HeapCodec } from '../heap-codec.js';
 import { MessageKind } from '../mailbox.js';
 import { Needs } from '../record/list-row.js';
 import { paddedBytes } from '../resources/create.js';
-import { levelBytes } from '../resources/describe-data.js';
 import { dependenciesOf, type Resource } from '../resources/resource.js';
 import { Row, resourceOf, State } from '../resources/table.js';
 import { createSpan } from '../spans.js';
@@ -46,6 +46,8 @@ export const createdCodec = new HeapCodec<Created>(
     queue: t.i32 as Type<Queue, Queue>,
   }),
 );
+
+const ALL_ASPECTS = choices.aspect.indexOf('all');
 
 /** Small resources share a primary, but a batch is sent once it is this old. */
 const BATCH_MS = 1;
@@ -166,6 +168,7 @@ export class Creator {
     this.failures.delete(handle);
     // A shader's code stays until now. Other contents went when they were submitted.
     if (description.kind === 'shader' && description.spirv) free(description.spirv.address);
+    if (description.kind === 'renderBundle') free(description.stream);
     free(i32[row + Row.description]);
     resourcePool.free(handle);
   }
@@ -205,7 +208,8 @@ export class Creator {
     if (description.kind === 'texture')
       return fillTexture(encoder, handle, description, contents, contentBytes);
     if (description.kind === 'querySet') {
-      for (let index = 0; index < description.count; index++) encoder.writeTimestamp(handle, index);
+      if (description.type === 'occlusion') encoder.clearOcclusionQueries(handle);
+      else for (let index = 0; index < description.count; index++) encoder.writeTimestamp(handle, index);
       return Access.none;
     }
     const given = Math.min(contentBytes, description.size);
@@ -243,7 +247,7 @@ function fillTexture(
   contents: number,
   contentBytes: number,
 ): number {
-  const { width, height, layers, mipLevelCount: levels } = description;
+  const { layers, mipLevelCount: levels } = description;
   const move = (baseMipLevel: number, mipLevelCount: number, before: number, after: number) =>
     encoder.barriers([
       {
@@ -270,9 +274,8 @@ function fillTexture(
       0,
       0,
       0,
-      mipSize(width, level),
-      mipSize(height, level),
-      layers,
+      ...levelSize(description, level),
+      ALL_ASPECTS,
       contents + offset / 4,
     );
   }

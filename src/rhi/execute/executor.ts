@@ -43,7 +43,12 @@ const STEAL_AFTER_MS = { alone: 1, rendering: 4 };
 /** Without frames, command pools still have to change now and then so that the old ones can be reset. */
 const MAX_PRIMARIES_PER_FRAME = 256;
 /** The kinds of resource that refer to others. */
-const DESTROYED_FIRST: readonly ResourceKind[] = ['bindGroup', 'renderPipeline', 'computePipeline'];
+const DESTROYED_FIRST: readonly ResourceKind[] = [
+  'bindGroup',
+  'renderPipeline',
+  'computePipeline',
+  'renderBundle',
+];
 
 export class Executor {
   private readonly timelines = new Timelines(rhiContext().driver);

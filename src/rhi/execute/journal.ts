@@ -7,6 +7,7 @@
 // that are known by then.
 import { type Address, i32, layout } from '../../memory/views.js';
 import { Access, WRITES } from '../driver/driver.js';
+import { mipSize } from '../formats.js';
 import { failReadback } from '../readback-block.js';
 import { ALL_TEXELS, EDGE, Step, Use } from '../record/list-row.js';
 import { type Box, isReported, overlap, type Poison, without } from './poison.js';
@@ -86,7 +87,6 @@ export class Journal {
     this.movesPoison ||= tracked.poison.length > 0;
     const start = i32[use + Use.start];
     const count = i32[use + Use.count];
-    const { layers } = tracked;
     if (tracked.levels === 0) {
       const isExact = (access & (Access.copySource | Access.copyTarget)) !== 0;
       this.addRecord(
@@ -99,11 +99,13 @@ export class Journal {
       return;
     }
     const effect = effectOf(access, i32[use + Use.texelsEnd] !== 0);
-    const layerCount = i32[use + Use.layerCount];
-    const levelsAtOnce = layerCount === layers ? count : 1;
+    const { slices, isVolume } = tracked;
+    const sliceCount = i32[use + Use.sliceCount];
+    const levelsAtOnce = sliceCount === slices && !isVolume ? count : 1;
     for (let level = start; level < start + count; level += levelsAtOnce) {
-      const first = level * layers + i32[use + Use.firstLayer];
-      this.addRecord(tracked, use, effect, first, first + levelsAtOnce * layerCount);
+      const first = level * slices + i32[use + Use.firstSlice];
+      const length = isVolume ? Math.min(sliceCount, mipSize(slices, level)) : levelsAtOnce * sliceCount;
+      this.addRecord(tracked, use, effect, first, first + length);
     }
   }
 

@@ -13,6 +13,7 @@ import { reportError, serializeCause } from '../../tasks/faults.js';
 import { Mark, mark } from '../../trace/marks.js';
 import { rhiContext } from '../context.js';
 import { Queue } from '../driver/driver.js';
+import { canBeSplit } from '../pass-codec.js';
 import {
   freeListRow,
   freePages,
@@ -27,11 +28,12 @@ import {
 } from '../record/list-row.js';
 import { BYTES_PER_WEIGHT, STEP_WEIGHT } from '../record/list-writer.js';
 import { MAX_RANGES_PER_THREAD } from '../record/parallel-ranges.js';
+import { dropUses } from '../record/usage-scope.js';
 import { Shared } from '../shared-state.js';
 import { type Forecast, Journal } from './journal.js';
 import { Primary, PrimaryScratch } from './primary.js';
 import { drawsIn, type Run, splitRuns } from './split.js';
-import { dropUses, StepUses, UNRECORDED } from './step-uses.js';
+import { StepUses, UNRECORDED } from './step-uses.js';
 import { isFinished, rangeListsOf, retireUnused, runsOf, stepOfRange } from './steps.js';
 import type { Submission, Timelines } from './timelines.js';
 import type { TrackedResource } from './tracked-resource.js';
@@ -280,7 +282,7 @@ export class Planner {
   private addPass(primary: Primary, step: Address): void {
     const pass = i32[step + Step.pass];
     const runs = runsOf(step);
-    const minDraws = secondariesAllowed() ? minDrawsPerChunk() : Infinity;
+    const minDraws = secondariesAllowed() && canBeSplit(pass) ? minDrawsPerChunk() : Infinity;
     const groups = splitRuns(runs, minDraws, (rhiContext().workers + 1) * MAX_RANGES_PER_THREAD);
     const streamsOf = (group: readonly Run[]) => group.map(({ stream }) => stream);
     primary.weight += STEP_WEIGHT + (groups === null ? drawsIn(runs) : 0);

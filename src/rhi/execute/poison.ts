@@ -11,7 +11,7 @@ export interface FailedStep {
 
 /**
  * A part of a resource, from `low` up to but not including `high`. The first axis counts a buffer's bytes, or a
- * texture's layers level by level. The other two count texels.
+ * texture's slices level by level. The other two count texels.
  */
 export interface Box {
   readonly low: readonly number[];

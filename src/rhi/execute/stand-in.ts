@@ -21,7 +21,7 @@ export function standInFor(
     fault: null,
     vertex: { ...stage, entryPoint: 'vertexMain', buffers: vertex.buffers },
     fragment: fragment && { ...stage, entryPoint: 'fragmentMain' },
-    targets: targets.map((target) => ({ ...target, blend: null, writeMask: 0 })),
+    targets: targets.map((target) => target && { ...target, blend: null, writeMask: 0 }),
     depthStencil: depthStencil && { ...depthStencil, stencilFront: NO_STENCIL, stencilBack: NO_STENCIL },
     multisample: { ...multisample, alphaToCoverageEnabled: false },
   };

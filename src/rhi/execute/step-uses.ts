@@ -4,9 +4,7 @@ import { loadText } from '../../memory/text.js';
 import { type Address, i32 } from '../../memory/views.js';
 import { serializeError } from '../../tasks/faults.js';
 import { Step, Use } from '../record/list-row.js';
-import { conflictError } from '../record/usage-scope.js';
-import { dropReference } from '../resources/lifetime.js';
-import { rowOf } from '../resources/table.js';
+import { conflictError, endOfUses } from '../record/usage-scope.js';
 import type { Journal } from './journal.js';
 import type { TrackedResource } from './tracked-resource.js';
 
@@ -15,7 +13,7 @@ export const UNRECORDED = serializeError(
   new RenderpipeError('RP_ABORTED', 'this result depends on a pass or upload that was never recorded whole.'),
 );
 
-/** The resources of the step being planned, each once. The uses of a pass and of its ranges are merged. */
+/** The resources of the step being planned, each once. The uses of a pass, its ranges and its bundles are merged. */
 export class StepUses {
   /** Only the first `count` are this step's. */
   readonly resources: TrackedResource[] = [];
@@ -44,12 +42,18 @@ export class StepUses {
   gather(step: Address): boolean {
     const cause = i32[step + Step.cause];
     if (i32[step + Step.discarded]) this.fail(cause === 0 ? UNRECORDED : loadText(cause));
-    for (let use = i32[step + Step.uses], end = endOfUses(step); use < end; use += Use.words) {
+    return this.gatherUses(i32[step + Step.uses], endOfUses(step));
+  }
+
+  private gatherUses(start: Address, end: Address): boolean {
+    for (let use = start; use < end; use += Use.words) {
       const tracked = this.tracked[indexOf(i32[use + Use.resource])];
       if (tracked === undefined) return false;
       if (tracked.failure !== null) this.fail(tracked.failure);
       if (tracked.step !== this.id) this.resources[this.count++] = tracked.beginStep(this.id);
       tracked.want(use);
+      // What a bundle uses was created before it.
+      if (tracked.usesStart !== tracked.usesEnd) this.gatherUses(tracked.usesStart, tracked.usesEnd);
     }
     return true;
   }
@@ -64,22 +68,19 @@ export class StepUses {
 
   /** Writes a step's uses to the journal. */
   note(step: Address, journal: Journal): void {
-    for (let use = i32[step + Step.uses], end = endOfUses(step); use < end; use += Use.words)
-      journal.addUse(this.tracked[indexOf(i32[use + Use.resource])] as TrackedResource, use);
+    this.noteUses(i32[step + Step.uses], endOfUses(step), journal);
+  }
+
+  private noteUses(start: Address, end: Address, journal: Journal): void {
+    for (let use = start; use < end; use += Use.words) {
+      const tracked = this.tracked[indexOf(i32[use + Use.resource])] as TrackedResource;
+      journal.addUse(tracked, use);
+      if (tracked.usesStart !== tracked.usesEnd) this.noteUses(tracked.usesStart, tracked.usesEnd, journal);
+    }
   }
 
   hasPoison(): boolean {
     for (let index = 0; index < this.count; index++) if (this.resources[index].poison.length > 0) return true;
     return false;
   }
-}
-
-/** Drops a planned step's references. From here on, each resource's `usedAt` keeps its API object alive. */
-export function dropUses(step: Address): void {
-  for (let use = i32[step + Step.uses], end = endOfUses(step); use < end; use += Use.words)
-    dropReference(rowOf(i32[use + Use.resource]));
-}
-
-function endOfUses(step: Address): Address {
-  return i32[step + Step.uses] + i32[step + Step.useCount] * Use.words;
 }

@@ -3,6 +3,7 @@ import { Access, WRITES } from '../driver/driver.js';
 import { Use } from '../record/list-row.js';
 import { conflicts } from '../record/usage-scope.js';
 import type { Resource } from '../resources/resource.js';
+import { aspectCount, sliceCount } from '../resources/slices.js';
 import type { Poison } from './poison.js';
 import { BarrierWords } from './translation.js';
 import type { WordBuffer } from './word-buffer.js';
@@ -17,7 +18,7 @@ export class TrackedResource {
   readonly failure: string | null;
   /** The parts whose contents are wrong because of failed work. */
   poison: Poison[] = [];
-  /** The bytes of a buffer, or the layers of all of a texture's levels. */
+  /** The bytes of a buffer, the queries of a set, or the slices of all of a texture's levels. */
   readonly extent: number = 0;
   /** The timeline value of the last use on each queue. */
   readonly usedAt: TimelineValues = [0, 0, 0];
@@ -29,9 +30,18 @@ export class TrackedResource {
   group = 0;
   /** 0 for anything but a texture. */
   readonly levels: number = 0;
-  readonly layers: number = 1;
-  /** Access masks for each level and layer, or one for a buffer: as they are now, and as this step needs them. */
+  /** Those of level 0, as in resources/slices.ts. */
+  readonly slices: number = 1;
+  /** Whether each level has half the slices of the one before. */
+  readonly isVolume: boolean = false;
+  /** A bundle's array of `Use`. */
+  readonly usesStart: Address = 0;
+  readonly usesEnd: Address = 0;
+  private readonly layers: number = 1;
+  private readonly aspects: number = 1;
+  /** Access masks for each level and layer, or one for a buffer, as they are now. */
   private readonly states: number[];
+  /** The masks as this step needs them. With both depth and stencil, the stencil's follow the depth's. */
   private readonly wanted: number[];
   /** The bytes of a buffer that copies have written since its last barrier, and those that this step's will. */
   private writtenStart = 0;
@@ -44,13 +54,21 @@ export class TrackedResource {
     this.resource = resource;
     this.failure = failure;
     if (description.kind === 'buffer') this.extent = description.size;
+    if (description.kind === 'querySet') this.extent = description.count;
+    if (description.kind === 'renderBundle') {
+      this.usesStart = description.uses;
+      this.usesEnd = description.uses + description.useCount * Use.words;
+    }
     if (description.kind === 'texture') {
       this.levels = description.mipLevelCount;
       this.layers = description.layers;
-      this.extent = this.levels * this.layers;
+      this.aspects = aspectCount(description);
+      this.slices = sliceCount(description);
+      this.isVolume = description.dimension === '3d';
+      this.extent = this.levels * this.slices;
     }
     this.states = new Array(Math.max(1, this.levels * this.layers)).fill(access);
-    this.wanted = this.states.map(() => Access.none);
+    this.wanted = new Array(this.states.length * this.aspects).fill(Access.none);
   }
 
   /** Forgets the accesses of the step before. */
@@ -66,19 +84,24 @@ export class TrackedResource {
     const start = i32[use + Use.start];
     const end = start + i32[use + Use.count];
     if (this.levels === 0) {
+      if (access === Access.none) return;
+      const isFirst = this.wanted[0] === Access.none;
       this.wanted[0] |= access;
-      this.wantedStart = start;
-      this.wantedEnd = end;
+      this.wantedStart = isFirst ? start : Math.min(this.wantedStart, start);
+      this.wantedEnd = isFirst ? end : Math.max(this.wantedEnd, end);
       return;
     }
+    // The slices of a 3D level share its one layer.
+    const firstSlice = this.isVolume ? 0 : i32[use + Use.firstSlice];
+    const endSlice = this.isVolume ? 1 : firstSlice + i32[use + Use.sliceCount];
+    const { layers, states, wanted } = this;
     for (let level = start; level < end; level++) {
-      const first = level * this.layers + i32[use + Use.firstLayer];
-      for (let index = first; index < first + i32[use + Use.layerCount]; index++)
-        this.wanted[index] |= access;
+      for (let slice = firstSlice; slice < endSlice; slice++)
+        wanted[level * layers + (slice < layers ? slice : states.length + slice - layers)] |= access;
     }
   }
 
-  /** The step's accesses that exclude each other, or 0. Only uses from different ranges of a pass can. */
+  /** The step's accesses that exclude each other, or 0. Only uses from different ranges or bundles of a pass can. */
   conflict(): number {
     return this.wanted.find(conflicts) ?? 0;
   }
@@ -114,6 +137,9 @@ export class TrackedResource {
   /** One barrier for each run of layers that change alike, or for each run of whole levels that do. */
   private transitionTexture(barriers: WordBuffer): void {
     const { states, wanted, layers } = this;
+    // Depth and stencil share a layout, so one barrier moves both.
+    for (let index = states.length; index < wanted.length; index++)
+      wanted[index - states.length] |= wanted[index];
     for (let index = 0, end = 1; index < states.length; index = end, end = index + 1) {
       const before = states[index];
       const after = wanted[index];

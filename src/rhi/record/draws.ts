@@ -3,12 +3,12 @@
 import { RenderpipeError } from '../../base/errors.js';
 import { type Address, i32 } from '../../memory/views.js';
 import { BufferUsage } from '../descriptors.js';
-import type { PassDescription } from '../driver/descriptions.js';
+import type { PassDescription, PassLayout } from '../driver/descriptions.js';
 import { Access } from '../driver/driver.js';
+import type { RenderPipelineDescription } from '../driver/pipeline-descriptions.js';
 import { encode, header, Op, wordsOf } from '../driver/stream.js';
 import type { DrawEncoder } from '../lists.js';
 import { requireRange, requireUsage, show } from '../resources/checker.js';
-import { writesDepthStencil } from '../resources/describe-pipelines.js';
 import { lookUp } from '../resources/lifetime.js';
 import { type Resource, signatureOf } from '../resources/resource.js';
 import { passName, useAttachments } from './attachments.js';
@@ -30,6 +30,7 @@ import { MAX_INPUT_WORDS, VertexInputs } from './vertex-inputs.js';
 const DRAW = header(Op.draw, wordsOf(Op.draw));
 const DRAW_INDEXED = header(Op.drawIndexed, wordsOf(Op.drawIndexed));
 const SET_PIPELINE = header(Op.setRenderPipeline, wordsOf(Op.setRenderPipeline));
+const EXECUTE_BUNDLE = header(Op.executeBundle, wordsOf(Op.executeBundle));
 const JUMP_WORDS = 2;
 /** Room for a draw with all of its state, and for the jump or end after it. */
 const ROOM =
@@ -53,15 +54,17 @@ interface RecordedPart {
 }
 
 /**
- * Records the draws of a render pass, or of one range of it. It starts a new stream every `drawsPerPart` draws, so that
+ * Records the draws of a render pass, of one range of it, or of a bundle. It starts a new stream every `drawsPerPart` draws, so that
  * the planner can split the pass over secondary command buffers.
  */
-export class DrawRecorder implements DrawEncoder {
-  private readonly scope = spareScopes.pop() ?? new UsageScope();
+export class DrawRecorder<Dynamic extends DynamicState | null = DynamicState> implements DrawEncoder {
+  readonly name: string;
+  protected readonly scope = spareScopes.pop() ?? new UsageScope();
   protected readonly parts: RecordedPart[] = [];
-  readonly dynamic: DynamicState;
+  /** Null in a bundle. */
+  readonly dynamic: Dynamic;
   private readonly row: Address;
-  private readonly pass: PassDescription;
+  private readonly layout: PassLayout;
   private readonly signature: string;
   private readonly drawsPerPart: number;
   private readonly groups = new BoundGroups();
@@ -79,29 +82,27 @@ export class DrawRecorder implements DrawEncoder {
   private limit: Address = 0;
   private blockWords = FIRST_BLOCK_WORDS;
 
-  constructor(row: Address, pass: PassDescription, drawsPerPart: number) {
+  constructor(row: Address, name: string, layout: PassLayout, dynamic: Dynamic, drawsPerPart: number) {
     this.row = row;
-    this.pass = pass;
+    this.name = name;
+    this.layout = layout;
+    this.dynamic = dynamic;
     this.drawsPerPart = drawsPerPart;
-    this.signature = signatureOf(pass.colors, pass.depth, pass.sampleCount);
-    this.dynamic = new DynamicState(pass);
-    useAttachments(this.scope, pass);
+    this.signature = signatureOf(layout.colors, layout.depthStencil, layout.sampleCount);
   }
 
   setPipeline(handle: number): void {
     this.requireOpen();
     if (this.pipeline !== null && this.pipeline.handle === handle) return;
     const pipeline = lookUp(handle, 'renderPipeline');
-    if (pipeline.signature !== this.signature) {
+    const { depthReadOnly, stencilReadOnly } = this.layout;
+    this.requireSignature(pipeline);
+    if (depthReadOnly && pipeline.description.depthStencil?.depthWriteEnabled)
+      throw this.incompatible(`has read-only depth, but ${pipeline} writes to it. Turn its depth writes off`);
+    if (stencilReadOnly && writesStencil(pipeline.description))
       throw this.incompatible(
-        `has ${this.signature}, but ${pipeline} draws to ${pipeline.signature}. Create a pipeline for these attachments`,
+        `has a read-only stencil, but ${pipeline} writes to it. Turn its stencil writes off`,
       );
-    }
-    if (this.pass.depth?.readOnly && writesDepthStencil(pipeline.description)) {
-      throw this.incompatible(
-        `has read-only depth, but ${pipeline} writes to it. Turn its depth and stencil writes off`,
-      );
-    }
     this.scope.keep(pipeline);
     this.pipeline = pipeline;
     this.stateIsFlushed = false;
@@ -194,21 +195,18 @@ export class DrawRecorder implements DrawEncoder {
 
   insertDebugMarker(label: string): void {
     this.requireOpen();
-    this.makeRoom();
-    this.cursor = encode(this.cursor, Op.insertDebugMarker, [storeTextInList(this.row, String(label))]);
+    this.append(Op.insertDebugMarker, storeTextInList(this.row, String(label)));
   }
 
   /** Appends all that was recorded to the list as one step, and forbids further recording. */
-  commit(storedPass: Address): Address {
+  commit(): Address {
     this.endPart();
     this.closed = true;
     this.unbindAll();
     const { row, parts } = this;
     // Even with a full heap there must be a step, or nothing would poison the attachments.
-    reserveInList(row, Step.words + parts.length * Part.words + this.scope.words);
+    reserveInList(row, Step.words + parts.length * Part.words + 1 + this.scope.words);
     const step = appendStep(row, StepKind.pass, Needs.graphics);
-    i32[step + Step.pass] = storedPass;
-    i32[step + Step.optionalSteps] = Number(this.pass.optional);
     i32[step + Step.parts] = allocateInList(row, parts.length * Part.words);
     i32[step + Step.partCount] = parts.length;
     parts.forEach(({ stream, draws, rangeList }, index) => {
@@ -227,8 +225,34 @@ export class DrawRecorder implements DrawEncoder {
     if (this.closed)
       throw new RenderpipeError(
         'RP_RHI_LIST_STATE',
-        `${passName(this.pass.label)} has ended. Begin another pass.`,
+        `${this.name} has ended, and takes no more commands. Begin another.`,
       );
+  }
+
+  /** Writes a command that is no draw, and needs no state. */
+  protected append(op: number, ...fields: number[]): void {
+    this.makeRoom();
+    this.cursor = encode(this.cursor, op, fields);
+  }
+
+  protected requireSignature(resource: Resource): void {
+    if (resource.signature === this.signature) return;
+    throw this.incompatible(
+      `has ${this.signature}, but ${resource} draws to ${resource.signature}. Create one for these attachments`,
+    );
+  }
+
+  /** The pass keeps only the bundle. The planner finds the rest of the uses there. Call `unbindAll` too. */
+  protected appendBundle(bundle: Resource<'renderBundle'>): void {
+    this.scope.keep(bundle);
+    this.makeRoom();
+    const at = (this.dynamic as DynamicState).write(this.cursor);
+    i32[at] = EXECUTE_BUNDLE;
+    i32[at + 1] = bundle.handle;
+    this.cursor = at + 2;
+    this.writtenPipeline = 0;
+    this.draws += bundle.description.draws;
+    if (this.draws >= this.drawsPerPart) this.endPart();
   }
 
   protected unbindAll(): void {
@@ -248,7 +272,7 @@ export class DrawRecorder implements DrawEncoder {
     this.writtenPipeline = 0;
     this.groups.rewriteAll();
     this.inputs.rewriteAll();
-    this.dynamic.restore(this.dynamic.values);
+    this.dynamic?.restore(this.dynamic.values);
     this.stateIsFlushed = false;
   }
 
@@ -283,7 +307,7 @@ export class DrawRecorder implements DrawEncoder {
     if (pipeline === null)
       throw new RenderpipeError(
         'RP_UNBOUND',
-        `a draw in ${passName(this.pass.label)} has no pipeline. Call setPipeline first.`,
+        `a draw in ${this.name} has no pipeline. Call setPipeline first.`,
       );
     this.groups.match(pipeline);
     this.inputs.match(pipeline);
@@ -294,7 +318,7 @@ export class DrawRecorder implements DrawEncoder {
       i32[at++] = SET_PIPELINE;
       i32[at++] = pipeline.handle;
     }
-    this.cursor = this.inputs.write(this.dynamic.write(at));
+    this.cursor = this.inputs.write(this.dynamic === null ? at : this.dynamic.write(at));
     this.stateIsFlushed = true;
   }
 
@@ -314,12 +338,18 @@ export class DrawRecorder implements DrawEncoder {
 
   private changeDynamic(): DynamicState {
     this.requireOpen();
+    if (this.dynamic === null) {
+      throw new RenderpipeError(
+        'RP_WRONG_USAGE',
+        `${this.name} cannot set the viewport, scissor, blend constant or stencil reference. Set them in the pass.`,
+      );
+    }
     this.stateIsFlushed = false;
     return this.dynamic;
   }
 
-  private incompatible(problem: string): RenderpipeError {
-    return new RenderpipeError('RP_INCOMPATIBLE', `${passName(this.pass.label)} ${problem}.`);
+  protected incompatible(problem: string): RenderpipeError {
+    return new RenderpipeError('RP_INCOMPATIBLE', `${this.name} ${problem}.`);
   }
 
   private badCounts(...counts: number[]): RenderpipeError {
@@ -328,6 +358,34 @@ export class DrawRecorder implements DrawEncoder {
       `a draw with ${this.pipeline} cannot have the arguments ${counts.map(show).join(', ')}. Use whole numbers, and no negative counts.`,
     );
   }
+}
+
+/** Records a render pass, or one range of it. */
+export class PassRecorder extends DrawRecorder {
+  protected readonly pass: PassDescription;
+
+  constructor(row: Address, pass: PassDescription, drawsPerPart: number) {
+    super(row, passName(pass.label), pass, new DynamicState(pass), drawsPerPart);
+    this.pass = pass;
+    useAttachments(this.scope, pass);
+  }
+
+  commitPass(storedPass: Address): Address {
+    const step = this.commit();
+    i32[step + Step.pass] = storedPass;
+    i32[step + Step.optionalSteps] = Number(this.pass.optional);
+    return step;
+  }
+}
+
+function writesStencil({ depthStencil, primitive }: RenderPipelineDescription): boolean {
+  if (depthStencil === null || depthStencil.stencilWriteMask === 0) return false;
+  const changes = ({ failOp, depthFailOp, passOp }: typeof depthStencil.stencilFront) =>
+    failOp !== 'keep' || depthFailOp !== 'keep' || passOp !== 'keep';
+  return (
+    (primitive.cullMode !== 'front' && changes(depthStencil.stencilFront)) ||
+    (primitive.cullMode !== 'back' && changes(depthStencil.stencilBack))
+  );
 }
 
 function areCounts(a: number, b: number, c: number, d: number): boolean {

@@ -9,12 +9,12 @@ import { rhiContext } from '../context.js';
 import { type TextureRegion, TextureUsage } from '../descriptors.js';
 import { Access } from '../driver/driver.js';
 import { Op } from '../driver/stream.js';
-import { textureFormats } from '../formats.js';
 import type { ImmediateList, PassKinds, PassTask } from '../lists.js';
 import { MessageKind } from '../mailbox.js';
 import { Readback } from '../readback.js';
 import { allocateReadback, freeReadback, targetOf } from '../readback-block.js';
 import { Checker } from '../resources/checker.js';
+import { isScalable } from '../resources/format-checks.js';
 import { dispatchDeletions, lookUp } from '../resources/lifetime.js';
 import {
   createListRow,
@@ -147,6 +147,7 @@ export class ImmediateRecorder extends Recorder<ImmediateWriter> implements Imme
   readTexture(texture: number, where?: TextureRegion): Readback {
     const scope = this.begin();
     const region = new Region(texture, TextureUsage.COPY_SRC, where);
+    region.requireReadable();
     region.use(scope, Access.copySource);
     return this.read(Op.readTexture, region.fields, region.bytes);
   }
@@ -154,9 +155,13 @@ export class ImmediateRecorder extends Recorder<ImmediateWriter> implements Imme
   present(texture: number, surface: number): void {
     const scope = this.begin();
     const region = new Region(texture, TextureUsage.COPY_SRC);
-    const { format } = region.texture.description;
-    if (textureFormats[format].sampleType !== 'float')
-      region.check.fail(`${format} cannot be presented. Use a format such as rgba8unorm.`, 'RP_WRONG_USAGE');
+    const { format, dimension } = region.texture.description;
+    region.requireReadable();
+    if (!isScalable(format) || dimension !== '2d')
+      region.check.fail(
+        `${dimension} ${format} cannot be presented. Use a 2D texture in a format such as rgba8unorm.`,
+        'RP_WRONG_USAGE',
+      );
     region.check.number('the surface', surface);
     region.use(scope, Access.copySource);
     f64[(this.writer.step(StepKind.present, Needs.graphics, 0) + Step.surface) / 2] = surface;

@@ -105,14 +105,15 @@ export const StepKind = { commands: 0, pass: 1, present: 2 } as const;
 /** A run of a pass's draws that binds all its own state: a stream, or a range's list, whose step has the stream. */
 export const Part = layout('stream', 'draws', 'rangeList');
 
-/** A resource that a step uses and has a reference to. `start` and `count` are a buffer's bytes, or mip levels. */
+/** A resource that a step uses and has a reference to. `start` and `count` are bytes, queries or mip levels. */
 export const Use = layout(
   'resource',
   'access',
   'start',
   'count',
-  'firstLayer',
-  'layerCount',
+  // See resources/slices.ts.
+  'firstSlice',
+  'sliceCount',
   // The corners of the texels that a copy or clear reads or overwrites, from `texelAt`. Other uses have zeros.
   'texelsStart',
   'texelsEnd',

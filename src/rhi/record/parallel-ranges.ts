@@ -7,11 +7,11 @@ import { defineTask } from '../../tasks/define.js';
 import { launchSecondary, minDrawsPerChunk, secondariesAllowed } from '../execute/translation.js';
 import type { Thrown } from '../host.js';
 import type { DrawEncoder, DrawLoop, DrawRange } from '../lists.js';
-import { passCodec } from '../pass-codec.js';
+import { canBeSplit, passCodec } from '../pass-codec.js';
 import { dropHolds } from '../resources/lifetime.js';
 import { Row, rowOf, State } from '../resources/table.js';
 import { recordSpan } from '../spans.js';
-import { DrawRecorder } from './draws.js';
+import { PassRecorder } from './draws.js';
 import { finisherArgs, launchRecorder } from './launch-recorder.js';
 import {
   createListRow,
@@ -47,7 +47,7 @@ export function launchRange<Args>(loop: DrawLoop<Args>, args: Args, range: Omit<
 
 export function recordRange({ list, pass, dynamic }: DrawRange, record: (draws: DrawEncoder) => void): void {
   const began = recordSpan.begin();
-  const draws = new DrawRecorder(listRowOf(list), passCodec.load(pass), -1);
+  const draws = new PassRecorder(listRowOf(list), passCodec.load(pass), -1);
   draws.dynamic.restore(dynamic);
   let failure: Thrown | undefined;
   try {
@@ -56,7 +56,7 @@ export function recordRange({ list, pass, dynamic }: DrawRange, record: (draws: 
     failure = { thrown };
     throw thrown;
   } finally {
-    const step = draws.commit(pass);
+    const step = draws.commitPass(pass);
     if (failure !== undefined) discardSteps([step], storeCause(listRowOf(list), failure.thrown));
     recordSpan.end(began, i32[step + Step.weight]);
   }
@@ -87,7 +87,8 @@ const finishRange = defineTask({
 
 function canTranslateNow(step: Address): boolean {
   if (i32[step + Step.discarded] || i32[step + Step.weight] < minDrawsPerChunk()) return false;
-  if (!setting('rhi.pairedTranslation') || !secondariesAllowed()) return false;
+  if (!setting('rhi.pairedTranslation') || !secondariesAllowed() || !canBeSplit(i32[step + Step.pass]))
+    return false;
   for (let index = 0; index < i32[step + Step.useCount]; index++) {
     const resource = i32[i32[step + Step.uses] + index * Use.words + Use.resource];
     const state = atomics.load(i32, rowOf(resource) + Row.state);

@@ -1,8 +1,9 @@
+import { texelLayoutKeys } from '../descriptor-keys.js';
 import { type TextureRegion, TextureUsage } from '../descriptors.js';
 import { Access } from '../driver/driver.js';
 import { isLive, lookUp } from '../resources/lifetime.js';
 import type { Resource } from '../resources/resource.js';
-import { oneLevel } from './attachments.js';
+import { oneLevel, sliceCount } from '../resources/slices.js';
 import { Region } from './regions.js';
 import type { UsageScope } from './usage-scope.js';
 
@@ -35,13 +36,13 @@ export class PendingWrite {
 
   private useTexture(scope: UsageScope, texture: Resource<'texture'>): void {
     try {
-      new Region(this.target, TextureUsage.COPY_DST, this.where as TextureRegion).use(
+      new Region(this.target, TextureUsage.COPY_DST, this.where as TextureRegion, texelLayoutKeys).use(
         scope,
         Access.copyTarget,
       );
     } catch {
       // The region itself is invalid, so all of level 0 stands for it.
-      scope.useTexture(texture, Access.copyTarget, oneLevel(0, 0, texture.description.layers));
+      scope.useTexture(texture, Access.copyTarget, oneLevel(0, 0, sliceCount(texture.description)));
     }
   }
 }

@@ -12,17 +12,19 @@ import {
   BufferUsage,
   type ComputePassDescriptor,
   type RenderPassDescriptor,
+  type TexelLayout,
   type TextureRegion,
   TextureUsage,
 } from '../descriptors.js';
 import { Access } from '../driver/driver.js';
 import { Op } from '../driver/stream.js';
-import { textureFormats } from '../formats.js';
 import type { ComputeList, ComputePassEncoder, RenderPassEncoder, RhiList, UploadArray } from '../lists.js';
 import { bytesOf, Checker, requireRange, requireUsage, show } from '../resources/checker.js';
+import { isScalable } from '../resources/format-checks.js';
 import { lookUp } from '../resources/lifetime.js';
 import type { Resource } from '../resources/resource.js';
-import { describePass, oneLevel, passName } from './attachments.js';
+import { oneLevel, sliceCount } from '../resources/slices.js';
+import { describePass, passName } from './attachments.js';
 import { ComputePass } from './compute-pass.js';
 import {
   ALL_TEXELS,
@@ -36,7 +38,8 @@ import {
   setEvent,
 } from './list-row.js';
 import { BYTES_PER_WEIGHT, type ListWriter } from './list-writer.js';
-import { Region } from './regions.js';
+import { checkQueries } from './queries.js';
+import { checkTextureCopy, PaddedRegion, Region } from './regions.js';
 import { RenderPass } from './render-pass.js';
 import type { UsageScope } from './usage-scope.js';
 
@@ -69,17 +72,11 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
     this.writer.ended();
   }
 
-  writeTexture(texture: number, data: ArrayBufferView, where?: TextureRegion): void {
+  writeTexture(texture: number, data: ArrayBufferView, where?: TexelLayout): void {
     const scope = this.begin(texture, where);
-    const region = new Region(texture, TextureUsage.COPY_DST, where);
-    const bytes = bytesOf(data, region.texture);
-    region.requireColor();
-    if (bytes.length !== region.bytes) {
-      region.check.fail(
-        `${bytes.length} bytes were given for ${region.size.join('x')} texels. Give ${region.bytes}, tightly packed.`,
-        'RP_OUT_OF_BOUNDS',
-      );
-    }
+    const region = new PaddedRegion(texture, TextureUsage.COPY_DST, where);
+    region.requireWritable();
+    const bytes = region.pack(bytesOf(data, region.texture));
     region.use(scope, Access.copyTarget);
     this.addCopyWeight(
       this.writer.command(Needs.graphics, Op.writeTexture, ...region.fields, this.copy(bytes)),
@@ -148,21 +145,37 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
       this.emit(Needs.transfer, Op.copyBufferToBuffer, source, sourceOffset, target, targetOffset, size);
   }
 
-  copyBufferToTexture(source: number, offset: number, target: number, where?: TextureRegion): void {
+  copyBufferToTexture(source: number, offset: number, target: number, where?: TexelLayout): void {
     const scope = this.begin(target, where);
-    const region = new Region(target, TextureUsage.COPY_DST, where);
-    region.requireColor();
+    const region = new PaddedRegion(target, TextureUsage.COPY_DST, where);
+    region.requireWritable();
     region.use(scope, Access.copyTarget);
     this.useTexels(scope, source, Access.copySource, offset, region);
-    this.emit(Needs.graphics, Op.copyBufferToTexture, ...region.fields, source, offset);
+    this.emit(
+      Needs.graphics,
+      Op.copyBufferToTexture,
+      ...region.fields,
+      source,
+      offset,
+      region.bytesPerRow,
+      region.rowsPerImage,
+    );
   }
 
-  copyTextureToBuffer(source: number, target: number, offset: number, where?: TextureRegion): void {
+  copyTextureToBuffer(source: number, target: number, offset: number, where?: TexelLayout): void {
     const scope = this.begin(target, offset);
-    const region = new Region(source, TextureUsage.COPY_SRC, where);
+    const region = new PaddedRegion(source, TextureUsage.COPY_SRC, where);
     region.use(scope, Access.copySource);
     this.useTexels(scope, target, Access.copyTarget, offset, region);
-    this.emit(Needs.graphics, Op.copyTextureToBuffer, ...region.fields, target, offset);
+    this.emit(
+      Needs.graphics,
+      Op.copyTextureToBuffer,
+      ...region.fields,
+      target,
+      offset,
+      region.bytesPerRow,
+      region.rowsPerImage,
+    );
   }
 
   copyTextureToTexture(
@@ -177,27 +190,32 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
     const to = new Region(target, TextureUsage.COPY_DST, {
       mipLevel: targetPlace?.mipLevel,
       origin: targetPlace?.origin,
+      aspect: targetPlace?.aspect,
       size: from.size,
     });
-    if (from.texture.description.format !== to.texture.description.format) {
-      from.check.fail(
-        `its format differs from that of ${to.texture}. Copy between textures of one format.`,
-        'RP_INCOMPATIBLE',
-      );
-    }
+    checkTextureCopy(from, to);
     from.use(scope, Access.copySource);
     to.use(scope, Access.copyTarget);
     this.emit(Needs.graphics, Op.copyTextureToTexture, ...from.fields, target, to.mipLevel, ...to.origin);
   }
 
   writeTimestamp(querySet: number, index: number): void {
-    this.useQueries(this.begin(), querySet, index, 1);
+    const scope = this.begin();
+    const queries = checkQueries(querySet, index, 1);
+    if (queries.description.type !== 'timestamp')
+      throw new RenderpipeError(
+        'RP_WRONG_USAGE',
+        `${queries} holds occlusion queries. Give a set of the type "timestamp".`,
+      );
+    scope.keep(queries);
     this.emit(Needs.graphics, Op.writeTimestamp, querySet, index);
   }
 
   resolveQuerySet(querySet: number, first: number, count: number, target: number, offset: number): void {
     const scope = this.begin();
-    this.useQueries(scope, querySet, first, count);
+    const queries = checkQueries(querySet, first, count);
+    if (queries.description.type === 'timestamp') scope.keep(queries);
+    else scope.useQueries(queries, Access.copySource, first, count);
     const buffer = lookUp(target, 'buffer');
     requireUsage(buffer, BufferUsage.QUERY_RESOLVE);
     requireRange(buffer, offset, count * 8, 8);
@@ -280,23 +298,21 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
     return buffer;
   }
 
-  private useTexels(scope: UsageScope, buffer: number, access: number, offset: number, region: Region): void {
+  private useTexels(
+    scope: UsageScope,
+    buffer: number,
+    access: number,
+    offset: number,
+    region: PaddedRegion,
+  ): void {
     this.useBuffer(
       scope,
       buffer,
       access,
       offset,
-      Math.ceil(region.bytes / 4) * 4,
-      Math.max(4, region.texelBytes),
+      Math.ceil(region.span / 4) * 4,
+      Math.max(4, region.blockBytes),
     );
-  }
-
-  private useQueries(scope: UsageScope, handle: number, first: number, count: number): void {
-    const querySet = lookUp(handle, 'querySet');
-    const check = new Checker(querySet.toString());
-    check.integer('the index', first, 0, querySet.description.count - 1, 'RP_OUT_OF_BOUNDS');
-    check.integer('the count', count, 1, querySet.description.count - first, 'RP_OUT_OF_BOUNDS');
-    scope.keep(querySet);
   }
 
   private copy(bytes: Uint8Array): Address {
@@ -340,18 +356,19 @@ export class Recorder<Writer extends ListWriter = ListWriter>
   generateMipmaps(handle: number): void {
     this.writer.open();
     const { texture, check } = new Region(handle, TextureUsage.COPY_SRC);
-    const { format, layers, mipLevelCount } = texture.description;
+    const { format, mipLevelCount } = texture.description;
+    const slices = sliceCount(texture.description);
     requireUsage(texture, TextureUsage.COPY_DST);
-    if (textureFormats[format].sampleType !== 'float') {
+    if (!isScalable(format)) {
       check.fail(
-        `${format} cannot be filtered, so its mips cannot be generated. Write each level.`,
+        `${format} cannot be filtered and drawn to, so its mips cannot be generated. Write each level.`,
         'RP_WRONG_USAGE',
       );
     }
     for (let level = 1; level < mipLevelCount; level++) {
       const scope = this.begin();
-      scope.useTexture(texture, Access.copySource, oneLevel(level - 1, 0, layers));
-      scope.useTexture(texture, Access.copyTarget, oneLevel(level, 0, layers), ALL_TEXELS);
+      scope.useTexture(texture, Access.copySource, oneLevel(level - 1, 0, slices));
+      scope.useTexture(texture, Access.copyTarget, oneLevel(level, 0, slices), ALL_TEXELS);
       this.writer.command(Needs.graphics, Op.downsample, handle, level);
     }
     this.writer.ended();

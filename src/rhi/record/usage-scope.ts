@@ -1,10 +1,10 @@
 import { RenderpipeError } from '../../base/errors.js';
 import { type Address, i32 } from '../../memory/views.js';
 import { rhiContext } from '../context.js';
-import type { Subresources } from '../driver/descriptions.js';
 import { Access, accessNames, WRITES } from '../driver/driver.js';
 import { addReference, dropReference } from '../resources/lifetime.js';
 import type { Resource } from '../resources/resource.js';
+import type { Slices } from '../resources/slices.js';
 import { rowOf } from '../resources/table.js';
 import { allocateInList, Step, Use } from './list-row.js';
 
@@ -58,13 +58,8 @@ export class UsageScope {
   }
 
   /** For a copy or clear, `texelsStart` and `texelsEnd` are the corners of its texels, from `texelAt`. */
-  useTexture(texture: Resource, access: number, range: Subresources, texelsEnd = 0, texelsStart = 0): void {
-    const {
-      baseMipLevel: level,
-      mipLevelCount: levels,
-      baseArrayLayer: layer,
-      arrayLayerCount: layers,
-    } = range;
+  useTexture(texture: Resource, access: number, range: Slices, texelsEnd = 0, texelsStart = 0): void {
+    const { firstLevel: level, levelCount: levels, firstSlice: slice, sliceCount: slices } = range;
     const { entries } = this;
     if (texture.scope === this.id) {
       const latest = texture.scopeEntry;
@@ -72,8 +67,8 @@ export class UsageScope {
         entries[latest + Use.access] === access &&
         entries[latest + Use.start] === level &&
         entries[latest + Use.count] === levels &&
-        entries[latest + Use.firstLayer] === layer &&
-        entries[latest + Use.layerCount] === layers;
+        entries[latest + Use.firstSlice] === slice &&
+        entries[latest + Use.sliceCount] === slices;
       if (repeated) return;
       const mayConflict = conflicts(texture.scopeAccess | access);
       for (let at = 0; mayConflict && at < this.length; at += Use.words) {
@@ -82,14 +77,19 @@ export class UsageScope {
           entries[at + Use.resource] === texture.handle &&
           conflicts(both) &&
           overlap(level, levels, entries[at + Use.start], entries[at + Use.count]) &&
-          overlap(layer, layers, entries[at + Use.firstLayer], entries[at + Use.layerCount])
+          overlap(slice, slices, entries[at + Use.firstSlice], entries[at + Use.sliceCount])
         )
           throw conflictError(texture, both);
       }
     }
-    this.append(texture, access, level, levels, layer, layers);
+    this.append(texture, access, level, levels, slice, slices);
     entries[texture.scopeEntry + Use.texelsStart] = texelsStart;
     entries[texture.scopeEntry + Use.texelsEnd] = texelsEnd;
+  }
+
+  /** Each query is tracked as a byte of a buffer is. */
+  useQueries(querySet: Resource, access: number, first: number, count: number): void {
+    this.append(querySet, access, first, count, 0, 0);
   }
 
   useGroup(group: Resource): void {
@@ -129,8 +129,8 @@ export class UsageScope {
     access: number,
     start: number,
     count: number,
-    firstLayer: number,
-    layerCount: number,
+    firstSlice: number,
+    sliceCount: number,
   ): void {
     addReference(resource.handle, resource.row);
     const { entries, length: at } = this;
@@ -139,8 +139,8 @@ export class UsageScope {
     entries[at + Use.access] = access;
     entries[at + Use.start] = start;
     entries[at + Use.count] = count;
-    entries[at + Use.firstLayer] = firstLayer;
-    entries[at + Use.layerCount] = layerCount;
+    entries[at + Use.firstSlice] = firstSlice;
+    entries[at + Use.sliceCount] = sliceCount;
     entries[at + Use.texelsStart] = 0;
     entries[at + Use.texelsEnd] = 0;
     this.length = at + Use.words;
@@ -148,4 +148,14 @@ export class UsageScope {
     resource.scope = this.id;
     resource.scopeEntry = at;
   }
+}
+
+/** Drops a step's references. Once it is planned, each resource's `usedAt` keeps its API object alive. */
+export function dropUses(step: Address): void {
+  for (let use = i32[step + Step.uses], end = endOfUses(step); use < end; use += Use.words)
+    dropReference(rowOf(i32[use + Use.resource]));
+}
+
+export function endOfUses(step: Address): Address {
+  return i32[step + Step.uses] + i32[step + Step.useCount] * Use.words;
 }

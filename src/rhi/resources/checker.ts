@@ -8,13 +8,8 @@ import type { Resource } from './resource.js';
 /** Drivers take 32-bit floats, in which anything larger is infinite. */
 const MAX_FLOAT = 3.4028234663852886e38;
 
-/** WebGPU's dimensions, blend factors, and texture and vertex formats that the RHI lacks. */
-const ONLY_IN_WEBGPU = [
-  /^([13]d|cube-array|(one-minus-)?src1(-alpha)?)$/,
-  /^((r|rg|rgba)(8|16)[us](norm|int)|(rg|rgba)32[us]int|rgb9e5ufloat|rgb10a2uint|rg11b10ufloat)$/,
-  /^((depth32float-)?stencil8|(bc\dh?|etc2|eac|astc)-.+)$/,
-  /^([us](int|norm)(8|16)|float16|unorm10-10-10-2|unorm8x4-bgra)$/,
-];
+/** WebGPU's blend factors, and texture and vertex formats, that the RHI lacks. */
+const ONLY_IN_WEBGPU = /^((one-minus-)?src1(-alpha)?|(r|rg|rgba)16[us]norm|snorm10-10-10-2)$/;
 
 export { show };
 
@@ -51,7 +46,7 @@ export class Checker {
 
   oneOf<const Value>(field: string, value: unknown, allowed: readonly Value[]): Value {
     if (allowed.includes(value as Value)) return value as Value;
-    const isWebGpus = typeof value === 'string' && ONLY_IN_WEBGPU.some((pattern) => pattern.test(value));
+    const isWebGpus = typeof value === 'string' && ONLY_IN_WEBGPU.test(value);
     const advice = isWebGpus
       ? `WebGPU has that, but it is not supported here. Use one of ${allowed.join(', ')}.`
       : suggest(value, allowed);
@@ -105,6 +100,26 @@ export class Checker {
       const problem = known.problemWith(items[index]);
       if (problem !== undefined) this.fail(`in ${field}[${index}], ${problem}`);
     }
+    return items;
+  }
+
+  /** Like `objects`, where an item may be null or absent. Those at the end are dropped. */
+  slots<Item>(
+    field: string,
+    value: readonly (Item | null)[],
+    maxLength: number,
+    known?: Keys,
+  ): (Item | null)[] {
+    const items = this.array(field, value, maxLength);
+    let length = 0;
+    for (let index = 0; index < items.length; index++) {
+      items[index] ??= null;
+      if (items[index] === null) continue;
+      length = index + 1;
+      const problem = known?.problemWith(items[index]);
+      if (problem !== undefined) this.fail(`in ${field}[${index}], ${problem}`);
+    }
+    items.length = length;
     return items;
   }
 

@@ -11,10 +11,13 @@ import {
 } from '../descriptors.js';
 import type { GroupEntry } from '../driver/descriptions.js';
 import type { LayoutEntry } from '../driver/pipeline-descriptions.js';
-import { textureFormats } from '../formats.js';
+import { type SampleType, textureFormats } from '../formats.js';
 import { type Checker, requireRange, requireUsage } from './checker.js';
 import type { Fields } from './describe-data.js';
+import { checkAspect, checkViewFormat } from './format-checks.js';
 import { lookUp } from './lifetime.js';
+
+const CUBE_FACES = 6;
 
 /** The kind of binding that each key of an entry is for. */
 const PART_OF = Object.entries({
@@ -27,6 +30,9 @@ const PART_OF = Object.entries({
   mipLevelCount: 'texture',
   baseArrayLayer: 'texture',
   arrayLayerCount: 'texture',
+  format: 'texture',
+  aspect: 'texture',
+  dimension: 'texture',
 } satisfies Record<Exclude<keyof BindGroupEntry, 'binding'>, string>) as [keyof BindGroupEntry, string][];
 
 export function describeBindGroup(check: Checker, descriptor: BindGroupDescriptor): Fields<'bindGroup'> {
@@ -112,9 +118,17 @@ function bindSampler(check: Checker, layoutEntry: LayoutEntry, entry: BindGroupE
   return sampler.handle;
 }
 
+function canBeSampledAs(own: SampleType, wanted: SampleType): boolean {
+  if (own === wanted) return true;
+  if (wanted === 'unfilterable-float') return own === 'float' || own === 'depth';
+  return (
+    wanted === 'float' && own === 'unfilterable-float' && rhiContext().features.has('float32-filterable')
+  );
+}
+
 function bindTexture(check: Checker, layoutEntry: LayoutEntry, entry: BindGroupEntry): GroupEntry['texture'] {
   const texture = lookUp(entry.texture as number, 'texture');
-  const { width, height, layers, format, mipLevelCount: levels, sampleCount } = texture.description;
+  const { width, height, layers, mipLevelCount: levels, sampleCount } = texture.description;
   const { storageTexture: storage, texture: sampled } = layoutEntry;
   requireUsage(texture, storage ? TextureUsage.STORAGE_BINDING : TextureUsage.TEXTURE_BINDING);
   const mismatch = (has: string, wanted: string) =>
@@ -126,10 +140,20 @@ function bindTexture(check: Checker, layoutEntry: LayoutEntry, entry: BindGroupE
     check.integer(`${field} of ${texture}`, entry[field] ?? initial, min, max, 'RP_OUT_OF_BOUNDS');
 
   const dimension = storage?.viewDimension ?? sampled?.viewDimension ?? '2d';
+  if (texture.description.dimension !== (dimension === '1d' || dimension === '3d' ? dimension : '2d'))
+    mismatch(`the dimension ${texture.description.dimension}`, dimension);
+  if ((entry.dimension ?? dimension) !== dimension) mismatch(`a ${entry.dimension} view`, dimension);
+  const givenAspect = checkAspect(check, texture, entry.aspect);
+  const aspect =
+    givenAspect === 'all' && textureFormats[texture.description.format].depth ? 'depth-only' : givenAspect;
+  // WebGPU names the view of one aspect by that aspect's own format.
+  const aspectFormat =
+    aspect === 'stencil-only' ? 'stencil8' : texture.description.format.replace('-stencil8', '');
+  const format = checkViewFormat(check, texture, entry.format === aspectFormat ? undefined : entry.format);
   const baseMipLevel = within('baseMipLevel', 0, 0, levels - 1);
   const maxLevels = storage ? 1 : levels - baseMipLevel;
   const baseArrayLayer = within('baseArrayLayer', 0, 0, layers - 1);
-  const layersWanted = { '2d': 1, cube: 6, '2d-array': 0 }[dimension];
+  const layersWanted = dimension.endsWith('array') ? 0 : dimension === 'cube' ? CUBE_FACES : 1;
   const arrayLayerCount = within(
     'arrayLayerCount',
     layersWanted || layers - baseArrayLayer,
@@ -138,14 +162,14 @@ function bindTexture(check: Checker, layoutEntry: LayoutEntry, entry: BindGroupE
   );
   if (layersWanted && arrayLayerCount !== layersWanted)
     mismatch(`${arrayLayerCount} layers bound`, `${layersWanted}`);
-  if (dimension === 'cube' && width !== height)
+  if (dimension === 'cube-array' && arrayLayerCount % CUBE_FACES !== 0)
+    mismatch(`${arrayLayerCount} layers bound`, `a multiple of ${CUBE_FACES}`);
+  if (dimension.startsWith('cube') && width !== height)
     mismatch(`a size of ${width}x${height}`, 'a cube, which is square');
   if (storage && storage.format !== format) mismatch(`the format ${format}`, storage.format);
   if (sampled) {
-    const { sampleType } = textureFormats[format];
-    const readsAsFloat =
-      sampled.sampleType === 'unfilterable-float' && (sampleType === 'float' || sampleType === 'depth');
-    if (sampleType !== sampled.sampleType && !readsAsFloat)
+    const sampleType = aspect === 'stencil-only' ? 'uint' : textureFormats[format].sampleType;
+    if (!canBeSampledAs(sampleType, sampled.sampleType))
       mismatch(`${sampleType} samples`, sampled.sampleType);
     if (sampled.multisampled !== sampleCount > 1)
       mismatch(`${sampleCount}x samples`, sampled.multisampled ? '4x' : '1x');
@@ -153,6 +177,8 @@ function bindTexture(check: Checker, layoutEntry: LayoutEntry, entry: BindGroupE
   return {
     texture: texture.handle,
     dimension,
+    format,
+    aspect,
     baseMipLevel,
     mipLevelCount: within('mipLevelCount', maxLevels, 1, maxLevels),
     baseArrayLayer,

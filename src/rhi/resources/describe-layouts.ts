@@ -6,6 +6,7 @@ import type { BindGroupLayoutDescriptor, BindGroupLayoutEntry } from '../pipelin
 import { layoutKeys } from '../pipeline-keys.js';
 import type { Checker } from './checker.js';
 import type { Fields } from './describe-data.js';
+import { checkFormat, requireCapability } from './format-checks.js';
 
 const STORAGE_DIMENSIONS = choices.viewDimension.filter(
   (dimension): dimension is NonNullable<LayoutEntry['storageTexture']>['viewDimension'] =>
@@ -82,7 +83,7 @@ export function describeLayoutEntry(check: Checker, entry: BindGroupLayoutEntry)
     storageTexture: !storage
       ? null
       : {
-          format: check.keyOf(field('format'), storage.format, textureFormats),
+          format: checkFormat(check, field('format'), storage.format),
           access: check.oneOf(field('access'), storage.access ?? 'write-only', [
             'write-only',
             'read-only',
@@ -95,6 +96,12 @@ export function describeLayoutEntry(check: Checker, entry: BindGroupLayoutEntry)
           ),
         },
   };
+  if (described.storageTexture) {
+    const { format, access } = described.storageTexture;
+    requireCapability(check, format, textureFormats[format].storage, 'a storage texture');
+    if (format === 'bgra8unorm' && access !== 'write-only')
+      check.fail(`${format} storage cannot be read. Make binding ${binding} write-only.`);
+  }
   const writes = described.buffer?.type === 'storage' || (storage && storage.access !== 'read-only');
   if (writes && described.visibility & ShaderStage.VERTEX) {
     check.fail(

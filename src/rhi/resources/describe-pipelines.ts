@@ -1,5 +1,6 @@
 // Checks the descriptors of pipelines, and fills in their defaults.
 
+import { rhiContext } from '../context.js';
 import { fixedLimits } from '../descriptors.js';
 import type { RenderPipelineDescription } from '../driver/pipeline-descriptions.js';
 import { textureFormats, vertexFormats } from '../formats.js';
@@ -15,6 +16,12 @@ import { pipelineKeys as keys } from '../pipeline-keys.js';
 import type { Checker } from './checker.js';
 import type { Fields } from './describe-data.js';
 import { type GroupLayout, PipelineStages } from './describe-stages.js';
+import {
+  checkBytesPerSample,
+  checkColorTargetFormat,
+  checkDepthStencilFormat,
+  requireCapability,
+} from './format-checks.js';
 
 /** A pipeline's fields, before the layouts that it implies have been created. */
 export type PipelineDraft<Kind extends 'renderPipeline' | 'computePipeline'> = Omit<
@@ -48,13 +55,13 @@ export function describeRenderPipeline(
     fragment: fragment ? stages.describe('fragment', fragment) : null,
     ...stages.finish(),
     targets: check
-      .objects(
+      .slots(
         'fragment.targets',
         fragment ? fragment.targets : [],
-        fixedLimits.maxColorAttachments,
+        rhiContext().limits.maxColorAttachments,
         keys.target,
       )
-      .map((target) => describeTarget(check, target)),
+      .map((target) => target && describeTarget(check, target)),
     primitive: {
       topology: check.choice('topology', primitive?.topology ?? 'triangle-list', 'topology'),
       stripIndexFormat: primitive?.topology?.endsWith('strip') ? (primitive.stripIndexFormat ?? null) : null,
@@ -70,6 +77,7 @@ export function describeRenderPipeline(
   };
   if (pipeline.targets.length === 0 && !depthStencil)
     check.fail('it draws to nothing. Give it a fragment target or depthStencil.');
+  checkBytesPerSample(check, pipeline.targets);
   return pipeline;
 }
 
@@ -125,13 +133,16 @@ function describeVertexBuffers(
 }
 
 function describeTarget(check: Checker, target: ColorTarget): RenderPipelineDescription['targets'][number] {
-  const format = check.keyOf("a target's format", target.format, textureFormats);
+  const format = checkColorTargetFormat(check, "a target's format", target.format);
   const { sampleType } = textureFormats[format];
   const { blend } = target;
-  if (sampleType === 'depth') check.fail(`${format} is not a color format. Put it in depthStencil.`);
-  if (blend && sampleType !== 'float')
-    check.fail(`${format} cannot be blended. Leave blend out, or use a format such as rgba16float.`);
   if (blend) {
+    requireCapability(
+      check,
+      format,
+      sampleType === 'unfilterable-float' ? 'float32-blendable' : sampleType === 'float',
+      'blended',
+    );
     check.keys('blend', blend, keys.blend);
     for (const part of ['color', 'alpha'] as const)
       if (blend[part]) check.keys(`blend.${part}`, blend[part], keys.blendComponent);
@@ -152,9 +163,12 @@ function describeDepthStencil(
   check: Checker,
   given: NonNullable<RenderPipelineDescriptor['depthStencil']>,
 ): RenderPipelineDescription['depthStencil'] {
-  const format = check.keyOf('depthStencil.format', given.format, textureFormats);
-  if (textureFormats[format].sampleType !== 'depth')
-    check.fail(`${format} is not a depth format. Use one such as depth32float.`);
+  const format = checkDepthStencilFormat(check, 'depthStencil.format', given.format);
+  if (
+    !textureFormats[format].depth &&
+    (given.depthWriteEnabled || (given.depthCompare ?? 'always') !== 'always')
+  )
+    check.fail(`${format} has no depth to test or write. Leave depthCompare and depthWriteEnabled out.`);
   for (const side of ['stencilFront', 'stencilBack'] as const)
     if (given[side]) check.keys(side, given[side], keys.stencilFace);
   const face = (stencil?: StencilFace) => ({
@@ -175,14 +189,4 @@ function describeDepthStencil(
     stencilReadMask: check.integer('stencilReadMask', given.stencilReadMask ?? 0xff, 0, 0xffffffff),
     stencilWriteMask: check.integer('stencilWriteMask', given.stencilWriteMask ?? 0xff, 0, 0xffffffff),
   };
-}
-
-/** Whether the pipeline can change the depth or stencil attachment. */
-export function writesDepthStencil({ depthStencil }: RenderPipelineDescription): boolean {
-  if (depthStencil === null) return false;
-  const changes = ({ failOp, depthFailOp, passOp }: StencilFace) =>
-    failOp !== 'keep' || depthFailOp !== 'keep' || passOp !== 'keep';
-  return (
-    depthStencil.depthWriteEnabled || changes(depthStencil.stencilFront) || changes(depthStencil.stencilBack)
-  );
 }

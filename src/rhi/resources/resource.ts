@@ -1,12 +1,13 @@
 import { quote } from '../../base/errors.js';
 import type { Address } from '../../memory/views.js';
-import type { Description, Descriptions, ResourceKind, Subresources } from '../driver/descriptions.js';
+import type { Description, Descriptions, ResourceKind } from '../driver/descriptions.js';
+import type { Slices } from './slices.js';
 
 /** What a bind group does to one of its buffers or textures. */
 export interface GroupUse {
   readonly resource: Resource;
   readonly access: number;
-  readonly range: Subresources | null;
+  readonly range: Slices | null;
 }
 
 export interface DynamicBinding {
@@ -25,6 +26,7 @@ export const kindNames: Record<ResourceKind, string> = {
   renderPipeline: 'render pipeline',
   computePipeline: 'compute pipeline',
   querySet: 'query set',
+  renderBundle: 'render bundle',
 };
 
 /** One thread's copy of a resource's description, which never changes, with what recording needs at hand. */
@@ -40,7 +42,7 @@ export class Resource<out Kind extends ResourceKind = ResourceKind> {
   /** From `layoutIdOf`: for a layout or a bind group its own, and for a pipeline those of its groups. */
   layoutId = 0;
   layoutIds: readonly number[] = [];
-  /** For a render pipeline: the attachments that it draws to, from `signatureOf`. */
+  /** For a render pipeline or bundle: the attachments that it draws to, from `signatureOf`. */
   signature = '';
   /**
    * Marks of the `UsageScope` that last used it on this thread: that scope's id, the accesses there, the latest entry.
@@ -69,12 +71,12 @@ export function nameFor({ kind, label }: Pick<Description, 'kind' | 'label'>): s
 
 /** Describes a set of attachments. A pipeline can draw in a pass when both give the same text. */
 export function signatureOf(
-  colors: readonly { format: string }[],
-  depth: { format: string } | null | undefined,
+  colors: readonly ({ format: string } | null)[],
+  depth: { format: string } | null,
   samples: number,
 ): string {
   let formats = '';
-  for (const { format } of colors) formats += formats ? `, ${format}` : format;
+  for (const color of colors) formats += `${formats ? ', ' : ''}${color?.format ?? 'none'}`;
   return `colors [${formats}], depth ${depth?.format ?? 'none'}, ${samples}x samples`;
 }
 
@@ -96,6 +98,8 @@ export function dependenciesOf(description: Description): number[] {
       ];
     case 'computePipeline':
       return [...description.layout, description.compute.module];
+    case 'renderBundle':
+      return description.resources;
     default:
       return [];
   }

@@ -9,6 +9,7 @@ import type { DescriptionOf, ResourceKind } from '../driver/descriptions.js';
 import { Access } from '../driver/driver.js';
 import { layoutIdOf } from './layout-ids.js';
 import { type DynamicBinding, type GroupUse, Resource, signatureOf } from './resource.js';
+import { slicesOfView } from './slices.js';
 
 export const Row = layout(
   'handle',
@@ -88,6 +89,8 @@ function read(handle: number): Resource {
       description.multisample.count,
     );
   }
+  if (description.kind === 'renderBundle')
+    resource.signature = signatureOf(description.colors, description.depthStencil, description.sampleCount);
   return resource;
 }
 
@@ -124,7 +127,8 @@ function readGroup(group: Resource, { layout, entries }: DescriptionOf<'bindGrou
         : storage === 'read-only'
           ? Access.storageRead
           : Access.storageWrite;
-      uses.push({ resource: resourceOf(texture.texture), access, range: texture });
+      const resource = resourceOf<'texture'>(texture.texture);
+      uses.push({ resource, access, range: slicesOfView(resource.description, texture) });
     }
   });
   group.layoutId = resourceOf(layout).layoutId;

@@ -6,7 +6,7 @@ import { startStandIn } from './stand-in.js';
 
 const OUT_OF_DEVICE_MEMORY = -2;
 const MiB = 2 ** 20;
-const STAGING_USAGES = [1, 2];
+const STAGING_USAGES = [1, 3];
 
 test.each(['upload', 'readback', 'contents'])(
   'with no staging memory for its %s, a buffer fails alone',

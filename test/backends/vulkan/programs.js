@@ -390,7 +390,8 @@ export const programs = {
   largeTransfer(rhi, kit, { way, bytes, readsSmall }) {
     const small = kit.buffer(0, 8);
     const data = new Uint8Array(bytes).fill(9);
-    const usage = BufferUsage.COPY_SRC | BufferUsage.COPY_DST;
+    // VERTEX tells it from a staging buffer.
+    const usage = BufferUsage.COPY_SRC | BufferUsage.COPY_DST | VERTEX;
     const contents = way === 'contents' ? data : undefined;
     const large = kit.keep(device.createBuffer({ label: 'large', size: bytes, usage, contents }));
     rhi.writeBuffer(small, 0, Uint32Array.of(1));

@@ -238,7 +238,8 @@ export async function resources() {
     for (const buffer of buffers) stale.add(await codeOf(() => rp.device.release(buffer)));
   }
   const bad = await codeOf(() => rp.device.createBuffer({ size: -1, usage: rp.BufferUsage.UNIFORM }));
-  return { stale: [...stale], bad, ...(await runtime.close()) };
+  const hasAstc = rp.device.features.has('texture-compression-astc');
+  return { stale: [...stale], bad, hasAstc, ...(await runtime.close()) };
 }
 
 const copyable = () =>
@@ -280,6 +281,7 @@ export const unreachable = () =>
       () => rp.heap.view(block),
       () => rp.device.isLive(buffer),
       () => rp.device.createList(),
+      () => rp.device.createRenderBundle({ colorFormats: ['rgba8unorm'] }, () => {}),
       () => rp.enqueue(c.TakeList, { list: rp.createCommandList() }),
       () => rp.enqueue(c.BlockOn, { event: rp.createEvent() }) ?? rp.flush(),
       () => rp.enqueue(rp.defineCommand({ name: 'PageOnly', run() {} })),

@@ -52,7 +52,17 @@ export const readBuffer = (buffer, offset, size) => enqueue(ReadBuffer, { buffer
 
 const ReadTexture = defineCommand({
   name: 'ReadTexture',
-  args: { texture: t.texture, region: t.optional(t.struct({ origin: coordinates, size: coordinates })) },
+  args: {
+    texture: t.texture,
+    region: t.optional(
+      t.struct({
+        mipLevel: t.optional(t.u32),
+        origin: coordinates,
+        size: coordinates,
+        aspect: t.optional(t.string),
+      }),
+    ),
+  },
   needs: 'immediate',
   returns: t.uint8Array,
   run: ({ texture, region }, list) => list.readTexture(texture, region),

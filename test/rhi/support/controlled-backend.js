@@ -27,7 +27,8 @@ class ControlledDriver extends NullDriver {
     const shared = allocateZeroed(Switch.words * 4);
     i32[shared + Switch.driver] = device.shared;
     const separate = setting('rhi.device') === 'three queues';
-    return { ...device, shared, computeQueue: separate, transferQueue: separate };
+    const features = setting('rhi.device') === 'no features' ? [] : device.features;
+    return { ...device, shared, features, computeQueue: separate, transferQueue: separate };
   }
 
   async attach(shared) {
@@ -86,7 +87,10 @@ class ControlledDriver extends NullDriver {
 
 let driver;
 
-/** A resource labelled "too big" always fails. With `rhi.device: 'three queues'` the device has them all. */
+/**
+ * A resource labelled "too big" always fails. With `rhi.device: 'three queues'` the device has them all, and with
+ * `'no features'` it has none of those.
+ */
 export const controlledBackend = {
   ...defineBackend('null', async () => {
     driver = new ControlledDriver(true);

@@ -106,8 +106,10 @@ export class StagingRing {
   private create(direction: Direction, size: number): StagingBuffer {
     const { gpu } = this;
     const { vk, device } = gpu;
+    // Some copies between textures pass through a readback's buffer.
     const usage =
-      direction === 'upload' ? VK.VK_BUFFER_USAGE_TRANSFER_SRC_BIT : VK.VK_BUFFER_USAGE_TRANSFER_DST_BIT;
+      VK.VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
+      (direction === 'upload' ? 0 : VK.VK_BUFFER_USAGE_TRANSFER_DST_BIT);
     const buffer = gpu.own('buffer', vk.vkCreateBuffer(device, { size, usage, ...gpu.sharing() }));
     let memory: VulkanObject | undefined;
     try {

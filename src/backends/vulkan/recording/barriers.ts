@@ -4,6 +4,7 @@ import {
   type Barrier,
   type DescriptionOf,
   describe,
+  isDepthOrStencil,
   Queue,
   TextureUsage,
   WRITES,
@@ -11,7 +12,7 @@ import {
 import * as VK from '../api/generated/constants.js';
 import type { DeviceApi } from '../api/library.js';
 import type { Pointer } from '../api/scratch.js';
-import { allAspects, isDepth } from '../formats.js';
+import { aspectMaskOf } from '../formats.js';
 import { subresourceRange } from '../resources/textures.js';
 import { objectOf } from '../shared-words.js';
 
@@ -30,8 +31,12 @@ const uses = [
   [Access.uniform, SHADERS, VK.VK_ACCESS_UNIFORM_READ_BIT],
   [Access.sampled | Access.storageRead, SHADERS, VK.VK_ACCESS_SHADER_READ_BIT],
   [Access.storageWrite, SHADERS, VK.VK_ACCESS_SHADER_READ_BIT | VK.VK_ACCESS_SHADER_WRITE_BIT],
-  [Access.depthRead, DEPTH_TESTS, DEPTH_READ],
-  [Access.depthWrite, DEPTH_TESTS, DEPTH_READ | VK.VK_ACCESS_DEPTH_STENCIL_ATTACHMENT_WRITE_BIT],
+  [Access.depthRead | Access.stencilRead, DEPTH_TESTS, DEPTH_READ],
+  [
+    Access.depthWrite | Access.stencilWrite,
+    DEPTH_TESTS,
+    DEPTH_READ | VK.VK_ACCESS_DEPTH_STENCIL_ATTACHMENT_WRITE_BIT,
+  ],
   [
     Access.colorAttachment,
     VK.VK_PIPELINE_STAGE_COLOR_ATTACHMENT_OUTPUT_BIT,
@@ -65,7 +70,10 @@ function stagesFor(access: number, queue: Queue): number {
   return combined(access, queue, 'stages') & stagesOfQueue[queue] || VK.VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
 }
 
-/** A bind group is written once, so a texture has one layout for all the ways in which shaders read it. */
+/**
+ * A bind group is written once, so a texture has one layout for all the ways in which shaders read it. For a view of one
+ * aspect, Vulkan takes that to match any layout in which the aspect is read-only.
+ */
 export function layoutFor(access: number, texture: DescriptionOf<'texture'>): number {
   switch (access) {
     case Access.none:
@@ -76,11 +84,14 @@ export function layoutFor(access: number, texture: DescriptionOf<'texture'>): nu
       return VK.VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
     case Access.colorAttachment:
       return VK.VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL;
-    case Access.depthWrite:
-      return VK.VK_IMAGE_LAYOUT_DEPTH_STENCIL_ATTACHMENT_OPTIMAL;
+  }
+  if (access & (Access.depthWrite | Access.stencilWrite)) {
+    if (access & Access.depthRead) return VK.VK_IMAGE_LAYOUT_DEPTH_READ_ONLY_STENCIL_ATTACHMENT_OPTIMAL;
+    if (access & Access.stencilRead) return VK.VK_IMAGE_LAYOUT_DEPTH_ATTACHMENT_STENCIL_READ_ONLY_OPTIMAL;
+    return VK.VK_IMAGE_LAYOUT_DEPTH_STENCIL_ATTACHMENT_OPTIMAL;
   }
   if (texture.usage & TextureUsage.STORAGE_BINDING) return VK.VK_IMAGE_LAYOUT_GENERAL;
-  return isDepth(texture.format)
+  return isDepthOrStencil(texture.format)
     ? VK.VK_IMAGE_LAYOUT_DEPTH_STENCIL_READ_ONLY_OPTIMAL
     : VK.VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
 }
@@ -114,13 +125,16 @@ export function recordBarriers(
     const texture = describe(resource, 'texture');
     sourceStages |= stagesFor(before, queue);
     targetStages |= stagesFor(after, queue);
+    const range = subresourceRange(aspectMaskOf(texture.format), barrier);
+    // Under VK_KHR_maintenance9, a count of 1 would mean one slice.
+    if (texture.dimension === '3d') range.layerCount = VK.VK_REMAINING_ARRAY_LAYERS;
     images.push({
       ...flagsBetween(before, after),
       ...SAME_OWNER,
       oldLayout: layoutFor(before, texture),
       newLayout: layoutFor(after, texture),
       image: objectOf(resource),
-      subresourceRange: subresourceRange(allAspects(texture.format), barrier),
+      subresourceRange: range,
     });
   }
   if (buffersAfter !== 0) {

@@ -3,9 +3,13 @@ import { loadText } from '../../../memory/text.js';
 import { type Address, u8 } from '../../../memory/views.js';
 import {
   type Barrier,
+  type BufferTexelFields,
   type CommandBuffer,
   describe,
   type Encoder,
+  isCompressed,
+  isDepthOrStencil,
+  levelSize,
   type PassDescription,
   Queue,
   type RegionFields,
@@ -14,7 +18,7 @@ import {
 import type { Accelerator } from '../accelerator/accelerator.js';
 import * as VK from '../api/generated/constants.js';
 import type { Pointer } from '../api/scratch.js';
-import { allAspects, filterFor, isDepth } from '../formats.js';
+import { aspectMaskOf, filterFor } from '../formats.js';
 import type { Gpu } from '../gpu.js';
 import { objectOf } from '../shared-words.js';
 import { recordBarriers } from './barriers.js';
@@ -26,13 +30,14 @@ import {
   type Level,
 } from './command-pools.js';
 import { VulkanDrawEncoder } from './draw-encoder.js';
-import { bufferImageCopy, bytesIn, cornersOf, layersOf } from './regions.js';
+import { hasLateResolves, recordLateResolves, withoutLateResolves } from './late-resolves.js';
+import { cornersOf, layersOf, Region } from './regions.js';
 import { inheritanceInfo, renderingInfo } from './render-passes.js';
 
 const ONE_TIME = VK.VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
 const SOURCE = VK.VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL;
 const TARGET = VK.VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
-const TIMESTAMP_BYTES = 8;
+const QUERY_BYTES = 8;
 
 /** Records one command buffer at a time from this thread's pools. */
 export class VulkanEncoder extends VulkanDrawEncoder implements Encoder {
@@ -43,6 +48,8 @@ export class VulkanEncoder extends VulkanDrawEncoder implements Encoder {
   private buffer: CommandBuffer = 0;
   private readsBack = false;
   private openLabels = 0;
+  /** The open pass, if it has late resolves. */
+  private toResolve: PassDescription | null = null;
 
   constructor(gpu: Gpu, pools: CommandPools, accelerator: Accelerator | null) {
     super(gpu.vk);
@@ -65,21 +72,7 @@ export class VulkanEncoder extends VulkanDrawEncoder implements Encoder {
 
   end(): CommandBuffer {
     while (this.openLabels > 0) this.popDebugGroup();
-    if (this.readsBack) {
-      const toHost = {
-        srcAccessMask: VK.VK_ACCESS_TRANSFER_WRITE_BIT,
-        dstAccessMask: VK.VK_ACCESS_HOST_READ_BIT,
-      };
-      this.vk.vkCmdPipelineBarrier(
-        this.commands,
-        VK.VK_PIPELINE_STAGE_TRANSFER_BIT,
-        VK.VK_PIPELINE_STAGE_HOST_BIT,
-        0,
-        [toHost],
-        [],
-        [],
-      );
-    }
+    if (this.readsBack) this.afterTransferWrites(VK.VK_PIPELINE_STAGE_HOST_BIT, VK.VK_ACCESS_HOST_READ_BIT);
     this.vk.vkEndCommandBuffer(this.commands);
     return this.buffer;
   }
@@ -95,7 +88,10 @@ export class VulkanEncoder extends VulkanDrawEncoder implements Encoder {
 
   beginRenderPass(pass: PassDescription, secondaries: boolean): void {
     this.beginLabel(pass.label || 'render pass');
-    this.vk.vkCmdBeginRendering(this.commands, renderingInfo(pass, secondaries));
+    this.resetQueries(pass);
+    this.toResolve = hasLateResolves(pass, this.gpu.properties) ? pass : null;
+    const info = renderingInfo(this.toResolve ? withoutLateResolves(pass) : pass, secondaries);
+    this.vk.vkCmdBeginRendering(this.commands, info);
   }
 
   executeSecondaries(secondaries: readonly CommandBuffer[]): void {
@@ -107,8 +103,21 @@ export class VulkanEncoder extends VulkanDrawEncoder implements Encoder {
     );
   }
 
+  executeBundle(bundle: number): void {
+    this.translate(describe(bundle, 'renderBundle').stream);
+  }
+
+  beginOcclusionQuery(querySet: number, index: number): void {
+    this.vk.vkCmdBeginQuery(this.commands, objectOf(querySet), index, 0);
+  }
+
+  endOcclusionQuery(querySet: number, index: number): void {
+    this.vk.vkCmdEndQuery(this.commands, objectOf(querySet), index);
+  }
+
   endRenderPass(): void {
     this.vk.vkCmdEndRendering(this.commands);
+    if (this.toResolve) recordLateResolves(this.vk, this.commands, this.toResolve);
     this.popDebugGroup();
   }
 
@@ -121,10 +130,9 @@ export class VulkanEncoder extends VulkanDrawEncoder implements Encoder {
   }
 
   writeTexture(...args: [...RegionFields, data: Address]): void {
-    const { staging, offset } = this.upload(args[8], bytesIn(args));
-    this.vk.vkCmdCopyBufferToImage(this.commands, staging, objectOf(args[0]), TARGET, [
-      bufferImageCopy(args, offset),
-    ]);
+    const region = new Region(args);
+    const { staging, offset } = this.upload(args[9], region.bytes);
+    this.vk.vkCmdCopyBufferToImage(this.commands, staging, region.image, TARGET, [region.bufferCopy(offset)]);
   }
 
   readBuffer(buffer: number, srcOffset: number, size: number, target: Address): void {
@@ -136,10 +144,9 @@ export class VulkanEncoder extends VulkanDrawEncoder implements Encoder {
   }
 
   readTexture(...args: [...RegionFields, target: Address]): void {
-    const { staging, offset } = this.readBack(args[8], bytesIn(args));
-    this.vk.vkCmdCopyImageToBuffer(this.commands, objectOf(args[0]), SOURCE, staging, [
-      bufferImageCopy(args, offset),
-    ]);
+    const region = new Region(args);
+    const { staging, offset } = this.readBack(args[9], region.bytes);
+    this.vk.vkCmdCopyImageToBuffer(this.commands, region.image, SOURCE, staging, [region.bufferCopy(offset)]);
   }
 
   clearBuffer(buffer: number, offset: number, size: number): void {
@@ -148,8 +155,9 @@ export class VulkanEncoder extends VulkanDrawEncoder implements Encoder {
 
   clearTexture(texture: number): void {
     const { format, mipLevelCount, layers } = describe(texture, 'texture');
-    const all = [{ aspectMask: allAspects(format), levelCount: mipLevelCount, layerCount: layers }];
-    if (isDepth(format))
+    const all = [{ aspectMask: aspectMaskOf(format), levelCount: mipLevelCount, layerCount: layers }];
+    if (isCompressed(format)) this.clearBlocks(texture);
+    else if (isDepthOrStencil(format))
       this.vk.vkCmdClearDepthStencilImage(this.commands, objectOf(texture), TARGET, {}, all);
     else this.vk.vkCmdClearColorImage(this.commands, objectOf(texture), TARGET, {}, all);
   }
@@ -167,31 +175,45 @@ export class VulkanEncoder extends VulkanDrawEncoder implements Encoder {
     ]);
   }
 
-  copyBufferToTexture(...args: [...RegionFields, buffer: number, offset: number]): void {
-    const [buffer, offset] = args.slice(-2);
-    this.vk.vkCmdCopyBufferToImage(this.commands, objectOf(buffer), objectOf(args[0]), TARGET, [
-      bufferImageCopy(args, offset),
+  copyBufferToTexture(...args: [...RegionFields, ...BufferTexelFields]): void {
+    const region = new Region(args);
+    const [buffer, offset, bytesPerRow, rowsPerImage] = args.slice(9);
+    this.vk.vkCmdCopyBufferToImage(this.commands, objectOf(buffer), region.image, TARGET, [
+      region.bufferCopy(offset, bytesPerRow, rowsPerImage),
     ]);
   }
 
-  copyTextureToBuffer(...args: [...RegionFields, buffer: number, offset: number]): void {
-    const [buffer, offset] = args.slice(-2);
-    this.vk.vkCmdCopyImageToBuffer(this.commands, objectOf(args[0]), SOURCE, objectOf(buffer), [
-      bufferImageCopy(args, offset),
+  copyTextureToBuffer(...args: [...RegionFields, ...BufferTexelFields]): void {
+    const region = new Region(args);
+    const [buffer, offset, bytesPerRow, rowsPerImage] = args.slice(9);
+    this.vk.vkCmdCopyImageToBuffer(this.commands, region.image, SOURCE, objectOf(buffer), [
+      region.bufferCopy(offset, bytesPerRow, rowsPerImage),
     ]);
   }
 
   copyTextureToTexture(...args: Parameters<Encoder['copyTextureToTexture']>): void {
-    const [source, mipLevel, x, y, layer, width, height, layers, target, toLevel, toX, toY, toLayer] = args;
-    const aspectMask = allAspects(describe(source, 'texture').format);
-    this.vk.vkCmdCopyImage(this.commands, objectOf(source), SOURCE, objectOf(target), TARGET, [
-      {
-        srcSubresource: { ...layersOf(source, mipLevel, layer, layers), aspectMask },
-        srcOffset: { x, y },
-        dstSubresource: { ...layersOf(target, toLevel, toLayer, layers), aspectMask },
-        dstOffset: { x: toX, y: toY },
-        extent: { width, height, depth: 1 },
-      },
+    const { vk, commands } = this;
+    const source = new Region(args);
+    const target = new Region([...args.slice(9), ...args.slice(5, 9)]);
+    if (source.isShapedLike(target)) {
+      vk.vkCmdCopyImage(commands, source.image, SOURCE, target.image, TARGET, [
+        {
+          srcSubresource: source.subresource,
+          srcOffset: source.offset,
+          dstSubresource: target.subresource,
+          dstOffset: target.offset,
+          extent: source.extent,
+        },
+      ]);
+      return;
+    }
+    const { staging, offset } = this.pool.reserveStaging('readback', source.bytes);
+    vk.vkCmdCopyImageToBuffer(commands, source.image, SOURCE, staging.buffer.handle, [
+      source.bufferCopy(offset),
+    ]);
+    this.afterTransferWrites(VK.VK_PIPELINE_STAGE_TRANSFER_BIT, VK.VK_ACCESS_TRANSFER_READ_BIT);
+    vk.vkCmdCopyBufferToImage(commands, staging.buffer.handle, target.image, TARGET, [
+      target.bufferCopy(offset),
     ]);
   }
 
@@ -215,6 +237,15 @@ export class VulkanEncoder extends VulkanDrawEncoder implements Encoder {
     );
   }
 
+  clearOcclusionQueries(querySet: number): void {
+    const { count } = describe(querySet, 'querySet');
+    this.vk.vkCmdResetQueryPool(this.commands, objectOf(querySet), 0, count);
+    for (let index = 0; index < count; index++) {
+      this.beginOcclusionQuery(querySet, index);
+      this.endOcclusionQuery(querySet, index);
+    }
+  }
+
   writeTimestamp(querySet: number, index: number): void {
     const queries = objectOf(querySet);
     this.vk.vkCmdResetQueryPool(this.commands, queries, index, 1);
@@ -230,7 +261,7 @@ export class VulkanEncoder extends VulkanDrawEncoder implements Encoder {
       count,
       objectOf(buffer),
       offset,
-      TIMESTAMP_BYTES,
+      QUERY_BYTES,
       flags,
     );
   }
@@ -249,6 +280,46 @@ export class VulkanEncoder extends VulkanDrawEncoder implements Encoder {
   insertDebugMarker(text: Address): void {
     if (this.gpu.properties.hasLabels)
       this.vk.vkCmdInsertDebugUtilsLabelEXT(this.commands, { pLabelName: loadText(text) });
+  }
+
+  /** Vulkan cannot clear a compressed image, so each layer of each level is copied from the same zeros. */
+  private clearBlocks(texture: number): void {
+    const description = describe(texture, 'texture');
+    const regions = Array.from({ length: description.mipLevelCount }, (_, level) => {
+      const [width, height, layers] = levelSize(description, level);
+      return Array.from(
+        { length: layers },
+        (_, layer) => new Region([texture, level, 0, 0, layer, width, height, 1, 0]),
+      );
+    }).flat();
+    const [{ image, bytes }] = regions;
+    const { staging, offset } = this.pool.reserveStaging('upload', bytes);
+    staging.bytes.fill(0, offset, offset + bytes);
+    for (const region of regions)
+      this.vk.vkCmdCopyBufferToImage(this.commands, staging.buffer.handle, image, TARGET, [
+        region.bufferCopy(offset),
+      ]);
+  }
+
+  /** A query must be reset before it is written again, and outside the pass. Each run of them takes one call. */
+  private resetQueries({ occlusionQuerySet, occlusionQueries: queries }: PassDescription): void {
+    for (let first = 0, end = 1; first < queries.length; first = end++) {
+      while (queries[end] === queries[end - 1] + 1) end++;
+      this.vk.vkCmdResetQueryPool(this.commands, objectOf(occlusionQuerySet), queries[first], end - first);
+    }
+  }
+
+  private afterTransferWrites(stage: number, dstAccessMask: number): void {
+    const barrier = { srcAccessMask: VK.VK_ACCESS_TRANSFER_WRITE_BIT, dstAccessMask };
+    this.vk.vkCmdPipelineBarrier(
+      this.commands,
+      VK.VK_PIPELINE_STAGE_TRANSFER_BIT,
+      stage,
+      0,
+      [barrier],
+      [],
+      [],
+    );
   }
 
   private beginLabel(pLabelName: string): void {

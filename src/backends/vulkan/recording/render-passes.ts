@@ -1,5 +1,11 @@
 // The RHI's pass descriptions, as the structs of Vulkan's dynamic rendering.
-import { Access, describe, type PassDescription, textureFormats } from '../../../rhi/driver/index.js';
+import {
+  Access,
+  type ColorDescription,
+  describe,
+  type PassDescription,
+  textureFormats,
+} from '../../../rhi/driver/index.js';
 import type { Input } from '../api/codecs.js';
 import * as VK from '../api/generated/constants.js';
 import {
@@ -17,14 +23,13 @@ import { layoutFor } from './barriers.js';
 type Attachment = Input<typeof VkRenderingAttachmentInfo>;
 
 export function renderingInfo(pass: PassDescription, secondaries: boolean): Input<typeof VkRenderingInfo> {
-  const depth = pass.depth ? depthAttachment(pass.depth) : undefined;
   return {
     flags: secondaries ? VK.VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT : 0,
     renderArea: { extent: { width: pass.width, height: pass.height } },
     layerCount: 1,
-    pColorAttachments: pass.colors.map(colorAttachment),
-    pDepthAttachment: depth,
-    pStencilAttachment: pass.depth && textureFormats[pass.depth.format].stencil ? depth : undefined,
+    pColorAttachments: pass.colors.map((color) => (color ? colorAttachment(color) : {})),
+    pDepthAttachment: aspectAttachment(pass, 'depth', pass.depthReadOnly),
+    pStencilAttachment: aspectAttachment(pass, 'stencil', pass.stencilReadOnly),
   };
 }
 
@@ -33,7 +38,7 @@ export function inheritanceInfo(
   pass: PassDescription,
   properties: DeviceProperties,
 ): Input<typeof VkCommandBufferInheritanceInfo> {
-  const formats = attachmentFormats(pass.colors, pass.depth, properties);
+  const formats = attachmentFormats(pass.colors, pass.depthStencil, properties);
   return {
     pNext: VkCommandBufferInheritanceRenderingInfo.link({
       ...formats,
@@ -42,34 +47,44 @@ export function inheritanceInfo(
   };
 }
 
-function colorAttachment(color: PassDescription['colors'][number]): Attachment {
+function colorAttachment(color: ColorDescription): Attachment {
   const { sampleType } = textureFormats[color.format];
   const isInteger = sampleType === 'uint' || sampleType === 'sint';
   const imageLayout = VK.VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL;
   return {
-    imageView: attachmentView(color.texture, color.mipLevel, color.arrayLayer),
+    imageView: attachmentView(color, color.format),
     imageLayout,
     loadOp: loadOperations[color.loadOp],
     storeOp: storeOperations[color.storeOp],
     clearValue: { color: isInteger ? { uint32: color.clearValue } : { float32: color.clearValue } },
-    ...(color.resolveTarget !== 0 && {
-      resolveMode: isInteger ? VK.VK_RESOLVE_MODE_SAMPLE_ZERO_BIT : VK.VK_RESOLVE_MODE_AVERAGE_BIT,
-      resolveImageView: attachmentView(color.resolveTarget, 0, 0),
+    ...(color.resolve && {
+      resolveMode: VK.VK_RESOLVE_MODE_AVERAGE_BIT,
+      resolveImageView: attachmentView(color.resolve, color.format),
       resolveImageLayout: imageLayout,
     }),
   };
 }
 
-function depthAttachment(depth: NonNullable<PassDescription['depth']>): Attachment {
+function aspectAttachment(
+  pass: PassDescription,
+  aspect: 'depth' | 'stencil',
+  readOnly: boolean,
+): Attachment | undefined {
+  const { depthStencil, depthReadOnly, stencilReadOnly } = pass;
+  const operations = depthStencil?.[aspect];
+  if (!depthStencil || !operations) return undefined;
+  const { texture, format, depth, stencil } = depthStencil;
+  const depthAccess = depthReadOnly ? Access.depthRead : Access.depthWrite;
+  const stencilAccess = stencilReadOnly ? Access.stencilRead : Access.stencilWrite;
   return {
-    imageView: attachmentView(depth.texture, depth.mipLevel, depth.arrayLayer),
+    imageView: attachmentView(depthStencil, format),
     imageLayout: layoutFor(
-      depth.readOnly ? Access.depthRead : Access.depthWrite,
-      describe(depth.texture, 'texture'),
+      (depth ? depthAccess : 0) | (stencil ? stencilAccess : 0),
+      describe(texture, 'texture'),
     ),
-    loadOp: loadOperations[depth.readOnly ? 'load' : depth.loadOp],
+    loadOp: loadOperations[operations.loadOp],
     // Even storing what did not change counts as a write.
-    storeOp: depth.readOnly ? VK.VK_ATTACHMENT_STORE_OP_NONE : storeOperations[depth.storeOp],
-    clearValue: { depthStencil: { depth: depth.clearValue, stencil: depth.stencilClearValue } },
+    storeOp: readOnly ? VK.VK_ATTACHMENT_STORE_OP_NONE : storeOperations[operations.storeOp],
+    clearValue: { depthStencil: { depth: depth?.clearValue, stencil: stencil?.clearValue } },
   };
 }

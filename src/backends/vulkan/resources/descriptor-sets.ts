@@ -9,7 +9,6 @@ import {
 import * as VK from '../api/generated/constants.js';
 import { NULL, type Pointer } from '../api/scratch.js';
 import { translateFlags } from '../enums.js';
-import { mainAspect } from '../formats.js';
 import { layoutFor } from '../recording/barriers.js';
 import { objectOf } from '../shared-words.js';
 import type { ResourceObjects } from './resource-objects.js';
@@ -101,12 +100,6 @@ function contentsOf(group: ResourceObjects, { buffer, sampler, texture }: GroupE
     return { pBufferInfo: [{ buffer: objectOf(buffer.buffer), offset: buffer.offset, range: buffer.size }] };
   if (!texture) return { pImageInfo: [{ sampler: objectOf(sampler as number) }] };
   const description = describe(texture.texture, 'texture');
-  const imageView = createView(
-    group,
-    objectOf(texture.texture),
-    description,
-    mainAspect(description.format),
-    texture,
-  );
+  const imageView = createView(group, objectOf(texture.texture), description, texture);
   return { pImageInfo: [{ imageView, imageLayout: layoutFor(Access.sampled, description) }] };
 }

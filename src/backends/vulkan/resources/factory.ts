@@ -2,7 +2,7 @@ import { RenderpipeError } from '../../../base/errors.js';
 import { type Description, type DescriptionOf, nativeOf } from '../../../rhi/driver/index.js';
 import * as VK from '../api/generated/constants.js';
 import { NULL, type Pointer } from '../api/scratch.js';
-import { addressModes, comparisons, filters, mipmapModes } from '../enums.js';
+import { addressModes, comparisons, filters, mipmapModes, queryTypes } from '../enums.js';
 import type { Gpu } from '../gpu.js';
 import type { Allocator } from '../memory/allocator.js';
 import { Native, storeHandle } from '../shared-words.js';
@@ -23,6 +23,7 @@ const objectTypes: Record<Description['kind'], number> = {
   renderPipeline: VK.VK_OBJECT_TYPE_PIPELINE,
   computePipeline: VK.VK_OBJECT_TYPE_PIPELINE,
   querySet: VK.VK_OBJECT_TYPE_QUERY_POOL,
+  renderBundle: VK.VK_OBJECT_TYPE_UNKNOWN,
 };
 
 /**
@@ -90,8 +91,11 @@ export class ResourceFactory {
         return createRenderPipeline(objects, this.shaders, resource, description);
       case 'computePipeline':
         return createComputePipeline(objects, this.shaders, resource, description);
+      // Its stream is translated wherever it is executed, so that it takes the pass's dynamic state.
+      case 'renderBundle':
+        return NULL;
       case 'querySet': {
-        const info = { queryType: VK.VK_QUERY_TYPE_TIMESTAMP, queryCount: description.count };
+        const info = { queryType: queryTypes[description.type], queryCount: description.count };
         return objects.own('queryPool', this.gpu.vk.vkCreateQueryPool(this.gpu.device, info));
       }
     }

@@ -81,7 +81,7 @@ export function createRenderPipeline(
         alphaToCoverageEnable: multisample.alphaToCoverageEnabled,
       },
       pDepthStencilState: depthStencil ? depthStencilState(depthStencil) : {},
-      pColorBlendState: { pAttachments: targets.map(blendState) },
+      pColorBlendState: { pAttachments: targets.map((target) => (target ? blendState(target) : {})) },
       pDynamicState: { pDynamicStates: DYNAMIC_STATES },
       layout: createLayout(objects, pipeline, layout),
     },
@@ -126,7 +126,7 @@ function depthStencilState(state: DepthStencil) {
   };
 }
 
-function blendState({ blend, writeMask }: RenderPipeline['targets'][number]) {
+function blendState({ blend, writeMask }: NonNullable<RenderPipeline['targets'][number]>) {
   if (!blend) return { colorWriteMask: writeMask };
   return {
     colorWriteMask: writeMask,

@@ -111,7 +111,9 @@ export function checkLocations(
       `reads ${scalar} at @location(${location}), which the vertex stage does not write.`,
     );
   }
-  for (const [location, { format, writeMask }] of description.targets.entries()) {
+  for (const [location, target] of description.targets.entries()) {
+    if (target === null) continue;
+    const { format, writeMask } = target;
     const scalar = scalarOf(textureFormats[format].sampleType);
     if (writeMask === 0 || fragment.outputs.get(location) === scalar) continue;
     throw mismatch(

@@ -14,6 +14,16 @@ export const VkCommandBufferInheritanceRenderingInfo = c.struct(
   },
   1000044004,
 );
+export const VkImageFormatListCreateInfo = c.struct(
+  32,
+  { pNext: [8, c.chain], pViewFormats: [24, c.array(c.i32, -8)] },
+  1000147000,
+);
+export const VkImageViewUsageCreateInfo = c.struct(
+  24,
+  { pNext: [8, c.chain], usage: [16, c.u32] },
+  1000117002,
+);
 export const VkMemoryRequirements = c.struct(24, {
   size: [0, c.u64],
   alignment: [8, c.u64],
@@ -40,6 +50,9 @@ export const VkPhysicalDeviceFeatures = c.struct(220, {
   drawIndirectFirstInstance: [40, c.bool],
   depthBiasClamp: [48, c.bool],
   samplerAnisotropy: [76, c.bool],
+  textureCompressionETC2: [80, c.bool],
+  textureCompressionASTC_LDR: [84, c.bool],
+  textureCompressionBC: [88, c.bool],
   vertexPipelineStoresAndAtomics: [100, c.bool],
   fragmentStoresAndAtomics: [104, c.bool],
   shaderImageGatherExtended: [112, c.bool],
@@ -58,7 +71,9 @@ export const VkPhysicalDeviceFeatures2 = c.struct(
   1000059000,
 );
 export const VkPhysicalDeviceLimits = c.struct(504, {
+  maxImageDimension1D: [0, c.u32],
   maxImageDimension2D: [4, c.u32],
+  maxImageDimension3D: [8, c.u32],
   maxImageArrayLayers: [16, c.u32],
   maxUniformBufferRange: [24, c.u32],
   maxStorageBufferRange: [28, c.u32],
@@ -81,6 +96,7 @@ export const VkPhysicalDeviceLimits = c.struct(504, {
   minStorageBufferOffsetAlignment: [328, c.u64],
   maxFramebufferWidth: [364, c.u32],
   maxFramebufferHeight: [368, c.u32],
+  maxColorAttachments: [392, c.u32],
   timestampPeriod: [424, c.f32],
 });
 export const VkPhysicalDeviceMaintenance3Properties = c.struct(
@@ -291,6 +307,8 @@ export const VkBufferCopy = c.struct(24, { srcOffset: [0, c.u64], dstOffset: [8,
 export const VkExtent3D = c.struct(12, { width: [0, c.u32], height: [4, c.u32], depth: [8, c.u32] });
 export const VkBufferImageCopy = c.struct(56, {
   bufferOffset: [0, c.u64],
+  bufferRowLength: [8, c.u32],
+  bufferImageHeight: [12, c.u32],
   imageSubresource: [16, VkImageSubresourceLayers],
   imageOffset: [32, VkOffset3D],
   imageExtent: [44, VkExtent3D],
@@ -336,6 +354,13 @@ export const VkImageMemoryBarrier = c.struct(
   },
   45,
 );
+export const VkImageResolve = c.struct(68, {
+  srcSubresource: [0, VkImageSubresourceLayers],
+  srcOffset: [16, VkOffset3D],
+  dstSubresource: [28, VkImageSubresourceLayers],
+  dstOffset: [44, VkOffset3D],
+  extent: [56, VkExtent3D],
+});
 export const VkBufferCreateInfo = c.struct(
   56,
   {
@@ -558,12 +583,7 @@ export const VkImageCreateInfo = c.struct(
   },
   14,
 );
-export const VkComponentMapping = c.struct(16, {
-  r: [0, c.i32],
-  g: [4, c.i32],
-  b: [8, c.i32],
-  a: [12, c.i32],
-});
+export const VkComponentMapping = c.struct(16, { r: [0, c.i32], b: [8, c.i32], a: [12, c.i32] });
 export const VkImageViewCreateInfo = c.struct(
   80,
   {
