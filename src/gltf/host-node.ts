@@ -33,7 +33,7 @@ export const host: Host = {
 
   async read(path, what, checkSize) {
     if (/^https?:\/\//i.test(path))
-      throw unreadable('nothing is fetched from the network. Download the model first.');
+      throw unreadable(`nothing is fetched from the network. Download ${what} first.`);
     return readRegularFile(path, what, checkSize);
   },
 

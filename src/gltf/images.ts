@@ -29,6 +29,13 @@ const FORMATS: ImageFormat[] = [
   ...EXTENSIONS.flatMap(({ imageFormat }) => imageFormat ?? []),
 ];
 
+export const FORMAT_NAMES = 'PNG, JPEG, WebP, AVIF or KTX2';
+
+export function formatOf(bytes: Uint8Array): ImageFormat | undefined {
+  const start = String.fromCharCode(...bytes.subarray(0, 12));
+  return FORMATS.find(({ signature }) => signature.test(start));
+}
+
 /**
  * Decodes the given images of the file, once the sizes of all are known to be within the limits. `storedBytes` grows
  * as their files are read.
@@ -56,10 +63,9 @@ export async function readImages(
     else if (image.uri) bytes = await files.readUri(image.uri, part);
     else throw damaged(`${part} has neither a URI nor a buffer view`);
 
-    const start = String.fromCharCode(...bytes.subarray(0, 12));
-    const format = FORMATS.find(({ signature }) => signature.test(start));
+    const format = formatOf(bytes);
     if (!format) {
-      const cause = bytes.length === 0 ? 'is empty' : 'is not a PNG, JPEG, WebP, AVIF or KTX2 image';
+      const cause = bytes.length === 0 ? 'is empty' : `is not a ${FORMAT_NAMES} image`;
       throw new ModelFault('RP_BAD_MODEL', `${owner} ${cause}. Save it again as PNG or JPEG.`);
     }
     const { width, height, decode } = await format.open(bytes).catch(undecodable);

@@ -5,6 +5,8 @@ import { ModelFault } from './faults.js';
 import { ModelFiles, unshared } from './files.js';
 import { functionFolder } from './folder.js';
 
+export { loadImage } from './load-image.js';
+
 /** The options of `loadModel`. */
 export interface LoadModelOptions {
   /** What messages and labels call the model. By default, its path or URL. */

@@ -6,6 +6,7 @@ import './settings.js';
 
 export {
   type LoadModelOptions,
+  loadImage,
   loadModel,
   loadModelWithFiles,
   type ModelWithFiles,
