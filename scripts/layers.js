@@ -46,6 +46,7 @@ export const OUTER_LAYERS = {
   'model/': [],
   'gltf/': ['node:*', '@gltf-transform/core', 'draco3d', 'ktx2-encoder', 'meshoptimizer', 'sharp', 'valibot'],
   'scene/': ['wgpu-matrix'],
+  'overlay/': ['fontkit'],
   'studio/': ['node:*', 'sharp', 'wgpu-matrix'],
   'index.ts': [],
   'gpu/': [],

@@ -71,5 +71,6 @@ export function planChunks(dist, manifest) {
   add('backends/vulkan/driver.js', ['backends/vulkan/driver.js']);
   add('chunks/graph.js', [exported('./graph')]);
   add('chunks/scene.js', [exported('./scene')]);
+  add('chunks/overlay.js', [exported('./overlay')]);
   return { chunkOf, separate };
 }
