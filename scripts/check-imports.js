@@ -1,7 +1,7 @@
 // Checks the imports in src/ against scripts/layers.js, and that no files import each other in a circle.
 // Biome's noImportCycles would miss a circle that passes through a "#" name or an `import('./file.js').Type`.
 import { Visitor } from 'rolldown/utils';
-import { INNER_LAYERS, OUTER_LAYERS, PUBLIC_FILES } from './layers.js';
+import { INNER_LAYERS, OUTER_LAYERS, PUBLIC_FILES, USER_CODE } from './layers.js';
 import { report, Sources } from './sources.js';
 
 const LAYERS = { ...INNER_LAYERS, ...OUTER_LAYERS };
@@ -50,6 +50,27 @@ function fileRefusal(layer, file, { isAugmented }) {
     return `${layer} may use only the public files of the inner layers, such as core.ts`;
 }
 
+function isExportedWhole(file, entry) {
+  return sources
+    .parse(entry)
+    .program.body.some(
+      ({ type, exportKind, source }) =>
+        type === 'ExportAllDeclaration' &&
+        exportKind !== 'type' &&
+        sources.resolve(source.value, entry).includes(file),
+    );
+}
+
+/** Why a file that is written as a user's may not import the target, or undefined if it may. */
+function userRefusal(file, target) {
+  const folder = Object.keys(USER_CODE).find((path) => file.startsWith(path));
+  if (folder === undefined || target.startsWith(folder)) return undefined;
+  const entry = USER_CODE[folder][target];
+  if (entry === undefined)
+    return `${folder} may use only what users can import, from ${Object.keys(USER_CODE[folder]).join(' and ')}`;
+  if (!isExportedWhole(target, entry)) return `${entry} does not export all of that`;
+}
+
 function* refusedImports(file, specifiers) {
   const layer = layerOf(file);
   if (layer === undefined) return yield `src/${file} is in no layer. Add its folder to scripts/layers.js.`;
@@ -58,7 +79,9 @@ function* refusedImports(file, specifiers) {
     const refusal =
       targets.length === 0
         ? packageRefusal(layer, node.value)
-        : targets.map((target) => fileRefusal(layer, target, node)).find(Boolean);
+        : targets
+            .map((target) => fileRefusal(layer, target, node) ?? userRefusal(file, target))
+            .find(Boolean);
     if (refusal)
       yield `${sources.locate(file, node)} imports '${node.value}', but ${refusal}. See scripts/layers.js.`;
   }

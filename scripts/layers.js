@@ -41,6 +41,14 @@ export const PUBLIC_FILES = [
   'window/index.ts',
 ];
 
+/**
+ * Folders that are written as a user would write them. Each may import only itself, these files, and its layer's
+ * packages. Each of the files is exported whole by the entry point beside it.
+ */
+export const USER_CODE = {
+  'scene/built-in/': { 'core.ts': 'index.ts', 'scene/components/index.ts': 'scene/index.ts' },
+};
+
 export const OUTER_LAYERS = {
   'render-graph/': [],
   'model/': [],

@@ -337,7 +337,7 @@ export const DEFAULT_MATERIAL: ModelMaterial = {
 };
 
 /** The box around positions of 3 floats each. */
-export function boundsOf(positions: Float32Array): Bounds {
+export function boundsOf(positions: ArrayLike<number>): Bounds {
   const min: [number, number, number] = [Infinity, Infinity, Infinity];
   const max: [number, number, number] = [-Infinity, -Infinity, -Infinity];
   for (let i = 0; i < positions.length; i += 3) {

@@ -1,7 +1,7 @@
 // "renderpipe/scene". The worker entry must import it too, so that every thread knows the scene's commands.
 //
 // api.ts has the public types. game/ is the game thread's side, which sends changes as commands; render/ is the render
-// thread's copy, and its passes. skeletal/, cable/, groom/ and particles/ each have a pipe of their own.
+// thread's copy, and its passes. skeletal/ has a pipe of its own, and so has each kind of component in built-in/.
 import './settings.js';
 
 export {
@@ -43,6 +43,8 @@ export {
   NO_PARENT,
 } from '../model/index.js';
 export type * from './api.js';
+export type * from './built-in/api.js';
+export * from './components/index.js';
 export { createScene } from './game/scene.js';
 export type * from './instance-api.js';
 export type * from './materials/api.js';

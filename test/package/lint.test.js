@@ -43,6 +43,21 @@ test('a layer may import those before it, public files and its own packages', as
   expect(await problemsIn(files)).toEqual([]);
 });
 
+test('ropes, hair and particles may import only what users can', async () => {
+  const files = {
+    'index.ts': "export * from './core.js';",
+    'scene/index.ts': "export * from './components/index.js';",
+    'scene/built-in/a.ts': "import '../../core.js'; import '../components/index.js'; import './b.js';",
+  };
+  expect(await problemsIn(files)).toEqual([]);
+  expect(await problemsIn({ ...files, 'scene/built-in/b.ts': "import '../components/host.js';" })).toEqual([
+    expect.stringContaining('scene/built-in/ may use only what users can import'),
+  ]);
+  expect(
+    await problemsIn({ ...files, 'scene/index.ts': "export { a } from './components/index.js';" }),
+  ).toEqual([expect.stringContaining('scene/index.ts does not export all of that')]);
+});
+
 test('no form of import reaches a later layer', async () => {
   expect(await problemsIn({ 'base/a.ts': everyForm('../memory/a.js') })).toEqual(
     FORMS.map((_, line) =>

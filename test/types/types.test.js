@@ -7,7 +7,12 @@ import { double } from './commands.ts';
 
 const root = fileURLToPath(new URL('../..', import.meta.url));
 const node = (...args) => spawnSync(process.execPath, args, { cwd: root, encoding: 'utf8', timeout: 50_000 });
-const ours = ['test/types/usage.ts', 'test/types/extending.ts', 'test/types/materials.ts'];
+const ours = [
+  'test/types/usage.ts',
+  'test/types/components.ts',
+  'test/types/extending.ts',
+  'test/types/materials.ts',
+];
 const example = ['commands', 'worker', 'main'].map((name) => `examples/ropes/${name}.mjs`);
 
 test('right use compiles with no casts, and wrong use does not', () => {

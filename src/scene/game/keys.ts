@@ -1,15 +1,6 @@
 // The keys of the scene's options.
 import { KnownKeys } from '../../core.js';
-import type {
-  Anchor,
-  CableEnds,
-  CableOptions,
-  EmitterOptions,
-  GroomOptions,
-  Scene,
-  SurfaceOptions,
-} from '../api.js';
-import type { Instance } from '../instance-api.js';
+import type { Scene } from '../api.js';
 import type { Background, Camera, Environment, Light, SceneOptions } from '../picture-api.js';
 
 import type { LightPlacement } from '../views/api.js';
@@ -92,60 +83,6 @@ export const anyLightKeys = new KnownKeys<Record<string, unknown>>(
   { ...lightKeys.spot.rules, shadows: true, kind: Object.keys(lightKeys) },
   otherLightKeys,
 );
-
-export const anchorKeys = new KnownKeys<Extract<Anchor, { instance: Instance }>>({
-  instance: true,
-  node: true,
-  offset: true,
-});
-
-export const cableEndKeys = new KnownKeys<CableEnds>({ start: true, end: true });
-
-export const cableKeys = new KnownKeys<CableOptions>({
-  start: true,
-  end: true,
-  length: true,
-  radius: true,
-  segments: true,
-  color: true,
-  gravity: true,
-});
-
-const surface = { node: true, primitive: true, where: true } as const;
-
-export const groomKeys = new KnownKeys<GroomOptions>({
-  ...surface,
-  length: true,
-  strands: true,
-  width: true,
-  color: true,
-  droop: true,
-  sway: true,
-});
-
-export const surfaceSourceKeys = new KnownKeys<SurfaceOptions & { surfaceOf: Instance }>({
-  surfaceOf: true,
-  ...surface,
-});
-
-/** For a source of neither kind, where the key that tells them apart may be misspelt. */
-export const anySourceKeys = new KnownKeys<Record<string, unknown>>({
-  ...anchorKeys.rules,
-  ...surfaceSourceKeys.rules,
-});
-
-export const emitterKeys = new KnownKeys<EmitterOptions>({
-  source: true,
-  count: true,
-  lifetime: true,
-  velocity: true,
-  spread: true,
-  gravity: true,
-  drag: true,
-  size: true,
-  colors: true,
-  glows: 'flag',
-});
 
 export const placedLightKeys = new KnownKeys<Record<string, unknown>>(
   { ...anyLightKeys.rules, parent: true, visible: [true, false] },

@@ -60,6 +60,13 @@ export class PageTable implements Skinning {
     return skinBytesOf(this.model, this.form);
   }
 
+  /** Whether the other threads have a page with that slot. */
+  holds(slot: number): boolean {
+    return this.pages.some(
+      (page) => page.handle !== undefined && slot >= page.slot && slot < page.slot + page.capacity,
+    );
+  }
+
   /** Releases the pages that have emptied, and makes those that the instances need. */
   fit(): void {
     const { pages, store } = this;

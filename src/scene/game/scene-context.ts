@@ -1,5 +1,7 @@
 import { memoize } from '../../model/index.js';
 import { Poser } from '../animation/poser.js';
+import type { Component, ComponentFrame } from '../components/api.js';
+import { componentFrameOf } from '../components/frame.js';
 import { IdPool } from '../ids.js';
 import { MaterialLibrary } from '../materials/library.js';
 import type { Frame } from '../render/frame.js';
@@ -7,10 +9,15 @@ import { Budget } from './budget.js';
 import { Changes } from './changes.js';
 import { SceneLink } from './scene-link.js';
 
-/** Something in a scene that sends commands of its own for each frame. */
-export interface Component {
+/** The scene's side of a component. */
+export interface HostedComponent {
+  /** What `addComponent` returned. */
+  readonly component: Component;
+  readonly meshes: Iterable<{ readonly row: number }>;
   /** Called once for each `render`, after the instances' changes and while the pipes are recording. */
-  send(frame: Frame): void;
+  render(frame: ComponentFrame): void;
+  /** Sends the rows of its meshes. */
+  place(): void;
   remove(): void;
 }
 
@@ -24,12 +31,14 @@ export class SceneContext {
   readonly library = new MaterialLibrary(this.link);
   readonly budget = new Budget();
   readonly modelIds = new IdPool();
-  readonly components = new Set<Component>();
+  readonly components = new Set<HostedComponent>();
   /** Called in each frame once every component has sent, for work that a kind of them shares. */
   readonly afterComponents: (() => void)[] = [];
   time = 0;
   /** How many renders there have been, which is the number of the latest. */
   renders = 0;
+  /** Whether the components are being called for a render. */
+  isSending = false;
 
   private readonly made = memoize((make: (context: SceneContext) => unknown) => make(this));
 
@@ -45,9 +54,20 @@ export class SceneContext {
   send(frame: Frame): void {
     this.renders++;
     this.changes.sendInstances(this.time);
-    for (const component of this.components) component.send(frame);
+    if (this.components.size > 0) this.sendComponents(componentFrameOf(frame));
     this.changes.sendPlaced();
     this.library.send();
     for (const finish of this.afterComponents) finish();
+  }
+
+  private sendComponents(frame: ComponentFrame): void {
+    this.isSending = true;
+    try {
+      for (const component of this.components) component.render(frame);
+    } finally {
+      this.isSending = false;
+    }
+    // Only now, since one component may remove another.
+    for (const component of this.components) component.place();
   }
 }

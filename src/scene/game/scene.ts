@@ -1,9 +1,13 @@
 import { type Fields, onClose, RenderpipeError, requireSyncPoint } from '../../core.js';
 import type { Bounds, Model } from '../../model/index.js';
 import { Extent } from '../affine.js';
-import type { Cable, CableOptions, Emitter, EmitterOptions, Groom, GroomOptions, Scene } from '../api.js';
-import { SimulatedCable } from '../cable/cable.js';
-import { StrandGroom } from '../groom/groom.js';
+import type { Scene } from '../api.js';
+import type { Cable, CableOptions, Emitter, EmitterOptions, Groom, GroomOptions } from '../built-in/api.js';
+import { cable } from '../built-in/cable/cable.js';
+import { groom } from '../built-in/groom/groom.js';
+import { emitter } from '../built-in/particles/emitter.js';
+import type { Component, ComponentDefinition } from '../components/api.js';
+import { addComponent } from '../components/host.js';
 import type {
   GroupOptions,
   Instance,
@@ -18,7 +22,6 @@ import { standardMaterial } from '../materials/standard.js';
 import { AddedTexture } from '../materials/texture.js';
 import type { MeshOptions, SceneMesh } from '../meshes/api.js';
 import { AddedMesh } from '../meshes/mesh.js';
-import { ParticleEmitter } from '../particles/emitter.js';
 import type { Pass, PassDefinition } from '../passes/api.js';
 import type { Light, Picture, SceneOptions } from '../picture-api.js';
 import type { Hit, LightPlacement, SceneLight, View, ViewOptions } from '../views/api.js';
@@ -109,19 +112,24 @@ class GameScene implements Scene {
     return new PlacedGroup(this.checkModel(model), options);
   }
 
-  addCable(options: CableOptions): Cable {
+  addComponent<Options, Members>(
+    definition: ComponentDefinition<Options, Members>,
+    options = {} as Options,
+  ): Component & Members {
     this.checkLive();
-    return new SimulatedCable(this.context, options);
+    return addComponent(this.context, definition, options) as Component & Members;
+  }
+
+  addCable(options: CableOptions): Cable {
+    return this.addComponent(cable, options);
   }
 
   addGroom(instance: Instance, options: GroomOptions): Groom {
-    this.checkLive();
-    return new StrandGroom(this.context, instance, options);
+    return this.addComponent(groom, { instance, options });
   }
 
   addEmitter(options: EmitterOptions): Emitter {
-    this.checkLive();
-    return new ParticleEmitter(this.context, options);
+    return this.addComponent(emitter, options);
   }
 
   set(options: SceneOptions): void {

@@ -10,10 +10,10 @@ export interface Scatter {
 }
 
 /** Multiples of each, less their whole part, cover 0 to 1 evenly and unlike the others'. */
-const STEPS = [(Math.sqrt(5) - 1) / 2, Math.SQRT2 - 1, Math.sqrt(3) - 1, Math.sqrt(7) - 2, Math.sqrt(11) - 3];
+const STEPS = [(Math.sqrt(5) - 1) / 2, Math.SQRT2 - 1, Math.sqrt(3) - 1];
 
-/** A number from 0 to 1 that looks random, and depends only on the arguments. `stream` is below 5. */
-export function evenly(index: number, stream: number): number {
+/** A number from 0 to 1 that looks random, and depends only on the arguments. `stream` is below 3. */
+function evenly(index: number, stream: number): number {
   return (0.5 + index * STEPS[stream]) % 1;
 }
 

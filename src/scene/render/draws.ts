@@ -73,6 +73,8 @@ function drawRange(
   for (let at = begin * Draw.length, bound = -1; at < end * Draw.length; at += Draw.length) {
     const key = draws[at + Draw.key];
     const batch = (key >> 1) * Batch.length;
+    // WebGPU warns of an empty draw.
+    if (batches[batch + Batch.indexCount] === 0) continue;
     if (batch !== bound) bindBatch(pass, batches, batch, bound);
     bound = batch;
     const pair = pipelinesAt(batches[batch + Batch.state], key);

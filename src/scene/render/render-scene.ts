@@ -13,13 +13,13 @@ import type { SharedLayouts } from './layouts.js';
 import type { Mesh, MeshRun, ModelProxy, PageProxy, ProxyMesh, PunctualLight } from './proxies.js';
 import { Renderer } from './renderer.js';
 
-/** The render thread's side of a kind of component that makes its vertices on the GPU. */
+/** State that components keep with a scene on the render thread. */
 export interface RenderExtension {
-  /** Runs before the scene's own passes, when every pipe has stopped. */
-  addPasses(builder: GraphBuilder): void;
+  /** Runs before each draw, when every pipe has stopped. */
+  prepare?(immediate: ImmediateList): void;
 }
 
-type ExtensionClass<Kind extends RenderExtension> = new (scene: RenderScene) => Kind;
+type ExtensionClass<Kind> = new (scene: RenderScene) => Kind;
 
 /** The render thread's copy of a scene. Only commands reach it. */
 export class RenderScene {
@@ -37,7 +37,7 @@ export class RenderScene {
   private readonly modelsWithLights = new Set<ModelProxy>();
   private readonly computedPages: ComputedPages = new Map();
   private readonly deformedPages = new Set<InstancePage>();
-  private readonly extensions = new Map<ExtensionClass<RenderExtension>, RenderExtension>();
+  private readonly extensions = new Map<ExtensionClass<object>, RenderExtension>();
   private failure: { readonly thrown: unknown } | undefined;
 
   constructor(rows: SceneRows, layouts: SharedLayouts) {
@@ -109,7 +109,7 @@ export class RenderScene {
   }
 
   /** This scene's one extension of that class. What it keeps in `renderer.owned` is released with the scene. */
-  extension<Kind extends RenderExtension>(Class: ExtensionClass<Kind>): Kind {
+  extension<Kind extends object>(Class: ExtensionClass<Kind>): Kind {
     if (!this.extensions.has(Class)) this.extensions.set(Class, new Class(this));
     return this.extensions.get(Class) as Kind;
   }
@@ -129,12 +129,10 @@ export class RenderScene {
       if (rows.updates !== updates) markLost(rows.loss);
       throwIfLost(rows.loss);
       if (this.keepsRefused(rows)) askForRenewal(rows.loss);
+      for (const extension of this.extensions.values()) extension.prepare?.(immediate);
       this.buildBatches();
       const lights = (): ReturnType<typeof carriedLights> => carriedLights(this.modelsWithLights);
-      renderer.draw(immediate, rows, requests, lights, (builder) => {
-        this.addSkinPass(builder);
-        for (const extension of this.extensions.values()) extension.addPasses(builder);
-      });
+      renderer.draw(immediate, rows, requests, lights, (builder) => this.addSkinPass(builder));
     } catch (thrown) {
       this.failure = { thrown };
       renderer.invalidate();

@@ -1,8 +1,10 @@
 // The shaders that the build compiles to SPIR-V. Any other is compiled when it is first needed.
+
+import { particlesWgsl } from '../built-in/particles/shaders.js';
+import { surfaceShaders } from '../components/surface-shaders.js';
 import type { DefinedMaterial } from '../materials/define.js';
 import { makeProgram } from '../materials/make-program.js';
 import { MAPS, type MapName, standardMaterial } from '../materials/standard.js';
-import { particleShaders } from '../particles/shaders.js';
 import { skinningWgsl } from '../skeletal/shaders.js';
 import { DEFORMS, fragmentWgsl, vertexWgsl } from './mesh.js';
 import { gatherWgsl, scatterWgsl } from './rows.js';
@@ -44,7 +46,8 @@ export function listShaders(): string[] {
     gatherWgsl,
     floorWgsl,
     skinningWgsl,
-    ...Object.values({ ...outputShaders, ...particleShaders }),
+    particlesWgsl,
+    ...Object.values({ ...outputShaders, ...surfaceShaders }),
   ];
   return [...new Set([...meshes, ...others])].filter((wgsl) => wgsl !== undefined);
 }

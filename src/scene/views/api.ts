@@ -1,6 +1,7 @@
 // The public face of views and lights. Everything here belongs to the game thread.
 import type { Fields } from '../../core.js';
 import type { Vector3 } from '../../model/index.js';
+import type { Component } from '../components/api.js';
 import type { Instance } from '../instance-api.js';
 import type { ParameterValues, Texture } from '../materials/api.js';
 import type { Pass, PassDefinition } from '../passes/api.js';
@@ -27,6 +28,8 @@ export interface Hit {
   readonly instance: Instance | null;
   /** The index of the node whose mesh it is, among its model's nodes. Null for the mesh of a component. */
   readonly node: number | null;
+  /** What `addComponent`, `addCable`, `addGroom` or `addEmitter` returned. Null for the mesh of an instance. */
+  readonly component: Component | null;
   /** In the world. */
   readonly point: Vector3;
 }
@@ -47,7 +50,7 @@ export interface Viewing {
   readPixels(): Promise<Picture>;
   /**
    * What that picture shows at a pixel, counted from the top left. Null where it shows the background, outside it,
-   * and for an instance that has been removed since.
+   * and for an instance or component that has been removed since.
    *
    * @example
    * const hit = await scene.pick(x, y);

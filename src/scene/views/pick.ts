@@ -19,6 +19,9 @@ export async function pick(
   const pages = [...models].flatMap((model) =>
     model.pages.pages.filter(({ handle }) => handle !== undefined).map((page) => ({ ...page, model })),
   );
+  const owners = new Map(
+    [...context.components].flatMap((host) => [...host.meshes].map(({ row }) => [row, host] as const)),
+  );
   let answer: Promise<Uint8Array> | undefined;
   syncScope(() => {
     answer = enqueue(pickPixel, { scene: context.id, frame, x, y });
@@ -30,10 +33,15 @@ export async function pick(
   const { eye } = frame.camera;
   const point = [eye[0] + offset[0], eye[1] + offset[1], eye[2] + offset[2]] as const;
   const page = pages.find((each) => row >= each.row && row < each.row + each.capacity * each.model.partCount);
-  if (page === undefined) return { instance: null, node: null, point };
+  if (page === undefined) {
+    const host = owners.get(row);
+    return host && context.components.has(host)
+      ? { instance: null, node: null, component: host.component, point }
+      : null;
+  }
   const { model, slot, capacity } = page;
   const instance = model.instanceAt(slot + ((row - page.row) % capacity), renders);
   return instance
-    ? { instance, node: model.nodeOfPart(Math.floor((row - page.row) / capacity)), point }
+    ? { instance, node: model.nodeOfPart(Math.floor((row - page.row) / capacity)), component: null, point }
     : null;
 }

@@ -1,14 +1,22 @@
 // The shape of strands. Each is three rings of three vertices and a tip, on a curve that leaves the
 // surface squarely and bends with its droop and its sway.
 import { vec3d } from 'wgpu-matrix';
-import { joinRings } from '../geometry/rings.js';
-import { evenly } from '../geometry/scatter.js';
+import { joinRings } from '../rings.js';
 
 const SIDES = 3;
 const RINGS = 3;
-const STRAND_VERTICES = RINGS * SIDES + 1;
-/** A position and a normal for each vertex. */
-export const STRAND_FLOATS = STRAND_VERTICES * 6;
+export const STRAND_VERTICES = RINGS * SIDES + 1;
+
+/** Multiples of each, less their whole part, cover 0 to 1 evenly and unlike the others'. */
+const STEPS = {
+  gust: (Math.sqrt(5) - 1) / 2,
+  flutter: Math.SQRT2 - 1,
+  length: Math.sqrt(7) - 2,
+  shade: Math.sqrt(11) - 3,
+};
+
+/** A number from 0 to 1 that looks random, and depends only on the arguments. */
+const evenly = (index: number, step: number): number => (0.5 + index * step) % 1;
 
 /** The rings that each level of detail keeps. */
 const LEVEL_RINGS = [[0, 1, 2], [0, 2], [0]];
@@ -26,7 +34,9 @@ export function strandIndices(level: number, strands: number): Uint32Array {
   for (let side = 0; side < SIDES; side++)
     one.push(top + side, top + ((side + 1) % SIDES), STRAND_VERTICES - 1);
   const indices = new Uint32Array(strandsAt(level, strands) * one.length);
-  return indices.map((_, i) => Math.floor(i / one.length) * STRAND_VERTICES + one[i % one.length]);
+  for (let at = 0, first = 0; at < indices.length; at += one.length, first += STRAND_VERTICES)
+    for (let i = 0; i < one.length; i++) indices[at + i] = first + one[i];
+  return indices;
 }
 
 /** Darker at the roots, where less light reaches, and a little different for each strand. */
@@ -34,7 +44,8 @@ export function strandColors(strands: number): Float32Array {
   const colors = new Float32Array(strands * STRAND_VERTICES * 4).fill(1);
   for (let vertex = 0; vertex < strands * STRAND_VERTICES; vertex++) {
     const along = Math.floor((vertex % STRAND_VERTICES) / SIDES) / RINGS;
-    const shade = (0.55 + 0.45 * along) * (1 - 0.25 * evenly(Math.floor(vertex / STRAND_VERTICES), 4));
+    const shade =
+      (0.55 + 0.45 * along) * (1 - 0.25 * evenly(Math.floor(vertex / STRAND_VERTICES), STEPS.shade));
     colors.fill(shade, vertex * 4, vertex * 4 + 3);
   }
   return colors;
@@ -50,8 +61,8 @@ export const SWAY_FLOATS = (SWAY_KEYS + 1) * GUIDES * 3;
 export function bakeSway(cache: Float32Array, sway: number): void {
   for (let key = 0, at = 0; key <= SWAY_KEYS; key++) {
     for (let guide = 0; guide < GUIDES; guide++, at += 3) {
-      const gust = 2 * Math.PI * (key / SWAY_KEYS - 0.2 * evenly(guide, 0));
-      const flutter = 2 * Math.PI * ((3 * key) / SWAY_KEYS + evenly(guide, 1));
+      const gust = 2 * Math.PI * (key / SWAY_KEYS - 0.2 * evenly(guide, STEPS.gust));
+      const flutter = 2 * Math.PI * ((3 * key) / SWAY_KEYS + evenly(guide, STEPS.flutter));
       cache[at] = sway * (0.6 * Math.sin(gust) + 0.2 * Math.sin(flutter));
       cache[at + 1] = sway * 0.15 * Math.cos(flutter);
       cache[at + 2] = sway * (0.35 * Math.sin(2 * gust) + 0.2 * Math.cos(flutter));
@@ -104,7 +115,7 @@ export function buildStrands(
       const swing = sway[guide + axis] * (1 - toNextKey) + sway[guide + GUIDES * 3 + axis] * toNextKey;
       bend[axis] = shape.droop[axis] + swing;
     }
-    const step = (shape.length * (1 - 0.3 * evenly(strand, 3))) / RINGS;
+    const step = (shape.length * (1 - 0.3 * evenly(strand, STEPS.length))) / RINGS;
     for (let ring = 0; ring <= RINGS; ring++) {
       const radius = (shape.width / 2) * (1 - (ring / RINGS) ** 2);
       for (let corner = 0; corner < (ring < RINGS ? SIDES : 1); corner++, at += 6) {

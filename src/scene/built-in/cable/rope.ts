@@ -1,5 +1,5 @@
 // A chain of points under gravity, moved by Verlet integration in steps of one length.
-import type { Vector3 } from '../../model/index.js';
+import type { Vector3 } from '../../components/index.js';
 
 const STEP_SECONDS = 1 / 120;
 /** A longer jump of the clock is not worth simulating: the rope is hung afresh. */

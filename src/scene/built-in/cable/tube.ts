@@ -1,7 +1,6 @@
-// The Cable pipe: it builds a tube around each rope's points, straight into upload memory.
+// The shape of a tube around a rope's points.
 import { vec3d } from 'wgpu-matrix';
-import { BufferUsage, definePipe, defineResource, device, heap, t } from '../../core.js';
-import { joinRings } from '../geometry/rings.js';
+import { joinRings } from '../rings.js';
 
 const SIDES = 6;
 /** A position and a normal. */
@@ -9,6 +8,8 @@ const STRIDE = 6;
 
 /** One for each point, and one of no radius at each end to close it. */
 const ringsOf = (segments: number) => segments + 3;
+
+export const tubeVertexCount = (segments: number): number => ringsOf(segments) * SIDES;
 
 export function tubeIndices(segments: number): Uint32Array {
   const indices: number[] = [];
@@ -23,7 +24,7 @@ const SINES = Float64Array.from({ length: SIDES }, (_, side) => Math.sin((2 * Ma
 const FIRST_ACROSS = Float64Array.of(0.48, 0.6, 0.64);
 const [along, across, up] = [vec3d.create(), vec3d.create(), vec3d.create()];
 
-function buildTube(points: Float32Array, radius: number, out: Float32Array): void {
+export function buildTube(points: Float32Array, radius: number, out: Float32Array): void {
   const last = points.length / 3 - 1;
   across.set(FIRST_ACROSS);
   along.fill(0);
@@ -48,29 +49,3 @@ function buildTube(points: Float32Array, radius: number, out: Float32Array): voi
     }
   }
 }
-
-export const tubes = defineResource({
-  name: 'CableTube',
-  pipe: definePipe('Cable'),
-  fields: { vertices: t.buffer, floats: t.u32, radius: t.f64 },
-  init: {
-    args: { segments: t.u32, radius: t.f64 },
-    run(row, { segments, radius }) {
-      row.floats = ringsOf(segments) * SIDES * STRIDE;
-      row.radius = radius;
-      const usage = BufferUsage.VERTEX | BufferUsage.COPY_DST;
-      row.vertices = device.createBuffer({ label: 'cable vertices', size: row.floats * 4, usage });
-    },
-  },
-  update: {
-    args: { points: t.float32Array },
-    run(row, { points }, rhi) {
-      const upload = rhi.beginUpload(row.vertices, 0, Float32Array, row.floats);
-      buildTube(points, row.radius, heap.view(upload));
-      rhi.endUpload(upload);
-    },
-  },
-  release(row) {
-    if (row.vertices) device.release(row.vertices);
-  },
-});

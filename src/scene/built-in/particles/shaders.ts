@@ -1,27 +1,23 @@
 // A particle remembers only where it was born, and in which of its lives. The rest follows from its age.
-import { struct } from '../shaders/structs.js';
-import { deformWgsl, WORKGROUP_SIZE } from '../skeletal/shaders.js';
 
-export const EmitterStruct = struct('Emitter', {
-  /** The rows of the transform from the source's space to the emitter's. */
-  source: ['vec4f', 3],
-  /** w is the spread. */
-  velocity: 'vec4f',
-  /** w is the drag. */
-  gravity: 'vec4f',
-  /** The whole lifetimes that have passed and the share of one more; the lifetime; the size. */
-  timing: 'vec4f',
-});
+export const WORKGROUP_SIZE = 64;
+const QUAD_FLOATS = 12;
 
-/** Where a mesh's vertices are in their buffer, in floats, and for the skinning shader which mesh and pose. */
-export const MeshPlace = { start: 0, stride: 1, deformer: 2, pose: 3, length: 4 } as const;
+/** Where each field of the shader's `Emitter` starts, in floats. */
+export const EmitterData = { source: 0, velocity: 12, gravity: 16, timing: 20, length: 24 } as const;
 
-/** For each particle: three vertices, and the weights of the last two. */
-export const SAMPLE_WORDS = 5;
-export const QUAD_FLOATS = 12;
+export const particlesWgsl = /* wgsl */ `
+struct Emitter {
+  // The rows of the transform from the source's space to the emitter's.
+  source: array<vec4f, 3>,
+  // w is the spread.
+  velocity: vec4f,
+  // w is the drag.
+  gravity: vec4f,
+  // The whole lifetimes that have passed and the share of one more; the lifetime; the size.
+  timing: vec4f,
+}
 
-const simulateWgsl = /* wgsl */ `
-${EmitterStruct.wgsl}
 @group(0) @binding(0) var<uniform> emitter: Emitter;
 @group(0) @binding(1) var<storage, read> spawnPoints: array<vec4f>;
 @group(0) @binding(2) var<storage, read_write> births: array<vec4f>;
@@ -82,39 +78,3 @@ fn computeMain(@builtin(global_invocation_id) id: vec3u) {
   }
 }
 `;
-
-function spawnWgsl(isDeformed: boolean): string {
-  return /* wgsl */ `
-@group(0) @binding(0) var<uniform> place: vec4u;
-@group(0) @binding(1) var<storage, read> samples: array<u32>;
-@group(0) @binding(2) var<storage, read> vertices: array<f32>;
-@group(0) @binding(3) var<storage, read_write> spawnPoints: array<vec4f>;
-${isDeformed ? deformWgsl(1) : ''}
-
-fn positionOf(vertex: u32) -> vec3f {
-  let at = place[${MeshPlace.start}] + vertex * place[${MeshPlace.stride}];
-  let position = vec3f(vertices[at], vertices[at + 1u], vertices[at + 2u]);
-  ${
-    isDeformed
-      ? `return deform(Shape(position, vec3f(0.0), vec4f(0.0)), place[${MeshPlace.deformer}], place[${MeshPlace.pose}], vertex).position;`
-      : 'return position;'
-  }
-}
-
-@compute @workgroup_size(${WORKGROUP_SIZE})
-fn computeMain(@builtin(global_invocation_id) id: vec3u) {
-  if (id.x >= arrayLength(&spawnPoints)) { return; }
-  let at = id.x * ${SAMPLE_WORDS}u;
-  let first = positionOf(samples[at]);
-  let point = first + (positionOf(samples[at + 1u]) - first) * bitcast<f32>(samples[at + 3u])
-    + (positionOf(samples[at + 2u]) - first) * bitcast<f32>(samples[at + 4u]);
-  spawnPoints[id.x] = vec4f(point, 0.0);
-}
-`;
-}
-
-export const particleShaders = {
-  particles: simulateWgsl,
-  'spawn points': spawnWgsl(false),
-  'spawn points, deformed': spawnWgsl(true),
-};

@@ -1,21 +1,27 @@
 // How an emitter's particles fly: the numbers that its shader reads, and a box around them all.
-import { Extent } from '../affine.js';
 import type { EmitterOptions } from '../api.js';
-import { checkAtLeast, checkPositive, checkVector } from '../game/checks.js';
-import { EmitterStruct } from './shaders.js';
+import { checkNotNegative, checkPositive, checkVector } from '../checks.js';
+import { EmitterData as at } from './shaders.js';
+import type { Source } from './source.js';
 
 /** Lives are counted modulo this, which a float represents exactly. */
 const LIVES = 2 ** 20;
-const { at } = EmitterStruct;
+
+const emptyBox = () => ({
+  min: new Float64Array(3).fill(Infinity),
+  max: new Float64Array(3).fill(-Infinity),
+});
 
 export class ParticleMotion {
-  readonly data = new Float32Array(EmitterStruct.floats);
+  readonly data = new Float32Array(at.length);
+  /** Around all particles, in the world. */
+  readonly bounds = emptyBox();
   private readonly lifetime: number;
   /** How far a particle can get from its birthplace. */
-  private readonly reach = new Extent();
+  private readonly reach = emptyBox();
   /** Where the source has been in this lifetime, and in the one before. */
-  private recent = new Extent();
-  private earlier = new Extent();
+  private recent = emptyBox();
+  private earlier = emptyBox();
   private life = Number.NaN;
 
   constructor({
@@ -27,8 +33,8 @@ export class ParticleMotion {
     size = 0.05,
   }: EmitterOptions) {
     this.lifetime = checkPositive('lifetime', lifetime);
-    this.data.set([...checkVector('velocity', velocity), checkAtLeast('spread', spread, 0)], at.velocity);
-    this.data.set([...checkVector('gravity', gravity), checkAtLeast('drag', drag, 0)], at.gravity);
+    this.data.set([...checkVector('velocity', velocity), checkNotNegative('spread', spread)], at.velocity);
+    this.data.set([...checkVector('gravity', gravity), checkNotNegative('drag', drag)], at.gravity);
     this.data.set([0, 0, lifetime, checkPositive('size', size)], at.timing);
     const hasDrag = drag * lifetime > 1e-4;
     const coasted = hasDrag ? -Math.expm1(-drag * lifetime) / drag : lifetime;
@@ -41,24 +47,25 @@ export class ParticleMotion {
     }
   }
 
-  /** Moves to `time`, when the source lies in the box at `boxes[from]`, and overwrites that box with the particles'. */
-  advance(time: number, boxes: Float64Array, from: number): void {
+  /** Moves to `time`, with the source as it is now. Particles are simulated relative to `origin`. */
+  advance(time: number, source: Source, origin: readonly number[]): void {
     const lives = Math.round(time * 1e6) / 1e6 / this.lifetime;
     const life = Math.floor(lives);
     this.data[at.timing] = ((life % LIVES) + LIVES) % LIVES;
     this.data[at.timing + 1] = lives - life;
     if (life !== this.life) {
-      [this.recent, this.earlier] = [this.earlier, this.recent];
-      this.recent.clear();
+      [this.recent, this.earlier] = [emptyBox(), this.recent];
       this.life = life;
     }
-    const { recent, earlier, reach } = this;
-    recent.addBox(boxes, from);
+    const { recent, earlier, reach, bounds } = this;
     for (let axis = 0; axis < 3; axis++) {
-      const low = Math.min(recent.min[axis], earlier.min[axis]) + reach.min[axis];
-      const high = Math.max(recent.max[axis], earlier.max[axis]) + reach.max[axis];
-      boxes[from + axis] = (low + high) / 2;
-      boxes[from + 3 + axis] = (high - low) / 2;
+      for (let column = 0; column < 4; column++)
+        this.data[at.source + axis * 4 + column] =
+          source.matrix[column * 4 + axis] - (column === 3 ? origin[axis] : 0);
+      recent.min[axis] = Math.min(recent.min[axis], source.bounds.min[axis]);
+      recent.max[axis] = Math.max(recent.max[axis], source.bounds.max[axis]);
+      bounds.min[axis] = Math.min(recent.min[axis], earlier.min[axis]) + reach.min[axis];
+      bounds.max[axis] = Math.max(recent.max[axis], earlier.max[axis]) + reach.max[axis];
     }
   }
 }
