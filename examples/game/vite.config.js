@@ -1,0 +1,3 @@
+import renderpipe from 'renderpipe/vite';
+
+export default { plugins: [renderpipe()] };
