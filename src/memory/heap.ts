@@ -1,5 +1,5 @@
-// The shared heap: segregated free lists with boundary tags, under one lock. Neighbours merge when freed, and
-// untouched memory at the top is used last, so a steady workload keeps a steady footprint.
+// The shared heap: segregated free lists with boundary tags, under one lock. Neighbours merge when freed, and free
+// blocks are used before the untouched memory at the top, so a steady workload keeps a steady footprint.
 //
 // A freed block first goes to freed-blocks.ts, so a steady workload takes no lock either. To the free lists, a block
 // that is kept there is still in use.
@@ -20,6 +20,13 @@ const RESERVE_SHIFT = 6;
 const KEPT_SHIFT = 3;
 /** A kept block is not split, so it serves a smaller request of its bin only if that wastes at most 1/1024 of the heap. */
 const SLACK_SHIFT = 10;
+/**
+ * A free block of 1/64 of the heap is large. It is likely to be a frame's upload, which the next frame needs again. A
+ * small block cut from it would outlive that frame, and leave a hole that is just too small.
+ */
+const LARGE_SHIFT = 6;
+/** Four bins are a factor of two. */
+const SPARED_BINS = 12;
 
 const LOCK = regions.heap + Heap.lock;
 const TOP = regions.heap + Heap.top;
@@ -54,9 +61,16 @@ function unlink(block: Address): number {
   return words;
 }
 
-function takeFree(words: number): Address {
-  for (let bin = binOf(words); bin < BINS; bin++) {
-    const block = i32[FIRST_BIN + bin];
+/** A request that is this much smaller than a large free block leaves it whole, while there is room elsewhere. */
+function firstSparedBin(words: number): number {
+  return Math.min(Math.max(binOf(words) + SPARED_BINS, binOf(i32.length >> LARGE_SHIFT)), BINS);
+}
+
+/** Tries the first block of each bin below `endBin`, or with `triesAll` every one. */
+function takeFree(words: number, endBin: number, triesAll: boolean): Address {
+  for (let bin = binOf(words); bin < endBin; bin++) {
+    let block = i32[FIRST_BIN + bin];
+    while (triesAll && block !== 0 && -i32[block + Block.size] < words) block = i32[block + Block.nextFree];
     if (block === 0 || -i32[block + Block.size] < words) continue;
     const spare = unlink(block) - words;
     if (spare < Block.words) {
@@ -132,10 +146,11 @@ export function tryAllocate(bytes: number, purpose: keyof typeof RESERVE_LEFT = 
   else lockAndCount();
   if (kept !== 0) release(kept);
   const reserve = i32.length >> RESERVE_SHIFT;
-  let block = takeFree(words) || takeTop(words, reserve);
+  let block =
+    takeFree(words, firstSparedBin(words), false) || takeTop(words, reserve) || takeFree(words, BINS, false);
   if (block === 0) {
     releaseKept(0, BINS);
-    block = takeFree(words) || takeTop(words, reserve * RESERVE_LEFT[purpose]);
+    block = takeFree(words, BINS, true) || takeTop(words, reserve * RESERVE_LEFT[purpose]);
   }
   if (block !== 0) i32[USED] += i32[block + Block.size];
   unlock(LOCK);

@@ -95,3 +95,27 @@ test('threads that allocate and free at once never share a block, and lose none'
   await churn(200);
   expect([outOfOrder(), heapBytesInUse()]).toEqual([0, before]);
 });
+
+test('small blocks do not spoil the holes that large uploads take in turn', async () => {
+  await begin(alone);
+  const large = Math.floor(largestAllocation() / 3.5);
+  let previous = allocate(large);
+  for (let frame = 0; frame < 20; frame++) {
+    const next = allocate(large);
+    free(previous);
+    allocate(1000 + 8 * frame);
+    allocate(20_000);
+    previous = next;
+  }
+  expect(tryAllocate(large)).not.toBe(0);
+});
+
+test('a full heap still finds the one hole of its bin that fits', async () => {
+  await begin(alone);
+  const sizes = [1.1, 1.05].map((MiB) => Math.floor(MiB * 2 ** 20));
+  const [fits, tooSmall] = sizes.map((bytes) => allocateAll([bytes, 30_000])[0]);
+  allocate(largestAllocation());
+  free(fits);
+  free(tooSmall);
+  expect(tryAllocate(sizes[0])).toBe(fits);
+});
