@@ -8,6 +8,7 @@ import {
   TARGET_ATTRIBUTES,
   TARGET_WIDTHS,
 } from '../../model/index.js';
+import { MAPS } from '../materials/standard.js';
 
 const isIndex = (index: number, length: number): boolean =>
   Number.isInteger(index) && index >= 0 && index < length;
@@ -40,7 +41,14 @@ function lastJointOf({ jointSets }: ModelPrimitive): number {
   return last;
 }
 
-function* problemsWith({ nodes, meshes, materials, skins, clips, lights }: Model): Generator<string> {
+function* problemsWith({ nodes, meshes, materials, images, skins, clips, lights }: Model): Generator<string> {
+  for (const [index, material] of materials.entries()) {
+    if (material.baseColor?.length !== 4 || material.emissive?.length !== 3)
+      yield `material ${index} has a colour of the wrong length`;
+    for (const name of MAPS)
+      if (material[name] && !isIndex(material[name].image, images.length))
+        yield `material ${index} has no such ${name}`;
+  }
   const lastJoints = meshes.map(({ primitives }) =>
     primitives.reduce((last, each) => Math.max(last, lastJointOf(each)), -1),
   );

@@ -1,4 +1,4 @@
-import { deferCleanup, enqueue, heap, quote, RenderpipeError } from '../../core.js';
+import { deferCleanup, enqueue, heap, quote, RenderpipeError, requireSyncPoint } from '../../core.js';
 import { Owned } from '../owned.js';
 import { closeScene, openScene, renewScene } from '../render/commands.js';
 import { createSharedLayouts, type SharedLayouts } from '../render/layouts.js';
@@ -44,6 +44,12 @@ export class SceneLink {
         'RP_CLOSED',
         "this scene's runtime has closed. Create a new scene on the next one.",
       );
+  }
+
+  /** For a call that sends commands at once. An aborted transaction would drop them, and leave the threads at odds. */
+  checkSending(call: string): void {
+    this.checkOpen();
+    requireSyncPoint(call);
   }
 
   /** Returns the first of `count` rows, for the model or component of that name. */

@@ -81,6 +81,7 @@ class GameScene implements Scene {
     options: MaterialOptions = {},
   ): Material {
     this.checkLive();
+    requireSyncPoint('addMaterial()');
     return AddedMaterial.create(this.context.library, definition, values, options);
   }
 

@@ -1,6 +1,6 @@
 import { type Fields, KnownKeys, quote } from '../../core.js';
 import { checkAtLeast, checkFinite } from '../game/checks.js';
-import type { Source } from '../shaders/link.js';
+import { type Source, wordsIn } from '../shaders/link.js';
 import type { MaterialDefinition, MaterialOptions, MaterialSpec, MaterialVariant } from './api.js';
 import {
   badDefinition,
@@ -67,6 +67,11 @@ function checkCode(owner: string, spec: Spec): void {
     if (type !== 'string' && type !== 'undefined' && !(key === 'surface' && type === 'function'))
       badDefinition(owner, `${key} must be WGSL, in a string.`);
   }
+  if (wordsIn([{ origin: owner, text: spec.shade ?? '' }]).has('discard'))
+    badDefinition(
+      owner,
+      'shade cannot discard, since shadows and picking do not run it. Discard in surface.',
+    );
   if (spec.vertex !== undefined && spec.displacement === undefined) {
     badDefinition(
       owner,
@@ -112,6 +117,8 @@ export class DefinedMaterial implements MaterialDefinition {
   readonly varyings: readonly Field[];
   /** Only those that it states. */
   readonly options: MaterialOptions;
+  /** The parameters that a `displacement` has been seen to read. A change of any other cannot change it. */
+  readonly displacing = new Set<string | symbol>();
   /** Those that it extends, and then its own. */
   private readonly specs: readonly Spec[];
   private readonly declaredVaryings: Fields;
@@ -169,9 +176,15 @@ export class DefinedMaterial implements MaterialDefinition {
   }
 
   displacementWith(values: Readonly<Record<string, unknown>>): number {
+    const watched = new Proxy(values, {
+      get: (target, name) => {
+        this.displacing.add(name);
+        return target[name as string];
+      },
+    });
     let sum = 0;
     for (const { displacement = 0, name } of this.specs) {
-      const distance = typeof displacement === 'function' ? displacement(values as never) : displacement;
+      const distance = typeof displacement === 'function' ? displacement(watched as never) : displacement;
       sum += checkAtLeast(`the displacement of ${quote(name)}`, distance, 0);
     }
     return sum;

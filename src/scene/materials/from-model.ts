@@ -1,6 +1,7 @@
 // Makes a model's materials, with the textures that they name.
 import { device, quote, t } from '../../core.js';
 import {
+  IDENTITY_UV_TRANSFORM,
   type Model,
   type ModelImage,
   type ModelMaterial,
@@ -40,7 +41,7 @@ function valuesOf(
   for (const name of MAPS) {
     const map = material[name];
     if (!map || definition.parameters[name] !== t.texture || (unlit && name !== 'baseColorMap')) continue;
-    const [a, b, c, d, e, f] = map.transform;
+    const [a, b, c, d, e, f] = map.transform ?? IDENTITY_UV_TRANSFORM;
     values[name] = textureOf(map, isSrgb(material, name));
     values[`${name}Transform`] = [a, d, 0, b, e, 0, c, f, 1];
     values[`${name}UvSet`] = map.uvSet;
@@ -130,6 +131,6 @@ export class ModelMaterials implements MaterialUser {
       }),
     );
     return ({ image, sampler }: TextureMap, isSrgb: boolean): AddedTexture =>
-      (isSrgb ? srgb : linear)(model.images[image])(library.samplerFor(sampler));
+      (isSrgb ? srgb : linear)(model.images[image])(library.samplerFor(sampler ?? {}));
   }
 }

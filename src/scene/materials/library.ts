@@ -8,6 +8,7 @@ import {
   BufferUsage,
   device,
   enqueue,
+  requireSyncPoint,
   type SamplerHandle,
   ShaderStage,
   type TextureHandle,
@@ -15,17 +16,20 @@ import {
 import { DEFAULT_SAMPLER, type ModelSampler, memoize } from '../../model/index.js';
 import type { SceneLink } from '../game/scene-link.js';
 import { IdPool } from '../ids.js';
+import { textureEntries } from '../shaders/textures.js';
 import { ALPHA_RULE_BYTES, alphaRules } from './alpha.js';
 import { addProgram } from './commands.js';
 import type { DefinedMaterial } from './define.js';
 import { makeProgram } from './make-program.js';
 import { MaterialBinding, type Program } from './program.js';
-import { type AddedTexture, formatOf, handleOf, type TextureSet, uploadImage } from './texture.js';
+import { type AddedTexture, createWhiteTexture, handleOf, type TextureSet } from './texture.js';
 
 interface KnownProgram {
   readonly id: number;
   readonly layout: BindGroupLayoutHandle;
   readonly textures: Program['textures'];
+  /** Its JSON, until the render thread is sure to get it. */
+  unsent: string | undefined;
 }
 
 /** What a material's bind group is made of. */
@@ -43,6 +47,16 @@ export interface Uploads {
   send(all: boolean): void;
 }
 
+/** Whether the commands sent now may never run, as when a model is added in a transaction. */
+function mayBeDropped(): boolean {
+  try {
+    requireSyncPoint('');
+    return false;
+  } catch {
+    return true;
+  }
+}
+
 function createSampler({ mipmapFilter, ...filters }: ModelSampler): SamplerHandle {
   if (mipmapFilter !== 'none') return device.createSampler({ label: 'material', ...filters, mipmapFilter });
   // Above 0, so that minification is still told from magnification.
@@ -58,8 +72,7 @@ function createLayout({ name, textures, overrides }: Program): BindGroupLayoutHa
   if (overrides.words > 0)
     entries.push({ binding: MaterialBinding.overrides, visibility, buffer: { type: 'read-only-storage' } });
   for (const { binding, isBound } of textures)
-    if (isBound)
-      entries.push({ binding, visibility, texture: {} }, { binding: binding + 1, visibility, sampler: {} });
+    if (isBound) entries.push(...textureEntries(binding, visibility));
   return device.createBindGroupLayout({ label: name, entries });
 }
 
@@ -158,20 +171,20 @@ export class MaterialLibrary {
     const key = `${present} / ${overrides?.record.fields.map(({ name }) => name) ?? ''}`;
     const programs = this.programs(definition);
     let known = programs.get(key);
-    if (known !== undefined) return known;
-    const program = makeProgram(definition, present, overrides?.record);
-    known = {
-      id: this.programCount++,
-      layout: link.owned.keep(createLayout(program)),
-      textures: program.textures,
-    };
-    enqueue(addProgram, {
-      scene: link.id,
-      program: known.id,
-      json: JSON.stringify(program),
-      layout: known.layout,
-    });
-    programs.set(key, known);
+    if (known === undefined) {
+      const program = makeProgram(definition, present, overrides?.record);
+      const layout = link.owned.keep(createLayout(program));
+      known = {
+        id: this.programCount++,
+        layout,
+        textures: program.textures,
+        unsent: JSON.stringify(program),
+      };
+      programs.set(key, known);
+    }
+    if (known.unsent === undefined) return known;
+    enqueue(addProgram, { scene: link.id, program: known.id, json: known.unsent, layout: known.layout });
+    if (!mayBeDropped()) known.unsent = undefined;
     return known;
   }
 
@@ -184,8 +197,7 @@ export class MaterialLibrary {
   }
 
   private whiteTexture(): TextureHandle {
-    const image = { width: 1, height: 1, pixels: new Uint8Array(4).fill(255) };
-    this.white ??= this.link.owned.keep(uploadImage('white', image, formatOf(false)));
+    this.white ??= this.link.owned.keep(createWhiteTexture());
     return this.white;
   }
 }

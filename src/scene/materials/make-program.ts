@@ -1,9 +1,14 @@
 import { wordsIn } from '../shaders/link.js';
+import { namesBindings } from '../shaders/textures.js';
 import type { MaterialVariant } from './api.js';
 import type { DefinedMaterial } from './define.js';
 import { packFields } from './parameters.js';
 import { MaterialBinding, type Program } from './program.js';
 import { standardMaterial } from './standard.js';
+
+/** A member that the `color` variant lacks, anywhere but as the target of an assignment. */
+const READS_LIT_SURFACE =
+  /\bsurface\s*\.\s*(?:emissive|normal|roughness|metallic|occlusion|reflectance)\b(?!\s*[-+*/]?=[^=])/;
 
 /** The record of an instance that can override these parameters. */
 export function overrideRecord(
@@ -22,8 +27,12 @@ export function makeProgram(
 ): Program {
   const { name, fields, words, varyings } = definition;
   const has = Object.fromEntries(definition.textures.map((texture) => [texture, present.includes(texture)]));
-  const surfaceFor = (shading: MaterialVariant['shading']) =>
+  const sourcesFor = (shading: MaterialVariant['shading']) =>
     definition.sourcesOf('surface', { has, shading });
+  // An inherited body leaves out what a shading does not need, but the bodies after it may still read that.
+  const later = [...sourcesFor('color').slice(1), ...definition.sourcesOf('wgsl')];
+  const readsMore = later.some(({ text }) => READS_LIT_SURFACE.test(text));
+  const surfaceFor = (shading: MaterialVariant['shading']) => sourcesFor(readsMore ? 'lit' : shading);
   const surface = { color: surfaceFor('color'), unlit: surfaceFor('unlit'), lit: surfaceFor('lit') };
   const [wgsl, vertex] = [definition.sourcesOf('wgsl'), definition.sourcesOf('vertex')];
   const shade = definition.sourcesOf('shade').slice(-1);
@@ -31,8 +40,7 @@ export function makeProgram(
   const textures = definition.textures.map((texture, index) => ({
     name: texture,
     binding: MaterialBinding.textures + 2 * index,
-    // Code that names the texture itself cannot do without one, and gets a white one.
-    isBound: has[texture] || used.has(`${texture}Texture`) || used.has(`${texture}Sampler`),
+    isBound: has[texture] || namesBindings(used, texture),
   }));
   const isOptional = (definition as unknown) !== standardMaterial;
   return {

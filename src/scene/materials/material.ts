@@ -94,7 +94,7 @@ export class AddedMaterial implements Material, TextureUser, Uploads {
   private isRemoved = false;
   /** Whether its alpha is still what its model's was found to be. */
   private isAsLoaded: boolean;
-  /** The furthest that any instance's own values have moved a vertex. */
+  /** At least as far as any instance's own values move a vertex. */
   private instanceDisplacement = 0;
 
   constructor(
@@ -152,11 +152,15 @@ export class AddedMaterial implements Material, TextureUser, Uploads {
   }
 
   set(given: Values): void {
-    this.checkLive();
+    this.checkChange();
     const { definition, library } = this;
     const values = definition.checkValues(given, `the parameters of ${definition.owner}`);
     const textures = this.textures.with(definition.textures, given);
     const displacement = this.displacementWith(values);
+    const isMovedAnew = Object.keys(values).some((name) => definition.displacing.has(name));
+    const instanceDisplacement = isMovedAnew
+      ? this.instanceDisplacementWith(values)
+      : this.instanceDisplacement;
     const changesAlpha = this.isAsLoaded && ALPHA_PARAMETERS.some((name) => given[name] !== undefined);
     if (changesAlpha) this.isAsLoaded = false;
     if (changesAlpha || textures !== this.textures.bound) {
@@ -164,12 +168,13 @@ export class AddedMaterial implements Material, TextureUser, Uploads {
       this.textures.become(textures);
     }
     this.block.write(values);
+    this.instanceDisplacement = instanceDisplacement;
     this.displaceBy(displacement);
     library.markChanged(this);
   }
 
   setOptions(given: MaterialOptions): void {
-    this.checkLive();
+    this.checkChange();
     optionKeys.check(given, 'setOptions()');
     const options = { ...this.block.options, ...givenOptions(given) };
     if (options.alphaMode !== this.block.options.alphaMode) this.isAsLoaded = false;
@@ -209,6 +214,8 @@ export class AddedMaterial implements Material, TextureUser, Uploads {
   }
 
   remove(): void {
+    if (this.users.size === 0 && this.library.materials.has(this))
+      this.library.link.checkSending('Removing a material');
     this.isRemoved = true;
     this.freeIfUnused();
   }
@@ -241,6 +248,7 @@ export class AddedMaterial implements Material, TextureUser, Uploads {
   }
 
   rebind(): void {
+    this.isAsLoaded = false;
     this.publish(this.variants(), this.textures.bound);
   }
 
@@ -255,8 +263,13 @@ export class AddedMaterial implements Material, TextureUser, Uploads {
     if (!this.library.materials.has(this)) stale(`material ${quote(this.name)} was removed from its scene`);
   }
 
-  private find(instance: Instance): { user: MaterialUser; slot: number } {
+  private checkChange(): void {
+    this.library.link.checkSending('Changing a material');
     this.checkLive();
+  }
+
+  private find(instance: Instance): { user: MaterialUser; slot: number } {
+    this.checkChange();
     for (const user of this.users.keys()) {
       const slot = user.slotOf(instance);
       if (slot !== undefined) return { user, slot };
@@ -327,6 +340,15 @@ export class AddedMaterial implements Material, TextureUser, Uploads {
     return this.definition.isDisplaced
       ? this.definition.displacementWith({ ...this.block.values, ...values })
       : 0;
+  }
+
+  private instanceDisplacementWith(values: Values): number {
+    let furthest = 0;
+    for (const { overrides } of this.users.values()) {
+      for (let slot = 0; overrides && slot < overrides.slots; slot++)
+        furthest = Math.max(furthest, this.displacementWith({ ...values, ...overrides.get(slot) }));
+    }
+    return furthest;
   }
 
   private displaceBy(own: number): void {

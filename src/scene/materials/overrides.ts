@@ -16,7 +16,7 @@ export class Overrides implements Uploads {
   readonly record: Program['overrides'];
   readonly buffer: BufferHandle;
   /** Not counting the last record, which stays empty. */
-  private readonly slots: number;
+  readonly slots: number;
   private readonly values: Records;
   private firstChanged = Infinity;
   private changedEnd = 0;

@@ -112,17 +112,3 @@ export function writeValue(
   if (typeof value === 'object') floats.set(value, at);
   else (type === 'f32' ? floats : words)[at] = Number(value);
 }
-
-/** The WGSL of a field's value. `word` gives that of the `u32` at an index. */
-export function valueWgsl({ type, at }: Field, word: (index: number) => string): string {
-  if (type === 'bool') return `(${word(at)} != 0u)`;
-  if (type === 'u32') return word(at);
-  if (WORDS[type] === 1) return `bitcast<${type}>(${word(at)})`;
-  return `${type}(${Array.from({ length: WORDS[type] }, (_, i) => `bitcast<f32>(${word(at + i)})`).join(', ')})`;
-}
-
-/** A word of the uniform block `stored`, which is an array of `vec4u`. */
-export const storedWord = (index: number): string => `stored[${index >> 2}][${index & 3}]`;
-
-export const membersWgsl = (fields: readonly Field[]): string =>
-  fields.map(({ name, type }) => `${name}: ${type},`).join(' ');

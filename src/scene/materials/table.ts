@@ -1,4 +1,4 @@
-import { enqueue } from '../../core.js';
+import { enqueue, requireSyncPoint } from '../../core.js';
 import { refuse } from '../game/checks.js';
 import type { Instance } from '../instance-api.js';
 import { assignMaterials } from './commands.js';
@@ -45,6 +45,7 @@ export class MaterialTable implements MaterialUser {
   }
 
   assign(materials: readonly AddedMaterial[]): void {
+    requireSyncPoint('setMaterial()');
     enqueue(assignMaterials, { scene: this.scene, model: this.model, materials: this.idsOf(materials) });
     this.hold(materials);
   }

@@ -41,6 +41,10 @@ export function uploadImage(
   });
 }
 
+/** For a shader that names the binding of a texture which has no image. */
+export const createWhiteTexture = (): TextureHandle =>
+  uploadImage('white', { width: 1, height: 1, pixels: new Uint8Array(4).fill(255) }, formatOf(false));
+
 function checkImage(image: Picture): Picture {
   if (typeof image !== 'object' || image === null) refuse('an image', image, '{ width, height, pixels }');
   const { width, height, pixels } = image;
@@ -63,7 +67,7 @@ export interface TextureUser {
 
 /** What textures need of their scene. */
 interface TextureLibrary {
-  readonly link: { checkOpen(): void };
+  readonly link: { checkSending(call: string): void };
   /** Those that are not freed yet. */
   readonly textures: Set<AddedTexture>;
   samplerFor(sampler: Partial<ModelSampler>): SamplerHandle;
@@ -117,7 +121,7 @@ export class AddedTexture implements Texture {
   }
 
   update(image: Picture): void {
-    this.library.link.checkOpen();
+    this.library.link.checkSending('texture.update()');
     if (this.isRemoved) stale('this texture was removed from its scene');
     if (this.format === undefined)
       throw new RenderpipeError(

@@ -14,6 +14,8 @@ import type {
 export interface Attachment {
   readonly format: TextureFormat;
   readonly samples: 1 | 4;
+  /** Whether it is the picture, with a background that nothing shows through. */
+  readonly isOpaque?: boolean;
 }
 
 /** Its functions are still called on the original, which may have private fields. */
@@ -25,6 +27,8 @@ function asOptional<Pass extends GraphRenderPass<never> | GraphComputePass<never
 export class PassBuilder implements GraphBuilder {
   /** What a draw must know of the textures that were made here, and of those that the scene has lent. */
   readonly attachments = new Map<GraphTexture, Attachment>();
+  /** The textures that were made here, and that no pass has written yet. */
+  readonly blank = new Set<GraphResource | undefined>();
   private readonly builder: GraphBuilder;
   private readonly transients = new Set<GraphResource>();
 
@@ -35,6 +39,7 @@ export class PassBuilder implements GraphBuilder {
   createTexture(descriptor: Parameters<GraphBuilder['createTexture']>[0]): GraphTexture {
     const texture = this.builder.createTexture(descriptor);
     this.transients.add(texture);
+    this.blank.add(texture);
     this.attachments.set(texture, { format: descriptor.format, samples: descriptor.sampleCount ?? 1 });
     return texture;
   }
@@ -59,15 +64,22 @@ export class PassBuilder implements GraphBuilder {
     const attached = colors.flatMap((color) => [color?.texture, color?.resolveTarget]);
     const written = [attached, depth?.depthReadOnly ? [] : [depth?.texture], writes ?? []].flat();
     this.builder.addRenderPass(this.keepsInside(written) ? pass : asOptional(pass as never));
+    this.noteWritten(written);
   }
 
   addComputePass<Args>(pass: GraphComputePass<Args>): void {
     const isInside = !pass?.sideEffect && this.keepsInside([pass?.writes ?? []].flat());
     this.builder.addComputePass(isInside ? pass : asOptional(pass as never));
+    this.noteWritten(pass.writes);
   }
 
   addPass<Args>(pass: GraphListPass<Args>): void {
     this.builder.addPass(pass);
+    this.noteWritten(pass.writes);
+  }
+
+  private noteWritten(written: readonly (GraphResource | undefined)[] = []): void {
+    for (const resource of written) this.blank.delete(resource);
   }
 
   private keepsInside(written: readonly (GraphResource | undefined)[]): boolean {

@@ -22,6 +22,7 @@ export interface Targets<Texture = GraphTexture> {
   readonly color: Texture;
   readonly format: TextureFormat;
   readonly samples: 1 | 4;
+  readonly isOpaque?: boolean;
   readonly depth: Texture;
   readonly depthSamples: 1 | 4;
   readonly light: Texture | undefined;
@@ -151,10 +152,12 @@ export class BuiltFrame implements PassFrame {
     drawKeys.check(draw, 'drawFullScreen()');
     const { label = this.pass.name, fragment, wgsl, parameters, target = this.color, blend } = draw;
     if (typeof fragment !== 'string') refuse('fragment', fragment, 'WGSL, in a string');
-    const { format = draw.format, samples } = this.builder.attachments.get(target) ?? {};
+    const { format = draw.format, samples, isOpaque } = this.builder.attachments.get(target) ?? {};
     if (format === undefined) refuse('format', format, 'that of the target, since it was imported');
     this.fullScreen.add(this.builder, {
       ...{ label, fragment, wgsl, parameters, target, blend, format, samples, types, textures },
+      isOpaque,
+      isBlank: this.builder.blank.has(target),
       view: this.view,
       depth: () => this.readableDepth(),
       samplerOf: (texture) => this.samplerOf(texture),

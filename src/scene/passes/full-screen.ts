@@ -12,6 +12,7 @@ import {
   type SamplerHandle,
   ShaderStage,
   type TextureFormat,
+  type TextureHandle,
   TextureUsage,
 } from '../../core.js';
 import type { GraphBuilder, GraphTexture, PassResources } from '../../render-graph/index.js';
@@ -24,11 +25,13 @@ import {
   type ValueType,
   writeValue,
 } from '../materials/parameters.js';
+import { createWhiteTexture } from '../materials/texture.js';
 import type { Owned } from '../owned.js';
 import { Records } from '../records.js';
 import { DEPTH_FORMAT, OVER } from '../render/pipelines.js';
 import { createShader } from '../shaders/load.js';
 import { ViewStruct } from '../shaders/structs.js';
+import { textureEntries } from '../shaders/textures.js';
 import type { FullScreenDraw } from './api.js';
 import { DrawBinding, type DrawShader, drawShaderOf, resolveDepthWgsl } from './shaders.js';
 
@@ -38,6 +41,10 @@ export interface Draw extends FullScreenDraw {
   readonly target: GraphTexture;
   readonly format: TextureFormat;
   readonly samples?: 1 | 4;
+  /** Whether nothing has been drawn on the target yet. */
+  readonly isBlank?: boolean;
+  /** Whether the target's alpha is to stay 1. */
+  readonly isOpaque?: boolean | undefined;
   readonly scissor?: readonly [number, number, number, number];
   /** For parameters whose values do not tell. */
   readonly types?: ReadonlyMap<string, Pick<Field, 'type'>> | undefined;
@@ -49,6 +56,7 @@ export interface Draw extends FullScreenDraw {
   readonly samplerOf?: (texture: GraphTexture) => SamplerHandle;
 }
 
+const RGB = 0b0111;
 const ADD = { srcFactor: 'one', dstFactor: 'one' } as const;
 const BLENDS: Record<string, ColorTarget['blend']> = {
   replace: undefined,
@@ -87,20 +95,19 @@ function layoutEntriesOf(
   { usesView, usesDepth, textures }: DrawShader,
   words: number,
 ): BindGroupLayoutEntry[] {
-  const entries: Omit<BindGroupLayoutEntry, 'visibility'>[] = textures.flatMap(({ binding }) => [
-    { binding, texture: {} },
-    { binding: binding + 1, sampler: {} },
-  ]);
-  if (words > 0) entries.push({ binding: DrawBinding.stored, buffer: {} });
-  if (usesView) entries.push({ binding: DrawBinding.view, buffer: {} });
-  if (usesDepth) entries.push({ binding: DrawBinding.depth, texture: { sampleType: 'depth' } });
-  return entries.map((entry) => ({ ...entry, visibility: ShaderStage.FRAGMENT }));
+  const visibility = ShaderStage.FRAGMENT;
+  const entries = textures.flatMap(({ binding }) => textureEntries(binding, visibility));
+  if (words > 0) entries.push({ binding: DrawBinding.stored, visibility, buffer: {} });
+  if (usesView) entries.push({ binding: DrawBinding.view, visibility, buffer: {} });
+  if (usesDepth) entries.push({ binding: DrawBinding.depth, visibility, texture: { sampleType: 'depth' } });
+  return entries;
 }
 
 export class FullScreen {
   private readonly owned: Owned;
   private readonly made = new Map<string, Made>();
   private linear: SamplerHandle | undefined;
+  private white: TextureHandle | undefined;
   private depthResolver: Pick<Made, 'layout' | 'pipeline'> | undefined;
 
   constructor(owned: Owned) {
@@ -118,7 +125,7 @@ export class FullScreen {
     const made = this.madeFor(draw);
     const textures = made.textures.map(({ name, binding }) => ({
       binding,
-      texture: draw.textures?.[name] ?? (parameters[name] as GraphTexture),
+      texture: draw.textures?.[name] ?? (parameters[name] as GraphTexture | null) ?? this.whiteIn(builder),
     }));
     if (textures.some(({ texture }) => texture === target)) {
       throw new RenderpipeError(
@@ -138,12 +145,13 @@ export class FullScreen {
     if (made.usesView)
       entries.push({ binding: DrawBinding.view, buffer: draw.view, size: ViewStruct.floats * 4 });
     if (depth) entries.push({ binding: DrawBinding.depth, texture: depth });
+    const coversAll = blend === 'replace' && !scissor && !made.discards && !draw.isOpaque;
     builder.addRenderPass({
       label,
       reads: [...textures.map(({ texture }) => texture), stored, depth].filter(
         (resource) => resource !== undefined,
       ),
-      colorAttachments: [{ texture: target, loadOp: blend === 'replace' && !scissor ? 'clear' : 'load' }],
+      colorAttachments: [{ texture: target, loadOp: coversAll || draw.isBlank ? 'clear' : 'load' }],
       record(pass, resources) {
         if (scissor) pass.setScissorRect(...scissor);
         pass.setPipeline(made.pipeline);
@@ -190,6 +198,11 @@ export class FullScreen {
     return texture;
   }
 
+  private whiteIn(builder: GraphBuilder): GraphTexture {
+    this.white ??= this.owned.keep(createWhiteTexture());
+    return builder.importTexture(this.white);
+  }
+
   private addUpload(builder: GraphBuilder, { label, parameters = {} }: Draw, { fields, words }: Made) {
     const values = new Records(Math.ceil(words / 4) * 4);
     for (const field of fields)
@@ -214,7 +227,7 @@ export class FullScreen {
     }
     for (const [name, texture] of Object.entries(draw.textures ?? {}))
       if (texture) textures.push({ name, isBound: true });
-    const key = `${JSON.stringify([values, textures, format, samples, blend, fragment.length])}${fragment}${wgsl}`;
+    const key = `${JSON.stringify([values, textures, format, samples, blend, draw.isOpaque, fragment.length])}${fragment}${wgsl}`;
     let made = this.made.get(key);
     if (made !== undefined) return made;
     for (const name of Object.keys(parameters)) checkName(`pass ${quote(label)}`, name);
@@ -223,9 +236,15 @@ export class FullScreen {
     const state =
       typeof blend === 'string' ? BLENDS[checkChoice('blend', blend as string, Object.keys(BLENDS))] : blend;
     const entries = layoutEntriesOf(shader, words);
-    const built = this.createPipeline(label, shader.wgsl, entries, [{ format, blend: state }], {
-      multisample: { count: samples },
-    });
+    const built = this.createPipeline(
+      label,
+      shader.wgsl,
+      entries,
+      [{ format, blend: state, writeMask: draw.isOpaque ? RGB : undefined }],
+      {
+        multisample: { count: samples },
+      },
+    );
     made = { ...shader, ...built, fields, words };
     this.made.set(key, made);
     return made;

@@ -44,6 +44,7 @@ export class AddedPass implements Pass, TextureUser {
   ) {
     if (!(definition instanceof DefinedPass))
       refuse("a pass's definition", definition, 'what `definePass` returned');
+    library.link.checkSending('addPass()');
     this.library = library;
     this.passes = passes;
     this.place = place;
@@ -79,7 +80,9 @@ export class AddedPass implements Pass, TextureUser {
   }
 
   remove(): void {
-    if (this.library.link.isClosed || !this.passes.delete(this)) return;
+    if (this.library.link.isClosed || !this.passes.has(this)) return;
+    this.checkLive();
+    this.passes.delete(this);
     enqueue(removePass, this.place);
     this.textures.become(new Map());
   }
@@ -99,7 +102,7 @@ export class AddedPass implements Pass, TextureUser {
   }
 
   private checkLive(): void {
-    this.library.link.checkOpen();
+    this.library.link.checkSending('Changing a pass');
     if (!this.passes.has(this)) stale(`${this.definition.owner} was removed from its view`);
   }
 }

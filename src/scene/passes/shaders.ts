@@ -1,10 +1,11 @@
 // The WGSL around the fragment body of a full-screen draw.
 import { quote } from '../../core.js';
-import { type Field, membersWgsl, storedWord, valueWgsl } from '../materials/parameters.js';
-import { linkModule, originWgsl, wordsIn } from '../shaders/link.js';
+import type { Field } from '../materials/parameters.js';
+import { linkModule, wordsIn } from '../shaders/link.js';
+import { loadWgsl, parametersWgsl, storedWgsl, storedWord } from '../shaders/parameters.js';
 import { fullScreenWgsl, srgbWgsl } from '../shaders/screen.js';
 import { ViewStruct } from '../shaders/structs.js';
-import { textureWgsl } from '../shaders/textures.js';
+import { namesBindings, textureWgsl } from '../shaders/textures.js';
 
 /** Each texture from `textures` on has its sampler after it. */
 export const DrawBinding = { stored: 0, view: 1, depth: 2, textures: 3 } as const;
@@ -52,6 +53,7 @@ export interface DrawShader {
   readonly wgsl: string;
   readonly usesView: boolean;
   readonly usesDepth: boolean;
+  readonly discards: boolean;
   /** Those that are bound. */
   readonly textures: readonly { readonly name: string; readonly binding: number }[];
 }
@@ -64,15 +66,10 @@ export function drawShaderOf({ label, fragment, wgsl, fields, words, textures }:
     signature: 'fn fragmentBody(in: Fragment) -> vec4f',
   };
   const declarations = wgsl === '' ? [] : [{ origin: originOf('wgsl'), text: wgsl }];
+  const used = wordsIn([body, ...declarations]);
   const bound = textures
-    .filter(({ isBound }) => isBound)
+    .filter(({ name, isBound }) => isBound || namesBindings(used, name))
     .map(({ name }, index) => ({ name, binding: DrawBinding.textures + 2 * index }));
-  const parameters = /* wgsl */ `
-${originWgsl(originOf('parameters'))}
-struct Parameters { ${membersWgsl(fields)} }
-${originWgsl("the scene's shader")}
-var<private> parameters: Parameters;
-@group(0) @binding(${DrawBinding.stored}) var<uniform> stored: array<vec4u, ${Math.ceil(words / 4)}>;`;
   const main = /* wgsl */ `
 struct Fragment { uv: vec2f, pixel: vec2f }
 struct Varyings { @builtin(position) clip: vec4f, @location(0) uv: vec2f }
@@ -83,12 +80,13 @@ struct Varyings { @builtin(position) clip: vec4f, @location(0) uv: vec2f }
 }
 
 @fragment fn fragmentMain(given: Varyings) -> @location(0) vec4f {
-  ${fields.map((field) => `parameters.${field.name} = ${valueWgsl(field, storedWord)};`).join('\n  ')}
+  ${fields.map((field) => loadWgsl(field, storedWord)).join('\n  ')}
   return fragmentBody(Fragment(given.uv, given.clip.xy));
 }
 `;
   const library = [
-    words > 0 ? parameters : '',
+    ...parametersWgsl(`pass ${quote(label)}`, fields),
+    storedWgsl(`@group(0) @binding(${DrawBinding.stored})`, words),
     `${viewWgsl}@group(0) @binding(${DrawBinding.view}) var<uniform> view: View;`,
     depthWgsl,
     srgbWgsl,
@@ -97,10 +95,15 @@ struct Varyings { @builtin(position) clip: vec4f, @location(0) uv: vec2f }
       return textureWgsl(name, 'fragment', binding === undefined ? undefined : { group: 0, binding });
     }),
   ];
-  const used = wordsIn([body, ...declarations]);
   const usesDepth = DEPTH_FUNCTIONS.some((name) => used.has(name));
   const linked = linkModule({ main, library, declarations, bodies: [body] });
-  return { wgsl: linked, usesView: usesDepth || used.has('view'), usesDepth, textures: bound };
+  return {
+    wgsl: linked,
+    usesView: usesDepth || used.has('view'),
+    usesDepth,
+    discards: used.has('discard'),
+    textures: bound,
+  };
 }
 
 export const resolveDepthWgsl = /* wgsl */ `

@@ -56,6 +56,7 @@ export class FrameUniforms {
   /** Makes one pixel of the frame fill the whole target. */
   zoomTo({ width, height }: Frame, x: number, y: number): void {
     const { values } = this;
+    values.set([x, y], at.pickedPixel);
     for (let column = at.clipFromRender; column < at.clipFromRender + 16; column += 4) {
       values[column] = values[column] * width + values[column + 3] * (width - 2 * x - 1);
       values[column + 1] = values[column + 1] * height + values[column + 3] * (2 * y + 1 - height);

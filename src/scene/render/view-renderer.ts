@@ -88,10 +88,11 @@ export class ViewRenderer {
       : picture;
     if (isPremultiplied) uniforms.keepPremultiplied();
     this.addOutputPass(builder, frame, scene.color, color, format);
-    this.addOwn(builder, 'afterToneMapping', frame, { ...scene, color, format });
+    const drawn = { ...scene, color, format, isOpaque: !isPremultiplied } as const;
+    this.addOwn(builder, 'afterToneMapping', frame, drawn);
     for (const { request, renderer } of insets)
       addInset(builder, fullScreen, renderer.picture as TextureHandle, request, color, format, frame);
-    this.addOwn(builder, 'overlay', frame, { ...scene, color, format });
+    this.addOwn(builder, 'overlay', frame, drawn);
     if (isPremultiplied) addUnpremultiply(builder, fullScreen, color, picture);
     if (texture !== undefined) addTextureCopy(builder, fullScreen, picture, texture);
   }

@@ -10,6 +10,8 @@ export interface Source {
 
 const COMMENTS = /\/\/.*|\/\*[\s\S]*?\*\//g;
 const DECLARATION = /\b(?:fn|struct|alias|const|override|var(?:\s*<[^>]*>)?)\s+(\w+)/g;
+/** Any word but a member of one of our structs. */
+const USERS_WORD = /(?<!\b(?:parameters|in|vertex|surface|view)\.)\b\w+/g;
 
 const wordsOf = (text: string): string[] => text.replace(COMMENTS, ' ').match(/\w+/g) ?? [];
 
@@ -67,13 +69,15 @@ export function linkModule({ main, library, declarations, bodies }: ModuleParts)
   );
   const renamed = (text: string): string =>
     clashes.size > 0 ? text.replace(/\w+/g, (word) => (clashes.has(word) ? `${word}_scene` : word)) : text;
+  // But a built-in function that our code calls cannot give way, so there the user's name does.
+  const called = new Set(users.size > 0 ? ours.replace(COMMENTS, ' ').match(/\w+(?=\s*[(<])/g) : []);
+  const theirs = ({ origin, text }: Source): string =>
+    `${originWgsl(origin)}\n${text.replace(USERS_WORD, (word) => (users.has(word) && called.has(word) && !clashes.has(word) ? `${word}_` : word))}`;
   return [
     // Only some compilers check this, and a material must be the same on all.
     'diagnostic(off, derivative_uniformity);',
     renamed(ours),
-    ...bodies.map(
-      ({ signature, origin, text }) => `${renamed(signature)} {\n${originWgsl(origin)}\n${text}\n}`,
-    ),
-    ...declarations.map(({ origin, text }) => `${originWgsl(origin)}\n${text}`),
+    ...bodies.map((body) => `${renamed(body.signature)} {\n${theirs(body)}\n}`),
+    ...declarations.map(theirs),
   ].join('\n');
 }

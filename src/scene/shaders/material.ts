@@ -1,41 +1,34 @@
 // The WGSL that gives a material's code its parameters, its textures and the view.
 import { quote } from '../../core.js';
-import { type Field, membersWgsl, storedWord, valueWgsl } from '../materials/parameters.js';
+import type { Field } from '../materials/parameters.js';
 import { FRAGMENT_MEMBERS, MaterialBinding, type Program, VERTEX_MEMBERS } from '../materials/program.js';
 import { Group } from '../render/layouts.js';
-import { originWgsl } from './link.js';
+import { declaredBy, loadWgsl, membersWgsl, parametersWgsl, storedWgsl, storedWord } from './parameters.js';
 import { FrameBinding, frameWgsl, ViewStruct } from './structs.js';
 import { textureWgsl } from './textures.js';
 
 const bindingOf = (name: keyof typeof MaterialBinding): string =>
   `@group(${Group.material}) @binding(${MaterialBinding[name]})`;
 
-/** A name that WGSL reserves is the user's fault, so errors in `text` name the material. */
-function declaredBy({ name }: Program, what: string, text: string): string {
-  return `${originWgsl(`material ${quote(name)}, ${what}`)}\n${text}\n${originWgsl("the scene's shader")}`;
-}
-
 function structWgsl(program: Program, name: string, members: Readonly<Record<string, string>>): string {
   const ours = Object.entries(members).map(([member, type]) => `${member}: ${type},`);
   const { varyings } = program;
-  const users = varyings.length > 0 ? `\n${declaredBy(program, 'varyings', membersWgsl(varyings))}\n` : '';
+  const users =
+    varyings.length > 0
+      ? `\n${declaredBy(`material ${quote(program.name)}, varyings`, membersWgsl(varyings))}\n`
+      : '';
   return `struct ${name} { ${ours.join(' ')} ${users}}`;
 }
 
 /** Fills the parameters that `words` name. `record` is the first word of the instance's own values. */
-function parametersWgsl(program: Program, words: ReadonlySet<string>): string {
+function loaderWgsl(program: Program, words: ReadonlySet<string>): string {
   const isUsed = ({ name }: Field): boolean => words.has(name);
   const ownWord = (index: number): string => `overrides[record + ${index}u]`;
   const lines = [
-    ...program.fields
-      .filter(isUsed)
-      .map((field) => `parameters.${field.name} = ${valueWgsl(field, storedWord)};`),
+    ...program.fields.filter(isUsed).map((field) => loadWgsl(field, storedWord)),
     ...program.overrides.fields
       .filter(isUsed)
-      .map(
-        (field) =>
-          `if (${ownWord(field.at - 1)} != 0u) { parameters.${field.name} = ${valueWgsl(field, ownWord)}; }`,
-      ),
+      .map((field) => `if (${ownWord(field.at - 1)} != 0u) { ${loadWgsl(field, ownWord)} }`),
   ];
   return `fn loadParameters(record: u32) {\n  ${lines.join('\n  ')}\n}`;
 }
@@ -63,7 +56,6 @@ export function materialLibrary(
   words: ReadonlySet<string>,
 ): string[] {
   const { fields, textures, overrides } = program;
-  const parameters = declaredBy(program, 'parameters', `struct Parameters { ${membersWgsl(fields)} }`);
   return [
     ViewStruct.wgsl,
     frameWgsl,
@@ -71,12 +63,12 @@ export function materialLibrary(
     unitWgsl,
     `${structWgsl(program, 'Vertex', VERTEX_MEMBERS)}\nvar<private> vertex: Vertex;`,
     structWgsl(program, 'Fragment', FRAGMENT_MEMBERS),
-    `${bindingOf('stored')} var<uniform> stored: array<vec4u, ${Math.ceil(program.words / 4)}>;`,
+    storedWgsl(bindingOf('stored'), program.words),
     `${bindingOf('alpha')} var<uniform> alphaRule: vec4f;`,
     `${bindingOf('overrides')} var<storage, read> overrides: array<u32>;`,
     overrideRecordWgsl(overrides.words),
-    fields.length > 0 ? `${parameters}\nvar<private> parameters: Parameters;` : '',
-    parametersWgsl(program, words),
+    ...parametersWgsl(`material ${quote(program.name)}`, fields),
+    loaderWgsl(program, words),
     ...textures.flatMap(({ name, binding, isBound }) =>
       textureWgsl(name, stage, isBound ? { group: Group.material, binding } : undefined),
     ),

@@ -1,12 +1,12 @@
 // Writes the shaders that draw meshes, around a material's code. A software rasterizer pays for both sides of a
 // branch, so what a material does not use is left out of its shader instead.
 import { ALPHA_CUTOFF_WORD } from '../materials/define.js';
-import { storedWord } from '../materials/parameters.js';
 import type { Program } from '../materials/program.js';
 import { Group } from '../render/layouts.js';
 import { cachedShapeWgsl, deformWgsl, morphSurfaceWgsl } from '../skeletal/shaders.js';
 import { type Body, linkModule, type Source, wordsIn } from './link.js';
 import { materialLibrary } from './material.js';
+import { storedWord } from './parameters.js';
 import { shadingLibrary } from './shading.js';
 
 /** `depth` is for the shadow map, `encoded` writes sRGB for the base colour view, and `pick` says what is where. */
@@ -190,10 +190,10 @@ const faceWgsl = /* wgsl */ `
   let hasNormal = dot(given.normal, given.normal) > 1e-12;
   in.normal = unit(select(face * sign(dot(face, in.toViewer)), given.normal * select(-1.0, 1.0, isFront), hasNormal));`;
 
-function runSurfaceWgsl(program: Program, { varyings: has, surface, words }: Plan): string {
+function runSurfaceWgsl(program: Program, { varyings: has, surface, words }: Plan, shading: Shading): string {
   return /* wgsl */ `
   var in: Fragment;
-  in.pixel = given.clip.xy;
+  in.pixel = given.clip.xy ${when(shading === 'pick', '+ frame.pickedPixel')};
   in.isFront = isFront;
   // With multisampling, a colour is taken at the pixel's middle even if that lies outside its triangle.
   in.color = max(given.color, vec4f(0.0));
@@ -233,7 +233,7 @@ export function fragmentWgsl(program: Program, variant: MeshVariant): string | u
 ${varyingsWgsl(program, plan)}
 
 @fragment fn fragmentMain(given: Varyings, @builtin(front_facing) isFront: bool) ${result} {
-  ${when(plan.hasSurface, runSurfaceWgsl(program, plan))}
+  ${when(plan.hasSurface, runSurfaceWgsl(program, plan, shading))}
   ${light ? `let light = ${light};` : ''}
   // Last, because derivatives need the neighbouring pixels.
   ${when(isMasked, `if (surface.alpha < select(${cutoff}, bitcast<f32>(${storedWord(ALPHA_CUTOFF_WORD)}), ${cutoff} < 0.0)) { discard; }`)}

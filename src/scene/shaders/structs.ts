@@ -82,6 +82,8 @@ export const FrameStruct = struct('Frame', {
   /** Premultiplied sRGB, at the top and for each row further down. */
   background: 'vec4f',
   backgroundStep: 'vec4f',
+  /** While one pixel is drawn for a pick, its corner in the whole picture. */
+  pickedPixel: 'vec2f',
   floorCorners: ['vec4f', 4],
   lights: [LightStruct, MAX_LIGHTS],
 });

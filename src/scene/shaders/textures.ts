@@ -1,4 +1,14 @@
 // The WGSL through which materials and passes read a texture parameter.
+import type { BindGroupLayoutEntry } from '../../core.js';
+
+export const textureEntries = (binding: number, visibility: number): BindGroupLayoutEntry[] => [
+  { binding, visibility, texture: {} },
+  { binding: binding + 1, visibility, sampler: {} },
+];
+
+/** Code that names a texture's bindings cannot do without them, and gets a white texture. */
+export const namesBindings = (words: ReadonlySet<string>, name: string): boolean =>
+  words.has(`${name}Texture`) || words.has(`${name}Sampler`);
 
 /** `binding` is the texture's, and its sampler's is the next. Without one, the texture reads as white. */
 export function textureWgsl(

@@ -7,7 +7,7 @@ import type { ParameterValues, Texture } from '../materials/api.js';
 import type { Pass, PassDefinition } from '../passes/api.js';
 import type { Light, Picture, SceneOptions } from '../picture-api.js';
 
-/** The options of `scene.addView` and `view.set`. Those of a scene that were never given follow the scene's. */
+/** The options of `scene.addView` and `view.set`. Those of a scene that were never given follow the scene's, but for `layers`. */
 export interface ViewOptions extends SceneOptions {
   /**
    * Shows it over the scene's own picture: x and y from the top left, width and height, in pixels. This also sets its

@@ -15,6 +15,9 @@ import type { Frame, ViewRequest } from '../render/frame.js';
 import type { Hit, View, ViewOptions } from './api.js';
 import { pick } from './pick.js';
 
+/** The id of the scene's own. */
+export const MAIN_VIEW = 0;
+
 const viewKeys = new KnownKeys<ViewOptions>({
   ...sceneKeys.rules,
   viewport: true,
@@ -152,7 +155,9 @@ export class AddedView implements View {
   async pick(x: number, y: number): Promise<Hit | null> {
     const drawn = this.latest();
     const [column, row] = [Math.floor(checkFinite('x', x)), Math.floor(checkFinite('y', y))];
-    if (!this.contains(column, row)) return null;
+    // The rows have moved on since a view that is not enabled was drawn.
+    if (!this.contains(column, row) || (this.id !== MAIN_VIEW && drawn.renders !== this.host.context.renders))
+      return null;
     try {
       return await pick(this.host.context, this.host.models, drawn.request.frame, column, row);
     } catch (error) {
@@ -164,6 +169,7 @@ export class AddedView implements View {
   remove(): void {
     const { context } = this.host;
     if (this.isRemoved || context.link.isClosed) return;
+    if (this.id !== MAIN_VIEW) context.link.checkSending('view.remove()');
     for (const pass of this.passes) pass.remove();
     this.isRemoved = true;
     this.host.forget(this);

@@ -8,14 +8,14 @@ import type { SceneContext } from '../game/scene-context.js';
 import type { SceneOptions } from '../picture-api.js';
 import { drawScene } from '../render/commands.js';
 import type { Hit, ViewOptions } from './api.js';
-import { AddedView, type ViewHost } from './view.js';
+import { AddedView, MAIN_VIEW, type ViewHost } from './view.js';
 
 export class Views implements ViewHost {
   readonly context: SceneContext;
   readonly models: ViewHost['models'];
   readonly lights: SceneLights;
   /** The scene's own. */
-  readonly main = new AddedView(this, 0);
+  readonly main = new AddedView(this, MAIN_VIEW);
   options: Described;
   shortage: ViewHost['shortage'];
   private readonly added = new Set<AddedView>();
@@ -47,6 +47,7 @@ export class Views implements ViewHost {
 
   add(options: ViewOptions): AddedView {
     const view = new AddedView(this, this.count++);
+    view.set({ layers: [0] });
     view.set(options);
     this.added.add(view);
     return view;

@@ -1,5 +1,5 @@
-import { t } from 'renderpipe';
-import { createScene, defineMaterial, standardMaterial } from 'renderpipe/scene';
+import { t, transaction } from 'renderpipe';
+import { bloom, createScene, defineMaterial, standardMaterial } from 'renderpipe/scene';
 import { expect, test } from 'vitest';
 import {
   BLUE,
@@ -210,10 +210,11 @@ onEachBackend((stage) => {
     const scene = stage.open(1, 1, DARK);
     const clashing = defineMaterial({
       name: 'Clashing "\n\u2028',
-      parameters: { frame: t.f32 },
+      parameters: { frame: t.f32, length: t.f32 },
       wgsl: `const PI = 0.25; struct Varyings { a: f32 } // fn surroundings
         fn unit(x: f32) -> f32 { let sunlight = Varyings(x); return sunlight.a * PI; }
-        fn encodeSrgb() -> f32 { return sampleless(); } fn sampleless() -> f32 { return 2.0; }`,
+        fn encodeSrgb() -> f32 { return sampleless(); } fn sampleless() -> f32 { return saturate(length); }
+        const length: f32 = 2.0; fn saturate(x: f32) -> f32 { return x + parameters.length; }`,
       vertex: 'vertex.position.z += unit(1.0);',
       displacement: 1,
       surface: 'surface.emissive = vec3f(unit(encodeSrgb()) + parameters.frame, 0.0, 0.0);',
@@ -269,6 +270,50 @@ onEachBackend((stage) => {
     expect(await alphas()).toEqual([0, 255]);
     material.setOptions({ alphaMode: 'opaque' });
     expect(await alphas()).toEqual([255, 255]);
+  });
+
+  test("a blended material that was found to be opaque blends once its model's image is replaced", async () => {
+    const scene = stage.open(1, 1);
+    const data = card(
+      [0, 0, 1, 1],
+      { baseColorMap: map(0), alphaMode: 'blend' },
+      { images: [image([[RED]])] },
+    );
+    addCards(scene, undefined, 1, data)[0]
+      .model.materials[0].get('baseColorMap')
+      .update(image([[[1, 0, 0, 0.2]]]));
+    expect(pixelAt(await stage.draw(), 0, 0)).toEqual([255, 0, 0, 51]);
+  });
+
+  test("an instance's displacement follows the values that it takes from its material", async () => {
+    const scene = stage.open(1, 1);
+    const geared = defineMaterial({
+      name: 'Geared',
+      parameters: { amount: t.f32, gain: t.f32 },
+      vertex: 'vertex.position.x -= parameters.amount * parameters.gain;',
+      displacement: ({ amount, gain }) => amount * gain,
+    });
+    const material = scene.addMaterial(geared);
+    const [instance] = addCards(scene, material, 1, card([10, 0, 11, 1]));
+    material.setFor(instance, { amount: 1 });
+    material.set({ gain: 10 });
+    expect(await stage.letters()).toBe('W');
+  });
+
+  test('a transaction cannot leave the threads with different materials', async () => {
+    const scene = stage.open(1, 1);
+    const material = scene.addMaterial(flat);
+    const [instance] = addCards(scene, material);
+    const calls = [
+      () => scene.addMaterial(standardMaterial),
+      () => material.setFor(instance, { shift: 1 }),
+      () => material.setOptions({ unlit: true }),
+      () => instance.model.setMaterial(null),
+      () => scene.addPass(bloom),
+    ];
+    for (const call of calls) expect(() => transaction(call)).toThrow(/^RP_BAD_SCOPE/);
+    material.setFor(instance, { color: rgb(GREEN) });
+    expect(await stage.letters()).toBe('G');
   });
 
   test("vertex colours and an instance's tint multiply a user's material", async () => {
@@ -347,6 +392,7 @@ test.each([
     { parameters: Object.fromEntries(Array.from({ length: 15 }, (_, i) => [`map${i}`, t.texture])) },
     'the limit is 14',
   ],
+  [{ shade: 'discard; return vec3f();' }, 'Discard in surface'],
   [{ surfce: '' }, 'Did you mean "surface"'],
   [{ displacement: -1 }, 'displacement'],
 ])('defineMaterial refuses a bad declaration: %#', (spec, message) => {

@@ -86,6 +86,16 @@ export const fillTexture = definePass({
   },
 });
 
+export const sky = definePass({
+  name: 'Sky',
+  at: 'afterOpaque',
+  parameters: { image: t.texture },
+  fragment: `if (depthAt(in.uv) > 0.0) { discard; }
+    return vec4f(0.0, 0.0, f32(textureDimensions(imageTexture).x), 1.0);`,
+});
+
+export const fade = definePass({ name: 'Fade', at: 'overlay', fragment: 'return sampleColor(in.uv) * 0.6;' });
+
 const BROKEN = 'let one = 1.0;\nreturn vec4f(nothing);';
 
 /** Ways to fail. In each, a later step would paint the picture white. */

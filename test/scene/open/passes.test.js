@@ -5,6 +5,7 @@ import { BLUE, card, GREEN, IMAGE_UVS, image, RED, WHITE } from '../models.js';
 import { differingPixels, expectNear, pixelAt } from '../studio.js';
 import {
   FAULTS,
+  fade,
   faulty,
   fillTexture,
   measure,
@@ -12,6 +13,7 @@ import {
   paint,
   rotate,
   showLight,
+  sky,
   wall,
 } from './passes.bodies.js';
 import { DARK, onEachBackend } from './stage.js';
@@ -89,6 +91,22 @@ onEachBackend((stage) => {
       [0.4, 1.5 / 4, 2.5 / 4, 1].map((value) => Math.round(value * 255)),
     );
     expect(pixelAt(picture, 3, 0)).toEqual([255, 0, 0, 255]);
+  });
+
+  test.each([1, 4])('a fragment that discards keeps what was there, with %i samples', async (samples) => {
+    const scene = stage.open(2, 1, { samples });
+    addCard(scene, [0, 0, 1, 1]);
+    scene.addPass(sky);
+    expect(await stage.letters()).toBe('RB');
+  });
+
+  test('a fade goes to clear over no background, and to black over an opaque one', async () => {
+    const scene = stage.open(1, 1);
+    addCard(scene, [0, 0, 1, 1]);
+    scene.addPass(fade);
+    expectNear(pixelAt(await stage.draw(), 0, 0), [255, 0, 0, 153]);
+    scene.set({ background: [1, 1, 1] });
+    expectNear(pixelAt(await stage.draw(), 0, 0), [153, 0, 0, 255]);
   });
 
   test('light is linear and unclamped', async () => {

@@ -1,5 +1,5 @@
 import { t } from 'renderpipe';
-import { defineMaterial } from 'renderpipe/scene';
+import { defineMaterial, standardMaterial } from 'renderpipe/scene';
 import { expect, test } from 'vitest';
 import { card, dancer, IMAGE_UVS, model, rectangle } from '../models.js';
 import { FORMS, skinIn } from '../skin-forms.js';
@@ -88,6 +88,18 @@ onEachBackend((stage) => {
     expectSame(await instancesIn(scene, 4), [wall, moved, glass, wall]);
   });
 
+  test('a pick sees holes that depend on the pixel, and on what an inherited surface wrote', async () => {
+    const scene = stage.open(3, 1, { view: 'lit' });
+    const material = defineMaterial({
+      name: 'Wipe',
+      extends: standardMaterial,
+      surface: 'if (surface.emissive.r < 0.5 || u32(in.pixel.x) != 1u) { discard; }',
+    });
+    const instance = scene.add(scene.addModel(card([0, 0, 3, 1], { emissive: [1, 0, 0] }), { material }));
+    await stage.draw();
+    expectSame(await instancesIn(scene, 3), [undefined, instance, undefined]);
+  });
+
   test('a pick is of the latest picture, whatever has changed since', async () => {
     const scene = stage.open(3, 1);
     const added = scene.addModel(card([0, 0, 1, 1]));
@@ -120,5 +132,6 @@ onEachBackend((stage) => {
     view.set({ enabled: false });
     await stage.draw();
     expectSame(await instancesIn(scene, 2), [near, near]);
+    expect(await view.pick(0, 0)).toBe(null);
   });
 });

@@ -54,6 +54,14 @@ onEachBackend((stage) => {
     expect([await stage.letters(), await lettersOf(view)]).toEqual(['WWW', 'WGG']);
   });
 
+  test('a split screen draws layer 0 in each half, over a scene that draws none', async () => {
+    const scene = stage.open(2, 1, { layers: [] });
+    addCard(scene, 0, RED);
+    addCard(scene, 1, GREEN);
+    for (const x of [0, 1]) scene.addView({ viewport: [x, 0, 1, 1], camera: above(1 - x) });
+    expect(await stage.letters()).toBe('GR');
+  });
+
   test('viewports lie over the picture in order, are cut off at its edges, and may be see-through', async () => {
     const scene = stage.open(4, 2);
     addCard(scene, 0, RED);
