@@ -33,3 +33,20 @@ test("under a content security policy, the scene asks for 'wasm-unsafe-eval', an
   });
   expect(await createUnder("'wasm-unsafe-eval'")).toEqual({ pixel: [255, 0, 0, 255], leaks: [] });
 }, 120_000);
+
+test.each([true, false])(
+  'materials, passes, views and picks work in a page with isolation %s',
+  async (isolated) => {
+    const browser = await launchBrowser();
+    onTestFinished(() => browser.close());
+    const site = await serveFolder(new URL('..', import.meta.url), { isolated });
+    onTestFinished(() => site.close());
+    expect(await (await openPage(browser, site.url)).call('/browser/pages/scene.js', 'extend')).toEqual({
+      pixels: [0, 255, 0, 255, 0, 0, 255, 255, 0, 0, 0, 0, 255, 0, 0, 255],
+      isPicked: true,
+      errors: [expect.stringMatching(/material "Wrong", surface, line 2: /)],
+      leaks: [],
+    });
+  },
+  120_000,
+);

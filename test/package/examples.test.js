@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { readPicture, startProgram } from '../apps/cli/command.js';
 import { install, manifest, ROOT } from './install.js';
 
-const EXAMPLES = ['custom-material', 'post-effect'];
+const EXAMPLES = ['custom-material', 'post-effect', 'custom-component'];
 
 // Dawn refuses Mesa's software driver, and takes the one that comes with Chromium.
 const DAWN = {

@@ -15,6 +15,26 @@ const scenarios = {
     return { rest, ...(await runtime.close()) };
   },
 
+  /** Both windows lie at the display's corner, so the smaller one, opened last, covers a part of the other. */
+  async views() {
+    const { createScene } = await import('renderpipe/scene');
+    const { pixelAt } = await import('./screen.js');
+    const large = await openWindow({ width: 64, height: 48 });
+    const small = await openWindow({ width: 16, height: 16 });
+    const runtime = await startRuntime({}, '../scene/vulkan-worker.js');
+    const scene = createScene({ width: 64, height: 48, background: [1, 0, 0] });
+    scene.addView({ width: 16, height: 16, background: [0, 0, 1], surface: small.surface });
+    let shown;
+    do {
+      for (const window of [large, small]) window.poll();
+      await runtime.frame(() => scene.render({ surface: large.surface }));
+      await fence({ depth: 'swapchain' }).wait();
+      shown = [pixelAt(40, 40), pixelAt(8, 8)];
+    } while (shown.some((pixel) => `${pixel}` === '0,0,0'));
+    scene.dispose();
+    return { shown, ...(await runtime.close()) };
+  },
+
   async resizes({ settings }) {
     // With every duty on this thread, the calls that make and destroy the swapchain's objects can be counted.
     const balance = {};

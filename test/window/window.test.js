@@ -29,6 +29,16 @@ describe.runIf(process.platform === 'linux')('on an X display', { timeout: DEADL
     },
   );
 
+  test('one scene shows in two windows, through a view', async () => {
+    expect(await play('views')).toMatchObject({
+      shown: [
+        [255, 0, 0],
+        [0, 0, 255],
+      ],
+      ...clean,
+    });
+  });
+
   test('500 random resizes, zero included, with frames in flight, leave a working window', async () => {
     const result = await play('resizes');
     expect(result).toMatchObject({ rest: [0, 255, 0], misreported: 0, ...clean });

@@ -1,13 +1,15 @@
-import { start, Worker } from 'renderpipe';
-import { createScene } from 'renderpipe/scene';
+import { start, t, Worker } from 'renderpipe';
+import { bloom, createScene, defineMaterial, standardMaterial } from 'renderpipe/scene';
 import { webgpu } from 'renderpipe/webgpu';
 import { BLUE, card, dancer, GREEN, IMAGE_UVS, image, map, RED, WHITE } from '../../scene/models.js';
+import { rotate } from '../../scene/open/passes.bodies.js';
 
-const startWith = (settings) =>
+const startWith = (settings, onError) =>
   start({
     backend: webgpu(),
     worker: () => new Worker(new URL('./scene-worker.js', import.meta.url), { type: 'module' }),
     settings,
+    onError,
   });
 
 /** Returns the one pixel of a picture of a red card, or the error of the scene. */
@@ -57,4 +59,34 @@ export async function draw() {
   const points = [...cable.points()];
   scene.dispose();
   return { pixels: [...pixels], points, threads: runtime.mode.threads, ...(await runtime.close()) };
+}
+
+/** Uses a material, a pass, a view and a pick of its own, and a material that does not compile. */
+export async function extend() {
+  const errors = [];
+  const runtime = await startWith({ workers: 1, checks: true }, ({ message }) => errors.push(message));
+  const camera = { eye: [2, 0.5, 10], target: [2, 0.5, 0], halfHeight: 0.5 };
+  const scene = createScene({ width: 4, height: 1, view: 'base-color', background: 'transparent', camera });
+  const material = defineMaterial({
+    name: 'Dyed',
+    extends: standardMaterial,
+    parameters: { dye: t.vec3 },
+    defaults: { dye: [1, 0, 0] },
+    surface: 'surface.baseColor *= parameters.dye;',
+  });
+  const model = scene.addModel(card([0, 0, 1, 1], {}), { material });
+  const pair = scene.addMany(model, { positions: [0, 0, 0, 1, 0, 0] });
+  model.materials[0].set({ baseColorMap: scene.addTexture(image([[WHITE]])) });
+  model.materials[0].setFor(pair.at(1), { dye: [0, 1, 0] });
+  const wrong = defineMaterial({ name: 'Wrong', surface: '\nsurface.alpha = foam;' });
+  scene.add(scene.addModel(card([2, 0, 3, 1]), { material: wrong }));
+  scene.addView({ viewport: [3, 0, 1, 1], background: [0, 0, 1], layers: [] });
+  scene.addPass(bloom);
+  scene.addPass(rotate.overlay);
+  await runtime.frame(() => scene.render());
+  const { pixels } = await scene.readPixels();
+  const hit = await scene.pick(1, 0);
+  scene.dispose();
+  const { leaks } = await runtime.close();
+  return { pixels: [...pixels], isPicked: hit.instance === pair.at(1), errors, leaks };
 }
