@@ -3,7 +3,7 @@ import { defineCommand, t } from '../../core.js';
 import { renderSceneOf } from '../render/render-scene.js';
 
 export const addProgram = defineCommand({
-  name: 'AddMaterialProgram',
+  name: 'AddSceneProgram',
   args: { scene: t.u32, program: t.u32, json: t.string, layout: t.bindGroupLayout },
   run({ scene, program, json, layout }) {
     renderSceneOf(scene).materials.addProgram({ id: program, code: JSON.parse(json), layout });
@@ -12,7 +12,7 @@ export const addProgram = defineCommand({
 
 /** The render thread takes over the reference to `group`. */
 export const setMaterial = defineCommand({
-  name: 'SetMaterial',
+  name: 'SetSceneMaterial',
   args: {
     scene: t.u32,
     id: t.u32,
@@ -31,13 +31,13 @@ export const setMaterial = defineCommand({
 });
 
 export const removeMaterial = defineCommand({
-  name: 'RemoveMaterial',
+  name: 'RemoveSceneMaterial',
   args: { scene: t.u32, id: t.u32 },
   run: ({ scene, id }) => renderSceneOf(scene).materials.delete(id),
 });
 
 export const assignMaterials = defineCommand({
-  name: 'AssignMaterials',
+  name: 'AssignSceneMaterials',
   args: { scene: t.u32, model: t.u32, materials: t.int32Array },
   run({ scene, model, materials }) {
     const renderScene = renderSceneOf(scene);
@@ -47,7 +47,7 @@ export const assignMaterials = defineCommand({
 });
 
 export const writeParameters = defineCommand({
-  name: 'WriteMaterialParameters',
+  name: 'WriteSceneParameters',
   args: { buffer: t.buffer, offset: t.u32, words: t.int32Array },
   needs: 'rhi',
   run: ({ buffer, offset, words }, rhi) => rhi.writeBuffer(buffer, offset, words),

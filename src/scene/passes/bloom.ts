@@ -55,7 +55,7 @@ const screenWgsl = /* wgsl */ `
  * scene.addPass(bloom, { threshold: 1, intensity: 0.6 });
  */
 export const bloom = definePass({
-  name: 'Bloom',
+  name: 'Standard bloom',
   at: 'afterToneMapping',
   parameters: { threshold: t.f32, intensity: t.f32, spread: t.f32 },
   defaults: { threshold: 1, intensity: 1, spread: 0.6 },

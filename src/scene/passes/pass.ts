@@ -13,7 +13,7 @@ type Values = Readonly<Record<string, unknown>>;
 const placeArgs = { scene: t.u32, view: t.u32, pass: t.u32 };
 
 const enablePass = defineCommand({
-  name: 'EnablePass',
+  name: 'EnableScenePass',
   args: { ...placeArgs, isEnabled: t.bool },
   run({ scene, view, pass, isEnabled }) {
     (renderSceneOf(scene).renderer.view(view).passes.passes.get(pass) as PassProxy).isEnabled = isEnabled;
@@ -21,7 +21,7 @@ const enablePass = defineCommand({
 });
 
 const removePass = defineCommand({
-  name: 'RemovePass',
+  name: 'RemoveScenePass',
   args: placeArgs,
   run: ({ scene, view, pass }) => renderSceneOf(scene).renderer.view(view).passes.remove(pass),
 });

@@ -90,7 +90,7 @@ export const removePage = defineCommand({
 });
 
 export const removeView = defineCommand({
-  name: 'RemoveView',
+  name: 'RemoveSceneView',
   args: { scene: t.u32, view: t.u32 },
   run: ({ scene, view }) => renderSceneOf(scene).renderer.removeView(view),
 });
@@ -118,7 +118,7 @@ export const readPicture = defineCommand({
 
 /** Returns the words of `Picked`. */
 export const pickPixel = defineCommand({
-  name: 'PickPixel',
+  name: 'PickInScene',
   args: { scene: t.u32, frame: frameType, x: t.u32, y: t.u32 },
   needs: 'immediate',
   returns: t.uint8Array,
