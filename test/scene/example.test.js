@@ -36,3 +36,8 @@ test('the thumbnail example draws each model alone and framed', () => {
     [false, true, false],
   ]);
 });
+
+test("the guide's component is the one in examples/", () => {
+  const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8');
+  expect(read('docs/guides/components.md')).toContain(read('examples/custom-component/trail.js'));
+});
