@@ -13,29 +13,12 @@ const runtime = await start({ backend, worker: import.meta.url });
 const scene = createScene({ background: [0.98, 0.95, 0.88], environment: { intensity: 0.6 }, floor: 0 });
 scene.addPass(ink, { spacing: 7 });
 
+// Five corners at the front, and five at the back.
+const gables = [0, 1, 2, 0, 2, 4, 4, 2, 3, 5, 7, 6, 5, 9, 7, 9, 8, 7];
+const wall = (a, b) => [a, a + 5, b + 5, a, b + 5, b];
 const house = scene.addMesh({
   positions: [1, -1].flatMap((z) => [-1, 0, z, 1, 0, z, 1, 2, z, 0, 3, z, -1, 2, z]),
-  indices: [
-    0,
-    1,
-    2,
-    0,
-    2,
-    4,
-    4,
-    2,
-    3,
-    5,
-    7,
-    6,
-    5,
-    9,
-    7,
-    9,
-    8,
-    7,
-    ...[1, 2, 3, 4].flatMap((a) => [a, a + 5, ((a + 1) % 5) + 5, a, ((a + 1) % 5) + 5, (a + 1) % 5]),
-  ],
+  indices: [gables, wall(1, 2), wall(2, 3), wall(3, 4), wall(4, 0)].flat(),
 });
 const TINTS = [
   [1, 0.55, 0.4],

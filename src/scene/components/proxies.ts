@@ -127,7 +127,7 @@ export const removeMesh = defineCommand({
 });
 
 export const detachComponent = defineCommand({
-  name: 'DetachComponent',
+  name: 'DetachSceneComponent',
   args: { scene: t.u32, component: t.u32 },
   run: ({ scene, component }) => proxiesOf(scene).detach(component),
 });

@@ -115,7 +115,7 @@ class SurfaceSampler {
 const samplerOf = (scene: number): SurfaceSampler => renderSceneOf(scene).extension(SurfaceSampler);
 
 export const addSurface = defineCommand({
-  name: 'AddSurface',
+  name: 'AddSceneSurface',
   args: {
     scene: t.u32,
     source: t.struct({
@@ -131,7 +131,7 @@ export const addSurface = defineCommand({
 });
 
 export const removeSurface = defineCommand({
-  name: 'RemoveSurface',
+  name: 'RemoveSceneSurface',
   args: { scene: t.u32, points: t.buffer },
   run({ scene, points }) {
     const { sources } = samplerOf(scene);
@@ -142,7 +142,7 @@ export const removeSurface = defineCommand({
 });
 
 export const sampleSurfaces = defineCommand({
-  name: 'SampleSurfaces',
+  name: 'SampleSceneSurfaces',
   args: { scene: t.u32, surfaces: t.array(t.buffer) },
   needs: 'immediate',
   run: ({ scene, surfaces }, immediate) => samplerOf(scene).sampleAll(immediate, surfaces),

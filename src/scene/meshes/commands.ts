@@ -20,7 +20,7 @@ export const setRigBox = defineCommand({
 
 /** The data is in the heap, so its size is not bound by the queue's. */
 export const writeMesh = defineCommand({
-  name: 'WriteMesh',
+  name: 'WriteSceneMesh',
   args: { buffer: t.buffer, offset: t.u32, data: t.block(Uint32Array) },
   needs: 'rhi',
   run: ({ buffer, offset, data }, rhi) => rhi.writeBuffer(buffer, offset, heap.view(data)),
@@ -28,7 +28,7 @@ export const writeMesh = defineCommand({
 
 /** This and the next are for a model with one mesh. */
 export const replaceMesh = defineCommand({
-  name: 'ReplaceMesh',
+  name: 'ReplaceSceneMesh',
   args: { scene: t.u32, model: t.u32, mesh: meshType },
   run({ scene, model, mesh }) {
     const renderScene = renderSceneOf(scene);
@@ -38,7 +38,7 @@ export const replaceMesh = defineCommand({
 });
 
 export const setIndexCount = defineCommand({
-  name: 'SetIndexCount',
+  name: 'SetSceneIndexCount',
   args: { scene: t.u32, model: t.u32, count: t.u32 },
   run({ scene, model, count }) {
     const renderScene = renderSceneOf(scene);

@@ -58,7 +58,7 @@ export const removeModel = defineCommand({
 const { table: pages } = instancePages;
 
 export const addPage = defineCommand({
-  name: 'AddPage',
+  name: 'AddScenePage',
   args: {
     scene: t.u32,
     model: t.u32,
@@ -84,7 +84,7 @@ export const addPage = defineCommand({
 });
 
 export const removePage = defineCommand({
-  name: 'RemovePage',
+  name: 'RemoveScenePage',
   args: { scene: t.u32, model: t.u32, handle: pages.handle },
   run: ({ scene, model, handle }) => renderSceneOf(scene).removePage(model, handle),
 });
