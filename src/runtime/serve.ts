@@ -13,7 +13,7 @@ import { runNext } from '../tasks/run.js';
 import { markReady, Phase, shareRhiState } from '../threads/lifecycle.js';
 import { asFatal, failRuntime } from '../threads/table.js';
 import type { ThreadSetup } from './setup.js';
-import { attachThread, detachThread, loadRhi, phaseToAttachRhi } from './wiring.js';
+import { attachThread, detachThread, loadRhi, phaseToAttachRhi, requireOneCopy } from './wiring.js';
 import { workInEventLoopUntil, workUntil } from './work-loop.js';
 import { workerEntry } from './worker-threads.js';
 
@@ -63,6 +63,7 @@ export async function runThread(setup: ThreadSetup, entry: string): Promise<void
   const nonIsolated = setup.ports.link && (await import('./wiring-non-isolated.js'));
   let link: WorkerLink | undefined;
   try {
+    if (nonIsolated) requireOneCopy(nonIsolated.context);
     nonIsolated?.preferWebAssembly(setup);
     attachThread(setup);
     link = nonIsolated?.linkToPage(setup);

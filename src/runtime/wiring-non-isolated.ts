@@ -8,6 +8,8 @@ import { reserveWebAssembly } from './reserve.js';
 import type { ThreadSetup } from './setup.js';
 import { delayInEventLoop } from './work-loop.js';
 
+export { context } from '../base/context.js';
+
 /** Call it once the page has attached to its memory. There is no link when there is no other thread. */
 export function linkToWorker({ ports }: ThreadSetup): PageLink | undefined {
   useUnsharedAtomics();

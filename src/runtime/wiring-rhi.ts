@@ -1,6 +1,5 @@
 // The part of the wiring that joins a back end to the command core. It is loaded with the back end.
 import { context, GAME_THREAD } from '../base/context.js';
-import { RenderpipeError } from '../base/errors.js';
 import { locals } from '../base/locals.js';
 import { Flag, Header } from '../commands/queue/format.js';
 import { runAtOnce } from '../commands/queue/replay.js';
@@ -31,17 +30,7 @@ function runCall(call: Address): boolean {
   return true;
 }
 
-/**
- * tsx runs a CommonJS program by turning all that it requires into CommonJS too. This module, which comes through
- * import(), then belongs to a second copy of the package, which knows nothing of the first one's runtime.
- */
-export function requireOneCopy(): void {
-  if (context.attached) return;
-  throw new RenderpipeError(
-    'RP_THREAD_FAILED',
-    'renderpipe was loaded twice, as tsx does for CommonJS. Name your files .mts, or put "type": "module" in package.json.',
-  );
-}
+export { context } from '../base/context.js';
 
 /** Has this thread's commands use `rhi`. */
 export function useRhi(rhi: RhiHost): void {

@@ -8,6 +8,7 @@ import {
   RENDER_THREAD,
   type Role,
 } from '../base/context.js';
+import { RenderpipeError } from '../base/errors.js';
 import { type Locals, locals, useLocals } from '../base/locals.js';
 import type { SettingName } from '../base/settings/table.js';
 import { settingValues, storeSetting } from '../base/settings/values.js';
@@ -168,12 +169,25 @@ export function phaseToAttachRhi(plan: Plan): number {
   return context.thread === plan.executor ? Phase.rhiCreated : Phase.deviceOpen;
 }
 
+/**
+ * `seen` is the context of a module that came through import(). If that belongs to a second copy of the package, it
+ * knows nothing of the first one's runtime.
+ */
+export function requireOneCopy(seen: typeof context): void {
+  if (seen === context) return;
+  throw new RenderpipeError(
+    'RP_THREAD_FAILED',
+    'renderpipe was loaded twice, as tsx does for CommonJS. Name your files .mts, or put "type": "module" in package.json. ' +
+      "In a page, take any query out of the URL of the worker's bundle, since its chunks import it without one.",
+  );
+}
+
 /** Loads the back end together with its wiring, which a program that draws nothing can do without. */
 export async function loadRhi(
   backend: Backend,
 ): Promise<{ rhi: RhiHost; attach(plan: Plan): Promise<void> }> {
-  const [rhi, { attachRhi, requireOneCopy }] = await Promise.all([backend.load(), import('./wiring-rhi.js')]);
-  requireOneCopy();
+  const [rhi, { attachRhi, context: seen }] = await Promise.all([backend.load(), import('./wiring-rhi.js')]);
+  requireOneCopy(seen);
   return { rhi, attach: (plan) => attachRhi(rhi, plan) };
 }
 

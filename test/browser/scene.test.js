@@ -50,3 +50,19 @@ test.each([true, false])(
   },
   120_000,
 );
+
+test.each([true, false])(
+  "a worker's bundle that its own chunks load again is refused, with isolation %s",
+  async (isolated) => {
+    const browser = await launchBrowser();
+    onTestFinished(() => browser.close());
+    const site = await serveFolder(new URL('..', import.meta.url), {
+      isolated,
+      bundled: ['/browser/pages/scene-worker.js'],
+    });
+    onTestFinished(() => site.close());
+    const page = await openPage(browser, site.url);
+    expect(await page.call('/browser/pages/scene.js', 'startAtQuery')).toMatch(/loaded twice.*query/s);
+  },
+  40_000,
+);

@@ -90,3 +90,12 @@ export async function extend() {
   const { leaks } = await runtime.close();
   return { pixels: [...pixels], isPicked: hit.instance === pair.at(1), errors, leaks };
 }
+
+/** The message with which the runtime refuses to start, if it does. */
+export async function startAtQuery() {
+  const worker = () => new Worker('/browser/pages/scene-worker.js?v=2', { type: 'module' });
+  return start({ backend: webgpu(), worker, settings: { workers: 0 } }).then(
+    (runtime) => runtime.close(),
+    ({ message }) => message,
+  );
+}
