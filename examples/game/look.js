@@ -42,10 +42,8 @@ export const painted = defineMaterial({
   name: 'Painted',
   parameters: { flash: t.f32, gloom: t.f32 },
   wgsl: lightingWgsl,
-  // The scene multiplies the base colour by the instance's tint, so from white, `shade` gets the tint alone.
-  surface: 'surface.baseColor = vec3f(1.0);',
   shade: /* wgsl */ `
-    let albedo = in.color.rgb * mix(vec3f(1.0), surface.baseColor, in.uv0.y);
+    let albedo = in.color.rgb * mix(vec3f(1.0), in.tint, in.uv0.y);
     let facing = saturate(dot(in.normal, in.toViewer));
     let rim = (1.0 - facing) * (1.0 - facing);
     // Paper is brightest where the flame is seen straight through it.

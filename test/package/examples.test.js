@@ -5,7 +5,8 @@ import { expect, test } from 'vitest';
 import { readPicture, startProgram } from '../apps/cli/command.js';
 import { install, manifest, ROOT } from './install.js';
 
-const EXAMPLES = ['custom-material', 'post-effect', 'custom-component'];
+const EXAMPLES = ['custom-material', 'post-effect', 'custom-component', 'game'];
+const SMALL_GAME = ['--width=480', '--height=270', '--crowd=150'];
 
 // Dawn refuses Mesa's software driver, and takes the one that comes with Chromium.
 const DAWN = {
@@ -22,7 +23,11 @@ function projectWith(name) {
 
 async function draw(project, name, file, env) {
   const options = { cwd: project, env: { ...process.env, ...env, DISPLAY: undefined } };
-  const run = await startProgram(process.execPath, [join(name, 'main.js'), file], options).done;
+  const run = await startProgram(
+    process.execPath,
+    [join(name, 'main.js'), file, ...(name === 'game' ? SMALL_GAME : [])],
+    options,
+  ).done;
   expect(run.status, run.stderr).toBe(0);
   expect(run.stderr).not.toMatch(/RP_|leaks/);
   return readPicture(project, file).data;

@@ -1,5 +1,5 @@
 import { type Fields, onClose, RenderpipeError, requireSyncPoint } from '../../core.js';
-import type { Bounds, Model } from '../../model/index.js';
+import type { Bounds, Model, Vector3 } from '../../model/index.js';
 import { Extent } from '../affine.js';
 import type { Scene } from '../api.js';
 import type { Cable, CableOptions, Emitter, EmitterOptions, Groom, GroomOptions } from '../built-in/api.js';
@@ -162,6 +162,11 @@ class GameScene implements Scene {
   async pick(x: number, y: number): Promise<Hit | null> {
     this.checkLive();
     return this.views.pick(x, y);
+  }
+
+  project(point: Vector3): ReturnType<Scene['project']> {
+    this.checkLive();
+    return this.views.main.project(point);
   }
 
   dispose(): void {

@@ -26,6 +26,7 @@ export const FRAGMENT_MEMBERS = {
   uv1: 'vec2f',
   color: 'vec4f',
   meshPosition: 'vec3f',
+  tint: 'vec3f',
   pixel: 'vec2f',
   isFront: 'bool',
 } as const;

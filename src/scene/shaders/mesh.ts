@@ -52,7 +52,7 @@ function planOf(program: Program, { shading, isMasked }: MeshVariant) {
     normal,
     tangent,
     meshPosition: names('meshPosition'),
-    tint: isSeen,
+    tint: isSeen || names('tint'),
     row: shading === 'pick',
     record: program.overrides.fields.some(({ name }) => words.has(name)),
   };
@@ -201,6 +201,7 @@ function runSurfaceWgsl(program: Program, { varyings: has, surface, words }: Pla
   ${when(has.position, placeWgsl)}
   ${when(has.normal, faceWgsl)}
   ${when(has.tangent, 'in.tangent = given.tangent;')}
+  ${when(has.tint, 'in.tint = given.tint;')}
   ${when(has.meshPosition, 'in.meshPosition = given.meshPosition;')}
   ${program.varyings.map(({ name }, index) => `in.${name} = given.own${index};`).join('\n  ')}
   loadParameters(${has.record ? 'given.record' : '0u'});

@@ -57,6 +57,11 @@ export interface Viewing {
    * hit?.instance?.set({ tint: [1, 0, 0] });
    */
   pick(x: number, y: number): Promise<Hit | null>;
+  /**
+   * Where the present camera shows a point of the world: in pixels from the top left, which may lie outside the picture,
+   * and with its distance in front of the camera. Null for a point that is not in front of it.
+   */
+  project(point: Vector3): { readonly x: number; readonly y: number; readonly distance: number } | null;
 }
 
 /**

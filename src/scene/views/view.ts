@@ -1,5 +1,7 @@
 // A view on the game thread. The scene's own picture is a view too, with no options of its own.
+import { vec3d } from 'wgpu-matrix';
 import { device, enqueue, type Fields, KnownKeys, RenderpipeError, TextureUsage } from '../../core.js';
+import type { Vector3 } from '../../model/index.js';
 import { checkCount, checkFinite, checkVector, refuse, stale } from '../game/checks.js';
 import { sceneKeys } from '../game/keys.js';
 import { type Described, describeOptions } from '../game/options.js';
@@ -164,6 +166,16 @@ export class AddedView implements View {
       this.noteFailure(drawn, error);
       throw error;
     }
+  }
+
+  project(point: Vector3): ReturnType<View['project']> {
+    this.checkLive();
+    const { camera, width, height } = { ...this.host.options, ...this.options };
+    const offset = vec3d.subtract(checkVector('point', point), camera.eye);
+    const [right, up, back] = [0, 4, 8].map((row) => vec3d.dot(camera.viewFromWorld.subarray(row), offset));
+    if (back >= 0) return null;
+    const scale = height / 2 / (camera.halfHeight - camera.slope * back);
+    return { x: width / 2 + right * scale, y: height / 2 - up * scale, distance: -back };
   }
 
   remove(): void {

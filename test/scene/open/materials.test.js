@@ -316,6 +316,13 @@ onEachBackend((stage) => {
     expect(await stage.letters()).toBe('G');
   });
 
+  test("a material can read its instance's tint", async () => {
+    const scene = stage.open(1, 1, DARK);
+    const material = scene.addMaterial(defineMaterial({ name: 'Tinted', shade: 'return in.tint.gbr;' }));
+    addCards(scene, material)[0].set({ tint: [0.5, 0, 0] });
+    expectNear(pixelAt(await stage.draw(), 0, 0), [0, 0, 188, 255]);
+  });
+
   test("vertex colours and an instance's tint multiply a user's material", async () => {
     const scene = stage.open(1, 1);
     const data = card([0, 0, 1, 1], {}, { colors: corners([0, 1, 1, 1]) });

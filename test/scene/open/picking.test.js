@@ -60,6 +60,11 @@ onEachBackend((stage) => {
         Array.from({ length: 16 * 12 }, (_, i) => scene.pick(i % 16, Math.floor(i / 16))),
       );
       expect(hits.filter(Boolean).length).toBeGreaterThan(25);
+      for (const [i, hit] of hits.entries()) {
+        const { x, y } = hit ? scene.project(hit.point) : {};
+        if (hit) expectNear([x, y], [(i % 16) + 0.5, Math.floor(i / 16) + 0.5], 0.1);
+      }
+      expect(scene.project([0.5, 1.5, 3])).toBe(null);
       // A pixel whose middle lies on an edge may round either way.
       expect(hits.filter((hit, i) => (hit !== null) !== pixels[i * 4 + 3] > 0).length).toBeLessThanOrEqual(1);
     },
