@@ -6,6 +6,7 @@ import { parseSync } from 'rolldown/utils';
 
 /** The core only re-exports the device, and a page that draws nothing should not have to load it. */
 const DEVICE = 'rhi/index.js';
+const VULKAN_DRIVER = 'backends/vulkan/driver.js';
 const THREAD_ENTRY = 'runtime/thread-entry.js';
 
 function readModule(dist, file) {
@@ -50,8 +51,13 @@ export function planChunks(dist, manifest) {
   }
 
   const core = add('chunks/core.js', [exported('.')], (file) => file !== DEVICE);
+  // What a page shares with the Vulkan back end must not land in its chunks, or the page would load them.
+  const vulkan = importedFrom([exported('./vulkan'), VULKAN_DRIVER]);
+  const alsoInPages = importedFrom([exported('./webgpu'), 'backends/webgpu/driver.js']).filter((file) =>
+    vulkan.includes(file),
+  );
   // "sideEffects" in package.json names every .js file, so bundlers drop only this one when nothing uses it.
-  const device = add('chunks/device.mjs', [DEVICE, 'rhi/driver/index.js']);
+  const device = add('chunks/device.mjs', [DEVICE, 'rhi/driver/index.js', ...alsoInPages]);
 
   // The core imports Node's platform, so that takes nothing which imports the core, or which a page needs too.
   const separate = [THREAD_ENTRY, inNode('#worker-threads')];
@@ -68,7 +74,7 @@ export function planChunks(dist, manifest) {
 
   add('chunks/null.js', [exported('./null')]);
   add('chunks/vulkan.js', [exported('./vulkan')]);
-  add('backends/vulkan/driver.js', ['backends/vulkan/driver.js']);
+  add(VULKAN_DRIVER, [VULKAN_DRIVER]);
   add('chunks/graph.js', [exported('./graph')]);
   add('chunks/scene.js', [exported('./scene')]);
   add('chunks/overlay.js', [exported('./overlay')]);
