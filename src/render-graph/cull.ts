@@ -16,7 +16,8 @@ export function cull(passes: readonly PassNode[]): LivePass[] {
   for (let index = passes.length - 1; index >= 0; index--) {
     const node = passes[index];
     const { pass, reads, writes, overwrites } = node;
-    let isLive = Boolean(pass.sideEffect);
+    let isLive =
+      Boolean(pass.sideEffect) || (node.type === 'render' && node.pass.occlusionQuerySet !== undefined);
     for (const resource of writes) isLive ||= resource.transient === null || needed.has(resource);
     if (!isLive) continue;
     const lastUses = new Set<ResourceNode>();

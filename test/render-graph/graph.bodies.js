@@ -183,3 +183,16 @@ export const WithKeptStencil = defineGraphRun('WithKeptStencil', (builder) => {
     depthStencilAttachment: { texture, depthClearValue: 1, stencilReadOnly: true },
   });
 });
+
+/** The second pass writes nothing but its query. */
+export const WithQueries = defineGraphRun('WithQueries', (builder) => {
+  const texture = builder.createTexture({ label: 'depth', size: [8, 8], format: 'depth32float', usage });
+  const occlusionQuerySet = device.createQuerySet({ type: 'occlusion', count: 1 });
+  builder.addRenderPass({ label: 'occluders', depthStencilAttachment: { texture, depthClearValue: 1 } });
+  builder.addRenderPass({
+    label: 'queries',
+    depthStencilAttachment: { texture, depthReadOnly: true },
+    occlusionQuerySet,
+  });
+  device.release(occlusionQuerySet);
+});

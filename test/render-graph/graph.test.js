@@ -16,6 +16,7 @@ import {
   TwoParallelPasses,
   UseUndeclared,
   WithKeptStencil,
+  WithQueries,
   WithUnneededPasses,
   WithUnreadAttachment,
 } from './graph.bodies.js';
@@ -135,4 +136,8 @@ test('a pass that clears the depth and keeps the stencil needs the pass that wro
     'attach texture "mask" clear discard',
     'attach stencil of texture "mask" load store',
   ]);
+});
+
+test('a pass with occlusion queries is kept, with the passes that it needs', async () => {
+  expect(await run(WithQueries)).toMatchObject({ recorded: ['occluders', 'queries'], culled: [] });
 });
