@@ -409,3 +409,22 @@ test('of two pipelines that fail, only the optional one gets an object, which is
     'destroy render pipeline "optional: true"',
   ]);
 });
+
+test("a member in an entry point's attribute is not the variable or override of the same name", () => {
+  const pipeline = kernel(`const size = vec2(1, 1); ${at(0)} var<storage> used: f32;
+    ${at(1)} var<storage> x: f32; override y: f32;
+    @compute @workgroup_size(size.x, size.y) fn main() { _ = used; }`);
+  expect(entriesOf(pipeline).map(({ binding }) => binding)).toEqual([0]);
+});
+
+test.each([
+  'ptr < 2',
+  'ptr <= 2',
+  'ptr < 2 && ptr > 0',
+  'ptr < vec2<i32>(2).x',
+  'array<i32, (2 >> 1)>(1)[0] < ptr',
+])('a local may have the name of a type, as in %s', (comparison) => {
+  const pipeline = kernel(`${at(0)} var t: texture_2d<f32>; ${at(1)} var s: sampler;
+      ${main(`let ptr = 1; _ = textureSampleLevel(t, s, vec2f(), f32(${comparison}));`)}`);
+  expect(entriesOf(pipeline)[0].texture.sampleType).toBe('float');
+});

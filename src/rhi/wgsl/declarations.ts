@@ -117,7 +117,11 @@ export function namesUsedBy(declaration: Declaration): Set<string> {
 
 /** The tokens that name something at module scope: not members, attributes, or what the declaration's locals hide. */
 export function referencesIn({ keyword, tokens, attributes }: Declaration): Set<Token> {
-  const used = new Set([...attributes].flatMap(([name, args]) => (TAKES_WORDS.includes(name) ? [] : args)));
+  const used = new Set(
+    [...attributes].flatMap(([name, args]) =>
+      TAKES_WORDS.includes(name) ? [] : args.filter((_, index) => args[index - 1]?.text !== '.'),
+    ),
+  );
   const body = keyword === 'fn' ? find(tokens, 0, '{') : tokens.length;
   // Each local is in scope from one index to another.
   const locals = new Map<string, [from: number, to: number][]>();

@@ -59,7 +59,7 @@ export class Parser {
 
   name(): Name {
     const token = this.next();
-    const template = TAKES_TEMPLATE.test(token.text) && this.accept('<') ? this.list('>') : [];
+    const template = this.opensTemplate() && this.accept('<') ? this.list('>') : [];
     return { kind: 'name', token, template, args: this.accept('(') ? this.list(')') : null };
   }
 
@@ -72,6 +72,24 @@ export class Parser {
       this.skip(operator);
       left = { kind: 'binary', operator, left, right: this.expression(inTemplate, level + 1) };
     }
+  }
+
+  /** A local may have a type's name, as in `ptr < end`. So the `<` must be closed within the same expression. */
+  private opensTemplate(): boolean {
+    const opens = (index: number) =>
+      this.peek(OPERATOR, index) === '<' && TAKES_TEMPLATE.test(this.tokens[index - 1].text);
+    if (!opens(this.index)) return false;
+    let [templates, brackets] = [0, 0];
+    for (let index = this.index; index < this.tokens.length && brackets >= 0; index++) {
+      const { text } = this.tokens[index];
+      if (text === '(' || text === '[') brackets++;
+      else if (text === ')' || text === ']') brackets--;
+      else if (brackets > 0) continue;
+      else if (opens(index)) templates++;
+      else if (text === '>' && --templates === 0) return true;
+      else if (['&&', '||'].includes(this.peek(OPERATOR, index) ?? '')) break;
+    }
+    return false;
   }
 
   private list(end: string): Expression[] {
@@ -112,8 +130,8 @@ export class Parser {
     return this.tokens[this.index++];
   }
 
-  private peek(pattern: RegExp): string | undefined {
-    pattern.lastIndex = this.tokens[this.index]?.at ?? this.source.length;
+  private peek(pattern: RegExp, index = this.index): string | undefined {
+    pattern.lastIndex = this.tokens[index]?.at ?? this.source.length;
     return pattern.exec(this.source)?.[0];
   }
 
