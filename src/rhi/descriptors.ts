@@ -219,6 +219,7 @@ export interface ColorAttachment<Texture = TextureHandle> {
   resolveArrayLayer?: number;
   /** By default 'clear' when there is a `clearValue`, and otherwise 'load'. */
   loadOp?: Choice<'loadOp'>;
+  /** By default 'store'. After 'discard' the contents are zeros on WebGPU, and undefined on Vulkan. */
   storeOp?: Choice<'storeOp'>;
   clearValue?: ArrayLike<number>;
 }

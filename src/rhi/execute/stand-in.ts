@@ -4,9 +4,6 @@ import type { Description } from '../driver/descriptions.js';
 import type { RenderPipelineDescription } from '../driver/pipeline-descriptions.js';
 import { STAND_IN_MODULE } from '../driver/shader-sources.js';
 
-/** WebGPU refuses any other for a format with no stencil, which may be why the pipeline failed. */
-const NO_STENCIL = { compare: 'always', failOp: 'keep', depthFailOp: 'keep', passOp: 'keep' } as const;
-
 /** Null for a resource that has none. `hasFailed` says whether one of its layouts has failed too. */
 export function standInFor(
   description: Description,
@@ -14,7 +11,7 @@ export function standInFor(
 ): RenderPipelineDescription | null {
   if (description.kind !== 'renderPipeline' || !description.optional || description.layout.some(hasFailed))
     return null;
-  const { vertex, fragment, targets, depthStencil, multisample } = description;
+  const { vertex, fragment, targets, multisample } = description;
   const stage = { module: STAND_IN_MODULE, constants: {} };
   return {
     ...description,
@@ -22,7 +19,6 @@ export function standInFor(
     vertex: { ...stage, entryPoint: 'vertexMain', buffers: vertex.buffers },
     fragment: fragment && { ...stage, entryPoint: 'fragmentMain' },
     targets: targets.map((target) => target && { ...target, blend: null, writeMask: 0 }),
-    depthStencil: depthStencil && { ...depthStencil, stencilFront: NO_STENCIL, stencilBack: NO_STENCIL },
     multisample: { ...multisample, alphaToCoverageEnabled: false },
   };
 }

@@ -118,7 +118,9 @@ class PassReader {
       format,
       loadOp,
       storeOp,
-      clearValue: CHANNELS.map((name, channel) => (clearValue ? check.number(name, clearValue[channel]) : 0)),
+      clearValue: CHANNELS.map((name, channel) =>
+        clearValue ? clampedFor(format, check.number(name, clearValue[channel])) : 0,
+      ),
       resolve: this.resolve(given, format),
     };
   }
@@ -265,6 +267,13 @@ class PassReader {
       check.fail(`${texture} is attached twice. Use another texture, level or layer.`, 'RP_WRONG_USAGE');
     this.taken.add(key);
   }
+}
+
+/** Drivers clamp a 32-bit integer to the format, but differ on a number that is not one. */
+function clampedFor(format: ColorDescription['format'], value: number): number {
+  const { sampleType } = textureFormats[format];
+  if (sampleType === 'uint') return Math.min(Math.max(value, 0), 2 ** 32 - 1);
+  return sampleType === 'sint' ? Math.min(Math.max(value, -(2 ** 31)), 2 ** 31 - 1) : value;
 }
 
 export function useAttachments(scope: UsageScope, pass: PassDescription): void {

@@ -96,6 +96,9 @@ export function describeLayoutEntry(check: Checker, entry: BindGroupLayoutEntry)
           ),
         },
   };
+  // Samples are never filtered, and WebGPU refuses a layout that says they can be.
+  if (described.texture?.multisampled && described.texture.sampleType === 'float')
+    described.texture.sampleType = 'unfilterable-float';
   if (described.storageTexture) {
     const { format, access } = described.storageTexture;
     requireCapability(check, format, textureFormats[format].storage, 'a storage texture');

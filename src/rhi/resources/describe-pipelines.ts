@@ -147,11 +147,15 @@ function describeTarget(check: Checker, target: ColorTarget): RenderPipelineDesc
     for (const part of ['color', 'alpha'] as const)
       if (blend[part]) check.keys(`blend.${part}`, blend[part], keys.blendComponent);
   }
-  const component = (given?: BlendComponent) => ({
-    operation: check.choice('operation', given?.operation ?? 'add', 'blendOperation'),
-    srcFactor: check.choice('srcFactor', given?.srcFactor ?? 'one', 'blendFactor'),
-    dstFactor: check.choice('dstFactor', given?.dstFactor ?? 'zero', 'blendFactor'),
-  });
+  const component = (given?: BlendComponent) => {
+    const operation = check.choice('operation', given?.operation ?? 'add', 'blendOperation');
+    const srcFactor = check.choice('srcFactor', given?.srcFactor ?? 'one', 'blendFactor');
+    const dstFactor = check.choice('dstFactor', given?.dstFactor ?? 'zero', 'blendFactor');
+    // These two use no factors. Vulkan ignores them, and WebGPU refuses any but 'one'.
+    return operation === 'min' || operation === 'max'
+      ? ({ operation, srcFactor: 'one', dstFactor: 'one' } as const)
+      : { operation, srcFactor, dstFactor };
+  };
   return {
     format,
     blend: blend ? { color: component(blend.color), alpha: component(blend.alpha) } : null,
@@ -177,6 +181,10 @@ function describeDepthStencil(
     depthFailOp: check.choice('depthFailOp', stencil?.depthFailOp ?? 'keep', 'stencilOperation'),
     passOp: check.choice('passOp', stencil?.passOp ?? 'keep', 'stencilOperation'),
   });
+  // With no stencil, Vulkan ignores these, and WebGPU refuses any but the defaults.
+  const [stencilFront, stencilBack] = [face(given.stencilFront), face(given.stencilBack)].map((checked) =>
+    textureFormats[format].stencil ? checked : face(),
+  );
   return {
     format,
     depthWriteEnabled: Boolean(given.depthWriteEnabled),
@@ -184,8 +192,8 @@ function describeDepthStencil(
     depthBias: check.number('depthBias', given.depthBias ?? 0),
     depthBiasSlopeScale: check.number('depthBiasSlopeScale', given.depthBiasSlopeScale ?? 0),
     depthBiasClamp: check.number('depthBiasClamp', given.depthBiasClamp ?? 0),
-    stencilFront: face(given.stencilFront),
-    stencilBack: face(given.stencilBack),
+    stencilFront,
+    stencilBack,
     stencilReadMask: check.integer('stencilReadMask', given.stencilReadMask ?? 0xff, 0, 0xffffffff),
     stencilWriteMask: check.integer('stencilWriteMask', given.stencilWriteMask ?? 0xff, 0, 0xffffffff),
   };

@@ -15,6 +15,8 @@ export interface ShaderBinding {
   readonly multisampled?: boolean;
   readonly scalar?: Scalar;
   readonly writable?: boolean;
+  /** For a storage texture that declares one. */
+  readonly format?: string;
 }
 
 export type Scalar = 'float' | 'sint' | 'uint';
@@ -42,6 +44,14 @@ export interface EntryPoint {
 const Decoration = { BufferBlock: 3, NonWritable: 24, Location: 30, Binding: 33, DescriptorSet: 34 };
 const STAGES: Record<number, Stage> = { 0: 'vertex', 4: 'fragment', 5: 'compute' };
 const DIMENSIONS = ['1d', '2d', '3d', 'cube'];
+/** SPIR-V's image formats from 1 on, by WebGPU's names. */
+const IMAGE_FORMATS = `
+  rgba32float rgba16float r32float rgba8unorm rgba8snorm rg32float rg16float rg11b10ufloat r16float rgba16unorm
+  rgb10a2unorm rg16unorm rg8unorm r16unorm r8unorm rgba16snorm rg16snorm rg8snorm r16snorm r8snorm
+  rgba32sint rgba16sint rgba8sint r32sint rg32sint rg16sint rg8sint r16sint r8sint
+  rgba32uint rgba16uint rgba8uint r32uint rgb10a2uint rg32uint rg16uint rg8uint r16uint r8uint r64uint r64sint`
+  .trim()
+  .split(/\s+/);
 /** Drivers keep variables, and values that are soon used, in registers up to about these sizes. */
 const SMALL_VARIABLE_BYTES = 64;
 const SMALL_VALUE_BYTES = 1024;
@@ -182,13 +192,16 @@ class Reflection {
     if (storage === Storage.Uniform) return { ...place, kind: 'uniform buffer' };
     if (definition.op === Op.TypeSampler) return { ...place, kind: 'sampler' };
     if (definition.op !== Op.TypeImage) return { ...place, kind: 'other' };
-    const [, sampledType, dimension, , arrayed, multisampled, access] = definition.operands;
+    const [, sampledType, dimension, , arrayed, multisampled, access, format] = definition.operands;
+    const isStorage = access === READ_AND_WRITTEN_WITHOUT_SAMPLER;
     return {
       ...place,
-      kind: access === READ_AND_WRITTEN_WITHOUT_SAMPLER ? 'storage texture' : 'texture',
+      kind: isStorage ? 'storage texture' : 'texture',
       dimension: `${DIMENSIONS[dimension]}${arrayed ? '-array' : ''}`,
       multisampled: multisampled === 1,
       scalar: this.scalar(sampledType),
+      writable: isStorage && this.decoration(id, Decoration.NonWritable) === undefined,
+      format: isStorage ? IMAGE_FORMATS[format - 1] : undefined,
     };
   }
 }

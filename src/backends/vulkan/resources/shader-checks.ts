@@ -81,8 +81,12 @@ export function checkBindings(pipeline: number, layout: readonly number[], entry
       throw refuse(`where the layout has a ${inWords(provided(given))}.`);
     if (!(given.visibility & stageFlags[stage]))
       throw refuse(`which it cannot see. Add ShaderStage.${stage.toUpperCase()} to its visibility.`);
-    if (used.writable && given.buffer?.type !== 'storage')
+    if (used.writable && given.buffer?.type === 'read-only-storage')
       throw refuse("and may write it. Give it the type 'storage' in the layout.");
+    if (used.writable && given.storageTexture?.access === 'read-only')
+      throw refuse("and may write it. Give it the access 'write-only' or 'read-write' in the layout.");
+    if (used.format && used.format !== given.storageTexture?.format)
+      throw refuse(`as ${used.format}, where the layout has ${given.storageTexture?.format}.`);
   }
 }
 
