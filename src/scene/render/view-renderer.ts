@@ -88,7 +88,9 @@ export class ViewRenderer {
       : picture;
     if (isPremultiplied) uniforms.keepPremultiplied();
     this.addOutputPass(builder, frame, scene.color, color, format);
-    const drawn = { ...scene, color, format, isOpaque: !isPremultiplied } as const;
+    const drawn: Targets | undefined = isDrawnOver
+      ? { ...scene, color, format, isOpaque: !isPremultiplied }
+      : undefined;
     this.addOwn(builder, 'afterToneMapping', frame, drawn);
     for (const { request, renderer } of insets)
       addInset(builder, fullScreen, renderer.picture as TextureHandle, request, color, format, frame);
@@ -196,21 +198,23 @@ export class ViewRenderer {
         blended: isLast ? drawing.meshesOf(blended, mode | Mode.blended) : undefined,
       }));
     };
-    const targets = { format, depth, depthSamples: sampleCount } as const;
+    const targetsOn = (texture: GraphTexture, samples: 1 | 4, resolved?: GraphTexture): Targets => ({
+      color: texture,
+      format,
+      samples,
+      depth,
+      depthSamples: sampleCount,
+      light: resolved,
+    });
     if (passes.has('afterOpaque')) {
       addBasePass('Opaque', true, false);
-      this.addOwn(builder, 'afterOpaque', frame, {
-        ...targets,
-        color,
-        samples: sampleCount,
-        light: undefined,
-      });
+      this.addOwn(builder, 'afterOpaque', frame, targetsOn(color, sampleCount));
       addBasePass('Blended', false, true);
     } else {
       // Blended geometry shares the pass, so that the samples and the depth never have to be stored.
       addBasePass('Base', true, true);
     }
-    return { ...targets, color: light, samples: 1, light };
+    return targetsOn(light, 1, light);
   }
 
   private addOutputPass(

@@ -196,9 +196,10 @@ export class AddedView implements View {
   }
 
   /** What to ask of the render thread, given the frame that its options describe. */
-  request(described: Frame): ViewRequest {
+  request(described: Frame, mainSurface: number | undefined): ViewRequest {
     const frame = this.hasShadows ? described : { ...described, hasShadows: false };
-    const { ownTexture, corner, surface } = this;
+    const { ownTexture, corner } = this;
+    const surface = this.id === MAIN_VIEW ? mainSurface : this.surface;
     const { library, changes } = this.host.context;
     const texture = ownTexture && library.textures.has(ownTexture) ? ownTexture : undefined;
     // A view that sees its own texture would otherwise carry a failed frame into every later one.

@@ -2,13 +2,44 @@
 import { enqueue, syncScope } from '../../core.js';
 import { checkFinite } from '../game/checks.js';
 import { sceneKeys } from '../game/keys.js';
-import { checkLightLimits, SceneLights } from '../game/lights.js';
+import { checkLightLimits, type Lighting, SceneLights } from '../game/lights.js';
 import { type Described, defaultOptions, describeOptions } from '../game/options.js';
 import type { SceneContext } from '../game/scene-context.js';
 import type { SceneOptions } from '../picture-api.js';
 import { drawScene } from '../render/commands.js';
+import type { Frame } from '../render/frame.js';
 import type { Hit, ViewOptions } from './api.js';
 import { AddedView, MAIN_VIEW, type ViewHost } from './view.js';
+
+/** A literal, since joining these by spreads would take a twentieth of a still scene's frame. */
+function frameOf(options: Described, lighting: Lighting, margin: number, time: number): Frame {
+  const { width, height, samples, view, camera, sky, horizon, ground, floor, fogNear, fogFar, layers } =
+    options;
+  const { backgroundTop, backgroundBottom } = options;
+  const { sunDirection, sunColor, hasShadows, lights } = lighting;
+  return {
+    width,
+    height,
+    samples,
+    view,
+    camera,
+    sunDirection,
+    sunColor,
+    hasShadows,
+    lights,
+    sky,
+    horizon,
+    ground,
+    backgroundTop,
+    backgroundBottom,
+    floor,
+    fogNear,
+    fogFar,
+    layers,
+    margin,
+    time,
+  };
+}
 
 export class Views implements ViewHost {
   readonly context: SceneContext;
@@ -68,9 +99,8 @@ export class Views implements ViewHost {
     const lightsWith = this.lights.place();
     const { margin } = library;
     const requests = views.map((view) => {
-      const options = { ...this.options, ...view.options };
-      const request = view.request(Object.assign(options, lightsWith(options.lights), { margin, time }));
-      return view === main ? { ...request, surface } : request;
+      const options = view === main ? this.options : { ...this.options, ...view.options };
+      return view.request(frameOf(options, lightsWith(options.lights), margin, time), surface);
     });
     context.send(requests[requests.length - 1].frame);
     const { renewals, updates } = link;
