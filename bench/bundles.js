@@ -37,14 +37,15 @@ function createScene() {
   };
 }
 
-async function bundles() {
-  const submit = defineCommand({
-    name: 'Submit a timed list',
-    args: { list: t.rhiList },
-    needs: 'immediate',
-    run: ({ list }, immediate) => immediate.submit([list]),
-  });
-  const backend = nullBackend({ log: true });
+const submit = defineCommand({
+  name: 'Submit a timed list',
+  args: { list: t.rhiList },
+  needs: 'immediate',
+  run: ({ list }, immediate) => immediate.submit([list]),
+});
+
+/** `use` gets two functions that each record and submit a pass, with the bundle and without, and return the recording's time. */
+async function withPasses(backend, use) {
   const runtime = await start({ backend, settings: { threads: 'none', workers: 0 } });
   const scene = createScene();
   const drawAll = (draws) => {
@@ -66,18 +67,28 @@ async function bundles() {
     const microseconds = (performance.now() - began) * 1000;
     enqueue(submit, { list });
     await flush();
-    assert.equal(backend.takeLog().filter((line) => line.startsWith('draw ')).length, DRAWS);
     return microseconds;
   };
-  const rounds = { rounds: 41, warmUp: 20, unit: 'µs to record the pass' };
-  const result = await interleave(
-    rounds,
+  const result = await use(
     timePass((pass) => pass.executeBundles([bundle])),
     timePass(drawAll),
   );
   for (const resource of [bundle, ...Object.values(scene)]) device.release(resource);
   await runtime.close();
   return result;
+}
+
+async function bundles() {
+  // Logging so many draws would leave the caches cold, so the work is compared in a run of its own.
+  const logging = nullBackend({ log: true });
+  await withPasses(logging, async (...passes) => {
+    for (const record of passes) {
+      await record();
+      assert.equal(logging.takeLog().filter((line) => line.startsWith('draw ')).length, DRAWS);
+    }
+  });
+  const rounds = { rounds: 201, warmUp: 2000, unit: 'µs to record the pass' };
+  return withPasses(nullBackend(), (ours, peer) => interleave(rounds, ours, peer));
 }
 
 export default [

@@ -46,9 +46,10 @@ const drawRange = library.func('void drawRange(void *scene, void *commands, uint
 const recordOnTwoThreads = library.func('void recordOnTwoThreads(void *scene, void *info, uint32_t count)');
 
 function passInto(texture) {
-  const color = { texture, format: FORMAT, mipLevel: 0, arrayLayer: 0, loadOp: 'clear', storeOp: 'store' };
-  const colors = [{ ...color, clearValue: [0, 0, 0, 0], resolveTarget: 0 }];
-  return { label: '', width: SIDE, height: SIDE, sampleCount: 1, colors };
+  const color = { texture, format: FORMAT, mipLevel: 0, layer: 0, loadOp: 'clear', storeOp: 'store' };
+  const colors = [{ ...color, clearValue: [0, 0, 0, 0], resolve: null }];
+  const unused = { depthStencil: null, occlusionQuerySet: 0, occlusionQueries: [] };
+  return { label: '', width: SIDE, height: SIDE, sampleCount: 1, colors, ...unused };
 }
 
 /** Returns `timeFrame(count, threads)`. The runtime must have `threads: 'none'`, so that this thread owns the queue. */
@@ -118,7 +119,7 @@ export async function prepareCLoop() {
       submit(Access.none, Access.colorAttachment, (commands) => draw(commands, count, threads)),
     );
     submit(Access.colorAttachment, Access.copySource, () =>
-      encoder.readTexture(peerTexture, 0, 0, 0, 0, SIDE, SIDE, 1, picture),
+      encoder.readTexture(peerTexture, 0, 0, 0, 0, SIDE, SIDE, 1, 0, picture),
     );
     vk.vkQueueWaitIdle(queue);
     for (const buffer of unretired.splice(0)) retire(buffer);
