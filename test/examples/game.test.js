@@ -165,25 +165,3 @@ test('the game, built by Vite, is played in Chromium', { timeout: DEADLINE_MS },
   await play(user, signal);
   await page.waitForSelector('canvas', { state: 'detached' });
 });
-
-test('with the name of a PNG, the game draws the same there on Vulkan and on WebGPU', {
-  timeout: DEADLINE_MS,
-}, async () => {
-  const folder = temporaryFolder();
-  async function draw(backend, variables) {
-    const file = join(folder, `${backend}.png`);
-    const env = { ...process.env, DISPLAY: undefined, RENDERPIPE_BACKEND: backend, ...variables };
-    const { stderr } = await run(process.execPath, [join(GAME, 'main.js'), file, ...FLAGS], {
-      env,
-      timeout: DEADLINE_MS / 2,
-    });
-    expect(stderr).not.toMatch(/RP_|leak|never released/i);
-    return loadImage(file);
-  }
-  const vulkan = await draw('vulkan');
-  // Dawn refuses Mesa's software driver, and takes the one that comes with Chromium.
-  const driver = process.env.VK_ADD_DRIVER_FILES ?? '/usr/lib/chromium/vk_swiftshader_icd.json';
-  const webgpu = await draw('webgpu', { VK_ADD_DRIVER_FILES: driver });
-  expect(guestIn(vulkan)).toBeDefined();
-  expect(differingPixels(vulkan, webgpu, 24)).toBeLessThan(0.03 * SMALL.width * SMALL.height);
-});

@@ -84,6 +84,14 @@ function lightingOf(lights: readonly DescribedLight[]): Lighting {
   };
 }
 
+/** The lights of an option never change, and most scenes have no others. */
+const lightings = new WeakMap<readonly DescribedLight[], Lighting>();
+
+function lightingOfOptions(lights: readonly DescribedLight[]): Lighting {
+  if (!lightings.has(lights)) lightings.set(lights, lightingOf(lights));
+  return lightings.get(lights) as Lighting;
+}
+
 interface Parent {
   readonly instance: PlacedInstance;
   /** `NO_PARENT` for the instance as a whole. */
@@ -194,6 +202,7 @@ export class SceneLights {
 
   /** Places the added lights for this frame. The result joins them to those of a view's options. */
   place(): (lights: readonly DescribedLight[]) => Lighting {
+    if (this.added.size === 0) return lightingOfOptions;
     this.dropOrphans();
     const placed = [...this.added].flatMap((light) => light.place() ?? []);
     return (lights) => lightingOf([...lights, ...placed]);

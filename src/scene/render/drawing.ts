@@ -1,5 +1,6 @@
 // What every view of a scene, and picking, draws meshes with.
 import {
+  type BindGroupEntry,
   type BindGroupHandle,
   type BufferHandle,
   BufferUsage,
@@ -108,23 +109,39 @@ export class Drawing {
     return meshArgsOf(list, this.batches, this.pipelines, mode, this.defaults);
   }
 
+  /** The caller owns it. */
+  createFrameGroup(uniforms: BufferHandle): BindGroupHandle {
+    return device.createBindGroup({
+      label: 'frame',
+      layout: this.pipelines.frameLayout,
+      entries: this.frameEntries(uniforms),
+    });
+  }
+
+  /** The same for one run of a graph, and for the lit view with its shadow map. */
   frameGroup(resources: PassResources, uniforms: BufferHandle, shadowMap?: GraphTexture): BindGroupHandle {
-    const entries = [
-      { binding: FrameBinding.frame, buffer: uniforms },
-      { binding: FrameBinding.rowSlots, buffer: this.rowSlots.buffer },
-      { binding: FrameBinding.view, buffer: uniforms, size: ViewStruct.floats * 4 },
-    ];
-    if (!shadowMap) return resources.bindGroup({ layout: this.pipelines.frameLayout, entries });
-    const shadows = [
-      { binding: FrameBinding.shadowMap, texture: shadowMap },
-      { binding: FrameBinding.shadowSampler, sampler: this.shadowSampler },
-    ];
-    return resources.bindGroup({ layout: this.pipelines.litFrameLayout, entries: [...entries, ...shadows] });
+    const { frameLayout, litFrameLayout } = this.pipelines;
+    const entries: BindGroupEntry<BufferHandle, GraphTexture>[] = this.frameEntries(uniforms);
+    if (shadowMap) {
+      entries.push(
+        { binding: FrameBinding.shadowMap, texture: shadowMap },
+        { binding: FrameBinding.shadowSampler, sampler: this.shadowSampler },
+      );
+    }
+    return resources.bindGroup({ layout: shadowMap ? litFrameLayout : frameLayout, entries });
   }
 
   release(): void {
     this.batches.free();
     this.rowSlots.release();
     this.owned.release();
+  }
+
+  private frameEntries(uniforms: BufferHandle): BindGroupEntry<BufferHandle, never>[] {
+    return [
+      { binding: FrameBinding.frame, buffer: uniforms },
+      { binding: FrameBinding.rowSlots, buffer: this.rowSlots.buffer },
+      { binding: FrameBinding.view, buffer: uniforms, size: ViewStruct.floats * 4 },
+    ];
   }
 }

@@ -59,6 +59,7 @@ export class Picker {
     const job = list.prepare(batches, visibility.culler);
     if (job) fillLists(batches, boundsOf(rows), [job]);
     uniforms.fill(frame, [], visibility, this.noShadows);
+    uniforms.writeView(frame);
     uniforms.zoomTo(frame, x, y);
     let readback: Readback | undefined;
     this.graph.run(immediate, (builder) => {

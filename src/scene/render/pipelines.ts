@@ -74,6 +74,8 @@ export class Pipelines {
   readonly litFrameLayout: BindGroupLayoutHandle;
   readonly sceneColorLayout: BindGroupLayoutHandle;
   readonly gatherLayout: BindGroupLayoutHandle;
+  /** Whether any mesh has had a material other than the standard one. */
+  hasUsersCode = false;
 
   private readonly layouts: SharedLayouts;
   private readonly owned: Owned;
@@ -121,6 +123,7 @@ export class Pipelines {
     let known = this.kindsByKey.get(key);
     if (known === undefined) {
       known = { ...kind, id: this.kinds.length };
+      this.hasUsersCode ||= program.code.isOptional;
       this.kinds.push(known);
       this.kindsByKey.set(key, known);
     }

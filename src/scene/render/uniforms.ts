@@ -31,7 +31,6 @@ export class FrameUniforms {
     this.unit = deepest > 0 && deepest < Infinity ? 2 ** Math.ceil(Math.log2(deepest)) : 1;
     values.fill(0);
     this.writeCamera(frame, visibility);
-    this.writeView(frame);
     this.writeSun(frame, shadows);
     this.writeFloor(frame, shadows);
     this.writeLights(frame, carried);
@@ -63,7 +62,8 @@ export class FrameUniforms {
     }
   }
 
-  private writeView({ camera, width, height, time }: Frame): void {
+  /** Call it after `fill`, if a user's code may read the view. */
+  writeView({ camera, width, height, time }: Frame): void {
     const { values, unit } = this;
     const view = ViewStruct.at;
     for (let i = 0; i < 16; i++) clip[i] = values[at.clipFromRender + i] / (i < 12 ? unit : 1);

@@ -3,7 +3,7 @@ import { setting } from '../../core.js';
 import { AFFINE } from '../affine.js';
 import type { Rows } from '../skeletal/rows.js';
 import type { Batches } from './batches.js';
-import { boundsOf, cull } from './culler.js';
+import { boundsOf, type Culler, cull } from './culler.js';
 import { fillLists, type ListJob, PassList } from './draw-lists.js';
 import type { Frame } from './frame.js';
 import { ShadowFit } from './shadows.js';
@@ -43,16 +43,24 @@ export class ViewLists {
 
   /** Each step is taken for all the views at once, so the pool shares views as well as ranges of rows. */
   static update(views: readonly { lists: ViewLists; frame: Frame }[], rows: Rows, batches: Batches): void {
-    const stale = views.filter(({ lists, frame }) => lists.takeInputs(inputsOf(rows, batches, frame)));
+    const stale: (typeof views)[number][] = [];
+    const [cameras, suns, jobs]: [Culler[], Culler[], ListJob[]] = [[], [], []];
+    for (const view of views) {
+      if (!view.lists.takeInputs(inputsOf(rows, batches, view.frame))) continue;
+      stale.push(view);
+      cameras.push(view.lists.visibility.aim(view.frame));
+    }
     if (stale.length === 0) return;
-    const cameras = stale.map(({ lists, frame }) => lists.visibility.aim(frame));
     cull(cameras, rows, batches.rowsEnd);
-    for (const { lists } of stale) lists.visibility.measure();
-    const shaded = stale.filter(({ lists, frame }) => lists.shadows.aim(frame, lists.visibility));
-    const suns = shaded.map(({ lists }) => lists.shadows.culler);
-    cull(suns, rows, batches.rowsEnd);
-    for (const { lists, frame } of shaded) lists.shadows.fit(frame);
-    const jobs = stale.flatMap(({ lists }) => lists.prepare(batches));
+    for (const { lists, frame } of stale) {
+      lists.visibility.measure();
+      if (lists.shadows.aim(frame, lists.visibility)) suns.push(lists.shadows.culler);
+    }
+    if (suns.length > 0) cull(suns, rows, batches.rowsEnd);
+    for (const { lists, frame } of stale) {
+      if (suns.includes(lists.shadows.culler)) lists.shadows.fit(frame);
+      lists.addJobs(batches, jobs);
+    }
     fillLists(batches, boundsOf(rows), jobs);
   }
 
@@ -75,13 +83,13 @@ export class ViewLists {
     return this.isChanged;
   }
 
-  private prepare(batches: Batches): ListJob[] {
-    const { visibility, shadows, opaque, blended, casters } = this;
+  private addJobs(batches: Batches, jobs: ListJob[]): void {
+    const { visibility, shadows, casters } = this;
     casters.clear();
-    return [
-      opaque.prepare(batches, visibility.culler),
-      blended.prepare(batches, visibility.culler),
-      shadows.size > 1 ? casters.prepare(batches, shadows.culler) : undefined,
-    ].filter((job) => job !== undefined);
+    for (const list of this.lists) {
+      if (list === casters && shadows.size === 1) continue;
+      const job = list.prepare(batches, (list === casters ? shadows : visibility).culler);
+      if (job) jobs.push(job);
+    }
   }
 }

@@ -1,5 +1,6 @@
 // Draws one view: its shadow map, its base pass and its finished picture, with the user's passes between them.
 import {
+  type BindGroupHandle,
   type BufferHandle,
   device,
   type TextureFormat,
@@ -48,6 +49,7 @@ export class ViewRenderer {
   private readonly fullScreen: FullScreen;
   private readonly uniforms = new FrameUniforms();
   private buffer = 0 as BufferHandle;
+  private kept: { readonly group: BindGroupHandle; readonly rowSlots: BufferHandle } | undefined;
   private pictureSize = [0, 0];
 
   constructor(drawing: Drawing, fullScreen: FullScreen) {
@@ -57,7 +59,7 @@ export class ViewRenderer {
   }
 
   get keepsRefused(): boolean {
-    return isRefused(this.buffer) || this.lists.lists.some((list) => list.isRefused);
+    return isRefused(this.kept?.group ?? 0) || this.lists.lists.some((list) => list.isRefused);
   }
 
   /** Call it once its lists are up to date. */
@@ -68,48 +70,73 @@ export class ViewRenderer {
     lights: Iterable<PlacedLight>,
     insets: readonly Inset[],
   ): void {
-    const { lists, uniforms, passes, fullScreen } = this;
+    const { lists, uniforms, passes, drawing } = this;
+    const hasPasses = passes.passes.size > 0;
     this.buffer ||= createFrameBuffer();
-    uniforms.hasOnlyRows = !passes.has('afterOpaque');
+    uniforms.hasOnlyRows = !(hasPasses && passes.has('afterOpaque'));
     uniforms.fill(frame, lights, lists.visibility, lists.shadows);
-    this.drawing.addUploads(builder, this.buffer, uniforms.values, rows, lists.isChanged ? lists.lists : []);
+    if (hasPasses || drawing.pipelines.hasUsersCode) uniforms.writeView(frame);
+    drawing.addUploads(builder, this.buffer, uniforms.values, rows, lists.isChanged ? lists.lists : []);
     const picture = builder.importTexture(this.pictureFor(frame));
-    this.addOwn(builder, 'beforeScene', frame, undefined);
+    if (hasPasses) this.addOwn(builder, 'beforeScene', frame, undefined);
     const scene = this.addScene(builder, frame);
-    this.addOwn(builder, 'beforeToneMapping', frame, scene);
-
-    // What is drawn over a picture blends right only with premultiplied colours, and those need more than 8 bits.
-    const isDrawnOver = insets.length > 0 || passes.has('afterToneMapping') || passes.has('overlay');
-    const isPremultiplied = isDrawnOver && frame.backgroundTop[3] < 1;
-    const format = isPremultiplied ? LIGHT_FORMAT : PICTURE_FORMAT;
-    const size = [frame.width, frame.height] as const;
-    const color = isPremultiplied
-      ? builder.createTexture({ label: 'layers', size, format, usage: READABLE })
-      : picture;
-    if (isPremultiplied) uniforms.keepPremultiplied();
-    this.addOutputPass(builder, frame, scene.color, color, format);
-    const drawn: Targets | undefined = isDrawnOver
-      ? { ...scene, color, format, isOpaque: !isPremultiplied }
-      : undefined;
-    this.addOwn(builder, 'afterToneMapping', frame, drawn);
-    for (const { request, renderer } of insets)
-      addInset(builder, fullScreen, renderer.picture as TextureHandle, request, color, format, frame);
-    this.addOwn(builder, 'overlay', frame, drawn);
-    if (isPremultiplied) addUnpremultiply(builder, fullScreen, color, picture);
-    if (texture !== undefined) addTextureCopy(builder, fullScreen, picture, texture);
+    if (hasPasses) this.addOwn(builder, 'beforeToneMapping', frame, scene);
+    if (insets.length > 0 || (hasPasses && (passes.has('afterToneMapping') || passes.has('overlay'))))
+      this.addLayers(builder, frame, scene, insets, picture);
+    else this.addOutputPass(builder, frame, scene.color, picture, PICTURE_FORMAT);
+    if (texture !== undefined) addTextureCopy(builder, this.fullScreen, picture, texture);
   }
 
   /** It can be used again. */
   renew(): void {
     this.lists.release();
     if (this.buffer) device.release(this.buffer);
+    if (this.kept) device.release(this.kept.group);
     this.buffer = 0 as BufferHandle;
+    this.kept = undefined;
   }
 
   /** Its passes have been removed by then. */
   release(): void {
     this.renew();
     if (this.picture) device.release(this.picture);
+  }
+
+  /** Makes a picture that is then drawn over. */
+  private addLayers(
+    builder: GraphBuilder,
+    frame: Frame,
+    scene: Targets,
+    insets: readonly Inset[],
+    picture: GraphTexture,
+  ): void {
+    const { fullScreen } = this;
+    // See-through layers blend right only with premultiplied colours, and those need more than 8 bits.
+    const isOpaque = frame.backgroundTop[3] === 1;
+    const format = isOpaque ? PICTURE_FORMAT : LIGHT_FORMAT;
+    const size = [frame.width, frame.height] as const;
+    const color = isOpaque
+      ? picture
+      : builder.createTexture({ label: 'layers', size, format, usage: READABLE });
+    if (!isOpaque) this.uniforms.keepPremultiplied();
+    this.addOutputPass(builder, frame, scene.color, color, format);
+    const drawn: Targets = { ...scene, color, format, isOpaque };
+    this.addOwn(builder, 'afterToneMapping', frame, drawn);
+    for (const { request, renderer } of insets)
+      addInset(builder, fullScreen, renderer.picture as TextureHandle, request, color, format, frame);
+    this.addOwn(builder, 'overlay', frame, drawn);
+    if (!isOpaque) addUnpremultiply(builder, fullScreen, color, picture);
+  }
+
+  /** The shadow and output passes share it. It lasts as long as its buffers. */
+  private get frameGroup(): BindGroupHandle {
+    const { buffer: rowSlots } = this.drawing.rowSlots;
+    if (this.kept?.rowSlots !== rowSlots) {
+      const old = this.kept;
+      this.kept = { rowSlots, group: this.drawing.createFrameGroup(this.buffer) };
+      if (old) device.release(old.group);
+    }
+    return this.kept.group;
   }
 
   private addOwn(builder: GraphBuilder, point: PassPoint, frame: Frame, targets: Targets | undefined): void {
@@ -145,8 +172,8 @@ export class ViewRenderer {
       usage: RENDER_ATTACHMENT | TEXTURE_BINDING,
     });
     const pass = { label: 'Shadow map', depthStencilAttachment: { texture, depthClearValue: 1 } };
-    drawing.addPass(builder, pass, casters.drawCount, (resources) => ({
-      frame: drawing.frameGroup(resources, this.buffer),
+    drawing.addPass(builder, pass, casters.drawCount, () => ({
+      frame: this.frameGroup,
       opaque: drawing.meshesOf(casters, Mode.shadow),
     }));
     return texture;
@@ -192,7 +219,7 @@ export class ViewRenderer {
       };
       const drawCount = (isFirst ? opaque.drawCount : 0) + (isLast ? blended.drawCount : 0);
       drawing.addPass(builder, pass, drawCount, (resources) => ({
-        frame: drawing.frameGroup(resources, this.buffer, shadowMap),
+        frame: shadowMap ? drawing.frameGroup(resources, this.buffer, shadowMap) : this.frameGroup,
         opaque: isFirst ? drawing.meshesOf(opaque, mode) : undefined,
         floor: isLast && hasFloor ? drawing.pipelines.forFloor(sampleCount) : undefined,
         blended: isLast ? drawing.meshesOf(blended, mode | Mode.blended) : undefined,
@@ -206,7 +233,7 @@ export class ViewRenderer {
       depthSamples: sampleCount,
       light: resolved,
     });
-    if (passes.has('afterOpaque')) {
+    if (!this.uniforms.hasOnlyRows) {
       addBasePass('Opaque', true, false);
       this.addOwn(builder, 'afterOpaque', frame, targetsOn(color, sampleCount));
       addBasePass('Blended', false, true);
@@ -232,7 +259,7 @@ export class ViewRenderer {
       record: (pass, resources) => {
         const layout = drawing.pipelines.sceneColorLayout;
         pass.setPipeline(drawing.pipelines.forOutput(frame.view, format));
-        pass.setBindGroup(Group.frame, drawing.frameGroup(resources, this.buffer));
+        pass.setBindGroup(Group.frame, this.frameGroup);
         pass.setBindGroup(1, resources.bindGroup({ layout, entries: [{ binding: 0, texture: light }] }));
         pass.draw(3);
       },
