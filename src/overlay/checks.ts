@@ -42,12 +42,11 @@ export function refuse(name: string, value: unknown, expected: string): never {
 const isWithin = (value: unknown, least: number, most: number): boolean =>
   typeof value === 'number' && value >= least && value <= most;
 
-export function checkRange(name: string, value: number, least: number, most: number): void {
+function checkRange(name: string, value: number, least: number, most: number): void {
   if (!isWithin(value, least, most)) refuse(name, value, `a number from ${least} to ${most}`);
 }
 
-export const checkCoordinate = (name: string, value: number): void =>
-  checkRange(name, value, -FURTHEST, FURTHEST);
+const checkCoordinate = (name: string, value: number): void => checkRange(name, value, -FURTHEST, FURTHEST);
 export const checkLength = (name: string, value: number): void => checkRange(name, value, 0, FURTHEST);
 
 export function checkPlacement(x: number, y: number, opacity: number): void {

@@ -5,7 +5,7 @@ import { type Capability, isDepthOrStencil, type TextureFormat, textureFormats }
 import type { Checker } from './checker.js';
 import type { Resource } from './resource.js';
 
-export function isCapable(capability: Capability): boolean {
+function isCapable(capability: Capability): boolean {
   return typeof capability === 'boolean' ? capability : rhiContext().features.has(capability);
 }
 

@@ -46,7 +46,7 @@ export function hasFailed(handle: number): boolean {
   return atomics.load(i32, lookUp(handle).row + Row.state) >= State.failed;
 }
 
-export function staleHandle(handle: unknown, kind?: ResourceKind): RenderpipeError {
+function staleHandle(handle: unknown, kind?: ResourceKind): RenderpipeError {
   const { shared } = rhiContext();
   let name = '';
   lock(shared + Shared.deletionLock);

@@ -1,9 +1,9 @@
 // Checks the options of `addComponent` against those that a definition declares.
-import { KnownKeys, quote, RenderpipeError, type Type, t } from '../../core.js';
+import { type KnownKeys, quote, type Type, t } from '../../core.js';
 import { checkInstance } from '../game/instance.js';
 import { layerMask } from '../game/layers.js';
 import type { SceneContext } from '../game/scene-context.js';
-import { badDefinition, checkValue, valueTypeOf } from '../materials/parameters.js';
+import { badDefinition, checkValue, keysOf, noDefault, valueTypeOf } from '../materials/parameters.js';
 import { checkMaterial } from '../materials/table.js';
 import { AnchorPoint } from './anchor.js';
 import type { OptionKinds, SceneOptionKinds } from './api.js';
@@ -30,7 +30,7 @@ export class DeclaredOptions {
     this.owner = owner;
     this.kinds = kinds;
     this.defaults = defaults;
-    this.keys = new KnownKeys<Values>(Object.fromEntries(Object.keys(kinds).map((name) => [name, true])));
+    this.keys = keysOf(kinds);
     this.keys.check(defaults, `the defaults of ${owner}`, 'RP_BAD_DEFINITION');
     for (const [name, kind] of Object.entries(kinds)) {
       const type = typeof kind === 'string' ? undefined : numericTypeOf(kind);
@@ -52,10 +52,7 @@ export class DeclaredOptions {
       const value = given[name] === undefined ? this.defaults[name] : given[name];
       if (value === undefined) {
         if (kind === 'material' || kind === 'layers') continue;
-        throw new RenderpipeError(
-          'RP_BAD_ARGUMENT',
-          `${this.owner} has no default for ${quote(name)}. Give it a value.`,
-        );
+        noDefault(this.owner, name);
       }
       const type = typeof kind === 'string' ? undefined : numericTypeOf(kind);
       if (typeof kind === 'string') SCENE_CHECKS[kind](context, name, value as never);

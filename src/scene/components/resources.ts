@@ -1,11 +1,11 @@
 // What the components of one scene share.
-import { device, ShaderStage } from '../../core.js';
+import { ShaderStage } from '../../core.js';
 import { memoize } from '../../model/index.js';
 import { checkChoice, refuse } from '../game/checks.js';
 import type { SceneContext } from '../game/scene-context.js';
 import { AddedMaterial } from '../materials/material.js';
 import { createBufferLayout } from '../render/layouts.js';
-import { createShader } from '../shaders/load.js';
+import { createComputePipeline } from '../shaders/load.js';
 import type { SharedResources } from './api.js';
 
 function resourcesOf({ library, link }: SceneContext): SharedResources {
@@ -17,16 +17,7 @@ function resourcesOf({ library, link }: SceneContext): SharedResources {
       if (!Array.isArray(buffers)) refuse('buffers', buffers, "an array such as ['uniform', 'write']");
       for (const kind of buffers) checkChoice('a buffer', kind, ['uniform', 'read', 'write']);
       const layout = link.owned.keep(createBufferLayout(label, ShaderStage.COMPUTE, ...buffers));
-      const module = createShader(label, wgsl);
-      try {
-        const compute = { module, entryPoint: 'computeMain' };
-        return {
-          layout,
-          pipeline: link.owned.keep(device.createComputePipeline({ label, layout: [layout], compute })),
-        };
-      } finally {
-        device.release(module);
-      }
+      return { layout, pipeline: link.owned.keep(createComputePipeline(label, wgsl, layout)) };
     },
     keep: (resource) => link.owned.keep(resource),
   };

@@ -6,6 +6,7 @@ import {
   badDefinition,
   checkValue,
   type Field,
+  keysOf,
   packFields,
   sortParameters,
   type Value,
@@ -57,9 +58,6 @@ export function givenOptions({
   const options = Object.entries({ alphaMode, alphaCutoff, doubleSided, unlit });
   return Object.fromEntries(options.filter(([, value]) => value !== undefined));
 }
-
-export const keysOf = (parameters: Fields): KnownKeys<Record<string, unknown>> =>
-  new KnownKeys(Object.fromEntries(Object.keys(parameters).map((name) => [name, true])));
 
 function checkCode(owner: string, spec: Spec): void {
   for (const key of ['wgsl', 'vertex', 'surface', 'shade'] as const) {

@@ -1,5 +1,5 @@
 // The parameters of materials and passes: which types they may have, and how their values become words for a shader.
-import { type Fields, quote, RenderpipeError, type Type, t } from '../../core.js';
+import { type Fields, KnownKeys, quote, RenderpipeError, type Type, t } from '../../core.js';
 import { checkChoice, checkFinite, checkVector, refuse } from '../game/checks.js';
 
 /** The words of each WGSL type. They are packed with no gaps, and a shader puts them together again. */
@@ -111,4 +111,14 @@ export function writeValue(
 ): void {
   if (typeof value === 'object') floats.set(value, at);
   else (type === 'f32' ? floats : words)[at] = Number(value);
+}
+
+export const keysOf = (declared: Readonly<Record<string, unknown>>): KnownKeys<Record<string, unknown>> =>
+  new KnownKeys(Object.fromEntries(Object.keys(declared).map((name) => [name, true])));
+
+export function noDefault(owner: string, name: string): never {
+  throw new RenderpipeError(
+    'RP_BAD_ARGUMENT',
+    `${owner} has no default for ${quote(name)}. Give it a value.`,
+  );
 }

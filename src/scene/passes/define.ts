@@ -1,9 +1,9 @@
 import { type Command, defineCommand, type Fields, KnownKeys, quote, type Type, t } from '../../core.js';
-import { keysOf } from '../materials/define.js';
 import {
   badDefinition,
   checkValue,
   type Field,
+  keysOf,
   sortParameters,
   valueTypeOf,
   zeroOf,

@@ -1,7 +1,8 @@
 // A pass on the game thread.
-import { defineCommand, enqueue, quote, RenderpipeError, t } from '../../core.js';
+import { defineCommand, enqueue, t } from '../../core.js';
 import { checkChoice, refuse, stale } from '../game/checks.js';
 import type { MaterialLibrary } from '../materials/library.js';
+import { noDefault } from '../materials/parameters.js';
 import { handleOf, TextureSet, type TextureUser } from '../materials/texture.js';
 import { renderSceneOf } from '../render/render-scene.js';
 import type { Pass } from './api.js';
@@ -53,10 +54,7 @@ export class AddedPass implements Pass, TextureUser {
     const values = { ...definition.defaults, ...definition.checkValues(given) };
     for (const [name, type] of Object.entries(definition.parameters)) {
       if (values[name] !== undefined || type.isOptional || type === t.texture) continue;
-      throw new RenderpipeError(
-        'RP_BAD_ARGUMENT',
-        `${definition.owner} has no default for ${quote(name)}. Give it a value.`,
-      );
+      noDefault(definition.owner, name);
     }
     this.send(values, this.textures.with(definition.textures, given));
     passes.add(this);

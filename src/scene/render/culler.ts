@@ -33,7 +33,7 @@ function cullSteps(
 
 const cullRange = defineLoop({ name: 'CullRange', args: cullArgs, run: cullSteps });
 
-export const boundsOf = (rows: Rows): number => (rows.bounds ? addressOf(rows.bounds) : 0);
+export const boundsAddressOf = (rows: Rows): number => (rows.bounds ? addressOf(rows.bounds) : 0);
 
 /** Runs cullers that have been aimed, side by side. */
 export function cull(cullers: readonly Culler[], rows: Rows, rowCount: number): void {
@@ -43,7 +43,7 @@ export function cull(cullers: readonly Culler[], rows: Rows, rowCount: number): 
   const step = Math.ceil(setting('scene.skinTaskVertices') / ROWS_IN_GROUP);
   const ranges = Math.ceil(groups / step);
   const jobs = cullers.map((culler) => culler.prepare(rowCount, groups, ranges));
-  const args = { jobs, bounds: boundsOf(rows), groups, step };
+  const args = { jobs, bounds: boundsAddressOf(rows), groups, step };
   if (groups * jobs.length > FEWEST_SHARED_STEPS * step) parallelFor(cullRange, ranges * jobs.length, args);
   else cullSteps(args, 0, ranges * jobs.length);
 }

@@ -5,7 +5,7 @@ import { RenderGraph } from '../../render-graph/index.js';
 import { facingAffine } from '../affine.js';
 import { isRefused } from '../owned.js';
 import type { Rows } from '../skeletal/rows.js';
-import { boundsOf, cull } from './culler.js';
+import { boundsAddressOf, cull } from './culler.js';
 import { fillLists, PassList } from './draw-lists.js';
 import { createFrameBuffer, type Drawing } from './drawing.js';
 import type { Frame } from './frame.js';
@@ -57,7 +57,7 @@ export class Picker {
     cull([visibility.aim(narrowTo(frame, x, y))], rows, batches.rowsEnd);
     visibility.measure();
     const job = list.prepare(batches, visibility.culler);
-    if (job) fillLists(batches, boundsOf(rows), [job]);
+    if (job) fillLists(batches, boundsAddressOf(rows), [job]);
     uniforms.fill(frame, [], visibility, this.noShadows);
     uniforms.writeView(frame);
     uniforms.zoomTo(frame, x, y);

@@ -3,7 +3,7 @@ import { setting } from '../../core.js';
 import { AFFINE } from '../affine.js';
 import type { Rows } from '../skeletal/rows.js';
 import type { Batches } from './batches.js';
-import { boundsOf, type Culler, cull } from './culler.js';
+import { boundsAddressOf, type Culler, cull } from './culler.js';
 import { fillLists, type ListJob, PassList } from './draw-lists.js';
 import type { Frame } from './frame.js';
 import { ShadowFit } from './shadows.js';
@@ -61,7 +61,7 @@ export class ViewLists {
       if (suns.includes(lists.shadows.culler)) lists.shadows.fit(frame);
       lists.addJobs(batches, jobs);
     }
-    fillLists(batches, boundsOf(rows), jobs);
+    fillLists(batches, boundsAddressOf(rows), jobs);
   }
 
   /** Has the next update find everything again. */
@@ -84,12 +84,13 @@ export class ViewLists {
   }
 
   private addJobs(batches: Batches, jobs: ListJob[]): void {
-    const { visibility, shadows, casters } = this;
+    const { visibility, shadows, opaque, blended, casters } = this;
     casters.clear();
-    for (const list of this.lists) {
-      if (list === casters && shadows.size === 1) continue;
-      const job = list.prepare(batches, (list === casters ? shadows : visibility).culler);
-      if (job) jobs.push(job);
-    }
+    const wanted = [
+      opaque.prepare(batches, visibility.culler),
+      blended.prepare(batches, visibility.culler),
+      shadows.size !== 1 && casters.prepare(batches, shadows.culler),
+    ];
+    for (const job of wanted) if (job) jobs.push(job);
   }
 }

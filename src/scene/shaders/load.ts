@@ -1,5 +1,10 @@
 import { spirvOf } from '#spirv';
-import { device, type ShaderHandle } from '../../core.js';
+import {
+  type BindGroupLayoutHandle,
+  type ComputePipelineHandle,
+  device,
+  type ShaderHandle,
+} from '../../core.js';
 
 /** Two 32-bit hashes and the length, by which the build files the SPIR-V of a shader. */
 export function hashOf(wgsl: string): string {
@@ -14,4 +19,19 @@ export function hashOf(wgsl: string): string {
 /** With its SPIR-V if the build has compiled this very text, so that no back end has to load a compiler. */
 export function createShader(label: string, wgsl: string): ShaderHandle {
   return device.createShader({ label, wgsl, spirv: spirvOf(hashOf(wgsl)) });
+}
+
+/** For a shader that no other pipeline uses. */
+export function createComputePipeline(
+  label: string,
+  wgsl: string,
+  layout: BindGroupLayoutHandle,
+): ComputePipelineHandle {
+  const module = createShader(label, wgsl);
+  try {
+    const compute = { module, entryPoint: 'computeMain' };
+    return device.createComputePipeline({ label, layout: [layout], compute });
+  } finally {
+    device.release(module);
+  }
 }

@@ -15,7 +15,7 @@ import {
 import { addressOf, kernels } from '../kernels/kernels.js';
 import { GpuRow, PlacedRow, RowBounds } from '../kernels/layouts.js';
 import { bufferEntries } from '../render/layouts.js';
-import { createShader } from '../shaders/load.js';
+import { createComputePipeline } from '../shaders/load.js';
 import { ROW_WORKGROUP_SIZE, SCATTER_HEADER, scatterWgsl } from '../shaders/rows.js';
 import { lossType, SkeletalMesh, unlessLost } from './pipe.js';
 
@@ -134,7 +134,7 @@ export class RowUpload {
     const words = SCATTER_HEADER + count * (GpuRow.length + 1);
     reserveRows(rhi, rows, Math.max(rowCount, 1));
     reserveChanges(rows, words);
-    if (!rows.pipeline) rows.pipeline = createScatterPipeline(rows);
+    if (!rows.pipeline) rows.pipeline = createComputePipeline('scatter rows', scatterWgsl, rows.layout);
     rows.group ||= device.createBindGroup({
       label: 'changed rows',
       layout: rows.layout,
@@ -159,17 +159,6 @@ export class RowUpload {
     pass.setBindGroup(0, this.rows.group);
     pass.dispatchWorkgroups(Math.ceil(this.count / ROW_WORKGROUP_SIZE));
     pass.end();
-  }
-}
-
-function createScatterPipeline({ layout }: Rows): Rows['pipeline'] {
-  const label = 'scatter rows';
-  const module = createShader(label, scatterWgsl);
-  try {
-    const compute = { module, entryPoint: 'computeMain' };
-    return device.createComputePipeline({ label, layout: [layout], compute });
-  } finally {
-    device.release(module);
   }
 }
 

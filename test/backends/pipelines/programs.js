@@ -1,6 +1,6 @@
 // What the tests of pipelines draw and compute, on the render thread. Each program returns a readback.
 import { BufferUsage, defineCommand, device, enqueue, TextureUsage, t } from 'renderpipe';
-import { COVER, drawInto, Kit, paint, storage } from '../vulkan/kit.js';
+import { COVER, drawInto, paint, storage, withKit } from '../vulkan/kit.js';
 
 const { VERTEX, INDEX, UNIFORM, STORAGE } = BufferUsage;
 const [RED, GREEN] = [new Float32Array([1, 0, 0, 1]), new Float32Array([0, 1, 0, 1])];
@@ -186,14 +186,7 @@ const runProgram = defineCommand({
   args: { name: t.string, options: t.string },
   needs: 'immediate',
   returns: t.uint8Array,
-  run({ name, options }, rhi) {
-    const kit = new Kit();
-    try {
-      return programs[name](rhi, kit, JSON.parse(options));
-    } finally {
-      kit.release();
-    }
-  },
+  run: ({ name, options }, rhi) => withKit((kit) => programs[name](rhi, kit, JSON.parse(options))),
 });
 
 export const dispatchOnce = defineCommand({

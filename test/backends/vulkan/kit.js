@@ -88,3 +88,12 @@ export function drawInto(rhi, texture, draw, depthStencilAttachment) {
   draw(pass);
   pass.end();
 }
+
+export function withKit(program) {
+  const kit = new Kit();
+  try {
+    return program(kit);
+  } finally {
+    kit.release();
+  }
+}

@@ -9,7 +9,7 @@ import {
   TextureUsage,
   t,
 } from 'renderpipe';
-import { COVER, drawInto, Kit, paint, storage } from './kit.js';
+import { COVER, drawInto, paint, storage, withKit } from './kit.js';
 
 const { VERTEX, INDEX, UNIFORM, STORAGE, INDIRECT, QUERY_RESOLVE } = BufferUsage;
 const RED = '1, 0, 0, 1';
@@ -425,12 +425,5 @@ export const runProgram = defineCommand({
   args: { name: t.string, options: t.string },
   needs: 'immediate',
   returns: t.uint8Array,
-  run({ name, options }, rhi) {
-    const kit = new Kit();
-    try {
-      return programs[name](rhi, kit, JSON.parse(options));
-    } finally {
-      kit.release();
-    }
-  },
+  run: ({ name, options }, rhi) => withKit((kit) => programs[name](rhi, kit, JSON.parse(options))),
 });
