@@ -1,4 +1,5 @@
 // A model as plain data, and the operations on it that the loader and the scene share.
+export * from './material.js';
 export { memoize } from './memoize.js';
 export * from './model.js';
 export {
@@ -8,3 +9,4 @@ export {
   pickVertices,
   type VertexValues,
 } from './pick-vertices.js';
+export type * from './vectors.js';

@@ -2,11 +2,8 @@
 // Conventions are glTF's: right-handed, +Y up, counter-clockwise fronts, column-major matrices,
 // linear colours, texture rows from the top. Parts refer to one another by index into the model's arrays.
 // Typed arrays may be shared between parts, so treat them as read-only.
-
-/** x, y, z; or red, green, blue. */
-export type Vector3 = readonly [number, number, number];
-/** A quaternion as x, y, z, w; or red, green, blue, alpha. */
-export type Vector4 = readonly [number, number, number, number];
+import type { ModelMaterial } from './material.js';
+import type { Vector3, Vector4 } from './vectors.js';
 
 /** The parent of a root node. */
 export const NO_PARENT = -1;
@@ -31,6 +28,8 @@ export interface Model {
   readonly meshes: readonly ModelMesh[];
   /** The materials that the meshes use. */
   readonly materials: readonly ModelMaterial[];
+  /** The names of its variants, such as a product's colours. Each gives some primitives other materials. */
+  readonly variants?: readonly string[];
   /** The decoded images that the materials use. */
   readonly images: readonly ModelImage[];
   /** The skins that the nodes use. */
@@ -72,6 +71,8 @@ export interface ModelNode {
   readonly instances?: Float32Array;
   /** 3 floats for each of `instances`, which multiply its base colour. */
   readonly instanceColors?: Float32Array;
+  /** False hides its mesh and light, and those of all nodes below it. Default: true. */
+  readonly visible?: boolean;
   /** An index into `lights`. */
   readonly light?: number;
   /** An index into `cameras`. */
@@ -97,6 +98,8 @@ export interface ModelPrimitive {
   readonly topology: Topology;
   /** An index into `materials`. */
   readonly material: number;
+  /** An index into `materials` for each of the model's `variants`. Absent if none of them changes this primitive. */
+  readonly variantMaterials?: readonly number[];
   /** At least 1. In a loaded model, an index names every vertex. */
   readonly vertexCount: number;
   /** Never empty, a whole number of elements, and all below `vertexCount`. */
@@ -161,79 +164,6 @@ export interface Bounds {
   readonly max: Vector3;
 }
 
-/** glTF's metallic-roughness material. Each factor multiplies its map. */
-export interface ModelMaterial {
-  /** Empty when the file gives none. */
-  readonly name: string;
-  /** Linear RGBA. */
-  readonly baseColor: Vector4;
-  /** From 0 for a dielectric to 1 for a metal. */
-  readonly metallic: number;
-  /** Perceptual roughness, from 0 for a mirror to 1. */
-  readonly roughness: number;
-  /**
-   * The reflectance of a specular-glossiness material. Its base colour is the diffuse one, its roughness is
-   * 1 - glossiness, and its `metallicRoughnessMap` is sRGB reflectance with glossiness in alpha.
-   */
-  readonly specular?: Vector3;
-  /** Already multiplied by the emissive strength, so it may exceed 1. */
-  readonly emissive: Vector3;
-  /** Scales the normal map's X and Y. */
-  readonly normalScale: number;
-  /** How much of the occlusion map applies, from 0 to 1. */
-  readonly occlusionStrength: number;
-  /** Whether alpha is ignored, tested against `alphaCutoff`, or blended. */
-  readonly alphaMode: 'opaque' | 'mask' | 'blend';
-  /** With `mask`, fragments with less alpha are discarded. */
-  readonly alphaCutoff: number;
-  /** Whether back faces are drawn. */
-  readonly doubleSided: boolean;
-  /** Whether the base colour is shown with no lighting. */
-  readonly unlit: boolean;
-  /** sRGB. One image may serve as an sRGB map and as a linear one. */
-  readonly baseColorMap?: TextureMap;
-  /** Linear: roughness in green, metalness in blue. */
-  readonly metallicRoughnessMap?: TextureMap;
-  /** Linear, in tangent space. */
-  readonly normalMap?: TextureMap;
-  /** Linear, in red. */
-  readonly occlusionMap?: TextureMap;
-  /** sRGB. */
-  readonly emissiveMap?: TextureMap;
-}
-
-/** An image as a material samples it. */
-export interface TextureMap {
-  /** An index into `images`. */
-  readonly image: number;
-  /** How it is filtered and wrapped. */
-  readonly sampler: ModelSampler;
-  /** Which of the primitive's `uvs` it uses. */
-  readonly uvSet: 0 | 1;
-  /** Applied to the UVs before sampling. */
-  readonly transform: UvTransform;
-}
-
-/** Two rows `[a, b, c, d, e, f]`: the map is sampled at (a u + b v + c, d u + e v + f). */
-export type UvTransform = readonly [number, number, number, number, number, number];
-
-/** What a texture shows outside 0 to 1, by WebGPU's names. */
-export type AddressMode = 'repeat' | 'mirror-repeat' | 'clamp-to-edge';
-
-/** A sampler, in WebGPU's terms. */
-export interface ModelSampler {
-  /** Wrapping along U. */
-  readonly addressModeU: AddressMode;
-  /** Wrapping along V. */
-  readonly addressModeV: AddressMode;
-  /** The filter where a texel is larger than a pixel. */
-  readonly magFilter: 'nearest' | 'linear';
-  /** The filter where a texel is smaller than a pixel. */
-  readonly minFilter: 'nearest' | 'linear';
-  /** The filter between mip levels. 'none' samples the top level alone. */
-  readonly mipmapFilter: 'nearest' | 'linear' | 'none';
-}
-
 /** A decoded image. */
 export interface ModelImage {
   /** For labels: the image's name, or else its file or its number. */
@@ -266,6 +196,23 @@ export interface ModelClip {
   readonly duration: number;
   /** What it animates. */
   readonly channels: readonly ClipChannel[];
+  /** What it animates besides the nodes' transforms and weights. */
+  readonly properties?: readonly PropertyChannel[];
+}
+
+/** The keys of one property of a material, light or camera, or of a node's visibility. */
+export interface PropertyChannel extends Pick<ClipChannel, 'interpolation' | 'times'> {
+  /** The model's array that has the part. */
+  readonly target: 'materials' | 'lights' | 'cameras' | 'nodes';
+  /** An index into that array. */
+  readonly index: number;
+  /**
+   * The part's member, such as `baseColor`, `intensity`, `fov` or `visible`. Those of a material's map are written like
+   * `normalMap.offset`, and `rotation` and `scale`.
+   */
+  readonly property: string;
+  /** For each key, as many floats as the member has; a flag is 0 or 1. A cubic key has three such values. */
+  readonly values: Float32Array;
 }
 
 /** The keys of one property of one node. */
@@ -308,33 +255,6 @@ export type ModelCamera = { readonly name: string; readonly near: number; readon
   | { readonly kind: 'perspective'; readonly fov: number }
   | { readonly kind: 'orthographic'; readonly halfHeight: number }
 );
-
-/** Leaves UVs as they are. */
-export const IDENTITY_UV_TRANSFORM: UvTransform = [1, 0, 0, 0, 1, 0];
-
-/** For a texture that names no sampler. */
-export const DEFAULT_SAMPLER: ModelSampler = {
-  addressModeU: 'repeat',
-  addressModeV: 'repeat',
-  magFilter: 'linear',
-  minFilter: 'linear',
-  mipmapFilter: 'linear',
-};
-
-/** glTF's default material. */
-export const DEFAULT_MATERIAL: ModelMaterial = {
-  name: 'default',
-  baseColor: [1, 1, 1, 1],
-  metallic: 1,
-  roughness: 1,
-  emissive: [0, 0, 0],
-  normalScale: 1,
-  occlusionStrength: 1,
-  alphaMode: 'opaque',
-  alphaCutoff: 0.5,
-  doubleSided: false,
-  unlit: false,
-};
 
 /** The box around positions of 3 floats each. */
 export function boundsOf(positions: ArrayLike<number>): Bounds {

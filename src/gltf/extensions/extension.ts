@@ -22,7 +22,7 @@ export type MapName = Extract<keyof ModelMaterial, `${string}Map`>;
 
 /** A material while it is read. Its maps are still references, which the loader resolves afterwards. */
 export type MaterialDraft = {
-  -readonly [Key in Exclude<keyof ModelMaterial, MapName>]: ModelMaterial[Key];
+  -readonly [Key in keyof ModelMaterial as Exclude<Key, MapName>]: ModelMaterial[Key];
 } & {
   readonly maps: { [Name in MapName]?: TextureInfo };
 };

@@ -11,9 +11,11 @@ import {
 } from '../../core.js';
 import { memoize } from '../../model/index.js';
 import type { Owned } from '../owned.js';
+import { floorWgsl } from '../shaders/floor.js';
+import { LightFeature } from '../shaders/lights.js';
 import { createShader } from '../shaders/load.js';
 import { DEFORMS, type Deform, fragmentWgsl, type MeshVariant, vertexWgsl } from '../shaders/mesh.js';
-import { floorWgsl, outputShaders } from '../shaders/screen.js';
+import { outputShaders } from '../shaders/screen.js';
 import { FrameBinding } from '../shaders/structs.js';
 import type { Frame } from './frame.js';
 import { createBufferLayout, type SharedLayouts, vertexLayouts } from './layouts.js';
@@ -64,7 +66,7 @@ function variantOf(mesh: MeshKind, deform: Deform, mode: number): MeshVariant {
     // Passes that write depth draw only what is opaque enough of a blended surface.
     isMasked: mesh.alphaMode !== 'opaque' && !(mode & Mode.blended),
     deform,
-    hasLights: (mode & Mode.lights) !== 0,
+    lighting: mode & Mode.lights ? LightFeature.others : 0,
   };
 }
 

@@ -6,9 +6,11 @@ import type { DefinedMaterial } from '../materials/define.js';
 import { makeProgram } from '../materials/make-program.js';
 import { MAPS, type MapName, standardMaterial } from '../materials/standard.js';
 import { skinningWgsl } from '../skeletal/shaders.js';
+import { floorWgsl } from './floor.js';
+import { LightFeature } from './lights.js';
 import { DEFORMS, fragmentWgsl, vertexWgsl } from './mesh.js';
 import { gatherWgsl, scatterWgsl } from './rows.js';
-import { floorWgsl, outputShaders } from './screen.js';
+import { outputShaders } from './screen.js';
 
 const [base, factors, normal, occlusion, emissive] = MAPS;
 
@@ -31,10 +33,10 @@ function* meshShaders(maps: readonly MapName[], mayHaveLights: boolean): Generat
   for (const shading of ['depth', 'encoded', 'unlit', 'lit'] as const) {
     if (shading === 'unlit' && maps.length > 1) continue;
     for (const isMasked of [false, true]) {
-      const variant = { shading, isMasked, deform: 'none', hasLights: false } as const;
+      const variant = { shading, isMasked, deform: 'none', lighting: 0 } as const;
       for (const deform of DEFORMS) yield vertexWgsl(program, { ...variant, deform });
       yield fragmentWgsl(program, variant);
-      if (mayHaveLights) yield fragmentWgsl(program, { ...variant, hasLights: true });
+      if (mayHaveLights) yield fragmentWgsl(program, { ...variant, lighting: LightFeature.others });
     }
   }
 }

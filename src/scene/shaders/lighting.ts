@@ -1,27 +1,5 @@
 // WGSL for metallic-roughness lighting. The environment is a formula and not a cube map: it needs no
 // asset and no prefiltering, and on a software rasterizer arithmetic costs far less than sampling.
-import { FrameBinding } from './structs.js';
-
-export const shadowWgsl = /* wgsl */ `
-@group(0) @binding(${FrameBinding.shadowMap}) var shadowMap: texture_depth_2d;
-@group(0) @binding(${FrameBinding.shadowSampler}) var shadowSampler: sampler_comparison;
-
-// Texture coordinates and depth in the shadow map.
-fn shadowCoords(position: vec3f) -> vec3f {
-  let clip = frame.shadowFromRender * vec4f(position, 1.0);
-  return vec3f(clip.xy * vec2f(0.5, -0.5) + 0.5, min(clip.z, 1.0) - 1e-4);
-}
-
-fn shadowTap(coords: vec3f, texels: vec2f) -> f32 {
-  return textureSampleCompareLevel(shadowMap, shadowSampler, coords.xy + texels * frame.sunColor.w, coords.z);
-}
-
-// The mean of four taps, a quarter turn apart. The map keeps an empty border, so whatever lies outside it is lit.
-fn sunlight(coords: vec3f, a: vec2f) -> f32 {
-  let b = vec2f(-a.y, a.x);
-  return 0.25 * (shadowTap(coords, a) + shadowTap(coords, b) + shadowTap(coords, -a) + shadowTap(coords, -b));
-}
-`;
 
 export const fogWgsl = /* wgsl */ `
 // Fog is transparency: the last pass puts the background behind it.

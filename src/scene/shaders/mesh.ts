@@ -20,8 +20,8 @@ export interface MeshVariant {
   readonly shading: Shading;
   readonly isMasked: boolean;
   readonly deform: Deform;
-  /** Lit by more than the sun and the environment. */
-  readonly hasLights: boolean;
+  /** The bits of `LightFeature`. */
+  readonly lighting: number;
 }
 
 const when = (condition: boolean, code: string): string => (condition ? code : '');
@@ -171,7 +171,7 @@ ${varyingsWgsl(program, plan)}
   const library = [
     ...materialLibrary(program, 'vertex', wordsIn([...program.vertex, ...declarations])),
     // The material's functions may use these, though no vertex calls them.
-    ...(hasBody ? shadingLibrary(false) : []),
+    ...(hasBody ? shadingLibrary(0) : []),
     when(deform === 'cache', cachedShapeWgsl(Group.deform)),
     when(deform === 'shader', deformWgsl(Group.deform) + morphSurfaceWgsl),
   ];
@@ -216,7 +216,7 @@ const CUTOFF_LANES: Partial<Record<Shading, string>> = { depth: 'y', pick: 'w' }
 
 /** A shadow needs no fragment shader unless the material has holes. */
 export function fragmentWgsl(program: Program, variant: MeshVariant): string | undefined {
-  const { shading, isMasked, hasLights } = variant;
+  const { shading, isMasked, lighting } = variant;
   const plan = planOf(program, variant);
   if (shading === 'depth' && !plan.hasSurface) return undefined;
   const light = {
@@ -246,7 +246,7 @@ ${varyingsWgsl(program, plan)}
     main,
     library: [
       ...materialLibrary(program, 'fragment', plan.words),
-      ...shadingLibrary(hasLights && shading === 'lit'),
+      ...shadingLibrary(shading === 'lit' ? lighting : 0),
     ],
     declarations: plan.declarations,
     bodies: [

@@ -1,5 +1,4 @@
-// The shaders that draw no mesh: the floor, and the pass that makes the finished picture.
-import { fogWgsl, shadowWgsl } from './lighting.js';
+// The pass that makes the finished picture.
 import { frameWgsl, ViewStruct } from './structs.js';
 
 export const srgbWgsl = /* wgsl */ `
@@ -11,25 +10,6 @@ fn encodeSrgb(light: vec3f) -> vec3f {
 fn decodeSrgb(color: vec3f) -> vec3f {
   let value = saturate(color);
   return select(pow((value + 0.055) / 1.055, vec3f(2.4)), value / 12.92, value < vec3f(0.04045));
-}
-`;
-
-export const floorWgsl = /* wgsl */ `
-${ViewStruct.wgsl}${frameWgsl}
-${shadowWgsl}
-${fogWgsl}
-
-struct Varyings { @builtin(position) clip: vec4f, @location(0) position: vec3f }
-
-@vertex fn vertexMain(@builtin(vertex_index) corner: u32) -> Varyings {
-  let position = frame.floorCorners[corner].xyz;
-  return Varyings(frame.clipFromRender * vec4f(position, 1.0), position);
-}
-
-@fragment fn fragmentMain(in: Varyings) -> @location(0) vec4f {
-  let coords = shadowCoords(in.position + vec3f(0.0, 2.0 * frame.sunDirection.w, 0.0));
-  let sun = (sunlight(coords, vec2f(1.4, 0.6)) + sunlight(coords, vec2f(1.1, 2.9)) + sunlight(coords, vec2f(4.2, 1.0))) / 3.0;
-  return vec4f(0.0, 0.0, 0.0, 0.36 * (1.0 - sun) * fogTransmittance(in.position));
 }
 `;
 

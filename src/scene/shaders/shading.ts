@@ -1,5 +1,6 @@
 // What a material's `surface` and `shade` can call, and the standard shading that is made of the same parts.
-import { fogWgsl, lightingWgsl, shadowWgsl } from './lighting.js';
+import { fogWgsl, lightingWgsl } from './lighting.js';
+import { LightFeature, lightsLibrary } from './lights.js';
 import { srgbWgsl } from './screen.js';
 
 const surfaceWgsl = /* wgsl */ `
@@ -31,34 +32,9 @@ fn mappedNormal(in: Fragment, uv: vec2f, bump: vec3f) -> vec3f {
 }
 `;
 
-const lightsWgsl = /* wgsl */ `
-// The way to a light, and how much of it arrives.
-struct Light { direction: vec3f, color: vec3f }
-
-fn sunAt(in: Fragment) -> Light {
-  // Looking the shadow up from just above the surface keeps it from shading itself.
-  let coords = shadowCoords(renderPosition + in.normal * (2.2 * frame.sunDirection.w));
-  return Light(frame.sunDirection.xyz, frame.sunColor.rgb * sunlight(coords, vec2f(0.9, 0.35)));
-}
-
+const ambientWgsl = /* wgsl */ `
 fn ambientLight(normal: vec3f) -> vec3f {
   return surroundings(normal, 1.0);
-}
-`;
-
-const otherLightsWgsl = /* wgsl */ `
-fn lightCount() -> u32 {
-  return u32(frame.fogAndLights.z);
-}
-
-fn lightAt(in: Fragment, index: u32) -> Light {
-  let light = frame.lights[index];
-  let offset = light.position.xyz - renderPosition * light.position.w;
-  let square = max(dot(offset, offset), 1e-20);
-  let toLight = offset * inverseSqrt(square);
-  let reach = square * light.color.w;
-  let cone = saturate(dot(light.cone.xyz, toLight) + light.cone.w);
-  return Light(toLight, light.color.rgb * (saturate(1.0 - reach * reach) * cone * cone / square));
 }
 `;
 
@@ -90,10 +66,10 @@ fn limitBrightness(light: vec3f) -> vec3f {
 }
 `;
 
-/** `hasLights` is for a view that has lights besides the sun. */
-export function shadingLibrary(hasLights: boolean): string[] {
+/** `lighting` has the bits of `LightFeature`. */
+export function shadingLibrary(lighting: number): string[] {
   return [
-    ...[surfaceWgsl, placeWgsl, mappedNormalWgsl, shadowWgsl, lightingWgsl, lightsWgsl, otherLightsWgsl],
-    ...[standardShadingWgsl(hasLights), limitWgsl, fogWgsl, srgbWgsl],
+    ...[surfaceWgsl, placeWgsl, mappedNormalWgsl, lightingWgsl, ambientWgsl, ...lightsLibrary(lighting)],
+    ...[standardShadingWgsl((lighting & LightFeature.others) !== 0), limitWgsl, fogWgsl, srgbWgsl],
   ];
 }
