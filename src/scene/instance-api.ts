@@ -11,6 +11,9 @@ export type ClipName = number | string;
 /** A node's index in the model, or its name. */
 export type NodeName = number | string;
 
+/** A variant's index in the model, or its name. */
+export type VariantName = number | string;
+
 /** A model whose meshes and textures are on the device. */
 export interface SceneModel<Values = AnyValues> {
   /** What `addModel` was given. */
@@ -77,6 +80,8 @@ export interface InstanceOptions extends Transform {
   readonly visible?: boolean;
   /** The layers that it is in, from 0 to 23. A view draws it if they share one. Default: `[0]`. */
   readonly layers?: readonly number[];
+  /** Which of the model's `variants` gives it its materials. Default: null, for the primitives' own. */
+  readonly variant?: VariantName | null;
 }
 
 /** The options of `instance.play`. */
@@ -178,6 +183,8 @@ export interface Instance {
   readonly index: number;
   /** The instance that it hangs from, or null. */
   readonly parent: Instance | null;
+  /** The name of the variant that it shows, or null. */
+  readonly variant: string | null;
   /** Changes the options given, and keeps the others. */
   set(options: InstanceOptions): void;
   /** Plays a clip in place of all others in its layer. Null leaves the layers below, and so for layer 0 the rest pose. */
@@ -242,6 +249,10 @@ export interface GroupValues {
   readonly visible?: boolean;
   /** For all of them. */
   readonly layers?: readonly number[];
+  /** For all of them. */
+  readonly variant?: VariantName | null;
+  /** One for each, in place of `variant`. */
+  readonly variants?: ArrayLike<VariantName | null>;
 }
 
 /** The options of `scene.addMany`. */

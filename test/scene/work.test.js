@@ -41,6 +41,13 @@ test('the copies of a mesh are one draw, or with instancing off one each', async
   expect(instanceCounts(await logOfFrame())).toEqual([1, 1, 1, 1, 1]);
 });
 
+test('the copies of a mesh are one draw for each material that their variants give it', async () => {
+  const meshes = [[rectangle([0, 0, 1, 1], { variantMaterials: [1, 1, 2] }), rectangle([0, 0, 1, 1, 1])]];
+  const added = studio.addModel(model({ meshes, materials: [{}, {}, {}], variants: ['a', 'b', 'unused'] }));
+  studio.scene.addMany(added, { variants: [null, 'a', null, 'b', 'a'] });
+  expect(instanceCounts(await logOfFrame())).toEqual([2, 3, 5]);
+});
+
 test('draws are sorted so that each material is bound once', async () => {
   studio.runtime.set('scene.instancing', false);
   const primitives = [0, 1, 0, 1].map((material, z) => rectangle([0, 0, 1, 1, z], { material }));

@@ -13,7 +13,10 @@ import { MAPS } from '../materials/standard.js';
 const isIndex = (index: number, length: number): boolean =>
   Number.isInteger(index) && index >= 0 && index < length;
 
-function problemWithPrimitive(primitive: ModelPrimitive, materialCount: number): string | undefined {
+function problemWithPrimitive(
+  primitive: ModelPrimitive,
+  { materials, variants = [] }: Model,
+): string | undefined {
   const { vertexCount, indices, positions, normals, tangents, colors, uvs, jointSets, targets } = primitive;
   const fits = (values: ArrayLike<number> | undefined, width: number, count = vertexCount): boolean =>
     values === undefined || values.length === count * width;
@@ -22,7 +25,11 @@ function problemWithPrimitive(primitive: ModelPrimitive, materialCount: number):
     return 'an attribute of the wrong length';
   for (let i = 0; i < indices.length; i++)
     if (indices[i] >= vertexCount) return 'an index that names no vertex';
-  if (!isIndex(primitive.material, materialCount)) return 'no such material';
+  const { material, variantMaterials } = primitive;
+  if (![material, ...(variantMaterials ?? [])].every((each) => isIndex(each, materials.length)))
+    return 'no such material';
+  if (variantMaterials && variantMaterials.length !== variants.length)
+    return 'variantMaterials that are not one for each variant';
   if (!jointSets.every(({ joints, weights }) => fits(joints, 4) && fits(weights, 4)))
     return 'joints of the wrong length';
   for (const target of targets) {
@@ -41,7 +48,10 @@ function lastJointOf({ jointSets }: ModelPrimitive): number {
   return last;
 }
 
-function* problemsWith({ nodes, meshes, materials, images, skins, clips, lights }: Model): Generator<string> {
+function* problemsWith(model: Model): Generator<string> {
+  const { nodes, meshes, materials, images, skins, clips, lights, variants = [] } = model;
+  if (!Array.isArray(variants) || variants.some((name) => typeof name !== 'string'))
+    yield 'its variants are not an array of names';
   for (const [index, material] of materials.entries()) {
     if (material.baseColor?.length !== 4 || material.emissive?.length !== 3)
       yield `material ${index} has a colour of the wrong length`;
@@ -53,7 +63,7 @@ function* problemsWith({ nodes, meshes, materials, images, skins, clips, lights 
     primitives.reduce((last, each) => Math.max(last, lastJointOf(each)), -1),
   );
   for (const [index, { primitives }] of meshes.entries()) {
-    for (const problem of primitives.map((each) => problemWithPrimitive(each, materials.length)))
+    for (const problem of primitives.map((each) => problemWithPrimitive(each, model)))
       if (problem) yield `mesh ${index} has ${problem}`;
   }
   for (const [index, { joints, inverseBindMatrices }] of skins.entries()) {

@@ -1,12 +1,14 @@
 // Checks the arrays that a group's calls take, which have the values of one instance after another.
+import type { Model } from '../../model/index.js';
 import type { GroupOptions, GroupValues } from '../instance-api.js';
 import { MAX_INSTANCES } from '../limits.js';
 import { checkFinite, refuse } from './checks.js';
 import { layerMask } from './layers.js';
+import { variantNumberOf } from './variants.js';
 
 type Numbers = ArrayLike<number>;
 
-const WIDTHS = { positions: 3, rotations: 4, scales: 3, tints: 3 } as const;
+const WIDTHS = { positions: 3, rotations: 4, scales: 3, tints: 3, variants: 1 } as const;
 const COLUMNS = Object.keys(WIDTHS) as readonly (keyof typeof WIDTHS)[];
 
 const isFloatArray = (values: Numbers): boolean =>
@@ -71,8 +73,15 @@ export function checkRotations(rotations: Numbers | undefined, count: number, in
   }
 }
 
+function checkVariants(model: Model, variants: NonNullable<GroupValues['variants']>, count: number): void {
+  if (typeof variants !== 'object' || variants?.length !== count)
+    refuse('variants', variants, `an array with a name, an index or null for each of ${count} instances`);
+  for (let i = 0; i < count; i++) variantNumberOf(model, variants[i]);
+}
+
 export function checkValues(
-  { positions, rotations, scales, tints, layers }: GroupValues,
+  model: Model,
+  { positions, rotations, scales, tints, layers, variant, variants }: GroupValues,
   count: number,
   indices?: Numbers,
 ): void {
@@ -81,6 +90,8 @@ export function checkValues(
   checkNumbers('scales', scales, count, WIDTHS.scales);
   checkNumbers('tints', tints, count, WIDTHS.tints);
   if (layers !== undefined) layerMask('layers', layers);
+  if (variant !== undefined) variantNumberOf(model, variant);
+  if (variants !== undefined) checkVariants(model, variants, count);
 }
 
 /** The count that is given, or else that of the first array. */

@@ -39,6 +39,7 @@ import { changeNode, firstWeightOf, readNode, readReset } from './instance-nodes
 import { layerMask } from './layers.js';
 import { type Adoption, adopt } from './parenting.js';
 import type { AddedModel } from './scene-model.js';
+import { variantNumberOf } from './variants.js';
 
 type Numbers = ArrayLike<number>;
 
@@ -53,7 +54,7 @@ export class PlacedGroup implements InstanceGroup {
   constructor(model: AddedModel, options: GroupOptions) {
     groupKeys.check(options, 'addMany()');
     const count = countOf(options);
-    checkValues(options, count);
+    checkValues(model.model, options, count);
     model.admit(count);
     const { store } = model;
     this.model = model;
@@ -67,7 +68,7 @@ export class PlacedGroup implements InstanceGroup {
   set(values: GroupValues & { readonly indices?: Numbers }): void {
     groupValueKeys.check(values, "a group's values");
     const count = this.checkIndices(values.indices);
-    checkValues(values, count, values.indices);
+    checkValues(this.model.model, values, count, values.indices);
     this.write(values, values.indices, count);
   }
 
@@ -273,5 +274,11 @@ export class PlacedGroup implements InstanceGroup {
         hierarchy.setVisible(store, slot + each, visible);
       for (let each = 0; layers !== undefined && each < run; each++) store.setLayers(slot + each, layers);
     }
+    const { model } = this;
+    const { variant = null, variants } = values;
+    if (variants === undefined && values.variant === undefined) return;
+    this.forEach(indices, (slot, i) =>
+      model.variants.set(slot, variantNumberOf(model.model, variants ? variants[i] : variant)),
+    );
   }
 }

@@ -25,6 +25,7 @@ export const instanceKeys = new KnownKeys<InstanceOptions>({
   castsShadows: 'flag',
   visible: 'flag',
   layers: true,
+  variant: true,
 });
 
 export const playKeys = new KnownKeys<PlayOptions>({
@@ -69,6 +70,8 @@ const groupValues = {
   castsShadows: 'flag',
   visible: 'flag',
   layers: true,
+  variant: true,
+  variants: true,
 } as const;
 export const groupKeys = new KnownKeys<GroupOptions>({ ...groupValues, count: true });
 export const groupValueKeys = new KnownKeys<Parameters<InstanceGroup['set']>[0]>({

@@ -39,7 +39,8 @@ function passesFastCheck(options: InstanceOptions): boolean {
       key === 'scale' ||
       key === 'tint' ||
       key === 'castsShadows' ||
-      key === 'visible';
+      key === 'visible' ||
+      key === 'variant';
     if (!isKnown && (options.constructor === Object || !classFields.has(key))) return false;
     hasKeys = true;
   }
@@ -69,6 +70,7 @@ function checkFully(options: InstanceOptions): void {
   if (layers !== undefined) layerMask('layers', layers);
 }
 
+/** But for `variant`, which takes the model to check. */
 export function checkOptions(options: InstanceOptions): void {
   if (!passesFastCheck(options)) checkFully(options);
 }

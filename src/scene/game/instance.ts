@@ -26,6 +26,7 @@ import { layerMask } from './layers.js';
 import { adopt } from './parenting.js';
 import type { SceneContext } from './scene-context.js';
 import type { AddedModel } from './scene-model.js';
+import { variantNumberOf } from './variants.js';
 
 /** A handle on one slot of a model's store. */
 export class PlacedInstance implements Instance {
@@ -61,6 +62,11 @@ export class PlacedInstance implements Instance {
     return (owner && (owner.model as AddedModel).instanceAt(owner.slot, Infinity)) ?? null;
   }
 
+  get variant(): string | null {
+    const { model, variants } = this.model;
+    return this.isRemoved ? null : (model.variants?.[variants.get(this.slot) - 1] ?? null);
+  }
+
   get layerMask(): number {
     return this.store.layersOf(this.slot);
   }
@@ -75,10 +81,12 @@ export class PlacedInstance implements Instance {
     this.write(options);
   }
 
-  /** For options that have been checked. */
-  write({ position, rotation, scale, tint, castsShadows, visible, layers }: InstanceOptions): void {
+  /** For options that `checkOptions` has passed. */
+  write({ position, rotation, scale, tint, castsShadows, visible, layers, variant }: InstanceOptions): void {
     const { store } = this;
     const slot = this.liveSlot();
+    // First, since it may throw.
+    if (variant !== undefined) this.model.variants.set(slot, variantNumberOf(this.model.model, variant));
     if (position) store.setPositions(slot, 1, position, 0);
     if (rotation) store.setRotations(slot, 1, rotation, 0);
     if (typeof scale === 'number') store.setVectors(slot, 1, 'scale', [scale, scale, scale], 0);
@@ -165,6 +173,7 @@ export class PlacedInstance implements Instance {
 
 export function addInstance(model: AddedModel, options: InstanceOptions): PlacedInstance {
   checkOptions(options);
+  if (options.variant !== undefined) variantNumberOf(model.model, options.variant);
   model.admit(1);
   const slot = model.store.add();
   const instance = new PlacedInstance(model, slot, model.store.generations[slot], null, 0);

@@ -1,9 +1,9 @@
 // Uploads a model's geometry, and describes its meshes for the render thread.
 import { type BufferHandle, BufferUsage, device } from '../../core.js';
-import { memoize } from '../../model/index.js';
+import { type ModelPrimitive, memoize } from '../../model/index.js';
 import type { Deformer, Geometry, Part, PreparedModel } from '../geometry/prepare.js';
 import type { Owned } from '../owned.js';
-import type { Mesh } from '../render/proxies.js';
+import type { Mesh, VariedMesh } from '../render/proxies.js';
 import { alphaModeFinder } from './opacity.js';
 
 /** Geometries share buffers of up to this size, so that a model of many small meshes rebinds little. */
@@ -54,13 +54,17 @@ function uploadGeometries(
   return uploaded;
 }
 
-/** Returns the meshes, in the order that changes the least state, and the mesh of each part. */
+/**
+ * Returns the meshes, in the order that changes the least state, and the mesh of each part. After those comes a mesh for
+ * each other material that variants give a primitive, on the same geometry.
+ */
 export function uploadMeshes(
   { model, parts }: PreparedModel,
   owned: Owned,
-): { meshes: Mesh[]; parts: Int32Array } {
+): { meshes: Mesh[]; parts: Int32Array; varied: VariedMesh[] } {
   const geometries = uploadGeometries(model.name, new Set(parts.map((part) => part.geometry)), owned);
-  const alphaModeOf = memoize(alphaModeFinder(model));
+  const alphaModeWith = alphaModeFinder(model);
+  const alphaModeOf = memoize((primitive: ModelPrimitive) => alphaModeWith(primitive));
   const distinct = [...new Map(parts.map((part) => [part.deformer ?? part.geometry, part])).values()];
   // Those that discard go last, where more of them is hidden.
   const rankOf = ({ geometry }: Part): number =>
@@ -83,8 +87,19 @@ export function uploadMeshes(
       deformer: deformer?.index ?? 0,
     };
   });
+  const varied = distinct.flatMap(({ geometry: { primitive } }, mesh): VariedMesh[] => {
+    const { material: own, variantMaterials = [] } = primitive;
+    if (variantMaterials.every((material) => material === own)) return [];
+    const meshWith = memoize((material: number): number =>
+      material === own
+        ? mesh
+        : meshes.push({ ...meshes[mesh], material, alphaMode: alphaModeWith(primitive, material) }) - 1,
+    );
+    return [{ mesh, choices: Int32Array.from([own, ...variantMaterials], (material) => meshWith(material)) }];
+  });
   return {
     meshes,
+    varied,
     parts: Int32Array.from(parts, (part) => meshIndices.get(part.deformer ?? part.geometry) ?? 0),
   };
 }

@@ -22,11 +22,14 @@ function alphaRangeOf(arrays: readonly (Uint8Array | Float32Array)[], full: numb
   return [low / full, high / full];
 }
 
-/** Returns a function that says how to draw a primitive of the model. */
-export function alphaModeFinder({ materials, images }: Model): (primitive: ModelPrimitive) => AlphaMode {
+/** Returns a function that says how to draw a primitive of the model, with its own material or with a variant's. */
+export function alphaModeFinder({
+  materials,
+  images,
+}: Model): (primitive: ModelPrimitive, material?: number) => AlphaMode {
   const imageRange = memoize(({ pixels, mips = [] }: ModelImage) => alphaRangeOf([pixels, ...mips], 255));
   const colorRange = memoize((colors: Float32Array) => alphaRangeOf([colors], 1));
-  return ({ material, colors, targets }) => {
+  return ({ material: own, colors, targets }, material = own) => {
     const { alphaMode, baseColor, baseColorMap } = materials[material];
     if (alphaMode !== 'blend') return alphaMode;
     // A morph can take the alpha anywhere.

@@ -28,6 +28,7 @@ import { uploadMeshes } from './meshes.js';
 import { Occupants } from './occupants.js';
 import { type PagedModel, PageTable } from './page-table.js';
 import type { SceneContext } from './scene-context.js';
+import { InstanceVariants, NO_VARIANT } from './variants.js';
 
 export class AddedModel implements SceneModel, Measurable, PagedModel {
   model: Model;
@@ -48,6 +49,7 @@ export class AddedModel implements SceneModel, Measurable, PagedModel {
   readonly store: InstanceStore;
   readonly occupants: Occupants<Instance & { readonly slot: number }>;
   readonly pages: PageTable;
+  readonly variants: InstanceVariants;
   isRemoved = false;
 
   private readonly own: ModelMaterials;
@@ -81,11 +83,12 @@ export class AddedModel implements SceneModel, Measurable, PagedModel {
     this.occupants = new Occupants(context);
     this.onRemove = onRemove;
     this.id = context.modelIds.take();
+    this.variants = new InstanceVariants(context.library, this.id);
     try {
       this.source = prepared.deformers.length > 0 ? storeSkinSource(prepared, rig) : undefined;
       if (this.source) this.packs.push(this.source.pack);
       this.pages = new PageTable(context.link, this, this.store, chooseSkinning(this, this.source));
-      const { meshes, parts } = uploadMeshes(prepared, this.owned);
+      const { meshes, parts, varied } = uploadMeshes(prepared, this.owned);
       this.own = new ModelMaterials(context.library, model, definition);
       this.table = new MaterialTable(context.id, this.id, this.own.materials, (instance) =>
         this.slotOf(instance),
@@ -100,6 +103,7 @@ export class AddedModel implements SceneModel, Measurable, PagedModel {
         scene: context.id,
         model: this.id,
         meshes,
+        varied,
         materials: this.table.ids,
         ranks: order.ranks,
         vertexCounts: Int32Array.from(prepared.deformers, ({ geometry }) => geometry.primitive.vertexCount),
@@ -166,6 +170,7 @@ export class AddedModel implements SceneModel, Measurable, PagedModel {
     this.store.remove(slot);
     this.occupants.leave(slot);
     this.table.clearSlot(slot);
+    this.variants.set(slot, NO_VARIANT);
     this.context.budget.count(this, this.pages.form, -1);
   }
 
@@ -233,6 +238,7 @@ export class AddedModel implements SceneModel, Measurable, PagedModel {
     // Either is missing if the constructor failed before it.
     this.table?.release();
     this.own?.remove();
+    this.context.library.forget(this.variants);
     this.context.modelIds.giveBack(this.id);
     // Frames that are still on their way need all of this.
     deferCleanup(() => {

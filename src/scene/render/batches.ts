@@ -1,5 +1,6 @@
 // The scene's draw order, which is kept from frame to frame. It is worked out again only when a model, page or component
-// comes or goes, or a material gets other shaders or textures.
+// comes or goes, an instance changes its variant, or a material gets other shaders or textures.
+import { memoize } from '../../model/index.js';
 import { Attribute } from '../geometry/attributes.js';
 import { PassBit } from '../kernels/constants.js';
 import { Segment } from '../kernels/layouts.js';
@@ -8,7 +9,15 @@ import type { MaterialProxies } from '../materials/proxies.js';
 import { Records } from '../records.js';
 import { SharedArray } from '../shared-array.js';
 import type { Pipelines } from './pipelines.js';
-import { drawsTwice, type MeshKind, type ModelProxy, type PageProxy, type ProxyMesh } from './proxies.js';
+import {
+  drawsTwice,
+  type MeshKind,
+  type MeshRun,
+  type ModelProxy,
+  type PageProxy,
+  type ProxyMesh,
+} from './proxies.js';
+import { entriesByMesh, type PageEntries } from './variant-rows.js';
 
 /** All the state of a draw. Offsets are bytes. */
 export const Batch = {
@@ -78,25 +87,13 @@ export class Batches {
     const isCutOut = (model: ModelProxy): number =>
       Number(model.meshes.every((mesh) => this.resolve(model, mesh).kind.alphaMode !== 'opaque'));
     for (const model of [...models].sort((a, b) => isCutOut(a) - isCutOut(b))) {
-      const { runs, pages } = model;
-      for (const { mesh, first, count } of runs) {
-        const drawn = this.resolve(model, mesh);
-        const passes = passesOf(drawn.kind);
-        pages.forEach((page, index) => {
-          // Pages differ only in their deformed vertices, so their other meshes can share a draw.
-          if (index === 0 || mesh.shape !== 'shared') this.addBatch(batches, mesh, drawn, page);
-          const [row, rowCount] = [page.row + first * page.capacity, count * page.capacity];
-          const at = segments.extend(Segment.length);
-          segments.words[at + Segment.row] = row;
-          segments.words[at + Segment.rowCount] = rowCount;
-          segments.words[at + Segment.batch] = batches.length / Batch.length - 1;
-          segments.words[at + Segment.passes] = passes;
-          this.rowsEnd = Math.max(this.rowsEnd, row + rowCount);
-          if (drawn.kind.program.code.overrides.words > 0) this.overridden.push({ page, row, rowCount });
-          mostRows.shadow += rowCount;
-          if (passes & PassBit.opaque) mostRows.opaque += rowCount;
-          if (passes & PassBit.blended) mostRows.blended += rowCount;
-        });
+      const entriesOf = memoize((choices: readonly ProxyMesh[]) => entriesByMesh(model, choices));
+      for (const run of model.runs) {
+        if (run.choices === undefined) this.addRun(batches, segments, model, run, run.mesh);
+        else {
+          for (const [mesh, entries] of entriesOf(run.choices))
+            this.addRun(batches, segments, model, run, mesh, entries);
+        }
       }
     }
     this.batches.reserve(batches.length).set(batches.used);
@@ -114,6 +111,50 @@ export class Batches {
   free(): void {
     this.batches.free();
     this.segments.free();
+  }
+
+  /** Draws a run's parts with that mesh: for all instances, or for those of `entries`. */
+  private addRun(
+    batches: Records,
+    segments: Records,
+    model: ModelProxy,
+    { first, count }: MeshRun,
+    mesh: ProxyMesh,
+    entries?: PageEntries,
+  ): void {
+    const drawn = this.resolve(model, mesh);
+    const passes = passesOf(drawn.kind);
+    let batch = -1;
+    for (const page of entries?.keys() ?? model.pages) {
+      // Pages differ only in their deformed vertices, so their other meshes can share a draw.
+      if (batch < 0 || mesh.shape !== 'shared') {
+        batch = batches.length / Batch.length;
+        this.addBatch(batches, mesh, drawn, page);
+      }
+      const { capacity } = page;
+      const [row, rowCount] = [page.row + first * capacity, count * capacity];
+      if (drawn.kind.program.code.overrides.words > 0) this.overridden.push({ page, row, rowCount });
+      const runs = entries?.get(page);
+      if (runs === undefined || runs[1] === capacity) this.addSegment(segments, row, rowCount, batch, passes);
+      else {
+        for (let part = row; part < row + rowCount; part += capacity)
+          for (let at = 0; at < runs.length; at += 2)
+            this.addSegment(segments, part + runs[at], runs[at + 1], batch, passes);
+      }
+    }
+  }
+
+  private addSegment(segments: Records, row: number, rowCount: number, batch: number, passes: number): void {
+    const { mostRows } = this;
+    const at = segments.extend(Segment.length);
+    segments.words[at + Segment.row] = row;
+    segments.words[at + Segment.rowCount] = rowCount;
+    segments.words[at + Segment.batch] = batch;
+    segments.words[at + Segment.passes] = passes;
+    this.rowsEnd = Math.max(this.rowsEnd, row + rowCount);
+    mostRows.shadow += rowCount;
+    if (passes & PassBit.opaque) mostRows.opaque += rowCount;
+    if (passes & PassBit.blended) mostRows.blended += rowCount;
   }
 
   private resolve({ materials, loadedMaterials }: ModelProxy, mesh: ProxyMesh): Drawn {

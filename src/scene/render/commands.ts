@@ -4,7 +4,7 @@ import { FORMS, instancePages } from '../skeletal/pages.js';
 import { sceneRows } from '../skeletal/rows.js';
 import { frameType, viewRequestType } from './frame.js';
 import { sharedLayoutsType } from './layouts.js';
-import { lightFields, meshType, type OwnVertices } from './proxies.js';
+import { lightFields, meshType, type OwnVertices, variedMeshType } from './proxies.js';
 import { RenderScene, renderSceneOf, renderScenes } from './render-scene.js';
 
 export const openScene = defineCommand({
@@ -37,13 +37,14 @@ export const addModel = defineCommand({
     scene: t.u32,
     model: t.u32,
     meshes: t.array(meshType),
+    varied: t.optional(t.array(variedMeshType)),
     materials: t.int32Array,
     ranks: t.int32Array,
     vertexCounts: t.int32Array,
     lights: t.array(t.struct(lightFields)),
   },
-  run({ scene, model, meshes, materials, ranks, vertexCounts, lights }) {
-    renderSceneOf(scene).addModel(model, meshes, materials, ranks, vertexCounts, lights);
+  run({ scene, model, meshes, varied = [], materials, ranks, vertexCounts, lights }) {
+    renderSceneOf(scene).addModel(model, meshes, varied, materials, ranks, vertexCounts, lights);
   },
 });
 
@@ -52,6 +53,18 @@ export const removeModel = defineCommand({
   args: { scene: t.u32, model: t.u32 },
   run({ scene, model }) {
     renderSceneOf(scene).removeModel(model);
+  },
+});
+
+export const setVariants = defineCommand({
+  name: 'SetSceneVariants',
+  args: { scene: t.u32, model: t.u32, first: t.u32, numbers: t.int32Array },
+  run({ scene, model, first, numbers }) {
+    const renderScene = renderSceneOf(scene);
+    const { variants } = renderScene.model(model);
+    variants.extend(Math.max(first + numbers.length - variants.length, 0));
+    variants.words.set(numbers, first);
+    renderScene.isReshaped = true;
   },
 });
 

@@ -3,6 +3,7 @@
 import { type BindGroupHandle, type BufferHandle, t } from '../../core.js';
 import type { ModelLight, ModelMaterial, Topology } from '../../model/index.js';
 import type { MaterialProxy } from '../materials/proxies.js';
+import type { Records } from '../records.js';
 import type { Deform } from '../shaders/mesh.js';
 import type { InstancePage } from '../skeletal/pages.js';
 
@@ -46,6 +47,14 @@ export const meshType = t.struct({
   output: t.u32,
 });
 
+/** A mesh that variants replace. `choices` has an index into the model's meshes for each variant's number. */
+export interface VariedMesh {
+  readonly mesh: number;
+  readonly choices: Int32Array;
+}
+
+export const variedMeshType = t.struct({ mesh: t.u32, choices: t.int32Array });
+
 /** All that a mesh's pipelines depend on. Meshes of one kind share them. */
 export interface MeshKind extends Pick<Mesh, 'alphaMode' | 'topology' | 'attributes'> {
   readonly id: number;
@@ -78,6 +87,8 @@ export const lightFields = {
 /** Parts that are neighbours in a model's draw order, and have the same mesh. */
 export interface MeshRun {
   readonly mesh: ProxyMesh;
+  /** If variants replace it: the mesh for each variant's number. */
+  readonly choices: readonly ProxyMesh[] | undefined;
   readonly first: number;
   count: number;
 }
@@ -110,6 +121,8 @@ export interface ModelProxy {
   /** Of each mesh in its skin source. */
   readonly vertexCounts: readonly number[];
   readonly lights: readonly PunctualLight[];
+  /** The number of each slot's variant, up to the last slot that ever had one: see game/variants.ts. */
+  readonly variants: Records;
   /** By their slots. */
   readonly pages: PageProxy[];
 }

@@ -2,6 +2,7 @@ import { defineRenderState, type ImmediateList, type Readback, type TextureHandl
 import type { GraphBuilder } from '../../render-graph/index.js';
 import { MaterialProxies } from '../materials/proxies.js';
 import { isRefused } from '../owned.js';
+import { Records } from '../records.js';
 import { addSkinPass, type ComputedPages } from '../skeletal/gpu-pass.js';
 import { type InstancePage, isPageRefused } from '../skeletal/pages.js';
 import { askForRenewal, markLost, throwIfLost } from '../skeletal/pipe.js';
@@ -10,7 +11,15 @@ import { skinningWgsl } from '../skeletal/shaders.js';
 import { carriedLights } from './carried-lights.js';
 import type { Frame, ViewRequest } from './frame.js';
 import type { SharedLayouts } from './layouts.js';
-import type { Mesh, MeshRun, ModelProxy, PageProxy, ProxyMesh, PunctualLight } from './proxies.js';
+import type {
+  Mesh,
+  MeshRun,
+  ModelProxy,
+  PageProxy,
+  ProxyMesh,
+  PunctualLight,
+  VariedMesh,
+} from './proxies.js';
 import { Renderer } from './renderer.js';
 
 /** State that components keep with a scene on the render thread. */
@@ -55,15 +64,20 @@ export class RenderScene {
   addModel(
     id: number,
     given: readonly Mesh[],
+    varied: readonly VariedMesh[],
     materials: Int32Array,
     ranks: Int32Array,
     vertexCounts: Int32Array,
     lights: readonly PunctualLight[],
   ): void {
     const meshes = given.map((mesh) => ({ ...mesh, drawn: undefined }));
+    const choicesOf = new Map(
+      varied.map(({ mesh, choices }) => [mesh, Array.from(choices, (index) => meshes[index])]),
+    );
     const runs: MeshRun[] = [];
     ranks.forEach((rank, first) => {
-      if (rank !== ranks[first - 1]) runs.push({ mesh: meshes[rank >> 1], first, count: 0 });
+      if (rank !== ranks[first - 1])
+        runs.push({ mesh: meshes[rank >> 1], choices: choicesOf.get(rank >> 1), first, count: 0 });
       runs[runs.length - 1].count++;
     });
     const model = {
@@ -73,6 +87,7 @@ export class RenderScene {
       runs,
       vertexCounts: [...vertexCounts],
       lights: lights.map((light) => ({ ...light, color: Array.from(light.color) })),
+      variants: new Records(),
       pages: [],
     };
     this.models.set(id, model);
