@@ -4,6 +4,7 @@ import { arrayOf, type BufferViews } from './buffer-views.js';
 import { damaged, describe, follow } from './faults.js';
 import type { Budget } from './limits.js';
 import type { Gltf, GltfAccessor } from './schema.js';
+import type { Warnings } from './warnings.js';
 
 type ElementType = GltfAccessor['type'];
 type Unsigned = Uint8Array | Uint16Array | Uint32Array;
@@ -28,11 +29,11 @@ export class Accessors {
   readonly #all: (GltfAccessor & { readonly source: number; array?: TypedArray })[];
   readonly #views: BufferViews;
   readonly #zeros: Budget;
-  readonly #warnings: Set<string>;
+  readonly #warnings: Warnings;
   readonly #floats = memoize((index: number) => toFloats(this.#array(index), this.#all[index]));
 
   /** `zeros` is spent on the bytes of elements that the file leaves out. */
-  constructor(gltf: Gltf, views: BufferViews, zeros: Budget, warnings: Set<string>) {
+  constructor(gltf: Gltf, views: BufferViews, zeros: Budget, warnings: Warnings) {
     this.#all = gltf.accessors.map((accessor, source) => ({ ...accessor, source }));
     this.#views = views;
     this.#zeros = zeros;
@@ -53,6 +54,12 @@ export class Accessors {
     const found = this.type(index, use);
     if (found !== type) throw this.#fault(index, use, `must be ${type}, and is ${found}`);
     return this.#all[index].count;
+  }
+
+  /** Whether there is such an accessor, with `count` elements of `type`. */
+  holds(index: number | undefined, type: ElementType, count: number): boolean {
+    const accessor = index === undefined ? undefined : this.#all[index];
+    return accessor?.type === type && accessor.count === count;
   }
 
   /** Refuses a number that is not finite. For values that 0 cannot stand in for: positions, matrices and keys. */
@@ -103,7 +110,8 @@ export class Accessors {
   }
 
   #warnIfNotFinite({ values, wasFinite }: Floats): Float32Array {
-    if (!wasFinite) this.#warnings.add('some vertex attributes are not finite, and are read as 0.');
+    if (!wasFinite)
+      this.#warnings.add('RP_NOT_FINITE', 'some vertex attributes are not finite, and are read as 0.');
     return values;
   }
 

@@ -2,16 +2,14 @@
 import * as v from 'valibot';
 import { quote } from '../core.js';
 import { EXTENSIONS } from './extensions/index.js';
+import { isMetadata } from './extensions/metadata.js';
 import { damaged, ModelFault, reasonOf } from './faults.js';
 import { checkLimit, LIMITS } from './limits.js';
 import { createGltfSchema, type Gltf, headerSchema } from './schema.js';
+import type { Warnings } from './warnings.js';
 
 const SUPPORTED_EXTENSIONS = new Set(EXTENSIONS.map(({ name }) => name));
 const gltfSchema = createGltfSchema(EXTENSIONS);
-
-/** Extensions that change how a material meets light, and leave its base colour and the geometry alone. */
-const LIGHTING_EXTENSION =
-  /^KHR_materials_(anisotropy|clearcoat|diffuse_transmission|dispersion|ior|iridescence|sheen|specular|transmission|volume|volume_scatter)$/;
 
 const GLB_MAGIC = 0x46546c67;
 const GLB_HEADER = { magic: 0, version: 4, length: 8, bytes: 12 };
@@ -24,13 +22,13 @@ export interface Container {
   readonly binary?: Uint8Array;
 }
 
-export function openContainer(bytes: Uint8Array, plainMaterials: boolean, warnings: Set<string>): Container {
+export function openContainer(bytes: Uint8Array, warnings: Warnings): Container {
   if (bytes.length === 0) throw damaged('the file is empty');
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const isGlb = bytes.length >= 4 && view.getUint32(GLB_HEADER.magic, true) === GLB_MAGIC;
   const { text, binary } = isGlb ? splitGlb(bytes, view) : { text: bytes, binary: undefined };
   const json = parseJson(text);
-  checkHeader(json, plainMaterials, warnings);
+  checkHeader(json, warnings);
   for (const [name, array] of Object.entries(json)) {
     if (Array.isArray(array)) checkLimit(`the length of ${quote(name)}`, array.length, LIMITS.arrayLength);
   }
@@ -95,26 +93,25 @@ function parseJson(bytes: Uint8Array): object {
   }
 }
 
-function checkHeader(json: object, plainMaterials: boolean, warnings: Set<string>): void {
+function checkHeader(json: object, warnings: Warnings): void {
   const { asset, extensionsUsed, extensionsRequired } = conform(headerSchema, json);
   if (!asset) throw damaged('the JSON has no "asset", so it is not glTF 2.0');
   const version = reasonOf(asset.version).slice(0, 20);
   if (!/^2(\.\d+)*$/.test(version)) throw wrongVersion(version === '1' ? '1.0' : version);
   if (Number(asset.minVersion) > 2) throw wrongVersion(String(Number(asset.minVersion)));
 
-  const lacking = (names: string[]) => names.filter((name) => !SUPPORTED_EXTENSIONS.has(name));
-  const required = lacking(extensionsRequired);
-  const essential = required.filter((name) => !LIGHTING_EXTENSION.test(name));
-  const refused = plainMaterials || essential.length > 0 ? essential : required;
+  const lacking = (names: string[]) =>
+    names.filter((name) => !SUPPORTED_EXTENSIONS.has(name) && !isMetadata(name));
+  const refused = lacking(extensionsRequired);
   if (refused.length > 0) {
-    const otherwise = essential.length > 0 ? '' : ', or draw it without: `plainMaterials`, --plain-materials';
     throw new ModelFault(
       'RP_UNSUPPORTED_MODEL',
-      `it requires the unsupported extension ${refused.map(quote).join(' and ')}. Export the model without that${otherwise}.`,
+      `it requires the unsupported extension ${refused.map(quote).join(' and ')}. Export the model without that.`,
     );
   }
-  for (const name of lacking([...extensionsUsed, ...required])) {
-    const kind = required.includes(name) ? 'required' : 'optional';
-    warnings.add(`the ${kind} extension ${quote(name)} is not supported, and is ignored.`);
-  }
+  for (const name of lacking(extensionsUsed))
+    warnings.add(
+      'RP_EXTENSION_IGNORED',
+      `the optional extension ${quote(name)} is not supported, and is ignored.`,
+    );
 }

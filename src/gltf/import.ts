@@ -3,10 +3,11 @@ import type { Model, ModelMesh } from '../model/index.js';
 import { Accessors } from './accessors.js';
 import { BufferViews } from './buffer-views.js';
 import { readBuffers } from './buffers.js';
-import { readClips } from './clips.js';
+import { readClips, withModelMaterials } from './clips.js';
 import { openContainer } from './container.js';
 import { DracoStreams } from './extensions/draco-mesh-compression.js';
 import { readLights } from './extensions/lights-punctual.js';
+import { readVariantNames } from './extensions/materials-variants.js';
 import type { ModelFiles } from './files.js';
 import { readHierarchy } from './hierarchy.js';
 import { readImages } from './images.js';
@@ -17,16 +18,12 @@ import { readCameras, readNodes } from './nodes.js';
 import { checkRanges } from './ranges.js';
 import { checkBacking, measureGeometry, measureNodeMemory } from './sizes.js';
 import { checkJoints, readSkin } from './skins.js';
+import { Warnings } from './warnings.js';
 
-export async function importModel(
-  name: string,
-  bytes: Uint8Array,
-  files: ModelFiles,
-  plainMaterials: boolean,
-): Promise<Model> {
+export async function importModel(name: string, bytes: Uint8Array, files: ModelFiles): Promise<Model> {
   // All that the JSON alone can show is checked first, before another file is read or anything unpacked.
-  const warnings = new Set<string>();
-  const { gltf, binary } = openContainer(bytes, plainMaterials, warnings);
+  const warnings = new Warnings();
+  const { gltf, binary } = openContainer(bytes, warnings);
   checkRanges(gltf);
   const geometryBytes = measureGeometry(gltf);
   checkBacking(gltf);
@@ -47,7 +44,9 @@ export async function importModel(
   );
   const scene = readNodes(gltf, hierarchy, accessors, warnings);
   const skins = scene.skinSources.map((source) => readSkin(gltf, source, hierarchy, accessors));
-  const clips = readClips(gltf, hierarchy, scene.nodes, accessors);
+  const materials = new Materials(gltf, warnings);
+  const copies = budgetFor(EXPANSION.tables, 'all channels that pointers are expanded to');
+  const clips = readClips({ gltf, hierarchy, nodes: scene.nodes, accessors, materials, copies, warnings });
 
   // Meshes come last, because Draco adds accessors that no index in the JSON may reach.
   const draco = new DracoStreams(
@@ -57,17 +56,20 @@ export async function importModel(
     budgetFor(EXPANSION.dracoGeometry, 'all unpacked Draco data'),
   );
   const splits = budgetFor(EXPANSION.dracoGeometry, 'all vertices split for tangents');
-  const materials = new Materials(gltf, warnings);
+  const variantTables = budgetFor(EXPANSION.tables, "all primitives' lists of variants");
   const meshes: ModelMesh[] = [];
   for (const source of scene.meshSources) {
-    meshes.push(await readMesh({ gltf, accessors, draco, splits, materials, warnings }, source));
+    meshes.push(
+      await readMesh({ gltf, accessors, draco, splits, variantTables, materials, warnings }, source),
+    );
   }
   draco.checkCounts();
   checkJoints(gltf, scene, meshes);
   budgetFor(EXPANSION.placements, 'all that its nodes draw').spend(measureNodeMemory(scene.nodes, meshes));
   const images = await readImages(gltf, materials.images.sources, buffers, files, storedBytes);
   if (meshes.every(({ primitives }) => primitives.length === 0))
-    warnings.add('the scene has nothing to draw.');
+    warnings.add('RP_NOTHING_TO_DRAW', 'the scene has nothing to draw.');
+  const variants = readVariantNames(gltf);
 
   return {
     name,
@@ -75,11 +77,12 @@ export async function importModel(
     nodes: scene.nodes,
     meshes,
     materials: materials.used,
+    ...(variants.length > 0 && { variants }),
     images,
     skins,
-    clips,
+    clips: clips.map((clip) => withModelMaterials(clip, materials, copies)),
     lights: readLights(gltf),
     cameras: readCameras(gltf),
-    warnings: [...warnings],
+    warnings: warnings.list(),
   };
 }

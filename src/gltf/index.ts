@@ -23,19 +23,9 @@ export interface LoadModelOptions {
    * relative to the function's folder, as in '..', and '/' allows every name.
    */
   readonly root?: string;
-  /**
-   * Accepts a model that requires an extension for lighting alone, such as clearcoat or sheen, and draws it without,
-   * with a warning. Default: false.
-   */
-  readonly plainMaterials?: boolean;
 }
 
-const loadKeys = new KnownKeys<LoadModelOptions>({
-  name: true,
-  folder: true,
-  root: true,
-  plainMaterials: 'flag',
-});
+const loadKeys = new KnownKeys<LoadModelOptions>({ name: true, folder: true, root: true });
 
 /**
  * Reads a glTF 2.0 model, as JSON or GLB, from bytes, or in Node a path or `file:` URL, or in a page a URL. It needs
@@ -63,7 +53,7 @@ async function load(
   if (file === undefined && !(source instanceof Uint8Array)) {
     throw new RenderpipeError('RP_BAD_ARGUMENT', `loadModel takes ${host.sources} or a Uint8Array.`);
   }
-  const { name = file?.place ?? 'model', folder = file?.folder, root, plainMaterials = false } = options;
+  const { name = file?.place ?? 'model', folder = file?.folder, root } = options;
   // An empty path, as from a variable that is not set, would open the working folder.
   if (root !== undefined && (typeof root !== 'string' || root === '')) {
     throw new RenderpipeError('RP_BAD_ARGUMENT', '--root and `root` take the name of a folder, as a string.');
@@ -77,16 +67,15 @@ async function load(
     const bytes = file ? await files.readModel(file.place) : unshared(source as Uint8Array);
     // Every worker imports the scene, and only the game thread needs the parser and its libraries.
     const { importModel } = await import('./import.js');
-    return { model: await importModel(name, bytes, files, plainMaterials), bytes, files };
+    return { model: await importModel(name, bytes, files), bytes, files };
   } catch (error) {
     throw error instanceof ModelFault ? error.in(name) : error;
   }
 }
 
-/** What `loadModelWithFiles` takes. Both mean what they do for `loadModel`. */
+/** What `loadModelWithFiles` takes. `root` means what it does for `loadModel`. */
 export interface ModelWithFilesOptions {
   readonly root?: string;
-  readonly plainMaterials?: boolean;
 }
 
 /** A model, and the bytes from which `loadModel` can make it again elsewhere. */
@@ -98,7 +87,7 @@ export interface ModelWithFiles {
   readonly files: ReadonlyMap<string, Uint8Array>;
 }
 
-const withFilesKeys = new KnownKeys<ModelWithFilesOptions>({ root: true, plainMaterials: 'flag' });
+const withFilesKeys = new KnownKeys<ModelWithFilesOptions>({ root: true });
 
 /**
  * Loads a model from a path or URL as `loadModel` does, and keeps the files that this read, to serve, upload or archive

@@ -36,6 +36,8 @@ export const EXPANSION = {
   /** Draco has no greatest ratio: a flat grid of two million triangles takes 2 kB, and needs these floors. */
   dracoGeometry: { ratio: 1024, floor: 64 * MIB },
   dracoMemory: { ratio: 2048, floor: 192 * MIB },
+  /** Lists that grow with the product of two counts in the file, such as primitives and variants. */
+  tables: { ratio: 256, floor: 128 * MIB },
   placements: { ratio: 4096, floor: 256 * MIB },
   /** In pixels. Deflate packs at most 1032 bytes of 8 pixels into one, so every true PNG is within this. */
   pixels: { ratio: 8 * 1032, floor: 2 ** 26 },

@@ -2,16 +2,22 @@ import {
   type AddressMode,
   DEFAULT_MATERIAL,
   DEFAULT_SAMPLER,
+  IDENTITY_UV_PARTS,
+  IDENTITY_UV_TRANSFORM,
   type ModelMaterial,
   type ModelSampler,
+  memoize,
   type TextureMap,
+  uvTransformFrom,
 } from '../model/index.js';
 import { jsonOf, type MapName, type MaterialDraft, type TextureInfo } from './extensions/extension.js';
 import { EXTENSIONS } from './extensions/index.js';
-import { uvSetOf, uvTransformOf } from './extensions/texture-transform.js';
+import { transformPartsOf, uvSetOf } from './extensions/texture-transform.js';
 import { describe, follow } from './faults.js';
 import { DEFAULT_METALLIC_ROUGHNESS, type Gltf, type GltfMaterial, type GltfSampler } from './schema.js';
 import { UsedParts } from './used-parts.js';
+import { layOutUvSets, type UvLayout } from './uv-sets.js';
+import type { Warnings } from './warnings.js';
 
 const ALPHA_MODES = { OPAQUE: 'opaque', MASK: 'mask', BLEND: 'blend' } as const;
 
@@ -30,12 +36,25 @@ const FILTERS: Record<GltfSampler['minFilter'], Pick<ModelSampler, 'minFilter' |
   9987: { minFilter: 'linear', mipmapFilter: 'linear' },
 };
 
-/** What a primitive needs to know of its material. */
+/** What a primitive needs to know of its materials. */
 export interface MaterialUse {
-  readonly index: number;
-  /** The file's TEXCOORD set for each of the model's two. */
-  readonly uvSets: readonly number[];
-  readonly normalUvSet?: 0 | 1;
+  /** The model's index of each. */
+  readonly indices: readonly number[];
+  readonly uvLayout: UvLayout;
+  /** The places in that layout which their maps sample. */
+  readonly sampledUvSets: ReadonlySet<number>;
+  /** The place in that layout which tangents must follow, if they are needed. */
+  readonly tangentUvSet?: number;
+}
+
+const uvSetsOf = ({ maps }: MaterialDraft): number[] =>
+  Object.values(maps).flatMap((info) => (info ? [uvSetOf(info)] : []));
+
+/** glTF has one tangent frame for a material, which is that of its normal map if it has one. */
+function tangentUvSetOf({ maps, anisotropy }: MaterialDraft): number | undefined {
+  const info = maps.normalMap ?? maps.anisotropyMap ?? maps.clearcoatNormalMap;
+  if (info) return uvSetOf(info);
+  return anisotropy === undefined ? undefined : 0;
 }
 
 /** Reads materials as primitives ask for them, and notes the images that they use. */
@@ -43,46 +62,86 @@ export class Materials {
   readonly used: ModelMaterial[] = [];
   readonly images = new UsedParts();
   readonly #gltf: Gltf;
-  readonly #warnings: Set<string>;
-  readonly #uses = new Map<number | undefined, MaterialUse>();
+  readonly #warnings: Warnings;
+  /** For a material of the file, its index in `used` for each placing of its UV sets. There is nearly always one. */
+  readonly #copies = memoize((_source: number | undefined) => new Map<string, number>());
+  /** For a material of the file, the members that clips animate. */
+  readonly #animated = memoize((_source: number) => new Set<string>());
+  readonly #drafts = memoize((source: number) => this.#draft(this.#gltf.materials[source]));
   /** The first image that was used with each buffer view or URI. Others with the same are not decoded again. */
   readonly #firstImages = new Map<number | string | undefined, number>();
 
-  constructor(gltf: Gltf, warnings: Set<string>) {
+  constructor(gltf: Gltf, warnings: Warnings) {
     this.#gltf = gltf;
     this.#warnings = warnings;
   }
 
-  use(source: number | undefined, from: string): MaterialUse {
-    let use = this.#uses.get(source);
-    if (!use) {
-      const { material, uvSets } =
-        source === undefined ? { material: DEFAULT_MATERIAL, uvSets: [0, 1] } : this.#read(source, from);
-      use = { index: this.used.push(material) - 1, uvSets, normalUvSet: material.normalMap?.uvSet };
-      this.#uses.set(source, use);
-    }
-    return use;
+  /** A material of the file, without counting it as used. */
+  draftOf(source: number, from: string): MaterialDraft {
+    follow(this.#gltf.materials, source, 'material', from);
+    return this.#drafts(source);
   }
 
-  #read(source: number, from: string): { material: ModelMaterial; uvSets: number[] } {
-    const stored = follow(this.#gltf.materials, source, 'material', from);
-    const owner = describe('material', source, stored);
-    const { maps, ...factors } = this.#draft(stored);
+  /** Notes that a clip animates a factor or a map's transform. It must be called before the material is used. */
+  animate(source: number, member: string): void {
+    this.#animated(source).add(member);
+  }
 
-    // A model has two UV sets. Where the maps use more, those that matter most to the picture get theirs.
-    const byImportance = [
-      maps.baseColorMap,
-      maps.normalMap,
-      maps.metallicRoughnessMap,
-      maps.emissiveMap,
-      ...Object.values(maps),
-    ];
-    const wanted = [...new Set(byImportance.flatMap((info) => (info ? [uvSetOf(info)] : [])))];
-    const uvSets = wanted.every((set) => set < 2) ? [0, 1] : wanted.slice(0, 2);
+  /** The model's indices of a material of the file. None if nothing draws it. */
+  indicesOf(source: number): number[] {
+    return [...this.#copies(source).values()];
+  }
+
+  /** Takes all the materials that one primitive can have. Undefined stands for the default material. */
+  use(sources: readonly (number | undefined)[], from: string): MaterialUse {
+    const distinct = [...new Set(sources)];
+    const drafts = distinct.flatMap((source) => {
+      if (source === undefined) return [];
+      const draft = this.draftOf(source, from);
+      // A material that is past the limit by itself is refused by its own name.
+      layOutUvSets(uvSetsOf(draft), describe('material', source, draft));
+      return [draft];
+    });
+    const sampled = drafts.flatMap(uvSetsOf);
+    const uvLayout = layOutUvSets(sampled, `${from}, with the materials of all its variants,`);
+    const indices = new Map(distinct.map((source) => [source, this.#indexOf(source, uvLayout)]));
+    // Tangents can follow only one set. Where variants disagree, none are made, and shaders work out each map's frame.
+    const [tangentSet, other] = new Set(drafts.flatMap((draft) => tangentUvSetOf(draft) ?? []));
+    return {
+      indices: sources.map((source) => indices.get(source) as number),
+      uvLayout,
+      sampledUvSets: new Set(sampled.map((set) => uvLayout.indexOf(set))),
+      tangentUvSet:
+        tangentSet === undefined || other !== undefined
+          ? undefined
+          : Math.max(uvLayout.indexOf(tangentSet), 0),
+    };
+  }
+
+  #indexOf(source: number | undefined, uvLayout: UvLayout): number {
+    const sets = source === undefined ? [] : uvSetsOf(this.#drafts(source));
+    const placing = sets.map((set) => uvLayout.indexOf(set)).join();
+    const copies = this.#copies(source);
+    const index =
+      copies.get(placing) ??
+      this.used.push(source === undefined ? DEFAULT_MATERIAL : this.#read(source, uvLayout)) - 1;
+    copies.set(placing, index);
+    return index;
+  }
+
+  #read(source: number, uvLayout: UvLayout): ModelMaterial {
+    const { maps, emissive, emissiveStrength = 1, ...factors } = this.#drafts(source);
+    const owner = describe('material', source, factors);
+    const animated = this.#animated(source);
     const resolved: { [Name in MapName]?: TextureMap } = {};
-    for (const [name, info] of Object.entries(maps))
-      resolved[name as MapName] = info && this.#map(info, uvSets, owner);
-    return { material: { ...factors, ...resolved }, uvSets };
+    for (const [name, info] of Object.entries(maps)) {
+      const map = info && this.#map(info, uvLayout, animated.has(name), owner);
+      if (map) resolved[name as MapName] = map;
+    }
+    if (animated.has('emissive') || animated.has('emissiveStrength'))
+      return { ...factors, ...resolved, emissive, emissiveStrength };
+    const [red, green, blue] = emissive.map((channel) => channel * emissiveStrength);
+    return { ...factors, ...resolved, emissive: [red, green, blue] };
   }
 
   /** Reads glTF's own properties, and then lets each extension that the material carries change them. */
@@ -96,6 +155,7 @@ export class Materials {
       roughness: pbr.roughnessFactor,
       specular: undefined,
       emissive: [...stored.emissiveFactor],
+      emissiveStrength: 1,
       normalScale: normalTexture?.scale ?? 1,
       occlusionStrength: occlusionTexture?.strength ?? 1,
       alphaMode: ALPHA_MODES[stored.alphaMode],
@@ -121,30 +181,30 @@ export class Materials {
     return draft;
   }
 
-  #map(info: TextureInfo, uvSets: number[], owner: string): TextureMap | undefined {
+  #map(info: TextureInfo, uvLayout: UvLayout, isAnimated: boolean, owner: string): TextureMap | undefined {
     const { textures, images, samplers } = this.#gltf;
     const stored = follow(textures, info.index, 'texture', owner);
     const { sampler } = stored;
     const texture = `texture ${info.index}`;
     const image = imageOf(stored);
     if (image === undefined) {
-      this.#warnings.add(`${texture} has no image in a supported format, and is ignored.`);
+      this.#warnings.add(
+        'RP_TEXTURE_IGNORED',
+        `${texture} has no image in a supported format, and is ignored.`,
+      );
       return undefined;
     }
     const { bufferView, uri } = follow(images, image, 'image', texture);
-    const uvSet = uvSets.indexOf(uvSetOf(info));
-    if (uvSet !== 0 && uvSet !== 1) {
-      this.#warnings.add(`${owner} uses more than two UV sets, so ${texture} is ignored.`);
-      return undefined;
-    }
+    const parts = transformPartsOf(info);
     const first = this.#firstImages.get(bufferView ?? uri) ?? image;
     this.#firstImages.set(bufferView ?? uri, first);
     return {
       image: this.images.use(first),
       sampler:
         sampler === undefined ? DEFAULT_SAMPLER : toSampler(follow(samplers, sampler, 'sampler', texture)),
-      uvSet,
-      transform: uvTransformOf(info),
+      uvSet: uvLayout.indexOf(uvSetOf(info)),
+      transform: parts ? uvTransformFrom(parts) : IDENTITY_UV_TRANSFORM,
+      ...(isAnimated && { transformParts: parts ?? IDENTITY_UV_PARTS }),
     };
   }
 }

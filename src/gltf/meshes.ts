@@ -9,13 +9,15 @@ import {
 } from '../model/index.js';
 import type { Accessors } from './accessors.js';
 import type { DracoStreams } from './extensions/draco-mesh-compression.js';
+import { readVariantMaterials } from './extensions/materials-variants.js';
 import { damaged, describe } from './faults.js';
 import { type Budget, LIMITS } from './limits.js';
-import type { Materials } from './materials.js';
+import type { Materials, MaterialUse } from './materials.js';
 import type { Gltf, GltfAccessor, GltfPrimitive } from './schema.js';
 import { withTangents } from './tangents.js';
 import { readTarget, type TargetSource, targetCount } from './targets.js';
 import { toListTopology } from './topology.js';
+import type { Warnings } from './warnings.js';
 
 const MAX_JOINT = LIMITS.jointsInSkin - 1;
 
@@ -25,8 +27,9 @@ export interface MeshSources {
   readonly draco: DracoStreams;
   /** Is spent on the bytes of vertices that are split for their tangents. */
   readonly splits: Budget;
+  readonly variantTables: Budget;
   readonly materials: Materials;
-  readonly warnings: Set<string>;
+  readonly warnings: Warnings;
 }
 
 export async function readMesh(sources: MeshSources, index: number): Promise<ModelMesh> {
@@ -35,19 +38,29 @@ export async function readMesh(sources: MeshSources, index: number): Promise<Mod
   const primitives: ModelPrimitive[] = [];
   for (const [number, primitive] of mesh.primitives.entries()) {
     const owner = `primitive ${number} of ${describe('mesh', index, mesh)}`;
-    const { index: material, uvSets, normalUvSet } = sources.materials.use(primitive.material, owner);
+    const inVariants = readVariantMaterials(sources.gltf, primitive, sources.variantTables, owner);
+    const use = sources.materials.use([primitive.material, ...inVariants], owner);
     const unpacked = await sources.draco.unpack(primitive, owner);
-    let geometry = readGeometry(sources.accessors, unpacked, uvSets, targets, owner);
+    let geometry = readGeometry(sources.accessors, unpacked, use, targets, owner);
     if (!geometry) {
-      sources.warnings.add('some primitives have no positions or no whole element, and are skipped.');
+      sources.warnings.add(
+        'RP_PRIMITIVE_SKIPPED',
+        'some primitives have no positions or no whole element, and are skipped.',
+      );
       continue;
     }
     const { normals, tangents, topology, uvs } = geometry;
-    const normalUvs = normalUvSet === undefined ? undefined : uvs[normalUvSet];
-    if (topology === 'triangle-list' && normals && normalUvs && !tangents) {
-      geometry = await withTangents(geometry, normals, normalUvs, sources.splits);
+    const tangentUvs = use.tangentUvSet === undefined ? undefined : uvs[use.tangentUvSet];
+    if (topology === 'triangle-list' && normals && tangentUvs && !tangents) {
+      geometry = await withTangents(geometry, normals, tangentUvs, sources.splits);
     }
-    primitives.push({ ...geometry, material, bounds: boundsOf(geometry.positions) });
+    const [material, ...variantMaterials] = use.indices;
+    primitives.push({
+      ...geometry,
+      material,
+      ...(variantMaterials.length > 0 && { variantMaterials }),
+      bounds: boundsOf(geometry.positions),
+    });
   }
   const targetNames = mesh.extras?.targetNames.slice(0, targets);
   return { name: mesh.name, primitives, ...(targetNames && { targetNames }) };
@@ -56,7 +69,7 @@ export async function readMesh(sources: MeshSources, index: number): Promise<Mod
 function readGeometry(
   accessors: Accessors,
   primitive: GltfPrimitive,
-  uvSets: readonly number[],
+  { uvLayout, sampledUvSets }: MaterialUse,
   targets: number,
   owner: string,
 ): PrimitiveGeometry | undefined {
@@ -88,10 +101,14 @@ function readGeometry(
   const normals = read('NORMAL', 'VEC3');
   // Flat normals would not match the file's tangents, and those with no handedness are better made again.
   const tangents = normals && !isVec3('TANGENT') ? read('TANGENT', 'VEC4') : undefined;
-  // Converters pass on the third texture coordinate of other formats.
-  const uvs = uvSets
-    .map((set) => `TEXCOORD_${set}`)
-    .map((name) => (isVec3(name) ? read(name, 'VEC3')?.filter((_, i) => i % 3 < 2) : read(name, 'VEC2')));
+  const uvs = uvLayout.map((set, place) => {
+    const name = `TEXCOORD_${set}`;
+    // Exporters keep data of their own in the later sets, so one that no map samples may be anything.
+    if (place >= 2 && !sampledUvSets.has(place) && !accessors.holds(attributes[name], 'VEC2', vertexCount))
+      return undefined;
+    // Converters pass on the third texture coordinate of other formats.
+    return isVec3(name) ? read(name, 'VEC3')?.filter((_, i) => i % 3 < 2) : read(name, 'VEC2');
+  });
   const hasRgb = isVec3('COLOR_0');
 
   const jointSets: JointSet[] = [];
@@ -108,8 +125,8 @@ function readGeometry(
   const morphable: [TargetAttribute, string, GltfAccessor['type']][] = [['positions', 'POSITION', 'VEC3']];
   if (normals) morphable.push(['normals', 'NORMAL', 'VEC3']);
   if (tangents) morphable.push(['tangents', 'TANGENT', 'VEC3']);
-  if (uvs[0]) morphable.push(['uv0', `TEXCOORD_${uvSets[0]}`, 'VEC2']);
-  if (uvs[1]) morphable.push(['uv1', `TEXCOORD_${uvSets[1]}`, 'VEC2']);
+  if (uvs[0]) morphable.push(['uv0', `TEXCOORD_${uvLayout[0]}`, 'VEC2']);
+  if (uvs[1]) morphable.push(['uv1', `TEXCOORD_${uvLayout[1]}`, 'VEC2']);
   if (attributes.COLOR_0 !== undefined) morphable.push(['colors', 'COLOR_0', 'VEC4']);
 
   const whole: PrimitiveGeometry = {

@@ -2,12 +2,14 @@ import { type ModelCamera, type ModelNode, NO_PARENT } from '../model/index.js';
 import type { Accessors } from './accessors.js';
 import { readNodeLight } from './extensions/lights-punctual.js';
 import { instanceAttributesOf, readInstances } from './extensions/mesh-gpu-instancing.js';
+import { readVisibility } from './extensions/node-visibility.js';
 import { describe, follow } from './faults.js';
 import type { Hierarchy } from './hierarchy.js';
 import type { Gltf, GltfNode } from './schema.js';
 import { targetCount } from './targets.js';
 import { transformOf } from './transforms.js';
 import { UsedParts } from './used-parts.js';
+import type { Warnings } from './warnings.js';
 
 export interface Nodes {
   readonly nodes: ModelNode[];
@@ -16,12 +18,7 @@ export interface Nodes {
   readonly skinSources: readonly number[];
 }
 
-export function readNodes(
-  gltf: Gltf,
-  hierarchy: Hierarchy,
-  accessors: Accessors,
-  warnings: Set<string>,
-): Nodes {
+export function readNodes(gltf: Gltf, hierarchy: Hierarchy, accessors: Accessors, warnings: Warnings): Nodes {
   const meshes = new UsedParts();
   const skins = new UsedParts();
   const targetCounts = gltf.meshes.map(targetCount);
@@ -36,7 +33,8 @@ export function readNodes(
     const instancing = instanceAttributesOf(node);
     if (node.skin !== undefined) {
       follow(gltf.skins, node.skin, 'skin', owner);
-      if (instancing) warnings.add('a skinned mesh cannot have instances, and is drawn once.');
+      if (instancing)
+        warnings.add('RP_INSTANCES_IGNORED', 'a skinned mesh cannot have instances, and is drawn once.');
       // A posed skin has one winding, so nodes that differ in mirroring each get a copy of it.
       return { mesh: meshes.use(node.mesh), skin: skins.use(2 * node.skin + mirrored), weights };
     }
@@ -51,6 +49,7 @@ export function readNodes(
       name: node.name,
       parent: parent === NO_PARENT ? NO_PARENT : hierarchy.modelIndices[parent],
       ...transformOf(node),
+      ...readVisibility(node),
     };
     if (!hierarchy.shown[index]) return placed;
 

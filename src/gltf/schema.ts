@@ -111,18 +111,12 @@ const node = v.object({
 
 const skin = v.object({ name, joints: v.array(whole), inverseBindMatrices: v.optional(whole) });
 
-const animation = v.object({
-  name,
-  channels: optionalArray(
-    v.object({ sampler: whole, target: v.object({ node: v.optional(whole), path: v.string() }) }),
-  ),
-  samplers: optionalArray(
-    v.object({
-      input: whole,
-      output: whole,
-      interpolation: v.optional(v.picklist(['STEP', 'LINEAR', 'CUBICSPLINE']), 'LINEAR'),
-    }),
-  ),
+const channelTarget = v.object({ node: v.optional(whole), path: v.string() });
+
+const animationSampler = v.object({
+  input: whole,
+  output: whole,
+  interpolation: v.optional(v.picklist(['STEP', 'LINEAR', 'CUBICSPLINE']), 'LINEAR'),
 });
 
 const depthRange = { znear: number, zfar: v.optional(number) };
@@ -147,6 +141,9 @@ export function createGltfSchema(supported: readonly Extension[]) {
   const extensible = <Entries extends v.ObjectEntries>(kind: ExtensibleKind, entries: Entries) =>
     v.object({ ...entries, extensions: extensionsSchema(supported, kind) });
   const primitives = optionalArray(extensible('primitive', primitive.entries));
+  const channels = optionalArray(
+    v.object({ sampler: whole, target: extensible('channelTarget', channelTarget.entries) }),
+  );
   return extensible('root', {
     extensionsRequired: optionalArray(v.string()),
     buffers: optionalArray(buffer),
@@ -159,7 +156,7 @@ export function createGltfSchema(supported: readonly Extension[]) {
     images: optionalArray(image),
     nodes: optionalArray(extensible('node', node.entries)),
     skins: optionalArray(skin),
-    animations: optionalArray(animation),
+    animations: optionalArray(v.object({ name, channels, samplers: optionalArray(animationSampler) })),
     cameras: optionalArray(camera),
     scenes: optionalArray(v.object({ name, nodes: optionalArray(whole) })),
     scene: v.optional(whole),
@@ -168,6 +165,7 @@ export function createGltfSchema(supported: readonly Extension[]) {
 
 export type Gltf = v.InferOutput<ReturnType<typeof createGltfSchema>>;
 export type GltfAccessor = Gltf['accessors'][number];
+export type GltfAnimation = Gltf['animations'][number];
 export type GltfBufferView = Gltf['bufferViews'][number];
 export type GltfMaterial = Gltf['materials'][number];
 export type GltfNode = Gltf['nodes'][number];

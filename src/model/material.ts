@@ -128,10 +128,22 @@ export interface TextureMap {
   readonly image: number;
   /** How it is filtered and wrapped. */
   readonly sampler: ModelSampler;
-  /** Which of the primitive's `uvs` it uses. */
-  readonly uvSet: 0 | 1;
+  /** Which of the primitive's `uvs` it uses, from 0 to 7. */
+  readonly uvSet: number;
   /** Applied to the UVs before sampling. */
   readonly transform: UvTransform;
+  /** What `transform` is composed of at rest. Present where a clip animates one of the parts. */
+  readonly transformParts?: UvTransformParts;
+}
+
+/** A transform of UVs, which are scaled, then rotated, and then offset. */
+export interface UvTransformParts {
+  /** Along U and V. */
+  readonly offset: readonly [number, number];
+  /** In radians, counter-clockwise about the UVs' origin. The image so turns clockwise. */
+  readonly rotation: number;
+  /** Along U and V. */
+  readonly scale: readonly [number, number];
 }
 
 /** Two rows `[a, b, c, d, e, f]`: the map is sampled at (a u + b v + c, d u + e v + f). */
@@ -156,6 +168,14 @@ export interface ModelSampler {
 
 /** Leaves UVs as they are. */
 export const IDENTITY_UV_TRANSFORM: UvTransform = [1, 0, 0, 0, 1, 0];
+
+export const IDENTITY_UV_PARTS: UvTransformParts = { offset: [0, 0], rotation: 0, scale: [1, 1] };
+
+/** Composes a map's transform, as KHR_texture_transform defines it. */
+export function uvTransformFrom({ offset, rotation, scale }: UvTransformParts): UvTransform {
+  const [sin, cos] = [Math.sin(rotation), Math.cos(rotation)];
+  return [cos * scale[0], sin * scale[1], offset[0], -sin * scale[0], cos * scale[1], offset[1]];
+}
 
 /** For a texture that names no sampler. */
 export const DEFAULT_SAMPLER: ModelSampler = {

@@ -8,6 +8,9 @@ import type { Vector3, Vector4 } from './vectors.js';
 /** The parent of a root node. */
 export const NO_PARENT = -1;
 
+/** The most UV sets that a primitive has, and so that the maps of one material can use. */
+export const MAX_UV_SETS = 8;
+
 /**
  * A model as plain data, which `loadModel` returns and `scene.addModel` takes. Its parts refer to one another by index
  * into its arrays. Treat it as read-only, because parts may share their typed arrays.
@@ -40,7 +43,7 @@ export interface Model {
   readonly lights: readonly ModelLight[];
   /** The cameras that nodes can carry. */
   readonly cameras: readonly ModelCamera[];
-  /** What the file asks for and will not get, one sentence each. */
+  /** What the file asks for and will not get, each as a code, a colon and one sentence. */
   readonly warnings: readonly string[];
 }
 
@@ -110,10 +113,10 @@ export interface ModelPrimitive {
   readonly normals?: Float32Array;
   /**
    * 4 floats; the bitangent is cross(normal, xyz) * w. Generated for triangles that have normals and a
-   * normal map but no tangents.
+   * normal map or anisotropy, but no tangents.
    */
   readonly tangents?: Float32Array;
-  /** 0, 1 or 2 sets of 2 floats. A map whose set is missing is sampled at (0, 0). */
+  /** Up to 8 sets of 2 floats. A map whose set is missing is sampled at (0, 0). */
   readonly uvs: readonly Float32Array[];
   /** 4 floats: linear RGBA. */
   readonly colors?: Float32Array;

@@ -10,7 +10,7 @@ useOneThread();
 
 test.each([
   ['start', 'settings', () => start({ setings: {} })],
-  ['loadModel', 'plainMaterials', () => loadModel(new Uint8Array(0), { plainMaterial: true })],
+  ['loadModel', 'folder', () => loadModel(new Uint8Array(0), { folders: '.' })],
   ['openWindow', 'height', () => openWindow({ heigth: 1 })],
   ['mountCanvas', 'maxPixelRatio', () => mountCanvas({}, { maxPixelRation: 1 })],
   ['serveRenderer', 'materials', () => serveRenderer({ create() {}, material: {} })],

@@ -78,23 +78,6 @@ test('a map keeps its sampler, and its transform scales, then turns, then moves'
   expect(rounded(map.transform)).toEqual([0, 3, 5, -2, 0, 7]);
 });
 
-test('any two UV sets can be used, and a third is dropped with a warning', async () => {
-  const fixture = new Fixture();
-  for (const set of [0, 1, 2, 3]) fixture.attribute(`TEXCOORD_${set}`, 'VEC2', Array(6).fill(set));
-  const texture = fixture.texture(RED);
-  fixture.material({
-    pbrMetallicRoughness: { baseColorTexture: { ...texture, texCoord: 3 } },
-    emissiveTexture: { ...texture, texCoord: 1 },
-    occlusionTexture: texture,
-  });
-  const { materials, meshes, images, warnings } = await loadModel(fixture.glb());
-  const { uvs } = meshes[0].primitives[0];
-  const { baseColorMap, emissiveMap, occlusionMap } = materials[0];
-  expect([uvs[baseColorMap.uvSet][0], uvs[emissiveMap.uvSet][0], occlusionMap]).toEqual([3, 1, undefined]);
-  expect(images).toHaveLength(1);
-  expect(warnings).toEqual([expect.stringContaining('more than two UV sets')]);
-});
-
 test.each([
   ['PNG', undefined, () => flag().png().toBuffer(), 0],
   ['a paletted PNG', undefined, () => flag().png({ palette: true }).toBuffer(), 0],
@@ -147,24 +130,11 @@ test('an image that nothing draws is not read', async () => {
 });
 
 test('each optional extension that is not supported gives one warning', async () => {
-  const fixture = new Fixture().material({ extensions: { KHR_materials_sheen: {} } });
-  fixture.json.extensionsUsed = ['KHR_materials_sheen', 'KHR_materials_unlit', 'KHR_materials_sheen'];
+  const fixture = new Fixture().material({ extensions: { ACME_glitter: {} } });
+  fixture.json.extensionsUsed = ['ACME_glitter', 'KHR_materials_unlit', 'ACME_glitter'];
   expect((await loadModel(fixture.glb())).warnings).toEqual([
-    'the optional extension "KHR_materials_sheen" is not supported, and is ignored.',
+    'RP_EXTENSION_IGNORED: the optional extension "ACME_glitter" is not supported, and is ignored.',
   ]);
-});
-
-test('a required extension for lighting is refused unless plain materials are asked for', async () => {
-  const requiring = (...names) =>
-    new Fixture().edit((json) => Object.assign(json, { extensionsRequired: names })).glb();
-  const coated = requiring('KHR_materials_clearcoat');
-  await expect(loadModel(coated)).rejects.toThrow(/^RP_UNSUPPORTED_MODEL: .*clearcoat.*plainMaterials/);
-  expect((await loadModel(coated, { plainMaterials: true })).warnings).toEqual([
-    'the required extension "KHR_materials_clearcoat" is not supported, and is ignored.',
-  ]);
-  await expect(
-    loadModel(requiring('KHR_materials_clearcoat', 'KHR_node_visibility'), { plainMaterials: true }),
-  ).rejects.toThrow('extension "KHR_node_visibility". Export the model without that.');
 });
 
 test('specular-glossiness is read where it is required, or where there is nothing else', async () => {

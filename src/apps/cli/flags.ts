@@ -98,7 +98,6 @@ export function sceneOptions(): Option[] {
       'lit, or base-color with no light or tone mapping',
       oneOf('lit', 'base-color'),
     ).default('lit'),
-    new Option('--plain-materials', 'draw a model without the clearcoat, sheen or the like that it requires'),
     option(
       '--root <dir>',
       "the folder within which models may read files (default: each model's own)",

@@ -17,7 +17,9 @@ import { note, warn } from './terminal.js';
 
 async function canValidateVulkan(): Promise<boolean> {
   if (await hasValidationLayer()) return true;
-  warn("Vulkan's validation layer is not installed, so --validate runs only renderpipe's own checks.");
+  warn(
+    "RP_NO_VALIDATION_LAYER: Vulkan's validation layer is not installed, so --validate runs only renderpipe's own checks.",
+  );
   return false;
 }
 

@@ -1,5 +1,5 @@
 import { loadModel, type Model } from '../../scene/index.js';
-import { type SceneFlags, usesPlainMaterials } from '../setup/flags.js';
+import type { SceneFlags } from '../setup/flags.js';
 import { planScene, type ScenePlan } from '../setup/scene-plan.js';
 
 /**
@@ -11,8 +11,7 @@ export async function readModels(
   flags: SceneFlags,
 ): Promise<{ plan: ScenePlan; inputs: string[] }> {
   const models: Model[] = [];
-  const plainMaterials = usesPlainMaterials(flags);
-  for (const path of paths) models.push(await loadModel(path, { plainMaterials, root: flags.root }));
+  for (const path of paths) models.push(await loadModel(path, { root: flags.root }));
   return {
     plan: await planScene(models, flags),
     inputs: [...paths, ...models.flatMap(({ files = [] }) => files)],

@@ -8,7 +8,6 @@ import { basename, extname, join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { RenderpipeError } from '../../index.js';
 import { loadModelWithFiles, type ModelWithFiles } from '../../scene/index.js';
-import { usesPlainMaterials } from '../setup/flags.js';
 import { planScene } from '../setup/scene-plan.js';
 import { MANIFEST_PATH, type Manifest, type ServedModel } from '../viewer/manifest.js';
 import type { ViewFlags } from './flags.js';
@@ -62,10 +61,9 @@ function publishModel(site: Site, { model, bytes, files }: ModelWithFiles): Serv
 
 async function buildSite(paths: readonly string[], flags: ViewFlags): Promise<Site> {
   const site = readViewer();
-  const plainMaterials = usesPlainMaterials(flags);
   // The page loads and plans again. Doing it here too refuses bad input as `render` does, before anything is served.
   const loaded: ModelWithFiles[] = [];
-  for (const path of paths) loaded.push(await loadModelWithFiles(path, { plainMaterials, root: flags.root }));
+  for (const path of paths) loaded.push(await loadModelWithFiles(path, { root: flags.root }));
   await planScene(
     loaded.map(({ model }) => model),
     flags,
@@ -73,7 +71,7 @@ async function buildSite(paths: readonly string[], flags: ViewFlags): Promise<Si
   const { samples, background, view, time, animation, copies, eye, target, fov, camera } = flags;
   const manifest: Manifest = {
     models: loaded.map((model) => publishModel(site, model)),
-    flags: { samples, background, view, plainMaterials, time, animation, copies, eye, target, fov, camera },
+    flags: { samples, background, view, time, animation, copies, eye, target, fov, camera },
     settings: await settingsFrom({ ...flags, backend: 'webgpu' }),
   };
   return site.set(MANIFEST_PATH, Buffer.from(JSON.stringify(manifest)));

@@ -6,7 +6,6 @@ export interface SceneFlags {
   readonly samples: 1 | 4;
   readonly background?: 'transparent' | Vector3;
   readonly view: 'lit' | 'base-color';
-  readonly plainMaterials?: boolean;
   /** The folder within which models may read files. By default, each model's own. */
   readonly root?: string;
   readonly time: number;
@@ -22,11 +21,3 @@ export interface SceneFlags {
 
 /** A round number below a scene's limit on instances. */
 export const MAX_COPIES = 250_000;
-
-/**
- * Whether to load a model without the lighting extensions that it requires. The base colour view has no use for
- * them.
- */
-export function usesPlainMaterials(flags: Pick<SceneFlags, 'plainMaterials' | 'view'>): boolean {
-  return flags.plainMaterials === true || flags.view === 'base-color';
-}

@@ -40,11 +40,16 @@ export async function planScene(models: readonly Model[], flags: SceneFlags): Pr
   const clips = chooseClips(models, flags.animation);
   const fileCamera = flags.camera === undefined ? undefined : chooseFileCamera(models, flags.camera);
   return {
-    warnings: models.flatMap(({ name, warnings }) => warnings.map((warning) => `${quote(name)}: ${warning}`)),
+    warnings: models.flatMap(({ name, warnings }) => warnings.map((warning) => withFile(warning, name))),
     copies: flags.copies ?? 1,
     build: (scene, wholeClip = flags.wholeClip) =>
       buildModels(scene, models, clips, fileCamera, { ...flags, wholeClip }),
   };
+}
+
+/** Puts the file's name after a warning's code, where an error has it. */
+function withFile(warning: string, name: string): string {
+  return warning.replace(': ', () => `: ${quote(name)}: `);
 }
 
 async function planDemo(flags: SceneFlags): Promise<ScenePlan> {

@@ -46,9 +46,9 @@ class Viewer {
     bindFiles((files) =>
       this.#change(async () => {
         showMessage('Loading…');
-        const { samples, view, background, plainMaterials } = this.#contents.flags;
-        const models = await loadDropped(files, plainMaterials);
-        await this.#show({ models, flags: { samples, view, background, plainMaterials, time: 0 } });
+        const { samples, view, background } = this.#contents.flags;
+        const models = await loadDropped(files);
+        await this.#show({ models, flags: { samples, view, background, time: 0 } });
       }),
     );
     this.#copies.addEventListener('change', () => {
@@ -124,7 +124,7 @@ class Viewer {
 
 try {
   const { models, flags, settings }: Manifest = await (await fetch(MANIFEST_PATH)).json();
-  const loading = models.map((model) => loadServed(model, flags.plainMaterials));
+  const loading = models.map(loadServed);
   new Viewer({ models: await Promise.all(loading), flags }, { ...settings });
 } catch (error) {
   showMessage(messageOf(error));

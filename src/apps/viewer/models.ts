@@ -11,20 +11,17 @@ const root = '/';
 
 const bytesOf = async (source: Blob | Response) => new Uint8Array(await source.arrayBuffer());
 
-export async function loadServed(
-  { name, url, files }: ServedModel,
-  plainMaterials?: boolean,
-): Promise<Model> {
+export async function loadServed({ name, url, files }: ServedModel): Promise<Model> {
   const urls = new Map(files);
   const folder = async (file: string) => {
     const fileUrl = urls.get(file);
     return fileUrl === undefined ? undefined : bytesOf(await fetch(fileUrl));
   };
-  return loadModel(url, { name, folder, root, plainMaterials });
+  return loadModel(url, { name, folder, root });
 }
 
 /** A drop has no folders, so a model's buffers and images are found by their last name alone. */
-export async function loadDropped(files: readonly File[], plainMaterials?: boolean): Promise<Model[]> {
+export async function loadDropped(files: readonly File[]): Promise<Model[]> {
   const models = files.length === 1 ? files : files.filter(({ name }) => /\.gl(b|tf)$/i.test(name));
   if (models.length === 0)
     throw new RenderpipeError(
@@ -36,8 +33,6 @@ export async function loadDropped(files: readonly File[], plainMaterials?: boole
     return file && bytesOf(file);
   };
   return Promise.all(
-    models.map(async (file) =>
-      loadModel(await bytesOf(file), { name: file.name, folder, root, plainMaterials }),
-    ),
+    models.map(async (file) => loadModel(await bytesOf(file), { name: file.name, folder, root })),
   );
 }

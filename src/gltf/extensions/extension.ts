@@ -5,7 +5,7 @@ import type { OpenedImage } from '../host.js';
 
 /** The objects of a glTF file on which the loader reads extensions. `root` is the file's top level. */
 export type ExtensibleKind =
-  'root' | 'bufferView' | 'primitive' | 'material' | 'textureInfo' | 'texture' | 'node';
+  'root' | 'bufferView' | 'primitive' | 'material' | 'textureInfo' | 'texture' | 'node' | 'channelTarget';
 
 /** An object of the file, after its schema has checked it. Extensions that are not supported have been dropped. */
 export interface Extensible {
@@ -16,9 +16,13 @@ export interface Extensible {
 export interface TextureInfo extends Extensible {
   readonly index: number;
   readonly texCoord: number;
+  /** Of a normal map. */
+  readonly scale: number;
 }
 
 export type MapName = Extract<keyof ModelMaterial, `${string}Map`>;
+
+export type FactorName = Exclude<keyof ModelMaterial, MapName>;
 
 /** A material while it is read. Its maps are still references, which the loader resolves afterwards. */
 export type MaterialDraft = {
@@ -49,6 +53,8 @@ export interface Extension<Own extends Schemas = Schemas> {
   readonly schemas: Own;
   /** Changes a material that carries the extension. The draft has glTF's own properties, and earlier extensions'. */
   readMaterial?(json: JsonOf<Own['material']>, material: MaterialDraft, context: MaterialContext): void;
+  /** The member of a material that each property sets, by its path in the extension's JSON. Clips can animate these. */
+  readonly materialPointers?: Readonly<Record<string, FactorName>>;
   /** The image that a texture carrying the extension uses in place of its `source`. */
   imageOf?(json: JsonOf<Own['texture']>): number | undefined;
   /** A format that the extension adds. Any image may be in it, because formats are told by their content. */

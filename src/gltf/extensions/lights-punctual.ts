@@ -20,7 +20,7 @@ export const lightsPunctual = defineExtension({
   schemas: { root: v.object({ lights: optionalArray(light) }), node: v.object({ light: whole }) },
 });
 
-const lightsOf = (gltf: Gltf) => jsonOf(lightsPunctual, 'root', gltf)?.lights ?? [];
+export const lightsOf = (gltf: Gltf) => jsonOf(lightsPunctual, 'root', gltf)?.lights ?? [];
 
 /** The index of the light that a node carries, if any. */
 export function readNodeLight(gltf: Gltf, node: GltfNode, owner: string): number | undefined {

@@ -6,8 +6,8 @@ import { defineExtension } from './extension.js';
 export const emissiveStrength = defineExtension({
   name: 'KHR_materials_emissive_strength',
   schemas: { material: v.object({ emissiveStrength: numberOr(1) }) },
+  materialPointers: { emissiveStrength: 'emissiveStrength' },
   readMaterial(json, material) {
-    const [red, green, blue] = material.emissive.map((channel) => channel * json.emissiveStrength);
-    material.emissive = [red, green, blue];
+    material.emissiveStrength = json.emissiveStrength;
   },
 });

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { IDENTITY_UV_TRANSFORM, type UvTransform } from '../../model/index.js';
+import type { UvTransformParts } from '../../model/index.js';
 import { numberOr, vector2, whole } from '../schema-parts.js';
 import { defineExtension, jsonOf, type TextureInfo } from './extension.js';
 
@@ -21,10 +21,8 @@ export function uvSetOf(info: TextureInfo): number {
   return jsonOf(textureTransform, 'textureInfo', info)?.texCoord ?? info.texCoord;
 }
 
-export function uvTransformOf(info: TextureInfo): UvTransform {
+/** Undefined for a map that has no transform. */
+export function transformPartsOf(info: TextureInfo): UvTransformParts | undefined {
   const transform = jsonOf(textureTransform, 'textureInfo', info);
-  if (!transform) return IDENTITY_UV_TRANSFORM;
-  const { offset, rotation, scale } = transform;
-  const [sin, cos] = [Math.sin(rotation), Math.cos(rotation)];
-  return [cos * scale[0], sin * scale[1], offset[0], -sin * scale[0], cos * scale[1], offset[1]];
+  return transform && { offset: transform.offset, rotation: transform.rotation, scale: transform.scale };
 }

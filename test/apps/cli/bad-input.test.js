@@ -7,8 +7,8 @@ import { cli, square } from './command.js';
 const FILES = {
   'a.glb': square().glb(),
   'cut.glb': square().glb().subarray(0, 200),
-  'coated.glb': square()
-    .edit((json) => Object.assign(json, { extensionsRequired: ['KHR_materials_clearcoat'] }))
+  'glitter.glb': square()
+    .edit((json) => Object.assign(json, { extensionsRequired: ['ACME_glitter'] }))
     .glb(),
   'old.png': 'an earlier picture',
   'folder.png/file': '',
@@ -38,7 +38,7 @@ test.each([
   ['--root a.glb', 2, /^RP_BAD_FLAG: .*--root.*'a.glb'.*not a folder/],
   ['a.glb absent.glb', 1, /^RP_FILE_UNREADABLE: "absent.glb": .*does not exist/],
   ['cut.glb', 1, /^RP_BAD_MODEL: "cut.glb": .*cut off/],
-  ['coated.glb', 1, /^RP_UNSUPPORTED_MODEL: "coated.glb": .*--plain-materials/],
+  ['glitter.glb', 1, /^RP_UNSUPPORTED_MODEL: "glitter.glb": .*"ACME_glitter"/],
   ['a.glb --device nonesuch', 1, /^RP_NO_DEVICE: .*"nonesuch"/],
   ['a.glb --copies 50000 --backend null --set heap.bytes=4000000', 1, /^RP_HEAP_FULL: /],
   ['a.glb a.glb --copies 200000', 2, /--copies.*250000/],

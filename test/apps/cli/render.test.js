@@ -102,7 +102,7 @@ test('--json prints statistics alone, and flags reach the runtime and the trace'
     leaks: [],
   });
   expect(report.threads.find(({ name }) => name === 'Render').busyMs).toBeGreaterThan(0);
-  expect(stderr).toMatch(/^warning: "a.glb": .*"ACME_glitter".*\n$/);
+  expect(stderr).toMatch(/^warning: RP_EXTENSION_IGNORED: "a.glb": .*"ACME_glitter".*\n$/);
   const { traceEvents } = JSON.parse(readFileSync(join(folder, 't.json'), 'utf8'));
   const game = traceEvents.find(({ name, args }) => name === 'thread_name' && args.name === 'Game').tid;
   expect(traceEvents.filter(({ name, tid }) => name === 'Frame' && tid === game)).toHaveLength(4);
@@ -160,16 +160,5 @@ test('Ctrl-C in a sequence leaves only whole frames', async () => {
   for (const name of readdirSync(folder).filter((name) => name !== 'a.glb')) {
     expect(name).toMatch(/^\d+\.png$/);
     expect(readPicture(folder, name).width).toBe(32);
-  }
-});
-
-test('the base colour view, and --plain-materials, draw a model without the clearcoat that it requires', async () => {
-  const coated = square().edit((json) =>
-    Object.assign(json, { extensionsRequired: ['KHR_materials_clearcoat'] }),
-  );
-  const folder = folderWith({ 'a.glb': coated.glb() });
-  for (const flag of ['--view base-color', '--plain-materials']) {
-    const { stderr } = await succeed(folder, `render a.glb --backend null --threads none ${flag}`);
-    expect(stderr).toContain('required extension "KHR_materials_clearcoat"');
   }
 });

@@ -71,18 +71,6 @@ test("a file outside the model's folder is served only under --root", async () =
   for (const { files } of models) expect((await ask(url, `/${files[0][1]}`)).body).toEqual(model.binary);
 });
 
-test('a model that requires clearcoat is served only with --plain-materials, or in the base colour view', async () => {
-  const coated = new Fixture().edit((json) =>
-    Object.assign(json, { extensionsRequired: ['KHR_materials_clearcoat'] }),
-  );
-  const folder = folderWith({ 'a.glb': coated.glb() });
-  await expect(serveViewer(folder, 'a.glb')).rejects.toThrow(/clearcoat.*--plain-materials/);
-  for (const flag of ['--plain-materials', '--view base-color']) {
-    const url = await serveViewer(folder, `a.glb ${flag}`);
-    expect(JSON.parse((await ask(url, '/manifest.json')).body).flags.plainMaterials).toBe(true);
-  }
-});
-
 test.each([
   ['--web absent.glb', 1, /^RP_FILE_UNREADABLE: "absent.glb"/],
   ['--web broken.glb', 1, /^RP_BAD_MODEL: "broken.glb"/],

@@ -31,8 +31,8 @@ beforeAll(async () => {
 });
 afterAll(() => browser?.close());
 
-const coated = (fixture) =>
-  fixture.edit((json) => Object.assign(json, { extensionsRequired: ['KHR_materials_clearcoat'] }));
+const glittering = (fixture) =>
+  fixture.edit((json) => Object.assign(json, { extensionsUsed: ['ACME_glitter'] }));
 
 async function openViewer(model = morphing(), flags = '--view base-color --workers 2') {
   const folder = folderWith({ 'red.glb': model.glb() });
@@ -167,12 +167,12 @@ test('dropped models are drawn, their names stay text, and a bad one changes not
   await page.until(shapesAcross).toBe(2);
 });
 
-test('--plain-materials reaches the models that the page loads, served or dropped', {
+test('the page shows the warnings of the models that it loads, served or dropped', {
   timeout: LONG,
 }, async () => {
-  const page = await openViewer(coated(sheet()), '--plain-materials --threads none');
-  const warning = (name) => new RegExp(`^"${name}": .*required extension "KHR_materials_clearcoat"`);
+  const page = await openViewer(glittering(sheet()), '--threads none');
+  const warning = (name) => new RegExp(`^RP_EXTENSION_IGNORED: "${name}": .*"ACME_glitter"`);
   await page.until(() => page.textContent('#message-text')).toMatch(warning('red.glb'));
-  await page.drop({ 'other.glb': coated(sheet()).glb() });
+  await page.drop({ 'other.glb': glittering(sheet()).glb() });
   await page.until(() => page.textContent('#message-text')).toMatch(warning('other.glb'));
 });

@@ -25,7 +25,7 @@ const percent = (part: number): string => `${Math.round(part * 100)}%`;
 const ms = (time: number): string => (time === 0 ? '0' : time.toFixed(time < 0.1 ? 3 : 2));
 
 export const droppedWarning = (events: number): string =>
-  `The trace was full and dropped ${counted(events, 'event')}, so its end is incomplete. ` +
+  `RP_TRACE_FULL: The trace was full and dropped ${counted(events, 'event')}, so its end is incomplete. ` +
   'Raise the setting trace.limitBytes, or turn off trace.command and trace.dependency.';
 
 function overviewOf({ mode, frames, frameMs, latencyMs, slowestFrame }: Analysis): string[] {
@@ -126,13 +126,13 @@ function warningsOf({ droppedEvents, flushes, pipes }: Analysis): string[] {
     const cost =
       commands > 0 ? `, so the Render thread ran ${commands} of their commands (${ms(time)} ms)` : '';
     warnings.push(
-      `A flush switched ${counted(first.pipes, 'pipe')} off for the rest of frame ${first.frame}${others}${cost}. ` +
+      `RP_FLUSH_IN_FRAME: A flush switched ${counted(first.pipes, 'pipe')} off for the rest of frame ${first.frame}${others}${cost}. ` +
         'Flush between frames, wait for a fence instead, or call startRecording() after it.',
     );
   }
   for (const { name, usPerCommand, workMs, batches } of pipes.filter(({ tooLight }) => tooLight)) {
     warnings.push(
-      `Pipe ${quote(name)} is too light to pay: a command takes ${usPerCommand.toFixed(1)} µs and a batch ` +
+      `RP_PIPE_TOO_LIGHT: Pipe ${quote(name)} is too light to pay: a command takes ${usPerCommand.toFixed(1)} µs and a batch ` +
         `${((workMs * 1000) / batches).toFixed(0)} µs. Give each command more work, or switch the pipe off.`,
     );
   }

@@ -64,7 +64,7 @@ test('render says when its trace dropped events', async () => {
     folderWith(''),
     `${DEMO} --frames 30 --trace trace.json --set trace.limitBytes=65536`,
   );
-  expect(stderr).toMatch(/warning: The trace was full and dropped [\d,]+ events/);
+  expect(stderr).toMatch(/warning: RP_TRACE_FULL: The trace was full and dropped [\d,]+ events/);
 });
 
 test('--compare-modes runs the scene in each pipe mode', async () => {
