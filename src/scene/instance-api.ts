@@ -1,5 +1,5 @@
 // The public face of a scene's models, their instances and the clips that those play.
-import type { Bounds, Model, Vector3, Vector4 } from '../model/index.js';
+import type { Bounds, Model, ModelCamera, Vector3, Vector4 } from '../model/index.js';
 import type { MaterialDefinition, MaterialOptions } from './materials/api.js';
 
 // biome-ignore lint/suspicious/noExplicitAny: a plain `Material` or `SceneModel` must fit every definition.
@@ -151,8 +151,11 @@ export interface NodeOptions {
    * the node's own axes, and scales multiply. Default: false, which replaces it.
    */
   readonly additive?: boolean;
-  /** Hides the meshes, lights and attached instances of the node and of all that hangs from it. At first true. */
-  readonly visible?: boolean;
+  /**
+   * False hides the meshes, lights and attached instances of the node and of all that hangs from it. It takes the place
+   * of the node's flag in the model and in its clips.
+   */
+  readonly visible?: boolean | null;
 }
 
 /** The options of `instance.setParent`. */
@@ -229,6 +232,8 @@ export interface Instance {
   worldMatrix(): Float64Array;
   /** The world matrix of a node, by index or name, as it is posed now. Column-major. */
   nodeMatrix(node: NodeName): Float64Array;
+  /** The camera that a node carries, with the lens that the clips give it now. `nodeMatrix` says where it is. */
+  nodeCamera(node: NodeName): ModelCamera;
   /** Takes it and its descendants out of the scene. Calling it twice is harmless. */
   remove(): void;
 }

@@ -176,3 +176,23 @@ export function dancer(segments = 8) {
     ],
   });
 }
+
+/** `path` is like `materials/0/baseColor`. */
+export function property(path, times, values, interpolation = 'linear') {
+  const [target, index, name] = path.split('/');
+  return {
+    target,
+    index: Number(index),
+    property: name,
+    interpolation,
+    times: floats(times),
+    values: floats(values),
+  };
+}
+
+/** A clip that moves no node. */
+export const propertyClip = (name, ...properties) => ({
+  ...clip(name, ...properties),
+  channels: [],
+  properties,
+});

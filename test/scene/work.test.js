@@ -2,7 +2,7 @@
 import { fence, flush, onStop } from 'renderpipe';
 import { bloom } from 'renderpipe/scene';
 import { beforeEach, expect, test } from 'vitest';
-import { card, dancer, GREEN, image, map, model, RED, rectangle } from './models.js';
+import { card, dancer, GREEN, image, map, model, property, propertyClip, RED, rectangle } from './models.js';
 import { backends, gridView, useStudio } from './studio.js';
 
 const studio = useStudio('logging');
@@ -46,6 +46,24 @@ test('the copies of a mesh are one draw for each material that their variants gi
   const added = studio.addModel(model({ meshes, materials: [{}, {}, {}], variants: ['a', 'b', 'unused'] }));
   studio.scene.addMany(added, { variants: [null, 'a', null, 'b', 'a'] });
   expect(instanceCounts(await logOfFrame())).toEqual([2, 3, 5]);
+});
+
+test('a clip that moves no node poses nothing, and uploads nothing once it has ended', async () => {
+  const clips = [propertyClip('', property('materials/0/baseColor', [0, 1], [RED, GREEN]))];
+  const added = studio.addModel({ ...dancer(), clips });
+  addRow(added, 5, { loop: false });
+  const logAt = (time) => {
+    studio.scene.time = time;
+    return logOfFrame();
+  };
+  const uploadsOf = (log) =>
+    linesOf(log, 'writeBuffer').filter((line) => /instances' parameters/.test(line)).length;
+  await logAt(0);
+  const playing = await logAt(0.5);
+  expect([uploadsOf(playing), instanceCounts(playing)]).toEqual([1, [5]]);
+  expect(playing.filter((line) => /Scatter rows|skinned vertices/.test(line))).toEqual([]);
+  await logAt(2);
+  expect(uploadsOf(await logAt(3))).toBe(0);
 });
 
 test('draws are sorted so that each material is bound once', async () => {

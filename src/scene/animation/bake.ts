@@ -1,6 +1,7 @@
 // Bakes a rig into the pack that the kernels pose. What no clip moves is worked out here, once and in doubles.
 import { memoize, NO_PARENT } from '../../model/index.js';
 import { AFFINE, BOX, TRS, translationAffine } from '../affine.js';
+import { hiddenNodes, type NodeSet } from '../game/node-sets.js';
 import type { PreparedModel } from '../geometry/prepare.js';
 import { NONE, RigArray, UNKNOWN_CLIP } from '../kernels/constants.js';
 import {
@@ -31,6 +32,8 @@ export interface BakedRig {
   readonly animatedPartCount: number;
   /** 1 for each node that a clip can move. */
   readonly isMoving: Uint8Array;
+  /** The nodes that are hidden at rest, if any are. */
+  readonly hidden: NodeSet | undefined;
   /** The node of each part, in draw order. */
   readonly partNodes: Int32Array;
   /** An estimate of the work of posing one instance, in skinned vertices. Each part that is placed adds `PART_COST`. */
@@ -226,7 +229,10 @@ export function bakeRig(prepared: PreparedModel, rig: Rig, rest: RestPose, order
   const layout = layOutScratch(rig);
   const movingNodes = bakeNodes(rig, rest, layout, 'moving');
   const parts = bakeParts(prepared, rig, rest, order, layout);
+  const { model } = prepared;
+  const hidden = model.nodes.some(({ visible }) => visible === false) ? hiddenNodes(model) : undefined;
   const pack = storePack(RigArray, {
+    hiddenNodes: hidden ?? new Int32Array(0),
     info: bakeInfo(rig, layout),
     image: bakeImage(rig, rest, layout),
     ...buildTracks(rig, layout),
@@ -234,7 +240,7 @@ export function bakeRig(prepared: PreparedModel, rig: Rig, rest: RestPose, order
     stillNodes: bakeNodes(rig, rest, layout, 'still'),
     lightNodes: Int32Array.from(prepared.lightNodes),
     weightNodes: Int32Array.from(
-      prepared.model.nodes.flatMap(({ weights = [] }, node) => Array.from(weights, () => node)),
+      model.nodes.flatMap(({ weights = [] }, node) => Array.from(weights, () => node)),
     ),
     ...bakeSkins(rig, layout),
     ...parts,
@@ -248,6 +254,7 @@ export function bakeRig(prepared: PreparedModel, rig: Rig, rest: RestPose, order
   return {
     pack,
     layout,
+    hidden,
     partNodes,
     isMoving: rest.isMoving,
     animatedPartCount: parts.animatedParts.length / Part.length,

@@ -54,6 +54,10 @@ export class Bitset {
     for (let word = other.first; word < other.end; word++) this.words[word] &= ~other.words[word];
   }
 
+  keepShared(other: Bitset): void {
+    for (let word = this.first; word < this.end; word++) this.words[word] &= other.words[word];
+  }
+
   /** The first member from `slot` on, or else `limit`. */
   next(slot: number, limit: number): number {
     const start = Math.max(slot, this.first * 32);

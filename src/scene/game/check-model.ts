@@ -5,9 +5,11 @@ import {
   type Model,
   type ModelPrimitive,
   NO_PARENT,
+  type PropertyChannel,
   TARGET_ATTRIBUTES,
   TARGET_WIDTHS,
 } from '../../model/index.js';
+import { widthOf } from '../animation/properties.js';
 import { MAPS } from '../materials/standard.js';
 
 const isIndex = (index: number, length: number): boolean =>
@@ -48,6 +50,20 @@ function lastJointOf({ jointSets }: ModelPrimitive): number {
   return last;
 }
 
+function problemWithProperty(channel: PropertyChannel, model: Model): string | undefined {
+  const { target, index, property, interpolation, times, values } = channel;
+  const width = widthOf(channel);
+  if (width === undefined)
+    return `drives ${quote(String(property))} of ${quote(String(target))}, which no clip can`;
+  if (!isIndex(index, model[target].length)) return `drives ${target}[${index}], which the model lacks`;
+  if (target === 'cameras' && !(property in model.cameras[index]))
+    return `drives a ${property} that its camera lacks`;
+  if (!(times?.length > 0 && values?.length === times.length * width * (interpolation === 'cubic' ? 3 : 1)))
+    return `has a channel of ${property} without ${width} ${width === 1 ? 'number' : 'numbers'} for each key`;
+  if (!times.every(Number.isFinite) || !values.every(Number.isFinite))
+    return `has a channel of ${property} with a number that is not finite`;
+}
+
 function* problemsWith(model: Model): Generator<string> {
   const { nodes, meshes, materials, images, skins, clips, lights, variants = [] } = model;
   if (!Array.isArray(variants) || variants.some((name) => typeof name !== 'string'))
@@ -71,9 +87,13 @@ function* problemsWith(model: Model): Generator<string> {
     if (!(inverseBindMatrices?.length >= joints.length * 16))
       yield `skin ${index} has too few inverse bind matrices`;
   }
-  for (const [index, { parent, mesh, skin, weights, light }] of nodes.entries()) {
+  for (const [index, { parent, mesh, skin, weights, light, camera, visible }] of nodes.entries()) {
     if (parent !== NO_PARENT && !isIndex(parent, index)) yield `node ${index} comes before its parent`;
     if (light !== undefined && !isIndex(light, lights.length)) yield `node ${index} has no such light`;
+    if (camera !== undefined && !isIndex(camera, model.cameras.length))
+      yield `node ${index} has no such camera`;
+    if (visible !== undefined && typeof visible !== 'boolean')
+      yield `node ${index} has a \`visible\` that is not true or false`;
     if (mesh === undefined) continue;
     if (!isIndex(mesh, meshes.length)) yield `node ${index} has no such mesh`;
     if (meshes[mesh].primitives.some(({ targets }) => targets.length > (weights?.length ?? 0)))
@@ -83,7 +103,9 @@ function* problemsWith(model: Model): Generator<string> {
     if (Math.max(lastJoints[mesh], 0) >= skins[skin].joints.length)
       yield `node ${index} has a mesh with more joints than its skin`;
   }
-  for (const [index, { channels }] of clips.entries()) {
+  for (const [index, { channels, properties = [] }] of clips.entries()) {
+    for (const problem of properties.map((each) => problemWithProperty(each, model)))
+      if (problem) yield `clip ${index} ${problem}`;
     for (const { node, path, interpolation, times, values } of channels) {
       if (!isIndex(node, nodes.length)) yield `clip ${index} drives no such node`;
       const width = { translation: 3, rotation: 4, scale: 3, weights: nodes[node].weights?.length ?? 0 }[

@@ -159,11 +159,11 @@ export class ClipLayer {
     }
   }
 
-  write(out: Records): void {
+  write(out: Records, maskOf?: (mask: NodeSet) => NodeSet): void {
     const { clips, reference } = this;
     const at = out.extend(Layer.length + clips.length * LayerClip.length);
     const clipsEnd = out.length;
-    const mask = writeNodeSet(out, this.mask, at);
+    const mask = writeNodeSet(out, this.mask && maskOf ? maskOf(this.mask) : this.mask, at);
     const { words, floats, doubles } = out;
     this.weight.write(out, at + Layer.weight);
     words[at + Layer.clipsEnd] = 4 * (clipsEnd - at);

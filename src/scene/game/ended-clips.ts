@@ -90,7 +90,8 @@ export class EndedClips {
   }
 
   private endOfClip(clip: number, origin: number, speed: number, loops: boolean): number {
-    if (clip === NONE || speed === 0) return -Infinity;
+    // It may drive only what another list is about: properties and not nodes, say.
+    if (clip === NONE || speed === 0 || this.lastKeys[clip] === -Infinity) return -Infinity;
     if (loops) return Infinity;
     const key = speed > 0 ? this.lastKeys[clip] + MARGIN : this.firstKeys[clip] - MARGIN;
     return (key - origin) / speed;

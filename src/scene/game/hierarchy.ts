@@ -9,7 +9,7 @@ import { Transform } from '../kernels/layouts.js';
 import { Bitset } from './bitset.js';
 import type { ExtrasMemory } from './extras-memory.js';
 import type { InstanceStore } from './instance-store.js';
-import { hasNode } from './node-sets.js';
+import { hasNode, type NodeSet } from './node-sets.js';
 
 export interface LinkedModel {
   readonly store: InstanceStore;
@@ -57,9 +57,14 @@ export type KnownSockets = Map<Socket, Int32Array>;
 
 const passing = new Int32Array(Transform.length);
 
-export function showsNode(store: InstanceStore, slot: number, node: number): boolean {
-  const hidden = store.extras.get(slot)?.nodes?.hidden;
-  return !store.hidden.has(slot) && (node === NO_PARENT || hidden === undefined || !hasNode(hidden, node));
+export const hiddenNodesOf = ({ store, rig }: LinkedModel, slot: number): NodeSet | undefined =>
+  store.extras.get(slot)?.hidden ?? rig.hidden;
+
+export function showsNode(model: LinkedModel, slot: number, node: number): boolean {
+  const hidden = hiddenNodesOf(model, slot);
+  return (
+    !model.store.hidden.has(slot) && (node === NO_PARENT || hidden === undefined || !hasNode(hidden, node))
+  );
 }
 
 /** A link and all below it, each after its parent. */
@@ -128,7 +133,7 @@ export class Hierarchy {
     }
     for (const link of subtreeOf(top)) {
       const { parent, model } = link;
-      const hasShownParent = !parent || showsNode(parent.owner.model.store, parent.owner.slot, parent.node);
+      const hasShownParent = !parent || showsNode(parent.owner.model, parent.owner.slot, parent.node);
       model.store.setShown(link.slot, hasShownParent && !model.store.turnedOff.has(link.slot));
       link.depth = parent ? parent.owner.depth + 1 : 0;
     }

@@ -3,7 +3,7 @@ import { type BakedRig, transformOf } from '../animation/bake.js';
 import { Extras, Socket } from '../kernels/layouts.js';
 import { Records } from '../records.js';
 import { ClipLayer } from './clip-layer.js';
-import { writeNodeSet } from './node-sets.js';
+import { type NodeSet, writeNodeSet } from './node-sets.js';
 import type { NodeSettings } from './node-settings.js';
 
 const written = new Records();
@@ -12,6 +12,10 @@ export class InstanceExtras {
   /** By their numbers. While layer 0 is not among them, it plays from the instance's record. */
   layers: ClipLayer[] = [];
   nodes: NodeSettings | undefined;
+  /** The visibility that clips give the nodes which they drive, unless all are as at rest. */
+  clipFlags: Float32Array | undefined;
+  /** Its hidden nodes, while those or the settings of `nodes` have a say in them. */
+  hidden: NodeSet | undefined;
   /** The first word among the scene's extras of the socket that it hangs from, or 0. */
   parent = 0;
   /** The same for its own sockets, by their nodes. */
@@ -22,7 +26,11 @@ export class InstanceExtras {
 
   get isEmpty(): boolean {
     return (
-      this.layers.length === 0 && (this.nodes?.isEmpty ?? true) && this.parent === 0 && !this.sockets?.size
+      this.layers.length === 0 &&
+      (this.nodes?.isEmpty ?? true) &&
+      !this.clipFlags &&
+      this.parent === 0 &&
+      !this.sockets?.size
     );
   }
 
@@ -38,6 +46,17 @@ export class InstanceExtras {
 
   removeLayer(layer: ClipLayer): void {
     this.layers.splice(this.layers.indexOf(layer), 1);
+  }
+
+  /** Only its layers, with other masks, as `write` would. */
+  writeLayers(maskOf: (mask: NodeSet) => NodeSet): Records {
+    const out = written;
+    out.length = 0;
+    out.extend(Extras.length);
+    out.words[Extras.layers] = 4 * out.length;
+    for (const layer of this.layers) layer.write(out, maskOf);
+    out.words[Extras.nodes] = 4 * out.length;
+    return out;
   }
 
   /** As the kernels read it. The result is overwritten by the next call, on any instance. */
@@ -63,7 +82,7 @@ export class InstanceExtras {
       out.words[at + Socket.out] = 4 * first;
     }
     begin(Extras.socketsEnd);
-    const hidden = writeNodeSet(out, nodes?.hidden, 0);
+    const hidden = writeNodeSet(out, this.hidden, 0);
     out.words[Extras.hidden] = hidden;
     return out;
   }

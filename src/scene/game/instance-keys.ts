@@ -51,13 +51,16 @@ export const referenceKeys = new KnownKeys<Extract<ClipLayerOptions['reference']
   time: true,
 });
 
-export const nodeKeys = new KnownKeys<NodeOptions>({
+/** A flag cannot be null. */
+type WithAnyVisible<Options> = Omit<Options, 'visible'> & { readonly visible?: unknown };
+
+export const nodeKeys = new KnownKeys<WithAnyVisible<NodeOptions>>({
   position: true,
   rotation: true,
   scale: true,
   morphs: true,
   additive: 'flag',
-  visible: 'flag',
+  visible: [true, false, null],
 });
 
 export const parentKeys = new KnownKeys<ParentOptions>({ node: true, keepWorld: 'flag' });
@@ -94,7 +97,7 @@ export const groupClipLayerKeys = new KnownKeys<GroupClipLayerOptions>({
   indices: true,
   weights: true,
 });
-export const groupNodeKeys = new KnownKeys<GroupNodeOptions>({
+export const groupNodeKeys = new KnownKeys<WithAnyVisible<GroupNodeOptions>>({
   ...nodeKeys.rules,
   indices: true,
   positions: true,

@@ -60,27 +60,31 @@ export function readNode(model: AddedModel, name: NodeName, options: NodeOptions
     scale: typeof scale === 'number' ? [scale, scale, scale] : scale,
     morphs: readMorphs(model, node, morphs),
     additive,
-    visible,
+    // Showing what nothing else hides takes no setting.
+    visible: visible && !model.visibility.mayHide(node) ? null : visible,
   };
 }
 
 /** What takes back all that was set on a node. Undefined stands for all nodes. */
 export function readReset(model: AddedModel, name: NodeName | undefined): NodeChange | undefined {
   if (name === undefined) return undefined;
-  return readNode(model, name, { position: null, rotation: null, scale: null, morphs: null, visible: true });
+  return readNode(model, name, { position: null, rotation: null, scale: null, morphs: null, visible: null });
 }
 
 export function changeNode(
-  { store, plainRig, context }: AddedModel,
+  { store, visibility }: AddedModel,
   slot: number,
   change: NodeChange | undefined,
 ): void {
   const extras = store.extend(slot);
-  const hidden = extras.nodes?.hidden;
+  const flags = extras.nodes?.visibility;
+  const changesFlags = change
+    ? change.visible !== undefined && change.visible !== (flags?.get(change.node) ?? null)
+    : Boolean(flags?.size);
   if (change) {
     extras.nodes ??= new NodeSettings();
-    extras.nodes.set(change, plainRig.parents);
+    extras.nodes.set(change);
   } else extras.nodes = undefined;
+  if (changesFlags) visibility.refresh(slot);
   store.review(slot);
-  if (extras.nodes?.hidden !== hidden) context.changes.hierarchy.refresh(store, slot);
 }

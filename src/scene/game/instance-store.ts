@@ -43,6 +43,8 @@ export class InstanceStore {
   end = 0;
   /** Whether an instance has come or gone since the last send. */
   isReshaped = false;
+  /** Goes up whenever a slot's play or extras change. */
+  revision = 0;
 
   private readonly sets: StoreSets;
   private readonly ended: EndedClips;
@@ -265,6 +267,7 @@ export class InstanceStore {
 
   private replay(slot: number): number {
     this.played.add(slot);
+    this.revision++;
     if (!this.isChanged) this.markChanged();
     return slot * InstancePlay.length;
   }

@@ -1,5 +1,5 @@
 import { quote, RenderpipeError } from '../../core.js';
-import { NO_PARENT } from '../../model/index.js';
+import { type ModelCamera, NO_PARENT } from '../../model/index.js';
 import { AFFINE, matrixFromAffine } from '../affine.js';
 import type { Poser } from '../animation/poser.js';
 import type {
@@ -73,7 +73,8 @@ export class PlacedInstance implements Instance {
 
   /** Whether the meshes and light of a node are shown, and so what grows on them. */
   showsNode(node: number): boolean {
-    return showsNode(this.store, this.slot, node);
+    this.model.context.updateVisibility();
+    return showsNode(this.model, this.slot, node);
   }
 
   set(options: InstanceOptions): void {
@@ -145,6 +146,10 @@ export class PlacedInstance implements Instance {
 
   nodeMatrix(node: NodeName): Float64Array {
     return this.matrixOf(this.model.findNode(node));
+  }
+
+  nodeCamera(node: NodeName): ModelCamera {
+    return this.model.cameraAt(this.liveSlot(), node);
   }
 
   remove(): void {

@@ -11,6 +11,7 @@ import { Placement } from '../animation/poser.js';
 import { Channel, RigPart } from '../animation/rig.js';
 import { VertexDeviations } from '../animation/vertex-deviation.js';
 import { type Measurable, PoseMeasure } from './measure.js';
+import type { NodeSet } from './node-sets.js';
 
 /** Work is counted and not timed, so every machine finds the same box. A unit takes about a nanosecond. */
 const Cost = {
@@ -69,13 +70,13 @@ class ClipSearch {
   private stepsCost = 0;
   private graceEnd = 0;
 
-  constructor(model: Measurable, clip: number) {
+  constructor(model: Measurable, clip: number, hidden: NodeSet | undefined) {
     const { plainRig: rig, partDeformers } = model;
     this.model = model;
     this.clip = clip;
     this.ends = [0, 1].map(() => new ClipSample(rig, model.rig, clip));
     this.deviations = new VertexDeviations(rig, this.ends[0], this.ends[1]);
-    this.poses = new PoseMeasure(model);
+    this.poses = new PoseMeasure(model, hidden);
     let cost = Cost.step + Cost.node * (rig.parents.length + rig.jointNodes.length);
     for (let at = 0; at < partDeformers.length * RigPart.length; at += RigPart.length) {
       cost += Cost.box * rig.parts[at + RigPart.boxCount] + Cost.weight * rig.parts[at + RigPart.targetCount];
@@ -161,6 +162,7 @@ class ClipSearch {
     const reach = noReach();
     const deviation = [0, 0, 0];
     for (let part = 0; part < partDeformers.length; part++) {
+      if (!this.poses.counts(part)) continue;
       deviations.measurePart(part);
       for (const { poser } of this.ends) {
         poser.place(part, placement);
@@ -213,8 +215,8 @@ function reachOf({ start, end, reach, deviation }: Interval): Reach {
   return reach;
 }
 
-export function measureClip(model: Measurable, clip: number): Bounds | undefined {
-  const search = new ClipSearch(model, clip);
+export function measureClip(model: Measurable, clip: number, hidden?: NodeSet): Bounds | undefined {
+  const search = new ClipSearch(model, clip, hidden);
   try {
     const [x, y, z, left, down, back] = search.run();
     // Unlike negation, this gives no -0.

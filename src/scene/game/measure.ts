@@ -13,15 +13,13 @@ import { hasNode, type NodeSet } from './node-sets.js';
 
 const placement = new Float64Array(Placement.length);
 
+const isHidden = ({ parts }: Rig, part: number, hidden: NodeSet | undefined): boolean =>
+  hidden !== undefined && hasNode(hidden, parts[part * RigPart.length + RigPart.node]);
+
 /** Adds the boxes of the parts that a poser has just posed, but for those of hidden nodes. */
-export function addPartBoxes(
-  extent: Extent,
-  poser: Poser,
-  { parts }: Rig,
-  hidden: NodeSet | undefined,
-): void {
-  for (let part = 0; part < parts.length / RigPart.length; part++) {
-    if (hidden && hasNode(hidden, parts[part * RigPart.length + RigPart.node])) continue;
+export function addPartBoxes(extent: Extent, poser: Poser, rig: Rig, hidden: NodeSet | undefined): void {
+  for (let part = 0; part < rig.parts.length / RigPart.length; part++) {
+    if (isHidden(rig, part, hidden)) continue;
     poser.place(part, placement);
     extent.addBox(placement, Placement.box);
   }
@@ -43,16 +41,23 @@ const CORNERS = 8;
 /** Measures poses of one model. Deformed parts are measured by their vertices, which is much tighter than by their joints. */
 export class PoseMeasure {
   private readonly model: Measurable;
+  private readonly hidden: NodeSet | undefined;
   private readonly poser = new Poser();
   /** The corners, the vertices, and the scratch for deforming them. */
   private readonly block: Block<Float32Array>;
 
-  constructor(model: Measurable) {
+  constructor(model: Measurable, hidden: NodeSet | undefined) {
+    this.hidden = hidden;
     this.model = model;
     this.block = heap.allocate(
       Float32Array,
       CORNERS + model.cacheLength + (model.source?.scratchBytes ?? 0) / 4,
     );
+  }
+
+  /** Whether a part is shown. */
+  counts(part: number): boolean {
+    return !isHidden(this.model.plainRig, part, this.hidden);
   }
 
   /** Adds the model at its own origin, at a time within a clip. */
@@ -66,6 +71,7 @@ export class PoseMeasure {
     if (source)
       run.deform(addressOf(source.pack), poser.deformationAddress, vertices, vertices + cacheLength * 4);
     partDeformers.forEach((deformer, part) => {
+      if (!this.counts(part)) return;
       poser.place(part, placement);
       if (!source || deformer === NONE) {
         extent.addBox(placement, Placement.box);
@@ -115,12 +121,17 @@ export class PoseMeasure {
 }
 
 /** The box of a model at one time of a clip that loops, or at rest for NONE. */
-export function measurePose(model: Measurable, clip: number, time: number): Bounds | undefined {
+export function measurePose(
+  model: Measurable,
+  clip: number,
+  time: number,
+  hidden?: NodeSet,
+): Bounds | undefined {
   const duration = model.plainRig.durations[clip] ?? 0;
   // As an instance's time is.
   const rounded = Math.round(time * 1e6) / 1e6;
   const extent = new Extent();
-  const measure = new PoseMeasure(model);
+  const measure = new PoseMeasure(model, hidden);
   try {
     measure.add(extent, clip, duration > 0 ? rounded - Math.floor(rounded / duration) * duration : rounded);
   } finally {

@@ -4,7 +4,6 @@ import { type BakedRig, transformOf } from '../animation/bake.js';
 import { Path, SettingMode } from '../kernels/constants.js';
 import { LocalPose, MorphSetting, NodeSetting } from '../kernels/layouts.js';
 import type { Records } from '../records.js';
-import { type NodeSet, subtreesOf } from './node-sets.js';
 
 /** The checked arguments of `setNode`. What is undefined keeps its value, and null goes back to the clips'. */
 export interface NodeChange {
@@ -15,37 +14,32 @@ export interface NodeChange {
   /** By their indices among all of the model's weights. */
   morphs: readonly (readonly [index: number, weight: number | null])[];
   readonly additive: boolean;
-  readonly visible: boolean | undefined;
+  readonly visible: boolean | null | undefined;
 }
 
 const PATHS = ['translation', 'rotation', 'scale'] as const;
 
 export class NodeSettings {
-  /** The hidden nodes with all that hangs from them, if there are any. */
-  hidden: NodeSet | undefined;
+  /** The nodes' own flags. */
+  readonly visibility = new Map<number, boolean>();
   /** A `SettingMode` for each `Path`, and values as `TRS` lays them out. */
   private readonly transforms = new Map<number, { readonly modes: number[]; readonly values: number[] }>();
   private readonly morphs = new Map<number, { readonly mode: number; readonly weight: number }>();
-  private readonly turnedOff = new Map<number, true>();
 
   get isEmpty(): boolean {
-    return this.transforms.size + this.morphs.size + this.turnedOff.size === 0;
+    return this.transforms.size + this.morphs.size + this.visibility.size === 0;
   }
 
-  /** `parents` is the rig's. */
-  set(change: NodeChange, parents: Int32Array): void {
+  set(change: NodeChange): void {
     const { node, visible } = change;
-    const { turnedOff } = this;
     const mode = change.additive ? SettingMode.adds : SettingMode.replaces;
     this.setTransform(change, mode);
     for (const [index, weight] of change.morphs) {
       if (weight === null) this.morphs.delete(index);
       else this.morphs.set(index, { mode, weight });
     }
-    if (visible !== turnedOff.has(node)) return;
-    if (visible) turnedOff.delete(node);
-    else turnedOff.set(node, true);
-    this.hidden = turnedOff.size > 0 ? subtreesOf(parents, turnedOff, false) : undefined;
+    if (visible === null) this.visibility.delete(node);
+    else if (visible !== undefined) this.visibility.set(node, visible);
   }
 
   writeTransforms(out: Records, { layout, isMoving }: BakedRig): void {

@@ -21,6 +21,12 @@ export interface HostedComponent {
   remove(): void;
 }
 
+/** Brings some of the properties that a model's clips drive to the scene's time. */
+export interface PropertyAnimation {
+  update(time: number): void;
+  release(): void;
+}
+
 /** What the models, instances and other components of one scene share on the game thread. */
 export class SceneContext {
   /** First, so that a scene which cannot run its kernels has made nothing. */
@@ -34,6 +40,9 @@ export class SceneContext {
   readonly components = new Set<HostedComponent>();
   /** Called in each frame once every component has sent, for work that a kind of them shares. */
   readonly afterComponents: (() => void)[] = [];
+  /** Of the models whose clips hide nodes, and of those whose clips drive materials or lights. */
+  readonly visibilityAnimations = new Set<PropertyAnimation>();
+  readonly valueAnimations = new Set<PropertyAnimation>();
   time = 0;
   /** How many renders there have been, which is the number of the latest. */
   renders = 0;
@@ -51,8 +60,15 @@ export class SceneContext {
     this.link.checkOpen();
   }
 
+  /** Call it before asking what is shown. It does nothing unless the time or an instance has changed. */
+  updateVisibility(): void {
+    for (const animation of this.visibilityAnimations) animation.update(this.time);
+  }
+
   send(frame: Frame): void {
     this.renders++;
+    this.updateVisibility();
+    for (const animation of this.valueAnimations) animation.update(this.time);
     this.changes.sendInstances(this.time);
     if (this.components.size > 0) this.sendComponents(componentFrameOf(frame));
     this.changes.sendPlaced();

@@ -1,8 +1,9 @@
 import { deferCleanup, enqueue, heap, quote, RenderpipeError } from '../../core.js';
-import type { Bounds, Model } from '../../model/index.js';
+import type { Bounds, Model, ModelCamera } from '../../model/index.js';
 import type { Extent } from '../affine.js';
 import { type BakedRig, bakeRig } from '../animation/bake.js';
 import type { Poser } from '../animation/poser.js';
+import { animatedMembers } from '../animation/properties.js';
 import { RestPose } from '../animation/rest.js';
 import { buildRig, deformationLengthOf, type Rig } from '../animation/rig.js';
 import { orderParts } from '../geometry/draw-order.js';
@@ -20,14 +21,19 @@ import { type SkinSource, storeSkinSource } from '../skeletal/source.js';
 import { checkPartCount, chooseSkinning } from './budget.js';
 import { checkModel } from './check-model.js';
 import { checkFinite, refuse, stale } from './checks.js';
-import type { KnownSockets } from './hierarchy.js';
+import { hiddenNodesOf, type KnownSockets } from './hierarchy.js';
 import { InstanceStore } from './instance-store.js';
 import { addPartBoxes, type Measurable, measurePose } from './measure.js';
 import { measureClip } from './measure-clip.js';
 import { uploadMeshes } from './meshes.js';
 import { Occupants } from './occupants.js';
 import { type PagedModel, PageTable } from './page-table.js';
-import type { SceneContext } from './scene-context.js';
+import { CameraAnimation } from './properties/cameras.js';
+import { LightAnimation } from './properties/lights.js';
+import { MaterialAnimation } from './properties/materials.js';
+import { NodeVisibility } from './properties/visibility.js';
+import type { PropertyAnimation, SceneContext } from './scene-context.js';
+import { SlotRecords } from './slot-records.js';
 import { InstanceVariants, NO_VARIANT } from './variants.js';
 
 export class AddedModel implements SceneModel, Measurable, PagedModel {
@@ -50,10 +56,13 @@ export class AddedModel implements SceneModel, Measurable, PagedModel {
   readonly occupants: Occupants<Instance & { readonly slot: number }>;
   readonly pages: PageTable;
   readonly variants: InstanceVariants;
+  readonly visibility: NodeVisibility;
   isRemoved = false;
 
   private readonly own: ModelMaterials;
   private readonly table: MaterialTable;
+  private readonly animations: PropertyAnimation[] = [];
+  private readonly cameras: CameraAnimation | undefined;
   private readonly owned = new Owned();
   protected readonly packs: Pack[] = [];
   private readonly onRemove: (model: AddedModel) => void;
@@ -99,6 +108,9 @@ export class AddedModel implements SceneModel, Measurable, PagedModel {
       this.rig = bakeRig(prepared, rig, rest, order.parts);
       this.pageRig = this.rig.pack;
       this.packs.push(this.rig.pack);
+      this.visibility = new NodeVisibility(model, this.store, context.changes.hierarchy);
+      if (animatedMembers(model, 'cameras').size > 0) this.cameras = new CameraAnimation(model, this.store);
+      const lightStarts = this.animateValues();
       enqueue(addModel, {
         scene: context.id,
         model: this.id,
@@ -107,21 +119,28 @@ export class AddedModel implements SceneModel, Measurable, PagedModel {
         materials: this.table.ids,
         ranks: order.ranks,
         vertexCounts: Int32Array.from(prepared.deformers, ({ geometry }) => geometry.primitive.vertexCount),
-        lights: prepared.lightNodes.map((node) => model.lights[model.nodes[node].light as number]),
+        lights: prepared.lightNodes.map((node) => {
+          const light = model.nodes[node].light as number;
+          return { ...model.lights[light], animatedAt: lightStarts?.[light] ?? NONE };
+        }),
       });
     } catch (error) {
       this.release();
       throw error;
     }
     context.changes.tables.set(this.store, this.pages);
+    if (this.visibility.isAnimated) context.visibilityAnimations.add(this.visibility);
+    for (const animation of this.animations) context.valueAnimations.add(animation);
   }
 
   bounds(clip?: ClipName, time?: number): Bounds | undefined {
     this.checkLive();
     const index = clip === undefined ? NONE : this.findClip(clip);
+    if (time !== undefined) checkFinite('time', time);
+    const hidden = this.visibility.hiddenIn(index, time);
     return index !== NONE && time === undefined
-      ? measureClip(this, index)
-      : measurePose(this, index, time === undefined ? 0 : checkFinite('time', time));
+      ? measureClip(this, index, hidden)
+      : measurePose(this, index, time ?? 0, hidden);
   }
 
   get materials(): readonly AddedMaterial[] {
@@ -191,12 +210,19 @@ export class AddedModel implements SceneModel, Measurable, PagedModel {
     return poser;
   }
 
+  cameraAt(slot: number, node: number | string): ModelCamera {
+    const { nodes, cameras, name } = this.model;
+    const { camera } = nodes[this.findNode(node)];
+    if (camera === undefined) return refuse('node', node, `a node of ${quote(name)} that carries a camera`);
+    return this.cameras?.lensOf(camera, slot, this.context.time) ?? cameras[camera];
+  }
+
   addInstanceBounds(extent: Extent): void {
-    const { live, hidden, extras, end } = this.store;
+    const { live, hidden, end } = this.store;
     const known: KnownSockets = new Map();
     for (let slot = live.next(0, end); slot < end; slot = live.next(slot + 1, end))
       if (!hidden.has(slot))
-        addPartBoxes(extent, this.pose(slot, known), this.plainRig, extras.get(slot)?.nodes?.hidden);
+        addPartBoxes(extent, this.pose(slot, known), this.plainRig, hiddenNodesOf(this, slot));
   }
 
   /** Made again when first asked for, since most models never need it after their upload. */
@@ -228,6 +254,21 @@ export class AddedModel implements SceneModel, Measurable, PagedModel {
     );
   }
 
+  /** Returns where each light's values start among an instance's, if clips drive any. */
+  private animateValues(): Int32Array | undefined {
+    const { model, store, context, animations } = this;
+    if (animatedMembers(model, 'materials').size > 0)
+      animations.push(new MaterialAnimation(model, store, this.own.materials, this.table));
+    if (animatedMembers(model, 'lights').size === 0) return undefined;
+    const lights = new LightAnimation(
+      model,
+      store,
+      (words) => new SlotRecords(context.library, this.id, 'lightValues', words),
+    );
+    animations.push(lights);
+    return lights.starts;
+  }
+
   private slotOf(instance: Instance): number | undefined {
     const { slot } = (instance ?? {}) as { slot?: number };
     return slot !== undefined && this.instanceAt(slot, Infinity) === instance ? slot : undefined;
@@ -235,10 +276,17 @@ export class AddedModel implements SceneModel, Measurable, PagedModel {
 
   private release(): void {
     const { owned, packs } = this;
-    // Either is missing if the constructor failed before it.
+    for (const animation of this.animations) {
+      this.context.valueAnimations.delete(animation);
+      animation.release();
+    }
+    this.context.visibilityAnimations.delete(this.visibility);
+    // Each is missing if the constructor failed before it.
+    this.visibility?.release();
+    this.cameras?.release();
     this.table?.release();
     this.own?.remove();
-    this.context.library.forget(this.variants);
+    this.variants.release();
     this.context.modelIds.giveBack(this.id);
     // Frames that are still on their way need all of this.
     deferCleanup(() => {

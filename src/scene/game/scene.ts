@@ -140,6 +140,7 @@ class GameScene implements Scene {
 
   bounds(): Bounds | undefined {
     this.checkLive();
+    this.context.updateVisibility();
     const extent = new Extent();
     for (const model of this.models) model.addInstanceBounds(extent);
     return extent.toBounds();

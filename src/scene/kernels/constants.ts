@@ -50,6 +50,8 @@ export const RigArray = {
   /** The index of the node of each light, and of each morph weight. */
   lightNodes: 14,
   weightNodes: 15,
+  /** The node set of those that are hidden at rest. Empty if none is. */
+  hiddenNodes: 16,
 } as const;
 
 /** The arrays of a skin source's pack, in order. */

@@ -15,6 +15,15 @@ export interface KernelFunctions {
     parent: number,
     time: number,
   ): void;
+  sampleWeights(
+    rig: number,
+    scratch: number,
+    plays: number,
+    count: number,
+    extras: number,
+    time: number,
+    out: number,
+  ): void;
   placeSocket(scratch: number, transform: number, out: number): void;
   placePart(rig: number, scratch: number, index: number): void;
   poseInstances(job: number, begin: number, end: number, time: number, bounds: number, scratch: number): void;

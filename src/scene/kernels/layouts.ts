@@ -75,7 +75,7 @@ export const Extras = {
   morphs: 2,
   sockets: 3,
   socketsEnd: 4,
-  /** A node set, or 0. */
+  /** A node set, or 0 for that of the rig. */
   hidden: 5,
   /** The byte offset among the scene's extras of the `Transform` that it hangs from, or 0. */
   parent: 6,

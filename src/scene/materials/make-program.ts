@@ -1,7 +1,8 @@
 import { wordsIn } from '../shaders/link.js';
+import { storedWord } from '../shaders/parameters.js';
 import { namesBindings } from '../shaders/textures.js';
 import type { MaterialVariant } from './api.js';
-import type { DefinedMaterial } from './define.js';
+import { ALPHA_CUTOFF_WORD, type DefinedMaterial } from './define.js';
 import { packFields } from './parameters.js';
 import { MaterialBinding, type Program } from './program.js';
 import { standardMaterial } from './standard.js';
@@ -10,12 +11,24 @@ import { standardMaterial } from './standard.js';
 const READS_LIT_SURFACE =
   /\bsurface\s*\.\s*(?:emissive|normal|roughness|metallic|occlusion|reflectance)\b(?!\s*[-+*/]?=[^=])/;
 
+/** The option `alphaCutoff` as a parameter, for instances whose clips animate it. No user's parameter has such a name. */
+export const OWN_CUTOFF = '_alphaCutoff';
+const cutoffField = { name: OWN_CUTOFF, type: 'f32', at: ALPHA_CUTOFF_WORD } as const;
+
+/** A mask is tested against the material's cutoff, so the alpha moves by as much as the instance's differs from that. */
+const cutoffSource = {
+  origin: "the scene's shader",
+  text: `if (alphaRule.x < 0.0) {
+    surface.alpha = (surface.alpha - parameters.${OWN_CUTOFF}) + bitcast<f32>(${storedWord(ALPHA_CUTOFF_WORD)});
+  }`,
+};
+
 /** The record of an instance that can override these parameters. */
 export function overrideRecord(
   { fields }: DefinedMaterial,
   names: ReadonlySet<string>,
 ): Program['overrides'] {
-  const overridden = [...fields.values()].filter(({ name }) => names.has(name));
+  const overridden = [...fields.values(), cutoffField].filter(({ name }) => names.has(name));
   return packFields(overridden, 0, 1);
 }
 
@@ -32,7 +45,11 @@ export function makeProgram(
   // An inherited body leaves out what a shading does not need, but the bodies after it may still read that.
   const later = [...sourcesFor('color').slice(1), ...definition.sourcesOf('wgsl')];
   const readsMore = later.some(({ text }) => READS_LIT_SURFACE.test(text));
-  const surfaceFor = (shading: MaterialVariant['shading']) => sourcesFor(readsMore ? 'lit' : shading);
+  const hasOwnCutoff = overrides.fields.some((field) => field.name === OWN_CUTOFF);
+  const surfaceFor = (shading: MaterialVariant['shading']) => [
+    ...sourcesFor(readsMore ? 'lit' : shading),
+    ...(hasOwnCutoff ? [cutoffSource] : []),
+  ];
   const surface = { color: surfaceFor('color'), unlit: surfaceFor('unlit'), lit: surfaceFor('lit') };
   const [wgsl, vertex] = [definition.sourcesOf('wgsl'), definition.sourcesOf('vertex')];
   const shade = definition.sourcesOf('shade').slice(-1);
@@ -46,7 +63,7 @@ export function makeProgram(
   return {
     name,
     isOptional,
-    fields: [...fields.values()],
+    fields: [...fields.values(), ...(hasOwnCutoff ? [cutoffField] : [])],
     words,
     textures,
     varyings,

@@ -86,6 +86,8 @@ export class AddedMaterial implements Material, TextureUser, Uploads {
   readonly definition: DefinedMaterial;
   readonly library: MaterialLibrary;
   readonly id: number;
+  /** Goes up with each change that the clips which animate it must follow. */
+  revision = 0;
 
   private readonly block: MaterialValues;
   private readonly stored: Stored;
@@ -168,6 +170,7 @@ export class AddedMaterial implements Material, TextureUser, Uploads {
       this.textures.become(textures);
     }
     this.block.write(values);
+    this.revision++;
     this.instanceDisplacement = instanceDisplacement;
     this.displaceBy(displacement);
     library.markChanged(this);
@@ -180,6 +183,7 @@ export class AddedMaterial implements Material, TextureUser, Uploads {
     if (options.alphaMode !== this.block.options.alphaMode) this.isAsLoaded = false;
     this.publish(this.variants(), this.textures.bound, options);
     this.block.options = options;
+    this.revision++;
     this.block.floats[ALPHA_CUTOFF_WORD] = options.alphaCutoff;
     this.library.markChanged(this);
   }
@@ -211,6 +215,7 @@ export class AddedMaterial implements Material, TextureUser, Uploads {
   clearFor(instance: Instance): void {
     const { user, slot } = this.find(instance);
     this.clearSlot(user, slot);
+    this.revision++;
   }
 
   remove(): void {
@@ -223,6 +228,17 @@ export class AddedMaterial implements Material, TextureUser, Uploads {
   /** The id under which that user draws it. */
   idFor(user: MaterialUser): number {
     return this.users.get(user)?.id ?? this.id;
+  }
+
+  get alphaCutoff(): number {
+    return this.block.options.alphaCutoff;
+  }
+
+  /** The values of that user's instances, with room for those names up to that slot. None if it does not draw with this. */
+  overridesFor(user: MaterialUser, names: readonly string[], slot: number): Overrides | undefined {
+    if (!this.users.has(user)) return undefined;
+    const overrides = this.users.get(user)?.overrides;
+    return overrides?.fits(names, slot) ? overrides : this.enlarge(user, names, slot);
   }
 
   addUser(user: MaterialUser): void {

@@ -12,6 +12,9 @@ import type { Program } from './program.js';
 
 const FEWEST_SLOTS = 16;
 
+/** The word before a field says who has set it. A program's value wins over a clip's. */
+const SetBy = { none: 0, program: 1, clip: 2 } as const;
+
 export class Overrides implements Uploads {
   readonly record: Program['overrides'];
   readonly buffer: BufferHandle;
@@ -40,6 +43,10 @@ export class Overrides implements Uploads {
     });
   }
 
+  get isChanged(): boolean {
+    return this.changedEnd > 0;
+  }
+
   has(name: string): boolean {
     return this.record.fields.some((field) => field.name === name);
   }
@@ -52,19 +59,35 @@ export class Overrides implements Uploads {
     const start = this.change(slot);
     for (const { name, type, at } of this.record.fields) {
       if (!Object.hasOwn(values, name)) continue;
-      this.values.words[start + at - 1] = 1;
+      this.values.words[start + at - 1] = SetBy.program;
       writeValue(this.values, start + at, type, values[name]);
     }
   }
 
-  /** The values that a slot has of its own. */
+  /** Gives the field at the word `at` a clip's value, which is `count` floats. */
+  animate(slot: number, at: number, values: Float32Array, from: number, count: number): void {
+    const { words, floats } = this.values;
+    const first = slot * this.record.words + at;
+    if (words[first - 1] === SetBy.program) return;
+    this.change(slot);
+    words[first - 1] = SetBy.clip;
+    for (let i = 0; i < count; i++) floats[first + i] = values[from + i];
+  }
+
+  stopAnimating(slot: number, at: number): void {
+    const { words } = this.values;
+    if (words[slot * this.record.words + at - 1] === SetBy.clip)
+      words[this.change(slot) + at - 1] = SetBy.none;
+  }
+
+  /** The values that a program has given a slot. */
   get(slot: number): Record<string, Value> {
     const { words, floats } = this.values;
     const values: Record<string, Value> = {};
     for (const field of slot < this.slots ? this.record.fields : []) {
       const { name, type } = field;
       const at = slot * this.record.words + field.at;
-      if (words[at - 1] === 0) continue;
+      if (words[at - 1] !== SetBy.program) continue;
       if (WORDS[type] > 1) values[name] = [...floats.subarray(at, at + WORDS[type])];
       else
         values[name] =

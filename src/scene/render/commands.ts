@@ -41,7 +41,7 @@ export const addModel = defineCommand({
     materials: t.int32Array,
     ranks: t.int32Array,
     vertexCounts: t.int32Array,
-    lights: t.array(t.struct(lightFields)),
+    lights: t.array(t.struct({ ...lightFields, animatedAt: t.i32 })),
   },
   run({ scene, model, meshes, varied = [], materials, ranks, vertexCounts, lights }) {
     renderSceneOf(scene).addModel(model, meshes, varied, materials, ranks, vertexCounts, lights);
@@ -56,15 +56,21 @@ export const removeModel = defineCommand({
   },
 });
 
-export const setVariants = defineCommand({
-  name: 'SetSceneVariants',
-  args: { scene: t.u32, model: t.u32, first: t.u32, numbers: t.int32Array },
-  run({ scene, model, first, numbers }) {
+export const setSlotRecords = defineCommand({
+  name: 'SetSceneSlotRecords',
+  args: {
+    scene: t.u32,
+    model: t.u32,
+    kind: t.enum('variants', 'lightValues'),
+    first: t.u32,
+    words: t.int32Array,
+  },
+  run({ scene, model, kind, first, words }) {
     const renderScene = renderSceneOf(scene);
-    const { variants } = renderScene.model(model);
-    variants.extend(Math.max(first + numbers.length - variants.length, 0));
-    variants.words.set(numbers, first);
-    renderScene.isReshaped = true;
+    const records = renderScene.model(model)[kind];
+    records.extend(Math.max(first + words.length - records.length, 0));
+    records.words.set(words, first);
+    if (kind === 'variants') renderScene.isReshaped = true;
   },
 });
 

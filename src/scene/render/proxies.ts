@@ -75,6 +75,9 @@ export interface ProxyMesh extends Mesh {
 /** A light without its place. It shines along -Z. */
 export type PunctualLight = Omit<ModelLight, 'name' | 'color'> & { readonly color: ArrayLike<number> };
 
+/** A light of a model. If clips animate it, `animatedAt` is its first word among an instance's `lightValues`, or else NONE. */
+export type CarriedLight = PunctualLight & { readonly animatedAt: number };
+
 export const lightFields = {
   kind: t.enum('directional', 'point', 'spot'),
   color: t.vec3,
@@ -120,7 +123,10 @@ export interface ModelProxy {
   readonly runs: readonly MeshRun[];
   /** Of each mesh in its skin source. */
   readonly vertexCounts: readonly number[];
-  readonly lights: readonly PunctualLight[];
+  readonly lights: readonly CarriedLight[];
+  /** For each slot, the `LightValues` of the lights that clips animate, which take `lightWords`. */
+  readonly lightValues: Records;
+  readonly lightWords: number;
   /** The number of each slot's variant, up to the last slot that ever had one: see game/variants.ts. */
   readonly variants: Records;
   /** By their slots. */

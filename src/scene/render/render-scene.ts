@@ -8,18 +8,10 @@ import { type InstancePage, isPageRefused } from '../skeletal/pages.js';
 import { askForRenewal, markLost, throwIfLost } from '../skeletal/pipe.js';
 import { type Rows, type SceneRows, sceneRows } from '../skeletal/rows.js';
 import { skinningWgsl } from '../skeletal/shaders.js';
-import { carriedLights } from './carried-lights.js';
+import { carriedLights, LightValues } from './carried-lights.js';
 import type { Frame, ViewRequest } from './frame.js';
 import type { SharedLayouts } from './layouts.js';
-import type {
-  Mesh,
-  MeshRun,
-  ModelProxy,
-  PageProxy,
-  ProxyMesh,
-  PunctualLight,
-  VariedMesh,
-} from './proxies.js';
+import type { CarriedLight, Mesh, MeshRun, ModelProxy, PageProxy, ProxyMesh, VariedMesh } from './proxies.js';
 import { Renderer } from './renderer.js';
 
 /** State that components keep with a scene on the render thread. */
@@ -68,7 +60,7 @@ export class RenderScene {
     materials: Int32Array,
     ranks: Int32Array,
     vertexCounts: Int32Array,
-    lights: readonly PunctualLight[],
+    lights: readonly CarriedLight[],
   ): void {
     const meshes = given.map((mesh) => ({ ...mesh, drawn: undefined }));
     const choicesOf = new Map(
@@ -87,6 +79,11 @@ export class RenderScene {
       runs,
       vertexCounts: [...vertexCounts],
       lights: lights.map((light) => ({ ...light, color: Array.from(light.color) })),
+      lightValues: new Records(),
+      lightWords: lights.reduce(
+        (words, { animatedAt }) => Math.max(words, animatedAt + LightValues.length),
+        0,
+      ),
       variants: new Records(),
       pages: [],
     };

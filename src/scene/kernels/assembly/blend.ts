@@ -15,8 +15,10 @@ function addWeights(rig: usize, into: usize, from: usize, to: usize, share: f32,
   let at = offsetAt(arrayOf(rig, RigArray.info) + RigInfo.weights);
   const end = endOf(rig, RigArray.weightNodes);
   for (let node = arrayOf(rig, RigArray.weightNodes); node < end; node += 4, at += 4) {
-    if (mask === 0 || hasNode(mask, load<u32>(node)))
-      store<f32>(into + at, load<f32>(into + at) + (load<f32>(to + at) - load<f32>(from + at)) * share);
+    if (mask !== 0 && !hasNode(mask, load<u32>(node))) continue;
+    const sum = load<f32>(into + at) + (load<f32>(to + at) - load<f32>(from + at)) * share;
+    // The sum would round away a value that replaces a far larger one.
+    store<f32>(into + at, into === from && share >= 1 ? load<f32>(to + at) : sum);
   }
 }
 

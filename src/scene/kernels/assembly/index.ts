@@ -7,5 +7,5 @@ export { boundVertices, deform } from './deform.js';
 export { listBlendedRows, listRows } from './draw-lists.js';
 export { poseInstances } from './instances.js';
 export { placePart, placeSocket } from './place.js';
-export { loadRig, poseAt, poseInstance } from './pose.js';
+export { loadRig, poseAt, poseInstance, sampleWeights } from './pose.js';
 export { clearRows, placeRows } from './rows.js';

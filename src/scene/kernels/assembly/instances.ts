@@ -54,6 +54,8 @@ export function poseInstances(
   const cacheLength = load<u32>(job + PoseJob.cacheLength);
   const capacity = load<u32>(job + PoseJob.capacity);
   const allExtras = offsetAt(job + PoseJob.extras);
+  const hiddenAtRest = arrayOf(rig, RigArray.hiddenNodes);
+  const hidesAtRest = endOf(rig, RigArray.hiddenNodes) > hiddenAtRest;
   let written = begin * ((partsEnd - parts) / Part.length);
   loadRig(rig, scratch);
 
@@ -63,14 +65,14 @@ export function poseInstances(
     const flags = load<i32>(play + InstancePlay.flags) & ~(Loops.clip | Loops.oldClip);
     const isShown = (flags & RowFlag.live) !== 0;
     const entry = load<u32>(job + PoseJob.entry) + index;
-    let hidden: usize = 0;
+    let hidden: usize = hidesAtRest ? hiddenAtRest : 0;
     if (isShown) {
       const extras = optionalAt(allExtras, play + InstancePlay.extras);
       const parent = extras === 0 ? 0 : optionalAt(allExtras, extras + Extras.parent);
       poseInstance(rig, scratch, instance, play, extras, parent, time);
       if (extras !== 0) {
         placeSockets(scratch, extras, allExtras);
-        hidden = optionalAt(extras, extras + Extras.hidden);
+        if (offsetAt(extras + Extras.hidden) !== 0) hidden = extras + offsetAt(extras + Extras.hidden);
       }
     }
 

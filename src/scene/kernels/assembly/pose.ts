@@ -50,6 +50,15 @@ function fadeOldClip(rig: usize, scratch: usize, play: usize, time: f64): void {
   store<i32>(scratch + Scratch.heldClip, UNKNOWN_CLIP);
 }
 
+/** @inline */
+function sampleRecord(rig: usize, scratch: usize, play: usize, time: f64): void {
+  const clip = load<i32>(play + InstancePlay.clip);
+  const clipTime = load<f64>(play + InstancePlay.origin) + load<f64>(play + InstancePlay.speed) * time;
+  const loops = (load<i32>(play + InstancePlay.flags) & Loops.clip) !== 0;
+  samplePose(rig, scratch, clip, timeInClip(rig, clip, clipTime, loops));
+  if (load<f64>(play + InstancePlay.fadeLength) > 0) fadeOldClip(rig, scratch, play, time);
+}
+
 /**
  * Vertices are skinned relative to the first joint, so that 32 bits are enough wherever it walks. glTF winds a mesh by
  * its own node even when it is skinned, so the anchor mirrors where that node does.
@@ -131,15 +140,34 @@ export function poseInstance(
     place + InstancePlace.rotation,
     place + InstancePlace.scale,
   );
-  const clip = load<i32>(play + InstancePlay.clip);
-  const clipTime = load<f64>(play + InstancePlay.origin) + load<f64>(play + InstancePlay.speed) * time;
-  const loops = (load<i32>(play + InstancePlay.flags) & Loops.clip) !== 0;
-  samplePose(rig, scratch, clip, timeInClip(rig, clip, clipTime, loops));
-  if (load<f64>(play + InstancePlay.fadeLength) > 0) fadeOldClip(rig, scratch, play, time);
+  sampleRecord(rig, scratch, play, time);
   if (extras !== 0 && offsetAt(extras + Extras.layers) < offsetAt(extras + Extras.sockets)) {
     applyLayers(rig, scratch, extras, time);
     applySettings(rig, scratch, extras);
     store<i32>(scratch + Scratch.heldClip, UNKNOWN_CLIP);
   }
   poseHierarchy(rig, scratch);
+}
+
+/** Writes only the weights that neighbouring instances get from their clips. `extras` has the layers of all, or is 0. */
+export function sampleWeights(
+  rig: usize,
+  scratch: usize,
+  plays: usize,
+  count: u32,
+  extras: usize,
+  time: f64,
+  out: usize,
+): void {
+  const info = arrayOf(rig, RigArray.info);
+  const bytes = offsetAt(info + RigInfo.weightBytes);
+  store<i32>(scratch + Scratch.heldClip, UNKNOWN_CLIP);
+  for (let index: u32 = 0; index < count; index++) {
+    sampleRecord(rig, scratch, plays + index * InstancePlay.length, time);
+    if (extras !== 0) {
+      applyLayers(rig, scratch, extras, time);
+      store<i32>(scratch + Scratch.heldClip, UNKNOWN_CLIP);
+    }
+    copyVectors(out + index * bytes, scratch + offsetAt(info + RigInfo.weights), bytes);
+  }
 }
