@@ -155,6 +155,10 @@ export class Extent {
     return !(this.min[0] <= this.max[0] && this.min[1] <= this.max[1] && this.min[2] <= this.max[2]);
   }
 
+  get diagonal(): number {
+    return vec3d.distance(this.min, this.max);
+  }
+
   clear(): void {
     for (let axis = 0; axis < 3; axis++) {
       this.min[axis] = Infinity;

@@ -21,6 +21,11 @@ export interface SceneOptions {
   readonly environment?: Environment;
   /** The height of an invisible floor that shows only the shadows that fall on it. Default: null, for none. */
   readonly floor?: number | null;
+  /**
+   * `soft` is a contact shadow, which is dark where things touch the floor and needs no light. `hard` is the sun's
+   * shadow. Default: `soft`.
+   */
+  readonly floorShadow?: 'soft' | 'hard';
   /** Between these distances from the eye, the lit view fades into the background. Default: null, for none. */
   readonly fog?: { readonly near: number; readonly far: number } | null;
   /** Only what is in one of these layers is drawn, or casts a shadow. Default: `[0]`. */

@@ -48,6 +48,7 @@ test.each([
       view: 'lit',
       background: 'transparent',
       floor: 0,
+      floorShadow: 'hard',
       fog: { near: 2, far: 8 },
       lights: [{ kind: 'directional', direction: [0.3, -1, -1], intensity: 3, shadows: true }],
     };

@@ -254,7 +254,9 @@ test.each(['mask', 'blend'])('light passes where a %s material is clear', async 
 
 test('the floor shows nothing but the shadows that fall on it', async () => {
   const camera = { eye: [2, 10, 0], target: [2, 0, 0], halfHeight: 0.5 };
-  studio.reset(litView(4, { camera, floor: 0, lights: [sun([1, -1, 0], { shadows: true })] }));
+  studio.reset(
+    litView(4, { camera, floor: 0, floorShadow: 'hard', lights: [sun([1, -1, 0], { shadows: true })] }),
+  );
   studio.add(model({ meshes: [[rectangle([0, -1, 1, 1, 2])]] }), { rotation: turn(-90, [1, 0, 0]) });
   const picture = await studio.draw();
   expectNear(

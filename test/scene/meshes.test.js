@@ -102,7 +102,7 @@ test('a mesh can start empty, grow past the size of any command, shrink and empt
 test('smooth normals and the shadow follow the positions', async () => {
   const lights = [{ kind: 'directional', direction: [-1, -2, 0], intensity: 2, shadows: true }];
   const camera = { eye: [0, 9, 1], target: [0, 0, 0], halfHeight: 4 };
-  const view = { ...gridView(32, 32), view: 'lit', floor: 0, lights, camera };
+  const view = { ...gridView(32, 32), view: 'lit', floor: 0, floorShadow: 'hard', lights, camera };
   const slope = [0, 1, 1, 2, 3, 1, 2, 3, -1, 0, 1, -1];
   show({ positions: slope, indices: QUAD, normals: each([-Math.SQRT1_2, Math.SQRT1_2, 0]) }, view);
   const expected = await studio.draw();

@@ -58,7 +58,14 @@ export function useStudio(backend, settings) {
     reset(options) {
       for (const model of studio.models.splice(0)) model.remove();
       studio.scene.time = 0;
-      studio.scene.set({ lights: [], environment: {}, floor: null, fog: null, ...options });
+      studio.scene.set({
+        lights: [],
+        environment: {},
+        floor: null,
+        floorShadow: 'soft',
+        fog: null,
+        ...options,
+      });
     },
     addModel(model) {
       studio.models.push(studio.scene.addModel(model));

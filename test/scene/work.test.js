@@ -122,6 +122,22 @@ test('a steady scene creates nothing', async () => {
   expect(linesOf(await logOfFrame(), 'create')).toEqual([]);
 });
 
+test("a still scene keeps its floor's soft shadow, wherever the camera goes", async () => {
+  const isDrawnFrom = async (eye) => {
+    studio.scene.set({ camera: { eye, target: [0, 0, 0] } });
+    return passesOf(await logOfFrame()).includes('Contact heights');
+  };
+  studio.scene.set({ view: 'lit', floor: 0, width: 100, height: 100 });
+  const [instance] = addRow(studio.addModel(dancer()), 1);
+  expect([
+    await isDrawnFrom([0, 9, 30]),
+    await isDrawnFrom([0, 9, 30]),
+    await isDrawnFrom([20, 20, 5]),
+  ]).toEqual([true, false, false]);
+  instance.set({ position: [0, 0.001, 0] });
+  expect(await isDrawnFrom([20, 20, 5])).toBe(true);
+});
+
 /** The bytes that a frame wrote to the buffers with this in their labels. */
 const bytesTo = (log, label) =>
   linesOf(log, 'writeBuffer')

@@ -15,6 +15,7 @@ export const sceneKeys = new KnownKeys<SceneOptions>({
   lights: true,
   environment: true,
   floor: true,
+  floorShadow: ['soft', 'hard'],
   fog: true,
   layers: true,
 });

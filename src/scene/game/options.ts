@@ -43,6 +43,7 @@ const DEFAULTS: Required<SceneOptions> = {
   ],
   environment: {},
   floor: null,
+  floorShadow: 'soft',
   fog: null,
   layers: [0],
 };
@@ -112,6 +113,7 @@ const describers: {
   lights: (lights) => ({ lights: describeLights(lights) }),
   environment: describeEnvironment,
   floor: (floor) => ({ floor: floor === null ? undefined : checkFinite('floor', floor) }),
+  floorShadow: (floorShadow) => ({ floorShadow }),
   fog: describeFog,
   layers: (layers) => ({ layers: layerMask('layers', layers) }),
 };

@@ -85,6 +85,8 @@ export class MaterialLibrary {
   readonly textures = new Set<AddedTexture>();
   /** The materials that move vertices, and how far. */
   readonly displacements = new Map<object, number>();
+  /** Goes up whenever values, texels or vertices are sent. */
+  revision = 0;
 
   private readonly changed = new Set<Uploads>();
   /** A failed frame may have lost any upload, so these are all sent again when the scene is renewed. */
@@ -148,6 +150,7 @@ export class MaterialLibrary {
   send(): void {
     const { renewals } = this.link;
     const all = renewals !== this.renewals;
+    if (all || this.changed.size > 0) this.revision++;
     for (const uploads of all ? this.everChanged : this.changed) uploads.send(all);
     this.changed.clear();
     this.renewals = renewals;

@@ -9,6 +9,7 @@ import {
   type SamplerHandle,
 } from '../../core.js';
 import type { GraphBuilder, GraphRenderPass, GraphTexture, PassResources } from '../../render-graph/index.js';
+import { ContactPipelines } from '../lights/contact-pipelines.js';
 import type { MaterialProxies } from '../materials/proxies.js';
 import { Owned } from '../owned.js';
 import { gatherWgsl } from '../shaders/rows.js';
@@ -34,6 +35,7 @@ export const createFrameBuffer = (): BufferHandle =>
 export class Drawing {
   readonly owned = new Owned();
   readonly pipelines: Pipelines;
+  readonly contact: ContactPipelines;
   readonly batches: Batches;
   readonly rowSlots = new RowSlots();
   private readonly defaults: BufferHandle;
@@ -42,6 +44,7 @@ export class Drawing {
   constructor(layouts: SharedLayouts, materials: MaterialProxies) {
     const { owned } = this;
     this.pipelines = new Pipelines(layouts, owned);
+    this.contact = new ContactPipelines(this.pipelines, owned);
     this.batches = new Batches(this.pipelines, materials);
     this.defaults = owned.keep(
       device.createBuffer({
@@ -53,7 +56,7 @@ export class Drawing {
     this.shadowSampler = owned.keep(
       device.createSampler({
         label: 'shadow',
-        compare: 'less-equal',
+        compare: 'greater-equal',
         minFilter: 'linear',
         magFilter: 'linear',
       }),

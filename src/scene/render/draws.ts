@@ -108,7 +108,7 @@ function drawMeshes(pass: Encoder, frame: BindGroupHandle, meshes: Meshes | unde
 const passArgs = {
   frame: t.bindGroup,
   opaque: t.optional(t.struct(meshArgs)),
-  floor: t.optional(t.renderPipeline),
+  floor: t.optional(t.struct({ pipeline: t.renderPipeline, group: t.optional(t.bindGroup) })),
   blended: t.optional(t.struct(meshArgs)),
 };
 export type PassArgs = Partial<Output<typeof passArgs>> & { readonly frame: BindGroupHandle };
@@ -116,8 +116,9 @@ export type PassArgs = Partial<Output<typeof passArgs>> & { readonly frame: Bind
 export function recordPass(pass: Encoder, { frame, opaque, floor, blended }: PassArgs): void {
   drawMeshes(pass, frame, opaque);
   if (floor !== undefined) {
-    pass.setPipeline(floor);
+    pass.setPipeline(floor.pipeline);
     pass.setBindGroup(Group.frame, frame);
+    if (floor.group !== undefined) pass.setBindGroup(Group.material, floor.group);
     pass.draw(4);
   }
   drawMeshes(pass, frame, blended);

@@ -36,6 +36,7 @@ export interface Frame {
   readonly backgroundTop: ArrayLike<number>;
   readonly backgroundBottom: ArrayLike<number>;
   readonly floor?: number | undefined;
+  readonly floorShadow: 'soft' | 'hard';
   /** Both are Infinity without fog. */
   readonly fogNear: number;
   readonly fogFar: number;
@@ -69,6 +70,7 @@ export const frameType = t.struct({
   backgroundTop: t.vec4,
   backgroundBottom: t.vec4,
   floor: t.optional(t.f64),
+  floorShadow: t.enum('soft', 'hard'),
   fogNear: t.f64,
   fogFar: t.f64,
   layers: t.u32,
@@ -85,6 +87,8 @@ export interface ViewRequest {
   readonly texture?: TextureHandle | undefined;
   /** The x and y of its corner in the scene's own picture. */
   readonly corner?: ArrayLike<number> | undefined;
+  /** It changes whenever a mesh may look different although its row and its batch are the same. */
+  revision: number;
 }
 
 export const viewRequestType = t.struct({
@@ -93,4 +97,5 @@ export const viewRequestType = t.struct({
   surface: t.optional(t.f64),
   texture: t.optional(t.texture),
   corner: t.optional(t.vec2),
+  revision: t.f64,
 });

@@ -11,7 +11,6 @@ import {
 } from '../../core.js';
 import { memoize } from '../../model/index.js';
 import type { Owned } from '../owned.js';
-import { floorWgsl } from '../shaders/floor.js';
 import { LightFeature } from '../shaders/lights.js';
 import { createShader } from '../shaders/load.js';
 import { DEFORMS, type Deform, fragmentWgsl, type MeshVariant, vertexWgsl } from '../shaders/mesh.js';
@@ -87,6 +86,7 @@ export class Pipelines {
   private readonly kinds: MeshKind[] = [];
   private readonly computePipelines = new Map<string, ComputePipelineHandle>();
   private readonly meshPipelines = new Map<number, RenderPipelineHandle>();
+  private readonly floors = memoize((_wgsl: string): Partial<Record<1 | 4, RenderPipelineHandle>> => ({}));
 
   constructor(layouts: SharedLayouts, owned: Owned) {
     this.layouts = layouts;
@@ -156,22 +156,22 @@ export class Pipelines {
     return pipeline;
   }
 
-  readonly forFloor = memoize((samples: 1 | 4) => {
-    return this.owned.keep(
+  /** `own` is the layout of the shader's second group, if it has one. */
+  forFloor(wgsl: string, samples: 1 | 4, own?: BindGroupLayoutHandle): RenderPipelineHandle {
+    const made = this.floors(wgsl);
+    made[samples] ??= this.owned.keep(
       device.createRenderPipeline({
         label: 'floor',
-        layout: [this.litFrameLayout],
-        vertex: this.stage('floor', floorWgsl, 'vertex'),
-        fragment: {
-          ...this.stage('floor', floorWgsl, 'fragment'),
-          targets: [targetOf(Mode.lit | Mode.blended)],
-        },
+        layout: own ? [this.litFrameLayout, own] : [this.litFrameLayout],
+        vertex: this.stage('floor', wgsl, 'vertex'),
+        fragment: { ...this.stage('floor', wgsl, 'fragment'), targets: [targetOf(Mode.lit | Mode.blended)] },
         primitive: { topology: 'triangle-strip', cullMode: 'back' },
         depthStencil: { format: DEPTH_FORMAT, depthWriteEnabled: false, depthCompare: 'greater' },
         multisample: { count: samples },
       }),
     );
-  });
+    return made[samples];
+  }
 
   /** The compute pipeline of a shader. Each shader is always given the same layouts. */
   forCompute(name: string, wgsl: string, layout: readonly BindGroupLayoutHandle[]): ComputePipelineHandle {
@@ -241,7 +241,7 @@ export class Pipelines {
         cullMode: cullModeOf(mesh, mode),
       },
       depthStencil: isShadow
-        ? { format: SHADOW_FORMAT, depthWriteEnabled: true, depthCompare: 'less' }
+        ? { format: SHADOW_FORMAT, depthWriteEnabled: true, depthCompare: 'greater' }
         : { format: DEPTH_FORMAT, depthWriteEnabled: !isBlended, depthCompare: 'greater-equal' },
       multisample: { count: mode & Mode.multisampled ? 4 : 1 },
     });

@@ -73,7 +73,7 @@ export class Renderer {
 
   /** Has the next draw find everything again. */
   invalidate(): void {
-    for (const { lists } of this.views.values()) lists.invalidate();
+    for (const view of this.views.values()) view.invalidate();
     this.drawing.rowSlots.release();
   }
 

@@ -1,5 +1,4 @@
 // Fits the sun's shadow map around the casters whose shadows the camera can see.
-import { vec3d } from 'wgpu-matrix';
 import { setting } from '../../core.js';
 import { BOX, Extent, facingAffine, transformBox } from '../affine.js';
 import { kernels } from '../kernels/kernels.js';
@@ -81,11 +80,15 @@ export class ShadowFit {
   }
 
   /** Finds the box, in the sun's space, around the slice of the view that can receive shadows. */
-  private measureView({ camera, width, height, floor, fogFar }: Frame, { whole, seen }: Visibility): void {
+  private measureView(
+    { camera, width, height, floor, floorShadow, fogFar }: Frame,
+    { whole, seen }: Visibility,
+  ): void {
     const { viewFromWorld: view, eye, slope, halfHeight } = camera;
-    const receivers = floor === undefined ? seen : whole;
+    const hasFloor = floor !== undefined && floorShadow === 'hard';
+    const receivers = hasFloor ? whole : seen;
     // A low sun throws shadows on the floor well beyond the scene.
-    const spill = floor === undefined ? 0 : 2 * vec3d.distance(whole.min, whole.max);
+    const spill = hasFloor ? 2 * whole.diagonal : 0;
     const nearest = Math.max(camera.near, -receivers.max[2] - spill);
     const farthest = Math.min(camera.far, fogFar, -receivers.min[2] + spill);
     const { box, viewed } = this;

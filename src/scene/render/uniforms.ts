@@ -2,6 +2,8 @@
 // subtracted and the scene's depth divided out, so a model draws the same at any size and in any place.
 import { mat4d, vec3d } from 'wgpu-matrix';
 import { unitVector } from '../affine.js';
+import type { ContactFit } from '../lights/contact-fit.js';
+import { writeHardFloor, writeSoftFloor } from '../lights/floor.js';
 import { FrameStruct, LightStruct, MAX_LIGHTS, ViewStruct } from '../shaders/structs.js';
 import type { Frame, PlacedLight } from './frame.js';
 import type { ShadowFit } from './shadows.js';
@@ -12,19 +14,23 @@ const clip = mat4d.create();
 
 /** Reversed floating-point depth is as exact near the eye as far away, so a near plane this close is free. */
 const NEAR_PLANE = 2 ** -20;
-/** Below this height of the sun, shadows on the floor would be endless. */
-const LOWEST_SUN = 0.02;
 
 export class FrameUniforms {
   readonly values = new Float32Array(FrameStruct.floats);
   /** The length in the world of one unit of render space. A power of two, so that dividing by it is exact. */
   unit = 1;
   lightCount = 0;
-  hasFloor = false;
+  hasHardFloor = false;
   /** Whether the rows are all that is drawn with depth, so that an orthographic camera's planes may close in on them. */
   hasOnlyRows = true;
 
-  fill(frame: Frame, carried: Iterable<PlacedLight>, visibility: Visibility, shadows: ShadowFit): void {
+  fill(
+    frame: Frame,
+    carried: Iterable<PlacedLight>,
+    visibility: Visibility,
+    shadows: ShadowFit,
+    contact?: ContactFit,
+  ): void {
     const { values } = this;
     const { seen, whole } = visibility;
     const deepest = Math.min(frame.camera.far, -(seen.isEmpty ? whole : seen).min[2]);
@@ -32,7 +38,8 @@ export class FrameUniforms {
     values.fill(0);
     this.writeCamera(frame, visibility);
     this.writeSun(frame, shadows);
-    this.writeFloor(frame, shadows);
+    this.hasHardFloor = writeHardFloor(values, this.unit, frame, shadows);
+    if (contact) writeSoftFloor(values, this.unit, frame, contact);
     this.writeLights(frame, carried);
     values.set(frame.sky, at.sky);
     values.set(frame.horizon, at.horizon);
@@ -130,30 +137,10 @@ export class FrameUniforms {
     if (size === 1) return;
     this.writeRow(at.shadowFromRender, 0, sun, 0, (2 * unit) / width, (2 * (eye[0] - centerX)) / width);
     this.writeRow(at.shadowFromRender, 1, sun, 1, (2 * unit) / width, (2 * (eye[1] - centerY)) / width);
-    this.writeRow(at.shadowFromRender, 2, sun, 2, -unit / depth, (nearZ - eye[2]) / depth);
+    this.writeRow(at.shadowFromRender, 2, sun, 2, unit / depth, 1 - (nearZ - eye[2]) / depth);
     this.writeRow(at.shadowFromRender, 3, sun, 2, 0, 1);
     values[at.sunDirection + 3] = width / size / unit;
     values[at.sunColor + 3] = 1 / size;
-  }
-
-  /** The floor is drawn only where the shadow map falls on it. */
-  private writeFloor(
-    { floor, camera }: Frame,
-    { sunFromWorld: sun, centerX, centerY, width, size }: ShadowFit,
-  ): void {
-    this.hasFloor = floor !== undefined && size > 1 && sun[9] > LOWEST_SUN;
-    if (floor === undefined || !this.hasFloor) return;
-    // One texel down, so that it does not fight with a face that lies on it.
-    const height = floor - width / size;
-    for (let corner = 0; corner < 4; corner++) {
-      const x = centerX + (corner & 1 ? width : -width) / 2;
-      const y = centerY + (corner & 2 ? width : -width) / 2;
-      const z = (height - sun[1] * x - sun[5] * y) / sun[9];
-      for (let axis = 0; axis < 3; axis++) {
-        const world = sun[axis] * x + sun[4 + axis] * y + sun[8 + axis] * z;
-        this.values[at.floorCorners + corner * 4 + axis] = (world - camera.eye[axis]) / this.unit;
-      }
-    }
   }
 
   private writeLights({ lights, camera }: Frame, carried: Iterable<PlacedLight>): void {

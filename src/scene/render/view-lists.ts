@@ -1,6 +1,7 @@
 // What one camera draws of a scene. It is found again only when the camera, the sun or a row has changed.
 import { setting } from '../../core.js';
 import { AFFINE } from '../affine.js';
+import { ContactFit } from '../lights/contact-fit.js';
 import type { Rows } from '../skeletal/rows.js';
 import type { Batches } from './batches.js';
 import { boundsAddressOf, type Culler, cull } from './culler.js';
@@ -18,12 +19,13 @@ function inputsOf(rows: Rows, batches: Batches, frame: Frame): unknown[] {
     frame.width,
     frame.height,
     frame.floor,
+    frame.floorShadow,
     frame.fogFar,
     frame.layers,
     frame.margin,
   ];
   inputs.push(sun[0], sun[1], sun[2], camera.slope, camera.halfHeight, camera.near, camera.far);
-  inputs.push(frame.view === 'lit' && frame.hasShadows, setting('scene.shadowSize'));
+  inputs.push(frame.view, frame.hasShadows, setting('scene.shadowSize'));
   inputs.push(setting('scene.culling'), setting('scene.instancing'));
   for (let i = 0; i < 3; i++) inputs.push(camera.eye[i]);
   for (let i = 0; i < AFFINE; i++) inputs.push(camera.viewFromWorld[i]);
@@ -33,6 +35,9 @@ function inputsOf(rows: Rows, batches: Batches, frame: Frame): unknown[] {
 export class ViewLists {
   readonly visibility = new Visibility();
   readonly shadows = new ShadowFit();
+  readonly contact = new ContactFit();
+  /** Apart from `lists`, since it is gathered only when its map is drawn. */
+  readonly contactCasters = new PassList('shadow');
   readonly opaque = new PassList('opaque');
   readonly blended = new PassList('blended');
   readonly casters = new PassList('shadow');
@@ -55,10 +60,12 @@ export class ViewLists {
     for (const { lists, frame } of stale) {
       lists.visibility.measure();
       if (lists.shadows.aim(frame, lists.visibility)) suns.push(lists.shadows.culler);
+      if (lists.contact.aim(frame, lists.visibility)) suns.push(lists.contact.culler);
     }
     if (suns.length > 0) cull(suns, rows, batches.rowsEnd);
     for (const { lists, frame } of stale) {
       if (suns.includes(lists.shadows.culler)) lists.shadows.fit(frame);
+      if (suns.includes(lists.contact.culler)) lists.contact.fit(frame);
       lists.addJobs(batches, jobs);
     }
     fillLists(batches, boundsAddressOf(rows), jobs);
@@ -75,6 +82,8 @@ export class ViewLists {
     for (const list of this.lists) list.release();
     this.visibility.culler.free();
     this.shadows.culler.free();
+    this.contact.culler.free();
+    this.contactCasters.release();
   }
 
   private takeInputs(inputs: readonly unknown[]): boolean {
@@ -90,6 +99,7 @@ export class ViewLists {
       opaque.prepare(batches, visibility.culler),
       blended.prepare(batches, visibility.culler),
       shadows.size !== 1 && casters.prepare(batches, shadows.culler),
+      this.contact.map && this.contactCasters.prepare(batches, this.contact.culler),
     ];
     for (const job of wanted) if (job) jobs.push(job);
   }

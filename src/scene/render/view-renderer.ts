@@ -7,15 +7,18 @@ import {
   type TextureHandle,
   TextureUsage,
 } from '../../core.js';
-import type { GraphBuilder, GraphTexture } from '../../render-graph/index.js';
+import type { GraphBuilder, GraphTexture, PassResources } from '../../render-graph/index.js';
+import { ContactShadow } from '../lights/contact-shadow.js';
 import { isRefused } from '../owned.js';
 import type { PassPoint } from '../passes/api.js';
 import type { Targets } from '../passes/frame.js';
 import type { FullScreen } from '../passes/full-screen.js';
 import { PassProxies } from '../passes/proxies.js';
+import { hardFloorWgsl } from '../shaders/floor.js';
 import type { Rows } from '../skeletal/rows.js';
 import { addInset, addTextureCopy, addUnpremultiply } from './compose.js';
 import { createFrameBuffer, type Drawing } from './drawing.js';
+import type { PassArgs } from './draws.js';
 import type { Frame, PlacedLight, ViewRequest } from './frame.js';
 import { Group } from './layouts.js';
 import {
@@ -47,6 +50,7 @@ export class ViewRenderer {
 
   private readonly drawing: Drawing;
   private readonly fullScreen: FullScreen;
+  private readonly contact: ContactShadow;
   private readonly uniforms = new FrameUniforms();
   private buffer = 0 as BufferHandle;
   private kept: { readonly group: BindGroupHandle; readonly rowSlots: BufferHandle } | undefined;
@@ -55,31 +59,40 @@ export class ViewRenderer {
   constructor(drawing: Drawing, fullScreen: FullScreen) {
     this.drawing = drawing;
     this.fullScreen = fullScreen;
+    this.contact = new ContactShadow(drawing);
     this.passes = new PassProxies(fullScreen);
   }
 
   get keepsRefused(): boolean {
-    return isRefused(this.kept?.group ?? 0) || this.lists.lists.some((list) => list.isRefused);
+    const { contact, lists } = this;
+    return (
+      isRefused(this.kept?.group ?? 0) ||
+      contact.isRefused ||
+      lists.contactCasters.isRefused ||
+      lists.lists.some((list) => list.isRefused)
+    );
   }
 
   /** Call it once its lists are up to date. */
   addPasses(
     builder: GraphBuilder,
     rows: Rows,
-    { frame, texture }: ViewRequest,
+    request: ViewRequest,
     lights: Iterable<PlacedLight>,
     insets: readonly Inset[],
   ): void {
     const { lists, uniforms, passes, drawing } = this;
+    const { frame, texture } = request;
     const hasPasses = passes.passes.size > 0;
     this.buffer ||= createFrameBuffer();
     uniforms.hasOnlyRows = !(hasPasses && passes.has('afterOpaque'));
-    uniforms.fill(frame, lights, lists.visibility, lists.shadows);
+    uniforms.fill(frame, lights, lists.visibility, lists.shadows, lists.contact);
     if (hasPasses || drawing.pipelines.hasUsersCode) uniforms.writeView(frame);
     drawing.addUploads(builder, this.buffer, uniforms.values, rows, lists.isChanged ? lists.lists : []);
     const picture = builder.importTexture(this.pictureFor(frame));
     if (hasPasses) this.addOwn(builder, 'beforeScene', frame, undefined);
-    const scene = this.addScene(builder, frame);
+    const contactMap = this.contact.addPasses(builder, rows, request, lists, uniforms.values);
+    const scene = this.addScene(builder, frame, contactMap);
     if (hasPasses) this.addOwn(builder, 'beforeToneMapping', frame, scene);
     if (insets.length > 0 || (hasPasses && (passes.has('afterToneMapping') || passes.has('overlay'))))
       this.addLayers(builder, frame, scene, insets, picture);
@@ -87,8 +100,15 @@ export class ViewRenderer {
     if (texture !== undefined) addTextureCopy(builder, this.fullScreen, picture, texture);
   }
 
+  /** Has the next frame find and draw everything again. */
+  invalidate(): void {
+    this.lists.invalidate();
+    this.contact.invalidate();
+  }
+
   /** It can be used again. */
   renew(): void {
+    this.contact.release();
     this.lists.release();
     if (this.buffer) device.release(this.buffer);
     if (this.kept) device.release(this.kept.group);
@@ -171,7 +191,7 @@ export class ViewRenderer {
       format: SHADOW_FORMAT,
       usage: RENDER_ATTACHMENT | TEXTURE_BINDING,
     });
-    const pass = { label: 'Shadow map', depthStencilAttachment: { texture, depthClearValue: 1 } };
+    const pass = { label: 'Shadow map', depthStencilAttachment: { texture, depthClearValue: 0 } };
     drawing.addPass(builder, pass, casters.drawCount, () => ({
       frame: this.frameGroup,
       opaque: drawing.meshesOf(casters, Mode.shadow),
@@ -180,7 +200,7 @@ export class ViewRenderer {
   }
 
   /** Returns the scene's light, with one sample for each pixel, and its depth. */
-  private addScene(builder: GraphBuilder, frame: Frame): Targets {
+  private addScene(builder: GraphBuilder, frame: Frame, contactMap: GraphTexture | undefined): Targets {
     const { drawing, passes } = this;
     const shadowMap = frame.view === 'lit' ? this.addShadowPass(builder) : undefined;
     const size = [frame.width, frame.height] as const;
@@ -204,7 +224,7 @@ export class ViewRenderer {
             sampleCount,
           })
         : light;
-    const { hasFloor, lightCount } = this.uniforms;
+    const { lightCount } = this.uniforms;
     const { opaque, blended } = this.lists;
     const lighting = Mode.lit | (lightCount > 0 ? Mode.lights : 0);
     const mode = (frame.view === 'lit' ? lighting : 0) | (sampleCount > 1 ? Mode.multisampled : 0);
@@ -213,7 +233,7 @@ export class ViewRenderer {
       const resolveTarget = isLast && sampleCount > 1 ? light : undefined;
       const pass = {
         label,
-        reads: shadowMap ? [shadowMap] : [],
+        reads: [shadowMap, contactMap].filter((map) => map !== undefined),
         colorAttachments: [{ texture: color, clearValue: isFirst ? CLEAR : undefined, resolveTarget }],
         depthStencilAttachment: { texture: depth, depthClearValue: isFirst ? 0 : undefined },
       };
@@ -221,7 +241,7 @@ export class ViewRenderer {
       drawing.addPass(builder, pass, drawCount, (resources) => ({
         frame: shadowMap ? drawing.frameGroup(resources, this.buffer, shadowMap) : this.frameGroup,
         opaque: isFirst ? drawing.meshesOf(opaque, mode) : undefined,
-        floor: isLast && hasFloor ? drawing.pipelines.forFloor(sampleCount) : undefined,
+        floor: isLast ? this.floorOf(resources, contactMap, sampleCount) : undefined,
         blended: isLast ? drawing.meshesOf(blended, mode | Mode.blended) : undefined,
       }));
     };
@@ -242,6 +262,16 @@ export class ViewRenderer {
       addBasePass('Base', true, true);
     }
     return targetsOn(light, 1, light);
+  }
+
+  private floorOf(
+    resources: PassResources,
+    contactMap: GraphTexture | undefined,
+    samples: 1 | 4,
+  ): PassArgs['floor'] {
+    if (contactMap) return this.contact.floorOf(resources, contactMap, samples);
+    if (!this.uniforms.hasHardFloor) return undefined;
+    return { pipeline: this.drawing.pipelines.forFloor(hardFloorWgsl, samples), group: undefined };
   }
 
   private addOutputPass(

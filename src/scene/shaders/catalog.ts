@@ -6,7 +6,8 @@ import type { DefinedMaterial } from '../materials/define.js';
 import { makeProgram } from '../materials/make-program.js';
 import { MAPS, type MapName, standardMaterial } from '../materials/standard.js';
 import { skinningWgsl } from '../skeletal/shaders.js';
-import { floorWgsl } from './floor.js';
+import { contactShaders } from './contact.js';
+import { hardFloorWgsl, softFloorWgsl } from './floor.js';
 import { LightFeature } from './lights.js';
 import { DEFORMS, fragmentWgsl, vertexWgsl } from './mesh.js';
 import { gatherWgsl, scatterWgsl } from './rows.js';
@@ -46,7 +47,9 @@ export function listShaders(): string[] {
   const others = [
     scatterWgsl,
     gatherWgsl,
-    floorWgsl,
+    hardFloorWgsl,
+    softFloorWgsl,
+    ...Object.values(contactShaders),
     skinningWgsl,
     particlesWgsl,
     ...Object.values({ ...outputShaders, ...surfaceShaders }),

@@ -1,23 +1,43 @@
 // The floor, which shows only the shadows that fall on it.
+import { CONTACT_LAYERS } from './contact.js';
 import { fogWgsl } from './lighting.js';
 import { shadowWgsl } from './lights.js';
 import { frameWgsl, ViewStruct } from './structs.js';
 
-export const floorWgsl = /* wgsl */ `
+const floorWgsl = (shadow: string): string => /* wgsl */ `
 ${ViewStruct.wgsl}${frameWgsl}
-${shadowWgsl}
 ${fogWgsl}
 
-struct Varyings { @builtin(position) clip: vec4f, @location(0) position: vec3f }
+struct Varyings { @builtin(position) clip: vec4f, @location(0) position: vec3f, @location(1) uv: vec2f }
+${shadow}
 
 @vertex fn vertexMain(@builtin(vertex_index) corner: u32) -> Varyings {
   let position = frame.floorCorners[corner].xyz;
-  return Varyings(frame.clipFromRender * vec4f(position, 1.0), position);
+  return Varyings(frame.clipFromRender * vec4f(position, 1.0), position, vec2f(f32(corner & 1u), f32(1u - (corner >> 1u))));
 }
 
 @fragment fn fragmentMain(in: Varyings) -> @location(0) vec4f {
-  let coords = shadowCoords(in.position + vec3f(0.0, 2.0 * frame.sunDirection.w, 0.0));
-  let sun = (sunlight(coords, vec2f(1.4, 0.6)) + sunlight(coords, vec2f(1.1, 2.9)) + sunlight(coords, vec2f(4.2, 1.0))) / 3.0;
-  return vec4f(0.0, 0.0, 0.0, 0.36 * (1.0 - sun) * fogTransmittance(in.position));
+  return vec4f(0.0, 0.0, 0.0, darknessAt(in) * fogTransmittance(in.position));
 }
 `;
+
+export const hardFloorWgsl = floorWgsl(/* wgsl */ `
+${shadowWgsl}
+
+fn darknessAt(in: Varyings) -> f32 {
+  let coords = shadowCoords(in.position + vec3f(0.0, 2.0 * frame.sunDirection.w, 0.0));
+  let sun = (sunlight(coords, vec2f(1.4, 0.6)) + sunlight(coords, vec2f(1.1, 2.9)) + sunlight(coords, vec2f(4.2, 1.0))) / 3.0;
+  return 0.36 * (1.0 - sun);
+}`);
+
+export const softFloorWgsl = floorWgsl(/* wgsl */ `
+@group(1) @binding(0) var contactMap: texture_2d<f32>;
+@group(1) @binding(1) var contactSampler: sampler;
+
+fn darknessAt(in: Varyings) -> f32 {
+  let layers = textureSampleLevel(contactMap, contactSampler, in.uv, 0.0);
+  // Around a framed model, what is left of the shadow near the picture's edge fades out instead of being cut off.
+  let size = frame.floorFrame.xy;
+  let inside = smoothstep(vec2f(0.5), 0.5 + 0.05 * size, min(in.clip.xy, size - in.clip.xy));
+  return 0.82 * (1.0 - exp(-dot(layers, vec4f(${CONTACT_LAYERS.densities.join(', ')})))) * mix(1.0, inside.x * inside.y, frame.floorFrame.z);
+}`);

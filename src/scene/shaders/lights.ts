@@ -14,7 +14,7 @@ export const shadowWgsl = /* wgsl */ `
 // Texture coordinates and depth in the shadow map.
 fn shadowCoords(position: vec3f) -> vec3f {
   let clip = frame.shadowFromRender * vec4f(position, 1.0);
-  return vec3f(clip.xy * vec2f(0.5, -0.5) + 0.5, min(clip.z, 1.0) - 1e-4);
+  return vec3f(clip.xy * vec2f(0.5, -0.5) + 0.5, max(clip.z, 0.0) + 1e-4);
 }
 
 fn shadowTap(coords: vec3f, texels: vec2f) -> f32 {

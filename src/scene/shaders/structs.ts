@@ -85,6 +85,8 @@ export const FrameStruct = struct('Frame', {
   /** While one pixel is drawn for a pick, its corner in the whole picture. */
   pickedPixel: 'vec2f',
   floorCorners: ['vec4f', 4],
+  /** The picture's size, and how far the casters count as framed by it, from 0 to 1. */
+  floorFrame: 'vec3f',
   lights: [LightStruct, MAX_LIGHTS],
 });
 

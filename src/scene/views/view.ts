@@ -197,7 +197,7 @@ export class AddedView implements View {
 
   /** What to ask of the render thread, given the frame that its options describe. */
   request(described: Frame, mainSurface: number | undefined): ViewRequest {
-    const frame = this.hasShadows ? described : { ...described, hasShadows: false };
+    const frame = this.hasShadows ? described : { ...described, hasShadows: false, floor: undefined };
     const { ownTexture, corner } = this;
     const surface = this.id === MAIN_VIEW ? mainSurface : this.surface;
     const { library, changes } = this.host.context;
@@ -212,7 +212,7 @@ export class AddedView implements View {
         device.hasFailed(texture.image.handle))
     )
       texture.replace(this.createImage(frame));
-    return { view: this.id, frame, corner, surface, texture: texture?.image.handle };
+    return { view: this.id, frame, corner, surface, texture: texture?.image.handle, revision: 0 };
   }
 
   private createImage({ width, height }: Pick<Frame, 'width' | 'height'>): AddedTexture['image'] {

@@ -33,6 +33,7 @@ function frameOf(options: Described, lighting: Lighting, margin: number, time: n
     backgroundTop,
     backgroundBottom,
     floor,
+    floorShadow: options.floorShadow,
     fogNear,
     fogFar,
     layers,
@@ -103,6 +104,10 @@ export class Views implements ViewHost {
       return view.request(frameOf(options, lightsWith(options.lights), margin, time), surface);
     });
     context.send(requests[requests.length - 1].frame);
+    // Components and views write to buffers and textures without a word to the library.
+    if (context.components.size > 0 || requests.some(({ texture }) => texture !== undefined))
+      library.revision++;
+    for (const request of requests) request.revision = library.revision;
     const { renewals, updates } = link;
     syncScope(() => enqueue(drawScene, { scene: context.id, updates, views: requests }));
     for (const [index, view] of views.entries())

@@ -64,7 +64,7 @@ onEachBackend((stage) => {
   test('a mesh casts a shadow, unless it is told not to', async () => {
     const lights = [{ kind: 'directional', direction: [0, -1, -1], intensity: 2, shadows: true }];
     const camera = { eye: [0.5, 5, -0.5], target: [0.5, 0, -0.5], halfHeight: 0.2 };
-    const scene = stage.open(1, 1, { view: 'lit', floor: 0, lights, camera });
+    const scene = stage.open(1, 1, { view: 'lit', floor: 0, floorShadow: 'hard', lights, camera });
     const { mesh } = scene.addComponent(tile, { at: [0, 0, 0] });
     expect((await stage.draw()).pixels[3]).toBeGreaterThan(20);
     mesh.set({ castsShadows: false });

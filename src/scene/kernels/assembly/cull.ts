@@ -83,6 +83,13 @@ function cull(
     const maxY = add(y, halfY);
     const maxZ = add(z, halfZ);
 
+    wholeMinX = f32x4.pmin(wholeMinX, minX);
+    wholeMinY = f32x4.pmin(wholeMinY, minY);
+    wholeMinZ = f32x4.pmin(wholeMinZ, minZ);
+    wholeMaxX = f32x4.pmax(wholeMaxX, maxX);
+    wholeMaxY = f32x4.pmax(wholeMaxY, maxY);
+    wholeMaxZ = f32x4.pmax(wholeMaxZ, maxZ);
+
     let passes: v128;
     if (isView) {
       const deepest = f32x4.neg(minZ);
@@ -100,12 +107,6 @@ function cull(
           f32x4.le(sub(f32x4.abs(y), halfY), reach),
         ),
       );
-      wholeMinX = f32x4.pmin(wholeMinX, minX);
-      wholeMinY = f32x4.pmin(wholeMinY, minY);
-      wholeMinZ = f32x4.pmin(wholeMinZ, minZ);
-      wholeMaxX = f32x4.pmax(wholeMaxX, maxX);
-      wholeMaxY = f32x4.pmax(wholeMaxY, maxY);
-      wholeMaxZ = f32x4.pmax(wholeMaxZ, maxZ);
     } else {
       const low = frustum + Frustum.min;
       const high = frustum + Frustum.max;

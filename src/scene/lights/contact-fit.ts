@@ -1,0 +1,137 @@
+// Fits the map of the floor's soft shadow around the casters that stand over the part of the floor in view.
+import { Extent } from '../affine.js';
+import { kernels } from '../kernels/kernels.js';
+import { Frustum } from '../kernels/layouts.js';
+import { Culler } from '../render/culler.js';
+import type { Frame } from '../render/frame.js';
+import type { Visibility } from '../render/visibility.js';
+import { CONTACT_LAYERS } from '../shaders/contact.js';
+import { CORNERS, EDGES, quantize, viewCorners } from './geometry.js';
+
+/** The floor's space has the world's X and -Z, and then the height. Its origin is the eye. */
+const FLOOR_FROM_WORLD = Float64Array.of(1, 0, 0, 0, 0, 0, -1, 0, 0, 1, 0, 0);
+
+/** These two are shares of the scale: how far the widest blur carries, and the width of a texel that serves the narrowest. */
+export const REACH = 2.5 * CONTACT_LAYERS.blurs[3];
+const TEXEL = CONTACT_LAYERS.blurs[0];
+/** The sides of the map are multiples of this, so that its textures stay while casters move. */
+const SIDE_STEP = 16;
+const BORDER = 4;
+
+/** The same map serves wherever the camera is, so these are in the world. */
+export interface ContactMap {
+  readonly centerX: number;
+  readonly centerZ: number;
+  readonly floor: number;
+  /** In texels. */
+  readonly columns: number;
+  readonly rows: number;
+  readonly texel: number;
+  /** The length that heights and blurs are shares of. */
+  readonly scale: number;
+  /** How far under the floor the casters begin. */
+  readonly sunk: number;
+}
+
+/** Rounds away what the floats of a cull differ by from one eye to the next. */
+const steady = (length: number): number => quantize(length, 32);
+
+export class ContactFit {
+  readonly culler = new Culler('casters');
+  /** None when there is no shadow to see. */
+  map: ContactMap | undefined;
+  /** Around all casters, in the floor's space. */
+  readonly all = new Extent();
+
+  private readonly passed = new Extent();
+  private readonly viewed = new Extent();
+  private readonly corners = new Float64Array(CORNERS * 3);
+
+  /** Returns whether there can be casters. If so, call `fit` once the culler has run. */
+  aim(frame: Frame, { whole }: Visibility): boolean {
+    const { floor, camera } = frame;
+    this.map = undefined;
+    if (floor === undefined || frame.floorShadow !== 'soft' || frame.view !== 'lit' || whole.isEmpty)
+      return false;
+    const isFromBelow = camera.slope > 0 ? camera.eye[1] <= floor : camera.viewFromWorld[9] <= 0;
+    if (isFromBelow) return false;
+    // The scale is known only after the cull, and is less than this.
+    const spill = REACH * 2 * whole.diagonal;
+    this.measureView(frame, floor - camera.eye[1], spill - whole.min[2]);
+    const { viewed } = this;
+    if (viewed.isEmpty) return false;
+    const { floats } = kernels();
+    const at = this.culler.aim(camera.eye, FLOOR_FROM_WORLD, frame);
+    // Bounds on the casters' height and top, from the box in the camera's space.
+    let [height, top] = [0, 0];
+    for (let axis = 0; axis < 3; axis++) {
+      const up = camera.viewFromWorld[axis * 4 + 1];
+      height += Math.abs(up) * (whole.max[axis] - whole.min[axis]);
+      top += Math.max(up * whole.min[axis], up * whole.max[axis]);
+    }
+    const margin = REACH * scaleOf(height, whole.diagonal, top - viewed.min[2]);
+    floats.set(
+      [viewed.min[0] - margin, viewed.min[1] - margin, viewed.min[2] - margin / 256],
+      at + Frustum.min,
+    );
+    floats.set([viewed.max[0] + margin, viewed.max[1] + margin], at + Frustum.max);
+    return true;
+  }
+
+  fit({ camera: { eye }, width, height, floor = 0 }: Frame): void {
+    const { all, passed, viewed } = this;
+    this.culler.measure(passed, all);
+    if (passed.isEmpty) return;
+    const level = floor - eye[1];
+    const [wide, deep] = [all.max[0] - all.min[0], all.max[1] - all.min[1]];
+    const scale = steady(
+      scaleOf(all.max[2] - Math.max(all.min[2], level), Math.max(wide, deep), all.min[2] - level),
+    );
+    if (!(scale > 0) || passed.min[2] - level >= scale * CONTACT_LAYERS.heights[3]) return;
+    const reach = REACH * scale;
+    const [left, front] = [0, 1].map((axis) => Math.max(passed.min[axis], viewed.min[axis] - reach) - reach);
+    const [right, back] = [0, 1].map((axis) => Math.min(passed.max[axis], viewed.max[axis] + reach) + reach);
+    if (!(left < right && front < back)) return;
+    // A blurred shadow needs far fewer texels than the picture has pixels.
+    const mostTexels = Math.min(Math.max(Math.sqrt(width * height) / 3, 96), 1024);
+    const texel = quantize(Math.max(TEXEL * scale, Math.max(right - left, back - front) / mostTexels), 4);
+    const sideFor = (length: number): number =>
+      Math.ceil((length / texel + 2 * BORDER) / SIDE_STEP) * SIDE_STEP;
+    // Moving by whole texels keeps the shadows of still casters from crawling.
+    const snap = (place: number): number => Math.round(place / texel) * texel;
+    this.map = {
+      centerX: snap(eye[0] + (left + right) / 2),
+      centerZ: snap(eye[2] - (front + back) / 2),
+      floor,
+      columns: sideFor(right - left),
+      rows: sideFor(back - front),
+      texel,
+      scale,
+      sunk: quantize(Math.max(level - passed.min[2], 0) + scale / 3, 1),
+    };
+  }
+
+  /** Finds the rectangle around the floor that the camera sees up to a depth, from where the view's edges meet it. */
+  private measureView(frame: Frame, level: number, deepest: number): void {
+    const { viewed, corners } = this;
+    const far = Math.min(frame.camera.far, frame.fogFar, deepest);
+    viewed.clear();
+    if (!(frame.camera.near < far)) return;
+    viewCorners(frame, frame.camera.near, far, FLOOR_FROM_WORLD, corners);
+    for (const [from, to] of EDGES) {
+      const share = (level - corners[from * 3 + 2]) / (corners[to * 3 + 2] - corners[from * 3 + 2]);
+      if (!(share >= 0 && share <= 1)) continue;
+      const along = (axis: number): number =>
+        corners[from * 3 + axis] + share * (corners[to * 3 + axis] - corners[from * 3 + axis]);
+      viewed.addPoint(Float64Array.of(along(0), along(1), level), 0);
+    }
+  }
+}
+
+/**
+ * Mostly the casters' own height, so that a crowd has the shadows of its members. What is low and wide gets more, and the
+ * more so the larger the gap under it.
+ */
+function scaleOf(height: number, width: number, gap: number): number {
+  return Math.max(height, Math.min(width / 2, 1.5 * height + 6 * Math.max(gap, 0)), width / 64);
+}

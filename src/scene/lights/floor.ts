@@ -1,0 +1,65 @@
+// Places the rectangle on which the floor shows its shadow.
+import type { Frame } from '../render/frame.js';
+import type { ShadowFit } from '../render/shadows.js';
+import { FrameStruct } from '../shaders/structs.js';
+import type { ContactFit } from './contact-fit.js';
+
+const { at } = FrameStruct;
+/** Below this height of the sun, shadows on the floor would be endless. */
+const LOWEST_SUN = 0.02;
+/**
+ * Casters count as framed while their footprint stays within the first of these, and not at all past the second. The
+ * picture's edge is at 1, and the box of a skinned or turned mesh has room to spare.
+ */
+const FRAMED = [1.25, 1.5];
+
+/** The floor is drawn only where the sun's map falls on it. Returns whether it does. */
+export function writeHardFloor(
+  values: Float32Array,
+  unit: number,
+  { floor, floorShadow, camera }: Frame,
+  { sunFromWorld: sun, centerX, centerY, width, size }: ShadowFit,
+): boolean {
+  if (floor === undefined || floorShadow !== 'hard' || size === 1 || !(sun[9] > LOWEST_SUN)) return false;
+  // One texel down, so that it does not fight with a face that lies on it.
+  const height = floor - width / size;
+  for (let corner = 0; corner < 4; corner++) {
+    const x = centerX + (corner & 1 ? width : -width) / 2;
+    const y = centerY + (corner & 2 ? width : -width) / 2;
+    const z = (height - sun[1] * x - sun[5] * y) / sun[9];
+    for (let axis = 0; axis < 3; axis++) {
+      const world = sun[axis] * x + sun[4 + axis] * y + sun[8 + axis] * z;
+      values[at.floorCorners + corner * 4 + axis] = (world - camera.eye[axis]) / unit;
+    }
+  }
+  return true;
+}
+
+/** Call it once the camera's matrix is written. */
+export function writeSoftFloor(
+  values: Float32Array,
+  unit: number,
+  frame: Frame,
+  { map, all }: ContactFit,
+): void {
+  if (map === undefined) return;
+  const { eye } = frame.camera;
+  const level = (map.floor - map.texel / 8 - eye[1]) / unit;
+  let farthest = 0;
+  for (let corner = 0; corner < 4; corner++) {
+    const x = map.centerX + ((corner & 1 ? map.columns : -map.columns) * map.texel) / 2;
+    const z = map.centerZ + ((corner & 2 ? -map.rows : map.rows) * map.texel) / 2;
+    values.set([(x - eye[0]) / unit, level, (z - eye[2]) / unit], at.floorCorners + corner * 4);
+    const footX = (corner & 1 ? all.max : all.min)[0] / unit;
+    const footZ = -(corner & 2 ? all.max : all.min)[1] / unit;
+    const [right, up, , w] = [0, 1, 2, 3].map((row) => {
+      const first = at.clipFromRender + row;
+      return (
+        values[first] * footX + values[first + 4] * level + values[first + 8] * footZ + values[first + 12]
+      );
+    });
+    farthest = Math.max(farthest, w > 0 ? Math.max(Math.abs(right), Math.abs(up)) / w : Infinity);
+  }
+  const framed = Math.min(Math.max((FRAMED[1] - farthest) / (FRAMED[1] - FRAMED[0]), 0), 1);
+  values.set([frame.width, frame.height, framed], at.floorFrame);
+}
