@@ -95,6 +95,18 @@ export class Fixture {
     return this;
   }
 
+  /** Adds a channel of KHR_animation_pointer to the first clip. `extra` is for the accessor of its values. */
+  pointer(pointer, times, type, values, interpolation, extra) {
+    this.json.animations ??= [{ samplers: [], channels: [] }];
+    const [{ samplers, channels }] = this.json.animations;
+    const [input, output] = [this.accessor('SCALAR', times), this.accessor(type, values, extra)];
+    channels.push({
+      sampler: samplers.push({ input, output, interpolation }) - 1,
+      target: { path: 'pointer', extensions: { KHR_animation_pointer: { pointer } } },
+    });
+    return this;
+  }
+
   /** Poses the first node's mesh with `count` new joints. */
   skin(count) {
     const joints = Array.from({ length: count }, (_, joint) => this.add('nodes', { name: `joint ${joint}` }));
