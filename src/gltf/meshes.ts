@@ -6,6 +6,7 @@ import {
   type ModelPrimitive,
   type PrimitiveGeometry,
   type TargetAttribute,
+  UV_NAMES,
 } from '../model/index.js';
 import type { Accessors } from './accessors.js';
 import type { DracoStreams } from './extensions/draco-mesh-compression.js';
@@ -125,8 +126,8 @@ function readGeometry(
   const morphable: [TargetAttribute, string, GltfAccessor['type']][] = [['positions', 'POSITION', 'VEC3']];
   if (normals) morphable.push(['normals', 'NORMAL', 'VEC3']);
   if (tangents) morphable.push(['tangents', 'TANGENT', 'VEC3']);
-  if (uvs[0]) morphable.push(['uv0', `TEXCOORD_${uvLayout[0]}`, 'VEC2']);
-  if (uvs[1]) morphable.push(['uv1', `TEXCOORD_${uvLayout[1]}`, 'VEC2']);
+  for (const [place, name] of UV_NAMES.entries())
+    if (uvs[place]) morphable.push([name, `TEXCOORD_${uvLayout[place]}`, 'VEC2']);
   if (attributes.COLOR_0 !== undefined) morphable.push(['colors', 'COLOR_0', 'VEC4']);
 
   const whole: PrimitiveGeometry = {

@@ -8,8 +8,11 @@ import type { Vector3, Vector4 } from './vectors.js';
 /** The parent of a root node. */
 export const NO_PARENT = -1;
 
+/** What morph targets and shaders call the UV sets. */
+export const UV_NAMES = ['uv0', 'uv1', 'uv2', 'uv3', 'uv4', 'uv5', 'uv6', 'uv7'] as const;
+
 /** The most UV sets that a primitive has, and so that the maps of one material can use. */
-export const MAX_UV_SETS = 8;
+export const MAX_UV_SETS: number = UV_NAMES.length;
 
 /**
  * A model as plain data, which `loadModel` returns and `scene.addModel` takes. Its parts refer to one another by index
@@ -136,8 +139,11 @@ export interface JointSet {
   readonly weights: Float32Array;
 }
 
+/** `uv0` to `uv7`: 2 floats, added to that UV set. */
+type UvOffsets = { readonly [Name in (typeof UV_NAMES)[number]]?: Float32Array };
+
 /** A blend shape, as offsets for each vertex: 3 floats, unless said otherwise. It has only its primitive's attributes. */
-export interface MorphTarget {
+export interface MorphTarget extends UvOffsets {
   /** Makes the target sparse: the offsets are for these vertices alone, which ascend, and the others do not move. */
   readonly vertices?: Uint32Array;
   /** Added to the positions, times the weight. */
@@ -146,16 +152,25 @@ export interface MorphTarget {
   readonly normals?: Float32Array;
   /** Added to the tangents' xyz, times the weight. */
   readonly tangents?: Float32Array;
-  /** 2 floats, added to the first UV set. */
-  readonly uv0?: Float32Array;
-  /** 2 floats, added to the second UV set. */
-  readonly uv1?: Float32Array;
   /** 4 floats, added to the colours. */
   readonly colors?: Float32Array;
 }
 
 /** The attributes that a morph target can have, with the floats of each for one vertex. */
-export const TARGET_WIDTHS = { positions: 3, normals: 3, tangents: 3, uv0: 2, uv1: 2, colors: 4 } as const;
+export const TARGET_WIDTHS = {
+  positions: 3,
+  normals: 3,
+  tangents: 3,
+  uv0: 2,
+  uv1: 2,
+  uv2: 2,
+  uv3: 2,
+  uv4: 2,
+  uv5: 2,
+  uv6: 2,
+  uv7: 2,
+  colors: 4,
+} as const;
 export type TargetAttribute = keyof typeof TARGET_WIDTHS;
 export const TARGET_ATTRIBUTES = Object.keys(TARGET_WIDTHS) as readonly TargetAttribute[];
 

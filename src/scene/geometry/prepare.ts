@@ -1,9 +1,17 @@
 // Turns a model's primitives into the vertex streams that are drawn, and says where each is placed.
 
-import { type Bounds, type Model, type ModelPrimitive, memoize, type Vector3 } from '../../model/index.js';
+import {
+  type Bounds,
+  type Model,
+  type ModelMaterial,
+  type ModelPrimitive,
+  memoize,
+  type Vector3,
+} from '../../model/index.js';
 import { Extent } from '../affine.js';
-import { Attribute, SHAPE_STREAM, strideOf } from './attributes.js';
+import { Attribute, SHAPE_STREAM, strideOf, surfaceArrays, surfaceAttributes } from './attributes.js';
 import { groupByInfluences } from './influences.js';
+import { checkUvSets } from './uv-sets.js';
 import { weld } from './weld.js';
 
 export interface Geometry {
@@ -78,21 +86,25 @@ function prepareGeometry(model: Model, source: ModelPrimitive, skinOrigin: Vecto
   return toStreams(model, primitive, hasJoints ? skinOrigin : originFor(primitive.bounds));
 }
 
+function needsTangents({ normalMap, clearcoatNormalMap, anisotropy }: ModelMaterial): boolean {
+  return (normalMap ?? clearcoatNormalMap ?? anisotropy) !== undefined;
+}
+
 export function toStreams(model: Model, primitive: ModelPrimitive, origin: Vector3): Geometry {
-  const { vertexCount, normals, uvs, colors } = primitive;
-  const tangents = normals && model.materials[primitive.material].normalMap && primitive.tangents;
+  const { vertexCount, normals } = primitive;
+  const materials = [primitive.material, ...(primitive.variantMaterials ?? [])];
+  const tangents =
+    normals && materials.some((index) => needsTangents(model.materials[index]))
+      ? primitive.tangents
+      : undefined;
   const attributes =
-    (normals ? Attribute.normal : 0) |
-    (tangents ? Attribute.tangent : 0) |
-    (uvs[0] ? Attribute.uv0 : 0) |
-    (uvs[1] ? Attribute.uv1 : 0) |
-    (colors ? Attribute.color : 0);
+    (normals ? Attribute.normal : 0) | (tangents ? Attribute.tangent : 0) | surfaceAttributes(primitive);
   const stride = strideOf(SHAPE_STREAM, attributes);
   const shape = interleave(vertexCount, [primitive.positions, normals, tangents]);
   for (let at = 0; at < shape.length; at += stride) {
     for (let axis = 0; axis < 3; axis++) shape[at + axis] -= origin[axis];
   }
-  const surface = interleave(vertexCount, [uvs[0], uvs[1], colors]);
+  const surface = interleave(vertexCount, surfaceArrays(primitive));
   return { primitive, attributes, origin, shape, stride, surface };
 }
 
@@ -116,6 +128,7 @@ export function countParts({ nodes, meshes }: Model): number {
 }
 
 export function prepareModel(model: Model): PreparedModel {
+  checkUvSets(model);
   const skinOrigin = findSkinOrigin(model);
   const geometryOf = memoize((primitive: ModelPrimitive) => prepareGeometry(model, primitive, skinOrigin));
   const parts: Part[] = [];

@@ -4,7 +4,10 @@ import type { Source } from '../shaders/link.js';
 import type { MaterialVariant } from './api.js';
 import type { Field } from './parameters.js';
 
-/** What a `vertex` body sees, besides its varyings. Positions and directions are in the world, unless named for the mesh. */
+/**
+ * What a `vertex` body sees, besides its varyings and the later UV sets that it names. Positions and directions are in
+ * the world, unless named for the mesh.
+ */
 export const VERTEX_MEMBERS = {
   position: 'vec3f',
   normal: 'vec3f',

@@ -15,8 +15,8 @@ export interface MeshArrays {
    * Without them triangles are shaded flat, and lines and points are unlit.
    */
   readonly normals?: ArrayLike<number> | 'smooth' | null;
-  /** 2 numbers for each vertex. */
-  readonly uvs?: ArrayLike<number> | null;
+  /** 2 numbers for each vertex, or a list of up to eight such sets. */
+  readonly uvs?: ArrayLike<number> | readonly ArrayLike<number>[] | null;
   /** Linear RGB or RGBA for each vertex, which multiplies the base colour. */
   readonly colors?: ArrayLike<number> | null;
 }

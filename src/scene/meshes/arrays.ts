@@ -1,7 +1,7 @@
 // The game thread's copy of a mesh's arrays. An update of the same size reuses them.
 import { quote } from '../../core.js';
-import type { Topology } from '../../model/index.js';
-import { Attribute } from '../geometry/attributes.js';
+import { MAX_UV_SETS, type Topology } from '../../model/index.js';
+import { Attribute, surfaceAttributes } from '../geometry/attributes.js';
 import type { MeshArrays } from './api.js';
 import { checkElements, checkFloats, checkIndices, checkLength, misfit } from './check.js';
 import { smoothNormals } from './normals.js';
@@ -10,6 +10,12 @@ import { smoothNormals } from './normals.js';
 export const Region = { shape: 1, surface: 2, indices: 4, all: 7 } as const;
 
 const WIDTHS = { normals: [3], uvs: [2], colors: [3, 4] } as const;
+
+type Uvs = NonNullable<MeshArrays['uvs']>;
+
+function uvSetsOf(uvs: Uvs): readonly ArrayLike<number>[] {
+  return Array.isArray(uvs) && typeof uvs[0] === 'object' ? uvs : [uvs as ArrayLike<number>];
+}
 
 function sized(old: Float32Array | undefined, length: number): Float32Array {
   return old?.length === length ? old : new Float32Array(length);
@@ -38,7 +44,7 @@ export class StoredArrays {
   positions: Float32Array = new Float32Array(0);
   indices = new Uint32Array(0);
   normals: Float32Array | undefined;
-  uvs: Float32Array | undefined;
+  uvs: readonly Float32Array[] = [];
   colors: Float32Array | undefined;
 
   private readonly owner: string;
@@ -55,8 +61,7 @@ export class StoredArrays {
   }
 
   get attributes(): number {
-    const { normals, uvs, colors } = this;
-    return (normals ? Attribute.normal : 0) | (uvs ? Attribute.uv0 : 0) | (colors ? Attribute.color : 0);
+    return (this.normals ? Attribute.normal : 0) | surfaceAttributes(this);
   }
 
   /** Returns the regions that it has changed. If it throws, it has changed none. */
@@ -83,7 +88,8 @@ export class StoredArrays {
       this.normals = sized(this.normals, count * 3);
       smoothNormals(this.positions, this.indices, this.normals);
     }
-    if (uvs !== undefined) this.uvs = uvs ? copied(this.uvs, uvs) : undefined;
+    if (uvs !== undefined)
+      this.uvs = uvs ? uvSetsOf(uvs).map((set, index) => copied(this.uvs[index], set)) : [];
     if (colors !== undefined) this.colors = colors ? copiedColors(this.colors, colors, count) : undefined;
     return uvs !== undefined || colors !== undefined ? changed | Region.surface : changed;
   }
@@ -101,14 +107,24 @@ export class StoredArrays {
         if (topology !== 'triangle-list')
           misfit(owner, `is a ${topology}. Only triangles have smooth normals`);
       } else if (values === undefined) {
-        if (this[name] && count !== this.vertexCount && !(name === 'normals' && this.isSmooth))
+        const isKept = name === 'uvs' ? this.uvs.length > 0 : this[name] !== undefined;
+        if (isKept && count !== this.vertexCount && !(name === 'normals' && this.isSmooth))
           misfit(
             owner,
             `would have ${count} vertices, but ${name} for ${this.vertexCount}. Give new ones, or null`,
           );
       } else if (values !== null) {
-        checkFloats(owner, name, values as ArrayLike<number>);
-        checkLength(owner, name, values as ArrayLike<number>, count, WIDTHS[name]);
+        const sets = name === 'uvs' ? uvSetsOf(values as Uvs) : [values as ArrayLike<number>];
+        if (sets.length > MAX_UV_SETS)
+          misfit(
+            owner,
+            `has ${sets.length} sets of uvs, and the limit is ${MAX_UV_SETS}. Give one flat array for each set`,
+          );
+        for (const [index, set] of sets.entries()) {
+          const label = set === values ? name : `${name}[${index}]`;
+          checkFloats(owner, label, set);
+          checkLength(owner, label, set, count, WIDTHS[name]);
+        }
       }
     }
     if (indices !== undefined && indices !== null) checkIndices(owner, indices, count, topology);

@@ -1,6 +1,6 @@
 // A mesh's arrays on the device: one buffer with its shape, its surface and its indices, each with room to grow.
 import { type BufferHandle, BufferUsage, deferCleanup, device, enqueue, heap } from '../../core.js';
-import { SHAPE_STREAM, SURFACE_STREAM, strideOf } from '../geometry/attributes.js';
+import { SHAPE_STREAM, SURFACE_STREAM, strideOf, surfaceArrays } from '../geometry/attributes.js';
 import type { Uploads } from '../materials/library.js';
 import type { Mesh } from '../render/proxies.js';
 import { Region, type StoredArrays } from './arrays.js';
@@ -68,7 +68,7 @@ export class MeshBuffer implements Uploads {
   }
 
   send(all: boolean): void {
-    const { vertexCount, attributes, positions, normals, uvs, colors, indices } = this.arrays;
+    const { vertexCount, attributes, positions, normals, indices } = this.arrays;
     const mesh = this.fit(all);
     const sendStream = (offset: number, stride: number, values: (Float32Array | undefined)[]): void =>
       sendWords(mesh.buffer, offset, vertexCount * stride, ({ buffer, byteOffset, length }) =>
@@ -76,7 +76,7 @@ export class MeshBuffer implements Uploads {
       );
     if (this.changed & Region.shape) sendStream(0, strideOf(SHAPE_STREAM, attributes), [positions, normals]);
     if (this.changed & Region.surface)
-      sendStream(mesh.surfaceOffset, strideOf(SURFACE_STREAM, attributes), [uvs, colors]);
+      sendStream(mesh.surfaceOffset, strideOf(SURFACE_STREAM, attributes), surfaceArrays(this.arrays));
     if (this.changed & Region.indices)
       sendWords(mesh.buffer, mesh.indexOffset, indices.length, (words) => words.set(indices));
     if (mesh.indexCount !== indices.length) enqueue(setIndexCount, { ...this.target, count: indices.length });

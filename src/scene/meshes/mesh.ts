@@ -33,7 +33,7 @@ function modelOf(name: string, arrays: StoredArrays, bounds: Bounds): Model {
   const { topology, vertexCount, positions, indices, normals, uvs, colors } = arrays;
   const primitive = {
     ...{ topology, vertexCount, positions, indices, normals, colors, bounds },
-    ...{ material: 0, uvs: uvs ? [uvs] : [], jointSets: [], targets: [] },
+    ...{ material: 0, uvs, jointSets: [], targets: [] },
   };
   return {
     name,

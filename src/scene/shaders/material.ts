@@ -6,6 +6,7 @@ import { Group } from '../render/layouts.js';
 import { declaredBy, loadWgsl, membersWgsl, parametersWgsl, storedWgsl, storedWord } from './parameters.js';
 import { FrameBinding, frameWgsl, ViewStruct } from './structs.js';
 import { textureWgsl } from './textures.js';
+import { uvSetsIn } from './uv-sets.js';
 
 const bindingOf = (name: keyof typeof MaterialBinding): string =>
   `@group(${Group.material}) @binding(${MaterialBinding[name]})`;
@@ -56,13 +57,14 @@ export function materialLibrary(
   words: ReadonlySet<string>,
 ): string[] {
   const { fields, textures, overrides } = program;
+  const uvSets = Object.fromEntries(uvSetsIn(program, words).map(({ name }) => [name, 'vec2f']));
   return [
     ViewStruct.wgsl,
     frameWgsl,
     `@group(${Group.frame}) @binding(${FrameBinding.view}) var<uniform> view: View;`,
     unitWgsl,
-    `${structWgsl(program, 'Vertex', VERTEX_MEMBERS)}\nvar<private> vertex: Vertex;`,
-    structWgsl(program, 'Fragment', FRAGMENT_MEMBERS),
+    `${structWgsl(program, 'Vertex', { ...VERTEX_MEMBERS, ...uvSets })}\nvar<private> vertex: Vertex;`,
+    structWgsl(program, 'Fragment', { ...FRAGMENT_MEMBERS, ...uvSets }),
     storedWgsl(bindingOf('stored'), program.words),
     `${bindingOf('alpha')} var<uniform> alphaRule: vec4f;`,
     `${bindingOf('overrides')} var<storage, read> overrides: array<u32>;`,

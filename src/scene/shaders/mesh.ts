@@ -3,11 +3,13 @@
 import { ALPHA_CUTOFF_WORD } from '../materials/define.js';
 import type { Program } from '../materials/program.js';
 import { Group } from '../render/layouts.js';
-import { cachedShapeWgsl, deformWgsl, morphSurfaceWgsl } from '../skeletal/shaders.js';
+import { cachedShapeWgsl, deformWgsl, morphSurfaceWgsl, morphUvPairWgsl } from '../skeletal/shaders.js';
 import { type Body, linkModule, type Source, wordsIn } from './link.js';
 import { materialLibrary } from './material.js';
 import { storedWord } from './parameters.js';
 import { shadingLibrary } from './shading.js';
+import { pairsOf, readUvsWgsl, type UvSet, uvAttributesWgsl, uvSetsIn } from './uv-sets.js';
+import { FLAT, locateVaryings, type VaryingsWgsl } from './varyings.js';
 
 /** `depth` is for the shadow map, `encoded` writes sRGB for the base colour view, and `pick` says what is where. */
 export type Shading = 'depth' | 'pick' | 'encoded' | 'unlit' | 'lit';
@@ -56,17 +58,16 @@ function planOf(program: Program, { shading, isMasked }: MeshVariant) {
     row: shading === 'pick',
     record: program.overrides.fields.some(({ name }) => words.has(name)),
   };
-  return { hasSurface, surface, shade, declarations, words, varyings };
+  return { hasSurface, surface, shade, declarations, words, varyings, uvSets: uvSetsIn(program, words) };
 }
 
 type Plan = ReturnType<typeof planOf>;
 
-const FLAT = '@interpolate(flat)';
-
-function varyingsWgsl(program: Program, { varyings: has }: Plan): string {
+function varyingsOf(program: Program, { varyings: has, uvSets }: Plan): VaryingsWgsl {
   const members = [
     when(has.color, 'color: vec4f'),
     when(has.uvs, 'uvs: vec4f'),
+    ...pairsOf(uvSets).map((pair) => `${pair}: vec4f`),
     when(has.position, 'position: vec3f'),
     when(has.normal, 'normal: vec3f'),
     when(has.tangent, 'tangent: vec4f'),
@@ -78,11 +79,10 @@ function varyingsWgsl(program: Program, { varyings: has }: Plan): string {
       ({ type }, index) => `${when(type === 'i32' || type === 'u32', FLAT)} own${index}: ${type}`,
     ),
   ];
-  const located = members.filter(Boolean).map((member, location) => `@location(${location}) ${member},`);
-  return `struct Varyings {\n  @builtin(position) clip: vec4f,\n  ${located.join('\n  ')}\n}`;
+  return locateVaryings(members.filter(Boolean));
 }
 
-const attributesWgsl = (isDeformed: boolean): string => /* wgsl */ `
+const attributesWgsl = (isDeformed: boolean, uvPairs: readonly string[]): string => /* wgsl */ `
 struct Attributes {
   @location(0) position: vec3f,
   @location(1) normal: vec3f,
@@ -96,6 +96,7 @@ struct Attributes {
   @location(9) tint: vec3f,
   @location(10) row: u32,
   ${when(isDeformed, '@location(11) deformer: vec2u, @builtin(vertex_index) index: u32,')}
+  ${uvAttributesWgsl(uvPairs)}
 }
 `;
 
@@ -108,13 +109,14 @@ const normalWgsl = /* wgsl */ `
   var normal = unit(shape.normal * cofactors) * handedness;`;
 
 /** Only the move goes back into render space, so a vertex that stays is as exact as it was. */
-const runVertexWgsl = ({ vertex, varyings }: Program): string => /* wgsl */ `
+const runVertexWgsl = ({ vertex, varyings }: Program, uvSets: readonly UvSet[]): string => /* wgsl */ `
   let scale = 1.0 / frame.eye.w;
   let before = frame.eye.xyz + position * scale;
   vertex.position = before;
   vertex.normal = normal;
   vertex.uv0 = uvs.xy;
   vertex.uv1 = uvs.zw;
+  ${uvSets.map(({ name, pair, lanes }) => `vertex.${name} = ${pair}.${lanes};`).join('\n  ')}
   vertex.color = color;
   vertex.meshPosition = given.position;
   vertex.origin = frame.eye.xyz + vec3f(given.row0.w, given.row1.w, given.row2.w) * scale;
@@ -124,6 +126,7 @@ const runVertexWgsl = ({ vertex, varyings }: Program): string => /* wgsl */ `
   position += (vertex.position - before) * frame.eye.w;
   normal = unit(vertex.normal);
   uvs = vec4f(vertex.uv0, vertex.uv1);
+  ${uvSets.map(({ name, pair, lanes: [u, v] }) => `${pair}.${u} = vertex.${name}.x; ${pair}.${v} = vertex.${name}.y;`).join('\n  ')}
   color = vertex.color;
   ${varyings.map(({ name }, index) => `out.own${index} = vertex.${name};`).join('\n  ')}`;
 
@@ -138,26 +141,34 @@ export function vertexWgsl(program: Program, variant: MeshVariant): string {
   const has = plan.varyings;
   const hasBody = program.vertex.length > 0;
   const declarations = hasBody ? program.wgsl : [];
+  const words = wordsIn([...program.vertex, ...declarations]);
+  const bodyUvSets = uvSetsIn(program, words);
+  const uvPairs = pairsOf([...plan.uvSets, ...bodyUvSets]);
+  const varyings = varyingsOf(program, plan);
   const needsRecord = program.overrides.words > 0 && (has.record || hasBody);
   const deformed =
     'deform(Shape(given.position, given.normal, given.tangent), given.deformer.x, given.deformer.y, given.index)';
   const main = /* wgsl */ `
-${attributesWgsl(deform !== 'none')}
-${varyingsWgsl(program, plan)}
+${attributesWgsl(deform !== 'none', uvPairs)}
+${varyings.declarations}
 
-@vertex fn vertexMain(given: Attributes) -> Varyings {
+@vertex fn vertexMain(given: Attributes) -> ${varyings.type} {
   let shape = ${deform === 'none' ? 'given' : deformed};
   let record = ${needsRecord ? 'overrideRecord(given.row)' : '0u'};
   var uvs = vec4f(given.uv0, given.uv1);
+  ${readUvsWgsl(uvPairs, deform === 'shader')}
   var color = given.color;
   ${when(deform === 'shader' && (has.color || hasBody), morphPaintWgsl)}
   var position = vec4f(shape.position, 1.0) * mat3x4f(given.row0, given.row1, given.row2);
   var out: Varyings;
   ${when(has.normal || hasBody, normalWgsl)}
-  ${when(hasBody, runVertexWgsl(program))}
+  ${when(hasBody, runVertexWgsl(program, bodyUvSets))}
   out.clip = frame.${shading === 'depth' ? 'shadowFromRender' : 'clipFromRender'} * vec4f(position, 1.0);
   ${when(has.color, 'out.color = color;')}
   ${when(has.uvs, 'out.uvs = uvs;')}
+  ${pairsOf(plan.uvSets)
+    .map((pair) => `out.${pair} = ${pair};`)
+    .join('\n  ')}
   ${when(has.position, 'out.position = position;')}
   ${when(has.normal, 'out.normal = normal;')}
   ${when(has.tangent, 'out.tangent = vec4f(unit(shape.tangent.xyz * rows), shape.tangent.w * handedness);')}
@@ -165,15 +176,16 @@ ${varyingsWgsl(program, plan)}
   ${when(has.tint, 'out.tint = given.tint;')}
   ${when(has.row, 'out.row = given.row;')}
   ${when(has.record, 'out.record = record;')}
-  return out;
+  return ${varyings.result};
 }
 `;
   const library = [
-    ...materialLibrary(program, 'vertex', wordsIn([...program.vertex, ...declarations])),
+    ...materialLibrary(program, 'vertex', words),
     // The material's functions may use these, though no vertex calls them.
     ...(hasBody ? shadingLibrary(0) : []),
     when(deform === 'cache', cachedShapeWgsl(Group.deform)),
     when(deform === 'shader', deformWgsl(Group.deform) + morphSurfaceWgsl),
+    morphUvPairWgsl,
   ];
   return linkModule({ main, library, declarations, bodies: bodiesOf('vertex', '()', program.vertex) });
 }
@@ -190,7 +202,11 @@ const faceWgsl = /* wgsl */ `
   let hasNormal = dot(given.normal, given.normal) > 1e-12;
   in.normal = unit(select(face * sign(dot(face, in.toViewer)), given.normal * select(-1.0, 1.0, isFront), hasNormal));`;
 
-function runSurfaceWgsl(program: Program, { varyings: has, surface, words }: Plan, shading: Shading): string {
+function runSurfaceWgsl(
+  program: Program,
+  { varyings: has, surface, words, uvSets }: Plan,
+  shading: Shading,
+): string {
   return /* wgsl */ `
   var in: Fragment;
   in.pixel = given.clip.xy ${when(shading === 'pick', '+ frame.pickedPixel')};
@@ -198,6 +214,7 @@ function runSurfaceWgsl(program: Program, { varyings: has, surface, words }: Pla
   // With multisampling, a colour is taken at the pixel's middle even if that lies outside its triangle.
   in.color = max(given.color, vec4f(0.0));
   ${when(has.uvs, 'in.uv0 = given.uvs.xy;\n  in.uv1 = given.uvs.zw;')}
+  ${uvSets.map(({ name, pair, lanes }) => `in.${name} = given.${pair}.${lanes};`).join('\n  ')}
   ${when(has.position, placeWgsl)}
   ${when(has.normal, faceWgsl)}
   ${when(has.tangent, 'in.tangent = given.tangent;')}
@@ -229,11 +246,13 @@ export function fragmentWgsl(program: Program, variant: MeshVariant): string | u
     ? '1.0'
     : 'select(alphaRule.z, max(surface.alpha, 0.0), max(surface.alpha, 0.0) < alphaRule.x)';
   const fog = when(shading !== 'encoded', '* fogTransmittance(given.position)');
+  const varyings = varyingsOf(program, plan);
   const result = shading === 'depth' ? '' : `-> @location(0) ${shading === 'pick' ? 'vec4u' : 'vec4f'}`;
   const main = /* wgsl */ `
-${varyingsWgsl(program, plan)}
+${varyings.declarations}
 
-@fragment fn fragmentMain(given: Varyings, @builtin(front_facing) isFront: bool) ${result} {
+@fragment fn fragmentMain(${varyings.parameter}, @builtin(front_facing) isFront: bool) ${result} {
+  ${varyings.receive}
   ${when(plan.hasSurface, runSurfaceWgsl(program, plan, shading))}
   ${light ? `let light = ${light};` : ''}
   // Last, because derivatives need the neighbouring pixels.

@@ -1,7 +1,8 @@
 // GPU skinning and morphing: the same sums as kernels/assembly/deform.ts, over the same pack.
-import { TARGET_ATTRIBUTES, type TargetAttribute } from '../../model/index.js';
+import type { TargetAttribute } from '../../model/index.js';
 import { SourceArray } from '../kernels/constants.js';
 import { Influence, SourceMesh, SourceTarget } from '../kernels/layouts.js';
+import { PAIRED_UVS, RECORD_ATTRIBUTES } from './source.js';
 
 export const WORKGROUP_SIZE = 64;
 
@@ -11,7 +12,7 @@ export const SkinJob = { mesh: 0, deformationLength: 1, cacheLength: 2, length: 
 const arrayStart = (name: keyof typeof SourceArray) => `source[${SourceArray[name] * 2}]`;
 const field = (name: keyof typeof SourceMesh) => `source[record + ${SourceMesh[name]}]`;
 const offsetsOf = (name: TargetAttribute) =>
-  `source[morph + ${SourceTarget.offsets + TARGET_ATTRIBUTES.indexOf(name)}]`;
+  `source[morph + ${SourceTarget.offsets + RECORD_ATTRIBUTES.indexOf(name)}]`;
 
 const shapeWgsl = 'struct Shape { position: vec3f, normal: vec3f, tangent: vec4f }';
 
@@ -120,6 +121,18 @@ fn morphPaint(rest: Paint, mesh: u32, pose: u32, vertex: u32) -> Paint {
         paint.color += weight * vec4f(morphOffset(colors, entry * 4), morphOffset(colors, entry * 4 + 1).z);`)}
   // glTF asks for morphed colours to be clamped.
   return Paint(paint.uvs, select(saturate(paint.color), rest.color, all(paint.color == rest.color)));
+}
+`;
+
+/** The same for a pair of the later UV sets. `first` counts from uv2. */
+export const morphUvPairWgsl = /* wgsl */ `
+fn morphUvPair(rest: vec4f, first: i32, mesh: u32, pose: u32, vertex: u32) -> vec4f {
+  let record = recordOf(mesh);
+  let table = ${arrayStart('targets')} + ${field('targets')} + ${field('targetCount')} * ${SourceTarget.length};
+  var uvs = rest;
+  ${forEachTargetWgsl(`let starts = table + i * ${PAIRED_UVS.length} + first;
+        uvs += weight * vec4f(morphOffset(source[starts], entry * 2).xy, morphOffset(source[starts + 1], entry * 2).xy);`)}
+  return uvs;
 }
 `;
 

@@ -1,9 +1,9 @@
 // A *skin source* has the undeformed vertices of a model's skinned and morphed meshes. The kernels and the shaders read
 // the same pack.
-import { memoize, TARGET_ATTRIBUTES, type TargetAttribute } from '../../model/index.js';
+import { type MorphTarget, memoize, type TargetAttribute, UV_NAMES } from '../../model/index.js';
 import { type Rig, weightStartsOf } from '../animation/rig.js';
 import { Concatenation } from '../concatenation.js';
-import { Attribute } from '../geometry/attributes.js';
+import { Attribute, uvBitOf } from '../geometry/attributes.js';
 import { countInfluences } from '../geometry/influences.js';
 import type { Geometry, PreparedModel } from '../geometry/prepare.js';
 import { NONE, SourceArray } from '../kernels/constants.js';
@@ -23,13 +23,24 @@ export interface SkinSource {
   readonly morphsSurface: boolean;
 }
 
-const TARGET_BITS: Record<TargetAttribute, number> = {
+/** The offsets of a `SourceTarget`, in order. */
+export const RECORD_ATTRIBUTES: readonly TargetAttribute[] = [
+  'positions',
+  'normals',
+  'tangents',
+  'uv0',
+  'uv1',
+  'colors',
+];
+/** Only vertex shaders read these. Their starts follow all of a mesh's `SourceTarget` records, target by target. */
+export const PAIRED_UVS: readonly TargetAttribute[] = UV_NAMES.slice(2);
+
+const TARGET_BITS: Readonly<Record<string, number>> = {
   positions: 0,
   normals: Attribute.normal,
   tangents: Attribute.tangent,
-  uv0: Attribute.uv0,
-  uv1: Attribute.uv1,
   colors: Attribute.color,
+  ...Object.fromEntries(UV_NAMES.map((name, set) => [name, uvBitOf(set)])),
 };
 
 class InfluenceTables {
@@ -76,16 +87,20 @@ export function storeSkinSource(
   let morphsSurface = false;
   const targetsOf = memoize(({ primitive, attributes }: Geometry) => {
     const start = targets.length;
-    for (const target of primitive.targets) {
-      for (const name of TARGET_ATTRIBUTES) {
+    const addOffsets = (target: MorphTarget, names: readonly TargetAttribute[]): void => {
+      for (const name of names) {
         const values = (attributes & TARGET_BITS[name]) === TARGET_BITS[name] ? target[name] : undefined;
         targets.push(values ? offsets.add(values) : NONE);
         if (TARGET_BITS[name] >= Attribute.uv0)
           morphsSurface ||= values?.some((offset) => offset !== 0) ?? false;
       }
+    };
+    for (const target of primitive.targets) {
+      addOffsets(target, RECORD_ATTRIBUTES);
       const { vertices } = target;
       targets.push(vertices ? movedVertices.add(vertices) : NONE, vertices?.length ?? primitive.vertexCount);
     }
+    for (const target of primitive.targets) addOffsets(target, PAIRED_UVS);
     return start;
   });
 
