@@ -1,7 +1,7 @@
 // Builds dist/ from src/, in these steps:
 // 1. tsc compiles each file to the same path under dist/, with its types and source maps.
-// 2. What tsc does not make is added: the scene's kernels, the overlay's font, the WGSL compiler, the scene's shaders
-//    as SPIR-V, and the browser viewer.
+// 2. What tsc does not make is added: the scene's kernels, the overlay's font, the WGSL compiler, OpenEXR's
+//    codecs, the scene's shaders as SPIR-V, and the browser viewer.
 // 3. The modules that every thread loads are joined into a few large files, so that threads start quickly. Each module
 //    stays at its path as a re-export, so there is one instance of it however it is imported (build-chunks.js).
 // The source maps pass through every step and point at src/, which the package ships.
@@ -29,6 +29,7 @@ writeFileSync(`${root}dist/cli/main.js`, "#!/usr/bin/env node\nimport '../apps/c
 run('scripts/build-kernels.js');
 run('scripts/build-font.js');
 run('scripts/build-naga.js');
+run('scripts/build-environment.js');
 run('scripts/build-shaders.js');
 run('scripts/build-viewer.js');
 run('scripts/build-chunks.js');

@@ -36,6 +36,8 @@ export const PUBLIC_FILES = [
   'backends/vulkan/index.ts',
   'backends/vulkan/settings.ts',
   'backends/webgpu/index.ts',
+  // Plumbing that any program could write for itself. It knows nothing of the runtime.
+  'platform/disk-cache.ts',
   'system/index.ts',
   'trace/index.ts',
   'window/index.ts',
@@ -53,7 +55,7 @@ export const OUTER_LAYERS = {
   'render-graph/': [],
   'model/': [],
   'gltf/': ['node:*', '@gltf-transform/core', 'draco3d', 'ktx2-encoder', 'meshoptimizer', 'sharp', 'valibot'],
-  'scene/': ['wgpu-matrix'],
+  'scene/': ['hdrify', 'wgpu-matrix'],
   'overlay/': ['fontkit'],
   'studio/': ['node:*', 'sharp', 'wgpu-matrix'],
   'index.ts': [],

@@ -7,6 +7,7 @@ import { parseSync } from 'rolldown/utils';
 /** The core only re-exports the device, and a page that draws nothing should not have to load it. */
 const DEVICE = 'rhi/index.js';
 const VULKAN_DRIVER = 'backends/vulkan/driver.js';
+const DISK_CACHE = 'platform/disk-cache.js';
 const THREAD_ENTRY = 'runtime/thread-entry.js';
 
 function readModule(dist, file) {
@@ -73,6 +74,8 @@ export function planChunks(dist, manifest) {
   add(host[0], host);
 
   add('chunks/null.js', [exported('./null')]);
+  // Filtered environments are kept there too, and loading one must not load Vulkan.
+  add(DISK_CACHE, [DISK_CACHE]);
   add('chunks/vulkan.js', [exported('./vulkan')]);
   add(VULKAN_DRIVER, [VULKAN_DRIVER]);
   add('chunks/graph.js', [exported('./graph')]);

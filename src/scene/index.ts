@@ -48,6 +48,8 @@ export {
 export type * from './api.js';
 export type * from './built-in/api.js';
 export * from './components/index.js';
+export type * from './environment/api.js';
+export { loadEnvironment } from './environment/load.js';
 export { createScene } from './game/scene.js';
 export type * from './instance-api.js';
 export type * from './materials/api.js';

@@ -1,5 +1,6 @@
 // WGSL to SPIR-V: naga, with the passes that it lacks before and after it.
 
+import type { DiskCache } from '../../platform/disk-cache.js';
 import { WgslFault } from '../../rhi/wgsl/fault.js';
 import { compileError } from '../../rhi/wgsl/line-marks.js';
 import { ModuleScope } from '../../rhi/wgsl/module-scope.js';
@@ -7,7 +8,6 @@ import { type Constants, isOverride } from '../../rhi/wgsl/overrides.js';
 import { SpirvCapability } from './api/generated/spirv.js';
 import { boundAccesses } from './shaders/bounds.js';
 import { withoutEnableSubgroups, withWorkarounds } from './shaders/dialect.js';
-import type { DiskCache } from './shaders/disk-cache.js';
 import { NagaError, parses, translate, validate } from './shaders/naga.js';
 import { messagesIn } from './shaders/naga-report.js';
 import { specialize } from './shaders/overrides.js';

@@ -5,7 +5,7 @@ import { createHash } from 'node:crypto';
 import { mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { quote } from '../../../base/errors.js';
-import { cacheFolder } from '../cache-folder.js';
+import { cacheFolder } from '../../../platform/cache-folder.js';
 import { loadTranslate } from './accelerator.js';
 import { declarations } from './declarations.js';
 

@@ -1,6 +1,7 @@
 import { quote, RenderpipeError } from '../../../base/errors.js';
 import { setting } from '../../../base/settings/values.js';
 import { u32 } from '../../../memory/views.js';
+import { DiskCache } from '../../../platform/disk-cache.js';
 import {
   type DescriptionOf,
   describe,
@@ -14,7 +15,7 @@ import { SpirvCapability } from '../api/generated/spirv.js';
 import { NULL, type Pointer } from '../api/scratch.js';
 import { type Capability, type ShaderSupport, shaderSupportOf } from '../features.js';
 import type { Gpu } from '../gpu.js';
-import { DiskCache } from '../shaders/disk-cache.js';
+import { compilerVersion } from '../shaders/naga.js';
 import { Op, readString, SpirvModule, stringOperands } from '../shaders/spirv.js';
 import { WgslModule } from '../wgsl.js';
 import { type EntryPoint, reflect, type Stage } from './reflect.js';
@@ -139,7 +140,7 @@ export class Shaders {
   }
 
   private readWgsl(source: string, label: string): WgslModule {
-    this.opened ??= { cache: DiskCache.open(setting('vulkan.shaderCacheBytes')) };
+    this.opened ??= { cache: DiskCache.open('shaders', setting('vulkan.shaderCacheBytes'), compilerVersion) };
     return new WgslModule(source, label, this.opened.cache);
   }
 

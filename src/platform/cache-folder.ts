@@ -1,11 +1,11 @@
 import { mkdirSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
-import { quote } from '../../base/errors.js';
+import { quote } from '../base/errors.js';
 
 const WRITABLE_BY_OTHERS = 0o022;
 
-/** Makes the folder in which compiled code is kept between runs. Throws unless only this user can write to it. */
+/** Makes the folder in which compiled code and other results are kept between runs. Throws unless only this user can write to it. */
 export function cacheFolder(): string {
   const { XDG_CACHE_HOME: chosen } = process.env;
   const folder = join(chosen && isAbsolute(chosen) ? chosen : join(homedir(), '.cache'), 'renderpipe');

@@ -1,0 +1,59 @@
+// An environment image on the device. The bindings are the atlas, the sampler and the background, in that order, so a
+// layout whose shaders never call `imageBackground` can take the first two alone.
+import {
+  type BindGroupEntry,
+  type BindGroupLayoutEntry,
+  device,
+  type SamplerHandle,
+  ShaderStage,
+  type TextureHandle,
+  TextureUsage,
+} from '../../core.js';
+import type { EnvironmentImage, EnvironmentTexels } from './api.js';
+
+/** The caller releases each of the three. */
+export interface EnvironmentTextures {
+  readonly atlas: TextureHandle;
+  readonly sampler: SamplerHandle;
+  readonly background: TextureHandle;
+}
+
+function upload(label: string, { width, height, texels }: EnvironmentTexels): TextureHandle {
+  return device.createTexture({
+    label,
+    size: [width, height],
+    format: 'rgb9e5ufloat',
+    usage: TextureUsage.TEXTURE_BINDING,
+    contents: texels,
+  });
+}
+
+export function createEnvironmentTextures(image: EnvironmentImage): EnvironmentTextures {
+  const background = upload('environment background', image.background);
+  try {
+    return {
+      atlas: upload('environment atlas', image.atlas),
+      sampler: device.createSampler({ label: 'environment', magFilter: 'linear', minFilter: 'linear' }),
+      background,
+    };
+  } catch (error) {
+    // The heap had room for one upload only.
+    device.release(background);
+    throw error;
+  }
+}
+
+export const environmentLayoutEntries = (firstBinding: number): BindGroupLayoutEntry[] => [
+  { binding: firstBinding, visibility: ShaderStage.FRAGMENT, texture: {} },
+  { binding: firstBinding + 1, visibility: ShaderStage.FRAGMENT, sampler: {} },
+  { binding: firstBinding + 2, visibility: ShaderStage.FRAGMENT, texture: {} },
+];
+
+export const environmentEntries = (
+  { atlas, sampler, background }: EnvironmentTextures,
+  firstBinding: number,
+): BindGroupEntry[] => [
+  { binding: firstBinding, texture: atlas },
+  { binding: firstBinding + 1, sampler },
+  { binding: firstBinding + 2, texture: background },
+];

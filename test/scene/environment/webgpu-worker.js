@@ -1,0 +1,5 @@
+import { serve } from 'renderpipe';
+import { webgpu } from 'renderpipe/webgpu';
+import './probe.bodies.js';
+
+serve({ backend: webgpu() });
