@@ -183,6 +183,19 @@ test("a map's offset, rotation and scale are animated each on its own", async ()
   expect(await rowAt(0)).toBe('RWBG');
 }, 20_000);
 
+test("an instance's own transform chooses the same mip level at the edges of its triangles", async () => {
+  const baseColorMap = map(0, { sampler: { mipmapFilter: 'nearest' } });
+  const uvs = [IMAGE_UVS.map(([u]) => [u, 0])];
+  const instance = studio.add({
+    ...card([0, 0, 4, 1], { baseColorMap }, { uvs, images: [image([[RED, GREEN, BLUE, WHITE]])] }),
+    clips: [propertyClip('', property('materials/0/baseColorMap.offset', [0], [[2.25, 0]]))],
+  });
+  instance.play(0);
+  expect(await rowAt(0)).toBe('GBWR');
+  instance.model.materials[0].setFor(instance, { baseColorMapUvSet: 1 });
+  expect(await rowAt(0)).toBe('GGGG');
+}, 20_000);
+
 test('a definition is animated in the parameters that it shares with the standard material', async () => {
   const other = defineMaterial({ name: 'Blue', surface: 'surface.baseColor = vec3f(0.0, 0.0, 1.0);' });
   const swapped = defineMaterial({

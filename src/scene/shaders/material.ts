@@ -21,15 +21,42 @@ function structWgsl(program: Program, name: string, members: Readonly<Record<str
   return `struct ${name} { ${ours.join(' ')} ${users}}`;
 }
 
+const ownWord = (index: number): string => `overrides[record + ${index}u]`;
+
+const overrideWgsl = (field: Field): string =>
+  `if (${ownWord(field.at - 1)} != 0u) { ${loadWgsl(field, ownWord)} }`;
+
+/**
+ * Lavapipe reads zeros from a storage buffer in the pixels of a quad that lie outside the triangle. They would keep the
+ * material's value, and spoil the derivatives of all that depends on it, such as the UVs that choose a mip level.
+ */
+function quadOverrideWgsl(field: Field): string {
+  const isWhole = ['i32', 'u32', 'bool'].includes(field.type);
+  const word = (index: number): string =>
+    isWhole
+      ? `select(bitcast<u32>(i32(fromQuad(f32(bitcast<i32>(${ownWord(index)})), has))), ${ownWord(index)}, has != 0.0)`
+      : `bitcast<u32>(fromQuad(bitcast<f32>(${ownWord(index)}), has))`;
+  return `{
+    let has = f32(${ownWord(field.at - 1)} != 0u);
+    if (fromQuad(has, has) != 0.0) { ${loadWgsl(field, word)} }
+  }`;
+}
+
+const fromQuadWgsl = /* wgsl */ `
+// The value that some pixels of the quad have. In the others, both arguments are 0.
+fn fromQuad(value: f32, has: f32) -> f32 {
+  let inRow = value + (1.0 - has) * dpdxFine(value) * dpdxFine(has);
+  let rowHas = max(has, abs(dpdxFine(has)));
+  return inRow + (1.0 - rowHas) * dpdyFine(inRow) * dpdyFine(rowHas);
+}
+`;
+
 /** Fills the parameters that `words` name. `record` is the first word of the instance's own values. */
-function loaderWgsl(program: Program, words: ReadonlySet<string>): string {
+function loaderWgsl(program: Program, stage: 'vertex' | 'fragment', words: ReadonlySet<string>): string {
   const isUsed = ({ name }: Field): boolean => words.has(name);
-  const ownWord = (index: number): string => `overrides[record + ${index}u]`;
   const lines = [
     ...program.fields.filter(isUsed).map((field) => loadWgsl(field, storedWord)),
-    ...program.overrides.fields
-      .filter(isUsed)
-      .map((field) => `if (${ownWord(field.at - 1)} != 0u) { ${loadWgsl(field, ownWord)} }`),
+    ...program.overrides.fields.filter(isUsed).map(stage === 'vertex' ? overrideWgsl : quadOverrideWgsl),
   ];
   return `fn loadParameters(record: u32) {\n  ${lines.join('\n  ')}\n}`;
 }
@@ -70,7 +97,8 @@ export function materialLibrary(
     `${bindingOf('overrides')} var<storage, read> overrides: array<u32>;`,
     overrideRecordWgsl(overrides.words),
     ...parametersWgsl(`material ${quote(program.name)}`, fields),
-    loaderWgsl(program, words),
+    loaderWgsl(program, stage, words),
+    fromQuadWgsl,
     ...textures.flatMap(({ name, binding, isBound }) =>
       textureWgsl(name, stage, isBound ? { group: Group.material, binding } : undefined),
     ),
