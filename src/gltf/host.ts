@@ -1,6 +1,6 @@
 // All that the importer needs from its platform. "#gltf-host" in package.json picks host-node.ts or host-browser.ts.
 
-import type { ModelImage } from '../model/index.js';
+import type { CompressedImage, ModelImage } from '../model/index.js';
 import type { Basis } from './decoders/basis-module.js';
 import type { CheckSize, Folder } from './folder.js';
 
@@ -8,7 +8,7 @@ import type { CheckSize, Folder } from './folder.js';
 export interface OpenedImage {
   readonly width: number;
   readonly height: number;
-  decode(): Promise<Pick<ModelImage, 'pixels' | 'mips'>>;
+  decode(): Promise<Pick<ModelImage, 'pixels' | 'mips'> | CompressedImage>;
 }
 
 export interface Host {

@@ -1,6 +1,6 @@
 import { host } from '#gltf-host';
 import { quote } from '../core.js';
-import type { ModelImage } from '../model/index.js';
+import { type ModelImage, withLazyTexels } from '../model/index.js';
 import { bytesOfView } from './buffers.js';
 import type { ImageFormat } from './extensions/extension.js';
 import { EXTENSIONS } from './extensions/index.js';
@@ -38,11 +38,12 @@ export function formatOf(bytes: Uint8Array): ImageFormat | undefined {
 
 /**
  * Decodes the given images of the file, once the sizes of all are known to be within the limits. `storedBytes` grows
- * as their files are read.
+ * as their files are read. `mipmapped` are the images whose mips a map samples.
  */
 export async function readImages(
   gltf: Gltf,
   sources: readonly number[],
+  mipmapped: ReadonlySet<number>,
   buffers: Uint8Array[],
   files: ModelFiles,
   storedBytes: () => number,
@@ -73,7 +74,11 @@ export async function readImages(
     allPixels.spend(width * height);
     Budget.backedBy(storedBytes(), EXPANSION.pixels, ALL_PIXELS).spend(allPixels.spent);
     const name = image.name || file || part;
-    decoders.push(async () => ({ name, width, height, ...(await decode().catch(undecodable)) }));
+    decoders.push(async () => {
+      const decoded = await decode().catch(undecodable);
+      if ('pixels' in decoded) return { name, width, height, ...decoded };
+      return withLazyTexels({ name, width, height }, { ...decoded, needsNoMips: !mipmapped.has(source) });
+    });
   }
   return Promise.all(decoders.map((decode) => decode()));
 }

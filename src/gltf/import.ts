@@ -66,7 +66,14 @@ export async function importModel(name: string, bytes: Uint8Array, files: ModelF
   draco.checkCounts();
   checkJoints(gltf, scene, meshes);
   budgetFor(EXPANSION.placements, 'all that its nodes draw').spend(measureNodeMemory(scene.nodes, meshes));
-  const images = await readImages(gltf, materials.images.sources, buffers, files, storedBytes);
+  const images = await readImages(
+    gltf,
+    materials.images.sources,
+    materials.mipmapped,
+    buffers,
+    files,
+    storedBytes,
+  );
   if (meshes.every(({ primitives }) => primitives.length === 0))
     warnings.add('RP_NOTHING_TO_DRAW', 'the scene has nothing to draw.');
   const variants = readVariantNames(gltf);

@@ -1,6 +1,6 @@
 import { host } from '#gltf-host';
 import { quote, RenderpipeError } from '../core.js';
-import type { ModelImage } from '../model/index.js';
+import { type ModelImage, withLazyPixels } from '../model/index.js';
 import { ModelFault, reasonOf, unreadable } from './faults.js';
 import { unshared } from './files.js';
 import { EXPANSION, LIMITS, limitFor } from './limits.js';
@@ -41,13 +41,16 @@ async function decodeImage(bytes: Uint8Array): Promise<Image> {
     width * height,
     limitFor(EXPANSION.pixels, bytes.length),
   );
-  const { pixels } = await decode().catch(undecodable);
+  const decoded = await decode().catch(undecodable);
+  if (!('pixels' in decoded)) return withLazyPixels({ width, height }, decoded);
+  const { pixels } = decoded;
   return { width, height, pixels: new Uint8Array(pixels.buffer, pixels.byteOffset, pixels.length) };
 }
 
 /**
  * Decodes a PNG, JPEG, WebP, AVIF or KTX2 image to 8-bit RGBA, as `loadModel` does a model's. It takes bytes, or in Node
- * a path or `file:` URL, or in a page a URL. It needs no runtime, and in Node never uses the network.
+ * a path or `file:` URL, or in a page a URL. It needs no runtime, and in Node never uses the network. A KTX2 image
+ * is decoded only if its `pixels` are read, and until then `scene.addTexture` can keep it compressed.
  *
  * @example
  * const heart = scene.addTexture(await loadImage('heart.png'));

@@ -61,6 +61,8 @@ function tangentUvSetOf({ maps, anisotropy }: MaterialDraft): number | undefined
 export class Materials {
   readonly used: ModelMaterial[] = [];
   readonly images = new UsedParts();
+  /** The file's images that a map samples with mips. */
+  readonly mipmapped = new Set<number>();
   readonly #gltf: Gltf;
   readonly #warnings: Warnings;
   /** For a material of the file, its index in `used` for each placing of its UV sets. There is nearly always one. */
@@ -198,10 +200,12 @@ export class Materials {
     const parts = transformPartsOf(info);
     const first = this.#firstImages.get(bufferView ?? uri) ?? image;
     this.#firstImages.set(bufferView ?? uri, first);
+    const sampling =
+      sampler === undefined ? DEFAULT_SAMPLER : toSampler(follow(samplers, sampler, 'sampler', texture));
+    if (sampling.mipmapFilter !== 'none') this.mipmapped.add(first);
     return {
       image: this.images.use(first),
-      sampler:
-        sampler === undefined ? DEFAULT_SAMPLER : toSampler(follow(samplers, sampler, 'sampler', texture)),
+      sampler: sampling,
       uvSet: uvLayout.indexOf(uvSetOf(info)),
       transform: parts ? uvTransformFrom(parts) : IDENTITY_UV_TRANSFORM,
       ...(isAnimated && { transformParts: parts ?? IDENTITY_UV_PARTS }),

@@ -190,7 +190,7 @@ export interface ModelImage {
   readonly width: number;
   /** In pixels. */
   readonly height: number;
-  /** The top level: 8-bit RGBA, not premultiplied. */
+  /** The top level: 8-bit RGBA, not premultiplied. A KTX2 image is decoded only if this is read. */
   readonly pixels: Uint8Array;
   /** The smaller levels, where the file brings its own. Otherwise they are generated. */
   readonly mips?: readonly Uint8Array[];

@@ -1,6 +1,9 @@
 // The part of the Basis Universal WebAssembly module that we call. Its package has no types for it.
-interface Ktx2File {
+export interface Ktx2File {
   isValid(): boolean;
+  isETC1S(): boolean;
+  isUASTC(): boolean;
+  getHasAlpha(): boolean | number;
   getLevels(): number;
   startTranscoding(): number;
   transcodeImage(
@@ -17,8 +20,17 @@ interface Ktx2File {
   delete(): void;
 }
 
+export type BasisFormat =
+  | 'cTFRGBA32'
+  | 'cTFASTC_4x4_RGBA'
+  | 'cTFBC1_RGB'
+  | 'cTFBC3_RGBA'
+  | 'cTFBC7_RGBA'
+  | 'cTFETC1_RGB'
+  | 'cTFETC2_RGBA';
+
 export interface Basis {
   initializeBasis(): void;
   KTX2File: new (bytes: Uint8Array) => Ktx2File;
-  transcoder_texture_format: Record<'cTFRGBA32' | 'cTFETC1_RGB', { value: number }>;
+  transcoder_texture_format: Record<BasisFormat, { value: number }>;
 }

@@ -1,19 +1,15 @@
 // KTX2 through Binomial's Basis Universal transcoder, whose WebAssembly build the ktx2-encoder package carries.
 import { host } from '#gltf-host';
 import type { OpenedImage } from '../host.js';
+import { BasisImage, blocksIn } from './basis-image.js';
 import type { Basis } from './basis-module.js';
 
 const HEADER = { width: 20, height: 24, levels: 40, supercompression: 44, bytes: 80 };
 const LEVEL = { start: 0, length: 8, unpackedLength: 16, bytes: 24 };
 const ZSTANDARD = 2;
-/** An image with more pixels than both of these may have a false header, so it is transcoded cheaply first. */
-const DOUBTFUL = { pixels: 2 ** 24, pixelsPerByte: 16 };
-const DEFAULT_CHANNEL = -1;
 
 /** The loaded WebAssembly module, which serves the whole process. */
 let transcoder: Promise<Basis> | undefined;
-
-const blocksIn = (width: number, height: number) => Math.ceil(width / 4) * Math.ceil(height / 4);
 
 /** What a Zstandard frame says that it unpacks to, if it says (RFC 8878, section 3.1.1.1). */
 function frameContentSize(frame: Uint8Array): number | undefined {
@@ -54,31 +50,9 @@ export async function openKtx2(bytes: Uint8Array): Promise<OpenedImage> {
 
   async function decode(): ReturnType<OpenedImage['decode']> {
     transcoder ??= host.loadBasis();
-    const basis = await transcoder;
-    const file = new basis.KTX2File(bytes);
-    try {
-      if (!file.isValid() || !file.startTranscoding())
-        throw new Error('it holds no valid Basis Universal data');
-      const { cTFRGBA32, cTFETC1_RGB } = basis.transcoder_texture_format;
-      const transcode = (level: number, format: number, size: number) => {
-        const texels = new Uint8Array(size);
-        if (file.transcodeImage(texels, level, 0, 0, format, 0, DEFAULT_CHANNEL, DEFAULT_CHANNEL))
-          return texels;
-        throw new Error('transcoding failed');
-      };
-      // The transcoder fills its output even when it fails. In ETC1, that takes an eighth of the memory.
-      if (width * height > Math.max(DOUBTFUL.pixels, DOUBTFUL.pixelsPerByte * bytes.length)) {
-        transcode(0, cTFETC1_RGB.value, 8 * blocksIn(width, height));
-      }
-      const length = Math.min(file.getLevels(), 32 - Math.clz32(width | height));
-      const [pixels, ...mips] = Array.from({ length }, (_, level) =>
-        transcode(level, cTFRGBA32.value, 4 * (width >> level || 1) * (height >> level || 1)),
-      );
-      return mips.length > 0 ? { pixels, mips } : { pixels };
-    } finally {
-      file.close();
-      file.delete();
-    }
+    // A copy, so that the image neither keeps a whole GLB alive nor changes with the caller's bytes.
+    const image = new BasisImage(await transcoder, new Uint8Array(bytes), width, height);
+    return image.check();
   }
   return { width, height, decode };
 }

@@ -7,10 +7,11 @@ import {
   type TextureHandle,
   TextureUsage,
 } from '../../core.js';
-import { DEFAULT_SAMPLER, type ModelImage, type ModelSampler } from '../../model/index.js';
+import { compressedOf, DEFAULT_SAMPLER, type ModelImage, type ModelSampler } from '../../model/index.js';
 import { checkCount, refuse, stale } from '../game/checks.js';
 import type { Picture } from '../picture-api.js';
 import type { Texture, TextureOptions } from './api.js';
+import { chooseFormat } from './block-formats.js';
 
 const ADDRESS_MODES = ['repeat', 'mirror-repeat', 'clamp-to-edge'] as const;
 const FILTERS = ['nearest', 'linear'] as const;
@@ -26,18 +27,42 @@ const samplerKeys = new KnownKeys<ModelSampler>({
 
 export const formatOf = (isSrgb: boolean): TextureFormat => (isSrgb ? 'rgba8unorm-srgb' : 'rgba8unorm');
 
+type Texels = Omit<ModelImage, 'name'>;
+
+/** The format that an image gets in place of the RGBA `format`, and its contents. A lone array has its mips generated. */
+function contentsOf(
+  image: Texels,
+  format: TextureFormat,
+  needsNoMips: boolean,
+): [TextureFormat, Uint8Array | Uint8Array[]] {
+  const compressed = compressedOf(image);
+  if (!compressed) return [format, image.mips ? [image.pixels, ...image.mips] : image.pixels];
+  const chosen = chooseFormat(
+    needsNoMips ? { ...compressed, needsNoMips } : compressed,
+    image.width,
+    image.height,
+  );
+  // Not by way of `pixels`, which would stay in memory.
+  const levels = compressed.transcode(chosen);
+  if (chosen === 'rgba8unorm') return [format, levels.length > 1 ? levels : levels[0]];
+  return [format === formatOf(true) ? `${chosen}-srgb` : chosen, levels];
+}
+
+/** `rgbaFormat` gives the colour space. A KTX2 image may get a block format of that space instead. */
 export function uploadImage(
   label: string,
-  { width, height, pixels, mips }: Omit<ModelImage, 'name'>,
-  format: TextureFormat,
+  image: Texels,
+  rgbaFormat: TextureFormat,
+  needsNoMips = false,
 ): TextureHandle {
+  const [format, contents] = contentsOf(image, rgbaFormat, needsNoMips);
   return device.createTexture({
     label,
-    size: [width, height],
+    size: [image.width, image.height],
     format,
-    usage: TextureUsage.TEXTURE_BINDING,
-    mipLevelCount: mips ? 1 + mips.length : 'full',
-    contents: mips ? [pixels, ...mips] : pixels,
+    usage: TextureUsage.TEXTURE_BINDING | TextureUsage.COPY_SRC,
+    mipLevelCount: Array.isArray(contents) ? contents.length : 'full',
+    contents,
   });
 }
 
@@ -47,9 +72,11 @@ export const createWhiteTexture = (): TextureHandle =>
 
 function checkImage(image: Picture): Picture {
   if (typeof image !== 'object' || image === null) refuse('an image', image, '{ width, height, pixels }');
-  const { width, height, pixels } = image;
+  const { width, height } = image;
   checkCount("an image's width", width, device.limits.maxTextureDimension2D);
   checkCount("an image's height", height, device.limits.maxTextureDimension2D);
+  if (compressedOf(image)) return image;
+  const { pixels } = image;
   const isBytes = ArrayBuffer.isView(pixels) && pixels.BYTES_PER_ELEMENT === 1;
   if (!isBytes || pixels.length !== width * height * 4)
     refuse(
@@ -87,6 +114,7 @@ export class AddedTexture implements Texture {
   isRemoved = false;
   /** Undefined for one that the scene or the user's own code draws. */
   private readonly format: TextureFormat | undefined;
+  private needsNoMips = false;
   private readonly users = new Set<TextureUser>();
 
   /** Takes over a reference to the image's handle. */
@@ -104,12 +132,11 @@ export class AddedTexture implements Texture {
     samplerKeys.check(options.sampler ?? {}, 'sampler');
     const sampler = library.samplerFor(options.sampler ?? DEFAULT_SAMPLER);
     const format = formatOf(options.colorSpace !== 'linear');
-    return new AddedTexture(
-      library,
-      { handle: uploadImage('texture', image, format), width, height },
-      sampler,
-      format,
-    );
+    const needsNoMips = options.sampler?.mipmapFilter === 'none';
+    const handle = uploadImage('texture', image, format, needsNoMips);
+    const texture = new AddedTexture(library, { handle, width, height }, sampler, format);
+    texture.needsNoMips = needsNoMips;
+    return texture;
   }
 
   get width(): number {
@@ -129,7 +156,7 @@ export class AddedTexture implements Texture {
         'a view draws this texture, so it takes no image. Use `scene.addTexture`.',
       );
     const { width, height } = checkImage(image);
-    this.replace({ handle: uploadImage('texture', image, this.format), width, height });
+    this.replace({ handle: uploadImage('texture', image, this.format, this.needsNoMips), width, height });
   }
 
   /** Takes over a reference to the image's handle. */
