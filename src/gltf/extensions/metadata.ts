@@ -1,14 +1,18 @@
 // Extensions that say something about a model, or give it sound or physics, and leave its picture as it is.
 const METADATA = [
+  // Descriptions of the model and its parts.
   /^KHR_xmp(_json_ld)?$/,
-  /^(EXT|3DTILES)_(structural_metadata|feature_metadata|mesh_features|instance_features)$/,
-  /^KHR_(audio|audio_emitter|collision_shapes|implicit_shapes|physics_rigid_bodies|rigid_bodies)$/,
+  /^\w+_metadata$/,
+  /^EXT_(mesh_features|instance_features|mesh_manifold)$/,
+  /^(AGI_articulations|GRIFFEL_bim_data|KITTYCAD_boundary_representation)$/,
+  // Hints for editors.
+  /^(FB_ngon_encoding|GODOT_single_root)$/,
+  // Sound, physics and interaction.
+  /^(KHR|MPEG|MSFT|OMI)_audio(_\w+)?$/,
+  /^(KHR|MSFT|OMI)_physics_\w+$/,
+  /^(KHR_(collision|implicit)_shapes|MAXAR_collision_geometry)$/,
   /^KHR_node_(hoverability|selectability)$/,
-  /^AGI_stk_metadata$/,
-  /^EXT_mesh_manifold$/,
-  /^MSFT_(audio_emitter|collision_primitives|rigid_bodies)$/,
-  /^OMI_(audio_emitter|collider|link|personality|physics_\w+|seat|spawn_point)$/,
-  /^GODOT_single_root$/,
+  /^OMI_(collider|link|personality|seat|spawn_point|vehicle_\w+)$/,
 ];
 
 export function isMetadata(extension: string): boolean {
