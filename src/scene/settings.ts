@@ -3,6 +3,11 @@ import { defineSettings } from '../core.js';
 const settings = defineSettings(({ choice, flag, integer }) => ({
   'scene.instancing': flag(true, 'live', 'Draw the copies of a mesh with one instanced draw.'),
   'scene.culling': flag(true, 'live', 'Leave out what lies outside the view.'),
+  'scene.lightCulling': flag(
+    true,
+    'live',
+    'Among many lights, shade each pixel with only those that can reach it.',
+  ),
   'scene.shadowSize': choice(
     0,
     [0, 256, 512, 1024, 2048, 4096],

@@ -3,9 +3,10 @@ import { vec3d } from 'wgpu-matrix';
 import { RenderpipeError } from '../../core.js';
 import { NO_PARENT, type Vector3 } from '../../model/index.js';
 import { AFFINE, multiplyAffine, unitVector } from '../affine.js';
+import { packLights } from '../lights/records.js';
+import { MAX_LIGHTS } from '../limits.js';
 import type { Light } from '../picture-api.js';
 import type { Frame, PlacedLight } from '../render/frame.js';
-import { MAX_LIGHTS } from '../shaders/structs.js';
 import type { LightPlacement, SceneLight } from '../views/api.js';
 import {
   checkAbove,
@@ -62,16 +63,38 @@ export function describeLights(lights: readonly Light[]): DescribedLight[] {
 const sunOf = (lights: readonly DescribedLight[]): DescribedLight | undefined =>
   lights.find(({ shadows }) => shadows) ?? lights.find(({ kind }) => kind === 'directional');
 
-export function checkLightLimits(lights: readonly DescribedLight[]): void {
-  const casters = lights.filter(({ shadows }) => shadows).length;
-  if (casters > 1)
+/** What the limits count of some lights. */
+export interface Tally {
+  all: number;
+  directional: number;
+  shadowingSuns: number;
+}
+
+function addTo(tally: Tally, { kind, shadows }: DescribedLight, copies: number): Tally {
+  tally.all += copies;
+  if (kind === 'directional') tally.directional += copies;
+  if (shadows) tally.shadowingSuns += copies;
+  return tally;
+}
+
+const NO_LIGHTS: Readonly<Tally> = { all: 0, directional: 0, shadowingSuns: 0 };
+
+/** For the lights of an option, beside those that were added. */
+export function checkLightLimits(lights: readonly DescribedLight[], added: Tally = NO_LIGHTS): void {
+  const { all, directional, shadowingSuns } = lights.reduce((tally, light) => addTo(tally, light, 1), {
+    ...added,
+  });
+  if (shadowingSuns > 1)
     refuse(
       'the number of lights that cast shadows',
-      casters,
+      shadowingSuns,
       "at most 1. A scene's option `lights: []` removes its default sun",
     );
-  if (lights.length - Number(sunOf(lights) !== undefined) > MAX_LIGHTS)
-    refuse('the number of lights', lights.length, `at most a sun and ${MAX_LIGHTS} others`);
+  if (all - Math.min(directional, 1) > MAX_LIGHTS)
+    throw new RenderpipeError(
+      'RP_TOO_MANY_LIGHTS',
+      `the scene would have ${all} lights, and the limit is a sun and ${MAX_LIGHTS} others. Use fewer.`,
+    );
 }
 
 function lightingOf(lights: readonly DescribedLight[]): Lighting {
@@ -80,7 +103,7 @@ function lightingOf(lights: readonly DescribedLight[]): Lighting {
     sunDirection: sun ? unitVector([sun.transform[2], sun.transform[6], sun.transform[10]]) : [0, 1, 0],
     sunColor: sun ? [0, 1, 2].map((channel) => sun.color[channel] * sun.intensity) : [0, 0, 0],
     hasShadows: sun?.shadows ?? false,
-    lights: lights.filter((light) => light !== sun),
+    lights: packLights(lights.filter((light) => light !== sun)),
   };
 }
 
@@ -115,7 +138,7 @@ function placeParent({ instance, node }: Parent, out: Float64Array): boolean {
 }
 
 /** Checks the lights that would then have been added. */
-type CheckAdded = (added: readonly DescribedLight[]) => void;
+type CheckAdded = (added: Tally) => void;
 
 class AddedLight implements SceneLight {
   described: DescribedLight | undefined;
@@ -131,6 +154,7 @@ class AddedLight implements SceneLight {
   set(options: Partial<Light> & LightPlacement): void {
     const { lights, described: old } = this;
     lights.context.checkOpen();
+    if (this.isOrphaned) this.remove();
     if (old && !lights.added.has(this)) stale('this light was removed from its scene');
     placedLightKeys.check(options, "a light's options");
     if (old && (options.kind ?? old.kind) !== old.kind)
@@ -149,8 +173,7 @@ class AddedLight implements SceneLight {
     }
     const described = describeLight(light as unknown as Light, "a light's options");
     const parent = options.parent === undefined ? this.parent : parentOf(lights.context, options.parent);
-    if (!old || described.shadows !== old.shadows)
-      lights.check([...lights.all.filter((other) => other !== old), described]);
+    if (!old || described.shadows !== old.shadows) lights.admit(described, old);
     this.given = light;
     this.described = described;
     this.parent = parent;
@@ -158,7 +181,7 @@ class AddedLight implements SceneLight {
   }
 
   remove(): void {
-    this.lights.added.delete(this);
+    if (this.lights.added.delete(this)) addTo(this.lights.tally, this.described as DescribedLight, -1);
   }
 
   get isOrphaned(): boolean {
@@ -180,17 +203,26 @@ class AddedLight implements SceneLight {
 export class SceneLights {
   readonly context: SceneContext;
   readonly added = new Set<AddedLight>();
-  readonly check: CheckAdded;
+  /** Of those that were added, hidden ones too. */
+  readonly tally = { ...NO_LIGHTS };
+  private readonly check: CheckAdded;
 
   constructor(context: SceneContext, check: CheckAdded) {
     this.context = context;
     this.check = check;
   }
 
-  /** Those that were added, hidden ones too. */
-  get all(): DescribedLight[] {
-    this.dropOrphans();
-    return [...this.added].map(({ described }) => described as DescribedLight);
+  /** Counts a light in place of `old`, or throws. */
+  admit(light: DescribedLight, old: DescribedLight | undefined): void {
+    const replace = (tally: Tally): Tally => addTo(old ? addTo(tally, old, -1) : tally, light, 1);
+    try {
+      this.check(replace({ ...this.tally }));
+    } catch {
+      // Finding the orphans takes a look at every light, so it waits until they may matter.
+      this.dropOrphans();
+      this.check(replace({ ...this.tally }));
+    }
+    replace(this.tally);
   }
 
   add(options: Light & LightPlacement): SceneLight {
@@ -209,10 +241,10 @@ export class SceneLights {
   }
 
   removeAll(): void {
-    this.added.clear();
+    for (const light of this.added) light.remove();
   }
 
-  private dropOrphans(): void {
+  dropOrphans(): void {
     for (const light of this.added) if (light.isOrphaned) light.remove();
   }
 }

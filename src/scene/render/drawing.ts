@@ -121,14 +121,20 @@ export class Drawing {
     });
   }
 
-  /** The same for one run of a graph, and for the lit view with its shadow map. */
-  frameGroup(resources: PassResources, uniforms: BufferHandle, shadowMap?: GraphTexture): BindGroupHandle {
+  /** The same for one run of a graph, and for the lit view with its shadow map and its `own` entries. */
+  frameGroup(
+    resources: PassResources,
+    uniforms: BufferHandle,
+    shadowMap?: GraphTexture,
+    own: readonly BindGroupEntry<BufferHandle, GraphTexture>[] = [],
+  ): BindGroupHandle {
     const { frameLayout, litFrameLayout } = this.pipelines;
     const entries: BindGroupEntry<BufferHandle, GraphTexture>[] = this.frameEntries(uniforms);
     if (shadowMap) {
       entries.push(
         { binding: FrameBinding.shadowMap, texture: shadowMap },
         { binding: FrameBinding.shadowSampler, sampler: this.shadowSampler },
+        ...own,
       );
     }
     return resources.bindGroup({ layout: shadowMap ? litFrameLayout : frameLayout, entries });

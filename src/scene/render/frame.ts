@@ -1,6 +1,6 @@
 // Everything about one view's picture but the scene's contents. The game thread sends it whole with each frame.
 import { type TextureHandle, t } from '../../core.js';
-import { lightFields, type PunctualLight } from './proxies.js';
+import type { PunctualLight } from './proxies.js';
 
 export interface CameraFrame {
   /** The affine transform from the world to a space where the camera looks along -Z. */
@@ -28,7 +28,8 @@ export interface Frame {
   readonly sunDirection: ArrayLike<number>;
   readonly sunColor: ArrayLike<number>;
   readonly hasShadows: boolean;
-  readonly lights: readonly PlacedLight[];
+  /** A `LightRecord` for each of the others. */
+  readonly lights: Float64Array;
   readonly sky: ArrayLike<number>;
   readonly horizon: ArrayLike<number>;
   /** The fourth number is the brightness of the studio's lamps. */
@@ -63,7 +64,7 @@ export const frameType = t.struct({
   sunDirection: t.vec3,
   sunColor: t.vec3,
   hasShadows: t.bool,
-  lights: t.array(t.struct({ ...lightFields, transform: t.float64Array })),
+  lights: t.float64Array,
   sky: t.vec3,
   horizon: t.vec3,
   ground: t.vec4,

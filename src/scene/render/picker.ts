@@ -58,7 +58,7 @@ export class Picker {
     visibility.measure();
     const job = list.prepare(batches, visibility.culler);
     if (job) fillLists(batches, boundsAddressOf(rows), [job]);
-    uniforms.fill(frame, [], visibility, this.noShadows);
+    uniforms.fill(frame, visibility, this.noShadows);
     uniforms.writeView(frame);
     uniforms.zoomTo(frame, x, y);
     let readback: Readback | undefined;

@@ -11,7 +11,6 @@ import {
 } from '../../core.js';
 import { memoize } from '../../model/index.js';
 import type { Owned } from '../owned.js';
-import { LightFeature } from '../shaders/lights.js';
 import { createShader } from '../shaders/load.js';
 import { DEFORMS, type Deform, fragmentWgsl, type MeshVariant, vertexWgsl } from '../shaders/mesh.js';
 import { outputShaders } from '../shaders/screen.js';
@@ -36,14 +35,17 @@ export const Mode = {
   shadow: 1,
   lit: 2,
   multisampled: 4,
-  lights: 8,
   mirrored: 16,
   blended: 32,
   /** A blended mesh with two sides is drawn twice, its back faces first. */
   backFaces: 64,
   pick: 128,
-  count: 256,
+  count: 1 << 12,
 } as const;
+
+/** The first bit of `LightFeature` is 8 in a mode, and the other four are from 256 up. */
+export const modeOfLighting = (lighting: number): number => ((lighting & 1) << 3) | ((lighting >> 1) << 8);
+const lightingOfMode = (mode: number): number => ((mode >> 3) & 1) | (((mode >> 8) & 15) << 1);
 
 export const OVER = { srcFactor: 'one', dstFactor: 'one-minus-src-alpha' } as const;
 
@@ -65,7 +67,7 @@ function variantOf(mesh: MeshKind, deform: Deform, mode: number): MeshVariant {
     // Passes that write depth draw only what is opaque enough of a blended surface.
     isMasked: mesh.alphaMode !== 'opaque' && !(mode & Mode.blended),
     deform,
-    lighting: mode & Mode.lights ? LightFeature.others : 0,
+    lighting: lightingOfMode(mode),
   };
 }
 
@@ -105,6 +107,8 @@ export class Pipelines {
           ...entries,
           { binding: FrameBinding.shadowMap, visibility: FRAGMENT, texture: { sampleType: 'depth' } },
           { binding: FrameBinding.shadowSampler, visibility: FRAGMENT, sampler: { type: 'comparison' } },
+          { binding: FrameBinding.lights, visibility: FRAGMENT, buffer: { type: 'read-only-storage' } },
+          { binding: FrameBinding.clusters, visibility: FRAGMENT, buffer: { type: 'read-only-storage' } },
         ],
       }),
     );

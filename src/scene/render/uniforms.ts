@@ -1,11 +1,10 @@
 // Fills the frame's uniform block. The doubles of the world become floats here, after the eye is
 // subtracted and the scene's depth divided out, so a model draws the same at any size and in any place.
 import { mat4d, vec3d } from 'wgpu-matrix';
-import { unitVector } from '../affine.js';
 import type { ContactFit } from '../lights/contact-fit.js';
 import { writeHardFloor, writeSoftFloor } from '../lights/floor.js';
-import { FrameStruct, LightStruct, MAX_LIGHTS, ViewStruct } from '../shaders/structs.js';
-import type { Frame, PlacedLight } from './frame.js';
+import { FrameStruct, ViewStruct } from '../shaders/structs.js';
+import type { Frame } from './frame.js';
 import type { ShadowFit } from './shadows.js';
 import type { Visibility } from './visibility.js';
 
@@ -19,18 +18,11 @@ export class FrameUniforms {
   readonly values = new Float32Array(FrameStruct.floats);
   /** The length in the world of one unit of render space. A power of two, so that dividing by it is exact. */
   unit = 1;
-  lightCount = 0;
   hasHardFloor = false;
   /** Whether the rows are all that is drawn with depth, so that an orthographic camera's planes may close in on them. */
   hasOnlyRows = true;
 
-  fill(
-    frame: Frame,
-    carried: Iterable<PlacedLight>,
-    visibility: Visibility,
-    shadows: ShadowFit,
-    contact?: ContactFit,
-  ): void {
+  fill(frame: Frame, visibility: Visibility, shadows: ShadowFit, contact?: ContactFit): void {
     const { values } = this;
     const { seen, whole } = visibility;
     const deepest = Math.min(frame.camera.far, -(seen.isEmpty ? whole : seen).min[2]);
@@ -40,7 +32,6 @@ export class FrameUniforms {
     this.writeSun(frame, shadows);
     this.hasHardFloor = writeHardFloor(values, this.unit, frame, shadows);
     if (contact) writeSoftFloor(values, this.unit, frame, contact);
-    this.writeLights(frame, carried);
     values.set(frame.sky, at.sky);
     values.set(frame.horizon, at.horizon);
     values.set(frame.ground, at.ground);
@@ -141,34 +132,5 @@ export class FrameUniforms {
     this.writeRow(at.shadowFromRender, 3, sun, 2, 0, 1);
     values[at.sunDirection + 3] = width / size / unit;
     values[at.sunColor + 3] = 1 / size;
-  }
-
-  private writeLights({ lights, camera }: Frame, carried: Iterable<PlacedLight>): void {
-    this.lightCount = 0;
-    for (const light of lights) this.addLight(light, camera.eye);
-    for (const light of carried) {
-      if (this.lightCount === MAX_LIGHTS) break;
-      this.addLight(light, camera.eye);
-    }
-    this.values[at.fogAndLights + 2] = this.lightCount;
-  }
-
-  private addLight(light: PlacedLight, eye: Float64Array): void {
-    const { transform } = light;
-    const { values, unit } = this;
-    const start = at.lights + this.lightCount++ * LightStruct.floats;
-    const { position, color, cone } = LightStruct.at;
-    const back = unitVector([transform[2], transform[6], transform[10]]);
-    const isPlaced = light.kind !== 'directional';
-    const outer = Math.cos(light.outerConeAngle);
-    const sharpness = light.kind === 'spot' ? 1 / Math.max(1e-3, Math.cos(light.innerConeAngle) - outer) : 0;
-    for (let i = 0; i < 3; i++) {
-      values[start + position + i] = isPlaced ? (transform[i * 4 + 3] - eye[i]) / unit : back[i];
-      values[start + color + i] = (light.color[i] * light.intensity) / (isPlaced ? unit * unit : 1);
-      values[start + cone + i] = back[i] * sharpness;
-    }
-    values[start + position + 3] = isPlaced ? 1 : 0;
-    values[start + color + 3] = isPlaced ? (unit / light.range) ** 2 : 0;
-    values[start + cone + 3] = light.kind === 'spot' ? -outer * sharpness : 1;
   }
 }

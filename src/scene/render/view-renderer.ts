@@ -9,6 +9,7 @@ import {
 } from '../../core.js';
 import type { GraphBuilder, GraphTexture, PassResources } from '../../render-graph/index.js';
 import { ContactShadow } from '../lights/contact-shadow.js';
+import { ViewLights } from '../lights/view-lights.js';
 import { isRefused } from '../owned.js';
 import type { PassPoint } from '../passes/api.js';
 import type { Targets } from '../passes/frame.js';
@@ -26,6 +27,7 @@ import {
   DEPTH_FORMAT,
   LIGHT_FORMAT,
   Mode,
+  modeOfLighting,
   PICTURE_FORMAT,
   SHADOW_FORMAT,
 } from './pipelines.js';
@@ -51,6 +53,7 @@ export class ViewRenderer {
   private readonly drawing: Drawing;
   private readonly fullScreen: FullScreen;
   private readonly contact: ContactShadow;
+  private readonly lights = new ViewLights();
   private readonly uniforms = new FrameUniforms();
   private buffer = 0 as BufferHandle;
   private kept: { readonly group: BindGroupHandle; readonly rowSlots: BufferHandle } | undefined;
@@ -68,6 +71,7 @@ export class ViewRenderer {
     return (
       isRefused(this.kept?.group ?? 0) ||
       contact.isRefused ||
+      this.lights.isRefused ||
       lists.contactCasters.isRefused ||
       lists.lists.some((list) => list.isRefused)
     );
@@ -86,7 +90,8 @@ export class ViewRenderer {
     const hasPasses = passes.passes.size > 0;
     this.buffer ||= createFrameBuffer();
     uniforms.hasOnlyRows = !(hasPasses && passes.has('afterOpaque'));
-    uniforms.fill(frame, lights, lists.visibility, lists.shadows, lists.contact);
+    uniforms.fill(frame, lists.visibility, lists.shadows, lists.contact);
+    this.lights.update(builder, frame, lights, lists, uniforms);
     if (hasPasses || drawing.pipelines.hasUsersCode) uniforms.writeView(frame);
     drawing.addUploads(builder, this.buffer, uniforms.values, rows, lists.isChanged ? lists.lists : []);
     const picture = builder.importTexture(this.pictureFor(frame));
@@ -104,11 +109,13 @@ export class ViewRenderer {
   invalidate(): void {
     this.lists.invalidate();
     this.contact.invalidate();
+    this.lights.invalidate();
   }
 
   /** It can be used again. */
   renew(): void {
     this.contact.release();
+    this.lights.release();
     this.lists.release();
     if (this.buffer) device.release(this.buffer);
     if (this.kept) device.release(this.kept.group);
@@ -224,9 +231,8 @@ export class ViewRenderer {
             sampleCount,
           })
         : light;
-    const { lightCount } = this.uniforms;
     const { opaque, blended } = this.lists;
-    const lighting = Mode.lit | (lightCount > 0 ? Mode.lights : 0);
+    const lighting = Mode.lit | modeOfLighting(this.lights.features);
     const mode = (frame.view === 'lit' ? lighting : 0) | (sampleCount > 1 ? Mode.multisampled : 0);
 
     const addBasePass = (label: string, isFirst: boolean, isLast: boolean): void => {
@@ -239,7 +245,9 @@ export class ViewRenderer {
       };
       const drawCount = (isFirst ? opaque.drawCount : 0) + (isLast ? blended.drawCount : 0);
       drawing.addPass(builder, pass, drawCount, (resources) => ({
-        frame: shadowMap ? drawing.frameGroup(resources, this.buffer, shadowMap) : this.frameGroup,
+        frame: shadowMap
+          ? drawing.frameGroup(resources, this.buffer, shadowMap, this.lights.entries)
+          : this.frameGroup,
         opaque: isFirst ? drawing.meshesOf(opaque, mode) : undefined,
         floor: isLast ? this.floorOf(resources, contactMap, sampleCount) : undefined,
         blended: isLast ? drawing.meshesOf(blended, mode | Mode.blended) : undefined,

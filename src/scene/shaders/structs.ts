@@ -46,8 +46,8 @@ export const ViewStruct = struct('View', {
   size: 'vec2f',
 });
 
-/** Besides the sun. */
-export const MAX_LIGHTS = 16;
+/** As many lights as this, besides the sun, lie in the frame's uniforms. */
+export const FEW_LIGHTS = 16;
 
 export const LightStruct = struct('PackedLight', {
   /** w is 1. For a directional light it is 0, and xyz points at the light. */
@@ -77,7 +77,7 @@ export const FrameStruct = struct('Frame', {
   horizon: 'vec4f',
   /** w is the brightness of the lamps. */
   ground: 'vec4f',
-  /** Fog is distance * x + y. z is the number of lights. w is 1 when the picture is to stay premultiplied. */
+  /** Fog is distance * x + y. z counts the lights that every fragment takes. w is 1 when the picture is to stay premultiplied. */
   fogAndLights: 'vec4f',
   /** Premultiplied sRGB, at the top and for each row further down. */
   background: 'vec4f',
@@ -87,11 +87,22 @@ export const FrameStruct = struct('Frame', {
   floorCorners: ['vec4f', 4],
   /** The picture's size, and how far the casters count as framed by it, from 0 to 1. */
   floorFrame: 'vec3f',
-  lights: [LightStruct, MAX_LIGHTS],
+  /** A fragment's slice is log2(dot(xyz, position) + 1) * w + the next's w, whose xyz counts the clusters. */
+  clusterDepth: 'vec4f',
+  clusterGrid: 'vec4f',
+  lights: [LightStruct, FEW_LIGHTS],
 });
 
-/** In group 0 of every pass that draws meshes. The shadow map and its sampler are there only in the lit view. */
-export const FrameBinding = { frame: 0, shadowMap: 1, shadowSampler: 2, rowSlots: 3, view: 4 } as const;
+/** In group 0 of every pass that draws meshes. The shadow map, its sampler, the lights and the clusters are there only in the lit view. */
+export const FrameBinding = {
+  frame: 0,
+  shadowMap: 1,
+  shadowSampler: 2,
+  rowSlots: 3,
+  view: 4,
+  lights: 5,
+  clusters: 6,
+} as const;
 
 export const frameWgsl = /* wgsl */ `
 ${LightStruct.wgsl}${FrameStruct.wgsl}

@@ -58,7 +58,7 @@ export class Views implements ViewHost {
     this.models = models;
     this.options = options;
     this.lights = new SceneLights(context, (added) => {
-      for (const view of [this, ...this.added]) checkLightLimits([...(view.options.lights ?? []), ...added]);
+      for (const view of [this, ...this.added]) checkLightLimits(view.options.lights ?? [], added);
     });
   }
 
@@ -86,7 +86,8 @@ export class Views implements ViewHost {
   }
 
   checkLights(lights: Described['lights']): void {
-    checkLightLimits([...lights, ...this.lights.all]);
+    this.lights.dropOrphans();
+    checkLightLimits(lights, this.lights.tally);
   }
 
   forget(view: AddedView): void {
