@@ -58,15 +58,14 @@ export interface Camera {
 
 /**
  * A directional, point or spot light. `color` is linear, and white by default. `intensity` is in glTF's units: lux for
- * a directional light, and candela for the others. `range` is where it has faded out.
+ * a directional light, and candela for the others. `range` is where it has faded out. One directional light and eight
+ * others may have `shadows`, which is false by default.
  */
-export type Light = { readonly color?: Vector3; readonly intensity: number } & (
+export type Light = { readonly color?: Vector3; readonly intensity: number; readonly shadows?: boolean } & (
   | {
       readonly kind: 'directional';
       /** The way the light travels. */
       readonly direction: Vector3;
-      /** At most one light casts shadows. Default: false. */
-      readonly shadows?: boolean;
     }
   | { readonly kind: 'point'; readonly position: Vector3; readonly range?: number }
   | {

@@ -134,11 +134,6 @@ test.each([
   ['a misspelt view', () => scene.set({ view: 'base-colour' }), misspelt('base-colour', 'base-color')],
   ['a misspelt kind', () => scene.set({ lights: [{ ...point, kind: 'piont' }] }), misspelt('piont', 'point')],
   [
-    'a point light with shadows',
-    () => scene.set({ lights: [{ ...point, shadows: true }] }),
-    ['shadows', 'directional'],
-  ],
-  [
     'a point light with a cone',
     () => scene.set({ lights: [{ ...point, outerConeAngle: 1 }] }),
     ['outerConeAngle', 'spot'],

@@ -138,6 +138,25 @@ test("a still scene keeps its floor's soft shadow, wherever the camera goes", as
   expect(await isDrawnFrom([20, 20, 5])).toBe(true);
 });
 
+test('a framed model has one map of the sun, and each face of a lamp draws only its own casters', async () => {
+  const camera = { eye: [0, 1, 9], target: [0, 0, 0] };
+  const sun = { kind: 'directional', direction: [0, -1, -1], intensity: 1, shadows: true };
+  studio.scene.set({ view: 'lit', width: 100, height: 100, camera, lights: [sun] });
+  const square = studio.addModel(card([-0.1, -0.1, 0.1, 0.1]));
+  for (const x of [-3, 2, 3]) studio.scene.add(square, { position: [x, 0, 0] });
+  expect(instanceCounts(await logOfFrame())).toEqual([3, 3]);
+  const lamp = { kind: 'point', position: [0, 0, 0], intensity: 1, shadows: true };
+  const countsWith = async (light) => {
+    studio.scene.set({ lights: [light] });
+    return instanceCounts(await logOfFrame());
+  };
+  expect(await countsWith(lamp)).toEqual([2, 1, 3]);
+  expect(await countsWith({ ...lamp, range: 2.5 })).toEqual([1, 3]);
+  expect(await countsWith({ ...lamp, kind: 'spot', direction: [-1, 0, 0] })).toEqual([1, 3]);
+  studio.scene.add(square, { position: [51, 0, 0] });
+  expect(await countsWith({ ...lamp, position: [50, 0, 0], range: 5 })).toEqual([3]);
+});
+
 /** The bytes that a frame wrote to the buffers with this in their labels. */
 const bytesTo = (log, label) =>
   linesOf(log, 'writeBuffer')

@@ -53,11 +53,10 @@ function onlyFor(kinds: string, harmless?: unknown) {
 
 export const DEFAULT_CONE = { inner: 0, outer: Math.PI / 4 };
 
-const light = { kind: true, color: true, intensity: true } as const;
+const light = { kind: true, color: true, intensity: true, shadows: 'flag' } as const;
 const otherLightKeys = {
   // A model's lights have names, and may be spread into the scene's.
   name: { advice: 'Leave it out.', allows: (name: unknown) => typeof name === 'string' },
-  shadows: onlyFor('a directional', false),
   direction: onlyFor('a directional or spot'),
   position: onlyFor('a point or spot'),
   range: onlyFor('a point or spot', Infinity),
@@ -68,10 +67,7 @@ const otherLightKeys = {
 type LightOf<Kind> = Extract<Light, { kind: Kind }>;
 
 export const lightKeys = {
-  directional: new KnownKeys<LightOf<'directional'>>(
-    { ...light, direction: true, shadows: 'flag' },
-    otherLightKeys,
-  ),
+  directional: new KnownKeys<LightOf<'directional'>>({ ...light, direction: true }, otherLightKeys),
   point: new KnownKeys<LightOf<'point'>>({ ...light, position: true, range: true }, otherLightKeys),
   spot: new KnownKeys<LightOf<'spot'>>(
     { ...light, position: true, direction: true, range: true, innerConeAngle: true, outerConeAngle: true },

@@ -4,7 +4,7 @@ import { RenderpipeError } from '../../core.js';
 import { NO_PARENT, type Vector3 } from '../../model/index.js';
 import { AFFINE, multiplyAffine, unitVector } from '../affine.js';
 import { packLights } from '../lights/records.js';
-import { MAX_LIGHTS } from '../limits.js';
+import { MAX_LAMPS, MAX_LIGHTS } from '../limits.js';
 import type { Light } from '../picture-api.js';
 import type { Frame, PlacedLight } from '../render/frame.js';
 import type { LightPlacement, SceneLight } from '../views/api.js';
@@ -27,7 +27,7 @@ export interface DescribedLight extends PlacedLight {
   readonly shadows: boolean;
 }
 
-export type Lighting = Pick<Frame, 'sunDirection' | 'sunColor' | 'hasShadows' | 'lights'>;
+export type Lighting = Pick<Frame, 'sunDirection' | 'sunColor' | 'hasShadows' | 'lights' | 'lampCount'>;
 
 function describeLight(light: Light, owner: string): DescribedLight {
   const keys = Object.hasOwn(lightKeys, light?.kind) ? lightKeys[light.kind] : anyLightKeys;
@@ -42,7 +42,7 @@ function describeLight(light: Light, owner: string): DescribedLight {
   const back = unitVector(vec3d.negate(direction));
   return {
     kind: light.kind,
-    shadows: light.kind === 'directional' && light.shadows === true,
+    shadows: light.shadows === true,
     color: [...checkVector("a light's color", light.color ?? WHITE)],
     intensity: checkAtLeast("a light's intensity", light.intensity, 0),
     range:
@@ -59,36 +59,43 @@ export function describeLights(lights: readonly Light[]): DescribedLight[] {
   return Array.from(lights, (light, index) => describeLight(light, `lights[${index}]`));
 }
 
-/** The light that casts shadows, or else the first directional one. It is cheaper than the others. */
+/** The directional light that casts shadows, or else the first. It is cheaper than the others. */
 const sunOf = (lights: readonly DescribedLight[]): DescribedLight | undefined =>
-  lights.find(({ shadows }) => shadows) ?? lights.find(({ kind }) => kind === 'directional');
+  lights.find(({ kind, shadows }) => shadows && kind === 'directional') ??
+  lights.find(({ kind }) => kind === 'directional');
 
 /** What the limits count of some lights. */
 export interface Tally {
   all: number;
   directional: number;
   shadowingSuns: number;
+  lamps: number;
 }
 
 function addTo(tally: Tally, { kind, shadows }: DescribedLight, copies: number): Tally {
   tally.all += copies;
   if (kind === 'directional') tally.directional += copies;
-  if (shadows) tally.shadowingSuns += copies;
+  if (shadows) tally[kind === 'directional' ? 'shadowingSuns' : 'lamps'] += copies;
   return tally;
 }
 
-const NO_LIGHTS: Readonly<Tally> = { all: 0, directional: 0, shadowingSuns: 0 };
+const NO_LIGHTS: Readonly<Tally> = { all: 0, directional: 0, shadowingSuns: 0, lamps: 0 };
 
 /** For the lights of an option, beside those that were added. */
 export function checkLightLimits(lights: readonly DescribedLight[], added: Tally = NO_LIGHTS): void {
-  const { all, directional, shadowingSuns } = lights.reduce((tally, light) => addTo(tally, light, 1), {
+  const { all, directional, shadowingSuns, lamps } = lights.reduce((tally, light) => addTo(tally, light, 1), {
     ...added,
   });
   if (shadowingSuns > 1)
     refuse(
-      'the number of lights that cast shadows',
+      'the number of directional lights that cast shadows',
       shadowingSuns,
       "at most 1. A scene's option `lights: []` removes its default sun",
+    );
+  if (lamps > MAX_LAMPS)
+    throw new RenderpipeError(
+      'RP_TOO_MANY_LIGHTS',
+      `${lamps} point and spot lights would cast shadows, and the limit is ${MAX_LAMPS}. Give \`shadows\` to those that matter most.`,
     );
   if (all - Math.min(directional, 1) > MAX_LIGHTS)
     throw new RenderpipeError(
@@ -99,11 +106,13 @@ export function checkLightLimits(lights: readonly DescribedLight[], added: Tally
 
 function lightingOf(lights: readonly DescribedLight[]): Lighting {
   const sun = sunOf(lights);
+  const lamps = lights.filter((light) => light !== sun && light.shadows);
   return {
     sunDirection: sun ? unitVector([sun.transform[2], sun.transform[6], sun.transform[10]]) : [0, 1, 0],
     sunColor: sun ? [0, 1, 2].map((channel) => sun.color[channel] * sun.intensity) : [0, 0, 0],
     hasShadows: sun?.shadows ?? false,
-    lights: packLights(lights.filter((light) => light !== sun)),
+    lights: packLights(lamps.concat(lights.filter((light) => light !== sun && !light.shadows))),
+    lampCount: lamps.length,
   };
 }
 

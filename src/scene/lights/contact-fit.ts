@@ -17,6 +17,13 @@ const TEXEL = CONTACT_LAYERS.blurs[0];
 /** The sides of the map are multiples of this, so that its textures stay while casters move. */
 const SIDE_STEP = 16;
 const BORDER = 4;
+/** A blurred shadow needs only a texel for this many pixels across. */
+const PIXELS_IN_TEXEL = 3;
+/**
+ * A view deep into a wide scene would have coarse texels up close. It gets a larger map, with texels of that share of the
+ * scale, which ends at the farther of these multiples: of the scale, and of the distance to the nearest casters.
+ */
+const DEEP = { texel: 0.03, scales: 32, distances: 8, mostTexels: 1536 };
 
 /** The same map serves wherever the camera is, so these are in the world. */
 export interface ContactMap {
@@ -40,6 +47,8 @@ export class ContactFit {
   readonly culler = new Culler('casters');
   /** None when there is no shadow to see. */
   map: ContactMap | undefined;
+  /** How far along the floor from the eye the shadow has faded out. */
+  range = Infinity;
   /** Around all casters, in the floor's space. */
   readonly all = new Extent();
 
@@ -78,7 +87,11 @@ export class ContactFit {
     return true;
   }
 
-  fit({ camera: { eye }, width, height, floor = 0 }: Frame): void {
+  fit(frame: Frame): void {
+    const {
+      camera: { eye },
+      floor = 0,
+    } = frame;
     const { all, passed, viewed } = this;
     this.culler.measure(passed, all);
     if (passed.isEmpty) return;
@@ -89,12 +102,11 @@ export class ContactFit {
     );
     if (!(scale > 0) || passed.min[2] - level >= scale * CONTACT_LAYERS.heights[3]) return;
     const reach = REACH * scale;
-    const [left, front] = [0, 1].map((axis) => Math.max(passed.min[axis], viewed.min[axis] - reach) - reach);
-    const [right, back] = [0, 1].map((axis) => Math.min(passed.max[axis], viewed.max[axis] + reach) + reach);
-    if (!(left < right && front < back)) return;
-    // A blurred shadow needs far fewer texels than the picture has pixels.
-    const mostTexels = Math.min(Math.max(Math.sqrt(width * height) / 3, 96), 1024);
-    const texel = quantize(Math.max(TEXEL * scale, Math.max(right - left, back - front) / mostTexels), 4);
+    const low = [0, 1].map((axis) => Math.max(passed.min[axis], viewed.min[axis] - reach) - reach);
+    const high = [0, 1].map((axis) => Math.min(passed.max[axis], viewed.max[axis] + reach) + reach);
+    if (!(low[0] < high[0] && low[1] < high[1])) return;
+    const texel = quantize(this.chooseTexel(frame, scale, level, low, high), 4);
+    const [[left, front], [right, back]] = [low, high];
     const sideFor = (length: number): number =>
       Math.ceil((length / texel + 2 * BORDER) / SIDE_STEP) * SIDE_STEP;
     // Moving by whole texels keeps the shadows of still casters from crawling.
@@ -109,6 +121,29 @@ export class ContactFit {
       scale,
       sunk: quantize(Math.max(level - passed.min[2], 0) + scale / 3, 1),
     };
+  }
+
+  /** For the rectangle between `low` and `high`, which it may cut short. */
+  private chooseTexel(
+    { camera, width, height }: Frame,
+    scale: number,
+    level: number,
+    low: number[],
+    high: number[],
+  ): number {
+    const longest = (): number => Math.max(high[0] - low[0], high[1] - low[1]);
+    const side = Math.min(Math.max(Math.sqrt(width * height) / PIXELS_IN_TEXEL, 96), 1024);
+    const texel = Math.max(TEXEL * scale, longest() / side);
+    const distance = Math.hypot(Math.max(low[0], -high[0], 0), Math.max(low[1], -high[1], 0), level);
+    const wanted = Math.max(DEEP.texel * scale, (PIXELS_IN_TEXEL * 2 * camera.slope * distance) / height);
+    this.range = Infinity;
+    if (camera.slope === 0 || texel < 2 * wanted) return texel;
+    this.range = Math.max(DEEP.scales * scale, DEEP.distances * distance);
+    for (const axis of [0, 1]) {
+      low[axis] = Math.max(low[axis], -this.range);
+      high[axis] = Math.min(high[axis], this.range);
+    }
+    return Math.max(wanted, longest() / Math.min(3 * side, DEEP.mostTexels));
   }
 
   /** Finds the rectangle around the floor that the camera sees up to a depth, from where the view's edges meet it. */
@@ -133,5 +168,5 @@ export class ContactFit {
  * more so the larger the gap under it.
  */
 function scaleOf(height: number, width: number, gap: number): number {
-  return Math.max(height, Math.min(width / 2, 1.5 * height + 6 * Math.max(gap, 0)), width / 64);
+  return Math.max(height, Math.min(width / 2, 1.5 * height + 6 * Math.max(gap, 0)), width / 512);
 }

@@ -1,8 +1,8 @@
 // Places the rectangle on which the floor shows its shadow.
 import type { Frame } from '../render/frame.js';
-import type { ShadowFit } from '../render/shadows.js';
 import { FrameStruct } from '../shaders/structs.js';
 import type { ContactFit } from './contact-fit.js';
+import type { SunShadows } from './sun-shadows.js';
 
 const { at } = FrameStruct;
 /** Below this height of the sun, shadows on the floor would be endless. */
@@ -18,18 +18,19 @@ export function writeHardFloor(
   values: Float32Array,
   unit: number,
   { floor, floorShadow, camera }: Frame,
-  { sunFromWorld: sun, centerX, centerY, width, size }: ShadowFit,
+  { sunFromWorld: sun, whole: { centerX, centerY, width }, maps }: SunShadows,
 ): boolean {
-  if (floor === undefined || floorShadow !== 'hard' || size === 1 || !(sun[9] > LOWEST_SUN)) return false;
+  if (floor === undefined || floorShadow !== 'hard' || maps.length === 0 || !(sun[9] > LOWEST_SUN))
+    return false;
   // One texel down, so that it does not fight with a face that lies on it.
-  const height = floor - width / size;
+  const height = floor - camera.eye[1] - maps[0].texel;
   for (let corner = 0; corner < 4; corner++) {
     const x = centerX + (corner & 1 ? width : -width) / 2;
     const y = centerY + (corner & 2 ? width : -width) / 2;
     const z = (height - sun[1] * x - sun[5] * y) / sun[9];
     for (let axis = 0; axis < 3; axis++) {
-      const world = sun[axis] * x + sun[4 + axis] * y + sun[8 + axis] * z;
-      values[at.floorCorners + corner * 4 + axis] = (world - camera.eye[axis]) / unit;
+      values[at.floorCorners + corner * 4 + axis] =
+        (sun[axis] * x + sun[4 + axis] * y + sun[8 + axis] * z) / unit;
     }
   }
   return true;
@@ -40,7 +41,7 @@ export function writeSoftFloor(
   values: Float32Array,
   unit: number,
   frame: Frame,
-  { map, all }: ContactFit,
+  { map, all, range }: ContactFit,
 ): void {
   if (map === undefined) return;
   const { eye } = frame.camera;
@@ -61,5 +62,5 @@ export function writeSoftFloor(
     farthest = Math.max(farthest, w > 0 ? Math.max(Math.abs(right), Math.abs(up)) / w : Infinity);
   }
   const framed = Math.min(Math.max((FRAMED[1] - farthest) / (FRAMED[1] - FRAMED[0]), 0), 1);
-  values.set([frame.width, frame.height, framed], at.floorFrame);
+  values.set([frame.width, frame.height, framed, unit / range], at.floorFrame);
 }

@@ -42,7 +42,7 @@ function writeLight(
   at: number,
   records: Float64Array,
   light: number,
-  { camera }: Frame,
+  { camera, lampCount }: Frame,
   unit: number,
 ): void {
   const { position, color, cone } = LightStruct.at;
@@ -59,7 +59,7 @@ function writeLight(
     out[at + color + i] = records[from + LightRecord.color + i] / (isPlaced ? unit * unit : 1);
     out[at + cone + i] = back * sharpness;
   }
-  out[at + position + 3] = isPlaced ? 1 : 0;
+  out[at + position + 3] = light < lampCount ? 2 + light : Number(isPlaced);
   out[at + color + 3] = isPlaced ? (unit / records[from + LightRecord.range]) ** 2 : 0;
   out[at + cone + 3] = isSpot ? -outer * sharpness : 1;
 }

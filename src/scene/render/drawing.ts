@@ -23,7 +23,7 @@ import { Pipelines } from './pipelines.js';
 import { RowSlots } from './row-slots.js';
 
 /** With fewer draws than this, recording a pass takes less time than handing it to a worker. */
-const DRAWS_WORTH_A_TASK = 64;
+export const DRAWS_WORTH_A_TASK = 64;
 
 export const createFrameBuffer = (): BufferHandle =>
   device.createBuffer({
@@ -140,17 +140,25 @@ export class Drawing {
     return resources.bindGroup({ layout: shadowMap ? litFrameLayout : frameLayout, entries });
   }
 
+  /** The same for one of several copies of the uniforms in a buffer. */
+  copiedFrameGroup(resources: PassResources, copies: BufferHandle, offset: number): BindGroupHandle {
+    return resources.bindGroup({
+      layout: this.pipelines.frameLayout,
+      entries: this.frameEntries(copies, offset),
+    });
+  }
+
   release(): void {
     this.batches.free();
     this.rowSlots.release();
     this.owned.release();
   }
 
-  private frameEntries(uniforms: BufferHandle): BindGroupEntry<BufferHandle, never>[] {
+  private frameEntries(uniforms: BufferHandle, offset = 0): BindGroupEntry<BufferHandle, never>[] {
     return [
-      { binding: FrameBinding.frame, buffer: uniforms },
+      { binding: FrameBinding.frame, buffer: uniforms, offset, size: FrameStruct.floats * 4 },
       { binding: FrameBinding.rowSlots, buffer: this.rowSlots.buffer },
-      { binding: FrameBinding.view, buffer: uniforms, size: ViewStruct.floats * 4 },
+      { binding: FrameBinding.view, buffer: uniforms, offset, size: ViewStruct.floats * 4 },
     ];
   }
 }

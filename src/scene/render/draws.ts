@@ -30,6 +30,7 @@ const meshArgs = {
   instances: t.buffer,
   defaults: t.buffer,
 };
+export const meshesType = t.struct(meshArgs);
 type Meshes = Output<typeof meshArgs>;
 type Encoder = Omit<RenderPassEncoder, 'end'>;
 
@@ -93,11 +94,11 @@ function drawRange(
 
 const drawLoop = defineDrawLoop({
   name: 'SceneDraws',
-  args: { frame: t.bindGroup, meshes: t.struct(meshArgs) },
+  args: { frame: t.bindGroup, meshes: meshesType },
   run: (pass, { frame, meshes }, begin, end) => drawRange(pass, frame, meshes, begin, end),
 });
 
-function drawMeshes(pass: Encoder, frame: BindGroupHandle, meshes: Meshes | undefined): void {
+export function drawMeshes(pass: Encoder, frame: BindGroupHandle, meshes: Meshes | undefined): void {
   if (meshes === undefined) return;
   // A list that would not be split is spared the trip through the loop's codec.
   if (meshes.count < setting('rhi.minItemsPerRecorder')) drawRange(pass, frame, meshes, 0, meshes.count);
@@ -107,9 +108,9 @@ function drawMeshes(pass: Encoder, frame: BindGroupHandle, meshes: Meshes | unde
 /** They are drawn in this order. */
 const passArgs = {
   frame: t.bindGroup,
-  opaque: t.optional(t.struct(meshArgs)),
+  opaque: t.optional(meshesType),
   floor: t.optional(t.struct({ pipeline: t.renderPipeline, group: t.optional(t.bindGroup) })),
-  blended: t.optional(t.struct(meshArgs)),
+  blended: t.optional(meshesType),
 };
 export type PassArgs = Partial<Output<typeof passArgs>> & { readonly frame: BindGroupHandle };
 

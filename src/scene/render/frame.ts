@@ -30,6 +30,8 @@ export interface Frame {
   readonly hasShadows: boolean;
   /** A `LightRecord` for each of the others. */
   readonly lights: Float64Array;
+  /** How many of those, from the first, cast shadows. */
+  readonly lampCount: number;
   readonly sky: ArrayLike<number>;
   readonly horizon: ArrayLike<number>;
   /** The fourth number is the brightness of the studio's lamps. */
@@ -65,6 +67,7 @@ export const frameType = t.struct({
   sunColor: t.vec3,
   hasShadows: t.bool,
   lights: t.float64Array,
+  lampCount: t.u32,
   sky: t.vec3,
   horizon: t.vec3,
   ground: t.vec4,

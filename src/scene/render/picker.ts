@@ -10,7 +10,6 @@ import { fillLists, PassList } from './draw-lists.js';
 import { createFrameBuffer, type Drawing } from './drawing.js';
 import type { Frame } from './frame.js';
 import { DEPTH_FORMAT, Mode, PICK_FORMAT } from './pipelines.js';
-import { ShadowFit } from './shadows.js';
 import { FrameUniforms } from './uniforms.js';
 import { Visibility } from './visibility.js';
 
@@ -39,7 +38,6 @@ export class Picker {
   private readonly drawing: Drawing;
   private readonly graph = new RenderGraph();
   private readonly visibility = new Visibility();
-  private readonly noShadows = new ShadowFit();
   private readonly uniforms = new FrameUniforms();
   /** The shadow pass's is the list that takes opaque and blended meshes alike. */
   private readonly list = new PassList('shadow');
@@ -58,7 +56,7 @@ export class Picker {
     visibility.measure();
     const job = list.prepare(batches, visibility.culler);
     if (job) fillLists(batches, boundsAddressOf(rows), [job]);
-    uniforms.fill(frame, visibility, this.noShadows);
+    uniforms.fill(frame, visibility);
     uniforms.writeView(frame);
     uniforms.zoomTo(frame, x, y);
     let readback: Readback | undefined;

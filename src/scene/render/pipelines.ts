@@ -20,7 +20,7 @@ import { createBufferLayout, type SharedLayouts, vertexLayouts } from './layouts
 import { drawsTwice, type MeshKind } from './proxies.js';
 
 export const DEPTH_FORMAT = 'depth32float';
-export const SHADOW_FORMAT = 'depth16unorm';
+export const SHADOW_FORMAT = 'depth32float';
 export const PICTURE_FORMAT = 'rgba8unorm';
 export const LIGHT_FORMAT = 'rgba16float';
 export const PICK_FORMAT = 'rgba32uint';

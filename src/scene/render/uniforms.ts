@@ -1,11 +1,8 @@
 // Fills the frame's uniform block. The doubles of the world become floats here, after the eye is
 // subtracted and the scene's depth divided out, so a model draws the same at any size and in any place.
 import { mat4d, vec3d } from 'wgpu-matrix';
-import type { ContactFit } from '../lights/contact-fit.js';
-import { writeHardFloor, writeSoftFloor } from '../lights/floor.js';
 import { FrameStruct, ViewStruct } from '../shaders/structs.js';
 import type { Frame } from './frame.js';
-import type { ShadowFit } from './shadows.js';
 import type { Visibility } from './visibility.js';
 
 const { at } = FrameStruct;
@@ -18,20 +15,18 @@ export class FrameUniforms {
   readonly values = new Float32Array(FrameStruct.floats);
   /** The length in the world of one unit of render space. A power of two, so that dividing by it is exact. */
   unit = 1;
-  hasHardFloor = false;
   /** Whether the rows are all that is drawn with depth, so that an orthographic camera's planes may close in on them. */
   hasOnlyRows = true;
 
-  fill(frame: Frame, visibility: Visibility, shadows: ShadowFit, contact?: ContactFit): void {
+  fill(frame: Frame, visibility: Visibility): void {
     const { values } = this;
     const { seen, whole } = visibility;
     const deepest = Math.min(frame.camera.far, -(seen.isEmpty ? whole : seen).min[2]);
     this.unit = deepest > 0 && deepest < Infinity ? 2 ** Math.ceil(Math.log2(deepest)) : 1;
     values.fill(0);
     this.writeCamera(frame, visibility);
-    this.writeSun(frame, shadows);
-    this.hasHardFloor = writeHardFloor(values, this.unit, frame, shadows);
-    if (contact) writeSoftFloor(values, this.unit, frame, contact);
+    values.set(frame.sunDirection, at.sunDirection);
+    values.set(frame.sunColor, at.sunColor);
     values.set(frame.sky, at.sky);
     values.set(frame.horizon, at.horizon);
     values.set(frame.ground, at.ground);
@@ -116,21 +111,5 @@ export class FrameUniforms {
     this.writeRow(at.clipFromRender, 2, view, 2, 1 / (far - near), far / (far - near));
     this.writeRow(at.clipFromRender, 3, view, 2, 0, 1);
     for (let i = 0; i < 3; i++) values[at.viewer + i] = view[8 + i];
-  }
-
-  private writeSun(
-    frame: Frame,
-    { sunFromWorld: sun, eye, centerX, centerY, nearZ, width, depth, size }: ShadowFit,
-  ): void {
-    const { values, unit } = this;
-    values.set(frame.sunDirection, at.sunDirection);
-    values.set(frame.sunColor, at.sunColor);
-    if (size === 1) return;
-    this.writeRow(at.shadowFromRender, 0, sun, 0, (2 * unit) / width, (2 * (eye[0] - centerX)) / width);
-    this.writeRow(at.shadowFromRender, 1, sun, 1, (2 * unit) / width, (2 * (eye[1] - centerY)) / width);
-    this.writeRow(at.shadowFromRender, 2, sun, 2, unit / depth, 1 - (nearZ - eye[2]) / depth);
-    this.writeRow(at.shadowFromRender, 3, sun, 2, 0, 1);
-    values[at.sunDirection + 3] = width / size / unit;
-    values[at.sunColor + 3] = 1 / size;
   }
 }

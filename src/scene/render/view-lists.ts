@@ -1,13 +1,15 @@
-// What one camera draws of a scene. It is found again only when the camera, the sun or a row has changed.
+// What one camera draws of a scene. It is found again only when the camera, a light with shadows or a row has changed.
 import { setting } from '../../core.js';
 import { AFFINE } from '../affine.js';
 import { ContactFit } from '../lights/contact-fit.js';
+import { LampShadows } from '../lights/lamp-shadows.js';
+import { LightRecord } from '../lights/records.js';
+import { SunShadows } from '../lights/sun-shadows.js';
 import type { Rows } from '../skeletal/rows.js';
 import type { Batches } from './batches.js';
 import { boundsAddressOf, type Culler, cull } from './culler.js';
 import { fillLists, type ListJob, PassList } from './draw-lists.js';
 import type { Frame } from './frame.js';
-import { ShadowFit } from './shadows.js';
 import { Visibility } from './visibility.js';
 
 /** All that culling and the instance streams depend on. */
@@ -29,27 +31,40 @@ function inputsOf(rows: Rows, batches: Batches, frame: Frame): unknown[] {
   inputs.push(setting('scene.culling'), setting('scene.instancing'));
   for (let i = 0; i < 3; i++) inputs.push(camera.eye[i]);
   for (let i = 0; i < AFFINE; i++) inputs.push(camera.viewFromWorld[i]);
+  inputs.push(frame.lampCount);
+  for (let at = 0; at < frame.lampCount * LightRecord.length; at += LightRecord.length) {
+    // Its colour may flicker without a cull.
+    for (let i = 0; i < LightRecord.color; i++) inputs.push(frame.lights[at + i]);
+    inputs.push(frame.lights[at + LightRecord.range], frame.lights[at + LightRecord.outer]);
+  }
   return inputs;
 }
 
 export class ViewLists {
   readonly visibility = new Visibility();
-  readonly shadows = new ShadowFit();
+  readonly sun = new SunShadows();
+  readonly lamps = new LampShadows();
   readonly contact = new ContactFit();
   /** Apart from `lists`, since it is gathered only when its map is drawn. */
   readonly contactCasters = new PassList('shadow');
   readonly opaque = new PassList('opaque');
   readonly blended = new PassList('blended');
-  readonly casters = new PassList('shadow');
-  readonly lists: readonly PassList[] = [this.opaque, this.blended, this.casters];
   /** Whether the latest update changed the lists, which must then be gathered again. */
   isChanged = false;
   private inputs: readonly unknown[] = [];
 
+  /** Those that this frame draws. */
+  get lists(): PassList[] {
+    const lists = [this.opaque, this.blended];
+    for (const { casters } of this.sun.maps) lists.push(casters);
+    for (const { casters } of this.lamps.faces) lists.push(casters);
+    return lists;
+  }
+
   /** Each step is taken for all the views at once, so the pool shares views as well as ranges of rows. */
   static update(views: readonly { lists: ViewLists; frame: Frame }[], rows: Rows, batches: Batches): void {
     const stale: (typeof views)[number][] = [];
-    const [cameras, suns, jobs]: [Culler[], Culler[], ListJob[]] = [[], [], []];
+    const [cameras, casters, cascades, jobs]: [Culler[], Culler[], Culler[], ListJob[]] = [[], [], [], []];
     for (const view of views) {
       if (!view.lists.takeInputs(inputsOf(rows, batches, view.frame))) continue;
       stale.push(view);
@@ -59,13 +74,20 @@ export class ViewLists {
     cull(cameras, rows, batches.rowsEnd);
     for (const { lists, frame } of stale) {
       lists.visibility.measure();
-      if (lists.shadows.aim(frame, lists.visibility)) suns.push(lists.shadows.culler);
-      if (lists.contact.aim(frame, lists.visibility)) suns.push(lists.contact.culler);
+      lists.sun.aim(frame, lists.visibility, casters);
+      lists.lamps.aim(frame, lists.visibility, casters);
+      if (lists.contact.aim(frame, lists.visibility)) casters.push(lists.contact.culler);
     }
-    if (suns.length > 0) cull(suns, rows, batches.rowsEnd);
+    if (casters.length > 0) cull(casters, rows, batches.rowsEnd);
+    const boxes = { address: boundsAddressOf(rows), count: Math.min(batches.rowsEnd, rows.capacity) };
     for (const { lists, frame } of stale) {
-      if (suns.includes(lists.shadows.culler)) lists.shadows.fit(frame);
-      if (suns.includes(lists.contact.culler)) lists.contact.fit(frame);
+      lists.sun.aimCascades(frame, boxes, cascades);
+      lists.lamps.fit();
+      if (casters.includes(lists.contact.culler)) lists.contact.fit(frame);
+    }
+    if (cascades.length > 0) cull(cascades, rows, batches.rowsEnd);
+    for (const { lists } of stale) {
+      lists.sun.fitCascades();
       lists.addJobs(batches, jobs);
     }
     fillLists(batches, boundsAddressOf(rows), jobs);
@@ -79,9 +101,12 @@ export class ViewLists {
   /** It can be used again. */
   release(): void {
     this.invalidate();
-    for (const list of this.lists) list.release();
+    for (const list of [this.opaque, this.blended]) list.release();
     this.visibility.culler.free();
-    this.shadows.culler.free();
+    for (const { culler, casters } of [...this.sun.made, ...this.lamps.made]) {
+      culler.free();
+      casters.release();
+    }
     this.contact.culler.free();
     this.contactCasters.release();
   }
@@ -93,14 +118,14 @@ export class ViewLists {
   }
 
   private addJobs(batches: Batches, jobs: ListJob[]): void {
-    const { visibility, shadows, opaque, blended, casters } = this;
-    casters.clear();
+    const { visibility, opaque, blended } = this;
     const wanted = [
       opaque.prepare(batches, visibility.culler),
       blended.prepare(batches, visibility.culler),
-      shadows.size !== 1 && casters.prepare(batches, shadows.culler),
       this.contact.map && this.contactCasters.prepare(batches, this.contact.culler),
     ];
+    for (const { casters, culler } of this.sun.maps) wanted.push(casters.prepare(batches, culler));
+    for (const { casters, culler } of this.lamps.faces) wanted.push(casters.prepare(batches, culler));
     for (const job of wanted) if (job) jobs.push(job);
   }
 }

@@ -9,13 +9,16 @@ import {
 } from '../../core.js';
 import type { GraphBuilder, GraphTexture, PassResources } from '../../render-graph/index.js';
 import { ContactShadow } from '../lights/contact-shadow.js';
+import { writeHardFloor, writeSoftFloor } from '../lights/floor.js';
+import { ShadowAtlas } from '../lights/shadow-atlas.js';
 import { ViewLights } from '../lights/view-lights.js';
 import { isRefused } from '../owned.js';
 import type { PassPoint } from '../passes/api.js';
 import type { Targets } from '../passes/frame.js';
 import type { FullScreen } from '../passes/full-screen.js';
 import { PassProxies } from '../passes/proxies.js';
-import { hardFloorWgsl } from '../shaders/floor.js';
+import { hardFloorShaders } from '../shaders/floor.js';
+import { LightFeature } from '../shaders/lights.js';
 import type { Rows } from '../skeletal/rows.js';
 import { addInset, addTextureCopy, addUnpremultiply } from './compose.js';
 import { createFrameBuffer, type Drawing } from './drawing.js';
@@ -29,7 +32,6 @@ import {
   Mode,
   modeOfLighting,
   PICTURE_FORMAT,
-  SHADOW_FORMAT,
 } from './pipelines.js';
 import { FrameUniforms } from './uniforms.js';
 import { ViewLists } from './view-lists.js';
@@ -53,6 +55,8 @@ export class ViewRenderer {
   private readonly drawing: Drawing;
   private readonly fullScreen: FullScreen;
   private readonly contact: ContactShadow;
+  private readonly shadows: ShadowAtlas;
+  private hasHardFloor = false;
   private readonly lights = new ViewLights();
   private readonly uniforms = new FrameUniforms();
   private buffer = 0 as BufferHandle;
@@ -63,6 +67,7 @@ export class ViewRenderer {
     this.drawing = drawing;
     this.fullScreen = fullScreen;
     this.contact = new ContactShadow(drawing);
+    this.shadows = new ShadowAtlas(drawing, this.lists);
     this.passes = new PassProxies(fullScreen);
   }
 
@@ -90,7 +95,10 @@ export class ViewRenderer {
     const hasPasses = passes.passes.size > 0;
     this.buffer ||= createFrameBuffer();
     uniforms.hasOnlyRows = !(hasPasses && passes.has('afterOpaque'));
-    uniforms.fill(frame, lists.visibility, lists.shadows, lists.contact);
+    uniforms.fill(frame, lists.visibility);
+    this.shadows.writeUniforms(frame, uniforms);
+    this.hasHardFloor = writeHardFloor(uniforms.values, uniforms.unit, frame, lists.sun);
+    writeSoftFloor(uniforms.values, uniforms.unit, frame, lists.contact);
     this.lights.update(builder, frame, lights, lists, uniforms);
     if (hasPasses || drawing.pipelines.hasUsersCode) uniforms.writeView(frame);
     drawing.addUploads(builder, this.buffer, uniforms.values, rows, lists.isChanged ? lists.lists : []);
@@ -189,27 +197,13 @@ export class ViewRenderer {
     return this.picture;
   }
 
-  private addShadowPass(builder: GraphBuilder): GraphTexture {
-    const { drawing } = this;
-    const { shadows, casters } = this.lists;
-    const texture = builder.createTexture({
-      label: 'shadow map',
-      size: [shadows.size, shadows.size],
-      format: SHADOW_FORMAT,
-      usage: RENDER_ATTACHMENT | TEXTURE_BINDING,
-    });
-    const pass = { label: 'Shadow map', depthStencilAttachment: { texture, depthClearValue: 0 } };
-    drawing.addPass(builder, pass, casters.drawCount, () => ({
-      frame: this.frameGroup,
-      opaque: drawing.meshesOf(casters, Mode.shadow),
-    }));
-    return texture;
-  }
-
   /** Returns the scene's light, with one sample for each pixel, and its depth. */
   private addScene(builder: GraphBuilder, frame: Frame, contactMap: GraphTexture | undefined): Targets {
     const { drawing, passes } = this;
-    const shadowMap = frame.view === 'lit' ? this.addShadowPass(builder) : undefined;
+    const shadowMap =
+      frame.view === 'lit'
+        ? this.shadows.addPass(builder, frame, this.uniforms, () => this.frameGroup)
+        : undefined;
     const size = [frame.width, frame.height] as const;
     const sampleCount = frame.samples > 1 ? 4 : 1;
     const format = colorFormatOf(frame.view);
@@ -232,7 +226,7 @@ export class ViewRenderer {
           })
         : light;
     const { opaque, blended } = this.lists;
-    const lighting = Mode.lit | modeOfLighting(this.lights.features);
+    const lighting = Mode.lit | modeOfLighting(this.lights.features | this.shadows.features);
     const mode = (frame.view === 'lit' ? lighting : 0) | (sampleCount > 1 ? Mode.multisampled : 0);
 
     const addBasePass = (label: string, isFirst: boolean, isLast: boolean): void => {
@@ -278,8 +272,9 @@ export class ViewRenderer {
     samples: 1 | 4,
   ): PassArgs['floor'] {
     if (contactMap) return this.contact.floorOf(resources, contactMap, samples);
-    if (!this.uniforms.hasHardFloor) return undefined;
-    return { pipeline: this.drawing.pipelines.forFloor(hardFloorWgsl, samples), group: undefined };
+    if (!this.hasHardFloor) return undefined;
+    const wgsl = hardFloorShaders[this.shadows.features & LightFeature.cascades ? 'cascades' : 'oneMap'];
+    return { pipeline: this.drawing.pipelines.forFloor(wgsl, samples), group: undefined };
   }
 
   private addOutputPass(

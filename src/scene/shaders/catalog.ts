@@ -7,7 +7,7 @@ import { makeProgram } from '../materials/make-program.js';
 import { MAPS, type MapName, standardMaterial } from '../materials/standard.js';
 import { skinningWgsl } from '../skeletal/shaders.js';
 import { contactShaders } from './contact.js';
-import { hardFloorWgsl, softFloorWgsl } from './floor.js';
+import { hardFloorShaders, softFloorWgsl } from './floor.js';
 import { LightFeature } from './lights.js';
 import { DEFORMS, fragmentWgsl, vertexWgsl } from './mesh.js';
 import { gatherWgsl, scatterWgsl } from './rows.js';
@@ -15,7 +15,7 @@ import { outputShaders } from './screen.js';
 
 const [base, factors, normal, occlusion, emissive] = MAPS;
 
-/** The sets of maps that most materials have. Those before `LIT_BY_LAMPS` are also compiled for further lights. */
+/** The sets of maps that most materials have. Those before `LIT_BY_LAMPS` are also compiled for `COMMON_LIGHTING`. */
 const COMMON_MAPS: readonly (readonly MapName[])[] = [
   [],
   [base],
@@ -28,6 +28,8 @@ const COMMON_MAPS: readonly (readonly MapName[])[] = [
   [base, factors, normal, emissive],
 ];
 const LIT_BY_LAMPS = 4;
+const { others, cascades, unshadowedSun } = LightFeature;
+const COMMON_LIGHTING = [others, cascades, unshadowedSun, others | unshadowedSun];
 
 function* meshShaders(maps: readonly MapName[], mayHaveLights: boolean): Generator<string | undefined> {
   const program = makeProgram(standardMaterial as unknown as DefinedMaterial, maps);
@@ -37,7 +39,8 @@ function* meshShaders(maps: readonly MapName[], mayHaveLights: boolean): Generat
       const variant = { shading, isMasked, deform: 'none', lighting: 0 } as const;
       for (const deform of DEFORMS) yield vertexWgsl(program, { ...variant, deform });
       yield fragmentWgsl(program, variant);
-      if (mayHaveLights) yield fragmentWgsl(program, { ...variant, lighting: LightFeature.others });
+      for (const lighting of mayHaveLights ? COMMON_LIGHTING : [])
+        yield fragmentWgsl(program, { ...variant, lighting });
     }
   }
 }
@@ -47,7 +50,7 @@ export function listShaders(): string[] {
   const others = [
     scatterWgsl,
     gatherWgsl,
-    hardFloorWgsl,
+    ...Object.values(hardFloorShaders),
     softFloorWgsl,
     ...Object.values(contactShaders),
     skinningWgsl,

@@ -1,7 +1,7 @@
 // The floor, which shows only the shadows that fall on it.
 import { CONTACT_LAYERS } from './contact.js';
 import { fogWgsl } from './lighting.js';
-import { shadowWgsl } from './lights.js';
+import { shadowMapWgsl, sunlightWgsl } from './shadows.js';
 import { frameWgsl, ViewStruct } from './structs.js';
 
 const floorWgsl = (shadow: string): string => /* wgsl */ `
@@ -21,14 +21,18 @@ ${shadow}
 }
 `;
 
-export const hardFloorWgsl = floorWgsl(/* wgsl */ `
-${shadowWgsl}
+const FLOOR_FILTER = `(shadowTaps(coords, vec2f(1.4, 0.6)) + shadowTaps(coords, vec2f(1.1, 2.9)) + shadowTaps(coords, vec2f(4.2, 1.0))) / 3.0`;
+
+const hardFloorWgsl = (hasCascades: boolean): string =>
+  floorWgsl(/* wgsl */ `
+${shadowMapWgsl}
+${sunlightWgsl(hasCascades, FLOOR_FILTER)}
 
 fn darknessAt(in: Varyings) -> f32 {
-  let coords = shadowCoords(in.position + vec3f(0.0, 2.0 * frame.sunDirection.w, 0.0));
-  let sun = (sunlight(coords, vec2f(1.4, 0.6)) + sunlight(coords, vec2f(1.1, 2.9)) + sunlight(coords, vec2f(4.2, 1.0))) / 3.0;
-  return 0.36 * (1.0 - sun);
+  return 0.36 * (1.0 - sunlight(in.position, vec3f(0.0, 2.0, 0.0)));
 }`);
+
+export const hardFloorShaders = { oneMap: hardFloorWgsl(false), cascades: hardFloorWgsl(true) };
 
 export const softFloorWgsl = floorWgsl(/* wgsl */ `
 @group(1) @binding(0) var contactMap: texture_2d<f32>;
@@ -39,5 +43,6 @@ fn darknessAt(in: Varyings) -> f32 {
   // Around a framed model, what is left of the shadow near the picture's edge fades out instead of being cut off.
   let size = frame.floorFrame.xy;
   let inside = smoothstep(vec2f(0.5), 0.5 + 0.05 * size, min(in.clip.xy, size - in.clip.xy));
-  return 0.82 * (1.0 - exp(-dot(layers, vec4f(${CONTACT_LAYERS.densities.join(', ')})))) * mix(1.0, inside.x * inside.y, frame.floorFrame.z);
+  let near = 1.0 - smoothstep(0.6, 1.0, length(in.position.xz) * frame.floorFrame.w);
+  return 0.82 * near * (1.0 - exp(-dot(layers, vec4f(${CONTACT_LAYERS.densities.join(', ')})))) * mix(1.0, inside.x * inside.y, frame.floorFrame.z);
 }`);

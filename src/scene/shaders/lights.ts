@@ -1,4 +1,5 @@
 // The WGSL that finds the punctual lights which reach a fragment, and their shadows.
+import { lamplightWgsl, MESH_FILTER, shadowMapWgsl, sunlightWgsl } from './shadows.js';
 import { FrameBinding } from './structs.js';
 
 /** What a view's lights need of a shader, as bits. */
@@ -7,38 +8,29 @@ export const LightFeature = {
   others: 1,
   /** They are many, and so culled by cluster. */
   clusters: 2,
+  /** The sun's shadow maps are tiles of an atlas. Otherwise it has one, which is the whole texture. */
+  cascades: 4,
+  /** Some point or spot lights cast shadows. */
+  lamps: 8,
+  unshadowedSun: 16,
 } as const;
 
-export const shadowWgsl = /* wgsl */ `
-@group(0) @binding(${FrameBinding.shadowMap}) var shadowMap: texture_depth_2d;
-@group(0) @binding(${FrameBinding.shadowSampler}) var shadowSampler: sampler_comparison;
+const lightWgsl = /* wgsl */ `
+// The way to a light, and how much of it arrives.
+struct Light { direction: vec3f, color: vec3f }
+`;
 
-// Texture coordinates and depth in the shadow map.
-fn shadowCoords(position: vec3f) -> vec3f {
-  let clip = frame.shadowFromRender * vec4f(position, 1.0);
-  return vec3f(clip.xy * vec2f(0.5, -0.5) + 0.5, max(clip.z, 0.0) + 1e-4);
-}
-
-fn shadowTap(coords: vec3f, texels: vec2f) -> f32 {
-  return textureSampleCompareLevel(shadowMap, shadowSampler, coords.xy + texels * frame.sunColor.w, coords.z);
-}
-
-// The mean of four taps, a quarter turn apart. The map keeps an empty border, so whatever lies outside it is lit.
-fn sunlight(coords: vec3f, a: vec2f) -> f32 {
-  let b = vec2f(-a.y, a.x);
-  return 0.25 * (shadowTap(coords, a) + shadowTap(coords, b) + shadowTap(coords, -a) + shadowTap(coords, -b));
+const liftWgsl = /* wgsl */ `
+// Light passes through some surfaces, so a shadow is looked up on the side that faces it.
+fn shadowLift(in: Fragment, toLight: vec3f) -> vec3f {
+  return in.normal * select(-2.2, 2.2, dot(in.normal, toLight) >= 0.0);
 }
 `;
 
-const lightsWgsl = /* wgsl */ `
-// The way to a light, and how much of it arrives.
-struct Light { direction: vec3f, color: vec3f }
-
+const sunWgsl = (hasShadows: boolean): string => /* wgsl */ `
 fn sunAt(in: Fragment) -> Light {
-  // Looking the shadow up from just off the surface, on the side that faces the light, keeps it from shading itself.
-  let lift = select(-2.2, 2.2, dot(in.normal, frame.sunDirection.xyz) >= 0.0);
-  let coords = shadowCoords(renderPosition + in.normal * (lift * frame.sunDirection.w));
-  return Light(frame.sunDirection.xyz, frame.sunColor.rgb * sunlight(coords, vec2f(0.9, 0.35)));
+  let toSun = frame.sunDirection.xyz;
+  return Light(toSun, frame.sunColor.rgb${hasShadows ? ' * sunlight(renderPosition, shadowLift(in, toSun))' : ''});
 }
 `;
 
@@ -84,20 +76,31 @@ fn packedLight(index: u32) -> PackedLight {
 }
 `;
 
-const otherLightsWgsl = /* wgsl */ `
+const lampShadowWgsl = /* wgsl */ `
+  if (light.position.w > 1.0 && share > 0.0) {
+    share *= lamplight(u32(light.position.w) - 2u, -offset, shadowLift(in, toLight));
+  }`;
+
+const otherLightsWgsl = (hasLamps: boolean): string => /* wgsl */ `
 fn lightAt(in: Fragment, index: u32) -> Light {
   let light = packedLight(index);
-  let offset = light.position.xyz - renderPosition * light.position.w;
+  let offset = light.position.xyz - renderPosition * ${hasLamps ? 'min(light.position.w, 1.0)' : 'light.position.w'};
   let square = max(dot(offset, offset), 1e-20);
   let toLight = offset * inverseSqrt(square);
   let reach = square * light.color.w;
   let cone = saturate(dot(light.cone.xyz, toLight) + light.cone.w);
-  return Light(toLight, light.color.rgb * (saturate(1.0 - reach * reach) * cone * cone / square));
+  var share = saturate(1.0 - reach * reach) * cone * cone / square;${hasLamps ? lampShadowWgsl : ''}
+  return Light(toLight, light.color.rgb * share);
 }
 `;
 
 /** `lighting` has the bits of `LightFeature`. */
 export function lightsLibrary(lighting: number): string[] {
-  const listWgsl = lighting & LightFeature.clusters ? clusteredLightsWgsl : fewLightsWgsl;
-  return [shadowWgsl, lightsWgsl, listWgsl, otherLightsWgsl];
+  const has = (feature: keyof typeof LightFeature): boolean => (lighting & LightFeature[feature]) !== 0;
+  return [
+    ...[lightWgsl, liftWgsl, shadowMapWgsl, sunlightWgsl(has('cascades'), MESH_FILTER), lamplightWgsl],
+    sunWgsl(!has('unshadowedSun')),
+    has('clusters') ? clusteredLightsWgsl : fewLightsWgsl,
+    otherLightsWgsl(has('lamps')),
+  ];
 }

@@ -1,4 +1,5 @@
 // The uniform blocks, declared once for the shaders and for the code that fills them.
+import { MAX_LAMPS } from '../limits.js';
 
 /** The size and the alignment of each type, in floats. */
 const FLOATS = { f32: [1, 1], vec2f: [2, 2], vec3f: [3, 4], vec4f: [4, 4], mat4x4f: [16, 4] } as const;
@@ -50,7 +51,7 @@ export const ViewStruct = struct('View', {
 export const FEW_LIGHTS = 16;
 
 export const LightStruct = struct('PackedLight', {
-  /** w is 1. For a directional light it is 0, and xyz points at the light. */
+  /** w is 1, or for a lamp 2 more than its index. For a directional light it is 0, and xyz points at the light. */
   position: 'vec4f',
   /** w is 1 / range squared. */
   color: 'vec4f',
@@ -58,11 +59,22 @@ export const LightStruct = struct('PackedLight', {
   cone: 'vec4f',
 });
 
+/** A point or spot light that casts shadows. The axes are those of a spot's map. */
+export const LampStruct = struct('Lamp', {
+  /** w is half the width of its maps, at a distance of 1. */
+  right: 'vec4f',
+  /** w is its first tile. */
+  up: 'vec4f',
+  /** w is 1 when it has the six maps of a cube. */
+  back: 'vec4f',
+});
+
 /** Positions are in *render space*: relative to the eye, and in a unit that makes the scene about 1 deep. */
 export const FrameStruct = struct('Frame', {
   /** First, so that the same buffer can be bound as a `View`. */
   view: ViewStruct,
   clipFromRender: 'mat4x4f',
+  /** To the clip space of a shadow map. With cascades, the shading finds only the turn to the sun's space here. */
   shadowFromRender: 'mat4x4f',
   /** The eye in the world, as floats and what rounding to them lost. The first's w is 1 / the unit. */
   eye: 'vec4f',
@@ -71,7 +83,6 @@ export const FrameStruct = struct('Frame', {
   viewer: 'vec4f',
   /** xyz points at the sun; w is the width of a shadow texel. */
   sunDirection: 'vec4f',
-  /** w is 1 / the shadow map's size. */
   sunColor: 'vec4f',
   sky: 'vec4f',
   horizon: 'vec4f',
@@ -85,8 +96,18 @@ export const FrameStruct = struct('Frame', {
   /** While one pixel is drawn for a pick, its corner in the whole picture. */
   pickedPixel: 'vec2f',
   floorCorners: ['vec4f', 4],
-  /** The picture's size, and how far the casters count as framed by it, from 0 to 1. */
-  floorFrame: 'vec3f',
+  /** The picture's size, how far the casters count as framed by it from 0 to 1, and 1 / the soft shadow's range. */
+  floorFrame: 'vec4f',
+  /** 1 / the shadow atlas's width and height, and the size of the sun's maps in it. */
+  shadowAtlas: 'vec3f',
+  /** For each cascade, from the sun's space to its own coordinates and depth. A scale's w is the width of a texel. */
+  cascadeScales: 'mat4x4f',
+  cascadeOffsets: 'mat4x4f',
+  /** 1 / the depth at which each ends, and 0 for the last. */
+  cascadeEnds: 'vec4f',
+  /** The size of the lamps' maps, how many lie in a row, and the atlas's row at which they begin. */
+  lampTiles: 'vec3f',
+  lamps: [LampStruct, MAX_LAMPS],
   /** A fragment's slice is log2(dot(xyz, position) + 1) * w + the next's w, whose xyz counts the clusters. */
   clusterDepth: 'vec4f',
   clusterGrid: 'vec4f',
@@ -105,6 +126,6 @@ export const FrameBinding = {
 } as const;
 
 export const frameWgsl = /* wgsl */ `
-${LightStruct.wgsl}${FrameStruct.wgsl}
+${LightStruct.wgsl}${LampStruct.wgsl}${FrameStruct.wgsl}
 @group(0) @binding(${FrameBinding.frame}) var<uniform> frame: Frame;
 `;

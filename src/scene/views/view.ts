@@ -197,7 +197,9 @@ export class AddedView implements View {
 
   /** What to ask of the render thread, given the frame that its options describe. */
   request(described: Frame, mainSurface: number | undefined): ViewRequest {
-    const frame = this.hasShadows ? described : { ...described, hasShadows: false, floor: undefined };
+    const frame = this.hasShadows
+      ? described
+      : { ...described, hasShadows: false, lampCount: 0, floor: undefined };
     const { ownTexture, corner } = this;
     const surface = this.id === MAIN_VIEW ? mainSurface : this.surface;
     const { library, changes } = this.host.context;

@@ -16,7 +16,7 @@ function frameOf(options: Described, lighting: Lighting, margin: number, time: n
   const { width, height, samples, view, camera, sky, horizon, ground, floor, fogNear, fogFar, layers } =
     options;
   const { backgroundTop, backgroundBottom } = options;
-  const { sunDirection, sunColor, hasShadows, lights } = lighting;
+  const { sunDirection, sunColor, hasShadows, lights, lampCount } = lighting;
   return {
     width,
     height,
@@ -27,6 +27,7 @@ function frameOf(options: Described, lighting: Lighting, margin: number, time: n
     sunColor,
     hasShadows,
     lights,
+    lampCount,
     sky,
     horizon,
     ground,

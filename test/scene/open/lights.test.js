@@ -162,7 +162,7 @@ onEachBackend((stage) => {
       { kind: 'point' },
       { range: -1 },
       { parent: {} },
-      { shadows: true },
+      { shadows: 'yes' },
       { visibel: true },
       { position: 'abc' },
     ])

@@ -29,11 +29,12 @@ function storeGreatest(out: usize, v: v128): void {
 }
 
 /**
- * It is inlined with `isView` as a constant.
+ * It is inlined with `isView` and `isPyramid` as constants.
  * @inline
  */
 function cull(
   isView: bool,
+  isPyramid: bool,
   frustum: usize,
   bounds: usize,
   begin: u32,
@@ -91,7 +92,7 @@ function cull(
     wholeMaxZ = f32x4.pmax(wholeMaxZ, maxZ);
 
     let passes: v128;
-    if (isView) {
+    if (isPyramid) {
       const deepest = f32x4.neg(minZ);
       const reach = add(
         splatAt(frustum + Frustum.halfHeight),
@@ -156,10 +157,10 @@ export function cullView(
   passed: usize,
   result: usize,
 ): void {
-  cull(true, frustum, bounds, begin, end, passed, result);
+  cull(true, true, frustum, bounds, begin, end, passed, result);
 }
 
-/** Finds the rows that cast a shadow into the frustum's box, where the light shines along -Z. */
+/** Finds the rows that cast a shadow along -Z: into the frustum's box, or if it has a slope, within its pyramid. */
 export function cullCasters(
   frustum: usize,
   bounds: usize,
@@ -168,5 +169,6 @@ export function cullCasters(
   passed: usize,
   result: usize,
 ): void {
-  cull(false, frustum, bounds, begin, end, passed, result);
+  if (load<f32>(frustum + Frustum.slope) > 0) cull(false, true, frustum, bounds, begin, end, passed, result);
+  else cull(false, false, frustum, bounds, begin, end, passed, result);
 }
