@@ -55,7 +55,7 @@ export const OUTER_LAYERS = {
   'render-graph/': [],
   'model/': [],
   'gltf/': ['node:*', '@gltf-transform/core', 'draco3d', 'ktx2-encoder', 'meshoptimizer', 'sharp', 'valibot'],
-  'scene/': ['hdrify', 'wgpu-matrix'],
+  'scene/': ['fflate', 'hdrify', 'wgpu-matrix'],
   'overlay/': ['fontkit'],
   'studio/': ['node:*', 'sharp', 'wgpu-matrix'],
   'index.ts': [],

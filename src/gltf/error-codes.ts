@@ -10,7 +10,7 @@ declare module '../base/errors.js' {
     RP_UNSUPPORTED_MODEL: true;
     /** A model is past a stated limit. */
     RP_MODEL_TOO_LARGE: true;
-    /** An image for `loadImage` is damaged, in an unknown format, or past a stated limit. */
+    /** An image for `loadImage` or `loadEnvironment` is damaged, in an unknown format, or past a stated limit. */
     RP_BAD_IMAGE: true;
   }
 }

@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { Fixture, png } from '../gltf/fixtures.js';
+import { backgroundAt, colorAt, exrFile } from '../scene/environment/files.js';
 import { launchBrowser, openPage, serveFolder } from './harness.js';
 
 const PIXEL = [10, 20, 30, 255];
@@ -14,6 +15,7 @@ const FILES = {
   '/site/models/up.glb': textured('%2e%2e/private.png'),
   '/site/models/absolute.glb': textured('/site/private.png'),
   '/site/private.png': IMAGE,
+  '/site/sky.exr': exrFile(40, 20),
 };
 const requests = [];
 const files = {
@@ -51,6 +53,10 @@ test('a model and its files may lie in shared memory', async () => {
 test("a URI's query goes to the server, and a file may have a # in its name", async () => {
   for (const name of ['query', 'hash'])
     expect(await call('fromUrl', `/site/models/${name}.glb`)).toEqual(PIXEL);
+});
+
+test('a page loads a panorama from its URL', async () => {
+  expect(backgroundAt(await call('panoramaFromUrl', '/site/sky.exr'), 9, 5)).toEqual(colorAt(9, 5));
 });
 
 test.each(['up', 'absolute'])('%s.glb fetches from outside its folder only under root', async (name) => {

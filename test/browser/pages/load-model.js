@@ -1,4 +1,4 @@
-import { loadModel } from 'renderpipe/scene';
+import { loadEnvironment, loadModel } from 'renderpipe/scene';
 
 function shared(numbers) {
   const bytes = new Uint8Array(new SharedArrayBuffer(numbers.length));
@@ -17,3 +17,8 @@ export const fromSharedMemory = (model, image) =>
   outcomeOf(loadModel(shared(model), { folder: async () => shared(image) }));
 
 export const fromUrl = (url, options) => outcomeOf(loadModel(url, options));
+
+export async function panoramaFromUrl(url) {
+  const { scale, background } = await loadEnvironment(url);
+  return { scale, background: { width: background.width, texels: [...background.texels] } };
+}

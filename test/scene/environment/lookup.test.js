@@ -17,9 +17,33 @@ const outdoors = panoramaOf(1024, 512, (x, y) => {
   return y < 256 ? [0.25, 0.5, 1] : [0.375, 0.25, 0.125];
 });
 
+/** Wider than a background may be, and of no handy size. Its suns are at a pole and on the horizon. */
+const SUNS = [
+  [77, 0],
+  [3001, 300],
+];
+const [NIGHT_WIDTH, NIGHT_HEIGHT] = [4500, 601];
+const night = {
+  width: NIGHT_WIDTH,
+  height: NIGHT_HEIGHT,
+  pixels: new Float32Array(3 * NIGHT_WIDTH * NIGHT_HEIGHT),
+};
+const suns = SUNS.map(([x, y]) => {
+  const solidAngle =
+    (Math.sin((Math.PI * (y + 0.5)) / NIGHT_HEIGHT) * 2 * Math.PI ** 2) / (NIGHT_WIDTH * NIGHT_HEIGHT);
+  // Each has a colour channel of its own, and gives an irradiance of 1000.
+  night.pixels[3 * (y * NIGHT_WIDTH + x) + (y ? 1 : 0)] = 1000 / solidAngle;
+  return directionAt((x + 0.5) / NIGHT_WIDTH, (y + 0.5) / NIGHT_HEIGHT);
+});
+
+for (const [index, value] of [NaN, -5, -Infinity].entries())
+  night.pixels[300_000 * (index + 1) + index] = value;
+
 const images = {};
 beforeAll(async () => {
-  images.constant = await load(panoramaOf(5, 3, () => COLOR));
+  // An infinite number becomes the largest of its row, which is the blue that it replaces.
+  images.constant = await load(panoramaOf(5, 3, (x) => COLOR.with(2, [Infinity, 3.4e38][x] ?? COLOR[2])));
+  images.night = await load(night);
   images.outdoors = await load(outdoors);
 });
 
@@ -108,5 +132,67 @@ describe.each(['vulkan', 'webgpu'])('on %s', (backend) => {
       expect(error).toBeLessThan(0.02);
       expect(error).toBeGreaterThan(-0.003);
     }
+  });
+
+  test.each([0.09, 0.125, 0.2, 0.5, 1])(
+    'one texel keeps its energy at roughness %d, and has no rings',
+    async (roughness) => {
+      for (const [channel, sun] of suns.entries()) {
+        // The steps crowd towards the sun.
+        const steps = Array.from({ length: 1500 }, (_, step) => (step + 0.5) / 1500);
+        const angles = steps.map((step) => Math.PI * step ** 2);
+        const directions = angles.map((angle, index) => beside(sun, angle, 2.4 * index));
+        const found = await probe.look(images.night, across('radiance', [roughness], directions));
+        const solidAngleAt = (i) => (4 * Math.PI ** 2 * steps[i] * Math.sin(angles[i])) / steps.length;
+        const energy = found.reduce((sum, color, i) => sum + color[channel] * solidAngleAt(i), 0);
+        expect(Math.abs(energy / 1000 - 1)).toBeLessThan(channel ? 0.005 : 0.04);
+        const behind = found.filter((_, i) => angles[i] > 1.8).map((color) => color[channel]);
+        expect(Math.max(...behind)).toBeLessThan(1000 * 1e-5);
+      }
+    },
+  );
+
+  test('a large background is cut to 4096 texels, and texels that are no light are black', async () => {
+    expect(images.night.background.width).toBe(4096 + 2);
+    const directions = [1, 2, 3].map((index) => {
+      const texel = 100_000 * index;
+      return directionAt(
+        ((texel % NIGHT_WIDTH) + 0.5) / NIGHT_WIDTH,
+        (Math.floor(texel / NIGHT_WIDTH) + 0.5) / NIGHT_HEIGHT,
+      );
+    });
+    expect((await probe.look(images.night, across('background', [0], directions))).flat()).toEqual(
+      Array(9).fill(0),
+    );
+  });
+
+  test('no seam shows where a panorama wraps, or over a pole', async () => {
+    const tiny = 1e-5;
+    const sides = [
+      [
+        [-1, 0.76, tiny],
+        [-1, 0.76, -tiny],
+      ],
+      [
+        [-1, 0.2, tiny],
+        [-1, 0.2, -tiny],
+      ],
+      [
+        [tiny, 1, 0],
+        [-tiny, 1, 0],
+      ],
+    ];
+    const look = (side) =>
+      probe.look(
+        images.outdoors,
+        ['radiance', 'sheen', 'background'].flatMap((kind) =>
+          across(
+            kind,
+            [0, 0.1, 0.2, 0.4, 0.8],
+            sides.map((pair) => pair[side]),
+          ),
+        ),
+      );
+    expect(worstError(await look(0), await look(1))).toBeLessThan(0.02);
   });
 });

@@ -14,11 +14,12 @@ import {
 import type { PanoramaRows } from '../formats/rows.js';
 import { allocateImage, imageIn } from '../image.js';
 import { blur } from './blur.js';
-import { emptySeries, fromSeries, type RowSeries, TERM, toSeries } from './fourier.js';
+import { fromSeries, toSeries } from './fourier.js';
 import { analyze, synthesize } from './harmonics.js';
 import { DEGREES, Lobes } from './lobes.js';
 import { LARGEST_TEXEL, packTile } from './pack.js';
 import { Resampler, resample } from './resample.js';
+import { emptySeries, type RowSeries, TERM } from './series.js';
 
 /** 32 MiB of texels. */
 const MAX_BACKGROUND = { width: 4096, height: 2048 } as const;
@@ -29,6 +30,9 @@ const MAX_BACKGROUND = { width: 4096, height: 2048 } as const;
  */
 const GLOSSY = { tailShare: 0.3, deviation: 1.4 } as const;
 
+/** Anything brighter counts as infinite: programs write the largest float for that, and its sums would overflow. */
+const BRIGHTEST = 1e30;
+
 /** NaN and negative numbers become 0, and infinity becomes the row's largest number. Returns that. */
 function repair(row: Float32Array): number {
   let largest = 0;
@@ -36,7 +40,7 @@ function repair(row: Float32Array): number {
   for (let at = 0; at < row.length; at++) {
     const value = row[at];
     if (!(value >= 0)) row[at] = 0;
-    else if (value === Infinity) hasInfinity = true;
+    else if (value > BRIGHTEST) hasInfinity = true;
     else if (value > largest) largest = value;
   }
   if (hasInfinity) for (let at = 0; at < row.length; at++) row[at] = Math.min(row[at], largest);

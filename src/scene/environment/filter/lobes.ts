@@ -13,6 +13,7 @@ const STEPS = 512;
 const NARROW_ALPHA = 0.1;
 /** Charlie at alpha 0 is a ring at the horizon. This is as thin, once it is faded. */
 const LEAST_SHEEN_ALPHA = 0.002;
+const THIN_SHEEN_ALPHA = 0.03;
 
 /** Walter et al. 2007, up to a factor. */
 const distributionGgx = (NoH: number, alpha: number): number => (1 - NoH * NoH * (1 - alpha * alpha)) ** -2;
@@ -34,13 +35,21 @@ export class Lobes {
   }
 
   ggx(alpha: number, degrees: number): Float64Array {
-    const fade = alpha < NARROW_ALPHA ? lateFade : gaussianFade(3);
-    return this.gains((NoH) => distributionGgx(NoH, alpha), degrees, fade);
+    const distribution = (NoH: number): number => distributionGgx(NoH, alpha);
+    if (alpha >= NARROW_ALPHA) return this.gains(distribution, degrees, gaussianFade(3));
+    // Its gains fall as exp(-2 alpha degree), so fewer degrees may do.
+    return this.gains(
+      distribution,
+      Math.min(degrees, Math.max(Math.round(6 / alpha), DEGREES / 2)),
+      lateFade,
+    );
   }
 
   sheen(alpha: number, degrees: number): Float64Array {
     const least = Math.max(alpha, LEAST_SHEEN_ALPHA);
-    return this.gains((NoH) => distributionCharlie(NoH, least), degrees, gaussianFade(4));
+    // A ring that is thinner than a texel would be jagged.
+    const fade = gaussianFade(alpha < THIN_SHEEN_ALPHA ? 7 : 4);
+    return this.gains((NoH) => distributionCharlie(NoH, least), degrees, fade);
   }
 
   private gains(
@@ -48,7 +57,7 @@ export class Lobes {
     degrees: number,
     fade: (x: number) => number,
   ): Float64Array {
-    const { values } = this.table;
+    const { values, pitch } = this.table;
     const weights = Float64Array.from({ length: STEPS }, (_, step) => {
       const angle = colatitudeOf(step, 2 * STEPS);
       return distribution(Math.cos(angle / 2)) * Math.cos(angle) * Math.sin(angle);
@@ -56,7 +65,7 @@ export class Lobes {
     const gains = new Float64Array(degrees);
     for (let l = 0; l < degrees; l++) {
       let sum = 0;
-      for (let step = 0; step < STEPS; step++) sum += weights[step] * values[l * STEPS + step];
+      for (let step = 0; step < STEPS; step++) sum += weights[step] * values[l * pitch + step];
       gains[l] = (sum / Math.sqrt(2 * l + 1)) * fade(l / degrees);
     }
     return gains.map((gain) => gain / gains[0]);

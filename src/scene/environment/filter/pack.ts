@@ -6,26 +6,24 @@ export const LARGEST_TEXEL = 65_408;
 /** What a value is multiplied by to give its mantissa, for each exponent. */
 const FACTORS = Float64Array.from({ length: 32 }, (_, exponent) => 2 ** (24 - exponent));
 
-const float = new Float32Array(1);
-const bits = new Int32Array(float.buffer);
-
-const clamped = (value: number): number => (value > 0 ? Math.min(value, LARGEST_TEXEL) : 0);
+const mantissaOf = (value: number): number => (value > 0 ? Math.min((value + 0.5) | 0, 511) : 0);
 
 function packRow(row: Float32Array, gain: number, texels: Uint32Array, start: number): void {
+  const bits = new Int32Array(row.buffer, row.byteOffset, row.length);
+  const bias = Math.round(Math.log2(gain)) - 111;
   for (let from = 0, to = start; from < row.length; from += 3, to++) {
-    const r = clamped(row[from] * gain);
-    const g = clamped(row[from + 1] * gain);
-    const b = clamped(row[from + 2] * gain);
-    float[0] = Math.max(r, g, b);
-    // Rounding to nine bits may carry into the exponent.
-    const exponent = Math.max(((bits[0] + (1 << 14)) >> 23) - 111, 0);
-    const factor = FACTORS[exponent];
-    texels[to] =
-      (r * factor + 0.5) | ((g * factor + 0.5) << 9) | ((b * factor + 0.5) << 18) | (exponent << 27);
+    // Positive floats are in the order of their bits. Rounding to nine bits may carry into the exponent.
+    const largest = Math.max(bits[from], bits[from + 1], bits[from + 2], 0) + (1 << 14);
+    const exponent = Math.min(Math.max((largest >> 23) + bias, 0), 31);
+    const factor = FACTORS[exponent] * gain;
+    const r = mantissaOf(row[from] * factor);
+    const g = mantissaOf(row[from + 1] * factor);
+    const b = mantissaOf(row[from + 2] * factor);
+    texels[to] = r | (g << 9) | (b << 18) | (exponent << 27);
   }
 }
 
-/** Writes the panorama times `gain`, in a border of one texel whose corner is at `left` and `top`. */
+/** Writes the panorama times `gain`, a power of two, in a border of one texel whose corner is at `left` and `top`. */
 export function packTile(
   { width, height, pixels }: Panorama,
   gain: number,

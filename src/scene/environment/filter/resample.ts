@@ -31,6 +31,10 @@ function sharesOf(sources: number, targets: number, axis: 'longitude' | 'latitud
   }).flat();
 }
 
+function addScaled(sums: Float32Array, start: number, row: Float32Array, weight: number): void {
+  for (let at = 0; at < row.length; at++) sums[start + at] += weight * row[at];
+}
+
 /** Builds an RGB panorama from the rows of one of another size, in any order. */
 export class Resampler implements Panorama {
   readonly width: number;
@@ -57,12 +61,11 @@ export class Resampler implements Panorama {
   }
 
   addRow(y: number, row: Float32Array): void {
-    const { pixels } = this;
     const resized = row.length === this.resized.length ? row : this.resize(row);
     for (const { target, weight } of this.sharesOfRow[y]) {
       const start = target * resized.length;
-      if (weight === 1) pixels.set(resized, start);
-      else for (let at = 0; at < resized.length; at++) pixels[start + at] += weight * resized[at];
+      if (weight === 1) this.pixels.set(resized, start);
+      else addScaled(this.pixels, start, resized, weight);
     }
   }
 

@@ -33,8 +33,8 @@ export interface ExrPart {
   readonly chromaticities: readonly number[] | undefined;
   /** Where the offsets of its blocks start. */
   readonly table: number;
-  /** Whether each of its blocks starts with the part's number. */
-  readonly isNumbered: boolean;
+  /** In a file of several parts: the number that starts each of its blocks, and where its offsets end. */
+  readonly multipart: { readonly number: number; readonly tableEnd: number } | undefined;
 }
 
 const Flag = { tiled: 0x200, deep: 0x800, multipart: 0x1000 } as const;
@@ -126,7 +126,7 @@ export function readParts(bytes: Uint8Array): ExrPart[] {
   const flags = cursor.int();
   const isMultipart = (flags & Flag.multipart) !== 0;
   const headers = isMultipart ? cursor.list(() => readAttributes(cursor)) : [readAttributes(cursor)];
-  return headers.map((attributes) => {
+  return headers.map((attributes, number) => {
     const required = (name: string): Cursor => {
       const value = attributes.get(name);
       if (!value) throw damaged(`its header has no ${name}`);
@@ -147,7 +147,7 @@ export function readParts(bytes: Uint8Array): ExrPart[] {
       isCubeMap: attributes.get('envmap')?.byte() === 1,
       chromaticities: chromaticities && Array.from({ length: 8 }, () => chromaticities.float()),
       table: cursor.skip(isMultipart ? 8 * required('chunkCount').int() : 0),
-      isNumbered: isMultipart,
+      multipart: isMultipart ? { number, tableEnd: cursor.at } : undefined,
     };
   });
 }

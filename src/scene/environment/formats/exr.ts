@@ -1,8 +1,9 @@
 // OpenEXR images, in scanlines or tiles. They are decoded one row of blocks at a time.
 import { reasonOf } from '../../../gltf/faults.js';
 import { checkLimit, checkSize, damaged, PanoramaFault } from '../faults.js';
+import { blocksOf, type NextBlock } from './exr-blocks.js';
 import { type Block, CODECS, type Codec, halfFloats } from './exr-codecs.js';
-import { Cursor, type ExrChannel, type ExrPart, PixelType, readParts } from './exr-header.js';
+import { type ExrChannel, type ExrPart, PixelType, readParts } from './exr-header.js';
 import { conversionFrom } from './primaries.js';
 import type { PanoramaRows, RowSink } from './rows.js';
 
@@ -47,11 +48,12 @@ function codecOf({ channels, compression, isDeep, isCubeMap }: ExrPart): Codec {
     const name = compression === 10 || compression === 11 ? 'HTJ2K' : `method ${compression}`;
     throw unsupported(`it is compressed with ${name}`, 'with ZIP or PIZ');
   }
-  // The library's codec takes every channel to be like the first.
-  const isOdd = (channel: ExrChannel): boolean =>
-    channel.pixelType === PixelType.uint || channel.pixelType !== channels[0].pixelType;
-  if (codec.name === 'PIZ' && channels.some(isOdd))
-    throw unsupported('it has channels of several types under PIZ', 'with ZIP, or with colour alone');
+  // The library's PIZ takes every channel to be like the first, and knows no integers.
+  const [{ pixelType }] = channels;
+  const isUniform =
+    pixelType !== PixelType.uint && channels.every((each) => bytesOf(each) === bytesOf(channels[0]));
+  if (codec.name === 'PIZ' && !isUniform)
+    throw unsupported('it has integers or mixed types under PIZ', 'with ZIP, or with colour alone');
   return codec;
 }
 
@@ -70,7 +72,7 @@ function decompress(codec: Codec, block: Block): DataView {
 class ExrRows implements PanoramaRows {
   readonly width: number;
   readonly height: number;
-  private readonly bytes: Uint8Array;
+  private readonly nextBlock: NextBlock;
   private readonly layer: Layer;
   private readonly codec: Codec;
   private readonly blockWidth: number;
@@ -78,9 +80,9 @@ class ExrRows implements PanoramaRows {
   /** An infinite half float is light that overflowed, so it was at least the largest one. */
   private readonly halves = halfFloats().map((value) => Math.min(value, LARGEST_HALF));
 
-  constructor(bytes: Uint8Array, layer: Layer) {
-    const { dataWindow, displayWindow, tile, channels, table } = layer.part;
-    this.bytes = bytes;
+  constructor(layer: Layer, nextBlock: NextBlock) {
+    const { dataWindow, displayWindow, tile, channels } = layer.part;
+    this.nextBlock = nextBlock;
     this.layer = layer;
     this.codec = codecOf(layer.part);
     ({ width: this.width, height: this.height } = displayWindow);
@@ -90,16 +92,11 @@ class ExrRows implements PanoramaRows {
     checkSize(this.blockWidth, this.blockHeight);
     const lineBytes = dataWindow.width * Math.max(totalBytes(channels), 3 * Float32Array.BYTES_PER_ELEMENT);
     checkLimit('the size in bytes of one row of its blocks', this.blockHeight * lineBytes, MAX_BAND_BYTES);
-    const blocks =
-      Math.ceil(dataWindow.width / this.blockWidth) * Math.ceil(dataWindow.height / this.blockHeight);
-    new Cursor(bytes, table).skip(8 * blocks);
   }
 
   decode(sink: RowSink): void {
-    const { dataWindow: data, displayWindow: display, channels, table, chromaticities } = this.layer.part;
+    const { dataWindow: data, displayWindow: display, channels, tile, chromaticities } = this.layer.part;
     const convert = conversionFrom(chromaticities);
-    // The table is in order from the top, however the blocks lie in the file. A mip map's first level comes first.
-    const offsets = new Cursor(this.bytes, table);
     const band = new Float32Array(3 * data.width * this.blockHeight);
     const row = new Float32Array(3 * display.width);
     const shift = data.left - display.left;
@@ -109,7 +106,8 @@ class ExrRows implements PanoramaRows {
       for (let left = 0; left < data.width; left += this.blockWidth) {
         const width = Math.min(this.blockWidth, data.width - left);
         const size = width * height * totalBytes(channels);
-        const block = { data: this.dataAt(offsets.offset(), left, top), width, height, channels, size };
+        const place = tile ? [left / this.blockWidth, top / this.blockHeight, 0, 0] : [data.top + top];
+        const block = { data: this.nextBlock(place), width, height, channels, size };
         this.copyColors(block, band.subarray(3 * left));
       }
       for (let line = 0; line < height && first < end; line++) {
@@ -123,14 +121,6 @@ class ExrRows implements PanoramaRows {
         sink(y, row);
       }
     }
-  }
-
-  private dataAt(offset: number, left: number, top: number): Uint8Array {
-    const { isNumbered, tile, dataWindow } = this.layer.part;
-    const cursor = new Cursor(this.bytes, offset + (isNumbered ? 4 : 0));
-    const place = tile ? [left / this.blockWidth, top / this.blockHeight, 0, 0] : [dataWindow.top + top];
-    if (place.some((value) => cursor.int() !== value)) throw damaged('a block of pixels is missing');
-    return cursor.take(cursor.int());
   }
 
   private copyColors(block: Block, band: Float32Array): void {
@@ -154,9 +144,8 @@ class ExrRows implements PanoramaRows {
 }
 
 export function openExr(bytes: Uint8Array): PanoramaRows {
-  const [layer] = readParts(bytes)
-    .flatMap(layersOf)
-    .sort((a, b) => a.rank - b.rank);
+  const parts = readParts(bytes);
+  const [layer] = parts.flatMap(layersOf).sort((a, b) => a.rank - b.rank);
   if (!layer) throw new PanoramaFault('it has no R, G and B channels, and no Y. Save it as RGB.');
-  return new ExrRows(bytes, layer);
+  return new ExrRows(layer, blocksOf(bytes, parts, layer.part));
 }
