@@ -35,6 +35,7 @@ export type {
   TextureMap,
   Topology,
   UvTransform,
+  UvTransformParts,
   Vector3,
   Vector4,
 } from '../model/index.js';

@@ -1,5 +1,6 @@
 // The public options that decide what a picture looks like, and the picture itself.
 import type { Vector3 } from '../model/index.js';
+import type { EnvironmentImage } from './environment/api.js';
 
 /** The options of `createScene` and `scene.set`. */
 export interface SceneOptions {
@@ -15,10 +16,16 @@ export interface SceneOptions {
   readonly background?: Background;
   /** Default: at (0, 0, 5), looking at the origin. */
   readonly camera?: Camera;
-  /** Added to the lights that models carry. Default: one sun that casts shadows. */
+  /** Added to the lights that models carry. Default: the studio's sun, which casts shadows; with an environment image, none. */
   readonly lights?: readonly Light[];
   /** Default: a neutral studio. */
   readonly environment?: Environment;
+  /** Multiplies all light before the tone mapping. Default: 1. */
+  readonly exposure?: number;
+  /** Default: `neutral`. */
+  readonly toneMapping?: ToneMapping;
+  /** False draws no shadows, on the floor or elsewhere, and saves their cost. Default: true. */
+  readonly shadows?: boolean;
   /** The height of an invisible floor that shows only the shadows that fall on it. Default: null, for none. */
   readonly floor?: number | null;
   /**
@@ -33,10 +40,17 @@ export interface SceneOptions {
 }
 
 /**
- * What shows behind the scene: nothing, a colour or a vertical gradient. Colours are sRGB from 0 to 1, and are not
+ * How light that is too bright for a picture is fitted into it. `neutral` is Khronos PBR Neutral, which keeps a product's
+ * colours. `aces` and `agx` look like film, and `none` clips.
+ */
+export type ToneMapping = 'neutral' | 'aces' | 'agx' | 'none';
+
+/**
+ * What shows behind the scene: nothing, its environment, a colour or a vertical gradient. Colours are sRGB from 0 to 1, and are not
  * tone mapped.
  */
-export type Background = 'transparent' | Vector3 | { readonly top: Vector3; readonly bottom: Vector3 };
+export type Background =
+  'transparent' | 'environment' | Vector3 | { readonly top: Vector3; readonly bottom: Vector3 };
 
 /** A perspective camera, or with `halfHeight` an orthographic one. */
 export interface Camera {
@@ -80,8 +94,10 @@ export type Light = { readonly color?: Vector3; readonly intensity: number; read
     }
 );
 
-/** The light that comes from all around, and that metal reflects. Colours are linear. */
+/** The light that comes from all around, and that metal reflects: an image, or a studio. Colours are linear. */
 export interface Environment {
+  /** From `loadEnvironment`. It replaces the studio, with its sun, and so leaves no use for the next four. */
+  readonly image?: EnvironmentImage;
   /** The colour from above. */
   readonly sky?: Vector3;
   /** The colour from the sides. */
@@ -92,6 +108,8 @@ export interface Environment {
   readonly lamps?: number;
   /** Scales all of the above. Default: 1. */
   readonly intensity?: number;
+  /** Turns it about +Y, in degrees, counter-clockwise as seen from above. The studio's sun turns too. Default: 0. */
+  readonly rotation?: number;
 }
 
 /** What `scene.readPixels` resolves to. */

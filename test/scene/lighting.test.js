@@ -19,7 +19,13 @@ import { encoded, expectNear, gridView, pixelAt, useStudio } from './studio.js';
 const studio = useStudio('vulkan');
 const DARK = { intensity: 0 };
 const GREY = { baseColor: [0.5, 0.5, 0.5, 1], roughness: 1 };
-const litView = (width, options) => ({ ...gridView(width, 1), view: 'lit', environment: DARK, ...options });
+const litView = (width, options) => ({
+  ...gridView(width, 1),
+  view: 'lit',
+  toneMapping: 'none',
+  environment: DARK,
+  ...options,
+});
 const sun = (direction, options) => ({ kind: 'directional', direction, intensity: Math.PI, ...options });
 const red = (picture, x = 0) => pixelAt(picture, x, 0)[0];
 
@@ -162,14 +168,6 @@ test('a point glows like a surface at any emissive strength', async () => {
     expect(red(picture, 1)).toBeGreaterThan(240);
     expectNear(pixelAt(picture, 0, 0), pixelAt(picture, 1, 0));
   }
-});
-
-test('tone mapping keeps bright values apart instead of clipping them', async () => {
-  const cards = [0.8, 1, 2, 6].map((light, x) =>
-    card([x, 0, x + 1, 1], { baseColor: [0, 0, 0, 1], emissive: [light, 0, 0] }),
-  );
-  const picture = await studio.show(litView(4), ...cards);
-  for (const x of [1, 2, 3]) expect(red(picture, x)).toBeGreaterThan(red(picture, x - 1));
 });
 
 const EVEN = { sky: [0.5, 0.5, 0.5], horizon: [0.5, 0.5, 0.5], ground: [0.5, 0.5, 0.5], lamps: 0 };

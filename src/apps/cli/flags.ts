@@ -16,7 +16,12 @@ export interface RuntimeFlags {
   readonly validate?: true;
 }
 
-export interface RenderFlags extends SceneFlags, RuntimeFlags {
+export interface ModelFlags extends SceneFlags {
+  /** The path of a panorama. */
+  readonly environment?: string;
+}
+
+export interface RenderFlags extends ModelFlags, RuntimeFlags {
   readonly output?: string;
   readonly frames: number;
   readonly fps: number;
@@ -24,7 +29,7 @@ export interface RenderFlags extends SceneFlags, RuntimeFlags {
   readonly compareModes?: true;
 }
 
-export interface ViewFlags extends SceneFlags, RuntimeFlags {
+export interface ViewFlags extends ModelFlags, RuntimeFlags {
   readonly web?: true;
   readonly port?: number;
 }
@@ -92,7 +97,7 @@ export function sceneOptions(): Option[] {
   return [
     option('--size <WxH>', 'in pixels', size).default({ width: 1280, height: 720 }, '1280x720'),
     option('--samples <1|4>', 'samples for each pixel', oneOf(1, 4)).default(4),
-    option('--background <color>', 'transparent or #rrggbb (default: a gradient)', background),
+    option('--background <color>', 'transparent, environment or #rrggbb (default: a gradient)', background),
     option(
       '--view <name>',
       'lit, or base-color with no light or tone mapping',
@@ -105,6 +110,7 @@ export function sceneOptions(): Option[] {
     ),
     option('--time <seconds>', 'the time of the first frame', numberFrom(-1e9, 1e9)).default(0),
     new Option('--animation <clip>', 'an index, a name or none (default: the first)'),
+    new Option('--variant <variant>', "one of the model's material variants, by name or index"),
     option('--copies <n>', 'a grid of copies, each at its own phase', wholeFrom(1, MAX_COPIES)),
     option('--eye <x,y,z>', 'where the camera is (default: where it frames the scene)', point),
     option('--target <x,y,z>', 'what the camera looks at', point),
@@ -115,6 +121,28 @@ export function sceneOptions(): Option[] {
       'fov',
     ]),
   ].map((item) => item.helpGroup('Scene:'));
+}
+
+export function lightOptions(): Option[] {
+  return [
+    option('--environment <file>', 'an .hdr or .exr panorama, in place of the studio and its sun', filePath),
+    option(
+      '--environment-rotation <degrees>',
+      'turns it counter-clockwise, as seen from above',
+      numberFrom(-1e6, 1e6),
+    ),
+    option('--exposure <factor>', 'multiplies all light (default: 1)', numberFrom(1e-12, 1e12)),
+    option(
+      '--tone-mapping <name>',
+      'neutral, aces, agx or none (default: neutral)',
+      oneOf('neutral', 'aces', 'agx', 'none'),
+    ),
+    option(
+      '--shadow <kind>',
+      'soft or hard under the model, or none at all (default: soft)',
+      oneOf('soft', 'hard', 'none'),
+    ),
+  ].map((item) => item.helpGroup('Light:'));
 }
 
 export function runtimeOptions(): Option[] {

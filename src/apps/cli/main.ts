@@ -5,7 +5,14 @@ import { inspect } from 'node:util';
 import { Command, CommanderError } from 'commander';
 import { RenderpipeError } from '../../index.js';
 import { causeOf } from './files.js';
-import { addOptions, renderOptions, runtimeOptions, sceneOptions, webOptions } from './flags.js';
+import {
+  addOptions,
+  lightOptions,
+  renderOptions,
+  runtimeOptions,
+  sceneOptions,
+  webOptions,
+} from './flags.js';
 import { printToStderr, surviveStreamErrors } from './terminal.js';
 import { filePath } from './values.js';
 
@@ -31,7 +38,7 @@ const render = program
     const wholeClip = command.getOptionValueSource('time') === 'cli' || flags.frames > 1;
     await (await import('./render.js')).render(models, { ...flags, wholeClip });
   });
-addOptions(render, renderOptions(), sceneOptions(), runtimeOptions());
+addOptions(render, renderOptions(), sceneOptions(), lightOptions(), runtimeOptions());
 
 const view = program
   .command('view')
@@ -41,7 +48,7 @@ const view = program
     const show = flags.web ? (await import('./web.js')).viewOnWeb : (await import('./view.js')).view;
     await show(models, { ...flags, wholeClip: true });
   });
-addOptions(view, webOptions(), sceneOptions(), runtimeOptions());
+addOptions(view, webOptions(), sceneOptions(), lightOptions(), runtimeOptions());
 
 program
   .command('inspect')

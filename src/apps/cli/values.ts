@@ -54,11 +54,12 @@ export function point(text: string): Vector3 {
   throw new InvalidArgumentError('Use three numbers with commas between them, as in 0,1.5,-4.');
 }
 
-export function background(text: string): 'transparent' | Vector3 {
-  if (text === 'transparent') return text;
+export function background(text: string): 'transparent' | 'environment' | Vector3 {
+  if (text === 'transparent' || text === 'environment') return text;
   // The # is optional, because a shell takes it for the start of a comment.
   const channels = text.match(/^#?([\da-f]{2})([\da-f]{2})([\da-f]{2})$/i);
-  if (!channels) throw new InvalidArgumentError("Use transparent, or a colour such as '#336699'.");
+  if (!channels)
+    throw new InvalidArgumentError("Use transparent, environment, or a colour such as '#336699'.");
   const [red, green, blue] = channels.slice(1).map((digits) => Number.parseInt(digits, 16) / 255);
   return [red, green, blue];
 }

@@ -7,13 +7,14 @@ import type { AddressInfo } from 'node:net';
 import { basename, extname, join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { RenderpipeError } from '../../index.js';
-import { loadModelWithFiles, type ModelWithFiles } from '../../scene/index.js';
+import { loadEnvironment, loadModelWithFiles, type ModelWithFiles } from '../../scene/index.js';
 import { planScene } from '../setup/scene-plan.js';
-import { MANIFEST_PATH, type Manifest, type ServedModel } from '../viewer/manifest.js';
+import { lookFlagsOf, MANIFEST_PATH, type Manifest, type ServedModel } from '../viewer/manifest.js';
 import type { ViewFlags } from './flags.js';
 import { settingsFrom } from './launch.js';
 
 const ADDRESS = '127.0.0.1';
+const ENVIRONMENT_PATH = 'environment';
 const TYPES: Record<string, string> = {
   '.html': 'text/html; charset=utf-8',
   '.js': 'text/javascript; charset=utf-8',
@@ -68,10 +69,15 @@ async function buildSite(paths: readonly string[], flags: ViewFlags): Promise<Si
     loaded.map(({ model }) => model),
     flags,
   );
-  const { samples, background, view, time, animation, copies, eye, target, fov, camera } = flags;
+  if (flags.environment !== undefined) {
+    await loadEnvironment(flags.environment);
+    site.set(ENVIRONMENT_PATH, readFileSync(flags.environment));
+  }
+  const { time, animation, variant, copies, eye, target, fov, camera } = flags;
   const manifest: Manifest = {
     models: loaded.map((model) => publishModel(site, model)),
-    flags: { samples, background, view, time, animation, copies, eye, target, fov, camera },
+    environment: site.has(ENVIRONMENT_PATH) ? ENVIRONMENT_PATH : undefined,
+    flags: { ...lookFlagsOf(flags), time, animation, variant, copies, eye, target, fov, camera },
     settings: await settingsFrom({ ...flags, backend: 'webgpu' }),
   };
   return site.set(MANIFEST_PATH, Buffer.from(JSON.stringify(manifest)));

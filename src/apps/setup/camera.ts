@@ -30,8 +30,9 @@ export function chooseCamera(flags: SceneFlags, { bounds = UNIT_BOX, yaw, preset
   return { eye, target, fov };
 }
 
-/** A model's own camera, where the instance's current pose puts it. */
-export function cameraOn(instance: Instance, { node, lens }: FileCamera): Camera {
+/** A model's own camera, as the instance's clips have it now. */
+export function cameraOn(instance: Instance, { node }: FileCamera): Camera {
+  const lens = instance.nodeCamera(node);
   const matrix = instance.nodeMatrix(node);
   const [, up, back, eye] = [0, 4, 8, 12].map((column) => matrix.slice(column, column + 3));
   return {

@@ -1,6 +1,6 @@
 // Flags that pick a part of a model by index or by name.
 import { quote, RenderpipeError } from '../../index.js';
-import type { Model, ModelCamera } from '../../scene/index.js';
+import type { Model } from '../../scene/index.js';
 
 type Named = readonly { readonly name: string }[];
 
@@ -30,11 +30,27 @@ export function chooseClips(models: readonly Model[], choice: string | undefined
   );
 }
 
-/** A camera in a model's file: the indices of the model and of the node that carries it, and its projection. */
+/** The variant of each model, or null where it has no such variant. At least one model must have it. */
+export function chooseVariants(models: readonly Model[], choice: string | undefined): (number | null)[] {
+  if (choice === undefined) return models.map(() => null);
+  const variantsOf = ({ variants = [] }: Model): Named => variants.map((name) => ({ name }));
+  // Products have variants that are named by numbers, so a name comes before an index.
+  const chosen = models.map((model) => {
+    const named = model.variants?.indexOf(choice) ?? -1;
+    return named >= 0 ? named : (find(variantsOf(model), choice) ?? null);
+  });
+  if (chosen.some((variant) => variant !== null)) return chosen;
+  const choices = models.map((model) => describeParts(model, variantsOf(model))).join('; ');
+  throw new RenderpipeError(
+    'RP_UNKNOWN_VARIANT',
+    `--variant ${quote(choice)} matches no variant. ${choices}.`,
+  );
+}
+
+/** A camera in a model's file: the indices of the model and of the node that carries it. */
 export interface FileCamera {
   readonly model: number;
   readonly node: number;
-  readonly lens: ModelCamera;
 }
 
 /** Only cameras that a node of the scene carries are counted. One is found by its own name or by its node's. */
@@ -42,10 +58,11 @@ export function chooseFileCamera(models: readonly Model[], choice: string): File
   const camerasOfModels = models.map(({ nodes, cameras }, model) =>
     nodes
       .flatMap(({ camera, name }, node) =>
-        camera === undefined ? [] : [{ model, node, camera, lens: cameras[camera], nodeName: name }],
+        camera === undefined
+          ? []
+          : [{ model, node, camera, name: cameras[camera].name || name, nodeName: name }],
       )
-      .sort((a, b) => a.camera - b.camera)
-      .map((entry) => ({ ...entry, name: entry.lens.name || entry.nodeName })),
+      .sort((a, b) => a.camera - b.camera),
   );
   for (const cameras of camerasOfModels) {
     const found = cameras[find(cameras, choice) ?? cameras.findIndex(({ nodeName }) => nodeName === choice)];

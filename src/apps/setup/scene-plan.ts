@@ -1,11 +1,20 @@
 // Turns the models and flags of a command line into a scene, in two steps. Planning needs no runtime, so bad input is
 // refused before any thread starts. Building then fills a scene.
 import { quote, RenderpipeError } from '../../index.js';
-import type { Bounds, Camera, Instance, Model, Scene, SceneModel } from '../../scene/index.js';
+import type {
+  Bounds,
+  Camera,
+  EnvironmentImage,
+  Instance,
+  Model,
+  Scene,
+  SceneModel,
+  SceneOptions,
+} from '../../scene/index.js';
 import { unionOf, yawFor } from '../../studio/framing.js';
 import { layOutGrid, phaseOf } from '../../studio/grid.js';
 import { cameraOn, chooseCamera } from './camera.js';
-import { chooseClips, chooseFileCamera, type FileCamera } from './choices.js';
+import { chooseClips, chooseFileCamera, chooseVariants, type FileCamera } from './choices.js';
 import { MAX_COPIES, type SceneFlags } from './flags.js';
 
 /** More copies than this show nearly every pose of their clip, so the clip is measured once and not each copy. */
@@ -28,9 +37,19 @@ export interface ScenePlan {
   build(scene: Scene, wholeClip?: boolean): BuiltScene;
 }
 
+function lookOf(flags: SceneFlags, image: EnvironmentImage | undefined): SceneOptions {
+  const { background, exposure, toneMapping, environmentRotation: rotation, shadow = 'soft' } = flags;
+  const shadows: SceneOptions = shadow === 'none' ? { shadows: false } : { floorShadow: shadow };
+  return { background, exposure, toneMapping, environment: { image, rotation }, ...shadows };
+}
+
 /** With no models, plans the demo scene. */
-export async function planScene(models: readonly Model[], flags: SceneFlags): Promise<ScenePlan> {
-  if (models.length === 0) return planDemo(flags);
+export async function planScene(
+  models: readonly Model[],
+  flags: SceneFlags,
+  image?: EnvironmentImage,
+): Promise<ScenePlan> {
+  if (models.length === 0) return planDemo(flags, image);
   if ((flags.copies ?? 1) * models.length > MAX_COPIES) {
     throw new RenderpipeError(
       'RP_BAD_FLAG',
@@ -38,12 +57,15 @@ export async function planScene(models: readonly Model[], flags: SceneFlags): Pr
     );
   }
   const clips = chooseClips(models, flags.animation);
+  const variants = chooseVariants(models, flags.variant);
   const fileCamera = flags.camera === undefined ? undefined : chooseFileCamera(models, flags.camera);
   return {
     warnings: models.flatMap(({ name, warnings }) => warnings.map((warning) => withFile(warning, name))),
     copies: flags.copies ?? 1,
-    build: (scene, wholeClip = flags.wholeClip) =>
-      buildModels(scene, models, clips, fileCamera, { ...flags, wholeClip }),
+    build(scene, wholeClip = flags.wholeClip) {
+      scene.set(lookOf(flags, image));
+      return buildModels(scene, models, { clips, variants, fileCamera }, { ...flags, wholeClip });
+    },
   };
 }
 
@@ -52,10 +74,11 @@ function withFile(warning: string, name: string): string {
   return warning.replace(': ', () => `: ${quote(name)}: `);
 }
 
-async function planDemo(flags: SceneFlags): Promise<ScenePlan> {
+async function planDemo(flags: SceneFlags, image: EnvironmentImage | undefined): Promise<ScenePlan> {
   if (flags.camera !== undefined) {
     throw new RenderpipeError('RP_BAD_FLAG', '--camera needs a model. In the demo, use --eye and --target.');
   }
+  if (flags.variant !== undefined) throw new RenderpipeError('RP_BAD_FLAG', '--variant needs a model.');
   const { createDemo, DEFAULT_RUNNERS } = await import('../demo/index.js');
   const demo = createDemo();
   const [clip] = chooseClips([{ ...demo.runner, name: 'demo' }], flags.animation);
@@ -65,7 +88,9 @@ async function planDemo(flags: SceneFlags): Promise<ScenePlan> {
     warnings: [],
     copies,
     build(scene) {
-      scene.set({ ...demo.look, camera, background: flags.background ?? demo.look.background });
+      const { environment, ...look } = lookOf(flags, image);
+      scene.set({ ...demo.look, camera });
+      scene.set({ ...look, ...(image && { environment, lights: [] }) });
       const moveRunners = demo.populate(scene, copies, clip);
       const seek = (time: number) => {
         scene.time = time;
@@ -93,11 +118,17 @@ function boundsToFrame(added: SceneModel, clip: number | null, flags: SceneFlags
   );
 }
 
+/** What the flags pick: of each model a clip and a variant, and of one a camera. */
+interface Choices {
+  readonly clips: readonly (number | null)[];
+  readonly variants: readonly (number | null)[];
+  readonly fileCamera: FileCamera | undefined;
+}
+
 function buildModels(
   scene: Scene,
   models: readonly Model[],
-  clips: readonly (number | null)[],
-  fileCamera: FileCamera | undefined,
+  { clips, variants, fileCamera }: Choices,
   flags: SceneFlags,
 ): BuiltScene {
   const added = models.map((model) => scene.addModel(model));
@@ -108,7 +139,7 @@ function buildModels(
   const firstCopies: Instance[] = [];
   for (let cell = 0; cell < copies * models.length; cell++) {
     const [copy, index] = [Math.floor(cell / models.length), cell % models.length];
-    const instance = scene.add(added[index], grid && { position: grid.offsetOf(cell) });
+    const instance = scene.add(added[index], { position: grid?.offsetOf(cell), variant: variants[index] });
     const clip = clips[index];
     if (clip !== null) instance.play(clip, { time: startOf(copy, models[index], clip) });
     if (copy === 0) firstCopies.push(instance);
@@ -117,8 +148,7 @@ function buildModels(
   const modelCamera = fileCamera && (() => cameraOn(firstCopies[fileCamera.model], fileCamera));
   const defaults = { bounds: grid?.bounds ?? box, yaw: box && yawFor(box, grid ? 'grid' : 'single') };
   const camera = modelCamera?.() ?? chooseCamera(flags, defaults);
-  const floor = box && flags.background !== 'transparent' ? box.min[1] : null;
-  scene.set({ camera, floor, ...(flags.background && { background: flags.background }) });
+  scene.set({ camera, floor: box?.min[1] ?? null });
   const seek = (time: number) => {
     scene.time = time;
     if (modelCamera) scene.set({ camera: modelCamera() });

@@ -1,8 +1,8 @@
 // The viewer: joins the page's controls to a session.
 import { listPipes, type SettingName, type Settings, settingsTable } from '../../index.js';
-import type { Camera, Model } from '../../scene/index.js';
+import { type Camera, type EnvironmentImage, loadEnvironment, type Model } from '../../scene/index.js';
 import { planScene } from '../setup/scene-plan.js';
-import { MANIFEST_PATH, type Manifest, type ViewerFlags } from './manifest.js';
+import { lookFlagsOf, MANIFEST_PATH, type Manifest, type ViewerFlags } from './manifest.js';
 import { loadDropped, loadServed } from './models.js';
 import { bindCamera } from './orbit-input.js';
 import { bindChoice, bindFiles, bindPipes, download, element, showMessage } from './page.js';
@@ -12,6 +12,7 @@ import { TimelinePanel } from './timeline/panel.js';
 /** What the viewer shows. It outlasts a session. */
 interface Contents {
   readonly models: readonly Model[];
+  readonly image: EnvironmentImage | undefined;
   readonly flags: ViewerFlags;
 }
 
@@ -46,9 +47,9 @@ class Viewer {
     bindFiles((files) =>
       this.#change(async () => {
         showMessage('Loading…');
-        const { samples, view, background } = this.#contents.flags;
+        const { flags, image } = this.#contents;
         const models = await loadDropped(files);
-        await this.#show({ models, flags: { samples, view, background, time: 0 } });
+        await this.#show({ models, image, flags: { ...lookFlagsOf(flags), time: 0 } });
       }),
     );
     this.#copies.addEventListener('change', () => {
@@ -80,7 +81,7 @@ class Viewer {
   async #show(contents: Contents, camera?: Camera): Promise<void> {
     const { clientWidth, clientHeight } = element('picture');
     const size = { width: clientWidth || 1, height: clientHeight || 1 };
-    const plan = await planScene(contents.models, { ...contents.flags, size });
+    const plan = await planScene(contents.models, { ...contents.flags, size }, contents.image);
     this.#session?.show(plan, camera);
     this.#contents = contents;
     this.#copies.value = String(plan.copies);
@@ -123,9 +124,12 @@ class Viewer {
 }
 
 try {
-  const { models, flags, settings }: Manifest = await (await fetch(MANIFEST_PATH)).json();
-  const loading = models.map(loadServed);
-  new Viewer({ models: await Promise.all(loading), flags }, { ...settings });
+  const { models, environment, flags, settings }: Manifest = await (await fetch(MANIFEST_PATH)).json();
+  const [image, ...loaded] = await Promise.all([
+    environment === undefined ? undefined : loadEnvironment(environment),
+    ...models.map(loadServed),
+  ]);
+  new Viewer({ models: loaded, image, flags }, { ...settings });
 } catch (error) {
   showMessage(messageOf(error));
 }

@@ -14,8 +14,16 @@ export interface ServedModel {
 /** The page's own layout decides the size. */
 export type ViewerFlags = Omit<SceneFlags, 'size'>;
 
+/** The flags that hold for any model, and so stay when the user opens another. */
+export function lookFlagsOf(flags: ViewerFlags) {
+  const { samples, view, background, environmentRotation, exposure, toneMapping, shadow } = flags;
+  return { samples, view, background, environmentRotation, exposure, toneMapping, shadow };
+}
+
 export interface Manifest {
   readonly models: readonly ServedModel[];
+  /** The URL of a panorama. */
+  readonly environment?: string;
   readonly flags: ViewerFlags;
   readonly settings: Partial<Settings>;
 }

@@ -14,6 +14,9 @@ export const sceneKeys = new KnownKeys<SceneOptions>({
   camera: true,
   lights: true,
   environment: true,
+  exposure: true,
+  toneMapping: ['neutral', 'aces', 'agx', 'none'],
+  shadows: 'flag',
   floor: true,
   floorShadow: ['soft', 'hard'],
   fog: true,
@@ -31,6 +34,8 @@ export const cameraKeys = new KnownKeys<Camera>({
 });
 
 export const environmentKeys = new KnownKeys<Environment>({
+  image: true,
+  rotation: true,
   sky: true,
   horizon: true,
   ground: true,

@@ -1,9 +1,8 @@
 // Checks a scene's options, and turns them into the frame description that the render thread reads.
 import { vec3d } from 'wgpu-matrix';
 import { device } from '../../core.js';
-import type { Vector3 } from '../../model/index.js';
 import { facingAffine } from '../affine.js';
-import type { Background, Camera, Environment, SceneOptions } from '../picture-api.js';
+import type { Background, Camera, SceneOptions } from '../picture-api.js';
 import type { CameraFrame, Frame } from '../render/frame.js';
 import {
   checkAbove,
@@ -15,33 +14,32 @@ import {
   checkVector,
   refuse,
 } from './checks.js';
-import { cameraKeys, environmentKeys, fogKeys, gradientKeys } from './keys.js';
+import { type DescribedEnvironment, describeEnvironment } from './environment.js';
+import { cameraKeys, fogKeys, gradientKeys } from './keys.js';
 import { layerMask } from './layers.js';
 import { type DescribedLight, describeLights, type Lighting } from './lights.js';
 
 /** A frame, but for what is known only when it is drawn. */
-export type Described = Omit<Frame, keyof Lighting | 'margin' | 'time'> & {
-  readonly lights: readonly DescribedLight[];
-};
+export type Described = Omit<Frame, keyof Lighting | 'margin' | 'time' | 'environmentTextures'> &
+  DescribedEnvironment & {
+    /** Absent until they are given. */
+    readonly lights?: readonly DescribedLight[];
+    readonly shadows: boolean;
+  };
 
-const DEFAULTS: Required<SceneOptions> = {
+export const lightsOf = ({ lights, ownLights }: Described): readonly DescribedLight[] => lights ?? ownLights;
+
+const DEFAULTS: Required<Omit<SceneOptions, 'lights'>> = {
   width: 1280,
   height: 720,
   samples: 4,
   view: 'lit',
   background: { top: [0.56, 0.61, 0.69], bottom: [0.8, 0.81, 0.83] },
   camera: { eye: [0, 0, 5], target: [0, 0, 0] },
-  // From where the studio's key lamp hangs, so that highlights and shadows agree.
-  lights: [
-    {
-      kind: 'directional',
-      direction: [0.4, -0.75, -0.527],
-      color: [1, 0.96, 0.9],
-      intensity: 2,
-      shadows: true,
-    },
-  ],
   environment: {},
+  exposure: 1,
+  toneMapping: 'neutral',
+  shadows: true,
   floor: null,
   floorShadow: 'soft',
   fog: null,
@@ -67,32 +65,26 @@ function describeCamera(camera: Camera): CameraFrame {
   };
 }
 
-function describeEnvironment(environment: Environment) {
-  environmentKeys.check(environment, 'environment');
-  const { sky = [0.24, 0.28, 0.36], horizon = [0.62, 0.62, 0.62], ground = [0.32, 0.31, 0.29] } = environment;
-  const intensity = checkAtLeast('environment.intensity', environment.intensity ?? 1, 0);
-  const scaled = (name: string, color: Vector3) =>
-    checkVector(`environment.${name}`, color).map((value) => value * intensity);
-  return {
-    sky: scaled('sky', sky),
-    horizon: scaled('horizon', horizon),
-    ground: [
-      ...scaled('ground', ground),
-      checkAtLeast('environment.lamps', environment.lamps ?? 1, 0) * intensity,
-    ],
-  };
-}
-
 function describeBackground(background: Background) {
-  if (background === 'transparent') return { backgroundTop: [0, 0, 0, 0], backgroundBottom: [0, 0, 0, 0] };
+  if (background === 'transparent' || background === 'environment') {
+    const showsEnvironment = background === 'environment';
+    const color = [0, 0, 0, Number(showsEnvironment)];
+    return { showsEnvironment, backgroundTop: color, backgroundBottom: color };
+  }
   if (typeof background !== 'object' || background === null)
-    refuse('background', background, '"transparent", a colour or a gradient');
+    refuse('background', background, '"transparent", "environment", a colour or a gradient');
   if (!('length' in background)) gradientKeys.check(background, 'background');
   const { top, bottom } = 'length' in background ? { top: background, bottom: background } : background;
   return {
+    showsEnvironment: false,
     backgroundTop: [...checkVector('background', top), 1],
     backgroundBottom: [...checkVector('background', bottom), 1],
   };
+}
+
+function checkExposure(exposure: number): number {
+  const isInRange = typeof exposure === 'number' && exposure >= 1e-12 && exposure <= 1e12;
+  return isInRange ? exposure : refuse('exposure', exposure, 'a factor from 1e-12 to 1e12');
 }
 
 function describeFog(fog: Required<SceneOptions>['fog']) {
@@ -102,7 +94,7 @@ function describeFog(fog: Required<SceneOptions>['fog']) {
 }
 
 const describers: {
-  [Name in keyof typeof DEFAULTS]: (value: (typeof DEFAULTS)[Name]) => Partial<Described>;
+  [Name in keyof Required<SceneOptions>]: (value: Required<SceneOptions>[Name]) => Partial<Described>;
 } = {
   width: (width) => ({ width: checkCount('width', width, device.limits.maxTextureDimension2D) }),
   height: (height) => ({ height: checkCount('height', height, device.limits.maxTextureDimension2D) }),
@@ -112,6 +104,9 @@ const describers: {
   camera: (camera) => ({ camera: describeCamera(camera) }),
   lights: (lights) => ({ lights: describeLights(lights) }),
   environment: describeEnvironment,
+  exposure: (exposure) => ({ exposure: checkExposure(exposure) }),
+  toneMapping: (toneMapping) => ({ toneMapping }),
+  shadows: (shadows) => ({ shadows }),
   floor: (floor) => ({ floor: floor === null ? undefined : checkFinite('floor', floor) }),
   floorShadow: (floorShadow) => ({ floorShadow }),
   fog: describeFog,

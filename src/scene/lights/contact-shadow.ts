@@ -3,7 +3,7 @@ import { type BufferHandle, BufferUsage, device, type TextureHandle, TextureUsag
 import type { GraphBuilder, GraphTexture, PassResources } from '../../render-graph/index.js';
 import { isRefused } from '../owned.js';
 import { createFrameBuffer, type Drawing } from '../render/drawing.js';
-import type { PassArgs } from '../render/draws.js';
+import type { Floor } from '../render/draws.js';
 import type { ViewRequest } from '../render/frame.js';
 import { Mode, SHADOW_FORMAT } from '../render/pipelines.js';
 import type { ViewLists } from '../render/view-lists.js';
@@ -90,7 +90,7 @@ export class ContactShadow {
   }
 
   /** How the base pass draws the floor with that map. */
-  floorOf(resources: PassResources, map: GraphTexture, samples: 1 | 4): PassArgs['floor'] {
+  floorOf(resources: PassResources, map: GraphTexture, samples: 1 | 4): Floor {
     const { contact, pipelines } = this.drawing;
     const { layout, sampler } = contact.forFloor('contact shadow');
     const entries = [

@@ -52,7 +52,7 @@ export interface MaterialOptions {
 
 /** What a shader is being written for. */
 export interface MaterialVariant<Parameters extends Fields = Fields> {
-  /** For each texture parameter, whether the material has a texture there. */
+  /** For each texture parameter, whether the material has a texture there. For each of `switches`, whether it is on. */
   readonly has: { readonly [Name in keyof Parameters]?: boolean };
   /** `color` needs only the surface's base colour and alpha, as shadows and picking do. `unlit` also needs its emission. */
   readonly shading: 'color' | 'unlit' | 'lit';
@@ -68,6 +68,13 @@ export interface MaterialSpec<Own extends Fields, Inherited extends Fields> exte
   readonly parameters?: Own;
   /** A parameter with no default starts as zero, the identity or no texture. */
   readonly defaults?: Partial<ParameterValues<NoInfer<Own & Inherited>>>;
+  /**
+   * Tests of parameters' values, for a `surface` function to leave out the code that is not needed. A switch comes on
+   * when the material or one of its instances gets a value that passes, and then stays on.
+   */
+  readonly switches?: {
+    readonly [Name in keyof Own]?: (value: ParameterValues<NoInfer<Own>>[Name]) => boolean;
+  };
   /** Up to six numbers or vectors that `vertex` writes as `vertex.name`, and the others read as `in.name`. */
   readonly varyings?: Fields;
   /** Functions and constants for the three bodies. */

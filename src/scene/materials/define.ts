@@ -14,8 +14,8 @@ import {
 } from './parameters.js';
 import { FRAGMENT_MEMBERS, VERTEX_MEMBERS } from './program.js';
 
-/** With the shadow map, these fit the 16 textures of a stage and the 32 bindings of a group. */
-const MAX_TEXTURES = 14;
+/** The standard material has 19. */
+const MAX_TEXTURES = 32;
 const MAX_VARYINGS = 6;
 /** A uniform block has 16 kB on every device. */
 const MAX_WORDS = 4096;
@@ -39,6 +39,7 @@ const specKeys = new KnownKeys<Spec>({
   extends: true,
   parameters: true,
   defaults: true,
+  switches: true,
   varyings: true,
   wgsl: true,
   vertex: true,
@@ -102,6 +103,22 @@ function joined(owner: string, what: string, inherited: Fields | undefined, own:
   return { ...inherited, ...own };
 }
 
+function switchesOf(
+  owner: string,
+  { switches = {}, parameters = {} }: Spec,
+  fields: DefinedMaterial['fields'],
+) {
+  const entries = Object.entries(switches ?? {}) as [string, (value: Value) => boolean][];
+  for (const [name, test] of entries) {
+    if (!Object.hasOwn(parameters, name) || !fields.has(name) || typeof test !== 'function')
+      badDefinition(
+        owner,
+        `the switch ${quote(name)} must be a function, for one of its own parameters that is not a texture.`,
+      );
+  }
+  return entries;
+}
+
 export class DefinedMaterial implements MaterialDefinition {
   readonly name: string;
   /** How errors name it. */
@@ -117,6 +134,7 @@ export class DefinedMaterial implements MaterialDefinition {
   readonly options: MaterialOptions;
   /** The parameters that a `displacement` has been seen to read. A change of any other cannot change it. */
   readonly displacing = new Set<string | symbol>();
+  private readonly switches: ReadonlyMap<string, (value: Value) => boolean>;
   /** Those that it extends, and then its own. */
   private readonly specs: readonly Spec[];
   private readonly declaredVaryings: Fields;
@@ -147,6 +165,7 @@ export class DefinedMaterial implements MaterialDefinition {
     this.fields = new Map(fields.map((field) => [field.name, field]));
     this.words = words;
     this.textures = textures;
+    this.switches = new Map([...(base?.switches ?? []), ...switchesOf(owner, spec, this.fields)]);
     this.defaults = {
       ...Object.fromEntries(fields.map(({ name, type }) => [name, zeroOf(type)])),
       ...base?.defaults,
@@ -167,6 +186,14 @@ export class DefinedMaterial implements MaterialDefinition {
       if (field && given[name] !== undefined) values[name] = checkValue(field, given[name]);
     }
     return values;
+  }
+
+  /** The switches that are on once these values have been given. It is `on` itself if they add none. */
+  switchedOn(on: ReadonlySet<string>, values: Readonly<Record<string, Value>>): ReadonlySet<string> {
+    let after = on;
+    for (const name in values)
+      if (!on.has(name) && this.switches.get(name)?.(values[name])) after = new Set(after).add(name);
+    return after;
   }
 
   get isDisplaced(): boolean {

@@ -12,19 +12,20 @@ import { refuse } from '../game/checks.js';
 import { Owned } from '../owned.js';
 import type { DefinedMaterial } from './define.js';
 import type { MaterialLibrary } from './library.js';
+import { LOBES } from './lobes/index.js';
+import type { MapName } from './maps.js';
 import { AddedMaterial, type MaterialUser, MaterialValues, PARAMETER_USAGE } from './material.js';
-import { MAPS, type MapName, standardMaterial } from './standard.js';
+import { MAPS, standardMaterial } from './standard.js';
 import { AddedTexture, formatOf, uploadImage } from './texture.js';
 
-function isSrgb({ specular }: ModelMaterial, map: MapName): boolean {
-  return map === 'metallicRoughnessMap'
-    ? specular !== undefined
-    : map === 'baseColorMap' || map === 'emissiveMap';
-}
+const SRGB_MAPS = new Set(['baseColorMap', 'emissiveMap', ...LOBES.flatMap(({ srgbMaps = [] }) => srgbMaps)]);
+
+const isSrgb = ({ specular }: ModelMaterial, map: MapName): boolean =>
+  map === 'metallicRoughnessMap' ? specular !== undefined : SRGB_MAPS.has(map);
 
 /** Whether the definition has that parameter of the standard material. */
 function takes({ parameters }: DefinedMaterial, name: string): boolean {
-  return parameters[name] === standardMaterial.parameters[name as MapName];
+  return Object.hasOwn(parameters, name) && parameters[name] === standardMaterial.parameters[name as MapName];
 }
 
 function valuesOf(
@@ -32,9 +33,10 @@ function valuesOf(
   definition: DefinedMaterial,
   textureOf: (map: TextureMap, isSrgb: boolean) => AddedTexture,
 ): Record<string, unknown> {
-  const { baseColor, metallic, roughness, normalScale, occlusionStrength, specular, unlit } = material;
+  const { specular, unlit } = material;
+  const factors = Object.entries(material).filter(([name]) => !MAPS.includes(name as MapName));
   const values: Record<string, unknown> = {
-    ...{ baseColor, metallic, roughness, normalScale, occlusionStrength, specular },
+    ...Object.fromEntries(factors),
     emissive: unlit ? [0, 0, 0] : material.emissive,
     isSpecularGlossiness: specular !== undefined,
   };

@@ -16,18 +16,18 @@ import {
 import { DEFAULT_SAMPLER, type ModelSampler, memoize } from '../../model/index.js';
 import type { SceneLink } from '../game/scene-link.js';
 import { IdPool } from '../ids.js';
-import { textureEntries } from '../shaders/textures.js';
 import { ALPHA_RULE_BYTES, alphaRules } from './alpha.js';
 import { addProgram } from './commands.js';
 import type { DefinedMaterial } from './define.js';
 import { makeProgram } from './make-program.js';
 import { MaterialBinding, type Program } from './program.js';
 import { type AddedTexture, createWhiteTexture, handleOf, type TextureSet } from './texture.js';
+import type { TextureArrays } from './texture-arrays.js';
+import { MAX_BOUND_TEXTURES, ownPlace, shareSlots } from './texture-slots.js';
 
 interface KnownProgram {
   readonly id: number;
   readonly layout: BindGroupLayoutHandle;
-  readonly textures: Program['textures'];
   /** Its JSON, until the render thread is sure to get it. */
   unsent: string | undefined;
 }
@@ -38,6 +38,8 @@ export interface Bindings {
   readonly definition: DefinedMaterial;
   readonly stored: Omit<BindGroupEntry, 'binding'>;
   readonly textures: TextureSet['bound'];
+  readonly switches: ReadonlySet<string>;
+  readonly arrays: TextureArrays;
   readonly overrides?: { readonly record: Program['overrides']; readonly buffer: BufferHandle } | undefined;
 }
 
@@ -71,9 +73,14 @@ function createLayout({ name, textures, overrides }: Program): BindGroupLayoutHa
   ];
   if (overrides.words > 0)
     entries.push({ binding: MaterialBinding.overrides, visibility, buffer: { type: 'read-only-storage' } });
-  for (const { binding, isBound } of textures)
-    if (isBound) entries.push(...textureEntries(binding, visibility));
-  return device.createBindGroupLayout({ label: name, entries });
+  for (const { place } of textures) {
+    if (place === undefined) continue;
+    const viewDimension = place.layer === undefined ? '2d' : '2d-array';
+    entries.push({ binding: place.texture, visibility, texture: { viewDimension } });
+    entries.push({ binding: place.sampler, visibility, sampler: {} });
+  }
+  const distinct = new Map(entries.map((entry) => [entry.binding, entry]));
+  return device.createBindGroupLayout({ label: name, entries: [...distinct.values()] });
 }
 
 export class MaterialLibrary {
@@ -93,7 +100,17 @@ export class MaterialLibrary {
   private readonly everChanged = new Set<Uploads>();
   private renewals = 0;
   private programCount = 0;
-  private readonly programs = memoize((_: DefinedMaterial) => new Map<string, KnownProgram>());
+  private readonly programs = memoize((_: DefinedMaterial) => new Map<string, Program>());
+  private readonly withTextures = memoize((program: Program) =>
+    memoize((json: string): Program => ({ ...program, textures: JSON.parse(json) })),
+  );
+  private readonly known = memoize(
+    (program: Program): KnownProgram => ({
+      layout: this.link.owned.keep(createLayout(program)),
+      id: this.programCount++,
+      unsent: JSON.stringify(program),
+    }),
+  );
   private readonly samplers = memoize((json: string) =>
     this.link.owned.keep(createSampler(JSON.parse(json))),
   );
@@ -120,19 +137,13 @@ export class MaterialLibrary {
 
   /** The caller owns the group. */
   bind(bindings: Bindings): { program: number; group: BindGroupHandle } {
-    const { id, layout, textures } = this.programFor(bindings);
     const { label, stored, overrides } = bindings;
     const entries: BindGroupEntry[] = [
       { binding: MaterialBinding.stored, ...stored },
       { binding: MaterialBinding.alpha, buffer: this.alphaRuleBuffer(), size: ALPHA_RULE_BYTES },
     ];
     if (overrides) entries.push({ binding: MaterialBinding.overrides, buffer: overrides.buffer });
-    for (const { name, binding, isBound } of textures) {
-      if (!isBound) continue;
-      const texture = bindings.textures.get(name) ?? this.whiteTexture();
-      const sampler = typeof texture === 'number' ? this.samplerFor({}) : texture.sampler;
-      entries.push({ binding, texture: handleOf(texture) }, { binding: binding + 1, sampler });
-    }
+    const { id, layout } = this.register(this.bindTextures(this.programFor(bindings), bindings, entries));
     return { program: id, group: device.createBindGroup({ label, layout, entries }) };
   }
 
@@ -168,23 +179,51 @@ export class MaterialLibrary {
     this.textures.clear();
   }
 
-  private programFor({ definition, textures, overrides }: Bindings): KnownProgram {
-    const { link } = this;
-    const present = definition.textures.filter((name) => textures.has(name));
+  private programFor({ definition, textures, switches, overrides }: Bindings): Program {
+    const present = [...definition.textures.filter((name) => textures.has(name)), ...[...switches].sort()];
     const key = `${present} / ${overrides?.record.fields.map(({ name }) => name) ?? ''}`;
     const programs = this.programs(definition);
-    let known = programs.get(key);
-    if (known === undefined) {
-      const program = makeProgram(definition, present, overrides?.record);
-      const layout = link.owned.keep(createLayout(program));
-      known = {
-        id: this.programCount++,
-        layout,
-        textures: program.textures,
-        unsent: JSON.stringify(program),
+    if (!programs.has(key)) programs.set(key, makeProgram(definition, present, overrides?.record));
+    return programs.get(key) as Program;
+  }
+
+  /** Adds the entries of the textures. Returns the program that reads them there. */
+  private bindTextures(program: Program, bindings: Bindings, entries: BindGroupEntry[]): Program {
+    const bound = program.textures.filter(({ place }) => place);
+    const wanted = bound.map(({ name, isPinned }) => {
+      const texture = bindings.textures.get(name) ?? this.whiteTexture();
+      return {
+        texture,
+        isPinned,
+        sampler: typeof texture === 'number' ? this.samplerFor({}) : texture.sampler,
       };
-      programs.set(key, known);
+    });
+    if (wanted.length <= MAX_BOUND_TEXTURES) {
+      for (const [index, { texture, sampler }] of wanted.entries()) {
+        const place = ownPlace(index);
+        entries.push(
+          { binding: place.texture, texture: handleOf(texture) },
+          { binding: place.sampler, sampler },
+        );
+      }
+      return program;
     }
+    const { label, arrays } = bindings;
+    const { places, textures, samplers } = shareSlots(label, wanted);
+    for (const [binding, sampler] of samplers) entries.push({ binding, sampler });
+    for (const [binding, layers] of textures) {
+      const texture =
+        layers.length > 1 ? arrays.handleFor(label, layers as AddedTexture[]) : handleOf(layers[0]);
+      entries.push({ binding, texture });
+    }
+    const placed = program.textures.map((texture) => ({ ...texture, place: places[bound.indexOf(texture)] }));
+    return this.withTextures(program)(JSON.stringify(placed));
+  }
+
+  /** Makes sure that the render thread gets the program. */
+  private register(program: Program): KnownProgram {
+    const { link } = this;
+    const known = this.known(program);
     if (known.unsent === undefined) return known;
     enqueue(addProgram, { scene: link.id, program: known.id, json: known.unsent, layout: known.layout });
     if (!mayBeDropped()) known.unsent = undefined;

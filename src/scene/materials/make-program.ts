@@ -1,15 +1,24 @@
-import { wordsIn } from '../shaders/link.js';
+import { membersIn, type Source, wordsIn } from '../shaders/link.js';
 import { storedWord } from '../shaders/parameters.js';
 import { namesBindings } from '../shaders/textures.js';
 import type { MaterialVariant } from './api.js';
 import { ALPHA_CUTOFF_WORD, type DefinedMaterial } from './define.js';
+import { LOBES } from './lobes/index.js';
 import { packFields } from './parameters.js';
-import { MaterialBinding, type Program } from './program.js';
+import type { Program } from './program.js';
 import { standardMaterial } from './standard.js';
+import { ownPlace } from './texture-slots.js';
 
 /** A member that the `color` variant lacks, anywhere but as the target of an assignment. */
-const READS_LIT_SURFACE =
-  /\bsurface\s*\.\s*(?:emissive|normal|roughness|metallic|occlusion|reflectance)\b(?!\s*[-+*/]?=[^=])/;
+const READS_LIT_SURFACE = /\bsurface\s*\.\s*(?!baseColor\b|alpha\b)\w+\b(?!\s*[-+*/]?=[^=])/;
+
+/** The lobes whose members of `surface` the code names. */
+function lobesIn(sources: readonly Source[]): string[] {
+  const named = membersIn(sources, 'surface');
+  return LOBES.filter(({ name, needs = name }) => named.has(name) && named.has(needs)).map(
+    ({ name }) => name,
+  );
+}
 
 /** The option `alphaCutoff` as a parameter, for instances whose clips animate it. No user's parameter has such a name. */
 export const OWN_CUTOFF = '_alphaCutoff';
@@ -32,14 +41,16 @@ export function overrideRecord(
   return packFields(overridden, 0, 1);
 }
 
-/** `present` names the textures that the material has. */
+/** `present` names the textures that the material has, and its switches that are on. */
 export function makeProgram(
   definition: DefinedMaterial,
   present: readonly string[],
   overrides: Program['overrides'] = { fields: [], words: 0 },
 ): Program {
   const { name, fields, words, varyings } = definition;
-  const has = Object.fromEntries(definition.textures.map((texture) => [texture, present.includes(texture)]));
+  const has = Object.fromEntries(
+    [...definition.textures, ...present].map((key) => [key, present.includes(key)]),
+  );
   const sourcesFor = (shading: MaterialVariant['shading']) =>
     definition.sourcesOf('surface', { has, shading });
   // An inherited body leaves out what a shading does not need, but the bodies after it may still read that.
@@ -54,11 +65,11 @@ export function makeProgram(
   const [wgsl, vertex] = [definition.sourcesOf('wgsl'), definition.sourcesOf('vertex')];
   const shade = definition.sourcesOf('shade').slice(-1);
   const used = wordsIn([wgsl, vertex, shade, ...Object.values(surface)].flat());
-  const textures = definition.textures.map((texture, index) => ({
-    name: texture,
-    binding: MaterialBinding.textures + 2 * index,
-    isBound: has[texture] || namesBindings(used, texture),
-  }));
+  let bound = 0;
+  const textures = definition.textures.map((texture) => {
+    const isPinned = namesBindings(used, texture);
+    return { name: texture, isPinned, place: has[texture] || isPinned ? ownPlace(bound++) : undefined };
+  });
   const isOptional = (definition as unknown) !== standardMaterial;
   return {
     name,
@@ -71,6 +82,7 @@ export function makeProgram(
     wgsl,
     vertex,
     surface,
+    lobes: lobesIn([...surface.lit, ...shade, ...wgsl]),
     shade,
   };
 }

@@ -12,6 +12,7 @@ import type { MaterialLibrary, Uploads } from './library.js';
 import { Overrides } from './overrides.js';
 import { type Value, writeValue } from './parameters.js';
 import { TextureSet, type TextureUser } from './texture.js';
+import { TextureArrays } from './texture-arrays.js';
 
 type Values = Readonly<Record<string, unknown>>;
 type Options = Required<MaterialOptions>;
@@ -92,6 +93,9 @@ export class AddedMaterial implements Material, TextureUser, Uploads {
   private readonly block: MaterialValues;
   private readonly stored: Stored;
   private readonly textures: TextureSet;
+  private readonly arrays: TextureArrays;
+  /** Those of its definition's that are on. */
+  private switches: ReadonlySet<string>;
   private readonly users = new Map<MaterialUser, Variant>();
   private isRemoved = false;
   /** Whether its alpha is still what its model's was found to be. */
@@ -114,6 +118,8 @@ export class AddedMaterial implements Material, TextureUser, Uploads {
     this.stored = stored;
     this.isAsLoaded = isAsLoaded;
     this.textures = new TextureSet(library, this);
+    this.arrays = new TextureArrays(library);
+    this.switches = definition.switchedOn(new Set(), block.values);
     const textures = this.textures.with(definition.textures, block.given);
     const displacement = this.displacementWith({});
     this.id = library.ids.take();
@@ -165,8 +171,9 @@ export class AddedMaterial implements Material, TextureUser, Uploads {
       : this.instanceDisplacement;
     const changesAlpha = this.isAsLoaded && ALPHA_PARAMETERS.some((name) => given[name] !== undefined);
     if (changesAlpha) this.isAsLoaded = false;
-    if (changesAlpha || textures !== this.textures.bound) {
-      this.publish(this.variants(), textures);
+    const switches = definition.switchedOn(this.switches, values);
+    if (changesAlpha || textures !== this.textures.bound || switches !== this.switches) {
+      this.publish(this.variants(), textures, switches);
       this.textures.become(textures);
     }
     this.block.write(values);
@@ -181,7 +188,7 @@ export class AddedMaterial implements Material, TextureUser, Uploads {
     optionKeys.check(given, 'setOptions()');
     const options = { ...this.block.options, ...givenOptions(given) };
     if (options.alphaMode !== this.block.options.alphaMode) this.isAsLoaded = false;
-    this.publish(this.variants(), this.textures.bound, options);
+    this.publish(this.variants(), this.textures.bound, this.switches, options);
     this.block.options = options;
     this.revision++;
     this.block.floats[ALPHA_CUTOFF_WORD] = options.alphaCutoff;
@@ -201,6 +208,8 @@ export class AddedMaterial implements Material, TextureUser, Uploads {
       );
     const names = Object.keys(values);
     if (names.length === 0) return;
+    const switches = definition.switchedOn(this.switches, values);
+    if (switches !== this.switches) this.publish(this.variants(), this.textures.bound, switches);
     let overrides = this.users.get(user)?.overrides;
     const displacement = definition.isDisplaced
       ? this.displacementWith({ ...overrides?.get(slot), ...values })
@@ -304,15 +313,25 @@ export class AddedMaterial implements Material, TextureUser, Uploads {
   private publish(
     variants: readonly Variant[],
     textures: TextureSet['bound'],
+    switches = this.switches,
     options = this.block.options,
   ): void {
-    const { library, definition, name: label } = this;
+    const { library, definition, arrays, name: label } = this;
     const { alphaMode, doubleSided, unlit } = options;
     const stored = { ...this.stored, size: this.block.words.byteLength };
     const made = new Owned();
+    let hasSucceeded = false;
     try {
       const bound = variants.map(({ overrides }) => {
-        const { program, group } = library.bind({ label, definition, stored, textures, overrides });
+        const { program, group } = library.bind({
+          label,
+          definition,
+          stored,
+          textures,
+          switches,
+          arrays,
+          overrides,
+        });
         return { program, group: made.keep(group) };
       });
       variants.forEach(({ id, overrides }, index) => {
@@ -329,8 +348,11 @@ export class AddedMaterial implements Material, TextureUser, Uploads {
         });
         made.handOver(bound[index].group);
       });
+      this.switches = switches;
+      hasSucceeded = true;
     } finally {
       made.release();
+      arrays.settle(hasSucceeded);
     }
   }
 
@@ -389,6 +411,7 @@ export class AddedMaterial implements Material, TextureUser, Uploads {
     library.forget(this);
     library.displacements.delete(this);
     this.dropId(this.id);
+    this.arrays.settle(true);
     this.textures.become(new Map());
     device.release(this.stored.buffer);
   }

@@ -1,6 +1,7 @@
 // A *program* is all that a material's shaders are written from, as plain data. The game thread makes one for each
 // definition and set of textures, so the other threads need not know the definition.
 import type { Source } from '../shaders/link.js';
+import type { TexturePlace } from '../shaders/textures.js';
 import type { MaterialVariant } from './api.js';
 import type { Field } from './parameters.js';
 
@@ -29,18 +30,21 @@ export const FRAGMENT_MEMBERS = {
   uv1: 'vec2f',
   color: 'vec4f',
   meshPosition: 'vec3f',
+  meshScale: 'f32',
   tint: 'vec3f',
   pixel: 'vec2f',
   isFront: 'bool',
 } as const;
 
-/** In a material's group. Each texture that follows has its sampler after it. */
+/** In a material's group. Its textures and samplers follow. */
 export const MaterialBinding = { stored: 0, alpha: 1, overrides: 2, textures: 3 } as const;
 
 export interface ProgramTexture {
   readonly name: string;
-  readonly binding: number;
-  readonly isBound: boolean;
+  /** Whether the material's code names its bindings. */
+  readonly isPinned: boolean;
+  /** Absent if it is not bound. */
+  readonly place?: TexturePlace | undefined;
 }
 
 export interface Program {
@@ -56,6 +60,8 @@ export interface Program {
   readonly wgsl: readonly Source[];
   readonly vertex: readonly Source[];
   readonly surface: Readonly<Record<MaterialVariant['shading'], readonly Source[]>>;
+  /** The names of those that its shading has. */
+  readonly lobes: readonly string[];
   /** None or one. */
   readonly shade: readonly Source[];
 }

@@ -1,78 +1,75 @@
-// glTF's metallic-roughness material. It uses nothing that a user's material cannot.
+// glTF's metallic-roughness material, with its lobes. It uses nothing that a user's material cannot.
 import { t } from '../../core.js';
 import type { MaterialVariant } from './api.js';
 import { defineMaterial } from './define.js';
+import { LOBES, type LobeParameters } from './lobes/index.js';
+import type { Lobe } from './lobes/lobe.js';
+import { BASE_MAPS, type MapName, MapReader, mapParameters, uvSetSwitches } from './maps.js';
 
-export const MAPS = [
-  'baseColorMap',
-  'metallicRoughnessMap',
-  'normalMap',
-  'occlusionMap',
-  'emissiveMap',
-] as const;
-export type MapName = (typeof MAPS)[number];
-
-type MapParameters = Record<MapName, typeof t.texture> &
-  Record<`${MapName}Transform`, typeof t.mat3> &
-  Record<`${MapName}UvSet`, typeof t.u32>;
-
-const mapParameters = Object.fromEntries(
-  MAPS.flatMap((map) => [
-    [map, t.texture],
-    [`${map}Transform`, t.mat3],
-    [`${map}UvSet`, t.u32],
-  ]),
-) as MapParameters;
-
-const parameters = {
+const baseParameters = {
   baseColor: t.vec4,
   metallic: t.f32,
   roughness: t.f32,
   emissive: t.vec3,
+  emissiveStrength: t.f32,
   normalScale: t.f32,
   occlusionStrength: t.f32,
   isSpecularGlossiness: t.bool,
   specular: t.vec3,
-  ...mapParameters,
+  ...mapParameters(...BASE_MAPS),
 };
 
 /** The parameters of `standardMaterial`. */
-export type StandardParameters = typeof parameters;
+export type StandardParameters = typeof baseParameters & LobeParameters;
 
-const when = (condition: boolean | undefined, code: string): string => (condition ? code : '');
+const parameters: StandardParameters = Object.assign(
+  {},
+  baseParameters,
+  ...LOBES.map((lobe) => lobe.parameters),
+);
 
-const uvOf = (map: MapName): string =>
-  `(parameters.${map}Transform * vec3f(select(in.uv0, in.uv1, parameters.${map}UvSet == 1u), 1.0)).xy`;
+export const MAPS = Object.keys(parameters).filter(
+  (name) => parameters[name as MapName] === t.texture,
+) as readonly MapName[];
 
-const sample = (map: MapName): string => `sample${map[0].toUpperCase()}${map.slice(1)}(${uvOf(map)})`;
+const switchesOf = ({ name, alsoOnWith = [] }: Lobe): string[] => [name, ...alsoOnWith];
+
+/** A lobe is off while these parameters have their defaults. */
+function lobeSwitches(lobe: Lobe) {
+  const values = switchesOf(lobe).filter((name) => lobe.parameters[name] !== t.texture);
+  return values.map((name) => {
+    const [neutral = 0] = [lobe.defaults?.[name]].flat();
+    return [name, (value: number | number[]) => [value].flat().some((number) => number !== neutral)];
+  });
+}
+
+const specularGlossinessWgsl = /* wgsl */ `
+  if (parameters.isSpecularGlossiness) {
+    surface.reflectance = parameters.specular * factors.rgb;
+    surface.baseColor *= 1.0 - max(surface.reflectance.r, max(surface.reflectance.g, surface.reflectance.b));
+    surface.metallic = 0.0;
+    surface.roughness = 1.0 - (1.0 - parameters.roughness) * factors.a;
+  }`;
 
 function surfaceWgsl({ has, shading }: MaterialVariant<StandardParameters>): string {
+  const maps = new MapReader(has);
   const color = /* wgsl */ `
-  let base = parameters.baseColor ${when(has.baseColorMap, `* ${sample('baseColorMap')}`)};
+  let base = parameters.baseColor * ${maps.sample('baseColorMap')};
   surface.baseColor *= base.rgb;
   surface.alpha *= base.a;`;
   if (shading === 'color') return color;
   const emissive = /* wgsl */ `
-  surface.emissive = parameters.emissive ${when(has.emissiveMap, `* ${sample('emissiveMap')}.rgb`)};`;
+  surface.emissive = parameters.emissive * parameters.emissiveStrength * ${maps.sample('emissiveMap')}.rgb;`;
   if (shading === 'unlit') return color + emissive;
+  const lobes = LOBES.filter((lobe) => switchesOf(lobe).some((name) => maps.has[name]));
   return /* wgsl */ `${color}${emissive}
-  let factors = ${has.metallicRoughnessMap ? sample('metallicRoughnessMap') : 'vec4f(1.0)'};
+  let factors = ${maps.sample('metallicRoughnessMap')};
   surface.metallic = parameters.metallic * factors.b;
   surface.roughness = parameters.roughness * factors.g;
-  if (parameters.isSpecularGlossiness) {
-    let specular = parameters.specular * factors.rgb;
-    surface.baseColor *= 1.0 - max(specular.r, max(specular.g, specular.b));
-    surface.reflectance = specular;
-    surface.metallic = 0.0;
-    surface.roughness = 1.0 - (1.0 - parameters.roughness) * factors.a;
-  }
-  ${when(has.occlusionMap, `surface.occlusion = mix(1.0, ${sample('occlusionMap')}.r, parameters.occlusionStrength);`)}
-  ${when(
-    has.normalMap,
-    `let uv = ${uvOf('normalMap')};
-  let bump = sampleNormalMap(uv).xyz * 2.0 - 1.0;
-  surface.normal = mappedNormal(in, uv, vec3f(bump.xy * parameters.normalScale, max(bump.z, 1e-3)));`,
-  )}`;
+  ${has.isSpecularGlossiness ? specularGlossinessWgsl : ''}
+  ${has.occlusionMap ? `surface.occlusion = mix(1.0, ${maps.sample('occlusionMap')}.r, parameters.occlusionStrength);` : ''}
+  ${has.normalMap ? `surface.normal = ${maps.normal('normalMap', 'normalScale')};` : ''}
+  ${lobes.map((lobe) => lobe.surface(maps)).join('')}`;
 }
 
 /**
@@ -80,10 +77,19 @@ function surfaceWgsl({ has, shading }: MaterialVariant<StandardParameters>): str
  *
  * @example
  * const gold = scene.addMaterial(standardMaterial, { baseColor: [1, 0.77, 0.34, 1], metallic: 1, roughness: 0.3 });
+ * const glass = scene.addMaterial(standardMaterial, { transmission: 1, roughness: 0, thickness: 0.2 });
  */
 export const standardMaterial = defineMaterial({
   name: 'Standard',
   parameters,
-  defaults: { baseColor: [1, 1, 1, 1], roughness: 0.5, normalScale: 1, occlusionStrength: 1 },
+  defaults: Object.assign(
+    { baseColor: [1, 1, 1, 1], roughness: 0.5, emissiveStrength: 1, normalScale: 1, occlusionStrength: 1 },
+    ...LOBES.map((lobe) => lobe.defaults),
+  ),
+  switches: {
+    isSpecularGlossiness: Boolean,
+    ...uvSetSwitches(MAPS),
+    ...Object.fromEntries(LOBES.flatMap(lobeSwitches)),
+  },
   surface: surfaceWgsl,
 });

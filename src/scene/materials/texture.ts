@@ -12,6 +12,7 @@ import { checkCount, refuse, stale } from '../game/checks.js';
 import type { Picture } from '../picture-api.js';
 import type { Texture, TextureOptions } from './api.js';
 import { chooseFormat } from './block-formats.js';
+import { withMips } from './mips.js';
 
 const ADDRESS_MODES = ['repeat', 'mirror-repeat', 'clamp-to-edge'] as const;
 const FILTERS = ['nearest', 'linear'] as const;
@@ -55,7 +56,9 @@ export function uploadImage(
   rgbaFormat: TextureFormat,
   needsNoMips = false,
 ): TextureHandle {
-  const [format, contents] = contentsOf(image, rgbaFormat, needsNoMips);
+  const [format, given] = contentsOf(image, rgbaFormat, needsNoMips);
+  const makesMips = format === formatOf(false) && !Array.isArray(given) && device.info.type === 'software';
+  const contents = makesMips ? withMips(given, image.width, image.height) : given;
   return device.createTexture({
     label,
     size: [image.width, image.height],
@@ -145,6 +148,15 @@ export class AddedTexture implements Texture {
 
   get height(): number {
     return this.image.height;
+  }
+
+  /** Whether it has an image that only `update` changes. */
+  get isUploaded(): boolean {
+    return this.format !== undefined;
+  }
+
+  get isSrgb(): boolean {
+    return this.format === formatOf(true);
   }
 
   update(image: Picture): void {

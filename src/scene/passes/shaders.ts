@@ -3,9 +3,10 @@ import { quote } from '../../core.js';
 import type { Field } from '../materials/parameters.js';
 import { linkModule, wordsIn } from '../shaders/link.js';
 import { loadWgsl, parametersWgsl, storedWgsl, storedWord } from '../shaders/parameters.js';
-import { fullScreenWgsl, srgbWgsl } from '../shaders/screen.js';
+import { fullScreenWgsl } from '../shaders/screen.js';
 import { ViewStruct } from '../shaders/structs.js';
 import { namesBindings, textureWgsl } from '../shaders/textures.js';
+import { srgbWgsl } from '../shaders/tone-mapping.js';
 
 /** Each texture from `textures` on has its sampler after it. */
 export const DrawBinding = { stored: 0, view: 1, depth: 2, textures: 3 } as const;
@@ -92,7 +93,12 @@ struct Varyings { @builtin(position) clip: vec4f, @location(0) uv: vec2f }
     srgbWgsl,
     ...textures.flatMap(({ name }) => {
       const binding = bound.find((texture) => texture.name === name)?.binding;
-      return textureWgsl(name, 'fragment', binding === undefined ? undefined : { group: 0, binding });
+      return textureWgsl(
+        name,
+        'fragment',
+        0,
+        binding === undefined ? undefined : { texture: binding, sampler: binding + 1 },
+      );
     }),
   ];
   const usesDepth = DEPTH_FUNCTIONS.some((name) => used.has(name));

@@ -17,10 +17,11 @@ import { FrameBinding, FrameStruct, ViewStruct } from '../shaders/structs.js';
 import type { Rows } from '../skeletal/rows.js';
 import { Batches } from './batches.js';
 import type { PassList } from './draw-lists.js';
-import { meshArgsOf, type PassArgs, recordPass, scenePass } from './draws.js';
+import { hasGlass, meshArgsOf, type PassArgs, recordPass, scenePass } from './draws.js';
 import { DEFAULT_ATTRIBUTES, type SharedLayouts } from './layouts.js';
-import { Pipelines } from './pipelines.js';
+import { Mode, Pipelines } from './pipelines.js';
 import { RowSlots } from './row-slots.js';
+import { ScreenPasses } from './screen-passes.js';
 
 /** With fewer draws than this, recording a pass takes less time than handing it to a worker. */
 export const DRAWS_WORTH_A_TASK = 64;
@@ -32,19 +33,29 @@ export const createFrameBuffer = (): BufferHandle =>
     usage: BufferUsage.UNIFORM | BufferUsage.COPY_DST,
   });
 
+/** What a lit pass reads besides its shadows. */
+interface Surroundings {
+  readonly lights?: readonly BindGroupEntry<BufferHandle, GraphTexture>[];
+  readonly image?: { readonly atlas: GraphTexture; readonly sampler: SamplerHandle } | undefined;
+  readonly backdrop?: GraphTexture | undefined;
+}
+
 export class Drawing {
   readonly owned = new Owned();
   readonly pipelines: Pipelines;
   readonly contact: ContactPipelines;
+  readonly screen: ScreenPasses;
   readonly batches: Batches;
   readonly rowSlots = new RowSlots();
   private readonly defaults: BufferHandle;
   private readonly shadowSampler: SamplerHandle;
+  private backdropSampler: SamplerHandle | undefined;
 
   constructor(layouts: SharedLayouts, materials: MaterialProxies) {
     const { owned } = this;
     this.pipelines = new Pipelines(layouts, owned);
     this.contact = new ContactPipelines(this.pipelines, owned);
+    this.screen = new ScreenPasses(this.pipelines, owned);
     this.batches = new Batches(this.pipelines, materials);
     this.defaults = owned.keep(
       device.createBuffer({
@@ -112,6 +123,10 @@ export class Drawing {
     return meshArgsOf(list, this.batches, this.pipelines, mode, this.defaults);
   }
 
+  hasGlass(list: PassList): boolean {
+    return hasGlass(list, this.batches, this.pipelines);
+  }
+
   /** The caller owns it. */
   createFrameGroup(uniforms: BufferHandle): BindGroupHandle {
     return device.createBindGroup({
@@ -121,23 +136,38 @@ export class Drawing {
     });
   }
 
-  /** The same for one run of a graph, and for the lit view with its shadow map and its `own` entries. */
+  /** The same for one run of a graph, and for the lit view with its shadow map. */
   frameGroup(
     resources: PassResources,
     uniforms: BufferHandle,
     shadowMap?: GraphTexture,
-    own: readonly BindGroupEntry<BufferHandle, GraphTexture>[] = [],
+    { lights = [], image, backdrop }: Surroundings = {},
   ): BindGroupHandle {
-    const { frameLayout, litFrameLayout } = this.pipelines;
+    const { pipelines } = this;
     const entries: BindGroupEntry<BufferHandle, GraphTexture>[] = this.frameEntries(uniforms);
     if (shadowMap) {
       entries.push(
         { binding: FrameBinding.shadowMap, texture: shadowMap },
         { binding: FrameBinding.shadowSampler, sampler: this.shadowSampler },
-        ...own,
+        ...lights,
       );
     }
-    return resources.bindGroup({ layout: shadowMap ? litFrameLayout : frameLayout, entries });
+    if (image) {
+      entries.push(
+        { binding: FrameBinding.environment, texture: image.atlas },
+        { binding: FrameBinding.environment + 1, sampler: image.sampler },
+      );
+    }
+    if (backdrop) {
+      const filters = { minFilter: 'linear', magFilter: 'linear', mipmapFilter: 'linear' } as const;
+      this.backdropSampler ??= this.owned.keep(device.createSampler({ label: 'backdrop', ...filters }));
+      entries.push(
+        { binding: FrameBinding.backdrop, texture: backdrop },
+        { binding: FrameBinding.backdropSampler, sampler: this.backdropSampler },
+      );
+    }
+    const mode = (shadowMap ? Mode.lit : 0) | (image ? Mode.image : 0) | (backdrop ? Mode.backdrop : 0);
+    return resources.bindGroup({ layout: pipelines.frameLayoutFor(mode), entries });
   }
 
   /** The same for one of several copies of the uniforms in a buffer. */

@@ -19,7 +19,7 @@ import type { PassList } from './draw-lists.js';
 import { Group, VertexBinding } from './layouts.js';
 import { Mode, type Pipelines } from './pipelines.js';
 
-/** For each state and winding, a pass has two pipelines: for back faces that are drawn first, or 0, and for the rest. */
+/** For each state and winding, a pass has two pipelines: for back faces that are drawn first, or 0, and for the rest. A state that it leaves out has neither. */
 const pipelinesAt = (state: number, key: number): number => (state * 2 + (key & 1)) * 2;
 
 const meshArgs = {
@@ -74,11 +74,11 @@ function drawRange(
   for (let at = begin * Draw.length, bound = -1; at < end * Draw.length; at += Draw.length) {
     const key = draws[at + Draw.key];
     const batch = (key >> 1) * Batch.length;
+    const pair = pipelinesAt(batches[batch + Batch.state], key);
     // WebGPU warns of an empty draw.
-    if (batches[batch + Batch.indexCount] === 0) continue;
+    if (batches[batch + Batch.indexCount] === 0 || pipelines[pair + 1] === 0) continue;
     if (batch !== bound) bindBatch(pass, batches, batch, bound);
     bound = batch;
-    const pair = pipelinesAt(batches[batch + Batch.state], key);
     for (let side = pipelines[pair] === 0 ? 1 : 0; side < 2; side++) {
       pass.setPipeline(pipelines[pair + side] as RenderPipelineHandle);
       pass.drawIndexed(
@@ -105,11 +105,14 @@ export function drawMeshes(pass: Encoder, frame: BindGroupHandle, meshes: Meshes
   else pass.drawParallel(drawLoop, meshes.count, { frame, meshes });
 }
 
-/** They are drawn in this order. */
+const floorArgs = { pipeline: t.renderPipeline, group: t.optional(t.bindGroup) };
+export type Floor = Output<typeof floorArgs>;
+
+/** They are drawn in this order. The floor's frame group has neither an environment nor a backdrop. */
 const passArgs = {
   frame: t.bindGroup,
   opaque: t.optional(meshesType),
-  floor: t.optional(t.struct({ pipeline: t.renderPipeline, group: t.optional(t.bindGroup) })),
+  floor: t.optional(t.struct({ ...floorArgs, frame: t.bindGroup })),
   blended: t.optional(meshesType),
 };
 export type PassArgs = Partial<Output<typeof passArgs>> & { readonly frame: BindGroupHandle };
@@ -118,7 +121,7 @@ export function recordPass(pass: Encoder, { frame, opaque, floor, blended }: Pas
   drawMeshes(pass, frame, opaque);
   if (floor !== undefined) {
     pass.setPipeline(floor.pipeline);
-    pass.setBindGroup(Group.frame, frame);
+    pass.setBindGroup(Group.frame, floor.frame);
     if (floor.group !== undefined) pass.setBindGroup(Group.material, floor.group);
     pass.draw(4);
   }
@@ -131,6 +134,13 @@ export const scenePass = definePassTask({
   args: passArgs,
   run: recordPass,
 });
+
+export function hasGlass({ drawCount, draws }: PassList, { batches }: Batches, made: Pipelines): boolean {
+  for (let at = 0; made.hasGlass && at < drawCount * Draw.length; at += Draw.length)
+    if (made.isGlass(batches.words[(draws.words[at + Draw.key] >> 1) * Batch.length + Batch.state]))
+      return true;
+  return false;
+}
 
 /** What a worker needs to record a list's draws. It makes the pipelines that they are the first to use. */
 export function meshArgsOf(
@@ -147,7 +157,7 @@ export function meshArgsOf(
     const key = draws.words[at + Draw.key];
     const state = batches.words[(key >> 1) * Batch.length + Batch.state];
     const pair = pipelinesAt(state, key);
-    if (pipelines[pair + 1] !== 0) continue;
+    if (pipelines[pair + 1] !== 0 || !made.isDrawn(state, passMode)) continue;
     // The shadow pass draws both sides alike.
     const mode = key & 1 && !(passMode & Mode.shadow) ? passMode | Mode.mirrored : passMode;
     if (mode & Mode.blended && made.drawsTwice(state))

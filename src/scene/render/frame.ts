@@ -1,5 +1,7 @@
 // Everything about one view's picture but the scene's contents. The game thread sends it whole with each frame.
 import { type TextureHandle, t } from '../../core.js';
+import type { EnvironmentTextures } from '../environment/texture.js';
+import type { ToneMapping } from '../picture-api.js';
 import type { PunctualLight } from './proxies.js';
 
 export interface CameraFrame {
@@ -36,6 +38,17 @@ export interface Frame {
   readonly horizon: ArrayLike<number>;
   /** The fourth number is the brightness of the studio's lamps. */
   readonly ground: ArrayLike<number>;
+  /** Without them, the environment is the studio. */
+  readonly environmentTextures?: EnvironmentTextures | undefined;
+  readonly imageScale: number;
+  /** In radians. */
+  readonly environmentRotation: number;
+  /** The brightness of the light at the camera, which only the default studio has. */
+  readonly studioFill: number;
+  readonly exposure: number;
+  readonly toneMapping: ToneMapping;
+  /** Whether the background is the environment, and not the colours below. */
+  readonly showsEnvironment: boolean;
   readonly backgroundTop: ArrayLike<number>;
   readonly backgroundBottom: ArrayLike<number>;
   readonly floor?: number | undefined;
@@ -71,6 +84,13 @@ export const frameType = t.struct({
   sky: t.vec3,
   horizon: t.vec3,
   ground: t.vec4,
+  environmentTextures: t.optional(t.struct({ atlas: t.texture, sampler: t.sampler, background: t.texture })),
+  imageScale: t.f32,
+  environmentRotation: t.f64,
+  studioFill: t.f32,
+  exposure: t.f32,
+  toneMapping: t.enum('neutral', 'aces', 'agx', 'none'),
+  showsEnvironment: t.bool,
   backgroundTop: t.vec4,
   backgroundBottom: t.vec4,
   floor: t.optional(t.f64),

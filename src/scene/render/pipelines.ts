@@ -13,11 +13,11 @@ import { memoize } from '../../model/index.js';
 import type { Owned } from '../owned.js';
 import { createShader } from '../shaders/load.js';
 import { DEFORMS, type Deform, fragmentWgsl, type MeshVariant, vertexWgsl } from '../shaders/mesh.js';
-import { outputShaders } from '../shaders/screen.js';
 import { FrameBinding } from '../shaders/structs.js';
+import { textureEntries } from '../shaders/textures.js';
 import type { Frame } from './frame.js';
 import { createBufferLayout, type SharedLayouts, vertexLayouts } from './layouts.js';
-import { drawsTwice, type MeshKind } from './proxies.js';
+import { drawsTwice, isGlass, type MeshKind } from './proxies.js';
 
 export const DEPTH_FORMAT = 'depth32float';
 export const SHADOW_FORMAT = 'depth32float';
@@ -40,7 +40,11 @@ export const Mode = {
   /** A blended mesh with two sides is drawn twice, its back faces first. */
   backFaces: 64,
   pick: 128,
-  count: 1 << 12,
+  /** The environment is an image. */
+  image: 1 << 12,
+  /** The pass has the picture that glass shows. */
+  backdrop: 1 << 13,
+  count: 1 << 14,
 } as const;
 
 /** The first bit of `LightFeature` is 8 in a mode, and the other four are from 256 up. */
@@ -68,17 +72,26 @@ function variantOf(mesh: MeshKind, deform: Deform, mode: number): MeshVariant {
     isMasked: mesh.alphaMode !== 'opaque' && !(mode & Mode.blended),
     deform,
     lighting: lightingOfMode(mode),
+    hasImage: (mode & Mode.image) !== 0,
   };
 }
 
+const { VERTEX, FRAGMENT, COMPUTE } = ShaderStage;
+
+const FRAME_ENTRIES = [
+  { binding: FrameBinding.frame, visibility: VERTEX | FRAGMENT, buffer: {} },
+  { binding: FrameBinding.rowSlots, visibility: VERTEX, buffer: { type: 'read-only-storage' } },
+  { binding: FrameBinding.view, visibility: VERTEX | FRAGMENT, buffer: {} },
+] as const;
+
 export class Pipelines {
-  /** The frame's uniforms alone, and with the shadow map. */
+  /** The frame's uniforms alone. */
   readonly frameLayout: BindGroupLayoutHandle;
-  readonly litFrameLayout: BindGroupLayoutHandle;
-  readonly sceneColorLayout: BindGroupLayoutHandle;
   readonly gatherLayout: BindGroupLayoutHandle;
   /** Whether any mesh has had a material other than the standard one. */
   hasUsersCode = false;
+  /** Whether any has let light through. */
+  hasGlass = false;
 
   private readonly layouts: SharedLayouts;
   private readonly owned: Owned;
@@ -93,30 +106,8 @@ export class Pipelines {
   constructor(layouts: SharedLayouts, owned: Owned) {
     this.layouts = layouts;
     this.owned = owned;
-    const { VERTEX, FRAGMENT, COMPUTE } = ShaderStage;
-    const entries = [
-      { binding: FrameBinding.frame, visibility: VERTEX | FRAGMENT, buffer: {} },
-      { binding: FrameBinding.rowSlots, visibility: VERTEX, buffer: { type: 'read-only-storage' } },
-      { binding: FrameBinding.view, visibility: VERTEX | FRAGMENT, buffer: {} },
-    ] as const;
-    this.frameLayout = owned.keep(device.createBindGroupLayout({ label: 'scene frame', entries }));
-    this.litFrameLayout = owned.keep(
-      device.createBindGroupLayout({
-        label: 'scene lit frame',
-        entries: [
-          ...entries,
-          { binding: FrameBinding.shadowMap, visibility: FRAGMENT, texture: { sampleType: 'depth' } },
-          { binding: FrameBinding.shadowSampler, visibility: FRAGMENT, sampler: { type: 'comparison' } },
-          { binding: FrameBinding.lights, visibility: FRAGMENT, buffer: { type: 'read-only-storage' } },
-          { binding: FrameBinding.clusters, visibility: FRAGMENT, buffer: { type: 'read-only-storage' } },
-        ],
-      }),
-    );
-    this.sceneColorLayout = owned.keep(
-      device.createBindGroupLayout({
-        label: 'scene color',
-        entries: [{ binding: 0, visibility: FRAGMENT, texture: {} }],
-      }),
+    this.frameLayout = owned.keep(
+      device.createBindGroupLayout({ label: 'scene frame', entries: FRAME_ENTRIES }),
     );
     this.gatherLayout = owned.keep(
       createBufferLayout('scene gather', COMPUTE, 'uniform', 'read', 'read', 'write'),
@@ -130,6 +121,7 @@ export class Pipelines {
     if (known === undefined) {
       known = { ...kind, id: this.kinds.length };
       this.hasUsersCode ||= program.code.isOptional;
+      this.hasGlass ||= isGlass(known);
       this.kinds.push(known);
       this.kindsByKey.set(key, known);
     }
@@ -149,6 +141,20 @@ export class Pipelines {
     return drawsTwice(this.kinds[Math.floor(state / DEFORMS.length)]);
   }
 
+  isGlass(state: number): boolean {
+    return isGlass(this.kinds[Math.floor(state / DEFORMS.length)]);
+  }
+
+  /** Glass waits for the backdrop, and by then all else that is opaque has been drawn. */
+  isDrawn(state: number, mode: number): boolean {
+    if (!(mode & Mode.lit)) return true;
+    return mode & Mode.backdrop ? (mode & Mode.blended) !== 0 || this.isGlass(state) : !this.isGlass(state);
+  }
+
+  frameLayoutFor(mode: number): BindGroupLayoutHandle {
+    return mode & Mode.lit ? this.litFrameLayouts(mode & (Mode.image | Mode.backdrop)) : this.frameLayout;
+  }
+
   forState(state: number, mode: number): RenderPipelineHandle {
     const key = state * Mode.count + mode;
     let pipeline = this.meshPipelines.get(key);
@@ -166,7 +172,7 @@ export class Pipelines {
     made[samples] ??= this.owned.keep(
       device.createRenderPipeline({
         label: 'floor',
-        layout: own ? [this.litFrameLayout, own] : [this.litFrameLayout],
+        layout: [this.frameLayoutFor(Mode.lit), ...(own ? [own] : [])],
         vertex: this.stage('floor', wgsl, 'vertex'),
         fragment: { ...this.stage('floor', wgsl, 'fragment'), targets: [targetOf(Mode.lit | Mode.blended)] },
         primitive: { topology: 'triangle-strip', cullMode: 'back' },
@@ -188,10 +194,6 @@ export class Pipelines {
     return pipeline;
   }
 
-  forOutput(view: Frame['view'], format: TextureFormat): RenderPipelineHandle {
-    return this.outputs(view)(format);
-  }
-
   /** Our shaders name their entry points after the stage. */
   stage(label: string, wgsl: string, stage: 'vertex' | 'fragment' | 'compute') {
     let module = this.shaders.get(wgsl);
@@ -202,19 +204,18 @@ export class Pipelines {
     return { module, entryPoint: `${stage}Main` };
   }
 
-  private readonly outputs = memoize((view: Frame['view']) =>
-    memoize((format: TextureFormat) => {
-      const label = `${view} output`;
-      return this.owned.keep(
-        device.createRenderPipeline({
-          label,
-          layout: [this.frameLayout, this.sceneColorLayout],
-          vertex: this.stage(label, outputShaders[view], 'vertex'),
-          fragment: { ...this.stage(label, outputShaders[view], 'fragment'), targets: [{ format }] },
-        }),
-      );
-    }),
-  );
+  private readonly litFrameLayouts = memoize((mode: number) => {
+    const entries = [
+      ...FRAME_ENTRIES,
+      { binding: FrameBinding.shadowMap, visibility: FRAGMENT, texture: { sampleType: 'depth' } },
+      { binding: FrameBinding.shadowSampler, visibility: FRAGMENT, sampler: { type: 'comparison' } },
+      { binding: FrameBinding.lights, visibility: FRAGMENT, buffer: { type: 'read-only-storage' } },
+      { binding: FrameBinding.clusters, visibility: FRAGMENT, buffer: { type: 'read-only-storage' } },
+      ...(mode & Mode.image ? textureEntries(FrameBinding.environment, FRAGMENT) : []),
+      ...(mode & Mode.backdrop ? textureEntries(FrameBinding.backdrop, FRAGMENT) : []),
+    ] as const;
+    return this.owned.keep(device.createBindGroupLayout({ label: 'scene lit frame', entries }));
+  });
 
   private createForMesh(mesh: MeshKind, deform: Deform, mode: number): RenderPipelineHandle {
     const { code, layout: materialLayout } = mesh.program;
@@ -223,7 +224,7 @@ export class Pipelines {
     const fragment = fragmentWgsl(code, variant);
     const isShadow = (mode & Mode.shadow) !== 0;
     const isBlended = (mode & Mode.blended) !== 0;
-    const layout = [mode & Mode.lit ? this.litFrameLayout : this.frameLayout, materialLayout];
+    const layout = [this.frameLayoutFor(mode), materialLayout];
     return device.createRenderPipeline({
       label,
       optional: code.isOptional,

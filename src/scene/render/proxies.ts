@@ -67,6 +67,10 @@ export interface MeshKind extends Pick<Mesh, 'alphaMode' | 'topology' | 'attribu
 export const drawsTwice = ({ doubleSided, topology }: MeshKind): boolean =>
   doubleSided && topology === 'triangle-list';
 
+/** Such a mesh shows the backdrop. */
+export const isGlass = ({ isLit, program }: MeshKind): boolean =>
+  isLit && program.code.lobes.includes('transmission');
+
 export interface ProxyMesh extends Mesh {
   /** Its material when the batches were last built, and its kind with that. */
   drawn: { readonly material: MaterialProxy; readonly kind: MeshKind } | undefined;

@@ -3,6 +3,7 @@
 import { mat4d, vec3d } from 'wgpu-matrix';
 import { FrameStruct, ViewStruct } from '../shaders/structs.js';
 import type { Frame } from './frame.js';
+import { writeLook } from './look.js';
 import type { Visibility } from './visibility.js';
 
 const { at } = FrameStruct;
@@ -27,16 +28,10 @@ export class FrameUniforms {
     this.writeCamera(frame, visibility);
     values.set(frame.sunDirection, at.sunDirection);
     values.set(frame.sunColor, at.sunColor);
-    values.set(frame.sky, at.sky);
-    values.set(frame.horizon, at.horizon);
-    values.set(frame.ground, at.ground);
+    writeLook(values, frame);
     if (frame.fogFar < Infinity) {
       values[at.fogAndLights] = this.unit / (frame.fogFar - frame.fogNear);
       values[at.fogAndLights + 1] = -frame.fogNear / (frame.fogFar - frame.fogNear);
-    }
-    values.set(frame.backgroundTop, at.background);
-    for (let i = 0; i < 4; i++) {
-      values[at.backgroundStep + i] = (frame.backgroundBottom[i] - frame.backgroundTop[i]) / frame.height;
     }
   }
 

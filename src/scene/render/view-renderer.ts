@@ -1,12 +1,5 @@
 // Draws one view: its shadow map, its base pass and its finished picture, with the user's passes between them.
-import {
-  type BindGroupHandle,
-  type BufferHandle,
-  device,
-  type TextureFormat,
-  type TextureHandle,
-  TextureUsage,
-} from '../../core.js';
+import { type BindGroupHandle, type BufferHandle, device, type TextureHandle } from '../../core.js';
 import type { GraphBuilder, GraphTexture, PassResources } from '../../render-graph/index.js';
 import { ContactShadow } from '../lights/contact-shadow.js';
 import { writeHardFloor, writeSoftFloor } from '../lights/floor.js';
@@ -20,25 +13,15 @@ import { PassProxies } from '../passes/proxies.js';
 import { hardFloorShaders } from '../shaders/floor.js';
 import { LightFeature } from '../shaders/lights.js';
 import type { Rows } from '../skeletal/rows.js';
+import { addBasePasses, type DrawnScene, READABLE } from './base-passes.js';
 import { addInset, addTextureCopy, addUnpremultiply } from './compose.js';
 import { createFrameBuffer, type Drawing } from './drawing.js';
-import type { PassArgs } from './draws.js';
+import type { Floor } from './draws.js';
 import type { Frame, PlacedLight, ViewRequest } from './frame.js';
-import { Group } from './layouts.js';
-import {
-  colorFormatOf,
-  DEPTH_FORMAT,
-  LIGHT_FORMAT,
-  Mode,
-  modeOfLighting,
-  PICTURE_FORMAT,
-} from './pipelines.js';
+import { writeBackgroundLight } from './look.js';
+import { LIGHT_FORMAT, Mode, modeOfLighting, PICTURE_FORMAT } from './pipelines.js';
 import { FrameUniforms } from './uniforms.js';
 import { ViewLists } from './view-lists.js';
-
-const { RENDER_ATTACHMENT, TEXTURE_BINDING, COPY_SRC } = TextureUsage;
-const READABLE = RENDER_ATTACHMENT | TEXTURE_BINDING | COPY_SRC;
-const CLEAR = [0, 0, 0, 0] as const;
 
 /** Another view, drawn already, that is shown over a part of this one. */
 export interface Inset {
@@ -106,10 +89,11 @@ export class ViewRenderer {
     if (hasPasses) this.addOwn(builder, 'beforeScene', frame, undefined);
     const contactMap = this.contact.addPasses(builder, rows, request, lists, uniforms.values);
     const scene = this.addScene(builder, frame, contactMap);
-    if (hasPasses) this.addOwn(builder, 'beforeToneMapping', frame, scene);
+    if (hasPasses) this.addOwn(builder, 'beforeToneMapping', frame, scene.targets);
     if (insets.length > 0 || (hasPasses && (passes.has('afterToneMapping') || passes.has('overlay'))))
       this.addLayers(builder, frame, scene, insets, picture);
-    else this.addOutputPass(builder, frame, scene.color, picture, PICTURE_FORMAT);
+    else
+      drawing.screen.addOutput(builder, frame, () => this.frameGroup, scene.light, picture, PICTURE_FORMAT);
     if (texture !== undefined) addTextureCopy(builder, this.fullScreen, picture, texture);
   }
 
@@ -141,7 +125,7 @@ export class ViewRenderer {
   private addLayers(
     builder: GraphBuilder,
     frame: Frame,
-    scene: Targets,
+    scene: DrawnScene,
     insets: readonly Inset[],
     picture: GraphTexture,
   ): void {
@@ -154,8 +138,8 @@ export class ViewRenderer {
       ? picture
       : builder.createTexture({ label: 'layers', size, format, usage: READABLE });
     if (!isOpaque) this.uniforms.keepPremultiplied();
-    this.addOutputPass(builder, frame, scene.color, color, format);
-    const drawn: Targets = { ...scene, color, format, isOpaque };
+    this.drawing.screen.addOutput(builder, frame, () => this.frameGroup, scene.light, color, format);
+    const drawn: Targets = { ...scene.targets, color, format, isOpaque };
     this.addOwn(builder, 'afterToneMapping', frame, drawn);
     for (const { request, renderer } of insets)
       addInset(builder, fullScreen, renderer.picture as TextureHandle, request, color, format, frame);
@@ -197,105 +181,62 @@ export class ViewRenderer {
     return this.picture;
   }
 
-  /** Returns the scene's light, with one sample for each pixel, and its depth. */
-  private addScene(builder: GraphBuilder, frame: Frame, contactMap: GraphTexture | undefined): Targets {
-    const { drawing, passes } = this;
+  private addScene(builder: GraphBuilder, frame: Frame, contactMap: GraphTexture | undefined): DrawnScene {
+    const { drawing, passes, lists, uniforms } = this;
     const shadowMap =
       frame.view === 'lit'
-        ? this.shadows.addPass(builder, frame, this.uniforms, () => this.frameGroup)
+        ? this.shadows.addPass(builder, frame, uniforms, () => this.frameGroup)
         : undefined;
-    const size = [frame.width, frame.height] as const;
-    const sampleCount = frame.samples > 1 ? 4 : 1;
-    const format = colorFormatOf(frame.view);
-    const light = builder.createTexture({ label: 'scene color', size, format, usage: READABLE });
-    const depth = builder.createTexture({
-      label: 'scene depth',
-      size,
-      format: DEPTH_FORMAT,
-      usage: RENDER_ATTACHMENT | (passes.passes.size === 0 ? 0 : TEXTURE_BINDING),
-      sampleCount,
-    });
-    const color =
-      sampleCount > 1
-        ? builder.createTexture({
-            label: 'scene samples',
-            size,
-            format,
-            usage: RENDER_ATTACHMENT,
-            sampleCount,
-          })
-        : light;
-    const { opaque, blended } = this.lists;
-    const lighting = Mode.lit | modeOfLighting(this.lights.features | this.shadows.features);
-    const mode = (frame.view === 'lit' ? lighting : 0) | (sampleCount > 1 ? Mode.multisampled : 0);
-
-    const addBasePass = (label: string, isFirst: boolean, isLast: boolean): void => {
-      const resolveTarget = isLast && sampleCount > 1 ? light : undefined;
-      const pass = {
-        label,
-        reads: [shadowMap, contactMap].filter((map) => map !== undefined),
-        colorAttachments: [{ texture: color, clearValue: isFirst ? CLEAR : undefined, resolveTarget }],
-        depthStencilAttachment: { texture: depth, depthClearValue: isFirst ? 0 : undefined },
-      };
-      const drawCount = (isFirst ? opaque.drawCount : 0) + (isLast ? blended.drawCount : 0);
-      drawing.addPass(builder, pass, drawCount, (resources) => ({
-        frame: shadowMap
-          ? drawing.frameGroup(resources, this.buffer, shadowMap, this.lights.entries)
+    const samples = frame.samples > 1 ? 4 : 1;
+    const textures = shadowMap && frame.environmentTextures;
+    const image = textures && { atlas: builder.importTexture(textures.atlas), sampler: textures.sampler };
+    const lighting =
+      Mode.lit | modeOfLighting(this.lights.features | this.shadows.features) | (image ? Mode.image : 0);
+    const hasGlass =
+      frame.view === 'lit' && (drawing.hasGlass(lists.opaque) || drawing.hasGlass(lists.blended));
+    if (hasGlass) writeBackgroundLight(uniforms.values, frame);
+    return addBasePasses(builder, drawing, {
+      frame,
+      opaque: lists.opaque,
+      blended: lists.blended,
+      mode: (frame.view === 'lit' ? lighting : 0) | (samples > 1 ? Mode.multisampled : 0),
+      reads: [shadowMap, contactMap, image?.atlas].filter((map) => map !== undefined),
+      isRead: passes.passes.size > 0,
+      isChanged: passes.passes.size > 0 && passes.has('beforeToneMapping'),
+      hasGlass,
+      frameGroup: (resources, backdrop) =>
+        shadowMap
+          ? drawing.frameGroup(resources, this.buffer, shadowMap, {
+              lights: this.lights.entries,
+              image,
+              backdrop,
+            })
           : this.frameGroup,
-        opaque: isFirst ? drawing.meshesOf(opaque, mode) : undefined,
-        floor: isLast ? this.floorOf(resources, contactMap, sampleCount) : undefined,
-        blended: isLast ? drawing.meshesOf(blended, mode | Mode.blended) : undefined,
-      }));
-    };
-    const targetsOn = (texture: GraphTexture, samples: 1 | 4, resolved?: GraphTexture): Targets => ({
-      color: texture,
-      format,
-      samples,
-      depth,
-      depthSamples: sampleCount,
-      light: resolved,
+      floor: (resources) => {
+        const floor = this.floorOf(resources, contactMap, samples);
+        return (
+          floor && {
+            ...floor,
+            frame: drawing.frameGroup(resources, this.buffer, shadowMap, { lights: this.lights.entries }),
+          }
+        );
+      },
+      afterOpaque: uniforms.hasOnlyRows
+        ? undefined
+        : (targets) => this.addOwn(builder, 'afterOpaque', frame, targets),
+      addBackdrop: (opaque, blended) =>
+        drawing.screen.addBackdrop(builder, frame, () => this.frameGroup, opaque, blended),
     });
-    if (!this.uniforms.hasOnlyRows) {
-      addBasePass('Opaque', true, false);
-      this.addOwn(builder, 'afterOpaque', frame, targetsOn(color, sampleCount));
-      addBasePass('Blended', false, true);
-    } else {
-      // Blended geometry shares the pass, so that the samples and the depth never have to be stored.
-      addBasePass('Base', true, true);
-    }
-    return targetsOn(light, 1, light);
   }
 
   private floorOf(
     resources: PassResources,
     contactMap: GraphTexture | undefined,
     samples: 1 | 4,
-  ): PassArgs['floor'] {
+  ): Floor | undefined {
     if (contactMap) return this.contact.floorOf(resources, contactMap, samples);
     if (!this.hasHardFloor) return undefined;
     const wgsl = hardFloorShaders[this.shadows.features & LightFeature.cascades ? 'cascades' : 'oneMap'];
     return { pipeline: this.drawing.pipelines.forFloor(wgsl, samples), group: undefined };
-  }
-
-  private addOutputPass(
-    builder: GraphBuilder,
-    frame: Frame,
-    light: GraphTexture,
-    target: GraphTexture,
-    format: TextureFormat,
-  ): void {
-    const { drawing } = this;
-    builder.addRenderPass({
-      label: frame.view === 'lit' ? 'Tone mapping' : 'Background',
-      reads: [light],
-      colorAttachments: [{ texture: target, clearValue: CLEAR }],
-      record: (pass, resources) => {
-        const layout = drawing.pipelines.sceneColorLayout;
-        pass.setPipeline(drawing.pipelines.forOutput(frame.view, format));
-        pass.setBindGroup(Group.frame, this.frameGroup);
-        pass.setBindGroup(1, resources.bindGroup({ layout, entries: [{ binding: 0, texture: light }] }));
-        pass.draw(3);
-      },
-    });
   }
 }

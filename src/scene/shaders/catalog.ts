@@ -4,23 +4,26 @@ import { particlesWgsl } from '../built-in/particles/shaders.js';
 import { surfaceShaders } from '../components/surface-shaders.js';
 import type { DefinedMaterial } from '../materials/define.js';
 import { makeProgram } from '../materials/make-program.js';
-import { MAPS, type MapName, standardMaterial } from '../materials/standard.js';
+import { BASE_MAPS, type MapName } from '../materials/maps.js';
+import { standardMaterial } from '../materials/standard.js';
+import type { ToneMapping } from '../picture-api.js';
 import { skinningWgsl } from '../skeletal/shaders.js';
 import { contactShaders } from './contact.js';
 import { hardFloorShaders, softFloorWgsl } from './floor.js';
 import { LightFeature } from './lights.js';
 import { DEFORMS, fragmentWgsl, vertexWgsl } from './mesh.js';
 import { gatherWgsl, scatterWgsl } from './rows.js';
-import { outputShaders } from './screen.js';
+import { BACKGROUNDS, backdropWgsl, outputWgsl } from './screen.js';
+import { TONE_MAPPINGS } from './tone-mapping.js';
 
-const [base, factors, normal, occlusion, emissive] = MAPS;
+const [base, factors, normal, occlusion, emissive] = BASE_MAPS;
 
-/** The sets of maps that most materials have. Those before `LIT_BY_LAMPS` are also compiled for `COMMON_LIGHTING`. */
+/** The sets of maps that most materials have. Those before `LIT_BY_LAMPS` are also compiled for `COMMON_LIGHTING`, and for an image. */
 const COMMON_MAPS: readonly (readonly MapName[])[] = [
   [],
   [base],
   [base, factors, normal],
-  MAPS,
+  BASE_MAPS,
   [base, normal],
   [base, factors],
   [base, emissive],
@@ -36,11 +39,12 @@ function* meshShaders(maps: readonly MapName[], mayHaveLights: boolean): Generat
   for (const shading of ['depth', 'encoded', 'unlit', 'lit'] as const) {
     if (shading === 'unlit' && maps.length > 1) continue;
     for (const isMasked of [false, true]) {
-      const variant = { shading, isMasked, deform: 'none', lighting: 0 } as const;
+      const variant = { shading, isMasked, deform: 'none', lighting: 0, hasImage: false } as const;
       for (const deform of DEFORMS) yield vertexWgsl(program, { ...variant, deform });
       yield fragmentWgsl(program, variant);
       for (const lighting of mayHaveLights ? COMMON_LIGHTING : [])
         yield fragmentWgsl(program, { ...variant, lighting });
+      if (mayHaveLights) yield fragmentWgsl(program, { ...variant, hasImage: true });
     }
   }
 }
@@ -55,7 +59,13 @@ export function listShaders(): string[] {
     ...Object.values(contactShaders),
     skinningWgsl,
     particlesWgsl,
-    ...Object.values({ ...outputShaders, ...surfaceShaders }),
+    ...Object.values(surfaceShaders),
+    ...[undefined, ...(Object.keys(TONE_MAPPINGS) as ToneMapping[])].map((curve) =>
+      outputWgsl(curve, 'colors', 1),
+    ),
+    ...(Object.keys(TONE_MAPPINGS) as ToneMapping[]).map((curve) => outputWgsl(curve, 'colors', 4)),
+    outputWgsl('neutral', 'image', 4),
+    ...BACKGROUNDS.map((background) => backdropWgsl(background, false)),
   ];
   return [...new Set([...meshes, ...others])].filter((wgsl) => wgsl !== undefined);
 }

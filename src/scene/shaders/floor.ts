@@ -1,6 +1,6 @@
 // The floor, which shows only the shadows that fall on it.
 import { CONTACT_LAYERS } from './contact.js';
-import { fogWgsl } from './lighting.js';
+import { fogWgsl } from './fog.js';
 import { shadowMapWgsl, sunlightWgsl } from './shadows.js';
 import { frameWgsl, ViewStruct } from './structs.js';
 

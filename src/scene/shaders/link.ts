@@ -19,6 +19,13 @@ const wordsOf = (text: string): string[] => text.replace(COMMENTS, ' ').match(/\
 export const wordsIn = (sources: readonly Source[]): Set<string> =>
   new Set(sources.flatMap(({ text }) => wordsOf(text)));
 
+/** The members of a variable that the code names, outside its comments. */
+export function membersIn(sources: readonly Source[], variable: string): Set<string> {
+  const pattern = new RegExp(`\\b${variable}\\s*\\.\\s*(\\w+)`, 'g');
+  const code = sources.map(({ text }) => text.replace(COMMENTS, ' ')).join('\n');
+  return new Set(Array.from(code.matchAll(pattern), ([, member]) => member));
+}
+
 /** The names that the code declares outside any braces. */
 function declaredIn(text: string): string[] {
   let depth = 0;

@@ -3,6 +3,7 @@ import { quote } from '../../core.js';
 import type { Field } from '../materials/parameters.js';
 import { FRAGMENT_MEMBERS, MaterialBinding, type Program, VERTEX_MEMBERS } from '../materials/program.js';
 import { Group } from '../render/layouts.js';
+import { vectorsWgsl } from './brdf.js';
 import { declaredBy, loadWgsl, membersWgsl, parametersWgsl, storedWgsl, storedWord } from './parameters.js';
 import { FrameBinding, frameWgsl, ViewStruct } from './structs.js';
 import { textureWgsl } from './textures.js';
@@ -70,13 +71,6 @@ fn overrideRecord(row: u32) -> u32 {
 }
 `;
 
-const unitWgsl = /* wgsl */ `
-// Zero stays zero.
-fn unit(v: vec3f) -> vec3f {
-  return v * inverseSqrt(max(dot(v, v), 1e-36));
-}
-`;
-
 /** `words` are those of the material's code in that stage. */
 export function materialLibrary(
   program: Program,
@@ -89,18 +83,19 @@ export function materialLibrary(
     ViewStruct.wgsl,
     frameWgsl,
     `@group(${Group.frame}) @binding(${FrameBinding.view}) var<uniform> view: View;`,
-    unitWgsl,
+    vectorsWgsl,
     `${structWgsl(program, 'Vertex', { ...VERTEX_MEMBERS, ...uvSets })}\nvar<private> vertex: Vertex;`,
     structWgsl(program, 'Fragment', { ...FRAGMENT_MEMBERS, ...uvSets }),
     storedWgsl(bindingOf('stored'), program.words),
     `${bindingOf('alpha')} var<uniform> alphaRule: vec4f;`,
     `${bindingOf('overrides')} var<storage, read> overrides: array<u32>;`,
     overrideRecordWgsl(overrides.words),
-    ...parametersWgsl(`material ${quote(program.name)}`, fields),
+    ...parametersWgsl(
+      `material ${quote(program.name)}`,
+      fields.filter(({ name }) => words.has(name)),
+    ),
     loaderWgsl(program, stage, words),
     fromQuadWgsl,
-    ...textures.flatMap(({ name, binding, isBound }) =>
-      textureWgsl(name, stage, isBound ? { group: Group.material, binding } : undefined),
-    ),
+    ...new Set(textures.flatMap(({ name, place }) => textureWgsl(name, stage, Group.material, place))),
   ];
 }

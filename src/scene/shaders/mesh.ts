@@ -7,7 +7,8 @@ import { cachedShapeWgsl, deformWgsl, morphSurfaceWgsl, morphUvPairWgsl } from '
 import { type Body, linkModule, type Source, wordsIn } from './link.js';
 import { materialLibrary } from './material.js';
 import { storedWord } from './parameters.js';
-import { shadingLibrary } from './shading.js';
+
+import { PLAIN_SHADING, shadingLibrary } from './shading.js';
 import { pairsOf, readUvsWgsl, type UvSet, uvAttributesWgsl, uvSetsIn } from './uv-sets.js';
 import { FLAT, locateVaryings, type VaryingsWgsl } from './varyings.js';
 
@@ -24,6 +25,8 @@ export interface MeshVariant {
   readonly deform: Deform;
   /** The bits of `LightFeature`. */
   readonly lighting: number;
+  /** Whether the environment is an image. */
+  readonly hasImage: boolean;
 }
 
 const when = (condition: boolean, code: string): string => (condition ? code : '');
@@ -38,15 +41,17 @@ const callsOf = (name: string, args: string, sources: readonly Source[]): string
 function planOf(program: Program, { shading, isMasked }: MeshVariant) {
   const isShaded = shading === 'lit' || shading === 'unlit';
   const isSeen = isShaded || shading === 'encoded';
-  const whole = program.surface[isShaded ? shading : 'color'];
-  const hasSurface = isSeen || isMasked || wordsIn([...whole, ...program.wgsl]).has('discard');
+  const passesLight = shading === 'depth' && program.lobes.includes('transmission');
+  const whole = program.surface[isShaded ? shading : passesLight ? 'lit' : 'color'];
+  const hasSurface = isSeen || isMasked || passesLight || wordsIn([...whole, ...program.wgsl]).has('discard');
   const surface = hasSurface ? whole : [];
   const shade = shading === 'lit' ? program.shade : [];
   const declarations = surface.length + shade.length > 0 ? program.wgsl : [];
   const words = wordsIn([...surface, ...shade, ...declarations]);
   const names = (...some: string[]): boolean => some.some((word) => words.has(word));
   const tangent = names('tangent', 'mappedNormal');
-  const normal = shading === 'lit' || tangent || names('normal');
+  const meshScale = names('meshScale');
+  const normal = shading === 'lit' || tangent || meshScale || names('normal');
   const varyings = {
     color: hasSurface,
     uvs: names('uv0', 'uv1'),
@@ -54,11 +59,21 @@ function planOf(program: Program, { shading, isMasked }: MeshVariant) {
     normal,
     tangent,
     meshPosition: names('meshPosition'),
+    meshScale,
     tint: isSeen || names('tint'),
     row: shading === 'pick',
     record: program.overrides.fields.some(({ name }) => words.has(name)),
   };
-  return { hasSurface, surface, shade, declarations, words, varyings, uvSets: uvSetsIn(program, words) };
+  return {
+    hasSurface,
+    passesLight,
+    surface,
+    shade,
+    declarations,
+    words,
+    varyings,
+    uvSets: uvSetsIn(program, words),
+  };
 }
 
 type Plan = ReturnType<typeof planOf>;
@@ -72,6 +87,7 @@ function varyingsOf(program: Program, { varyings: has, uvSets }: Plan): Varyings
     when(has.normal, 'normal: vec3f'),
     when(has.tangent, 'tangent: vec4f'),
     when(has.meshPosition, 'meshPosition: vec3f'),
+    when(has.meshScale, 'meshScale: f32'),
     when(has.tint, `${FLAT} tint: vec3f`),
     when(has.row, `${FLAT} row: u32`),
     when(has.record, `${FLAT} record: u32`),
@@ -107,6 +123,11 @@ const normalWgsl = /* wgsl */ `
   let cofactors = mat3x3f(cross(rows[1], rows[2]), cross(rows[2], rows[0]), cross(rows[0], rows[1]));
   let handedness = select(1.0, -1.0, dot(rows[0], cofactors[0]) < 0.0);
   var normal = unit(shape.normal * cofactors) * handedness;`;
+
+/** How far apart the transform moves two planes that lie one unit apart along the normal. */
+const meshScaleWgsl = /* wgsl */ `
+  let across = select(vec3f(0.57735), unit(shape.normal), dot(shape.normal, shape.normal) > 1e-12) * cofactors;
+  out.meshScale = abs(dot(rows[0], cofactors[0])) / max(length(across), 1e-20) * dot(sizes, vec3f(1.0)) / frame.eye.w;`;
 
 /** Only the move goes back into render space, so a vertex that stays is as exact as it was. */
 const runVertexWgsl = ({ vertex, varyings }: Program, uvSets: readonly UvSet[]): string => /* wgsl */ `
@@ -173,6 +194,7 @@ ${varyings.declarations}
   ${when(has.normal, 'out.normal = normal;')}
   ${when(has.tangent, 'out.tangent = vec4f(unit(shape.tangent.xyz * rows), shape.tangent.w * handedness);')}
   ${when(has.meshPosition, 'out.meshPosition = given.position;')}
+  ${when(has.meshScale, meshScaleWgsl)}
   ${when(has.tint, 'out.tint = given.tint;')}
   ${when(has.row, 'out.row = given.row;')}
   ${when(has.record, 'out.record = record;')}
@@ -182,7 +204,7 @@ ${varyings.declarations}
   const library = [
     ...materialLibrary(program, 'vertex', words),
     // The material's functions may use these, though no vertex calls them.
-    ...(hasBody ? shadingLibrary(0) : []),
+    ...(hasBody ? shadingLibrary(PLAIN_SHADING) : []),
     when(deform === 'cache', cachedShapeWgsl(Group.deform)),
     when(deform === 'shader', deformWgsl(Group.deform) + morphSurfaceWgsl),
     morphUvPairWgsl,
@@ -219,26 +241,31 @@ function runSurfaceWgsl(
   ${when(has.normal, faceWgsl)}
   ${when(has.tangent, 'in.tangent = given.tangent;')}
   ${when(has.tint, 'in.tint = given.tint;')}
+  ${when(has.meshScale, 'in.meshScale = given.meshScale;')}
   ${when(has.meshPosition, 'in.meshPosition = given.meshPosition;')}
   ${program.varyings.map(({ name }, index) => `in.${name} = given.own${index};`).join('\n  ')}
   loadParameters(${has.record ? 'given.record' : '0u'});
-  surface = Surface(in.color.rgb, in.color.a, 0.0, 0.5, in.normal, vec3f(0.0), 1.0, vec3f(0.04));
+  surface = initialSurface(in);
   ${callsOf('surface', 'in', surface)}
   ${when(words.has('normal'), 'surface.normal = unit(surface.normal);')}
   ${when(has.tint, 'surface.baseColor *= given.tint;')}`;
 }
+
+/** A shadow map has no shades, so glass casts no shadow where it lets most light through. */
+const passLightWgsl =
+  'if (surface.transmission * (1.0 - surface.metallic) * largest(surface.baseColor) > 0.5) { discard; }';
 
 /** The lane of `alphaRule` that has a pass's cutoff. */
 const CUTOFF_LANES: Partial<Record<Shading, string>> = { depth: 'y', pick: 'w' };
 
 /** A shadow needs no fragment shader unless the material has holes. */
 export function fragmentWgsl(program: Program, variant: MeshVariant): string | undefined {
-  const { shading, isMasked, lighting } = variant;
+  const { shading, isMasked, lighting, hasImage } = variant;
   const plan = planOf(program, variant);
   if (shading === 'depth' && !plan.hasSurface) return undefined;
   const light = {
-    lit: `limitBrightness(${plan.shade.length > 0 ? 'shadeBody0' : 'standardShading'}(in))`,
-    unlit: 'surface.baseColor + limitBrightness(surface.emissive)',
+    lit: `expose(${plan.shade.length > 0 ? 'shadeBody0' : 'standardShading'}(in))`,
+    unlit: 'exposeUnlit(surface.baseColor, surface.emissive)',
     encoded: 'encodeSrgb(surface.baseColor)',
   }[shading as string];
   const cutoff = `alphaRule.${CUTOFF_LANES[shading] ?? 'x'}`;
@@ -257,7 +284,8 @@ ${varyings.declarations}
   ${light ? `let light = ${light};` : ''}
   // Last, because derivatives need the neighbouring pixels.
   ${when(isMasked, `if (surface.alpha < select(${cutoff}, bitcast<f32>(${storedWord(ALPHA_CUTOFF_WORD)}), ${cutoff} < 0.0)) { discard; }`)}
-  ${light ? `return vec4f(light, 1.0) * (${alpha} ${fog});` : ''}
+  ${when(plan.passesLight, passLightWgsl)}
+  ${light ? `return vec4f(light, coverage) * (${alpha} ${fog});` : ''}
   ${when(shading === 'pick', 'return vec4u(given.row + 1u, bitcast<vec3u>(given.position / frame.eye.w));')}
 }
 `;
@@ -265,7 +293,7 @@ ${varyings.declarations}
     main,
     library: [
       ...materialLibrary(program, 'fragment', plan.words),
-      ...shadingLibrary(shading === 'lit' ? lighting : 0),
+      ...shadingLibrary(shading === 'lit' ? { lobes: program.lobes, lighting, hasImage } : PLAIN_SHADING),
     ],
     declarations: plan.declarations,
     bodies: [

@@ -1,31 +1,11 @@
-// The pass that makes the finished picture.
+// The passes that put the background behind the scene: the one that makes the finished picture, and the one that makes
+// the backdrop for glass.
+import type { ToneMapping } from '../picture-api.js';
+import { vectorsWgsl } from './brdf.js';
+import { environmentLibrary } from './environment.js';
+import { linkModule } from './link.js';
 import { frameWgsl, ViewStruct } from './structs.js';
-
-export const srgbWgsl = /* wgsl */ `
-fn encodeSrgb(light: vec3f) -> vec3f {
-  let value = saturate(light);
-  return select(1.055 * pow(max(value, vec3f(1e-4)), vec3f(1.0 / 2.4)) - 0.055, value * 12.92, value < vec3f(0.0031308));
-}
-
-fn decodeSrgb(color: vec3f) -> vec3f {
-  let value = saturate(color);
-  return select(pow((value + 0.055) / 1.055, vec3f(2.4)), value / 12.92, value < vec3f(0.04045));
-}
-`;
-
-/** Colours below the knee pass unchanged. Above it they keep their hue, and the brightest fade to white. */
-const toneMapWgsl = /* wgsl */ `
-${srgbWgsl}
-const KNEE = 0.7;
-
-fn finish(light: vec3f) -> vec3f {
-  let peak = max(max(light.r, light.g), max(light.b, KNEE));
-  let excess = peak - KNEE;
-  let mapped = KNEE + (1.0 - KNEE) * excess / (excess + 1.0 - KNEE);
-  let lost = peak - mapped;
-  return encodeSrgb(mix(light * (mapped / peak), vec3f(mapped), lost / (lost + 4.0)));
-}
-`;
+import { srgbWgsl, TONE_MAPPINGS } from './tone-mapping.js';
 
 /** One triangle that covers the target. */
 export const fullScreenWgsl = /* wgsl */ `
@@ -34,23 +14,81 @@ export const fullScreenWgsl = /* wgsl */ `
 }
 `;
 
-function outputWgsl(finishWgsl: string): string {
-  return /* wgsl */ `
-${ViewStruct.wgsl}${frameWgsl}
-${finishWgsl}
-@group(1) @binding(0) var sceneColor: texture_2d<f32>;
+/** What shows behind the scene: the frame's colours, or its environment of either kind. */
+export const BACKGROUNDS = ['colors', 'studio', 'image'] as const;
+export type BackgroundKind = (typeof BACKGROUNDS)[number];
 
-${fullScreenWgsl}
-@fragment fn fragmentMain(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
-  let scene = textureLoad(sceneColor, vec2i(pixel.xy), 0);
-  let color = vec4f(finish(scene.rgb / max(scene.a, 1e-4)), 1.0) * scene.a;
-  let whole = color + (frame.background + frame.backgroundStep * pixel.y) * (1.0 - scene.a);
-  return vec4f(whole.rgb / max(max(whole.a, frame.fogAndLights.w), 1e-4), whole.a);
+/** In group 1, where an environment image has the bindings that it has in the frame's group. */
+export const ScreenBinding = { scene: 0, blended: 1 } as const;
+
+const inputWgsl = (name: keyof typeof ScreenBinding, type = 'texture_2d'): string =>
+  `@group(1) @binding(${ScreenBinding[name]}) var ${name}Color: ${type}<f32>;`;
+
+const environmentAtWgsl = /* wgsl */ `
+fn environmentAt(pixel: vec2f) -> vec3f {
+  return environmentBackground(unit(frame.firstRay + frame.rayAcross * pixel.x + frame.rayDown * pixel.y)) * frame.exposure;
 }
 `;
+
+function screenWgsl(background: BackgroundKind, body: string, library: readonly string[]): string {
+  const main = /* wgsl */ `${fullScreenWgsl}
+@fragment fn fragmentMain(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+  let at = vec2i(pixel.xy);
+  var scene = textureLoad(sceneColor, at, 0);${body}
+}
+`;
+  const shared = [ViewStruct.wgsl, frameWgsl, vectorsWgsl, srgbWgsl, environmentAtWgsl];
+  const environment = environmentLibrary(background === 'image', 1);
+  return linkModule({ main, library: [...shared, ...environment, ...library], declarations: [], bodies: [] });
 }
 
-export const outputShaders = {
-  lit: outputWgsl(toneMapWgsl),
-  'base-color': outputWgsl('fn finish(color: vec3f) -> vec3f { return color; }'),
-};
+/**
+ * Samples are averaged after the tone mapping, or one bright sample would fill its whole pixel and undo the
+ * antialiasing. Their square roots are averaged, so that these edges have the weight of those against the background.
+ */
+const resolveWgsl = /* wgsl */ `
+fn rootOf(light: vec4f) -> vec4f {
+  return vec4f(sqrt(saturate(toneMap(light.rgb / max(light.a, 1e-4)))), 1.0) * light.a;
+}
+
+fn resolve(first: vec4f, at: vec2i) -> vec4f {
+  let sum = rootOf(first) + ${[1, 2, 3].map((sample) => `rootOf(textureLoad(sceneColor, at, ${sample}))`).join(' + ')};
+  let root = sum.rgb / max(sum.a, 1e-4);
+  return vec4f(root * root, 0.25 * sum.a);
+}
+`;
+
+/** Without a tone mapping, the scene's colours are encoded already, and resolved. */
+export function outputWgsl(
+  toneMapping: ToneMapping | undefined,
+  background: BackgroundKind,
+  samples: 1 | 4,
+): string {
+  const straight = 'scene.rgb / max(scene.a, 1e-4)';
+  const shown = toneMapping ? `encodeSrgb(${samples > 1 ? 'scene.rgb' : `toneMap(${straight})`})` : straight;
+  const behind =
+    background === 'colors'
+      ? '(frame.background + frame.backgroundStep * pixel.y)'
+      : 'vec4f(encodeSrgb(toneMap(environmentAt(pixel.xy))), 1.0)';
+  const body = /* wgsl */ `
+  ${samples > 1 ? 'scene = resolve(scene, at);' : ''}
+  let whole = vec4f(${shown}, 1.0) * scene.a + ${behind} * (1.0 - scene.a);
+  return vec4f(whole.rgb / max(max(whole.a, frame.fogAndLights.w), 1e-4), whole.a);`;
+  const input = inputWgsl('scene', samples > 1 ? 'texture_multisampled_2d' : 'texture_2d');
+  return screenWgsl(background, body, [input, resolveWgsl, TONE_MAPPINGS[toneMapping ?? 'none']]);
+}
+
+export function backdropWgsl(background: BackgroundKind, hasBlended: boolean): string {
+  const blend = /* wgsl */ `
+  let blended = textureLoad(blendedColor, at, 0);
+  scene = blended + scene * (1.0 - blended.a);`;
+  // A sun must stay within the range of the target's half floats.
+  const behind =
+    background === 'colors'
+      ? '(frame.backgroundLight + frame.backgroundLightStep * pixel.y)'
+      : 'vec4f(min(environmentAt(pixel.xy), vec3f(6e4)), 1.0)';
+  return screenWgsl(background, `${hasBlended ? blend : ''}\n  return scene + ${behind} * (1.0 - scene.a);`, [
+    inputWgsl('scene'),
+    inputWgsl('blended'),
+  ]);
+}

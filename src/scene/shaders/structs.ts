@@ -88,11 +88,31 @@ export const FrameStruct = struct('Frame', {
   horizon: 'vec4f',
   /** w is the brightness of the lamps. */
   ground: 'vec4f',
+  /** The studio's light at the camera, in the environment's space. */
+  fillDirection: 'vec3f',
+  /** 1 where a matte surface is to show its own colour through Neutral. */
+  matteLift: 'f32',
+  fillColor: 'vec3f',
+  imageScale: 'f32',
+  /** The cosine and sine of the environment's rotation. */
+  environmentTurn: 'vec2f',
+  exposure: 'f32',
+  /** 1 if the tone mapping is Khronos's Neutral, and otherwise 0. */
+  isNeutral: 'f32',
+  /** The camera's ray through the picture's corner, and what each pixel adds to it. */
+  firstRay: 'vec3f',
+  /** 1 where an unlit surface is to show its own colour through Neutral. */
+  unlitLift: 'f32',
+  rayAcross: 'vec3f',
+  rayDown: 'vec3f',
   /** Fog is distance * x + y. z counts the lights that every fragment takes. w is 1 when the picture is to stay premultiplied. */
   fogAndLights: 'vec4f',
   /** Premultiplied sRGB, at the top and for each row further down. */
   background: 'vec4f',
   backgroundStep: 'vec4f',
+  /** The same as exposed light, in a frame with glass. */
+  backgroundLight: 'vec4f',
+  backgroundLightStep: 'vec4f',
   /** While one pixel is drawn for a pick, its corner in the whole picture. */
   pickedPixel: 'vec2f',
   floorCorners: ['vec4f', 4],
@@ -114,7 +134,7 @@ export const FrameStruct = struct('Frame', {
   lights: [LightStruct, FEW_LIGHTS],
 });
 
-/** In group 0 of every pass that draws meshes. The shadow map, its sampler, the lights and the clusters are there only in the lit view. */
+/** In group 0 of every pass that draws meshes. The shadow map, its sampler and all from the lights on are there only in the lit view. */
 export const FrameBinding = {
   frame: 0,
   shadowMap: 1,
@@ -123,6 +143,10 @@ export const FrameBinding = {
   view: 4,
   lights: 5,
   clusters: 6,
+  /** The first of three. */
+  environment: 10,
+  backdrop: 13,
+  backdropSampler: 14,
 } as const;
 
 export const frameWgsl = /* wgsl */ `

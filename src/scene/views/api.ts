@@ -16,8 +16,6 @@ export interface ViewOptions extends SceneOptions {
   readonly viewport?: readonly [number, number, number, number] | null;
   /** Shows it in a window or canvas. Default: null, for none. */
   readonly surface?: number | null;
-  /** False saves the cost of its shadow map. Default: true. */
-  readonly shadows?: boolean;
   /** A view that is not enabled is not drawn or shown, and its texture stays as it is. Default: true. */
   readonly enabled?: boolean;
 }

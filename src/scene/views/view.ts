@@ -24,7 +24,6 @@ const viewKeys = new KnownKeys<ViewOptions>({
   ...sceneKeys.rules,
   viewport: true,
   surface: true,
-  shadows: 'flag',
   enabled: 'flag',
 });
 
@@ -48,8 +47,8 @@ export interface ViewHost {
    * were drawn, with updates of their own, before the game thread knew.
    */
   shortage: { readonly drawn: Drawn; readonly error: unknown } | undefined;
-  /** Throws if a view cannot have these lights beside those that were added. */
-  checkLights(lights: Described['lights']): void;
+  /** Throws if a view cannot have the lights of these options beside those that were added. */
+  checkLights(options: Described): void;
   forget(view: AddedView): void;
 }
 
@@ -83,7 +82,6 @@ export class AddedView implements View {
   private passCount = 0;
   private corner: readonly number[] | undefined;
   private surface: number | undefined;
-  private hasShadows = true;
   private ownTexture: AddedTexture | undefined;
   private isRemoved = false;
 
@@ -109,7 +107,7 @@ export class AddedView implements View {
   set(given: ViewOptions): void {
     this.checkLive();
     viewKeys.check(given, "a view's options");
-    const { viewport, surface, shadows = this.hasShadows, enabled = this.isEnabled } = given;
+    const { viewport, surface, enabled = this.isEnabled } = given;
     const options = { ...this.options, ...describeOptions(given) };
     const place = viewport ? describeViewport(viewport) : undefined;
     if (viewport !== null && viewport !== undefined && !place)
@@ -117,11 +115,10 @@ export class AddedView implements View {
     if (place && (given.width ?? given.height) !== undefined)
       refuse('width and height', [given.width, given.height], 'neither beside a viewport, which has a size');
     if (surface !== undefined && surface !== null) checkFinite('surface', surface);
-    if (options.lights) this.host.checkLights(options.lights);
+    if (given.lights || given.environment) this.host.checkLights({ ...this.host.options, ...options });
     this.options = { ...options, ...place?.size };
     if (viewport !== undefined) this.corner = place?.corner;
     if (surface !== undefined) this.surface = surface ?? undefined;
-    this.hasShadows = shadows;
     this.isEnabled = enabled;
   }
 
@@ -196,10 +193,7 @@ export class AddedView implements View {
   }
 
   /** What to ask of the render thread, given the frame that its options describe. */
-  request(described: Frame, mainSurface: number | undefined): ViewRequest {
-    const frame = this.hasShadows
-      ? described
-      : { ...described, hasShadows: false, lampCount: 0, floor: undefined };
+  request(frame: Frame, mainSurface: number | undefined): ViewRequest {
     const { ownTexture, corner } = this;
     const surface = this.id === MAIN_VIEW ? mainSurface : this.surface;
     const { library, changes } = this.host.context;

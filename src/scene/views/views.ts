@@ -3,16 +3,23 @@ import { enqueue, syncScope } from '../../core.js';
 import { checkFinite } from '../game/checks.js';
 import { sceneKeys } from '../game/keys.js';
 import { checkLightLimits, type Lighting, SceneLights } from '../game/lights.js';
-import { type Described, defaultOptions, describeOptions } from '../game/options.js';
+import { type Described, defaultOptions, describeOptions, lightsOf } from '../game/options.js';
 import type { SceneContext } from '../game/scene-context.js';
 import type { SceneOptions } from '../picture-api.js';
 import { drawScene } from '../render/commands.js';
 import type { Frame } from '../render/frame.js';
 import type { Hit, ViewOptions } from './api.js';
+import { UploadedEnvironments } from './environments.js';
 import { AddedView, MAIN_VIEW, type ViewHost } from './view.js';
 
 /** A literal, since joining these by spreads would take a twentieth of a still scene's frame. */
-function frameOf(options: Described, lighting: Lighting, margin: number, time: number): Frame {
+function frameOf(
+  options: Described,
+  lighting: Lighting,
+  environmentTextures: Frame['environmentTextures'],
+  margin: number,
+  time: number,
+): Frame {
   const { width, height, samples, view, camera, sky, horizon, ground, floor, fogNear, fogFar, layers } =
     options;
   const { backgroundTop, backgroundBottom } = options;
@@ -25,15 +32,22 @@ function frameOf(options: Described, lighting: Lighting, margin: number, time: n
     camera,
     sunDirection,
     sunColor,
-    hasShadows,
+    hasShadows: hasShadows && options.shadows,
     lights,
-    lampCount,
+    lampCount: options.shadows ? lampCount : 0,
     sky,
     horizon,
     ground,
+    environmentTextures,
+    imageScale: options.imageScale,
+    environmentRotation: options.environmentRotation,
+    studioFill: options.lights ? 0 : options.studioFill,
+    exposure: options.exposure,
+    toneMapping: options.toneMapping,
+    showsEnvironment: options.showsEnvironment,
     backgroundTop,
     backgroundBottom,
-    floor,
+    floor: options.shadows ? floor : undefined,
     floorShadow: options.floorShadow,
     fogNear,
     fogFar,
@@ -52,6 +66,7 @@ export class Views implements ViewHost {
   options: Described;
   shortage: ViewHost['shortage'];
   private readonly added = new Set<AddedView>();
+  private readonly environments = new UploadedEnvironments();
   private count = 1;
 
   constructor(context: SceneContext, models: ViewHost['models'], options: Described) {
@@ -59,7 +74,7 @@ export class Views implements ViewHost {
     this.models = models;
     this.options = options;
     this.lights = new SceneLights(context, (added) => {
-      for (const view of [this, ...this.added]) checkLightLimits(view.options.lights ?? [], added);
+      for (const view of [this.main, ...this.added]) checkLightLimits(lightsOf(this.optionsOf(view)), added);
     });
   }
 
@@ -67,14 +82,17 @@ export class Views implements ViewHost {
   static describe(options: SceneOptions): Described {
     sceneKeys.check(options, "the scene's options");
     const described = { ...defaultOptions(), ...describeOptions(options) };
-    checkLightLimits(described.lights);
+    checkLightLimits(lightsOf(described));
     return described;
   }
 
   set(given: SceneOptions): void {
     sceneKeys.check(given, "the scene's options");
     const options = describeOptions(given);
-    if (options.lights) this.checkLights(options.lights);
+    if (options.lights || options.ownLights) {
+      for (const view of [this.main, ...this.added])
+        this.checkLights({ ...this.options, ...options, ...view.options });
+    }
     this.options = { ...this.options, ...options };
   }
 
@@ -86,9 +104,9 @@ export class Views implements ViewHost {
     return view;
   }
 
-  checkLights(lights: Described['lights']): void {
+  checkLights(options: Described): void {
     this.lights.dropOrphans();
-    checkLightLimits(lights, this.lights.tally);
+    checkLightLimits(lightsOf(options), this.lights.tally);
   }
 
   forget(view: AddedView): void {
@@ -96,15 +114,18 @@ export class Views implements ViewHost {
   }
 
   render(surface: number | undefined): void {
-    const { context, main } = this;
+    const { context, main, environments } = this;
     const { link, library, time } = context;
     const views = [...this.added, main].filter((view) => view.isEnabled);
     const lightsWith = this.lights.place();
     const { margin } = library;
     const requests = views.map((view) => {
-      const options = view === main ? this.options : { ...this.options, ...view.options };
-      return view.request(frameOf(options, lightsWith(options.lights), margin, time), surface);
+      const options = this.optionsOf(view);
+      const textures = options.image && environments.texturesOf(options.image);
+      return view.request(frameOf(options, lightsWith(lightsOf(options)), textures, margin, time), surface);
     });
+    if (environments.size > 0)
+      environments.keepOnly([main, ...this.added].map((view) => this.optionsOf(view).image));
     context.send(requests[requests.length - 1].frame);
     // Components and views write to buffers and textures without a word to the library.
     if (context.components.size > 0 || requests.some(({ texture }) => texture !== undefined))
@@ -131,5 +152,10 @@ export class Views implements ViewHost {
   removeAll(): void {
     for (const view of [...this.added, this.main]) view.remove();
     this.lights.removeAll();
+    this.environments.keepOnly([]);
+  }
+
+  private optionsOf(view: AddedView): Described {
+    return view === this.main ? this.options : { ...this.options, ...view.options };
   }
 }

@@ -396,8 +396,8 @@ test.each([
   [{ varyings: { on: t.bool } }, 'a number or a vector'],
   [{ parameters: { a: t.f32 }, defaults: { a: 'x' } }, 'a cannot be "x"'],
   [
-    { parameters: Object.fromEntries(Array.from({ length: 15 }, (_, i) => [`map${i}`, t.texture])) },
-    'the limit is 14',
+    { parameters: Object.fromEntries(Array.from({ length: 33 }, (_, i) => [`map${i}`, t.texture])) },
+    'the limit is 32',
   ],
   [{ shade: 'discard; return vec3f();' }, 'Discard in surface'],
   [{ surfce: '' }, 'Did you mean "surface"'],

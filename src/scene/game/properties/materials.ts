@@ -4,9 +4,10 @@ import { type Model, type TextureMap, type UvTransformParts, uvTransformFrom } f
 import { animatedMembers, UV_PARTS } from '../../animation/properties.js';
 import type { Property } from '../../animation/property-rig.js';
 import { OWN_CUTOFF } from '../../materials/make-program.js';
+import type { MapName } from '../../materials/maps.js';
 import type { AddedMaterial, MaterialUser } from '../../materials/material.js';
 import type { Overrides } from '../../materials/overrides.js';
-import { type MapName, standardMaterial } from '../../materials/standard.js';
+import { standardMaterial } from '../../materials/standard.js';
 import type { InstanceStore } from '../instance-store.js';
 import { PropertySampler } from './sampler.js';
 
