@@ -211,6 +211,29 @@ test('a definition is animated in the parameters that it shares with the standar
   expect(await rowAt(0)).toBe('BRG.');
 }, 20_000);
 
+test.each([
+  ['sheenColor', [1, 0, 0]],
+  ['transmission', 0.75],
+  ['ior', 3],
+])(
+  'a clip switches on the lobe of %s, though it is off at rest',
+  async (name, value) => {
+    studio.reset({ ...gridView(3, 1), view: 'lit' });
+    const grey = { baseColor: [0.2, 0.2, 0.2, 1], roughness: 0.5, sheenRoughness: 0.8 };
+    const clips = [propertyClip('', property(`materials/0/${name}`, [0], [value]))];
+    studio.add(card(UNIT, { ...grey, [name]: value }));
+    const group = studio.scene.addMany(studio.addModel({ ...card(UNIT, grey), clips }), {
+      positions: inRow(3).slice(3),
+    });
+    group.play(0, { indices: [0] });
+    const picture = await drawAt(0);
+    const [still, animated, resting] = [0, 1, 2].map((x) => pixelAt(picture, x, 0));
+    expectNear(animated, still);
+    expect(Math.max(...still.map((byte, i) => Math.abs(byte - resting[i])))).toBeGreaterThan(4);
+  },
+  20_000,
+);
+
 const LAMP = {
   name: '',
   kind: 'spot',

@@ -208,8 +208,7 @@ export class AddedMaterial implements Material, TextureUser, Uploads {
       );
     const names = Object.keys(values);
     if (names.length === 0) return;
-    const switches = definition.switchedOn(this.switches, values);
-    if (switches !== this.switches) this.publish(this.variants(), this.textures.bound, switches);
+    this.switchOn([values]);
     let overrides = this.users.get(user)?.overrides;
     const displacement = definition.isDisplaced
       ? this.displacementWith({ ...overrides?.get(slot), ...values })
@@ -237,6 +236,13 @@ export class AddedMaterial implements Material, TextureUser, Uploads {
   /** The id under which that user draws it. */
   idFor(user: MaterialUser): number {
     return this.users.get(user)?.id ?? this.id;
+  }
+
+  /** Turns on the switches that any of these values of an instance need. */
+  switchOn(all: Iterable<Readonly<Record<string, Value>>>): void {
+    let { switches } = this;
+    for (const values of all) switches = this.definition.switchedOn(switches, values);
+    if (switches !== this.switches) this.publish(this.variants(), this.textures.bound, switches);
   }
 
   get alphaCutoff(): number {

@@ -1,12 +1,13 @@
 // Plays the clips' channels of a model's own materials. An instance's values go where those of `setFor` do, and only
 // while they differ from the material's, which so is the rest that clips fade from and return to.
 import { type Model, type TextureMap, type UvTransformParts, uvTransformFrom } from '../../../model/index.js';
-import { animatedMembers, UV_PARTS } from '../../animation/properties.js';
+import { animatedMembers, UV_PARTS, widthOf } from '../../animation/properties.js';
 import type { Property } from '../../animation/property-rig.js';
 import { OWN_CUTOFF } from '../../materials/make-program.js';
 import type { MapName } from '../../materials/maps.js';
 import type { AddedMaterial, MaterialUser } from '../../materials/material.js';
 import type { Overrides } from '../../materials/overrides.js';
+import type { Value } from '../../materials/parameters.js';
 import { standardMaterial } from '../../materials/standard.js';
 import type { InstanceStore } from '../instance-store.js';
 import { PropertySampler } from './sampler.js';
@@ -61,6 +62,21 @@ function restOf(material: AddedMaterial, { name, map }: Pick<Driven, 'name' | 'm
   return map ? partsOf(value, map.transformParts) : value;
 }
 
+/** The value at each key that any clip has for one of these parameters of a material. */
+function* keysOf(
+  { clips }: Model,
+  material: number,
+  names: readonly string[],
+): Generator<Record<string, Value>> {
+  for (const channel of clips.flatMap(({ properties = [] }) => properties)) {
+    const { target, index, property, values } = channel;
+    if (target !== 'materials' || index !== material || !names.includes(property)) continue;
+    const width = widthOf(channel) as number;
+    for (let at = 0; at < values.length; at += width)
+      yield { [property]: width === 1 ? values[at] : [...values.subarray(at, at + width)] };
+  }
+}
+
 export class MaterialAnimation {
   private readonly animated: Animated[] = [];
   private readonly store: InstanceStore;
@@ -88,6 +104,8 @@ export class MaterialAnimation {
           properties.push({ index, name: `${member}.${part}`, rest: rest.splice(0, width) });
       }
       const names = driven.map(({ name }) => name);
+      // A lobe that is off at rest would otherwise be missing from its shaders.
+      material.switchOn(keysOf(model, index, names));
       if (names.length > 0)
         this.animated.push({ material, driven, names, revision: material.revision, overrides: undefined });
     }
