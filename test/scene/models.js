@@ -196,3 +196,21 @@ export const propertyClip = (name, ...properties) => ({
   channels: [],
   properties,
 });
+
+/** A ball of radius 1 at the origin, with normals and UVs. */
+export function ball(material, images = []) {
+  const [columns, rows] = [32, 16];
+  const uvs = Array.from({ length: (columns + 1) * (rows + 1) }, (_, at) => [
+    (at % (columns + 1)) / columns,
+    Math.floor(at / (columns + 1)) / rows,
+  ]);
+  const positions = uvs.map(([u, v]) => {
+    const ring = Math.sin(Math.PI * v);
+    return [-ring * Math.sin(2 * Math.PI * u), Math.cos(Math.PI * v), -ring * Math.cos(2 * Math.PI * u)];
+  });
+  const indices = uvs.flatMap(([u, v], at) =>
+    u < 1 && v < 1 ? [0, columns + 1, 1, 1, columns + 1, columns + 2].map((corner) => at + corner) : [],
+  );
+  const mesh = primitive({ positions, normals: positions, uvs: [uvs], indices });
+  return model({ meshes: [[mesh]], materials: [material], images });
+}

@@ -96,14 +96,14 @@ fn cover(below: Shaded, share: f32, reflected: vec3f) -> Shaded {
 `;
 
 const matteLiftWgsl = /* wgsl */ `
-// What the surface reflects of the environment, were it a dielectric.
-var<private> dielectricAlbedo: f32;
+var<private> diffuseColor: vec3f;
 
 // Khronos's Neutral curve takes off the 4% that a smooth surface reflects. A rough one reflects less, and would come
-// out darker and more saturated than its base colour. The default studio makes up the difference.
-fn matteLift(light: vec3f) -> f32 {
-  let lacking = neutralToe(light - dielectricAlbedo) - dielectricAlbedo;
-  return max(lacking, 0.0) * (1.0 - surface.metallic) * frame.matteLift;
+// out darker and more saturated than its base colour. The default studio makes up the difference. Black reflects a
+// little too much.
+fn matteLift(reflected: vec3f) -> f32 {
+  let share = smallest(reflected) * surface.specularStrength;
+  return max(neutralToe(surface.baseColor) - share, -min(share, 0.003)) * frame.matteLift;
 }
 `;
 
@@ -130,12 +130,12 @@ fn shadeEnvironment(in: Fragment) -> Shaded {
   let NoV = saturate(dot(surface.normal, in.toViewer));
   let albedo = albedoGgx(NoV, surface.roughness);
   var terms: Terms;
-  terms.diffuse = surface.baseColor * environmentIrradiance(surface.normal);
   terms.specular = environmentRadiance(reflect(-in.toViewer, surface.normal), surface.roughness);
   terms.dielectric = fresnelEnvironment(surface.reflectance, NoV, surface.roughness, albedo);
   terms.metal = fresnelEnvironment(saturate(surface.baseColor), NoV, surface.roughness, albedo);
+  diffuseColor = surface.baseColor + matteLift(terms.dielectric);
+  terms.diffuse = diffuseColor * environmentIrradiance(surface.normal);
   ${mixWgsl(lobes.map(({ environment }) => environment))}
-  dielectricAlbedo = smallest(terms.dielectric);
   return cover(shaded, 1.0 - surface.occlusion, vec3f(0.0));
 }
 
@@ -143,7 +143,7 @@ fn shadeLight(in: Fragment, toLight: vec3f) -> vec3f {
   let NoL = dot(surface.normal, toLight);
   let VoH = saturate(dot(in.toViewer, unit(in.toViewer + ${incident})));
   var terms: Terms;
-  terms.diffuse = surface.baseColor * (saturate(NoL) / PI);
+  terms.diffuse = diffuseColor * (saturate(NoL) / PI);
   terms.specular = vec3f(reflectGgx(surface.normal, in.toViewer, toLight, alphaOf(surface.roughness)));
   terms.dielectric = fresnelSchlick(surface.reflectance, VoH);
   terms.metal = fresnelSchlick(surface.baseColor, VoH);
@@ -159,7 +159,6 @@ fn standardShading(in: Fragment) -> vec3f {
   let sun = sunAt(in);
   shaded.light += shadeLight(in, sun.direction) * sun.color;
   ${hasLights ? addOtherLightsWgsl : ''}
-  shaded.light += matteLift(shaded.light);
   var emitted = surface.emissive;
   ${joined(lobes.map(({ finish }) => finish))}
   return shaded.light + emitted;
