@@ -10,7 +10,12 @@ const backend =
   process.env.RENDERPIPE_BACKEND === 'webgpu' ? (await import('renderpipe/webgpu')).webgpu() : vulkan();
 // Every thread runs this file as far as here, and so learns of the pass.
 const runtime = await start({ backend, worker: import.meta.url });
-const scene = createScene({ background: [0.98, 0.95, 0.88], environment: { intensity: 0.6 }, floor: 0 });
+const scene = createScene({
+  background: [0.98, 0.95, 0.88],
+  environment: { intensity: 0.6 },
+  floor: 0,
+  floorShadow: 'hard',
+});
 scene.addPass(ink, { spacing: 7 });
 
 // Five corners at the front, and five at the back.

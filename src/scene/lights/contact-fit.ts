@@ -11,9 +11,9 @@ import { CORNERS, EDGES, quantize, viewCorners } from './geometry.js';
 /** The floor's space has the world's X and -Z, and then the height. Its origin is the eye. */
 const FLOOR_FROM_WORLD = Float64Array.of(1, 0, 0, 0, 0, 0, -1, 0, 0, 1, 0, 0);
 
-/** These two are shares of the scale: how far the widest blur carries, and the width of a texel that serves the narrowest. */
+/** These two are shares of the scale: how far the widest blur carries, and the width of a texel, at which the narrowest is about one. */
 export const REACH = 2.5 * CONTACT_LAYERS.blurs[3];
-const TEXEL = CONTACT_LAYERS.blurs[0];
+const TEXEL = 1.3 * CONTACT_LAYERS.blurs[0];
 /** The sides of the map are multiples of this, so that its textures stay while casters move. */
 const SIDE_STEP = 16;
 const BORDER = 4;
