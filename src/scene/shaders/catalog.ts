@@ -44,7 +44,9 @@ function* meshShaders(maps: readonly MapName[], mayHaveLights: boolean): Generat
       yield fragmentWgsl(program, variant);
       for (const lighting of mayHaveLights ? COMMON_LIGHTING : [])
         yield fragmentWgsl(program, { ...variant, lighting });
-      if (mayHaveLights) yield fragmentWgsl(program, { ...variant, hasImage: true });
+      // An image often replaces the sun.
+      for (const lighting of mayHaveLights ? [0, unshadowedSun] : [])
+        yield fragmentWgsl(program, { ...variant, lighting, hasImage: true });
     }
   }
 }
