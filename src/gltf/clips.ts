@@ -11,7 +11,7 @@ import { pointerOf } from './extensions/animation-pointer.js';
 import { damaged, describe, follow } from './faults.js';
 import type { Hierarchy } from './hierarchy.js';
 import type { Budget } from './limits.js';
-import type { Materials } from './materials.js';
+import { type Materials, memberOf } from './materials.js';
 import { type Keys, mergeWeights, type WeightKeys } from './merge-weights.js';
 import { type Destination, followPointer, inNode } from './pointers.js';
 import type { Gltf, GltfAccessor, GltfAnimation } from './schema.js';
@@ -50,14 +50,12 @@ export function withModelMaterials(clip: ModelClip, materials: Materials, copies
     if (channel.target !== 'materials') return [channel];
     const indices = materials
       .indicesOf(channel.index)
-      .filter((index) => memberOf(channel) in materials.used[index]);
+      .filter((index) => memberOf(channel.property) in materials.used[index]);
     copies.spend(CHANNEL_BYTES * indices.length);
     return indices.map((index) => ({ ...channel, index }));
   });
   return properties.length > 0 ? { ...rest, properties } : rest;
 }
-
-const memberOf = ({ property }: Pick<PropertyChannel, 'property'>): string => property.split('.')[0];
 
 class ClipReader {
   readonly #sources: ClipSources;
@@ -163,7 +161,7 @@ class ClipReader {
   ): PropertyChannel {
     const { hierarchy, materials } = this.#sources;
     const keys = readKeys(width);
-    if (target === 'materials') materials.animate(index, memberOf({ property }));
+    if (target === 'materials') materials.animate(index, property);
     if (target !== 'nodes') return { target, index, property, ...keys };
     if (keys.interpolation === 'cubic') throw damaged(`${owner} animates a node's visibility by a spline`);
     const [node, values] = [hierarchy.modelIndices[index], this.#flags(keys.values)];

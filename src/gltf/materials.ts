@@ -15,6 +15,7 @@ import { EXTENSIONS } from './extensions/index.js';
 import { transformPartsOf, uvSetOf } from './extensions/texture-transform.js';
 import { describe, follow } from './faults.js';
 import { DEFAULT_METALLIC_ROUGHNESS, type Gltf, type GltfMaterial, type GltfSampler } from './schema.js';
+import { sharedTangentFrame, type TangentFrame } from './tangent-frames.js';
 import { UsedParts } from './used-parts.js';
 import { layOutUvSets, type UvLayout } from './uv-sets.js';
 import type { Warnings } from './warnings.js';
@@ -43,19 +44,15 @@ export interface MaterialUse {
   readonly uvLayout: UvLayout;
   /** The places in that layout which their maps sample. */
   readonly sampledUvSets: ReadonlySet<number>;
-  /** The place in that layout which tangents must follow, if they are needed. */
-  readonly tangentUvSet?: number;
+  /** What tangents must follow, if any are to be generated. */
+  readonly tangentFrame?: TangentFrame;
 }
+
+/** The member of a material that an animated property is in: `normalMap` for `normalMap.offset`. */
+export const memberOf = (property: string): string => property.split('.')[0];
 
 const uvSetsOf = ({ maps }: MaterialDraft): number[] =>
   Object.values(maps).flatMap((info) => (info ? [uvSetOf(info)] : []));
-
-/** glTF has one tangent frame for a material, which is that of its normal map if it has one. */
-function tangentUvSetOf({ maps, anisotropy }: MaterialDraft): number | undefined {
-  const info = maps.normalMap ?? maps.anisotropyMap ?? maps.clearcoatNormalMap;
-  if (info) return uvSetOf(info);
-  return anisotropy === undefined ? undefined : 0;
-}
 
 /** Reads materials as primitives ask for them, and notes the images that they use. */
 export class Materials {
@@ -67,8 +64,8 @@ export class Materials {
   readonly #warnings: Warnings;
   /** For a material of the file, its index in `used` for each placing of its UV sets. There is nearly always one. */
   readonly #copies = memoize((_source: number | undefined) => new Map<string, number>());
-  /** For a material of the file, the members that clips animate. */
-  readonly #animated = memoize((_source: number) => new Set<string>());
+  /** For a material of the file, the properties that clips animate, and the members that those are in. */
+  readonly #animated = memoize((_source: number | undefined) => new Set<string>());
   readonly #drafts = memoize((source: number) => this.#draft(this.#gltf.materials[source]));
   /** The first image that was used with each buffer view or URI. Others with the same are not decoded again. */
   readonly #firstImages = new Map<number | string | undefined, number>();
@@ -85,8 +82,8 @@ export class Materials {
   }
 
   /** Notes that a clip animates a factor or a map's transform. It must be called before the material is used. */
-  animate(source: number, member: string): void {
-    this.#animated(source).add(member);
+  animate(source: number, property: string): void {
+    this.#animated(source).add(property).add(memberOf(property));
   }
 
   /** The model's indices of a material of the file. None if nothing draws it. */
@@ -107,16 +104,16 @@ export class Materials {
     const sampled = drafts.flatMap(uvSetsOf);
     const uvLayout = layOutUvSets(sampled, `${from}, with the materials of all its variants,`);
     const indices = new Map(distinct.map((source) => [source, this.#indexOf(source, uvLayout)]));
-    // Tangents can follow only one set. Where variants disagree, none are made, and shaders work out each map's frame.
-    const [tangentSet, other] = new Set(drafts.flatMap((draft) => tangentUvSetOf(draft) ?? []));
     return {
       indices: sources.map((source) => indices.get(source) as number),
       uvLayout,
       sampledUvSets: new Set(sampled.map((set) => uvLayout.indexOf(set))),
-      tangentUvSet:
-        tangentSet === undefined || other !== undefined
-          ? undefined
-          : Math.max(uvLayout.indexOf(tangentSet), 0),
+      tangentFrame: sharedTangentFrame(
+        [...indices].map(([source, index]) => ({
+          material: this.used[index],
+          animated: this.#animated(source),
+        })),
+      ),
     };
   }
 

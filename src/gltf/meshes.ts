@@ -15,6 +15,7 @@ import { damaged, describe } from './faults.js';
 import { type Budget, LIMITS } from './limits.js';
 import type { Materials, MaterialUse } from './materials.js';
 import type { Gltf, GltfAccessor, GltfPrimitive } from './schema.js';
+import { uvsInFrame } from './tangent-frames.js';
 import { withTangents } from './tangents.js';
 import { readTarget, type TargetSource, targetCount } from './targets.js';
 import { toListTopology } from './topology.js';
@@ -51,10 +52,9 @@ export async function readMesh(sources: MeshSources, index: number): Promise<Mod
       continue;
     }
     const { normals, tangents, topology, uvs } = geometry;
-    const tangentUvs = use.tangentUvSet === undefined ? undefined : uvs[use.tangentUvSet];
-    if (topology === 'triangle-list' && normals && tangentUvs && !tangents) {
-      geometry = await withTangents(geometry, normals, tangentUvs, sources.splits);
-    }
+    const frame = use.tangentFrame;
+    if (topology === 'triangle-list' && normals && !tangents && frame && uvs[frame.uvSet])
+      geometry = await withTangents(geometry, normals, uvsInFrame(uvs[frame.uvSet], frame), sources.splits);
     const [material, ...variantMaterials] = use.indices;
     primitives.push({
       ...geometry,

@@ -152,15 +152,15 @@ test.each([
   ],
   [
     'a turned normal map',
-    (map) => ({ normalTexture: { ...map, extensions: { KHR_texture_transform: { rotation: 2 } } } }),
-    [0, 1, 0],
+    (map) => ({ normalTexture: { ...map, extensions: { KHR_texture_transform: { rotation: Math.PI } } } }),
+    [0, -1, 0],
   ],
   [
     'a plain clearcoat',
     (map) => ({ extensions: { KHR_materials_clearcoat: { clearcoatTexture: map } } }),
     undefined,
   ],
-])('the tangents for %s follow its own UV set, untransformed', async (_, materialWith, tangent) => {
+])('the tangents for %s follow its own UV set and transform', async (_, materialWith, tangent) => {
   const fixture = withTwoSets();
   fixture.material(materialWith({ ...fixture.texture(texel()), texCoord: 1 }));
   expect(tangentOf(primitiveOf(await loadModel(fixture.glb())))).toEqual(tangent);
