@@ -1,6 +1,12 @@
 // Exporters often mark a material BLEND although all or most of it is opaque. Blending writes no depth, so
 // such a mesh would show its far side through its near side. This finds how much of it really blends.
-import { type Model, type ModelImage, type ModelPrimitive, memoize } from '../../model/index.js';
+import {
+  compressedOf,
+  type Model,
+  type ModelImage,
+  type ModelPrimitive,
+  memoize,
+} from '../../model/index.js';
 import type { AlphaMode } from '../render/proxies.js';
 
 /** The alpha from which a blended surface is opaque. It takes in 254 of 255, which lossy textures make of 255. */
@@ -22,12 +28,18 @@ function alphaRangeOf(arrays: readonly (Uint8Array | Float32Array)[], full: numb
   return [low / full, high / full];
 }
 
+function imageAlphaRange(image: ModelImage): Range {
+  // Reading the pixels of a compressed image decodes it.
+  if (compressedOf(image)?.hasAlpha === false) return ONE;
+  return alphaRangeOf([image.pixels, ...(image.mips ?? [])], 255);
+}
+
 /** Returns a function that says how to draw a primitive of the model, with its own material or with a variant's. */
 export function alphaModeFinder({
   materials,
   images,
 }: Model): (primitive: ModelPrimitive, material?: number) => AlphaMode {
-  const imageRange = memoize(({ pixels, mips = [] }: ModelImage) => alphaRangeOf([pixels, ...mips], 255));
+  const imageRange = memoize(imageAlphaRange);
   const colorRange = memoize((colors: Float32Array) => alphaRangeOf([colors], 1));
   return ({ material: own, colors, targets }, material = own) => {
     const { alphaMode, baseColor, baseColorMap } = materials[material];

@@ -125,6 +125,19 @@ onEachBackend((stage) => {
     },
   );
 
+  test.each([
+    ['etc1s', ['bc1-rgba-unorm']],
+    ['etc1s alpha', ['bc3-rgba-unorm', 'rgba8unorm']],
+  ])("a blended material's %s image is decoded only if it has alpha to look at", async (kind, expected) => {
+    const fixture = new Fixture().baseColorTexture(await ktx2(kind));
+    fixture.json.materials[0].alphaMode = 'BLEND';
+    const model = await loadModel(fixture.glb());
+    const [scene, formats] = [open('on'), watch(model.images[0])];
+    offerOnly('bc');
+    scene.addModel(model);
+    expect([...new Set(formats())].sort()).toEqual(expected);
+  });
+
   test('pixels that a program has painted on are the ones uploaded', async () => {
     const scene = open('on');
     const image = await loadImage(await ktx2('etc1s'));
