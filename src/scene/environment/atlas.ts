@@ -1,32 +1,31 @@
 // Where the filtered panoramas lie in the one texture that lit shaders read.
 //
-//   tiles 0-1     512 rows   a mirror, and GGX with alpha 1/128
-//   tiles 2-5     256 rows   GGX from alpha 1/64, each tile's alpha being √2 times the last one's
-//   tiles 6-9     128 rows
-//   tiles 10-24    64 rows   GGX up to alpha 1, and then sheen
+//   tile 0      512 rows   a mirror
+//   tiles 1-4   128 rows   GGX from roughness 1/4, each tile's alpha being √2 times the last one's
+//   tiles 5-9    64 rows   GGX up to roughness 1
 //
 // A mip chain would halve the size at each step, which leaves too few steps to blend between and too few texels for a
 // rough highlight. Each tile is equirectangular, and has a border of one texel that continues it around the sphere.
 
-/** The first tile of the series of GGX lobes, and the last. */
-export const FIRST_GGX = 2;
-export const LAST_GGX = 14;
-export const FIRST_SHEEN = 15;
-export const LAST_SHEEN = 24;
-
-/** Both series start at this alpha. Below it, the tiles are evenly spaced in alpha, down to 0. */
-export const FIRST_ALPHA = 1 / 64;
-export const GGX_TILES_PER_OCTAVE = (LAST_GGX - FIRST_GGX) / -Math.log2(FIRST_ALPHA);
-export const SHEEN_TILES_PER_OCTAVE = (LAST_SHEEN - FIRST_SHEEN - 1) / -Math.log2(FIRST_ALPHA);
-
-export const MIRROR_ROWS = 512;
-export const ATLAS_WIDTH = 2056;
-export const ATLAS_HEIGHT = 968;
-
-/** The corner of a tile's border, and the rows inside it. `imageTile` in shaders.ts does the same sums. */
-export function placeOf(tile: number): { left: number; top: number; rows: number } {
-  const shelf = Math.min(Math.floor((tile + 2) / 4), 3);
-  const rows = MIRROR_ROWS >> shelf;
-  const column = tile - Math.max(4 * shelf - 2, 0);
-  return { left: column * (2 * rows + 2), top: 2 * (MIRROR_ROWS - rows + shelf), rows };
+/** Tiles of one size lie side by side, on a shelf. */
+function shelvesOf(...sizes: { rows: number; count: number }[]) {
+  let [first, top] = [0, 0];
+  return sizes.map(({ rows, count }) => {
+    const shelf = { first, count, top, rows, pitch: 2 * rows + 2 };
+    first += count;
+    top += rows + 2;
+    return shelf;
+  });
 }
+
+export const SHELVES = shelvesOf({ rows: 512, count: 1 }, { rows: 128, count: 4 }, { rows: 64, count: 5 });
+export const ATLAS_WIDTH = Math.max(...SHELVES.map(({ count, pitch }) => count * pitch));
+export const ATLAS_HEIGHT = SHELVES.reduce((sum, { rows }) => sum + rows + 2, 0);
+
+export const LAST_TILE = SHELVES.reduce((sum, { count }) => sum + count, -1);
+/** That of tile 1. */
+export const FIRST_ROUGHNESS = 0.25;
+export const TILES_PER_OCTAVE = (LAST_TILE - 1) / -Math.log2(FIRST_ROUGHNESS);
+
+/** For a tile from 1 on. */
+export const roughnessOf = (tile: number): number => 2 ** ((tile - LAST_TILE) / TILES_PER_OCTAVE);

@@ -1,17 +1,6 @@
 // The WGSL that looks up an environment image. A direction is in the image's own space, and may have any length. A
 // result must be multiplied by the image's `scale`.
-import {
-  ATLAS_HEIGHT,
-  ATLAS_WIDTH,
-  FIRST_ALPHA,
-  FIRST_GGX,
-  FIRST_SHEEN,
-  GGX_TILES_PER_OCTAVE,
-  LAST_GGX,
-  LAST_SHEEN,
-  MIRROR_ROWS,
-  SHEEN_TILES_PER_OCTAVE,
-} from './atlas.js';
+import { ATLAS_HEIGHT, ATLAS_WIDTH, FIRST_ROUGHNESS, LAST_TILE, SHELVES, TILES_PER_OCTAVE } from './atlas.js';
 
 const float = (value: number): string => (Number.isInteger(value) ? `${value}.0` : `${value}`);
 
@@ -29,44 +18,38 @@ fn imageUv(direction: vec3f) -> vec2f {
   return vec2f(0.5 + select(angle.x, -angle.x, y.x < 0.0) * 0.15915494, angle.y * 0.31830989);
 }`;
 
+const placeWgsl = ({ first, top, rows }: (typeof SHELVES)[number]): string =>
+  `vec3f(${float(first)}, ${float(top)}, ${float(rows)})`;
+
+const shelfWgsl = SHELVES.slice(1).reduce(
+  (above, shelf) => `select(${above}, ${placeWgsl(shelf)}, tile >= ${float(shelf.first)})`,
+  placeWgsl(SHELVES[0]),
+);
+
 const tileWgsl = /* wgsl */ `
-// Sums find the tile, since a software rasterizer indexes a table one pixel at a time.
 fn imageTile(uv: vec2f, tile: f32) -> vec3f {
-  let shelf = min(floor(0.25 * tile + 0.5), 3.0);
-  let rows = ${float(MIRROR_ROWS)} / f32(1u << u32(shelf));
-  let column = tile - max(4.0 * shelf - 2.0, 0.0);
-  let corner = vec2f(column * (2.0 * rows + 2.0), 2.0 * (${float(MIRROR_ROWS)} - rows + shelf));
-  let texel = corner + 1.0 + uv * vec2f(2.0 * rows, rows);
+  // Its first tile, its top and its rows. A software rasterizer would index a table one pixel at a time.
+  let shelf = ${shelfWgsl};
+  let corner = vec2f((tile - shelf.x) * (2.0 * shelf.z + 2.0), shelf.y);
+  let texel = corner + 1.0 + uv * vec2f(2.0 * shelf.z, shelf.z);
   return textureSampleLevel(imageAtlas, imageSampler, texel * vec2f(${1 / ATLAS_WIDTH}, ${1 / ATLAS_HEIGHT}), 0.0).rgb;
 }`;
 
-const blendWgsl = /* wgsl */ `
-fn imageBetweenTiles(direction: vec3f, tile: f32) -> vec3f {
+const radianceWgsl = /* wgsl */ `
+// The mean light under a GGX lobe, weighted by NoL, with N = V = R (Karis 2013). Below the first lobe's roughness it
+// fades to the mirror, as in Khronos's Sample Renderer, so that glossy products look as they do there.
+fn imageRadiance(direction: vec3f, roughness: f32) -> vec3f {
+  let rough = ${float(LAST_TILE)} + ${float(TILES_PER_OCTAVE)} * log2(clamp(roughness, ${FIRST_ROUGHNESS}, 1.0));
+  let tile = select(rough, max(roughness, 0.0) * ${float(1 / FIRST_ROUGHNESS)}, roughness < ${FIRST_ROUGHNESS});
+  let lower = min(floor(tile), ${float(LAST_TILE - 1)});
   let uv = imageUv(direction);
-  let lower = floor(tile);
   return mix(imageTile(uv, lower), imageTile(uv, lower + 1.0), tile - lower);
 }`;
 
-const radianceWgsl = /* wgsl */ `
-// The mean light under a GGX lobe, weighted by NoL, with N = V = R (Karis 2013).
-fn imageRadiance(direction: vec3f, roughness: f32) -> vec3f {
-  let alpha = min(roughness * roughness, 1.0);
-  let rough = ${float(LAST_GGX)} + ${float(GGX_TILES_PER_OCTAVE)} * log2(max(alpha, ${FIRST_ALPHA}));
-  return imageBetweenTiles(direction, select(rough, alpha * ${float(FIRST_GGX / FIRST_ALPHA)}, alpha < ${FIRST_ALPHA}));
-}`;
-
 const irradianceWgsl = /* wgsl */ `
-// The cosine-weighted mean light, which is irradiance over pi. GGX is uniform at alpha 1, so that tile holds it.
+// The cosine-weighted mean light, which is irradiance over pi. GGX is uniform at roughness 1, so that tile holds it.
 fn imageIrradiance(normal: vec3f) -> vec3f {
-  return imageTile(imageUv(normal), ${float(LAST_GGX)});
-}`;
-
-const sheenWgsl = /* wgsl */ `
-// As imageRadiance, under the Charlie lobe (Estevez and Kulla 2017).
-fn imageSheen(direction: vec3f, roughness: f32) -> vec3f {
-  let alpha = min(roughness * roughness, 1.0);
-  let rough = ${float(LAST_SHEEN)} + ${float(SHEEN_TILES_PER_OCTAVE)} * log2(max(alpha, ${FIRST_ALPHA}));
-  return imageBetweenTiles(direction, select(rough, ${float(FIRST_SHEEN)} + alpha * ${float(1 / FIRST_ALPHA)}, alpha < ${FIRST_ALPHA}));
+  return imageTile(imageUv(normal), ${float(LAST_TILE)});
 }`;
 
 const backgroundWgsl = /* wgsl */ `
@@ -75,16 +58,14 @@ fn imageBackground(direction: vec3f) -> vec3f {
   return textureSampleLevel(imagePanorama, imageSampler, (1.0 + imageUv(direction) * (size - 2.0)) / size, 0.0).rgb;
 }`;
 
-/** Pieces for a module's `library`, with the bindings of `environmentLayoutEntries(firstBinding)`. */
+/** Pieces for a module's `library`. They bind the atlas, the sampler and the background, from `firstBinding` on. */
 export const environmentWgsl = (group: number, firstBinding: number): string[] => [
   `@group(${group}) @binding(${firstBinding}) var imageAtlas: texture_2d<f32>;`,
   `@group(${group}) @binding(${firstBinding + 1}) var imageSampler: sampler;`,
   `@group(${group}) @binding(${firstBinding + 2}) var imagePanorama: texture_2d<f32>;`,
   uvWgsl,
   tileWgsl,
-  blendWgsl,
   radianceWgsl,
   irradianceWgsl,
-  sheenWgsl,
   backgroundWgsl,
 ];

@@ -1,14 +1,5 @@
-// An environment image on the device. The bindings are the atlas, the sampler and the background, in that order, so a
-// layout whose shaders never call `imageBackground` can take the first two alone.
-import {
-  type BindGroupEntry,
-  type BindGroupLayoutEntry,
-  device,
-  type SamplerHandle,
-  ShaderStage,
-  type TextureHandle,
-  TextureUsage,
-} from '../../core.js';
+// An environment image on the device.
+import { device, type SamplerHandle, type TextureHandle, TextureUsage } from '../../core.js';
 import type { EnvironmentImage, EnvironmentTexels } from './api.js';
 
 /** The caller releases each of the three. */
@@ -42,18 +33,3 @@ export function createEnvironmentTextures(image: EnvironmentImage): EnvironmentT
     throw error;
   }
 }
-
-export const environmentLayoutEntries = (firstBinding: number): BindGroupLayoutEntry[] => [
-  { binding: firstBinding, visibility: ShaderStage.FRAGMENT, texture: {} },
-  { binding: firstBinding + 1, visibility: ShaderStage.FRAGMENT, sampler: {} },
-  { binding: firstBinding + 2, visibility: ShaderStage.FRAGMENT, texture: {} },
-];
-
-export const environmentEntries = (
-  { atlas, sampler, background }: EnvironmentTextures,
-  firstBinding: number,
-): BindGroupEntry[] => [
-  { binding: firstBinding, texture: atlas },
-  { binding: firstBinding + 1, sampler },
-  { binding: firstBinding + 2, texture: background },
-];

@@ -50,23 +50,22 @@ fn environmentBackground(direction: vec3f) -> vec3f {
 }
 `;
 
-const imageWgsl = ['Irradiance', 'Background'].map(
-  (name) => /* wgsl */ `
-fn environment${name}(direction: vec3f) -> vec3f {
-  return image${name}(toEnvironment(direction)) * frame.imageScale;
+const imageWgsl = /* wgsl */ `
+fn environmentIrradiance(normal: vec3f) -> vec3f {
+  return imageIrradiance(toEnvironment(normal)) * frame.imageScale;
 }
-`,
-);
 
-const imageRadianceWgsl = /* wgsl */ `
-fn environmentRadiance(worldDirection: vec3f, roughness: f32) -> vec3f {
-  let direction = toEnvironment(worldDirection);
-  return mix(imageRadiance(direction, 0.0), imageRadiance(direction, max(roughness, 0.25)), min(roughness * 4.0, 1.0)) * frame.imageScale;
+fn environmentRadiance(direction: vec3f, roughness: f32) -> vec3f {
+  return imageRadiance(toEnvironment(direction), roughness) * frame.imageScale;
+}
+
+fn environmentBackground(direction: vec3f) -> vec3f {
+  return imageBackground(toEnvironment(direction)) * frame.imageScale;
 }
 `;
 
 /** Declares the same three functions in both cases. An image is bound in `group`. */
 export function environmentLibrary(hasImage: boolean, group = 0): string[] {
   if (!hasImage) return [turnWgsl, studioWgsl];
-  return [turnWgsl, ...environmentWgsl(group, FrameBinding.environment), ...imageWgsl, imageRadianceWgsl];
+  return [turnWgsl, ...environmentWgsl(group, FrameBinding.environment), imageWgsl];
 }

@@ -70,7 +70,7 @@ const irradiance = withSums(
 );
 /** Some are those of tiles, and some lie half way between two. */
 const highlights = withSums(
-  [0.137, 0.177, 0.23, 0.3, 0.42, 0.55, 0.77, 1].flatMap((roughness) =>
+  [0.25, 0.273, 0.3, 0.354, 0.42, 0.46, 0.55, 0.77, 1].flatMap((roughness) =>
     across(
       'radiance',
       [roughness],
@@ -78,7 +78,6 @@ const highlights = withSums(
     ),
   ),
 );
-const sheen = withSums(across('sheen', [0.4, 0.6, 1], fromSun(0.1, 1.1, 1.35, 2)));
 
 describe.each(['vulkan', 'webgpu'])('on %s', (backend) => {
   let probe;
@@ -91,7 +90,7 @@ describe.each(['vulkan', 'webgpu'])('on %s', (backend) => {
 
   test('a constant panorama is that constant in every direction, at every roughness', async () => {
     const roughnesses = Array.from({ length: 41 }, (_, step) => step / 40);
-    const queries = ['radiance', 'irradiance', 'sheen', 'background'].flatMap((kind) =>
+    const queries = ['radiance', 'irradiance', 'background'].flatMap((kind) =>
       across(kind, roughnesses, [...AXES, ...spiral(40)]),
     );
     const found = await probe.look(images.constant, queries);
@@ -118,9 +117,20 @@ describe.each(['vulkan', 'webgpu'])('on %s', (backend) => {
   test.each([
     ['irradiance', irradiance, 0.01],
     ['highlights', highlights, 0.07],
-    ['sheen', sheen, 0.07],
   ])('a sun past the range of half floats gives the right %s', async (_, { queries, sums }, tolerance) => {
     expect(worstError(await probe.look(images.outdoors, queries), sums())).toBeLessThan(tolerance);
+  });
+
+  test('below a roughness of 0.25, a reflection fades linearly to the mirror', async () => {
+    const directions = [WALL, ...fromSun(0, 0.05, 0.3)];
+    const look = (roughness) => probe.look(images.outdoors, across('radiance', [roughness], directions));
+    const [mirror, lobe] = [await look(0), await look(0.25)];
+    for (const share of [0.1, 0.5, 0.99]) {
+      const expected = mirror.map((color, i) =>
+        color.map((value, c) => value + share * (lobe[i][c] - value)),
+      );
+      expect(worstError(await look(0.25 * share), expected)).toBeLessThan(1e-3);
+    }
   });
 
   test('where the sun sets on a surface, irradiance is off by under 2% of its peak, and never dips', async () => {
@@ -134,7 +144,7 @@ describe.each(['vulkan', 'webgpu'])('on %s', (backend) => {
     }
   });
 
-  test.each([0.09, 0.125, 0.2, 0.5, 1])(
+  test.each([0.25, 0.3, 0.354, 0.42, 0.5, 1])(
     'one texel keeps its energy at roughness %d, and has no rings',
     async (roughness) => {
       for (const [channel, sun] of suns.entries()) {
@@ -145,7 +155,7 @@ describe.each(['vulkan', 'webgpu'])('on %s', (backend) => {
         const found = await probe.look(images.night, across('radiance', [roughness], directions));
         const solidAngleAt = (i) => (4 * Math.PI ** 2 * steps[i] * Math.sin(angles[i])) / steps.length;
         const energy = found.reduce((sum, color, i) => sum + color[channel] * solidAngleAt(i), 0);
-        expect(Math.abs(energy / 1000 - 1)).toBeLessThan(channel ? 0.005 : 0.04);
+        expect(Math.abs(energy / 1000 - 1)).toBeLessThan(channel ? 0.005 : 0.01);
         const behind = found.filter((_, i) => angles[i] > 1.8).map((color) => color[channel]);
         expect(Math.max(...behind)).toBeLessThan(1000 * 1e-5);
       }
@@ -185,7 +195,7 @@ describe.each(['vulkan', 'webgpu'])('on %s', (backend) => {
     const look = (side) =>
       probe.look(
         images.outdoors,
-        ['radiance', 'sheen', 'background'].flatMap((kind) =>
+        ['radiance', 'background'].flatMap((kind) =>
           across(
             kind,
             [0, 0.1, 0.2, 0.4, 0.8],

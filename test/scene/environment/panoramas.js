@@ -35,7 +35,6 @@ export function beside([x, y, z], angle, turn) {
 export function lobeOf(kind, roughness) {
   const alpha = roughness ** 2;
   if (kind === 'irradiance') return (NoL) => NoL;
-  if (kind === 'sheen') return (NoL) => NoL * (1 - NoL) ** (0.5 / alpha);
   return (NoL) => {
     const root = 1 + ((1 + NoL) / 2) * (alpha * alpha - 1);
     return NoL / (root * root);

@@ -3,18 +3,14 @@ import { BufferUsage, device, enqueue, ShaderStage, start, TextureUsage, Worker 
 import { vulkan } from 'renderpipe/vulkan';
 import { webgpu } from 'renderpipe/webgpu';
 import { environmentWgsl } from '../../../dist/scene/environment/shaders.js';
-import {
-  createEnvironmentTextures,
-  environmentEntries,
-  environmentLayoutEntries,
-} from '../../../dist/scene/environment/texture.js';
+import { createEnvironmentTextures } from '../../../dist/scene/environment/texture.js';
 import { linkModule } from '../../../dist/scene/shaders/link.js';
 import { drawProbe } from './probe.bodies.js';
 
 // Dawn refuses Mesa's software driver, and takes the one that comes with Chromium.
 process.env.VK_ADD_DRIVER_FILES ??= '/usr/lib/chromium/vk_swiftshader_icd.json';
 
-const KINDS = ['radiance', 'irradiance', 'sheen', 'background'];
+const KINDS = ['radiance', 'irradiance', 'background'];
 const WIDTH = 64;
 
 const main = /* wgsl */ `
@@ -30,7 +26,6 @@ struct Query { direction: vec3f, roughness: f32, kind: f32 }
   switch u32(query.kind) {
     case 0u: { return vec4f(imageRadiance(query.direction, query.roughness), 1.0); }
     case 1u: { return vec4f(imageIrradiance(query.direction), 1.0); }
-    case 2u: { return vec4f(imageSheen(query.direction, query.roughness), 1.0); }
     default: { return vec4f(imageBackground(query.direction), 1.0); }
   }
 }`;
@@ -44,7 +39,9 @@ export async function openProbe(backend) {
   const layout = device.createBindGroupLayout({
     entries: [
       { binding: 0, visibility: ShaderStage.FRAGMENT, buffer: { type: 'read-only-storage' } },
-      ...environmentLayoutEntries(1),
+      { binding: 1, visibility: ShaderStage.FRAGMENT, texture: {} },
+      { binding: 2, visibility: ShaderStage.FRAGMENT, sampler: {} },
+      { binding: 3, visibility: ShaderStage.FRAGMENT, texture: {} },
     ],
   });
   const wgsl = linkModule({ main, library: environmentWgsl(0, 1), declarations: [], bodies: [] });
@@ -63,7 +60,12 @@ export async function openProbe(backend) {
         contents.set([...direction, roughness, KINDS.indexOf(kind)], index * 8);
       const buffer = device.createBuffer({ contents, usage: BufferUsage.STORAGE });
       const textures = createEnvironmentTextures(image);
-      const entries = [{ binding: 0, buffer }, ...environmentEntries(textures, 1)];
+      const entries = [
+        { binding: 0, buffer },
+        { binding: 1, texture: textures.atlas },
+        { binding: 2, sampler: textures.sampler },
+        { binding: 3, texture: textures.background },
+      ];
       const group = device.createBindGroup({ layout, entries });
       const usage = TextureUsage.RENDER_ATTACHMENT | TextureUsage.COPY_SRC;
       const target = device.createTexture({ size: [WIDTH, height], format: 'rgba32float', usage });

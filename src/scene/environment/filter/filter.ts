@@ -1,34 +1,17 @@
 // Makes an EnvironmentImage from a panorama's rows: the background, and every tile of the atlas.
-import type { Panorama } from '../api.js';
-import {
-  FIRST_ALPHA,
-  FIRST_GGX,
-  FIRST_SHEEN,
-  GGX_TILES_PER_OCTAVE,
-  LAST_GGX,
-  LAST_SHEEN,
-  MIRROR_ROWS,
-  placeOf,
-  SHEEN_TILES_PER_OCTAVE,
-} from '../atlas.js';
+import type { EnvironmentImage, Panorama } from '../api.js';
+import { roughnessOf, SHELVES } from '../atlas.js';
 import type { PanoramaRows } from '../formats/rows.js';
 import { allocateImage, imageIn } from '../image.js';
-import { blur } from './blur.js';
 import { fromSeries, toSeries } from './fourier.js';
 import { analyze, synthesize } from './harmonics.js';
-import { DEGREES, Lobes } from './lobes.js';
+import { DEGREES, ggxGains } from './lobes.js';
 import { LARGEST_TEXEL, packTile } from './pack.js';
 import { Resampler, resample } from './resample.js';
 import { emptySeries, type RowSeries, TERM } from './series.js';
 
 /** 32 MiB of texels. */
 const MAX_BACKGROUND = { width: 4096, height: 2048 } as const;
-
-/**
- * Tile 1 is too sharp for the harmonics. Its lobe is this share of the next tile's, which has the same tail, and for
- * the rest a Gaussian whose deviation is this many times its alpha.
- */
-const GLOSSY = { tailShare: 0.3, deviation: 1.4 } as const;
 
 /** Anything brighter counts as infinite: programs write the largest float for that, and its sums would overflow. */
 const BRIGHTEST = 1e30;
@@ -47,12 +30,6 @@ function repair(row: Float32Array): number {
   return largest;
 }
 
-function gainsOf(lobes: Lobes, tile: number): Float64Array {
-  const degrees = Math.min(2 * placeOf(tile).rows, DEGREES);
-  if (tile <= LAST_GGX) return lobes.ggx(2 ** ((tile - LAST_GGX) / GGX_TILES_PER_OCTAVE), degrees);
-  return lobes.sheen(tile === FIRST_SHEEN ? 0 : 2 ** ((tile - LAST_SHEEN) / SHEEN_TILES_PER_OCTAVE), degrees);
-}
-
 /** Sums over rows are a little off near the poles. Dividing by what they make of white keeps a constant constant. */
 function normalize({ height, orders, terms }: RowSeries, white: RowSeries): void {
   for (let y = 0; y < height; y++) {
@@ -61,30 +38,23 @@ function normalize({ height, orders, terms }: RowSeries, white: RowSeries): void
   }
 }
 
-/** The tiles from `FIRST_GGX` on. */
-function convolve(series: RowSeries): Panorama[] {
-  const lobes = new Lobes();
-  const white = emptySeries(series.height, 1);
-  white.terms.fill(1);
-  const [harmonics, whiteHarmonics] = [analyze(series, DEGREES), analyze(white, DEGREES)];
-  const tiles = Array.from({ length: LAST_SHEEN + 1 - FIRST_GGX }, (_, index) => FIRST_GGX + index);
-  // Tiles of one size share their Legendre functions.
-  return [...new Set(tiles.map((tile) => placeOf(tile).rows))].flatMap((rows) => {
-    const gains = tiles.filter((tile) => placeOf(tile).rows === rows).map((tile) => gainsOf(lobes, tile));
-    const whites = synthesize(whiteHarmonics, rows, gains);
-    return synthesize(harmonics, rows, gains).map((result, index) => {
-      normalize(result, whites[index]);
-      return fromSeries(result);
-    });
-  });
-}
+function fillAtlas({ atlas, scale }: EnvironmentImage, panorama: Panorama): void {
+  const [{ rows: height }, ...lobeShelves] = SHELVES;
+  const mirror = resample(panorama, 2 * height, height);
+  packTile(mirror, 1 / scale, atlas, 0, 0);
 
-function glossyTile(series: RowSeries, next: Panorama): Panorama {
-  const tile = fromSeries(blur(series, (GLOSSY.deviation * FIRST_ALPHA) / 2));
-  const { pixels } = tile;
-  const tail = resample(next, tile.width, tile.height).pixels;
-  for (let at = 0; at < pixels.length; at++) pixels[at] += GLOSSY.tailShare * (tail[at] - pixels[at]);
-  return tile;
+  const white = emptySeries(height, 1);
+  white.terms.fill(1);
+  const [harmonics, whiteHarmonics] = [analyze(toSeries(mirror, DEGREES), DEGREES), analyze(white, DEGREES)];
+  // Tiles of one size share their Legendre functions.
+  for (const { first, count, top, rows, pitch } of lobeShelves) {
+    const gains = ggxGains(Array.from({ length: count }, (_, column) => roughnessOf(first + column) ** 2));
+    const whites = synthesize(whiteHarmonics, rows, gains);
+    for (const [column, series] of synthesize(harmonics, rows, gains).entries()) {
+      normalize(series, whites[column]);
+      packTile(fromSeries(series), 1 / scale, atlas, column * pitch, top);
+    }
+  }
 }
 
 /** Returns the image's words. */
@@ -104,13 +74,6 @@ export function filterPanorama(rows: PanoramaRows): Uint32Array {
   const words = allocateImage(scaleExponent, background.width + 2, background.height + 2);
   const image = imageIn(words);
   packTile(background, 1 / image.scale, image.background, 0, 0);
-
-  const mirror = resample(background, 2 * MIRROR_ROWS, MIRROR_ROWS);
-  const series = toSeries(mirror);
-  const convolved = convolve(series);
-  for (const [tile, panorama] of [mirror, glossyTile(series, convolved[0]), ...convolved].entries()) {
-    const { left, top } = placeOf(tile);
-    packTile(panorama, 1 / image.scale, image.atlas, left, top);
-  }
+  fillAtlas(image, background);
   return words;
 }

@@ -137,10 +137,10 @@ function pairFromSeries(
   }
 }
 
-export function toSeries(panorama: Panorama): RowSeries {
+/** Keeps the first `orders` of each row, which are at most half of its width. */
+export function toSeries(panorama: Panorama, orders: number): RowSeries {
   const { width, height } = panorama;
-  // No lobe leaves anything of the last order, and an odd count spreads a column over the CPU's cache.
-  const series = emptySeries(height, width / 2 - 1);
+  const series = emptySeries(height, orders);
   const fft = new Fft(width);
   for (let y = 0; y < height; y += 2)
     for (let color = 0; color < 3; color++) pairToSeries(fft, panorama, series, y, color);

@@ -50,15 +50,15 @@ export function analyze(series: RowSeries, degrees: number): Harmonics {
   return { degrees, orders, terms };
 }
 
-/** The rows of a panorama for each list of gains. A list has a gain for each degree, and those past its end are 0. */
+/** The rows of a panorama for each list of gains. A list has a gain for each degree. */
 export function synthesize(
   harmonics: Harmonics,
   height: number,
   gains: readonly Float64Array[],
 ): RowSeries[] {
   const rows = height / 2;
-  const table = new LegendreTable(rows, Math.max(...gains.map(({ length }) => length)));
-  const results = gains.map(({ length }) => emptySeries(height, Math.min(harmonics.orders, length)));
+  const table = new LegendreTable(rows, harmonics.degrees);
+  const results = gains.map(() => emptySeries(height, harmonics.orders));
   const scaled = new Float64Array(table.degrees * TERM);
   const [even, odd] = [new Float64Array(TERM), new Float64Array(TERM)];
   const synthesizeOrder = (m: number, gain: Float64Array, { orders, terms }: RowSeries): void => {
@@ -77,10 +77,9 @@ export function synthesize(
       }
     }
   };
-  for (let m = 0; m < Math.min(harmonics.orders, table.degrees); m++) {
+  for (let m = 0; m < harmonics.orders; m++) {
     table.fill(m);
-    for (const [index, result] of results.entries())
-      if (m < result.orders) synthesizeOrder(m, gains[index], result);
+    for (const [index, result] of results.entries()) synthesizeOrder(m, gains[index], result);
   }
   return results;
 }
