@@ -7,9 +7,11 @@ import { fileURLToPath } from 'node:url';
 import MagicString from 'magic-string';
 import { rolldown } from 'rolldown';
 import { parseAst } from 'rolldown/parseAst';
+import { settingsTable } from '../dist/index.js';
 import { layout } from '../dist/memory/views.js';
 import { foldLayouts } from './fold-layouts.js';
 import { keepConstantsLocal } from './local-constants.js';
+import { moveDescriptions } from './move-descriptions.js';
 import { planChunks } from './plan-chunks.js';
 
 const dist = fileURLToPath(new URL('../dist', import.meta.url));
@@ -78,7 +80,12 @@ const REPLACED = '.replaced';
 async function bundleChunks() {
   const files = [...chunkOf.keys(), ...separate];
   const bundle = await rolldown({
-    plugins: [readMaps, foldLayouts(layout), keepDynamicImports],
+    plugins: [
+      readMaps,
+      foldLayouts(layout),
+      moveDescriptions(settingsTable, join(dist, 'index.js')),
+      keepDynamicImports,
+    ],
     input: Object.fromEntries(
       files.map((file) => [chunks.includes(file) ? file + REPLACED : file, join(dist, file)]),
     ),

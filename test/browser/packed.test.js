@@ -1,11 +1,13 @@
 import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { SourceMap } from 'node:module';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import { WebIO } from '@gltf-transform/core';
 import { KHRDracoMeshCompression } from '@gltf-transform/extensions';
 import draco from 'draco3dgltf';
 import { PNG } from 'pngjs';
+import { settingsTable } from 'renderpipe';
 import { build, createServer, preview } from 'vite';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Fixture } from '../gltf/fixtures.js';
@@ -123,7 +125,7 @@ test("in a Vite app, dev and built, the browser's maps lead to our source on the
   }
 });
 
-test('a page that only sends commands loads no device, and at most 46 kB gzipped', async () => {
+test('a page that only sends commands loads no device or descriptions of settings, and at most 46 kB gzipped', async () => {
   const app = freshApp();
   const { output } = await build({
     ...app,
@@ -137,6 +139,21 @@ test('a page that only sends commands loads no device, and at most 46 kB gzipped
     for (const name of imports) loaded.add(output.find(({ fileName }) => fileName === name));
   const bytes = [...loaded].reduce((sum, { code }) => sum + gzipSync(code).length, 0);
   expect([...loaded].filter(({ code }) => code.includes('setVertexBuffer'))).toEqual([]);
+  expect([...loaded].filter(({ code }) => code.includes(settingsTable.workers.description))).toEqual([]);
   expect(bytes).toBeGreaterThan(10_000);
   expect(bytes).toBeLessThanOrEqual(46_000);
+});
+
+test('a page that imports settingsTable has all of its descriptions', async () => {
+  const { folder } = install({ 'table.js': "export { settingsTable } from 'renderpipe';" });
+  const rolldownOptions = {
+    input: join(folder, 'table.js'),
+    preserveEntrySignatures: 'strict',
+    output: { entryFileNames: 'table.mjs', chunkFileNames: '[name]-[hash].mjs' },
+  };
+  await build({ root: folder, logLevel: 'error', build: { rolldownOptions } });
+  const bundled = await import(pathToFileURL(join(folder, 'dist/table.mjs')).href);
+  const descriptionsOf = (table) => Object.values(table).map(({ description }) => description);
+  expect(descriptionsOf(bundled.settingsTable)).toEqual(descriptionsOf(settingsTable));
+  expect(descriptionsOf(settingsTable)).not.toContain(undefined);
 });
