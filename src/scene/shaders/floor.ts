@@ -17,7 +17,10 @@ ${shadow}
 }
 
 @fragment fn fragmentMain(in: Varyings) -> @location(0) vec4f {
-  return vec4f(0.0, 0.0, 0.0, darknessAt(in) * fogTransmittance(in.position));
+  let darkness = darknessAt(in) * fogTransmittance(in.position);
+  // Blending four samples costs a software rasterizer more than all of the above.
+  if (darkness < 1.0 / 1024.0) { discard; }
+  return vec4f(0.0, 0.0, 0.0, darkness);
 }
 `;
 

@@ -51,10 +51,21 @@ fn rootOf(light: vec4f) -> vec4f {
   return vec4f(sqrt(saturate(toneMap(light.rgb / max(light.a, 1e-4)))), 1.0) * light.a;
 }
 
+// Most pixels have one colour, and take one round. A loop spares a software rasterizer the others, as a branch would not.
 fn resolve(first: vec4f, at: vec2i) -> vec4f {
-  let sum = rootOf(first) + ${[1, 2, 3].map((sample) => `rootOf(textureLoad(sceneColor, at, ${sample}))`).join(' + ')};
+  var samples = mat4x4f(first, ${[1, 2, 3].map((sample) => `textureLoad(sceneColor, at, ${sample})`).join(', ')});
+  let isEven = all(samples[1] == first) & all(samples[2] == first) & all(samples[3] == first);
+  var left = select(4.0, 1.0, isEven);
+  let weight = 1.0 / left;
+  var sum = vec4f(0.0);
+  loop {
+    sum += rootOf(samples[0]) * weight;
+    samples = mat4x4f(samples[1], samples[2], samples[3], samples[3]);
+    left -= 1.0;
+    if (left == 0.0) { break; }
+  }
   let root = sum.rgb / max(sum.a, 1e-4);
-  return vec4f(root * root, 0.25 * sum.a);
+  return vec4f(root * root, sum.a);
 }
 `;
 

@@ -54,9 +54,14 @@ fn cascadeLight(position: vec3f, lift: vec3f, cascade: f32) -> f32 {
 fn sunlight(position: vec3f, lift: vec3f) -> f32 {
   let depth = (frame.clipFromRender * vec4f(position, 1.0)).w;
   let passed = dot(saturate((depth * frame.cascadeEnds - 1.0) / ${CASCADE_BLEND} + 1.0), vec4f(1.0));
-  let cascade = floor(passed);
-  var light = cascadeLight(position, lift, cascade);
-  if (passed > cascade) { light = mix(light, cascadeLight(position, lift, cascade + 1.0), passed - cascade); }
+  // Where two cascades blend, it takes a second round. A software rasterizer would run both sides of a branch everywhere.
+  var cascade = floor(passed);
+  var light = 0.0;
+  loop {
+    light += cascadeLight(position, lift, cascade) * (1.0 - abs(passed - cascade));
+    cascade += 1.0;
+    if (cascade >= passed + 1.0) { break; }
+  }
   return light;
 }
 `;
