@@ -55,6 +55,7 @@ export const OUTER_LAYERS = {
   'render-graph/': [],
   'model/': [],
   'gltf/': ['node:*', '@gltf-transform/core', 'draco3d', 'ktx2-encoder', 'meshoptimizer', 'sharp', 'valibot'],
+  'scene/shaders/spirv.ts': ['node:fs', 'node:zlib'],
   'scene/': ['fflate', 'hdrify', 'wgpu-matrix'],
   'overlay/': ['fontkit'],
   'studio/': ['node:*', 'sharp', 'wgpu-matrix'],

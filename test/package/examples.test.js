@@ -5,8 +5,8 @@ import { expect, test } from 'vitest';
 import { readPicture, startProgram } from '../apps/cli/command.js';
 import { install, manifest, ROOT } from './install.js';
 
-const EXAMPLES = ['custom-material', 'post-effect', 'custom-component', 'game'];
-const SMALL_GAME = ['--width=480', '--height=270', '--crowd=150'];
+const EXAMPLES = ['custom-material', 'post-effect', 'custom-component', 'game', 'gallery'];
+const SMALL = { game: ['--width=480', '--height=270', '--crowd=150'], gallery: ['400'] };
 
 // Dawn refuses Mesa's software driver, and takes the one that comes with Chromium.
 const DAWN = {
@@ -25,7 +25,7 @@ async function draw(project, name, file, env) {
   const options = { cwd: project, env: { ...process.env, ...env, DISPLAY: undefined } };
   const run = await startProgram(
     process.execPath,
-    [join(name, 'main.js'), file, ...(name === 'game' ? SMALL_GAME : [])],
+    [join(name, 'main.js'), file, ...(SMALL[name] ?? [])],
     options,
   ).done;
   expect(run.status, run.stderr).toBe(0);

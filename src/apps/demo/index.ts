@@ -48,7 +48,7 @@ export function createDemo(): Demo {
     camera: CAMERA,
     look: LOOK,
     populate(scene, runnerCount, clip) {
-      // A shadow map that had to cover the whole park would be too coarse for the runners.
+      // Its far trees would spread the shadow maps thin, and make those of the runners coarse.
       scene.add(scene.addModel(createPark()), { castsShadows: false });
       scene.add(scene.addModel(createMonument())).play('Spin', { time: 11.3 });
       const addCharacter = addCharacterModels(scene, runners);

@@ -2,6 +2,7 @@
 import type { Vector3 } from '../../model/index.js';
 import type { EnvironmentImage } from '../environment/api.js';
 import { checkEnvironmentImage } from '../environment/image.js';
+import { keyLightOf } from '../environment/key-light.js';
 import type { Environment } from '../picture-api.js';
 import type { Frame } from '../render/frame.js';
 import { DOME, SUN, turned } from '../studio-lights.js';
@@ -12,6 +13,8 @@ import { type DescribedLight, describeLights } from './lights.js';
 export interface DescribedEnvironment
   extends Pick<Frame, 'sky' | 'horizon' | 'ground' | 'imageScale' | 'environmentRotation' | 'studioFill'> {
   readonly image: EnvironmentImage | undefined;
+  /** The way to an image's brightest light, which casts the floor's hard shadow where there is no sun. */
+  readonly keyLight: Vector3 | undefined;
   /** What lights the scene unless it is given lights. */
   readonly ownLights: readonly DescribedLight[];
 }
@@ -47,6 +50,7 @@ export function describeEnvironment(environment: Environment): DescribedEnvironm
     horizon: scaled('horizon', horizon),
     ground: [...scaled('ground', ground), checkAtLeast('environment.lamps', lamps, 0) * intensity],
     studioFill: image || changed ? 0 : intensity,
+    keyLight: image && turned(keyLightOf(image), rotation),
     ownLights: image ? [] : studioSun(rotation),
   };
 }

@@ -32,6 +32,7 @@ function frameValuesOf(map: ContactMap, view: Float32Array): Float32Array {
   const range = depthRangeOf(map);
   const [across, along] = [(2 * unit) / (columns * texel), (-2 * unit) / (rows * texel)];
   const matrix = [across, 0, 0, 0, 0, 0, -unit / range, 0, 0, along, 0, 0, 0, 0, 1 - sunk / range, 1];
+  values[at.isContactMap] = 1;
   values.set(matrix, at.shadowFromRender);
   return values;
 }

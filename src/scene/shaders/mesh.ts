@@ -251,9 +251,13 @@ function runSurfaceWgsl(
   ${when(has.tint, 'surface.baseColor *= given.tint;')}`;
 }
 
-/** A shadow map has no shades, so glass casts no shadow where it lets most light through. */
-const passLightWgsl =
-  'if (surface.transmission * (1.0 - surface.metallic) * largest(surface.baseColor) > 0.5) { discard; }';
+/**
+ * A shadow map has no shades, so glass casts no shadow where it lets most light through. The floor's soft shadow is
+ * blurred, and there every other sample stays.
+ */
+const passLightWgsl = /* wgsl */ `
+  let isKept = frame.isContactMap != 0.0 && (u32(given.clip.x) + u32(given.clip.y)) % 2u == 0u;
+  if (!isKept && surface.transmission * (1.0 - surface.metallic) * largest(surface.baseColor) > 0.5) { discard; }`;
 
 /** The lane of `alphaRule` that has a pass's cutoff. */
 const CUTOFF_LANES: Partial<Record<Shading, string>> = { depth: 'y', pick: 'w' };

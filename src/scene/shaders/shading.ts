@@ -57,9 +57,11 @@ fn mappedNormal(in: Fragment, uv: vec2f, bump: vec3f) -> vec3f {
   let winding = sign(uvAcross.x * uvDown.y - uvAcross.y * uvDown.x) * side;
   let hasTangent = in.tangent.w != 0.0;
   let alongU = select((renderAcross * uvDown.y - renderDown * uvAcross.y) * winding, in.tangent.xyz * side, hasTangent);
-  let againstV = select(
-    (renderAcross * uvDown.x - renderDown * uvAcross.x) * winding, cross(in.normal, in.tangent.xyz) * in.tangent.w, hasTangent);
-  return unit(alongU - in.normal * dot(in.normal, alongU)) * bump.x + unit(againstV) * bump.y + in.normal * bump.z;
+  let tangent = unit(alongU - in.normal * dot(in.normal, alongU));
+  let across = cross(in.normal, tangent);
+  let againstV = (renderAcross * uvDown.x - renderDown * uvAcross.x) * winding;
+  let handedness = select(sign(dot(across, againstV)), sign(in.tangent.w) * side, hasTangent);
+  return tangent * bump.x + across * (handedness * bump.y) + in.normal * bump.z;
 }
 `;
 

@@ -23,10 +23,24 @@ fn shadowTaps(coords: vec3f, a: vec2f) -> f32 {
   let b = vec2f(-a.y, a.x);
   return 0.25 * (shadowTap(coords, a) + shadowTap(coords, b) + shadowTap(coords, -a) + shadowTap(coords, -b));
 }
+
+// The same near the edge of a shadow. Elsewhere the first two taps agree, and the loop ends without the others.
+fn shadowTapsAtEdges(coords: vec3f, first: vec2f) -> f32 {
+  var a = first;
+  var light = 0.0;
+  var weight = 1.0;
+  loop {
+    light = mix(light, 0.5 * (shadowTap(coords, a) + shadowTap(coords, -a)), weight);
+    weight = select(0.0, min(8.0 * light * (1.0 - light), 0.5), weight == 1.0);
+    if (weight < 0.01) { break; }
+    a = vec2f(-a.y, a.x);
+  }
+  return light;
+}
 `;
 
 /** The filter for meshes, as an expression of `coords`. */
-export const MESH_FILTER = 'shadowTaps(coords, vec2f(0.9, 0.35))';
+export const MESH_FILTER = 'shadowTapsAtEdges(coords, vec2f(0.9, 0.35))';
 
 const SUN_BIAS = '2e-6';
 

@@ -104,6 +104,8 @@ export const FrameStruct = struct('Frame', {
   /** 1 where an unlit surface is to show its own colour through Neutral. */
   unlitLift: 'f32',
   rayAcross: 'vec3f',
+  /** 1 while the casters of the floor's soft shadow are drawn. */
+  isContactMap: 'f32',
   rayDown: 'vec3f',
   /** Fog is distance * x + y. z counts the lights that every fragment takes. w is 1 when the picture is to stay premultiplied. */
   fogAndLights: 'vec4f',

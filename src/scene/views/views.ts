@@ -24,15 +24,18 @@ function frameOf(
     options;
   const { backgroundTop, backgroundBottom } = options;
   const { sunDirection, sunColor, hasShadows, lights, lampCount } = lighting;
+  const needsSun =
+    floor !== undefined && options.floorShadow === 'hard' && !(sunColor[0] || sunColor[1] || sunColor[2]);
+  const keyLight = needsSun ? options.keyLight : undefined;
   return {
     width,
     height,
     samples,
     view,
     camera,
-    sunDirection,
+    sunDirection: keyLight ?? sunDirection,
     sunColor,
-    hasShadows: hasShadows && options.shadows,
+    hasShadows: (hasShadows || keyLight !== undefined) && options.shadows,
     lights,
     lampCount: options.shadows ? lampCount : 0,
     sky,
