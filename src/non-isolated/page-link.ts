@@ -96,7 +96,7 @@ export class PageLink implements Peer {
     if (warning.wasGiven) return;
     warning.wasGiven = true;
     console.warn(
-      'renderpipe: this page is not cross-origin isolated, so one worker does all the rendering and pipes do not ' +
+      'renderpipe: RP_NOT_ISOLATED: this page is not cross-origin isolated, so one worker does all the rendering and pipes do not ' +
         `run in parallel. To unlock them, serve it over HTTPS or from localhost with ${ISOLATION_HEADERS}.`,
     );
   }

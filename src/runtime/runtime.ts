@@ -198,7 +198,8 @@ export class RunningRuntime implements Runtime {
       if (hasFailed()) throw failure();
       this.#frames.end();
       report.leaks = await drain();
-      if (report.leaks.length > 0) console.warn(`renderpipe: closed with leaks: ${summarise(report.leaks)}.`);
+      if (report.leaks.length > 0)
+        console.warn(`renderpipe: RP_LEAKED: closed with leaks: ${summarise(report.leaks)}.`);
       deliver();
       throwKeptError();
     } finally {

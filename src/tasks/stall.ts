@@ -188,7 +188,7 @@ export class StallWatch {
       this.#giveUp(nothingMoved);
     } else if (!this.#reported && quietMs >= limit) {
       this.#reported = true;
-      onStall(`renderpipe: ${this.#report(nothingMoved)}`);
+      onStall(`renderpipe: RP_STALLED: ${this.#report(nothingMoved)}`);
     }
     return limit / 4;
   }

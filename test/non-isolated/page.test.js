@@ -13,7 +13,7 @@ test('any other page still renders off the page, and says once which headers wou
     });
   }
   expect(page.logs.filter((line) => line.startsWith('renderpipe'))).toEqual([
-    expect.stringMatching(/Opener-Policy: same-origin.*Embedder-Policy: require-corp/),
+    expect.stringMatching(/RP_NOT_ISOLATED: .*Opener-Policy: same-origin.*Embedder-Policy: require-corp/),
   ]);
 });
 

@@ -47,7 +47,7 @@ test('close reports an error that no wait has, and a list that was never submitt
   rp.enqueue(Throw);
   await expect(runtime.close()).rejects.toEqual(coded('RP_BODY_THREW'));
   expect(await runtime.close()).toEqual({ leaks: ['command list "forgotten" that was never submitted'] });
-  expect(warn).toHaveBeenCalledOnce();
+  expect(warn).toHaveBeenCalledExactlyOnceWith(expect.stringMatching(/^renderpipe: RP_LEAKED: /));
   warn.mockRestore();
 });
 

@@ -110,7 +110,7 @@ describe.each(['await', 'block'])('while the game thread does %s', (how) => {
     await flush();
     expect(reports).toContainEqual(
       expect.stringMatching(
-        /Game: waiting for a flush\n.*Render: waiting for the join of pipe "A"\n.*Worker 1: running "WaitAtLatch"/,
+        /^renderpipe: RP_STALLED: .*\n.*Game: waiting for a flush\n.*Render: waiting for the join of pipe "A"\n.*Worker 1: running "WaitAtLatch"/,
       ),
     );
   });

@@ -98,7 +98,7 @@ describe('with WebGLRenderer', () => {
   test('what is not mirrored gets one warning, with its name and the way out', async () => {
     expect(await page.call('/behaviour.js', 'unsupported')).toEqual([]);
     expect(warnings()).toEqual([
-      expect.stringMatching(/"batch": this kind of object .* objects: { "batch"/),
+      expect.stringMatching(/RP_NOT_MIRRORED: .*"batch": this kind of object .* objects: { "batch"/),
       expect.stringMatching(/Mesh "callback": onBeforeRender .* objects: { "callback"/),
       expect.stringMatching(/MeshBasicMaterial "screen": map .* materials: { "screen"/),
       expect.stringMatching(/"closed": its image .* Give it one that is open/),

@@ -136,6 +136,6 @@ export class LinkTable {
     const given = this.#warnings.get(object) ?? new Set();
     if (given.has(message)) return;
     this.#warnings.set(object, given.add(message));
-    console.warn(`renderpipe/three: ${message}`);
+    console.warn(`renderpipe/three: RP_NOT_MIRRORED: ${message}`);
   }
 }
