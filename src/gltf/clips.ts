@@ -103,8 +103,13 @@ class ClipReader {
         properties.push(this.#readProperty(destination, readKeys, owner));
     });
 
+    // A mesh's channels come first in a list. The nodes that have no others rest alike too, and share their keys.
+    const merged = new Map<WeightKeys, Keys>();
     for (const [node, all] of weights) {
-      const { interpolation, times, values } = mergeWeights(all, nodes[node].weights as Float32Array, copies);
+      const last = all[all.length - 1];
+      const keys = merged.get(last) ?? mergeWeights(all, nodes[node].weights as Float32Array, copies);
+      merged.set(last, keys);
+      const { interpolation, times, values } = keys;
       channels.push({ node, path: 'weights', interpolation, times, values });
     }
     return { name: animation.name, duration, channels, properties };

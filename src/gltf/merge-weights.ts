@@ -12,6 +12,9 @@ export interface WeightKeys extends Keys {
 /** A curve's value, and its change in a second. */
 type Point = readonly [value: number, slope: number];
 
+/** Roughly what merging takes for each time, besides its values. */
+const MOMENT_BYTES = 128;
+
 const [IN_TANGENT, VALUE, OUT_TANGENT] = [0, 1, 2];
 
 /**
@@ -57,7 +60,7 @@ export function mergeWeights(channels: readonly WeightKeys[], resting: Float32Ar
   for (const times of new Set(used.map((channel) => channel.times)))
     for (const time of times) moments.add(time);
   const keySize = width * (interpolation === 'cubic' ? 3 : 1);
-  copies.spend(2 * moments.size * 4 * keySize);
+  copies.spend(moments.size * (2 * 4 * keySize + MOMENT_BYTES));
 
   const curves = drivers.map((channel, weight): ReturnType<typeof curveOf> => {
     if (!channel) return () => [resting[weight], 0];

@@ -172,3 +172,17 @@ test("a mesh's weights move the nodes that have none of their own, under a node'
     2: [1, 9, 3],
   });
 });
+
+test('the nodes that follow one weight of their mesh share its keys, however many they are', async () => {
+  const fixture = morphing().pointer('/meshes/0/weights/1', [0, 1], 'SCALAR', [0, 1]);
+  fixture.json.scenes[0].nodes.push(fixture.add('nodes', { mesh: 0 }));
+  const [first, second] = (await load(fixture)).clips[0].channels;
+  expect([first.node, second.node]).toEqual([0, 1]);
+  expect(second.values).toBe(first.values);
+});
+
+test.each([0, -1])('a light with the range %i has none', async (range) => {
+  const fixture = new Fixture();
+  fixture.json.extensions = { KHR_lights_punctual: { lights: [{ type: 'point', range }] } };
+  expect((await load(fixture)).lights[0].range).toBe(Infinity);
+});

@@ -1,6 +1,6 @@
 // Clips that animate materials, lights and cameras.
 import { defineMaterial, standardMaterial } from 'renderpipe/scene';
-import { beforeEach, expect, test } from 'vitest';
+import { beforeEach, expect, test, vi } from 'vitest';
 import {
   BLUE,
   card,
@@ -314,4 +314,36 @@ test.each([
   expect(() => studio.addModel({ ...card(UNIT), cameras: [LENS], clips })).toThrow(
     refusal('RP_BAD_ARGUMENT', problem),
   );
+});
+
+test('keys that many channels share are read no more often than those of one', () => {
+  const readsFor = (count) => {
+    const shared = property('materials/0/sheenColor', [0, 1], [0, 0, 0, 1, 1, 1]);
+    let reads = 0;
+    for (const method of ['every', 'subarray']) {
+      shared.values[method] = (...given) => {
+        reads++;
+        return Float32Array.prototype[method].apply(shared.values, given);
+      };
+    }
+    const channels = Array.from({ length: count }, (_, index) => ({ ...shared, index }));
+    const materials = channels.map(() => ({}));
+    studio.addModel({ ...model({ materials }), clips: [propertyClip('All', ...channels)] });
+    return reads;
+  };
+  expect(readsFor(20)).toBe(readsFor(1));
+});
+
+test("a material that starts to be animated does not have all its model's others sent again", async () => {
+  const materials = Array(8).fill({});
+  const channels = materials.map((_, index) => property(`materials/${index}/baseColor`, [0], [GREEN]));
+  const meshes = [[rectangle(UNIT, { material: 7 })]];
+  const added = studio.addModel({
+    ...model({ meshes, materials }),
+    clips: [propertyClip('All', ...channels)],
+  });
+  const idFor = vi.spyOn(added.materials[7], 'idFor');
+  studio.scene.add(added).play(0);
+  expect(await rowAt(0)).toBe('G...');
+  expect(idFor).toHaveBeenCalledOnce();
 });

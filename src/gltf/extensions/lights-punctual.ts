@@ -35,7 +35,8 @@ export function readLights(gltf: Gltf): ModelLight[] {
     kind: type,
     color,
     intensity,
-    range: range || Infinity,
+    // Some exporters write 0 or -1 for none.
+    range: range !== undefined && range > 0 ? range : Infinity,
     ...spot,
   }));
 }

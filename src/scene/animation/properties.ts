@@ -1,5 +1,5 @@
 // The members of materials, lights, cameras and nodes that a clip's property channels can drive.
-import type { Model, PropertyChannel } from '../../model/index.js';
+import { type Model, memoize, type PropertyChannel } from '../../model/index.js';
 import type { DefinedMaterial } from '../materials/define.js';
 import { WORDS } from '../materials/parameters.js';
 import { MAPS, standardMaterial } from '../materials/standard.js';
@@ -52,13 +52,17 @@ export function animatedMembers({ clips }: Model, kind: Target): Map<number, Set
 /** For each part of that kind, by its index: the nodes that show or carry it. */
 export function nodesUsing({ nodes, meshes }: Model, kind: Target): Map<number, number[]> {
   const users = new Map<number, number[]>();
+  const materialsOf = memoize((mesh: number) => [
+    ...new Set(
+      meshes[mesh].primitives.flatMap(({ material, variantMaterials = [] }) => [
+        material,
+        ...variantMaterials,
+      ]),
+    ),
+  ]);
   nodes.forEach(({ mesh, light, camera }, node) => {
-    const primitives = kind === 'materials' && mesh !== undefined ? meshes[mesh].primitives : [];
-    const materials = primitives.flatMap(({ material, variantMaterials = [] }) => [
-      material,
-      ...variantMaterials,
-    ]);
-    for (const index of new Set({ materials, lights: [light], cameras: [camera], nodes: [node] }[kind])) {
+    const materials = kind === 'materials' && mesh !== undefined ? materialsOf(mesh) : [];
+    for (const index of { materials, lights: [light], cameras: [camera], nodes: [node] }[kind]) {
       if (index === undefined) continue;
       if (!users.has(index)) users.set(index, []);
       users.get(index)?.push(node);

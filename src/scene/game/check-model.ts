@@ -4,6 +4,7 @@ import { quote, RenderpipeError } from '../../core.js';
 import {
   type Model,
   type ModelPrimitive,
+  memoize,
   NO_PARENT,
   type PropertyChannel,
   TARGET_ATTRIBUTES,
@@ -50,7 +51,11 @@ function lastJointOf({ jointSets }: ModelPrimitive): number {
   return last;
 }
 
-function problemWithProperty(channel: PropertyChannel, model: Model): string | undefined {
+function problemWithProperty(
+  channel: PropertyChannel,
+  model: Model,
+  areFinite: (numbers: Float32Array) => boolean,
+): string | undefined {
   const { target, index, property, interpolation, times, values } = channel;
   const width = widthOf(channel);
   if (width === undefined)
@@ -60,7 +65,7 @@ function problemWithProperty(channel: PropertyChannel, model: Model): string | u
     return `drives a ${property} that its camera lacks`;
   if (!(times?.length > 0 && values?.length === times.length * width * (interpolation === 'cubic' ? 3 : 1)))
     return `has a channel of ${property} without ${width} ${width === 1 ? 'number' : 'numbers'} for each key`;
-  if (!times.every(Number.isFinite) || !values.every(Number.isFinite))
+  if (!areFinite(times) || !areFinite(values))
     return `has a channel of ${property} with a number that is not finite`;
 }
 
@@ -103,8 +108,10 @@ function* problemsWith(model: Model): Generator<string> {
     if (Math.max(lastJoints[mesh], 0) >= skins[skin].joints.length)
       yield `node ${index} has a mesh with more joints than its skin`;
   }
+  // Any number of channels may share their keys.
+  const areFinite = memoize((numbers: Float32Array) => numbers.every(Number.isFinite));
   for (const [index, { channels, properties = [] }] of clips.entries()) {
-    for (const problem of properties.map((each) => problemWithProperty(each, model)))
+    for (const problem of properties.map((each) => problemWithProperty(each, model, areFinite)))
       if (problem) yield `clip ${index} ${problem}`;
     for (const { node, path, interpolation, times, values } of channels) {
       if (!isIndex(node, nodes.length)) yield `clip ${index} drives no such node`;

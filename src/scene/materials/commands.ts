@@ -38,10 +38,10 @@ export const removeMaterial = defineCommand({
 
 export const assignMaterials = defineCommand({
   name: 'AssignSceneMaterials',
-  args: { scene: t.u32, model: t.u32, materials: t.int32Array },
-  run({ scene, model, materials }) {
+  args: { scene: t.u32, model: t.u32, first: t.u32, materials: t.int32Array },
+  run({ scene, model, first, materials }) {
     const renderScene = renderSceneOf(scene);
-    renderScene.model(model).materials.set(materials);
+    renderScene.model(model).materials.set(materials, first);
     renderScene.isReshaped = true;
   },
 });

@@ -23,8 +23,8 @@ const DEFAULT_OPTIONS: Options = { alphaMode: 'opaque', alphaCutoff: 0.5, double
 export interface MaterialUser {
   /** The instance's slot, if it is a live one of this model. */
   slotOf(instance: Instance): number | undefined;
-  /** Called when the id that it should draw with has changed. */
-  reassign(): void;
+  /** Called when the id that it should draw that material with has changed. */
+  reassign(material: AddedMaterial): void;
 }
 
 interface Variant {
@@ -376,7 +376,7 @@ export class AddedMaterial implements Material, TextureUser, Uploads {
     }
     this.users.set(user, variant);
     if (old.overrides) this.dropOverrides(old.overrides);
-    else user.reassign();
+    else user.reassign(this);
     return overrides;
   }
 

@@ -40,13 +40,14 @@ export class MaterialTable implements MaterialUser {
     return this.idsOf(this.materials);
   }
 
-  reassign(): void {
-    this.assign(this.materials);
+  reassign(material: AddedMaterial): void {
+    const { materials } = this;
+    const first = materials.indexOf(material);
+    this.send(first, materials.slice(first, materials.lastIndexOf(material) + 1));
   }
 
   assign(materials: readonly AddedMaterial[]): void {
-    requireSyncPoint('setMaterial()');
-    enqueue(assignMaterials, { scene: this.scene, model: this.model, materials: this.idsOf(materials) });
+    this.send(0, materials);
     this.hold(materials);
   }
 
@@ -58,6 +59,16 @@ export class MaterialTable implements MaterialUser {
   /** Call it after the render thread was told to remove the model. */
   release(): void {
     this.hold([]);
+  }
+
+  private send(first: number, materials: readonly AddedMaterial[]): void {
+    requireSyncPoint('setMaterial()');
+    enqueue(assignMaterials, {
+      scene: this.scene,
+      model: this.model,
+      first,
+      materials: this.idsOf(materials),
+    });
   }
 
   private idsOf(materials: readonly AddedMaterial[]): Int32Array {

@@ -1,8 +1,16 @@
 // Plays the clips' channels of a model's own materials. An instance's values go where those of `setFor` do, and only
 // while they differ from the material's, which so is the rest that clips fade from and return to.
-import { type Model, type TextureMap, type UvTransformParts, uvTransformFrom } from '../../../model/index.js';
+import {
+  type Model,
+  memoize,
+  type PropertyChannel,
+  type TextureMap,
+  type UvTransformParts,
+  uvTransformFrom,
+} from '../../../model/index.js';
 import { animatedMembers, UV_PARTS, widthOf } from '../../animation/properties.js';
 import type { Property } from '../../animation/property-rig.js';
+import type { DefinedMaterial } from '../../materials/define.js';
 import { OWN_CUTOFF } from '../../materials/make-program.js';
 import type { MapName } from '../../materials/maps.js';
 import type { AddedMaterial, MaterialUser } from '../../materials/material.js';
@@ -62,19 +70,29 @@ function restOf(material: AddedMaterial, { name, map }: Pick<Driven, 'name' | 'm
   return map ? partsOf(value, map.transformParts) : value;
 }
 
-/** The value at each key that any clip has for one of these parameters of a material. */
-function* keysOf(
-  { clips }: Model,
-  material: number,
-  names: readonly string[],
-): Generator<Record<string, Value>> {
-  for (const channel of clips.flatMap(({ properties = [] }) => properties)) {
-    const { target, index, property, values } = channel;
-    if (target !== 'materials' || index !== material || !names.includes(property)) continue;
-    const width = widthOf(channel) as number;
-    for (let at = 0; at < values.length; at += width)
-      yield { [property]: width === 1 ? values[at] : [...values.subarray(at, at + width)] };
+/** Of all the keys of a channel, the first that turns on a switch of the definition. */
+function switchingKeyOf(definition: DefinedMaterial, channel: PropertyChannel): Record<string, Value> {
+  const { property, values } = channel;
+  const width = widthOf(channel) as number;
+  const off = new Set<string>();
+  for (let at = 0; at < values.length; at += width) {
+    const key = { [property]: width === 1 ? values[at] : [...values.subarray(at, at + width)] };
+    if (definition.switchedOn(off, key) !== off) return key;
   }
+  return {};
+}
+
+/** For each material, those keys of its channels. Any number of channels may share their keys, which are read once. */
+function switchingKeysOf({ clips }: Model, definition: DefinedMaterial) {
+  const keysOf = memoize((_material: number): Record<string, Value>[] => []);
+  const foundIn = memoize((_values: Float32Array): Record<string, Record<string, Value>> => ({}));
+  for (const channel of clips.flatMap(({ properties = [] }) => properties)) {
+    if (channel.target !== 'materials') continue;
+    const found = foundIn(channel.values);
+    found[channel.property] ??= switchingKeyOf(definition, channel);
+    keysOf(channel.index).push(found[channel.property]);
+  }
+  return keysOf;
 }
 
 export class MaterialAnimation {
@@ -85,6 +103,7 @@ export class MaterialAnimation {
 
   constructor(model: Model, store: InstanceStore, materials: readonly AddedMaterial[], user: MaterialUser) {
     const properties: Property[] = [];
+    const switchingKeys = switchingKeysOf(model, materials[0].definition);
     let floats = 0;
     for (const [index, members] of animatedMembers(model, 'materials')) {
       const [material, loaded] = [materials[index], model.materials[index]];
@@ -105,7 +124,7 @@ export class MaterialAnimation {
       }
       const names = driven.map(({ name }) => name);
       // A lobe that is off at rest would otherwise be missing from its shaders.
-      material.switchOn(keysOf(model, index, names));
+      material.switchOn(switchingKeys(index).filter((key) => names.some((name) => name in key)));
       if (names.length > 0)
         this.animated.push({ material, driven, names, revision: material.revision, overrides: undefined });
     }
