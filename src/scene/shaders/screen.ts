@@ -98,8 +98,13 @@ export function backdropWgsl(background: BackgroundKind, hasBlended: boolean): s
     background === 'colors'
       ? '(frame.backgroundLight + frame.backgroundLightStep * pixel.y)'
       : 'vec4f(min(environmentAt(pixel.xy), vec3f(6e4)), 1.0)';
-  return screenWgsl(background, `${hasBlended ? blend : ''}\n  return scene + ${behind} * (1.0 - scene.a);`, [
-    inputWgsl('scene'),
-    inputWgsl('blended'),
-  ]);
+  // The finished picture is laid over the background in sRGB. Square roots are near enough to that for shadows and fog
+  // to look the same through glass as beside it.
+  const body = /* wgsl */ `${hasBlended ? blend : ''}
+  let behind = max(${behind}, vec4f(0.0));
+  let open = saturate(1.0 - scene.a);
+  let root = sqrt(max(scene.rgb * scene.a, vec3f(0.0))) + sqrt(behind.rgb * behind.a) * open;
+  let alpha = scene.a + behind.a * open;
+  return vec4f(root * root / max(alpha, 1e-4), alpha);`;
+  return screenWgsl(background, body, [inputWgsl('scene'), inputWgsl('blended')]);
 }

@@ -61,6 +61,35 @@ onEachBackend((stage) => {
     expect(tinted[2]).toBeGreaterThan(tinted[0] + 150);
   });
 
+  test('on a transparent background, glass that glows shows its light', async () => {
+    show(1, {}, pane(1, { emissive: [0.5, 0.125, 0] }));
+    expectNear((await row())[0], [255, encoded(0.25), 0, 128]);
+  });
+
+  test('clear glass shows what is fogged, or blended with the background, as it is beside the glass', async () => {
+    const background = [0.9, 0.9, 0.9];
+    const veil = card([2, 0, 4, 1, -1], { baseColor: [0, 0, 0, 0.5], unlit: true, alphaMode: 'blend' });
+    show(4, { background }, card([1, 0, 3, 1, 1], GLASS), wall(0, 2, [0.1, 0.2, 0.3, 1]), veil);
+    for (const fog of [null, { near: 0, far: 24 }]) {
+      stage.scene.set({ fog });
+      const [besideWall, wallThrough, veilThrough, besideVeil] = await row();
+      expectNear([...wallThrough, ...veilThrough], [...besideWall, ...besideVeil], 8);
+    }
+  });
+
+  test('a volume that absorbs within no distance at all keeps the colours that it does not absorb', async () => {
+    const volume = { thickness: 1, attenuationColor: [1, 0, 0.5] };
+    show(
+      2,
+      { background: [0.6, 0.6, 0.6] },
+      pane(1, { ...volume, attenuationDistance: 1e-40 }),
+      card([1, 0, 2, 1], { ...GLASS, ...volume, thickness: 100, attenuationDistance: 1e-37 }),
+    );
+    const [denormal, overflowing] = await row();
+    // A device may take the first distance for 0, which stands for an infinite one.
+    expectNear([denormal[0], ...overflowing], [153, 153, 0, 0, 255]);
+  });
+
   test("a volume absorbs by its thickness, which is scaled along the mesh's normal", async () => {
     const volume = { thickness: 0.5, attenuationDistance: 1, attenuationColor: [0.25, 0.5, 1] };
     const [instance] = show(1, { background: [1, 1, 1] }, pane(1, volume, { normals: corners([0, 0, 1]) }));

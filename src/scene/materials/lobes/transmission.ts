@@ -1,5 +1,5 @@
 // KHR_materials_transmission: glass. It shows the *backdrop*, a picture of the scene without any glass, which
-// render/backdrop.ts draws first. Rough glass reads that picture's smaller levels.
+// render/base-passes.ts draws first. Rough glass reads that picture's smaller levels.
 import { t } from '../../../core.js';
 import { FrameBinding } from '../../shaders/structs.js';
 import { mapParameters } from '../maps.js';
@@ -48,14 +48,21 @@ fn transmitLight(toViewer: vec3f, toLight: vec3f) -> f32 {
   return reflectGgx(surface.normal, toViewer, reflect(toLight, surface.normal), alpha);
 }
 
+// The backdrop has its fog already. This much more of it makes up for the glass's own, until that is nearly whole.
+fn fogUndone() -> f32 {
+  let left = fogTransmittance(renderPosition);
+  return (1.0 - left) / max(left, 0.25);
+}
+
 // One alpha cannot tint what a transparent picture is later laid over. So some of a tint is drawn as it looks on white.
-fn showBehind(shaded: Shaded) -> vec3f {
+fn showBehind(shaded: Shaded, emitted: vec3f) -> vec3f {
   let open = shaded.through * (1.0 - behind.a);
   let clear = saturate(0.5 * (smallest(open) + dot(open, vec3f(1.0 / 3.0))));
   let light = shaded.light + (shaded.through * behind.rgb + max(open - clear, vec3f(0.0))) / frame.exposure;
   // Nor can a pixel be brighter than its alpha allows, so highlights are opaque.
-  coverage = clamp(largest(light) * frame.exposure, 1.0 - clear, 1.0);
-  return light;
+  let unfogged = behind * (smallest(shaded.through) * fogUndone());
+  coverage = clamp(largest(light + emitted) * frame.exposure, 1.0 - clear, 1.0) + unfogged.a;
+  return light + unfogged.rgb / frame.exposure;
 }
 `,
   prepare: 'behind = lightBehind(in, surface.ior);',
@@ -69,5 +76,5 @@ fn showBehind(shaded: Shaded) -> vec3f {
   let transmitted = surface.baseColor * volumeTransmittance() * transmitLight(in.toViewer, toLight);
   terms.diffuse = mix(terms.diffuse, transmitted, surface.transmission);`,
   },
-  finish: 'shaded.light = showBehind(shaded);',
+  finish: 'shaded.light = showBehind(shaded, emitted);',
 });

@@ -26,7 +26,8 @@ export const volume = defineLobe({
 // The share of light that crosses the volume, by the law of Beer and Lambert.
 fn volumeTransmittance() -> vec3f {
   let distances = select(0.0, surface.thickness / surface.attenuationDistance, surface.attenuationDistance > 0.0);
-  return pow(clamp(surface.attenuationColor, vec3f(1e-20), vec3f(1.0)), vec3f(distances));
+  // The power of 1 to infinity would be no number.
+  return pow(clamp(surface.attenuationColor, vec3f(1e-20), vec3f(1.0)), vec3f(min(distances, 1e20)));
 }
 `,
 });
