@@ -144,6 +144,20 @@ onEachBackend((stage) => {
       );
     });
 
+    test.each([
+      ['none', [255, 255, encoded(0.5)]],
+      ['aces', [255, 255, 253]],
+      ['agx', [255, 254, 252]],
+    ])('under %s, a very bright colour burns out as the curve has it', async (toneMapping, expected) => {
+      show(1, { ...DARK, toneMapping }, glowing([200, 20, 0.5]));
+      expectNear(rgb(await stage.draw()), expected, 3);
+    });
+
+    test.each(['neutral', 'aces'])('under %s, an overexposed unlit surface is white', async (toneMapping) => {
+      show(1, { toneMapping, exposure: 1e7 }, card([0, 0, 1, 1], { baseColor: WHITE, unlit: true }));
+      expectNear(rgb(await stage.draw()), [255, 255, 255]);
+    });
+
     test('a very bright edge is antialiased as a white one is', async () => {
       const behind = card([0, 0, 1, 1, -1], { baseColor: [0, 0, 0, 1] });
       show(1, { ...DARK, samples: 4 }, behind, card([0, 0, 0.5, 1], { emissive: [100, 100, 100] }));

@@ -1,6 +1,6 @@
 // Fills the frame's uniforms for its environment, its exposure and its background.
 import { FrameStruct } from '../shaders/structs.js';
-import { lightShownAs } from '../shaders/tone-mapping.js';
+import { channelLimitOf, lightShownAs } from '../shaders/tone-mapping.js';
 import { cameraFill, turned } from '../studio-lights.js';
 import type { Frame } from './frame.js';
 
@@ -61,6 +61,11 @@ export function writeLook(values: Float32Array, frame: Frame): void {
     frame.height,
   );
   if (frame.showsEnvironment) writeRays(values, frame);
+}
+
+/** `isChanged` says that a user's pass may change the light, which then has one sample for each pixel. */
+export function writeLightLimit(values: Float32Array, { toneMapping }: Frame, isChanged: boolean): void {
+  values[at.channelLimit] = channelLimitOf(toneMapping, isChanged);
 }
 
 /** For a frame with glass, which needs the background's colours as light. */

@@ -18,7 +18,7 @@ import { addInset, addTextureCopy, addUnpremultiply } from './compose.js';
 import { createFrameBuffer, type Drawing } from './drawing.js';
 import type { Floor } from './draws.js';
 import type { Frame, PlacedLight, ViewRequest } from './frame.js';
-import { writeBackgroundLight } from './look.js';
+import { writeBackgroundLight, writeLightLimit } from './look.js';
 import { LIGHT_FORMAT, Mode, modeOfLighting, PICTURE_FORMAT } from './pipelines.js';
 import { FrameUniforms } from './uniforms.js';
 import { ViewLists } from './view-lists.js';
@@ -195,6 +195,8 @@ export class ViewRenderer {
     const hasGlass =
       frame.view === 'lit' && (drawing.hasGlass(lists.opaque) || drawing.hasGlass(lists.blended));
     if (hasGlass) writeBackgroundLight(uniforms.values, frame);
+    const isChanged = passes.passes.size > 0 && passes.has('beforeToneMapping');
+    writeLightLimit(uniforms.values, frame, isChanged);
     return addBasePasses(builder, drawing, {
       frame,
       opaque: lists.opaque,
@@ -202,7 +204,7 @@ export class ViewRenderer {
       mode: (frame.view === 'lit' ? lighting : 0) | (samples > 1 ? Mode.multisampled : 0),
       reads: [shadowMap, contactMap, image?.atlas].filter((map) => map !== undefined),
       isRead: passes.passes.size > 0,
-      isChanged: passes.passes.size > 0 && passes.has('beforeToneMapping'),
+      isChanged,
       hasGlass,
       frameGroup: (resources, backdrop) =>
         shadowMap

@@ -107,6 +107,8 @@ export const FrameStruct = struct('Frame', {
   /** 1 while the casters of the floor's soft shadow are drawn. */
   isContactMap: 'f32',
   rayDown: 'vec3f',
+  /** Exposed light is cut off at this, in each channel. */
+  channelLimit: 'f32',
   /** Fog is distance * x + y. z counts the lights that every fragment takes. w is 1 when the picture is to stay premultiplied. */
   fogAndLights: 'vec4f',
   /** Premultiplied sRGB, at the top and for each row further down. */

@@ -15,8 +15,14 @@ fn decodeSrgb(color: vec3f) -> vec3f {
 
 /** How fast Neutral fades to white. */
 const DESATURATION = 0.15;
-/** One very bright sample would swamp the others of its pixel, and undo the antialiasing. */
+/** Where samples are averaged as light, a brighter one would swamp the others, and undo the antialiasing. */
 const BRIGHTEST = 8;
+
+/** The most that one channel of exposed light keeps. The filmic curves take far more than the limit to reach white. */
+export function channelLimitOf(toneMapping: ToneMapping, isAveragedAsLight: boolean): number {
+  if (toneMapping === 'neutral') return 1e30;
+  return toneMapping === 'none' || isAveragedAsLight ? BRIGHTEST : 1024;
+}
 
 export const toeWgsl = /* wgsl */ `
 // What must be added to a colour for it to pass Neutral unchanged, as long as it stays below the knee.
@@ -27,17 +33,18 @@ fn neutralToe(color: vec3f) -> f32 {
 `;
 
 export const exposeWgsl = /* wgsl */ `
-// Light past the limit is dimmed, and made as much whiter as Neutral would have made it.
+// For Neutral, light past the limit is dimmed, and made as much whiter as the curve would have made it.
 fn expose(light: vec3f) -> vec3f {
-  let exposed = light * frame.exposure;
-  let peak = clamp(largest(exposed), ${BRIGHTEST}.0, 1e30);
-  let kept = 1.0 / (1.0 + (peak - ${BRIGHTEST}.0) * frame.isNeutral * ${DESATURATION / (1 + DESATURATION * (BRIGHTEST - 1))});
-  return mix(vec3f(${BRIGHTEST}.0), min(exposed, vec3f(1e30)) * (${BRIGHTEST}.0 / peak), kept);
+  let exposed = min(light * frame.exposure, vec3f(frame.channelLimit));
+  let peak = max(largest(exposed) * frame.isNeutral, ${BRIGHTEST}.0);
+  let kept = 1.0 / (1.0 + (peak - ${BRIGHTEST}.0) * ${DESATURATION / (1 + DESATURATION * (BRIGHTEST - 1))});
+  return mix(vec3f(${BRIGHTEST}.0), exposed * (${BRIGHTEST}.0 / peak), kept);
 }
 
 // An unlit surface reflects nothing that Neutral could take off again.
 fn exposeUnlit(color: vec3f, emissive: vec3f) -> vec3f {
-  let exposed = color * frame.exposure + expose(emissive);
+  // It must stay within the range of the target's half floats.
+  let exposed = min(color * frame.exposure, vec3f(6e4)) + expose(emissive);
   return exposed + neutralToe(exposed) * frame.unlitLift;
 }
 `;
