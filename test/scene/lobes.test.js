@@ -2,7 +2,7 @@
 import { t } from 'renderpipe';
 import { defineMaterial, loadEnvironment, standardMaterial } from 'renderpipe/scene';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { ball, card, corners, IMAGE_UVS, WHITE } from './models.js';
+import { ball, card, corners, IMAGE_UVS, image, map, WHITE } from './models.js';
 import { encoded, expectNear, gridView, pixelAt, useStudio } from './studio.js';
 
 const studio = useStudio('vulkan');
@@ -210,6 +210,26 @@ describe('under a light', () => {
     const coat = encoded(0.16);
     expectNear(await reds(), [coat, coat, 0, coat]);
   });
+});
+
+test("an extension's own functions do not replace those that the standard material calls", async () => {
+  studio.reset({ ...gridView(2, 1), view: 'lit' });
+  const material = { baseColor: BLACK, ior: 3, sheenColor: [1, 0, 0], sheenRoughness: 1, normalMap: map(0) };
+  const data = card([0, 0, 1, 1], material, { uvs: [IMAGE_UVS], images: [image([[[0.7, 0.5, 1, 1]]])] });
+  const clashing = defineMaterial({
+    name: 'Clashing',
+    extends: standardMaterial,
+    wgsl: `fn saturate(x: f32) -> f32 { return 0.0; }
+      fn reflectanceOf(x: f32) -> f32 { return 0.0; }
+      const decodeBump = 1.0;`,
+    surface: 'surface.emissive += saturate(1.0) + reflectanceOf(1.0) + (decodeBump - 1.0);',
+  });
+  studio.add(data);
+  studio.models.push(studio.scene.addModel(data, { material: clashing }));
+  studio.scene.add(studio.models.at(-1), { position: [1, 0, 0] });
+  const picture = await studio.draw();
+  expect(rgb(picture, 0)[0]).toBeGreaterThan(50);
+  expect(rgb(picture, 1)).toEqual(rgb(picture, 0));
 });
 
 test('a switch is off until a value passes it, and must name a parameter', async () => {

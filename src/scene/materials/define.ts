@@ -196,6 +196,11 @@ export class DefinedMaterial implements MaterialDefinition {
     return after;
   }
 
+  /** Whether it is that definition, which extends nothing, or extends it. */
+  startsWith(root: DefinedMaterial): boolean {
+    return this.specs[0] === root.specs[0];
+  }
+
   get isDisplaced(): boolean {
     return this.specs.some(({ displacement }) => displacement);
   }

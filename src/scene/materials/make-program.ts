@@ -51,8 +51,11 @@ export function makeProgram(
   const has = Object.fromEntries(
     [...definition.textures, ...present].map((key) => [key, present.includes(key)]),
   );
+  const isStandard = definition.startsWith(standardMaterial as unknown as DefinedMaterial);
   const sourcesFor = (shading: MaterialVariant['shading']) =>
-    definition.sourcesOf('surface', { has, shading });
+    definition
+      .sourcesOf('surface', { has, shading })
+      .map((source, index) => (index === 0 && isStandard ? { ...source, isOurs: true } : source));
   // An inherited body leaves out what a shading does not need, but the bodies after it may still read that.
   const later = [...sourcesFor('color').slice(1), ...definition.sourcesOf('wgsl')];
   const readsMore = later.some(({ text }) => READS_LIT_SURFACE.test(text));

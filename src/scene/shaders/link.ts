@@ -6,6 +6,8 @@ import { quote } from '../../core.js';
 export interface Source {
   readonly origin: string;
   readonly text: string;
+  /** The standard material's code means our names, whatever a material that extends it declares. */
+  readonly isOurs?: boolean;
 }
 
 const COMMENTS = /\/\/.*|\/\*[\s\S]*?\*\//g;
@@ -59,7 +61,8 @@ export function linkModule({ main, library, declarations, bodies }: ModuleParts)
   const users = new Set(declarations.flatMap(({ text }) => declaredIn(text)));
   const signatures = bodies.map(({ signature }) => signature).join();
   const sections = library.map((text) => ({ text, names: declaredIn(text), isUsed: false }));
-  const reached = new Set(wordsOf(main + signatures));
+  const ourBodies = bodies.filter(({ isOurs }) => isOurs);
+  const reached = new Set([...wordsOf(main + signatures), ...wordsIn(ourBodies)]);
   for (const word of wordsIn([...declarations, ...bodies])) if (!users.has(word)) reached.add(word);
   for (let isGrowing = true; isGrowing; ) {
     const found = sections.filter(({ names, isUsed }) => !isUsed && names.some((name) => reached.has(name)));
@@ -77,14 +80,19 @@ export function linkModule({ main, library, declarations, bodies }: ModuleParts)
   const renamed = (text: string): string =>
     clashes.size > 0 ? text.replace(/\w+/g, (word) => (clashes.has(word) ? `${word}_scene` : word)) : text;
   // But a built-in function that our code calls cannot give way, so there the user's name does.
-  const called = new Set(users.size > 0 ? ours.replace(COMMENTS, ' ').match(/\w+(?=\s*[(<])/g) : []);
-  const theirs = ({ origin, text }: Source): string =>
-    `${originWgsl(origin)}\n${text.replace(USERS_WORD, (word) => (users.has(word) && called.has(word) && !clashes.has(word) ? `${word}_` : word))}`;
+  const calling = [ours, ...ourBodies.map(({ text }) => text)].join('\n');
+  const called = new Set(users.size > 0 ? calling.replace(COMMENTS, ' ').match(/\w+(?=\s*[(<])/g) : []);
+  const theirs = (text: string): string =>
+    text.replace(USERS_WORD, (word) =>
+      users.has(word) && called.has(word) && !clashes.has(word) ? `${word}_` : word,
+    );
+  const placed = ({ origin, text, isOurs }: Source): string =>
+    `${originWgsl(origin)}\n${isOurs ? renamed(text) : theirs(text)}`;
   return [
     // Only some compilers check this, and a material must be the same on all.
     'diagnostic(off, derivative_uniformity);',
     renamed(ours),
-    ...bodies.map((body) => `${renamed(body.signature)} {\n${theirs(body)}\n}`),
-    ...declarations.map(theirs),
+    ...bodies.map((body) => `${renamed(body.signature)} {\n${placed(body)}\n}`),
+    ...declarations.map(placed),
   ].join('\n');
 }
