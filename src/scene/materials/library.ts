@@ -23,7 +23,7 @@ import { makeProgram } from './make-program.js';
 import { MaterialBinding, type Program } from './program.js';
 import { type AddedTexture, createWhiteTexture, handleOf, type TextureSet } from './texture.js';
 import type { TextureArrays } from './texture-arrays.js';
-import { MAX_BOUND_TEXTURES, ownPlace, shareSlots } from './texture-slots.js';
+import { MAX_BOUND_TEXTURES, ownPlace, shareSlots, withFewerSamplers } from './texture-slots.js';
 
 interface KnownProgram {
   readonly id: number;
@@ -111,9 +111,13 @@ export class MaterialLibrary {
       unsent: JSON.stringify(program),
     }),
   );
-  private readonly samplers = memoize((json: string) =>
-    this.link.owned.keep(createSampler(JSON.parse(json))),
-  );
+  private readonly samplerKinds = new Map<SamplerHandle, ModelSampler>();
+  private readonly samplers = memoize((json: string) => {
+    const kind: ModelSampler = JSON.parse(json);
+    const sampler = this.link.owned.keep(createSampler(kind));
+    this.samplerKinds.set(sampler, kind);
+    return sampler;
+  });
   private alphaRules: BufferHandle | undefined;
   private white: TextureHandle | undefined;
 
@@ -209,7 +213,12 @@ export class MaterialLibrary {
       return program;
     }
     const { label, arrays } = bindings;
-    const { places, textures, samplers } = shareSlots(label, wanted);
+    const { places, textures, samplers } = shareSlots(
+      label,
+      withFewerSamplers(wanted, (sampler, change) =>
+        this.samplerFor({ ...this.samplerKinds.get(sampler), ...change }),
+      ),
+    );
     for (const [binding, sampler] of samplers) entries.push({ binding, sampler });
     for (const [binding, layers] of textures) {
       const texture =

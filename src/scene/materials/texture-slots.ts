@@ -1,6 +1,7 @@
 // Gives a material's textures their bindings. WebGPU promises a shader 16 textures and 16 samplers, some of which are the
 // scene's own, and glTF has 19 maps. So past the limit, maps share what is the same, and then the layers of arrays.
 import { quote, RenderpipeError, type SamplerHandle } from '../../core.js';
+import type { ModelSampler } from '../../model/index.js';
 import type { TexturePlace } from '../shaders/textures.js';
 import { MaterialBinding } from './program.js';
 import { type AddedTexture, type BoundTexture, handleOf } from './texture.js';
@@ -69,6 +70,28 @@ function tooMany(label: string, count: number, what: string, limit: number, advi
   );
 }
 
+/** In the order in which they are given up. With the last, only the nine ways to wrap are left. */
+const COMMON_FILTERS: readonly Partial<ModelSampler>[] = [
+  { minFilter: 'linear', mipmapFilter: 'linear' },
+  { magFilter: 'linear' },
+];
+
+/** While there are more samplers than bindings, the last maps give up their own filters. None changes how it wraps. */
+export function withFewerSamplers(
+  wanted: readonly WantedTexture[],
+  changed: (sampler: SamplerHandle, change: Partial<ModelSampler>) => SamplerHandle,
+): WantedTexture[] {
+  const fewer = [...wanted];
+  const count = (): number => new Set(fewer.map((each) => (each.isPinned ? each : each.sampler))).size;
+  for (const filters of COMMON_FILTERS) {
+    for (let index = fewer.length - 1; index >= 0 && count() > MAX_BOUND_SAMPLERS; index--) {
+      const each = fewer[index];
+      if (!each.isPinned) fewer[index] = { ...each, sampler: changed(each.sampler, filters) };
+    }
+  }
+  return fewer;
+}
+
 export interface SharedSlots {
   /** For each texture that was wanted. */
   readonly places: readonly TexturePlace[];
@@ -100,7 +123,7 @@ export function shareSlots(label: string, wanted: readonly WantedTexture[]): Sha
       pinned.length + shared.length,
       'samplers',
       MAX_BOUND_SAMPLERS,
-      'Give some maps the same filters and wrapping.',
+      'Give some maps the same wrapping.',
     );
 
   const firstSlot = ownPlace(pinned.length).texture;

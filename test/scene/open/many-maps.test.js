@@ -91,6 +91,26 @@ onEachBackend((stage) => {
     expect(differingPixels(await stage.draw(), expected(), 1)).toBe(0);
   });
 
+  test('maps with more samplers than there are bindings keep their wrapping', async () => {
+    const scene = stage.open(9, 1);
+    const texels = [0, 1, 2].map((y) => [0, 1, 2].map((x) => [x / 2, y / 2, 0, 1]));
+    const filters = [{}, { minFilter: 'linear' }, { magFilter: 'linear' }];
+    const samplerOf = (index) => ({
+      addressModeU: WRAPS[index % 3],
+      addressModeV: WRAPS[Math.floor(index / 3) % 3],
+      ...filters[Math.floor(index / 9)],
+    });
+    // Wrapped in those ways, this is the middle of the second, the second and the third texel.
+    const uvs = [corners([1.5, 1.5])];
+    for (let x = 0; x < 9; x++) {
+      const maps = MAPS.map((name, index) => [name, map(0, { sampler: samplerOf((index + x) % 19) })]);
+      const material = { ...ALL_LOBES, baseColor: [1, 1, 1, 1], ...Object.fromEntries(maps) };
+      scene.add(scene.addModel(card([x, 0, x + 1, 1], material, { uvs, images: [image(texels)] })));
+    }
+    const expected = [1, 1, 2].flatMap((y) => [1, 1, 2].map((x) => texels[y][x]));
+    expect(differingPixels(await stage.draw(), image([expected]), 1)).toBe(0);
+  });
+
   test('more textures than can share are refused by the name of the material', () => {
     const scene = stage.open(1, 1);
     const views = MAPS.slice(0, 14).map((name) => [name, scene.addView().texture]);
