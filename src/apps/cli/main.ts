@@ -17,7 +17,7 @@ import { printToStderr, surviveStreamErrors } from './terminal.js';
 import { filePath } from './values.js';
 
 const EXIT = { failed: 1, badUsage: 2 };
-const USAGE_CODES = ['RP_BAD_FLAG', 'RP_BAD_SETTING', 'RP_UNKNOWN_ANIMATION'];
+const USAGE_CODES = ['RP_BAD_FLAG', 'RP_BAD_SETTING', 'RP_UNKNOWN_ANIMATION', 'RP_UNKNOWN_VARIANT'];
 
 const { version, description } = JSON.parse(
   readFileSync(new URL('../../../package.json', import.meta.url), 'utf8'),
