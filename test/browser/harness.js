@@ -1,19 +1,52 @@
 // Serves a folder through Vite on the loopback interface, and opens it in the Chromium on PATH.
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join, posix } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { chromium } from 'playwright-core';
 import renderpipe from 'renderpipe/vite';
 import { rolldown } from 'rolldown';
-import { createServer } from 'vite';
+import { createServer, normalizePath } from 'vite';
+
+const DISABLED_FEATURES = [
+  // Each page has a window of its own, which would start a process to draw its address bar's menus, and a spare one.
+  'WebUIOmniboxPopup',
+  'WebUIOmniboxAimPopup',
+  'SpareRendererForSitePerProcess',
+  // Chromium reads only the last such list, so the rest repeats Playwright's. These would disturb a test:
+  'AvoidCorsURLLoaderRestartOnRedirect',
+  'AvoidUnnecessaryBeforeUnloadCheckSync',
+  'DestroyProfileOnBrowserClose',
+  'HttpsFirstBalancedModeAutoEnable',
+  'HttpsUpgrades',
+  'LensOverlay',
+  'PaintHolding',
+  'SuppressFullscreenFromUnfocusedView',
+  'TcpPortRandomizationWin',
+  'ThirdPartyStoragePartitioning',
+  // And these would reach the network:
+  'AimEnabled',
+  'MediaRouter',
+  'NetworkTimeServiceQuerying',
+  'OptimizationHints',
+  'PreconnectToSearch',
+];
+
+const ENABLED_FEATURES = [
+  'Vulkan',
+  // From Playwright's list, which ours replaces. It spares a request to an account server.
+  'SkipListAccountsWithoutGaiaCookies',
+];
 
 const FLAGS = [
+  `--enable-features=${ENABLED_FEATURES}`,
+  `--disable-features=${DISABLED_FEATURES}`,
   // WebGPU with no GPU.
   '--enable-unsafe-webgpu',
-  '--enable-features=Vulkan',
   '--use-vulkan=swiftshader',
   '--use-angle=swiftshader',
+  // SwiftShader would compile shaders just to paint the page around the canvas.
+  '--disable-gpu-rasterization',
   // No traffic of the browser's own.
   '--disable-quic',
   '--no-first-run',
@@ -23,6 +56,7 @@ const FLAGS = [
 ];
 
 const project = fileURLToPath(new URL('../..', import.meta.url));
+const libraries = ['dist/', 'node_modules/'].map((folder) => normalizePath(join(project, folder)));
 
 /** Start one for a whole test file, and close it afterwards. */
 export function launchBrowser(options = {}) {
@@ -45,6 +79,21 @@ const blankPage = (headers) => ({
     });
   },
 });
+
+/**
+ * Vite would compute a source map for each file of a library and append it, with all of its sources, for every worker to
+ * fetch and scan. packed.test.js tests the maps, on servers of its own.
+ */
+const withoutSourceMaps = {
+  name: 'without source maps',
+  enforce: 'pre',
+  load(id) {
+    const [, file] = id.match(/^(.+\.m?js)(\?v=\w+)?$/) ?? [];
+    if (!file || !libraries.some((folder) => file.startsWith(folder))) return undefined;
+    const code = readFileSync(file, 'utf8').replace(/\n\/\/# sourceMappingURL=\S+\s*$/, '\n');
+    return { code, map: { mappings: '' } };
+  },
+};
 
 /**
  * Answers for each of `entries`, which are paths in the served folder, with one minified bundle. Fetching modules is
@@ -86,6 +135,7 @@ export async function serveFolder(
     cacheDir,
     logLevel: 'error',
     plugins: [
+      withoutSourceMaps,
       renderpipe({ isolation: isolated && 'require-corp' }),
       blankPage(headers),
       bundledWorkers(bundled, moduleHeaders),

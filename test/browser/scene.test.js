@@ -1,31 +1,40 @@
-import { expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { launchBrowser, openPage, serveFolder } from './harness.js';
 
+const serve = (options) => serveFolder(new URL('..', import.meta.url), options);
+
+let browser;
+/** By whether they isolate their pages. */
+const sites = new Map();
+
+beforeAll(async () => {
+  browser = await launchBrowser();
+  for (const isolated of [true, false]) sites.set(isolated, await serve({ isolated }));
+});
+
+afterAll(() => Promise.all([browser, ...sites.values()].map((each) => each?.close())));
+
+/** Calls an export of pages/scene.js in a new page. */
+async function inPage(site, name) {
+  const page = await openPage(browser, site.url);
+  onTestFinished(() => page.close());
+  return page.call('/browser/pages/scene.js', name);
+}
+
 test('a scene that uses every pipe gives the same pixels with and without isolation', async () => {
-  const browser = await launchBrowser();
-  onTestFinished(() => browser.close());
-  const drawn = [];
-  for (const isolated of [true, false]) {
-    const site = await serveFolder(new URL('..', import.meta.url), { isolated });
-    onTestFinished(() => site.close());
-    const page = await openPage(browser, site.url);
-    drawn.push(await page.call('/browser/pages/scene.js', 'draw'));
-    await page.close();
-  }
-  const [shared, unshared] = drawn;
+  const shared = await inPage(sites.get(true), 'draw');
+  const unshared = await inPage(sites.get(false), 'draw');
   expect(shared).toMatchObject({ threads: 'full', leaks: [] });
   expect(new Set(shared.pixels).size).toBeGreaterThan(50);
   expect(unshared).toEqual({ ...shared, threads: 'render' });
 }, 180_000);
 
 test("under a content security policy, the scene asks for 'wasm-unsafe-eval', and needs no more", async () => {
-  const browser = await launchBrowser();
-  onTestFinished(() => browser.close());
   async function createUnder(sources) {
     const headers = { 'Content-Security-Policy': `default-src 'self' data: ${sources}` };
-    const site = await serveFolder(new URL('..', import.meta.url), { headers });
+    const site = await serve({ headers });
     onTestFinished(() => site.close());
-    return (await openPage(browser, site.url)).call('/browser/pages/scene.js', 'drawCard');
+    return inPage(site, 'drawCard');
   }
   expect(await createUnder('')).toEqual({
     error: expect.stringMatching(/^RP_NO_WEBASSEMBLY.*'wasm-unsafe-eval'/),
@@ -37,11 +46,7 @@ test("under a content security policy, the scene asks for 'wasm-unsafe-eval', an
 test.each([true, false])(
   'materials, passes, views and picks work in a page with isolation %s',
   async (isolated) => {
-    const browser = await launchBrowser();
-    onTestFinished(() => browser.close());
-    const site = await serveFolder(new URL('..', import.meta.url), { isolated });
-    onTestFinished(() => site.close());
-    expect(await (await openPage(browser, site.url)).call('/browser/pages/scene.js', 'extend')).toEqual({
+    expect(await inPage(sites.get(isolated), 'extend')).toEqual({
       pixels: [0, 255, 0, 255, 0, 0, 255, 255, 0, 0, 0, 0, 255, 0, 0, 255],
       isPicked: true,
       errors: [expect.stringMatching(/material "Wrong", surface, line 2: /)],
@@ -54,15 +59,12 @@ test.each([true, false])(
 test.each([true, false])(
   "a worker's bundle that its own chunks load again is refused, with isolation %s",
   async (isolated) => {
-    const browser = await launchBrowser();
-    onTestFinished(() => browser.close());
-    const site = await serveFolder(new URL('..', import.meta.url), {
+    const site = await serve({
       isolated,
       bundled: ['/browser/pages/scene-worker.js'],
     });
     onTestFinished(() => site.close());
-    const page = await openPage(browser, site.url);
-    expect(await page.call('/browser/pages/scene.js', 'startAtQuery')).toMatch(/loaded twice.*query/s);
+    expect(await inPage(site, 'startAtQuery')).toMatch(/loaded twice.*query/s);
   },
   40_000,
 );
