@@ -135,6 +135,28 @@ test.runIf(process.platform === 'linux')(
   },
 );
 
+/**
+ * Resolves to a function that awaits the next picture that the page shows. A screenshot waits for several frames, and
+ * drawing them is most of this test's time.
+ */
+async function watch(page) {
+  const session = await page.context().newCDPSession(page);
+  session.on('Page.screencastFrame', ({ sessionId }) => {
+    // The last one may come as the browser closes.
+    session.send('Page.screencastFrameAck', { sessionId }).catch(() => {});
+  });
+  await session.send('Page.startScreencast', { format: 'png' });
+  // A game that has crashed shows no more pictures.
+  const crashed = new Promise((resolve) => page.once('pageerror', resolve));
+  return async () => {
+    const { data } = await new Promise((resolve, reject) => {
+      session.once('Page.screencastFrame', resolve);
+      crashed.then(reject);
+    });
+    return loadImage(Buffer.from(data, 'base64'));
+  };
+}
+
 test('the game, built by Vite, is played in Chromium', { timeout: DEADLINE_MS }, async ({ signal }) => {
   const config = {
     root: GAME,
@@ -152,10 +174,11 @@ test('the game, built by Vite, is played in Chromium', { timeout: DEADLINE_MS },
   const page = await openPage(browser, `${server.resolvedUrls.local[0]}?${new URLSearchParams(SMALL)}`, {
     viewport,
   });
+  const nextPicture = await watch(page);
   const user = {
     async picture() {
       expect(page.logs.filter((line) => /uncaught|RP_/.test(line))).toEqual([]);
-      return loadImage(await page.screenshot({ timeout: 0 }));
+      return nextPicture();
     },
     title: () => page.title(),
     press: (key) => page.keyboard.press(key),
