@@ -62,8 +62,9 @@ fn underSheen(shaded: Shaded, albedo: f32, reflected: vec3f) -> Shaded {
   environment: {
     layer: /* wgsl */ `
   let fibreAlbedo = sheenAlbedo(in.toViewer);
-  // The lobe is about as wide as a diffuse one. It is aimed between the normal and the mirror's direction.
-  let onFibres = environmentIrradiance(unit(surface.normal + reflect(-in.toViewer, surface.normal)));
+  // The lobe is a ring, and so flatter than a diffuse one. This mix of two has its first harmonic.
+  let aim = unit(surface.normal + reflect(-in.toViewer, surface.normal));
+  let onFibres = mix(environmentIrradiance(-aim), environmentIrradiance(aim), 0.8);
   shaded = underSheen(shaded, fibreAlbedo, onFibres * fibreAlbedo);`,
   },
   light: {
