@@ -85,6 +85,7 @@ export class TextureArray {
 
   holds(layers: readonly AddedTexture[]): boolean {
     const { images } = this;
+    if (device.hasFailed(this.handle)) return false;
     return (
       layers.length === images.length && layers.every(({ image }, index) => image.handle === images[index])
     );
