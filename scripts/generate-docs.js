@@ -68,7 +68,21 @@ try {
 [Commands](../guides/commands.md#errors) says how an error on another thread reaches you. Run
 \`node --enable-source-maps\`, and stacks name renderpipe's TypeScript source.
 
-${table(['Code', 'Meaning'], errorRows)}`,
+${table(['Code', 'Meaning'], errorRows)}
+## Warnings
+
+A warning has a code too. [Models](gltf.md#warnings) and [the command line](cli.md#warnings) list theirs, and the runtime
+prints these to the console:
+
+${table(
+  ['Code', 'Meaning'],
+  [
+    ['`RP_LEAKED`', '`close()` found resources that were never released'],
+    ['`RP_NOT_ISOLATED`', 'The page has no shared memory, and so gets one worker'],
+    ['`RP_NOT_MIRRORED`', "The three.js render thread leaves out something of the page's scene"],
+    ['`RP_STALLED`', 'A wait has made no progress for `stallMs`'],
+  ],
+)}`,
 
   'images/performance.svg': performanceChart(
     readFileSync(new URL('../docs/reference/performance.md', import.meta.url), 'utf8'),
