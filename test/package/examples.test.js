@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { readPicture, startProgram } from '../apps/cli/command.js';
 import { install, manifest, ROOT } from './install.js';
 
-const EXAMPLES = ['custom-material', 'post-effect', 'custom-component', 'game', 'gallery'];
+const EXAMPLES = ['custom-material', 'post-effect', 'custom-component', 'game'];
 const SMALL = { game: ['--width=480', '--height=270', '--crowd=150'], gallery: ['400'] };
 
 // Dawn refuses Mesa's software driver, and takes the one that comes with Chromium.
@@ -33,7 +33,7 @@ async function draw(project, name, file, env) {
   return readPicture(project, file).data;
 }
 
-test.each(EXAMPLES)('%s imports only its own files and public entry points', (name) => {
+test.each([...EXAMPLES, 'gallery'])('%s imports only its own files and public entry points', (name) => {
   const entries = Object.keys(manifest.exports).map((entry) => manifest.name + entry.slice(1));
   const sources = readdirSync(join(ROOT, 'examples', name)).filter((file) => file.endsWith('.js'));
   const imported = sources.flatMap((file) =>
@@ -60,3 +60,9 @@ test.each(EXAMPLES)(
   },
   120_000,
 );
+
+// Its dozen shaders take long to compile on Dawn, where the scene's own tests draw each lobe.
+test('gallery draws a PNG', async () => {
+  const pixels = await draw(projectWith('gallery'), 'gallery', 'gallery.png', {});
+  expect(new Set(new Uint32Array(Uint8Array.from(pixels).buffer)).size).toBeGreaterThan(1000);
+});

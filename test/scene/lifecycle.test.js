@@ -142,8 +142,8 @@ test('misuse is refused at once with a message that names it, and changes nothin
       ],
       [() => scene.set({ lights: [sun, { ...sun }] }), 'lights that cast shadows cannot be 2'],
       [
-        () => scene.set({ lights: Array.from({ length: 18 }, () => ({ ...sun, shadows: false })) }),
-        'lights cannot be 18',
+        () => scene.set({ lights: Array.from({ length: 4098 }, () => ({ ...sun, shadows: false })) }),
+        'RP_TOO_MANY_LIGHTS: the scene would have 4098 lights',
       ],
       [() => scene.set({ fog: { near: 2, far: 1 } }), 'fog.far cannot be 1'],
       [() => scene.addModel(Promise.resolve()), 'await loadModel'],
