@@ -9,8 +9,11 @@ import type { SkinSource } from '../skeletal/source.js';
 const TABLE_BYTES = 56 * 2 ** 20;
 /** A small scene is never refused: if even that does not fit, the heap says so. */
 const LEAST_SPARE_BYTES = 4 * 2 ** 20;
-/** One frame's uploads may take this share: two frames' can be there at once, beside all else. */
-const UPLOAD_SHARE = 1 / 3;
+/**
+ * One frame's uploads may take this share. Two frames' can be there at once, and the room of a third is lost when a list
+ * that the renderer keeps is put into the hole that one has left.
+ */
+const UPLOAD_SHARE = 1 / 4;
 /** Past these, further vertices are not cached unless `scene.skin` is `cpu`. The first is a share. */
 const CPU_CACHE_SHARE = 1 / 8;
 const GPU_CACHE_BYTES = 2 ** 28;
