@@ -83,7 +83,7 @@ test('a join and a render-depth fence do not wait for the RHI thread, but deeper
 });
 
 test.each([
-  [50, 'null'],
+  [scaled(20, 50), 'null'],
   [scaled(10, 50), 'vulkan'],
 ])(
   '%i cycles of start and close on %s, with no last submit, leave no thread and no resource',
