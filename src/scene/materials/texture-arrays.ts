@@ -14,6 +14,7 @@ import {
 } from '../../core.js';
 import { Owned } from '../owned.js';
 import { createShader } from '../shaders/load.js';
+import { fullScreenUvWgsl } from '../shaders/screen.js';
 import { textureEntries } from '../shaders/textures.js';
 import { type AddedTexture, formatOf } from './texture.js';
 import { sizeToHold } from './texture-slots.js';
@@ -21,14 +22,7 @@ import { sizeToHold } from './texture-slots.js';
 const resampleWgsl = /* wgsl */ `
 @group(0) @binding(0) var source: texture_2d<f32>;
 @group(0) @binding(1) var sourceSampler: sampler;
-
-struct Varyings { @builtin(position) clip: vec4f, @location(0) uv: vec2f }
-
-@vertex fn vertexMain(@builtin(vertex_index) corner: u32) -> Varyings {
-  let uv = vec2f(f32(corner & 1u), f32(corner >> 1u)) * 2.0;
-  return Varyings(vec4f(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0, 0.0, 1.0), uv);
-}
-
+${fullScreenUvWgsl}
 @fragment fn fragmentMain(in: Varyings) -> @location(0) vec4f {
   return textureSampleLevel(source, sourceSampler, in.uv, 0.0);
 }

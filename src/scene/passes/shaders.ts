@@ -3,7 +3,7 @@ import { quote } from '../../core.js';
 import type { Field } from '../materials/parameters.js';
 import { linkModule, wordsIn } from '../shaders/link.js';
 import { loadWgsl, parametersWgsl, storedWgsl, storedWord } from '../shaders/parameters.js';
-import { fullScreenWgsl } from '../shaders/screen.js';
+import { fullScreenUvWgsl, fullScreenWgsl } from '../shaders/screen.js';
 import { ViewStruct } from '../shaders/structs.js';
 import { namesBindings, textureWgsl } from '../shaders/textures.js';
 import { srgbWgsl } from '../shaders/tone-mapping.js';
@@ -72,14 +72,7 @@ export function drawShaderOf({ label, fragment, wgsl, fields, words, textures }:
     .filter(({ name, isBound }) => isBound || namesBindings(used, name))
     .map(({ name }, index) => ({ name, binding: DrawBinding.textures + 2 * index }));
   const main = /* wgsl */ `
-struct Fragment { uv: vec2f, pixel: vec2f }
-struct Varyings { @builtin(position) clip: vec4f, @location(0) uv: vec2f }
-
-@vertex fn vertexMain(@builtin(vertex_index) corner: u32) -> Varyings {
-  let uv = vec2f(f32(corner & 1u), f32(corner >> 1u)) * 2.0;
-  return Varyings(vec4f(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0, 0.0, 1.0), uv);
-}
-
+struct Fragment { uv: vec2f, pixel: vec2f }${fullScreenUvWgsl}
 @fragment fn fragmentMain(given: Varyings) -> @location(0) vec4f {
   ${fields.map((field) => loadWgsl(field, storedWord)).join('\n  ')}
   return fragmentBody(Fragment(given.uv, given.clip.xy));

@@ -37,7 +37,7 @@ export const createFrameBuffer = (): BufferHandle =>
 interface Surroundings {
   readonly lights?: readonly BindGroupEntry<BufferHandle, GraphTexture>[];
   readonly image?: { readonly atlas: GraphTexture; readonly sampler: SamplerHandle } | undefined;
-  readonly backdrop?: GraphTexture | undefined;
+  readonly backdrop?: { readonly texture: GraphTexture; readonly sampler: SamplerHandle } | undefined;
 }
 
 export class Drawing {
@@ -49,7 +49,6 @@ export class Drawing {
   readonly rowSlots = new RowSlots();
   private readonly defaults: BufferHandle;
   private readonly shadowSampler: SamplerHandle;
-  private backdropSampler: SamplerHandle | undefined;
 
   constructor(layouts: SharedLayouts, materials: MaterialProxies) {
     const { owned } = this;
@@ -159,11 +158,9 @@ export class Drawing {
       );
     }
     if (backdrop) {
-      const filters = { minFilter: 'linear', magFilter: 'linear', mipmapFilter: 'linear' } as const;
-      this.backdropSampler ??= this.owned.keep(device.createSampler({ label: 'backdrop', ...filters }));
       entries.push(
-        { binding: FrameBinding.backdrop, texture: backdrop },
-        { binding: FrameBinding.backdropSampler, sampler: this.backdropSampler },
+        { binding: FrameBinding.backdrop, texture: backdrop.texture },
+        { binding: FrameBinding.backdropSampler, sampler: backdrop.sampler },
       );
     }
     const mode = (shadowMap ? Mode.lit : 0) | (image ? Mode.image : 0) | (backdrop ? Mode.backdrop : 0);

@@ -35,21 +35,22 @@ export const Mode = {
   shadow: 1,
   lit: 2,
   multisampled: 4,
+  /** The environment is an image. */
+  image: 8,
   mirrored: 16,
   blended: 32,
   /** A blended mesh with two sides is drawn twice, its back faces first. */
   backFaces: 64,
   pick: 128,
-  /** The environment is an image. */
-  image: 1 << 12,
   /** The pass has the picture that glass shows. */
-  backdrop: 1 << 13,
+  backdrop: 256,
   count: 1 << 14,
 } as const;
 
-/** The first bit of `LightFeature` is 8 in a mode, and the other four are from 256 up. */
-export const modeOfLighting = (lighting: number): number => ((lighting & 1) << 3) | ((lighting >> 1) << 8);
-const lightingOfMode = (mode: number): number => ((mode >> 3) & 1) | (((mode >> 8) & 15) << 1);
+/** The five bits of `LightFeature` are the highest of a mode. */
+const LIGHTING_SHIFT = 9;
+
+export const modeOfLighting = (lighting: number): number => lighting << LIGHTING_SHIFT;
 
 export const OVER = { srcFactor: 'one', dstFactor: 'one-minus-src-alpha' } as const;
 
@@ -71,7 +72,7 @@ function variantOf(mesh: MeshKind, deform: Deform, mode: number): MeshVariant {
     // Passes that write depth draw only what is opaque enough of a blended surface.
     isMasked: mesh.alphaMode !== 'opaque' && !(mode & Mode.blended),
     deform,
-    lighting: lightingOfMode(mode),
+    lighting: mode >> LIGHTING_SHIFT,
     hasImage: (mode & Mode.image) !== 0,
   };
 }

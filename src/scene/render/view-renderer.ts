@@ -211,7 +211,7 @@ export class ViewRenderer {
           ? drawing.frameGroup(resources, this.buffer, shadowMap, {
               lights: this.lights.entries,
               image,
-              backdrop,
+              backdrop: backdrop && { texture: backdrop, sampler: this.fullScreen.sampler },
             })
           : this.frameGroup,
       floor: (resources) => {

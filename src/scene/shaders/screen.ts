@@ -14,6 +14,16 @@ export const fullScreenWgsl = /* wgsl */ `
 }
 `;
 
+/** The same, with texture coordinates from the top left corner. */
+export const fullScreenUvWgsl = /* wgsl */ `
+struct Varyings { @builtin(position) clip: vec4f, @location(0) uv: vec2f }
+
+@vertex fn vertexMain(@builtin(vertex_index) corner: u32) -> Varyings {
+  let uv = vec2f(f32(corner & 1u), f32(corner >> 1u)) * 2.0;
+  return Varyings(vec4f(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0, 0.0, 1.0), uv);
+}
+`;
+
 /** What shows behind the scene: the frame's colours, or its environment of either kind. */
 export const BACKGROUNDS = ['colors', 'studio', 'image'] as const;
 export type BackgroundKind = (typeof BACKGROUNDS)[number];

@@ -9,7 +9,7 @@ import { LightFeature, lightsLibrary } from './lights.js';
 import { exposeWgsl, srgbWgsl, toeWgsl } from './tone-mapping.js';
 
 /** Each has its type, and what it starts as. */
-export const SURFACE_MEMBERS: Lobe['members'] = Object.assign(
+const SURFACE_MEMBERS: Lobe['members'] = Object.assign(
   {
     baseColor: ['vec3f', 'in.color.rgb'],
     alpha: ['f32', 'in.color.a'],
