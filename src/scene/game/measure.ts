@@ -1,10 +1,11 @@
 // Measures models on the game thread, for framing a camera.
 import { type Block, heap } from '../../core.js';
-import type { Bounds } from '../../model/index.js';
+import type { Bounds, ModelPrimitive } from '../../model/index.js';
 import { Extent } from '../affine.js';
 import type { BakedRig } from '../animation/bake.js';
 import { Placement, Poser } from '../animation/poser.js';
 import { type Rig, RigPart } from '../animation/rig.js';
+import type { Part } from '../geometry/prepare.js';
 import { NONE } from '../kernels/constants.js';
 import { addressOf, kernels } from '../kernels/kernels.js';
 import { SourceMesh } from '../kernels/layouts.js';
@@ -35,6 +36,17 @@ export interface Measurable {
   readonly cacheLength: number;
 }
 
+/** One part of a posed model. The arrays are good only during the call that is given them. */
+export interface PosedSurface {
+  /** Its indices and UVs go with `positions`. */
+  readonly primitive: ModelPrimitive;
+  /** Skinned and morphed. Each vertex has `stride` floats, of which the first three are its position. */
+  readonly positions: Float32Array;
+  readonly stride: number;
+  /** From those positions to the model's space, as three rows of four. */
+  readonly transform: Float64Array;
+}
+
 /** The least and the greatest of a part's vertices. */
 const CORNERS = 8;
 
@@ -60,16 +72,24 @@ export class PoseMeasure {
     return !isHidden(this.model.plainRig, part, this.hidden);
   }
 
+  /** Calls `visit` for each part that is shown at a time within a clip. */
+  visit(parts: readonly Part[], clip: number, time: number, visit: (surface: PosedSurface) => void): void {
+    const deformed = this.pose(clip, time).subarray(CORNERS);
+    parts.forEach(({ geometry: { primitive, shape, stride }, deformer }, part) => {
+      if (!this.counts(part)) return;
+      this.poser.place(part, placement);
+      const positions = deformer ? deformed.subarray(deformer.output, deformer.output + shape.length) : shape;
+      visit({ primitive, positions, stride, transform: placement });
+    });
+  }
+
   /** Adds the model at its own origin, at a time within a clip. */
   add(extent: Extent, clip: number, time: number): void {
     const { poser } = this;
-    const { rig, source, partDeformers, cacheLength } = this.model;
+    const { source, partDeformers } = this.model;
     const { run } = kernels();
-    const corners = heap.view(this.block);
+    const corners = this.pose(clip, time);
     const vertices = corners.byteOffset + CORNERS * 4;
-    poser.poseAt(rig, clip, time);
-    if (source)
-      run.deform(addressOf(source.pack), poser.deformationAddress, vertices, vertices + cacheLength * 4);
     partDeformers.forEach((deformer, part) => {
       if (!this.counts(part)) return;
       poser.place(part, placement);
@@ -118,6 +138,26 @@ export class PoseMeasure {
     this.poser.release();
     heap.free(this.block);
   }
+
+  /** Returns the block, with the deformed vertices in it. */
+  private pose(clip: number, time: number): Float32Array {
+    const { rig, source, cacheLength } = this.model;
+    const block = heap.view(this.block);
+    const vertices = block.byteOffset + CORNERS * 4;
+    this.poser.poseAt(rig, clip, time);
+    if (source) {
+      const scratch = vertices + cacheLength * 4;
+      kernels().run.deform(addressOf(source.pack), this.poser.deformationAddress, vertices, scratch);
+    }
+    return block;
+  }
+}
+
+/** Where a clip that loops is at a time. It is rounded as an instance's time is. */
+function timeInClip({ plainRig }: Measurable, clip: number, time: number): number {
+  const duration = plainRig.durations[clip] ?? 0;
+  const rounded = Math.round(time * 1e6) / 1e6;
+  return duration > 0 ? rounded - Math.floor(rounded / duration) * duration : rounded;
 }
 
 /** The box of a model at one time of a clip that loops, or at rest for NONE. */
@@ -127,15 +167,28 @@ export function measurePose(
   time: number,
   hidden?: NodeSet,
 ): Bounds | undefined {
-  const duration = model.plainRig.durations[clip] ?? 0;
-  // As an instance's time is.
-  const rounded = Math.round(time * 1e6) / 1e6;
   const extent = new Extent();
   const measure = new PoseMeasure(model, hidden);
   try {
-    measure.add(extent, clip, duration > 0 ? rounded - Math.floor(rounded / duration) * duration : rounded);
+    measure.add(extent, clip, timeInClip(model, clip, time));
   } finally {
     measure.release();
   }
   return extent.toBounds();
+}
+
+/** Calls `visit` for each of a model's parts that is shown at one time of a clip that loops, or at rest for NONE. */
+export function visitPose(
+  model: Measurable & { readonly prepared: { readonly parts: readonly Part[] } },
+  clip: number,
+  time: number,
+  hidden: NodeSet | undefined,
+  visit: (surface: PosedSurface) => void,
+): void {
+  const measure = new PoseMeasure(model, hidden);
+  try {
+    measure.visit(model.prepared.parts, clip, timeInClip(model, clip, time), visit);
+  } finally {
+    measure.release();
+  }
 }

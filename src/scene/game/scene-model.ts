@@ -23,7 +23,7 @@ import { checkModel } from './check-model.js';
 import { checkFinite, refuse, stale } from './checks.js';
 import { hiddenNodesOf, type KnownSockets } from './hierarchy.js';
 import { InstanceStore } from './instance-store.js';
-import { addPartBoxes, type Measurable, measurePose } from './measure.js';
+import { addPartBoxes, type Measurable, measurePose, type PosedSurface, visitPose } from './measure.js';
 import { measureClip } from './measure-clip.js';
 import { uploadMeshes } from './meshes.js';
 import { Occupants } from './occupants.js';
@@ -141,6 +141,13 @@ export class AddedModel implements SceneModel, Measurable, PagedModel {
     return index !== NONE && time === undefined
       ? measureClip(this, index, hidden)
       : measurePose(this, index, time ?? 0, hidden);
+  }
+
+  /** Calls `visit` for each part that is shown at one time of a clip, or at rest for null. */
+  visitSurfaces(clip: number | null, time: number, visit: (surface: PosedSurface) => void): void {
+    this.checkLive();
+    const index = clip ?? NONE;
+    visitPose(this, index, time, this.visibility.hiddenIn(index, time), visit);
   }
 
   get materials(): readonly AddedMaterial[] {
