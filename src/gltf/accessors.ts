@@ -56,6 +56,11 @@ export class Accessors {
     return this.#all[index].count;
   }
 
+  /** The count of elements, whatever their type. */
+  length(index: number): number {
+    return this.#all[index].count;
+  }
+
   /** Whether there is such an accessor, with `count` elements of `type`. */
   holds(index: number | undefined, type: ElementType, count: number): boolean {
     const accessor = index === undefined ? undefined : this.#all[index];

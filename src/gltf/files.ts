@@ -3,21 +3,31 @@ import { quote } from '../core.js';
 import { damaged, ModelFault, unreadable } from './faults.js';
 import type { Folder, FolderFile } from './folder.js';
 import { Budget, checkLimit, LIMITS } from './limits.js';
+import type { ResolvedLimits } from './model-limits.js';
 import { fileNamesOf, isDataUri, percentDecode } from './uris.js';
 
 /** Reads a model's own file, and the buffers and images that it names. */
 export class ModelFiles {
   /** What has been read from the folder, by URI. */
   readonly named = new Map<string, FolderFile>();
+  readonly limits: ResolvedLimits;
   readonly #folder: Folder | undefined;
-  readonly #budget = new Budget('the size of all files in bytes', LIMITS.bytesOfAllFiles);
+  readonly #budget: Budget;
   /** The size of what has been read from the folder. A file on disk counts once, however many URIs lead to it. */
   bytesRead = 0;
   #ownPath: string | undefined;
 
   /** With no folder, only embedded data can be read. */
-  constructor(folder: Folder | undefined) {
+  constructor(folder: Folder | undefined, limits: ResolvedLimits) {
     this.#folder = folder;
+    this.limits = limits;
+    this.#budget = Budget.of(limits, 'fileBytes', 'the size of all files in bytes');
+  }
+
+  /** Takes a model that is given as bytes. */
+  acceptModel(bytes: Uint8Array): Uint8Array {
+    this.#checkSize('the model', bytes.length);
+    return unshared(bytes);
   }
 
   async readModel(place: string): Promise<Uint8Array> {

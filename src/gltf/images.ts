@@ -7,7 +7,7 @@ import { EXTENSIONS } from './extensions/index.js';
 import { damaged, describe, ModelFault, reasonOf } from './faults.js';
 import type { ModelFiles } from './files.js';
 import type { OpenedImage } from './host.js';
-import { Budget, checkLimit, EXPANSION, LIMITS } from './limits.js';
+import { Budget, EXPANSION } from './limits.js';
 import type { Gltf } from './schema.js';
 
 const ALL_PIXELS = 'the count of pixels in all images';
@@ -48,7 +48,7 @@ export async function readImages(
   files: ModelFiles,
   storedBytes: () => number,
 ): Promise<ModelImage[]> {
-  const allPixels = new Budget(ALL_PIXELS, LIMITS.pixelsOfAllImages);
+  const allPixels = Budget.of(files.limits, 'texturePixels', ALL_PIXELS);
   const decoders: (() => Promise<ModelImage>)[] = [];
   for (const source of sources) {
     const image = gltf.images[source];
@@ -70,7 +70,9 @@ export async function readImages(
       throw new ModelFault('RP_BAD_MODEL', `${owner} ${cause}. Save it again as PNG or JPEG.`);
     }
     const { width, height, decode } = await format.open(bytes).catch(undecodable);
-    checkLimit(`the longer side of ${owner} in pixels`, Math.max(width, height), LIMITS.imageSide);
+    Budget.of(files.limits, 'textureSize', `the longer side of ${owner} in pixels`).spend(
+      Math.max(width, height),
+    );
     allPixels.spend(width * height);
     Budget.backedBy(storedBytes(), EXPANSION.pixels, ALL_PIXELS).spend(allPixels.spent);
     const name = image.name || file || part;

@@ -5,6 +5,7 @@ import { BufferViews } from './buffer-views.js';
 import { readBuffers } from './buffers.js';
 import { readClips, withModelMaterials } from './clips.js';
 import { openContainer } from './container.js';
+import { checkDeclaredElements, DrawnElements } from './drawn-elements.js';
 import { DracoStreams } from './extensions/draco-mesh-compression.js';
 import { readLights } from './extensions/lights-punctual.js';
 import { readVariantNames } from './extensions/materials-variants.js';
@@ -28,6 +29,7 @@ export async function importModel(name: string, bytes: Uint8Array, files: ModelF
   const geometryBytes = measureGeometry(gltf);
   checkBacking(gltf);
   const hierarchy = readHierarchy(gltf);
+  checkDeclaredElements(gltf, hierarchy, files.limits);
 
   const buffers = await readBuffers(gltf, binary, files);
   const views = await BufferViews.open(gltf, buffers);
@@ -57,10 +59,11 @@ export async function importModel(name: string, bytes: Uint8Array, files: ModelF
   );
   const splits = budgetFor(EXPANSION.dracoGeometry, 'all vertices split for tangents');
   const variantTables = budgetFor(EXPANSION.tables, "all primitives' lists of variants");
+  const drawn = new DrawnElements(gltf, hierarchy, files.limits);
   const meshes: ModelMesh[] = [];
   for (const source of scene.meshSources) {
     meshes.push(
-      await readMesh({ gltf, accessors, draco, splits, variantTables, materials, warnings }, source),
+      await readMesh({ gltf, accessors, draco, drawn, splits, variantTables, materials, warnings }, source),
     );
   }
   draco.checkCounts();

@@ -2,10 +2,12 @@ import { host } from '#gltf-host';
 import { KnownKeys, RenderpipeError } from '../core.js';
 import type { Model } from '../model/index.js';
 import { ModelFault } from './faults.js';
-import { ModelFiles, unshared } from './files.js';
+import { ModelFiles } from './files.js';
 import { functionFolder } from './folder.js';
+import { type ModelLimits, resolveModelLimits } from './model-limits.js';
 
 export { loadImage } from './load-image.js';
+export type { ModelLimits } from './model-limits.js';
 
 /** The options of `loadModel`. */
 export interface LoadModelOptions {
@@ -23,9 +25,11 @@ export interface LoadModelOptions {
    * relative to the function's folder, as in '..', and '/' allows every name.
    */
   readonly root?: string;
+  /** Lower limits than the loader's own. */
+  readonly limits?: ModelLimits;
 }
 
-const loadKeys = new KnownKeys<LoadModelOptions>({ name: true, folder: true, root: true });
+const loadKeys = new KnownKeys<LoadModelOptions>({ name: true, folder: true, root: true, limits: true });
 
 /**
  * Reads a glTF 2.0 model, as JSON or GLB, from bytes, or in Node a path or `file:` URL, or in a page a URL. It needs
@@ -58,13 +62,15 @@ async function load(
   if (root !== undefined && (typeof root !== 'string' || root === '')) {
     throw new RenderpipeError('RP_BAD_ARGUMENT', '--root and `root` take the name of a folder, as a string.');
   }
+  const limits = resolveModelLimits(options.limits, 'loadModel()');
   try {
     const files = new ModelFiles(
       typeof folder === 'string'
         ? await host.openFolder(folder, root)
         : folder && functionFolder(folder, root),
+      limits,
     );
-    const bytes = file ? await files.readModel(file.place) : unshared(source as Uint8Array);
+    const bytes = file ? await files.readModel(file.place) : files.acceptModel(source as Uint8Array);
     // Every worker imports the scene, and only the game thread needs the parser and its libraries.
     const { importModel } = await import('./import.js');
     return { model: await importModel(name, bytes, files), bytes, files };
@@ -73,10 +79,8 @@ async function load(
   }
 }
 
-/** What `loadModelWithFiles` takes. `root` means what it does for `loadModel`. */
-export interface ModelWithFilesOptions {
-  readonly root?: string;
-}
+/** What `loadModelWithFiles` takes. Each option means what it does for `loadModel`. */
+export type ModelWithFilesOptions = Pick<LoadModelOptions, 'root' | 'limits'>;
 
 /** A model, and the bytes from which `loadModel` can make it again elsewhere. */
 export interface ModelWithFiles {
@@ -87,7 +91,7 @@ export interface ModelWithFiles {
   readonly files: ReadonlyMap<string, Uint8Array>;
 }
 
-const withFilesKeys = new KnownKeys<ModelWithFilesOptions>({ root: true });
+const withFilesKeys = new KnownKeys<ModelWithFilesOptions>({ root: true, limits: true });
 
 /**
  * Loads a model from a path or URL as `loadModel` does, and keeps the files that this read, to serve, upload or archive

@@ -6,6 +6,7 @@ export const LIMITS = {
   /** A little under the longest string that V8 allows. */
   jsonBytes: 500 * 2 ** 20,
   bytesOfAllFiles: 2 ** 32,
+  zipEntries: 100_000,
   /** Nodes, meshes, accessors and so on: each array of the file on its own. */
   arrayLength: 1_000_000,
   nodeDepth: 4096,
@@ -67,6 +68,11 @@ export class Budget {
     this.#what = what;
     this.#limit = limit;
     this.#basis = basis;
+  }
+
+  /** A budget with one of the limits that a caller can lower, which its message names. */
+  static of<Name extends string>(limits: Record<Name, number>, name: Name, what: string): Budget {
+    return new Budget(what, limits[name], ` \`${name}\``);
   }
 
   /** A budget that is in proportion to what the model stores. */

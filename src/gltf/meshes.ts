@@ -9,6 +9,7 @@ import {
   UV_NAMES,
 } from '../model/index.js';
 import type { Accessors } from './accessors.js';
+import type { DrawnElements } from './drawn-elements.js';
 import type { DracoStreams } from './extensions/draco-mesh-compression.js';
 import { readVariantMaterials } from './extensions/materials-variants.js';
 import { damaged, describe } from './faults.js';
@@ -27,6 +28,7 @@ export interface MeshSources {
   readonly gltf: Gltf;
   readonly accessors: Accessors;
   readonly draco: DracoStreams;
+  readonly drawn: DrawnElements;
   /** Is spent on the bytes of vertices that are split for their tangents. */
   readonly splits: Budget;
   readonly variantTables: Budget;
@@ -43,6 +45,9 @@ export async function readMesh(sources: MeshSources, index: number): Promise<Mod
     const inVariants = readVariantMaterials(sources.gltf, primitive, sources.variantTables, owner);
     const use = sources.materials.use([primitive.material, ...inVariants], owner);
     const unpacked = await sources.draco.unpack(primitive, owner);
+    const { POSITION } = unpacked.attributes;
+    if (POSITION !== undefined)
+      sources.drawn.add(index, unpacked.mode, sources.accessors.length(unpacked.indices ?? POSITION));
     let geometry = readGeometry(sources.accessors, unpacked, use, targets, owner);
     if (!geometry) {
       sources.warnings.add(

@@ -9,6 +9,7 @@ export {
   loadImage,
   loadModel,
   loadModelWithFiles,
+  type ModelLimits,
   type ModelWithFiles,
   type ModelWithFilesOptions,
 } from '../gltf/index.js';

@@ -3,7 +3,7 @@ import * as v from 'valibot';
 import type { ModelNode } from '../../model/index.js';
 import type { Accessors } from '../accessors.js';
 import { damaged } from '../faults.js';
-import type { GltfNode } from '../schema.js';
+import type { Gltf, GltfNode } from '../schema.js';
 import { attributes } from '../schema-parts.js';
 import { unitQuaternion } from '../transforms.js';
 import { defineExtension, jsonOf } from './extension.js';
@@ -17,6 +17,13 @@ export const meshGpuInstancing = defineExtension({
 /** The accessor of each instance attribute, or undefined for a node that is not instanced. */
 export function instanceAttributesOf(node: GltfNode): Record<string, number> | undefined {
   return jsonOf(meshGpuInstancing, 'node', node)?.attributes;
+}
+
+/** How many times a node draws its mesh, as the file declares it. A skinned mesh is drawn once. */
+export function instanceCountOf(gltf: Gltf, node: GltfNode): number {
+  const { TRANSLATION, ROTATION, SCALE, _COLOR_0 } = instanceAttributesOf(node) ?? {};
+  const source = TRANSLATION ?? ROTATION ?? SCALE ?? _COLOR_0;
+  return source === undefined || node.skin !== undefined ? 1 : gltf.accessors[source].count;
 }
 
 /** The instances' matrices, and the colours that three.js exports with them. */
