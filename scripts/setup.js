@@ -62,6 +62,27 @@ const NEEDS = {
     zypper: ['chromium'],
     apk: ['chromium'],
   },
+  ffmpeg: {
+    name: 'ffmpeg',
+    isMet: () => onPath('ffmpeg') || onPath('ffmpeg.exe'),
+    'apt-get': ['ffmpeg'],
+    dnf: ['ffmpeg'],
+    pacman: ['ffmpeg'],
+    zypper: ['ffmpeg'],
+    apk: ['ffmpeg'],
+    brew: ['ffmpeg'],
+    winget: ['Gyan.FFmpeg'],
+  },
+  redis: {
+    name: 'a Redis server',
+    isMet: () => process.platform === 'win32' || onPath('redis-server'),
+    'apt-get': ['redis-server'],
+    dnf: ['redis'],
+    pacman: ['redis'],
+    zypper: ['redis'],
+    apk: ['redis'],
+    brew: ['redis'],
+  },
 };
 
 const INSTALL_COMMANDS = {

@@ -103,6 +103,6 @@ test('--no-driver leaves the system alone, and --tests adds what the tests need'
   expect(await setUp(folder, { flags: ['--no-driver'] })).toMatchObject({ status: 0, log: ['build'] });
   expect((await setUp(folder, { flags: ['--tests'] })).log).toEqual([
     UPDATE,
-    `${INSTALL} libglfw3 xvfb xauth xdotool gcc libc6-dev chromium`,
+    `${INSTALL} libglfw3 xvfb xauth xdotool gcc libc6-dev chromium ffmpeg redis-server`,
   ]);
 });
