@@ -42,19 +42,22 @@ export const host: Host = {
   async openImage(bytes) {
     const { default: sharp } = await import('sharp');
     // Our own limit gives a better message than the library's.
-    const image = sharp(bytes, { ignoreIcc: true, limitInputPixels: false, failOn: 'error' });
-    const metadata = await image.metadata();
+    const options = { ignoreIcc: true, limitInputPixels: false, failOn: 'error' } as const;
+    const metadata = await sharp(bytes, options).metadata();
     // Browsers follow the Exif orientation of every format but WebP.
     const turns = metadata.format !== 'webp';
-    if (turns) image.autoOrient();
     const { width, height } = turns ? metadata.autoOrient : metadata;
-    const decode = async () => ({
-      pixels:
-        metadata.space === 'cmyk'
-          ? inksToRgba(await image.pipelineColourspace('cmyk').toColourspace('cmyk').raw().toBuffer())
-          : await image.toColourspace('srgb').ensureAlpha().raw().toBuffer(),
-    });
-    return { width, height, decode };
+    const isOpaque = !metadata.hasAlpha;
+    async function decode({ isLean = false } = {}) {
+      const image = sharp(bytes, { ...options, autoOrient: turns });
+      if (metadata.space === 'cmyk')
+        return {
+          pixels: inksToRgba(await image.pipelineColourspace('cmyk').toColourspace('cmyk').raw().toBuffer()),
+        };
+      if (!isLean) image.ensureAlpha();
+      return { pixels: await image.toColourspace('srgb').raw().toBuffer() };
+    }
+    return { width, height, isOpaque, decode };
   },
 
   readDracoWasm: () => readFile(createRequire(import.meta.url).resolve('draco3d/draco_decoder.wasm')),

@@ -1,6 +1,6 @@
 // All that the importer needs from its platform. "#gltf-host" in package.json picks host-node.ts or host-browser.ts.
 
-import type { CompressedImage, ModelImage } from '../model/index.js';
+import type { DecodedImage, DecodeOptions } from '../model/index.js';
 import type { Basis } from './decoders/basis-module.js';
 import type { CheckSize, Folder } from './folder.js';
 
@@ -8,7 +8,9 @@ import type { CheckSize, Folder } from './folder.js';
 export interface OpenedImage {
   readonly width: number;
   readonly height: number;
-  decode(): Promise<Pick<ModelImage, 'pixels' | 'mips'> | CompressedImage>;
+  /** True if the header shows that it has no alpha. */
+  readonly isOpaque?: boolean;
+  decode(options?: DecodeOptions): Promise<DecodedImage>;
 }
 
 export interface Host {

@@ -1,6 +1,6 @@
 import { host } from '#gltf-host';
 import { quote } from '../core.js';
-import { type ModelImage, withLazyTexels } from '../model/index.js';
+import { type DeferredImage, deferImage, type ModelImage } from '../model/index.js';
 import { bytesOfView } from './buffers.js';
 import type { ImageFormat } from './extensions/extension.js';
 import { EXTENSIONS } from './extensions/index.js';
@@ -36,11 +36,37 @@ export function formatOf(bytes: Uint8Array): ImageFormat | undefined {
   return FORMATS.find(({ signature }) => signature.test(start));
 }
 
+function defer(
+  opened: OpenedImage,
+  needsNoMips: boolean,
+  undecodable: (error: unknown) => never,
+): DeferredImage {
+  return {
+    isOpaque: opened.isOpaque ?? false,
+    async decode(options) {
+      const decoded = await opened.decode(options).catch(undecodable);
+      if ('pixels' in decoded) return decoded;
+      return {
+        ...decoded,
+        needsNoMips,
+        transcode(...range) {
+          try {
+            return decoded.transcode(...range);
+          } catch (error) {
+            return undecodable(error);
+          }
+        },
+      };
+    },
+  };
+}
+
 /**
- * Decodes the given images of the file, once the sizes of all are known to be within the limits. `storedBytes` grows
+ * Reads the headers of the given images of the file, and checks their sizes. All are left deferred. `storedBytes` grows
  * as their files are read. `mipmapped` are the images whose mips a map samples.
  */
-export async function readImages(
+export async function openImages(
+  modelName: string,
   gltf: Gltf,
   sources: readonly number[],
   mipmapped: ReadonlySet<number>,
@@ -49,14 +75,14 @@ export async function readImages(
   storedBytes: () => number,
 ): Promise<ModelImage[]> {
   const allPixels = Budget.of(files.limits, 'texturePixels', ALL_PIXELS);
-  const decoders: (() => Promise<ModelImage>)[] = [];
+  const images: ModelImage[] = [];
   for (const source of sources) {
     const image = gltf.images[source];
     const part = describe('image', source, image);
     const file = image.uri?.startsWith('data:') ? undefined : image.uri;
     const owner = file ? `${part} in ${quote(file)}` : part;
     const undecodable = (error: unknown): never => {
-      throw damaged(`${owner} cannot be decoded (${reasonOf(error)})`);
+      throw damaged(`${owner} cannot be decoded (${reasonOf(error)})`).in(modelName);
     };
 
     let bytes: Uint8Array;
@@ -69,18 +95,15 @@ export async function readImages(
       const cause = bytes.length === 0 ? 'is empty' : `is not a ${FORMAT_NAMES} image`;
       throw new ModelFault('RP_BAD_MODEL', `${owner} ${cause}. Save it again as PNG or JPEG.`);
     }
-    const { width, height, decode } = await format.open(bytes).catch(undecodable);
+    const opened = await format.open(bytes).catch(undecodable);
+    const { width, height } = opened;
     Budget.of(files.limits, 'textureSize', `the longer side of ${owner} in pixels`).spend(
       Math.max(width, height),
     );
     allPixels.spend(width * height);
     Budget.backedBy(storedBytes(), EXPANSION.pixels, ALL_PIXELS).spend(allPixels.spent);
     const name = image.name || file || part;
-    decoders.push(async () => {
-      const decoded = await decode().catch(undecodable);
-      if ('pixels' in decoded) return { name, width, height, ...decoded };
-      return withLazyTexels({ name, width, height }, { ...decoded, needsNoMips: !mipmapped.has(source) });
-    });
+    images.push(deferImage({ name, width, height }, defer(opened, !mipmapped.has(source), undecodable)));
   }
-  return Promise.all(decoders.map((decode) => decode()));
+  return images;
 }

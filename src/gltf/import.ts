@@ -11,7 +11,7 @@ import { readLights } from './extensions/lights-punctual.js';
 import { readVariantNames } from './extensions/materials-variants.js';
 import type { ModelFiles } from './files.js';
 import { readHierarchy } from './hierarchy.js';
-import { readImages } from './images.js';
+import { openImages } from './images.js';
 import { Budget, EXPANSION, type Expansion } from './limits.js';
 import { Materials } from './materials.js';
 import { readMesh } from './meshes.js';
@@ -69,7 +69,8 @@ export async function importModel(name: string, bytes: Uint8Array, files: ModelF
   draco.checkCounts();
   checkJoints(gltf, scene, meshes);
   budgetFor(EXPANSION.placements, 'all that its nodes draw').spend(measureNodeMemory(scene.nodes, meshes));
-  const images = await readImages(
+  const images = await openImages(
+    name,
     gltf,
     materials.images.sources,
     materials.mipmapped,

@@ -1,6 +1,6 @@
 import { host } from '#gltf-host';
 import { KnownKeys, RenderpipeError } from '../core.js';
-import type { Model } from '../model/index.js';
+import { type Model, withDecodedImages } from '../model/index.js';
 import { ModelFault } from './faults.js';
 import { ModelFiles } from './files.js';
 import { functionFolder } from './folder.js';
@@ -42,6 +42,14 @@ const loadKeys = new KnownKeys<LoadModelOptions>({ name: true, folder: true, roo
  * for (const warning of upload.warnings) console.warn(warning);
  */
 export async function loadModel(
+  source: string | URL | Uint8Array,
+  options: LoadModelOptions = {},
+): Promise<Model> {
+  return withDecodedImages(await openModel(source, options));
+}
+
+/** As `loadModel`, but of its images only the headers are read. The studio decodes them as large as it needs them. */
+export async function openModel(
   source: string | URL | Uint8Array,
   options: LoadModelOptions = {},
 ): Promise<Model> {
@@ -110,5 +118,9 @@ export async function loadModelWithFiles(
     throw new RenderpipeError('RP_BAD_ARGUMENT', 'loadModelWithFiles takes the path or URL of a model.');
   const { model, bytes, files } = await load(source, options);
   const named = [...files.named.values()];
-  return { model, bytes, files: new Map(named.map(({ name, bytes }) => [name.path, bytes])) };
+  return {
+    model: await withDecodedImages(model),
+    bytes,
+    files: new Map(named.map(({ name, bytes }) => [name.path, bytes])),
+  };
 }

@@ -34,8 +34,11 @@ export class BasisImage {
     this.#height = height;
   }
 
-  /** Damage shows only in transcoding, and must be reported as the file loads. So each level is tried in the quickest format. */
-  check(): Awaited<ReturnType<OpenedImage['decode']>> {
+  /**
+   * Damage shows only in transcoding, and must be reported as the file loads. So each level is tried in the quickest format,
+   * unless it `isLean`.
+   */
+  check(isLean: boolean): Awaited<ReturnType<OpenedImage['decode']>> {
     return this.#open((file) => {
       const [width, height] = [this.#width, this.#height];
       // The transcoder fills its output even when it fails. In ETC1, that takes an eighth of the memory of RGBA.
@@ -49,12 +52,8 @@ export class BasisImage {
         const [pixels, ...mips] = this.#levels(file, 'rgba8unorm', 0, levelCount);
         return mips.length > 0 ? { pixels, mips } : { pixels };
       }
-      this.#levels(
-        file,
-        codec === 'etc1s' || isDoubtful ? 'etc2-rgb8unorm' : 'astc-4x4-unorm',
-        0,
-        levelCount,
-      );
+      const quickest = codec === 'etc1s' || isDoubtful ? 'etc2-rgb8unorm' : 'astc-4x4-unorm';
+      if (!isLean || isDoubtful) this.#levels(file, quickest, 0, levelCount);
       const compressed: CompressedImage = {
         codec,
         hasAlpha: Boolean(file.getHasAlpha()),

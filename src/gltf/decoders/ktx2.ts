@@ -48,11 +48,11 @@ export async function openKtx2(bytes: Uint8Array): Promise<OpenedImage> {
   if (header.getUint32(HEADER.supercompression, true) === ZSTANDARD)
     checkZstandardLevels(bytes, header, width, height);
 
-  async function decode(): ReturnType<OpenedImage['decode']> {
+  async function decode({ isLean = false } = {}): ReturnType<OpenedImage['decode']> {
     transcoder ??= host.loadBasis();
     // A copy, so that the image neither keeps a whole GLB alive nor changes with the caller's bytes.
     const image = new BasisImage(await transcoder, new Uint8Array(bytes), width, height);
-    return image.check();
+    return image.check(isLean);
   }
   return { width, height, decode };
 }

@@ -2,6 +2,7 @@
 // such a mesh would show its far side through its near side. This finds how much of it really blends.
 import {
   compressedOf,
+  deferredOf,
   type Model,
   type ModelImage,
   type ModelPrimitive,
@@ -29,6 +30,8 @@ function alphaRangeOf(arrays: readonly (Uint8Array | Float32Array)[], full: numb
 }
 
 function imageAlphaRange(image: ModelImage): Range {
+  const deferred = deferredOf(image);
+  if (deferred) return deferred.isOpaque ? ONE : [0, 1];
   // Reading the pixels of a compressed image decodes it.
   if (compressedOf(image)?.hasAlpha === false) return ONE;
   return alphaRangeOf([image.pixels, ...(image.mips ?? [])], 255);

@@ -46,7 +46,7 @@ const DEFAULTS: Required<Omit<SceneOptions, 'lights'>> = {
   layers: [0],
 };
 
-function describeCamera(camera: Camera): CameraFrame {
+export function describeCamera(camera: Camera): CameraFrame {
   cameraKeys.check(camera, 'camera');
   const { eye, target, up = [0, 1, 0], fov = 45, halfHeight, near = 0, far = Infinity } = camera;
   const back = vec3d.subtract(checkVector('camera.eye', eye), checkVector('camera.target', target));

@@ -13,6 +13,7 @@ import { NONE } from '../kernels/constants.js';
 import type { DefinedMaterial } from '../materials/define.js';
 import { findMaterials, ModelMaterials } from '../materials/from-model.js';
 import type { AddedMaterial } from '../materials/material.js';
+import type { ModelTextures } from '../materials/model-textures.js';
 import { checkMaterial, MaterialTable } from '../materials/table.js';
 import { Owned } from '../owned.js';
 import { type Pack, wholeVectors } from '../packs.js';
@@ -148,6 +149,10 @@ export class AddedModel implements SceneModel, Measurable, PagedModel {
     this.checkLive();
     const index = clip ?? NONE;
     visitPose(this, index, time, this.visibility.hiddenIn(index, time), visit);
+  }
+
+  get textures(): ModelTextures {
+    return this.own.textures;
   }
 
   get materials(): readonly AddedMaterial[] {

@@ -25,7 +25,7 @@ const CASTERS_IN_FIRST = 4;
 const SAMPLED_ROWS = 255;
 
 /** At least as many texels as the picture has pixels. */
-export function shadowSizeFor({ width, height }: Frame): number {
+export function shadowSizeFor({ width, height }: Pick<Frame, 'width' | 'height'>): number {
   return (
     setting('scene.shadowSize') ||
     Math.min(Math.max(2 ** Math.ceil(Math.log2(width * height) / 2), 256), 4096)

@@ -5,6 +5,10 @@ import './settings.js';
 
 const BLOCK_SIDE = 4;
 
+/** A texture in a block format must start with such a level. */
+export const isWholeBlocks = (width: number, height: number): boolean =>
+  width % BLOCK_SIDE === 0 && height % BLOCK_SIDE === 0;
+
 type Family = 'astc' | 'bc' | 'etc2';
 type Choice = readonly [family: Family, opaque: TranscodedFormat, withAlpha: TranscodedFormat];
 
@@ -23,11 +27,10 @@ export function chooseFormat(
   height: number,
 ): TranscodedFormat {
   const asked = setting('scene.compressedTextures');
-  const isWholeBlocks = width % BLOCK_SIDE === 0 && height % BLOCK_SIDE === 0;
   // Mips cannot be generated in a block format.
   const hasItsMips = levelCount > 1 || needsNoMips;
   const choice = CHOICES[codec].find(([family]) => device.features.has(`texture-compression-${family}`));
-  if (asked === 'off' || !isWholeBlocks || !hasItsMips || !choice) return 'rgba8unorm';
+  if (asked === 'off' || !isWholeBlocks(width, height) || !hasItsMips || !choice) return 'rgba8unorm';
   const [, opaque, withAlpha] = choice;
   const format = hasAlpha ? withAlpha : opaque;
   // Sampling BC7 makes a frame several times slower on lavapipe, unlike BC1 and BC3.

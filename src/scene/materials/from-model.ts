@@ -1,13 +1,6 @@
 // Makes a model's materials, with the textures that they name.
 import { device, quote, t } from '../../core.js';
-import {
-  IDENTITY_UV_TRANSFORM,
-  type Model,
-  type ModelImage,
-  type ModelMaterial,
-  memoize,
-  type TextureMap,
-} from '../../model/index.js';
+import { IDENTITY_UV_TRANSFORM, type Model, type ModelMaterial, type TextureMap } from '../../model/index.js';
 import { refuse } from '../game/checks.js';
 import { Owned } from '../owned.js';
 import type { DefinedMaterial } from './define.js';
@@ -15,13 +8,21 @@ import type { MaterialLibrary } from './library.js';
 import { LOBES } from './lobes/index.js';
 import type { MapName } from './maps.js';
 import { AddedMaterial, type MaterialUser, MaterialValues, PARAMETER_USAGE } from './material.js';
+import { ModelTextures } from './model-textures.js';
 import { MAPS, standardMaterial } from './standard.js';
-import { AddedTexture, formatOf, uploadImage } from './texture.js';
 
 const SRGB_MAPS = new Set(['baseColorMap', 'emissiveMap', ...LOBES.flatMap(({ srgbMaps = [] }) => srgbMaps)]);
 
 const isSrgb = ({ specular }: ModelMaterial, map: MapName): boolean =>
   map === 'metallicRoughnessMap' ? specular !== undefined : SRGB_MAPS.has(map);
+
+/** The maps that a material is drawn with. */
+export function mapsOf(material: ModelMaterial): { name: MapName; map: TextureMap; isSrgb: boolean }[] {
+  return (material.unlit ? (['baseColorMap'] as const) : MAPS).flatMap((name) => {
+    const map = material[name];
+    return map ? [{ name, map, isSrgb: isSrgb(material, name) }] : [];
+  });
+}
 
 /** Whether the definition has that parameter of the standard material. */
 function takes({ parameters }: DefinedMaterial, name: string): boolean {
@@ -31,7 +32,7 @@ function takes({ parameters }: DefinedMaterial, name: string): boolean {
 function valuesOf(
   material: ModelMaterial,
   definition: DefinedMaterial,
-  textureOf: (map: TextureMap, isSrgb: boolean) => AddedTexture,
+  textures: ModelTextures,
 ): Record<string, unknown> {
   const { specular, unlit } = material;
   const factors = Object.entries(material).filter(([name]) => !MAPS.includes(name as MapName));
@@ -40,11 +41,10 @@ function valuesOf(
     emissive: unlit ? [0, 0, 0] : material.emissive,
     isSpecularGlossiness: specular !== undefined,
   };
-  for (const name of MAPS) {
-    const map = material[name];
-    if (!map || definition.parameters[name] !== t.texture || (unlit && name !== 'baseColorMap')) continue;
+  for (const { name, map, isSrgb } of mapsOf(material)) {
+    if (definition.parameters[name] !== t.texture) continue;
     const [a, b, c, d, e, f] = map.transform ?? IDENTITY_UV_TRANSFORM;
-    values[name] = textureOf(map, isSrgb(material, name));
+    values[name] = textures.textureFor(map, isSrgb);
     values[`${name}Transform`] = [a, d, 0, b, e, 0, c, f, 1];
     values[`${name}UvSet`] = map.uvSet;
   }
@@ -66,11 +66,12 @@ export function findMaterials({ name, materials }: Model, which: number | string
 /** What a model has put into its scene's library. */
 export class ModelMaterials implements MaterialUser {
   readonly materials: AddedMaterial[] = [];
-  private readonly textures: AddedTexture[] = [];
+  readonly textures: ModelTextures;
 
   /** Each parameter that the definition shares with the standard material gets the model's value. */
   constructor(library: MaterialLibrary, model: Model, definition: DefinedMaterial) {
     const owned = new Owned();
+    this.textures = new ModelTextures(library, model);
     try {
       this.upload(library, model, definition, owned);
     } catch (error) {
@@ -90,17 +91,16 @@ export class ModelMaterials implements MaterialUser {
       material.remove();
       material.removeUser(this);
     }
-    for (const texture of this.textures) texture.remove();
+    this.textures.remove();
   }
 
   /** All of its materials lie in one buffer. */
   private upload(library: MaterialLibrary, model: Model, definition: DefinedMaterial, owned: Owned): void {
     if (model.materials.length === 0) return;
-    const textureOf = this.textureMaker(library, model, owned);
     const blocks = model.materials.map((material) => {
       const { alphaMode, alphaCutoff, doubleSided, unlit } = material;
       const options = { alphaMode, alphaCutoff, doubleSided, unlit, ...definition.options };
-      return new MaterialValues(definition, valuesOf(material, definition, textureOf), options);
+      return new MaterialValues(definition, valuesOf(material, definition, this.textures), options);
     });
     const alignment = device.limits.minUniformBufferOffsetAlignment;
     const stride = Math.ceil(blocks[0].words.byteLength / alignment) * alignment;
@@ -117,22 +117,5 @@ export class ModelMaterials implements MaterialUser {
       material.addUser(this);
       this.materials.push(material);
     }
-  }
-
-  /** An image is uploaded once in each colour space, however it is sampled. */
-  private textureMaker(library: MaterialLibrary, model: Model, owned: Owned) {
-    const [linear, srgb] = [false, true].map((isSrgb) =>
-      memoize((image: ModelImage) => {
-        const handle = owned.keep(uploadImage(`${model.name}: ${image.name}`, image, formatOf(isSrgb)));
-        const { width, height } = image;
-        return memoize((sampler: AddedTexture['sampler']) => {
-          device.retain(handle);
-          this.textures.push(new AddedTexture(library, { handle, width, height }, sampler, formatOf(isSrgb)));
-          return this.textures[this.textures.length - 1];
-        });
-      }),
-    );
-    return ({ image, sampler }: TextureMap, isSrgb: boolean): AddedTexture =>
-      (isSrgb ? srgb : linear)(model.images[image])(library.samplerFor(sampler ?? {}));
   }
 }

@@ -151,6 +151,12 @@ export class MaterialLibrary {
     return { program: id, group: device.createBindGroup({ label, layout, entries }) };
   }
 
+  whiteTexture(): TextureHandle {
+    if (this.white === undefined || device.hasFailed(this.white))
+      this.white = this.link.owned.keep(createWhiteTexture());
+    return this.white;
+  }
+
   markChanged(uploads: Uploads): void {
     this.changed.add(uploads);
     this.everChanged.add(uploads);
@@ -245,10 +251,5 @@ export class MaterialLibrary {
       this.alphaRules = this.link.owned.keep(device.createBuffer(descriptor));
     }
     return this.alphaRules;
-  }
-
-  private whiteTexture(): TextureHandle {
-    this.white ??= this.link.owned.keep(createWhiteTexture());
-    return this.white;
   }
 }

@@ -278,8 +278,8 @@ export class AddedMaterial implements Material, TextureUser, Uploads {
     this.library.markChanged(overrides);
   }
 
-  rebind(): void {
-    this.isAsLoaded = false;
+  rebind(keepsAlpha: boolean): void {
+    this.isAsLoaded &&= keepsAlpha;
     this.publish(this.variants(), this.textures.bound);
   }
 

@@ -7,12 +7,18 @@ import {
   type TextureHandle,
   TextureUsage,
 } from '../../core.js';
-import { compressedOf, DEFAULT_SAMPLER, type ModelImage, type ModelSampler } from '../../model/index.js';
+import {
+  compressedOf,
+  DEFAULT_SAMPLER,
+  type ModelImage,
+  type ModelSampler,
+  type TranscodedFormat,
+} from '../../model/index.js';
 import { checkCount, refuse, stale } from '../game/checks.js';
 import type { Picture } from '../picture-api.js';
 import type { Texture, TextureOptions } from './api.js';
 import { chooseFormat } from './block-formats.js';
-import { withMips } from './mips.js';
+import { makeMips } from './mips.js';
 
 const ADDRESS_MODES = ['repeat', 'mirror-repeat', 'clamp-to-edge'] as const;
 const FILTERS = ['nearest', 'linear'] as const;
@@ -58,7 +64,9 @@ export function uploadImage(
 ): TextureHandle {
   const [format, given] = contentsOf(image, rgbaFormat, needsNoMips);
   const makesMips = format === formatOf(false) && !Array.isArray(given) && device.info.type === 'software';
-  const contents = makesMips ? withMips(given, image.width, image.height) : given;
+  const contents = makesMips
+    ? makeMips({ width: image.width, height: image.height, pixels: given }, false)
+    : given;
   return device.createTexture({
     label,
     size: [image.width, image.height],
@@ -66,6 +74,30 @@ export function uploadImage(
     usage: TextureUsage.TEXTURE_BINDING | TextureUsage.COPY_SRC,
     mipLevelCount: Array.isArray(contents) ? contents.length : 'full',
     contents,
+  });
+}
+
+/** All that a texture holds. */
+export interface TextureLevels {
+  readonly format: TranscodedFormat;
+  /** Of the first level. */
+  readonly width: number;
+  readonly height: number;
+  readonly levels: readonly Uint8Array[];
+}
+
+export function uploadLevels(
+  label: string,
+  { format, width, height, levels }: TextureLevels,
+  isSrgb: boolean,
+): TextureHandle {
+  return device.createTexture({
+    label,
+    size: [width, height],
+    format: isSrgb ? `${format}-srgb` : format,
+    usage: TextureUsage.TEXTURE_BINDING | TextureUsage.COPY_SRC,
+    mipLevelCount: levels.length,
+    contents: levels,
   });
 }
 
@@ -92,7 +124,7 @@ function checkImage(image: Picture): Picture {
 
 /** A material or pass that has a texture, and must bind it again when its image is replaced. */
 export interface TextureUser {
-  rebind(): void;
+  rebind(keepsAlpha: boolean): void;
 }
 
 /** What textures need of their scene. */
@@ -171,12 +203,12 @@ export class AddedTexture implements Texture {
     this.replace({ handle: uploadImage('texture', image, this.format, this.needsNoMips), width, height });
   }
 
-  /** Takes over a reference to the image's handle. */
-  replace(image: Image): void {
+  /** Takes over a reference to the image's handle. With `keepsAlpha`, what a model found its alpha to be still holds. */
+  replace(image: Image, keepsAlpha = false): void {
     const old = this.image;
     this.image = image;
     try {
-      for (const user of this.users) user.rebind();
+      for (const user of this.users) user.rebind(keepsAlpha);
     } finally {
       device.release(old.handle);
     }

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { t } from 'renderpipe';
 import { defineMaterial, standardMaterial } from 'renderpipe/scene';
 import { expect, test } from 'vitest';
-import { withMips } from '../../../dist/scene/materials/mips.js';
+import { makeMips } from '../../../dist/scene/materials/mips.js';
 import { ball, card, corners, image, map } from '../models.js';
 import { differingPixels } from '../studio.js';
 import { onEachBackend } from './stage.js';
@@ -140,7 +140,7 @@ test('the mip levels of a linear image keep its mean', () => {
   // Not aligned to a word.
   const pixels = Uint8Array.from(bytes.flat()).subarray(1, 1 + 128 * 64 * 4);
   const mean = (level) => level.reduce((sum, value) => sum + value, 0) / level.length;
-  const levels = withMips(pixels, 128, 64);
+  const levels = makeMips({ width: 128, height: 64, pixels }, false);
   expect(levels.map(({ length }) => length / 4)).toEqual([8192, 2048, 512, 128, 32, 8, 2, 1]);
   for (const level of levels.slice(0, 5)) expect(Math.abs(mean(level) - mean(pixels))).toBeLessThan(0.1);
 });

@@ -1,0 +1,137 @@
+// Decodes a deferred image for whoever needs it, and keeps the finest levels that were asked for. The full-size pixels
+// exist only between entering the gate and leaving it.
+import { type DecodedImage, type DeferredImage, deferredOf, type ModelImage } from '../../model/index.js';
+import type { TextureLevels } from '../../scene/materials/texture.js';
+import { type Chain, levelsFor, makeChain, type Need, serves } from './chains.js';
+import { Gate, type Pass } from './gate.js';
+
+/** Two images of 4096 by 4096. */
+const gate = new Gate(128 * 2 ** 20);
+
+interface Request {
+  readonly need: Need;
+  readonly signal: AbortSignal;
+  resolve(levels: TextureLevels): void;
+  reject(error: unknown): void;
+}
+
+/** A decode that has its room in the gate. */
+interface Decoding {
+  readonly pass: Pass;
+  readonly decoded: Promise<DecodedImage>;
+}
+
+export class ImageSource {
+  private readonly image: ModelImage;
+  private readonly deferred: DeferredImage;
+  /** Linear, and sRGB. */
+  private readonly chains: (Chain | undefined)[] = [];
+  private readonly requests = new Set<Request>();
+  private prefetched: Decoding | undefined;
+  private isServing = false;
+
+  constructor(image: ModelImage, deferred: DeferredImage) {
+    this.image = image;
+    this.deferred = deferred;
+  }
+
+  get heldBytes(): number {
+    return this.chains.flatMap((chain) => chain?.levels ?? []).reduce((sum, { length }) => sum + length, 0);
+  }
+
+  /** Starts to decode, if the gate has room. The pixels wait for a request only while no other image needs that room. */
+  prefetch(): void {
+    if (this.prefetched || this.isServing || this.chains.length > 0) return;
+    const pass = gate.tryEnter(this.fullBytes);
+    if (pass === undefined) return;
+    const decoding = this.decodeIn(pass);
+    this.prefetched = decoding;
+    const park = (): void => {
+      if (this.prefetched !== decoding) return;
+      pass.evict = () => this.dropPrefetched();
+      gate.admitWaiters();
+    };
+    decoding.decoded.then(park, park);
+  }
+
+  dropPrefetched(): void {
+    const { prefetched } = this;
+    this.prefetched = undefined;
+    if (prefetched === undefined) return;
+    const { pass, decoded } = prefetched;
+    pass.evict = undefined;
+    decoded.then(pass.leave, pass.leave);
+  }
+
+  /** Requests that wait together share one decode. One that was aborted causes no more work. */
+  request(need: Need, signal: AbortSignal): Promise<TextureLevels> {
+    const chain = this.chains[+need.isSrgb];
+    if (chain && serves(chain, need)) return Promise.resolve(levelsFor(this.image, chain, need));
+    return new Promise((resolve, reject) => {
+      this.requests.add({ need, signal, resolve, reject });
+      if (!this.isServing) void this.serve();
+    });
+  }
+
+  private get fullBytes(): number {
+    return this.image.width * this.image.height * (this.deferred.isOpaque ? 3 : 4);
+  }
+
+  private decodeIn(pass: Pass): Decoding {
+    return { pass, decoded: this.deferred.decode({ isLean: true }) };
+  }
+
+  private async serve(): Promise<void> {
+    const { prefetched, requests } = this;
+    this.isServing = true;
+    this.prefetched = undefined;
+    if (prefetched) prefetched.pass.evict = undefined;
+    // The caller's other images claim what was prefetched for them before this one can evict it.
+    await undefined;
+    const pass = prefetched?.pass ?? (await gate.enter(this.fullBytes));
+    try {
+      this.dropAborted();
+      if (prefetched || requests.size > 0) this.answer(await (prefetched ?? this.decodeIn(pass)).decoded);
+    } catch (error) {
+      for (const { reject } of requests) reject(error);
+    } finally {
+      requests.clear();
+      this.isServing = false;
+      pass.leave();
+    }
+  }
+
+  private dropAborted(): void {
+    for (const request of this.requests) {
+      if (!request.signal.aborted) continue;
+      this.requests.delete(request);
+      request.reject(request.signal.reason);
+    }
+  }
+
+  private answer(decoded: DecodedImage): void {
+    this.dropAborted();
+    const { image, chains } = this;
+    const requests = [...this.requests];
+    const needs = [false, true].flatMap((isSrgb): Need[] => {
+      const own = requests.map(({ need }) => need).filter((need) => need.isSrgb === isSrgb);
+      if (own.length === 0) return [];
+      const level = Math.min(...own.map((need) => need.level));
+      return [{ isSrgb, level, hasMips: own.some((need) => need.hasMips || need.level > level) }];
+    });
+    // A chain from the top level may be the decoded pixels themselves.
+    const isKept = needs.some(({ level }) => level === 0);
+    for (const need of needs)
+      chains[+need.isSrgb] = makeChain(image, decoded, need, !isKept && need === needs.at(-1));
+    for (const { need, resolve } of requests) resolve(levelsFor(image, chains[+need.isSrgb] as Chain, need));
+  }
+}
+
+const sources = new WeakMap<ModelImage, ImageSource>();
+
+/** Undefined for an image that is decoded already. */
+export function sourceOf(image: ModelImage): ImageSource | undefined {
+  const deferred = deferredOf(image);
+  if (deferred && !sources.has(image)) sources.set(image, new ImageSource(image, deferred));
+  return sources.get(image);
+}
