@@ -54,7 +54,16 @@ export const USER_CODE = {
 export const OUTER_LAYERS = {
   'render-graph/': [],
   'model/': [],
-  'gltf/': ['node:*', '@gltf-transform/core', 'draco3d', 'ktx2-encoder', 'meshoptimizer', 'sharp', 'valibot'],
+  'gltf/': [
+    'node:*',
+    '@gltf-transform/core',
+    'draco3d',
+    'ktx2-encoder',
+    'meshoptimizer',
+    'sharp',
+    'valibot',
+    'wgpu-matrix',
+  ],
   'scene/shaders/spirv.ts': ['node:fs', 'node:zlib'],
   'scene/': ['fflate', 'hdrify', 'wgpu-matrix'],
   'overlay/': ['fontkit'],

@@ -22,13 +22,29 @@ export interface Container {
   readonly binary?: Uint8Array;
 }
 
-export function openContainer(bytes: Uint8Array, warnings: Warnings): Container {
+/** What people take for a model or a zip, by its first bytes as Latin-1 text. */
+const OTHER_FORMATS: [signature: RegExp, cause: string][] = [
+  [/^Rar!/, 'this is a RAR archive. Unpack it, or zip the model.'],
+  [/^7z\xbc\xaf/, 'this is a 7z archive. Unpack it, or zip the model.'],
+  [/^.\x8b/, 'this is a gzip file. Unpack it, or zip the model.'],
+  [/^(Kaydara FBX|; FBX)/, 'this is an FBX file. Export the model as glTF 2.0.'],
+];
+
+export const isSupported = (extension: string): boolean =>
+  SUPPORTED_EXTENSIONS.has(extension) || isMetadata(extension);
+
+/** A file that requires an unsupported extension is refused, unless there is a `tolerate` to take the fault. */
+export function openContainer(
+  bytes: Uint8Array,
+  warnings: Warnings,
+  tolerate?: (fault: ModelFault) => void,
+): Container {
   if (bytes.length === 0) throw damaged('the file is empty');
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const isGlb = bytes.length >= 4 && view.getUint32(GLB_HEADER.magic, true) === GLB_MAGIC;
   const { text, binary } = isGlb ? splitGlb(bytes, view) : { text: bytes, binary: undefined };
   const json = parseJson(text);
-  checkHeader(json, warnings);
+  checkHeader(json, warnings, tolerate);
   for (const [name, array] of Object.entries(json)) {
     if (Array.isArray(array)) checkLimit(`the length of ${quote(name)}`, array.length, LIMITS.arrayLength);
   }
@@ -81,9 +97,11 @@ function parseJson(bytes: Uint8Array): object {
   checkLimit('the size of the JSON in bytes', bytes.length, LIMITS.jsonBytes);
   const text = new TextDecoder().decode(bytes);
   if (!/^\s*\{/.test(text)) {
+    const start = String.fromCharCode(...bytes.subarray(0, 12));
     throw new ModelFault(
       'RP_BAD_MODEL',
-      'this is neither a GLB nor glTF JSON in UTF-8. Export the model as glTF 2.0.',
+      OTHER_FORMATS.find(([signature]) => signature.test(start))?.[1] ??
+        'this is neither a GLB nor glTF JSON in UTF-8. Export the model as glTF 2.0.',
     );
   }
   try {
@@ -93,23 +111,23 @@ function parseJson(bytes: Uint8Array): object {
   }
 }
 
-function checkHeader(json: object, warnings: Warnings): void {
+function checkHeader(json: object, warnings: Warnings, tolerate?: (fault: ModelFault) => void): void {
   const { asset, extensionsUsed, extensionsRequired } = conform(headerSchema, json);
   if (!asset) throw damaged('the JSON has no "asset", so it is not glTF 2.0');
   const version = reasonOf(asset.version).slice(0, 20);
   if (!/^2(\.\d+)*$/.test(version)) throw wrongVersion(version === '1' ? '1.0' : version);
   if (Number(asset.minVersion) > 2) throw wrongVersion(String(Number(asset.minVersion)));
 
-  const lacking = (names: string[]) =>
-    names.filter((name) => !SUPPORTED_EXTENSIONS.has(name) && !isMetadata(name));
-  const refused = lacking(extensionsRequired);
-  if (refused.length > 0) {
-    throw new ModelFault(
+  const refused = new Set(extensionsRequired.filter((name) => !isSupported(name)));
+  if (refused.size > 0) {
+    const fault = new ModelFault(
       'RP_UNSUPPORTED_MODEL',
-      `it requires the unsupported extension ${refused.map(quote).join(' and ')}. Export the model without that.`,
+      `it requires the unsupported extension ${[...refused].map(quote).join(' and ')}. Export the model without that.`,
     );
+    if (!tolerate) throw fault;
+    tolerate(fault);
   }
-  for (const name of lacking(extensionsUsed))
+  for (const name of extensionsUsed.filter((name) => !isSupported(name) && !refused.has(name)))
     warnings.add(
       'RP_EXTENSION_IGNORED',
       `the optional extension ${quote(name)} is not supported, and is ignored.`,

@@ -1,7 +1,12 @@
 import { quote, RenderpipeError } from '../core.js';
 
 type FaultCode =
-  'RP_FILE_UNREADABLE' | 'RP_BAD_MODEL' | 'RP_UNSUPPORTED_MODEL' | 'RP_MODEL_TOO_LARGE' | 'RP_BAD_IMAGE';
+  | 'RP_FILE_UNREADABLE'
+  | 'RP_BAD_MODEL'
+  | 'RP_UNSUPPORTED_MODEL'
+  | 'RP_AMBIGUOUS_MODEL'
+  | 'RP_MODEL_TOO_LARGE'
+  | 'RP_BAD_IMAGE';
 
 /** What is wrong with a model. The parts of the importer give the cause, and `loadModel` adds the file. */
 export class ModelFault extends Error {

@@ -6,15 +6,25 @@ import { Budget, checkLimit, LIMITS } from './limits.js';
 import type { ResolvedLimits } from './model-limits.js';
 import { fileNamesOf, isDataUri, percentDecode } from './uris.js';
 
+/** A local header, the end of an empty zip, or the mark of a zip that could have been split. */
+const ZIP_SIGNATURES = ['PK\x03\x04', 'PK\x05\x06', 'PK\x07\x08', 'PK00'];
+
+/**
+ * What a zip unpacks to counts as stored bytes up to this many times its size. So a zipped model has the room that it
+ * had unzipped, and a zip's ratio does not multiply with those of the limits.
+ */
+const USUAL_ZIP_RATIO = 4;
+
 /** Reads a model's own file, and the buffers and images that it names. */
 export class ModelFiles {
   /** What has been read from the folder, by URI. */
   readonly named = new Map<string, FolderFile>();
   readonly limits: ResolvedLimits;
-  readonly #folder: Folder | undefined;
+  /** For a zip, the path of the model within it. */
+  entry: string | undefined;
+  #folder: Folder | undefined;
   readonly #budget: Budget;
-  /** The size of what has been read from the folder. A file on disk counts once, however many URIs lead to it. */
-  bytesRead = 0;
+  #unzippedBytes = 0;
   #ownPath: string | undefined;
 
   /** With no folder, only embedded data can be read. */
@@ -24,17 +34,27 @@ export class ModelFiles {
     this.#budget = Budget.of(limits, 'fileBytes', 'the size of all files in bytes');
   }
 
-  /** Takes a model that is given as bytes. */
-  acceptModel(bytes: Uint8Array): Uint8Array {
-    this.#checkSize('the model', bytes.length);
-    return unshared(bytes);
+  /** The size of the zip, or else of all that has been read. A file on disk counts once, however many URIs lead to it. */
+  get fileBytes(): number {
+    return this.#budget.spent;
   }
 
-  async readModel(place: string): Promise<Uint8Array> {
-    const what = 'the model';
-    const bytes = (await host.read(place, what, (size) => this.#checkSize(what, size))) ?? missing(what);
-    this.#ownPath = await host.pathOf?.(place);
-    return bytes;
+  /** What the limits that grow with the model's size are in proportion to. */
+  get storedBytes(): number {
+    const { entry, fileBytes } = this;
+    return entry === undefined ? fileBytes : Math.min(this.#unzippedBytes, USUAL_ZIP_RATIO * fileBytes);
+  }
+
+  /** The model's glTF or GLB, from its place or its bytes. If those are a zip, it becomes the folder. */
+  async readModel(source: string | Uint8Array, entry: string | undefined): Promise<Uint8Array> {
+    const bytes = await this.#readSource(source);
+    if (!ZIP_SIGNATURES.includes(String.fromCharCode(...bytes.subarray(0, 4)))) return bytes;
+    const { openZip } = await import('./zip/index.js');
+    const zipped = await openZip(bytes, entry, this.limits);
+    this.entry = zipped.entry;
+    this.#folder = zipped.folder;
+    this.#unzippedBytes = zipped.bytes.length;
+    return zipped.bytes;
   }
 
   async readUri(uri: string, owner: string): Promise<Uint8Array> {
@@ -47,8 +67,9 @@ export class ModelFiles {
     }
     const what = `the file ${quote(percentDecode(uri).replaceAll('\\', '/'))} of ${owner}`;
     const file = await this.#folder.read(names, what, (size) => {
-      this.#checkSize(what, size);
-      this.bytesRead += size;
+      // A zip checks its own limits.
+      if (this.entry === undefined) this.#checkSize(what, size);
+      else this.#unzippedBytes += size;
     });
     if (file === 'missing') missing(what);
     if (file === 'outside') {
@@ -75,6 +96,17 @@ export class ModelFiles {
       }
     }
     return [...paths].filter((path) => path !== undefined);
+  }
+
+  async #readSource(source: string | Uint8Array): Promise<Uint8Array> {
+    const what = 'the model';
+    if (typeof source !== 'string') {
+      this.#checkSize(what, source.length);
+      return unshared(source);
+    }
+    const bytes = (await host.read(source, what, (size) => this.#checkSize(what, size))) ?? missing(what);
+    this.#ownPath = await host.pathOf?.(source);
+    return bytes;
   }
 
   #checkSize(what: string, size: number): void {

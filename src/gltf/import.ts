@@ -4,7 +4,7 @@ import { Accessors } from './accessors.js';
 import { BufferViews } from './buffer-views.js';
 import { readBuffers } from './buffers.js';
 import { readClips, withModelMaterials } from './clips.js';
-import { openContainer } from './container.js';
+import { type Container, openContainer } from './container.js';
 import { checkDeclaredElements, DrawnElements } from './drawn-elements.js';
 import { DracoStreams } from './extensions/draco-mesh-compression.js';
 import { readLights } from './extensions/lights-punctual.js';
@@ -22,9 +22,20 @@ import { checkJoints, readSkin } from './skins.js';
 import { Warnings } from './warnings.js';
 
 export async function importModel(name: string, bytes: Uint8Array, files: ModelFiles): Promise<Model> {
-  // All that the JSON alone can show is checked first, before another file is read or anything unpacked.
   const warnings = new Warnings();
-  const { gltf, binary } = openContainer(bytes, warnings);
+  const container = openContainer(bytes, warnings);
+  return (await readContents(name, container, files, warnings, { tangents: true })).model;
+}
+
+/** The model, and what leads from it back to the file's parts. `tangents` says whether missing ones are made. */
+export async function readContents(
+  name: string,
+  { gltf, binary }: Container,
+  files: ModelFiles,
+  warnings: Warnings,
+  { tangents }: { tangents: boolean },
+): Promise<{ model: Model; materials: Materials; buffers: Uint8Array[] }> {
+  // All that the JSON alone can show is checked first, before another file is read or anything unpacked.
   checkRanges(gltf);
   const geometryBytes = measureGeometry(gltf);
   checkBacking(gltf);
@@ -33,9 +44,8 @@ export async function importModel(name: string, bytes: Uint8Array, files: ModelF
 
   const buffers = await readBuffers(gltf, binary, files);
   const views = await BufferViews.open(gltf, buffers);
-  const storedBytes = () => bytes.length + files.bytesRead;
   const budgetFor = (expansion: Expansion, what: string) =>
-    Budget.backedBy(storedBytes(), expansion, `the size in bytes of ${what}`);
+    Budget.backedBy(files.storedBytes, expansion, `the size in bytes of ${what}`);
   budgetFor(EXPANSION.geometry, 'all unpacked geometry').spend(geometryBytes);
 
   const accessors = new Accessors(
@@ -57,7 +67,7 @@ export async function importModel(name: string, bytes: Uint8Array, files: ModelF
     accessors,
     budgetFor(EXPANSION.dracoGeometry, 'all unpacked Draco data'),
   );
-  const splits = budgetFor(EXPANSION.dracoGeometry, 'all vertices split for tangents');
+  const splits = tangents ? budgetFor(EXPANSION.dracoGeometry, 'all vertices split for tangents') : undefined;
   const variantTables = budgetFor(EXPANSION.tables, "all primitives' lists of variants");
   const drawn = new DrawnElements(gltf, hierarchy, files.limits);
   const meshes: ModelMesh[] = [];
@@ -76,13 +86,13 @@ export async function importModel(name: string, bytes: Uint8Array, files: ModelF
     materials.mipmapped,
     buffers,
     files,
-    storedBytes,
+    () => files.storedBytes,
   );
   if (meshes.every(({ primitives }) => primitives.length === 0))
     warnings.add('RP_NOTHING_TO_DRAW', 'the scene has nothing to draw.');
   const variants = readVariantNames(gltf);
 
-  return {
+  const model: Model = {
     name,
     files: await files.pathsOnDisk([...gltf.buffers, ...gltf.images].map(({ uri }) => uri)),
     nodes: scene.nodes,
@@ -96,4 +106,5 @@ export async function importModel(name: string, bytes: Uint8Array, files: ModelF
     cameras: readCameras(gltf),
     warnings: warnings.list(),
   };
+  return { model, materials, buffers };
 }

@@ -4,12 +4,14 @@ import { type Model, withDecodedImages } from '../model/index.js';
 import { ModelFault } from './faults.js';
 import { ModelFiles } from './files.js';
 import { functionFolder } from './folder.js';
+import type { ModelInfo } from './info/api.js';
 import { type ModelLimits, resolveModelLimits } from './model-limits.js';
 
+export type { ModelInfo, TextureSummary } from './info/api.js';
 export { loadImage } from './load-image.js';
 export type { ModelLimits } from './model-limits.js';
 
-/** The options of `loadModel`. */
+/** The options of `loadModel` and `readModelInfo`. */
 export interface LoadModelOptions {
   /** What messages and labels call the model. By default, its path or URL. */
   readonly name?: string;
@@ -25,16 +27,27 @@ export interface LoadModelOptions {
    * relative to the function's folder, as in '..', and '/' allows every name.
    */
   readonly root?: string;
+  /**
+   * The model to read from a zip that has several: its path in the zip, or the end of that, such as its name. A model
+   * in a zip reads only from the zip, whatever `folder` and `root` say.
+   */
+  readonly entry?: string;
   /** Lower limits than the loader's own. */
   readonly limits?: ModelLimits;
 }
 
-const loadKeys = new KnownKeys<LoadModelOptions>({ name: true, folder: true, root: true, limits: true });
+const loadKeys = new KnownKeys<LoadModelOptions>({
+  name: true,
+  folder: true,
+  root: true,
+  entry: true,
+  limits: true,
+});
 
 /**
- * Reads a glTF 2.0 model, as JSON or GLB, from bytes, or in Node a path or `file:` URL, or in a page a URL. It needs
- * no runtime, and in Node never uses the network. A model that cannot be drawn is refused with a `RenderpipeError`
- * that gives the cause.
+ * Reads a glTF 2.0 model, as JSON, GLB or a zip of either, from bytes, or in Node a path or `file:` URL, or in a page
+ * a URL. It needs no runtime, and in Node never uses the network. A model that cannot be drawn is refused with a
+ * `RenderpipeError` that gives the cause.
  *
  * @example
  * const fox = await loadModel('models/Fox.glb');
@@ -54,23 +67,54 @@ export async function openModel(
   options: LoadModelOptions = {},
 ): Promise<Model> {
   loadKeys.check(options, 'loadModel()');
-  return (await load(source, options)).model;
+  return open('loadModel', source, options, importModel);
 }
 
-async function load(
+/**
+ * Tells a model's size, triangles, textures, clips, variants, cameras and extensions. It takes what `loadModel` does,
+ * needs no runtime and no GPU, and reads only the headers of images.
+ *
+ * @example
+ * const { triangles, size, variants } = await readModelInfo('chair.zip');
+ */
+export async function readModelInfo(
+  source: string | URL | Uint8Array,
+  options: LoadModelOptions = {},
+): Promise<ModelInfo> {
+  loadKeys.check(options, 'readModelInfo()');
+  return open('readModelInfo', source, options, async (...model) =>
+    (await import('./info/index.js')).describeModel(...model),
+  );
+}
+
+type Reader<Result> = (name: string, bytes: Uint8Array, files: ModelFiles) => Promise<Result>;
+
+/** Every worker imports the scene, and only the game thread needs the parser and its libraries. */
+const importModel: Reader<Model> = async (...model) => (await import('./import.js')).importModel(...model);
+
+/** Finds a model's own bytes and its files for `read`, and puts its name to any fault. `call` is for messages. */
+async function open<Result>(
+  call: string,
   source: string | URL | Uint8Array,
   options: LoadModelOptions,
-): Promise<{ model: Model; bytes: Uint8Array; files: ModelFiles }> {
+  read: Reader<Result>,
+): Promise<Result> {
   const file = host.locate(source);
   if (file === undefined && !(source instanceof Uint8Array)) {
-    throw new RenderpipeError('RP_BAD_ARGUMENT', `loadModel takes ${host.sources} or a Uint8Array.`);
+    throw new RenderpipeError('RP_BAD_ARGUMENT', `${call} takes ${host.sources} or a Uint8Array.`);
   }
-  const { name = file?.place ?? 'model', folder = file?.folder, root } = options;
+  const { name = file?.place ?? 'model', folder = file?.folder, root, entry } = options;
   // An empty path, as from a variable that is not set, would open the working folder.
   if (root !== undefined && (typeof root !== 'string' || root === '')) {
     throw new RenderpipeError('RP_BAD_ARGUMENT', '--root and `root` take the name of a folder, as a string.');
   }
-  const limits = resolveModelLimits(options.limits, 'loadModel()');
+  if (entry !== undefined && (typeof entry !== 'string' || entry === '')) {
+    throw new RenderpipeError(
+      'RP_BAD_ARGUMENT',
+      '--entry and `entry` take the path of a file in the zip, as a string.',
+    );
+  }
+  const limits = resolveModelLimits(options.limits, `${call}()`);
   try {
     const files = new ModelFiles(
       typeof folder === 'string'
@@ -78,28 +122,25 @@ async function load(
         : folder && functionFolder(folder, root),
       limits,
     );
-    const bytes = file ? await files.readModel(file.place) : files.acceptModel(source as Uint8Array);
-    // Every worker imports the scene, and only the game thread needs the parser and its libraries.
-    const { importModel } = await import('./import.js');
-    return { model: await importModel(name, bytes, files), bytes, files };
+    return await read(name, await files.readModel(file?.place ?? (source as Uint8Array), entry), files);
   } catch (error) {
     throw error instanceof ModelFault ? error.in(name) : error;
   }
 }
 
 /** What `loadModelWithFiles` takes. Each option means what it does for `loadModel`. */
-export type ModelWithFilesOptions = Pick<LoadModelOptions, 'root' | 'limits'>;
+export type ModelWithFilesOptions = Pick<LoadModelOptions, 'root' | 'entry' | 'limits'>;
 
 /** A model, and the bytes from which `loadModel` can make it again elsewhere. */
 export interface ModelWithFiles {
   readonly model: Model;
-  /** The model's own file. */
+  /** The model's own file. For a zip, its glTF or GLB entry. */
   readonly bytes: Uint8Array;
   /** The buffers and images that were read, by the name that a `folder` function is asked for. */
   readonly files: ReadonlyMap<string, Uint8Array>;
 }
 
-const withFilesKeys = new KnownKeys<ModelWithFilesOptions>({ root: true, limits: true });
+const withFilesKeys = new KnownKeys<ModelWithFilesOptions>({ root: true, entry: true, limits: true });
 
 /**
  * Loads a model from a path or URL as `loadModel` does, and keeps the files that this read, to serve, upload or archive
@@ -116,11 +157,9 @@ export async function loadModelWithFiles(
   withFilesKeys.check(options, 'loadModelWithFiles()');
   if (host.locate(source) === undefined)
     throw new RenderpipeError('RP_BAD_ARGUMENT', 'loadModelWithFiles takes the path or URL of a model.');
-  const { model, bytes, files } = await load(source, options);
-  const named = [...files.named.values()];
-  return {
-    model: await withDecodedImages(model),
-    bytes,
-    files: new Map(named.map(({ name, bytes }) => [name.path, bytes])),
-  };
+  return open('loadModelWithFiles', source, options, async (name, bytes, files) => {
+    const model = await withDecodedImages(await importModel(name, bytes, files));
+    const named = [...files.named.values()];
+    return { model, bytes, files: new Map(named.map(({ name, bytes }) => [name.path, bytes])) };
+  });
 }

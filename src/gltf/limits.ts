@@ -33,6 +33,8 @@ const MIB = 2 ** 20;
 /** How far stored bytes may expand, so that a small file cannot take much memory. docs/reference/gltf.md lists them. */
 export const EXPANSION = {
   geometry: { ratio: 256, floor: 128 * MIB },
+  /** Real models pack up to about 50 to 1, and a bomb 1,000 to 1. */
+  zip: { ratio: 256, floor: 128 * MIB },
   zeros: { ratio: 32, floor: 64 * MIB },
   /** Draco has no greatest ratio: a flat grid of two million triangles takes 2 kB, and needs these floors. */
   dracoGeometry: { ratio: 1024, floor: 64 * MIB },

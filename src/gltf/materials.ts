@@ -75,6 +75,11 @@ export class Materials {
     this.#warnings = warnings;
   }
 
+  /** The file's materials that are used, in its order. */
+  get sources(): number[] {
+    return [...this.#gltf.materials.keys()].filter((source) => this.#copies(source).size > 0);
+  }
+
   /** A material of the file, without counting it as used. */
   draftOf(source: number, from: string): MaterialDraft {
     follow(this.#gltf.materials, source, 'material', from);

@@ -29,8 +29,8 @@ export interface MeshSources {
   readonly accessors: Accessors;
   readonly draco: DracoStreams;
   readonly drawn: DrawnElements;
-  /** Is spent on the bytes of vertices that are split for their tangents. */
-  readonly splits: Budget;
+  /** Is spent on the bytes of vertices that are split for their tangents. Without it, no tangents are made. */
+  readonly splits: Budget | undefined;
   readonly variantTables: Budget;
   readonly materials: Materials;
   readonly warnings: Warnings;
@@ -58,7 +58,7 @@ export async function readMesh(sources: MeshSources, index: number): Promise<Mod
     }
     const { normals, tangents, topology, uvs } = geometry;
     const frame = use.tangentFrame;
-    if (topology === 'triangle-list' && normals && !tangents && frame && uvs[frame.uvSet])
+    if (sources.splits && topology === 'triangle-list' && normals && !tangents && frame && uvs[frame.uvSet])
       geometry = await withTangents(geometry, normals, uvsInFrame(uvs[frame.uvSet], frame), sources.splits);
     const [material, ...variantMaterials] = use.indices;
     primitives.push({

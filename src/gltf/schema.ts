@@ -145,6 +145,8 @@ export function createGltfSchema(supported: readonly Extension[]) {
     v.object({ sampler: whole, target: extensible('channelTarget', channelTarget.entries) }),
   );
   return extensible('root', {
+    asset: v.object({ generator: name, copyright: name }),
+    extensionsUsed: optionalArray(v.string()),
     extensionsRequired: optionalArray(v.string()),
     buffers: optionalArray(buffer),
     bufferViews: optionalArray(extensible('bufferView', bufferView.entries)),

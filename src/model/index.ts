@@ -11,4 +11,5 @@ export {
   pickVertices,
   type VertexValues,
 } from './pick-vertices.js';
+export * from './placed-cameras.js';
 export type * from './vectors.js';

@@ -9,9 +9,12 @@ export {
   loadImage,
   loadModel,
   loadModelWithFiles,
+  type ModelInfo,
   type ModelLimits,
   type ModelWithFiles,
   type ModelWithFilesOptions,
+  readModelInfo,
+  type TextureSummary,
 } from '../gltf/index.js';
 export type {
   AddressMode,

@@ -14,7 +14,7 @@ import {
   webOptions,
 } from './flags.js';
 import { printToStderr, surviveStreamErrors } from './terminal.js';
-import { filePath } from './values.js';
+import { filePath, folderPath } from './values.js';
 
 const EXIT = { failed: 1, badUsage: 2 };
 const USAGE_CODES = ['RP_BAD_FLAG', 'RP_BAD_SETTING', 'RP_UNKNOWN_ANIMATION', 'RP_UNKNOWN_VARIANT'];
@@ -49,6 +49,19 @@ const view = program
     await show(models, { ...flags, wholeClip: true });
   });
 addOptions(view, webOptions(), sceneOptions(), lightOptions(), runtimeOptions());
+
+program
+  .command('info')
+  .description("show a model's size, triangles, textures, clips, variants, cameras and extensions")
+  .argument('<model...>', 'glTF, GLB or zip files, or - for standard input')
+  .option('--json', 'print it as JSON: an object, or for several models an array')
+  .option(
+    '--root <dir>',
+    "the folder within which models may read files (default: each model's own)",
+    folderPath,
+  )
+  .option('--entry <path>', 'the model to read from a zip that has several')
+  .action(async (models, flags) => (await import('./info.js')).info(models, flags));
 
 program
   .command('inspect')

@@ -22,11 +22,11 @@ export async function loadServed({ name, url, files }: ServedModel): Promise<Mod
 
 /** A drop has no folders, so a model's buffers and images are found by their last name alone. */
 export async function loadDropped(files: readonly File[]): Promise<Model[]> {
-  const models = files.length === 1 ? files : files.filter(({ name }) => /\.gl(b|tf)$/i.test(name));
+  const models = files.length === 1 ? files : files.filter(({ name }) => /\.(glb|gltf|zip)$/i.test(name));
   if (models.length === 0)
     throw new RenderpipeError(
       'RP_BAD_MODEL',
-      'none of those files is a .glb or .gltf. Drop a model with its files.',
+      'none of those files is a .glb, .gltf or .zip. Drop a model with its files.',
     );
   const folder = async (path: string) => {
     const file = files.find(({ name }) => name === path.split('/').at(-1));
