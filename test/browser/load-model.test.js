@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { Fixture, png } from '../gltf/fixtures.js';
+import { zip } from '../gltf/zips.js';
 import { backgroundAt, colorAt, exrFile } from '../scene/environment/files.js';
 import { launchBrowser, openPage, serveFolder } from './harness.js';
 
@@ -7,7 +8,20 @@ const PIXEL = [10, 20, 30, 255];
 const IMAGE = png(1, 1, PIXEL);
 const textured = (image) => new Fixture().baseColorTexture(image).glb();
 
+/** Hardly compressible, so that it is unpacked in several slices. */
+const NOISE = new Uint32Array(20_000).map((_, i) => Math.imul(i, i * 2654435761));
+const zipped = (fields) => {
+  const data = new Fixture()
+    .edit((_, fixture) => fixture.view(NOISE))
+    .baseColorTexture('a.png')
+    .glb();
+  return zip({ 'a.glb': { data, ...fields }, 'a.png': { data: IMAGE, method: 0 } });
+};
+
 const FILES = {
+  '/site/good.zip': zipped(),
+  '/site/false-size.zip': zipped({ size: 100 }),
+  '/site/false-crc.zip': zipped({ crc: 1 }),
   '/site/models/query.glb': textured('a%20b.png?key=1#top'),
   '/site/models/a%20b.png?key=1': IMAGE,
   '/site/models/hash.glb': textured('a#1.png'),
@@ -53,6 +67,12 @@ test('a model and its files may lie in shared memory', async () => {
 test("a URI's query goes to the server, and a file may have a # in its name", async () => {
   for (const name of ['query', 'hash'])
     expect(await call('fromUrl', `/site/models/${name}.glb`)).toEqual(PIXEL);
+});
+
+test('a page unpacks a zip, and holds its entries to their sizes and checksums', async () => {
+  expect(await call('fromUrl', '/site/good.zip')).toEqual(PIXEL);
+  expect(await call('fromUrl', '/site/false-size.zip')).toContain('does not unpack to the 100 bytes');
+  expect(await call('fromUrl', '/site/false-crc.zip')).toContain('checksum');
 });
 
 test('a page loads a panorama from its URL', async () => {
