@@ -67,7 +67,7 @@ export const OUTER_LAYERS = {
   'scene/shaders/spirv.ts': ['node:fs', 'node:zlib'],
   'scene/': ['fflate', 'hdrify', 'wgpu-matrix'],
   'overlay/': ['fontkit'],
-  'studio/': ['node:*', 'sharp', 'wgpu-matrix'],
+  'studio/': ['node:*', 'color-string', 'sharp', 'wgpu-matrix'],
   'index.ts': [],
   'gpu/': [],
   'three/': ['three'],

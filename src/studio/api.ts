@@ -1,6 +1,6 @@
 // The public face of the studio.
 import type { Settings } from '../core.js';
-import type { ToneMapping, Vector3 } from '../scene/index.js';
+import type { ModelLimits, ToneMapping, Vector3 } from '../scene/index.js';
 
 /** A glTF, GLB or zip file: its path, its `file:` URL, or its contents. */
 export type ModelSource = string | URL | Uint8Array | ArrayBuffer | Blob;
@@ -14,10 +14,16 @@ export type Angle = 'three-quarter' | 'front' | 'back' | 'left' | 'right' | 'sid
 /** An axis of a model. */
 export type Axis = 'x' | 'y' | 'z' | '-x' | '-y' | '-z';
 
+/** A width and a height, in pixels. */
+export interface PictureSize {
+  readonly width: number;
+  readonly height: number;
+}
+
 /** What is drawn, how it is seen, and how it is encoded. Names of choices may have any letter case. */
 export interface PictureOptions {
   /** In pixels: one number for a square, or a width and a height. Default: 512. */
-  readonly size?: number | readonly [number, number];
+  readonly size?: number | readonly [number, number] | PictureSize;
   /** Default: `png`. */
   readonly format?: OutputFormat | 'jpg';
   /** Of JPEG, WebP and MP4, from 1 to 100. Default: 90. */
@@ -56,7 +62,7 @@ export interface PictureOptions {
   readonly time?: number;
   /** How many frames there are. More than one make an animation, unless `frame` picks one. Default: 1. */
   readonly frames?: number;
-  /** Takes the camera once around the model, in this many frames. */
+  /** Takes the camera once around the model, in this many frames. The model keeps still unless `animation` is given. */
   readonly turntable?: number;
   /** Frames for each second. Default: 30. */
   readonly fps?: number;
@@ -67,7 +73,7 @@ export interface PictureOptions {
 
   /** The path of an `.hdr` or `.exr` panorama, in place of the studio's lamps and its sun. */
   readonly environment?: string;
-  /** Turns the light about the up axis, in degrees, counter-clockwise as seen from above. */
+  /** Turns the light about the vertical, in degrees, counter-clockwise as seen from above. */
   readonly environmentRotation?: number;
   /** Multiplies all light. Default: 1. */
   readonly exposure?: number;
@@ -121,6 +127,8 @@ export interface StudioOptions {
   readonly timeout?: number;
   /** An index or a part of a name, or `all` to share the calls among the devices. Default: the best. */
   readonly device?: string | number;
+  /** How many processes draw on each device. More of them load more models at once, where there are cores to spare. Default: 1. */
+  readonly processes?: number;
   /** `webgpu` needs the package of that name. `null` checks everything, and draws nothing. Default: `vulkan`. */
   readonly backend?: 'vulkan' | 'webgpu' | 'null';
   /** The settings of the studio's runtime. */
@@ -128,7 +136,7 @@ export interface StudioOptions {
 }
 
 /** Limits on what one call may ask for. */
-export interface StudioLimits {
+export interface StudioLimits extends ModelLimits {
   /** The pixels that one frame is drawn with, supersampling included. */
   readonly pixels?: number;
 }

@@ -1,6 +1,6 @@
 // Lays copies of a model out on the ground, each at its own point of the animation.
 import type { Bounds, Vector3 } from '../scene/index.js';
-import { sizeOf, toVector } from './framing.js';
+import { sizeOf, toVector } from './boxes.js';
 
 export interface Grid {
   /** The box around all the copies. */

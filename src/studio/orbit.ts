@@ -1,6 +1,6 @@
 import { vec3d } from 'wgpu-matrix';
 import type { Camera } from '../scene/index.js';
-import { toVector } from './framing.js';
+import { toVector } from './boxes.js';
 
 /** Just short of straight up or down, where the view would flip. */
 const MAX_PITCH = 0.499 * Math.PI;

@@ -1,7 +1,7 @@
 // The flags of `render` and `view`, in the groups that --help shows.
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { parseSetting, RenderpipeError, type Settings, settingsTable } from '../../index.js';
-import { MAX_COPIES, type SceneFlags } from '../setup/flags.js';
+import { type CheckedOptions, MAX_COPIES } from '../../studio/options.js';
 import { background, filePath, folderPath, numberFrom, oneOf, point, size, wholeFrom } from './values.js';
 
 export interface RuntimeFlags {
@@ -16,15 +16,13 @@ export interface RuntimeFlags {
   readonly validate?: true;
 }
 
-export interface ModelFlags extends SceneFlags {
-  /** The path of a panorama. */
-  readonly environment?: string;
+export interface ModelFlags extends CheckedOptions {
+  /** The folder within which models may read files. By default, each model's own. */
+  readonly root?: string;
 }
 
 export interface RenderFlags extends ModelFlags, RuntimeFlags {
   readonly output?: string;
-  readonly frames: number;
-  readonly fps: number;
   readonly json?: true;
   readonly compareModes?: true;
 }
@@ -108,7 +106,7 @@ export function sceneOptions(): Option[] {
       "the folder within which models may read files (default: each model's own)",
       folderPath,
     ),
-    option('--time <seconds>', 'the time of the first frame', numberFrom(-1e9, 1e9)).default(0),
+    option('--time <seconds>', 'the time of the first frame (default: 0)', numberFrom(-1e9, 1e9)),
     new Option('--animation <clip>', 'an index, a name or none (default: the first)'),
     new Option('--variant <variant>', "one of the model's material variants, by name or index"),
     option('--copies <n>', 'a grid of copies, each at its own phase', wholeFrom(1, MAX_COPIES)),
@@ -154,7 +152,11 @@ export function runtimeOptions(): Option[] {
     ).default('vulkan'),
     new Option('--device <device>', 'an index, or part of a name (default: the best)'),
     option('--skin <auto|cpu|gpu>', 'where meshes are skinned and morphed', oneOf('auto', 'cpu', 'gpu')),
-    option('--threads <which>', 'none, render or full (default: full)', oneOf('none', 'render', 'full')),
+    option(
+      '--threads <which>',
+      'none, render or full (default: full, or none for one frame)',
+      oneOf('none', 'render', 'full'),
+    ),
     option(
       '--pipe-mode <0|1|2>',
       '0: no batches; 1: batches; 2: parallel pipes (default: 2)',

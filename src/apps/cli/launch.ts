@@ -1,14 +1,11 @@
 // Starts and closes the runtime that the flags ask for, for `render` and for `view` in a window.
-import { existsSync } from 'node:fs';
-import { nullBackend } from '../../backends/null/index.js';
-import { hasValidationLayer, vulkan } from '../../backends/vulkan/index.js';
-import { webgpu } from '../../backends/webgpu/index.js';
+import { hasValidationLayer } from '../../backends/vulkan/index.js';
 import type { Settings } from '../../index.js';
-import { device, flush, quote, type Runtime, start, Worker } from '../../index.js';
+import { device, flush, quote, type Runtime, start } from '../../index.js';
 import { createScene, type Scene } from '../../scene/index.js';
+import { backendNamed, workerFor } from '../../studio/backends.js';
 import { droppedTraceEvents } from '../../trace/index.js';
 import { closeQuietly } from '../setup/close.js';
-import type { SceneFlags } from '../setup/flags.js';
 import type { BuiltScene, ScenePlan } from '../setup/scene-plan.js';
 import { writeWhole } from './files.js';
 import type { RuntimeFlags } from './flags.js';
@@ -21,15 +18,6 @@ async function canValidateVulkan(): Promise<boolean> {
     "RP_NO_VALIDATION_LAYER: Vulkan's validation layer is not installed, so --validate runs only renderpipe's own checks.",
   );
   return false;
-}
-
-/**
- * Dawn refuses Mesa's software driver, so on Linux it is also offered the one that Chromium brings. A GPU still
- * wins.
- */
-function offerSwiftShader(): void {
-  const manifest = '/usr/lib/chromium/vk_swiftshader_icd.json';
-  if (existsSync(manifest)) process.env.VK_ADD_DRIVER_FILES ??= manifest;
 }
 
 /** A flag that is named for a setting wins over `--set`. */
@@ -59,24 +47,25 @@ function printNotices(plan: ScenePlan): void {
 }
 
 /**
- * Builds the planned scene on a new runtime and runs `work`. The runtime is closed whatever happens, and
+ * Builds the planned scene on a new runtime and runs `work`, after `prepare` has read the rest of the input. The runtime is closed whatever happens, and
  * names any leaks itself. The trace is written only after a run that succeeded.
  */
 export async function withScene<Result>(
   plan: ScenePlan,
-  flags: RuntimeFlags & SceneFlags,
+  flags: RuntimeFlags,
   work: (runtime: Runtime, built: BuiltScene) => Promise<Result>,
+  prepare?: (built: BuiltScene) => Promise<void>,
 ): Promise<{ result: Result; leaks: readonly string[] }> {
-  if (flags.backend === 'webgpu') offerSwiftShader();
   const runtime = await start({
-    backend: { vulkan, webgpu, null: nullBackend }[flags.backend](),
-    worker: () => new Worker(new URL(`./workers/${flags.backend}.js`, import.meta.url), { type: 'module' }),
+    backend: backendNamed(flags.backend),
+    worker: workerFor(flags.backend),
     settings: await settingsFrom(flags),
   });
   let scene: Scene | undefined;
   try {
-    scene = createScene({ ...flags.size, samples: flags.samples, view: flags.view });
+    scene = createScene();
     const built = plan.build(scene);
+    await prepare?.(built);
     await flush();
     // Not before the scene is built, so that bad input gives one message and no more.
     printNotices(plan);

@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { inspect } from 'node:util';
 import { Command, CommanderError } from 'commander';
 import { RenderpipeError } from '../../index.js';
+import { resolvePicture } from '../../studio/options.js';
 import { causeOf } from './files.js';
 import {
   addOptions,
@@ -13,6 +14,7 @@ import {
   sceneOptions,
   webOptions,
 } from './flags.js';
+import { inTermsOfFlags } from './messages.js';
 import { printToStderr, surviveStreamErrors } from './terminal.js';
 import { filePath, folderPath } from './values.js';
 
@@ -33,11 +35,9 @@ const render = program
   .command('render')
   .description('draw models, or the demo scene, to a file')
   .argument('[model...]', 'glTF or GLB files; with none, the demo scene')
-  .action(async (models, flags, command) => {
-    // `--time 0` may be the first part of a sequence, whose camera must match that of the other parts.
-    const wholeClip = command.getOptionValueSource('time') === 'cli' || flags.frames > 1;
-    await (await import('./render.js')).render(models, { ...flags, wholeClip });
-  });
+  .action(async (models, flags) =>
+    (await import('./render.js')).render(models, { ...flags, ...resolvePicture(flags) }),
+  );
 addOptions(render, renderOptions(), sceneOptions(), lightOptions(), runtimeOptions());
 
 const view = program
@@ -46,7 +46,7 @@ const view = program
   .argument('[model...]', 'glTF or GLB files; with none, the demo scene')
   .action(async (models, flags) => {
     const show = flags.web ? (await import('./web.js')).viewOnWeb : (await import('./view.js')).view;
-    await show(models, { ...flags, wholeClip: true });
+    await show(models, { time: 0, ...flags, ...resolvePicture(flags) });
   });
 addOptions(view, webOptions(), sceneOptions(), lightOptions(), runtimeOptions());
 
@@ -81,7 +81,8 @@ program
   .option('--json', 'print the report as JSON')
   .action(async (flags) => (await import('./doctor.js')).doctor(flags));
 
-function fail(error: unknown): void {
+function fail(thrown: unknown): void {
+  const error = inTermsOfFlags(thrown);
   if (error instanceof CommanderError) {
     if (error.exitCode === 0) return;
     process.exitCode = EXIT.badUsage;

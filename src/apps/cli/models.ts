@@ -9,9 +9,10 @@ import type { ModelFlags } from './flags.js';
 export async function readModels(
   paths: readonly string[],
   flags: ModelFlags,
+  load: typeof loadModel = loadModel,
 ): Promise<{ plan: ScenePlan; inputs: string[] }> {
   const models: Model[] = [];
-  for (const path of paths) models.push(await loadModel(path, { root: flags.root }));
+  for (const path of paths) models.push(await load(path, { root: flags.root }));
   const { environment } = flags;
   const image = environment === undefined ? undefined : await loadEnvironment(environment);
   return {

@@ -2,7 +2,11 @@
 import { resolve } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { SingleBar } from 'cli-progress';
+import { openModel } from '../../gltf/index.js';
 import { device, fence, flush, type Runtime } from '../../index.js';
+import { scaleDown } from '../../studio/encode-picture.js';
+import { textureFitter } from '../../studio/fit-textures.js';
+import { momentOf } from '../../studio/moments.js';
 import type { BuiltScene } from '../setup/scene-plan.js';
 import { checkNoClash } from './clashes.js';
 import { compareModes } from './compare.js';
@@ -25,25 +29,40 @@ export async function render(paths: string[], flags: RenderFlags): Promise<void>
     flags.output ?? (flags.backend === 'null' || flags.compareModes ? undefined : DEFAULT_OUTPUT);
   const output = outputPath === undefined ? undefined : openOutput(outputPath, flags);
   if (flags.trace) checkWritable('--trace', flags.trace);
-  const { plan, inputs } = await readModels(paths, flags);
+  const { plan, inputs } = await readModels(paths, flags, openModel);
   checkNoClash(inputs, [
     { flag: '--output', path: outputPath, sequence: output?.sequence },
     { flag: '--trace', path: flags.trace },
   ]);
   const loaded = performance.now();
 
-  const { result, leaks } = await withScene(plan, flags, async (runtime, built) => {
-    if (output?.note) note(output.note);
-    const [started, before] = [performance.now(), runtime.statistics()];
-    await drawFrames(runtime, built, output, flags);
-    const [drawn, after] = [performance.now(), runtime.statistics()];
-    const { backend, name, type } = device.info;
-    const facts = { device: { backend, name, type }, mode: runtime.mode, ...workBetween(before, after) };
-    const modes =
-      flags.compareModes &&
-      (await compareModes(runtime, flags.frames, () => drawFrames(runtime, built, undefined, flags)));
-    return { started, drawn, facts: { ...facts, modes }, compared: performance.now() };
-  });
+  let drawAll: (runtime: Runtime, output: Output | undefined) => Promise<void>;
+  const prepare = async (built: BuiltScene): Promise<void> => {
+    const fitTextures = textureFitter(built, flags);
+    const first = await fitTextures(momentOf(flags, 0));
+    first();
+    const uploadFor = async (frame: number) => (frame === 0 ? first : fitTextures(momentOf(flags, frame)));
+    drawAll = (runtime, output) => drawFrames(runtime, built, uploadFor, output, flags);
+  };
+  // One frame leaves further threads nothing to overlap, and they take longer to start than it takes to record.
+  const isAboutThreads = flags.trace ?? flags.compareModes ?? flags.pipeMode ?? flags.workers ?? flags.set;
+  const threads = flags.threads ?? (flags.frames === 1 && isAboutThreads === undefined ? 'none' : undefined);
+  const { result, leaks } = await withScene(
+    plan,
+    { ...flags, threads },
+    async (runtime) => {
+      if (output?.note) note(output.note);
+      const [started, before] = [performance.now(), runtime.statistics()];
+      await drawAll(runtime, output);
+      const [drawn, after] = [performance.now(), runtime.statistics()];
+      const { backend, name, type } = device.info;
+      const facts = { device: { backend, name, type }, mode: runtime.mode, ...workBetween(before, after) };
+      const modes =
+        flags.compareModes && (await compareModes(runtime, flags.frames, () => drawAll(runtime, undefined)));
+      return { started, drawn, facts: { ...facts, modes }, compared: performance.now() };
+    },
+    prepare,
+  );
   await output?.finish();
 
   const { started, drawn, facts, compared } = result;
@@ -70,6 +89,7 @@ export async function render(paths: string[], flags: RenderFlags): Promise<void>
 async function drawFrames(
   runtime: Runtime,
   built: BuiltScene,
+  uploadFor: (frame: number) => Promise<() => void>,
   output: Output | undefined,
   flags: RenderFlags,
 ) {
@@ -87,12 +107,17 @@ async function drawFrames(
   bar.start(flags.frames, 0);
   try {
     for (let frame = 0; frame < flags.frames; frame++) {
+      const upload = await uploadFor(frame);
       await runtime.frame(() => {
-        built.seek(flags.time + frame / flags.fps);
+        upload();
+        built.seek(momentOf(flags, frame));
         scene.render();
       });
       if (output?.wants(frame)) {
-        const taken = scene.readPixels().then((picture) => output.take(frame, picture));
+        const taken = scene
+          .readPixels()
+          .then((picture) => scaleDown(picture, flags.supersample))
+          .then((picture) => output.take(frame, picture));
         // It is awaited in its turn below; until then a failure must not count as unhandled.
         taken.catch(() => {});
         pictures.push(taken);

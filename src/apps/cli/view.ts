@@ -3,11 +3,10 @@ import { basename } from 'node:path';
 import type { Runtime, Statistics } from '../../index.js';
 import { printable, RenderpipeError } from '../../index.js';
 import { openWindow, type Window, type WindowEvent } from '../../window/index.js';
-import type { SceneFlags } from '../setup/flags.js';
 import { ScenePlayer } from '../setup/player.js';
 import { checkNoClash } from './clashes.js';
 import { checkWritable } from './files.js';
-import type { RuntimeFlags } from './flags.js';
+import type { ViewFlags } from './flags.js';
 import { withScene } from './launch.js';
 import { readModels } from './models.js';
 import { print } from './terminal.js';
@@ -20,7 +19,7 @@ const CONTROLS =
   'Drag to orbit, drag with the right button to pan, scroll to zoom.\n' +
   'Keys: 0, 1, 2 pipe mode; space pause; r reset the camera; q or Escape quit.';
 
-export async function view(paths: string[], flags: SceneFlags & RuntimeFlags): Promise<void> {
+export async function view(paths: string[], flags: ViewFlags): Promise<void> {
   if (flags.backend === 'webgpu')
     throw new RenderpipeError('RP_BAD_FLAG', '--backend webgpu cannot draw to a window. Use --web instead.');
   if (flags.trace) checkWritable('--trace', flags.trace);
@@ -31,7 +30,7 @@ export async function view(paths: string[], flags: SceneFlags & RuntimeFlags): P
   try {
     await withScene(plan, flags, (runtime, built) => {
       print(CONTROLS);
-      return new Viewer(runtime, window, new ScenePlayer(built), name, flags.time).run();
+      return new Viewer(runtime, window, new ScenePlayer(built), name, flags.time ?? 0).run();
     });
   } finally {
     window.close();

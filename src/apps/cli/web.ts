@@ -8,8 +8,9 @@ import { basename, extname, join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { RenderpipeError } from '../../index.js';
 import { loadEnvironment, loadModelWithFiles, type ModelWithFiles } from '../../scene/index.js';
+import { resolvePicture } from '../../studio/options.js';
 import { planScene } from '../setup/scene-plan.js';
-import { lookFlagsOf, MANIFEST_PATH, type Manifest, type ServedModel } from '../viewer/manifest.js';
+import { MANIFEST_PATH, type Manifest, type ServedModel } from '../viewer/manifest.js';
 import type { ViewFlags } from './flags.js';
 import { settingsFrom } from './launch.js';
 
@@ -73,11 +74,10 @@ async function buildSite(paths: readonly string[], flags: ViewFlags): Promise<Si
     await loadEnvironment(flags.environment);
     site.set(ENVIRONMENT_PATH, readFileSync(flags.environment));
   }
-  const { time, animation, variant, copies, eye, target, fov, camera } = flags;
   const manifest: Manifest = {
     models: loaded.map((model) => publishModel(site, model)),
     environment: site.has(ENVIRONMENT_PATH) ? ENVIRONMENT_PATH : undefined,
-    flags: { ...lookFlagsOf(flags), time, animation, variant, copies, eye, target, fov, camera },
+    flags: { ...resolvePicture(flags), environment: undefined },
     settings: await settingsFrom({ ...flags, backend: 'webgpu' }),
   };
   return site.set(MANIFEST_PATH, Buffer.from(JSON.stringify(manifest)));

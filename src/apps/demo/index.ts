@@ -1,7 +1,7 @@
 // The scene that `renderpipe render` draws when it is given no model: a race around a park, which gives
 // every pipe some work.
 
-import type { Camera, ClipName, Model, Scene, SceneOptions } from '../../scene/index.js';
+import type { Bounds, Camera, ClipName, Model, Scene, SceneOptions } from '../../scene/index.js';
 import { addCharacterModels, addRunners, addSpectators } from './crowd.js';
 import { decorate } from './decorations.js';
 import { createMonument, createPark } from './park.js';
@@ -11,6 +11,8 @@ export interface Demo {
   /** One of the runners, all of whom have the same clips. */
   readonly runner: Model;
   readonly camera: Camera;
+  /** What an orthographic camera takes in. */
+  readonly track: Bounds;
   readonly look: SceneOptions;
   /** Fills the scene, whose time must be 0. Returns the function that moves the runners to a time. */
   populate(scene: Scene, runnerCount: number, clip: ClipName | null): (time: number) => void;
@@ -46,6 +48,7 @@ export function createDemo(): Demo {
   return {
     runner: runners[0].model,
     camera: CAMERA,
+    track: { min: [-12, 0, -12], max: [12, 4, 12] },
     look: LOOK,
     populate(scene, runnerCount, clip) {
       // Its far trees would spread the shadow maps thin, and make those of the runners coarse.

@@ -27,7 +27,7 @@ export class ScenePlayer {
 
   /** Gives the camera to the user, until `resetCamera`. */
   orbit(): Orbit {
-    this.#orbit ??= new Orbit(this.built.camera);
+    this.#orbit ??= new Orbit(this.built.cameraAt({ time: this.built.scene.time, turn: 0 }));
     return this.#orbit;
   }
 
@@ -37,10 +37,9 @@ export class ScenePlayer {
 
   /** Call it inside a frame. */
   draw({ width, height, surface }: Display, time: number): void {
-    const { scene, seek, camera } = this.built;
-    scene.set({ width, height, camera });
-    seek(time);
-    if (this.#orbit) scene.set({ camera: this.#orbit.camera });
+    const { scene } = this.built;
+    this.built.seek({ time, turn: 0 });
+    scene.set({ width, height, camera: this.#orbit?.camera });
     scene.render({ surface });
   }
 }

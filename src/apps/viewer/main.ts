@@ -49,7 +49,7 @@ class Viewer {
         showMessage('Loading…');
         const { flags, image } = this.#contents;
         const models = await loadDropped(files);
-        await this.#show({ models, image, flags: { ...lookFlagsOf(flags), time: 0 } });
+        await this.#show({ models, image, flags: lookFlagsOf(flags) });
       }),
     );
     this.#copies.addEventListener('change', () => {

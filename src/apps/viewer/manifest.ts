@@ -1,6 +1,6 @@
 // What `renderpipe view --web` tells the page: the models to fetch, and the flags and settings to start with.
 import type { Settings } from '../../index.js';
-import type { SceneFlags } from '../setup/flags.js';
+import type { CheckedOptions } from '../../studio/options.js';
 
 export const MANIFEST_PATH = 'manifest.json';
 
@@ -11,13 +11,13 @@ export interface ServedModel {
   readonly files: [name: string, url: string][];
 }
 
-/** The page's own layout decides the size. */
-export type ViewerFlags = Omit<SceneFlags, 'size'>;
+/** The page's own layout decides the size. They have a `time`, so the camera frames the whole clip. */
+export type ViewerFlags = CheckedOptions;
 
 /** The flags that hold for any model, and so stay when the user opens another. */
-export function lookFlagsOf(flags: ViewerFlags) {
-  const { samples, view, background, environmentRotation, exposure, toneMapping, shadow } = flags;
-  return { samples, view, background, environmentRotation, exposure, toneMapping, shadow };
+export function lookFlagsOf(flags: ViewerFlags): ViewerFlags {
+  const { animation, variant, copies, eye, target, fov, camera, ...look } = flags;
+  return { ...look, time: 0 };
 }
 
 export interface Manifest {

@@ -19,7 +19,6 @@ export class Session {
   readonly runtime: Runtime;
   readonly canvas: MountedCanvas;
   readonly device = device.info;
-  readonly #flags: ViewerFlags;
   #player: ScenePlayer | undefined;
   #time: number;
   #isStallWanted = false;
@@ -28,8 +27,7 @@ export class Session {
   private constructor(runtime: Runtime, parent: HTMLElement, flags: ViewerFlags) {
     this.runtime = runtime;
     this.canvas = mountCanvas(parent, { maxPixelRatio: this.device.type === 'software' ? 1 : 2 });
-    this.#flags = flags;
-    this.#time = flags.time;
+    this.#time = flags.time ?? 0;
   }
 
   static async open(
@@ -54,12 +52,10 @@ export class Session {
 
   /** Replaces the scene. The old one stays if the new one cannot be built. */
   show(plan: ScenePlan, camera?: Camera): void {
-    const { samples, view } = this.#flags;
-    const scene = createScene({ samples, view });
+    const scene = createScene();
     let built: BuiltScene;
     try {
-      // The viewer plays every clip, whatever flags a dropped model comes with.
-      built = plan.build(scene, true);
+      built = plan.build(scene);
     } catch (error) {
       scene.dispose();
       throw error;

@@ -29,7 +29,7 @@ export type Described = Omit<Frame, keyof Lighting | 'margin' | 'time' | 'enviro
 
 export const lightsOf = ({ lights, ownLights }: Described): readonly DescribedLight[] => lights ?? ownLights;
 
-const DEFAULTS: Required<Omit<SceneOptions, 'lights'>> = {
+export const DEFAULT_OPTIONS: Required<Omit<SceneOptions, 'lights'>> = {
   width: 1280,
   height: 720,
   samples: 4,
@@ -123,4 +123,4 @@ export function describeOptions(options: SceneOptions): Partial<Described> {
   return described;
 }
 
-export const defaultOptions = (): Described => describeOptions(DEFAULTS) as Described;
+export const defaultOptions = (): Described => describeOptions(DEFAULT_OPTIONS) as Described;

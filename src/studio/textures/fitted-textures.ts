@@ -72,7 +72,7 @@ export class FittedTextures {
     return sourcesOf(model).reduce((sum, { heldBytes }) => sum + heldBytes, textures.givenBytes);
   }
 
-  /** Measures and decodes, and changes nothing that is drawn. Calls may overlap, and then share their decodes. */
+  /** Measures and decodes, and changes nothing that is drawn. Calls may overlap, and then share their decodes. With no shots, images keep their size. */
   prepare(shots: readonly Shot[], { signal, ...showing }: FitOptions = {}): Promise<PreparedTextures> {
     const { added } = this;
     return abortable(signal, async (signal) => {

@@ -3,7 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import { type ModelImage, type ModelPrimitive, memoize, UV_NAMES } from '../../model/index.js';
 import type { AddedModel } from '../../scene/game/scene-model.js';
 import { MAX_BOUND_TEXTURES } from '../../scene/materials/texture-slots.js';
-import { centreOf } from '../framing.js';
+import { centreOf } from '../boxes.js';
 import type { Need } from './chains.js';
 import { Footprints, type Mapping, ViewedSurface } from './footprints.js';
 import { type MapUse, mapUseFinder, type Showing } from './map-uses.js';
@@ -156,7 +156,7 @@ export async function findNeeds(
       MARGIN.device + (isSampled ? MARGIN.sample : 0),
     );
   }
-  if (isSampled) survey.keepUnmeasured();
+  if (isSampled || shots.length === 0) survey.keepUnmeasured();
   survey.levelArrays();
   return survey.needs;
 }

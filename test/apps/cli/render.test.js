@@ -65,7 +65,7 @@ test('a model is framed the same in millimetres, in kilometres and far from the 
     await succeed(folder, `render ${name} ${FLAT} --size 64x48 --animation none`);
     boxes.push(coveredBox(readPicture(folder, 'render.png')));
   }
-  expect(boxes[0]).toMatchObject({ top: 2, bottom: 45 });
+  expect(boxes[0]).toMatchObject({ top: 3, bottom: 44 });
   expect(boxes).toEqual(Array(4).fill(boxes[0]));
 });
 

@@ -1,0 +1,142 @@
+// The models that a process has loaded. They load one at a time, and only while those in use leave room. Calls for one
+// model share it, and it stays for a short while after the last.
+import { openModel } from '../../gltf/index.js';
+import type { AddedModel } from '../../scene/game/scene-model.js';
+import type { Model, ModelLimits } from '../../scene/index.js';
+import type { ModelRequest } from '../protocol.js';
+import { FittedTextures } from '../textures/index.js';
+import type { Call } from './call.js';
+import { Step } from './meter.js';
+import type { Renderer } from './renderer.js';
+import { stampFiles } from './stamps.js';
+import { Turns } from './turns.js';
+
+const MIB = 2 ** 20;
+/** No model is loaded while those in use hold more than this. */
+const MOST_IN_USE = 512 * MIB;
+/** What is kept of the models that no call uses. The latest is kept whatever its size. */
+const IDLE = { models: 8, bytes: 256 * MIB, ms: 5000 };
+/** A vertex lies in the model, in the streams that are made of it, and on the device. */
+const BYTES = { vertex: 3 * 48, index: 2 * 4 };
+
+interface Entry {
+  readonly added: AddedModel;
+  readonly textures: FittedTextures;
+  readonly request: ModelRequest;
+  /** By `performance.now()`. */
+  readonly readAt: number;
+  readonly areFilesUnchanged: () => boolean;
+  readonly geometryBytes: number;
+  users: number;
+  expiry?: NodeJS.Timeout;
+}
+
+function geometryBytesOf({ meshes }: Model, { source }: ModelRequest): number {
+  let bytes = typeof source === 'string' ? 0 : source.length;
+  for (const { vertexCount, indices } of meshes.flatMap(({ primitives }) => primitives))
+    bytes += vertexCount * BYTES.vertex + indices.length * BYTES.index;
+  return bytes;
+}
+
+const bytesOf = ({ geometryBytes, textures }: Entry): number => geometryBytes + textures.heldBytes;
+const total = (entries: readonly Entry[]): number => entries.reduce((sum, entry) => sum + bytesOf(entry), 0);
+
+function isSame({ source, ...one }: ModelRequest, { source: other, ...rest }: ModelRequest): boolean {
+  if (Object.entries(one).some(([key, value]) => rest[key as keyof typeof rest] !== value)) return false;
+  if (typeof source === 'string' || typeof other === 'string') return source === other;
+  return Buffer.compare(source, other) === 0;
+}
+
+export class Models {
+  readonly #renderer: Renderer;
+  readonly #limits: ModelLimits;
+  readonly #onFreed: (bytes: number) => void;
+  readonly #turns = new Turns();
+  /** The one that was last used comes last. */
+  readonly #entries = new Set<Entry>();
+  #onRelease: (() => void) | undefined;
+
+  constructor(renderer: Renderer, limits: ModelLimits, onFreed: (bytes: number) => void) {
+    this.#renderer = renderer;
+    this.#limits = limits;
+    this.#onFreed = onFreed;
+  }
+
+  /** An estimate of the memory that they take. */
+  get heldBytes(): number {
+    return total([...this.#entries]);
+  }
+
+  /** The model stays until `work` has ended. */
+  async use<Result>(
+    call: Call,
+    request: ModelRequest,
+    work: (model: AddedModel) => Promise<Result>,
+  ): Promise<Result> {
+    const entry = await this.#turns.take(call.signal, async () => {
+      const found = this.#find(call, request) ?? (await this.#load(call, request));
+      found.users++;
+      clearTimeout(found.expiry);
+      return found;
+    });
+    try {
+      return await work(entry.added);
+    } finally {
+      this.#release(entry, call.signal.aborted);
+    }
+  }
+
+  /** For work that reads a model's files, and keeps nothing. */
+  read<Result>(call: Call, work: (limits: ModelLimits) => Promise<Result>): Promise<Result> {
+    return this.#turns.take(call.signal, () => call.during(Step.load, () => work(this.#limits)));
+  }
+
+  #find({ madeAt }: Call, request: ModelRequest): Entry | undefined {
+    return [...this.#entries].findLast(
+      (entry) => isSame(entry.request, request) && (madeAt < entry.readAt || entry.areFilesUnchanged()),
+    );
+  }
+
+  async #load(call: Call, request: ModelRequest): Promise<Entry> {
+    while (total([...this.#entries].filter(({ users }) => users > 0)) > MOST_IN_USE) {
+      await new Promise<void>((resolve) => {
+        this.#onRelease = resolve;
+      });
+    }
+    this.#trim(0);
+    const [readAt, date] = [performance.now(), Date.now()];
+    const { source, ...options } = request;
+    const model = await call.during(Step.load, () => openModel(source, { ...options, limits: this.#limits }));
+    const areFilesUnchanged = stampFiles(model.files ?? [], date);
+    const added = await this.#renderer.add(call, model);
+    const geometryBytes = geometryBytesOf(model, request);
+    const textures = new FittedTextures(added);
+    const entry = { request, readAt, areFilesUnchanged, geometryBytes, added, textures, users: 0 };
+    this.#entries.add(entry);
+    return entry;
+  }
+
+  #release(entry: Entry, wasAborted: boolean): void {
+    if (--entry.users > 0) return;
+    this.#entries.delete(entry);
+    this.#entries.add(entry);
+    if (wasAborted) this.#drop(entry);
+    else entry.expiry = setTimeout(() => this.#drop(entry), IDLE.ms).unref();
+    this.#trim(1);
+    this.#onRelease?.();
+  }
+
+  /** Drops idle models until they are within their limits, or only `least` are left. */
+  #trim(least: number): void {
+    const idle = [...this.#entries].filter(({ users }) => users === 0);
+    while (idle.length > least && (idle.length > IDLE.models || total(idle) > IDLE.bytes))
+      this.#drop(idle.shift() as Entry);
+  }
+
+  #drop(entry: Entry): void {
+    const bytes = bytesOf(entry);
+    clearTimeout(entry.expiry);
+    this.#entries.delete(entry);
+    this.#renderer.remove(entry.added).then(() => this.#onFreed(bytes));
+  }
+}

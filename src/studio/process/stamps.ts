@@ -1,0 +1,27 @@
+// Tells whether files have changed since they were read, without reading them again.
+import { type BigIntStats, statSync } from 'node:fs';
+
+/** A second write within one tick of a file system's clock leaves the same times. Some count only whole seconds. */
+const TICK_MS = { fine: 20, coarse: 2000 };
+
+function statusOf(path: string): BigIntStats | undefined {
+  try {
+    return statSync(path, { bigint: true });
+  } catch {
+    return undefined;
+  }
+}
+
+const stampOf = (status: BigIntStats | undefined): string =>
+  `${status?.dev} ${status?.ino} ${status?.size} ${status?.mtimeNs} ${status?.ctimeNs}`;
+
+/** Call it after reading. `readAt` is `Date.now()` from before. Returns a function that says if they are surely the same. */
+export function stampFiles(paths: readonly string[], readAt: number): () => boolean {
+  const statuses = paths.map(statusOf);
+  const wereSettled = statuses.every((status) => {
+    const tick = status && status.ctimeNs % 1_000_000_000n === 0n ? TICK_MS.coarse : TICK_MS.fine;
+    return status !== undefined && Number(status.ctimeMs) < readAt - tick;
+  });
+  const stamps = statuses.map(stampOf);
+  return () => wereSettled && paths.every((path, index) => stampOf(statusOf(path)) === stamps[index]);
+}
