@@ -24,6 +24,14 @@ export function causeOf(error: unknown): string {
     : (getSystemErrorMap().get(errno)?.[1] ?? message);
 }
 
+export function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
 /** As many as Linux follows. */
 const MAX_LINKS = 40;
 
