@@ -5,9 +5,7 @@ import type { Folder, FolderFile } from './folder.js';
 import { Budget, checkLimit, LIMITS } from './limits.js';
 import type { ResolvedLimits } from './model-limits.js';
 import { fileNamesOf, isDataUri, percentDecode } from './uris.js';
-
-/** A local header, the end of an empty zip, or the mark of a zip that could have been split. */
-const ZIP_SIGNATURES = ['PK\x03\x04', 'PK\x05\x06', 'PK\x07\x08', 'PK00'];
+import { isZip } from './zip/signature.js';
 
 /**
  * What a zip unpacks to counts as stored bytes up to this many times its size. So a zipped model has the room that it
@@ -48,7 +46,7 @@ export class ModelFiles {
   /** The model's glTF or GLB, from its place or its bytes. If those are a zip, it becomes the folder. */
   async readModel(source: string | Uint8Array, entry: string | undefined): Promise<Uint8Array> {
     const bytes = await this.#readSource(source);
-    if (!ZIP_SIGNATURES.includes(String.fromCharCode(...bytes.subarray(0, 4)))) return bytes;
+    if (!isZip(bytes)) return bytes;
     const { openZip } = await import('./zip/index.js');
     const zipped = await openZip(bytes, entry, this.limits);
     this.entry = zipped.entry;

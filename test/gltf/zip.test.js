@@ -125,6 +125,8 @@ test('`entry` is a whole path, or the end of one in any case, also within an inn
 });
 
 const withGlb = (fields) => zip({ 'a.glb': { data: glb, ...fields } });
+/** Without its start, and with 1 as the number of its disk. */
+const lastPart = (bytes) => bytes.fill(1, bytes.length - 18, bytes.length - 17).subarray(100);
 const zeros = Buffer.alloc(2 ** 20);
 
 test.each(
@@ -150,6 +152,8 @@ test.each(
     ],
     [zip({ 'a.glb': glb, 'b.bin': { data: glb, start: 0 } }), /^RP_BAD_MODEL.*entries overlap/],
     [zip(sketchfab).subarray(0, 400), /^RP_BAD_MODEL.*the zip is cut off/],
+    [zip({ 'a.zip': zip(sketchfab).subarray(0, 400) }), /in "a.zip", the zip is cut off/],
+    [lastPart(zip(sketchfab)), /^RP_UNSUPPORTED_MODEL.*one of several parts/],
     [bytesOf('Rar!\x1a\x07\x01\x00'), /^RP_BAD_MODEL.*RAR archive/],
     [bytesOf("7z\xbc\xaf'\x1c"), /7z archive/],
   ].map((row) => row.toReversed()),

@@ -50,7 +50,13 @@ export class Archive {
 
   /** Adds the files of a zip that is in this one. They share its limits. */
   async openInner(file: ZipFile): Promise<void> {
-    this.#list(await this.read(file), `${file.path}/`);
+    const zip = await this.read(file);
+    try {
+      this.#list(zip, `${file.path}/`);
+    } catch (error) {
+      if (!(error instanceof ModelFault)) throw error;
+      throw new ModelFault(error.code, `in ${quote(file.path)}, ${error.message}`);
+    }
   }
 
   readonly read = memoize((file: ZipFile) => this.#unpack(file));
