@@ -24,6 +24,8 @@ export interface DeviceProperties {
   readonly depthStencilFormat: number;
   readonly hasLabels: boolean;
   readonly canPresent: boolean;
+  /** Whether it needs the workaround in shaders/uniform-lanes.ts. */
+  readonly gathersUniforms: boolean;
 }
 
 /** The kinds of object that need destroying, each before those that it may depend on. */

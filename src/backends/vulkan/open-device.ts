@@ -12,6 +12,7 @@ import type { DeviceProperties } from './gpu.js';
 import { createInstance, DEBUG_UTILS, type Instance, SURFACE } from './instance.js';
 import { DYNAMIC_RENDERING, findDevices, type PhysicalDevice } from './physical-devices.js';
 import type { QueuePlan } from './queue-plan.js';
+import { gathersUniforms } from './shaders/uniform-lanes.js';
 
 const SWAPCHAIN = 'VK_KHR_swapchain';
 
@@ -75,6 +76,7 @@ function createDevice(instance: Instance, physical: PhysicalDevice): DevicePrope
     depthStencilFormat: depthFormat(VK.VK_FORMAT_D24_UNORM_S8_UINT, VK.VK_FORMAT_D32_SFLOAT_S8_UINT),
     hasLabels: instance.extensions.includes(DEBUG_UTILS),
     canPresent: extensions.includes(SWAPCHAIN),
+    gathersUniforms: gathersUniforms(physical.name, physical.driver),
   };
 }
 

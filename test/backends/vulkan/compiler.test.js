@@ -3,8 +3,14 @@ import { describe, expect, test, vi } from 'vitest';
 import { VkPhysicalDeviceProperties2 } from '../../../dist/backends/vulkan/api/generated/structs.js';
 import { systemLibrary } from '../../../dist/backends/vulkan/api/library.js';
 import { scratch } from '../../../dist/backends/vulkan/api/scratch.js';
+import { Op, SpirvModule } from '../../../dist/backends/vulkan/shaders/spirv.js';
+import {
+  gathersUniforms,
+  spreadUniformsOverLanes,
+} from '../../../dist/backends/vulkan/shaders/uniform-lanes.js';
 import { compileWgsl } from '../../../dist/backends/vulkan/wgsl.js';
 import { COVER, Kit, paint, storage } from './kit.js';
+import { UNIFORMS_WGSL } from './programs.js';
 import { picture, run } from './running.js';
 import { startStandIn } from './stand-in.js';
 
@@ -117,6 +123,24 @@ test("a pipeline's own module, for a shader with overrides, goes with the pipeli
   await run('tryPipeline', { wgsl: `override red = 1.0; ${COVER} ${paint('red')}` });
   await runtime.close();
   expect([calls('vkCreateShaderModule').length, live('ShaderModule')]).toEqual([2, 0]);
+});
+
+describe('for lavapipe 22.3', () => {
+  test('a fragment shader takes by a shuffle each word of a uniform whose place is known', () => {
+    const module = SpirvModule.parse(compileWgsl(UNIFORMS_WGSL, 'test'));
+    spreadUniformsOverLanes(module);
+    const [three, matrix, other, single] = [3, 9, 4, 4];
+    expect(module.all(Op.GroupNonUniformShuffle)).toHaveLength(three + matrix + other + single);
+    expect(module.all(Op.EntryPoint)).toHaveLength(1);
+  });
+
+  test('no other driver gets that', () => {
+    const lavapipe = 'llvmpipe (LLVM 15.0.6, 256 bits)';
+    expect(gathersUniforms(lavapipe, 'llvmpipe Mesa 22.3.6 (LLVM 15.0.6)')).toBe(true);
+    expect(gathersUniforms(lavapipe, 'llvmpipe Mesa 24.2.8 (LLVM 15.0.6)')).toBe(false);
+    expect(gathersUniforms('llvmpipe (LLVM 15.0.6, 128 bits)', 'llvmpipe Mesa 22.3.6')).toBe(false);
+    expect(gathersUniforms('AMD Radeon RX 6600 (RADV NAVI23)', 'radv Mesa 22.3.6')).toBe(false);
+  });
 });
 
 describe('for MoltenVK', () => {

@@ -35,6 +35,15 @@ export function testConformance() {
     expect(await run('stencilAndBlend')).toEqual([51, 102, 153, 204, 0, 0, 0, 0]);
   });
 
+  test('a fragment shader reads uniforms of every shape, in branches and in callees', async () => {
+    expect(await run('uniforms', {}, Float32Array)).toEqual([
+      ...[4, 5, 6, 0],
+      ...[16, 17, 18, 23],
+      ...[33, 31, 38, 37],
+      ...[103, 102, 101, 100],
+    ]);
+  });
+
   test('a half-covered pixel resolves to half the colour', async () => {
     expect(await run('multisample')).toEqual([102, 0, 0, 255]);
   });

@@ -45,7 +45,50 @@ const sampler = (kit, descriptor, type) => ({
   as: { sampler: { type } },
 });
 
+/** Each word of the two buffers holds its own number, from 0 and from 100. A pixel shows four of them. */
+export const UNIFORMS_WGSL = `
+  struct Inner { pair: vec2f, last: f32 }
+  struct Outer { first: f32, three: vec3f, matrix: mat3x3f, narrow: mat2x2f, list: array<vec4f, 3>, inner: Inner }
+  @group(0) @binding(0) var<uniform> outer: Outer;
+  @group(0) @binding(1) var<uniform> other: vec4f;
+  fn inBoth() -> f32 { return outer.first; }
+  fn inCallee() -> f32 { return outer.list[2].y; }
+  @vertex fn vertex(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
+    return vec4f(f32(i & 1) * 4 - 1, f32(i >> 1) * 4 - 1, inBoth(), 1);
+  }
+  @fragment fn fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {
+    let x = u32(at.x);
+    let whole = outer.inner;
+    let matrix = outer.matrix;
+    if (x == 1) { return vec4f(outer.three, inBoth()); }
+    if (x == 2) { return vec4f(matrix[2], outer.narrow[1].y); }
+    if (x == 3) { return vec4f(inCallee(), outer.list[x - 2].w, whole.last, outer.inner.pair.y); }
+    return other.wzyx;
+  }`;
+
 export const programs = {
+  /** The scissor leaves out the first pixel, so no triangle covers the first lane of a software rasterizer. */
+  uniforms(rhi, kit) {
+    const target = kit.texture([5, 1], { format: 'rgba32float' });
+    const numbered = (length, first) => ({
+      buffer: kit.buffer(
+        UNIFORM,
+        Float32Array.from({ length }, (_, word) => first + word),
+      ),
+      as: { buffer: {} },
+    });
+    const bound = kit.group(numbered(40, 0), numbered(4, 100));
+    drawInto(rhi, target, (pass) => {
+      pass.setPipeline(
+        kit.pipeline(UNIFORMS_WGSL, { groups: [bound], targets: [{ format: 'rgba32float' }] }),
+      );
+      pass.setBindGroup(0, bound.group);
+      pass.setScissorRect(1, 0, 4, 1);
+      pass.draw(3);
+    });
+    return rhi.readTexture(target, { origin: [1, 0], size: [4, 1] });
+  },
+
   /** A counter-clockwise triangle in the quarter of clip space where x is negative and y positive. */
   corner(rhi, kit, { primitive }) {
     const target = kit.texture([2, 2]);

@@ -1,7 +1,7 @@
 // Reads what each entry point of a SPIR-V module expects. Drivers trust a pipeline to provide it, and crash if not.
 
 import { functionsOf, usedBy } from '../shaders/calls.js';
-import { type Instruction, Op, readString, type SpirvModule, Storage } from '../shaders/spirv.js';
+import { Decoration, type Instruction, Op, readString, type SpirvModule, Storage } from '../shaders/spirv.js';
 import { typeSizes } from '../shaders/type-sizes.js';
 
 export type Stage = 'vertex' | 'fragment' | 'compute';
@@ -41,7 +41,6 @@ export interface EntryPoint {
   readonly usesPushConstants: boolean;
 }
 
-const Decoration = { BufferBlock: 3, NonWritable: 24, Location: 30, Binding: 33, DescriptorSet: 34 };
 const STAGES: Record<number, Stage> = { 0: 'vertex', 4: 'fragment', 5: 'compute' };
 const DIMENSIONS = ['1d', '2d', '3d', 'cube'];
 /** SPIR-V's image formats from 1 on, by WebGPU's names. */

@@ -16,7 +16,8 @@ import { NULL, type Pointer } from '../api/scratch.js';
 import { type Capability, type ShaderSupport, shaderSupportOf } from '../features.js';
 import type { Gpu } from '../gpu.js';
 import { compilerVersion } from '../shaders/naga.js';
-import { Op, readString, SpirvModule, stringOperands } from '../shaders/spirv.js';
+import { Decoration, Op, readString, SpirvModule, stringOperands } from '../shaders/spirv.js';
+import { spreadUniformsOverLanes } from '../shaders/uniform-lanes.js';
 import { WgslModule } from '../wgsl.js';
 import { type EntryPoint, reflect, type Stage } from './reflect.js';
 import type { ResourceObjects } from './resource-objects.js';
@@ -24,6 +25,8 @@ import { checkBindings, checkLimits, checkLocationLimits, unsupported } from './
 
 interface LoadedModule {
   readonly handle: Pointer;
+  /** The same, unless the driver needs its fragment shader rewritten. */
+  readonly forFragments: Pointer;
   readonly entryPoints: readonly EntryPoint[];
 }
 
@@ -37,8 +40,6 @@ const STAGE_BITS = {
   fragment: VK.VK_SHADER_STAGE_FRAGMENT_BIT,
   compute: VK.VK_SHADER_STAGE_COMPUTE_BIT,
 };
-
-const INDEX_DECORATION = 32;
 
 /** What a WGSL shader says that needs each capability. */
 const WGSL_NAMES: Partial<Record<Capability, string>> = {
@@ -118,10 +119,8 @@ export class Shaders {
     checkLimits(pipeline, entry, this.gpu.properties);
     if (entry.usesSubgroups && !(this.support.subgroupStages & STAGE_BITS[stage]))
       throw unsupported(pipeline, entry, 'uses subgroups, which the device does not have in that stage.');
-    return {
-      entry,
-      info: { stage: STAGE_BITS[stage], module: loaded.handle, pName: driverName(entry.index) },
-    };
+    const handle = stage === 'fragment' ? loaded.forFragments : loaded.handle;
+    return { entry, info: { stage: STAGE_BITS[stage], module: handle, pName: driverName(entry.index) } };
   }
 
   private sourceFor(
@@ -156,12 +155,18 @@ export class Shaders {
     this.checkCapabilities(resource, module);
     for (const entry of entryPoints) checkLocationLimits(resource, entry, this.gpu.properties);
     renameEntryPoints(module);
-    const code = module.toWords();
-    const handle = this.gpu.vk.vkCreateShaderModule(this.gpu.device, {
-      codeSize: code.byteLength,
-      pCode: code,
-    });
-    return { handle: objects.own('shaderModule', handle), entryPoints };
+    const { vk, device, properties } = this.gpu;
+    const create = (): Pointer => {
+      const code = module.toWords();
+      return objects.own(
+        'shaderModule',
+        vk.vkCreateShaderModule(device, { codeSize: code.byteLength, pCode: code }),
+      );
+    };
+    const whole = entryPoints.length > 1 ? create() : undefined;
+    const spread = properties.gathersUniforms && spreadUniformsOverLanes(module) ? create() : undefined;
+    const handle = whole ?? spread ?? create();
+    return { handle, forFragments: spread ?? handle, entryPoints };
   }
 
   private checkCapabilities(resource: number, module: SpirvModule): void {
@@ -176,7 +181,7 @@ export class Shaders {
     // This one has no capability. Without it, the second colour would replace the first.
     const hasSecondSource = module
       .all(Op.Decorate)
-      .some(({ operands }) => operands[1] === INDEX_DECORATION && operands[2] > 0);
+      .some(({ operands }) => operands[1] === Decoration.Index && operands[2] > 0);
     if (hasSecondSource && !this.gpu.properties.features.includes('dualSrcBlend'))
       missing.push('dualSrcBlend (in WGSL, dual_source_blending)');
     if (missing.length === 0) return;

@@ -45,6 +45,25 @@ export class Rewriter {
     return this.declare(op, [], operands);
   }
 
+  /** A type of its own, which may be decorated. */
+  newType(op: number, ...operands: number[]): number {
+    const id = this.module.newId();
+    this.append(this.globals, { op, operands: [id, ...operands] });
+    return id;
+  }
+
+  /** Declares a global variable. */
+  variable(storage: number, type: number): number {
+    const operands = [this.type(Op.TypePointer, storage, type), this.module.newId(), storage];
+    this.append(this.globals, { op: Op.Variable, operands });
+    return operands[1];
+  }
+
+  decorate(op: number, ...operands: number[]): void {
+    const others = this.globals.findIndex((instruction) => instruction.op === Op.Decorate);
+    this.globals.splice(others, 0, { op, operands });
+  }
+
   uint(components = 1): number {
     const scalar = this.type(Op.TypeInt, 32, 0);
     return components === 1 ? scalar : this.type(Op.TypeVector, scalar, components);

@@ -48,8 +48,11 @@ export const Op = {
   ImageQueryLevels: 106,
   ImageQuerySamples: 107,
   UConvert: 113,
+  Bitcast: 124,
   IAdd: 128,
   ISub: 130,
+  Select: 169,
+  IEqual: 170,
   ULessThan: 176,
   ShiftRightLogical: 194,
   ShiftRightArithmetic: 195,
@@ -67,6 +70,7 @@ export const Op = {
   Return: 253,
   Unreachable: 255,
   GroupNonUniformElect: 333,
+  GroupNonUniformShuffle: 345,
   GroupNonUniformQuadSwap: 366,
 };
 
@@ -78,6 +82,22 @@ export const Storage = {
   Private: 6,
   PushConstant: 9,
   StorageBuffer: 12,
+};
+
+export const Decoration = {
+  Block: 2,
+  BufferBlock: 3,
+  RowMajor: 4,
+  ArrayStride: 6,
+  MatrixStride: 7,
+  BuiltIn: 11,
+  Flat: 14,
+  NonWritable: 24,
+  Location: 30,
+  Index: 32,
+  Binding: 33,
+  DescriptorSet: 34,
+  Offset: 35,
 };
 
 export interface Instruction {
