@@ -2,7 +2,7 @@
 import { device, ShaderStage } from '../../core.js';
 import { memoize } from '../../model/index.js';
 import type { Owned } from '../owned.js';
-import type { Pipelines } from '../render/pipelines.js';
+import { coveredTarget, type Pipelines } from '../render/pipelines.js';
 import { contactShaders } from '../shaders/contact.js';
 
 export const CONTACT_FORMAT = 'rgba8unorm';
@@ -28,7 +28,7 @@ export class ContactPipelines {
     ];
     const layout = owned.keep(device.createBindGroupLayout({ label, entries }));
     const stage = (kind: 'vertex' | 'fragment') => pipelines.stage(label, contactShaders[name], kind);
-    const fragment = { ...stage('fragment'), targets: [{ format: CONTACT_FORMAT }] } as const;
+    const fragment = { ...stage('fragment'), targets: [coveredTarget(CONTACT_FORMAT)] };
     const pipeline = device.createRenderPipeline({
       label,
       layout: [layout],

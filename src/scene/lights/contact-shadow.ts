@@ -42,14 +42,16 @@ function parametersOf(map: ContactMap): Float32Array {
   const { at } = ContactStruct;
   const values = new Float32Array(ContactStruct.floats);
   const range = depthRangeOf(map);
+  const radius = Math.max(Math.ceil((REACH * scale) / texel), 3);
   for (let layer = 0; layer < 4; layer++) {
     const height = CONTACT_LAYERS.heights[layer] * scale;
     values[at.heightPerDepth + layer] = -range / height;
     values[at.heightAtZero + layer] = (range - sunk) / height;
-    values[at.falloff + layer] =
-      -0.5 / Math.max((CONTACT_LAYERS.blurs[layer] * scale) / texel, LEAST_BLUR) ** 2;
+    const falloff = -0.5 / Math.max((CONTACT_LAYERS.blurs[layer] * scale) / texel, LEAST_BLUR) ** 2;
+    values[at.firstRatio + layer] = Math.exp(falloff);
+    values[at.tail + layer] = Math.exp(falloff * radius ** 2);
   }
-  values[at.radius] = Math.max(Math.ceil((REACH * scale) / texel), 3);
+  values[at.radius] = radius;
   return values;
 }
 

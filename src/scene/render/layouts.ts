@@ -20,7 +20,7 @@ export const Group = { frame: 0, material: 1, deform: 2 } as const;
 export const VertexBinding = { instances: 0, defaults: 1, shape: 2, surface: 3 } as const;
 
 /** What each drawn row adds to the instance stream, in 32-bit words. */
-export const InstanceWords = { transform: 0, tint: 12, deformer: 15, pose: 16, row: 17, length: 18 } as const;
+export const InstanceWords = { transform: 0, row: 12, deformer: 14, pose: 15, tint: 16, length: 20 } as const;
 
 /** A mesh reads the attributes that it lacks from these, with a stride of 0: zeros, and white for its colour. */
 export const DEFAULT_ATTRIBUTES = Float32Array.of(0, 0, 0, 0, 1, 1, 1, 1);

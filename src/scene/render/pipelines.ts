@@ -54,6 +54,17 @@ export const modeOfLighting = (lighting: number): number => lighting << LIGHTING
 
 export const OVER = { srcFactor: 'one', dstFactor: 'one-minus-src-alpha' } as const;
 
+const REPLACE = { srcFactor: 'one', dstFactor: 'zero' } as const;
+
+/**
+ * For a pass that covers its target. This blend changes nothing, but without one lavapipe compiles the shader twice: for
+ * whole tiles, and for the others (benchmark: picture).
+ */
+export const coveredTarget = (format: TextureFormat): ColorTarget => ({
+  format,
+  blend: { color: REPLACE, alpha: REPLACE },
+});
+
 function targetOf(mode: number): ColorTarget {
   if (mode & Mode.pick) return { format: PICK_FORMAT };
   const format = colorFormatOf(mode & Mode.lit ? 'lit' : 'base-color');

@@ -14,7 +14,7 @@ import { type BackgroundKind, backdropWgsl, outputWgsl, ScreenBinding } from '..
 import { FrameBinding } from '../shaders/structs.js';
 import type { Frame } from './frame.js';
 import { Group } from './layouts.js';
-import { LIGHT_FORMAT, type Pipelines } from './pipelines.js';
+import { coveredTarget, LIGHT_FORMAT, type Pipelines } from './pipelines.js';
 
 const PANORAMA_SAMPLER = FrameBinding.environment + 1;
 const PANORAMA = FrameBinding.environment + 2;
@@ -170,7 +170,7 @@ export class ScreenPasses {
       label,
       layout: [pipelines.frameLayout, layout],
       vertex: pipelines.stage(label, code, 'vertex'),
-      fragment: { ...pipelines.stage(label, code, 'fragment'), targets: [{ format }] },
+      fragment: { ...pipelines.stage(label, code, 'fragment'), targets: [coveredTarget(format)] },
     });
     made = { layout, pipeline: owned.keep(pipeline) };
     this.made.set(key, made);

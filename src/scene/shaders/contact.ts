@@ -16,8 +16,10 @@ export const ContactStruct = struct('Contact', {
   /** For each layer, a height as a share of that layer's is `depth * heightPerDepth + heightAtZero`. */
   heightPerDepth: 'vec4f',
   heightAtZero: 'vec4f',
-  /** -1 / (2 x variance), in texels. */
-  falloff: 'vec4f',
+  /** From one texel to the next, each layer's Gaussian falls by a ratio, which starts at this and changes by its square. */
+  firstRatio: 'vec4f',
+  /** The Gaussian's value at the radius. */
+  tail: 'vec4f',
   radius: 'f32',
 });
 
@@ -47,20 +49,19 @@ ${inputsWgsl('texture_2d<f32>')}
 @fragment fn fragmentMain(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
   let middle = vec2i(pixel.yx);
   let last = i32(textureDimensions(source).x) - 1;
-  // Less its value at the radius, the curve ends without a step. Each weight follows from the one before.
-  let tail = exp(contact.falloff * contact.radius * contact.radius);
-  let change = exp(2.0 * contact.falloff);
-  var ratio = exp(contact.falloff);
+  let change = contact.firstRatio * contact.firstRatio;
+  var ratio = contact.firstRatio;
   var curve = vec4f(1.0);
-  var total = 1.0 - tail;
-  var sum = textureLoad(source, middle, 0) * total;
-  for (var i = 1; i < i32(contact.radius); i++) {
-    curve *= ratio;
-    ratio *= change;
-    let left = textureLoad(source, vec2i(max(middle.x - i, 0), middle.y), 0);
-    let right = textureLoad(source, vec2i(min(middle.x + i, last), middle.y), 0);
-    sum += (left + right) * (curve - tail);
-    total += 2.0 * (curve - tail);
+  var total = vec4f(0.0);
+  var sum = vec4f(0.0);
+  // The offsets are 0, 1, -1, 2, -2 and so on. With one load in it, the shader compiles in a third of the time.
+  for (var offset = 0; offset < i32(contact.radius); offset = select(-offset, 1 - offset, offset <= 0)) {
+    curve = select(curve, curve * ratio, offset > 0);
+    ratio = select(ratio, ratio * change, offset > 0);
+    // Less its value at the radius, the curve ends without a step.
+    let weight = curve - contact.tail;
+    sum += textureLoad(source, vec2i(clamp(middle.x + offset, 0, last), middle.y), 0) * weight;
+    total += weight;
   }
   return sum / total;
 }

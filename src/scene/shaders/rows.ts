@@ -9,8 +9,16 @@ export const ROW_WORKGROUP_SIZE = 64;
 export const SCATTER_HEADER = 4;
 
 const VECTORS = GpuRow.length / 4;
-const eachOf = (count: number, line: (index: number) => string): string =>
-  Array.from({ length: count }, (_, index) => line(index)).join('\n  ');
+
+/**
+ * Repeats statements for each `vector` of a row. Lavapipe writes a loop over its lanes for every access to a buffer, so
+ * unrolled they take twice as long to compile (benchmark: picture). It cannot tell that `count` is at least 1.
+ */
+const forEachVector = (statements: string): string =>
+  `for (var vector = 0u; vector < min(count + ${VECTORS - 1}u, ${VECTORS}u); vector++) { ${statements} }`;
+
+/** Moves the vectors `v0`, `v1` and so on down by one, since indexing an array of them would cost more. */
+const shiftWgsl = Array.from({ length: VECTORS - 1 }, (_, at) => `v${at} = v${at + 1};`).join(' ');
 
 export const scatterWgsl = /* wgsl */ `
 @group(0) @binding(0) var<storage, read> changes: array<vec4u>;
@@ -21,39 +29,37 @@ fn computeMain(@builtin(global_invocation_id) id: vec3u) {
   let count = changes[0].x;
   if (id.x >= count) { return; }
   let first = ${SCATTER_HEADER / 4}u + id.x * ${VECTORS}u;
-  let numbers = changes[${SCATTER_HEADER / 4}u + count * ${VECTORS}u + id.x / 4u];
-  let row = numbers[id.x % 4u] * ${VECTORS}u;
-  ${eachOf(VECTORS, (vector) => `rows[row + ${vector}u] = changes[first + ${vector}u];`)}
+  let row = changes[${SCATTER_HEADER / 4}u + count * ${VECTORS}u + id.x / 4u][id.x % 4u] * ${VECTORS}u;
+  ${forEachVector('rows[row + vector] = changes[first + vector];')}
 }
 `;
 
-const vectorOf = (field: keyof typeof GpuRow): string => `rows[row + ${Math.floor(GpuRow[field] / 4)}u]`;
-
+/** An instance is as long as a row, and has its tint in the same place. */
 export const gatherWgsl = /* wgsl */ `
 ${ViewStruct.wgsl}${frameWgsl}
 @group(0) @binding(1) var<storage, read> rows: array<vec4u>;
 struct DrawList { header: vec4u, rows: array<u32> }
 @group(0) @binding(2) var<storage, read> list: DrawList;
-@group(0) @binding(3) var<storage, read_write> instances: array<u32>;
+@group(0) @binding(3) var<storage, read_write> instances: array<vec4u>;
 
 @compute @workgroup_size(${ROW_WORKGROUP_SIZE})
 fn computeMain(@builtin(global_invocation_id) id: vec3u) {
-  if (id.x >= list.header.x) { return; }
-  let row = list.rows[id.x] * ${VECTORS}u;
-  let x = bitcast<vec4f>(${vectorOf('x')});
-  let y = bitcast<vec4f>(${vectorOf('y')});
-  let z = bitcast<vec4f>(${vectorOf('z')});
-  let remainder = ${vectorOf('remainder')};
-  let tint = ${vectorOf('tint')};
+  let eye = frame.eye;
+  let eyeRemainder = frame.eyeRemainder.xyz;
+  let count = list.header.x;
+  if (id.x >= count) { return; }
+  let row = list.rows[id.x];
+  ${Array.from({ length: VECTORS }, (_, at) => `var v${at}: vec4u;`).join(' ')}
+  ${forEachVector(`${shiftWgsl} v${VECTORS - 1} = rows[row * ${VECTORS}u + vector];`)}
+  let x = bitcast<vec4f>(v${GpuRow.x / 4});
+  let y = bitcast<vec4f>(v${GpuRow.y / 4});
+  let z = bitcast<vec4f>(v${GpuRow.z / 4});
   // The large parts cancel exactly. The max changes nothing, but keeps a compiler from adding in another order.
-  let coarse = max(vec3f(x.w, y.w, z.w) - frame.eye.xyz, vec3f(-3e38));
-  let offset = coarse + (bitcast<vec3f>(remainder.xyz) - frame.eyeRemainder.xyz);
-  let transform = transpose(mat4x3f(x.xyz, y.xyz, z.xyz, offset)) * frame.eye.w;
-  let at = id.x * ${InstanceWords.length}u;
-  ${eachOf(12, (i) => `instances[at + ${InstanceWords.transform + i}u] = bitcast<u32>(transform[${i >> 2}][${i & 3}]);`)}
-  ${eachOf(3, (i) => `instances[at + ${InstanceWords.tint + i}u] = tint[${i}];`)}
-  instances[at + ${InstanceWords.deformer}u] = remainder.w;
-  instances[at + ${InstanceWords.pose}u] = tint.w;
-  instances[at + ${InstanceWords.row}u] = list.rows[id.x];
+  let coarse = max(vec3f(x.w, y.w, z.w) - eye.xyz, vec3f(-3e38));
+  let offset = coarse + (bitcast<vec3f>(v${GpuRow.remainder / 4}.xyz) - eyeRemainder);
+  let transform = transpose(mat4x3f(x.xyz, y.xyz, z.xyz, offset)) * eye.w;
+  ${[0, 1, 2].map((at) => `v${InstanceWords.transform / 4 + at} = bitcast<vec4u>(transform[${at}]);`).join(' ')}
+  v${InstanceWords.row / 4} = vec4u(row, 0u, v${GpuRow.deformer >> 2}.w, v${GpuRow.pose >> 2}.w);
+  ${forEachVector(`instances[id.x * ${VECTORS}u + vector] = v0; ${shiftWgsl}`)}
 }
 `;
