@@ -13,63 +13,69 @@ export const sideAt = (side: number, level: number): number => Math.max(side >> 
 
 export const levelCountOf = (width: number, height: number): number => 32 - Math.clz32(width | height);
 
-/** How the bytes of a colour space are averaged. */
-interface Transfer {
-  /** From a byte to a whole number that is in proportion to its light. */
-  readonly decode: Uint16Array;
-  /** From the sum of four of those, plus 0 or 1 to break a tie, to the byte of their mean. */
-  readonly encode: Uint8Array;
-}
+/** Halves go to the even neighbour, which keeps the mean. */
+const quarter = (sum: number): number => (sum + 1 + ((sum >> 2) & 1)) >> 2;
 
-function createTransfer(full: number, toLight: (value: number) => number): Transfer {
-  const decode = Uint16Array.from({ length: 256 }, (_, byte) => Math.round(full * toLight(byte / 255)));
-  const encode = new Uint8Array(4 * full + 2);
-  for (let byte = 1; byte < 256; byte++) {
-    const [from, to] = [byte - 0.5, byte + 0.5].map((value) => Math.round(4 * full * toLight(value / 255)));
-    encode.fill(byte, from + 1, to + 1);
+const srgbToLight = (byte: number): number =>
+  byte <= 0.04045 * 255 ? byte / 255 / 12.92 : ((byte / 255 + 0.055) / 1.055) ** 2.4;
+
+/** White as a whole amount of light. Four times this fits 16 bits. */
+const WHITE = 2 ** 14 - 1;
+/** From an sRGB byte to its light, and from the sum of four lights to the byte of their mean. */
+const LIGHT = new Int32Array(256);
+const SRGB = new Uint8Array(4 * WHITE + 1);
+
+function fillTables(): void {
+  for (let byte = 0; byte < 256; byte++) {
+    LIGHT[byte] = Math.round(WHITE * srgbToLight(byte));
+    SRGB.fill(
+      byte,
+      Math.ceil(4 * WHITE * srgbToLight(Math.max(byte - 0.5, 0))),
+      Math.ceil(4 * WHITE * srgbToLight(byte + 0.5)),
+    );
   }
-  return { decode, encode };
-}
-
-const srgbToLight = (value: number): number =>
-  value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4;
-
-const transfers: Transfer[] = [];
-
-function transferOf(isSrgb: boolean): Transfer {
-  transfers[+isSrgb] ??= isSrgb
-    ? createTransfer(2 ** 14, srgbToLight)
-    : createTransfer(255, (value) => value);
-  return transfers[+isSrgb];
 }
 
 const OPAQUE = 0xff << 24;
+const EVEN_BYTES = 0x00ff00ff;
 
-/** One row from two. Ties go up and down in turn, starting with `tie`. */
+function meanOfSrgb(a: number, b: number, c: number, d: number): number {
+  const red = LIGHT[a & 255] + LIGHT[b & 255] + LIGHT[c & 255] + LIGHT[d & 255];
+  const green = LIGHT[(a >> 8) & 255] + LIGHT[(b >> 8) & 255] + LIGHT[(c >> 8) & 255] + LIGHT[(d >> 8) & 255];
+  const blue =
+    LIGHT[(a >> 16) & 255] + LIGHT[(b >> 16) & 255] + LIGHT[(c >> 16) & 255] + LIGHT[(d >> 16) & 255];
+  const alpha = (a >>> 24) + (b >>> 24) + (c >>> 24) + (d >>> 24);
+  return SRGB[red] | (SRGB[green] << 8) | (SRGB[blue] << 16) | (quarter(alpha) << 24);
+}
+
+/** Averages two channels at a time, side by side in a word. */
+function meanOfPairs(a: number, b: number, c: number, d: number): number {
+  const sums = (a & EVEN_BYTES) + (b & EVEN_BYTES) + (c & EVEN_BYTES) + (d & EVEN_BYTES);
+  return ((sums + 0x10001 + ((sums >> 2) & 0x10001)) >> 2) & EVEN_BYTES;
+}
+
+/** Makes one row of the next level from two. It reads a texel as a word, so one of RGB brings a byte of its neighbour. */
 function halveRow(
-  from: Uint8Array,
+  from: DataView,
   top: number,
-  bottom: number,
   channels: number,
   to: Int32Array,
   start: number,
-  end: number,
-  tie: number,
-  { decode, encode }: Transfer,
+  columns: number,
+  isSrgb: boolean,
 ): void {
-  for (let out = start, a = top, c = bottom; out < end; out++, tie ^= 1) {
-    const b = a + channels;
-    const d = c + channels;
-    const red = decode[from[a]] + decode[from[b]] + decode[from[c]] + decode[from[d]];
-    const green = decode[from[a + 1]] + decode[from[b + 1]] + decode[from[c + 1]] + decode[from[d + 1]];
-    const blue = decode[from[a + 2]] + decode[from[b + 2]] + decode[from[c + 2]] + decode[from[d + 2]];
-    const alpha =
-      channels === 3
-        ? OPAQUE
-        : ((from[a + 3] + from[b + 3] + from[c + 3] + from[d + 3] + 1 + tie) >> 2) << 24;
-    to[out] = encode[red + tie] | (encode[green + tie] << 8) | (encode[blue + tie] << 16) | alpha;
-    a = b + channels;
-    c = d + channels;
+  const stride = 2 * columns * channels;
+  const alpha = channels === 3 ? OPAQUE : 0;
+  const shift = 32 - 8 * channels;
+  for (let out = start, at = top; out < start + columns; out++, at += 2 * channels) {
+    const right = at + 2 * channels - 4;
+    const a = from.getInt32(at, true) | alpha;
+    const b = (from.getInt32(right, true) >> shift) | alpha;
+    const c = from.getInt32(at + stride, true) | alpha;
+    const d = (from.getInt32(right + stride, true) >> shift) | alpha;
+    if (((a ^ b) | (a ^ c) | (a ^ d)) === 0) to[out] = a;
+    else if (isSrgb) to[out] = meanOfSrgb(a, b, c, d);
+    else to[out] = meanOfPairs(a, b, c, d) | (meanOfPairs(a >> 8, b >> 8, c >> 8, d >> 8) << 8);
   }
 }
 
@@ -78,10 +84,10 @@ function resampleRow(
   { pixels: from, width, height }: Level,
   channels: number,
   to: Int32Array,
-  columns: number,
   row: number,
-  { decode, encode }: Transfer,
+  isSrgb: boolean,
 ): void {
+  const columns = sideAt(width, 1);
   const y = ((row + 0.5) * height) / sideAt(height, 1) - 0.5;
   const down = y - Math.floor(y);
   const top = Math.floor(y) * width * channels;
@@ -90,42 +96,31 @@ function resampleRow(
   for (let column = 0; column < columns; column++) {
     const x = ((column + 0.5) * width) / columns - 0.5;
     const right = x - Math.floor(x);
-    const tie = (column ^ row) & 1;
     let texel = channels === 3 ? OPAQUE : 0;
     for (let channel = 0, at = top + Math.floor(x) * channels; channel < channels; channel++, at++) {
-      const isColor = channel < 3;
-      const a = isColor ? decode[from[at]] : from[at];
-      const b = isColor ? decode[from[at + beside]] : from[at + beside];
-      const c = isColor ? decode[from[at + below]] : from[at + below];
-      const d = isColor ? decode[from[at + below + beside]] : from[at + below + beside];
+      const isLight = isSrgb && channel < 3;
+      const a = isLight ? LIGHT[from[at]] : from[at];
+      const b = isLight ? LIGHT[from[at + beside]] : from[at + beside];
+      const c = isLight ? LIGHT[from[at + below]] : from[at + below];
+      const d = isLight ? LIGHT[from[at + below + beside]] : from[at + below + beside];
       const mean = (a + (b - a) * right) * (1 - down) + (c + (d - c) * right) * down;
-      const sum = ((4 * mean + 0.5) | 0) + tie;
-      texel |= (isColor ? encode[sum] : (sum + 1) >> 2) << (8 * channel);
+      const sum = (4 * mean + 0.5) | 0;
+      texel |= (isLight ? SRGB[sum] : quarter(sum)) << (8 * channel);
     }
     to[row * columns + column] = texel;
   }
 }
 
-/** No texel is written before those that it replaces were read, so `to` may be the level's own memory if it is 4 wide. */
-function halve(level: Level, transfer: Transfer, to: Int32Array): void {
+/** No texel is written over one that is still to be read, so `to` may be the memory of a level that is at least 4 wide. */
+function halve(level: Level, isSrgb: boolean, to: Int32Array): void {
   const { width, height, pixels } = level;
+  const from = new DataView(pixels.buffer, pixels.byteOffset, pixels.length);
   const channels = pixels.length / (width * height);
-  const [columns, rows, stride] = [sideAt(width, 1), sideAt(height, 1), width * channels];
-  for (let row = 0; row < rows; row++) {
-    const top = 2 * row * stride;
-    if ((width | height) & 1) resampleRow(level, channels, to, columns, row, transfer);
-    else
-      halveRow(
-        pixels,
-        top,
-        top + stride,
-        channels,
-        to,
-        row * columns,
-        (row + 1) * columns,
-        row & 1,
-        transfer,
-      );
+  const columns = sideAt(width, 1);
+  if (isSrgb && LIGHT[255] === 0) fillTables();
+  for (let row = 0; row < sideAt(height, 1); row++) {
+    if ((width | height) & 1) resampleRow(level, channels, to, row, isSrgb);
+    else halveRow(from, 2 * row * width * channels, channels, to, row * columns, columns, isSrgb);
   }
 }
 
@@ -157,7 +152,7 @@ export function makeMips(image: Level, isSrgb: boolean, range: MipRange = {}): U
     const to = isInPlace
       ? new Int32Array(buffer, byteOffset, width * height)
       : new Int32Array(width * height);
-    halve(level, transferOf(isSrgb), to);
+    halve(level, isSrgb, to);
     level = { width, height, pixels: new Uint8Array(to.buffer, to.byteOffset, to.byteLength) };
     if (index >= first) levels.push(level.pixels);
   }

@@ -1,8 +1,9 @@
 // Gives a model with deferred images the textures that some shots of it need, and no finer levels.
-import { device } from '../../core.js';
+import { device, setting } from '../../core.js';
 import type { Model } from '../../model/index.js';
 import type { AddedModel } from '../../scene/game/scene-model.js';
 import type { ImageLevels } from '../../scene/materials/model-textures.js';
+import { keepWithin } from './budget.js';
 import { type ImageSource, sourceOf } from './image-source.js';
 import { mapUseFinder, type Showing } from './map-uses.js';
 import { findNeeds } from './needs.js';
@@ -13,9 +14,14 @@ export interface FitOptions extends Showing {
 }
 
 export interface PreparedTextures {
+  /** Says which images the picture needs more of than there is room for. */
+  readonly warnings: readonly string[];
   /** Call it just before the draw. It leaves each texture exactly as these shots need it, whatever was drawn before. */
   upload(): void;
 }
+
+/** All of a picture's textures pass through the shared heap at once. */
+const HEAP_SHARE = 3 / 4;
 
 const sourcesOf = ({ images }: Model): ImageSource[] => images.flatMap((image) => sourceOf(image) ?? []);
 
@@ -77,17 +83,18 @@ export class FittedTextures {
     const { added } = this;
     return abortable(signal, async (signal) => {
       const needs = await findNeeds(added, shots, showing, signal);
-      const most = device.limits.maxTextureDimension2D;
-      const requests = needs.map(async (need): Promise<ImageLevels> => {
+      const budget = { side: device.limits.maxTextureDimension2D, bytes: HEAP_SHARE * setting('heap.bytes') };
+      const warnings = keepWithin(budget, needs);
+      const requests = needs.map(async (need, rank): Promise<ImageLevels> => {
         const { image, isSrgb } = need;
-        while (Math.max(image.width, image.height) >> need.level > most) need.level++;
-        return { image, isSrgb, levels: await (sourceOf(image) as ImageSource).request(need, signal) };
+        return { image, isSrgb, levels: await (sourceOf(image) as ImageSource).request(need, rank, signal) };
       });
       // Of several damaged images, the first is reported, whichever failed first.
       for (const request of requests) request.catch(() => {});
       const given: ImageLevels[] = [];
       for (const request of requests) given.push(await request);
       return {
+        warnings,
         upload() {
           added.checkLive();
           added.textures.give(given);

@@ -10,41 +10,49 @@ export interface Pass {
 
 interface Waiter {
   readonly bytes: number;
+  readonly turn: number;
   readonly admit: (pass: Pass) => void;
 }
 
-/** First come, first served. What is larger than the gate enters alone. */
+/** What is larger than the gate enters alone. */
 export class Gate {
   private readonly capacity: number;
   private readonly passes = new Set<Pass>();
-  private readonly waiters = new Set<Waiter>();
+  /** By their turns. */
+  private readonly waiters: Waiter[] = [];
+  private turn = 0;
   private used = 0;
 
   constructor(capacity: number) {
     this.capacity = capacity;
   }
 
-  enter(bytes: number): Promise<Pass> {
+  /** `rank` counts one caller's entries from 0. Callers take turns, so one with many does not hold up the others. */
+  enter(bytes: number, rank: number): Promise<Pass> {
     return new Promise((admit) => {
-      this.waiters.add({ bytes, admit });
+      const { waiters } = this;
+      const turn = this.turn + rank;
+      waiters.splice(waiters.findLastIndex((other) => other.turn <= turn) + 1, 0, { bytes, turn, admit });
       this.admitWaiters();
     });
   }
 
   /** Undefined unless there is room now. */
   tryEnter(bytes: number): Pass | undefined {
-    return this.waiters.size === 0 && this.fits(bytes) ? this.createPass(bytes) : undefined;
+    return this.waiters.length === 0 && this.fits(bytes) ? this.createPass(bytes) : undefined;
   }
 
   /** Call it also after setting a pass's `evict`. */
   admitWaiters(): void {
-    for (const waiter of this.waiters) {
+    while (this.waiters.length > 0) {
+      const [waiter] = this.waiters;
       if (!this.fits(waiter.bytes)) {
         // Leaving comes back here.
         [...this.passes].find(({ evict }) => evict)?.evict?.();
         return;
       }
-      this.waiters.delete(waiter);
+      this.waiters.shift();
+      this.turn = waiter.turn;
       waiter.admit(this.createPass(waiter.bytes));
     }
   }

@@ -3,6 +3,7 @@
 import { type DecodedImage, type DeferredImage, deferredOf, type ModelImage } from '../../model/index.js';
 import type { TextureLevels } from '../../scene/materials/texture.js';
 import { type Chain, levelsFor, makeChain, type Need, serves } from './chains.js';
+import { free } from './free.js';
 import { Gate, type Pass } from './gate.js';
 
 /** Two images of 4096 by 4096. */
@@ -26,6 +27,7 @@ export class ImageSource {
   private readonly deferred: DeferredImage;
   /** Linear, and sRGB. */
   private readonly chains: (Chain | undefined)[] = [];
+  /** Those that the next or the present decode will answer. */
   private readonly requests = new Set<Request>();
   private prefetched: Decoding | undefined;
   private isServing = false;
@@ -46,30 +48,26 @@ export class ImageSource {
     if (pass === undefined) return;
     const decoding = this.decodeIn(pass);
     this.prefetched = decoding;
-    const park = (): void => {
+    const offer = (): void => {
       if (this.prefetched !== decoding) return;
       pass.evict = () => this.dropPrefetched();
       gate.admitWaiters();
     };
-    decoding.decoded.then(park, park);
+    decoding.decoded.then(offer, offer);
   }
 
   dropPrefetched(): void {
-    const { prefetched } = this;
-    this.prefetched = undefined;
-    if (prefetched === undefined) return;
-    const { pass, decoded } = prefetched;
-    pass.evict = undefined;
-    decoded.then(pass.leave, pass.leave);
+    const decoding = this.takePrefetched();
+    if (decoding) void this.finish(decoding);
   }
 
-  /** Requests that wait together share one decode. One that was aborted causes no more work. */
-  request(need: Need, signal: AbortSignal): Promise<TextureLevels> {
+  /** Requests that wait together share one decode. One that was aborted causes no more work. `rank` is the gate's. */
+  request(need: Need, rank: number, signal: AbortSignal): Promise<TextureLevels> {
     const chain = this.chains[+need.isSrgb];
     if (chain && serves(chain, need)) return Promise.resolve(levelsFor(this.image, chain, need));
     return new Promise((resolve, reject) => {
       this.requests.add({ need, signal, resolve, reject });
-      if (!this.isServing) void this.serve();
+      if (!this.isServing) void this.serve(rank);
     });
   }
 
@@ -81,24 +79,52 @@ export class ImageSource {
     return { pass, decoded: this.deferred.decode({ isLean: true }) };
   }
 
-  private async serve(): Promise<void> {
-    const { prefetched, requests } = this;
-    this.isServing = true;
+  private takePrefetched(): Decoding | undefined {
+    const { prefetched } = this;
     this.prefetched = undefined;
     if (prefetched) prefetched.pass.evict = undefined;
-    // The caller's other images claim what was prefetched for them before this one can evict it.
-    await undefined;
-    const pass = prefetched?.pass ?? (await gate.enter(this.fullBytes));
-    try {
+    return prefetched;
+  }
+
+  private async serve(rank: number): Promise<void> {
+    const { image, chains, requests } = this;
+    this.isServing = true;
+    let decoding = this.takePrefetched();
+    if (decoding === undefined) {
+      // The caller's other images take what was prefetched for them before this one can evict it.
+      await undefined;
+      const pass = await gate.enter(this.fullBytes, rank);
       this.dropAborted();
-      if (prefetched || requests.size > 0) this.answer(await (prefetched ?? this.decodeIn(pass)).decoded);
-    } catch (error) {
-      for (const { reject } of requests) reject(error);
-    } finally {
-      requests.clear();
-      this.isServing = false;
-      pass.leave();
+      if (requests.size === 0) {
+        this.isServing = false;
+        return pass.leave();
+      }
+      decoding = this.decodeIn(pass);
     }
+    let answers: (() => void)[];
+    try {
+      this.keepChains(await decoding.decoded);
+      answers = [...requests].map(({ need, resolve }) =>
+        resolve.bind(null, levelsFor(image, chains[+need.isSrgb] as Chain, need)),
+      );
+    } catch (error) {
+      answers = [...requests].map(({ reject }) => reject.bind(null, error));
+    }
+    requests.clear();
+    this.isServing = false;
+    // First, or the draw's memory would come on top of the pixels.
+    await this.finish(decoding);
+    for (const answer of answers) answer();
+  }
+
+  /** Frees the pixels, unless they are the top level of a chain, and leaves the gate. */
+  private async finish({ pass, decoded }: Decoding): Promise<void> {
+    const image = await decoded.catch(() => undefined);
+    const pixels = image && 'pixels' in image ? image.pixels : undefined;
+    // What cannot be freed is left to the garbage collector.
+    if (pixels && !this.chains.some((chain) => chain?.levels[0] === pixels))
+      await free(pixels).catch(() => {});
+    pass.leave();
   }
 
   private dropAborted(): void {
@@ -109,7 +135,7 @@ export class ImageSource {
     }
   }
 
-  private answer(decoded: DecodedImage): void {
+  private keepChains(decoded: DecodedImage): void {
     this.dropAborted();
     const { image, chains } = this;
     const requests = [...this.requests];
@@ -123,7 +149,6 @@ export class ImageSource {
     const isKept = needs.some(({ level }) => level === 0);
     for (const need of needs)
       chains[+need.isSrgb] = makeChain(image, decoded, need, !isKept && need === needs.at(-1));
-    for (const { need, resolve } of requests) resolve(levelsFor(image, chains[+need.isSrgb] as Chain, need));
   }
 }
 

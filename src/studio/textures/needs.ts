@@ -22,6 +22,8 @@ export interface ImageNeed extends Need {
   readonly image: ModelImage;
   level: number;
   hasMips: boolean;
+  /** What `level` would be if all of its samplers had mips. */
+  resolvedLevel: number;
 }
 
 /** The last level that can stand for the whole image. */
@@ -35,6 +37,8 @@ function coarsestLevelOf({ width, height }: ModelImage): number {
 /** Points and lines have no area to measure, and morphed UVs are not at hand. */
 const isMeasurable = ({ topology, targets }: ModelPrimitive, { uvSet }: Mapping): boolean =>
   topology === 'triangle-list' && !targets.some((target) => target[UV_NAMES[uvSet]]);
+
+const hasMips = ({ map }: MapUse): boolean => map.sampler?.mipmapFilter !== 'none';
 
 class Survey {
   readonly needs: ImageNeed[] = [];
@@ -51,11 +55,7 @@ class Survey {
     this.usesOf = mapUseFinder(added.model, showing);
     for (const primitive of added.model.meshes.flatMap(({ primitives }) => primitives))
       this.materials.add(this.usesOf(primitive));
-    for (const use of [...this.materials].flat()) {
-      const need = this.needOf(use);
-      if (use.map.sampler?.mipmapFilter === 'none') need.level = 0;
-      else need.hasMips = true;
-    }
+    for (const use of [...this.materials].flat()) this.needOf(use).hasMips ||= hasMips(use);
   }
 
   /** Whether further shots can change nothing. */
@@ -101,6 +101,12 @@ class Survey {
     for (const need of this.needs) if (!this.measured.has(need)) need.level = 0;
   }
 
+  /** A sampler without mips reads the top level however small the map is drawn. */
+  keepUnmipped(): void {
+    for (const need of this.needs) need.resolvedLevel = need.level;
+    for (const use of [...this.materials].flat()) if (!hasMips(use)) this.needOf(use).level = 0;
+  }
+
   /** Maps that share an array are stretched to the largest of them, so they must keep their proportions. */
   levelArrays(): void {
     for (const uses of this.materials) {
@@ -114,7 +120,7 @@ class Survey {
   private needOf({ image, isSrgb }: MapUse): ImageNeed {
     const known = this.needsOf(image);
     if (known[+isSrgb] === undefined) {
-      known[+isSrgb] = { image, isSrgb, level: coarsestLevelOf(image), hasMips: false };
+      known[+isSrgb] = { image, isSrgb, level: coarsestLevelOf(image), hasMips: false, resolvedLevel: 0 };
       this.needs.push(known[+isSrgb]);
     }
     return known[+isSrgb];
@@ -157,6 +163,7 @@ export async function findNeeds(
     );
   }
   if (isSampled || shots.length === 0) survey.keepUnmeasured();
+  survey.keepUnmipped();
   survey.levelArrays();
   return survey.needs;
 }
