@@ -73,5 +73,5 @@ export const OUTER_LAYERS = {
   'three/': ['three'],
   'vite/': ['node:*'],
   'apps/': ['wgpu-matrix'],
-  'apps/cli/': ['node:*', 'cli-progress', 'commander', 'sharp', 'valibot'],
+  'apps/cli/': ['node:*', 'bullmq', 'cli-progress', 'commander', 'ioredis', 'sharp', 'valibot'],
 };
