@@ -4,9 +4,10 @@
 //    codecs, the scene's shaders as SPIR-V, and the browser viewer.
 // 3. The modules that every thread loads are joined into a few large files, so that threads start quickly. Each module
 //    stays at its path as a re-export, so there is one instance of it however it is imported (build-chunks.js).
-// The source maps pass through every step and point at src/, which the package ships.
+// 4. The command line and the studio's process are bundled, with their bytecode (build-programs.js).
+// The source maps pass through the first three steps and point at src/, which the package ships.
 import { spawnSync } from 'node:child_process';
-import { copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
@@ -21,11 +22,6 @@ run('node_modules/typescript/bin/tsc');
 // Shipped as source, and compiled on first use.
 const accelerator = 'backends/vulkan/accelerator/translate.c';
 copyFileSync(`${root}src/${accelerator}`, `${root}dist/${accelerator}`);
-// The program that "bin" in package.json names.
-mkdirSync(`${root}dist/cli`);
-writeFileSync(`${root}dist/cli/main.js`, "#!/usr/bin/env node\nimport '../apps/cli/main.js';\n", {
-  mode: 0o755,
-});
 run('scripts/build-kernels.js');
 run('scripts/build-font.js');
 run('scripts/build-naga.js');
@@ -33,3 +29,4 @@ run('scripts/build-environment.js');
 run('scripts/build-shaders.js');
 run('scripts/build-viewer.js');
 run('scripts/build-chunks.js');
+run('scripts/build-programs.js');

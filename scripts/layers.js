@@ -72,6 +72,7 @@ export const OUTER_LAYERS = {
   'gpu/': [],
   'three/': ['three'],
   'vite/': ['node:*'],
+  'programs/': ['node:*'],
   'apps/': ['wgpu-matrix'],
   'apps/cli/': ['node:*', 'bullmq', 'cli-progress', 'commander', 'ioredis', 'sharp', 'valibot'],
 };

@@ -43,10 +43,10 @@ function killAll(): void {
 function spawn(): ChildProcess {
   // It opens no connection, and Node would parse these at its start.
   const { NODE_EXTRA_CA_CERTS: _, ...env } = process.env;
-  return fork(new URL('../process/main.js', import.meta.url), {
+  return fork(new URL('../../programs/start-studio.cjs', import.meta.url), {
     // glibc would otherwise keep freed memory in an arena for each of the decoders' and the driver's threads.
     env: { MALLOC_ARENA_MAX: '2', ...env },
-    execArgv: ['--expose-gc', ...process.execArgv.filter((flag) => flag === '--disable-wasm-trap-handler')],
+    execArgv: process.execArgv.filter((flag) => flag === '--disable-wasm-trap-handler'),
     serialization: 'advanced',
     // What a driver prints must not get into a picture on standard output.
     stdio: ['ignore', 2, 2, 'ipc'],
