@@ -112,9 +112,10 @@ export interface Scene extends Viewing {
 
   /**
    * Sends the changes and draws the scene, and shows it on a window's `surface` if one is given. Call it as
-   * the last step inside `runtime.frame`.
+   * the last step inside `runtime.frame`. With `warmUp`, the device compiles all that the frame needs but draws next to
+   * nothing, so the picture is of no use.
    */
-  render(options?: { readonly surface?: number }): void;
+  render(options?: { readonly surface?: number; readonly warmUp?: boolean }): void;
   /** Removes everything in it, and releases the picture. Calling it twice is harmless. */
   dispose(): void;
 }

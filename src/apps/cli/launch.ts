@@ -8,7 +8,7 @@ import { droppedTraceEvents } from '../../trace/index.js';
 import { closeQuietly } from '../setup/close.js';
 import type { BuiltScene, ScenePlan } from '../setup/scene-plan.js';
 import { writeWhole } from './files.js';
-import type { RuntimeFlags } from './flags.js';
+import type { RenderFlags, RuntimeFlags } from './flags.js';
 import { droppedWarning } from './inspect/report.js';
 import { note, warn } from './terminal.js';
 
@@ -38,6 +38,16 @@ export async function settingsFrom(flags: RuntimeFlags): Promise<Partial<Setting
   };
 }
 
+/**
+ * The flags for drawing one frame, unless they are about how it is run. Further threads would have nothing to overlap,
+ * and they, like the accelerator, take longer to start than they can save.
+ */
+export function forOnePicture<Flags extends RenderFlags>(flags: Flags): Flags | undefined {
+  const isAboutRunning = flags.trace ?? flags.compareModes ?? flags.pipeMode ?? flags.workers ?? flags.set;
+  if (flags.frames > 1 || isAboutRunning !== undefined) return undefined;
+  return { ...flags, threads: flags.threads ?? 'none', set: { 'vulkan.accelerator': false } };
+}
+
 function printNotices(plan: ScenePlan): void {
   const { backend, name, type } = device.info;
   if (type === 'software' && backend !== 'null') {
@@ -54,7 +64,7 @@ export async function withScene<Result>(
   plan: ScenePlan,
   flags: RuntimeFlags,
   work: (runtime: Runtime, built: BuiltScene) => Promise<Result>,
-  prepare?: (built: BuiltScene) => Promise<void>,
+  prepare?: (built: BuiltScene, runtime: Runtime) => Promise<void>,
 ): Promise<{ result: Result; leaks: readonly string[] }> {
   const runtime = await start({
     backend: backendNamed(flags.backend),
@@ -65,7 +75,7 @@ export async function withScene<Result>(
   try {
     scene = createScene();
     const built = plan.build(scene);
-    await prepare?.(built);
+    await prepare?.(built, runtime);
     await flush();
     // Not before the scene is built, so that bad input gives one message and no more.
     printNotices(plan);

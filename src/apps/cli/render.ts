@@ -2,17 +2,19 @@
 import { resolve } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { SingleBar } from 'cli-progress';
+import { preloadDrivers } from '../../backends/vulkan/index.js';
 import { openModel } from '../../gltf/index.js';
 import { device, fence, flush, type Runtime } from '../../index.js';
 import { scaleDown } from '../../studio/encode-picture.js';
 import { textureFitter } from '../../studio/fit-textures.js';
 import { momentOf } from '../../studio/moments.js';
+import { warmUp } from '../../studio/warm-up.js';
 import type { BuiltScene } from '../setup/scene-plan.js';
 import { checkNoClash } from './clashes.js';
 import { compareModes } from './compare.js';
 import { checkWritable } from './files.js';
 import { DEFAULT_OUTPUT, type RenderFlags } from './flags.js';
-import { withScene } from './launch.js';
+import { forOnePicture, withScene } from './launch.js';
 import { readModels } from './models.js';
 import { type Output, openOutput } from './output.js';
 import { formatReport, type Report } from './summary.js';
@@ -29,6 +31,7 @@ export async function render(paths: string[], flags: RenderFlags): Promise<void>
     flags.output ?? (flags.backend === 'null' || flags.compareModes ? undefined : DEFAULT_OUTPUT);
   const output = outputPath === undefined ? undefined : openOutput(outputPath, flags);
   if (flags.trace) checkWritable('--trace', flags.trace);
+  if (flags.backend === 'vulkan') void preloadDrivers();
   const { plan, inputs } = await readModels(paths, flags, openModel);
   checkNoClash(inputs, [
     { flag: '--output', path: outputPath, sequence: output?.sequence },
@@ -37,19 +40,18 @@ export async function render(paths: string[], flags: RenderFlags): Promise<void>
   const loaded = performance.now();
 
   let drawAll: (runtime: Runtime, output: Output | undefined) => Promise<void>;
-  const prepare = async (built: BuiltScene): Promise<void> => {
+  const onePicture = forOnePicture(flags);
+  const prepare = async (built: BuiltScene, runtime: Runtime): Promise<void> => {
+    if (onePicture) await warmUp(runtime, built, momentOf(flags, 0), flags);
     const fitTextures = textureFitter(built, flags);
     const first = await fitTextures(momentOf(flags, 0));
     first();
     const uploadFor = async (frame: number) => (frame === 0 ? first : fitTextures(momentOf(flags, frame)));
     drawAll = (runtime, output) => drawFrames(runtime, built, uploadFor, output, flags);
   };
-  // One frame leaves further threads nothing to overlap, and they take longer to start than it takes to record.
-  const isAboutThreads = flags.trace ?? flags.compareModes ?? flags.pipeMode ?? flags.workers ?? flags.set;
-  const threads = flags.threads ?? (flags.frames === 1 && isAboutThreads === undefined ? 'none' : undefined);
   const { result, leaks } = await withScene(
     plan,
-    { ...flags, threads },
+    onePicture ?? flags,
     async (runtime) => {
       if (output?.note) note(output.note);
       const [started, before] = [performance.now(), runtime.statistics()];

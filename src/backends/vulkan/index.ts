@@ -25,6 +25,19 @@ export function vulkan(...none: []): Backend {
 }
 
 /**
+ * Loads the Vulkan drivers on another thread, so that a runtime which starts later need not wait for them. It never
+ * rejects: the runtime reports what is missing.
+ *
+ * @example
+ * void preloadDrivers();
+ * const model = await loadModel('chair.glb');
+ * const runtime = await start({ backend: vulkan(), settings: { threads: 'none' } });
+ */
+export async function preloadDrivers(): Promise<void> {
+  await import('./api/library.js').then((library) => library.preloadDrivers()).catch(() => {});
+}
+
+/**
  * Describes every Vulkan device, usable or not. It needs no runtime, and rejects with RP_NO_DRIVER when there is none.
  *
  * @example

@@ -46,7 +46,10 @@ export const environmentKeys = new KnownKeys<Environment>({
 export const modelKeys = new KnownKeys<NonNullable<Parameters<Scene['addModel']>[1]>>({ material: true });
 export const gradientKeys = new KnownKeys<Extract<Background, { top: unknown }>>({ top: true, bottom: true });
 export const fogKeys = new KnownKeys<NonNullable<SceneOptions['fog']>>({ near: true, far: true });
-export const renderKeys = new KnownKeys<NonNullable<Parameters<Scene['render']>[0]>>({ surface: true });
+export const renderKeys = new KnownKeys<NonNullable<Parameters<Scene['render']>[0]>>({
+  surface: true,
+  warmUp: 'flag',
+});
 
 /** The key of another kind of light. It may stay with its default, as it has in a model's own lights. */
 function onlyFor(kinds: string, harmless?: unknown) {

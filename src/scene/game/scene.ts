@@ -146,13 +146,13 @@ class GameScene implements Scene {
     return extent.toBounds();
   }
 
-  render(options: { readonly surface?: number } = {}): void {
+  render(options: { readonly surface?: number; readonly warmUp?: boolean } = {}): void {
     this.checkLive();
     requireSyncPoint('render()');
     renderKeys.check(options, 'render()');
-    const { surface } = options;
+    const { surface, warmUp } = options;
     if (surface !== undefined) checkFinite('surface', surface);
-    this.views.render(surface);
+    this.views.render(surface, Boolean(warmUp));
   }
 
   async readPixels(): Promise<Picture> {

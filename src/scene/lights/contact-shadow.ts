@@ -188,9 +188,10 @@ export class ContactShadow {
         label: `Contact ${name}`,
         reads: [buffer, source],
         colorAttachments: [{ texture, loadOp: 'clear' }],
-        record(pass, resources) {
+        record: (pass, resources) => {
           pass.setPipeline(pipeline);
           pass.setBindGroup(0, resources.bindGroup({ layout, entries }));
+          if (this.drawing.pipelines.isWarmingUp) pass.setScissorRect(0, 0, 1, 1);
           pass.draw(3);
         },
       });

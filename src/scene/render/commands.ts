@@ -117,11 +117,11 @@ export const removeView = defineCommand({
 /** The views are drawn in this order, and the scene's own is the last. */
 export const drawScene = defineCommand({
   name: 'DrawScene',
-  args: { scene: t.u32, updates: t.f64, views: t.array(viewRequestType) },
+  args: { scene: t.u32, updates: t.f64, views: t.array(viewRequestType), isWarmUp: t.bool },
   needs: 'immediate',
-  run({ scene, updates, views }, immediate) {
+  run({ scene, updates, views, isWarmUp }, immediate) {
     const renderScene = renderSceneOf(scene);
-    renderScene.draw(immediate, views, updates);
+    renderScene.draw(immediate, views, updates, isWarmUp);
     for (const { view, surface } of views)
       if (surface !== undefined) immediate.present(renderScene.pictureOf(view), surface);
   },

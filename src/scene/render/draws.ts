@@ -29,6 +29,8 @@ const meshArgs = {
   pipelines: t.int32Array,
   instances: t.buffer,
   defaults: t.buffer,
+  /** Draws only one triangle of each. */
+  isWarmUp: t.bool,
 };
 export const meshesType = t.struct(meshArgs);
 type Meshes = Output<typeof meshArgs>;
@@ -65,7 +67,7 @@ function drawRange(
   begin: number,
   end: number,
 ): void {
-  const { pipelines } = args;
+  const { pipelines, isWarmUp } = args;
   const draws = heap.view(args.draws);
   const batches = heap.view(args.batches);
   pass.setBindGroup(Group.frame, frame);
@@ -82,8 +84,8 @@ function drawRange(
     for (let side = pipelines[pair] === 0 ? 1 : 0; side < 2; side++) {
       pass.setPipeline(pipelines[pair + side] as RenderPipelineHandle);
       pass.drawIndexed(
-        batches[batch + Batch.indexCount],
-        draws[at + Draw.instanceCount],
+        isWarmUp ? Math.min(batches[batch + Batch.indexCount], 3) : batches[batch + Batch.indexCount],
+        isWarmUp ? 1 : draws[at + Draw.instanceCount],
         batches[batch + Batch.firstIndex],
         0,
         draws[at + Draw.firstInstance],
@@ -118,6 +120,7 @@ const passArgs = {
 export type PassArgs = Partial<Output<typeof passArgs>> & { readonly frame: BindGroupHandle };
 
 export function recordPass(pass: Encoder, { frame, opaque, floor, blended }: PassArgs): void {
+  if ((opaque ?? blended)?.isWarmUp) pass.setScissorRect(0, 0, 1, 1);
   drawMeshes(pass, frame, opaque);
   if (floor !== undefined) {
     pass.setPipeline(floor.pipeline);
@@ -171,5 +174,6 @@ export function meshArgsOf(
     pipelines,
     instances: list.instances,
     defaults,
+    isWarmUp: made.isWarmingUp,
   };
 }

@@ -104,6 +104,8 @@ export class Pipelines {
   hasUsersCode = false;
   /** Whether any has let light through. */
   hasGlass = false;
+  /** Whether this frame only has them compiled, which a software device does at a pipeline's first draw. */
+  isWarmingUp = false;
 
   private readonly layouts: SharedLayouts;
   private readonly owned: Owned;

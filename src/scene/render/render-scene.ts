@@ -134,8 +134,9 @@ export class RenderScene {
   }
 
   /** `updates` is how many the game thread has sent to the rows. */
-  draw(immediate: ImmediateList, requests: readonly ViewRequest[], updates: number): void {
+  draw(immediate: ImmediateList, requests: readonly ViewRequest[], updates: number, isWarmUp: boolean): void {
     const { renderer, rows } = this;
+    renderer.pipelines.isWarmingUp = isWarmUp;
     this.failure = undefined;
     try {
       if (rows.updates !== updates) markLost(rows.loss);
@@ -149,7 +150,10 @@ export class RenderScene {
       this.failure = { thrown };
       renderer.invalidate();
       throw thrown;
+    } finally {
+      renderer.pipelines.isWarmingUp = false;
     }
+    if (isWarmUp) renderer.invalidate();
   }
 
   /** A view's picture from the latest draw. If that draw threw, this throws the same, since the texture has an older one. */

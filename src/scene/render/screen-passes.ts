@@ -138,6 +138,7 @@ export class ScreenPasses {
         encoder.setPipeline(pipeline);
         encoder.setBindGroup(Group.frame, group());
         encoder.setBindGroup(1, resources.bindGroup({ layout, entries }));
+        if (this.pipelines.isWarmingUp) encoder.setScissorRect(0, 0, 1, 1);
         encoder.draw(3);
       },
     });

@@ -116,7 +116,7 @@ export class Views implements ViewHost {
     this.added.delete(view);
   }
 
-  render(surface: number | undefined): void {
+  render(surface: number | undefined, isWarmUp: boolean): void {
     const { context, main, environments } = this;
     const { link, library, time } = context;
     const views = [...this.added, main].filter((view) => view.isEnabled);
@@ -135,7 +135,7 @@ export class Views implements ViewHost {
       library.revision++;
     for (const request of requests) request.revision = library.revision;
     const { renewals, updates } = link;
-    syncScope(() => enqueue(drawScene, { scene: context.id, updates, views: requests }));
+    syncScope(() => enqueue(drawScene, { scene: context.id, updates, views: requests, isWarmUp }));
     for (const [index, view] of views.entries())
       view.drawn = { request: requests[index], renders: context.renders, renewals, updates };
   }

@@ -1,7 +1,9 @@
 // The entry of a studio's process. protocol.ts has the rules of its messages.
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
-import { chooseDevice, listDevices } from '../../backends/vulkan/index.js';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
+import { chooseDevice, listDevices, preloadDrivers } from '../../backends/vulkan/index.js';
 import { type FromProcess, type Request, type ToProcess, toSent } from '../protocol.js';
 import { Call } from './call.js';
 import { Environments } from './environments.js';
@@ -59,6 +61,15 @@ function serve(resources: Resources): void {
   });
 }
 
+let gc: (() => void) | undefined;
+
+/** A process that starts with this flag cannot use the bytecode that we ship. */
+function collectGarbage(): void {
+  if (!gc) setFlagsFromString('--expose-gc');
+  gc ??= runInNewContext('gc') as () => void;
+  gc();
+}
+
 function openModels(renderer: Renderer, limits: ConstructorParameters<typeof Models>[1]): Models {
   let garbage = 0;
   const models = new Models(renderer, limits, (freed) => {
@@ -66,7 +77,7 @@ function openModels(renderer: Renderer, limits: ConstructorParameters<typeof Mod
     garbage += freed;
     if (garbage >= COLLECT_BYTES) {
       garbage = 0;
-      globalThis.gc?.();
+      collectGarbage();
     }
     const needed = heldBytes === 0 ? 0 : heldBytes + renderer.targetBytes;
     if (process.memoryUsage.rss() > BLOATED_BYTES + 4 * needed) send({ type: 'bloated' });
@@ -82,6 +93,8 @@ process.on('disconnect', () => {
   process.kill(process.pid, 'SIGKILL');
 });
 
+// Every picture needs both, and the drivers load on another thread. A failure is reported where the library is used.
+await Promise.allSettled([setup.backend === 'vulkan' && preloadDrivers(), import('sharp')]);
 const renderer = await Renderer.start(setup, breakDown).catch(breakDown);
 serve({ renderer, models: openModels(renderer, setup.limits), environments: new Environments(), folder });
 send({ type: 'ready', otherDevices: setup.findsOthers ? await findOtherDevices().catch(breakDown) : [] });

@@ -81,6 +81,7 @@ export async function render(call: Call, request: RenderRequest, resources: Reso
     const fitTextures = textureFitter(staging, options, call.signal);
     const draw: DrawFrame = async (frame) => {
       const moment = momentOf(options, frame);
+      await renderer.warmUp(call, staging, moment, options);
       const upload = await renderer.run(call, () => fitTextures(moment));
       const picture = await renderer.draw(call, staging, moment, upload);
       return call.during(Step.codec, () => scaleDown(picture, options.supersample));

@@ -8,8 +8,10 @@ import type { AddedModel } from '../../scene/game/scene-model.js';
 import { createScene, type Model, type Picture, type Scene } from '../../scene/index.js';
 import { backendNamed, workerFor } from '../backends.js';
 import type { Moment } from '../moments.js';
+import type { CheckedOptions } from '../options.js';
 import type { Setup } from '../protocol.js';
 import { addModel, type Staging } from '../staging.js';
+import { warmUp } from '../warm-up.js';
 import type { Call } from './call.js';
 import { Step } from './meter.js';
 import { Turns } from './turns.js';
@@ -31,6 +33,7 @@ export class Renderer {
   readonly #runtime: Runtime;
   readonly #onBroken: OnBroken;
   readonly #turns = new Turns();
+  #isWarm = false;
 
   private constructor(runtime: Runtime, onBroken: OnBroken) {
     this.#runtime = runtime;
@@ -41,8 +44,9 @@ export class Renderer {
     const runtime = await start({
       backend: backendNamed(backend),
       worker: workerFor(backend),
-      // A picture is one frame, so further threads would have nothing to overlap. The studio has its own timeouts.
-      settings: { threads: 'none', stallMs: 0, ...settings },
+      // A picture is one frame, so further threads would have nothing to overlap. It has too few draws to pay for
+      // building the accelerator. The studio has its own timeouts.
+      settings: { threads: 'none', 'vulkan.accelerator': false, stallMs: 0, ...settings },
       onError: onBroken,
     });
     return new Renderer(runtime, onBroken);
@@ -72,6 +76,21 @@ export class Renderer {
       await flush();
     };
     await this.#turns.take(new AbortController().signal, remove).catch(this.#onBroken);
+  }
+
+  /** Has the device compile while the first picture's images are decoded. Later ones find most shaders compiled. */
+  async warmUp(call: Call, staging: Staging, moment: Moment, options: CheckedOptions): Promise<void> {
+    if (this.#isWarm) return;
+    this.#isWarm = true;
+    const work = (): Promise<void> => {
+      try {
+        staging.enter();
+        return warmUp(this.#runtime, staging, moment, options).catch(this.#onBroken);
+      } finally {
+        staging.leave();
+      }
+    };
+    await this.#turns.take(call.signal, () => this.run(call, work, Step.device));
   }
 
   /** `upload` gives the textures the sizes that this frame needs. */

@@ -1,3 +1,5 @@
+import { promisify } from 'node:util';
+import { decode, proto } from 'koffi';
 import { RenderpipeError } from '../../../base/errors.js';
 import { loadFirst, vulkanLoaderFiles } from '../../../platform/libraries.js';
 import { bind } from './bind.js';
@@ -69,6 +71,13 @@ export function openLoader(files: readonly string[]): FindCommand {
 function find(instance: Pointer, name: string): Pointer | null {
   findCommand ??= openLoader(installationFor(process.platform).files);
   return findCommand(instance, name);
+}
+
+/** The loader keeps the drivers that it has opened for this question until an instance is destroyed. */
+export async function preloadDrivers(): Promise<void> {
+  const prototype = proto('int32_t', ['void *', 'void *', 'void *']);
+  const countExtensions = decode(find(NULL, 'vkEnumerateInstanceExtensionProperties'), prototype);
+  await promisify(countExtensions.async)(null, Buffer.alloc(4), null);
 }
 
 export const systemLibrary: Library = {
