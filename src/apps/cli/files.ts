@@ -1,7 +1,10 @@
 // Output files appear whole or not at all: each is written under a temporary name and then renamed.
 import {
   accessSync,
+  chmodSync,
   constants,
+  mkdirSync,
+  readdirSync,
   readlinkSync,
   realpathSync,
   renameSync,
@@ -12,6 +15,7 @@ import {
 import { basename, dirname, isAbsolute, join, sep } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { quote, RenderpipeError } from '../../index.js';
+import { beforeSignalEnds, deferSignals } from './signals.js';
 
 export function unwritable(flag: string, path: string, cause: string): RenderpipeError {
   return new RenderpipeError('RP_FILE_UNWRITABLE', `${flag} ${quote(path)} cannot be written: ${cause}.`);
@@ -29,6 +33,15 @@ export function isFolder(path: string): boolean {
     return statSync(path).isDirectory();
   } catch {
     return false;
+  }
+}
+
+/** None, for a folder that is missing or cannot be read. */
+export function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
   }
 }
 
@@ -70,11 +83,15 @@ export function checkReplaceable(flag: string, path: string): number | undefined
   }
 }
 
+const temporaryPrefix = (pid: number) => `.renderpipe-${pid}-`;
+const temporaryIn = (folder: string) =>
+  join(folder, `${temporaryPrefix(process.pid)}${process.hrtime.bigint()}.tmp`);
+
 /** With no `contents`, it only tries making the temporary file. */
 function throughTemporary(flag: string, path: string, contents?: Uint8Array | string): void {
   const mode = checkReplaceable(flag, path);
   const target = realPath(path);
-  const temporary = join(dirname(target), `.renderpipe-${process.pid}-${process.hrtime.bigint()}.tmp`);
+  const temporary = temporaryIn(dirname(target));
   try {
     try {
       writeFileSync(temporary, contents ?? '', { flag: 'wx', mode });
@@ -92,16 +109,53 @@ export function checkWritable(flag: string, path: string): void {
   throughTemporary(flag, path);
 }
 
-function exitBySignal(signal: NodeJS.Signals): void {
-  process.off(signal, exitBySignal);
-  process.kill(process.pid, signal);
+export function writeWhole(flag: string, path: string, contents: Uint8Array | string): void {
+  // A signal between the write and the rename would leave a temporary file.
+  deferSignals();
+  throughTemporary(flag, path, contents);
 }
 
-export function writeWhole(flag: string, path: string, contents: Uint8Array | string): void {
-  // A signal with a listener is handled on the event loop, so it cannot end the process between the write and the
-  // rename, and leave a temporary file. Before the first write there is no listener, and a signal kills at once.
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
-    if (!process.listeners(signal).includes(exitBySignal)) process.on(signal, exitBySignal);
+/** A file that takes a while to write. */
+export interface Draft {
+  readonly path: string;
+  /** Removes whatever is left of it. */
+  discard(): void;
+}
+
+/** It is in a folder of its own, so that an encoder that outlives this process cannot make it again. */
+export function openDraft(parent: string): Draft {
+  const folder = temporaryIn(parent);
+  const remove = () => rmSync(folder, { recursive: true, force: true, maxRetries: 2 });
+  const forget = beforeSignalEnds(remove);
+  try {
+    mkdirSync(folder, { mode: 0o700 });
+  } catch (error) {
+    throw unwritable('a temporary file in', parent, causeOf(error));
   }
-  throughTemporary(flag, path, contents);
+  return {
+    path: join(folder, 'draft'),
+    discard() {
+      remove();
+      forget();
+    },
+  };
+}
+
+/** The draft must be beside the `realPath` of `path`. */
+export function publishDraft(flag: string, path: string, draft: Draft): void {
+  const mode = checkReplaceable(flag, path);
+  try {
+    if (mode !== undefined) chmodSync(draft.path, mode);
+    renameSync(draft.path, realPath(path));
+  } catch (error) {
+    throw unwritable(flag, path, causeOf(error));
+  }
+}
+
+/** Removes what a process that was killed has left in a folder. */
+export function removeTemporaries(folder: string, pid: number): void {
+  for (const name of namesIn(folder)) {
+    if (name.startsWith(temporaryPrefix(pid)))
+      rmSync(join(folder, name), { recursive: true, force: true, maxRetries: 2 });
+  }
 }

@@ -8,6 +8,9 @@ import { resolvePicture } from '../../studio/options.js';
 import { causeOf } from './files.js';
 import {
   addOptions,
+  cameraOptions,
+  catalogueOptions,
+  inputOptions,
   lightOptions,
   renderOptions,
   runtimeOptions,
@@ -15,6 +18,8 @@ import {
   webOptions,
 } from './flags.js';
 import { inTermsOfFlags } from './messages.js';
+import { routeRender } from './route.js';
+import { isEnding } from './signals.js';
 import { printToStderr, surviveStreamErrors } from './terminal.js';
 import { filePath, folderPath } from './values.js';
 
@@ -31,24 +36,36 @@ const program = new Command('renderpipe')
   .exitOverride()
   .configureOutput({ outputError: () => {} });
 
+const EXAMPLES = `
+Examples:
+  renderpipe render chair.glb --size 512 --background white -o chair.jpg
+  renderpipe render chair.zip --turntable 36 -o spin.gif
+  renderpipe render uploads/ --each --variant all --angles front,side -o 'out/{model}-{variant}-{angle}.png'
+  renderpipe render - --format webp -o - < chair.glb > chair.webp`;
+
+const pictureOptions = () =>
+  [inputOptions(), sceneOptions(), cameraOptions(), lightOptions(), runtimeOptions()].flat();
+
 const render = program
   .command('render')
-  .description('draw models, or the demo scene, to a file')
-  .argument('[model...]', 'glTF or GLB files; with none, the demo scene')
-  .action(async (models, flags) =>
-    (await import('./render.js')).render(models, { ...flags, ...resolvePicture(flags) }),
-  );
-addOptions(render, renderOptions(), sceneOptions(), lightOptions(), runtimeOptions());
+  .description('draw models, or the demo scene, to pictures or animations')
+  .argument(
+    '[model...]',
+    'glTF, GLB or zip files; folders, with --each; - for standard input; with none, the demo scene',
+  )
+  .addHelpText('after', EXAMPLES)
+  .action(routeRender);
+addOptions(render, renderOptions(), catalogueOptions(), pictureOptions());
 
 const view = program
   .command('view')
   .description('show models, or the demo scene, in a window, or with --web in a browser')
-  .argument('[model...]', 'glTF or GLB files; with none, the demo scene')
+  .argument('[model...]', 'glTF, GLB or zip files; with none, the demo scene')
   .action(async (models, flags) => {
     const show = flags.web ? (await import('./web.js')).viewOnWeb : (await import('./view.js')).view;
     await show(models, { time: 0, ...flags, ...resolvePicture(flags) });
   });
-addOptions(view, webOptions(), sceneOptions(), lightOptions(), runtimeOptions());
+addOptions(view, webOptions(), pictureOptions());
 
 program
   .command('info')
@@ -82,6 +99,8 @@ program
   .action(async (flags) => (await import('./doctor.js')).doctor(flags));
 
 function fail(thrown: unknown): void {
+  // What fails after Ctrl-C only follows from it.
+  if (isEnding) return;
   const error = inTermsOfFlags(thrown);
   if (error instanceof CommanderError) {
     if (error.exitCode === 0) return;

@@ -1,6 +1,12 @@
 import { loadEnvironment, loadModel, type Model } from '../../scene/index.js';
 import { planScene, type ScenePlan } from '../setup/scene-plan.js';
 import type { ModelFlags } from './flags.js';
+import { STANDARD_STREAM } from './formats.js';
+import { readStandardInput, STANDARD_INPUT_NAME } from './standard-streams.js';
+
+export function loadOptionsOf({ root, entry, limit: { pixels: _, ...limits } = {} }: ModelFlags) {
+  return { root, entry, limits };
+}
 
 /**
  * Loads the models and plans their scene. `inputs` are the environment, the models' own files and all that they name, none of which
@@ -12,7 +18,14 @@ export async function readModels(
   load: typeof loadModel = loadModel,
 ): Promise<{ plan: ScenePlan; inputs: string[] }> {
   const models: Model[] = [];
-  for (const path of paths) models.push(await load(path, { root: flags.root }));
+  const options = loadOptionsOf(flags);
+  for (const path of paths) {
+    if (path !== STANDARD_STREAM) models.push(await load(path, options));
+    else {
+      const bytes = await readStandardInput(options.limits.fileBytes);
+      models.push(await load(bytes, { ...options, name: STANDARD_INPUT_NAME, folder: options.root }));
+    }
+  }
   const { environment } = flags;
   const image = environment === undefined ? undefined : await loadEnvironment(environment);
   return {

@@ -1,10 +1,9 @@
 // `renderpipe render`: draws frames to files, and reports where the time went.
 import { resolve } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { SingleBar } from 'cli-progress';
 import { preloadDrivers } from '../../backends/vulkan/index.js';
 import { openModel } from '../../gltf/index.js';
-import { device, fence, flush, type Runtime } from '../../index.js';
+import { device, fence, flush, RenderpipeError, type Runtime } from '../../index.js';
 import { scaleDown } from '../../studio/encode-picture.js';
 import { textureFitter } from '../../studio/fit-textures.js';
 import { momentOf } from '../../studio/moments.js';
@@ -13,10 +12,12 @@ import type { BuiltScene } from '../setup/scene-plan.js';
 import { checkNoClash } from './clashes.js';
 import { compareModes } from './compare.js';
 import { checkWritable } from './files.js';
-import { DEFAULT_OUTPUT, type RenderFlags } from './flags.js';
+import type { RenderFlags } from './flags.js';
+import { extensionOf, STANDARD_STREAM } from './formats.js';
 import { forOnePicture, withScene } from './launch.js';
 import { readModels } from './models.js';
 import { type Output, openOutput } from './output.js';
+import { progressBar } from './progress.js';
 import { formatReport, type Report } from './summary.js';
 import { note, print, printJson } from './terminal.js';
 import { workBetween } from './work.js';
@@ -27,9 +28,24 @@ const MS_BETWEEN_TURNS = 50;
 
 export async function render(paths: string[], flags: RenderFlags): Promise<void> {
   // These runs are for their timings, so they write a picture only when asked to.
-  const outputPath =
-    flags.output ?? (flags.backend === 'null' || flags.compareModes ? undefined : DEFAULT_OUTPUT);
-  const output = outputPath === undefined ? undefined : openOutput(outputPath, flags);
+  const isForTimings = flags.backend === 'null' || flags.compareModes;
+  const path = flags.output ?? (isForTimings ? undefined : `render${extensionOf(flags.format)}`);
+  const output = path === undefined ? undefined : openOutput(path, flags);
+  try {
+    const report = await drawTo(output, path === STANDARD_STREAM ? undefined : path, paths, flags);
+    if (flags.json) printJson(report);
+    else if (path !== STANDARD_STREAM) print(formatReport(report));
+  } finally {
+    await output?.close?.();
+  }
+}
+
+async function drawTo(
+  output: Output | undefined,
+  outputPath: string | undefined,
+  paths: readonly string[],
+  flags: RenderFlags,
+): Promise<Report> {
   if (flags.trace) checkWritable('--trace', flags.trace);
   if (flags.backend === 'vulkan') void preloadDrivers();
   const { plan, inputs } = await readModels(paths, flags, openModel);
@@ -37,6 +53,9 @@ export async function render(paths: string[], flags: RenderFlags): Promise<void>
     { flag: '--output', path: outputPath, sequence: output?.sequence },
     { flag: '--trace', path: flags.trace },
   ]);
+  const warnings = [...plan.warnings, ...(output?.warning ? [output.warning] : [])];
+  if (flags.strict && warnings.length > 0) throw new RenderpipeError('RP_STRICT', warnings.join(' '));
+  await output?.start?.();
   const loaded = performance.now();
 
   let drawAll: (runtime: Runtime, output: Output | undefined) => Promise<void>;
@@ -50,7 +69,7 @@ export async function render(paths: string[], flags: RenderFlags): Promise<void>
     drawAll = (runtime, output) => drawFrames(runtime, built, uploadFor, output, flags);
   };
   const { result, leaks } = await withScene(
-    plan,
+    { ...plan, warnings },
     onePicture ?? flags,
     async (runtime) => {
       if (output?.note) note(output.note);
@@ -65,10 +84,10 @@ export async function render(paths: string[], flags: RenderFlags): Promise<void>
     },
     prepare,
   );
-  await output?.finish();
+  await output?.finish?.();
 
   const { started, drawn, facts, compared } = result;
-  const report: Report = {
+  return {
     frames: flags.frames,
     ...flags.size,
     ms: {
@@ -81,11 +100,9 @@ export async function render(paths: string[], flags: RenderFlags): Promise<void>
     ...facts,
     output: outputPath ? resolve(outputPath) : null,
     trace: flags.trace ? resolve(flags.trace) : null,
-    warnings: plan.warnings,
+    warnings,
     leaks,
   };
-  if (flags.json) printJson(report);
-  else print(formatReport(report));
 }
 
 async function drawFrames(
@@ -96,14 +113,7 @@ async function drawFrames(
   flags: RenderFlags,
 ) {
   const { scene } = built;
-  // The bar appears only on a terminal. Leaving line wrapping alone means that Ctrl-C has nothing to restore.
-  const bar = new SingleBar({
-    format: '{bar} {value}/{total} frames, {eta} s left',
-    barCompleteChar: '█',
-    barIncompleteChar: '░',
-    clearOnComplete: true,
-    linewrap: true,
-  });
+  const bar = progressBar('frames');
   const pictures: Promise<void>[] = [];
   let turnedAt = -Infinity;
   bar.start(flags.frames, 0);
@@ -116,10 +126,8 @@ async function drawFrames(
         scene.render();
       });
       if (output?.wants(frame)) {
-        const taken = scene
-          .readPixels()
-          .then((picture) => scaleDown(picture, flags.supersample))
-          .then((picture) => output.take(frame, picture));
+        const picture = scene.readPixels().then((drawn) => scaleDown(drawn, flags.supersample));
+        const taken = output.take(frame, picture);
         // It is awaited in its turn below; until then a failure must not count as unhandled.
         taken.catch(() => {});
         pictures.push(taken);

@@ -11,6 +11,8 @@ export function printJson(value: unknown): void {
 }
 
 export function printToStderr(text: string): void {
+  // A progress bar may be on this line. It draws itself again.
+  if (process.stderr.isTTY) process.stderr.write('\r\x1b[K');
   console.error(printableLines(text));
 }
 
@@ -25,6 +27,9 @@ export function note(message: string): void {
 /** What a write fails with when its pipe, socket, terminal or descriptor is closed. */
 const CLOSED = ['EPIPE', 'ECONNRESET', 'ENOTCONN', 'EIO', 'EBADF'];
 
+export const isClosed = (error: unknown): boolean =>
+  CLOSED.includes((error as NodeJS.ErrnoException).code ?? '');
+
 /**
  * Node ends the process when a write to a standard stream fails. After this call the work goes on instead. A stream
  * that its reader closed, as `head` does, is ignored. Any other failure of standard output, such as a full disk, calls
@@ -33,8 +38,8 @@ const CLOSED = ['EPIPE', 'ECONNRESET', 'ENOTCONN', 'EIO', 'EBADF'];
 export function surviveStreamErrors(onLost: (error: unknown) => void): void {
   let isLost = false;
   process.stderr.on('error', () => {});
-  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-    if (isLost || CLOSED.includes(error.code ?? '')) return;
+  process.stdout.on('error', (error) => {
+    if (isLost || isClosed(error)) return;
     isLost = true;
     onLost(error);
   });

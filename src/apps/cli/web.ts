@@ -13,6 +13,7 @@ import { planScene } from '../setup/scene-plan.js';
 import { MANIFEST_PATH, type Manifest, type ServedModel } from '../viewer/manifest.js';
 import type { ViewFlags } from './flags.js';
 import { settingsFrom } from './launch.js';
+import { loadOptionsOf } from './models.js';
 
 const ADDRESS = '127.0.0.1';
 const ENVIRONMENT_PATH = 'environment';
@@ -65,7 +66,7 @@ async function buildSite(paths: readonly string[], flags: ViewFlags): Promise<Si
   const site = readViewer();
   // The page loads and plans again. Doing it here too refuses bad input as `render` does, before anything is served.
   const loaded: ModelWithFiles[] = [];
-  for (const path of paths) loaded.push(await loadModelWithFiles(path, { root: flags.root }));
+  for (const path of paths) loaded.push(await loadModelWithFiles(path, loadOptionsOf(flags)));
   await planScene(
     loaded.map(({ model }) => model),
     flags,

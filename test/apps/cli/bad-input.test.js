@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { folderWith } from '../../gltf/fixtures.js';
-import { cli, square } from './command.js';
+import { cli, glittering, square } from './command.js';
 
 const FILES = {
   'a.glb': square().glb(),
@@ -10,6 +10,7 @@ const FILES = {
   'glitter.glb': square()
     .edit((json) => Object.assign(json, { extensionsRequired: ['ACME_glitter'] }))
     .glb(),
+  'warns.glb': glittering().glb(),
   'old.png': 'an earlier picture',
   'folder.png/file': '',
 };
@@ -21,7 +22,7 @@ test.each([
   ['--frames 1.5', 2, /--frames.*whole number/],
   ['--time=', 2, /--time.*Use a number/],
   ['--eye 1,2', 2, /--eye.*three numbers/],
-  ['--background red', 2, /--background.*#336699/],
+  ['--background reddish', 2, /--background.*#336699/],
   ['--workers', 2, /--workers.*missing/],
   ['--backend metal', 2, /--backend.*webgpu/],
   ['--set nope=1', 2, /--set.*no setting "nope"/],
@@ -35,8 +36,12 @@ test.each([
   ['a.glb --camera 0', 2, /--camera "0".*"a.glb" has none/],
   ['a.glb -o a.bmp', 2, /--output "a.bmp".*\.png/],
   ['a.glb -o a.jpg --background transparent', 2, /"a.jpg" cannot hold a transparent/],
-  ['a.glb -o a.webp --frames 100000', 2, /"a.webp" can hold 582 frames/],
-  ['a.glb -o a.webp --frames 2 --fps 100', 2, /"a.webp" needs 4 frames to move at 100 fps/],
+  ['a.glb -o a.webp --frames 2 --fps 100', 2, /WebP needs 4 frames to move at 100 fps/],
+  ['a.glb --turntable 4', 2, /"old.png" can hold only one frame/],
+  ['folder.png', 2, /"folder.png" is a folder.*--each/],
+  ['a.glb -o - --json', 2, /both need standard output/],
+  ['warns.glb --strict', 1, /^RP_STRICT: .*"warns.glb".*ACME_glitter/],
+  ['a.glb --limit triangles=1', 1, /^RP_MODEL_TOO_LARGE: "a.glb": .*triangles/],
   ['a.glb --root absent', 2, /^RP_BAD_FLAG: .*--root.*'absent'.*does not exist/],
   ['--root a.glb', 2, /^RP_BAD_FLAG: .*--root.*'a.glb'.*not a folder/],
   ['a.glb absent.glb', 1, /^RP_FILE_UNREADABLE: "absent.glb": .*does not exist/],

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { PNG } from 'pngjs';
@@ -42,6 +42,11 @@ export async function succeed(folder, line) {
   return outcome;
 }
 
+export const childrenOf = (pid) =>
+  readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g) ?? [];
+
+export const isRunning = (pid) => existsSync(`/proc/${pid}`);
+
 export function readPicture(folder, name) {
   const { width, height, data } = PNG.sync.read(readFileSync(join(folder, name)));
   return {
@@ -82,3 +87,22 @@ export const FLAT = '--view base-color --samples 1 --background transparent --th
 
 /** With these flags one unit is 4 pixels, and the square at rest covers pixels 12 to 19 of 32. */
 export const HEAD_ON = `${FLAT} --size 32x32 --eye 0,0,4 --target 0,0,0 --fov 90`;
+
+/** The square, with a variant for each of the colours, by its name. */
+export function squareInColours(colours) {
+  return square().edit((json, fixture) => {
+    const mappings = Object.values(colours).map((colour, variant) => ({
+      material: fixture.add('materials', { pbrMetallicRoughness: { baseColorFactor: [...colour, 1] } }),
+      variants: [variant],
+    }));
+    json.extensionsUsed = ['KHR_materials_variants'];
+    json.extensions = {
+      KHR_materials_variants: { variants: Object.keys(colours).map((name) => ({ name })) },
+    };
+    fixture.primitive.extensions = { KHR_materials_variants: { mappings } };
+  });
+}
+
+/** It gives a warning. */
+export const glittering = () =>
+  square().edit((json) => Object.assign(json, { extensionsUsed: ['ACME_glitter'] }));

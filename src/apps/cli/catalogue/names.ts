@@ -3,11 +3,12 @@
 // When two pictures would share a name, neither keeps it: each gets a tag that depends only on its own model or variant.
 // A number such as "-2", or letting the first keep the name, would pass a name from one model to another as files come
 // and go, and a resumed run would then take one's picture for the other's.
-import { readdirSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
+import { namesIn } from '../files.js';
+import { badOutput } from '../formats.js';
 import type { FoundModel } from './find-models.js';
 import { folded, safeName, TAG, tagOf } from './safe-name.js';
-import { badTemplate, type Template } from './template.js';
+import type { Template } from './template.js';
 
 /** A model, and the names of the variants of it that are drawn. */
 export interface Subject extends Pick<FoundModel, 'path' | 'label'> {
@@ -48,14 +49,6 @@ function searchForTags(folder: string): (path: string) => boolean {
     }
     return listings.get(parent)?.has(masked(names[at])) === true;
   };
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
 }
 
 /** `folder` is the template's, as an absolute path. */
@@ -100,7 +93,7 @@ export function nameOutputs(
     }
     if (clashing.size === 0) return false;
     if ([...clashing].every(({ isTagged }) => isTagged)) {
-      throw badTemplate(template.text, 'gives two pictures one name. Put a - between its fields');
+      throw badOutput(template.text, 'gives two pictures one name. Put a - between its fields');
     }
     for (const label of clashing) label.isTagged = true;
     return true;

@@ -1,6 +1,7 @@
 // The output of a catalogue, such as out/{model}-{angle}.png. It is parsed once, so a value is never read as a field.
 import { sep } from 'node:path';
-import { quote, RenderpipeError } from '../../../core.js';
+import { quote } from '../../../core.js';
+import { badOutput } from '../formats.js';
 import { FRAME_DIGITS, splitAtFrames } from '../sequence.js';
 import { avoidDevices } from './safe-name.js';
 
@@ -29,15 +30,6 @@ const SHORT_FIELD_BYTES = 16;
 const LEAST_ROOM = 16;
 const SEPARATOR = sep === '/' ? '/' : /[\\/]/;
 
-export function badTemplate(text: string, cause: string): RenderpipeError {
-  return new RenderpipeError('RP_BAD_FLAG', `--output ${quote(text)} ${cause}.`);
-}
-
-/** Whether the name asks for a catalogue. A single run numbers its own files, but not their folders. */
-export function isTemplate(text: string): boolean {
-  return /\{(model|variant|angle)\}|\{frame\}.*[\\/]/is.test(text);
-}
-
 function parseName(name: string, isFile: boolean, text: string): Part[] {
   return name.split(/(\{\{|\}\}|\{[^{}]*\})/).flatMap((piece, index, pieces): Part[] => {
     if (index % 2 === 0) {
@@ -51,7 +43,7 @@ function parseName(name: string, isFile: boolean, text: string): Part[] {
     if (piece === '{{' || piece === '}}') return [piece[0]];
     const field = FIELDS.find((known) => piece.toLowerCase() === `{${known}}`);
     if (field) return [{ field, digits: FRAME_DIGITS }];
-    throw badTemplate(
+    throw badOutput(
       text,
       `has the unknown field ${quote(piece)}. Use {model}, {variant}, {angle} or {frame}, and {{ or }} for a brace`,
     );
@@ -76,10 +68,10 @@ export function parseTemplate(text: string): Template {
   const hasField = (parts: readonly Part[]) => parts.some((part) => typeof part !== 'string');
   const folders = names.splice(0, names.some(hasField) ? names.findIndex(hasField) : names.length - 1);
   if (names.some((parts) => parts.join('') === '..')) {
-    throw badTemplate(text, 'has ".." after a field, so its pictures would share a folder. Take it out');
+    throw badOutput(text, 'has ".." after a field, so its pictures would share a folder. Take it out');
   }
   const room = Math.min(...names.map(roomIn));
-  if (room < LEAST_ROOM) throw badTemplate(text, 'leaves no room for names. Shorten it');
+  if (room < LEAST_ROOM) throw badOutput(text, 'leaves no room for names. Shorten it');
   return {
     text,
     folder: folders.map((parts) => parts.join('') + sep).join(''),
