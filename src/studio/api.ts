@@ -1,6 +1,6 @@
 // The public face of the studio.
 import type { Settings } from '../core.js';
-import type { ModelLimits, ToneMapping, Vector3 } from '../scene/index.js';
+import type { ModelInfo, ModelLimits, ToneMapping, Vector3 } from '../scene/index.js';
 
 /** A glTF, GLB or zip file: its path, its `file:` URL, or its contents. */
 export type ModelSource = string | URL | Uint8Array | ArrayBuffer | Blob;
@@ -89,6 +89,8 @@ export interface CallOptions {
   readonly name?: string;
   /** A folder, besides its own, within which a model that is given by its path may read files. */
   readonly root?: string;
+  /** The model to read from a zip that has several: its path in the zip, or its name. */
+  readonly entry?: string;
   /** Rejects the call with the signal's reason, and frees what it held. */
   readonly signal?: AbortSignal;
   /** The most milliseconds that the studio may work on this call. Waiting for other calls does not count. */
@@ -153,6 +155,8 @@ export interface Studio {
    * const { data } = await studio.render('chair.glb', { size: 512, orbit: [35, 15], format: 'webp' });
    */
   render(source: ModelSource, options?: RenderOptions): Promise<Rendered>;
+  /** What `readModelInfo` says of a model, within the studio's limits and off the caller's thread. */
+  info(source: ModelSource, options?: CallOptions): Promise<ModelInfo>;
   /** Waits for the calls in flight, and then frees everything. It may be called again. */
   close(): Promise<void>;
 }

@@ -22,6 +22,7 @@ export interface ModelRequest {
   readonly source: string | Uint8Array;
   readonly name: string;
   readonly root: string | undefined;
+  readonly entry: string | undefined;
 }
 
 export interface RenderRequest {
@@ -36,7 +37,8 @@ export interface Drawing {
   readonly device: string;
 }
 
-export type Request = RenderRequest;
+/** A model alone asks for its `ModelInfo`. */
+export type Request = RenderRequest | { readonly model: ModelRequest };
 
 export type ToProcess =
   /** `folder` does not exist yet. It is for the process's temporary files. */

@@ -1,6 +1,7 @@
 // The studio on the caller's thread. It checks each call, and leaves the work to its processes.
 import { KnownKeys, quote, RenderpipeError } from '../../core.js';
 import { HIGHEST_LIMITS, resolveModelLimits } from '../../gltf/model-limits.js';
+import type { ModelInfo } from '../../scene/index.js';
 import type {
   CallOptions,
   ModelSource,
@@ -38,7 +39,7 @@ const limitKeys = new KnownKeys<StudioLimits>({
   >),
   pixels: true,
 });
-const callKeys = new KnownKeys<CallOptions>({ name: true, root: true, signal: true, timeout: true });
+const callKeys = new KnownKeys<CallOptions>({ name: true, root: true, entry: true, signal: true, timeout: true });
 const renderKeys = new KnownKeys<RenderOptions>({ ...pictureKeys.rules, ...callKeys.rules, strict: 'flag' });
 
 function checkTimeout(timeout: number): number {
@@ -94,6 +95,11 @@ class ProcessStudio implements Studio {
     };
   }
 
+  async info(source: ModelSource, options: CallOptions = {}): Promise<ModelInfo> {
+    callKeys.check(options, 'info()');
+    return (await this.#call(source, options, (model) => ({ model }))) as ModelInfo;
+  }
+
   close(): Promise<void> {
     this.#closed ??= Promise.allSettled(this.#inFlight).then(() => this.#dispatcher.close());
     return this.#closed;
@@ -125,11 +131,12 @@ class ProcessStudio implements Studio {
     signal?.throwIfAborted();
     const timeoutMs = checkTimeout(options.timeout ?? this.#timeoutMs);
     const root = checkText('root', options.root) && absolute(options.root as string);
+    const entry = checkText('entry', options.entry);
     const { name, source } = readSource(given, checkText('name', options.name), (...size) =>
       this.#checkSize(...size),
     );
     const call = new Call(
-      requestFor({ source: source instanceof Promise ? await source : source, name, root }),
+      requestFor({ source: source instanceof Promise ? await source : source, name, root, entry }),
       timeoutMs,
     );
     signal?.throwIfAborted();

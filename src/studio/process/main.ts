@@ -4,6 +4,7 @@ import { rmSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { chooseDevice, listDevices, preloadDrivers } from '../../backends/vulkan/index.js';
+import type { ModelLimits } from '../../scene/index.js';
 import { type FromProcess, type Request, type ToProcess, toSent } from '../protocol.js';
 import { Call } from './call.js';
 import { Environments } from './environments.js';
@@ -48,7 +49,8 @@ function serve(resources: Resources): void {
     const call = new Call(id, meter);
     calls.set(id, call);
     try {
-      send({ type: 'done', id, result: await render(call, request, resources) });
+      const work = 'picture' in request ? render(call, request, resources) : resources.models.describe(call, request.model);
+      send({ type: 'done', id, result: await work });
     } catch (error) {
       send({ type: 'failed', id, error: toSent(error) });
     }
@@ -70,7 +72,7 @@ function collectGarbage(): void {
   gc();
 }
 
-function openModels(renderer: Renderer, limits: ConstructorParameters<typeof Models>[1]): Models {
+function openModels(renderer: Renderer, limits: ModelLimits): Models {
   let garbage = 0;
   const models = new Models(renderer, limits, (freed) => {
     const { heldBytes } = models;

@@ -1,8 +1,8 @@
 // The models that a process has loaded. They load one at a time, and only while those in use leave room. Calls for one
 // model share it, and it stays for a short while after the last.
-import { openModel } from '../../gltf/index.js';
+import { openModel, readModelInfo } from '../../gltf/index.js';
 import type { AddedModel } from '../../scene/game/scene-model.js';
-import type { Model, ModelLimits } from '../../scene/index.js';
+import type { Model, ModelInfo, ModelLimits } from '../../scene/index.js';
 import type { ModelRequest } from '../protocol.js';
 import { FittedTextures } from '../textures/index.js';
 import type { Call } from './call.js';
@@ -86,9 +86,9 @@ export class Models {
     }
   }
 
-  /** For work that reads a model's files, and keeps nothing. */
-  read<Result>(call: Call, work: (limits: ModelLimits) => Promise<Result>): Promise<Result> {
-    return this.#turns.take(call.signal, () => call.during(Step.load, () => work(this.#limits)));
+  describe(call: Call, { source, ...options }: ModelRequest): Promise<ModelInfo> {
+    const read = (): Promise<ModelInfo> => readModelInfo(source, { ...options, limits: this.#limits });
+    return this.#turns.take(call.signal, () => call.during(Step.load, read));
   }
 
   #find({ madeAt }: Call, request: ModelRequest): Entry | undefined {

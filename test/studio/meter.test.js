@@ -1,0 +1,33 @@
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { Meter, Step } from '../../dist/studio/process/meter.js';
+
+test('time counts only for the call whose step can hold the others up', async () => {
+  let now = 0;
+  const clock = vi.spyOn(performance, 'now').mockImplementation(() => now);
+  onTestFinished(() => clock.mockRestore());
+  const announced = [];
+  const meter = new Meter((account) => announced.push(account?.id), async () => {});
+  const begin = async (id, step) => {
+    const account = { id, usedMs: 0 };
+    let ended;
+    const end = await new Promise((begun) => {
+      ended = meter.during(account, step, () => new Promise(begun));
+    });
+    return async () => {
+      end();
+      await ended;
+      return account.usedMs;
+    };
+  };
+  const drawing = await begin('drawing', Step.device);
+  const encoding = await begin('encoding', Step.codec);
+  now += 1;
+  const loading = await begin('loading', Step.load);
+  now += 1000;
+  expect(await loading()).toBe(1000);
+  now += 10;
+  expect(await drawing()).toBe(11);
+  now += 100;
+  expect(await encoding()).toBe(100);
+  expect(announced).toEqual(['drawing', 'loading', 'drawing', 'encoding', undefined]);
+});

@@ -1,0 +1,43 @@
+import { expect, test } from 'vitest';
+import { FLAT, outcomesOf, tile, useWatchedStudio } from './kit.js';
+import { WIDTH } from './widths.js';
+
+const watched = useWatchedStudio();
+const render = (model, options) => watched.studio.render(model.glb(), { ...FLAT, ...options });
+
+/** The outcome of a call between two that do no harm. They must get their pictures. */
+async function outcomeBetweenOthers(model, options) {
+  const [before, outcome, after] = await outcomesOf([render(tile(10)), render(model, options), render(tile(30))]);
+  expect([before, after]).toEqual([10, 30]);
+  return outcome;
+}
+
+function expectEnded(generator) {
+  const [pid] = watched.loads().find(([, name]) => name === generator);
+  expect(() => process.kill(pid, 0)).toThrow('ESRCH');
+}
+
+test('a device that is lost once costs no call its picture', async () => {
+  expect(await outcomeBetweenOthers(tile(20), { size: [WIDTH.losesDeviceOnce, 8] })).toBe(20);
+  expectEnded('tile 20');
+});
+
+test('a call that loses the device each time fails alone', async () => {
+  expect(await outcomeBetweenOthers(tile(20), { size: [WIDTH.losesDevice, 8] })).toBe('RP_DEVICE_LOST');
+});
+
+test('a model that crashes the process fails alone', async () => {
+  expect(await outcomeBetweenOthers(tile(20, 'crash'))).toBe('RP_STUDIO_FAILED');
+});
+
+test('a model that hangs the thread times out alone, and its process is ended', async () => {
+  expect(await outcomeBetweenOthers(tile(20, 'hang'), { timeout: 500 })).toBe('RP_TIMEOUT');
+  expectEnded('hang');
+});
+
+test('after a call that hangs the device has timed out, the next call works', async () => {
+  const hang = render(tile(20), { size: [WIDTH.hangsDevice, 8], timeout: 1000 });
+  expect(await outcomesOf([hang])).toEqual(['RP_TIMEOUT']);
+  expect(await outcomesOf([render(tile(30))])).toEqual([30]);
+  expectEnded('tile 20');
+});
