@@ -7,7 +7,8 @@ const limits = { fileBytes: 100e6, triangles: 5e6, textureSize: 8192, texturePix
 const studio = await createStudio({ limits, timeout: 30_000 });
 
 const server = createServer(async (request, response) => {
-  const refuse = (status, text) => response.writeHead(status, { 'Content-Type': 'text/plain' }).end(`${text}\n`);
+  const refuse = (status, text) =>
+    response.writeHead(status, { 'Content-Type': 'text/plain' }).end(`${text}\n`);
   const length = Number(request.headers['content-length']);
   if (!(length <= limits.fileBytes)) return refuse(length ? 413 : 411, 'Send up to 100 MB, with its length.');
   const hungUp = new AbortController();
@@ -20,4 +21,6 @@ const server = createServer(async (request, response) => {
     refuse(/MODEL|FILE|TIMEOUT/.test(error.code) ? 422 : 500, error.message);
   }
 });
-server.listen(process.env.PORT ?? 8080, '127.0.0.1', () => console.log(`http://127.0.0.1:${server.address().port}`));
+server.listen(process.env.PORT ?? 8080, '127.0.0.1', () =>
+  console.log(`http://127.0.0.1:${server.address().port}`),
+);

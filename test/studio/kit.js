@@ -28,7 +28,9 @@ export const redOf = (rendered) => middleOf(rendered)[0];
 
 /** What each call came to: its picture's red, or its error's code or name. */
 export const outcomesOf = (calls) =>
-  Promise.all(calls.map((call) => call.then(redOf, ({ code, name }) => (typeof code === 'string' ? code : name))));
+  Promise.all(
+    calls.map((call) => call.then(redOf, ({ code, name }) => (typeof code === 'string' ? code : name))),
+  );
 
 /** One studio for a file's tests, with faults.js in its processes. `loads()` lists this test's, as [pid, generator]. */
 export function useWatchedStudio(options) {

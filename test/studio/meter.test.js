@@ -6,7 +6,10 @@ test('time counts only for the call whose step can hold the others up', async ()
   const clock = vi.spyOn(performance, 'now').mockImplementation(() => now);
   onTestFinished(() => clock.mockRestore());
   const announced = [];
-  const meter = new Meter((account) => announced.push(account?.id), async () => {});
+  const meter = new Meter(
+    (account) => announced.push(account?.id),
+    async () => {},
+  );
   const begin = async (id, step) => {
     const account = { id, usedMs: 0 };
     let ended;

@@ -7,7 +7,11 @@ const render = (model, options) => watched.studio.render(model.glb(), { ...FLAT,
 
 /** The outcome of a call between two that do no harm. They must get their pictures. */
 async function outcomeBetweenOthers(model, options) {
-  const [before, outcome, after] = await outcomesOf([render(tile(10)), render(model, options), render(tile(30))]);
+  const [before, outcome, after] = await outcomesOf([
+    render(tile(10)),
+    render(model, options),
+    render(tile(30)),
+  ]);
   expect([before, after]).toEqual([10, 30]);
   return outcome;
 }

@@ -12,7 +12,9 @@ import { square, startProgram } from '../apps/cli/command.js';
 import { Fixture, folderWith, png } from '../gltf/fixtures.js';
 import { FLAT, middleOf, outcomesOf, redOf, tile, useWatchedStudio } from './kit.js';
 
-const watched = useWatchedStudio({ limits: { triangles: 100, textureSize: 256, fileBytes: 1e6, pixels: 1e6 } });
+const watched = useWatchedStudio({
+  limits: { triangles: 100, textureSize: 256, fileBytes: 1e6, pixels: 1e6 },
+});
 const render = (source, options) => watched.studio.render(source, { ...FLAT, ...options });
 
 test('each of many calls in flight gets its own picture or its own error', async () => {
@@ -21,12 +23,19 @@ test('each of many calls in flight gets its own picture or its own error', async
   const bad = [
     [Buffer.from('not a model'), 'RP_BAD_MODEL'],
     [tooMany, 'RP_MODEL_TOO_LARGE'],
-    [tile(0).baseColorTexture(png(257, 1, Array(4 * 257).fill(0))).glb(), 'RP_MODEL_TOO_LARGE'],
+    [
+      tile(0)
+        .baseColorTexture(png(257, 1, Array(4 * 257).fill(0)))
+        .glb(),
+      'RP_MODEL_TOO_LARGE',
+    ],
     [tile(0).baseColorTexture(cut).glb(), 'RP_BAD_MODEL'],
     [Buffer.alloc(1e6 + 1), 'RP_MODEL_TOO_LARGE'],
     ['missing.glb', 'RP_FILE_UNREADABLE'],
   ];
-  const cases = Array.from({ length: 48 }, (_, at) => (at % 4 === 1 ? bad[(at >> 2) % 6] : [tile(5 * at).glb(), 5 * at]));
+  const cases = Array.from({ length: 48 }, (_, at) =>
+    at % 4 === 1 ? bad[(at >> 2) % 6] : [tile(5 * at).glb(), 5 * at],
+  );
   const calls = cases.map(([source], at) => render(source, { size: [16 + (at % 3), 16] }));
   expect(await outcomesOf(calls)).toEqual(cases.map(([, outcome]) => outcome));
   expect(new Set(watched.loads().map(([pid]) => pid)).size).toBe(1);
@@ -37,7 +46,10 @@ test('a model is a path, a URL, bytes, a blob or a zip', async () => {
   const zip = zipSync({ 'a/m.gltf': model.gltf('m.bin'), 'a/m.bin': model.binary, 'b.glb': tile(90).glb() });
   const path = join(folderWith({ 'm.glb': model.glb() }), 'm.glb');
   const sources = [path, pathToFileURL(path), Uint8Array.from(model.glb()).buffer, new Blob([model.glb()])];
-  const calls = [...sources.map((source) => render(source)), ...['m.gltf', 'b.glb'].map((entry) => render(zip, { entry }))];
+  const calls = [
+    ...sources.map((source) => render(source)),
+    ...['m.gltf', 'b.glb'].map((entry) => render(zip, { entry })),
+  ];
   expect(await outcomesOf(calls)).toEqual([70, 70, 70, 70, 70, 90]);
   expect(await watched.studio.info(zip, { entry: 'b.glb' })).toMatchObject({ triangles: 2 });
 });
@@ -64,14 +76,19 @@ test('several pictures of one model load it once, and a file that has changed is
 
 test('a picture is the same whatever was drawn before it', async () => {
   const noise = Array.from({ length: 4 * 256 * 256 }, (_, at) => (at % 4 === 3 ? 255 : (at * at) % 251));
-  const model = tile(0).baseColorTexture(png(256, 256, noise)).glb();
+  const model = tile(0)
+    .baseColorTexture(png(256, 256, noise))
+    .glb();
   const plain = () => watched.studio.render(model, { size: 24 });
   const first = await plain();
   const others = [
     { size: 300, view: 'base-color', background: 'red', orbit: 'front', samples: 1 },
     { size: 24, exposure: 4, environmentRotation: 90, copies: 3, time: 1, up: 'z', orthographic: true },
   ];
-  const [large, , again] = await Promise.all([...others.map((each) => watched.studio.render(model, each)), plain()]);
+  const [large, , again] = await Promise.all([
+    ...others.map((each) => watched.studio.render(model, each)),
+    plain(),
+  ]);
   expect([again.data.equals(first.data), (await plain()).data.equals(first.data)]).toEqual([true, true]);
   // The coarse levels of the first picture would be nearly of one grey.
   const { data } = PNG.sync.read(large.data);
@@ -80,9 +97,26 @@ test('a picture is the same whatever was drawn before it', async () => {
 
 test('a picture has the format, size and background that are asked for', async () => {
   const model = tile(200).glb();
-  for (const [format, name] of [[undefined, 'png'], ['JPG', 'jpeg'], ['WebP', 'webp'], ['gif', 'gif']]) {
-    const rendered = await render(model, { format, size: [24, 16], background: '#FFF', quality: 100, margin: 0.3 });
-    expect(rendered).toMatchObject({ format: name, type: `image/${name}`, width: 24, height: 16, warnings: [] });
+  for (const [format, name] of [
+    [undefined, 'png'],
+    ['JPG', 'jpeg'],
+    ['WebP', 'webp'],
+    ['gif', 'gif'],
+  ]) {
+    const rendered = await render(model, {
+      format,
+      size: [24, 16],
+      background: '#FFF',
+      quality: 100,
+      margin: 0.3,
+    });
+    expect(rendered).toMatchObject({
+      format: name,
+      type: `image/${name}`,
+      width: 24,
+      height: 16,
+      warnings: [],
+    });
     expect(rendered.data.buffer.byteLength).toBe(rendered.data.length);
     expect(await sharp(rendered.data).metadata()).toMatchObject({ format: name, width: 24, height: 16 });
     const [red, green, blue] = await sharp(rendered.data).raw().toBuffer();
@@ -91,7 +125,9 @@ test('a picture has the format, size and background that are asked for', async (
 });
 
 test('supersampling smooths edges, and keeps colours', async () => {
-  const [plain, smooth] = await Promise.all([1, 4].map((supersample) => render(tile(60).glb(), { size: 32, supersample })));
+  const [plain, smooth] = await Promise.all(
+    [1, 4].map((supersample) => render(tile(60).glb(), { size: 32, supersample })),
+  );
   const alphasOf = ({ data }) => new Set(PNG.sync.read(data).data.filter((_, at) => at % 4 === 3)).size;
   expect(alphasOf(plain)).toBe(2);
   expect(alphasOf(smooth)).toBeGreaterThan(8);
@@ -99,7 +135,9 @@ test('supersampling smooths edges, and keeps colours', async () => {
 });
 
 test('a turntable is an animation, whose frames can also be had one by one', async () => {
-  const model = square().edit(({ materials }) => Object.assign(materials[0], { doubleSided: true })).glb();
+  const model = square()
+    .edit(({ materials }) => Object.assign(materials[0], { doubleSided: true }))
+    .glb();
   const options = { size: 16, turntable: 4, orbit: 'front', orthographic: true };
   const whole = await render(model, { ...options, format: 'gif' });
   const frames = await Promise.all([0, 1, 2, 3].map((frame) => render(model, { ...options, frame })));
@@ -110,9 +148,13 @@ test('a turntable is an animation, whose frames can also be had one by one', asy
 });
 
 test('warnings come with the picture, or with strict in its place', async () => {
-  const model = tile(10).edit((json) => Object.assign(json, { extensionsUsed: ['ACME_glow'] })).glb();
+  const model = tile(10)
+    .edit((json) => Object.assign(json, { extensionsUsed: ['ACME_glow'] }))
+    .glb();
   expect((await render(model)).warnings).toEqual([expect.stringMatching(/^RP_\w+: .*ACME_glow/)]);
-  await expect(render(model, { strict: true, name: 'lamp' })).rejects.toThrow(/^RP_STRICT: "lamp": .*ACME_glow/);
+  await expect(render(model, { strict: true, name: 'lamp' })).rejects.toThrow(
+    /^RP_STRICT: "lamp": .*ACME_glow/,
+  );
 });
 
 test.each([
@@ -136,10 +178,15 @@ test.each([
 
 test('an abort rejects its calls with the reason, whether they wait or are under way, and no others', async () => {
   const controller = new AbortController();
-  const calls = Array.from({ length: 30 }, (_, at) => render(tile(at).glb(), at % 2 ? { signal: controller.signal } : {}));
+  const calls = Array.from({ length: 30 }, (_, at) =>
+    render(tile(at).glb(), at % 2 ? { signal: controller.signal } : {}),
+  );
   controller.abort(new RangeError('gone'));
   calls.push(render(tile(1).glb(), { signal: controller.signal }));
-  expect(await outcomesOf(calls)).toEqual([...Array.from({ length: 30 }, (_, at) => (at % 2 ? 'RangeError' : at)), 'RangeError']);
+  expect(await outcomesOf(calls)).toEqual([
+    ...Array.from({ length: 30 }, (_, at) => (at % 2 ? 'RangeError' : at)),
+    'RangeError',
+  ]);
   expect(watched.loads().filter(([, name]) => Number(name.slice(5)) % 2).length).toBeLessThan(4);
 });
 

@@ -39,7 +39,13 @@ const limitKeys = new KnownKeys<StudioLimits>({
   >),
   pixels: true,
 });
-const callKeys = new KnownKeys<CallOptions>({ name: true, root: true, entry: true, signal: true, timeout: true });
+const callKeys = new KnownKeys<CallOptions>({
+  name: true,
+  root: true,
+  entry: true,
+  signal: true,
+  timeout: true,
+});
 const renderKeys = new KnownKeys<RenderOptions>({ ...pictureKeys.rules, ...callKeys.rules, strict: 'flag' });
 
 function checkTimeout(timeout: number): number {

@@ -49,7 +49,10 @@ function serve(resources: Resources): void {
     const call = new Call(id, meter);
     calls.set(id, call);
     try {
-      const work = 'picture' in request ? render(call, request, resources) : resources.models.describe(call, request.model);
+      const work =
+        'picture' in request
+          ? render(call, request, resources)
+          : resources.models.describe(call, request.model);
       send({ type: 'done', id, result: await work });
     } catch (error) {
       send({ type: 'failed', id, error: toSent(error) });

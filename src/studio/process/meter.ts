@@ -1,5 +1,6 @@
 // Decides whose time is running. Calls overlap, and one that hogs the thread or the device holds up all the others. So at
 // any moment only one call is charged: the one whose step can hold up the most.
+import { setImmediate } from 'node:timers/promises';
 
 /** In rising order of that. */
 export const Step = { codec: 0, device: 1, load: 2, thread: 3 } as const;
@@ -29,7 +30,11 @@ export class Meter {
   }
 
   async during<Result>(account: Account, step: Step, work: () => Result | Promise<Result>): Promise<Result> {
-    if (step >= Step.load) await this.#sent();
+    if (step >= Step.load) {
+      await this.#sent();
+      // In a turn of its own, so that no other call's work comes between its microtasks.
+      await setImmediate();
+    }
     const running = { account, step };
     this.#running.add(running);
     this.#update();
