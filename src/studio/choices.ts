@@ -1,6 +1,6 @@
 // Options that pick a part of a model by index or by name.
 import { type ErrorCode, quote, RenderpipeError } from '../core.js';
-import type { Model } from '../scene/index.js';
+import { type Model, placedCamerasOf } from '../model/index.js';
 import type { CheckedOptions } from './options.js';
 
 type Choice = string | number;
@@ -66,21 +66,12 @@ export interface FileCamera {
   readonly node: number;
 }
 
-/** Only cameras that a node of the scene carries are counted. */
-function camerasOf({ nodes, cameras }: Model): { node: number; name: string }[] {
-  return nodes
-    .flatMap(({ camera, name }, node) =>
-      camera === undefined ? [] : [{ node, camera, name: cameras[camera].name || name }],
-    )
-    .sort((a, b) => a.camera - b.camera);
-}
-
 /** A camera is found by its own name or by its node's. */
 function chooseFileCamera(models: readonly Model[], choice: Choice): FileCamera {
-  const namesOf = (model: Model): string[] => camerasOf(model).map(({ name }) => name);
+  const namesOf = (model: Model): string[] => placedCamerasOf(model).map(({ name }) => name);
   for (const [index, model] of models.entries()) {
-    const [cameras, names] = [camerasOf(model), namesOf(model)];
-    const nodeNames = cameras.map(({ node }) => model.nodes[node].name);
+    const [cameras, names] = [placedCamerasOf(model), namesOf(model)];
+    const nodeNames = cameras.map(({ nodeName }) => nodeName);
     const found = byIndex(names, choice) ?? byName(names, choice) ?? byName(nodeNames, choice);
     if (found !== undefined) return { model: index, node: cameras[found].node };
   }
