@@ -1,6 +1,6 @@
-// Loaded into a studio's process, through NODE_OPTIONS. It notes each model that is parsed, and makes the thread or the
-// real driver fail for a model with a certain generator, or a picture of a certain width.
-import { appendFileSync, existsSync, writeFileSync } from 'node:fs';
+// Loaded into a studio's process, through NODE_OPTIONS. It makes the real driver fail for a picture of a certain width.
+import { existsSync, writeFileSync } from 'node:fs';
+import './watch-loads.js';
 import { VulkanError } from '../../dist/backends/vulkan/api/bind.js';
 import { systemLibrary } from '../../dist/backends/vulkan/api/library.js';
 import { WIDTH } from './widths.js';
@@ -8,15 +8,8 @@ import { WIDTH } from './widths.js';
 const DEVICE_LOST = -4;
 const log = process.env.STUDIO_LOG;
 
-const { parse } = JSON;
-JSON.parse = (...args) => {
-  const parsed = parse(...args);
-  const generator = parsed?.asset?.generator;
-  if (generator) appendFileSync(log, `${process.pid} ${generator}\n`);
-  if (generator === 'crash') process.kill(process.pid, 'SIGKILL');
-  while (generator === 'hang');
-  return parsed;
-};
+// The process then runs the modules that are changed here, and not its bundle.
+Object.defineProperty(process, 'sourceMapsEnabled', { value: true });
 
 const { deviceApi } = systemLibrary;
 systemLibrary.deviceApi = (...args) => {

@@ -10,7 +10,7 @@ import { png } from '../gltf/fixtures.js';
 /** Quick to draw, and a model's colour comes out as it is. */
 export const FLAT = { size: 8, view: 'base-color', samples: 1, background: 'transparent' };
 
-/** A square with a texture of one colour, whose red is `red`. `generator` is what faults.js sees. */
+/** A square with a texture of one colour, whose red is `red`. `generator` is what watch-loads.js sees. */
 export function tile(red, generator = `tile ${red}`) {
   return square()
     .attribute('TEXCOORD_0', 'VEC2', [0, 0, 1, 0, 1, 1, 0, 1])
@@ -32,8 +32,8 @@ export const outcomesOf = (calls) =>
     calls.map((call) => call.then(redOf, ({ code, name }) => (typeof code === 'string' ? code : name))),
   );
 
-/** One studio for a file's tests, with faults.js in its processes. `loads()` lists this test's, as [pid, generator]. */
-export function useWatchedStudio(options) {
+/** One studio for a file's tests, with `preload` in its processes. `loads()` lists this test's, as [pid, generator]. */
+export function useWatchedStudio(preload, options) {
   const folder = mkdtempSync(join(tmpdir(), 'renderpipe-'));
   const log = join(folder, 'loads');
   const watched = {
@@ -42,7 +42,7 @@ export function useWatchedStudio(options) {
   };
   beforeAll(async () => {
     vi.stubEnv('STUDIO_LOG', log);
-    vi.stubEnv('NODE_OPTIONS', `--import=${new URL('./faults.js', import.meta.url)}`);
+    vi.stubEnv('NODE_OPTIONS', `--import=${new URL(preload, import.meta.url)}`);
     watched.studio = await createStudio(options);
   });
   beforeEach(() => writeFileSync(log, ''));

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { FLAT, outcomesOf, tile, useWatchedStudio } from './kit.js';
 import { WIDTH } from './widths.js';
 
-const watched = useWatchedStudio();
+const watched = useWatchedStudio('./faults.js');
 const render = (model, options) => watched.studio.render(model.glb(), { ...FLAT, ...options });
 
 /** The outcome of a call between two that do no harm. They must get their pictures. */

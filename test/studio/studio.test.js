@@ -12,7 +12,7 @@ import { square, startProgram } from '../apps/cli/command.js';
 import { Fixture, folderWith, png } from '../gltf/fixtures.js';
 import { FLAT, middleOf, outcomesOf, redOf, tile, useWatchedStudio } from './kit.js';
 
-const watched = useWatchedStudio({
+const watched = useWatchedStudio('./watch-loads.js', {
   limits: { triangles: 100, textureSize: 256, fileBytes: 1e6, pixels: 1e6 },
 });
 const render = (source, options) => watched.studio.render(source, { ...FLAT, ...options });
@@ -122,6 +122,16 @@ test('a picture has the format, size and background that are asked for', async (
     const [red, green, blue] = await sharp(rendered.data).raw().toBuffer();
     expect(Math.min(red, green, blue)).toBeGreaterThan(250);
   }
+});
+
+test('the shadow of a model that fills the picture, but not its box, fades out before the edge', async () => {
+  const tips = [1, -1].flatMap((sign) => [sign, 0, 0, 0, sign, 0, 0, 0, sign]);
+  const faces = [0, 1, 2, 2, 1, 3, 3, 1, 5, 5, 1, 0, 0, 2, 4, 2, 3, 4, 3, 5, 4, 5, 0, 4];
+  const octahedron = new Fixture(tips).indices(faces).glb();
+  const { data } = await watched.studio.render(octahedron, { size: 64, background: 'transparent' });
+  const alphas = PNG.sync.read(data).data.filter((_, at) => at % 4 === 3);
+  expect(Math.max(...alphas.subarray(63 * 64))).toBe(0);
+  expect(Math.max(...alphas.subarray(61 * 64, 62 * 64))).toBeGreaterThan(20);
 });
 
 test('supersampling smooths edges, and keeps colours', async () => {

@@ -8,10 +8,10 @@ const { at } = FrameStruct;
 /** Below this height of the sun, shadows on the floor would be endless. */
 const LOWEST_SUN = 0.02;
 /**
- * Casters count as framed while their footprint stays within the first of these, and not at all past the second. The
- * picture's edge is at 1, and the box of a skinned or turned mesh has room to spare.
+ * Casters count as framed while the middles of their footprint's sides stay within the first of these, and not at all past
+ * the second. The picture's edge is at 1. The corners would not do: those of a ball that fills the picture lie far outside.
  */
-const FRAMED = [1.25, 1.5];
+const FRAMED = [1.5, 1.9];
 
 /** The floor is drawn only where the sun's map falls on it. Returns whether it does. */
 export function writeHardFloor(
@@ -51,8 +51,9 @@ export function writeSoftFloor(
     const x = map.centerX + ((corner & 1 ? map.columns : -map.columns) * map.texel) / 2;
     const z = map.centerZ + ((corner & 2 ? -map.rows : map.rows) * map.texel) / 2;
     values.set([(x - eye[0]) / unit, level, (z - eye[2]) / unit], at.floorCorners + corner * 4);
-    const footX = (corner & 1 ? all.max : all.min)[0] / unit;
-    const footZ = -(corner & 2 ? all.max : all.min)[1] / unit;
+    const side = corner & 1 ? all.max : all.min;
+    const footX = (corner & 2 ? side[0] : (all.min[0] + all.max[0]) / 2) / unit;
+    const footZ = -(corner & 2 ? (all.min[1] + all.max[1]) / 2 : side[1]) / unit;
     const [right, up, , w] = [0, 1, 2, 3].map((row) => {
       const first = at.clipFromRender + row;
       return (
