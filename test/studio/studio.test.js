@@ -131,7 +131,7 @@ test('the shadow of a model that fills the picture, but not its box, fades out b
   const { data } = await watched.studio.render(octahedron, { size: 64, background: 'transparent' });
   const alphas = PNG.sync.read(data).data.filter((_, at) => at % 4 === 3);
   expect(Math.max(...alphas.subarray(63 * 64))).toBe(0);
-  expect(Math.max(...alphas.subarray(61 * 64, 62 * 64))).toBeGreaterThan(20);
+  expect(Math.max(...alphas.subarray(59 * 64, 60 * 64))).toBeGreaterThan(20);
 });
 
 test('supersampling smooths edges, and keeps colours', async () => {

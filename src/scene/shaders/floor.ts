@@ -44,8 +44,10 @@ export const softFloorWgsl = floorWgsl(/* wgsl */ `
 fn darknessAt(in: Varyings) -> f32 {
   let layers = textureSampleLevel(contactMap, contactSampler, in.uv, 0.0);
   // Around a framed model, what is left of the shadow near the picture's edge fades out instead of being cut off.
+  // Thinning its density keeps it dark where things touch the floor.
   let size = frame.floorFrame.xy;
-  let inside = smoothstep(vec2f(0.5), 0.5 + 0.05 * size, min(in.clip.xy, size - in.clip.xy));
+  let inside = smoothstep(vec2f(0.5), 0.5 + 0.14 * size, min(in.clip.xy, size - in.clip.xy));
   let near = 1.0 - smoothstep(0.6, 1.0, length(in.position.xz) * frame.floorFrame.w);
-  return 0.82 * near * (1.0 - exp(-dot(layers, vec4f(${CONTACT_LAYERS.densities.join(', ')})))) * mix(1.0, inside.x * inside.y, frame.floorFrame.z);
+  let density = dot(layers, vec4f(${CONTACT_LAYERS.densities.join(', ')}));
+  return 0.82 * near * (1.0 - exp(-density * mix(1.0, inside.x * inside.y, frame.floorFrame.z)));
 }`);
