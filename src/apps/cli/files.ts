@@ -22,7 +22,9 @@ export function unwritable(flag: string, path: string, cause: string): Renderpip
 }
 
 export function causeOf(error: unknown): string {
-  const { code, errno = 0, message } = error as NodeJS.ErrnoException;
+  const { code, errno = 0, message, syscall } = error as NodeJS.ErrnoException;
+  if (code === 'ENOTDIR' || (code === 'EEXIST' && syscall === 'mkdir'))
+    return 'a file is in the place of its folder';
   return code === 'ENOENT'
     ? 'its folder does not exist, or takes no new files'
     : (getSystemErrorMap().get(errno)?.[1] ?? message);

@@ -17,7 +17,7 @@ import { extensionOf, STANDARD_STREAM } from './formats.js';
 import { forOnePicture, withScene } from './launch.js';
 import { readModels } from './models.js';
 import { type Output, openOutput } from './output.js';
-import { progressBar } from './progress.js';
+import { startProgress } from './progress.js';
 import { formatReport, type Report } from './summary.js';
 import { note, print, printJson } from './terminal.js';
 import { workBetween } from './work.js';
@@ -113,10 +113,9 @@ async function drawFrames(
   flags: RenderFlags,
 ) {
   const { scene } = built;
-  const bar = progressBar('frames');
+  const bar = startProgress(flags.frames, 'frames');
   const pictures: Promise<void>[] = [];
   let turnedAt = -Infinity;
-  bar.start(flags.frames, 0);
   try {
     for (let frame = 0; frame < flags.frames; frame++) {
       const upload = await uploadFor(frame);

@@ -4,8 +4,8 @@ import { isFolder } from './files.js';
 import { type GivenFlags, wantsAllVariants, withFormat } from './flags.js';
 import { STANDARD_STREAM } from './formats.js';
 
-/** A single run numbers its own files, but not their folders. */
-const CATALOGUE_FIELD = /\{(model|variant|angle)\}|\{frame\}.*[\\/]/is;
+/** A field, or a folder in place of a file. A single run numbers its own files, but not their folders. */
+const CATALOGUE_OUTPUT = /\{(model|variant|angle)\}|\{frame\}.*[\\/]|\/$/is;
 
 function isCatalogue(flags: GivenFlags): boolean {
   const { each, angles, queue, skipExisting, device, output = '' } = flags;
@@ -13,7 +13,7 @@ function isCatalogue(flags: GivenFlags): boolean {
     (each ?? angles ?? queue ?? skipExisting) !== undefined ||
     wantsAllVariants(flags) ||
     device?.toLowerCase() === 'all' ||
-    CATALOGUE_FIELD.test(output)
+    CATALOGUE_OUTPUT.test(output)
   );
 }
 

@@ -1,5 +1,6 @@
 // All that the commands print goes through here, so that text from a file cannot act on the terminal.
 import { printableLines } from '../../index.js';
+import { aboveProgress } from './progress.js';
 
 export function print(text: string): void {
   console.log(printableLines(text));
@@ -11,9 +12,7 @@ export function printJson(value: unknown): void {
 }
 
 export function printToStderr(text: string): void {
-  // A progress bar may be on this line. It draws itself again.
-  if (process.stderr.isTTY) process.stderr.write('\r\x1b[K');
-  console.error(printableLines(text));
+  aboveProgress(() => console.error(printableLines(text)));
 }
 
 export function warn(message: string): void {

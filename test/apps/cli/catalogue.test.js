@@ -10,14 +10,17 @@ import {
   glittering,
   inShell,
   isRunning,
+  MAIN,
   readPicture,
   square,
   squareInColours,
   startCli,
+  startProgram,
   succeed,
 } from './command.js';
 
 const FLAT = '--view base-color --samples 1 --size 8';
+const ESCAPE = '\x1b';
 const bytesOf = (folder, name) => readFileSync(join(folder, name));
 
 test('--each draws every variant and angle, goes on past a bad file, and resumes', async () => {
@@ -134,4 +137,20 @@ test('Ctrl-C in a catalogue leaves only whole pictures, and no process', async (
   expect(children.map(isRunning)).toEqual([false]);
   for (const name of readdirSync(join(folder, 'renders')))
     expect(readPicture(folder, `renders/${name}`).width).toBe(4);
+});
+
+test('on a terminal, no picture is printed, and the progress bar erases no message', async () => {
+  const folder = folderWith({ 'a.glb': 'no model', 'b.glb': square().glb() });
+  const run = `"${process.execPath}" "${MAIN}" render`;
+  const lines = `${run} b.glb -o -; ${run} . --each --backend null --size 4`;
+  const { stdout } = await startProgram('script', ['-qc', lines, '/dev/null'], { cwd: folder }).done;
+  // The bar saves the cursor when it starts, and goes back there to clear the line when it stops.
+  const bars = new RegExp(`${ESCAPE}7[^\n]*?${ESCAPE}8${ESCAPE}\\[1G${ESCAPE}\\[2K`, 'g');
+  expect(stdout).toContain('2/2 pictures');
+  expect(stdout.replace(bars, '').split('\r\n')).toEqual([
+    expect.stringMatching(/^RP_BAD_FLAG: --output "-" .*terminal/),
+    expect.stringMatching(/^RP_BAD_MODEL: ".\/a.glb"/),
+    expect.stringMatching(/^Drew 1 picture/),
+    '',
+  ]);
 });

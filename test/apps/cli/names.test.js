@@ -42,6 +42,12 @@ test('folders are searched in order, at any depth, past hidden files and loops o
     'in/x/y/y.glb x-y',
     'in/other/far.glb other-far',
   ]);
+  const latin1 = folderWith();
+  writeFileSync(Buffer.from(`${latin1}/café.glb`, 'latin1'), '');
+  expect(findModels([latin1, 'absent.glb']).map(({ error }) => error.message)).toEqual([
+    expect.stringContaining('not UTF-8'),
+    expect.stringContaining('does not exist'),
+  ]);
   expect(() => findModels([folderWith({ 'a.obj': '' })])).toThrow(/RP_FILE_UNREADABLE: there is no \.glb/);
 });
 

@@ -30,6 +30,7 @@ test.each([
   [{ variant: 'ALL', format: 'jpeg' }, 'a-Navy.jpg a-Moss.jpg b-default.jpg'],
   [{ angles: angles('top,45') }, 'a-top.png a-45.png b-top.png b-45.png'],
   [{ frames: 2 }, 'a-0000.png a-0001.png b-0000.png b-0001.png'],
+  [{ each: true, output: 'new' }, 'a.png b.png'],
   [{ turntable: 2 }, 'a.webp b.webp'],
   [
     { orbit: [-30, 15], output: '{angle}-{variant}-{model}.png' },

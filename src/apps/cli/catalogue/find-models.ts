@@ -1,5 +1,5 @@
 // From the files and folders on the command line to the models of a catalogue.
-import { type Dirent, readdirSync, realpathSync } from 'node:fs';
+import { type Dirent, existsSync, readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, parse, resolve, sep } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { quote, RenderpipeError } from '../../../core.js';
@@ -12,7 +12,7 @@ export interface FoundModel {
   readonly path: string;
   /** What `{model}` stands for, before it is made fit for a file's name. */
   readonly label: string;
-  /** Set for a folder that could not be searched. */
+  /** Set for a file or folder that is out of reach. */
   readonly error?: RenderpipeError;
 }
 
@@ -33,6 +33,16 @@ export function absolute(path: string): string {
 function labelOf(folders: readonly string[], file: string): string {
   const { name } = parse(file);
   return [...folders, ...(folders.at(-1) === name ? [] : [name])].join('-');
+}
+
+function modelAt(name: string, label: string): FoundModel {
+  const model = { name, path: absolute(name), label };
+  if (existsSync(model.path)) return model;
+  // Node puts this character in the place of bytes that are not UTF-8, and the name then leads nowhere.
+  const cause = name.includes('\ufffd')
+    ? 'its name is not UTF-8. Rename it'
+    : 'it does not exist, or cannot be reached. Check the path';
+  return { ...model, error: new RenderpipeError('RP_FILE_UNREADABLE', `${quote(name)}: ${cause}.`) };
 }
 
 function searchFolder(top: string, searched: Set<string>): FoundModel[] {
@@ -63,7 +73,7 @@ function searchFolder(top: string, searched: Set<string>): FoundModel[] {
         const leadsUp = (real + sep).startsWith(join(realPath(name), sep));
         if (!leadsUp) links.push([...folders, entry.name]);
       } else if (MODEL_FILE.test(entry.name)) {
-        found.push({ name, path: absolute(name), label: labelOf(folders, entry.name) });
+        found.push(modelAt(name, labelOf(folders, entry.name)));
       }
     }
   }
@@ -77,9 +87,7 @@ export function findModels(paths: readonly string[]): FoundModel[] {
   const searched = new Set<string>();
   const models = new Map<string, FoundModel>();
   for (const path of paths) {
-    const found = isFolder(path)
-      ? searchFolder(path, searched)
-      : [{ name: path, path: absolute(path), label: labelOf([], path) }];
+    const found = isFolder(path) ? searchFolder(path, searched) : [modelAt(path, labelOf([], path))];
     for (const model of found) {
       // A link to a file is a model of its own, since it has its own name and folder.
       const place = join(realPath(dirname(model.path)), basename(model.path));

@@ -9,7 +9,7 @@ import { choose } from '../../../studio/choices.js';
 import { checkNoClash } from '../clashes.js';
 import { wantsAllVariants } from '../flags.js';
 import { badOutput } from '../formats.js';
-import { progressBar } from '../progress.js';
+import { startProgress } from '../progress.js';
 import type { FoundModel } from './find-models.js';
 import { type Failure, failureOf, type Job } from './job.js';
 import { filesNamedBy } from './named-files.js';
@@ -58,12 +58,12 @@ const NO_VARIANT = 'default';
 async function readInfos(models: readonly PlannedModel[], request: Request, readInfo: ReadInfo) {
   const readable = models.filter(({ failure }) => !failure);
   const outcomes: InfoOutcome[] = [];
-  const bar = progressBar('models read');
-  bar.start(readable.length, 0);
+  const bar = startProgress(readable.length, 'models read');
+  let done = 0;
   const sources = readable.map(({ path, name }) => ({ path, options: { ...request.reading, name } }));
   await readInfo(sources, (index, outcome) => {
     outcomes[index] = outcome;
-    bar.increment();
+    bar.update(++done);
   }).finally(() => bar.stop());
   const infos = new Map<PlannedModel, ModelInfo>();
   outcomes.forEach((outcome, index) => {

@@ -1,7 +1,7 @@
 // What a catalogue prints: progress and problems on standard error as they come, and a count or JSON at the end.
 import { printable, quote } from '../../../core.js';
 import { messageInTermsOfFlags } from '../messages.js';
-import { progressBar } from '../progress.js';
+import { type Progress, startProgress } from '../progress.js';
 import { counted } from '../table.js';
 import { note, print, printJson, printToStderr, warn } from '../terminal.js';
 import type { Failure, Outcome } from './job.js';
@@ -21,7 +21,7 @@ export class Report {
   /** By their messages, so that each is told once however many pictures it concerns. */
   readonly #failures = new Map<string, Failure & { model: string }>();
   readonly #warnings = new Map<string, { model: string; message: string }>();
-  readonly #bar = progressBar('pictures');
+  readonly #bar: Progress;
 
   constructor(plan: Plan) {
     this.#plan = plan;
@@ -37,7 +37,7 @@ export class Report {
     );
     for (const { name } of stale)
       note(`${quote(name)} is newer than pictures of it that were kept. Delete those to draw them again.`);
-    this.#bar.start(this.due.length, 0);
+    this.#bar = startProgress(this.due.length, 'pictures');
   }
 
   add(picture: PlannedPicture, outcome: Outcome): void {
@@ -48,7 +48,7 @@ export class Report {
       if (!process.stderr.isTTY)
         printToStderr(`[${this.#outcomes.size}/${this.due.length}] ${printable(picture.name)}`);
     }
-    this.#bar.increment();
+    this.#bar.update(this.#outcomes.size);
   }
 
   stop(): void {

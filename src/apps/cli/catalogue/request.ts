@@ -1,5 +1,5 @@
 // What the flags ask of each model of a catalogue. All of it is checked before any model is read.
-import { sep } from 'node:path';
+import { basename, sep } from 'node:path';
 import { RenderpipeError } from '../../../core.js';
 import type { CallOptions, PictureOptions } from '../../../studio/api.js';
 import { resolvePicture } from '../../../studio/options.js';
@@ -54,7 +54,9 @@ function outputOf(flags: GivenFlags): string {
   const { output = DEFAULT_FOLDER, angles, frames = 1 } = flags;
   if (output === STANDARD_STREAM)
     throw badOutput(output, 'takes one picture, not a catalogue. Name its files');
-  if (!(output.endsWith('/') || output.endsWith(sep) || isFolder(output))) return output;
+  // Several models cannot go to one file, so with --each a plain word is a folder too.
+  const isWord = flags.each && !/[.%{]/.test(basename(output));
+  if (!(isWord || output.endsWith('/') || output.endsWith(sep) || isFolder(output))) return output;
   const format = chooseFormat(undefined, flags);
   const isNumbered = (flags.turntable ?? frames) > 1 && !isAnimated({ format });
   const fields = [
