@@ -27,11 +27,12 @@ test('--each draws every variant and angle, goes on past a bad file, and resumes
   const folder = folderWith({
     'in/bad.glb': 'no model',
     'in/chair.zip': zipSync({
+      'table.glb': square().glb(),
       'x/scene.glb': squareInColours({ Navy: [0, 0, 1], '../Moss': [0, 1, 0] }).glb(),
     }),
     'in/lamps/tall.GLB': glittering().glb(),
   });
-  const line = `render in --each --variant all --angles front,20 ${FLAT} -o out/{model}/{variant}-{angle}.png`;
+  const line = `render in --each --entry scene.glb --variant all --angles front,20 ${FLAT} -o out/{model}/{variant}-{angle}.png`;
   const first = await cli(folder, line);
   const colours = {
     'chair/Navy': [0, 0, 255, 255],

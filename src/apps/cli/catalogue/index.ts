@@ -19,8 +19,11 @@ import { badFlag, type Request, readRequest } from './request.js';
 const readInfoHere: ReadInfo = async (models, report) => {
   const { readModelInfo } = await import('../../../gltf/index.js');
   for (const [index, { path, options }] of models.entries()) {
-    const { name, root } = options;
-    report(index, await readModelInfo(path, { name, root }).catch((error) => ({ error: failureOf(error) })));
+    const { name, root, entry } = options;
+    report(
+      index,
+      await readModelInfo(path, { name, root, entry }).catch((error) => ({ error: failureOf(error) })),
+    );
   }
 };
 

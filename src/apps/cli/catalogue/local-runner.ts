@@ -4,6 +4,7 @@ import { createStudio } from '../../../studio/create-studio.js';
 import type { RenderFlags } from '../flags.js';
 import { inParallel } from './in-parallel.js';
 import { doJob, failureOf, type Runner } from './job.js';
+import type { ReadInfo } from './plan.js';
 
 async function settingsOf(flags: RenderFlags): Promise<StudioOptions['settings']> {
   const { set, skin, threads, pipeMode, workers, validate } = flags;
@@ -15,6 +16,7 @@ async function settingsOf(flags: RenderFlags): Promise<StudioOptions['settings']
 export interface LocalRunner extends Runner {
   /** The studio otherwise starts when it is first needed. */
   start(): void;
+  readInfo: ReadInfo;
 }
 
 export function localRunner(flags: RenderFlags): LocalRunner {
@@ -31,6 +33,15 @@ export function localRunner(flags: RenderFlags): LocalRunner {
   return {
     // Whoever needs the studio gets the error.
     start: () => void open().catch(() => {}),
+    async readInfo(models, report) {
+      const opened = await open();
+      await inParallel(models, signal, ({ path, options }, index) =>
+        opened.info(path, { ...options, signal }).then(
+          (info) => report(index, info),
+          (error) => signal.aborted || report(index, { error: failureOf(error) }),
+        ),
+      );
+    },
     async run(jobs, report) {
       const opened = await open();
       await inParallel(jobs, signal, async (job, index) => {

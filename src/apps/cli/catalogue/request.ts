@@ -99,8 +99,8 @@ export function readRequest(given: GivenFlags): Request {
     })),
   );
 
-  const { root, timeout, strict, environment } = flags;
-  const reading = { root: root && absolute(root), timeout };
+  const { root, entry, timeout, strict, environment } = flags;
+  const reading = { root: root && absolute(root), entry, timeout };
   return {
     flags,
     template,
