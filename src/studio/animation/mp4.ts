@@ -26,7 +26,7 @@ function argumentsFor(path: string, { width, height, fps, quality }: EncoderOpti
     'setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1',
   ];
   return [
-    ['-loglevel', 'error', '-y'],
+    ['-loglevel', 'error', '-xerror', '-y'],
     ['-f', 'rawvideo', '-pixel_format', 'rgb0', '-video_size', `${width}x${height}`],
     ['-framerate', String(fps), '-i', 'pipe:0'],
     ['-vf', filters.join(',')],
@@ -83,8 +83,7 @@ export async function openMp4(path: string, options: EncoderOptions): Promise<En
     async finish() {
       ffmpeg.stdin.end();
       await closed;
-      // ffmpeg 5 ends with 0 after a failure to write the index, so anything in its log of errors counts.
-      if (ffmpeg.exitCode !== 0 || isCutShort || log !== '') await fail();
+      if (ffmpeg.exitCode !== 0 || isCutShort) await fail();
     },
     async abort() {
       ffmpeg.kill('SIGKILL');
