@@ -5,6 +5,7 @@ import { inspect } from 'node:util';
 import { Command, CommanderError } from 'commander';
 import { RenderpipeError } from '../../index.js';
 import { resolvePicture } from '../../studio/options.js';
+import { workOptions } from './farm/flags.js';
 import { causeOf } from './files.js';
 import {
   addOptions,
@@ -66,6 +67,13 @@ const view = program
     await show(models, { time: 0, ...flags, ...resolvePicture(flags) });
   });
 addOptions(view, webOptions(), pictureOptions());
+
+const work = program
+  .command('work')
+  .description('draw the jobs that `render --queue` submits, until it is stopped')
+  .argument('<url>', 'the Redis server, as redis://HOST')
+  .action(async (url, flags) => (await import('./farm/command.js')).work(url, flags));
+addOptions(work, workOptions());
 
 program
   .command('info')

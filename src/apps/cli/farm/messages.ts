@@ -13,12 +13,16 @@ const jobSchema = v.strictObject({
   model: path,
   output: path,
   // The studio checks the other options, and refuses those that it does not know.
-  options: v.looseObject({ environment: v.optional(path), root: v.optional(path) }),
+  options: v.looseObject({
+    environment: v.optional(path),
+    root: v.optional(path),
+    timeout: v.optional(v.number()),
+  }),
 });
 const drawnSchema = v.object({ warnings: v.array(v.string()), device: v.string() });
 
 /** The job with each of its paths changed. */
-export function withPaths({ model, output, options }: Job, change: (path: string) => string): Job {
+function withPaths({ model, output, options }: Job, change: (path: string) => string): Job {
   const { environment, root } = options;
   return {
     model: change(model),

@@ -30,6 +30,8 @@ export interface WorkerOptions {
   readonly studio: Studio;
   readonly root: Root;
   readonly concurrency: number;
+  /** The most milliseconds that a job may ask for. */
+  readonly timeout: number;
   /** Told of each file that was written, and of each failure. */
   readonly onDrawn: (output: string) => void;
   readonly onFailed: (message: string) => void;
@@ -38,7 +40,7 @@ export interface WorkerOptions {
 /** Resolves once it listens, to a function that finishes the jobs in flight and disconnects. */
 export async function startWorker(
   { bullmq, redis }: Connection,
-  { studio, root, concurrency, onDrawn, onFailed }: WorkerOptions,
+  { studio, root, concurrency, timeout, onDrawn, onFailed }: WorkerOptions,
 ): Promise<() => Promise<void>> {
   let lastRetry: Promise<unknown> = Promise.resolve();
 
@@ -64,7 +66,8 @@ export async function startWorker(
       const job = confine(fromMessage(queued.data), root);
       const attempt = { id: String(queued.id), number: Math.min(queued.attemptsStarted, MAX_STALLS + 1) };
       await removeLeftovers(job.output, attempt);
-      const draw = () => drawJob(studio, job, attempt, signal);
+      const options = { ...job.options, timeout: Math.min(job.options.timeout ?? Infinity, timeout) };
+      const draw = () => drawJob(studio, { ...job, options }, attempt, signal);
       const drawn = await (queued.stalledCounter > 0 ? retry(queued, draw) : draw());
       onDrawn(job.output);
       return drawn;

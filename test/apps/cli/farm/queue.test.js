@@ -33,12 +33,20 @@ beforeEach(async () => {
 /** `draw` is given the job's name and its signal. The picture is the name. */
 async function work(draw = () => {}) {
   const studio = {
-    async render(_, { name, signal }) {
+    async render(_, { name, signal, timeout }) {
+      expect(timeout).toBe(500);
       await draw(name, signal);
       return { data: name, ...DRAWN };
     },
   };
-  const options = { studio, root: openRoot(folder), concurrency: 4, onDrawn() {}, onFailed() {} };
+  const options = {
+    studio,
+    root: openRoot(folder),
+    concurrency: 4,
+    timeout: 500,
+    onDrawn() {},
+    onFailed() {},
+  };
   const stop = await startWorker(await connect(parseAddress(redis.url)), options);
   onTestFinished(stop);
   return stop;
@@ -51,7 +59,7 @@ async function submit(names, url = redis.url) {
   onTestFinished(() => runner.close());
   const jobs = names.map((name) => ({
     model: join(folder, 'a.glb'),
-    options: { name },
+    options: { name, timeout: 900 },
     output: join(folder, `${name}.png`),
   }));
   const reports = [];
