@@ -36,6 +36,8 @@ export interface RhiContext {
   readonly forwardCount?: (call: 'retain' | 'release' | 'keep', handle: number) => void;
   /** Submits the immediate list, if this thread has it and no pass or upload is open in it. */
   readonly submitImmediateList: () => void;
+  /** Builds the resources that have been asked for, if this thread is the creator. */
+  readonly createNow?: () => void;
   /** The id most recently given to a `UsageScope` on this thread. */
   lastScopeId: number;
 }

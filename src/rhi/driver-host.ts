@@ -99,6 +99,7 @@ export class DriverHost implements RhiHost {
       creations: new Mailbox(i32[shared + Shared.creations], duties.executorThread),
       requests: new Mailbox(i32[shared + Shared.requests], duties.creatorThread),
       submitImmediateList: () => this.immediateList?.submitUnlessOpen(),
+      createNow: () => this.pumpDuties(false),
       lastScopeId: 0,
     });
     if (duties.render)
@@ -127,13 +128,17 @@ export class DriverHost implements RhiHost {
   }
 
   pump(): boolean {
+    return this.pumpDuties(true);
+  }
+
+  private pumpDuties(executes: boolean): boolean {
     if (this.pumping) return false;
     this.pumping = true;
     let moved = false;
     try {
       for (let again = true; again; moved ||= again) {
         again = this.creator?.pump() ?? false;
-        again = (this.executor?.pump() ?? false) || again;
+        again = (executes && this.executor?.pump()) || again;
       }
     } catch (error) {
       this.executor = this.creator = null;

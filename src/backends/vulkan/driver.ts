@@ -147,6 +147,12 @@ export class VulkanDriver implements Driver {
     }
   }
 
+  fillInPlace(texture: number, contents: Address): boolean {
+    if (!this.factory.writeInPlace(texture, contents)) return false;
+    this.encoder.takeWritten(texture);
+    return true;
+  }
+
   destroy(resource: number): void {
     this.factory.destroy(resource);
   }

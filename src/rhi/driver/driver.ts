@@ -128,6 +128,11 @@ export interface Driver {
    * `usesEventLoop` may return a promise, which later creations wait for; a rejection is like a throw.
    */
   create(resource: number, description: Description): Promise<void> | void;
+  /**
+   * On the creator, with a primary open: may write all the levels of a new texture without a copy command, and leave it as
+   * a copy's target. Returns whether it has.
+   */
+  fillInPlace?(texture: number, contents: Address): boolean;
   /** On the creator, once the GPU has finished with the resource, and before anything that it names. */
   destroy(resource: number, description: Description): void;
   /** On the creator, once the GPU has taken some first contents: a chance to give their staging memory back. */

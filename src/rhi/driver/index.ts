@@ -28,6 +28,7 @@ export {
 } from '../formats.js';
 export { HeapCodec } from '../heap-codec.js';
 export type { Backend } from '../host.js';
+export { paddedBytes } from '../resources/create.js';
 export { describe, NATIVE_WORDS, nameOf, nativeOf } from '../resources/table.js';
 export {
   type BufferTexelFields,

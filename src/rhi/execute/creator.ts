@@ -199,14 +199,20 @@ export class Creator {
   private fill({ handle, row, description }: Resource, batch: Created): number {
     if (description.kind !== 'buffer' && description.kind !== 'texture' && description.kind !== 'querySet')
       return Access.none;
-    const { encoder } = rhiContext().driver;
+    const { driver } = rhiContext();
+    const { encoder } = driver;
     if (batch.commandBuffer === 0) encoder.beginPrimary(batch.queue, currentFrame());
     // Stands for the open primary until `sendBatch` ends it.
     batch.commandBuffer = -1;
     const contents = i32[row + Row.contents];
     const contentBytes = i32[row + Row.contentBytes];
-    if (description.kind === 'texture')
-      return fillTexture(encoder, handle, description, contents, contentBytes);
+    if (description.kind === 'texture') {
+      if (contentBytes !== bytesOfAllLevels(description) || !driver.fillInPlace?.(handle, contents))
+        return fillTexture(encoder, handle, description, contents, contentBytes);
+      free(contents);
+      i32[row + Row.contents] = 0;
+      return Access.copyTarget;
+    }
     if (description.kind === 'querySet') {
       if (description.type === 'occlusion') encoder.clearOcclusionQueries(handle);
       else for (let index = 0; index < description.count; index++) encoder.writeTimestamp(handle, index);
@@ -238,6 +244,13 @@ function reportFailure(resource: Resource, thrown: unknown): string {
   }
   reportError(error);
   return serializeCause(error);
+}
+
+function bytesOfAllLevels(texture: TextureDescription): number {
+  let bytes = 0;
+  for (let level = 0; level < texture.mipLevelCount; level++)
+    bytes += paddedBytes(levelBytes(texture, level));
+  return bytes;
 }
 
 function fillTexture(

@@ -15,6 +15,8 @@ import { addReference, dropReference } from './lifetime.js';
 import { dependenciesOf, nameFor } from './resource.js';
 import { ROW_WORDS, Row, rowOf } from './table.js';
 
+const LARGE_BYTES = 2 ** 20;
+
 /** Each part of a resource's contents, such as a mip level, starts at a multiple of 8 bytes. */
 export function paddedBytes(bytes: number): number {
   return Math.ceil(bytes / 8) * 8;
@@ -56,7 +58,7 @@ export class Creation<Kind extends ResourceKind> {
 
   /** Fills a row of the resource table, and returns its handle. */
   finish<Handle extends number>(fields: Fields<Kind>): Handle {
-    const { shared, resourcePool, requests } = rhiContext();
+    const { shared, resourcePool, requests, driver, createNow } = rhiContext();
     const description = Object.assign(this.identity, fields) as unknown as Description;
     const retained: Address[] = [];
     let text = 0;
@@ -87,6 +89,9 @@ export class Creation<Kind extends ResourceKind> {
     atomics.store(i32, row + Row.references, 2);
     atomics.store(i32, row + Row.handle, handle);
     requests.send(MessageKind.create, handle);
+    // The next texture's contents can then take the place of these in the heap.
+    if (description.kind === 'texture' && this.contentBytes >= LARGE_BYTES && driver.fillInPlace)
+      createNow?.();
     return handle as Handle;
   }
 

@@ -44,6 +44,16 @@ export function testConformance() {
     ]);
   });
 
+  test.each([
+    [[512, 512], 0, 0],
+    [[301, 299], 1, 301 * 299],
+    [[301, 299], 2, 301 * 299 + 150 * 149],
+  ])('a texture of %j has its first contents in level %i', async (size, mipLevel, first) => {
+    const texels = await run('largeLevel', { size, mipLevel }, Uint32Array);
+    expect(texels.length).toBe((size[0] >> mipLevel) * (size[1] >> mipLevel));
+    expect(texels.findIndex((texel, at) => texel !== first + at)).toBe(-1);
+  });
+
   test('a half-covered pixel resolves to half the colour', async () => {
     expect(await run('multisample')).toEqual([102, 0, 0, 255]);
   });

@@ -25,7 +25,7 @@ function turn(ring, ...sizes) {
 
 test('emptied blocks go back to the driver, but for one', () => {
   const allocator = new Allocator(gpu);
-  const made = Array.from({ length: 20 }, () => allocator.allocate(needs(2 * MiB), 'buffer'));
+  const made = Array.from({ length: 20 }, () => allocator.allocate(needs(2 * MiB), 'linear'));
   expect(allocations()).toBe(3);
   for (const allocation of made) allocator.free(allocation);
   expect(allocations()).toBe(1);
@@ -33,7 +33,7 @@ test('emptied blocks go back to the driver, but for one', () => {
 
 test('buffers and images never share a block', () => {
   const allocator = new Allocator(gpu);
-  const [first, image, second] = ['buffer', 'image', 'buffer'].map((kind) =>
+  const [first, image, second] = ['linear', 'tiled', 'linear'].map((kind) =>
     allocator.allocate(needs(100), kind),
   );
   expect([second.block === first.block, second.offset, image.block === first.block]).toEqual([

@@ -67,6 +67,15 @@ export const UNIFORMS_WGSL = `
   }`;
 
 export const programs = {
+  /** Each texel of a large texture starts with its own number, counted through all levels. */
+  largeLevel(rhi, kit, { size, mipLevel }) {
+    let next = 0;
+    const levelOf = (level) => ({ length: (size[0] >> level) * (size[1] >> level) });
+    const contents = [0, 1, 2].map((level) => Uint32Array.from(levelOf(level), () => next++));
+    const usage = TextureUsage.TEXTURE_BINDING | TextureUsage.COPY_SRC;
+    return rhi.readTexture(kit.texture(size, { usage, mipLevelCount: 3, contents }), { mipLevel });
+  },
+
   /** The scissor leaves out the first pixel, so no triangle covers the first lane of a software rasterizer. */
   uniforms(rhi, kit) {
     const target = kit.texture([5, 1], { format: 'rgba32float' });

@@ -11,6 +11,8 @@ interface Block {
   readonly memory: VulkanObject;
   readonly size: number;
   readonly heap: number;
+  /** Whether the CPU can write it, with no flush. */
+  readonly isMappable: boolean;
   readonly ranges: Ranges;
   /** All the blocks of its memory type and kind of resource, itself included. */
   readonly peers: Block[];
@@ -27,8 +29,9 @@ const FIRST_BLOCK_BYTES = 8 * MiB;
 const LARGEST_BLOCK_BYTES = 128 * MiB;
 
 /**
- * Carves resources out of a few large blocks, since a driver may allow only 4,096 allocations. Buffers and images
- * never share a block, which keeps them the distance apart that some devices need. One thread uses it.
+ * Carves resources out of a few large blocks, since a driver may allow only 4,096 allocations. Tiled images never
+ * share a block with buffers or linear images, which keeps them the distance apart that some devices need. One thread
+ * uses it.
  */
 export class Allocator {
   private readonly gpu: Gpu;
@@ -42,7 +45,7 @@ export class Allocator {
     this.heapUse = this.properties.memoryHeaps.map(() => 0);
   }
 
-  allocate(needs: Requirements, kind: 'buffer' | 'image'): Allocation {
+  allocate(needs: Requirements, kind: 'linear' | 'tiled'): Allocation {
     const { size, alignment } = needs;
     for (const type of rankMemoryTypes(this.properties, needs.memoryTypeBits, 'resource')) {
       const peers = this.blocks.get(`${kind} ${type}`) ?? [];
@@ -82,7 +85,8 @@ export class Allocator {
     const memory = this.tryAllocate(type, size) ?? (this.removeEmptyBlocks() && this.tryAllocate(type, size));
     if (!memory) return undefined;
     const heap = this.properties.memoryTypes[type].heapIndex;
-    const block = { memory, size, heap, ranges: new Ranges(size), peers };
+    const isMappable = rankMemoryTypes(this.properties, 1 << type, 'upload').length > 0;
+    const block = { memory, size, heap, isMappable, ranges: new Ranges(size), peers };
     this.heapUse[heap] += size;
     peers.push(block);
     return block;

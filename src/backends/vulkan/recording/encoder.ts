@@ -21,7 +21,7 @@ import type { Pointer } from '../api/scratch.js';
 import { aspectMaskOf, filterFor } from '../formats.js';
 import type { Gpu } from '../gpu.js';
 import { objectOf } from '../shared-words.js';
-import { recordBarriers } from './barriers.js';
+import { recordBarriers, SAME_OWNER } from './barriers.js';
 import {
   type CommandPool,
   type CommandPools,
@@ -133,6 +133,24 @@ export class VulkanEncoder extends VulkanDrawEncoder implements Encoder {
     const region = new Region(args);
     const { staging, offset } = this.upload(args[9], region.bytes);
     this.vk.vkCmdCopyBufferToImage(this.commands, staging, region.image, TARGET, [region.bufferCopy(offset)]);
+  }
+
+  /** Leaves a new texture that the CPU has written as a copy to it would. Submitting makes those writes visible. */
+  takeWritten(texture: number): void {
+    const barrier = {
+      ...SAME_OWNER,
+      dstAccessMask: VK.VK_ACCESS_TRANSFER_WRITE_BIT,
+      oldLayout: VK.VK_IMAGE_LAYOUT_PREINITIALIZED,
+      newLayout: TARGET,
+      image: objectOf(texture),
+      subresourceRange: {
+        aspectMask: VK.VK_IMAGE_ASPECT_COLOR_BIT,
+        levelCount: describe(texture, 'texture').mipLevelCount,
+        layerCount: 1,
+      },
+    };
+    const [from, to] = [VK.VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, VK.VK_PIPELINE_STAGE_TRANSFER_BIT];
+    this.vk.vkCmdPipelineBarrier(this.commands, from, to, 0, [], [], [barrier]);
   }
 
   readBuffer(buffer: number, srcOffset: number, size: number, target: Address): void {

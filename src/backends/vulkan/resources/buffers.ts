@@ -26,7 +26,7 @@ export function createBuffer(
     ...objects.gpu.sharing(),
   });
   objects.own('buffer', buffer);
-  const allocation = allocator.allocate(vk.vkGetBufferMemoryRequirements(device, buffer), 'buffer');
+  const allocation = allocator.allocate(vk.vkGetBufferMemoryRequirements(device, buffer), 'linear');
   objects.onDestroy(() => allocator.free(allocation));
   vk.vkBindBufferMemory(device, buffer, allocation.block.memory.handle, allocation.offset);
   return buffer;

@@ -1,13 +1,15 @@
 import { RenderpipeError } from '../../../base/errors.js';
-import { type Description, type DescriptionOf, nativeOf } from '../../../rhi/driver/index.js';
+import type { Address } from '../../../memory/views.js';
+import { type Description, type DescriptionOf, describe, nativeOf } from '../../../rhi/driver/index.js';
 import * as VK from '../api/generated/constants.js';
 import { NULL, type Pointer } from '../api/scratch.js';
 import { addressModes, comparisons, filters, mipmapModes, queryTypes } from '../enums.js';
 import type { Gpu } from '../gpu.js';
 import type { Allocator } from '../memory/allocator.js';
-import { Native, storeHandle } from '../shared-words.js';
+import { Native, objectOf, storeHandle } from '../shared-words.js';
 import { createBuffer } from './buffers.js';
 import { DescriptorSets } from './descriptor-sets.js';
+import { writeLevels } from './linear-textures.js';
 import { createComputePipeline, createRenderPipeline } from './pipelines.js';
 import { ResourceObjects } from './resource-objects.js';
 import { Shaders } from './shaders.js';
@@ -61,6 +63,13 @@ export class ResourceFactory {
       throw error;
     }
     this.resources.set(resource, objects);
+  }
+
+  /** Returns whether the CPU could write all the levels of a new texture. */
+  writeInPlace(texture: number, contents: Address): boolean {
+    const memory = this.resources.get(texture)?.writable;
+    if (memory) writeLevels(this.gpu, objectOf(texture), memory, describe(texture, 'texture'), contents);
+    return memory !== undefined;
   }
 
   destroy(resource: number): void {

@@ -21,6 +21,7 @@ import { imageTypes, translateFlags, viewTypes } from '../enums.js';
 import { aspectMaskOf, formatOf } from '../formats.js';
 import type { Allocator } from '../memory/allocator.js';
 import { HANDLE_WORDS, loadHandle, Native, storeHandle } from '../shared-words.js';
+import { mayBeLinear } from './linear-textures.js';
 import type { ResourceObjects } from './resource-objects.js';
 
 type Texture = DescriptionOf<'texture'>;
@@ -79,6 +80,7 @@ export function createTexture(
       `the device cannot give ${nameOf(resource)} ${sampleCount} samples of ${texture.format}. Choose another format.`,
     );
   }
+  const isLinear = mayBeLinear(objects.gpu, texture, usage);
   const image = vk.vkCreateImage(device, {
     // The list lets a driver keep the image compressed.
     pNext:
@@ -93,13 +95,18 @@ export function createTexture(
     arrayLayers: layers,
     samples: sampleCount,
     usage,
+    ...(isLinear && { tiling: VK.VK_IMAGE_TILING_LINEAR, initialLayout: VK.VK_IMAGE_LAYOUT_PREINITIALIZED }),
     // Attachments never leave the graphics queue. Sharing them would turn off their compression on some GPUs.
     ...(isAttachment ? {} : objects.gpu.sharing()),
   });
   objects.own('image', image);
-  const allocation = allocator.allocate(vk.vkGetImageMemoryRequirements(device, image), 'image');
+  const allocation = allocator.allocate(
+    vk.vkGetImageMemoryRequirements(device, image),
+    isLinear ? 'linear' : 'tiled',
+  );
   objects.onDestroy(() => allocator.free(allocation));
   vk.vkBindImageMemory(device, image, allocation.block.memory.handle, allocation.offset);
+  if (isLinear && allocation.block.isMappable) objects.writable = allocation;
   if (isAttachment) createAttachmentViews(objects, resource, image, texture);
   return image;
 }

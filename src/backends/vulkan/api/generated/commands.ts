@@ -356,6 +356,13 @@ export const deviceCommands = {
   vkGetBufferMemoryRequirements: p.command('nothing', p.handle, p.handle, p.output(s.VkMemoryRequirements)),
   vkGetDeviceQueue: p.command('nothing', p.handle, p.u32, p.u32, p.output(c.handle)),
   vkGetImageMemoryRequirements: p.command('nothing', p.handle, p.handle, p.output(s.VkMemoryRequirements)),
+  vkGetImageSubresourceLayout: p.command(
+    'nothing',
+    p.handle,
+    p.handle,
+    p.struct(s.VkImageSubresource),
+    p.output(s.VkSubresourceLayout),
+  ),
   vkGetSemaphoreCounterValue: p.command('status', p.handle, p.handle, p.output(c.u64)),
   vkGetSwapchainImagesKHR: p.command('status', p.handle, p.handle, p.itemCount, p.items(c.handle)),
   vkMapMemory: p.command('status', p.handle, p.handle, p.u64, p.u64, p.u32, p.output(c.handle)),
@@ -364,6 +371,7 @@ export const deviceCommands = {
   vkQueueWaitIdle: p.command('status', p.handle),
   vkResetCommandPool: p.command('status', p.handle, p.handle, p.u32),
   vkSetDebugUtilsObjectNameEXT: p.command('status', p.handle, p.struct(s.VkDebugUtilsObjectNameInfoEXT)),
+  vkUnmapMemory: p.command('nothing', p.handle, p.handle),
   vkUpdateDescriptorSets: p.command(
     'nothing',
     p.handle,

@@ -577,9 +577,11 @@ export const VkImageCreateInfo = c.struct(
     mipLevels: [40, c.u32],
     arrayLayers: [44, c.u32],
     samples: [48, c.i32],
+    tiling: [52, c.i32],
     usage: [56, c.u32],
     sharingMode: [60, c.i32],
     pQueueFamilyIndices: [72, c.array(c.u32, -8)],
+    initialLayout: [80, c.i32],
   },
   14,
 );
@@ -675,8 +677,21 @@ export const VkLayerProperties = c.struct(520, {
   layerName: [0, c.chars(256)],
   description: [264, c.chars(256)],
 });
-export const VkFormatProperties = c.struct(12, { optimalTilingFeatures: [4, c.u32] });
-export const VkImageFormatProperties = c.struct(32, { sampleCounts: [20, c.u32] });
+export const VkImageSubresource = c.struct(12, { aspectMask: [0, c.u32], mipLevel: [4, c.u32] });
+export const VkSubresourceLayout = c.struct(40, {
+  offset: [0, c.u64],
+  size: [8, c.u64],
+  rowPitch: [16, c.u64],
+});
+export const VkFormatProperties = c.struct(12, {
+  linearTilingFeatures: [0, c.u32],
+  optimalTilingFeatures: [4, c.u32],
+});
+export const VkImageFormatProperties = c.struct(32, {
+  maxExtent: [0, VkExtent3D],
+  maxMipLevels: [12, c.u32],
+  sampleCounts: [20, c.u32],
+});
 export const VkQueueFamilyProperties = c.struct(24, {
   queueFlags: [0, c.u32],
   queueCount: [4, c.u32],
