@@ -1,12 +1,30 @@
-// A software device takes about as long to compile a first picture's shaders as the picture's images take to decode. This
-// has it compile them meanwhile (benchmark: picture).
+// With an empty cache, a software device takes half of a first picture's time to compile its shaders, on one thread of its
+// own. These frames set it to work early: on the passes that every picture has while the model loads, and on the materials
+// while their images decode (benchmark: picture).
 import type { Runtime } from '../core.js';
+import { DEFAULT_OPTIONS } from '../scene/game/options.js';
 import type { AddedModel } from '../scene/game/scene-model.js';
+import type { Scene } from '../scene/index.js';
 import type { ImageLevels } from '../scene/materials/model-textures.js';
 import type { Moment } from './moments.js';
 import type { CheckedOptions } from './options.js';
-import type { Staging } from './staging.js';
+import { lookOf, type Staging } from './staging.js';
 import { type MapUse, mapUseFinder, type Showing } from './textures/map-uses.js';
+
+/** A triangle over the floor, and a camera that sees its shadow but not itself, so that no material is compiled. */
+const CASTER = [0, 1, 0, 1, 3, 0, 0, 3, 1];
+const CAMERA = { eye: [0, 0.5, 1], target: [0, 0, 0], fov: 20 } as const;
+
+/** For an empty scene, which it leaves empty and with its default options. */
+export function warmUpPasses(runtime: Runtime, scene: Scene, options: CheckedOptions): Promise<void> {
+  const mesh = scene.addMesh({ positions: CASTER });
+  scene.add(mesh);
+  scene.set({ ...lookOf(options), camera: CAMERA, floor: 0 });
+  const sent = runtime.frame(() => scene.render({ warmUp: true }));
+  scene.set(DEFAULT_OPTIONS);
+  mesh.remove();
+  return sent;
+}
 
 const isPowerOfTwo = (side: number): boolean => (side & (side - 1)) === 0;
 
@@ -27,7 +45,7 @@ function standInsFor({ model }: AddedModel, showing: Showing): ImageLevels[] {
  * Call it with the staging entered. It is done with the staging when it returns, and leaves the deferred images white.
  * Without such images it does nothing.
  */
-export function warmUp(
+export function warmUpMaterials(
   runtime: Runtime,
   staging: Pick<Staging, 'scene' | 'models' | 'variants' | 'seek'>,
   moment: Moment,

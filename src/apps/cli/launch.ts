@@ -1,9 +1,12 @@
 // Starts and closes the runtime that the flags ask for, for `render` and for `view` in a window.
-import { hasValidationLayer } from '../../backends/vulkan/index.js';
+import { existsSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
+import { hasValidationLayer, preloadDrivers } from '../../backends/vulkan/index.js';
 import type { Settings } from '../../index.js';
 import { device, flush, quote, type Runtime, start } from '../../index.js';
 import { createScene, type Scene } from '../../scene/index.js';
 import { backendNamed, workerFor } from '../../studio/backends.js';
+import { warmUpPasses } from '../../studio/warm-up.js';
 import { droppedTraceEvents } from '../../trace/index.js';
 import { closeQuietly } from '../setup/close.js';
 import type { BuiltScene, ScenePlan } from '../setup/scene-plan.js';
@@ -56,12 +59,33 @@ function printNotices(plan: ScenePlan): void {
   for (const warning of plan.warnings) warn(warning);
 }
 
+/** Reads the input and plans the scene, once the runtime has started. */
+type LatePlan = (runtime: Runtime, scene: Scene) => Promise<ScenePlan>;
+
+/** Has `read` run at once, or for one picture of files on Vulkan, while the device compiles what it can without them. */
+export async function planOrDefer(
+  paths: readonly string[],
+  flags: RenderFlags,
+  read: () => Promise<ScenePlan>,
+): Promise<ScenePlan | LatePlan> {
+  if (flags.backend !== 'vulkan') return read();
+  const preloaded = preloadDrivers();
+  if (forOnePicture(flags)?.threads !== 'none' || paths.length === 0 || !paths.every(existsSync))
+    return read();
+  // Every picture needs this library. A failure is reported where it is used.
+  await Promise.allSettled([preloaded, setImmediate().then(() => import('sharp'))]);
+  return async (runtime, scene) => {
+    await warmUpPasses(runtime, scene, flags);
+    return read();
+  };
+}
+
 /**
- * Builds the planned scene on a new runtime and runs `work`, after `prepare` has read the rest of the input. The runtime is closed whatever happens, and
- * names any leaks itself. The trace is written only after a run that succeeded.
+ * Builds the planned scene on a new runtime and runs `work`, after `prepare` has read the rest of the input. The runtime is
+ * closed whatever happens, and names any leaks itself. The trace is written only after a run that succeeded.
  */
 export async function withScene<Result>(
-  plan: ScenePlan,
+  planned: ScenePlan | LatePlan,
   flags: RuntimeFlags,
   work: (runtime: Runtime, built: BuiltScene) => Promise<Result>,
   prepare?: (built: BuiltScene, runtime: Runtime) => Promise<void>,
@@ -74,6 +98,7 @@ export async function withScene<Result>(
   let scene: Scene | undefined;
   try {
     scene = createScene();
+    const plan = typeof planned === 'function' ? await planned(runtime, scene) : planned;
     const built = plan.build(scene);
     await prepare?.(built, runtime);
     await flush();

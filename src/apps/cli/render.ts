@@ -1,20 +1,19 @@
 // `renderpipe render`: draws frames to files, and reports where the time went.
 import { resolve } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { preloadDrivers } from '../../backends/vulkan/index.js';
 import { openModel } from '../../gltf/index.js';
 import { device, fence, flush, RenderpipeError, type Runtime } from '../../index.js';
 import { scaleDown } from '../../studio/encode-picture.js';
 import { textureFitter } from '../../studio/fit-textures.js';
 import { momentOf } from '../../studio/moments.js';
-import { warmUp } from '../../studio/warm-up.js';
+import { warmUpMaterials } from '../../studio/warm-up.js';
 import type { BuiltScene } from '../setup/scene-plan.js';
 import { checkNoClash } from './clashes.js';
 import { compareModes } from './compare.js';
 import { checkWritable } from './files.js';
 import type { RenderFlags } from './flags.js';
 import { extensionOf, STANDARD_STREAM } from './formats.js';
-import { forOnePicture, withScene } from './launch.js';
+import { forOnePicture, planOrDefer, withScene } from './launch.js';
 import { readModels } from './models.js';
 import { type Output, openOutput } from './output.js';
 import { startProgress } from './progress.js';
@@ -47,21 +46,24 @@ async function drawTo(
   flags: RenderFlags,
 ): Promise<Report> {
   if (flags.trace) checkWritable('--trace', flags.trace);
-  if (flags.backend === 'vulkan') void preloadDrivers();
-  const { plan, inputs } = await readModels(paths, flags, openModel);
-  checkNoClash(inputs, [
-    { flag: '--output', path: outputPath, sequence: output?.sequence },
-    { flag: '--trace', path: flags.trace },
-  ]);
-  const warnings = [...plan.warnings, ...(output?.warning ? [output.warning] : [])];
-  if (flags.strict && warnings.length > 0) throw new RenderpipeError('RP_STRICT', warnings.join(' '));
-  await output?.start?.();
-  const loaded = performance.now();
+  let [warnings, loaded] = [[] as string[], 0];
+  const planned = await planOrDefer(paths, flags, async () => {
+    const { plan, inputs } = await readModels(paths, flags, openModel);
+    checkNoClash(inputs, [
+      { flag: '--output', path: outputPath, sequence: output?.sequence },
+      { flag: '--trace', path: flags.trace },
+    ]);
+    warnings = [...plan.warnings, ...(output?.warning ? [output.warning] : [])];
+    if (flags.strict && warnings.length > 0) throw new RenderpipeError('RP_STRICT', warnings.join(' '));
+    await output?.start?.();
+    loaded = performance.now();
+    return { ...plan, warnings };
+  });
 
   let drawAll: (runtime: Runtime, output: Output | undefined) => Promise<void>;
   const onePicture = forOnePicture(flags);
   const prepare = async (built: BuiltScene, runtime: Runtime): Promise<void> => {
-    if (onePicture) await warmUp(runtime, built, momentOf(flags, 0), flags);
+    if (onePicture) await warmUpMaterials(runtime, built, momentOf(flags, 0), flags);
     const fitTextures = textureFitter(built, flags);
     const first = await fitTextures(momentOf(flags, 0));
     first();
@@ -69,7 +71,7 @@ async function drawTo(
     drawAll = (runtime, output) => drawFrames(runtime, built, uploadFor, output, flags);
   };
   const { result, leaks } = await withScene(
-    { ...plan, warnings },
+    planned,
     onePicture ?? flags,
     async (runtime) => {
       if (output?.note) note(output.note);

@@ -14,7 +14,7 @@ const FLOOR_FROM_WORLD = Float64Array.of(1, 0, 0, 0, 0, 0, -1, 0, 0, 1, 0, 0);
 /** These two are shares of the scale: how far the widest blur carries, and the width of a texel, at which the narrowest is about one. */
 export const REACH = 2.5 * CONTACT_LAYERS.blurs[3];
 const TEXEL = 1.3 * CONTACT_LAYERS.blurs[0];
-/** The sides of the map are multiples of this, so that its textures stay while casters move. */
+/** The sides of the map grow in steps of this, so that its textures stay while casters move. */
 const SIDE_STEP = 16;
 const BORDER = 4;
 /** A blurred shadow needs only a texel for this many pixels across. */
@@ -107,8 +107,11 @@ export class ContactFit {
     if (!(low[0] < high[0] && low[1] < high[1])) return;
     const texel = quantize(this.chooseTexel(frame, scale, level, low, high), 4);
     const [[left, front], [right, back]] = [low, high];
-    const sideFor = (length: number): number =>
-      Math.ceil((length / texel + 2 * BORDER) / SIDE_STEP) * SIDE_STEP;
+    const sideFor = (length: number): number => {
+      const side = Math.ceil((length / texel + 2 * BORDER) / SIDE_STEP) * SIDE_STEP;
+      // Lavapipe would compile three shaders again for a side that is a power of two.
+      return Number.isInteger(Math.log2(side)) ? side + 2 : side;
+    };
     // Moving by whole texels keeps the shadows of still casters from crawling.
     const snap = (place: number): number => Math.round(place / texel) * texel;
     this.map = {

@@ -101,6 +101,7 @@ export function addBasePasses(builder: GraphBuilder, drawing: Drawing, view: Bas
     drawing.addPass(builder, pass, drawCount, (resources) => ({
       frame: view.frameGroup(resources, backdrop),
       opaque: step.opaque ? drawing.meshesOf(opaque, mode) : undefined,
+      isWarmUp: drawing.pipelines.isWarmingUp,
       floor: step.floor ? view.floor(resources) : undefined,
       blended: step.blended ? drawing.meshesOf(blended, mode | Mode.blended) : undefined,
     }));

@@ -116,11 +116,12 @@ const passArgs = {
   opaque: t.optional(meshesType),
   floor: t.optional(t.struct({ ...floorArgs, frame: t.bindGroup })),
   blended: t.optional(meshesType),
+  isWarmUp: t.optional(t.bool),
 };
 export type PassArgs = Partial<Output<typeof passArgs>> & { readonly frame: BindGroupHandle };
 
-export function recordPass(pass: Encoder, { frame, opaque, floor, blended }: PassArgs): void {
-  if ((opaque ?? blended)?.isWarmUp) pass.setScissorRect(0, 0, 1, 1);
+export function recordPass(pass: Encoder, { frame, opaque, floor, blended, isWarmUp }: PassArgs): void {
+  if (isWarmUp) pass.setScissorRect(0, 0, 1, 1);
   drawMeshes(pass, frame, opaque);
   if (floor !== undefined) {
     pass.setPipeline(floor.pipeline);

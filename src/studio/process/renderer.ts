@@ -11,7 +11,7 @@ import type { Moment } from '../moments.js';
 import type { CheckedOptions } from '../options.js';
 import type { Setup } from '../protocol.js';
 import { addModel, type Staging } from '../staging.js';
-import { warmUp } from '../warm-up.js';
+import { warmUpMaterials } from '../warm-up.js';
 import type { Call } from './call.js';
 import { Step } from './meter.js';
 import { Turns } from './turns.js';
@@ -85,7 +85,7 @@ export class Renderer {
     const work = (): Promise<void> => {
       try {
         staging.enter();
-        return warmUp(this.#runtime, staging, moment, options).catch(this.#onBroken);
+        return warmUpMaterials(this.#runtime, staging, moment, options).catch(this.#onBroken);
       } finally {
         staging.leave();
       }
