@@ -25,7 +25,7 @@ const standInForFox = () =>
 
 test.each([
   ['the command line', () => commandLine('README.md', 'npx renderpipe render')],
-  ['the scene', () => 'node fox.mjs'],
+  ['a studio', () => 'node fox.mjs'],
 ])('the README draws a model with %s', async (_, line) => {
   const project = projectWith('README.md', ['fox.mjs']);
   project.write('Fox.glb', standInForFox());
