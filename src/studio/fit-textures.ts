@@ -19,10 +19,14 @@ function keepsFullSize({ images }: Model, options: CheckedOptions): boolean {
   return (options.copies ?? 1) > MAX_MEASURED_COPIES || (isInSequence(options) && pixels <= SMALL_PIXELS);
 }
 
-/** Returns the function that measures a frame and decodes for it. That changes nothing which is being drawn. */
+/**
+ * Returns the function that measures a frame and decodes for it. That changes nothing which is being drawn. Each
+ * model's warnings are those of the first frame that has any.
+ */
 export function textureFitter(
   staging: Pick<Staging, 'models' | 'variants' | 'shotsOf'>,
   options: CheckedOptions,
+  onWarning: (warning: string, model: Model) => void,
   signal?: AbortSignal,
 ): (moment: Moment) => Promise<Upload> {
   const fitters = staging.models.map((added, index) => {
@@ -33,8 +37,14 @@ export function textureFitter(
     let whole: ReturnType<FittedTextures['prepare']> | undefined;
     return () => (whole ??= textures.prepare([], showing));
   });
+  const warned = new Set<number>();
   return async (moment) => {
     const prepared = await Promise.all(fitters.map((fitter) => fitter(moment)));
+    for (const [index, { warnings }] of prepared.entries()) {
+      if (warnings.length === 0 || warned.has(index)) continue;
+      warned.add(index);
+      for (const warning of warnings) onWarning(warning, staging.models[index].model);
+    }
     return () => {
       for (const each of prepared) each.upload();
     };

@@ -213,6 +213,19 @@ test('studios work beside each other and beside a runtime, and close waits for t
   await other.close();
 });
 
+test('a texture that the heap has no room for is scaled down, with a warning', async () => {
+  const small = await createStudio({ backend: 'null', settings: { 'heap.bytes': 80 * 2 ** 20 } });
+  onTestFinished(() => small.close());
+  const large = sharp({ create: { width: 4096, height: 4096, channels: 3, background: 'red' } });
+  // With no UVs, every pixel samples one texel of the finest level.
+  const model = square()
+    .baseColorTexture(await large.jpeg().toBuffer())
+    .glb();
+  expect((await small.render(model, FLAT)).warnings).toContainEqual(
+    expect.stringMatching(/^RP_TEXTURE_REDUCED/),
+  );
+});
+
 test('a studio that cannot start says why', async () => {
   await expect(createStudio({ device: 'no such device' })).rejects.toMatchObject({ code: 'RP_NO_DEVICE' });
   await expect(createStudio({ limits: { triangle: 5 } })).rejects.toThrow('Did you mean "triangles"');

@@ -46,7 +46,8 @@ export async function settingsFrom(flags: RuntimeFlags): Promise<Partial<Setting
  * and they, like the accelerator, take longer to start than they can save.
  */
 export function forOnePicture<Flags extends RenderFlags>(flags: Flags): Flags | undefined {
-  const isAboutRunning = flags.trace ?? flags.compareModes ?? flags.pipeMode ?? flags.workers ?? flags.set;
+  const { trace, json, compareModes, pipeMode, workers, set } = flags;
+  const isAboutRunning = trace ?? json ?? compareModes ?? pipeMode ?? workers ?? set;
   if (flags.frames > 1 || isAboutRunning !== undefined) return undefined;
   return { ...flags, threads: flags.threads ?? 'none', set: { 'vulkan.accelerator': false } };
 }

@@ -7,7 +7,7 @@ import { scaleDown } from '../../studio/encode-picture.js';
 import { textureFitter } from '../../studio/fit-textures.js';
 import { momentOf } from '../../studio/moments.js';
 import { warmUpMaterials } from '../../studio/warm-up.js';
-import type { BuiltScene } from '../setup/scene-plan.js';
+import { type BuiltScene, withFile } from '../setup/scene-plan.js';
 import { checkNoClash } from './clashes.js';
 import { compareModes } from './compare.js';
 import { checkWritable } from './files.js';
@@ -18,7 +18,7 @@ import { readModels } from './models.js';
 import { type Output, openOutput } from './output.js';
 import { startProgress } from './progress.js';
 import { formatReport, type Report } from './summary.js';
-import { note, print, printJson } from './terminal.js';
+import { note, print, printJson, warn } from './terminal.js';
 import { workBetween } from './work.js';
 
 /** Pictures that may be on their way from the GPU to the disk while later frames are drawn. */
@@ -64,7 +64,12 @@ async function drawTo(
   const onePicture = forOnePicture(flags);
   const prepare = async (built: BuiltScene, runtime: Runtime): Promise<void> => {
     if (onePicture) await warmUpMaterials(runtime, built, momentOf(flags, 0), flags);
-    const fitTextures = textureFitter(built, flags);
+    const fitTextures = textureFitter(built, flags, (text, { name }) => {
+      const warning = withFile(text, name);
+      if (flags.strict) throw new RenderpipeError('RP_STRICT', warning);
+      warnings = [...warnings, warning];
+      warn(warning);
+    });
     const first = await fitTextures(momentOf(flags, 0));
     first();
     const uploadFor = async (frame: number) => (frame === 0 ? first : fitTextures(momentOf(flags, frame)));

@@ -44,7 +44,7 @@ export async function planScene(
 }
 
 /** Puts the file's name after a warning's code, where an error has it. */
-function withFile(warning: string, name: string): string {
+export function withFile(warning: string, name: string): string {
   return warning.replace(': ', () => `: ${quote(name)}: `);
 }
 

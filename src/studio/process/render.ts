@@ -70,15 +70,19 @@ export async function render(call: Call, request: RenderRequest, resources: Reso
     const { model } = added;
     const choices = choose([model], options);
     const note = 'animation' in encoding && encoding.animation.note;
-    const warnings = [...model.warnings, ...(note ? [`RP_FRAMES_LEFT_OUT: ${note}`] : [])];
-    if (request.strict && warnings.length > 0)
-      throw new RenderpipeError('RP_STRICT', `${quote(model.name)}: ${warnings.join(' ')}`);
+    const warnings: string[] = [];
+    const warn = (...more: string[]): void => {
+      warnings.push(...more);
+      if (request.strict && warnings.length > 0)
+        throw new RenderpipeError('RP_STRICT', `${quote(model.name)}: ${warnings.join(' ')}`);
+    };
+    warn(...model.warnings, ...(note ? [`RP_FRAMES_LEFT_OUT: ${note}`] : []));
 
     const staging = await renderer.run(
       call,
       () => new Staging(renderer.scene, [added], choices, options, image),
     );
-    const fitTextures = textureFitter(staging, options, call.signal);
+    const fitTextures = textureFitter(staging, options, (warning) => warn(warning), call.signal);
     const draw: DrawFrame = async (frame) => {
       const moment = momentOf(options, frame);
       await renderer.warmUp(call, staging, moment, options);
