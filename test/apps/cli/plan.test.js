@@ -48,7 +48,7 @@ test.each([
   [{ output: '{model}%d.gif', frames: 2 }, /holds all the frames/],
   [{ output: '{model}.png', format: 'gif' }, /no name for --format gif/],
   [{ output: '{model}' }, /no known format/],
-  [{ frames: 1_000_001 }, /1,000,001 pictures/],
+  [{ frames: 250_001 }, /250,001 pictures/],
   [{ limit: { pixels: 63 } }, /8x8 is over --limit pixels=63/],
   [{ trace: 't.json' }, /--trace is for a single run/],
   [{ variant: 'Rust' }, /RP_UNKNOWN_VARIANT.*0 "Navy".*No other model has it either/],

@@ -21,8 +21,8 @@ import type { Shot } from './names.js';
 import { parseTemplate, type Template } from './template.js';
 
 const DEFAULT_FOLDER = 'renders/';
-/** The list of a run's pictures is kept in memory. */
-const MAX_PICTURES = 1_000_000;
+/** The list of a run's pictures is kept in memory, at about 3 kB each. */
+const MAX_PICTURES = 250_000;
 
 export interface PlannedShot extends Shot {
   readonly options: Pick<PictureOptions, 'orbit' | 'frame'>;
