@@ -15,6 +15,8 @@ if (process.argv[2] === 'own') {
   const images = [image([[RED]])];
   for (const alphaMode of ['opaque', 'mask'])
     scene.add(scene.addModel(card([-1, -1, 1, 1], { ...maps, alphaMode }, { images, uvs: [IMAGE_UVS] })));
+  for (const material of [{ normalMap: map(0) }, { ...maps, clearcoat: 1 }])
+    scene.add(scene.addModel(card([-1, -1, 1, 1], material, { images, uvs: [IMAGE_UVS] })));
   scene.add(scene.addModel(dancer())).play(0);
   scene.addEmitter({ source: [0, 0, 0] });
 }

@@ -34,8 +34,41 @@ const LIT_BY_LAMPS = 4;
 const { others, cascades, unshadowedSun } = LightFeature;
 const COMMON_LIGHTING = [others, cascades, unshadowedSun, others | unshadowedSun];
 
+/** The lobes that products most often have, by the parameters that turn them on. */
+const COMMON_LOBES = [
+  ['specularStrength'],
+  ['specularStrength', 'ior'],
+  ['ior'],
+  ['clearcoat'],
+  ['clearcoat', 'specularStrength', 'ior'],
+  ['sheenColor'],
+  ['transmission'],
+  ['transmission', 'ior'],
+  ['transmission', 'ior', 'specularStrength'],
+  ['transmission', 'thickness'],
+  ['transmission', 'thickness', 'ior'],
+];
+
+const EVERY_SET_OF_MAPS = BASE_MAPS.reduce<MapName[][]>(
+  (sets, map) => sets.flatMap((set) => [set, [...set, map]]),
+  [[]],
+);
+
+const programWith = (present: readonly string[]) =>
+  makeProgram(standardMaterial as unknown as DefinedMaterial, present);
+
+/** Only what an unmasked mesh that keeps its shape needs under the default light. */
+function* plainShaders(present: readonly string[]): Generator<string | undefined> {
+  const program = programWith(present);
+  for (const shading of ['depth', 'lit'] as const) {
+    const variant = { shading, isMasked: false, deform: 'none', lighting: 0, hasImage: false } as const;
+    yield vertexWgsl(program, variant);
+    yield fragmentWgsl(program, variant);
+  }
+}
+
 function* meshShaders(maps: readonly MapName[], mayHaveLights: boolean): Generator<string | undefined> {
-  const program = makeProgram(standardMaterial as unknown as DefinedMaterial, maps);
+  const program = programWith(maps);
   for (const shading of ['depth', 'encoded', 'unlit', 'lit'] as const) {
     if (shading === 'unlit' && maps.length > 1) continue;
     for (const isMasked of [false, true]) {
@@ -53,6 +86,9 @@ function* meshShaders(maps: readonly MapName[], mayHaveLights: boolean): Generat
 
 export function listShaders(): string[] {
   const meshes = COMMON_MAPS.flatMap((maps, index) => [...meshShaders(maps, index < LIT_BY_LAMPS)]);
+  const underLobes = [...COMMON_MAPS, [normal], [base, normal, occlusion]];
+  const withLobes = COMMON_LOBES.flatMap((lobes) => underLobes.map((maps) => [...maps, ...lobes]));
+  const plain = [...EVERY_SET_OF_MAPS, ...withLobes].flatMap((present) => [...plainShaders(present)]);
   const others = [
     scatterWgsl,
     gatherWgsl,
@@ -69,5 +105,5 @@ export function listShaders(): string[] {
     outputWgsl('neutral', 'image', 4),
     ...BACKGROUNDS.map((background) => backdropWgsl(background, false)),
   ];
-  return [...new Set([...meshes, ...others])].filter((wgsl) => wgsl !== undefined);
+  return [...new Set([...meshes, ...plain, ...others])].filter((wgsl) => wgsl !== undefined);
 }
