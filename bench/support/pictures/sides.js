@@ -34,7 +34,7 @@ export async function withSides(count, work) {
   const [inputs, out, bundle] = ['models', 'out', 'page.js'].map((name) => join(folder, name));
   const models = Array.from({ length: count }, (_, number) => join(inputs, `product${number}.glb`));
   const pictures = models.map((model) => join(out, `${parse(model).name}.png`));
-  const render = [process.execPath, near('../../../dist/cli/main.js'), 'render', '--size', `${SIZE}x${SIZE}`];
+  const render = [process.execPath, near('../../../dist/cli/main.js'), 'render', '--size', `${SIZE}`];
   const commands = {
     ours: [
       ...render,

@@ -91,6 +91,15 @@ function streamLayout(stream: readonly StreamEntry[], attributes: number): Verte
   };
 }
 
+/**
+ * For a vertex shader that uses no attribute of a mesh but its position. Lavapipe compiles it again for each place that the
+ * others have, so they all come from the defaults.
+ */
+export function positionLayouts(attributes: number, isDeformed: boolean): VertexBufferLayout[] {
+  const [instances, defaults, shape] = vertexLayouts(0, isDeformed);
+  return [instances, defaults, { ...shape, arrayStride: strideOf(SHAPE_STREAM, attributes) * 4 }];
+}
+
 /** In the order of `VertexBinding`. A mesh without a surface stream has no fourth. */
 export function vertexLayouts(attributes: number, isDeformed: boolean): VertexBufferLayout[] {
   const instances: VertexBufferLayout = {

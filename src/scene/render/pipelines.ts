@@ -16,7 +16,7 @@ import { DEFORMS, type Deform, fragmentWgsl, type MeshVariant, vertexWgsl } from
 import { FrameBinding } from '../shaders/structs.js';
 import { textureEntries } from '../shaders/textures.js';
 import type { Frame } from './frame.js';
-import { createBufferLayout, type SharedLayouts, vertexLayouts } from './layouts.js';
+import { createBufferLayout, positionLayouts, type SharedLayouts, vertexLayouts } from './layouts.js';
 import { drawsTwice, isGlass, type MeshKind } from './proxies.js';
 
 export const DEPTH_FORMAT = 'depth32float';
@@ -236,6 +236,7 @@ export class Pipelines {
     const variant = variantOf(mesh, deform, mode);
     const label = `${code.name}, ${variant.shading}`;
     const fragment = fragmentWgsl(code, variant);
+    const usesOnlyPosition = fragment === undefined && code.vertex.length === 0;
     const isShadow = (mode & Mode.shadow) !== 0;
     const isBlended = (mode & Mode.blended) !== 0;
     const layout = [this.frameLayoutFor(mode), materialLayout];
@@ -248,7 +249,7 @@ export class Pipelines {
           : [...layout, deform === 'cache' ? this.layouts.cache : this.layouts.deform],
       vertex: {
         ...this.stage(label, vertexWgsl(code, variant), 'vertex'),
-        buffers: vertexLayouts(mesh.attributes, deform !== 'none'),
+        buffers: (usesOnlyPosition ? positionLayouts : vertexLayouts)(mesh.attributes, deform !== 'none'),
       },
       fragment:
         fragment === undefined

@@ -178,12 +178,16 @@ export class SpirvModule {
   }
 
   toWords(): Uint32Array {
-    const words = [MAGIC, this.version, this.generator, this.nextId, 0];
-    for (const { op, operands } of this.instructions) {
-      words.push(((operands.length + 1) << 16) | op);
-      for (const operand of operands) words.push(operand);
-    }
-    return new Uint32Array(words);
+    const length = this.instructions.reduce((sum, { operands }) => sum + 1 + operands.length, HEADER_WORDS);
+    const words = new Uint32Array(length);
+    words.set([MAGIC, this.version, this.generator, this.nextId]);
+    let at = HEADER_WORDS;
+    this.instructions.forEach(({ op, operands }) => {
+      words[at] = ((operands.length + 1) << 16) | op;
+      words.set(operands, at + 1);
+      at += 1 + operands.length;
+    });
+    return words;
   }
 }
 

@@ -18,6 +18,8 @@ export function typeSizes(module: SpirvModule): (type: number) => number {
   });
   // A type is declared after those that it is made of.
   for (const { op, operands } of module.instructions) {
+    if (op === Op.Function) break;
+    if (op < Op.TypeInt || op > Op.TypeStruct) continue;
     const [id, part, count] = operands;
     if (op === Op.TypeInt || op === Op.TypeFloat) sizes.set(id, { bytes: part / 8, alignment: part / 8 });
     else if (op === Op.TypeVector) {
