@@ -4,6 +4,10 @@ import { type Model, placedCamerasOf } from '../model/index.js';
 import type { CheckedOptions } from './options.js';
 
 type Choice = string | number;
+/** What a `Model` and its `ModelInfo` both have. */
+interface Described extends Pick<Model, 'name' | 'variants'> {
+  readonly clips: readonly { readonly name: string }[];
+}
 /** Messages list no more of a model's parts than this. */
 const MAX_LISTED = 50;
 
@@ -21,12 +25,12 @@ function byIndex(names: readonly string[], choice: Choice): number | undefined {
   return /^\d+$/.test(String(choice)) && Number(choice) < names.length ? Number(choice) : undefined;
 }
 
-function noMatch(
+function noMatch<Subject extends Described>(
   code: ErrorCode,
   option: string,
   choice: Choice,
-  models: readonly Model[],
-  namesOf: (model: Model) => readonly string[],
+  models: readonly Subject[],
+  namesOf: (model: Subject) => readonly string[],
 ): RenderpipeError {
   const offers = models.map((model) => {
     const names = namesOf(model);
@@ -38,11 +42,11 @@ function noMatch(
   return new RenderpipeError(code, problem);
 }
 
-const clipNames = ({ clips }: Model): string[] => clips.map(({ name }) => name);
-const variantNames = ({ variants = [] }: Model): readonly string[] => variants;
+const clipNames = ({ clips }: Described): string[] => clips.map(({ name }) => name);
+const variantNames = ({ variants = [] }: Described): readonly string[] => variants;
 
 /** The clip of each model, or null where it has no such clip. At least one model must have it. */
-export function chooseClips(models: readonly Model[], choice: Choice | undefined): (number | null)[] {
+export function chooseClips(models: readonly Described[], choice: Choice | undefined): (number | null)[] {
   const isNone = folded(String(choice)) === 'none';
   const clips = models.map(clipNames).map((names) => {
     return choice === 'none' ? null : (byIndex(names, choice ?? 0) ?? byName(names, choice ?? 0) ?? null);
@@ -52,7 +56,7 @@ export function chooseClips(models: readonly Model[], choice: Choice | undefined
 }
 
 /** The variant of each model, or null where it has no such variant. At least one model must have it. */
-function chooseVariants(models: readonly Model[], choice: Choice | undefined): (number | null)[] {
+export function chooseVariants(models: readonly Described[], choice: Choice | undefined): (number | null)[] {
   if (choice === undefined) return models.map(() => null);
   // Products have variants that are named by numbers, so a name comes before an index.
   const chosen = models.map(variantNames).map((names) => byName(names, choice) ?? byIndex(names, choice));

@@ -1,7 +1,8 @@
 // `renderpipe info`. It starts no runtime, and needs no device.
-import { buffer } from 'node:stream/consumers';
 import { printable, quote, RenderpipeError } from '../../index.js';
 import { type ModelInfo, readModelInfo } from '../../scene/index.js';
+import { STANDARD_STREAM } from './formats.js';
+import { readStandardInput, STANDARD_INPUT_NAME } from './standard-streams.js';
 import { counted, formatTable } from './table.js';
 import { print, printJson, printToStderr } from './terminal.js';
 
@@ -11,7 +12,6 @@ export interface InfoFlags {
   readonly entry?: string;
 }
 
-const STANDARD_INPUT = '-';
 const MOST_ROWS = 200;
 
 const rounded = (value: number) => String(Number(value.toPrecision(4)));
@@ -80,13 +80,13 @@ function format(info: ModelInfo): string {
 }
 
 async function read(path: string, { root, entry }: InfoFlags): Promise<ModelInfo> {
-  if (path !== STANDARD_INPUT) return readModelInfo(path, { root, entry });
-  return readModelInfo(await buffer(process.stdin), { name: 'standard input', folder: root, entry });
+  if (path !== STANDARD_STREAM) return readModelInfo(path, { root, entry });
+  return readModelInfo(await readStandardInput(), { name: STANDARD_INPUT_NAME, folder: root, entry });
 }
 
 /** Goes on past a model that cannot be read, and then exits with status 1. */
 export async function info(paths: readonly string[], flags: InfoFlags): Promise<void> {
-  if (paths.indexOf(STANDARD_INPUT) !== paths.lastIndexOf(STANDARD_INPUT))
+  if (paths.indexOf(STANDARD_STREAM) !== paths.lastIndexOf(STANDARD_STREAM))
     throw new RenderpipeError('RP_BAD_FLAG', 'standard input holds one model. Give "-" only once.');
   const all: ModelInfo[] = [];
   for (const path of paths) {

@@ -3,9 +3,8 @@ import { type Stats, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { quote, RenderpipeError } from '../../../core.js';
 import type { ModelInfo } from '../../../gltf/index.js';
-import type { Model } from '../../../scene/index.js';
 import type { CallOptions } from '../../../studio/api.js';
-import { choose } from '../../../studio/choices.js';
+import { chooseClips, chooseVariants } from '../../../studio/choices.js';
 import { checkNoClash } from '../clashes.js';
 import { wantsAllVariants } from '../flags.js';
 import { badOutput } from '../formats.js';
@@ -82,17 +81,11 @@ function chooseForEach(
   const refusals: RenderpipeError[] = [];
   for (const [model, info] of infos) {
     try {
-      // It reads only the names of the model, its clips and its variants.
-      const { clips, variants } = choose([info as unknown as Model], {
-        ...flags,
-        ...{ variant: undefined, animation: undefined, camera: undefined },
-        [option]: flags[option],
-      });
-      if (option === 'animation') model.animation = clips[0] ?? 'none';
-      else
-        model.variants = variants.flatMap((index) =>
-          index === null ? [] : { name: info.variants[index], index },
-        );
+      if (option === 'animation') model.animation = chooseClips([info], flags.animation)[0] ?? 'none';
+      else {
+        const [index] = chooseVariants([info], flags.variant);
+        model.variants = index === null ? [] : [{ name: info.variants[index], index }];
+      }
     } catch (error) {
       if (!(error instanceof RenderpipeError)) throw error;
       refusals.push(error);
