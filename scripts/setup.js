@@ -1,6 +1,7 @@
 // Makes a checkout ready to run: dependencies, a fresh build and a Vulkan driver. Each step does nothing
 // when its result is already there. It imports only Node's own modules, because it runs before `npm ci`.
 //   --tests      also the system packages that the tests need
+//   --bench      also those that the benchmarks need
 //   --no-driver  no system packages at all
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
@@ -83,6 +84,17 @@ const NEEDS = {
     apk: ['redis'],
     brew: ['redis'],
   },
+};
+
+/** A peer of the benchmarks, which no test needs. */
+const F3D = {
+  name: 'F3D',
+  isMet: () => process.platform !== 'linux' || onPath('f3d'),
+  'apt-get': ['f3d'],
+  dnf: ['f3d'],
+  pacman: ['f3d'],
+  zypper: ['f3d'],
+  apk: ['f3d'],
 };
 
 const INSTALL_COMMANDS = {
@@ -217,10 +229,13 @@ function installSystemPackages(needs) {
 }
 
 const { values: flags } = parseArgs({
-  options: { tests: { type: 'boolean' }, 'no-driver': { type: 'boolean' } },
+  options: { tests: { type: 'boolean' }, bench: { type: 'boolean' }, 'no-driver': { type: 'boolean' } },
 });
 
 checkNode();
 if (!dependenciesMatchLock()) installDependencies();
 buildIfStale();
-if (!flags['no-driver']) installSystemPackages(flags.tests ? Object.values(NEEDS) : [NEEDS.driver]);
+const needs = flags.bench
+  ? [NEEDS.driver, NEEDS.display, NEEDS.compiler, NEEDS.browser, F3D]
+  : [NEEDS.driver];
+if (!flags['no-driver']) installSystemPackages(flags.tests ? Object.values(NEEDS) : needs);
