@@ -1,22 +1,32 @@
 // With an empty cache, a software device takes half of a first picture's time to compile its shaders, on one thread of its
 // own. These frames set it to work early: on the passes that every picture has while the model loads, and on the materials
 // while their images decode (benchmark: picture).
-import type { Runtime } from '../core.js';
+import { device, type Runtime } from '../core.js';
 import { DEFAULT_OPTIONS } from '../scene/game/options.js';
 import type { AddedModel } from '../scene/game/scene-model.js';
 import type { Scene } from '../scene/index.js';
 import type { ImageLevels } from '../scene/materials/model-textures.js';
 import type { Moment } from './moments.js';
-import type { CheckedOptions } from './options.js';
+import { type CheckedOptions, drawnSize } from './options.js';
 import { lookOf, type Staging } from './staging.js';
 import { type MapUse, mapUseFinder, type Showing } from './textures/map-uses.js';
+
+/** A warm-up clears the picture's targets, which for a larger picture takes longer than it can save. */
+const MOST_PIXELS = 2 ** 21;
+
+/** Other devices compile as a pipeline is made, on the calling thread. */
+function pays(options: CheckedOptions): boolean {
+  const [{ backend, type }, { width, height }] = [device.info, drawnSize(options)];
+  return backend === 'vulkan' && type === 'software' && width * height <= MOST_PIXELS;
+}
 
 /** A triangle over the floor, and a camera that sees its shadow but not itself, so that no material is compiled. */
 const CASTER = [0, 1, 0, 1, 3, 0, 0, 3, 1];
 const CAMERA = { eye: [0, 0.5, 1], target: [0, 0, 0], fov: 20 } as const;
 
-/** For an empty scene, which it leaves empty and with its default options. */
+/** For a scene with no instances. It leaves none, and the default options. */
 export function warmUpPasses(runtime: Runtime, scene: Scene, options: CheckedOptions): Promise<void> {
+  if (!pays(options)) return Promise.resolve();
   const mesh = scene.addMesh({ positions: CASTER });
   scene.add(mesh);
   scene.set({ ...lookOf(options), camera: CAMERA, floor: 0 });
@@ -49,9 +59,10 @@ export function warmUpMaterials(
   runtime: Runtime,
   staging: Pick<Staging, 'scene' | 'models' | 'variants' | 'seek'>,
   moment: Moment,
-  { view }: CheckedOptions,
+  options: CheckedOptions,
 ): Promise<void> {
-  const { scene, models, variants } = staging;
+  if (!pays(options)) return Promise.resolve();
+  const [{ scene, models, variants }, { view }] = [staging, options];
   const standIns = models.map((added, index) => standInsFor(added, { variant: variants[index], view }));
   if (standIns.every(({ length }) => length === 0)) return Promise.resolve();
   staging.seek(moment);
