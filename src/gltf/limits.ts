@@ -79,7 +79,8 @@ export class Budget {
 
   /** A budget that is in proportion to what the model stores. */
   static backedBy(storedBytes: number, expansion: Expansion, what: string): Budget {
-    const basis = ` for ${storedBytes.toLocaleString('en')} stored bytes`;
+    // Every load comes here, and a process's first toLocaleString takes longer than reading a small model.
+    const basis = ` for ${String(storedBytes).replace(/\B(?=(\d{3})+$)/g, ',')} stored bytes`;
     return new Budget(what, limitFor(expansion, storedBytes), basis);
   }
 

@@ -7,5 +7,6 @@ export function formatTable(rows: readonly (readonly string[])[], numeric: reado
 }
 
 export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+  // A process's first toLocaleString is slow.
+  return `${count < 1000 ? count : count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 }

@@ -124,11 +124,18 @@ function halve(level: Level, isSrgb: boolean, to: Int32Array): void {
   }
 }
 
+function widen(from: DataView, to: Int32Array, start: number, end: number): void {
+  for (let out = start, at = 3 * start; out < end; out++, at += 3) to[out] = from.getInt32(at, true) | OPAQUE;
+}
+
 function toRgba({ width, height, pixels }: Level): Uint8Array {
   if (pixels.length === 4 * width * height) return pixels;
   const texels = new Int32Array(width * height);
-  for (let out = 0, at = 0; out < texels.length; out++, at += 3)
-    texels[out] = pixels[at] | (pixels[at + 1] << 8) | (pixels[at + 2] << 16) | OPAQUE;
+  const from = new DataView(pixels.buffer, pixels.byteOffset, pixels.length);
+  const last = texels.length - 1;
+  for (let out = 0; out < last; out += width) widen(from, texels, out, Math.min(out + width, last));
+  // A word would reach past the end.
+  texels[last] = from.getUint16(3 * last, true) | (pixels[3 * last + 2] << 16) | OPAQUE;
   return new Uint8Array(texels.buffer);
 }
 

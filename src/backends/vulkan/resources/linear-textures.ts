@@ -1,7 +1,7 @@
 // On a software device, a texture's memory is the process's own, and no tiling is faster than plain rows. So a large
 // image that is only sampled is made linear, and its first contents go straight into it. A staging buffer would hold all
 // of a model's images a second time, until the queue came to their copies (benchmark: picture-memory).
-import { view } from 'koffi';
+import { encode } from 'koffi';
 import { type Address, u8 } from '../../../memory/views.js';
 import {
   type DescriptionOf,
@@ -63,7 +63,7 @@ export function writeLevels(
   texture: Texture,
   contents: Address,
 ): void {
-  const memory = new Uint8Array(view(vk.vkMapMemory(device, block.memory.handle, offset, size, 0), size));
+  const memory = vk.vkMapMemory(device, block.memory.handle, offset, size, 0);
   for (let mipLevel = 0, from = contents * 4; mipLevel < texture.mipLevelCount; mipLevel++) {
     const layout = vk.vkGetImageSubresourceLayout(device, image, {
       aspectMask: VK.VK_IMAGE_ASPECT_COLOR_BIT,
@@ -71,8 +71,9 @@ export function writeLevels(
     });
     const [bytes, [, rows]] = [levelBytes(texture, mipLevel), levelSize(texture, mipLevel)];
     const run = layout.rowPitch * rows === bytes ? bytes : bytes / rows;
+    // Not through a view, whose length V8 would count as garbage to collect.
     for (let done = 0, to = layout.offset; done < bytes; done += run, to += layout.rowPitch)
-      memory.set(u8.subarray(from + done, from + done + run), to);
+      encode(memory, to, 'uint8_t', u8.subarray(from + done, from + done + run), run);
     from += paddedBytes(bytes);
   }
   vk.vkUnmapMemory(device, block.memory.handle);
