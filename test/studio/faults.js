@@ -1,5 +1,6 @@
 // Loaded into a studio's process, through NODE_OPTIONS. It makes the real driver fail for a picture of a certain width.
-import { existsSync, writeFileSync } from 'node:fs';
+// A file beside the log has the next process die as it starts.
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import './watch-loads.js';
 import { VulkanError } from '../../dist/backends/vulkan/api/bind.js';
 import { systemLibrary } from '../../dist/backends/vulkan/api/library.js';
@@ -7,6 +8,11 @@ import { WIDTH } from './widths.js';
 
 const DEVICE_LOST = -4;
 const log = process.env.STUDIO_LOG;
+
+if (existsSync(`${log}.kill`)) {
+  rmSync(`${log}.kill`);
+  process.kill(process.pid, 'SIGKILL');
+}
 
 // The process then runs the modules that are changed here, and not its bundle.
 Object.defineProperty(process, 'sourceMapsEnabled', { value: true });

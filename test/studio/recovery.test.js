@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest';
+import { existsSync, writeFileSync } from 'node:fs';
+import { expect, test, vi } from 'vitest';
 import { FLAT, outcomesOf, tile, useWatchedStudio } from './kit.js';
 import { WIDTH } from './widths.js';
 
@@ -32,6 +33,17 @@ test('a call that loses the device each time fails alone', async () => {
 
 test('a model that crashes the process fails alone', async () => {
   expect(await outcomeBetweenOthers(tile(20, 'crash'))).toBe('RP_STUDIO_FAILED');
+});
+
+test('calls are refused while no process can be started, and outlive one that dies as it starts', async () => {
+  // More than any system gives to a new process.
+  vi.stubEnv('BALLAST', 'x'.repeat(2 ** 22));
+  await expect(render(tile(20, 'crash'))).rejects.toThrow(/^RP_STUDIO_FAILED: .*could not be started/);
+  vi.stubEnv('BALLAST', undefined);
+  const order = `${process.env.STUDIO_LOG}.kill`;
+  writeFileSync(order, '');
+  expect(await outcomesOf([render(tile(10)), render(tile(30))])).toEqual([10, 30]);
+  expect(existsSync(order)).toBe(false);
 });
 
 test('a model that hangs the thread times out alone, and its process is ended', async () => {

@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { zipSync } from 'fflate';
@@ -52,6 +52,26 @@ test('a model is a path, a URL, bytes, a blob or a zip', async () => {
   ];
   expect(await outcomesOf(calls)).toEqual([70, 70, 70, 70, 70, 90]);
   expect(await watched.studio.info(zip, { entry: 'b.glb' })).toMatchObject({ triangles: 2 });
+});
+
+test('a blob is read only when its turn comes, and one that cannot be read fails alone', async () => {
+  const blobWith = (arrayBuffer) => Object.assign(new Blob(['glTF']), { arrayBuffer });
+  const controller = new AbortController();
+  let reads = 0;
+  let finishReads;
+  const held = new Promise((resolve) => {
+    finishReads = resolve;
+  });
+  const slow = blobWith(() => {
+    reads++;
+    return held;
+  });
+  const calls = Array.from({ length: 20 }, () => render(slow, { signal: controller.signal }));
+  controller.abort();
+  expect([new Set(await outcomesOf(calls)), reads]).toEqual([new Set(['AbortError']), 6]);
+  finishReads(new ArrayBuffer(4));
+  const gone = blobWith(() => Promise.reject(new DOMException('', 'NotReadableError')));
+  expect(await outcomesOf([render(gone), render(tile(9).glb())])).toEqual(['RP_FILE_UNREADABLE', 9]);
 });
 
 test('a buffer may be used again as soon as the call is made', async () => {
@@ -226,9 +246,21 @@ test('a texture that the heap has no room for is scaled down, with a warning', a
   );
 });
 
+test('a model with large files makes way for the next', async () => {
+  const model = tile(1, 'large');
+  const folder = folderWith({ 'm.gltf': model.gltf('m.bin'), 'm.bin': model.binary });
+  truncateSync(join(folder, 'm.bin'), 257 * 2 ** 20);
+  const studio = await createStudio({ backend: 'null' });
+  onTestFinished(() => studio.close());
+  for (const source of [join(folder, 'm.gltf'), tile(2, 'small').glb(), join(folder, 'm.gltf')])
+    await studio.render(source, FLAT);
+  expect(watched.loads().map(([, name]) => name)).toEqual(['large', 'small', 'large']);
+});
+
 test('a studio that cannot start says why', async () => {
   await expect(createStudio({ device: 'no such device' })).rejects.toMatchObject({ code: 'RP_NO_DEVICE' });
   await expect(createStudio({ limits: { triangle: 5 } })).rejects.toThrow('Did you mean "triangles"');
+  await expect(createStudio({ settings: { threads() {} } })).rejects.toThrow(/^RP_BAD_ARGUMENT: .*"threads"/);
 });
 
 test('a program ends when its calls are done, even if it forgets to close', async () => {

@@ -5,13 +5,18 @@ import type { Setup } from '../protocol.js';
 import type { Call } from './call.js';
 import { StudioProcess } from './studio-process.js';
 
+/** A process that is killed while it starts should not cost the waiting calls their pictures. */
+const MOST_FAILED_STARTS = 2;
+
 /** The place of one process. */
 interface Slot {
   readonly setup: Setup;
   process?: StudioProcess;
-  /** Its latest process did not start. It is tried again only when no other is left, or the studio has been idle. */
-  hasFailed?: boolean;
+  /** In a row. At the most, the slot stays empty until the studio has been idle. */
+  failedStarts: number;
 }
+
+const hasFailed = ({ failedStarts }: Slot): boolean => failedStarts >= MOST_FAILED_STARTS;
 
 export class Dispatcher {
   readonly #slots: Slot[] = [];
@@ -20,15 +25,16 @@ export class Dispatcher {
   readonly #returned = new Set<Call>();
 
   /** Starts a process, and resolves to the other devices that it found. */
-  add(setup: Setup): Promise<readonly number[]> {
-    const slot: Slot = { setup };
+  async add(setup: Setup): Promise<readonly number[]> {
+    const slot: Slot = { setup, failedStarts: 0 };
     this.#slots.push(slot);
     return this.#start(slot).ready;
   }
 
   submit(call: Call): void {
-    if (this.#slots.every(({ process }) => !process?.callCount))
-      for (const slot of this.#slots) slot.hasFailed = false;
+    const queued = this.#waiting.size + this.#returned.size;
+    if (queued === 0 && this.#slots.every(({ process }) => !process?.callCount))
+      for (const slot of this.#slots) slot.failedStarts = 0;
     this.#waiting.add(call);
     this.#dispatch();
   }
@@ -51,7 +57,8 @@ export class Dispatcher {
       onRoom: () => this.#dispatch(),
       onEnd: (calls, error, wasReady) => {
         slot.process = undefined;
-        if (error && !wasReady) this.#failedToStart(slot, error);
+        if (wasReady) slot.failedStarts = 0;
+        else if (error) this.#failedToStart(slot, error);
         for (const call of calls) this.#takeBack(call, error);
         this.#dispatch();
       },
@@ -59,9 +66,19 @@ export class Dispatcher {
     return slot.process;
   }
 
+  #refill(slot: Slot): void {
+    while (!slot.process && !hasFailed(slot)) {
+      try {
+        this.#start(slot);
+      } catch (error) {
+        this.#failedToStart(slot, error);
+      }
+    }
+  }
+
   #failedToStart(slot: Slot, error: unknown): void {
-    slot.hasFailed = true;
-    if (!this.#slots.every(({ hasFailed }) => hasFailed)) return;
+    slot.failedStarts++;
+    if (!this.#slots.every(hasFailed)) return;
     for (const queue of [this.#returned, this.#waiting]) {
       for (const call of queue) call.reject(error);
       queue.clear();
@@ -74,13 +91,14 @@ export class Dispatcher {
       return;
     }
     if (error) call.isSuspect = true;
+    call.restarts++;
     this.#returned.add(call);
   }
 
   #dispatch(): void {
     for (const queue of [this.#returned, this.#waiting]) {
       for (const call of queue) {
-        for (const slot of this.#slots) if (!slot.process && !slot.hasFailed) this.#start(slot);
+        for (const slot of this.#slots) this.#refill(slot);
         const [emptiest] = this.#slots
           .flatMap(({ process }) => (process?.hasRoomFor(call) ? process : []))
           .sort((a, b) => a.callCount - b.callCount);

@@ -2,7 +2,7 @@
 import { isAbsolute, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { isAnyArrayBuffer } from 'node:util/types';
-import { RenderpipeError } from '../../core.js';
+import { quote, RenderpipeError } from '../../core.js';
 import type { ModelSource } from '../api.js';
 
 /** A process keeps the folder that it started in. `..` is left for the system, to which it means more after a link. */
@@ -24,31 +24,49 @@ function copyOf(bytes: Uint8Array): Uint8Array {
 
 export interface Source {
   readonly name: string;
-  readonly source: string | Uint8Array | Promise<Uint8Array>;
+  /** 0 for a path. */
+  readonly bytes: number;
+  /** Gives the path or the bytes. A blob is read only now, so that one which waits takes no memory. */
+  read(): Promise<string | Uint8Array>;
+}
+
+async function readBlob(blob: Blob, name: string): Promise<Uint8Array> {
+  try {
+    return new Uint8Array(await blob.arrayBuffer());
+  } catch (cause) {
+    const problem = `${quote(name)} cannot be read. Its file may have changed since the Blob was made.`;
+    throw new RenderpipeError('RP_FILE_UNREADABLE', problem, { cause });
+  }
 }
 
 /** `checkSize` is called before anything is copied. */
-export function readSource(
+export function openSource(
   given: ModelSource,
-  name: string | undefined,
+  givenName: string | undefined,
   checkSize: (name: string, bytes: number) => void,
 ): Source {
   const path = given instanceof URL && given.protocol === 'file:' ? fileURLToPath(given) : given;
-  if (typeof path === 'string' && path !== '') return { name: name ?? path, source: absolute(path) };
-  if (given instanceof Blob) {
-    const called = name ?? ((given as File).name || 'model');
-    checkSize(called, given.size);
-    return { name: called, source: given.arrayBuffer().then((buffer) => new Uint8Array(buffer)) };
+  if (typeof path === 'string' && path !== '') {
+    const whole = absolute(path);
+    return { name: givenName ?? path, bytes: 0, read: async () => whole };
   }
+  if (given instanceof Blob) {
+    const name = givenName ?? ((given as File).name || 'model');
+    checkSize(name, given.size);
+    return { name, bytes: given.size, read: () => readBlob(given, name) };
+  }
+  return openBytes(given, givenName ?? 'model', checkSize);
+}
+
+/** Apart from `openSource`, so that the result does not keep the caller's own bytes alive. */
+function openBytes(given: unknown, name: string, checkSize: (name: string, bytes: number) => void): Source {
   const view = isAnyArrayBuffer(given) ? new Uint8Array(given) : given;
   if (!ArrayBuffer.isView(view))
     throw new RenderpipeError(
       'RP_BAD_ARGUMENT',
       'a model is given as a path, a file: URL, a Uint8Array or a Blob.',
     );
-  checkSize(name ?? 'model', view.byteLength);
-  return {
-    name: name ?? 'model',
-    source: copyOf(new Uint8Array(view.buffer, view.byteOffset, view.byteLength)),
-  };
+  checkSize(name, view.byteLength);
+  const copy = copyOf(new Uint8Array(view.buffer, view.byteOffset, view.byteLength));
+  return { name, bytes: copy.length, read: async () => copy };
 }

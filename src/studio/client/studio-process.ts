@@ -15,8 +15,11 @@ const MOST = { calls: 6, bytes: 256 * 2 ** 20 };
 const GRACE_MS = 2000;
 const START_MS = 120_000;
 const CLOSE_MS = 10_000;
-/** Node takes a longer delay for 1 ms. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+/**
+ * Between the process's reports, a call's time is counted in ticks. A tick that comes late counts no more, because while
+ * this thread was blocked, the call's answer may have been stuck behind another's picture.
+ */
+const TICK_MS = 100;
 
 export interface ProcessEvents {
   /** It may have room for a call. */
@@ -27,10 +30,8 @@ export interface ProcessEvents {
 
 interface Sent {
   readonly call: Call;
-  /** The time that it had had when the process last said. */
-  usedMs: number;
-  /** The time that it may have before the next thing is done about it. */
-  limitMs: number;
+  /** Until its timeout or, once it was given up, until the end of its grace. */
+  leftMs: number;
 }
 
 const living = new Set<StudioProcess>();
@@ -40,21 +41,28 @@ function killAll(): void {
   for (const each of living) each.kill();
 }
 
+const failed = (problem: string): RenderpipeError =>
+  new RenderpipeError('RP_STUDIO_FAILED', `the studio's process ${problem}.`);
+
+const notStarted = ({ message }: Error): RenderpipeError => failed(`could not be started (${message})`);
+
+/** Node throws for some failures, such as a lack of memory, and reports others as events. */
 function spawn(): ChildProcess {
   // It opens no connection, and Node would parse these at its start.
   const { NODE_EXTRA_CA_CERTS: _, ...env } = process.env;
-  return fork(new URL('../../programs/start-studio.cjs', import.meta.url), {
-    // glibc would otherwise keep freed memory in an arena for each of the decoders' and the driver's threads.
-    env: { MALLOC_ARENA_MAX: '2', ...env },
-    execArgv: process.execArgv.filter((flag) => flag === '--disable-wasm-trap-handler'),
-    serialization: 'advanced',
-    // What a driver prints must not get into a picture on standard output.
-    stdio: ['ignore', 2, 2, 'ipc'],
-  });
+  try {
+    return fork(new URL('../../programs/start-studio.cjs', import.meta.url), {
+      // glibc would otherwise keep freed memory in an arena for each of the decoders' and the driver's threads.
+      env: { MALLOC_ARENA_MAX: '2', ...env },
+      execArgv: process.execArgv.filter((flag) => flag === '--disable-wasm-trap-handler'),
+      serialization: 'advanced',
+      // What a driver prints must not get into a picture on standard output.
+      stdio: ['ignore', 2, 2, 'ipc'],
+    });
+  } catch (error) {
+    throw notStarted(error as Error);
+  }
 }
-
-const failed = (problem: string): RenderpipeError =>
-  new RenderpipeError('RP_STUDIO_FAILED', `the studio's process ${problem}.`);
 
 export class StudioProcess {
   /** Resolves to the indices of the other devices, if those were asked for. */
@@ -69,8 +77,6 @@ export class StudioProcess {
   #error: RenderpipeError | undefined;
   #onReady!: (otherDevices: readonly number[]) => void;
   #nextId = 0;
-  /** The call whose time is running, and since when. */
-  #working: { readonly sent: Sent; readonly since: number } | undefined;
   #timer: NodeJS.Timeout | undefined;
 
   constructor(setup: Setup, events: ProcessEvents) {
@@ -83,7 +89,7 @@ export class StudioProcess {
         resolve();
       });
       child.on('error', (error) => {
-        this.#end(failed(`could not be started (${error.message})`));
+        this.#end(notStarted(error));
         if (child.pid === undefined) resolve();
       });
     }).then(() => {
@@ -122,27 +128,24 @@ export class StudioProcess {
     if (this.#state !== 'ready') return false;
     const calls = [...this.#sent.values()].map((sent) => sent.call);
     if (calls.length === 0) return true;
-    if (call.isSuspect || calls.some(({ isSuspect }) => isSuspect)) return false;
-    return (
-      calls.length < MOST.calls && calls.reduce((sum, { bytes }) => sum + bytes, call.bytes) <= MOST.bytes
-    );
+    if (call.runsAlone || calls.some(({ runsAlone }) => runsAlone)) return false;
+    const bytes = calls.reduce((sum, { source }) => sum + source.bytes, call.source.bytes);
+    return calls.length < MOST.calls && bytes <= MOST.bytes;
   }
 
   take(call: Call): void {
     const id = this.#nextId++;
-    this.#sent.set(id, { call, usedMs: 0, limitMs: call.timeoutMs });
+    this.#sent.set(id, { call, leftMs: call.timeoutMs });
     this.#keepAlive(true);
-    this.#send({ type: 'call', id, request: call.request });
+    void this.#deliver(id, call);
   }
 
   /** Has the process drop a call that has been rejected, if it has that call. */
   cancel(call: Call): void {
     for (const [id, sent] of this.#sent) {
       if (sent.call !== call) continue;
-      const running = this.#working?.sent === sent ? performance.now() - this.#working.since : 0;
-      sent.limitMs = sent.usedMs + running + GRACE_MS;
+      sent.leftMs = GRACE_MS;
       this.#send({ type: 'cancel', id });
-      if (this.#state !== 'ending') this.#watch();
     }
   }
 
@@ -161,6 +164,17 @@ export class StudioProcess {
   kill(): void {
     this.#child.kill('SIGKILL');
     this.#removeFolder();
+  }
+
+  async #deliver(id: number, call: Call): Promise<void> {
+    const contents = await call.source.read().catch((error) => call.reject(error));
+    if (this.#state === 'ending') return;
+    if (contents !== undefined && !call.isSettled) {
+      this.#send({ type: 'call', id, request: call.requestFor(contents) });
+      return;
+    }
+    this.#sent.delete(id);
+    this.#onChange();
   }
 
   #removeFolder(): void {
@@ -184,6 +198,7 @@ export class StudioProcess {
     if (this.#state === 'ending') return;
     this.#state = 'ending';
     this.#error = error;
+    this.#watch(undefined);
     this.#keepAlive(true);
     this.kill();
   }
@@ -193,9 +208,8 @@ export class StudioProcess {
     switch (message.type) {
       case 'working': {
         const sent = this.#sent.get(message.id ?? -1);
-        if (sent) sent.usedMs = message.usedMs;
-        this.#working = sent && { sent, since: performance.now() };
-        this.#watch();
+        if (sent && !sent.call.isSettled) sent.leftMs = sent.call.timeoutMs - message.usedMs;
+        this.#watch(sent);
         return;
       }
       case 'broken':
@@ -203,19 +217,28 @@ export class StudioProcess {
         return;
       case 'ready':
         this.#state = 'ready';
-        this.#watch();
+        this.#watch(undefined);
         this.#onReady(message.otherDevices);
         break;
       case 'bloated':
         this.#state = 'retiring';
         break;
-      default: {
-        const call = this.#sent.get(message.id)?.call;
+      case 'done':
+        this.#sent.get(message.id)?.call.resolve(message.result);
         this.#sent.delete(message.id);
-        if (message.type === 'done') call?.resolve(message.result);
-        else call?.reject(fromSent(message.error));
-      }
+        break;
+      case 'failed':
+        this.#sent.get(message.id)?.call.reject(fromSent(message.error));
+        this.#sent.delete(message.id);
+        break;
+      default:
+        // Not ours: under `node --watch`, Node tells of each module that it loads.
+        return;
     }
+    this.#onChange();
+  }
+
+  #onChange(): void {
     if (this.#sent.size === 0) {
       if (this.#state === 'retiring') void this.close();
       else this.#keepAlive(false);
@@ -223,30 +246,32 @@ export class StudioProcess {
     this.#events.onRoom();
   }
 
-  /** Sets the timer for the call whose time is running. */
-  #watch(): void {
+  /** Counts the time of this call from now on, and of no other. */
+  #watch(sent: Sent | undefined): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    if (!this.#working) return;
-    const { sent, since } = this.#working;
-    const leftMs = sent.limitMs - sent.usedMs - (performance.now() - since);
-    if (leftMs > LONGEST_TIMER_MS) return;
-    this.#after(leftMs, () => {
-      const { call } = sent;
-      if (call.isSettled) {
-        this.#end(undefined);
-        return;
-      }
-      const problem = `${quote(call.request.model.name)} took over ${call.timeoutMs / 1000} s. Simplify it, or raise \`timeout\`.`;
+    if (!sent) return;
+    const { call } = sent;
+    if (sent.leftMs <= 0 && call.isSettled) {
+      this.#end(undefined);
+      return;
+    }
+    if (sent.leftMs <= 0) {
+      const problem = `${quote(call.source.name)} took over ${call.timeoutMs / 1000} s. Simplify it, or raise \`timeout\`.`;
       call.reject(new RenderpipeError('RP_TIMEOUT', problem));
       this.cancel(call);
+    }
+    const ms = Math.min(sent.leftMs, TICK_MS);
+    this.#after(ms, () => {
+      sent.leftMs -= ms;
+      this.#watch(sent);
     });
   }
 
   /** If this thread was busy meanwhile, messages may be waiting that make the action needless. They are read first. */
   #after(ms: number, action: () => void): void {
     clearTimeout(this.#timer);
-    const timer = setTimeout(() => setImmediate(() => this.#timer === timer && action()), Math.max(ms, 0));
+    const timer = setTimeout(() => setImmediate(() => this.#timer === timer && action()), ms);
     this.#timer = timer;
   }
 }

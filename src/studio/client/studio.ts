@@ -17,7 +17,7 @@ import type { Drawing, ModelRequest, Request, Setup } from '../protocol.js';
 import { onAbort } from './abort.js';
 import { Call } from './call.js';
 import { Dispatcher } from './dispatcher.js';
-import { absolute, readSource } from './sources.js';
+import { absolute, openSource } from './sources.js';
 
 const DEFAULT_TIMEOUT_MS = 120_000;
 const MAX_PROCESSES = 256;
@@ -112,25 +112,11 @@ class ProcessStudio implements Studio {
   }
 
   async #call(
-    source: ModelSource,
-    options: CallOptions,
-    requestFor: (model: ModelRequest) => Request,
-  ): Promise<unknown> {
-    if (this.#closed) throw new RenderpipeError('RP_CLOSED', 'this studio was closed. Create another.');
-    const result = this.#submit(source, options, requestFor);
-    this.#inFlight.add(result);
-    try {
-      return await result;
-    } finally {
-      this.#inFlight.delete(result);
-    }
-  }
-
-  async #submit(
     given: ModelSource,
     options: CallOptions,
     requestFor: (model: ModelRequest) => Request,
   ): Promise<unknown> {
+    if (this.#closed) throw new RenderpipeError('RP_CLOSED', 'this studio was closed. Create another.');
     const { signal } = options;
     if (signal !== undefined && typeof signal?.addEventListener !== 'function')
       throw badOption('`signal` must be an AbortSignal.');
@@ -138,19 +124,20 @@ class ProcessStudio implements Studio {
     const timeoutMs = checkTimeout(options.timeout ?? this.#timeoutMs);
     const root = checkText('root', options.root) && absolute(options.root as string);
     const entry = checkText('entry', options.entry);
-    const { name, source } = readSource(given, checkText('name', options.name), (...size) =>
-      this.#checkSize(...size),
-    );
+    const source = openSource(given, checkText('name', options.name), (...size) => this.#checkSize(...size));
+    const { name } = source;
     const call = new Call(
-      requestFor({ source: source instanceof Promise ? await source : source, name, root, entry }),
+      source,
+      (contents) => requestFor({ source: contents, name, root, entry }),
       timeoutMs,
     );
-    signal?.throwIfAborted();
     const stopListening = signal && onAbort(signal, () => this.#dispatcher.abort(call, signal.reason));
+    this.#inFlight.add(call.result);
     try {
       this.#dispatcher.submit(call);
       return await call.result;
     } finally {
+      this.#inFlight.delete(call.result);
       stopListening?.();
     }
   }
@@ -175,6 +162,11 @@ export async function openStudio(options: StudioOptions): Promise<Studio> {
     throw badOption('the limit `pixels` must be a number of 1 or more.');
   if (!(Number.isInteger(processes) && processes >= 1 && processes <= MAX_PROCESSES))
     throw badOption(`\`processes\` must be a whole number from 1 to ${MAX_PROCESSES}.`);
+  // The process checks the rest. These could not be sent to it.
+  for (const [name, value] of Object.entries(settings)) {
+    if (Object(value) === value || typeof value === 'symbol')
+      throw badOption(`the setting ${quote(name)} must be a number, a string or a boolean.`);
+  }
   const timeoutMs = checkTimeout(options.timeout ?? DEFAULT_TIMEOUT_MS);
   const wantsAll = String(device).toLowerCase() === 'all';
 
