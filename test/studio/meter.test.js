@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { Call } from '../../dist/studio/process/call.js';
 import { Meter, Step } from '../../dist/studio/process/meter.js';
 
 test('time counts only for the call whose step can hold the others up', async () => {
@@ -33,4 +34,19 @@ test('time counts only for the call whose step can hold the others up', async ()
   now += 100;
   expect(await encoding()).toBe(100);
   expect(announced).toEqual(['drawing', 'loading', 'drawing', 'encoding', undefined]);
+});
+
+test('a call that is cancelled while it waits for its turn does not begin the step', async () => {
+  const call = new Call(
+    0,
+    new Meter(
+      () => {},
+      async () => {},
+    ),
+  );
+  const work = vi.fn();
+  const steps = [call.block(work), call.during(Step.load, work)];
+  call.cancel();
+  for (const step of steps) await expect(step).rejects.toMatchObject({ name: 'AbortError' });
+  expect(work).not.toHaveBeenCalled();
 });

@@ -23,13 +23,17 @@ export class Call implements Account {
   }
 
   during<Result>(step: Step, work: () => Result | Promise<Result>): Promise<Result> {
-    this.signal.throwIfAborted();
-    return this.#meter.during(this, step, work);
+    return this.#meter.during(this, step, () => this.#begin(work));
   }
 
   /** For synchronous work. A promise that it returns is awaited as the step `then`. */
   block<Result>(work: () => Result | Promise<Result>, then?: Step): Promise<Result> {
+    return this.#meter.block(this, () => this.#begin(work), then);
+  }
+
+  /** A cancellation that came during one long step is read only in the turn that the meter takes before the next. */
+  #begin<Result>(work: () => Result): Result {
     this.signal.throwIfAborted();
-    return this.#meter.block(this, work, then);
+    return work();
   }
 }

@@ -1,14 +1,15 @@
 // The models that a process has loaded. They load one at a time, and only while those in use leave room. Calls for one
 // model share it, and it stays for a short while after the last.
+import { EventEmitter, once } from 'node:events';
 import { openModel, readModelInfo } from '../../gltf/index.js';
 import type { AddedModel } from '../../scene/game/scene-model.js';
-import type { Model, ModelInfo, ModelLimits } from '../../scene/index.js';
+import type { ModelInfo, ModelLimits } from '../../scene/index.js';
 import type { ModelRequest } from '../protocol.js';
 import { FittedTextures } from '../textures/index.js';
 import type { Call } from './call.js';
 import { Step } from './meter.js';
 import type { Renderer } from './renderer.js';
-import { stampFiles } from './stamps.js';
+import { type Stamps, stampFiles } from './stamps.js';
 import { Turns } from './turns.js';
 
 const MIB = 2 ** 20;
@@ -16,8 +17,8 @@ const MIB = 2 ** 20;
 const MOST_IN_USE = 512 * MIB;
 /** What is kept of the models that no call uses. The latest is kept whatever its size. */
 const IDLE = { models: 8, bytes: 256 * MIB, ms: 5000 };
-/** A vertex lies in the model, in the streams that are made of it, and on the device. */
-const BYTES = { vertex: 3 * 48, index: 2 * 4 };
+/** A vertex lies in the model, in the streams that are made of it, and on the device. Each instance of a mesh is a part. */
+const BYTES = { vertex: 3 * 48, index: 2 * 4, morphedVertex: 48, part: 1024 };
 
 interface Entry {
   readonly added: AddedModel;
@@ -25,20 +26,23 @@ interface Entry {
   readonly request: ModelRequest;
   /** By `performance.now()`. */
   readonly readAt: number;
-  readonly areFilesUnchanged: () => boolean;
-  readonly geometryBytes: number;
+  readonly stamps: Stamps;
+  /** Its geometry, and its files, which it keeps for their images. */
+  readonly fixedBytes: number;
   users: number;
   expiry?: NodeJS.Timeout;
 }
 
-function geometryBytesOf({ meshes }: Model, { source }: ModelRequest): number {
-  let bytes = typeof source === 'string' ? 0 : source.length;
-  for (const { vertexCount, indices } of meshes.flatMap(({ primitives }) => primitives))
+function geometryBytesOf({ model, partCount }: AddedModel): number {
+  let bytes = partCount * BYTES.part;
+  for (const { vertexCount, indices, targets } of model.meshes.flatMap(({ primitives }) => primitives)) {
     bytes += vertexCount * BYTES.vertex + indices.length * BYTES.index;
+    for (const { vertices } of targets) bytes += (vertices?.length ?? vertexCount) * BYTES.morphedVertex;
+  }
   return bytes;
 }
 
-const bytesOf = ({ geometryBytes, textures }: Entry): number => geometryBytes + textures.heldBytes;
+const bytesOf = ({ fixedBytes, textures }: Entry): number => fixedBytes + textures.heldBytes;
 const total = (entries: readonly Entry[]): number => entries.reduce((sum, entry) => sum + bytesOf(entry), 0);
 
 function isSame({ source, ...one }: ModelRequest, { source: other, ...rest }: ModelRequest): boolean {
@@ -54,7 +58,7 @@ export class Models {
   readonly #turns = new Turns();
   /** The one that was last used comes last. */
   readonly #entries = new Set<Entry>();
-  #onRelease: (() => void) | undefined;
+  readonly #events = new EventEmitter();
 
   constructor(renderer: Renderer, limits: ModelLimits, onFreed: (bytes: number) => void) {
     this.#renderer = renderer;
@@ -93,25 +97,22 @@ export class Models {
 
   #find({ madeAt }: Call, request: ModelRequest): Entry | undefined {
     return [...this.#entries].findLast(
-      (entry) => isSame(entry.request, request) && (madeAt < entry.readAt || entry.areFilesUnchanged()),
+      (entry) => isSame(entry.request, request) && (madeAt < entry.readAt || entry.stamps.areUnchanged()),
     );
   }
 
   async #load(call: Call, request: ModelRequest): Promise<Entry> {
-    while (total([...this.#entries].filter(({ users }) => users > 0)) > MOST_IN_USE) {
-      await new Promise<void>((resolve) => {
-        this.#onRelease = resolve;
-      });
-    }
+    while (total([...this.#entries].filter(({ users }) => users > 0)) > MOST_IN_USE)
+      await once(this.#events, 'release', { signal: call.signal });
     this.#trim(0);
     const [readAt, date] = [performance.now(), Date.now()];
     const { source, ...options } = request;
     const model = await call.during(Step.load, () => openModel(source, { ...options, limits: this.#limits }));
-    const areFilesUnchanged = stampFiles(model.files ?? [], date);
+    const stamps = stampFiles(model.files ?? [], date);
     const added = await this.#renderer.add(call, model);
-    const geometryBytes = geometryBytesOf(model, request);
+    const fixedBytes = geometryBytesOf(added) + (typeof source === 'string' ? stamps.bytes : source.length);
     const textures = new FittedTextures(added);
-    const entry = { request, readAt, areFilesUnchanged, geometryBytes, added, textures, users: 0 };
+    const entry = { request, readAt, stamps, fixedBytes, added, textures, users: 0 };
     this.#entries.add(entry);
     return entry;
   }
@@ -123,7 +124,7 @@ export class Models {
     if (wasAborted) this.#drop(entry);
     else entry.expiry = setTimeout(() => this.#drop(entry), IDLE.ms).unref();
     this.#trim(1);
-    this.#onRelease?.();
+    this.#events.emit('release');
   }
 
   /** Drops idle models until they are within their limits, or only `least` are left. */

@@ -43,9 +43,10 @@ async function animate(
       let added: Promise<void> | undefined;
       for (let frame = 0; frame < count; frame++) {
         if (!plan.wants(frame)) continue;
-        const [picture] = await Promise.all([draw(frame), added]);
+        const picture = await draw(frame);
+        await added;
         added = call.during(Step.codec, () => writer.add(picture));
-        // It is awaited beside the next frame that is wanted; until then a failure must not count as unhandled.
+        // It is awaited after the next frame that is wanted; until then a failure must not count as unhandled.
         added.catch(() => {});
       }
       await added;

@@ -15,13 +15,24 @@ function statusOf(path: string): BigIntStats | undefined {
 const stampOf = (status: BigIntStats | undefined): string =>
   `${status?.dev} ${status?.ino} ${status?.size} ${status?.mtimeNs} ${status?.ctimeNs}`;
 
-/** Call it after reading. `readAt` is `Date.now()` from before. Returns a function that says if they are surely the same. */
-export function stampFiles(paths: readonly string[], readAt: number): () => boolean {
+export interface Stamps {
+  /** The size of all the files. */
+  readonly bytes: number;
+  /** Whether they are surely the same. */
+  areUnchanged(): boolean;
+}
+
+/** Call it after reading. `readAt` is `Date.now()` from before. */
+export function stampFiles(paths: readonly string[], readAt: number): Stamps {
   const statuses = paths.map(statusOf);
   const wereSettled = statuses.every((status) => {
     const tick = status && status.ctimeNs % 1_000_000_000n === 0n ? TICK_MS.coarse : TICK_MS.fine;
     return status !== undefined && Number(status.ctimeMs) < readAt - tick;
   });
   const stamps = statuses.map(stampOf);
-  return () => wereSettled && paths.every((path, index) => stampOf(statusOf(path)) === stamps[index]);
+  return {
+    bytes: statuses.reduce((sum, status) => sum + Number(status?.size ?? 0), 0),
+    areUnchanged: () =>
+      wereSettled && paths.every((path, index) => stampOf(statusOf(path)) === stamps[index]),
+  };
 }

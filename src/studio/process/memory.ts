@@ -1,0 +1,25 @@
+// Gives back the memory that a process no longer needs.
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
+
+const MIB = 2 ** 20;
+/** V8 is in no hurry to free large arrays, so it is asked to once models of this size have gone. */
+const COLLECT_BYTES = 32 * MIB;
+/** Allocators and drivers keep what they once needed. Past this, and four times what its work needs, a process is replaced. */
+const BLOATED_BYTES = 1024 * MIB;
+
+let gc: (() => void) | undefined;
+let garbage = 0;
+
+export function noteGarbage(bytes: number): void {
+  garbage += bytes;
+  if (garbage < COLLECT_BYTES) return;
+  garbage = 0;
+  // A process that starts with this flag cannot use the bytecode that we ship.
+  if (!gc) setFlagsFromString('--expose-gc');
+  gc ??= runInNewContext('gc') as () => void;
+  gc();
+}
+
+export const isBloated = (neededBytes: number): boolean =>
+  process.memoryUsage.rss() > BLOATED_BYTES + 4 * neededBytes;
