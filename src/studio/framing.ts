@@ -136,7 +136,8 @@ export function frame(
     }
   }
   const centre = vec3d.addScaled(vec3d.addScaled([...origin], axes[0], shifts[0]), axes[1], shifts[1]);
-  const halfHeight = Math.max(...fits.map(({ reach }, side) => reach / fills[side])) || diagonal;
+  // A line that is seen from its end has only rounding errors for a size.
+  const halfHeight = Math.max(...fits.map(({ reach }, side) => reach / fills[side]), diagonal / 1e6);
   return {
     eye: toVector(vec3d.addScaled(centre, axes[2], distance)),
     target: toVector(centre),

@@ -47,6 +47,10 @@ function visitVertices(positions: Float32Array, stride: number, rows: number[], 
   }
 }
 
+/** Exporters hide a part so, often far from the rest. */
+const isScaledToNothing = (transform: Float64Array): boolean =>
+  [0, 1, 2, 4, 5, 6, 8, 9, 10].every((at) => transform[at] === 0);
+
 /** The vertices of the surfaces that `visitSurfaces` gives. Undefined when there are none. */
 export function surfaceSubject(
   visitSurfaces: (visit: (surface: PosedSurface) => void) => void,
@@ -57,6 +61,7 @@ export function surfaceSubject(
     let count = 0;
     visitSurfaces((surface) => {
       const { primitive, positions, stride, transform } = surface;
+      if (primitive.topology === 'triangle-list' && isScaledToNothing(transform)) return;
       const rows = turnTransform(upright, transform);
       const isRigid = primitive.jointSets.length + primitive.targets.length === 0;
       if (count < MAX_VERTICES) {

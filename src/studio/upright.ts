@@ -29,8 +29,8 @@ export function turnBox({ turn }: Upright, { min, max }: Bounds): Bounds {
 
 /** Turns a transform of three rows of four. */
 export function turnTransform({ turn }: Upright, rows: Float64Array): number[] {
-  const columns = [0, 1, 2, 3].map((column) => turn([rows[column], rows[4 + column], rows[8 + column]]));
-  return [0, 1, 2].flatMap((row) => columns.map((column) => column[row]));
+  const [x, y, z, w] = [0, 1, 2, 3].map((at) => turn([rows[at], rows[4 + at], rows[8 + at]]));
+  return [x[0], y[0], z[0], w[0], x[1], y[1], z[1], w[1], x[2], y[2], z[2], w[2]];
 }
 
 /** A camera of the world, as a model sees it that is turned so and stands at `place`. */

@@ -164,6 +164,22 @@ test('a single picture frames the pose that it shows, and stands it on the floor
   expect(await framingOf(swelling([0, 10], [1, 4]), {})).toEqual(await framingOf(SQUARE, {}));
 });
 
+test('a part that is scaled to nothing is not framed', async () => {
+  const [node] = SQUARE.nodes;
+  const nodes = [node, { ...node, translation: [50, -9, 0], scale: [0, 0, 0] }];
+  const { camera, floor } = await framingOf(SQUARE, {});
+  expect(await framingOf({ ...SQUARE, nodes }, {})).toMatchObject({ camera, floor });
+});
+
+test('a line that is seen from its end stays a point', () => {
+  const line = [
+    [0, 0, 0],
+    [0, 1, 0],
+  ];
+  const options = resolvePicture({ orbit: 'top', orthographic: true });
+  expect(project(chooseViewpoint(options, subjectOf(line)).cameraAt(0), 1, line).fill).toBeLessThan(1e-6);
+});
+
 test('a turntable frames the pose that it holds, unless a clip is asked for', async () => {
   expect((await framingOf(BURST, { turntable: 4 })).floor).toBe(-1);
   expect((await framingOf(BURST, { turntable: 4, animation: 0 })).floor).toBe(-4);
