@@ -5,7 +5,7 @@ import { chooseDevice, listDevices, preloadDrivers } from '../../backends/vulkan
 import { type FromProcess, type Request, type Setup, type ToProcess, toSent } from '../protocol.js';
 import { Call } from './call.js';
 import { Environments } from './environments.js';
-import { isBloated, noteGarbage } from './memory.js';
+import { isBloated, noteGarbage, unlessBackTo } from './memory.js';
 import { Meter } from './meter.js';
 import { Models } from './models.js';
 import { type Resources, render } from './render.js';
@@ -60,6 +60,8 @@ function serve(renderer: Renderer, { limits }: Setup, folder: string): void {
     calls.delete(id);
     // Nothing else tells how much a load has left behind.
     if (!keepsModel) setImmediate(onFreed, Math.max(process.memoryUsage.rss() - before, 0));
+    // The heap and the driver keep their pages for later work. With none to do, a new process is the way to free them.
+    if (call.signal.aborted) unlessBackTo(before, () => calls.size === 0 && send({ type: 'bloated' }));
   };
   process.on('message', (message: ToProcess) => {
     if (message.type === 'call') void answer(message.id, message.request);

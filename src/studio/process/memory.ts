@@ -8,6 +8,9 @@ const COLLECT_BYTES = 32 * MIB;
 /** Allocators and drivers keep what they once needed. Past this, and four times what its work needs, a process is replaced. */
 const BLOATED_BYTES = 1024 * MIB;
 
+/** What a call that was given up may leave behind, once the collector and the decoders have had this time. */
+const LEFT_BEHIND = { bytes: 128 * MIB, ms: 1000 };
+
 let gc: (() => void) | undefined;
 let garbage = 0;
 
@@ -23,3 +26,8 @@ export function noteGarbage(bytes: number): void {
 
 export const isBloated = (neededBytes: number): boolean =>
   process.memoryUsage.rss() > BLOATED_BYTES + 4 * neededBytes;
+
+/** Calls `act` if the process does not soon get back to about `bytes`. */
+export function unlessBackTo(bytes: number, act: () => void): void {
+  setTimeout(() => process.memoryUsage.rss() > bytes + LEFT_BEHIND.bytes && act(), LEFT_BEHIND.ms).unref();
+}
