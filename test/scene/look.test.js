@@ -30,14 +30,17 @@ onEachBackend((stage) => {
     const draw = async (...frames) => {
       const camera = { eye: [1, 3, 6], target: [0, 1, 0] };
       const scene = stage.open(16, 16, { view: 'lit', camera, floor: 0, floorShadow: 'soft' });
-      scene.add(scene.addModel(card([-1, 0, 1, 2], WHITE)), { rotation: [-0.6, 0, 0, 0.8] });
+      scene.add(scene.addModel(card([-1, 0, 1, 3])), { position: [0, 0.5, 0], rotation: [-0.6, 0, 0, 0.8] });
       for (const options of frames) await stage.runtime.frame(() => scene.render(options));
       const { pixels } = await scene.readPixels();
       scene.dispose();
       return pixels;
     };
     expect((await draw({ warmUp: true })).subarray(4).some(Boolean)).toBe(false);
-    expect(await draw({ warmUp: true }, {})).toEqual(await draw({}));
+    const plain = await draw({});
+    const isShadow = (alpha, at) => at % 4 === 3 && alpha > 0 && alpha < 255;
+    expect(plain.some(isShadow)).toBe(true);
+    expect(await draw({ warmUp: true }, {})).toEqual(plain);
   });
 
   test('under the default studio, a matte surface shows its own colour to a camera on any side', async () => {
