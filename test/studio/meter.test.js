@@ -1,6 +1,8 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { deferImage, deferredOf } from '../../dist/model/index.js';
 import { Call } from '../../dist/studio/process/call.js';
 import { Meter, Step } from '../../dist/studio/process/meter.js';
+import { meterDecodes } from '../../dist/studio/process/meter-decodes.js';
 
 test('time counts only for the call whose step can hold the others up', async () => {
   let now = 0;
@@ -49,4 +51,19 @@ test('a call that is cancelled while it waits for its turn does not begin the st
   call.cancel();
   for (const step of steps) await expect(step).rejects.toMatchObject({ name: 'AbortError' });
   expect(work).not.toHaveBeenCalled();
+});
+
+test('a decode counts for a call of its model, even a cancelled one, and not for a call that waits', async () => {
+  const announced = [];
+  const meter = new Meter(
+    (account) => announced.push(account?.id),
+    async () => {},
+  );
+  const [waiting, cancelled] = ['waiting', 'cancelled'].map((id) => new Call(id, meter));
+  void waiting.during(Step.codec, () => new Promise(() => {}));
+  cancelled.cancel();
+  const image = deferImage({}, { decode: async () => announced.at(-1) });
+  const { images } = meterDecodes({ images: [image] }, new Set([cancelled]));
+  expect(await deferredOf(images[0]).decode()).toBe('cancelled');
+  expect(announced).toEqual(['waiting', 'cancelled', 'waiting']);
 });

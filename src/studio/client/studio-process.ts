@@ -149,10 +149,10 @@ export class StudioProcess {
     }
   }
 
-  /** Ends the process in good order, or at once if it is still at work on calls that were given up. */
+  /** Ends the process in good order, or at once if it is starting, or still at work on calls that were given up. */
   close(): Promise<void> {
     this.#keepAlive(true);
-    if (this.#state === 'starting' || this.#sent.size > 0) this.#end(undefined);
+    if (this.#timer || this.#sent.size > 0) this.#end(undefined);
     if (this.#state !== 'ending') {
       this.#state = 'ending';
       this.#send({ type: 'close' });

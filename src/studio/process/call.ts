@@ -26,6 +26,11 @@ export class Call implements Account {
     return this.#meter.during(this, step, () => this.#begin(work));
   }
 
+  /** For work that other calls may share, which so begins even if this one is cancelled. */
+  charge<Result>(step: Step, work: () => Promise<Result>): Promise<Result> {
+    return this.#meter.during(this, step, work);
+  }
+
   /** For synchronous work. A promise that it returns is awaited as the step `then`. */
   block<Result>(work: () => Result | Promise<Result>, then?: Step): Promise<Result> {
     return this.#meter.block(this, () => this.#begin(work), then);

@@ -3,7 +3,7 @@
 import { setImmediate } from 'node:timers/promises';
 
 /** In rising order of that. */
-export const Step = { codec: 0, device: 1, load: 2, thread: 3 } as const;
+export const Step = { codec: 0, decode: 1, device: 2, load: 3, thread: 4 } as const;
 export type Step = (typeof Step)[keyof typeof Step];
 
 export interface Account {

@@ -8,6 +8,7 @@ import type { ModelRequest } from '../protocol.js';
 import { FittedTextures } from '../textures/index.js';
 import type { Call } from './call.js';
 import { Step } from './meter.js';
+import { meterDecodes } from './meter-decodes.js';
 import type { Renderer } from './renderer.js';
 import { type Stamps, stampFiles } from './stamps.js';
 import { Turns } from './turns.js';
@@ -29,7 +30,7 @@ interface Entry {
   readonly stamps: Stamps;
   /** Its geometry, and its files, which it keeps for their images. */
   readonly fixedBytes: number;
-  users: number;
+  readonly users: Set<Call>;
   expiry?: NodeJS.Timeout;
 }
 
@@ -79,14 +80,14 @@ export class Models {
   ): Promise<Result> {
     const entry = await this.#turns.take(call.signal, async () => {
       const found = this.#find(call, request) ?? (await this.#load(call, request));
-      found.users++;
+      found.users.add(call);
       clearTimeout(found.expiry);
       return found;
     });
     try {
       return await work(entry.added);
     } finally {
-      this.#release(entry, call.signal.aborted);
+      this.#release(entry, call);
     }
   }
 
@@ -102,26 +103,28 @@ export class Models {
   }
 
   async #load(call: Call, request: ModelRequest): Promise<Entry> {
-    while (total([...this.#entries].filter(({ users }) => users > 0)) > MOST_IN_USE)
+    while (total([...this.#entries].filter(({ users }) => users.size > 0)) > MOST_IN_USE)
       await once(this.#events, 'release', { signal: call.signal });
     this.#trim(0);
     const [readAt, date] = [performance.now(), Date.now()];
     const { source, ...options } = request;
     const model = await call.during(Step.load, () => openModel(source, { ...options, limits: this.#limits }));
     const stamps = stampFiles(model.files ?? [], date);
-    const added = await this.#renderer.add(call, model);
+    const users = new Set<Call>();
+    const added = await this.#renderer.add(call, meterDecodes(model, users));
     const fixedBytes = geometryBytesOf(added) + (typeof source === 'string' ? stamps.bytes : source.length);
     const textures = new FittedTextures(added);
-    const entry = { request, readAt, stamps, fixedBytes, added, textures, users: 0 };
+    const entry = { request, readAt, stamps, fixedBytes, added, textures, users };
     this.#entries.add(entry);
     return entry;
   }
 
-  #release(entry: Entry, wasAborted: boolean): void {
-    if (--entry.users > 0) return;
+  #release(entry: Entry, call: Call): void {
+    entry.users.delete(call);
+    if (entry.users.size > 0) return;
     this.#entries.delete(entry);
     this.#entries.add(entry);
-    if (wasAborted) this.#drop(entry);
+    if (call.signal.aborted) this.#drop(entry);
     else entry.expiry = setTimeout(() => this.#drop(entry), IDLE.ms).unref();
     this.#trim(1);
     this.#events.emit('release');
@@ -129,7 +132,7 @@ export class Models {
 
   /** Drops idle models until they are within their limits, or only `least` are left. */
   #trim(least: number): void {
-    const idle = [...this.#entries].filter(({ users }) => users === 0);
+    const idle = [...this.#entries].filter(({ users }) => users.size === 0);
     while (idle.length > least && (idle.length > IDLE.models || total(idle) > IDLE.bytes))
       this.#drop(idle.shift() as Entry);
   }
