@@ -51,9 +51,9 @@ export class Footprints {
     const allowed = Math.min(TOLERANCE.pixels, TOLERANCE.share * pixels.reduce((sum, count) => sum + count));
     for (let level = 1; level <= most; level++) {
       let changed = 0;
-      // A pixel between two levels takes only a share from the finer.
+      // A pixel between two levels takes only a share from the finer. A small share is not seen even over a large area.
       for (let bin = 0; bin < BINS && LEAST_LEVELS[bin] + top < level; bin++)
-        changed += pixels[bin] * Math.min(level - LEAST_LEVELS[bin] - top, 1);
+        changed += pixels[bin] * Math.min(level - LEAST_LEVELS[bin] - top, 1) ** 4;
       if (changed > allowed) return level - 1;
     }
     return most;
