@@ -234,7 +234,7 @@ test('studios work beside each other and beside a runtime, and close waits for t
 });
 
 test('a texture that the heap has no room for is scaled down, with a warning', async () => {
-  const small = await createStudio({ backend: 'null', settings: { 'heap.bytes': 80 * 2 ** 20 } });
+  const small = await createStudio({ backend: 'null', settings: { 'heap.bytes': 128 * 2 ** 20 } });
   onTestFinished(() => small.close());
   const large = sharp({ create: { width: 4096, height: 4096, channels: 3, background: 'red' } });
   // With no UVs, every pixel samples one texel of the finest level.

@@ -18,6 +18,8 @@ const UPLOAD_SHARE = 1 / 4;
 const CPU_CACHE_SHARE = 1 / 8;
 const GPU_CACHE_BYTES = 2 ** 28;
 
+export const spareHeapBytes = (): number => Math.max(setting('heap.bytes') - TABLE_BYTES, LEAST_SPARE_BYTES);
+
 /** What one instance of a model takes. */
 export interface InstanceSize {
   readonly name: string;
@@ -99,7 +101,7 @@ export class Budget {
       );
     }
     checkPartCount(name, count + added, this.parts + added * partCount);
-    const spareBytes = Math.max(setting('heap.bytes') - TABLE_BYTES, LEAST_SPARE_BYTES);
+    const spareBytes = spareHeapBytes();
     const mostCached = form === 'cpu' ? spareBytes * CPU_CACHE_SHARE : GPU_CACHE_BYTES;
     const chosen =
       mayChange && isCached(form) && this.cacheBytes + added * cacheLength * 4 > mostCached ? 'vertex' : form;

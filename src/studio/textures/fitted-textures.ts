@@ -1,11 +1,12 @@
 // Gives a model with deferred images the textures that some shots of it need, and no finer levels.
-import { device, setting } from '../../core.js';
+import { device } from '../../core.js';
 import type { Model } from '../../model/index.js';
+import { spareHeapBytes } from '../../scene/game/budget.js';
 import type { AddedModel } from '../../scene/game/scene-model.js';
 import type { ImageLevels } from '../../scene/materials/model-textures.js';
 import { keepWithin } from './budget.js';
 import { type ImageSource, sourceOf } from './image-source.js';
-import { mapUseFinder, type Showing } from './map-uses.js';
+import type { Showing } from './map-uses.js';
 import { findNeeds } from './needs.js';
 import type { Shot } from './shots.js';
 
@@ -24,25 +25,6 @@ export interface PreparedTextures {
 const HEAP_SHARE = 3 / 4;
 
 const sourcesOf = ({ images }: Model): ImageSource[] => images.flatMap((image) => sourceOf(image) ?? []);
-
-/**
- * Starts to decode as many of a model's images as the process has room for. It needs no runtime. What `prepare` never
- * asks for is dropped on an abort, or when another image needs the room.
- */
-export function prefetch(model: Model, { signal, ...showing }: FitOptions = {}): void {
-  if (signal?.aborted) return;
-  const usesOf = mapUseFinder(model, showing);
-  const uses = model.meshes.flatMap(({ primitives }) => primitives.flatMap(usesOf));
-  const sources = [...new Set(uses.map(({ image }) => sourceOf(image) as ImageSource))];
-  for (const source of sources) source.prefetch();
-  signal?.addEventListener(
-    'abort',
-    () => {
-      for (const source of sources) source.dropPrefetched();
-    },
-    { once: true },
-  );
-}
 
 /** Settles as `work` does, or rejects at once on an abort. The signal that `work` gets is also aborted when it has failed. */
 function abortable<Result>(
@@ -83,7 +65,7 @@ export class FittedTextures {
     const { added } = this;
     return abortable(signal, async (signal) => {
       const needs = await findNeeds(added, shots, showing, signal);
-      const budget = { side: device.limits.maxTextureDimension2D, bytes: HEAP_SHARE * setting('heap.bytes') };
+      const budget = { side: device.limits.maxTextureDimension2D, bytes: HEAP_SHARE * spareHeapBytes() };
       const warnings = keepWithin(budget, needs);
       const requests = needs.map(async (need, rank): Promise<ImageLevels> => {
         const { image, isSrgb } = need;

@@ -4,8 +4,6 @@
 export interface Pass {
   /** Gives the room back. It may be called again. */
   leave(): void;
-  /** Set while the holder would rather give its room up than have another wait. It must call `leave`. */
-  evict?: (() => void) | undefined;
 }
 
 interface Waiter {
@@ -37,21 +35,9 @@ export class Gate {
     });
   }
 
-  /** Undefined unless there is room now. */
-  tryEnter(bytes: number): Pass | undefined {
-    return this.waiters.length === 0 && this.fits(bytes) ? this.createPass(bytes) : undefined;
-  }
-
-  /** Call it also after setting a pass's `evict`. */
-  admitWaiters(): void {
-    while (this.waiters.length > 0) {
-      const [waiter] = this.waiters;
-      if (!this.fits(waiter.bytes)) {
-        // Leaving comes back here.
-        [...this.passes].find(({ evict }) => evict)?.evict?.();
-        return;
-      }
-      this.waiters.shift();
+  private admitWaiters(): void {
+    while (this.waiters.length > 0 && this.fits(this.waiters[0].bytes)) {
+      const waiter = this.waiters.shift() as Waiter;
       this.turn = waiter.turn;
       waiter.admit(this.createPass(waiter.bytes));
     }

@@ -16,12 +16,6 @@ interface Request {
   reject(error: unknown): void;
 }
 
-/** A decode that has its room in the gate. */
-interface Decoding {
-  readonly pass: Pass;
-  readonly decoded: Promise<DecodedImage>;
-}
-
 export class ImageSource {
   private readonly image: ModelImage;
   private readonly deferred: DeferredImage;
@@ -29,7 +23,6 @@ export class ImageSource {
   private readonly chains: (Chain | undefined)[] = [];
   /** Those that the next or the present decode will answer. */
   private readonly requests = new Set<Request>();
-  private prefetched: Decoding | undefined;
   private isServing = false;
 
   constructor(image: ModelImage, deferred: DeferredImage) {
@@ -39,26 +32,6 @@ export class ImageSource {
 
   get heldBytes(): number {
     return this.chains.flatMap((chain) => chain?.levels ?? []).reduce((sum, { length }) => sum + length, 0);
-  }
-
-  /** Starts to decode, if the gate has room. The pixels wait for a request only while no other image needs that room. */
-  prefetch(): void {
-    if (this.prefetched || this.isServing || this.chains.length > 0) return;
-    const pass = gate.tryEnter(this.fullBytes);
-    if (pass === undefined) return;
-    const decoding = this.decodeIn(pass);
-    this.prefetched = decoding;
-    const offer = (): void => {
-      if (this.prefetched !== decoding) return;
-      pass.evict = () => this.dropPrefetched();
-      gate.admitWaiters();
-    };
-    decoding.decoded.then(offer, offer);
-  }
-
-  dropPrefetched(): void {
-    const decoding = this.takePrefetched();
-    if (decoding) void this.finish(decoding);
   }
 
   /** Requests that wait together share one decode. One that was aborted causes no more work. `rank` is the gate's. */
@@ -75,35 +48,20 @@ export class ImageSource {
     return this.image.width * this.image.height * (this.deferred.isOpaque ? 3 : 4);
   }
 
-  private decodeIn(pass: Pass): Decoding {
-    return { pass, decoded: this.deferred.decode({ isLean: true }) };
-  }
-
-  private takePrefetched(): Decoding | undefined {
-    const { prefetched } = this;
-    this.prefetched = undefined;
-    if (prefetched) prefetched.pass.evict = undefined;
-    return prefetched;
-  }
-
   private async serve(rank: number): Promise<void> {
     const { image, chains, requests } = this;
     this.isServing = true;
-    let decoding = this.takePrefetched();
-    if (decoding === undefined) {
-      // The caller's other images take what was prefetched for them before this one can evict it.
-      await undefined;
-      const pass = await gate.enter(this.fullBytes, rank);
-      this.dropAborted();
-      if (requests.size === 0) {
-        this.isServing = false;
-        return pass.leave();
-      }
-      decoding = this.decodeIn(pass);
+    const pass = await gate.enter(this.fullBytes, rank);
+    this.dropAborted();
+    if (requests.size === 0) {
+      this.isServing = false;
+      return pass.leave();
     }
+    let decoded: DecodedImage | undefined;
     let answers: (() => void)[];
     try {
-      this.keepChains(await decoding.decoded);
+      decoded = await this.deferred.decode({ isLean: true });
+      this.keepChains(decoded);
       answers = [...requests].map(({ need, resolve }) =>
         resolve.bind(null, levelsFor(image, chains[+need.isSrgb] as Chain, need)),
       );
@@ -113,13 +71,12 @@ export class ImageSource {
     requests.clear();
     this.isServing = false;
     // First, or the draw's memory would come on top of the pixels.
-    await this.finish(decoding);
+    await this.finish(pass, decoded);
     for (const answer of answers) answer();
   }
 
   /** Frees the pixels, unless they are the top level of a chain, and leaves the gate. */
-  private async finish({ pass, decoded }: Decoding): Promise<void> {
-    const image = await decoded.catch(() => undefined);
+  private async finish(pass: Pass, image: DecodedImage | undefined): Promise<void> {
     const pixels = image && 'pixels' in image ? image.pixels : undefined;
     // What cannot be freed is left to the garbage collector.
     if (pixels && !this.chains.some((chain) => chain?.levels[0] === pixels))

@@ -6,7 +6,7 @@ import { afterEach, expect, test, vi } from 'vitest';
 import { loadModel, openModel } from '../../../dist/gltf/index.js';
 import { DEFAULT_SAMPLER, deferImage, deferredOf, memoize } from '../../../dist/model/index.js';
 import { MAPS } from '../../../dist/scene/materials/standard.js';
-import { FittedTextures, prefetch } from '../../../dist/studio/textures/index.js';
+import { FittedTextures } from '../../../dist/studio/textures/index.js';
 import { Fixture } from '../../gltf/fixtures.js';
 import {
   channel,
@@ -237,10 +237,8 @@ test('a picture does not depend on what was drawn before, and levels are decoded
   expect(creations).not.toHaveBeenCalled();
 });
 
-test('calls that overlap share a prefetched decode, and an abort rejects only its own', async () => {
+test('calls that overlap share a decode, and an abort rejects only its own', async () => {
   const source = opened(textured());
-  prefetch(source);
-  expect(decodesOf(source)).toEqual([1]);
   const { added, fitted } = add(source);
   const controller = new AbortController();
   const aborted = fitted.prepare([shotOf()], { signal: controller.signal });
@@ -261,7 +259,6 @@ test('only the images of the variant and view that are shown are decoded', async
     }),
   );
   const { added, fitted } = add(source);
-  prefetch(source, { variant: 'other', view: 'base-color' });
   (await fitted.prepare([shotOf()], { variant: 'other', view: 'base-color' })).upload();
   expect(decodesOf(source)).toEqual([0, 1, 0]);
   (await fitted.prepare([shotOf()])).upload();
@@ -326,13 +323,12 @@ test.each([
   expect(widthOf(await expectSamePicture(await loadModel(file), await openModel(file)))).toBe(width);
 });
 
-test('a damaged image rejects as it does in loadModel, also after a prefetch', async () => {
+test('a damaged image rejects as it does in loadModel, each time', async () => {
   const image = await encoder().png().toBuffer();
   const file = fileWith(image.subarray(0, image.length >> 1));
   const { code, message } = await loadModel(file, { name: 'cut.glb' }).catch((error) => error);
   expect(message).toMatch(/^RP_BAD_MODEL: "cut.glb": image 0 cannot be decoded/);
   const source = await openModel(file, { name: 'cut.glb' });
-  prefetch(source);
   const { fitted } = add(source);
   for (let call = 0; call < 2; call++)
     await expect(fitted.prepare([shotOf()])).rejects.toMatchObject({ code, message });

@@ -44,27 +44,20 @@ test('no more is decoded at once than the gate allows, models take turns, and an
   await Promise.all([...requests, aborted]);
 });
 
-test('a prefetch stays within the gate, and gives way to an image that is needed', async () => {
-  const started = [];
-  const [a, b, c, d] = [...'abcd'].map((name) => largeSource(name, started));
-  for (const source of [a, b, c]) source.prefetch();
-  expect(await drain(started)).toEqual(['ab', 'b']);
-  const first = d.request(LAST_LEVEL, 0, signal);
-  expect(await drain(started)).toEqual(['d']);
-  const others = [a, b].map((source) => source.request(LAST_LEVEL, 0, signal));
-  expect(await drain(started)).toEqual(['a']);
-  await Promise.all([first, ...others]);
-});
-
 test('what is larger than a gate enters it alone', async () => {
   const gate = new Gate(10);
-  const small = await gate.enter(1, 0);
-  const large = gate.enter(11, 0);
-  expect(gate.tryEnter(1)).toBeUndefined();
-  small.leave();
-  expect(gate.tryEnter(1)).toBeUndefined();
-  (await large).leave();
-  expect(gate.tryEnter(1)).toBeDefined();
+  const inside = new Set();
+  const visit = async (bytes, rank) => {
+    const pass = await gate.enter(bytes, rank);
+    inside.add(rank);
+    await undefined;
+    const company = [...inside];
+    await undefined;
+    inside.delete(rank);
+    pass.leave();
+    return company;
+  };
+  expect(await Promise.all([1, 11, 1, 1].map(visit))).toEqual([[0], [1], [2, 3], [2, 3]]);
 });
 
 test.each([
