@@ -24,7 +24,7 @@ const standInForFox = () =>
     .glb();
 
 test.each([
-  ['the command line', () => commandLine('README.md', 'npx renderpipe render')],
+  ['the command line', () => commandLine('README.md', 'npx renderpipe render Fox')],
   ['a studio', () => 'node fox.mjs'],
 ])('the README draws a model with %s', async (_, line) => {
   const project = projectWith('README.md', ['fox.mjs']);
