@@ -3,8 +3,8 @@ import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 
 const MIB = 2 ** 20;
-/** V8 is in no hurry to free large arrays, so it is asked to once models of this size have gone. */
-const COLLECT_BYTES = 32 * MIB;
+/** V8 is in no hurry to free large arrays, so it is asked to once models of this size have gone. Those that go meanwhile share the collection. */
+const COLLECT = { bytes: 32 * MIB, ms: 500 };
 /** Allocators and drivers keep what they once needed. Past this, and four times what its work needs, a process is replaced. */
 const BLOATED_BYTES = 1024 * MIB;
 
@@ -14,14 +14,18 @@ const LEFT_BEHIND = { bytes: 128 * MIB, ms: 1000 };
 let gc: (() => void) | undefined;
 let garbage = 0;
 
-export function noteGarbage(bytes: number): void {
-  garbage += bytes;
-  if (garbage < COLLECT_BYTES) return;
+function collect(): void {
   garbage = 0;
   // A process that starts with this flag cannot use the bytecode that we ship.
   if (!gc) setFlagsFromString('--expose-gc');
   gc ??= runInNewContext('gc') as () => void;
   gc();
+}
+
+export function noteGarbage(bytes: number): void {
+  const wasDue = garbage >= COLLECT.bytes;
+  garbage += bytes;
+  if (!wasDue && garbage >= COLLECT.bytes) setTimeout(collect, COLLECT.ms).unref();
 }
 
 export const isBloated = (neededBytes: number): boolean =>

@@ -17,7 +17,7 @@ const MIB = 2 ** 20;
 /** No model is loaded while those in use hold more than this. */
 const MOST_IN_USE = 512 * MIB;
 /** What is kept of the models that no call uses. The latest is kept whatever its size. */
-const IDLE = { models: 8, bytes: 256 * MIB, ms: 5000 };
+const IDLE = { models: 8, bytes: 128 * MIB, ms: 5000 };
 /** A vertex lies in the model, in the streams that are made of it, and on the device. Each instance of a mesh is a part. */
 const BYTES = { vertex: 3 * 48, index: 2 * 4, morphedVertex: 48, part: 1024 };
 

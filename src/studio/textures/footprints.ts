@@ -4,6 +4,7 @@
 // A step of one pixel moves at least `pixel` along any surface, where that is the pixel's width at the triangle's nearest
 // point. So with J the Jacobian from the triangle's plane to the map, rho >= pixel * |J| / sqrt(2) in the Frobenius norm,
 // whichever way the triangle is turned.
+import { mat3d } from 'wgpu-matrix';
 import type { PosedSurface } from '../../scene/game/measure.js';
 import type { Lens } from './shots.js';
 
@@ -30,6 +31,7 @@ export interface Mapping {
   readonly matrix: readonly [number, number, number, number];
   /** Whether the shadow passes sample it too. */
   readonly castsShadows: boolean;
+  readonly isDoubleSided: boolean;
 }
 
 /** A histogram of the pixels of one shot that show a map, by their least rho. */
@@ -67,8 +69,11 @@ export class ViewedSurface {
   /** A bit for each plane of the view that the vertex is beyond. */
   private outside = new Uint8Array(0);
   private readonly matrix = new Float64Array(12);
+  /** -1 where the transform mirrors. 0 for a skin, whose winding follows a node that is not at hand. */
+  private winding = 0;
 
-  place({ primitive: { vertexCount }, positions, stride, transform }: PosedSurface, lens: Lens): void {
+  place({ primitive, positions, stride, transform }: PosedSurface, lens: Lens): void {
+    const { vertexCount, jointSets } = primitive;
     if (this.outside.length < vertexCount) {
       this.points = new Float64Array(3 * vertexCount);
       this.outside = new Uint8Array(vertexCount);
@@ -81,6 +86,7 @@ export class ViewedSurface {
           view[row] * transform[i] + view[row + 1] * transform[4 + i] + view[row + 2] * transform[8 + i];
       m[row + 3] += view[row + 3];
     }
+    this.winding = jointSets.length > 0 ? 0 : Math.sign(mat3d.determinant(m));
     for (let vertex = 0, at = 0; vertex < vertexCount; vertex++, at += stride) {
       const x = positions[at];
       const y = positions[at + 1];
@@ -118,6 +124,7 @@ export class ViewedSurface {
     // The sun's map covers the model, or the part of it that is in view if that is less.
     const perHalfHeight = castsShadows ? 2 / Math.max(rows, shadowSize / Math.min(aspect, 1)) : 2 / rows;
     const widestPixel = castsShadows ? shadowWidth / shadowSize : Infinity;
+    const winding = castsShadows || mapping.isDoubleSided ? 0 : this.winding;
     const allPixels = rows * rows * aspect;
     for (let at = 0; at < indices.length; at += 3) {
       const a = indices[at];
@@ -138,7 +145,9 @@ export class ViewedSurface {
       const ny = z1 * x2 - x1 * z2;
       const nz = x1 * y2 - y1 * x2;
       const doubleArea = Math.sqrt(nx * nx + ny * ny + nz * nz);
-      if (!(doubleArea > 0)) continue;
+      // Depth runs the other way from Z, so the normal of a face that the eye sees points along the ray.
+      const facing = slope > 0 ? nx * x + ny * y + nz * z : nz;
+      if (!(doubleArea > 0) || winding * facing < 0) continue;
 
       let squaredNorm = 0;
       if (uvs !== undefined) {

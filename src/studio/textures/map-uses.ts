@@ -79,6 +79,7 @@ export function mapUseFinder(
         uvSet: map.uvSet,
         matrix: matrixOf(map, image, (part) => channelsOf(`${index} ${name}.${part}`)),
         castsShadows: view !== 'base-color' && shapesShadow(name, image),
+        isDoubleSided: material.doubleSided,
       };
       return [{ image, isSrgb, map, mapping: mappingFor(JSON.stringify(mapping)) }];
     });

@@ -101,7 +101,23 @@ const sliver = (height) =>
     uvs: [corners([0.5, 0.5]).slice(1)],
   });
 
+/** A square, and behind it one that faces away and has its map magnified. */
+const withBack = (rest, doubleSided = false) =>
+  textured({
+    primitives: [square(), rectangle([1, -1, -1, 1, -0.1], { uvs: [scaledUvs(1 / 4)] })],
+    material: { doubleSided },
+    ...rest,
+  });
+const MIRRORED = { nodes: [{ mesh: 0, scale: [-1, 1, 1] }] };
+const BEHIND = { ...FRONT, eye: [0, 0, -5] };
+
 test.each([
+  ['a magnified face that is culled', withBack(), FRONT, 32],
+  ['a magnified face that is culled, in perspective', withBack(), perspective([2, 1, 3]), 32],
+  ['a magnified face that is culled, in a mirrored node', withBack(MIRRORED), FRONT, 32],
+  ['that face from behind', withBack(), BEHIND, 128],
+  ['that face from behind, in a mirrored node', withBack(MIRRORED), BEHIND, 128],
+  ['that face, with two sides', withBack({}, true), FRONT, 128],
   ['a square seen from the front', textured(), FRONT, 32],
   ['a square seen at an angle', textured(), perspective([2, 1, 3]), 32],
   ['a close-up', textured(), perspective([0, 0, 0.5]), 256],
