@@ -2,6 +2,7 @@
 import colorString from 'color-string';
 import { KnownKeys, quote, RenderpipeError } from '../core.js';
 import type { Vector3 } from '../scene/index.js';
+import { TONE_MAPPINGS } from '../scene/tone-mappings.js';
 import type { Angle, Axis, OutputFormat, PictureOptions, PictureSize } from './api.js';
 
 export const MAX_SIDE = 16_384;
@@ -128,7 +129,7 @@ const READERS: { readonly [Name in keyof Required<PictureOptions>]: Reader<Check
   environment: (value, refuse) => (typeof value === 'string' && value ? value : refuse("a file's path")),
   environmentRotation: number(-1e6, 1e6),
   exposure: number(1e-12, 1e12),
-  toneMapping: choice('neutral', 'aces', 'agx', 'none'),
+  toneMapping: choice(...TONE_MAPPINGS),
   shadow: choice('soft', 'hard', 'none'),
 };
 

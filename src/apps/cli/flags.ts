@@ -1,6 +1,7 @@
 // The flags of `render` and `view`, in the groups that --help shows.
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { parseSetting, RenderpipeError, type Settings, settingsTable } from '../../index.js';
+import { TONE_MAPPINGS } from '../../scene/tone-mappings.js';
 import type { PictureOptions, StudioLimits } from '../../studio/api.js';
 import { type CheckedOptions, MAX_COPIES, MAX_FRAMES, resolvePicture } from '../../studio/options.js';
 import { chooseFormat } from './formats.js';
@@ -246,11 +247,7 @@ export function lightOptions(): Option[] {
       numberFrom(-1e6, 1e6, DEGREES),
     ),
     option('--exposure <factor>', 'multiplies all light (default: 1)', numberFrom(1e-12, 1e12)),
-    option(
-      '--tone-mapping <name>',
-      'neutral, aces, agx or none (default: neutral)',
-      oneOf('neutral', 'aces', 'agx', 'none'),
-    ),
+    option('--tone-mapping <name>', 'neutral, aces, agx or none (default: neutral)', oneOf(...TONE_MAPPINGS)),
     option(
       '--shadow <kind>',
       'soft or hard under the model, or none at all (default: soft)',

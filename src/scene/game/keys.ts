@@ -2,7 +2,7 @@
 import { KnownKeys } from '../../core.js';
 import type { Scene } from '../api.js';
 import type { Background, Camera, Environment, Light, SceneOptions } from '../picture-api.js';
-
+import { TONE_MAPPINGS } from '../tone-mappings.js';
 import type { LightPlacement } from '../views/api.js';
 
 export const sceneKeys = new KnownKeys<SceneOptions>({
@@ -15,7 +15,7 @@ export const sceneKeys = new KnownKeys<SceneOptions>({
   lights: true,
   environment: true,
   exposure: true,
-  toneMapping: ['neutral', 'aces', 'agx', 'none'],
+  toneMapping: TONE_MAPPINGS,
   shadows: 'flag',
   floor: true,
   floorShadow: ['soft', 'hard'],

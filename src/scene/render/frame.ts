@@ -1,7 +1,9 @@
 // Everything about one view's picture but the scene's contents. The game thread sends it whole with each frame.
+
 import { type TextureHandle, t } from '../../core.js';
 import type { EnvironmentTextures } from '../environment/texture.js';
 import type { ToneMapping } from '../picture-api.js';
+import { TONE_MAPPINGS } from '../tone-mappings.js';
 import type { PunctualLight } from './proxies.js';
 
 export interface CameraFrame {
@@ -89,7 +91,7 @@ export const frameType = t.struct({
   environmentRotation: t.f64,
   studioFill: t.f32,
   exposure: t.f32,
-  toneMapping: t.enum('neutral', 'aces', 'agx', 'none'),
+  toneMapping: t.enum(...TONE_MAPPINGS),
   showsEnvironment: t.bool,
   backgroundTop: t.vec4,
   backgroundBottom: t.vec4,
