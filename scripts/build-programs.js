@@ -94,7 +94,7 @@ for (const { fileName, code } of output) {
   setFlagsFromString('--no-lazy');
   const script = loader.compile(file);
   setFlagsFromString('--lazy');
-  writeFileSync(loader.bytecodeFileOf(file), script.createCachedData());
+  loader.saveBytecode(file, script);
 }
 writeFileSync(join(folder, 'LICENSES.txt'), licencesOf(output.flatMap(({ moduleIds }) => moduleIds)));
 

@@ -7,6 +7,7 @@ import fs = require('node:fs');
 import path = require('node:path');
 import url = require('node:url');
 import vm = require('node:vm');
+import zlib = require('node:zlib');
 
 type Bundle = (exports: object, require: (id: string) => unknown, host: typeof HOST) => void;
 
@@ -19,13 +20,39 @@ const HOST = {
   import: async (id: string): Promise<unknown> => (id === 'sharp' ? { default: require(id) } : import(id)),
 };
 
+const CHECKSUM_BYTES = 4;
+
 const loaded = new Map<string, object>();
 
 const bytecodeFileOf = (file: string): string =>
   `${file}.node-${process.versions.node}-${process.platform}-${process.arch}`;
 
-function compile(file: string, cachedData?: Buffer): vm.Script {
-  return new vm.Script(fs.readFileSync(file, 'utf8'), { filename: file, cachedData });
+/**
+ * A file of bytecode starts with this. V8 checks only the source's length and its own version and flags, so it would run
+ * the old code of a patched bundle, and crash on damaged bytecode.
+ */
+function checksumOf(source: Buffer, bytecode: Buffer): Buffer {
+  return Buffer.from(Uint32Array.of(zlib.crc32(bytecode, zlib.crc32(source))).buffer);
+}
+
+function saveBytecode(file: string, script: vm.Script): void {
+  const bytecode = script.createCachedData();
+  fs.writeFileSync(
+    bytecodeFileOf(file),
+    Buffer.concat([checksumOf(fs.readFileSync(file), bytecode), bytecode]),
+  );
+}
+
+function readBytecode(file: string, source: Buffer): Buffer | undefined {
+  if (!fs.existsSync(bytecodeFileOf(file))) return undefined;
+  const saved = fs.readFileSync(bytecodeFileOf(file));
+  const bytecode = saved.subarray(CHECKSUM_BYTES);
+  return checksumOf(source, bytecode).equals(saved.subarray(0, CHECKSUM_BYTES)) ? bytecode : undefined;
+}
+
+function compile(file: string): vm.Script {
+  const source = fs.readFileSync(file);
+  return new vm.Script(source.toString(), { filename: file, cachedData: readBytecode(file, source) });
 }
 
 function load(id: string): unknown {
@@ -34,18 +61,18 @@ function load(id: string): unknown {
   if (exports === undefined) {
     exports = {};
     loaded.set(id, exports);
-    const file = path.join(__dirname, id);
-    const bytecode = bytecodeFileOf(file);
-    const script = compile(file, fs.existsSync(bytecode) ? fs.readFileSync(bytecode) : undefined);
-    (script.runInThisContext() as Bundle)(exports, load, HOST);
+    (compile(path.join(__dirname, id)).runInThisContext() as Bundle)(exports, load, HOST);
   }
   return exports;
 }
 
-/** `module` is the program's entry in dist/. Only that has source maps, so it runs where those are asked for. */
+/**
+ * `module` is the program's entry in dist/. Only that has source maps, so it runs where those are asked for. It also runs
+ * where `require` cannot load resolve.js, as in Node 21 to 22.11.
+ */
 function run(bundle: string, module: string): void {
-  if (process.sourceMapsEnabled) void import(HOST.urlOf(module));
+  if (process.sourceMapsEnabled || !process.features.require_module) void import(HOST.urlOf(module));
   else load(`./${bundle}`);
 }
 
-export = { bytecodeFileOf, compile, run };
+export = { bytecodeFileOf, compile, run, saveBytecode };

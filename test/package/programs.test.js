@@ -1,8 +1,10 @@
 // The bundles that the command line and the studio's process run from.
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import loader from '../../dist/programs/load.cjs';
 import { MAIN, startProgram } from '../apps/cli/command.js';
+import { folderWith } from '../gltf/fixtures.js';
 
 const FOLDER = join(MAIN, '../../programs');
 
@@ -11,11 +13,30 @@ const node = (...args) => startProgram(process.execPath, args).done;
 test('V8 accepts the bytecode of every bundle', async () => {
   const bundles = readdirSync(FOLDER).filter((name) => name.endsWith('.bundle.cjs'));
   const program = `
-    const { compile, bytecodeFileOf } = require(${JSON.stringify(join(FOLDER, 'load.cjs'))});
-    for (const file of process.argv.slice(1))
-      console.log(compile(file, require('node:fs').readFileSync(bytecodeFileOf(file))).cachedDataRejected);`;
+    const { compile } = require(${JSON.stringify(join(FOLDER, 'load.cjs'))});
+    for (const file of process.argv.slice(1)) console.log(compile(file).cachedDataRejected);`;
   const { stdout } = await node('-e', program, ...bundles.map((name) => join(FOLDER, name)));
   expect(stdout.trim().split('\n')).toEqual(bundles.map(() => 'false'));
+});
+
+test('bytecode is not used for a bundle that was patched, or when it is damaged', () => {
+  const file = join(folderWith({ 'a.cjs': '"old"' }), 'a.cjs');
+  const isUsed = () => loader.compile(file).cachedDataRejected === false;
+  loader.saveBytecode(file, loader.compile(file));
+  expect(isUsed()).toBe(true);
+  writeFileSync(file, '"new"');
+  expect(loader.compile(file).runInThisContext()).toBe('new');
+
+  loader.saveBytecode(file, loader.compile(file));
+  const saved = readFileSync(loader.bytecodeFileOf(file));
+  saved[saved.length - 1] ^= 1;
+  writeFileSync(loader.bytecodeFileOf(file), saved);
+  expect(isUsed()).toBe(false);
+});
+
+test('a Node that cannot require ES modules still finds the optional packages', async () => {
+  const { stdout } = await node('--no-experimental-require-module', MAIN, 'doctor');
+  expect(stdout).toContain('Dawn is installed');
 });
 
 test('the packages in the bundles come with their licences', () => {
