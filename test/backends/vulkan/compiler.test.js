@@ -134,6 +134,19 @@ describe('for lavapipe 22.3', () => {
     expect(module.all(Op.EntryPoint)).toHaveLength(1);
   });
 
+  test("the loads come after a shader's variables, even with line numbers among those", () => {
+    const NO_LINE = { op: 317, operands: [] };
+    const wgsl = `@group(0) @binding(0) var<uniform> color: vec4f;
+      @fragment fn main() -> @location(0) vec4f { var copy = color; return copy; }`;
+    const module = SpirvModule.parse(compileWgsl(wgsl, 'test'));
+    module.instructions = module.instructions.flatMap((each) =>
+      each.op === Op.Label ? [NO_LINE, each, NO_LINE] : each,
+    );
+    spreadUniformsOverLanes(module);
+    const ops = module.instructions.map(({ op }) => op);
+    expect(ops.indexOf(Op.FunctionCall)).toBe(ops.lastIndexOf(Op.Variable) + 1);
+  });
+
   test('no other driver gets that', () => {
     const lavapipe = 'llvmpipe (LLVM 15.0.6, 256 bits)';
     expect(gathersUniforms(lavapipe, 'llvmpipe Mesa 22.3.6 (LLVM 15.0.6)')).toBe(true);

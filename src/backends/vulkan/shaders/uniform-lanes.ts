@@ -84,20 +84,17 @@ class Spreading {
   run(entry: Instruction, own: ReadonlySet<number>): boolean {
     const { out, places, module } = this;
     const start = module.newId();
+    const opening = this.openingOf(entry.operands[1]);
     let current = 0;
-    let isStarted = false;
     for (const instruction of out.original) {
       const { op, operands } = instruction;
       if (op === Op.Function) current = operands[1];
-      else if (current === entry.operands[1] && !isStarted && op !== Op.Label && op !== Op.Variable) {
-        out.value(Op.FunctionCall, out.type(Op.TypeVoid), start);
-        isStarted = true;
-      }
       const place = op === Op.Load || op === Op.AccessChain ? places.get(operands[2]) : undefined;
       if (place && op === Op.AccessChain) this.follow(place, operands);
       if (place && op === Op.Load && own.has(current) && this.isOfWords(place.type))
         out.write(Op.CopyObject, operands[0], operands[1], this.read(place));
       else out.keep(instruction);
+      if (instruction === opening) out.value(Op.FunctionCall, out.type(Op.TypeVoid), start);
     }
     if (this.lines.length === 0) return false;
     entry.operands.splice(readString(entry.operands, 2)[1], 0, this.writeStart(start));
@@ -105,6 +102,18 @@ class Spreading {
       out.globals.unshift({ op: Op.Capability, operands: [capability] });
     out.finish();
     return true;
+  }
+
+  /** The instruction after which a function's code may begin. Line numbers can stand among its variables. */
+  private openingOf(id: number): Instruction | undefined {
+    let opening: Instruction | undefined;
+    let current = 0;
+    for (const instruction of this.out.original) {
+      const { op, operands } = instruction;
+      if (op === Op.Function) current = operands[1];
+      if (current === id && (op === Op.Variable || (op === Op.Label && !opening))) opening = instruction;
+    }
+    return opening;
   }
 
   private follow(base: Place, [, id, , ...indices]: readonly number[]): void {
