@@ -6,10 +6,8 @@ import type { Settings } from '../../index.js';
 import { device, flush, quote, type Runtime, start } from '../../index.js';
 import { createScene, type Scene } from '../../scene/index.js';
 import { backendNamed, workerFor } from '../../studio/backends.js';
-import { warmUpPasses } from '../../studio/warm-up.js';
 import { droppedTraceEvents } from '../../trace/index.js';
 import { closeQuietly } from '../setup/close.js';
-import type { BuiltScene, ScenePlan } from '../setup/scene-plan.js';
 import { writeWhole } from './files.js';
 import type { RenderFlags, RuntimeFlags } from './flags.js';
 import { droppedWarning } from './inspect/report.js';
@@ -52,44 +50,37 @@ export function forOnePicture<Flags extends RenderFlags>(flags: Flags): Flags | 
   return { ...flags, threads: flags.threads ?? 'none', set: { 'vulkan.accelerator': false } };
 }
 
-function printNotices(plan: ScenePlan): void {
+/**
+ * Starts to load the drivers. Resolves to whether the runtime should start before the input is read, so that the device
+ * compiles what it can meanwhile. That pays for one picture of files on Vulkan.
+ */
+export async function prepareToStart(paths: readonly string[], flags: RenderFlags): Promise<boolean> {
+  if (flags.backend !== 'vulkan') return false;
+  const preloaded = preloadDrivers();
+  if (forOnePicture(flags)?.threads !== 'none' || paths.length === 0 || !paths.every(existsSync))
+    return false;
+  // Every picture needs this library. A failure is reported where it is used.
+  await Promise.allSettled([preloaded, setImmediate().then(() => import('sharp'))]);
+  return true;
+}
+
+/** Waits until the scene is on the device, so that bad input gives one message and no more. */
+export async function printNotices(warnings: readonly string[]): Promise<void> {
+  await flush();
   const { backend, name, type } = device.info;
   if (type === 'software' && backend !== 'null') {
     note(`${quote(name)} is a software device, so the CPU does the GPU's work.`);
   }
-  for (const warning of plan.warnings) warn(warning);
-}
-
-/** Reads the input and plans the scene, once the runtime has started. */
-type LatePlan = (runtime: Runtime, scene: Scene) => Promise<ScenePlan>;
-
-/** Has `read` run at once, or for one picture of files on Vulkan, while the device compiles what it can without them. */
-export async function planOrDefer(
-  paths: readonly string[],
-  flags: RenderFlags,
-  read: () => Promise<ScenePlan>,
-): Promise<ScenePlan | LatePlan> {
-  if (flags.backend !== 'vulkan') return read();
-  const preloaded = preloadDrivers();
-  if (forOnePicture(flags)?.threads !== 'none' || paths.length === 0 || !paths.every(existsSync))
-    return read();
-  // Every picture needs this library. A failure is reported where it is used.
-  await Promise.allSettled([preloaded, setImmediate().then(() => import('sharp'))]);
-  return async (runtime, scene) => {
-    await warmUpPasses(runtime, scene, flags);
-    return read();
-  };
+  for (const warning of warnings) warn(warning);
 }
 
 /**
- * Builds the planned scene on a new runtime and runs `work`, after `prepare` has read the rest of the input. The runtime is
- * closed whatever happens, and names any leaks itself. The trace is written only after a run that succeeded.
+ * Runs `work` with an empty scene on a new runtime. The runtime is closed whatever happens, and names any leaks itself. The
+ * trace is written only after a run that succeeded.
  */
 export async function withScene<Result>(
-  planned: ScenePlan | LatePlan,
   flags: RuntimeFlags,
-  work: (runtime: Runtime, built: BuiltScene) => Promise<Result>,
-  prepare?: (built: BuiltScene, runtime: Runtime) => Promise<void>,
+  work: (runtime: Runtime, scene: Scene) => Promise<Result>,
 ): Promise<{ result: Result; leaks: readonly string[] }> {
   const runtime = await start({
     backend: backendNamed(flags.backend),
@@ -99,13 +90,7 @@ export async function withScene<Result>(
   let scene: Scene | undefined;
   try {
     scene = createScene();
-    const plan = typeof planned === 'function' ? await planned(runtime, scene) : planned;
-    const built = plan.build(scene);
-    await prepare?.(built, runtime);
-    await flush();
-    // Not before the scene is built, so that bad input gives one message and no more.
-    printNotices(plan);
-    const result = await work(runtime, built);
+    const result = await work(runtime, scene);
     scene.dispose();
     await flush();
     const trace = flags.trace && runtime.trace();

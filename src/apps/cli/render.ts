@@ -3,17 +3,18 @@ import { resolve } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { openModel } from '../../gltf/index.js';
 import { device, fence, flush, RenderpipeError, type Runtime } from '../../index.js';
+import type { Scene } from '../../scene/index.js';
 import { scaleDown } from '../../studio/encode-picture.js';
 import { textureFitter } from '../../studio/fit-textures.js';
 import { momentOf } from '../../studio/moments.js';
-import { warmUpMaterials } from '../../studio/warm-up.js';
-import { type BuiltScene, withFile } from '../setup/scene-plan.js';
+import { warmUpMaterials, warmUpPasses } from '../../studio/warm-up.js';
+import { type BuiltScene, type ScenePlan, withFile } from '../setup/scene-plan.js';
 import { checkNoClash } from './clashes.js';
 import { compareModes } from './compare.js';
 import { checkWritable } from './files.js';
 import type { RenderFlags } from './flags.js';
 import { extensionOf, STANDARD_STREAM } from './formats.js';
-import { forOnePicture, planOrDefer, withScene } from './launch.js';
+import { forOnePicture, prepareToStart, printNotices, withScene } from './launch.js';
 import { readModels } from './models.js';
 import { type Output, openOutput } from './output.js';
 import { startProgress } from './progress.js';
@@ -39,6 +40,66 @@ export async function render(paths: string[], flags: RenderFlags): Promise<void>
   }
 }
 
+/** What has been read and checked. */
+interface Input {
+  readonly plan: ScenePlan;
+  readonly warnings: readonly string[];
+  readonly ms: number;
+}
+
+async function readInput(
+  output: Output | undefined,
+  outputPath: string | undefined,
+  paths: readonly string[],
+  flags: RenderFlags,
+): Promise<Input> {
+  const began = performance.now();
+  const { plan, inputs } = await readModels(paths, flags, openModel);
+  const ms = performance.now() - began;
+  checkNoClash(inputs, [
+    { flag: '--output', path: outputPath, sequence: output?.sequence },
+    { flag: '--trace', path: flags.trace },
+  ]);
+  const warnings = [...plan.warnings, ...(output?.warning ? [output.warning] : [])];
+  if (flags.strict && warnings.length > 0) throw new RenderpipeError('RP_STRICT', warnings.join(' '));
+  await output?.start?.();
+  return { plan, warnings, ms };
+}
+
+/** Fills the scene and draws every frame. The times that it returns count from the start of the process. */
+async function drawInput(
+  runtime: Runtime,
+  scene: Scene,
+  input: Input,
+  output: Output | undefined,
+  flags: RenderFlags,
+) {
+  const built = input.plan.build(scene);
+  if (forOnePicture(flags)) await warmUpMaterials(runtime, built, momentOf(flags, 0), flags);
+  const warnings = [...input.warnings];
+  const fitTextures = textureFitter(built, flags, (text, { name }) => {
+    const warning = withFile(text, name);
+    if (flags.strict) throw new RenderpipeError('RP_STRICT', warning);
+    warnings.push(warning);
+    warn(warning);
+  });
+  const uploadFirst = await fitTextures(momentOf(flags, 0));
+  uploadFirst();
+  const uploadFor = async (frame: number) =>
+    frame === 0 ? uploadFirst : fitTextures(momentOf(flags, frame));
+  const drawAll = (to?: Output) => drawFrames(runtime, built, uploadFor, to, flags);
+  await printNotices(input.warnings);
+  if (output?.note) note(output.note);
+
+  const [started, before] = [performance.now(), runtime.statistics()];
+  await drawAll(output);
+  const [drawn, after] = [performance.now(), runtime.statistics()];
+  const { backend, name, type } = device.info;
+  const facts = { device: { backend, name, type }, mode: runtime.mode, ...workBetween(before, after) };
+  const modes = flags.compareModes && (await compareModes(runtime, flags.frames, () => drawAll()));
+  return { started, drawn, compared: performance.now(), facts: { ...facts, modes }, warnings };
+}
+
 async function drawTo(
   output: Output | undefined,
   outputPath: string | undefined,
@@ -46,60 +107,28 @@ async function drawTo(
   flags: RenderFlags,
 ): Promise<Report> {
   if (flags.trace) checkWritable('--trace', flags.trace);
-  let [warnings, loaded] = [[] as string[], 0];
-  const planned = await planOrDefer(paths, flags, async () => {
-    const { plan, inputs } = await readModels(paths, flags, openModel);
-    checkNoClash(inputs, [
-      { flag: '--output', path: outputPath, sequence: output?.sequence },
-      { flag: '--trace', path: flags.trace },
-    ]);
-    warnings = [...plan.warnings, ...(output?.warning ? [output.warning] : [])];
-    if (flags.strict && warnings.length > 0) throw new RenderpipeError('RP_STRICT', warnings.join(' '));
-    await output?.start?.();
-    loaded = performance.now();
-    return { ...plan, warnings };
+  let reading: Promise<Input> | undefined;
+  const readOnce = () => (reading ??= readInput(output, outputPath, paths, flags));
+  const startsFirst = await prepareToStart(paths, flags);
+  if (!startsFirst) await readOnce();
+  const { result, leaks } = await withScene(forOnePicture(flags) ?? flags, async (runtime, scene) => {
+    if (startsFirst) await warmUpPasses(runtime, scene, flags);
+    return drawInput(runtime, scene, await readOnce(), output, flags);
+  }).catch(async (error) => {
+    // A fault in the input comes before one of the device, whichever was met first.
+    await readOnce();
+    throw error;
   });
-
-  let drawAll: (runtime: Runtime, output: Output | undefined) => Promise<void>;
-  const onePicture = forOnePicture(flags);
-  const prepare = async (built: BuiltScene, runtime: Runtime): Promise<void> => {
-    if (onePicture) await warmUpMaterials(runtime, built, momentOf(flags, 0), flags);
-    const fitTextures = textureFitter(built, flags, (text, { name }) => {
-      const warning = withFile(text, name);
-      if (flags.strict) throw new RenderpipeError('RP_STRICT', warning);
-      warnings = [...warnings, warning];
-      warn(warning);
-    });
-    const first = await fitTextures(momentOf(flags, 0));
-    first();
-    const uploadFor = async (frame: number) => (frame === 0 ? first : fitTextures(momentOf(flags, frame)));
-    drawAll = (runtime, output) => drawFrames(runtime, built, uploadFor, output, flags);
-  };
-  const { result, leaks } = await withScene(
-    planned,
-    onePicture ?? flags,
-    async (runtime) => {
-      if (output?.note) note(output.note);
-      const [started, before] = [performance.now(), runtime.statistics()];
-      await drawAll(runtime, output);
-      const [drawn, after] = [performance.now(), runtime.statistics()];
-      const { backend, name, type } = device.info;
-      const facts = { device: { backend, name, type }, mode: runtime.mode, ...workBetween(before, after) };
-      const modes =
-        flags.compareModes && (await compareModes(runtime, flags.frames, () => drawAll(runtime, undefined)));
-      return { started, drawn, facts: { ...facts, modes }, compared: performance.now() };
-    },
-    prepare,
-  );
   await output?.finish?.();
 
-  const { started, drawn, facts, compared } = result;
+  const { started, drawn, compared, facts, warnings } = result;
+  const { ms: load } = await readOnce();
   return {
     frames: flags.frames,
     ...flags.size,
     ms: {
-      load: loaded,
-      start: started - loaded,
+      load,
+      start: started - load,
       draw: drawn - started,
       finish: performance.now() - compared,
     },

@@ -7,7 +7,7 @@ import { ScenePlayer } from '../setup/player.js';
 import { checkNoClash } from './clashes.js';
 import { checkWritable } from './files.js';
 import type { ViewFlags } from './flags.js';
-import { withScene } from './launch.js';
+import { printNotices, withScene } from './launch.js';
 import { readModels } from './models.js';
 import { print } from './terminal.js';
 import { workBetween } from './work.js';
@@ -28,7 +28,9 @@ export async function view(paths: string[], flags: ViewFlags): Promise<void> {
   const name = paths.map((path) => printable(basename(path))).join(', ') || 'renderpipe demo';
   const window = await openWindow({ title: name, ...flags.size });
   try {
-    await withScene(plan, flags, (runtime, built) => {
+    await withScene(flags, async (runtime, scene) => {
+      const built = plan.build(scene);
+      await printNotices(plan.warnings);
       print(CONTROLS);
       return new Viewer(runtime, window, new ScenePlayer(built), name, flags.time ?? 0).run();
     });

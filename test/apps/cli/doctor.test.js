@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { settingsTable } from 'renderpipe';
 import { expect, test } from 'vitest';
@@ -33,6 +34,14 @@ test('with no driver, doctor and render fail and say how to install one', async 
   const advice = expect.stringMatching(/RP_NO_DRIVER: .*install/);
   expect(await cli(folder, 'doctor', env)).toMatchObject({ status: 1, stdout: advice });
   expect(await cli(folder, 'render', env)).toMatchObject({ status: 1, stdout: '', stderr: advice });
+});
+
+test('with no driver, a bad model still gives its own error', async () => {
+  const folder = folderWith();
+  writeFileSync(join(folder, 'a.glb'), 'no model');
+  const none = join(folder, 'none.json');
+  const { stderr } = await cli(folder, 'render a.glb', { VK_DRIVER_FILES: none, VK_ICD_FILENAMES: none });
+  expect(stderr).toMatch(/^RP_BAD_MODEL: "a.glb"/);
 });
 
 test('with no validation layer, doctor says how to install it and succeeds', async () => {

@@ -47,3 +47,12 @@ test.each(['', ' --timeout 1h'])('Ctrl-C in a video%s leaves no file and no proc
   expect((await done).signal).toBe('SIGINT');
   expect([readdirSync(folder), children.map(isRunning)]).toEqual([['a.glb'], [false]]);
 });
+
+test('the time before the models are read counts as starting, and not as loading', async () => {
+  const HOUR = 3_600_000;
+  const late = `const now = performance.now.bind(performance); performance.now = () => now() + ${HOUR};`;
+  const folder = folderWith({ 'late.cjs': late, 'a.glb': square().glb() });
+  const line = `render a.glb ${QUICK} --backend null --json`;
+  const { ms } = JSON.parse((await cli(folder, line, { NODE_OPTIONS: '--require ./late.cjs' })).stdout);
+  expect([ms.load >= HOUR, ms.start >= HOUR]).toEqual([false, true]);
+});
