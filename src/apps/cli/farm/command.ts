@@ -1,4 +1,5 @@
 // `renderpipe work`: draws the jobs of a queue until a signal stops it.
+import { constants } from 'node:os';
 import { printable, quote } from '../../../core.js';
 import type { Studio, StudioLimits } from '../../../studio/api.js';
 import { createStudio } from '../../../studio/create-studio.js';
@@ -24,14 +25,12 @@ const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 /** Enough that loading, drawing and encoding overlap. More would only be kept from other workers. */
 const JOBS = { oneDevice: 4, allDevices: 8 };
 
-/** After the first signal there is no listener, so a second ends the process at once. */
+/** A second one exits at once. To die of it would leave a studio's process that hangs running. */
 function nextSignal(): Promise<void> {
+  let count = 0;
   return new Promise((resolve) => {
-    function onSignal(): void {
-      for (const signal of SIGNALS) process.off(signal, onSignal);
-      resolve();
-    }
-    for (const signal of SIGNALS) process.on(signal, onSignal);
+    for (const signal of SIGNALS)
+      process.on(signal, () => (++count === 1 ? resolve() : process.exit(128 + constants.signals[signal])));
   });
 }
 

@@ -3,8 +3,9 @@
 // A worker holds a lock on each of its jobs, and renews it. The studio draws in another process, so only a worker that is
 // dead or cut off misses that. Any other worker then finds the job stalled, and puts it back at the front of the queue. A job
 // may so be drawn twice, which is harmless: it gives the same bytes.
+import { hostname } from 'node:os';
 import type { Job as QueuedJob } from 'bullmq';
-import { RenderpipeError } from '../../../core.js';
+import { quote, RenderpipeError } from '../../../core.js';
 import type { Studio } from '../../../studio/api.js';
 import { type Drawn, failureOf } from '../catalogue/job.js';
 import { warn } from '../terminal.js';
@@ -25,6 +26,9 @@ const MAX_STALLS = 50;
 const FAREWELL_MS = 3000;
 /** What BullMQ says of a job that was withdrawn, or given to another worker. */
 const JOB_IS_GONE = /^(Missing (key|lock) for|Lock mismatch for|could not renew lock for) job/;
+/** Failures that may be this machine's and not the job's, so that the submitter must be told which machine it is. */
+const MAY_BE_LOCAL =
+  /^RP_(FILE_UNREADABLE|FILE_UNWRITABLE|NO_FFMPEG|ENCODER_FAILED|STUDIO_FAILED|DEVICE_LOST|OUT_OF_MEMORY):/;
 
 export interface WorkerOptions {
   readonly studio: Studio;
@@ -74,7 +78,8 @@ export async function startWorker(
     } catch (error) {
       const { message } = failureOf(error);
       if (!signal?.aborted) onFailed(message);
-      throw new bullmq.UnrecoverableError(message);
+      const where = MAY_BE_LOCAL.test(message) ? ` This was the worker on ${quote(hostname())}.` : '';
+      throw new bullmq.UnrecoverableError(message + where);
     }
   }
 

@@ -1,6 +1,7 @@
 // Submitters and workers in this process, on a real server. The studio is a stand-in, so that a test decides when a job ends.
 import { readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { createConnection } from 'node:net';
+import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { inspect } from 'node:util';
 import { Worker } from 'bullmq';
@@ -89,6 +90,14 @@ test('submitters share a queue, each hears once of each of its own jobs, a bad m
   expect(readFileSync(join(folder, 'a269.png'), 'utf8')).toBe('a269');
   expect(await redis.leftovers()).toEqual([]);
   expect(printed.join()).not.toContain('hunter');
+});
+
+test("a failure that may be the machine's own names the machine", async () => {
+  await work(() => {
+    throw new RenderpipeError('RP_NO_FFMPEG', 'it is missing.');
+  });
+  const [[, { error }]] = await (await submit(['a'])).done;
+  expect(error.message).toBe(`RP_NO_FFMPEG: it is missing. This was the worker on "${hostname()}".`);
 });
 
 test("closing a runner withdraws its jobs, also those being drawn, and leaves another's", async () => {

@@ -67,6 +67,24 @@ test("with two workers, one killed midway, every frame of every model arrives wh
   expect(stdout + stderr + ended.stdout + ended.stderr).not.toContain('hunter');
 });
 
+test('a second signal ends a worker, and the process in which its job hangs', async () => {
+  const redis = await startRedis();
+  const hangs = square().edit(({ asset }) => Object.assign(asset, { generator: 'hang' }));
+  const folder = folderWith({ 'a.glb': hangs.glb(), log: '' });
+  const log = join(folder, 'log');
+  startCli(folder, `render a.glb --queue ${redis.url}`);
+  const { child, done } = startCli(folder, `work ${redis.url} --backend null`, {
+    STUDIO_LOG: log,
+    NODE_OPTIONS: `--import=${new URL('../../../studio/watch-loads.js', import.meta.url)}`,
+  });
+  await expect.poll(() => readFileSync(log, 'utf8'), { timeout: 50_000 }).toContain('hang');
+  child.kill('SIGINT');
+  await says(child.stderr, /finishing the jobs/);
+  child.kill('SIGINT');
+  // Its streams close only when the process that drew for it has ended too.
+  expect(await done).toMatchObject({ status: 130 });
+});
+
 test('Ctrl-C withdraws the jobs of a submitter', async () => {
   const redis = await startRedis();
   const folder = folderWith({ 'a.glb': square().glb() });
