@@ -1,5 +1,6 @@
 import { existsSync, writeFileSync } from 'node:fs';
-import { expect, test, vi } from 'vitest';
+import { createStudio } from 'renderpipe/studio';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { FLAT, outcomesOf, tile, useWatchedStudio } from './kit.js';
 import { WIDTH } from './widths.js';
 
@@ -21,6 +22,14 @@ function expectEnded(generator) {
   const [pid] = watched.loads().find(([, name]) => name === generator);
   expect(() => process.kill(pid, 0)).toThrow('ESRCH');
 }
+
+test('a signal that is meant for the whole program leaves the process to its parent', async () => {
+  await render(tile(10));
+  const [[pid]] = watched.loads();
+  for (const signal of ['SIGINT', 'SIGTERM']) process.kill(pid, signal);
+  await render(tile(30));
+  expect(watched.loads().at(-1)).toEqual([pid, 'tile 30']);
+});
 
 test('a device that is lost once costs no call its picture', async () => {
   expect(await outcomeBetweenOthers(tile(20), { size: [WIDTH.losesDeviceOnce, 8] })).toBe(20);
@@ -44,6 +53,16 @@ test('calls are refused while no process can be started, and outlive one that di
   writeFileSync(order, '');
   expect(await outcomesOf([render(tile(10)), render(tile(30))])).toEqual([10, 30]);
   expect(existsSync(order)).toBe(false);
+});
+
+test('an animation that has no temporary folder fails with a code, and names the folder', async () => {
+  const before = process.env.TMPDIR;
+  vi.stubEnv('TMPDIR', process.env.STUDIO_LOG);
+  const studio = await createStudio({ backend: 'null' }).finally(() => vi.stubEnv('TMPDIR', before));
+  onTestFinished(() => studio.close());
+  await expect(studio.render(tile(10).glb(), { ...FLAT, turntable: 2, format: 'gif' })).rejects.toThrow(
+    /^RP_FILE_UNWRITABLE: .*temporary folder ".*loads".*not a directory/,
+  );
 });
 
 test('a model that hangs the thread times out alone, and its process is ended', async () => {

@@ -3,9 +3,10 @@ import { getSystemErrorMap } from 'node:util';
 import { RenderpipeError } from '../../core.js';
 
 /** The path is left out, since it is a temporary name that the user never chose. */
-function unwritable(cause: NodeJS.ErrnoException): never {
-  const reason = getSystemErrorMap().get(cause.errno ?? 0)?.[1] ?? cause.message;
-  throw new RenderpipeError('RP_FILE_UNWRITABLE', `the animation cannot be written: ${reason}.`, { cause });
+export function unwritable(cause: unknown, where = ''): never {
+  const { errno = 0, message } = cause as NodeJS.ErrnoException;
+  const problem = `the animation cannot be written${where}: ${getSystemErrorMap().get(errno)?.[1] ?? message}.`;
+  throw new RenderpipeError('RP_FILE_UNWRITABLE', problem, { cause });
 }
 
 /** A file whose parts are written in the order of the calls, whenever each is ready. A failure fails all that follow. */

@@ -71,6 +71,8 @@ function serve(renderer: Renderer, { limits }: Setup, folder: string): void {
 }
 
 process.on('uncaughtException', breakDown);
+// A terminal or a service manager signals the whole group. The parent may want its calls finished, and its end is ours.
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => {});
 const [{ setup, folder }] = (await once(process, 'message')) as [Extract<ToProcess, { type: 'start' }>];
 process.on('disconnect', () => {
   rmSync(folder, { recursive: true, force: true });

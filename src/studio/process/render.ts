@@ -1,9 +1,10 @@
 // One call of `studio.render`, from the model to the encoded bytes.
 import { mkdir, readFile, rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { device, quote, RenderpipeError } from '../../core.js';
 import type { Picture } from '../../scene/index.js';
 import type { AnimationPlan } from '../animation/index.js';
+import { unwritable } from '../animation/output-file.js';
 import { choose } from '../choices.js';
 import { encodePicture, scaleDown } from '../encode-picture.js';
 import { planEncoding } from '../encoding.js';
@@ -36,7 +37,10 @@ async function animate(
   folder: string,
 ): Promise<Uint8Array> {
   const path = join(folder, String(call.id));
-  await mkdir(folder, { recursive: true, mode: 0o700 });
+  // The caller named no file, so would not know which disk is at fault.
+  const blameFolder = (cause: unknown): never =>
+    unwritable(cause, ` in the temporary folder ${quote(dirname(folder))} (TMPDIR)`);
+  await mkdir(folder, { recursive: true, mode: 0o700 }).catch(blameFolder);
   try {
     const writer = await plan.open(path);
     try {
@@ -56,6 +60,9 @@ async function animate(
       throw error;
     }
     return await readFile(path);
+  } catch (error) {
+    if (error instanceof RenderpipeError && error.code === 'RP_FILE_UNWRITABLE') blameFolder(error.cause);
+    throw error;
   } finally {
     await rm(path, { force: true });
   }
