@@ -190,8 +190,9 @@ export class StudioProcess {
     if (this.#child.connected) this.#child.send(message, () => {});
   }
 
+  /** Under Bun the channel has neither method, and does not keep the program alive. */
   #keepAlive(isBusy: boolean): void {
-    for (const handle of [this.#child, this.#child.channel]) handle?.[isBusy ? 'ref' : 'unref']();
+    for (const handle of [this.#child, this.#child.channel]) handle?.[isBusy ? 'ref' : 'unref']?.();
   }
 
   #end(error: RenderpipeError | undefined): void {

@@ -1,12 +1,16 @@
 // Gives back the memory that a process no longer needs.
+import { totalmem } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 
 const MIB = 2 ** 20;
 /** V8 is in no hurry to free large arrays, so it is asked to once models of this size have gone. Those that go meanwhile share the collection. */
 const COLLECT = { bytes: 32 * MIB, ms: 500 };
-/** Allocators and drivers keep what they once needed. Past this, and four times what its work needs, a process is replaced. */
-const BLOATED_BYTES = 1024 * MIB;
+/**
+ * Allocators and drivers keep what they once needed: lavapipe some megabytes for each kind of material. Past this, and
+ * four times what its work needs, a process is replaced.
+ */
+const BLOATED_BYTES = Math.min(1536 * MIB, (process.constrainedMemory() || Infinity) / 2, totalmem() / 2);
 
 /** What a call that was given up may leave behind, once the collector and the decoders have had this time. */
 const LEFT_BEHIND = { bytes: 128 * MIB, ms: 1000 };
