@@ -39,7 +39,7 @@ export const HIGHEST_LIMITS: ResolvedLimits = {
   zipEntries: LIMITS.zipEntries,
 };
 
-const limitKeys = new KnownKeys<ModelLimits>({
+export const modelLimitKeys = new KnownKeys<ModelLimits>({
   triangles: true,
   textureSize: true,
   texturePixels: true,
@@ -50,7 +50,7 @@ const limitKeys = new KnownKeys<ModelLimits>({
 
 /** Fills in the defaults, or throws `RP_BAD_ARGUMENT`. `owner` names the call, such as `loadModel()`. */
 export function resolveModelLimits(limits: ModelLimits = {}, owner: string): ResolvedLimits {
-  limitKeys.check(limits, `the limits of ${owner}`);
+  modelLimitKeys.check(limits, `the limits of ${owner}`);
   const resolve = (name: keyof ModelLimits): number => {
     const [value, highest]: [unknown, number] = [limits[name], HIGHEST_LIMITS[name]];
     if (value === undefined) return name === 'unzippedBytes' ? resolve('fileBytes') : highest;

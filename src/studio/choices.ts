@@ -74,7 +74,8 @@ export interface FileCamera {
 function chooseFileCamera(models: readonly Model[], choice: Choice): FileCamera {
   const namesOf = (model: Model): string[] => placedCamerasOf(model).map(({ name }) => name);
   for (const [index, model] of models.entries()) {
-    const [cameras, names] = [placedCamerasOf(model), namesOf(model)];
+    const cameras = placedCamerasOf(model);
+    const names = cameras.map(({ name }) => name);
     const nodeNames = cameras.map(({ nodeName }) => nodeName);
     const found = byIndex(names, choice) ?? byName(names, choice) ?? byName(nodeNames, choice);
     if (found !== undefined) return { model: index, node: cameras[found].node };

@@ -1,8 +1,8 @@
 // What a camera must see: the vertices of posed models, or the corners of a box.
 import { Extent } from '../scene/affine.js';
 import type { PosedSurface } from '../scene/game/measure.js';
-import type { Bounds, ModelPrimitive } from '../scene/index.js';
-import { centreOf, cornersOf } from './boxes.js';
+import type { Bounds, ModelPrimitive, Vector3 } from '../scene/index.js';
+import { cornersOf } from './boxes.js';
 import { turnTransform, type Upright } from './upright.js';
 
 type PointVisitor = (x: number, y: number, z: number) => void;
@@ -84,8 +84,8 @@ export function surfaceSubject(
   return bounds && { bounds, visit };
 }
 
-/** All that a subject passes through as it turns about the vertical through a point, by default its middle. */
-export function sweep({ bounds, visit }: Subject, [centreX, , centreZ] = centreOf(bounds)): Subject {
+/** All that a subject passes through as it turns about the vertical through a point. */
+export function sweep({ bounds, visit }: Subject, [centreX, , centreZ]: Vector3): Subject {
   const [bottom, top] = [bounds.min[1], bounds.max[1]];
   const step = (top - bottom) / SWEEP.rings;
   const squares = new Float64Array(SWEEP.rings).fill(-1);

@@ -8,6 +8,11 @@ import { type CheckedOptions, drawnSize } from '../../studio/options.js';
 /** In place of a file's name: standard input, or standard output. */
 export const STANDARD_STREAM = '-';
 
+export function checkStandardInputOnce(paths: readonly string[]): void {
+  if (paths.indexOf(STANDARD_STREAM) !== paths.lastIndexOf(STANDARD_STREAM))
+    throw new RenderpipeError('RP_BAD_FLAG', 'standard input holds one model. Give "-" only once.');
+}
+
 const EXTENSIONS: Record<OutputFormat, readonly string[]> = {
   png: ['.png'],
   jpeg: ['.jpg', '.jpeg'],
@@ -20,7 +25,15 @@ export function badOutput(path: string, cause: string): RenderpipeError {
   return new RenderpipeError('RP_BAD_FLAG', `--output ${quote(path)} ${cause}.`);
 }
 
+export const KNOWN_EXTENSIONS: readonly string[] = Object.values(EXTENSIONS).flat();
+
 export const extensionOf = (format: OutputFormat): string => EXTENSIONS[format][0];
+
+/** The format that a file name's extension stands for, in any letter case. */
+export function formatOf(path: string): OutputFormat | undefined {
+  const extension = extname(path).toLowerCase();
+  return (Object.keys(EXTENSIONS) as OutputFormat[]).find((each) => EXTENSIONS[each].includes(extension));
+}
 
 /** What the file's name says, or else `--format`. With no name to go by, a turntable is an animation. */
 export function chooseFormat(
@@ -28,10 +41,7 @@ export function chooseFormat(
   { format, turntable }: { format?: OutputFormat; turntable?: number },
 ): OutputFormat {
   if (path === undefined || path === STANDARD_STREAM) return format ?? (turntable ? 'webp' : 'png');
-  const extension = extname(path).toLowerCase();
-  const named = (Object.keys(EXTENSIONS) as OutputFormat[]).find((each) =>
-    EXTENSIONS[each].includes(extension),
-  );
+  const named = formatOf(path);
   if (named && format && named !== format)
     throw badOutput(
       path,

@@ -1,7 +1,7 @@
 // `renderpipe info`. It starts no runtime, and needs no device.
 import { printable, quote, RenderpipeError } from '../../index.js';
 import { type ModelInfo, readModelInfo } from '../../scene/index.js';
-import { STANDARD_STREAM } from './formats.js';
+import { checkStandardInputOnce, STANDARD_STREAM } from './formats.js';
 import { readStandardInput, STANDARD_INPUT_NAME } from './standard-streams.js';
 import { counted, formatTable } from './table.js';
 import { print, printJson, printToStderr } from './terminal.js';
@@ -86,8 +86,7 @@ async function read(path: string, { root, entry }: InfoFlags): Promise<ModelInfo
 
 /** Goes on past a model that cannot be read, and then exits with status 1. */
 export async function info(paths: readonly string[], flags: InfoFlags): Promise<void> {
-  if (paths.indexOf(STANDARD_STREAM) !== paths.lastIndexOf(STANDARD_STREAM))
-    throw new RenderpipeError('RP_BAD_FLAG', 'standard input holds one model. Give "-" only once.');
+  checkStandardInputOnce(paths);
   const all: ModelInfo[] = [];
   for (const path of paths) {
     try {

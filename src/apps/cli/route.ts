@@ -2,7 +2,7 @@
 import { quote, RenderpipeError } from '../../core.js';
 import { isFolder } from './files.js';
 import { type GivenFlags, wantsAllVariants, withFormat } from './flags.js';
-import { STANDARD_STREAM } from './formats.js';
+import { checkStandardInputOnce, STANDARD_STREAM } from './formats.js';
 
 /** A field, or a folder in place of a file. A single run numbers its own files, but not their folders. */
 const CATALOGUE_OUTPUT = /\{(model|variant|angle)\}|\{frame\}.*[\\/]|\/$/is;
@@ -24,8 +24,7 @@ export async function routeRender(paths: string[], given: GivenFlags): Promise<v
       'RP_BAD_FLAG',
       `${quote(folder)} is a folder. To draw each model in it, add --each.`,
     );
-  if (paths.indexOf(STANDARD_STREAM) !== paths.lastIndexOf(STANDARD_STREAM))
-    throw new RenderpipeError('RP_BAD_FLAG', 'standard input holds one model. Give "-" only once.');
+  checkStandardInputOnce(paths);
   if (isCatalogue(given)) return (await import('./catalogue/index.js')).renderCatalogue(paths, given);
 
   const flags = withFormat(given, given.output);

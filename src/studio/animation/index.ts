@@ -1,5 +1,6 @@
 // Animations as WebP, GIF and MP4. Each frame is encoded and written as it comes, so memory does not grow with length.
 import { RenderpipeError } from '../../core.js';
+import { MAX_SIDE } from '../encode-picture.js';
 import type { AnimationFormat, AnimationOptions, AnimationPlan, AnimationWriter } from './api.js';
 import type { Encoder, EncoderOptions } from './encoder.js';
 
@@ -16,7 +17,7 @@ interface Format {
 const FORMATS: Record<AnimationFormat, Format> = {
   webp: {
     name: 'WebP',
-    maxSide: 16_383,
+    maxSide: MAX_SIDE.webp,
     delays: { ticksPerSecond: 1000, min: 11, max: 2 ** 24 - 1 },
     open: async (path, options) => (await import('./webp.js')).openWebp(path, options),
   },

@@ -1,6 +1,6 @@
 // The studio on the caller's thread. It checks each call, and leaves the work to its processes.
 import { KnownKeys, quote, RenderpipeError } from '../../core.js';
-import { HIGHEST_LIMITS, resolveModelLimits } from '../../gltf/model-limits.js';
+import { modelLimitKeys, resolveModelLimits } from '../../gltf/model-limits.js';
 import type { ModelInfo } from '../../scene/index.js';
 import type {
   CallOptions,
@@ -32,13 +32,7 @@ const studioKeys = new KnownKeys<StudioOptions>({
   backend: ['vulkan', 'webgpu', 'null'],
   settings: true,
 });
-const limitKeys = new KnownKeys<StudioLimits>({
-  ...(Object.fromEntries(Object.keys(HIGHEST_LIMITS).map((name) => [name, true])) as Record<
-    keyof typeof HIGHEST_LIMITS,
-    true
-  >),
-  pixels: true,
-});
+const limitKeys = new KnownKeys<StudioLimits>({ ...modelLimitKeys.rules, pixels: true });
 const callKeys = new KnownKeys<CallOptions>({
   name: true,
   root: true,

@@ -5,6 +5,7 @@
 // point. So with J the Jacobian from the triangle's plane to the map, rho >= pixel * |J| / sqrt(2) in the Frobenius norm,
 // whichever way the triangle is turned.
 import { mat3d } from 'wgpu-matrix';
+import { multiplyAffine } from '../../scene/affine.js';
 import type { PosedSurface } from '../../scene/game/measure.js';
 import type { Lens } from './shots.js';
 
@@ -79,13 +80,8 @@ export class ViewedSurface {
       this.outside = new Uint8Array(vertexCount);
     }
     const { points, outside, matrix: m } = this;
-    const { viewFromModel: view, slope, halfHeight, aspect, near, far } = lens;
-    for (let row = 0; row < 12; row += 4) {
-      for (let i = 0; i < 4; i++)
-        m[row + i] =
-          view[row] * transform[i] + view[row + 1] * transform[4 + i] + view[row + 2] * transform[8 + i];
-      m[row + 3] += view[row + 3];
-    }
+    const { viewFromModel, slope, halfHeight, aspect, near, far } = lens;
+    multiplyAffine(m, 0, viewFromModel, 0, transform, 0);
     this.winding = jointSets.length > 0 ? 0 : Math.sign(mat3d.determinant(m));
     for (let vertex = 0, at = 0; vertex < vertexCount; vertex++, at += stride) {
       const x = positions[at];

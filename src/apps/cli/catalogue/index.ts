@@ -10,7 +10,7 @@ import { readStandardInput, STANDARD_INPUT_NAME } from '../standard-streams.js';
 import { note } from '../terminal.js';
 import { type FoundModel, findModels } from './find-models.js';
 import { failureOf, type Runner } from './job.js';
-import { localRunner } from './local-runner.js';
+import { hasRuntimeFlags, localRunner } from './local-runner.js';
 import { planCatalogue, type ReadInfo } from './plan.js';
 import { Report } from './report.js';
 import { badFlag, type Request, readRequest } from './request.js';
@@ -35,11 +35,7 @@ async function openRunner({ flags }: Request): Promise<Runner & { readInfo?: Rea
     return runner;
   }
   if (flags.limit) throw badFlag('--limit is for each worker to set. Give it to `renderpipe work`');
-  const { device, set, skin, threads, pipeMode, workers, validate, backend } = flags;
-  if (
-    (device ?? set ?? skin ?? threads ?? pipeMode ?? workers ?? validate) !== undefined ||
-    backend !== 'vulkan'
-  )
+  if (flags.device !== undefined || hasRuntimeFlags(flags) || flags.backend !== 'vulkan')
     note('the workers choose their own device and runtime, so the flags for those do nothing here.');
   return (await import('../farm/submit.js')).openQueueRunner(flags.queue);
 }

@@ -6,9 +6,12 @@ import { inParallel } from './in-parallel.js';
 import { doJob, failureOf, type Runner } from './job.js';
 import type { ReadInfo } from './plan.js';
 
+export function hasRuntimeFlags({ set, skin, threads, pipeMode, workers, validate }: RenderFlags): boolean {
+  return (set ?? skin ?? threads ?? pipeMode ?? workers ?? validate) !== undefined;
+}
+
 async function settingsOf(flags: RenderFlags): Promise<StudioOptions['settings']> {
-  const { set, skin, threads, pipeMode, workers, validate } = flags;
-  if ((set ?? skin ?? threads ?? pipeMode ?? workers ?? validate) === undefined) return undefined;
+  if (!hasRuntimeFlags(flags)) return undefined;
   // That module loads Vulkan and the scene, which this process has no other use for.
   return (await import('../launch.js')).settingsFrom({ ...flags, device: undefined });
 }

@@ -1,10 +1,10 @@
 // Turns the paths of a job into real paths under a worker's root, or refuses the job.
 import { lstatSync, realpathSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { basename, dirname, extname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { quote, RenderpipeError } from '../../../core.js';
-import type { OutputFormat } from '../../../studio/api.js';
 import type { Job } from '../catalogue/job.js';
+import { formatOf, KNOWN_EXTENSIONS } from '../formats.js';
 
 export interface Root {
   /** With no link in it. */
@@ -12,16 +12,6 @@ export interface Root {
   /** The paths by which other machines know it. */
   readonly aliases: readonly string[];
 }
-
-const FORMATS = new Map<string, OutputFormat>([
-  ['.png', 'png'],
-  ['.jpg', 'jpeg'],
-  ['.jpeg', 'jpeg'],
-  ['.webp', 'webp'],
-  ['.gif', 'gif'],
-  ['.mp4', 'mp4'],
-]);
-const formatOf = (path: string) => FORMATS.get(extname(path).toLowerCase());
 
 export function openRoot(folder: string, aliases: readonly string[] = []): Root {
   return {
@@ -88,7 +78,7 @@ export function confine({ model, output, options }: Job, root: Root): Job {
   if (!format || !formatOf(confined.output)) {
     throw new RenderpipeError(
       'RP_JOB_REFUSED',
-      `the output ${quote(output)} is not a picture. Its name, and that of a file that it links to, must end in ${[...FORMATS.keys()].join(', ')}.`,
+      `the output ${quote(output)} is not a picture. Its name, and that of a file that it links to, must end in ${KNOWN_EXTENSIONS.join(', ')}.`,
     );
   }
   return {
