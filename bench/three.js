@@ -12,6 +12,7 @@ const FRAMES = 16;
 const ROUNDS = { fewest: 3, most: 9 };
 const LAST_START_MS = 42_000;
 const SIDES = ['ours', 'peer', 'idle'];
+const UNIQUE = { count: 1500, materials: 1500, geometries: 1500 };
 const FOX = fileURLToPath(new URL('../../shared/models/Fox.glb', import.meta.url));
 
 /** The GLB that BENCH_MODEL names, or the fox. With neither, the page makes a model with as many bones. */
@@ -41,14 +42,18 @@ function summarise(rounds) {
 
 async function measure(workload) {
   const began = performance.now();
-  const site = await serveFolder(new URL('./support/three', import.meta.url));
+  const folder = new URL('./support/three', import.meta.url);
+  // The same application, served with the plugin's option and without.
+  const [ours, plain] = await Promise.all(
+    [true, false].map((three) => serveFolder(folder, { three, isolated: false })),
+  );
   const browser = await launchBrowser();
   try {
-    const model = workload === 'meshes' ? undefined : findModel();
+    const model = workload.count ? undefined : findModel();
     // A page for each side, so that neither sees the other's garbage or compiled code.
     const pages = {};
     for (const side of SIDES) {
-      pages[side] = await openPage(browser, site.url);
+      pages[side] = await openPage(browser, (side === 'ours' ? ours : plain).url);
       await pages[side].call('/app.js', 'open', side, workload, model?.base64);
     }
     await browser.startTracing(undefined, { categories: ['blink.user_timing'] });
@@ -68,14 +73,17 @@ async function measure(workload) {
     return { ...summarise(times), calls, triangles, ...(model && { model: model.name }) };
   } finally {
     await browser.close();
-    await site.close();
+    await Promise.all([ours.close(), plain.close()]);
   }
 }
 
 export default [
-  ['three-meshes', 'meshes', '5,000 moving meshes'],
-  ['three-foxes', 'foxes', '100 animated foxes'],
-  ['three-foxes-clips', 'clips', '100 foxes whose clips play on the render thread'],
+  ['three-meshes', { count: 5000, materials: 8, geometries: 1 }, '5,000 moving meshes'],
+  ['three-shared', { count: 1500, materials: 1, geometries: 1 }, '1,500 moving meshes with one material'],
+  ['three-unique', UNIQUE, '1,500 moving meshes with a material and a geometry each'],
+  ['three-off-screen', { ...UNIQUE, isOffScreen: true }, 'The same 1,500, all off screen'],
+  ['three-foxes', {}, '100 animated foxes'],
+  ['three-foxes-clips', { hasClipsOnThread: true }, '100 foxes whose clips play on the render thread'],
 ].map(([name, workload, work]) => ({
   name,
   description: `${work}: the page's CPU time for a frame, against WebGLRenderer on the page`,

@@ -9,7 +9,7 @@ const ORDER = Object.keys(LAYERS);
 
 const sources = new Sources('.');
 
-const isEntry = (file) => file === 'index.ts' || PUBLIC_FILES.includes(file);
+const isEntry = (file) => file === 'index.ts' || (PUBLIC_FILES.includes(file) && !file.startsWith('base/'));
 
 function layerOf(file) {
   const matches = ORDER.filter((path) => (path.endsWith('/') ? file.startsWith(path) : file === path));

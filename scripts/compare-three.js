@@ -87,7 +87,7 @@ async function compareHeaps(page) {
 
 try {
   const page = await openPage(browser, site.url);
-  await page.call('/compare.js', 'open');
+  await page.call('/own-worker.js', 'open');
   await compareHeaps(page);
   await comparePixels(page);
 } finally {

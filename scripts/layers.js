@@ -32,6 +32,9 @@ export const INNER_LAYERS = {
  */
 export const PUBLIC_FILES = [
   'core.ts',
+  // core.ts exports what is used of these. A page with only three.js's render thread must not load the runtime for them.
+  'base/errors.ts',
+  'base/keys.ts',
   'backends/null/index.ts',
   'backends/vulkan/index.ts',
   'backends/vulkan/settings.ts',

@@ -51,6 +51,8 @@ export function planChunks(dist, manifest) {
     return files;
   }
 
+  // All that the render thread for three.js needs of the core.
+  const errors = add('chunks/errors.js', ['base/errors.js', 'base/keys.js']);
   const core = add('chunks/core.js', [exported('.')], (file) => file !== DEVICE);
   // What a page shares with the Vulkan back end must not land in its chunks, or the page would load them.
   const vulkan = importedFrom([exported('./vulkan'), VULKAN_DRIVER]);
@@ -62,7 +64,7 @@ export function planChunks(dist, manifest) {
 
   // The core imports Node's platform, so that takes nothing which imports the core, or which a page needs too.
   const separate = [THREAD_ENTRY, inNode('#worker-threads')];
-  const shared = [...core, ...importedFrom([inDist(manifest.imports['#worker-threads'].browser)])];
+  const shared = [...errors, ...core, ...importedFrom([inDist(manifest.imports['#worker-threads'].browser)])];
   const standsAlone = (file) => importedFrom([file]).every((each) => !shared.includes(each));
   const forNode = importedFrom(separate).filter((file) => !separate.includes(file) && standsAlone(file));
   add(inNode('#platform'), [inNode('#platform'), ...forNode]);

@@ -1,21 +1,19 @@
+// An ordinary three.js application. One line of vite.config.js gives it a render thread.
 // Run with: npx vite examples/three
-import { createRenderer } from 'renderpipe/three';
 import * as THREE from 'three';
 import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
+import { Reflector } from 'three/addons/objects/Reflector.js';
 
-const renderer = await createRenderer({
-  worker: () => new Worker(new URL('./worker.js', import.meta.url), { type: 'module' }),
-  // Add "?threads=none" to the address to have it all on the page.
-  settings: { threads: new URLSearchParams(location.search).get('threads') ?? 'render' },
-  antialias: true,
-});
+// Add "?plain" to the address to draw on the page, for comparison.
+const renderer = new THREE.WebGLRenderer({ antialias: true, renderThread: location.search !== '?plain' });
 document.body.append(renderer.domElement);
 
 const scene = new THREE.Scene();
 const camera = new THREE.PerspectiveCamera(50, 1, 0.1, 200);
 camera.position.set(14, 12, 18);
 const controls = new OrbitControls(camera, renderer.domElement);
-scene.add(new THREE.HemisphereLight('white', 'navy', 3));
+const floor = new Reflector(new THREE.CircleGeometry(13, 64), { color: 0x606060 });
+scene.add(new THREE.HemisphereLight('white', 'navy', 3), floor.translateY(-1).rotateX(-Math.PI / 2));
 
 const hop = new THREE.AnimationClip('hop', 2, [
   new THREE.NumberKeyframeTrack('.position[y]', [0, 1, 2], [0, 2, 0]),
@@ -25,7 +23,8 @@ const mixers = Array.from({ length: 225 }, (_, i) => {
   const color = new THREE.Color().setHSL(i / 225, 0.7, 0.5);
   const cube = new THREE.Mesh(geometry, new THREE.MeshLambertMaterial({ color }));
   cube.position.set((i % 15) - 7, 0, Math.floor(i / 15) - 7);
-  const mixer = renderer.createMixer(cube);
+  // The one optional change: these clips play on the render thread, so they go on while the page is stalled.
+  const mixer = renderer.createMixer?.(cube) ?? new THREE.AnimationMixer(cube);
   mixer.clipAction(hop).play().time = (cube.position.length() / 4) % 2;
   scene.add(cube);
   return mixer;

@@ -1,3 +1,3 @@
 import renderpipe from 'renderpipe/vite';
 
-export default { plugins: [renderpipe()] };
+export default { plugins: [renderpipe({ three: true })] };

@@ -9,6 +9,7 @@ export const objectClasses: Classes = {
   Scene: three.Scene,
   Group: three.Group,
   Bone: three.Bone,
+  BatchedMesh: three.BatchedMesh,
   InstancedMesh: three.InstancedMesh,
   SkinnedMesh: three.SkinnedMesh,
   Mesh: three.Mesh,
@@ -24,6 +25,7 @@ export const objectClasses: Classes = {
   PointLight: three.PointLight,
   RectAreaLight: three.RectAreaLight,
   SpotLight: three.SpotLight,
+  Light: three.Light as unknown as Classes[string],
   ArrayCamera: three.ArrayCamera,
   PerspectiveCamera: three.PerspectiveCamera,
   OrthographicCamera: three.OrthographicCamera,
@@ -53,12 +55,21 @@ export const materialClasses: Classes = {
 
 export const textureClasses: Classes = {
   CompressedArrayTexture: three.CompressedArrayTexture,
+  CompressedCubeTexture: three.CompressedCubeTexture,
   CompressedTexture: three.CompressedTexture,
   CubeTexture: three.CubeTexture,
   Data3DTexture: three.Data3DTexture,
   DataArrayTexture: three.DataArrayTexture,
   DataTexture: three.DataTexture,
+  DepthTexture: three.DepthTexture,
+  FramebufferTexture: three.FramebufferTexture,
   Texture: three.Texture,
+};
+
+/** Flags tell cubes, arrays and volumes apart, and are mirrored like other properties. */
+export const targetClasses: Classes = {
+  WebGLRenderTarget: three.WebGLRenderTarget,
+  RenderTarget: three.RenderTarget,
 };
 
 export const geometryClasses: Classes = {
@@ -81,6 +92,7 @@ export const valueClasses: Classes = {
   Euler: three.Euler,
   Fog: three.Fog,
   FogExp2: three.FogExp2,
+  Frustum: three.Frustum,
   Layers: three.Layers,
   Matrix2: three.Matrix2,
   Matrix3: three.Matrix3,
@@ -95,10 +107,14 @@ export const valueClasses: Classes = {
   Vector4: three.Vector4,
 };
 
-/** Three.js's global settings. `ShaderChunk` is missing where a bundler aliases "three" to "three/webgpu". */
+/** Three.js's global settings. The shaders are missing where a bundler aliases "three" to "three/webgpu". */
 export const globals: Reflected = {
   ColorManagement: three.ColorManagement,
   ShaderChunk: three.ShaderChunk ?? {},
+  ShaderLib: three.ShaderLib ?? {},
+  UniformsLib: three.UniformsLib ?? {},
+  /** Set on a page. With `threads: 'none'` the mirror may share these objects, and must then leave them alone. */
+  areThePages: false,
 };
 
 /**

@@ -1,8 +1,8 @@
-// What the page tells the render thread. A frame has two parts:
+// What the page and the render thread tell each other. A frame has two parts:
 //
-// - *Steps*, an array that crosses by structured clone: create, edit or release an object, clear, draw.
+// - *Steps*, in order: create, edit or release an object, call a method, draw.
 // - A *stream* of doubles, for what changes in most frames: transforms and the playheads of clips. It is a sequence of
-//   entries, each a header and then its numbers. An `Entry.draw` ends the entries that come before each draw.
+//   entries, each a header and then its numbers. A `move` step applies a run of them.
 
 export type Primitive = string | number | boolean | bigint | null | undefined;
 export type NumberArray = Float32Array | Float64Array | Int32Array | Uint32Array | Uint16Array | Uint8Array;
@@ -31,23 +31,10 @@ export interface Track {
   interpolation: number;
 }
 
-export type Rectangle = [x: number, y: number, width: number, height: number];
+/** The ids of what the render thread has from the start. */
+export const Fixed = { globals: 0, renderer: 1, context: 2, last: 2 } as const;
 
-/** The renderer's state at one call of `render` or `clear`. */
-export interface View {
-  width: number;
-  height: number;
-  pixelRatio: number;
-  viewport: Rectangle;
-  scissor: Rectangle;
-  scissorTest: boolean;
-  clearColor: Rectangle;
-  clippingPlanes: Rectangle[];
-  shadowMap: { enabled: boolean; type: number; autoUpdate: boolean; needsUpdate: boolean };
-  properties: Record<string, Primitive>;
-}
-
-export const VIEW_PROPERTIES = [
+export const RENDERER_SETTINGS = [
   'autoClear',
   'autoClearColor',
   'autoClearDepth',
@@ -60,29 +47,82 @@ export const VIEW_PROPERTIES = [
   'transmissionResolutionScale',
 ] as const;
 
-export type Buffers = [color: boolean, depth: boolean, stencil: boolean];
+export type CallbackName = 'onBeforeRender' | 'onAfterRender' | 'onBeforeShadow' | 'onAfterShadow';
 
-/** One call of `render` or `clear`. */
-export type Pass =
-  { op: 'draw'; view: View; scene: number; camera: number } | { op: 'clear'; view: View; buffers: Buffers };
+/** What one call of an object's callback did on the page, to be done where the real renderer makes that call. */
+export interface Callback {
+  name: CallbackName;
+  object: number;
+  /** The camera, or the light of a shadow. */
+  viewer: number;
+  /** The index of the geometry's group, or -1. */
+  group: number;
+  steps: Step[];
+}
+
+export interface Draw {
+  op: 'draw';
+  scene: number;
+  camera: number;
+  /** The render target, or null for the canvas. */
+  target: number | null;
+  callbacks: Callback[];
+  /** From the application's own sort functions: the object and the group of each item, in the order of drawing. */
+  order?: number[];
+  isDropped?: boolean;
+}
+
+export interface Call {
+  op: 'call';
+  id: number;
+  /** The keys that lead from the object to its method. */
+  path: string[];
+  args: Patch[];
+  /** The id under which the result is kept. */
+  keepAs?: number;
+  /** The number of the page's request, which the result settles. */
+  request?: number;
+  isDropped?: boolean;
+}
 
 export type Step =
-  | Pass
+  | Draw
+  | Call
+  | { op: 'target'; id: number | null; face: number; level: number }
+  | { op: 'resize'; width: number; height: number; pixelRatio: number }
+  | { op: 'blank'; isDropped?: boolean }
+  | { op: 'capture'; request: number; encoding: ImageEncodeOptions | undefined }
+  | { op: 'move'; start: number; end: number }
   | { op: 'create'; id: number; kind: string; args: unknown[]; pageId?: number; hook?: string }
+  | { op: 'adopt'; id: number; from: number; path: string[] }
+  | { op: 'glObject'; id: number; of: number; key: string }
   | { op: 'edit'; id: number; edit: Edit }
+  | { op: 'place'; id: number; matrixWorld: number[] }
   | { op: 'children'; id: number; children: number[] }
   | { op: 'write'; id: number; ranges: [start: number, numbers: NumberArray][] }
   | { op: 'image'; id: number; image: unknown }
-  | { op: 'upload'; id: number; source: number; flipY: boolean; mipmaps: unknown }
+  | {
+      op: 'upload';
+      id: number;
+      source: number;
+      flipY: boolean;
+      mipmaps: unknown;
+      isReady: boolean;
+      isDue: boolean;
+    }
   | { op: 'release'; id: number };
 
-/** The id under which the render thread keeps three.js's global settings. */
-export const GLOBALS = 0;
+export interface Frame {
+  steps: Step[];
+  stream: Float64Array;
+  /** Whether the render thread may draw it again by itself, to keep clips moving. */
+  mayRepeat: boolean;
+}
 
 /** The kind of an entry below 32 is a mask of these: the components of position, rotation and scale that follow. */
 export const Trs = { x: 1, y: 2, z: 4, quaternion: 8, scale: 16 } as const;
-/** The other kinds of entry: a local matrix, a world matrix, a `Playhead`, and the mark before a draw. */
-export const Entry = { matrix: 32, world: 33, playhead: 34, draw: 35 } as const;
+/** The other kinds of entry: a local matrix, a world matrix and a `Playhead`. */
+export const Entry = { matrix: 32, world: 33, playhead: 34 } as const;
 export const ENTRY_KINDS = 64;
 export const headerOf = (id: number, kind: number): number => id * ENTRY_KINDS + kind;
 export const MATRIX_LENGTH = 16;
@@ -100,32 +140,64 @@ export const Playhead = {
   length: 9,
 } as const;
 
-/** The counts that the render thread writes back for each frame, as indices into a Float64Array. */
-export const Report = {
-  frame: 0,
-  calls: 1,
-  triangles: 2,
-  points: 3,
-  lines: 4,
-  geometries: 5,
-  textures: 6,
-  mirrored: 7,
-  length: 8,
-} as const;
+/** The counts that the render thread answers with. An array, because that is the cheapest message to read. */
+export type Report = [
+  frame: number,
+  calls: number,
+  triangles: number,
+  points: number,
+  lines: number,
+  geometries: number,
+  textures: number,
+  programs: number,
+  mirrored: number,
+];
 
 /** What the page must know of the renderer on the other side. */
 export interface Traits {
+  isWebGl: boolean;
   coordinateSystem: number;
   reversedDepth: boolean;
   maxAnisotropy: number;
   /** The numbers, flags and names among its capabilities. */
   capabilities: Record<string, Primitive>;
-  hasAreaLightTables: boolean;
+  /** Those of a WebGPU device. */
+  features: string[];
+  /** Its settings that the page has no counterpart of. */
+  otherSettings: string[];
   /** The renderer's state as the worker file's `create` left it. */
-  settings: Pick<View, 'clearColor' | 'shadowMap' | 'properties'>;
+  clearColor: [r: number, g: number, b: number, a: number];
+  shadowMap: { enabled: boolean; type: number; autoUpdate: boolean };
+  settings: Record<string, Primitive>;
   /** The names that have hooks. */
   materialHooks: string[];
   objectHooks: string[];
+}
+
+/** A canvas outlives its renderer and may get another, so each message names one by its number. */
+export type ToThread =
+  | [
+      renderer: number,
+      kind: 'open',
+      parameters: object,
+      canvas: OffscreenCanvas | undefined,
+      countsFrames: boolean,
+    ]
+  | [renderer: number, kind: 'frames', frames: Frame[]]
+  | [renderer: number, kind: 'close'];
+
+export type Reply =
+  | [kind: 'opened', traits: Traits]
+  | [kind: 'failed' | 'error', error: unknown]
+  | [kind: 'drawn', ...Report]
+  | [kind: 'resolved' | 'rejected', request: number, value: unknown]
+  | [kind: 'event', type: string]
+  | [kind: 'closed'];
+export type ToPage = [renderer: number, ...Reply];
+
+/** The first messages, on the worker itself: it gives its URL, and is given a port. The key marks them as ours. */
+export interface Greeting {
+  'renderpipe/three'?: string | MessagePort;
 }
 
 /** The bridge reads and writes the properties of three.js objects by name. */

@@ -1,20 +1,21 @@
-// Passes the worker file's hooks from `serveRenderer` to the commands that use them, through a global.
+// With `threads: 'none'` the page loads the worker file itself, and `serveRenderer` hands over through a global.
 //
 // A module's variable would not do. A bundler gives the worker file its own copies of this package and of three.js, and
-// with `threads: 'none'` the page loads that file beside its own. The page's commands must then build the mirror from
-// the same copy of three.js as the renderer.
-import { RenderpipeError } from '../core.js';
-import type { MirrorRenderer } from './thread/mirror-renderer.js';
+// the mirror must be built from the same copy of three.js as the renderer.
 
-const served = Symbol.for('renderpipe/three renderer');
-const scope = globalThis as { [served]?: () => MirrorRenderer };
+type Serve = (port: MessagePort) => void;
 
-export function setServedRenderer(create: () => MirrorRenderer): void {
-  scope[served] = create;
+const SERVED = Symbol.for('renderpipe/three served');
+const scope = globalThis as { [SERVED]?: Map<string, Serve> & { latest?: Serve } };
+
+export function offerOnPage(serve: Serve): void {
+  scope[SERVED] = Object.assign(scope[SERVED] ?? new Map(), { latest: serve });
 }
 
-export function createServedRenderer(): MirrorRenderer {
-  const create = scope[served];
-  if (create !== undefined) return create();
-  throw new RenderpipeError('RP_THREAD_FAILED', 'the worker file must call serveRenderer({ create }).');
+/** A module runs only once, so what each file offered is remembered. */
+export async function loadOnPage(url: string): Promise<Serve> {
+  await import(/* @vite-ignore */ /* webpackIgnore: true */ url);
+  const served = scope[SERVED] as NonNullable<(typeof scope)[typeof SERVED]>;
+  if (!served.has(url)) served.set(url, served.latest as Serve);
+  return served.get(url) as Serve;
 }

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { KnownKeys } from '../core.js';
 import { sourceMapPlugin } from './source-maps.js';
+import { ThreeSwap } from './three.js';
 
 const DRACO_DECODER = 'draco3d/draco_decoder.wasm';
 
@@ -19,16 +20,22 @@ const serveDracoDecoder: Middleware = ({ url }, response, next) => {
 /** The options of the Vite plugin. */
 export interface VitePluginOptions {
   /**
-   * The `Cross-Origin-Embedder-Policy` that the dev and preview servers send. Default `require-corp`. With `false`
-   * they send no headers, to try the application as it runs on a host that cannot set them.
+   * The `Cross-Origin-Embedder-Policy` that the dev and preview servers send. With `false` they send no headers, as on
+   * a host that cannot set them. Default: `require-corp`, or `false` with `three`.
    */
   isolation?: 'require-corp' | 'credentialless' | false;
+  /** Gives each `new WebGLRenderer()` of the application and its dependencies a render thread. Default `false`. */
+  three?: boolean;
 }
 
-const pluginKeys = new KnownKeys<VitePluginOptions>({ isolation: ['require-corp', 'credentialless', false] });
+const pluginKeys = new KnownKeys<VitePluginOptions>({
+  isolation: ['require-corp', 'credentialless', false],
+  three: 'flag',
+});
 
 /**
- * Sets up Vite for renderpipe: the headers of cross-origin isolation, and workers that are ES modules.
+ * Sets up Vite for renderpipe: the headers of cross-origin isolation, and workers that are ES modules. With
+ * `three: true` it gives a three.js application a render thread.
  *
  * @example
  * // vite.config.js
@@ -38,7 +45,9 @@ const pluginKeys = new KnownKeys<VitePluginOptions>({ isolation: ['require-corp'
  */
 export default function renderpipe(options: VitePluginOptions = {}) {
   pluginKeys.check(options, 'the Vite plugin');
-  const { isolation = 'require-corp' } = options;
+  // That render thread needs no isolation, which would block the application's images from other origins.
+  const { three = false, isolation = !three && 'require-corp' } = options;
+  const swap = three ? new ThreeSwap() : undefined;
   const headers: Record<string, string> =
     isolation === false
       ? {}
@@ -49,14 +58,27 @@ export default function renderpipe(options: VitePluginOptions = {}) {
       for (const [name, value] of Object.entries(headers)) response.setHeader(name, value);
       next();
     });
+  const onPage = swap?.plugin(false);
   return {
+    ...onPage,
     name: 'renderpipe',
-    load: sourceMapPlugin.load,
+    load: (id: string) => onPage?.load(id) ?? sourceMapPlugin.load(id),
     config: () => ({
       // The default format allows neither top-level await nor a back end that loads on demand.
-      worker: { format: 'es' as const, plugins: () => [sourceMapPlugin] },
-      optimizeDeps: { rolldownOptions: { plugins: [sourceMapPlugin] } },
+      worker: {
+        format: 'es' as const,
+        plugins: () => [sourceMapPlugin, ...(swap ? [swap.plugin(true)] : [])],
+      },
+      optimizeDeps: {
+        exclude: swap ? ThreeSwap.NOT_PREBUNDLED : [],
+        rolldownOptions: { plugins: [sourceMapPlugin] },
+      },
     }),
+    configResolved({ root, server }: { root: string; server: { fs: { allow: string[] } } }) {
+      if (swap === undefined) return;
+      swap.root = root;
+      server.fs.allow.push(ThreeSwap.FOLDER);
+    },
     configureServer(server: Server) {
       sendHeaders(server);
       server.middlewares.use(serveDracoDecoder);

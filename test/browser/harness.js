@@ -69,7 +69,7 @@ const bundledWorkers = (entries, headers) => ({
  */
 export async function serveFolder(
   root,
-  { isolated = true, headers = {}, bundled = [], plugins = [], ...config } = {},
+  { three = false, isolated = !three, headers = {}, bundled = [], plugins = [], ...config } = {},
 ) {
   const cacheDir = mkdtempSync(join(tmpdir(), 'renderpipe-vite-'));
   // Every worker would otherwise ask again for every module.
@@ -81,7 +81,7 @@ export async function serveFolder(
     logLevel: 'error',
     plugins: [
       withoutSourceMaps,
-      renderpipe({ isolation: isolated && 'require-corp' }),
+      renderpipe({ three, isolation: isolated && 'require-corp' }),
       blankPage(headers),
       bundledWorkers(bundled, moduleHeaders),
       ...plugins,

@@ -1,122 +1,87 @@
-import { PNG } from 'pngjs';
-import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from 'vitest';
-import { launchBrowser, openPage, serveFolder } from '../browser/harness.js';
-import { apps } from './pages/apps.js';
+// createRenderer, with a worker file of the application's own.
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import { expectSame, visit } from './site.js';
 
 vi.setConfig({ testTimeout: 120_000, hookTimeout: 120_000 });
 
-const folder = new URL('./pages', import.meta.url);
-const sites = [];
-let browser;
 let page;
-
-async function visit(isolated) {
-  await page?.close();
-  sites.push(await serveFolder(folder, { isolated }));
-  page = await openPage(browser, sites.at(-1).url);
-}
+const call = (name, ...args) => page.call('/own-worker.js', name, ...args);
 
 beforeAll(async () => {
-  browser = await launchBrowser();
-  await visit(true);
+  page = await visit();
 });
-beforeEach(() => void page.logs.splice(0));
-afterAll(async () => {
-  await browser?.close();
-  await Promise.all(sites.map((site) => site.close()));
-});
-
-const warnings = () => page.logs.filter((line) => /^(renderpipe\/three|uncaught)/.test(line));
-
-function expectSame({ differing, changes, wrongMatrices, errors }) {
-  expect(errors).toEqual([]);
-  expect(warnings()).toEqual([]);
-  expect(differing).toEqual(differing.map(() => 0));
-  expect(wrongMatrices).toBe(0);
-  // Or else the frames would agree with nothing mirrored.
-  expect(changes).toBe(4);
-}
-
-async function expectSameApp(name) {
-  const seed = Object.keys(apps).indexOf(name) + 1;
-  const readsMatrices = name !== 'clips on the render thread';
-  // Edits would move the bones that the clips own.
-  expectSame(
-    await page.call('/compare.js', 'compareApp', name, {
-      seed,
-      readsMatrices,
-      rounds: readsMatrices ? 4 : 0,
-    }),
-  );
-}
+afterAll(() => page?.end());
 
 describe('with WebGLRenderer', () => {
-  beforeAll(() => page.call('/compare.js', 'open'));
+  beforeAll(() => call('open'));
 
-  test('loading and disposing of a model leaves nothing on the render thread', async () => {
-    const { before, loaded, after } = await page.call('/models.js', 'churn', 5);
-    expect(loaded.geometries).toBe(before.geometries + 2);
-    expect(loaded.textures).toBe(before.textures + 2);
-    expect(after).toEqual(before);
-  });
-
-  test.each(Object.keys(apps))(
-    '%s: the same pixels and matrices as plain, also after random edits',
-    expectSameApp,
-  );
-
-  test('the canvas on the page shows the frame', async () => {
-    await page.call('/behaviour.js', 'showRed');
-    const corner = async () => [
-      ...PNG.sync.read(await page.locator('canvas').screenshot()).data.subarray(0, 3),
-    ];
-    await expect.poll(corner, { timeout: 60_000 }).toEqual([255, 0, 0]);
-  });
-
-  test('a still scene sends no updates', async () => {
-    const { updates, calls } = await page.call('/behaviour.js', 'stillScene');
-    expect(updates[0]).toBeGreaterThan(50);
-    expect(updates.slice(2)).toEqual([0, 1]);
-    expect(calls).toBeGreaterThan(9);
-  });
-
-  test('while the render thread lags nothing is sent, raycasts stay right, and the last state arrives', async () => {
-    expect(await page.call('/behaviour.js', 'lag', 30)).toEqual({
-      sentAtOnce: 2,
-      sent: 3,
-      differing: 0,
-      hits: 30,
-    });
+  test('hooks work on counterparts, and are fed by userData', async () => {
+    expectSame(page, await call('compareHooks'));
   });
 
   test('clips keep playing while the page sends nothing', async () => {
-    const { heights, onPage } = await page.call('/behaviour.js', 'playWhileStalled');
+    const { heights, onPage } = await call('playWhileStalled');
     expect(heights.at(-1)).toBeGreaterThan(2);
     expect(onPage).toBe(0);
   });
 
-  test('what is not mirrored gets one warning, with its name and the way out', async () => {
-    expect(await page.call('/behaviour.js', 'unsupported')).toEqual([]);
-    expect(warnings()).toEqual([
-      expect.stringMatching(/RP_NOT_MIRRORED: .*"batch": this kind of object .* objects: { "batch"/),
-      expect.stringMatching(/Mesh "callback": onBeforeRender .* objects: { "callback"/),
-      expect.stringMatching(/MeshBasicMaterial "screen": map .* materials: { "screen"/),
-      expect.stringMatching(/"closed": its image .* Give it one that is open/),
-      expect.stringMatching(/"patched": onBeforeCompile .* materials: { "patched"/),
-    ]);
+  test('a hook that throws is reported, and its frame is still drawn', async () => {
+    expect(await call('brokenHook')).toEqual({
+      errors: [expect.stringContaining('this hook is broken')],
+      colours: 2,
+    });
   });
 
-  test('a hook that throws is reported, and its frame is still drawn', async () => {
-    const result = await page.call('/behaviour.js', 'brokenHook');
-    expect(result).toEqual({ errors: [expect.stringContaining('this hook is broken')], colours: 2 });
+  test('a render thread that dies is reported once, and no wait is left hanging', async () => {
+    const failed = 'RP_THREAD_FAILED';
+    expect(await call('dyingThread')).toEqual({ errors: [failed], waits: [failed, failed] });
+  });
+
+  describe('while the render thread lags', () => {
+    test.each([
+      ['edits and new objects', 27],
+      ['a bake in one frame', 26],
+      ['shadows that are drawn in one frame', 26],
+      ['supersampling and depth of field', 27],
+      ['the postprocessing library', 27],
+      ['a simulation on the GPU', 0],
+      ['bloom, an outline and an afterimage', 0],
+    ])('%s: the last picture is right, with %i of 30 frames skipped', async (name, skipped) => {
+      expect(await page.call('/lag.js', 'lag', name)).toEqual({ sentAtOnce: 2, skipped, differing: 0 });
+    });
+
+    test('past the limit a call is refused, and every earlier one is made', async () => {
+      const { message, steps, counted } = await page.call('/lag.js', 'overflow');
+      expect(message).toMatch(/^RP_QUEUE_FULL: .* 1000 frames .*setAnimationLoop/s);
+      expect([steps, counted]).toEqual([1002, 1002]);
+    });
+
+    test.each([
+      ["renderer's", 1],
+      ['own', 5],
+    ])("the application's %s loop is held back, and loses no step", async (kind, whileBlocked) => {
+      expect(await page.call('/lag.js', 'holdBack', kind)).toEqual({
+        whileBlocked,
+        counted: 30,
+        isRestored: true,
+      });
+    });
+  });
+
+  test('frames that do not clear the canvas all show', async () => {
+    expect(await page.call('/lag.js', 'lag', 'trails on the canvas')).toMatchObject({
+      skipped: 0,
+      differing: 0,
+    });
   });
 
   test('misuse gets a coded error', async () => {
-    expect(await page.call('/behaviour.js', 'misuse')).toEqual([
+    expect(await call('misuse')).toEqual([
       'RP_BAD_ARGUMENT',
       'RP_BAD_ARGUMENT',
       'RP_WRONG_THREAD',
-      'RP_ALREADY_STARTED',
+      'RP_BAD_SETTING',
+      'RP_THREAD_FAILED',
       'RP_CLOSED',
       'RP_BAD_ARGUMENT',
     ]);
@@ -124,34 +89,28 @@ describe('with WebGLRenderer', () => {
 });
 
 test('threads: none runs the mirror and the hooks on the page', async () => {
-  await page.call('/compare.js', 'open', { settings: { threads: 'none' } });
+  await call('open', { settings: { threads: 'none' } });
   await expect.poll(() => page.workers().length, { timeout: 60_000 }).toBe(0);
-  await expectSameApp('hooks and post-processing');
+  expectSame(page, await call('compareHooks'));
 });
 
 describe('with WebGPURenderer', () => {
-  beforeAll(async () =>
-    expect((await page.call('/compare.js', 'open', { api: 'webgpu' })).hasWebGpu).toBe(true),
-  );
+  beforeAll(async () => expect((await call('open', { api: 'webgpu' })).hasWebGpu).toBe(true));
 
-  test.each(['hierarchy', 'textures', 'skin, with its helper'])(
-    '%s: the same pixels as plain',
-    expectSameApp,
-  );
+  test.each([
+    ['/apps.js', 'hierarchy'],
+    ['/apps.js', 'textures'],
+    ['/apps.js', 'skin, with its helper'],
+    ['/apps.js', 'several views and an overlay'],
+    ['/webgpu.js', 'a render target and a clipping group'],
+  ])('%s: %s: the same pixels as plain', async (file, name) => {
+    expectSame(
+      page,
+      await page.call('/compare.js', 'compareApp', file, name, { rounds: file === '/apps.js' ? 4 : 0 }),
+    );
+  });
 
   test('a hook stands in for a node material, and follows its properties', async () => {
-    expectSame(await page.call('/compare.js', 'compareNodeMaterial'));
-  });
-});
-
-test('it works without cross-origin isolation', async () => {
-  await visit(false);
-  expect((await page.call('/compare.js', 'open')).isolated).toBe(false);
-  await expectSameApp('textures');
-  expect(await page.call('/behaviour.js', 'lag', 30)).toEqual({
-    sentAtOnce: 2,
-    sent: 3,
-    differing: 0,
-    hits: 30,
+    expectSame(page, await call('compareNodeMaterial'));
   });
 });

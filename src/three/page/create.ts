@@ -1,26 +1,23 @@
-import type { WebGLRendererParameters } from 'three';
-import {
-  createEvent,
-  enqueue,
-  KnownKeys,
-  RenderpipeError,
-  type Runtime,
-  type StartOptions,
-  start,
-  wait,
-} from '../../core.js';
-import { askTraits, close, findEntry, open } from '../commands.js';
-import type { Traits } from '../protocol.js';
-import { FramePacer } from './frame-pacer.js';
+import { REVISION, type WebGLRendererParameters } from 'three';
+import { RenderpipeError } from '../../base/errors.js';
+import { KnownKeys } from '../../base/keys.js';
+import { parseSetting, type Settings, settingsTable } from '../../core.js';
+import { isTooOld, versionNotice } from '../version.js';
+import { Connection } from './connection.js';
+import { probe } from './probe.js';
+import { RenderThread } from './render-thread.js';
 import { ThreadedRenderer } from './renderer.js';
 
 interface BridgeOptions {
   /** Starts the file that calls `serveRenderer`. */
-  worker: NonNullable<StartOptions['worker']>;
+  worker(): Worker | { terminate(): void };
   /** A canvas that has no context yet. Default: a new one. */
   canvas?: HTMLCanvasElement;
-  /** The runtime's settings. With `threads: 'none'`, the mirror and the worker file run on the page. */
-  settings?: StartOptions['settings'];
+  /**
+   * `frameLag` and `stallMs` mean what they do for the runtime. With `threads: 'none'`, the mirror and the worker file
+   * run on the page.
+   */
+  settings?: Partial<Settings>;
   /** Gets what goes wrong while a frame is drawn. Default: it is reported as an uncaught error. */
   onError?(error: unknown): void;
 }
@@ -40,19 +37,21 @@ const bridgeKeys = new KnownKeys<BridgeOptions>({
   onError: true,
 });
 
-const DEFAULTS = { threads: 'render', workers: 0, 'queue.limitBytes': 256 * 2 ** 20 } as const;
+function checkVersion(): void {
+  const revision = Number.parseInt(REVISION, 10);
+  const notice = versionNotice(revision);
+  if (notice !== undefined && isTooOld(revision)) throw new RenderpipeError('RP_UNSUPPORTED', notice);
+  if (notice !== undefined) console.warn(`renderpipe/three: ${notice}`);
+}
 
-/**
- * The closing of the last renderer's runtime. It is page-wide, because a page has one runtime at a time and the next
- * renderer must wait for it.
- */
-let lastClose: Promise<unknown> | undefined;
-
-/** Only a worker knows the URL of its file, so one is started to ask. */
-async function loadEntryOnPage(worker: RendererOptions['worker']): Promise<void> {
-  const runtime = await start({ worker, settings: DEFAULTS });
-  const url = await enqueue(findEntry, {}).finally(() => runtime.close());
-  await import(/* @vite-ignore */ /* webpackIgnore: true */ url);
+function checkSettings(settings: Partial<Settings>): Pick<Settings, 'threads' | 'frameLag' | 'stallMs'> {
+  const given = Object.entries(settings).filter(([, value]) => value !== undefined);
+  return {
+    threads: 'render',
+    frameLag: settingsTable.frameLag.default as number,
+    stallMs: settingsTable.stallMs.default as number,
+    ...Object.fromEntries(given.map(([name, value]) => [name, parseSetting(name, String(value))])),
+  };
 }
 
 function transferCanvas(canvas: HTMLCanvasElement): OffscreenCanvas {
@@ -67,24 +66,20 @@ function transferCanvas(canvas: HTMLCanvasElement): OffscreenCanvas {
   }
 }
 
-async function openRenderer(canvas: HTMLCanvasElement, parameters: object): Promise<Traits> {
-  const started = createEvent();
-  await enqueue(open, { canvas: transferCanvas(canvas), parameters, started });
-  await wait(started);
-  return JSON.parse(await enqueue(askTraits, {}));
-}
-
-async function shutDown(runtime: Runtime): Promise<void> {
-  try {
-    enqueue(close, {});
-  } finally {
-    await runtime.close();
-  }
+/** A render thread that is stuck in a hook never answers. */
+async function endAfter(thread: RenderThread, closed: Promise<void>, stallMs: number): Promise<void> {
+  const timer =
+    stallMs > 0 ? setTimeout(() => thread.fail('it did not answer dispose().'), 2 * stallMs) : undefined;
+  await closed;
+  clearTimeout(timer);
+  thread.end();
 }
 
 /**
  * Starts a render thread with a three.js renderer on it, and returns an object to use in that renderer's place. The
  * scene stays on the page, and each `render` sends what has changed. The worker file calls `serveRenderer`.
+ *
+ * With Vite and `WebGLRenderer`, `renderpipe({ three: true })` does all of this with no change to the application.
  *
  * @example
  * const renderer = await createRenderer({
@@ -104,21 +99,30 @@ export async function createRenderer(options: RendererOptions): Promise<Threaded
     onError = (error: unknown) => reportError(error),
     ...parameters
   } = { ...options };
-  await lastClose;
-  if (settings?.threads === 'none') await loadEntryOnPage(worker);
-  const runtime = await start({ worker, onError, settings: { ...DEFAULTS, ...settings } });
-  const end = (): Promise<void> => {
-    const closing = shutDown(runtime);
-    lastClose = closing.catch(() => {});
-    return closing;
-  };
+  const { threads, frameLag, stallMs } = checkSettings(settings ?? {});
+  checkVersion();
+  const canvas = given ?? document.createElement('canvas');
+  if (given === undefined) canvas.style.display = 'block';
+  const thread = new RenderThread(canvas, transferCanvas(canvas), {
+    worker,
+    stallMs,
+    isOnPage: threads === 'none',
+  });
   try {
-    const canvas = given ?? document.createElement('canvas');
-    if (given === undefined) canvas.style.display = 'block';
-    const traits = await openRenderer(canvas, parameters);
-    return new ThreadedRenderer(canvas, new FramePacer(traits, onError), end);
+    const connection = new Connection(thread, parameters, frameLag, true);
+    const traits = await connection.opened;
+    return new ThreadedRenderer({
+      canvas,
+      parameters,
+      traits,
+      probe: traits.isWebGl ? probe(parameters) : undefined,
+      isDropIn: false,
+      connect: () => connection,
+      onError,
+      onClose: (closed) => endAfter(thread, closed, stallMs),
+    });
   } catch (error) {
-    await end().catch(() => {});
+    thread.end();
     throw error;
   }
 }

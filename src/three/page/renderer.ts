@@ -1,30 +1,38 @@
 import {
   type AnimationMixer,
+  type Box2,
+  type Box3,
+  type BufferGeometry,
   type Camera,
   Color,
   type ColorRepresentation,
+  type GeometryGroup,
+  type Material,
   NoToneMapping,
   type Object3D,
-  PCFShadowMap,
   type Plane,
+  type RenderTarget,
   type ShadowMapType,
   SRGBColorSpace,
+  type Texture,
   type ToneMapping,
+  UnsignedByteType,
   type Vector2,
-  Vector4,
+  type Vector3,
+  type Vector4,
   type WebGLCapabilities,
+  type WebGLRenderer,
 } from 'three';
-import { enqueue, KnownKeys, RenderpipeError } from '../../core.js';
-import { capture } from '../commands.js';
-import { type Rectangle, VIEW_PROPERTIES, type View } from '../protocol.js';
-import type { FramePacer, Info } from './frame-pacer.js';
-
-type Limit = {
-  [Name in keyof WebGLCapabilities]: WebGLCapabilities[Name] extends string | number | boolean ? Name : never;
-}[keyof WebGLCapabilities];
-type Area = [area: Vector4] | Rectangle;
-const setArea = (target: Vector4, area: Area): Vector4 =>
-  area.length === 1 ? target.copy(area[0]) : target.set(...area);
+import { RenderpipeError } from '../../base/errors.js';
+import { KnownKeys } from '../../base/keys.js';
+import type { Sort } from '../draw-order.js';
+import type { NumberArray, Reflected, Traits } from '../protocol.js';
+import { copyTexture, drawDirectly, materialsOf, readTarget } from './calls.js';
+import { Effects } from './effects.js';
+import type { Info } from './info.js';
+import { addMembers } from './members.js';
+import { Session, type SessionOptions } from './session.js';
+import type { Area } from './viewport.js';
 
 const screenshotKeys = new KnownKeys<ImageEncodeOptions>({
   type: ['image/png', 'image/jpeg', 'image/webp'],
@@ -32,24 +40,34 @@ const screenshotKeys = new KnownKeys<ImageEncodeOptions>({
 });
 
 /**
- * Stands in for a three.js renderer on the page; `createRenderer` makes one. Its settings mean what `WebGLRenderer`'s
- * do, and take effect with the next frame. Members that need the GPU context, such as `setRenderTarget`, throw
- * `RP_WRONG_THREAD`: use them in a hook of `serveRenderer`.
+ * Stands in for a three.js renderer on the page. Its members mean what `WebGLRenderer`'s do. Calls are recorded and
+ * return at once, and the real renderer makes them later, in order, on its render thread.
  */
 export class ThreadedRenderer {
   /** The canvas that the render thread draws to. */
   readonly domElement: HTMLCanvasElement;
   /** Counts of the last frame that the render thread has drawn. */
   readonly info: Info;
-  /** `getMaxAnisotropy`, and with a `WebGLRenderer` also its numbers and flags, such as `maxTextureSize`. */
-  readonly capabilities: Partial<Pick<WebGLCapabilities, Limit>> & { getMaxAnisotropy(): number };
+  /** Whether the render thread has a `WebGLRenderer`. */
+  declare readonly isWebGLRenderer?: true;
+  /** Whether it has a `WebGPURenderer`. */
+  declare readonly isWebGPURenderer?: true;
+  /** With a `WebGPURenderer` it has only `getMaxAnisotropy`. */
+  declare readonly capabilities: WebGLCapabilities;
+  /** Only with a `WebGLRenderer`. */
+  declare readonly extensions: WebGLRenderer['extensions'];
+  /** It is idle: a session is refused. */
+  declare readonly xr: WebGLRenderer['xr'];
+  /** Only with a `WebGLRenderer`: a stand-in, whose calls are recorded too. Those that read pixels or state throw. */
+  declare readonly getContext: () => WebGL2RenderingContext;
+  /** Only with a `WebGLRenderer`. */
+  declare readonly getContextAttributes: () => WebGLContextAttributes;
+  /** The clip space of the real renderer. */
+  readonly coordinateSystem: number;
   /** The settings of shadow maps. */
-  readonly shadowMap = {
-    enabled: false,
-    type: PCFShadowMap as ShadowMapType,
-    autoUpdate: true,
-    needsUpdate: false,
-  };
+  readonly shadowMap: { enabled: boolean; type: ShadowMapType; autoUpdate: boolean; needsUpdate: boolean };
+  /** A shader's errors appear in the console. `onShaderError` is not called, since its arguments cannot cross. */
+  readonly debug = { checkShaderErrors: true, onShaderError: null };
   /** Whether `render` clears first. */
   autoClear = true;
   /** Whether that clear includes the colour buffer. */
@@ -73,96 +91,42 @@ export class ThreadedRenderer {
   /** The size of the transmission pass's target, as a share of the viewport. */
   transmissionResolutionScale = 1;
 
-  readonly #pacer: FramePacer;
-  readonly #close: () => Promise<void>;
-  readonly #viewport = new Vector4();
-  readonly #scissor = new Vector4();
-  readonly #clearColor = new Color(0);
-  #clearAlpha: number;
-  #scissorTest = false;
-  #width: number;
-  #height: number;
-  #pixelRatio = 1;
-  #loopRequest = 0;
-  #closed: Promise<void> | undefined;
-  readonly #members: Set<string>;
+  readonly #session: Session;
+  readonly #traits: Traits;
+  readonly #parameters: Reflected;
+  #effects: Effects | undefined;
 
-  constructor(canvas: HTMLCanvasElement, pacer: FramePacer, close: () => Promise<void>) {
+  constructor(options: SessionOptions) {
+    const { canvas, traits, parameters } = options;
     this.domElement = canvas;
-    this.info = pacer.info;
-    this.#pacer = pacer;
-    this.#close = close;
-    const { capabilities, maxAnisotropy, settings } = pacer.tracker.links.traits;
-    this.capabilities = { ...capabilities, getMaxAnisotropy: () => maxAnisotropy };
-    Object.assign(this, settings.properties);
-    Object.assign(this.shadowMap, settings.shadowMap);
-    this.#clearColor.fromArray(settings.clearColor);
-    this.#clearAlpha = settings.clearColor[3];
-    this.#members = new Set(Object.keys(this));
-    this.#width = canvas.width;
-    this.#height = canvas.height;
-    this.#scissor.copy(this.#viewport.set(0, 0, canvas.width, canvas.height));
-    // The element's own size follows only when a frame is shown, and applications compare with it to resize.
-    Object.defineProperties(canvas, {
-      width: { get: () => Math.floor(this.#width * this.#pixelRatio), configurable: true },
-      height: { get: () => Math.floor(this.#height * this.#pixelRatio), configurable: true },
-    });
+    this.coordinateSystem = traits.coordinateSystem;
+    this.shadowMap = { ...traits.shadowMap, needsUpdate: false } as this['shadowMap'];
+    Object.assign(this, traits.settings);
+    this.#traits = traits;
+    this.#parameters = parameters;
+    this.#session = new Session(this, options);
+    this.info = this.#session.info;
+    // A WebGLRenderer's methods are its own and need no `this`, and applications rely on both.
+    for (const name of Object.getOwnPropertyNames(ThreadedRenderer.prototype))
+      if (name !== 'constructor') (this as Reflected)[name] = (this as Reflected)[name].bind(this);
+    addMembers(this, this.#session, options);
   }
 
-  #warnOfUnknownMembers(): void {
-    for (const name in this) {
-      if (this.#members.has(name) || name in ThreadedRenderer.prototype) continue;
-      this.#members.add(name);
-      this.#pacer.tracker.links.warnOnce(
-        this,
-        `renderer.${name} is not mirrored to the render thread. Set it in the worker file, in create().`,
-      );
-    }
-  }
-
-  /** There is nothing left to wait for. It is here for applications that were written for `WebGPURenderer`. */
-  async init(): Promise<this> {
-    return this;
-  }
-
-  #requireOpen(action: string): void {
-    if (this.#closed === undefined) return;
-    throw new RenderpipeError('RP_CLOSED', `${action} was called after dispose(). Create a new renderer.`);
-  }
-
-  #view(): View {
-    const { r, g, b } = this.#clearColor;
-    const properties: View['properties'] = {};
-    for (const name of VIEW_PROPERTIES) properties[name] = this[name];
-    return {
-      width: this.#width,
-      height: this.#height,
-      pixelRatio: this.#pixelRatio,
-      viewport: this.#viewport.toArray(),
-      scissor: this.#scissor.toArray(),
-      scissorTest: this.#scissorTest,
-      clearColor: [r, g, b, this.#clearAlpha],
-      clippingPlanes: this.clippingPlanes.map(({ normal, constant }) => [...normal.toArray(), constant]),
-      shadowMap: { ...this.shadowMap },
-      properties,
-    };
-  }
-
-  /** Sends what has changed, and returns without waiting for the picture. */
+  /** Sends what has changed, runs the objects' callbacks, and returns without waiting for the picture. */
   render(scene: Object3D, camera: Camera): void {
-    this.#requireOpen('render()');
+    const session = this.#session;
     if (!scene?.isObject3D || !camera?.isCamera) {
       throw new RenderpipeError('RP_BAD_ARGUMENT', 'render() takes a scene and then a camera.');
     }
-    this.#warnOfUnknownMembers();
-    this.#pacer.add({ view: this.#view(), scene, camera });
-    this.shadowMap.needsUpdate = false;
+    const effects = this.#effects;
+    if (effects?.isEmpty === false && !effects.isRunning && session.state.target === null)
+      effects.render(this, scene, camera);
+    else session.render(scene, camera);
   }
 
   /** Clears the chosen buffers, in order with the calls of `render`. */
   clear(color = true, depth = true, stencil = true): void {
-    this.#requireOpen('clear()');
-    this.#pacer.add({ view: this.#view(), buffers: [color, depth, stencil] });
+    this.#session.recorder('clear()').clear([Boolean(color), Boolean(depth), Boolean(stencil)]);
   }
 
   /** Clears the colour buffer. */
@@ -180,116 +144,257 @@ export class ThreadedRenderer {
     this.clear(false, false, true);
   }
 
-  /** Calls `callback` in each animation frame of the page. Null stops it. */
+  /** Calls `callback` in each animation frame for which the render thread has room. Null stops it. */
   setAnimationLoop(callback: ((time: number) => void) | null): void {
-    cancelAnimationFrame(this.#loopRequest);
-    this.#pacer.isLooping = Boolean(callback);
-    if (!callback) {
-      this.#pacer.sendSoon();
-      return;
-    }
-    this.#requireOpen('setAnimationLoop()');
-    const tick = (time: number): void => {
-      this.#loopRequest = requestAnimationFrame(tick);
-      callback(time);
-    };
-    this.#loopRequest = requestAnimationFrame(tick);
+    this.#session.setLoop(callback);
   }
 
   /** Sets the size in CSS pixels, resets the viewport, and with `updateStyle` also sizes the canvas element. */
   setSize(width: number, height: number, updateStyle = true): void {
-    this.setDrawingBufferSize(width, height, this.#pixelRatio);
-    if (updateStyle) Object.assign(this.domElement.style, { width: `${width}px`, height: `${height}px` });
+    this.setDrawingBufferSize(width, height, this.getPixelRatio());
+    if (updateStyle === true)
+      Object.assign(this.domElement.style, { width: `${width}px`, height: `${height}px` });
   }
 
   /** Sets the device pixels for each CSS pixel, and resets the viewport. */
-  setPixelRatio(pixelRatio = this.#pixelRatio): void {
-    this.setDrawingBufferSize(this.#width, this.#height, pixelRatio);
+  setPixelRatio(pixelRatio?: number): void {
+    const { view } = this.#session;
+    if (pixelRatio !== undefined && pixelRatio !== view.pixelRatio)
+      this.setDrawingBufferSize(view.width, view.height, pixelRatio);
   }
 
   /** Sets the size in CSS pixels and the pixel ratio together, and resets the viewport. */
   setDrawingBufferSize(width: number, height: number, pixelRatio: number): void {
-    if (![width, height, pixelRatio].every((size) => Number.isFinite(size) && size >= 0)) {
-      throw new RenderpipeError(
-        'RP_BAD_ARGUMENT',
-        `a canvas cannot be ${width} by ${height} at a pixel ratio of ${pixelRatio}. Pass numbers from 0 up.`,
-      );
-    }
-    this.#width = width;
-    this.#height = height;
-    this.#pixelRatio = pixelRatio;
-    this.#viewport.set(0, 0, width, height);
+    this.#session.resize(width, height, pixelRatio);
+    this.#effects?.setSize(this.domElement.width, this.domElement.height);
   }
 
   /** Writes the size in CSS pixels to `target`. */
   getSize(target: Vector2): Vector2 {
-    return target.set(this.#width, this.#height);
+    return target.set(this.#session.view.width, this.#session.view.height);
   }
 
   /** Writes the size in device pixels to `target`. */
   getDrawingBufferSize(target: Vector2): Vector2 {
-    return this.getSize(target).multiplyScalar(this.#pixelRatio).floor();
+    return this.getSize(target).multiplyScalar(this.getPixelRatio()).floor();
   }
 
   /** The device pixels for each CSS pixel. */
   getPixelRatio(): number {
-    return this.#pixelRatio;
+    return this.#session.view.pixelRatio;
   }
 
   /** Takes a `Vector4`, or x, y, width and height, in CSS pixels. */
   setViewport(...area: Area): void {
-    setArea(this.#viewport, area);
+    const { view } = this.#session;
+    view.setViewport(area);
+    this.#session.set('setViewport', view.viewport.toArray());
   }
 
   /** Writes the viewport to `target`. */
   getViewport(target: Vector4): Vector4 {
-    return target.copy(this.#viewport);
+    return target.copy(this.#session.view.viewport);
+  }
+
+  /** Writes the viewport of the canvas or the render target to `target`, in its own pixels. */
+  getCurrentViewport(target: Vector4): Vector4 {
+    return target.copy(this.#session.view.current);
   }
 
   /** Takes a `Vector4`, or x, y, width and height, in CSS pixels. */
   setScissor(...area: Area): void {
-    setArea(this.#scissor, area);
+    const { view } = this.#session;
+    view.setScissor(area);
+    this.#session.set('setScissor', view.scissor.toArray());
   }
 
   /** Writes the scissor rectangle to `target`. */
   getScissor(target: Vector4): Vector4 {
-    return target.copy(this.#scissor);
+    return target.copy(this.#session.view.scissor);
   }
 
   /** Turns clipping to the scissor rectangle on or off. */
   setScissorTest(isOn: boolean): void {
-    this.#scissorTest = isOn;
+    this.#session.view.setScissorTest(isOn);
+    this.#session.set('setScissorTest', [isOn]);
   }
 
   /** Whether the scissor test is on. */
   getScissorTest(): boolean {
-    return this.#scissorTest;
+    return this.#session.view.isScissorOn;
   }
 
   /** Sets the colour and alpha that clears write. */
   setClearColor(color: ColorRepresentation, alpha = 1): void {
-    this.#clearColor.set(color);
-    this.#clearAlpha = alpha;
+    const { clearing } = this.#session;
+    clearing.color.set(color);
+    clearing.alpha = alpha;
+    this.#session.set('setClearColor', [clearing.color, alpha]);
   }
 
   /** Writes the clear colour to `target`. */
-  getClearColor(target: Color): Color {
-    return target.copy(this.#clearColor);
+  getClearColor(target = new Color()): Color {
+    return target.copy(this.#session.clearing.color);
   }
 
   /** Sets the alpha that clears write. */
   setClearAlpha(alpha: number): void {
-    this.#clearAlpha = alpha;
+    this.#session.clearing.alpha = alpha;
+    this.#session.set('setClearAlpha', [alpha]);
   }
 
   /** The alpha that clears write. */
   getClearAlpha(): number {
-    return this.#clearAlpha;
+    return this.#session.clearing.alpha;
+  }
+
+  /** Sorts opaque objects with this function. The page must then cull and sort the whole scene in each render. */
+  setOpaqueSort(sort: Sort | null): void {
+    this.#session.state.sorting.opaque = sort ?? null;
+  }
+
+  /** As `setOpaqueSort`, for transparent objects. */
+  setTransparentSort(sort: Sort | null): void {
+    this.#session.state.sorting.transparent = sort ?? null;
+  }
+
+  /** Directs the calls that follow to a render target, or with null to the canvas. */
+  setRenderTarget(target: RenderTarget | null, face = 0, level = 0): void {
+    if (target && !target.isRenderTarget) {
+      throw new RenderpipeError('RP_BAD_ARGUMENT', 'setRenderTarget() takes a render target, or null.');
+    }
+    this.#session.bind(target || null, face, level);
+  }
+
+  /** The render target, or null for the canvas. */
+  getRenderTarget(): RenderTarget | null {
+    return this.#session.state.target as RenderTarget | null;
+  }
+
+  /** The face or layer that was given to `setRenderTarget`. */
+  getActiveCubeFace(): number {
+    return this.#session.state.face;
+  }
+
+  /** The mip level that was given to `setRenderTarget`. */
+  getActiveMipmapLevel(): number {
+    return this.#session.state.level;
+  }
+
+  /** Has the target's memory allocated now. */
+  initRenderTarget(target: RenderTarget): void {
+    this.#session.prepare('initRenderTarget', [target]);
+  }
+
+  /** Has the texture uploaded now. */
+  initTexture(texture: Texture): void {
+    this.#session.prepare('initTexture', [texture]);
+  }
+
+  /** Has the render thread compile the materials of a scene, or of an object that will join `targetScene`. */
+  compile(scene: Object3D, camera: Camera, targetScene: Object3D | null = null): Set<Material> {
+    this.#session.sendWhole(scene, camera, targetScene);
+    this.#session.prepare('compile', [scene, camera, targetScene]);
+    return materialsOf(scene);
+  }
+
+  /** As `compile`, and resolves when the programs are ready. */
+  async compileAsync(
+    scene: Object3D,
+    camera: Camera,
+    targetScene: Object3D | null = null,
+  ): Promise<Object3D> {
+    this.#session.sendWhole(scene, camera, targetScene);
+    await this.#session.recorder('compileAsync()').request(['compileAsync'], [scene, camera, targetScene]);
+    return scene;
+  }
+
+  /** Resolves to the pixels that the target has at this call, in `buffer`. `WebGPURenderer` takes no buffer. */
+  async readRenderTargetPixelsAsync(
+    target: RenderTarget,
+    ...rest: (number | NumberArray)[]
+  ): Promise<NumberArray> {
+    return readTarget(this.#session.recorder('readRenderTargetPixelsAsync()'), target, rest);
+  }
+
+  /** Throws, because the page cannot wait for the render thread. Use `readRenderTargetPixelsAsync`. */
+  readRenderTargetPixels(..._args: unknown[]): never {
+    return this.#session.refuse(
+      'renderer.readRenderTargetPixels()',
+      'Await renderer.readRenderTargetPixelsAsync().',
+    );
+  }
+
+  /** Copies pixels of the canvas or the render target into a `FramebufferTexture`. */
+  copyFramebufferToTexture(texture: Texture, position: Vector2 | null = null, level = 0): void {
+    const recorder = this.#session.recorder('copyFramebufferToTexture()');
+    recorder.call(['copyFramebufferToTexture'], [texture, position, level], {
+      touch(pass, attachments) {
+        attachments.read(pass);
+        recorder.writeTo(pass, texture);
+      },
+    });
+  }
+
+  /** Copies a region of one texture into another. */
+  copyTextureToTexture(
+    source: Texture,
+    destination: Texture,
+    ...rest: (Box2 | Box3 | Vector2 | Vector3 | number | null)[]
+  ): void {
+    copyTexture(this.#session.recorder('copyTextureToTexture()'), source, destination, rest);
+  }
+
+  /** Draws one geometry, from inside an `onBeforeRender` or `onAfterRender`. */
+  renderBufferDirect(
+    camera: Camera,
+    scene: Object3D | null,
+    geometry: BufferGeometry,
+    material: Material,
+    object: Object3D,
+    group: GeometryGroup | null,
+  ): void {
+    drawDirectly(this.#session.recorder('renderBufferDirect()'), [
+      camera,
+      scene,
+      geometry,
+      material,
+      object,
+      group,
+    ]);
+  }
+
+  /** Sets passes that follow each render to the canvas. It needs an `outputBufferType` of floats. */
+  setEffects(effects: object[] | null): void {
+    if ((this.#parameters.outputBufferType ?? UnsignedByteType) === UnsignedByteType) {
+      throw new RenderpipeError(
+        'RP_BAD_ARGUMENT',
+        'setEffects() needs a renderer with outputBufferType: HalfFloatType.',
+      );
+    }
+    this.#effects ??= new Effects(this.#parameters);
+    this.#effects.set(effects ?? [], this.domElement.width, this.domElement.height);
+  }
+
+  /** Has the real renderer forget the WebGL state that it has cached, and goes back to the canvas. */
+  resetState(): void {
+    Object.assign(this.#session.state, { target: null, face: 0, level: 0 });
+    this.#session.set('resetState', []);
+  }
+
+  /** Loses the WebGL context. The canvas then gets a `webglcontextlost` event. */
+  forceContextLoss(): void {
+    this.#session.forceContext(true);
+  }
+
+  /** Restores the context that `forceContextLoss` lost. */
+  forceContextRestore(): void {
+    this.#session.forceContext(false);
   }
 
   /** The highest anisotropy that textures can have. */
   getMaxAnisotropy(): number {
-    return this.#pacer.tracker.links.traits.maxAnisotropy;
+    return this.#traits.maxAnisotropy;
   }
 
   /**
@@ -306,51 +411,22 @@ export class ThreadedRenderer {
    */
   createMixer(root: Object3D): AnimationMixer {
     if (!root?.isObject3D) throw new RenderpipeError('RP_BAD_ARGUMENT', 'createMixer() takes an Object3D.');
-    return this.#pacer.tracker.createMixer(root);
+    return this.#session.recorder('createMixer()').tracker.createMixer(root);
   }
 
   /** Resolves when the render thread has drawn the calls made so far. */
   finished(): Promise<void> {
-    return this.#pacer.finished();
+    return this.#session.finished();
   }
 
-  /** The last frame, as an image file. Default type: `image/png`. */
-  async screenshot(options?: { type?: string; quality?: number }): Promise<Blob> {
-    screenshotKeys.check(options ?? {}, 'screenshot()');
-    await this.finished();
-    this.#requireOpen('screenshot()');
-    const { width, pixels } = await enqueue(capture, {});
-    const image = new ImageData(new Uint8ClampedArray(pixels), width);
-    const canvas = new OffscreenCanvas(image.width, image.height);
-    canvas.getContext('2d', { willReadFrequently: true })?.putImageData(image, 0, 0);
-    return canvas.convertToBlob(options);
+  /** What the calls so far have drawn on the canvas, as an image file. Default type: `image/png`. */
+  async screenshot(options: { type?: string; quality?: number } = {}): Promise<Blob> {
+    screenshotKeys.check(options, 'screenshot()');
+    return (await this.#session.capture(options)) as Blob;
   }
 
-  /** Frees everything on the render thread, and ends it. The canvas cannot be used again. */
+  /** Draws the calls made so far, and frees everything on the render thread. */
   dispose(): Promise<void> {
-    this.#pacer.isClosed = true;
-    cancelAnimationFrame(this.#loopRequest);
-    this.#closed ??= this.#close();
-    return this.#closed;
+    return this.#session.close();
   }
-}
-
-/** What needs the GPU context is refused by name, rather than met with "undefined is not a function". */
-const ON_RENDER_THREAD = [
-  ...['backend', 'debug', 'extensions', 'properties', 'renderLists', 'state', 'xr'],
-  ...['getContext', 'getContextAttributes', 'forceContextLoss', 'forceContextRestore', 'resetState'],
-  ...['getRenderTarget', 'setRenderTarget', 'initRenderTarget', 'getActiveCubeFace', 'getActiveMipmapLevel'],
-  ...['readRenderTargetPixels', 'readRenderTargetPixelsAsync', 'getCurrentViewport', 'setMRT', 'getMRT'],
-  ...['copyFramebufferToTexture', 'copyTextureToTexture', 'initTexture', 'hasFeature', 'renderBufferDirect'],
-  ...['compile', 'compileAsync', 'compute', 'computeAsync', 'setEffects', 'setNodesHandler'],
-  ...['setOpaqueSort', 'setTransparentSort'],
-];
-for (const name of ON_RENDER_THREAD) {
-  const refuse = (): never => {
-    throw new RenderpipeError(
-      'RP_WRONG_THREAD',
-      `renderer.${name} exists only on the render thread. Use it in the worker file, in a hook of serveRenderer().`,
-    );
-  };
-  Object.defineProperty(ThreadedRenderer.prototype, name, { get: refuse, set: refuse });
 }

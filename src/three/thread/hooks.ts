@@ -19,27 +19,23 @@ interface NamedHooks<Renderer> {
 }
 
 /**
- * The code that runs on the render thread, for what cannot be copied from the page: functions, and anything that needs
- * the GPU context. The objects that a hook gets are the render thread's copies.
+ * The code that runs on the render thread. Besides `create`, it is for `WebGPURenderer`'s nodes, which are functions and
+ * cannot be copied from the page. The objects that a hook gets are the render thread's counterparts.
  *
  * @example
  * serveRenderer({
- *   create: (parameters) => new WebGLRenderer(parameters),
- *   objects: {
- *     // Runs for each object whose name is "room".
- *     room(scene, renderer) {
- *       scene.environment = new PMREMGenerator(renderer).fromScene(new RoomEnvironment()).texture;
- *     },
+ *   create: (parameters) => new WebGPURenderer(parameters),
+ *   materials: {
+ *     // Runs for each material whose name is "gradient".
+ *     gradient: () => new MeshBasicNodeMaterial({ colorNode: vec3(uv(), 1) }),
  *   },
  * });
  */
 export interface RendererHooks<Renderer extends AnyRenderer = AnyRenderer> {
   /** Makes the real renderer, from the page's options and the canvas. */
   create(parameters: Parameters): Renderer | Promise<Renderer>;
-  /** Draws in place of `renderer.render(scene, camera)`: the place for post-processing. */
+  /** Draws in place of `renderer.render(scene, camera)`: the place for post-processing with nodes. */
   render?(renderer: Renderer, scene: Scene, camera: Camera): void;
-  /** Called before the first frame, and when the size or pixel ratio has changed. */
-  resize?(width: number, height: number, pixelRatio: number): void;
   /** By material name. Each runs once for a material's copy, which it may change, or replace by returning another. */
   materials?: Record<string, NamedHooks<Renderer>['material']>;
   /** By object name. Each runs once for an object's copy, before that is first drawn. */

@@ -1,21 +1,12 @@
 // The render thread's copy of the page's objects, by id. It applies the steps and the stream of protocol.ts.
 import * as three from 'three';
-import {
-  bufferClasses,
-  geometryClasses,
-  globals,
-  materialClasses,
-  objectClasses,
-  textureClasses,
-  valueClasses,
-} from '../classes.js';
+import { globals } from '../classes.js';
 import {
   type Edit,
   ENTRY_KINDS,
   Entry,
-  GLOBALS,
+  Fixed,
   MATRIX_LENGTH,
-  type Pass,
   type Patch,
   Playhead,
   type Reflected,
@@ -23,6 +14,7 @@ import {
   Trs,
 } from '../protocol.js';
 import { buildClip, Clips } from './clips.js';
+import { construct, followShaderPatch } from './counterparts.js';
 import type { AnyRenderer, RendererHooks } from './hooks.js';
 
 /** The update ranges of a buffer that is written but never drawn pile up. Past this many they are merged. */
@@ -54,51 +46,88 @@ function readTransform(object: three.Object3D, kind: number, stream: Float64Arra
   return at;
 }
 
+/** The steps that change the mirror, and draw nothing. */
+export type Change = Extract<
+  Step,
+  {
+    op:
+      | 'create'
+      | 'adopt'
+      | 'glObject'
+      | 'edit'
+      | 'place'
+      | 'children'
+      | 'write'
+      | 'image'
+      | 'upload'
+      | 'release';
+  }
+>;
+
 export class Mirror {
   readonly clips = new Clips();
-  /** Counts the changes to anything but a camera, to tell whether two draws saw the same scene. */
-  changes = 0;
+  /** While steps are played for a second time. An edit must then keep the objects that it made the first time. */
+  isReplaying = false;
   readonly #objects = new Map<number, Reflected>();
+  /** The ids of what others own, which is not freed with its id. */
+  readonly #borrowed = new Set<number>();
   readonly #hooks: RendererHooks;
-  readonly #renderer: AnyRenderer;
+  readonly #renderer: AnyRenderer & Reflected;
   /** The names of hooks that have yet to run, by id. */
   readonly #awaitingHook = new Map<number, string>();
-  readonly #noGeometry = new three.BufferGeometry();
-  readonly #noMaterial = new three.MeshBasicMaterial({ visible: false });
-  readonly #classes: Reflected = {
-    ...{ Array, Object, Skeleton: three.Skeleton, TextureSource: three.TextureSource },
-    ...{ InterleavedBufferAttribute: three.InterleavedBufferAttribute },
-    ...{ ...objectClasses, ...materialClasses, ...textureClasses },
-    ...{ ...geometryClasses, ...bufferClasses, ...valueClasses },
-  };
 
-  constructor(hooks: RendererHooks, renderer: AnyRenderer) {
+  constructor(hooks: RendererHooks, renderer: AnyRenderer & Reflected) {
     this.#hooks = hooks;
     this.#renderer = renderer;
+    if (!globals.areThePages) this.borrow(Fixed.globals, globals);
+    this.borrow(Fixed.renderer, renderer);
+    if (renderer.isWebGLRenderer) this.borrow(Fixed.context, renderer.getContext());
   }
 
   get size(): number {
-    return this.#objects.size;
+    return this.#objects.size - this.#borrowed.size;
   }
 
   get<Type = Reflected>(id: number): Type {
     return this.#objects.get(id) as Type;
   }
 
-  apply(step: Exclude<Step, Pass>): void {
-    const object = step.id === GLOBALS ? globals : this.get(step.id);
-    if (!object?.isCamera) this.changes++;
+  borrow(id: number, object: Reflected): void {
+    this.#objects.set(id, object);
+    this.#borrowed.add(id);
+  }
+
+  apply(step: Change): void {
+    const object = this.get(step.id);
     switch (step.op) {
-      case 'create':
-        this.#objects.set(step.id, this.#create(step.kind, step.args));
-        if (step.kind in objectClasses || step.kind in materialClasses)
-          this.get(step.id).pageId = step.pageId;
+      case 'create': {
+        const made = this.#create(step.kind, step.args);
+        this.#objects.set(step.id, made);
+        if (made.isObject3D || made.isMaterial) made.pageId = step.pageId;
         if (step.hook !== undefined) this.#awaitingHook.set(step.id, step.hook);
         break;
+      }
+      case 'adopt':
+        this.borrow(
+          step.id,
+          step.path.reduce<Reflected>((holder, key) => holder?.[key], this.get(step.from)),
+        );
+        break;
+      case 'glObject':
+        this.borrow(step.id, this.#glObjectOf(this.get(step.of), step.key));
+        break;
       case 'edit':
+        // In a frame that is played again, it may have been released since.
+        if (object === undefined) break;
         this.#edit(object, step.edit);
         if (object.isMaterial) this.#runMaterialHook(step.id);
+        if (object.shaderPatch) followShaderPatch(object);
+        else if (object.isBatchedMesh) object.fit();
         else if (object instanceof three.Skeleton) this.#fitSkeleton(object);
+        break;
+      case 'place':
+        object?.matrixWorld.fromArray(step.matrixWorld);
+        for (const child of object?.children ?? []) child.updateMatrixWorld(true);
         break;
       case 'children':
         this.#setChildren(object, step.children);
@@ -122,7 +151,8 @@ export class Mirror {
         // three.js keys its uploaded textures by source, so the old source's must be freed.
         if (object.version > 0 && object.source !== this.get(step.source)) object.dispose();
         Object.assign(object, { source: this.get(step.source), flipY: step.flipY, mipmaps: step.mipmaps });
-        if (object.image !== null) object.version++;
+        object.source.dataReady = step.isReady;
+        if (step.isDue && object.image !== null) object.version++;
         break;
       case 'release':
         this.#release(step.id);
@@ -131,35 +161,50 @@ export class Mirror {
 
   #create(kind: string, args: unknown[]): Reflected {
     if (kind === 'AnimationClip') return buildClip(...(args as Parameters<typeof buildClip>));
-    if (kind === 'AnimationAction') {
-      const [mixerRoot, root, clip, blendMode] = args as [number, number, number, three.AnimationBlendMode];
-      return this.clips.start(this.get(mixerRoot), this.get(root), this.get(clip), blendMode);
-    }
-    // With no arguments, these constructors would each make a geometry and a material.
-    if (/^(.*Mesh|Line|LineLoop|LineSegments|Points)$/.test(kind))
-      args = [this.#noGeometry, this.#noMaterial, 0];
-    return new this.#classes[kind](...args);
+    if (kind !== 'AnimationAction') return construct(kind, args);
+    const [mixerRoot, root, clip, blendMode] = args as [number, number, number, three.AnimationBlendMode];
+    return this.clips.start(this.get(mixerRoot), this.get(root), this.get(clip), blendMode);
+  }
+
+  /** The page has been told that it exists, so it is made if need be. */
+  #glObjectOf(owner: Reflected, key: string): Reflected {
+    const renderer = this.#renderer;
+    if (renderer.properties.get(owner)[key] === undefined)
+      renderer[owner.isTexture ? 'initTexture' : 'initRenderTarget'](owner);
+    return renderer.properties.get(owner)[key] ?? null;
   }
 
   #edit(target: Reflected, { length, drop, set }: Edit): Reflected {
     if (length !== undefined) target.length = length;
     for (const key of drop ?? []) delete target[key];
     for (const [key, patch] of set) {
-      // The renderer raises a material's version too, so the page's number cannot be copied over it.
-      if (key === 'version' && target.isMaterial) target.needsUpdate = true;
-      else if (key !== '__proto__') target[key] = this.#resolve(target[key], patch);
+      // The renderer raises these versions too, so the page's number cannot be copied over them.
+      if (key === 'version' && (target.isMaterial || target.isTexture)) target.needsUpdate = patch !== 0;
+      else if (key !== '__proto__') {
+        const old = target[key];
+        const value = this.resolve(old, patch);
+        // What was edited in place may be in a property that cannot be set.
+        if (value !== old || typeof value !== 'object') target[key] = value;
+      }
     }
     return target;
   }
 
-  #resolve(old: Reflected, patch: Patch): unknown {
+  /** The value that a patch makes of an old one. */
+  resolve(old: Reflected | undefined, patch: Patch): unknown {
     if (typeof patch !== 'object' || patch === null) return patch;
-    if ('id' in patch) return this.get(patch.id);
-    if ('numbers' in patch) return patch.numbers;
-    if ('items' in patch) return (patch.make ? new this.#classes[patch.make]() : old)?.fromArray(patch.items);
+    if ('id' in patch) return this.get(patch.id) ?? null;
+    if ('numbers' in patch) {
+      // An array in ShaderLib's uniforms is shared by their clones.
+      if (old?.constructor !== patch.numbers.constructor || old.length !== patch.numbers.length)
+        return patch.numbers;
+      old.set(patch.numbers);
+      return old;
+    }
+    const isKept = patch.make === undefined || (this.isReplaying && old instanceof Object);
     // A material that a hook put in another's place may lack the property.
-    if (patch.make === undefined) return old && this.#edit(old, patch);
-    return this.#edit(new this.#classes[patch.make](), patch);
+    const value = isKept ? old : construct(patch.make as string);
+    return value && ('items' in patch ? value.fromArray(patch.items) : this.#edit(value, patch));
   }
 
   #fitSkeleton(skeleton: Reflected): void {
@@ -197,37 +242,42 @@ export class Mirror {
   }
 
   /** Called when a pass's changes are all in, so that a hook sees its object whole. */
-  runObjectHooks(attempt: (action: () => void) => void): void {
+  runObjectHooks(onError: (error: unknown) => void): void {
     for (const [id, name] of this.#awaitingHook) {
       this.#awaitingHook.delete(id);
-      attempt(() => this.#hooks.objects?.[name](this.get(id), this.#renderer));
+      try {
+        this.#hooks.objects?.[name](this.get(id), this.#renderer);
+      } catch (error) {
+        onError(error);
+      }
     }
   }
 
-  /** Applies the stream's entries from `at` up to the next draw, and returns where the following ones start. */
-  readStream(stream: Float64Array, at: number): number {
-    while (at < stream.length) {
+  /** Applies a run of the stream's entries, and adds the objects that they moved to `moved`. */
+  move(stream: Float64Array, at: number, end: number, moved?: Set<three.Object3D>): void {
+    while (at < end) {
       const header = stream[at++];
       const kind = header % ENTRY_KINDS;
-      if (kind === Entry.draw) break;
       const object = this.get((header - kind) / ENTRY_KINDS) ?? placeholder;
       if (kind === Entry.playhead) {
         if (object !== placeholder) this.clips.setPlayhead(object as three.AnimationAction, stream, at);
         at += Playhead.length;
-      } else at = readTransform(object as three.Object3D, kind, stream, at);
-      if (!object.isCamera) this.changes++;
+      } else {
+        at = readTransform(object as three.Object3D, kind, stream, at);
+        moved?.add(object as three.Object3D);
+      }
     }
-    return at;
   }
 
   #release(id: number): void {
     const object = this.#objects.get(id);
-    if (object === undefined) return;
     this.#objects.delete(id);
     this.#awaitingHook.delete(id);
+    if (this.#borrowed.delete(id) || object === undefined) return;
     if (object instanceof three.AnimationAction) this.clips.stop(object);
-    else if (object.isTextureSource) closeBitmaps(object.data);
-    else object.dispose?.();
+    else if ('dataReady' in object) closeBitmaps(object.data);
+    else if (object.dispose) object.dispose();
+    else object.dispatchEvent?.({ type: 'dispose' });
   }
 
   releaseAll(): void {

@@ -1,7 +1,6 @@
 // Small applications. Each fills a scene, and returns what it does before each frame after the first.
 import * as T from 'three';
 import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
-import { hooks } from './hooks.js';
 
 export function put(parent, object, x = 0, y = 0, z = 0) {
   object.position.set(x, y, z);
@@ -11,7 +10,7 @@ export function put(parent, object, x = 0, y = 0, z = 0) {
 
 export const box = (color = 'orange', Material = T.MeshBasicMaterial, options = {}) =>
   new T.Mesh(new T.BoxGeometry(), new Material({ color, ...options }));
-const card = (options) => new T.Mesh(new T.PlaneGeometry(1.6, 1.6), new T.MeshBasicMaterial(options));
+export const card = (options) => new T.Mesh(new T.PlaneGeometry(1.6, 1.6), new T.MeshBasicMaterial(options));
 
 export function paint(
   hue,
@@ -25,7 +24,7 @@ export function paint(
   return canvas;
 }
 
-function limb() {
+export function limb() {
   const geometry = new T.BoxGeometry(0.6, 3, 0.6, 1, 6);
   const { position } = geometry.attributes;
   const upper = Array.from({ length: position.count }, (_, i) => position.getY(i) / 3 + 0.5);
@@ -56,7 +55,7 @@ const bend = (name, axis) =>
     new T.QuaternionKeyframeTrack('knee.quaternion', [0, 1], [0, 0, 0, 1, ...axis.map((v) => v * 0.6), 0.8]),
   ]);
 
-const VERTEX_SHADER = `varying vec2 at;
+export const VERTEX_SHADER = `varying vec2 at;
   void main() { at = uv; gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0); }`;
 
 export const apps = {
@@ -66,7 +65,7 @@ export const apps = {
     const byHand = put(scene, box('teal'));
     const pivoted = put(scene, box('gold'), 1.5, -1);
     byHand.matrixAutoUpdate = false;
-    pivoted.pivot = new T.Vector3(0.5, 0.5, 0);
+    if ('pivot' in pivoted) pivoted.pivot = new T.Vector3(0.5, 0.5, 0);
     return (frame) => {
       arm.rotation.z += 0.4;
       pivoted.rotation.z += 0.3;
@@ -264,7 +263,8 @@ export const apps = {
     const block = { data: bytes().slice(0, 8), width: 4, height: 4 };
     const compressed = new T.CompressedTexture([block], 4, 4, T.RGB_S3TC_DXT1_Format);
     compressed.minFilter = T.LinearFilter;
-    const video = new T.VideoFrameTexture();
+    // Older releases have no such texture.
+    const video = T.VideoFrameTexture ? new T.VideoFrameTexture() : new T.Texture();
     const material = new T.ShaderMaterial({
       uniforms: { layers: { value: layers }, volume: { value: volume } },
       vertexShader: VERTEX_SHADER,
@@ -277,8 +277,8 @@ export const apps = {
     const advance = (frame) => {
       layers.image.data[16] = volume.image.data[17] = block.data[4] = frame * 60;
       layers.needsUpdate = volume.needsUpdate = compressed.needsUpdate = true;
-      if (frame > 0) video.image.close();
-      video.setFrame(new VideoFrame(paint(frame * 50), { timestamp: frame }));
+      video.image?.close?.();
+      video.setFrame?.(new VideoFrame(paint(frame * 50), { timestamp: frame }));
     };
     advance(0);
     return advance;
@@ -387,19 +387,38 @@ export const apps = {
     return () => cube.rotateY(0.3);
   },
 
-  'hooks and post-processing'(app) {
-    const { scene, camera, renderer } = app;
-    scene.name = 'sepia';
-    const inverted = put(scene, box('red', T.MeshBasicMaterial, { name: 'inverted' }), -1);
-    const tinted = Object.assign(put(scene, box(), 1), { name: 'tinted', userData: { grey: 0.1 } });
-    if (renderer.isWebGLRenderer) {
-      hooks.materials.inverted(inverted.material);
-      hooks.objects.tinted(tinted);
-      app.draw = () => hooks.render(renderer, scene, camera);
-    }
-    return () => {
-      tinted.userData.grey += 0.2;
-      inverted.material.color.g += 0.2;
+  'a hidden subtree, shown later'({ scene }) {
+    const group = put(scene, new T.Group());
+    const [early, late] = [put(group, box('red'), -1), put(scene, limb(), 1)];
+    group.visible = late.visible = false;
+    const always = put(scene, box('teal'), 0, 1.5);
+    return (frame) => {
+      always.rotateY(0.3);
+      early.material.color.g += 0.2;
+      if (frame === 3) early.geometry = new T.SphereGeometry();
+      group.visible = late.visible = frame % 2 === 0;
+    };
+  },
+
+  'references kept from before the first frame'({ scene }) {
+    const shared = new T.Color('red');
+    const meshes = [-2, 0, 2].map((x) => put(scene, card({ map: new T.CanvasTexture(paint(x * 40)) }), x));
+    meshes[0].material.color = meshes[1].material.color = shared;
+    const [{ color, map }, { drawRange }] = [meshes[2].material, meshes[1].geometry];
+    const { offset } = map;
+    const { position } = meshes[0].geometry.attributes;
+    // Its properties are those of the first, until it is given its own.
+    const heir = Object.create(meshes[0].material, { id: { value: 1e6 }, uuid: { value: 'heir' } });
+    put(scene, new T.Mesh(meshes[2].geometry, heir), 0, -2);
+    return (frame) => {
+      shared.g += 0.2;
+      color.b -= 0.2;
+      offset.x += 0.1;
+      if (frame < 4) return;
+      drawRange.count = 3;
+      position.array[0] -= 0.5;
+      position.version++;
+      heir.map = map;
     };
   },
 };

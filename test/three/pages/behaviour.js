@@ -1,7 +1,22 @@
-import { createRenderer } from 'renderpipe/three';
+// What the renderer that the plugin gives does, besides drawing the same pixels.
 import * as T from 'three';
-import { apps, box, put } from './apps.js';
-import { countDiffering, createView, pixelsOf, sides } from './compare.js';
+import { apps, box, card, put } from './apps.js';
+import { countDiffering, createView, pixelsOf, shownBy, sides } from './compare.js';
+import { drawInto, stage } from './stage.js';
+
+const nextFrame = () => new Promise(requestAnimationFrame);
+const RED = 0xff0000ff;
+
+function redView(renderer) {
+  const view = createView(renderer);
+  view.scene.background = new T.Color('red');
+  return view;
+}
+
+export function showRed() {
+  redView(sides.bridge).draw();
+  return sides.bridge.finished();
+}
 
 export async function stillScene() {
   const app = createView(sides.bridge);
@@ -9,8 +24,8 @@ export async function stillScene() {
     await apps[name](app);
   }
   const updates = [];
-  for (let frame = 0; frame < 4; frame++) {
-    if (frame === 3) app.scene.children[0].position.x++;
+  for (let frame = 0; frame < 6; frame++) {
+    if (frame === 5) app.scene.children[0].position.x++;
     app.draw();
     await sides.bridge.finished();
     updates.push(sides.bridge.info.bridge.updates);
@@ -18,131 +33,264 @@ export async function stillScene() {
   return { updates, calls: sides.bridge.info.render.calls };
 }
 
-/** Draws a frame that stays unanswered until the returned function is called. */
-async function blockRenderThread({ scene, draw }) {
-  // With no shared memory an answer is a message, and none is heard between microtasks.
-  if (!crossOriginIsolated) {
-    draw();
-    return () => {};
-  }
-  const blocked = new Promise((resolve) => sides.worker.addEventListener('message', resolve, { once: true }));
-  put(scene, new T.Group()).name = 'gate';
-  draw();
-  const { word } = (await blocked).data;
-  return () => {
-    Atomics.store(word, 0, 1);
-    Atomics.notify(word, 0);
-  };
-}
-
-export async function lag(frames) {
-  const both = [createView(sides.plain), createView(sides.bridge)];
-  await sides.bridge.finished();
-  const before = { ...sides.bridge.info.bridge };
-  const raycaster = new T.Raycaster();
-  const meshes = both.map(({ scene }) => put(scene, box()));
-  const unblock = await blockRenderThread(both[1]);
-  let hits = 0;
-  for (let frame = 0; frame < frames; frame++) {
-    for (const [side, { scene, draw }] of both.entries()) {
-      const mesh = meshes[side];
-      const { position } = mesh.geometry.attributes;
-      mesh.material.color.setHSL(frame / frames, 1, 0.5);
-      mesh.position.y = frame / frames;
-      position.array[frame] *= 1.5;
-      if (frame % 2) position.addUpdateRange(frame, 1);
-      position.needsUpdate = true;
-      const newcomer = put(mesh, box(), 3 + frame * 2);
-      draw();
-      raycaster.set(new T.Vector3(3 + frame * 2, mesh.position.y, 5), new T.Vector3(0, 0, -1));
-      if (side === 1 && raycaster.intersectObject(scene)[0]?.object === newcomer) hits++;
-    }
-    await undefined;
-  }
-  const sentAtOnce = sides.bridge.info.bridge.sent - before.sent;
-  unblock();
-  const expected = pixelsOf(sides.plain.domElement);
-  const differing = countDiffering(
-    expected,
-    pixelsOf(await createImageBitmap(await sides.bridge.screenshot())),
-  );
-  return { sentAtOnce, sent: sides.bridge.info.bridge.sent - before.sent, differing, hits };
-}
-
-/** The page draws two frames and then falls silent, as it does when stalled. Resolves when the mirror has moved on. */
-export async function playWhileStalled() {
-  const { scene, draw, renderer } = createView(sides.bridge);
-  const mesh = Object.assign(put(scene, box()), { name: 'reporter', frustumCulled: false });
-  const mixer = renderer.createMixer(mesh);
-  const rise = new T.NumberKeyframeTrack('.position[y]', [0, 1000], [0, 1000]);
-  mixer.clipAction(new T.AnimationClip('rise', 1000, [rise])).play();
-  const channel = new BroadcastChannel('heights');
-  const heights = [];
-  await new Promise((resolve) => {
-    channel.onmessage = ({ data }) => heights.push(data) === 5 && resolve();
-    renderer.setAnimationLoop(() => {
-      if (mixer.time === 2) return;
-      mixer.update(1);
-      draw();
-    });
+/** Counts how often a frame reads a property of one material among many, once they have been drawn a few times. */
+export async function readsOfMaterials() {
+  const { scene, draw } = createView(sides.bridge);
+  let reads = 0;
+  const counted = new Proxy(new T.MeshStandardMaterial({ visible: false }), {
+    get(material, key) {
+      reads++;
+      return material[key];
+    },
   });
-  renderer.setAnimationLoop(null);
-  channel.close();
-  return { heights, onPage: mesh.position.y };
+  // As React Three Fiber's is.
+  counted.__r3f = { root: { window, render() {} } };
+  put(scene, box()).material = counted;
+  put(scene, box());
+  const counts = [];
+  for (let frame = 0; frame < 5; frame++) {
+    reads = 0;
+    draw();
+    counts.push(reads);
+    await sides.bridge.finished();
+  }
+  return [counts[1], counts[4]];
+}
+
+const primitivesOf = (object) =>
+  Object.fromEntries(Object.entries(object).filter(([, value]) => !(value instanceof Object)));
+
+/** What a library can ask of each renderer as soon as it is made. */
+export function answers(parameters) {
+  return [false, true].map((renderThread) => {
+    class Subclass extends T.WebGLRenderer {
+      own = () => this.getPixelRatio();
+    }
+    const renderer = new Subclass({ ...parameters, renderThread });
+    const { getContext } = renderer;
+    renderer.setPixelRatio(1.5);
+    renderer.setSize(31, 20);
+    const gl = getContext();
+    const viewports = [null, new T.WebGLRenderTarget(5, 6), null].map((target) => {
+      renderer.setRenderTarget(target);
+      return renderer.getCurrentViewport(new T.Vector4()).toArray();
+    });
+    const answer = {
+      isInstance:
+        renderer instanceof Subclass && renderer.isWebGLRenderer && gl instanceof WebGL2RenderingContext,
+      own: renderer.own(),
+      lacks: Object.keys(sides.plain).filter((key) => !key.startsWith('_') && !(key in renderer)),
+      settings: [
+        renderer.coordinateSystem,
+        renderer.outputColorSpace,
+        renderer.getClearAlpha(),
+        renderer.shadowMap.type,
+      ],
+      capabilities: {
+        ...primitivesOf(renderer.capabilities),
+        anisotropy: renderer.capabilities.getMaxAnisotropy(),
+      },
+      attributes: renderer.getContextAttributes(),
+      extensions: ['EXT_color_buffer_float', 'WEBGL_compressed_texture_s3tc', 'made_up'].map(
+        renderer.extensions.has,
+      ),
+      limits: [gl.getParameter(gl.MAX_TEXTURE_SIZE), gl.getParameter(gl.VERSION), gl.drawingBufferWidth],
+      xr: [renderer.xr.enabled, renderer.xr.isPresenting, renderer.xr.getController(0).isGroup],
+      canvas: [renderer.domElement.width, renderer.domElement.style.cssText],
+      viewports,
+    };
+    renderer.dispose();
+    return answer;
+  });
+}
+
+export function counts() {
+  return Promise.all(
+    [sides.plain, sides.bridge].map(async (renderer) => {
+      const app = createView(renderer);
+      const { lamp } = stage(app);
+      lamp.visible = false;
+      const { info } = renderer;
+      const { frame } = info.render;
+      const materials = renderer.compile(app.scene, app.camera).size;
+      const isScene = (await renderer.compileAsync(app.scene, app.camera)) === app.scene;
+      const calls = [];
+      for (const autoReset of [true, false]) {
+        Object.assign(info, { autoReset }).reset();
+        app.draw();
+        app.draw();
+        await renderer.finished?.();
+        calls.push(info.render.calls, info.render.triangles);
+      }
+      info.autoReset = true;
+      return { materials, isScene, calls, frames: info.render.frame - frame };
+    }),
+  );
+}
+
+/** Each read is made between two draws, and must see the first. */
+export async function reads() {
+  const { renderer, scene, camera, draw } = redView(sides.bridge);
+  const target = new T.WebGLRenderTarget(2, 2);
+  drawInto(renderer, target, scene, camera);
+  draw();
+  const buffer = new Uint8Array(4);
+  const pending = [
+    renderer
+      .readRenderTargetPixelsAsync(target, 0, 0, 1, 1, buffer)
+      .then((filled) => filled === buffer && new Uint32Array(buffer.buffer)),
+    createImageBitmap(renderer.domElement).then(pixelsOf),
+    new Promise((resolve) => renderer.domElement.toBlob(resolve)).then(createImageBitmap).then(pixelsOf),
+    shownBy(renderer),
+  ];
+  const outside = renderer
+    .readRenderTargetPixelsAsync(target, 5, 5, 1, 1, buffer)
+    .catch(({ message }) => message);
+  scene.background.set('blue');
+  drawInto(renderer, target, scene, camera);
+  draw();
+  return { areRed: (await Promise.all(pending)).map(([pixel]) => pixel === RED), outside: await outside };
+}
+
+export async function refusals() {
+  const { renderer, draw } = redView(sides.bridge);
+  draw();
+  const canvas = renderer.domElement;
+  const gl = renderer.getContext();
+  const other = new OffscreenCanvas(1, 1).getContext('webgl2');
+  const attempts = [
+    () => renderer.readRenderTargetPixels(new T.WebGLRenderTarget(), 0, 0, 1, 1, new Uint8Array(4)),
+    () => gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4)),
+    () => gl.getParameter(gl.VIEWPORT),
+    () => canvas.toDataURL(),
+    () => document.createElement('canvas').getContext('2d').drawImage(canvas, 0, 0),
+    () => other.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, canvas),
+    () => renderer.xr.setSession({}),
+  ];
+  const messages = [];
+  for (const attempt of attempts)
+    await Promise.resolve()
+      .then(attempt)
+      .catch(({ message }) => messages.push(message));
+  return messages;
 }
 
 export async function unsupported() {
   const { scene, draw } = createView(sides.bridge);
-  const named = (name, object) => Object.assign(put(scene, object), { name });
-  named('callback', box()).onBeforeRender = () => {};
-  named('batch', new T.BatchedMesh(1, 3));
-  const target = new T.WebGLRenderTarget(1, 1);
-  put(scene, box('red', T.MeshBasicMaterial, { name: 'screen', map: target.texture }));
-  const late = put(scene, box('red', T.MeshBasicMaterial, { name: 'patched' }));
   const closed = await createImageBitmap(new ImageData(1, 1));
   closed.close();
-  late.material.map = Object.assign(new T.CanvasTexture(closed), { name: 'closed' });
-  for (let frame = 0; frame < 3; frame++) {
-    if (frame === 1) late.material.onBeforeCompile = () => {};
+  put(scene, card({ map: Object.assign(new T.CanvasTexture(closed), { name: 'closed' }) }));
+  put(scene, card({ name: 'external', map: new T.ExternalTexture() }));
+  put(scene, card({ name: 'curious', onBeforeCompile: (shader) => shader.numDirLights }));
+  for (let frame = 0; frame < 4; frame++) {
     draw();
     await sides.bridge.finished();
   }
   return sides.errors;
 }
 
-export async function brokenHook() {
-  const { scene, draw } = createView(sides.bridge);
-  put(scene, box()).name = 'broken';
-  draw();
-  const pixels = pixelsOf(await createImageBitmap(await sides.bridge.screenshot()));
-  return { errors: sides.errors.splice(0), colours: new Set(pixels).size };
+export async function loseContext() {
+  const both = [sides.plain, new T.WebGLRenderer()].map(createView);
+  const [, { renderer }] = both;
+  for (const app of both) await apps.textures(app);
+  const event = (type) => new Promise((resolve) => renderer.domElement.addEventListener(type, resolve));
+  const states = [];
+  both[1].draw();
+  for (const [action, type] of [
+    ['forceContextLoss', 'webglcontextlost'],
+    ['forceContextRestore', 'webglcontextrestored'],
+  ]) {
+    renderer[action]();
+    await event(type);
+    states.push(renderer.getContext().isContextLost());
+    both[1].draw();
+    await renderer.finished();
+  }
+  both[0].draw();
+  const expected = pixelsOf(sides.plain.domElement);
+  const differing = countDiffering(expected, await shownBy(renderer));
+  await renderer.dispose();
+  return { states, differing };
 }
 
-export async function misuse() {
-  const { bridge } = sides;
-  const { scene, camera } = createView(bridge);
-  const worker = () => new Worker(new URL('./worker.js', import.meta.url), { type: 'module' });
-  const attempts = [
-    () => bridge.render(camera, scene),
-    () => bridge.setSize(Number.NaN, 1),
-    () => bridge.setRenderTarget(null),
-    () => createRenderer({ worker }),
-    () => bridge.dispose().then(() => bridge.render(scene, camera)),
-    () => createRenderer({ worker, canvas: bridge.domElement }),
+/** More renderers than one worker may have contexts. Only the first keeps drawing, and the last shows its canvas. */
+export async function severalRenderers() {
+  const views = Array.from({ length: 5 }, () => createView(new T.WebGLRenderer()));
+  const plain = createView(sides.plain);
+  const [{ scene, camera, renderer: first }] = views;
+  const [cube, twin] = [scene, plain.scene].map((parent) => put(parent, box()));
+  const differing = [];
+  for (let frame = 0; frame < 5; frame++) {
+    for (const mesh of [cube, twin]) mesh.rotateY(0.3).material.color.offsetHSL(0.1, 0, 0);
+    plain.draw();
+    const expected = pixelsOf(sides.plain.domElement);
+    const drawing = frame < 4 ? views : [views[0]];
+    for (const { renderer } of drawing) renderer.render(scene, camera);
+    for (const { renderer } of drawing) differing.push(countDiffering(expected, await shownBy(renderer)));
+  }
+  const last = views.at(-1);
+  redView(first).draw();
+  put(last.scene, card({ map: new T.CanvasTexture(first.domElement) })).scale.setScalar(9);
+  last.draw();
+  const showsFirst = (await shownBy(last.renderer))[32 * 64 + 32] === RED;
+  await Promise.all(views.map(({ renderer }) => renderer.dispose()));
+  return {
+    differing: Math.max(...differing),
+    showsFirst,
+    isMatrixRight: cube.matrixWorld.equals(twin.matrixWorld),
+  };
+}
+
+/** As in React's strict mode, whose clean-up may also come before a last frame. */
+export async function reuseCanvas() {
+  const canvas = document.createElement('canvas');
+  const first = createView(new T.WebGLRenderer({ canvas }));
+  first.draw();
+  first.renderer.dispose();
+  const second = redView(new T.WebGLRenderer({ canvas }));
+  second.draw();
+  const colours = [(await shownBy(second.renderer))[0]];
+  second.renderer.dispose();
+  second.scene.background.set('lime');
+  second.draw();
+  colours.push((await shownBy(second.renderer))[0]);
+  await second.renderer.dispose();
+  return colours.map((colour) => colour.toString(16));
+}
+
+export function staysOnPage() {
+  const used = document.createElement('canvas');
+  const cases = [
+    { canvas: used, context: used.getContext('webgl2') },
+    { canvas: used },
+    { canvas: new OffscreenCanvas(1, 1) },
   ];
-  const codes = [];
-  for (const attempt of attempts)
-    codes.push(
-      await Promise.resolve()
-        .then(attempt)
-        .catch(({ code }) => code),
-    );
-  return codes;
+  return cases.map((parameters) => {
+    const { renderer, draw } = createView(Object.assign(new T.WebGLRenderer(parameters), { setSize() {} }));
+    renderer.setClearColor('red');
+    draw();
+    return pixelsOf(renderer.domElement)[0] === RED;
+  });
 }
 
-export function showRed() {
-  const { scene, draw } = createView(sides.bridge);
-  scene.background = new T.Color('red');
-  draw();
-  return sides.bridge.finished();
+/** Draws two squares with no clear: first from two callbacks of one animation frame, and then from two frames. */
+export async function blanking() {
+  const { renderer, scene, draw } = createView(sides.bridge);
+  renderer.autoClear = false;
+  const square = put(scene, card({ color: 'red' }));
+  const drawAt = (x) => {
+    square.position.x = x;
+    draw();
+  };
+  const sidesShown = async () => {
+    const pixels = await shownBy(renderer);
+    return [16, 48].map((x) => pixels[32 * 64 + x] === RED);
+  };
+  const results = [];
+  for (let i = 0; i < 2; i++) {
+    await Promise.all([-1.4, 1.4].map((x) => nextFrame().then(() => drawAt(x))));
+    results.push(await sidesShown());
+  }
+  for (const x of [-1.4, 1.4]) await nextFrame().then(() => drawAt(x));
+  return [...results, await sidesShown()];
 }

@@ -2,7 +2,7 @@
 import * as T from 'three';
 import { box, put } from './apps.js';
 
-function randomFrom(seed) {
+export function randomFrom(seed) {
   let state = seed;
   return () => {
     state = (Math.imul(state, 1664525) + 1013904223) >>> 0;

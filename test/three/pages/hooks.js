@@ -32,6 +32,10 @@ export const hooks = {
     broken() {
       throw new Error('this hook is broken');
     },
+    fatal() {
+      reportError(new Error('this worker is broken'));
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
+    },
     /** Blocks the render thread until the page changes the word that it is sent. */
     gate() {
       const word = new Int32Array(new SharedArrayBuffer(4));

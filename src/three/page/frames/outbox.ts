@@ -1,0 +1,118 @@
+import { headerOf, MATRIX_LENGTH, type NumberArray, type Step } from '../../protocol.js';
+
+/** What a frame has gathered. It is ready to send once its images have been decoded. */
+export interface Packet {
+  steps: Step[];
+  /** The buffers and bitmaps in `steps` that are transferred, not cloned. */
+  transfers: Transferable[];
+  /** A view, good until the next write. */
+  stream: Float64Array;
+  /** Each resolves when an image has been put in its step. */
+  decoding: Promise<void>[];
+  /** About the memory that it takes. */
+  bytes: number;
+  /** Its changes, for `info.bridge.updates`. */
+  updates: number;
+}
+
+const LONGEST_ENTRY = 1 + MATRIX_LENGTH;
+const BYTES_OF_A_STEP = 200;
+
+/** Gathers the steps and the stream of a frame. */
+export class Outbox {
+  transfers: Transferable[] = [];
+  decoding: Promise<void>[] = [];
+  /** It always has room for one more entry. */
+  stream = new Float64Array(1024);
+  streamEnd = 0;
+  /** Of the copies of arrays and images. */
+  bytes = 0;
+  #steps: Step[] = [];
+  #updates = 0;
+  /** Where the entries start that no `move` step applies yet. */
+  #movedUpTo = 0;
+
+  get isEmpty(): boolean {
+    return this.#steps.length === 0 && this.streamEnd === 0;
+  }
+
+  /** Adds a change to the mirror. Its order among the stream's entries does not matter. */
+  add(step: Step): void {
+    this.#steps.push(step);
+    this.bytes += BYTES_OF_A_STEP;
+    this.#updates++;
+  }
+
+  /** Adds a step that must see every change so far, such as a draw. */
+  addInOrder(step: Step): void {
+    this.#applyEntries();
+    this.#steps.push(step);
+    this.bytes += BYTES_OF_A_STEP;
+  }
+
+  #applyEntries(): void {
+    if (this.#movedUpTo === this.streamEnd) return;
+    this.#steps.push({ op: 'move', start: this.#movedUpTo, end: this.streamEnd });
+    this.#movedUpTo = this.streamEnd;
+  }
+
+  /** Puts what `action` sends into `steps`, and not into the frame's own. */
+  divert(steps: Step[], action: () => void): void {
+    this.#applyEntries();
+    const outer = this.#steps;
+    this.#steps = steps;
+    try {
+      action();
+    } finally {
+      this.#applyEntries();
+      this.#steps = outer;
+    }
+  }
+
+  /** Grows with each change. */
+  get updates(): number {
+    return this.#updates;
+  }
+
+  /** Appends an entry to the stream. */
+  write(id: number, entry: number, numbers: ArrayLike<number>, length: number): void {
+    const { stream, streamEnd } = this;
+    stream[streamEnd] = headerOf(id, entry);
+    for (let i = 0; i < length; i++) stream[streamEnd + 1 + i] = numbers[i];
+    this.endEntry(streamEnd + 1 + length);
+  }
+
+  /** Takes in an entry that the caller wrote straight into `stream`, up to `end`. */
+  endEntry(end: number): void {
+    this.streamEnd = end;
+    this.#updates++;
+    if (end + LONGEST_ENTRY > this.stream.length) this.#grow();
+  }
+
+  #grow(): void {
+    const old = this.stream;
+    this.stream = new Float64Array(old.length * 2);
+    this.stream.set(old);
+  }
+
+  /** Copies numbers as they are now. The copy is transferred, so it is the only one made. */
+  copy(numbers: NumberArray, start = 0, end = numbers.length): NumberArray {
+    const copy = numbers.slice(start, end);
+    this.transfers.push(copy.buffer as ArrayBuffer);
+    this.bytes += copy.byteLength;
+    return copy;
+  }
+
+  take(): Packet {
+    this.#applyEntries();
+    const stream = this.stream.subarray(0, this.streamEnd);
+    const { transfers, decoding } = this;
+    const bytes = this.bytes + stream.byteLength;
+    const packet = { steps: this.#steps, transfers, stream, decoding, bytes, updates: this.#updates };
+    this.#steps = [];
+    this.transfers = [];
+    this.decoding = [];
+    this.streamEnd = this.#movedUpTo = this.bytes = this.#updates = 0;
+    return packet;
+  }
+}

@@ -1,0 +1,83 @@
+// What the Vite plugin puts in the place of three.js's WebGLRenderer.
+import * as three from 'three';
+import { Connection } from '../page/connection.js';
+import { probe } from '../page/probe.js';
+import { RenderThread } from '../page/render-thread.js';
+import { ThreadedRenderer } from '../page/renderer.js';
+import type { Reflected } from '../protocol.js';
+
+const FRAME_LAG = 1;
+const STALL_MS = 10_000;
+
+/** A canvas can be given to a worker only once, and may get one renderer after another, as in React's strict mode. */
+const threads = new WeakMap<HTMLCanvasElement, RenderThread>();
+
+const worker = (): Worker =>
+  new Worker(new URL('./worker.js', import.meta.url), { type: 'module', name: 'three.js' });
+
+/** Undefined for a canvas that has a context already. */
+function threadOf(canvas: HTMLCanvasElement): RenderThread | undefined {
+  if (threads.has(canvas)) return threads.get(canvas);
+  let offscreen: OffscreenCanvas;
+  try {
+    offscreen = canvas.transferControlToOffscreen();
+  } catch {
+    return undefined;
+  }
+  threads.set(canvas, new RenderThread(canvas, offscreen, { worker, stallMs: STALL_MS, isOnPage: false }));
+  return threads.get(canvas);
+}
+
+function newCanvas(): HTMLCanvasElement {
+  const canvas = document.createElement('canvas');
+  canvas.style.display = 'block';
+  return canvas;
+}
+
+/** Undefined where only a plain renderer can do what was asked: in a worker, say, or on another library's context. */
+function createThreaded({
+  renderThread,
+  context,
+  canvas: given,
+  ...rest
+}: Reflected): ThreadedRenderer | undefined {
+  if (
+    renderThread === false ||
+    context ||
+    typeof document === 'undefined' ||
+    typeof OffscreenCanvas === 'undefined'
+  )
+    return undefined;
+  const canvas: HTMLCanvasElement = given ?? newCanvas();
+  if (typeof canvas.transferControlToOffscreen !== 'function') return undefined;
+  // Libraries pass options of their own along, such as callbacks. Three.js's are all primitives.
+  const parameters = Object.fromEntries(
+    Object.entries(rest).filter(([, value]) => !(value instanceof Object)),
+  );
+  const probed = probe(parameters);
+  const thread = probed && threadOf(canvas);
+  if (probed === undefined || thread === undefined) return undefined;
+  canvas.setAttribute('data-engine', `three.js r${three.REVISION}`);
+  return new ThreadedRenderer({
+    canvas,
+    parameters,
+    traits: probed.traits,
+    probe: probed,
+    isDropIn: true,
+    connect: () => new Connection(thread, parameters, FRAME_LAG, false),
+    onError: (error) => reportError(error),
+    // Otherwise the worker stays until the canvas is collected, since that may get another renderer.
+    onClose: (closed, isLost) => closed.then(() => (isLost ? thread.endIfUnused() : undefined)),
+  });
+}
+
+export class WebGLRenderer extends three.WebGLRenderer {
+  // biome-ignore lint/correctness/noUnreachableSuper: a threaded renderer must not make a context on the page
+  constructor(parameters: three.WebGLRendererParameters = {}) {
+    const threaded = createThreaded(parameters);
+    // Every member of it is its own, so it can take the prototype of this class, or of the application's subclass.
+    // biome-ignore lint/correctness/noConstructorReturn: `new` must give another object than three.js would make
+    if (threaded !== undefined) return Object.setPrototypeOf(threaded, new.target.prototype);
+    super(parameters);
+  }
+}

@@ -1,0 +1,105 @@
+// Gives an application, and its dependencies, a "three" whose WebGLRenderer draws on a render thread. Each import that
+// leads to the application's three.js is sent to a module that exports all of that, with ours in that one place.
+import { readFileSync } from 'node:fs';
+import { dirname, join, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { isTooOld, versionNotice } from '../three/version.js';
+
+const withSlashes = (path: string): string => path.replaceAll(sep, '/');
+
+const DIST = withSlashes(fileURLToPath(new URL('..', import.meta.url)));
+const RENDERER = `${DIST}three/plugin/renderer.js`;
+const FACADE = '\0renderpipe/three';
+
+/** Marks our own calls of `resolve`, which come back here if the application has an alias for three.js. */
+const OWN_LOOKUP = 'renderpipe';
+
+export interface Resolved {
+  id: string;
+}
+
+export interface PluginContext {
+  resolve(source: string, importer: string | undefined, options: object): Promise<Resolved | null>;
+  warn(message: string): void;
+}
+
+const fileOf = ({ id }: Resolved): string => id.split('?')[0];
+
+/** Reads the release from the package's manifest, which is one folder above its builds and its source. */
+function revisionOf(three: Resolved): number {
+  const { version } = JSON.parse(readFileSync(join(dirname(fileOf(three)), '../package.json'), 'utf8'));
+  return Number(version.split('.')[1]);
+}
+
+export class ThreeSwap {
+  root = process.cwd();
+  #isInRange: boolean | undefined;
+
+  /** A package manager may keep three.js out of the application's own reach, as a dependency of a dependency. */
+  async #find(context: PluginContext): Promise<Resolved> {
+    for (const importer of [join(this.root, 'index.html'), RENDERER]) {
+      const found = await context.resolve('three', importer, {
+        skipSelf: true,
+        custom: { [OWN_LOOKUP]: true },
+      });
+      if (found !== null && !found.id.includes('optional-peer-dep')) return found;
+    }
+    throw new Error('renderpipe({ three: true }) needs three.js. Run: npm install three');
+  }
+
+  /** Tells the user, once, if the release is outside the range. One that is too old is left as it is. */
+  #isSwapped(context: PluginContext, three: Resolved): boolean {
+    if (this.#isInRange === undefined) {
+      const revision = revisionOf(three);
+      const notice = versionNotice(revision);
+      this.#isInRange = !isTooOld(revision);
+      if (notice !== undefined)
+        context.warn(this.#isInRange ? notice : `${notice} Until then it draws on the page.`);
+    }
+    return this.#isInRange;
+  }
+
+  /** In a worker's bundle there is no page, so only our own files are looked after. */
+  plugin(isForWorker: boolean) {
+    const swap = this;
+    return {
+      name: 'renderpipe:three',
+      enforce: 'pre' as const,
+      async buildStart(this: PluginContext) {
+        if (!isForWorker) swap.#isSwapped(this, await swap.#find(this));
+      },
+      async resolveId(
+        this: PluginContext,
+        source: string,
+        importer: string | undefined,
+        options: { ssr?: boolean; scan?: boolean; custom?: object },
+      ) {
+        if (source === RENDERER) return source;
+        if (options.custom && OWN_LOOKUP in options.custom) return null;
+        if (options.ssr || options.scan || importer === undefined || !/(^|\/)three[^/]*$/.test(source))
+          return null;
+        // Ours must have the application's copy, wherever this package is installed.
+        if (importer === FACADE || importer.startsWith(DIST)) return swap.#find(this);
+        if (isForWorker) return null;
+        const three = await swap.#find(this);
+        // A pre-bundled dependency imports it from the cache's folder, which may be anywhere.
+        const resolved =
+          (await this.resolve(source, importer, { ...options, skipSelf: true })) ??
+          (source === 'three' ? three : null);
+        // A dependency that has a copy of its own keeps its plain renderer.
+        return resolved !== null && fileOf(resolved) === fileOf(three) && swap.#isSwapped(this, three)
+          ? FACADE
+          : resolved;
+      },
+      load: (id: string) =>
+        id === FACADE
+          ? `export * from 'three';\nexport { WebGLRenderer } from ${JSON.stringify(RENDERER)};\n`
+          : undefined,
+    };
+  }
+
+  /** A pre-bundled dependency would have a copy of three.js built in, where no plugin can reach it. */
+  static readonly NOT_PREBUNDLED = ['three', 'renderpipe/three'];
+  /** The dev server must serve the worker file, also from a linked package outside the project. */
+  static readonly FOLDER = DIST;
+}

@@ -1,0 +1,3 @@
+import { testApps } from './apps.js';
+
+testApps(['/apps.js', '/targets.js', '/callbacks.js', '/newest.js']);
