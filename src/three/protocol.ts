@@ -140,6 +140,9 @@ export const Playhead = {
   length: 9,
 } as const;
 
+/** A stream of at least this many bytes is sent without a copy, and its memory comes back with the answer. */
+export const RECYCLED_BYTES = 16_384;
+
 /** The counts that the render thread answers with. An array, because that is the cheapest message to read. */
 export type Report = [
   frame: number,
@@ -189,15 +192,22 @@ export type ToThread =
 export type Reply =
   | [kind: 'opened', traits: Traits]
   | [kind: 'failed' | 'error', error: unknown]
-  | [kind: 'drawn', ...Report]
+  | [kind: 'drawn', report: Report, spare: ArrayBuffer | undefined]
   | [kind: 'resolved' | 'rejected', request: number, value: unknown]
   | [kind: 'event', type: string]
   | [kind: 'closed'];
-export type ToPage = [renderer: number, ...Reply];
+export type ToPage = [renderer: number, reply: Reply];
 
-/** The first messages, on the worker itself: it gives its URL, and is given a port. The key marks them as ours. */
+/** A port, a worker, or a worker's own scope. */
+export interface Endpoint {
+  postMessage(message: ToThread | ToPage, transfers: Transferable[]): void;
+  onmessage: ((event: MessageEvent) => void) | null;
+  onmessageerror: ((event: MessageEvent) => void) | null;
+}
+
+/** The first messages, on the worker itself: it gives its URL, and is given a port or null. The key marks them as ours. */
 export interface Greeting {
-  'renderpipe/three'?: string | MessagePort;
+  'renderpipe/three'?: string | MessagePort | null;
 }
 
 /** The bridge reads and writes the properties of three.js objects by name. */

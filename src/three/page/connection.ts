@@ -9,7 +9,7 @@ import type { Listener, RenderThread } from './render-thread.js';
 /** What the connection tells. */
 export interface Client {
   counts: { sent: number; skipped: number };
-  onReport(report: Report): void;
+  onReport(report: Report, spare: ArrayBuffer | undefined): void;
   onEvent(type: string): void;
   onError(error: unknown): void;
 }
@@ -81,7 +81,7 @@ export class Connection implements Listener {
   hear(reply: Reply): void {
     switch (reply[0]) {
       case 'drawn':
-        this.client?.onReport(reply.slice(1) as Report);
+        this.client?.onReport(reply[1], reply[2]);
         this.queue.answer();
         break;
       case 'resolved':

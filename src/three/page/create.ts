@@ -106,7 +106,7 @@ export async function createRenderer(options: RendererOptions): Promise<Threaded
   const thread = new RenderThread(canvas, transferCanvas(canvas), {
     worker,
     stallMs,
-    isOnPage: threads === 'none',
+    route: threads === 'none' ? 'page' : 'port',
   });
   try {
     const connection = new Connection(thread, parameters, frameLag, true);

@@ -1,13 +1,16 @@
 // The worker that has a canvas. A frame is one message to it and one answer, and nothing is shared, so the page needs
 // no cross-origin isolation. Each canvas has a worker of its own, since browsers allow a worker few WebGL contexts.
 import { RenderpipeError } from '../../base/errors.js';
-import type { Greeting, Reply, ToPage, ToThread } from '../protocol.js';
+import type { Endpoint, Greeting, Reply, ToPage, ToThread } from '../protocol.js';
 import { loadOnPage } from '../served.js';
 
 export interface ThreadOptions {
   worker(): unknown;
-  /** Whether the worker file is run on the page. */
-  isOnPage: boolean;
+  /**
+   * A port keeps our messages from the listeners of a worker file that the application wrote. Those to the worker
+   * itself cost the page less. `page` runs the worker file on the page.
+   */
+  route: 'port' | 'worker' | 'page';
   /** How long it may take to start before the user is told. 0 is for ever. */
   stallMs: number;
 }
@@ -21,7 +24,9 @@ const abandoned = new FinalizationRegistry<RenderThread>((thread) => thread.end(
 
 export class RenderThread {
   readonly #worker: Worker;
-  readonly #port: MessagePort;
+  #endpoint: Endpoint | undefined;
+  /** What was posted before there was an endpoint. */
+  readonly #unsent: [ToThread, Transferable[]][] = [];
   readonly #stallTimer: ReturnType<typeof setTimeout> | undefined;
   /** Until the first renderer takes it to the worker. */
   #canvas: OffscreenCanvas | undefined;
@@ -40,30 +45,24 @@ export class RenderThread {
         "`worker` must start the worker file: () => new Worker(new URL('./worker.js', import.meta.url), { type: 'module' }).",
       );
     }
-    const { port1, port2 } = new MessageChannel();
     this.#worker = worker;
-    this.#port = port1;
     this.#canvas = canvas;
-    port1.onmessage = ({ data: [id, ...reply] }: MessageEvent<ToPage>) => this.#hear(id, reply as Reply);
-    this.#listen(port2, options.isOnPage);
+    this.#listen(options.route);
     if (options.stallMs > 0) this.#stallTimer = setTimeout(warnOfSilence, options.stallMs);
     abandoned.register(element, this, this);
   }
 
   /** The worker speaks first: a message sent earlier could come while its file was loading, with nobody to hear it. */
-  #listen(port: MessagePort, isOnPage: boolean): void {
+  #listen(route: ThreadOptions['route']): void {
     const worker = this.#worker;
-    worker.addEventListener('message', ({ data }: MessageEvent<Greeting | undefined>) => {
+    const onGreeting = ({ data }: MessageEvent<Greeting | undefined>): void => {
       const url = data?.['renderpipe/three'];
       if (typeof url !== 'string') return;
+      worker.removeEventListener('message', onGreeting);
       clearTimeout(this.#stallTimer);
-      if (!isOnPage) return worker.postMessage({ 'renderpipe/three': port } satisfies Greeting, [port]);
-      worker.terminate();
-      loadOnPage(url).then(
-        (serve) => serve(port),
-        (error) => this.fail(String(error)),
-      );
-    });
+      this.#connect(route, url);
+    };
+    worker.addEventListener('message', onGreeting);
     worker.addEventListener('error', (event) => {
       event.preventDefault();
       // Browsers give no cause for a script that could not be fetched.
@@ -73,6 +72,26 @@ export class RenderThread {
           : 'its file, or a module that it imports, could not be loaded. Check its URL and the content security policy.',
       );
     });
+  }
+
+  #connect(route: ThreadOptions['route'], url: string): void {
+    const worker = this.#worker;
+    const { port1, port2 } = route === 'worker' ? { port1: worker, port2: null } : new MessageChannel();
+    if (route === 'page') {
+      worker.terminate();
+      loadOnPage(url).then(
+        (serve) => serve(port2 as MessagePort),
+        (error) => this.fail(String(error)),
+      );
+    } else worker.postMessage({ 'renderpipe/three': port2 } satisfies Greeting, port2 ? [port2] : []);
+    const endpoint: Endpoint = port1;
+    endpoint.onmessage = ({ data: [id, reply] }: MessageEvent<ToPage>) => this.#hear(id, reply);
+    this.#endpoint = endpoint;
+    try {
+      for (const [message, transfers] of this.#unsent.splice(0)) endpoint.postMessage(message, transfers);
+    } catch (error) {
+      this.fail(`a message could not be sent to it: ${error}`);
+    }
   }
 
   #hear(id: number, reply: Reply): void {
@@ -97,7 +116,8 @@ export class RenderThread {
   }
 
   post(message: ToThread, transfers: Transferable[] = []): void {
-    this.#port.postMessage(message, transfers);
+    if (this.#endpoint === undefined) this.#unsent.push([message, transfers]);
+    else this.#endpoint.postMessage(message, transfers);
   }
 
   endIfUnused(): void {
@@ -111,7 +131,7 @@ export class RenderThread {
     );
     clearTimeout(this.#stallTimer);
     abandoned.unregister(this);
-    this.#port.close();
+    if (this.#endpoint instanceof MessagePort) this.#endpoint.close();
     this.#worker.terminate();
   }
 }

@@ -70,7 +70,10 @@ export class Session {
     connection.client = {
       counts: info.bridge,
       onError,
-      onReport: (report) => readReport(info, report, !isDropIn),
+      onReport: (report, spare) => {
+        readReport(info, report, !isDropIn);
+        if (spare !== undefined) this.#recorder?.tracker.outbox.recycle(spare);
+      },
       onEvent: (type) => {
         this.isContextLost = type === 'webglcontextlost';
         canvas.dispatchEvent(new WebGLContextEvent(type, { cancelable: true }));

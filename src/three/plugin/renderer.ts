@@ -24,7 +24,7 @@ function threadOf(canvas: HTMLCanvasElement): RenderThread | undefined {
   } catch {
     return undefined;
   }
-  threads.set(canvas, new RenderThread(canvas, offscreen, { worker, stallMs: STALL_MS, isOnPage: false }));
+  threads.set(canvas, new RenderThread(canvas, offscreen, { worker, stallMs: STALL_MS, route: 'worker' }));
   return threads.get(canvas);
 }
 

@@ -1,7 +1,7 @@
 // The render thread's end of one renderer. It owns the real three.js renderer, has the player draw each frame, and
 // answers the page. It can also draw the last frame again, to keep clips moving while the page stalls.
 import { RenderpipeError } from '../../base/errors.js';
-import type { Frame, Reflected, Reply } from '../protocol.js';
+import { type Frame, RECYCLED_BYTES, type Reflected, type Reply, type Report } from '../protocol.js';
 import { GpuQueue } from './gpu-queue.js';
 import type { AnyRenderer, RendererHooks } from './hooks.js';
 import { Mirror } from './mirror.js';
@@ -107,17 +107,27 @@ export class MirrorRenderer {
     }
     if (hasDrawn) this.#gpu.markFrame();
     this.#watchForStall(frames.at(-1)?.mayRepeat === true && this.#shown?.mayRepeat === true);
+    const spare = this.#takeSpare(frames.at(-1));
     this.#gpu.whenRoom(() => {
       const { memory, programs } = renderer.info;
-      this.#setup.reply([
-        'drawn',
+      const report: Report = [
         ...this.#counts,
         memory.geometries,
         memory.textures,
         programs?.length ?? 0,
         this.#mirror.size,
-      ]);
+      ];
+      this.#setup.reply(['drawn', report, spare], spare ? [spare] : []);
     });
+  }
+
+  /** The memory of a frame's stream, if it is worth giving back. */
+  #takeSpare(frame: Frame | undefined): ArrayBuffer | undefined {
+    if (frame === undefined || frame.stream.byteLength < RECYCLED_BYTES) return undefined;
+    const { stream } = frame;
+    // It may be drawn again.
+    if (frame.mayRepeat || !this.#renderer.isWebGLRenderer) frame.stream = stream.slice();
+    return stream.buffer as ArrayBuffer;
   }
 
   #beginFrame(): void {

@@ -1,6 +1,6 @@
 import { RenderpipeError } from '../../base/errors.js';
 import { KnownKeys } from '../../base/keys.js';
-import type { Greeting, Reply, ToThread } from '../protocol.js';
+import type { Endpoint, Greeting, Reply, ToThread } from '../protocol.js';
 import { offerOnPage } from '../served.js';
 import type { AnyRenderer, RendererHooks } from './hooks.js';
 import { cloneable, MirrorRenderer } from './mirror-renderer.js';
@@ -13,7 +13,7 @@ const hookKeys = new KnownKeys<RendererHooks>({
 });
 
 /** Plays the page's messages in order. Those behind an `open` wait for it, since a renderer may take time to start. */
-function servePort(port: MessagePort, hooks: RendererHooks): void {
+function servePort(port: Endpoint, hooks: RendererHooks): void {
   const renderers = new Map<number, MirrorRenderer>();
   let canvas: OffscreenCanvas;
   let turn: Promise<unknown> = Promise.resolve();
@@ -21,7 +21,7 @@ function servePort(port: MessagePort, hooks: RendererHooks): void {
   async function take(message: ToThread): Promise<void> {
     const [id] = message;
     const reply = (answer: Reply, transfers: Transferable[] = []): void =>
-      port.postMessage([id, ...answer], transfers);
+      port.postMessage([id, answer], transfers);
     try {
       if (message[1] === 'frames') renderers.get(id)?.play(message[2]);
       else if (message[1] === 'open') {
@@ -77,9 +77,12 @@ export function serveRenderer<Renderer extends AnyRenderer>(hooks: RendererHooks
     offerOnPage((port) => servePort(port, hooks));
     return;
   }
-  addEventListener('message', ({ data }: MessageEvent<Greeting | undefined>) => {
+  const onGreeting = ({ data }: MessageEvent<Greeting | undefined>): void => {
     const port = data?.['renderpipe/three'];
-    if (port instanceof MessagePort) servePort(port, hooks);
-  });
+    if (typeof port !== 'object') return;
+    removeEventListener('message', onGreeting);
+    servePort(port ?? (globalThis as unknown as Endpoint), hooks);
+  };
+  addEventListener('message', onGreeting);
   postMessage({ 'renderpipe/three': location.href } satisfies Greeting);
 }

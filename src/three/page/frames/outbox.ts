@@ -1,11 +1,10 @@
-import { headerOf, MATRIX_LENGTH, type NumberArray, type Step } from '../../protocol.js';
+import { headerOf, MATRIX_LENGTH, type NumberArray, RECYCLED_BYTES, type Step } from '../../protocol.js';
 
 /** What a frame has gathered. It is ready to send once its images have been decoded. */
 export interface Packet {
   steps: Step[];
   /** The buffers and bitmaps in `steps` that are transferred, not cloned. */
   transfers: Transferable[];
-  /** A view, good until the next write. */
   stream: Float64Array;
   /** Each resolves when an image has been put in its step. */
   decoding: Promise<void>[];
@@ -16,6 +15,7 @@ export interface Packet {
 }
 
 const LONGEST_ENTRY = 1 + MATRIX_LENGTH;
+const MOST_SPARES = 2;
 const BYTES_OF_A_STEP = 200;
 
 /** Gathers the steps and the stream of a frame. */
@@ -28,6 +28,7 @@ export class Outbox {
   /** Of the copies of arrays and images. */
   bytes = 0;
   #steps: Step[] = [];
+  readonly #spares: ArrayBuffer[] = [];
   #updates = 0;
   /** Where the entries start that no `move` step applies yet. */
   #movedUpTo = 0;
@@ -103,11 +104,25 @@ export class Outbox {
     return copy;
   }
 
+  /** New memory costs a page fault for every 4 kB, which is more than the writing does (benchmark: three-meshes). */
+  #takeStream(): Float64Array {
+    const { stream, streamEnd } = this;
+    if (streamEnd * 8 < RECYCLED_BYTES || streamEnd * 4 < stream.length) return stream.slice(0, streamEnd);
+    const spare = this.#spares.pop();
+    this.stream =
+      spare?.byteLength === stream.byteLength ? new Float64Array(spare) : new Float64Array(stream.length);
+    return stream.subarray(0, streamEnd);
+  }
+
+  recycle(memory: ArrayBuffer): void {
+    if (this.#spares.length < MOST_SPARES) this.#spares.push(memory);
+  }
+
   take(): Packet {
     this.#applyEntries();
-    const stream = this.stream.subarray(0, this.streamEnd);
+    const stream = this.#takeStream();
     const { transfers, decoding } = this;
-    const bytes = this.bytes + stream.byteLength;
+    const bytes = this.bytes + stream.buffer.byteLength;
     const packet = { steps: this.#steps, transfers, stream, decoding, bytes, updates: this.#updates };
     this.#steps = [];
     this.transfers = [];

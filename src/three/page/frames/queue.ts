@@ -76,7 +76,7 @@ export class FrameQueue {
 
   add({ steps, stream, transfers, bytes, decoding }: Packet, passes: Pass[], mayRepeat: boolean): void {
     const isDecoding = decoding.length > 0;
-    const frame = { steps, stream: stream.slice(), mayRepeat, transfers, bytes, passes, isDecoding };
+    const frame = { steps, stream, mayRepeat, transfers, bytes, passes, isDecoding };
     this.#added++;
     this.#queued.push(frame);
     if (isDecoding) {

@@ -34,7 +34,7 @@ export function createLink(links: LinkTable, context: WalkContext, object: Refle
   if (object.isRenderTarget) return new TargetLink(links, object, kindIn(targetClasses, object) as string);
   for (const kind in PLAIN_CLASSES)
     if (object[`is${kind}`]) return new PlainLink(links, object, { kind }, PLAIN_CLASSES[kind]);
-  if (object instanceof Skeleton) return new SkeletonLink(links, object, { kind: 'Skeleton' });
+  if (object instanceof Skeleton) return new SkeletonLink(links, context, object);
   if (object instanceof AnimationClip) return new ClipLink(links, object);
   const isStorage = object.isStorageBufferAttribute || object.isStorageInstancedBufferAttribute;
   if (!ArrayBuffer.isView(object.array) || isStorage) return undefined;

@@ -9,21 +9,63 @@ const GEOMETRY: PropertySet = {
 /** Only a mesh with morph targets or several materials uses these. */
 const PARTS: PropertySet = { keys: ['morphAttributes', 'morphTargetsRelative', 'groups'] };
 
-/** The indices of what `#sent` has for each buffer. */
-const Sent = { attribute: 0, name: 1, buffer: 2, version: 3, length: 4 } as const;
+/** What a geometry's record has. Each attribute's name, the attribute and its version follow. */
+const At = {
+  checkedAt: 0,
+  epoch: 1,
+  index: 2,
+  indexVersion: 3,
+  instanceCount: 4,
+  start: 5,
+  count: 6,
+  radius: 7,
+  x: 8,
+  y: 9,
+  z: 10,
+  attributes: 11,
+} as const;
+
+/**
+ * Whether a geometry is as it was last sent. This is written out by hand, and reads one array of ours, because it runs for
+ * each geometry in each render (benchmarks: three-unique, three-off-screen).
+ */
+export function isAsRecorded(
+  geometry: Reflected,
+  record: unknown[],
+  { walkNumber, bufferEpoch }: LinkTable,
+): boolean {
+  if (record[At.checkedAt] === walkNumber) return true;
+  const { index, attributes, drawRange, boundingSphere: sphere } = geometry;
+  if (
+    record[At.epoch] !== bufferEpoch ||
+    sphere === null ||
+    geometry.instanceCount !== record[At.instanceCount]
+  )
+    return false;
+  if (index !== record[At.index] || (index !== null && index.version !== record[At.indexVersion]))
+    return false;
+  if (drawRange.start !== record[At.start] || drawRange.count !== record[At.count]) return false;
+  const { x, y, z } = sphere.center;
+  if (sphere.radius !== record[At.radius] || x !== record[At.x] || y !== record[At.y] || z !== record[At.z])
+    return false;
+  let at: number = At.attributes;
+  for (const name in attributes) {
+    const attribute = attributes[name];
+    if (name !== record[at] || attribute !== record[at + 1] || versionOf(attribute) !== record[at + 2])
+      return false;
+    at += 3;
+  }
+  if (at !== record.length) return false;
+  record[At.checkedAt] = walkNumber;
+  return true;
+}
+
+const versionOf = (attribute: Reflected | undefined): number =>
+  attribute?.version ?? attribute?.data?.version;
 
 export class GeometryLink extends Link {
-  /** The last walk that found it with a bounding sphere. */
-  boundedAt = 0;
-  /** What was last sent, for a comparison written out by hand (benchmarks: three-unique, three-off-screen). */
-  #index: Reflected | null = null;
-  #indexVersion = 0;
-  #instanceCount: number | undefined;
-  /** The draw range and the bounding sphere. */
-  readonly #numbers = [0.5, 0, 0, 0, 0, 0];
-  #sent: unknown[] | undefined;
-  #releases = 0;
-  #buffers: (Link | undefined)[] = [];
+  /** What was last sent, for `isAsRecorded`. */
+  readonly record: unknown[] = [];
   readonly #snapshot = new Snapshot(GEOMETRY);
   #parts: Snapshot | undefined;
   #partsSeenAt = 0;
@@ -33,18 +75,30 @@ export class GeometryLink extends Link {
     this.releaseOnDispose();
   }
 
-  /** Visits it and returns true, unless it was released or its bounding sphere must be computed first. */
-  visitIfBounded(walkNumber: number): boolean {
-    if (this.isReleased || this.object.boundingSphere === null) return false;
-    this.boundedAt = walkNumber;
-    if (this.seenAt === walkNumber) return true;
-    this.seenAt = walkNumber;
-    this.scan();
-    return true;
-  }
-
   scan(): void {
-    if (!this.#isSame()) this.#sendAll();
+    const { links, object, record } = this;
+    if (isAsRecorded(object, record, links)) return;
+    this.#snapshot.sendChanges(this);
+    const { index, attributes, drawRange, boundingSphere, instanceCount, indirect } = object;
+    if (indirect) this.warn('its indirect buffer');
+    const { center, radius } = boundingSphere ?? { center: {} };
+    const values = [
+      0,
+      links.bufferEpoch,
+      index,
+      index?.version,
+      instanceCount,
+      drawRange.start,
+      drawRange.count,
+    ];
+    values.push(radius, center.x, center.y, center.z);
+    for (const name in attributes) values.push(name, attributes[name], versionOf(attributes[name]));
+    record.length = values.length;
+    for (let i = 0; i < values.length; i++) record[i] = values[i];
+    for (const attribute of [index, ...Object.values(attributes)]) {
+      const link = attribute && links.existing(attribute.data ?? attribute);
+      if (link instanceof BufferLink) link.addUser(this);
+    }
   }
 
   /** For a mesh that uses the geometry's groups or morph targets. */
@@ -55,55 +109,9 @@ export class GeometryLink extends Link {
     this.#parts.sendChanges(this);
   }
 
-  #isSame(): boolean {
-    const sent = this.#sent;
-    const numbers = this.#numbers;
-    const { index, attributes, drawRange, boundingSphere, instanceCount } = this.object;
-    if (sent === undefined || boundingSphere === null || instanceCount !== this.#instanceCount) return false;
-    if (index !== this.#index || (index !== null && index.version !== this.#indexVersion)) return false;
-    const { center } = boundingSphere;
-    if (drawRange.start !== numbers[0] || drawRange.count !== numbers[1]) return false;
-    if (boundingSphere.radius !== numbers[2]) return false;
-    if (center.x !== numbers[3] || center.y !== numbers[4] || center.z !== numbers[5]) return false;
-    let at = 0;
-    for (const name in attributes) {
-      if (attributes[name] !== sent[at + Sent.attribute] || name !== sent[at + Sent.name]) return false;
-      if ((sent[at + Sent.buffer] as Reflected).version !== sent[at + Sent.version]) return false;
-      at += Sent.length;
-    }
-    return at === sent.length && (this.#releases === this.links.releases || this.#hasItsBuffers());
-  }
-
-  /** A buffer is released with any geometry that shares it. */
-  #hasItsBuffers(): boolean {
-    this.#releases = this.links.releases;
-    return this.#buffers.every((link) => !link?.isReleased);
-  }
-
-  #sendAll(): void {
-    const { links, object } = this;
-    this.#snapshot.sendChanges(this);
-    const { index, attributes, drawRange, boundingSphere, instanceCount, indirect } = object;
-    if (indirect) this.warn('its indirect buffer');
-    this.#index = index;
-    this.#indexVersion = index?.version ?? 0;
-    this.#instanceCount = instanceCount;
-    this.#sent = [];
-    this.#buffers = index ? [links.existing(index)] : [];
-    this.#releases = links.releases;
-    for (const name in attributes) {
-      const attribute = attributes[name];
-      const buffer = attribute?.data ?? attribute ?? {};
-      this.#sent.push(attribute, name, buffer, buffer.version);
-      this.#buffers.push(links.existing(buffer));
-    }
-    const { center, radius } = boundingSphere ?? { center: {} };
-    const numbers = [drawRange.start, drawRange.count, radius, center.x, center.y, center.z];
-    for (let i = 0; i < numbers.length; i++) this.#numbers[i] = numbers[i] ?? Number.NaN;
-  }
-
   override release(): void {
     super.release();
+    this.record.length = 0;
     const { index, attributes, morphAttributes } = this.object;
     const all = [index, ...Object.values(attributes), ...Object.values(morphAttributes).flat()];
     for (const attribute of all) {
@@ -120,11 +128,25 @@ export class BufferLink extends Link {
   readonly #snapshot = new Snapshot(BUFFER);
   #version: number | undefined;
   #length: number;
+  /** The first geometry that had it, and whether another has had it since. */
+  #user: Link | undefined;
+  #isShared = false;
 
   constructor(links: LinkTable, buffer: Reflected, kind: string) {
     super(links, buffer, { kind, args: [links.outbox.copy(buffer.array), buffer.itemSize ?? buffer.stride] });
     this.#length = buffer.array.length;
     if (buffer.addEventListener) this.releaseOnDispose();
+  }
+
+  addUser(geometry: Link): void {
+    this.#user ??= geometry;
+    this.#isShared ||= this.#user !== geometry;
+  }
+
+  /** A buffer is released with any geometry that has it, and the others must then send it again. */
+  override release(): void {
+    if (!this.isReleased && (this.#isShared || this.#user?.isReleased === false)) this.links.bufferEpoch++;
+    super.release();
   }
 
   scan(): void {

@@ -124,11 +124,11 @@ export class LinkTable {
   walkNumber = 0;
   /** Counts the frames. A frame may have many walks. */
   frameNumber = 0;
-  /** Counts the releases. */
-  releases = 0;
+  /** Raised when a buffer is released that a live geometry may have. */
+  bufferEpoch = 0;
   /** How many more objects this walk may start to watch. */
   watchesLeft = 0;
-  /** Objects and skeletons that something refers to. Those that the walk does not reach are scanned after it. */
+  /** Objects outside the scene that something refers to. They are scanned after the walk. */
   readonly referenced: Link[] = [];
   /** The ids of the textures that the walk has met, of those whose pixels are made on the GPU. */
   surfaces = new Set<number>();
@@ -166,7 +166,6 @@ export class LinkTable {
   }
 
   #sendRelease(id: number): void {
-    this.releases++;
     this.#options.onRelease(id);
     if (this.host === undefined) return;
     this.outbox.add({ op: 'release', id });

@@ -4,18 +4,19 @@ import { isEmpty } from './empty-function.js';
 import { Link, type LinkTable } from './link.js';
 import { defaultsOf, keysOf } from './material-keys.js';
 import { ShaderPatch, UNIFORMS } from './shader-patch.js';
-import type { Watch } from './watch.js';
+import { watchClocks } from './watch.js';
 import { WatchedSnapshot } from './watched-snapshot.js';
 
 const SIGNALS = ['version', 'onBeforeCompile', 'onBeforeRender'];
+const NEVER = -1;
 const WITHIN = { uniforms: UNIFORMS };
 
 export class MaterialLink extends Link {
   /** Whether it has an onBeforeRender. */
   hasCallback = false;
-  /** While this watch's clock is `quietAt`, there is nothing to compare. */
-  #soleWatch: Watch | undefined;
-  #quietAt = 0;
+  /** While the clock at this index of `watchClocks` is `quietAt`, there is nothing to compare, and no callback. */
+  watchIndex = 0;
+  quietAt = NEVER;
   readonly #snapshot: WatchedSnapshot;
   readonly #patch = new ShaderPatch(this);
   readonly #isShaderMaterial: boolean;
@@ -35,13 +36,8 @@ export class MaterialLink extends Link {
       this.warn('its shader');
   }
 
-  /** Whether a visit would find nothing, and no callback. */
-  get isQuiet(): boolean {
-    return this.#soleWatch !== undefined && this.#soleWatch.clock === this.#quietAt;
-  }
-
   scan(): void {
-    if (this.isQuiet) return;
+    if (watchClocks.clocks[this.watchIndex] === this.quietAt) return;
     const material = this.object;
     const snapshot = this.#snapshot;
     if (snapshot.mayBeSet) this.#readSignals();
@@ -51,8 +47,9 @@ export class MaterialLink extends Link {
       material.uniformsNeedUpdate = false;
       this.set('uniformsNeedUpdate', true);
     }
-    this.#soleWatch = this.#patch.isInUse || this.hasCallback ? undefined : snapshot.soleWatch;
-    this.#quietAt = this.#soleWatch?.clock ?? 0;
+    const watch = this.#patch.isInUse || this.hasCallback ? undefined : snapshot.soleWatch;
+    this.watchIndex = watch?.index ?? 0;
+    this.quietAt = watch?.clock ?? NEVER;
   }
 
   #readSignals(): void {
@@ -69,7 +66,8 @@ export class MaterialLink extends Link {
   }
 
   override release(): void {
-    this.#soleWatch = undefined;
+    // So that the rows which have it are visited.
+    this.#snapshot.watch?.note('dispose');
     super.release();
   }
 }

@@ -1,6 +1,6 @@
 // The transform of one Object3D. It is sent as position, rotation and scale (TRS) where possible, and otherwise as a
 // local or a world matrix. The page's own matrices are computed only when they are read: see lazy-matrices.ts.
-import type { Matrix4, Quaternion, Vector3 } from 'three';
+import type { Matrix4 } from 'three';
 import { Entry, MATRIX_LENGTH, type Reflected } from '../../protocol.js';
 import { clock, LazyMatrices, type SentTransform } from './lazy-matrices.js';
 import { updateMatrix } from './sent-transforms.js';
@@ -13,11 +13,8 @@ export class ObjectTransform implements SentTransform {
   readonly #id: number;
   /** Where its values start in `SentTransforms`. */
   readonly #offset: number;
-  readonly #position: Vector3;
-  readonly #quaternion: Quaternion;
-  readonly #scale: Vector3;
-  /** The last render that sent its local transform. */
-  #sentAt = 0;
+  #ownSentAt = 0;
+  #table: { sentAt: number } | undefined;
   /** The render whose TRS was last composed. The application may have written to the matrix since. */
   #composedAt = 0;
   #sentAs: number = SentAs.nothing;
@@ -32,9 +29,6 @@ export class ObjectTransform implements SentTransform {
     this.#id = id;
     this.#offset = context.transforms.allocate(id);
     this.#object = object;
-    this.#position = object.position;
-    this.#quaternion = object.quaternion;
-    this.#scale = object.scale;
   }
 
   get isSentAsTrs(): boolean {
@@ -54,10 +48,20 @@ export class ObjectTransform implements SentTransform {
     LazyMatrices.of(this.#object).follow(this);
   }
 
-  /** Only while `isSentAsTrs`. */
-  sendTrs(): void {
-    this.#sentAt = clock.renders;
-    this.#context.transforms.send(this.#id, this.#offset, this.#position, this.#quaternion, this.#scale);
+  /** Where its sent position, rotation and scale are, or -1 if it is sent as a matrix. */
+  get trsOffset(): number {
+    return this.isSentAsTrs ? this.#offset : -1;
+  }
+
+  /** While it follows a table, that sends its position, rotation and scale. */
+  follow(table: { sentAt: number } | undefined): void {
+    this.#ownSentAt = this.#sentAt;
+    this.#table = table;
+  }
+
+  /** The last render that sent its local transform. */
+  get #sentAt(): number {
+    return Math.max(this.#ownSentAt, this.#table?.sentAt ?? 0);
   }
 
   sendLocal(): void {
@@ -67,7 +71,7 @@ export class ObjectTransform implements SentTransform {
       const { elements } = object.matrix;
       if (object.matrixAutoUpdate) object.updateMatrix();
       this.#sendMatrix(Entry.matrix, elements);
-      this.#sentAt = clock.renders;
+      this.#ownSentAt = clock.renders;
       return;
     }
     if (!this.isSentAsTrs) {
@@ -75,7 +79,8 @@ export class ObjectTransform implements SentTransform {
       this.#context.transforms.forget(this.#offset);
       this.makeMatricesLazy();
     }
-    this.sendTrs();
+    this.#ownSentAt = clock.renders;
+    this.#context.transforms.send(this.#id, this.#offset, object.position, object.quaternion, object.scale);
   }
 
   sendWorld(): void {

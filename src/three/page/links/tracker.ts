@@ -7,17 +7,11 @@ import { GlobalsLink } from './globals.js';
 import { clock } from './lazy-matrices.js';
 import { type Host, LinkTable } from './link.js';
 import { ThreadedMixer } from './mixer.js';
-import { ObjectLink } from './object.js';
+import type { ObjectLink } from './object.js';
 import { PlainLink } from './plain.js';
-import { Prefetcher } from './prefetch.js';
+import { SceneTable } from './scene-table.js';
 import { type PropertySet, Snapshot } from './snapshot.js';
 import { WalkContext } from './walk-context.js';
-
-/**
- * Prefetching starts once the hierarchy has not changed for this many frames. A scene whose hierarchy keeps changing
- * would pay more for building prefetchers than they save.
- */
-const FRAMES_BEFORE_PREFETCH = 8;
 
 const SETTINGS: PropertySet = {
   keys: [...RENDERER_SETTINGS, 'clippingPlanes', 'shadowMap', 'debug', 'info'],
@@ -34,17 +28,23 @@ export interface Found {
   shadowLights: Reflected[];
 }
 
+function drain(objects: Set<Reflected>): Reflected[] {
+  if (objects.size === 0) return [];
+  const all = [...objects];
+  objects.clear();
+  return all;
+}
+
 /** Keeps the mirror up to date, by walking scenes and the arguments of calls for what has changed. */
 export class Tracker {
   readonly outbox = new Outbox();
   readonly links: LinkTable;
   hasMixers = false;
-  readonly #context = new WalkContext(this.outbox, () => this.#dropPrefetchers());
+  readonly #context = new WalkContext(this.outbox);
   readonly #globals: GlobalsLink;
   #settings: PlainLink | undefined;
-  /** By the root of each scene. Dropped when any object's children change, so that no removed object stays alive. */
-  #prefetchers: WeakMap<ObjectLink, Prefetcher> | undefined;
-  #hierarchyChangedAt = 0;
+  /** By the root of each scene. */
+  readonly #tables = new WeakMap<ObjectLink, SceneTable>();
 
   constructor(traits: Traits, host: Host) {
     this.links = new LinkTable({
@@ -63,7 +63,7 @@ export class Tracker {
     const mixers = [...(this.#context.mixers.get(root) ?? []), mixer];
     this.#context.mixers.set(root, mixers);
     const link = this.links.existing(root) as ObjectLink | undefined;
-    if (link !== undefined) link.mixers = mixers;
+    link?.setMixers(mixers);
     this.hasMixers = true;
     return mixer;
   }
@@ -90,76 +90,69 @@ export class Tracker {
   walk(scene: Reflected, camera: Reflected, showsAll = false): Found {
     const { links } = this;
     const context = this.#context;
+    // The bounds that are computed on the way need matrices.
+    if (showsAll) clock.renders++;
     links.beginWalk();
     context.noteView(scene, camera);
-    Object.assign(context, { scene, camera, showsAll, withCallbacks: [], shadowLights: [] });
+    context.scene = scene;
+    context.camera = camera;
+    context.showsAll = showsAll;
     try {
-      const root = links.linkOf(scene) as ObjectLink;
-      root.isRoot = true;
+      const table = this.#tableOf(links.linkOf(scene) as ObjectLink);
+      context.table = table;
       // The counterpart of a subtree may have no parent to inherit a transform from, so it is sent world matrices.
       const isSubtree = scene.parent !== null;
       if (isSubtree && scene.matrixWorldAutoUpdate) scene.updateMatrixWorld(true);
-      if (scene.children.length > 0) this.#prefetch(root);
-      root.walk(true, isSubtree || !scene.matrixWorldAutoUpdate);
-      for (const action of context.afterWalk) action();
+      table.walk(isSubtree || !scene.matrixWorldAutoUpdate, clock.renders);
       links.linkOf(camera)?.visit();
-      for (const link of links.referenced) if (link.seenAt !== links.walkNumber) link.scan();
+      this.#scanReferenced();
       if (links.hasNewShaders) this.#globals.search();
       links.hasNewShaders = false;
       this.#globals.scan();
-      return { withCallbacks: context.withCallbacks, shadowLights: context.shadowLights };
+      return { withCallbacks: drain(context.withCallbacks), shadowLights: drain(context.shadowLights) };
     } finally {
-      context.afterWalk.length = links.referenced.length = 0;
-      Object.assign(context, { scene: undefined, camera: undefined, withCallbacks: [], shadowLights: [] });
+      links.referenced.length = 0;
+      context.scene = context.table = context.camera = undefined;
+      context.showsAll = false;
     }
+  }
+
+  #tableOf(root: ObjectLink): SceneTable {
+    if (!this.#tables.has(root)) this.#tables.set(root, new SceneTable(root, this.#context));
+    return this.#tables.get(root) as SceneTable;
   }
 
   /** Sends the changes of one object, without a walk of its scene. */
   rescan(object: Reflected): void {
     this.links.beginWalk();
     (this.links.linkOf(object) as ObjectLink).rescan();
-    this.#scanLoose();
+    this.#scanReferenced();
   }
 
   /** Sends the changes of what the values refer to, and returns the patches that make them. */
   describe(values: unknown[]): Patch[] {
     this.links.beginWalk();
     const patches = Snapshot.patchesOf(values, this.#settings as PlainLink);
-    this.#scanLoose();
+    this.#scanReferenced();
     return patches;
   }
 
-  /** Of the objects that were referred to, those in a scene are left to its walks. */
-  #scanLoose(): void {
+  #scanReferenced(): void {
     const { links } = this;
-    for (const link of links.referenced) {
-      const isInScene = link instanceof ObjectLink && (link.parent !== undefined || link.isRoot);
-      if (link.seenAt !== links.walkNumber && !isInScene) link.scan();
-    }
+    for (const link of links.referenced) if (link.seenAt !== links.walkNumber) link.scan();
     links.referenced.length = 0;
   }
 
   /** Releases the objects that have left the scene, and empties the outbox. */
   endFrame(): Packet {
     this.links.frameNumber++;
-    for (const orphan of this.#context.orphans.splice(0)) if (orphan.parent === undefined) orphan.release();
+    for (const orphan of this.#context.orphans.splice(0))
+      if (orphan.parent === undefined && orphan.table === undefined) orphan.release();
     return this.outbox.take();
   }
 
   close(): void {
-    this.links.host = this.#settings = this.#prefetchers = undefined;
+    this.links.host = this.#settings = undefined;
     this.#context.isClosed = true;
-  }
-
-  #dropPrefetchers(): void {
-    this.#prefetchers = undefined;
-    this.#hierarchyChangedAt = this.links.frameNumber;
-  }
-
-  #prefetch(root: ObjectLink): void {
-    if (this.links.frameNumber - this.#hierarchyChangedAt < FRAMES_BEFORE_PREFETCH) return;
-    this.#prefetchers ??= new WeakMap();
-    if (!this.#prefetchers.has(root)) this.#prefetchers.set(root, new Prefetcher(root));
-    this.#prefetchers.get(root)?.read();
   }
 }

@@ -10,28 +10,24 @@ export class WalkContext {
   readonly transforms: SentTransforms;
   /** The mixers of `createMixer`, by their roots. */
   readonly mixers = new WeakMap<object, ThreadedMixer[]>();
-  /** The scene and the camera of the walk in progress. */
+  /** The scene, its table and the camera of the walk in progress. */
+  table: { departures: number } | undefined;
   scene: Reflected | undefined;
   camera: Reflected | undefined;
   /** Whether hidden objects send their geometry and materials too, as `compile` needs. */
   showsAll = false;
   isClosed = false;
-  /** Work that needs every object to have been reached. */
-  readonly afterWalk: (() => void)[] = [];
   /** The objects that the walk found shown: those with a callback, and the lights that cast shadows. */
-  withCallbacks: Reflected[] = [];
-  shadowLights: Reflected[] = [];
+  readonly withCallbacks = new Set<Reflected>();
+  readonly shadowLights = new Set<Reflected>();
   /** The links that left their parent in this frame. Those that have found no other by its end are released. */
-  readonly orphans: { readonly parent: object | undefined; release(): void }[] = [];
-  /** Called when any object's children have changed. */
-  readonly onHierarchyChange: () => void;
+  readonly orphans: { readonly parent?: object; readonly table?: object; release(): void }[] = [];
   /** The view matrix that each scene was last rendered with. */
   readonly #views = new WeakMap<object, Matrix4>();
 
-  constructor(outbox: Outbox, onHierarchyChange: () => void) {
+  constructor(outbox: Outbox) {
     this.outbox = outbox;
     this.transforms = new SentTransforms(outbox);
-    this.onHierarchyChange = onHierarchyChange;
   }
 
   /** Whether a plain renderer would update the object's matrices, in the call of render() that is being walked. */

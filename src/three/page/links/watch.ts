@@ -3,14 +3,32 @@
 // and in order. Geometries and objects are compared instead: accessors would slow raycasts and the application's update.
 import type { Reflected } from '../../protocol.js';
 
+/** Each watch's count of changes, side by side, so that a walk can check them all without touching one. 0 is no watch's. */
+export const watchClocks = { clocks: new Int32Array(64), length: 1, free: [] as number[] };
+const collected = new FinalizationRegistry<number>((index) => watchClocks.free.push(index));
+
 /** When each property of an object last changed. Every renderer that draws the object reads the same one. */
 export class Watch {
-  /** Counts the changes. */
-  clock = 0;
+  /** Of its clock in `watchClocks`. */
+  readonly index = watchClocks.free.pop() ?? watchClocks.length++;
   readonly changedAt = new Map<string, number>();
 
+  constructor() {
+    const { clocks } = watchClocks;
+    if (this.index === clocks.length) {
+      watchClocks.clocks = new Int32Array(clocks.length * 2);
+      watchClocks.clocks.set(clocks);
+    }
+    watchClocks.clocks[this.index] = 0;
+    collected.register(this, this.index);
+  }
+
+  get clock(): number {
+    return watchClocks.clocks[this.index];
+  }
+
   note(key: string): void {
-    this.changedAt.set(key, ++this.clock);
+    this.changedAt.set(key, ++watchClocks.clocks[this.index]);
   }
 }
 

@@ -38,6 +38,10 @@ export class WatchedSnapshot {
     return this.#watch?.clock !== this.#comparedAt || this.#hasUnwatchedSignal;
   }
 
+  get watch(): Watch | undefined {
+    return this.#watch;
+  }
+
   /** The watch, if that alone says whether anything has changed. */
   get soleWatch(): Watch | undefined {
     return this.#polled.length === 0 && !this.#hasUnwatchedSignal ? this.#watch : undefined;
