@@ -43,8 +43,8 @@ test("the README's engine clears a texture", async () => {
   expect(readPicture(project.folder, 'orange.png').at(63, 63)).toEqual([255, 102, 0, 255]);
 });
 
-test("the README's three.js app draws its cube", async () => {
-  const project = projectWith('README.md', ['main.js', 'worker.js'], ['three']);
+test("the guide's three.js app draws its cube", async () => {
+  const project = projectWith('docs/guides/three.js.md', ['main.js', 'worker.js'], ['three']);
   project.write('index.html', '<link rel="icon" href="data:,"><script type="module" src="main.js"></script>');
   const [site, browser] = await Promise.all([serveFolder(project.folder), launchBrowser()]);
   onTestFinished(() => Promise.all([browser.close(), site.close()]));
