@@ -28,14 +28,21 @@ const SHADER_IDS: Record<string, string[]> = {
   SpriteMaterial: ['sprite'],
 };
 
-/** Whether the uniform is as ShaderLib has it. The renderer fills those in, so they need not be compared each frame. */
-function isStock(uniform: Reflected | undefined, stock: Reflected | undefined): boolean {
+/**
+ * Whether the callback has left a uniform as it was given. The renderer fills those in, so they need not be compared in
+ * each frame. It also fills the arrays of lights, whoever has copied them.
+ */
+function isStock(
+  uniform: Reflected | undefined,
+  given: Reflected | undefined,
+  stock: Reflected | undefined,
+): boolean {
   if (uniform === undefined || stock === undefined) return false;
   const [value, original] = [uniform.value, stock.value];
   if (Array.isArray(value)) return value.length === 0 && original?.length === 0;
-  return (
-    value === original || (value?.constructor === original?.constructor && value?.equals?.(original) === true)
-  );
+  const isEqual =
+    value === original || (value?.constructor === original?.constructor && value?.equals?.(original));
+  return uniform === given && isEqual === true;
 }
 
 export class ShaderPatch {
@@ -80,6 +87,7 @@ export class ShaderPatch {
       precision: material.precision ?? links.traits.capabilities.precision,
     };
     const shader = { ...given };
+    const givenUniforms = { ...given.uniforms };
     const cacheKey = String(material.customProgramCacheKey());
     material.onBeforeCompile(this.#warnOfUnknown(shader), links.host?.renderer);
     this.#inputs = this.#inputsOf(material);
@@ -87,7 +95,7 @@ export class ShaderPatch {
     const { uniforms, ...parameters } = shader;
     for (const key in given) if (parameters[key] === given[key]) delete parameters[key];
     const stock: Reflected = shaderID === undefined ? {} : source.uniforms;
-    const ignores = (name: string): boolean => isStock(uniforms[name], stock[name]);
+    const ignores = (name: string): boolean => isStock(uniforms[name], givenUniforms[name], stock[name]);
     // A ShaderMaterial's own uniforms are mirrored with the material.
     const ownUniforms = uniforms === material.uniforms && shaderID === undefined ? null : uniforms;
     const keys = Object.keys(ownUniforms ?? {}).filter((name) => !ignores(name));
