@@ -6,6 +6,7 @@ import { adaptCamera } from './camera.js';
 import { isEmpty } from './empty-function.js';
 import type { GeometryLink } from './geometry.js';
 import { LazyMatrices } from './lazy-matrices.js';
+import { computeAnglesOnUse } from './lazy-rotation.js';
 import { Link, type LinkTable } from './link.js';
 import type { MaterialLink } from './material.js';
 import type { ThreadedMixer } from './mixer.js';
@@ -62,6 +63,7 @@ export class ObjectLink extends Link {
     if (object.isMesh || object.isLine || object.isPoints || object.isSprite)
       this.#drawnSnapshot = new Snapshot(DRAWN);
     if (object.isBatchedMesh) this.#batch = new BatchInstances(this);
+    if (object.isBone) computeAnglesOnUse(object);
     this.#mixers = context.mixers.get(object) ?? NONE;
     if (kind === undefined) this.warn('this kind of object');
     if (object.isLight) links.hasNewShaders = true;

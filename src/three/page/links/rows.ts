@@ -76,6 +76,8 @@ export class Rows<Owner extends RowOwner> {
   // biome-ignore lint/suspicious/noExplicitAny: columns of several types share one array, to share cache lines
   readonly #refs: any[] = [];
   #ints = new Int32Array(Int.length * 4);
+  /** Kept, so that the compiler cannot drop the reads of `prefetch`. */
+  checksum = 0;
 
   /** `transform` is where its sent position, rotation and scale are, or -1 if those are not how it is sent. */
   add(owner: Owner, children: Reflected[], transform: number): void {
@@ -136,6 +138,15 @@ export class Rows<Owner extends RowOwner> {
       this.#ints.copyWithin(row * Int.length, length * Int.length, (length + 1) * Int.length);
     }
     this.#refs.length = length * Ref.length;
+  }
+
+  /** Brings the transforms into the CPU's caches. The loop that compares them branches too much to overlap its misses. */
+  prefetch(): void {
+    const refs = this.#refs;
+    let sum = 0;
+    for (let at = 0; at < refs.length; at += Ref.length)
+      sum += refs[at + Ref.position].x + refs[at + Ref.quaternion]._w + refs[at + Ref.scale].z;
+    this.checksum = sum;
   }
 
   /** For objects that draw nothing. Adds the owners of those with more than a new transform to `due`. */

@@ -44,8 +44,10 @@ export class SceneTable {
     } else {
       for (const link of this.withoutRows) due.push(link);
       nodes.checkNodes(due);
+      nodes.prefetch();
       nodes.sendTransforms(this.#context.transforms);
       drawn.checkDrawn(due);
+      drawn.prefetch();
       drawn.sendTransforms(this.#context.transforms);
       drawn.checkResources(this.#links, toVisit);
     }

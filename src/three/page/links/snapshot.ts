@@ -21,7 +21,7 @@ export interface PropertySet {
 /** The value classes that are compared key by key. The others are compared through `toArray`. */
 const VALUE_KEYS: Record<string, string[]> = {
   Box3: ['min', 'max'],
-  Euler: ['x', 'y', 'z', 'order'],
+  Euler: ['_x', '_y', '_z', '_order'],
   Fog: ['color', 'near', 'far'],
   FogExp2: ['color', 'density'],
   Frustum: ['planes'],
