@@ -74,6 +74,10 @@ export default function renderpipe(options: VitePluginOptions = {}) {
         rolldownOptions: { plugins: [sourceMapPlugin] },
       },
     }),
+    configEnvironment(_name: string, { optimizeDeps }: { optimizeDeps?: { include?: string[] } }) {
+      if (swap === undefined || optimizeDeps?.include === undefined) return;
+      optimizeDeps.include = optimizeDeps.include.filter((name) => !ThreeSwap.BUILDS.includes(name));
+    },
     configResolved({ root, server }: { root: string; server: { fs: { allow: string[] } } }) {
       if (swap === undefined) return;
       swap.root = root;

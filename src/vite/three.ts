@@ -23,7 +23,8 @@ export interface PluginContext {
   warn(message: string): void;
 }
 
-const fileOf = ({ id }: Resolved): string => id.split('?')[0];
+/** `require` leads to a build of its own, which counts as the same file. */
+const fileOf = ({ id }: Resolved): string => id.split('?')[0].replace(/three\.cjs$/, 'three.module.js');
 
 /** Reads the release from the package's manifest, which is one folder above its builds and its source. */
 function revisionOf(three: Resolved): number {
@@ -100,6 +101,8 @@ export class ThreeSwap {
 
   /** A pre-bundled dependency would have a copy of three.js built in, where no plugin can reach it. */
   static readonly NOT_PREBUNDLED = ['three', 'renderpipe/three'];
+  /** They share a core. One that is pre-bundled all the same, by `optimizeDeps.include`, would have a second. */
+  static readonly BUILDS = ['three', 'three/webgpu', 'three/tsl'];
   /** The dev server must serve the worker file, also from a linked package outside the project. */
   static readonly FOLDER = DIST;
 }

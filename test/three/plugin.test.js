@@ -1,9 +1,9 @@
 // `renderpipe({ three: true })` with Vite's own defaults, so that dependencies are pre-bundled and pages are built.
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import renderpipe from 'renderpipe/vite';
-import { build, createLogger, createServer, preview } from 'vite';
+import { build, createLogger, createServer, preview, resolveConfig } from 'vite';
 import { afterAll, beforeAll, describe, expect, inject, test, vi } from 'vitest';
 import { launchBrowser, openPage } from '../browser/harness.js';
 import { folderWith } from '../gltf/fixtures.js';
@@ -72,18 +72,50 @@ describe.each([
   });
 });
 
+/** A project with a three.js of that version, whose builds are empty. */
+function projectWith(version, files) {
+  const root = folderWith(files);
+  const three = join(root, 'node_modules/three');
+  const exports = {
+    '.': { import: './build/three.module.js', require: './build/three.cjs' },
+    './webgpu': './build/three.webgpu.js',
+  };
+  mkdirSync(join(three, 'build'), { recursive: true });
+  writeFileSync(join(three, 'package.json'), JSON.stringify({ name: 'three', version, exports }));
+  for (const name of ['module.js', 'webgpu.js', 'cjs']) writeFileSync(join(three, `build/three.${name}`), '');
+  return root;
+}
+
+test("in a build, require('three') gives what an import does", async () => {
+  const root = projectWith('0.170.0', { 'main.cjs': "window.three = require('three');" });
+  const config = configOf(root);
+  const loaded = [];
+  // Our renderer is left out, since that three.js has nothing for it to import.
+  const spy = {
+    name: 'spy',
+    enforce: 'pre',
+    load(id) {
+      loaded.push(id);
+      if (id.endsWith('plugin/renderer.js')) return 'export class WebGLRenderer {}';
+    },
+  };
+  config.plugins.unshift(spy);
+  await build({ ...config, build: { write: false, rolldownOptions: { input: join(root, 'main.cjs') } } });
+  expect(loaded.map((id) => basename(id))).toContain('renderer.js');
+});
+
+test("three.js's builds keep one core, though optimizeDeps.include names some of them", async () => {
+  const root = projectWith('0.188.0', {});
+  const include = ['three', 'three/webgpu', 'three/addons/Addons.js'];
+  const { environments } = await resolveConfig({ ...configOf(root), optimizeDeps: { include } }, 'serve');
+  expect(environments.client.optimizeDeps.include).toEqual(['three/addons/Addons.js']);
+});
+
 test.each([
   ['0.169.0', /0\.170 to 0\.\d+, and this is 0\.169\. Upgrade three/, false],
   ['0.999.0', /and this is 0\.999\. What is new in it may not be mirrored/, true],
 ])('three.js %s is told of at the start', async (version, notice, isSwapped) => {
-  const root = folderWith({ 'main.js': "import 'three';" });
-  const three = join(root, 'node_modules/three');
-  mkdirSync(join(three, 'build'), { recursive: true });
-  writeFileSync(
-    join(three, 'package.json'),
-    JSON.stringify({ name: 'three', version, exports: './build/three.module.js' }),
-  );
-  writeFileSync(join(three, 'build/three.module.js'), 'export {};');
+  const root = projectWith(version, { 'main.js': "import 'three';" });
   const warnings = [];
   const customLogger = { ...createLogger('silent'), warn: (message) => warnings.push(message) };
   const server = await modes.development({ ...configOf(root), customLogger });
