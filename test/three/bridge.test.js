@@ -110,6 +110,10 @@ describe('with WebGPURenderer', () => {
     );
   });
 
+  test('a screenshot shows the last frame on the canvas, and undoes no later change', async () => {
+    expect(await call('screenshotAfterOffscreenFrame')).toEqual([true, false]);
+  });
+
   test('a hook stands in for a node material, and follows its properties', async () => {
     expectSame(page, await call('compareNodeMaterial'));
   });

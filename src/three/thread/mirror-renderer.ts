@@ -1,7 +1,14 @@
 // The render thread's end of one renderer. It owns the real three.js renderer, has the player draw each frame, and
 // answers the page. It can also draw the last frame again, to keep clips moving while the page stalls.
 import { RenderpipeError } from '../../base/errors.js';
-import { type Frame, RECYCLED_BYTES, type Reflected, type Reply, type Report } from '../protocol.js';
+import {
+  type Frame,
+  RECYCLED_BYTES,
+  type Reflected,
+  type Reply,
+  type Report,
+  type Step,
+} from '../protocol.js';
 import { GpuQueue } from './gpu-queue.js';
 import type { AnyRenderer, RendererHooks } from './hooks.js';
 import { Mirror } from './mirror.js';
@@ -28,6 +35,33 @@ export const cloneable = (error: unknown): Error =>
     error instanceof Error && { stack: error.stack },
   );
 
+const isDrawOnCanvas = (step: Step | undefined): boolean =>
+  step?.op === 'draw' && step.target === null && !step.isDropped;
+
+/** Whether the frames draw on the canvas, and do so before any screenshot. */
+const beginWithPicture = (frames: Frame[]): boolean =>
+  isDrawOnCanvas(
+    frames.flatMap(({ steps }) => steps).find((step) => step.op === 'capture' || isDrawOnCanvas(step)),
+  );
+
+/**
+ * In older releases `compileAsync` polls the set that `compile` returns, and throws from a timer if one of those materials
+ * has been disposed of. That would end the worker.
+ */
+function skipDisposedMaterials(renderer: Reflected): void {
+  const { compile } = renderer;
+  renderer.compile = (...args: unknown[]) => {
+    const materials: Set<object> = compile.apply(renderer, args);
+    materials.forEach = (visit) => {
+      for (const material of materials) {
+        if (renderer.properties.get(material).currentProgram === undefined) materials.delete(material);
+        else visit(material, material, materials);
+      }
+    };
+    return materials;
+  };
+}
+
 export class MirrorRenderer {
   readonly #setup: Setup;
   readonly #renderer: Reflected & AnyRenderer;
@@ -38,13 +72,17 @@ export class MirrorRenderer {
   readonly #requests = new Set<Promise<void>>();
   /** Frame, calls, triangles, points and lines, as of the last draw. */
   #counts: [number, number, number, number, number] = [0, 0, 0, 0, 0];
-  /** The frame that is being played, its draws so far, and whether one of them was to the canvas. */
-  #playing: { frame: Frame; draws: number; isShown: boolean } | undefined;
+  /** The draws so far of the frame that is being played, and whether one of them was to the canvas. */
+  #playing: { draws: number; isShown: boolean } | undefined;
   /** The last frame that drew on the canvas. */
   #shown: Frame | undefined;
   /** A WebGPU canvas loses its picture once that is shown. This has it, if its frame cannot simply be drawn again. */
   #copy: OffscreenCanvasRenderingContext2D | undefined;
   #isCopied = false;
+  /** Whether the frames that are being played have put a picture on the canvas. */
+  #hasPicture = false;
+  /** Whether the last message drew no picture of its own. An application that sends one such often sends more. */
+  #wasOffscreen = false;
   #lastFrameAt = 0;
   #stallTimer: ReturnType<typeof setTimeout> | undefined;
   #extrapolationRequest = 0;
@@ -76,6 +114,7 @@ export class MirrorRenderer {
     // Otherwise a second frame within one of this thread's animation frames would reuse skeletons and shadows.
     if (renderer.updateFrame) renderer.frameAutoUpdate = false;
     if (setup.countsFrames) Object.defineProperty(renderer.info, 'autoReset', { get: () => false, set() {} });
+    if (renderer.isWebGLRenderer) skipDisposedMaterials(renderer);
     this.#gpu = new GpuQueue(renderer);
     this.#mirror = new Mirror(hooks, renderer);
     this.#player = new Player(renderer, this.#mirror, hooks, {
@@ -91,22 +130,33 @@ export class MirrorRenderer {
   /** Answers when they are drawn, and the GPU has room for more. */
   play(frames: Frame[]): void {
     const renderer = this.#renderer;
+    const isOffscreen = !renderer.isWebGLRenderer && !beginWithPicture(frames);
+    // This is the last moment at which the mirror is as that picture shows it.
+    this.#hasPicture = isOffscreen && !this.#isCopied && this.#shown !== undefined;
+    if (this.#hasPicture) this.#redraw(0);
     let hasDrawn = false;
+    let canRedraw = false;
     for (const frame of frames) {
       if (frame.steps.some((step) => step.op === 'draw' && !step.isDropped)) this.#beginFrame();
-      const playing = { frame, draws: 0, isShown: false };
+      const playing = { draws: 0, isShown: false };
       this.#playing = playing;
       this.#player.play(frame);
       this.#playing = undefined;
       hasDrawn ||= playing.draws > 0;
+      canRedraw = playing.draws === 1 && isDrawOnCanvas(frame.steps.at(-1));
       if (!playing.isShown) continue;
       this.#shown = frame;
       this.#lastFrameAt = performance.now();
-      this.#isCopied = !renderer.isWebGLRenderer && playing.draws > 1;
+    }
+    if (this.#hasPicture && !renderer.isWebGLRenderer) {
+      // A render hook may advance something each time that it runs.
+      this.#isCopied = !canRedraw || this.#wasOffscreen || this.#setup.hooks.render !== undefined;
       if (this.#isCopied) this.#copyPicture();
     }
+    this.#wasOffscreen = isOffscreen;
     if (hasDrawn) this.#gpu.markFrame();
-    this.#watchForStall(frames.at(-1)?.mayRepeat === true && this.#shown?.mayRepeat === true);
+    // To play an earlier frame again would undo the changes of those after it.
+    this.#watchForStall(this.#shown === frames.at(-1) && this.#shown?.mayRepeat === true);
     const spare = this.#takeSpare(frames.at(-1));
     this.#gpu.whenRoom(() => {
       const { memory, programs } = renderer.info;
@@ -140,6 +190,7 @@ export class MirrorRenderer {
     if (playing === undefined) return;
     playing.draws++;
     playing.isShown ||= isOnCanvas;
+    this.#hasPicture ||= isOnCanvas;
     const { frame, render } = this.#renderer.info;
     this.#counts = [
       frame ?? render.frame,
@@ -160,12 +211,9 @@ export class MirrorRenderer {
   }
 
   #redraw(secondsAhead: number): void {
-    const [playing, shown] = [this.#playing, this.#shown];
-    if (shown === undefined) return;
-    this.#playing = undefined;
+    if (this.#shown === undefined) return;
     this.#beginFrame();
-    this.#player.replay(shown, secondsAhead);
-    this.#playing = playing;
+    this.#player.replay(this.#shown, secondsAhead);
   }
 
   #watchForStall(mayRepeat: boolean): void {
@@ -200,15 +248,14 @@ export class MirrorRenderer {
 
   async #capture(encoding: ImageEncodeOptions | undefined): Promise<Blob | ImageBitmap> {
     let { canvas } = this.#setup;
-    const isKept = this.#renderer.isWebGLRenderer || this.#playing?.isShown;
+    const isKept = this.#renderer.isWebGLRenderer || this.#hasPicture;
     if (canvas.width * canvas.height === 0 || (!isKept && this.#shown === undefined)) {
       throw new RenderpipeError(
         'RP_BAD_SCOPE',
         'there is no picture to take. Set a size and call render() first.',
       );
     }
-    if (!isKept && this.#isCopied) canvas = this.#copy?.canvas ?? canvas;
-    else if (!isKept) this.#redraw(0);
+    if (!isKept) canvas = this.#copy?.canvas ?? canvas;
     return encoding === undefined ? createImageBitmap(canvas) : canvas.convertToBlob(encoding);
   }
 

@@ -1,9 +1,10 @@
 // Renderers from createRenderer, with worker files of the application's own.
 import { createRenderer } from 'renderpipe/three';
 import * as T from 'three';
-import { box, put } from './apps.js';
+import { box, card, put } from './apps.js';
 import { compare, createView, shownBy, sides } from './compare.js';
 import { hooks } from './hooks.js';
+import { drawInto } from './stage.js';
 
 const workers = {
   webgl: () => new Worker(new URL('./worker.js', import.meta.url), { type: 'module' }),
@@ -77,6 +78,21 @@ export async function playWhileStalled() {
   renderer.setAnimationLoop(null);
   channel.close();
   return { heights, onPage: mesh.position.y };
+}
+
+/** Shows a square, and then moves it away in a frame that draws only to a target. */
+export async function screenshotAfterOffscreenFrame() {
+  const { renderer, scene, camera, draw } = createView(sides.bridge);
+  const square = put(scene, card({ color: 'red' }), 0.1);
+  const isShown = async () => (await shownBy(renderer)).includes(0xff0000ff);
+  draw();
+  await renderer.finished();
+  square.position.x = 50;
+  drawInto(renderer, new T.RenderTarget(4, 4), scene, camera);
+  await renderer.finished();
+  const before = await isShown();
+  draw();
+  return [before, await isShown()];
 }
 
 export async function brokenHook() {
