@@ -1,7 +1,7 @@
 // The renderer that `new WebGLRenderer()` gives under the plugin, on a page that is not isolated.
 import { PNG } from 'pngjs';
 import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
-import { visit } from './site.js';
+import { OLDEST, visit } from './site.js';
 
 vi.setConfig({ testTimeout: 120_000, hookTimeout: 120_000 });
 
@@ -99,6 +99,35 @@ test('several renderers share a scene, and one can show the canvas of another', 
 
 test('a canvas takes a second renderer, and a renderer draws again after dispose', async () => {
   expect(await call('reuseCanvas')).toEqual(['ff0000ff', 'ff00ff00']);
+});
+
+test("a renderer's last frame comes before those of the next one on its canvas", async () => {
+  expect(await call('replaceWhileDecoding')).toBe(true);
+});
+
+test('after dispose and forceContextLoss, calls do nothing and reads reject', async () => {
+  expect(await call('callAfterEnd')).toBe('RP_CLOSED');
+});
+
+test('a new size does not blank the canvas before the next draw', async () => {
+  expect(await call('resizeWithoutDrawing')).toEqual([
+    [64 * 64, true, true],
+    [32 * 32, false, true],
+  ]);
+});
+
+test('in the oldest three.js, a material may be disposed of while compileAsync waits for it', async () => {
+  const oldest = await visit({ three: true, ...OLDEST });
+  try {
+    expect(await oldest.call('/behaviour.js', 'disposeWhileCompiling')).toBe(true);
+  } finally {
+    await oldest.end();
+  }
+});
+
+test('where the browser refuses the worker, the renderer stays on the page and says why', async () => {
+  expect(await call('withoutWorkers')).toBe(true);
+  expect(page.warnings()).toEqual([expect.stringMatching(/draws on the page.*Worker/)]);
 });
 
 test("with another library's context, or an offscreen canvas, the renderer stays on the page", async () => {

@@ -19,6 +19,9 @@ interface Settlers<Type> {
   reject(error: unknown): void;
 }
 
+const closedError = (): RenderpipeError =>
+  new RenderpipeError('RP_CLOSED', 'the renderer was disposed of before this was done.');
+
 export class Connection implements Listener {
   /** Set before the first frame. */
   client: Client | undefined;
@@ -33,6 +36,8 @@ export class Connection implements Listener {
   readonly #requests = new Map<number, Settlers<unknown>>();
   #lastRequest = 0;
   #onClosed: (() => void) | undefined;
+  /** Set by `close`. Frames are then ignored, and requests rejected. */
+  #closed: Promise<void> | undefined;
 
   constructor(thread: RenderThread, parameters: object, frameLag: number, countsFrames: boolean) {
     this.#thread = thread;
@@ -66,7 +71,7 @@ export class Connection implements Listener {
   }
 
   send(packet: Packet, passes: Pass[], mayRepeat: boolean): void {
-    if (this.failure !== undefined) return;
+    if (this.failure !== undefined || this.#closed !== undefined) return;
     this.#thread.owed.add(this);
     this.queue.add(packet, passes, mayRepeat);
   }
@@ -74,6 +79,7 @@ export class Connection implements Listener {
   /** A number for a step to carry, and the promise that its result settles. */
   request(): [request: number, result: Promise<unknown>] {
     const request = ++this.#lastRequest;
+    if (this.#closed !== undefined) return [request, Promise.reject(closedError())];
     this.#thread.owed.add(this);
     return [request, new Promise((resolve, reject) => this.#requests.set(request, { resolve, reject }))];
   }
@@ -102,7 +108,7 @@ export class Connection implements Listener {
         this.#fail(revive(reply[1]));
         break;
       case 'closed':
-        this.#end(new RenderpipeError('RP_CLOSED', 'the renderer was disposed of before this was done.'));
+        this.#end(closedError());
     }
     const isOwed = this.#requests.size > 0 || this.#queue?.isIdle === false || this.#onClosed !== undefined;
     if (!isOwed) this.#thread.owed.delete(this);
@@ -127,11 +133,13 @@ export class Connection implements Listener {
   /** Resolves when the frames so far have been drawn, and the renderer is freed. */
   close(): Promise<void> {
     if (this.failure !== undefined) return Promise.resolve();
-    this.#thread.owed.add(this);
-    return new Promise((resolve) => {
+    this.#closed ??= new Promise((resolve) => {
       this.#onClosed = resolve;
+      this.#thread.owed.add(this);
+      this.#thread.beginClosing(this.#id);
       this.queue.drain(() => this.#thread.post([this.#id, 'close']));
     });
+    return this.#closed;
   }
 }
 

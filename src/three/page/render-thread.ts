@@ -27,6 +27,10 @@ export class RenderThread {
   #endpoint: Endpoint | undefined;
   /** What was posted before there was an endpoint. */
   readonly #unsent: [ToThread, Transferable[]][] = [];
+  /** The renderers that were disposed of, and still have frames to post, which wait for images. */
+  readonly #closing = new Set<number>();
+  /** The messages of later renderers, which wait for those. Two at once would spoil each other's WebGL state. */
+  readonly #deferred: [ToThread, Transferable[]][] = [];
   readonly #stallTimer: ReturnType<typeof setTimeout> | undefined;
   /** Until the first renderer takes it to the worker. */
   #canvas: OffscreenCanvas | undefined;
@@ -87,8 +91,12 @@ export class RenderThread {
     const endpoint: Endpoint = port1;
     endpoint.onmessage = ({ data: [id, reply] }: MessageEvent<ToPage>) => this.#hear(id, reply);
     this.#endpoint = endpoint;
+    this.#postAll(this.#unsent);
+  }
+
+  #postAll(messages: [ToThread, Transferable[]][]): void {
     try {
-      for (const [message, transfers] of this.#unsent.splice(0)) endpoint.postMessage(message, transfers);
+      for (const [message, transfers] of messages.splice(0)) this.post(message, transfers);
     } catch (error) {
       this.fail(`a message could not be sent to it: ${error}`);
     }
@@ -116,8 +124,19 @@ export class RenderThread {
   }
 
   post(message: ToThread, transfers: Transferable[] = []): void {
+    const [id, kind] = message;
+    if (this.#closing.size > 0 && id > Math.min(...this.#closing)) {
+      this.#deferred.push([message, transfers]);
+      return;
+    }
     if (this.#endpoint === undefined) this.#unsent.push([message, transfers]);
     else this.#endpoint.postMessage(message, transfers);
+    if (kind === 'close' && this.#closing.delete(id)) this.#postAll(this.#deferred);
+  }
+
+  /** Keeps later renderers back until this one has posted its `close`. */
+  beginClosing(id: number): void {
+    this.#closing.add(id);
   }
 
   endIfUnused(): void {

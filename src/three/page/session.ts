@@ -34,8 +34,11 @@ export class Session {
   readonly #renderer: Reflected;
   readonly #options: SessionOptions;
   #recorder: Recorder | undefined;
-  /** A new size waits for the next call. To send it alone would blank the canvas until the next frame. */
+  /** A new size waits for a call that needs it. To send it alone would blank the canvas until the next frame. */
   #isSizeSent = false;
+  /** The last arguments of each setter that was called since then, in order. They wait with the size. */
+  readonly #unsentSetters = new Map<string, unknown[]>();
+  #lastConnection: Connection | undefined;
   #isLostOnPurpose = false;
   #loopRequest = 0;
   #closed = Promise.resolve();
@@ -53,7 +56,7 @@ export class Session {
     };
     this.view = new ViewportState(canvas, this.state);
     this.clearing = { color: new Color().fromArray(traits.clearColor), alpha: traits.clearColor[3] };
-    this.#open();
+    this.#open(options.connect());
     takeOverCanvas(canvas, {
       size: this.view.buffer,
       resize: (side, pixels) => this.#resizeBuffer(side, pixels),
@@ -63,10 +66,10 @@ export class Session {
     });
   }
 
-  #open(): Recorder {
+  #open(connection: Connection): Recorder {
     const { info } = this;
-    const { canvas, traits, isDropIn, connect, onError } = this.#options;
-    const connection = connect();
+    const { canvas, traits, isDropIn, onError } = this.#options;
+    this.#lastConnection = connection;
     connection.client = {
       counts: info.bridge,
       onError,
@@ -112,20 +115,24 @@ export class Session {
     this.#isSizeSent = true;
     const { width, height, pixelRatio } = this.view;
     recorder.tracker.outbox.addInOrder({ op: 'resize', width, height, pixelRatio });
+    for (const [method, args] of this.#unsentSetters) recorder.call([method], args);
+    this.#unsentSetters.clear();
     return recorder;
   }
 
   #reopen(call: string): Recorder {
-    if (!this.#options.isDropIn || this.#isLostOnPurpose)
+    if (!this.#options.isDropIn)
       throw new RenderpipeError('RP_CLOSED', `${call} was called after dispose(). Create a new renderer.`);
     const { view, clearing } = this;
-    const recorder = this.#open();
+    // With its context gone, a plain renderer takes calls and does nothing. So does the closed connection.
+    const connection = this.#isLostOnPurpose ? (this.#lastConnection as Connection) : this.#options.connect();
+    const recorder = this.#open(connection);
     this.#isSizeSent = false;
     this.set('setViewport', view.viewport.toArray());
     this.set('setScissor', view.scissor.toArray());
     this.set('setScissorTest', [view.isScissorOn]);
     this.set('setClearColor', [clearing.color, clearing.alpha]);
-    recorder.bind();
+    this.recorder(call).bind();
     return recorder;
   }
 
@@ -135,7 +142,10 @@ export class Session {
 
   /** Calls a setter of the real renderer. A closed renderer only keeps the value, so that tidying up cannot throw. */
   set(method: string, args: unknown[]): void {
-    if (this.#isOpen) this.recorder(method).call([method], args);
+    if (!this.#isOpen) return;
+    this.#unsentSetters.delete(method);
+    if (this.#isSizeSent) this.recorder(method).call([method], args);
+    else this.#unsentSetters.set(method, args);
   }
 
   /** Makes a call that draws nothing, and that is sent even if no frame follows. */
@@ -172,6 +182,7 @@ export class Session {
     }
     const valid = (size: number): number => (Number.isFinite(+size) && size > 0 ? +size : 0);
     this.view.resize(valid(width), valid(height), valid(pixelRatio));
+    this.#unsentSetters.delete('setViewport');
     this.#isSizeSent = false;
   }
 
@@ -194,8 +205,6 @@ export class Session {
   }
 
   render(scene: Reflected, camera: Reflected): void {
-    // A frame that was requested before the end may still come, and a plain renderer ignores it.
-    if (this.#isLostOnPurpose && this.#recorder === undefined && this.#options.isDropIn) return;
     const recorder = this.recorder('render()');
     if (this.#renderer.debug?.onShaderError) {
       recorder.tracker.links.warnOnce(

@@ -8,23 +8,36 @@ import type { Reflected } from '../protocol.js';
 
 const FRAME_LAG = 1;
 const STALL_MS = 10_000;
+/** The methods that a plain renderer lacks. An application's subclass may have its own of these names. */
+const ADDED_METHODS = ['createMixer', 'finished', 'getMaxAnisotropy', 'screenshot'];
 
 /** A canvas can be given to a worker only once, and may get one renderer after another, as in React's strict mode. */
 const threads = new WeakMap<HTMLCanvasElement, RenderThread>();
 
-const worker = (): Worker =>
-  new Worker(new URL('./worker.js', import.meta.url), { type: 'module', name: 'three.js' });
+/** A browser refuses a file from another origin than the page's, as when Vite's `base` is a CDN. */
+function startWorker(): Worker | undefined {
+  try {
+    return new Worker(new URL('./worker.js', import.meta.url), { type: 'module', name: 'three.js' });
+  } catch (error) {
+    console.warn(`renderpipe/three: this renderer draws on the page, since it can have no worker. ${error}`);
+    return undefined;
+  }
+}
 
-/** Undefined for a canvas that has a context already. */
+/** Undefined for a canvas that has a context already. The worker comes first, since a transfer cannot be undone. */
 function threadOf(canvas: HTMLCanvasElement): RenderThread | undefined {
   if (threads.has(canvas)) return threads.get(canvas);
+  const worker = startWorker();
+  if (worker === undefined) return undefined;
   let offscreen: OffscreenCanvas;
   try {
     offscreen = canvas.transferControlToOffscreen();
   } catch {
+    worker.terminate();
     return undefined;
   }
-  threads.set(canvas, new RenderThread(canvas, offscreen, { worker, stallMs: STALL_MS, route: 'worker' }));
+  const options = { worker: () => worker, stallMs: STALL_MS, route: 'worker' as const };
+  threads.set(canvas, new RenderThread(canvas, offscreen, options));
   return threads.get(canvas);
 }
 
@@ -71,13 +84,18 @@ function createThreaded({
   });
 }
 
+/** Each member of the renderer is its own, so it can take the prototype of our class, or of the application's subclass. */
+function withPrototype(renderer: ThreadedRenderer, prototype: WebGLRenderer): WebGLRenderer {
+  for (const name of ADDED_METHODS) if (name in prototype) Reflect.deleteProperty(renderer, name);
+  return Object.setPrototypeOf(renderer, prototype);
+}
+
 export class WebGLRenderer extends three.WebGLRenderer {
   // biome-ignore lint/correctness/noUnreachableSuper: a threaded renderer must not make a context on the page
   constructor(parameters: three.WebGLRendererParameters = {}) {
     const threaded = createThreaded(parameters);
-    // Every member of it is its own, so it can take the prototype of this class, or of the application's subclass.
     // biome-ignore lint/correctness/noConstructorReturn: `new` must give another object than three.js would make
-    if (threaded !== undefined) return Object.setPrototypeOf(threaded, new.target.prototype);
+    if (threaded !== undefined) return withPrototype(threaded, new.target.prototype);
     super(parameters);
   }
 }

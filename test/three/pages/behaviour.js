@@ -65,6 +65,9 @@ export function answers(parameters) {
   return [false, true].map((renderThread) => {
     class Subclass extends T.WebGLRenderer {
       own = () => this.getPixelRatio();
+      screenshot() {
+        return 'its own';
+      }
     }
     const renderer = new Subclass({ ...parameters, renderThread });
     const { getContext } = renderer;
@@ -78,7 +81,7 @@ export function answers(parameters) {
     const answer = {
       isInstance:
         renderer instanceof Subclass && renderer.isWebGLRenderer && gl instanceof WebGL2RenderingContext,
-      own: renderer.own(),
+      own: [renderer.own(), renderer.screenshot()],
       lacks: Object.keys(sides.plain).filter((key) => !key.startsWith('_') && !(key in renderer)),
       settings: [
         renderer.coordinateSystem,
@@ -256,6 +259,89 @@ export async function reuseCanvas() {
   colours.push((await shownBy(second.renderer))[0]);
   await second.renderer.dispose();
   return colours.map((colour) => colour.toString(16));
+}
+
+/** The first renderer's last frame waits for an image when the second draws. */
+export async function replaceWhileDecoding() {
+  const first = createView(new T.WebGLRenderer());
+  let decode;
+  const turn = new Promise((resolve) => {
+    decode = resolve;
+  });
+  const { createImageBitmap: native } = window;
+  window.createImageBitmap = (...args) => turn.then(() => native(...args));
+  first.scene.background = Object.assign(new T.CanvasTexture(new ImageData(1, 1)), {
+    premultiplyAlpha: true,
+  });
+  first.draw();
+  window.createImageBitmap = native;
+  const closed = first.renderer.dispose();
+  const { renderer, draw } = redView(new T.WebGLRenderer({ canvas: first.renderer.domElement }));
+  draw();
+  const drawn = renderer.finished();
+  decode();
+  await Promise.all([closed, drawn]);
+  const [pixel] = await shownBy(renderer);
+  await renderer.dispose();
+  return pixel === RED;
+}
+
+/** A composer's last frame may come after the clean-up. */
+export async function callAfterEnd() {
+  const { renderer, scene, camera, draw } = redView(new T.WebGLRenderer());
+  renderer.dispose();
+  renderer.forceContextLoss();
+  renderer.clear();
+  renderer.state.buffers.stencil.setTest(false);
+  renderer.compile(scene, camera);
+  draw();
+  await renderer.finished();
+  const code = await renderer.screenshot().catch((error) => error.code);
+  await renderer.dispose();
+  return code;
+}
+
+/** A handler of `resize` that also frees something, which is sent without waiting for a draw. */
+export async function resizeWithoutDrawing() {
+  const { renderer, scene, draw } = redView(sides.bridge);
+  const { geometry } = put(scene, box());
+  draw();
+  await renderer.finished();
+  renderer.setViewport(0, 0, 1, 1);
+  renderer.setSize(32, 32);
+  renderer.setScissor(0, 0, 32, 16);
+  renderer.setScissorTest(true);
+  geometry.dispose();
+  const before = await shownBy(renderer);
+  draw();
+  renderer.setScissorTest(false);
+  const after = await shownBy(renderer);
+  return [before, after].map((pixels) => [pixels.length, pixels[0] === RED, pixels.at(-1) === RED]);
+}
+
+export async function disposeWhileCompiling() {
+  const { renderer, scene, camera } = createView(new T.WebGLRenderer());
+  const { material } = put(scene, box());
+  const compiled = renderer.compileAsync(scene, camera);
+  material.dispose();
+  return (await compiled) === scene;
+}
+
+/** As when the application's files are on another origin than its page. */
+export function withoutWorkers() {
+  const { Worker: native } = window;
+  window.Worker = class extends native {
+    constructor() {
+      super('http://[');
+    }
+  };
+  try {
+    const { renderer, draw } = redView(new T.WebGLRenderer());
+    draw();
+    return pixelsOf(renderer.domElement)[0] === RED;
+  } finally {
+    window.Worker = native;
+  }
 }
 
 export function staysOnPage() {
