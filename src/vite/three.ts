@@ -16,6 +16,7 @@ const OWN_LOOKUP = 'renderpipe';
 
 export interface Resolved {
   id: string;
+  external?: unknown;
 }
 
 export interface PluginContext {
@@ -32,9 +33,18 @@ function revisionOf(three: Resolved): number {
   return Number(version.split('.')[1]);
 }
 
+/** Why this three.js cannot have a render thread, if it cannot. */
+function obstacleOf(three: Resolved): string | undefined {
+  if (three.external) return 'three.js is external to this build, so a worker cannot load it.';
+  if (/\.webgpu\b[^/]*$/i.test(fileOf(three)))
+    return '"three" leads to three/webgpu, whose renderer gets a render thread from createRenderer().';
+  const revision = revisionOf(three);
+  return isTooOld(revision) ? versionNotice(revision) : undefined;
+}
+
 export class ThreeSwap {
   root = process.cwd();
-  #isInRange: boolean | undefined;
+  #isUsable: boolean | undefined;
 
   /** A package manager may keep three.js out of the application's own reach, as a dependency of a dependency. */
   async #find(context: PluginContext): Promise<Resolved> {
@@ -48,16 +58,17 @@ export class ThreeSwap {
     throw new Error('renderpipe({ three: true }) needs three.js. Run: npm install three');
   }
 
-  /** Tells the user, once, if the release is outside the range. One that is too old is left as it is. */
+  /** Tells the user, once, if this three.js is left as it is, or is newer than the range. */
   #isSwapped(context: PluginContext, three: Resolved): boolean {
-    if (this.#isInRange === undefined) {
-      const revision = revisionOf(three);
-      const notice = versionNotice(revision);
-      this.#isInRange = !isTooOld(revision);
-      if (notice !== undefined)
-        context.warn(this.#isInRange ? notice : `${notice} Until then it draws on the page.`);
+    if (this.#isUsable === undefined) {
+      const obstacle = obstacleOf(three);
+      const notice = obstacle
+        ? `${obstacle} For now it draws on the page.`
+        : versionNotice(revisionOf(three));
+      this.#isUsable = obstacle === undefined;
+      if (notice !== undefined) context.warn(notice);
     }
-    return this.#isInRange;
+    return this.#isUsable;
   }
 
   /** In a worker's bundle there is no page, so only our own files are looked after. */

@@ -112,6 +112,24 @@ test("three.js's builds keep one core, though optimizeDeps.include names some of
 });
 
 test.each([
+  ['external', { external: ['three'] }, []],
+  ['three/webgpu', {}, [{ find: /^three$/, replacement: 'three/webgpu' }]],
+])('a three.js that is %s is left as it is, with a warning', async (word, options, alias) => {
+  const root = projectWith('0.188.0', { 'main.js': "export * from 'three';" });
+  const warnings = [];
+  const customLogger = { ...createLogger('silent'), warn: (message) => warnings.push(message) };
+  const { output } = await build({
+    ...configOf(root),
+    customLogger,
+    logLevel: 'warn',
+    resolve: { alias },
+    build: { write: false, rolldownOptions: { input: join(root, 'main.js'), ...options } },
+  });
+  expect(warnings.join()).toMatch(new RegExp(`${word}.* draws on the page`));
+  expect(output).toHaveLength(1);
+});
+
+test.each([
   ['0.169.0', /0\.170 to 0\.\d+, and this is 0\.169\. Upgrade three/, false],
   ['0.999.0', /and this is 0\.999\. What is new in it may not be mirrored/, true],
 ])('three.js %s is told of at the start', async (version, notice, isSwapped) => {
