@@ -1,6 +1,6 @@
 // The renderer that `new WebGLRenderer()` gives under the plugin, on a page that is not isolated.
 import { PNG } from 'pngjs';
-import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 import { OLDEST, visit } from './site.js';
 
 vi.setConfig({ testTimeout: 120_000, hookTimeout: 120_000 });
@@ -116,13 +116,28 @@ test('a new size does not blank the canvas before the next draw', async () => {
   ]);
 });
 
-test('in the oldest three.js, a material may be disposed of while compileAsync waits for it', async () => {
-  const oldest = await visit({ three: true, ...OLDEST });
-  try {
+test('the animation loop gets its turns while other frames take all the room', async () => {
+  expect(await call('loopBesideOtherFrames')).toBe(3);
+});
+
+test("two renderers can show each other's canvas", async () => {
+  expect(await call('showEachOther')).toBe(true);
+});
+
+describe('with the oldest three.js', () => {
+  let oldest;
+  beforeAll(async () => {
+    oldest = await visit({ three: true, ...OLDEST });
+  });
+  afterAll(() => oldest?.end());
+
+  test('a material may be disposed of while compileAsync waits for it', async () => {
     expect(await oldest.call('/behaviour.js', 'disposeWhileCompiling')).toBe(true);
-  } finally {
-    await oldest.end();
-  }
+  });
+
+  test('it has every member of a plain renderer', async () => {
+    expect(await oldest.call('/behaviour.js', 'lackingMembers')).toEqual([]);
+  });
 });
 
 test('where the browser refuses the worker, the renderer stays on the page and says why', async () => {

@@ -30,12 +30,14 @@ function addWebGlMembers(renderer: Reflected, session: Session, probe: Probe, li
     capabilities: Object.assign(probe.capabilities, limits),
     extensions: { get, has: (name: string) => get(name) !== null, init() {} },
     xr: Object.assign(probe.xr, { setSession }),
+    debug: probe.debug,
     state: stateOf(host),
     properties: propertiesOf(host),
     renderLists: { dispose() {}, get: () => session.refuse('renderer.renderLists.get()') },
     getContext,
     getContextAttributes: () => getContext().getContextAttributes(),
   });
+  if (probe.hasCopy3D) renderer.copyTextureToTexture3D = renderer.copyTextureToTexture;
   for (const name of ['setNodesHandler', 'setRenderTargetTextures', 'setRenderTargetFramebuffer'])
     renderer[name] = () => session.refuse(`renderer.${name}()`);
 }

@@ -11,6 +11,9 @@ export interface Probe {
   capabilities: three.WebGLCapabilities;
   extensions: three.WebGLRenderer['extensions'];
   xr: three.WebXRManager;
+  debug: object;
+  /** Older releases have `copyTextureToTexture` under a second name. */
+  hasCopy3D: boolean;
   /** Those of a new renderer. */
   traits: Traits;
 }
@@ -30,7 +33,7 @@ export function probe(parameters: Reflected): Probe | undefined {
   const gl = pageContext({ powerPreference, failIfMajorPerformanceCaveat });
   if (gl === undefined) return undefined;
   const real = new three.WebGLRenderer({ ...parameters, canvas: gl.canvas, context: gl as never });
-  const { capabilities, extensions, xr, shadowMap, coordinateSystem } = real;
+  const { capabilities, extensions, xr, shadowMap, coordinateSystem, debug } = real;
   real.dispose();
   const { antialias = false, depth = true, stencil = false, premultipliedAlpha = true } = parameters;
   const { preserveDrawingBuffer = false, alpha = false } = parameters;
@@ -59,5 +62,14 @@ export function probe(parameters: Reflected): Probe | undefined {
     materialHooks: [],
     objectHooks: [],
   };
-  return { gl, attributes, capabilities, extensions, xr, traits };
+  return {
+    gl,
+    attributes,
+    capabilities,
+    extensions,
+    xr,
+    debug,
+    hasCopy3D: 'copyTextureToTexture3D' in real,
+    traits,
+  };
 }

@@ -229,7 +229,7 @@ export class Session {
       // The failure has been reported, and every frame would only repeat it.
       if (this.#recorder !== undefined && !this.#isOpen) return;
       this.#loopRequest = requestAnimationFrame(tick);
-      if (this.#recorder?.connection.queue.hasRoom !== false) callback(time);
+      if (this.#recorder?.connection.queue.takeTurn() !== false) callback(time);
     };
     this.#loopRequest = requestAnimationFrame(tick);
   }
@@ -247,7 +247,11 @@ export class Session {
   /** A size that has not been sent is left out, so that the picture is that of the last frame. */
   async capture(encoding: ImageEncodeOptions | undefined): Promise<unknown> {
     const recorder = this.#isOpen ? (this.#recorder as Recorder) : this.recorder('screenshot()');
-    return recorder.capture(encoding);
+    const picture = recorder.capture(encoding);
+    // Another renderer's frame may wait for this bitmap, so it must not wait for images that later calls add, which may be
+    // that renderer's. A WebGPU canvas would not keep its picture for those calls.
+    if (encoding === undefined && this.#options.traits.isWebGl && !recorder.isInPass) recorder.endFrame();
+    return picture;
   }
 
   close(): Promise<void> {

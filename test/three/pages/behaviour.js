@@ -83,6 +83,7 @@ export function answers(parameters) {
         renderer instanceof Subclass && renderer.isWebGLRenderer && gl instanceof WebGL2RenderingContext,
       own: [renderer.own(), renderer.screenshot()],
       lacks: Object.keys(sides.plain).filter((key) => !key.startsWith('_') && !(key in renderer)),
+      debug: renderer.debug,
       settings: [
         renderer.coordinateSystem,
         renderer.outputColorSpace,
@@ -317,6 +318,41 @@ export async function resizeWithoutDrawing() {
   renderer.setScissorTest(false);
   const after = await shownBy(renderer);
   return [before, after].map((pixels) => [pixels.length, pixels[0] === RED, pixels.at(-1) === RED]);
+}
+
+/** Another caller takes all of the render thread's room, just ahead of each of the loop's turns. */
+export async function loopBesideOtherFrames() {
+  const { renderer, draw } = createView(sides.bridge);
+  let request;
+  const crowd = () => {
+    request = requestAnimationFrame(crowd);
+    for (let i = 0; i < 2; i++) {
+      draw();
+      renderer.finished();
+    }
+  };
+  crowd();
+  let turns = 0;
+  await new Promise((resolve) => renderer.setAnimationLoop(() => ++turns === 3 && resolve()));
+  renderer.setAnimationLoop(null);
+  cancelAnimationFrame(request);
+  return turns;
+}
+
+export async function showEachOther() {
+  const views = [redView(sides.bridge), createView(new T.WebGLRenderer())];
+  views[0].draw();
+  for (const [i, { scene }] of views.entries())
+    put(scene, card({ map: new T.CanvasTexture(views[1 - i].renderer.domElement) }));
+  for (const { draw } of views) draw();
+  const isRedShown = (await shownBy(views[1].renderer)).includes(RED);
+  await Promise.all([views[0].renderer.finished(), views[1].renderer.dispose()]);
+  return isRedShown;
+}
+
+export function lackingMembers() {
+  const [plain, threaded] = [false, true].map((renderThread) => new T.WebGLRenderer({ renderThread }));
+  return Object.keys(plain).filter((key) => !key.startsWith('_') && !(key in threaded));
 }
 
 export async function disposeWhileCompiling() {

@@ -42,6 +42,8 @@ export class FrameQueue {
   readonly #unanswered: { upTo: number; drawn: number }[] = [];
   #added = 0;
   #answered = 0;
+  /** The count of frames when the animation loop began to wait. */
+  #aheadOfLoop: number | undefined;
   #waits: { frames: number; resolve(): void; reject(error: unknown): void }[] = [];
   /** Set by `drain`. */
   #onDrained: (() => void) | undefined;
@@ -52,8 +54,16 @@ export class FrameQueue {
     this.#counts = counts;
   }
 
-  get hasRoom(): boolean {
-    return this.#unanswered.length + this.#queued.length <= this.#frameLag;
+  /**
+   * Whether the animation loop may make a frame now. With no room it waits only for the frames that were ahead of it, or
+   * else other callers, such as picking at each move of the pointer, could keep it waiting for ever.
+   */
+  takeTurn(): boolean {
+    this.#aheadOfLoop ??= this.#added;
+    const hasRoom = this.#unanswered.length + this.#queued.length <= this.#frameLag;
+    if (!hasRoom && this.#answered < this.#aheadOfLoop) return false;
+    this.#aheadOfLoop = undefined;
+    return true;
   }
 
   get isIdle(): boolean {
