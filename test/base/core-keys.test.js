@@ -149,8 +149,8 @@ test('createRenderer refuses a misspelling of its own options, which would go to
   await expect(createRenderer({ worker: run, antialias: true, onErorr: run })).rejects.toThrow(
     '"onErorr" is not a known key. Did you mean "onError"?',
   );
-  // The others pass: this gets as far as finding that the thread has a runtime.
-  await expect(createRenderer({ worker: run, antialias: true, quality: 2 })).rejects.toThrow(
-    'RP_ALREADY_STARTED',
+  // The others pass: this gets as far as finding that the canvas is none.
+  await expect(createRenderer({ worker: run, canvas: {}, antialias: true, quality: 2 })).rejects.toThrow(
+    'needs a canvas element',
   );
 });
