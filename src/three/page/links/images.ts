@@ -30,6 +30,15 @@ function decodingFor({ flipY, premultiplyAlpha, colorSpace }: Reflected): ImageB
   };
 }
 
+/** Chrome's createImageBitmap darkens what is translucent in an SVG image, so that is drawn on a canvas first. */
+function rasterized(image: Reflected): ImageBitmapSource {
+  const isSvg = image instanceof HTMLImageElement && /^data:image\/svg|\.svg($|[?#])/i.test(image.currentSrc);
+  if (!isSvg || image.naturalWidth * image.naturalHeight === 0) return image as ImageBitmapSource;
+  const canvas = new OffscreenCanvas(image.naturalWidth, image.naturalHeight);
+  canvas.getContext('2d', { willReadFrequently: true })?.drawImage(image, 0, 0, canvas.width, canvas.height);
+  return canvas;
+}
+
 const pixelBytes = (image: Reflected): number =>
   4 *
     (image.videoWidth ?? image.displayWidth ?? image.width) *
@@ -66,7 +75,7 @@ export function copyImage(image: Reflected, target: Reflected, key: string | num
     const { flipY, premultiplyAlpha } = texture.object;
     target[key] = (premultiplyAlpha ? undefined : readStraightAlpha(image, flipY)) ?? null;
     if (target[key] !== null) return;
-    const decoded = createImageBitmap(image as ImageBitmapSource, decodingFor(texture.object));
+    const decoded = createImageBitmap(rasterized(image), decodingFor(texture.object));
     // A tainted bitmap fails this trial move, and would otherwise fail the whole frame's message.
     const tried = decoded.then((bitmap) => keep(structuredClone(bitmap, { transfer: [bitmap] })));
     outbox.decoding.push(tried.catch(refuse));
