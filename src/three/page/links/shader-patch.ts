@@ -120,7 +120,8 @@ export class ShaderPatch {
   /** The other parameters depend on the object and the lights, and so differ between the programs of one material. */
   #warnOfUnknown(shader: Reflected): Reflected {
     const get = (target: Reflected, key: string | symbol): unknown => {
-      if (typeof key === 'string' && !(key in target) && key !== 'toJSON')
+      // A name such as `__modified` is the callback's own mark.
+      if (typeof key === 'string' && !(key in target) && !/^(_|toJSON$)/.test(key))
         this.#link.warn(
           `shader.${key}, which its onBeforeCompile reads,`,
           'Test for it with #ifdef in the shader.',
