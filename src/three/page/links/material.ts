@@ -4,7 +4,7 @@ import { isEmpty } from './empty-function.js';
 import { Link, type LinkTable } from './link.js';
 import { defaultsOf, keysOf } from './material-keys.js';
 import { ShaderPatch, UNIFORMS } from './shader-patch.js';
-import { watchClocks } from './watch.js';
+import { SHADER_OPTIONS, watchClocks } from './watch.js';
 import { WatchedSnapshot } from './watched-snapshot.js';
 
 const SIGNALS = ['version', 'onBeforeCompile', 'onBeforeRender'];
@@ -60,6 +60,8 @@ export class MaterialLink extends Link {
     this.#version = version;
     this.#onBeforeCompile = onBeforeCompile;
     this.links.hasNewShaders = true;
+    // The application may have edited them through a reference that it kept.
+    for (const key of SHADER_OPTIONS) this.#snapshot.watch?.note(key);
     if (!this.hasHook && this.links.traits.isWebGl) this.#patch.renew();
     // After the callback, which may add some.
     this.#snapshot.setKeys(keysOf(material, this.hasHook));
