@@ -69,6 +69,7 @@ export class GeometryLink extends Link {
   readonly #snapshot = new Snapshot(GEOMETRY);
   #parts: Snapshot | undefined;
   #partsSeenAt = 0;
+  #maxInstanceCount: number | undefined;
 
   constructor(links: LinkTable, geometry: Reflected, kind: string) {
     super(links, geometry, { kind });
@@ -80,6 +81,7 @@ export class GeometryLink extends Link {
     if (isAsRecorded(object, record, links)) return;
     this.#snapshot.sendChanges(this);
     const { index, attributes, drawRange, boundingSphere, instanceCount, indirect } = object;
+    if (object.isInstancedBufferGeometry) this.#sendMaxInstanceCount();
     if (indirect) this.warn('its indirect buffer');
     const { center, radius } = boundingSphere ?? { center: {} };
     const values = [
@@ -101,6 +103,21 @@ export class GeometryLink extends Link {
     }
   }
 
+  /**
+   * The renderer notes in a geometry how many instances its first attributes had. Applications that give it longer
+   * ones delete or overwrite that note, so the page's geometry has one too.
+   */
+  #sendMaxInstanceCount(): void {
+    const { object } = this;
+    if (object._maxInstanceCount !== this.#maxInstanceCount)
+      this.set('_maxInstanceCount', object._maxInstanceCount);
+    const buffer = Object.values<Reflected>(object.attributes)
+      .map((attribute) => attribute?.data ?? attribute)
+      .find((each) => each?.meshPerAttribute);
+    object._maxInstanceCount ??= buffer && buffer.meshPerAttribute * buffer.count;
+    this.#maxInstanceCount = object._maxInstanceCount;
+  }
+
   /** For a mesh that uses the geometry's groups or morph targets. */
   visitParts(): void {
     if (this.#partsSeenAt === this.links.walkNumber) return;
@@ -112,6 +129,7 @@ export class GeometryLink extends Link {
   override release(): void {
     super.release();
     this.record.length = 0;
+    if (this.#maxInstanceCount !== undefined) this.object._maxInstanceCount = undefined;
     const { index, attributes, morphAttributes } = this.object;
     const all = [index, ...Object.values(attributes), ...Object.values(morphAttributes).flat()];
     for (const attribute of all) {
