@@ -1,3 +1,3 @@
 import { testApps } from './apps.js';
 
-testApps(['/apps.js', '/targets.js', '/callbacks.js', '/newest.js']);
+testApps(['/apps.js', '/targets.js', '/callbacks.js', '/changes.js', '/newest.js']);

@@ -254,7 +254,10 @@ export class Recorder {
       const withNewMaps = tracker.links.traits.isWebGl
         ? drawnLights.filter((light) => prepareShadowMap(light, renderer.shadowMap.type))
         : [];
-      for (const { id } of drawnLights) pass.touch('cover', id);
+      for (const { id, object } of drawnLights) {
+        pass.touch('cover', id);
+        object.shadow.camera.updateMatrixWorld();
+      }
       // The stand-ins need the maps that this very render makes.
       pass.isAwaited ||= withNewMaps.length > 0;
 

@@ -114,7 +114,6 @@ export function updateViewMatrices(object: Reflected, view: Matrix4): void {
 }
 
 function updateWorldMatrix(object: Reflected, parent: Reflected | null): void {
-  if (!object.matrixWorldAutoUpdate) return;
   if (parent === null) object.matrixWorld.copy(object.matrix);
   else object.matrixWorld.multiplyMatrices(parent.matrixWorld, object.matrix);
   if (!object.isSkinnedMesh) return;

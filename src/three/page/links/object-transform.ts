@@ -22,7 +22,7 @@ export class ObjectTransform implements SentTransform {
   #matrix: number[] | undefined;
   readonly #object: Reflected;
   /** The object's parent when its parent's children were last sent. */
-  parent: Reflected | null = null;
+  #parent: Reflected | null = null;
 
   constructor(context: WalkContext, id: number, object: Reflected) {
     this.#context = context;
@@ -41,6 +41,12 @@ export class ObjectTransform implements SentTransform {
 
   get isDead(): boolean {
     return this.#context.isClosed;
+  }
+
+  setParent(parent: Reflected | null): void {
+    // If this render leaves the world matrix alone, it stays as it was under the old parent.
+    if (parent !== this.#parent && !this.#isAhead()) LazyMatrices.of(this.#object).update(false);
+    this.#parent = parent;
   }
 
   /** From now on the object's matrices are computed when they are used. */
@@ -84,7 +90,11 @@ export class ObjectTransform implements SentTransform {
   }
 
   sendWorld(): void {
-    this.#sendMatrix(Entry.world, this.#object.matrixWorld.elements);
+    const object = this.#object;
+    this.#sendMatrix(Entry.world, object.matrixWorld.elements);
+    // A plain renderer still updates the local matrix, from which the application may make the world matrix.
+    if (!object.matrixWorldAutoUpdate && object.matrixAutoUpdate && this.#context.isUpdating(object))
+      object.updateMatrix();
   }
 
   #sendMatrix(entry: number, elements: number[]): void {
@@ -101,7 +111,9 @@ export class ObjectTransform implements SentTransform {
 
   /** Whether the walk in progress has yet to reach the object, whose matrices something needs already. */
   #isAhead(): boolean {
-    return this.#sentAt !== clock.renders && this.#context.isUpdating(this.#object);
+    const object = this.#object;
+    // If the application has just turned matrixWorldAutoUpdate off, the matrix stays as it was last drawn.
+    return this.#sentAt !== clock.renders && object.matrixWorldAutoUpdate && this.#context.isUpdating(object);
   }
 
   renderedAt(): number {
@@ -116,7 +128,7 @@ export class ObjectTransform implements SentTransform {
     else if (this.isSentAsTrs && this.#composedAt !== this.#sentAt)
       this.#context.transforms.compose(this.#offset, object);
     this.#composedAt = isAhead ? clock.renders : this.#sentAt;
-    return isAhead ? object.parent : this.parent;
+    return isAhead ? object.parent : this.#parent;
   }
 
   view(): Matrix4 | undefined {

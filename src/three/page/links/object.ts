@@ -14,7 +14,7 @@ import { COMMON, classPropertiesOf, DRAWN, kindOfObject } from './object-propert
 import { ObjectTransform } from './object-transform.js';
 import { CALLBACKS, type Rows } from './rows.js';
 import type { SceneTable } from './scene-table.js';
-import { releaseShadowMap } from './shadow-map.js';
+import { aimShadow, releaseShadowMap } from './shadow-map.js';
 import { Snapshot } from './snapshot.js';
 import type { WalkContext } from './walk-context.js';
 
@@ -123,6 +123,16 @@ export class ObjectLink extends Link {
     if (this.#children.length > 0) this.#sentChildren = undefined;
   }
 
+  /** For a root. It may have been taken from a scene whose next walk has yet to find that out. */
+  leaveFormerParent(): void {
+    const { parent } = this;
+    this.#transform.setParent(this.object.parent);
+    if (parent === undefined || this.object.parent !== null) return;
+    this.parent = undefined;
+    parent.#forgetChildren();
+    parent.#setChildren(parent.#children.filter((child) => child !== this && child.parent === parent));
+  }
+
   #leave(): void {
     const { table } = this;
     if (table === undefined) return;
@@ -188,13 +198,17 @@ export class ObjectLink extends Link {
       if (child.parent === this && child.table === table) continue;
       if (child.parent !== undefined && child.parent !== this) child.parent.#forgetChildren();
       child.parent = this;
-      child.#transform.parent = this.object;
+      child.#transform.setParent(this.object);
       child.join(table);
       child.addSubtreeTo(due);
     }
-    links.outbox.add({ op: 'children', id: this.id, children: children.map(({ id }) => id) });
-    this.#children = children;
+    this.#setChildren(children);
     this.#sentChildren = objects.slice();
+  }
+
+  #setChildren(children: ObjectLink[]): void {
+    this.links.outbox.add({ op: 'children', id: this.id, children: children.map(({ id }) => id) });
+    this.#children = children;
   }
 
   /** Compares the object in full, once in a walk. Adds the descendants that this affects to `due`. */
@@ -312,8 +326,8 @@ export class ObjectLink extends Link {
     }
     if (object.isLight && object.castShadow && object.shadow) {
       adaptCamera(object.shadow.camera, links.traits);
-      // A CameraHelper on the page reads the shadow camera's matrices.
-      if (object.target || object.isSunLight) object.shadow.updateMatrices(object, camera);
+      if (object.isSunLight) object.shadow.updateMatrices(object, camera);
+      else if (object.target) aimShadow(object);
       this.#context.shadowLights[isSeen ? 'add' : 'delete'](object);
     }
   }
@@ -363,6 +377,16 @@ export class ObjectLink extends Link {
     }
   }
 
+  /** For one that has left its scene. It is kept if its counterpart has what could not be made again on its return. */
+  releaseUnused(): void {
+    const { shadow, instanceMatrix, instanceColor } = this.object;
+    const hasFrozenShadow =
+      shadow?.map && !(shadow.autoUpdate && this.links.host?.renderer.shadowMap.autoUpdate);
+    const hasDroppedArray = instanceMatrix?.array === null || instanceColor?.array === null;
+    if (hasFrozenShadow || hasDroppedArray) this.parent = undefined;
+    else this.release();
+  }
+
   override release(): void {
     if (this.isReleased) return;
     const { object, links } = this;
@@ -373,7 +397,7 @@ export class ObjectLink extends Link {
     if (this.parent !== undefined) this.parent.#forgetChildren();
     this.parent = undefined;
     releaseShadowMap(links, object);
-    for (const child of this.#children) if (child.parent === this) child.release();
+    for (const child of this.#children) if (child.parent === this) child.releaseUnused();
     this.#children = NONE;
     for (const owned of [object.skeleton, object.instanceMatrix, object.instanceColor]) links.release(owned);
   }

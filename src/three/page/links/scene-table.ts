@@ -38,6 +38,7 @@ export class SceneTable {
       !this.#isSound || root.table !== this || isFrozen !== this.isFrozen || this.#context.showsAll;
     this.isFrozen = isFrozen;
     this.#isSound = false;
+    root.leaveFormerParent();
     if (isWholeDue) {
       root.join(this);
       root.addSubtreeTo(due);
@@ -49,11 +50,12 @@ export class SceneTable {
       drawn.checkDrawn(due);
       drawn.prefetch();
       drawn.sendTransforms(this.#context.transforms);
-      drawn.checkResources(this.#links, toVisit);
     }
     // The hierarchy comes first, so that nothing is read of an object that has left, and new ones have their matrices.
     for (const link of due) if (link.table === this) link.sendChildren(due);
     for (const link of due) if (link.table === this) link.update(due);
+    // After the updates, because a class's own updateMatrixWorld may edit the geometries and materials of others.
+    if (!isWholeDue) drawn.checkResources(this.#links, toVisit);
     for (const link of toVisit) if (link.table === this) link.visitResources(due);
     for (const link of this.withExtras) link.sendExtras();
     this.sentAt = render;

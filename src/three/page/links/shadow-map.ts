@@ -1,6 +1,6 @@
 // A light's shadow map is made by the real renderer. The page gets a stand-in as `light.shadow.map`, so that it can use
 // the map as a texture, or dispose of it and set it to null to have another made.
-import { DepthTexture, REVISION, WebGLRenderTarget } from 'three';
+import { DepthTexture, Matrix4, REVISION, WebGLRenderTarget } from 'three';
 import type { Reflected } from '../../protocol.js';
 import { Link, type LinkTable } from './link.js';
 
@@ -29,6 +29,19 @@ class MapPartLink extends Link {
   scan(): void {
     this.links.surfaces.add(this.#light);
   }
+}
+
+const lastWorld = new Matrix4();
+
+/**
+ * Updates a shadow's matrix, which may be in a uniform. Its camera's world matrix is left for after the walk, because
+ * a plain renderer draws a CameraHelper where the last render put it.
+ */
+export function aimShadow(light: Reflected): void {
+  const { shadow } = light;
+  lastWorld.copy(shadow.camera.matrixWorld);
+  shadow.updateMatrices(light);
+  shadow.camera.matrixWorld.copy(lastWorld);
 }
 
 export function releaseShadowMap(links: LinkTable, light: Reflected): void {

@@ -147,7 +147,7 @@ export class Tracker {
   endFrame(): Packet {
     this.links.frameNumber++;
     for (const orphan of this.#context.orphans.splice(0))
-      if (orphan.parent === undefined && orphan.table === undefined) orphan.release();
+      if (orphan.parent === undefined && orphan.table === undefined) orphan.releaseUnused();
     return this.outbox.take();
   }
 

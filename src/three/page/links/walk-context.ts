@@ -21,7 +21,7 @@ export class WalkContext {
   readonly withCallbacks = new Set<Reflected>();
   readonly shadowLights = new Set<Reflected>();
   /** The links that left their parent in this frame. Those that have found no other by its end are released. */
-  readonly orphans: { readonly parent?: object; readonly table?: object; release(): void }[] = [];
+  readonly orphans: { readonly parent?: object; readonly table?: object; releaseUnused(): void }[] = [];
   /** The view matrix that each scene was last rendered with. */
   readonly #views = new WeakMap<object, Matrix4>();
 
