@@ -31,7 +31,7 @@ export class ObjectLink extends Link {
   /** The link among whose children this one was last found. */
   parent: ObjectLink | undefined;
   /** The table of the scene that it was last walked in. */
-  table: SceneTable | undefined;
+  table: SceneTable<ObjectLink> | undefined;
   row = 0;
   #rows: Rows<ObjectLink> | undefined;
   #children: ObjectLink[] = NONE;
@@ -112,7 +112,7 @@ export class ObjectLink extends Link {
     this.#makeDue();
   }
 
-  join(table: SceneTable): void {
+  join(table: SceneTable<ObjectLink>): void {
     if (this.table === table) return;
     // It is being rendered as a scene of its own, and its parent must take it back.
     if (table.root === this && this.parent !== undefined) this.parent.#forgetChildren();
@@ -179,7 +179,7 @@ export class ObjectLink extends Link {
     const objects: Reflected[] = this.object.children;
     const sent = this.#sentChildren;
     if (sent?.length === objects.length && objects.every((object, i) => object === sent[i])) return;
-    const table = this.table as SceneTable;
+    const table = this.table as SceneTable<ObjectLink>;
     const former = this.#children;
     const children = objects.map((object, i) =>
       former[i]?.object === object && !former[i].isReleased
@@ -218,7 +218,7 @@ export class ObjectLink extends Link {
     if (this.seenAt === links.walkNumber && isShown === this.#isShown) return;
     this.seenAt = links.walkNumber;
     this.#isShown = isShown;
-    const { isFrozen } = this.table as SceneTable;
+    const { isFrozen } = this.table as SceneTable<ObjectLink>;
     const updatesOwnMatrix = this.#updatesOwnMatrix;
     if (!isFrozen && (updatesOwnMatrix || object.isCamera)) object.updateMatrixWorld(true);
     const isPrepared = object.isCamera || object.isLight || object.isLOD;
@@ -258,7 +258,7 @@ export class ObjectLink extends Link {
   }
 
   #place(hasRow: boolean): void {
-    const table = this.table as SceneTable;
+    const table = this.table as SceneTable<ObjectLink>;
     if (!hasRow) {
       this.#makeDue();
       return;

@@ -1,30 +1,42 @@
 // The objects under one root, and the walk over them. Plain meshes and nodes are compared as rows. An object is *due*,
 // and is compared in full by its link, if its row shows a change or if it is of a kind that has no row.
 import type { LinkTable } from './link.js';
-import type { ObjectLink } from './object.js';
-import { Rows } from './rows.js';
+import { type RowOwner, Rows } from './rows.js';
 import type { WalkContext } from './walk-context.js';
 
-export class SceneTable {
-  readonly nodes = new Rows<ObjectLink>();
-  readonly drawn = new Rows<ObjectLink>();
+/** What the walk calls of an object's link, in this order. object.ts says what each does. */
+interface TableMember<Member extends TableMember<Member>> extends RowOwner {
+  readonly links: LinkTable;
+  readonly table: SceneTable<Member> | undefined;
+  leaveFormerParent(): void;
+  join(table: SceneTable<Member>): void;
+  addSubtreeTo(due: Member[]): void;
+  sendChildren(due: Member[]): void;
+  update(due: Member[]): void;
+  visitResources(due: Member[]): void;
+  sendExtras(): void;
+}
+
+export class SceneTable<Member extends TableMember<Member>> {
+  readonly nodes = new Rows<Member>();
+  readonly drawn = new Rows<Member>();
   /** Those that are due in every walk, such as lights and objects with callbacks. */
-  readonly withoutRows = new Set<ObjectLink>();
+  readonly withoutRows = new Set<Member>();
   /** Those with a row that leaves something out, such as a skeleton, a mixer or a matrix that is set by hand. */
-  readonly withExtras = new Set<ObjectLink>();
+  readonly withExtras = new Set<Member>();
   /** Whether the world matrices are final, and are sent as they are. */
   isFrozen = false;
   /** The last render that has sent the transforms of all its rows. */
   sentAt = 0;
   /** Counts the objects that have left. */
   departures = 0;
-  readonly root: ObjectLink;
+  readonly root: Member;
   readonly #links: LinkTable;
   readonly #context: WalkContext;
   /** Until a walk has ended without an error, no row can be trusted. */
   #isSound = false;
 
-  constructor(root: ObjectLink, context: WalkContext) {
+  constructor(root: Member, context: WalkContext) {
     this.root = root;
     this.#links = root.links;
     this.#context = context;
@@ -32,8 +44,8 @@ export class SceneTable {
 
   walk(isFrozen: boolean, render: number): void {
     const { root, nodes, drawn } = this;
-    const due: ObjectLink[] = [];
-    const toVisit: ObjectLink[] = [];
+    const due: Member[] = [];
+    const toVisit: Member[] = [];
     const isWholeDue =
       !this.#isSound || root.table !== this || isFrozen !== this.isFrozen || this.#context.showsAll;
     this.isFrozen = isFrozen;

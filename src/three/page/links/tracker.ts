@@ -44,7 +44,7 @@ export class Tracker {
   readonly #globals: GlobalsLink;
   #settings: PlainLink | undefined;
   /** By the root of each scene. */
-  readonly #tables = new WeakMap<ObjectLink, SceneTable>();
+  readonly #tables = new WeakMap<ObjectLink, SceneTable<ObjectLink>>();
 
   constructor(traits: Traits, host: Host) {
     this.links = new LinkTable({
@@ -117,9 +117,9 @@ export class Tracker {
     }
   }
 
-  #tableOf(root: ObjectLink): SceneTable {
+  #tableOf(root: ObjectLink): SceneTable<ObjectLink> {
     if (!this.#tables.has(root)) this.#tables.set(root, new SceneTable(root, this.#context));
-    return this.#tables.get(root) as SceneTable;
+    return this.#tables.get(root) as SceneTable<ObjectLink>;
   }
 
   /** Sends the changes of one object, without a walk of its scene. */
