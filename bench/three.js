@@ -82,6 +82,11 @@ export default [
   ['three-shared', { count: 1500, materials: 1, geometries: 1 }, '1,500 moving meshes with one material'],
   ['three-unique', UNIQUE, '1,500 moving meshes with a material and a geometry each'],
   ['three-off-screen', { ...UNIQUE, isOffScreen: true }, 'The same 1,500, all off screen'],
+  [
+    'three-recoloured',
+    { ...UNIQUE, isRecoloured: true },
+    'The same 1,500, each with a new colour in each frame',
+  ],
   ['three-foxes', {}, '100 animated foxes'],
   ['three-foxes-clips', { hasClipsOnThread: true }, '100 foxes whose clips play on the render thread'],
 ].map(([name, workload, work]) => ({

@@ -1,8 +1,8 @@
 // What the page and the render thread tell each other. A frame has two parts:
 //
 // - *Steps*, in order: create, edit or release an object, call a method, draw.
-// - A *stream* of doubles, for what changes in most frames: transforms and the playheads of clips. It is a sequence of
-//   entries, each a header and then its numbers. A `move` step applies a run of them.
+// - A *stream* of doubles, for what changes in most frames: transforms, the playheads of clips and edits of
+//   numbers. It is a sequence of entries, each a header and then its numbers. A `move` step applies a run of them.
 
 export type Primitive = string | number | boolean | bigint | null | undefined;
 export type NumberArray = Float32Array | Float64Array | Int32Array | Uint32Array | Uint16Array | Uint8Array;
@@ -97,6 +97,7 @@ export type Step =
   | { op: 'adopt'; id: number; from: number; path: string[] }
   | { op: 'glObject'; id: number; of: number; key: string }
   | { op: 'edit'; id: number; edit: Edit }
+  | { op: 'key'; name: string }
   | { op: 'place'; id: number; matrixWorld: number[] }
   | { op: 'children'; id: number; children: number[] }
   | { op: 'write'; id: number; ranges: [start: number, numbers: NumberArray][] }
@@ -121,8 +122,8 @@ export interface Frame {
 
 /** The kind of an entry below 32 is a mask of these: the components of position, rotation and scale that follow. */
 export const Trs = { x: 1, y: 2, z: 4, quaternion: 8, scale: 16 } as const;
-/** The other kinds of entry: a local matrix, a world matrix and a `Playhead`. */
-export const Entry = { matrix: 32, world: 33, playhead: 34 } as const;
+/** The other kinds of entry: a local matrix, a world matrix, a `Playhead`, and an edit (streamed-edits.ts). */
+export const Entry = { matrix: 32, world: 33, playhead: 34, edit: 35 } as const;
 export const ENTRY_KINDS = 64;
 export const headerOf = (id: number, kind: number): number => id * ENTRY_KINDS + kind;
 export const MATRIX_LENGTH = 16;

@@ -11,7 +11,7 @@ const camera = new T.PerspectiveCamera(60, 1, 1, 5000);
 let renderer;
 let update = () => {};
 
-function meshes({ count, materials: materialCount, geometries: geometryCount, isOffScreen }) {
+function meshes({ count, materials: materialCount, geometries: geometryCount, isOffScreen, isRecoloured }) {
   // Few triangles, because a software GPU must draw them all in time. They cost the page nothing.
   const geometries = Array.from({ length: geometryCount }, () => new T.BoxGeometry(0.5, 0.5, 0.5));
   if (geometryCount === 1) geometries[0] = new T.TetrahedronGeometry(0.4);
@@ -29,6 +29,7 @@ function meshes({ count, materials: materialCount, geometries: geometryCount, is
     for (let i = 0; i < all.length; i++) {
       all[i].position.set((i % 100) - 50, Math.floor(i / 100) - 25, Math.sin(time + i));
       all[i].rotation.y = time + i;
+      if (isRecoloured) all[i].material.color.setHSL(time + i / count, 1, 0.5);
     }
   };
 }

@@ -116,12 +116,13 @@ export class MirrorRenderer {
     if (setup.countsFrames) Object.defineProperty(renderer.info, 'autoReset', { get: () => false, set() {} });
     if (renderer.isWebGLRenderer) skipDisposedMaterials(renderer);
     this.#gpu = new GpuQueue(renderer);
-    this.#mirror = new Mirror(hooks, renderer);
+    const onError = (error: unknown): void => reply(['error', cloneable(error)]);
+    this.#mirror = new Mirror(hooks, renderer, onError);
     this.#player = new Player(renderer, this.#mirror, hooks, {
       capture: (encoding) => this.#capture(encoding),
       answer: (request, compute) => this.#answer(request, compute),
       onDrawn: ({ target }) => this.#noteDraw(target === null),
-      onError: (error) => reply(['error', cloneable(error)]),
+      onError,
     });
     for (const type of CONTEXT_EVENTS)
       canvas.addEventListener(type, () => reply(['event', type]), this.#closing);

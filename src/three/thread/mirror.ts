@@ -13,6 +13,7 @@ import {
   type Step,
   Trs,
 } from '../protocol.js';
+import { readEdit } from '../streamed-edits.js';
 import { buildClip, Clips } from './clips.js';
 import { construct, followShaderPatch } from './counterparts.js';
 import type { AnyRenderer, RendererHooks } from './hooks.js';
@@ -75,8 +76,12 @@ export class Mirror {
   readonly #renderer: AnyRenderer & Reflected;
   /** The names of hooks that have yet to run, by id. */
   readonly #awaitingHook = new Map<number, string>();
+  /** The keys of streamed edits. */
+  readonly #names: string[] = [];
+  readonly #onError: (error: unknown) => void;
 
-  constructor(hooks: RendererHooks, renderer: AnyRenderer & Reflected) {
+  constructor(hooks: RendererHooks, renderer: AnyRenderer & Reflected, onError: (error: unknown) => void) {
+    this.#onError = onError;
     this.#hooks = hooks;
     this.#renderer = renderer;
     if (!globals.areThePages) this.borrow(Fixed.globals, globals);
@@ -95,6 +100,10 @@ export class Mirror {
   borrow(id: number, object: Reflected): void {
     this.#objects.set(id, object);
     this.#borrowed.add(id);
+  }
+
+  addKey(name: string): void {
+    this.#names.push(name);
   }
 
   apply(step: Change): void {
@@ -242,13 +251,13 @@ export class Mirror {
   }
 
   /** Called when a pass's changes are all in, so that a hook sees its object whole. */
-  runObjectHooks(onError: (error: unknown) => void): void {
+  runObjectHooks(): void {
     for (const [id, name] of this.#awaitingHook) {
       this.#awaitingHook.delete(id);
       try {
         this.#hooks.objects?.[name](this.get(id), this.#renderer);
       } catch (error) {
-        onError(error);
+        this.#onError(error);
       }
     }
   }
@@ -262,10 +271,24 @@ export class Mirror {
       if (kind === Entry.playhead) {
         if (object !== placeholder) this.clips.setPlayhead(object as three.AnimationAction, stream, at);
         at += Playhead.length;
+      } else if (kind === Entry.edit) {
+        const cursor = { at };
+        const edit = readEdit(stream, cursor, this.#names);
+        at = cursor.at;
+        this.#tryEdit((header - kind) / ENTRY_KINDS, edit);
       } else {
         at = readTransform(object as three.Object3D, kind, stream, at);
         moved?.add(object as three.Object3D);
       }
+    }
+  }
+
+  /** One that fails must not stop the entries after it. */
+  #tryEdit(id: number, edit: Edit): void {
+    try {
+      this.apply({ op: 'edit', id, edit });
+    } catch (error) {
+      this.#onError(error);
     }
   }
 

@@ -95,6 +95,9 @@ export class Player {
       case 'move':
         this.#move(step.start, step.end);
         break;
+      case 'key':
+        this.#mirror.addKey(step.name);
+        break;
       case 'target':
         this.#bind(step.id, step.face, step.level);
         break;
@@ -163,7 +166,7 @@ export class Player {
     if (mode === 'again' && isOnce) return;
     const call = (): Reflected => {
       const holder = path.slice(0, -1).reduce<Reflected>((object, key) => object[key], this.#mirror.get(id));
-      if (method.startsWith('compile')) this.#mirror.runObjectHooks(this.#host.onError);
+      if (method.startsWith('compile')) this.#mirror.runObjectHooks();
       return holder[method](...args.map((patch) => this.#mirror.resolve(undefined, patch)));
     };
     if (request === undefined) {
@@ -192,7 +195,7 @@ export class Player {
       // When a frame is drawn again, its scene or camera may have been released since.
       if (isDropped || scene === undefined || camera === undefined) return;
       for (const [index, callback] of draw.callbacks.entries()) this.#intercept(callback, index, current);
-      mirror.runObjectHooks(this.#host.onError);
+      mirror.runObjectHooks();
       mirror.clips.pose(this.#secondsAhead);
       if (draw.order !== undefined || this.#hasOwnOrder) this.#sortBy(draw.order);
       if (!scene.matrixWorldAutoUpdate) scene.updateMatrixWorld(true);

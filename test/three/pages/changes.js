@@ -98,9 +98,64 @@ export const apps = {
   async 'a translucent SVG image'({ scene }) {
     const svg = `<svg xmlns="http://www.w3.org/2000/svg" width="8" height="8">
       <rect width="6" height="5" fill="red" opacity="0.6"/></svg>`;
-    const map = await new T.TextureLoader().loadAsync(`data:image/svg+xml,${encodeURIComponent(svg)}`);
-    const mesh = put(scene, card({ map, transparent: true }));
-    return () => mesh.rotateZ(0.3);
+    const blob = new Blob([svg], { type: 'image/svg+xml' });
+    for (const [i, url] of [
+      `data:image/svg+xml,${encodeURIComponent(svg)}`,
+      URL.createObjectURL(blob),
+    ].entries())
+      put(scene, card({ map: await new T.TextureLoader().loadAsync(url), transparent: true }), i * 2 - 1);
+    return () => scene.rotateZ(0.3);
+  },
+
+  "a scene's world matrix that is written to, as by a portal"({ scene }) {
+    put(scene, box(), 1);
+    scene.matrixAutoUpdate = false;
+    return (frame) => {
+      if (frame !== 3) scene.matrixWorld.makeRotationZ(frame / 3);
+      else scene.translateY(1).updateMatrix();
+    };
+  },
+
+  'an updateMatrixWorld that is overridden late'({ scene }) {
+    const mesh = put(scene, box());
+    return (frame) => {
+      mesh.rotateY(0.3);
+      if (frame !== 3) return;
+      mesh.updateMatrixWorld = () => mesh.matrixWorld.makeTranslation(mesh.rotation.y, 0, 0);
+    };
+  },
+
+  "a uniform of three.js's that onBeforeCompile replaces"({ scene }) {
+    const thickness = { value: 0 };
+    const { material } = put(scene, box('white', T.MeshPhysicalMaterial));
+    material.onBeforeCompile = (shader) => {
+      Object.assign(shader.uniforms, { thickness });
+      shader.fragmentShader =
+        'uniform float thickness; void main() { gl_FragColor = vec4(1.0, thickness, 0.0, 1.0); }';
+    };
+    return () => (thickness.value += 0.2);
+  },
+
+  'the angles of a bone whose quaternion is set'({ scene }) {
+    const bone = put(scene, new T.Bone());
+    put(bone, box(), 1);
+    const follower = put(scene, box('teal'), -1.5);
+    return (frame) => {
+      bone.quaternion.setFromAxisAngle(new T.Vector3(0, 0.6, 0.8), frame / 2);
+      if (frame === 2) bone.rotation.order = 'ZYX';
+      if (frame === 3) bone.rotation.x += 1;
+      follower.rotation.copy(bone.rotation);
+    };
+  },
+
+  'numbers and colours of materials that keep changing'({ scene }) {
+    const [one, other] = [-1, 1].map((x) => put(scene, card({ transparent: true }), x).material);
+    return (frame) => {
+      one.color.g -= 0.2;
+      other.opacity -= 0.1;
+      if (frame === 3) other.color = one.color;
+      if (frame === 4) one.color = new T.Color('lime');
+    };
   },
 
   'a mesh along a curve, whose onBeforeCompile marks the shader'({ scene }) {

@@ -1,4 +1,14 @@
-import { headerOf, MATRIX_LENGTH, type NumberArray, RECYCLED_BYTES, type Step } from '../../protocol.js';
+import {
+  type Edit,
+  Entry,
+  headerOf,
+  MATRIX_LENGTH,
+  type NumberArray,
+  RECYCLED_BYTES,
+  type Step,
+} from '../../protocol.js';
+
+import { writeEdit } from '../../streamed-edits.js';
 
 /** What a frame has gathered. It is ready to send once its images have been decoded. */
 export interface Packet {
@@ -32,13 +42,13 @@ export class Outbox {
   #updates = 0;
   /** Where the entries start that no `move` step applies yet. */
   #movedUpTo = 0;
+  #hasUnmovedEdits = false;
+  /** The keys of streamed edits. */
+  readonly #names = new Map<string, number>();
 
-  get isEmpty(): boolean {
-    return this.#steps.length === 0 && this.streamEnd === 0;
-  }
-
-  /** Adds a change to the mirror. Its order among the stream's entries does not matter. */
+  /** Adds a change to the mirror. It keeps its place among edits, but transforms may be applied after it. */
   add(step: Step): void {
+    if (this.#hasUnmovedEdits) this.#applyEntries();
     this.#steps.push(step);
     this.bytes += BYTES_OF_A_STEP;
     this.#updates++;
@@ -51,7 +61,28 @@ export class Outbox {
     this.bytes += BYTES_OF_A_STEP;
   }
 
+  addEdit(id: number, edit: Edit): void {
+    const numbers = [headerOf(id, Entry.edit)];
+    if (!writeEdit(edit, numbers, this.#indexOfName)) {
+      this.add({ op: 'edit', id, edit });
+      return;
+    }
+    const { streamEnd } = this;
+    while (streamEnd + numbers.length > this.stream.length) this.#grow();
+    for (let i = 0; i < numbers.length; i++) this.stream[streamEnd + i] = numbers[i];
+    this.endEntry(streamEnd + numbers.length);
+    this.#hasUnmovedEdits = true;
+  }
+
+  readonly #indexOfName = (name: string): number => {
+    const index = this.#names.get(name);
+    if (index !== undefined) return index;
+    this.#steps.push({ op: 'key', name });
+    return this.#names.set(name, this.#names.size).size - 1;
+  };
+
   #applyEntries(): void {
+    this.#hasUnmovedEdits = false;
     if (this.#movedUpTo === this.streamEnd) return;
     this.#steps.push({ op: 'move', start: this.#movedUpTo, end: this.streamEnd });
     this.#movedUpTo = this.streamEnd;

@@ -2,7 +2,7 @@
 import { ColorManagement, NoColorSpace } from 'three';
 import type { Reflected } from '../../protocol.js';
 import { Link, type LinkTable } from './link.js';
-import { readStraightAlpha } from './straight-alpha.js';
+import { readBack } from './read-back.js';
 
 /** Whether the image must become an ImageBitmap to cross. The texture's flipY is then applied to the bitmap. */
 export function needsDecoding(image: Reflected | null | undefined): boolean {
@@ -28,15 +28,6 @@ function decodingFor({ flipY, premultiplyAlpha, colorSpace }: Reflected): ImageB
     premultiplyAlpha: premultiplyAlpha ? 'premultiply' : 'none',
     colorSpaceConversion: keepsColours ? 'none' : 'default',
   };
-}
-
-/** Chrome's createImageBitmap darkens what is translucent in an SVG image, so that is drawn on a canvas first. */
-function rasterized(image: Reflected): ImageBitmapSource {
-  const isSvg = image instanceof HTMLImageElement && /^data:image\/svg|\.svg($|[?#])/i.test(image.currentSrc);
-  if (!isSvg || image.naturalWidth * image.naturalHeight === 0) return image as ImageBitmapSource;
-  const canvas = new OffscreenCanvas(image.naturalWidth, image.naturalHeight);
-  canvas.getContext('2d', { willReadFrequently: true })?.drawImage(image, 0, 0, canvas.width, canvas.height);
-  return canvas;
 }
 
 const pixelBytes = (image: Reflected): number =>
@@ -72,10 +63,10 @@ export function copyImage(image: Reflected, target: Reflected, key: string | num
     );
   } else if (needsDecoding(image)) {
     outbox.bytes += pixelBytes(image);
-    const { flipY, premultiplyAlpha } = texture.object;
-    target[key] = (premultiplyAlpha ? undefined : readStraightAlpha(image, flipY)) ?? null;
+    const decoding = decodingFor(texture.object);
+    target[key] = readBack(image, decoding) ?? null;
     if (target[key] !== null) return;
-    const decoded = createImageBitmap(rasterized(image), decodingFor(texture.object));
+    const decoded = createImageBitmap(image as ImageBitmapSource, decoding);
     // A tainted bitmap fails this trial move, and would otherwise fail the whole frame's message.
     const tried = decoded.then((bitmap) => keep(structuredClone(bitmap, { transfer: [bitmap] })));
     outbox.decoding.push(tried.catch(refuse));

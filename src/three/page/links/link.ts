@@ -51,7 +51,7 @@ export abstract class Link {
 
   /** Sets one property of the counterpart, whatever was sent before. */
   set(key: string, patch: Patch): void {
-    this.links.outbox.add({ op: 'edit', id: this.id, edit: { set: [[key, patch]] } });
+    this.links.outbox.addEdit(this.id, { set: [[key, patch]] });
   }
 
   #onDispose: (() => void) | undefined;

@@ -40,7 +40,7 @@ export class MaterialLink extends Link {
     if (watchClocks.clocks[this.watchIndex] === this.quietAt) return;
     const material = this.object;
     const snapshot = this.#snapshot;
-    if (snapshot.mayBeSet) this.#readSignals();
+    if (snapshot.mayBeSignalled) this.#readSignals();
     snapshot.sendChanges();
     this.#patch.sendChanges();
     if (this.#isShaderMaterial && material.uniformsNeedUpdate === true) {

@@ -113,7 +113,9 @@ export class ObjectTransform implements SentTransform {
   #isAhead(): boolean {
     const object = this.#object;
     // If the application has just turned matrixWorldAutoUpdate off, the matrix stays as it was last drawn.
-    return this.#sentAt !== clock.renders && object.matrixWorldAutoUpdate && this.#context.isUpdating(object);
+    const isKept =
+      !object.matrixWorldAutoUpdate || (object === this.#context.scene && !object.matrixAutoUpdate);
+    return this.#sentAt !== clock.renders && !isKept && this.#context.isUpdating(object);
   }
 
   renderedAt(): number {

@@ -226,7 +226,12 @@ export class ObjectLink extends Link {
     if (updatesOwnMatrix || this.#isVisible !== (object.visible !== false)) this.#addDescendantsTo(due);
     this.#isVisible = object.visible !== false;
 
-    if (isFrozen || updatesOwnMatrix || !object.matrixWorldAutoUpdate) this.#transform.sendWorld();
+    // Nothing forces a root's world matrix to follow its local one, so the application may have written to it.
+    const isFixedRoot = this.table?.root === this && !object.matrixAutoUpdate && !isFrozen;
+    if (isFixedRoot && object.matrixWorldNeedsUpdate) object.updateWorldMatrix(false, false);
+    if (isFixedRoot) object.matrixWorldNeedsUpdate = false;
+    if (isFrozen || updatesOwnMatrix || isFixedRoot || !object.matrixWorldAutoUpdate)
+      this.#transform.sendWorld();
     else this.#transform.sendLocal();
     this.#commonSnapshot.sendChanges(this);
     const isDrawn = this.#drawnSnapshot !== undefined && this.#sendsContents;
@@ -236,7 +241,8 @@ export class ObjectLink extends Link {
     this.#sendClassProperties();
 
     // A row cannot see a change inside a pivot.
-    const needsLink = isPrepared || updatesOwnMatrix || object.pivot || object.isScene || this.hasHook;
+    const needsLink =
+      isPrepared || updatesOwnMatrix || object.pivot || object.isScene || isFixedRoot || this.hasHook;
     this.#place(!needsLink && isPlain && !hasCallbacks && this.#sentChildren !== undefined);
     if (this.#mixers.length > 0) this.table?.withExtras.add(this);
   }
@@ -269,34 +275,31 @@ export class ObjectLink extends Link {
     const { trsOffset } = this.#transform;
     this.#rows = isDrawn ? table.drawn : table.nodes;
     this.#rows.add(this, this.#sentChildren as Reflected[], trsOffset);
-    if (isDrawn) this.#noteResources();
+    if (isDrawn) {
+      const [geometry, material] = [this.#geometry as GeometryLink, this.#material as MaterialLink];
+      this.#rows.setResources(this, geometry.object, geometry.record, material.object);
+      this.#rows.setQuiet(this, material);
+    }
     if (trsOffset >= 0) this.#transform.follow(table);
     if (trsOffset < 0 || this.#classSnapshot !== undefined) table.withExtras.add(this);
   }
 
-  #noteResources(): void {
-    const [geometry, material] = [this.#geometry as GeometryLink, this.#material as MaterialLink];
-    this.#rows?.setResources(
-      this,
-      geometry.object,
-      geometry.record,
-      material.object,
-      material.watchIndex,
-      material.quietAt,
-    );
+  /** For a row that is as it was, but whose geometry is not. */
+  visitGeometry(due: ObjectLink[]): void {
+    const geometry = this.#geometry as GeometryLink;
+    if (geometry.isReleased || geometry.object.boundingSphere === null) this.update(due);
+    else {
+      geometry.visit();
+      this.visitMaterial(due);
+    }
   }
 
-  /** For a row that is as it was, but whose geometry or material may not be. */
-  visitResources(due: ObjectLink[]): void {
-    const [geometry, material] = [this.#geometry as GeometryLink, this.#material as MaterialLink];
-    if (this.seenAt === this.links.walkNumber) return;
-    const isUsable = !geometry.isReleased && !material.isReleased && geometry.object.boundingSphere !== null;
-    if (isUsable) {
-      geometry.visit();
-      material.visit();
-    }
-    if (isUsable && !material.hasCallback) this.#noteResources();
-    else this.update(due);
+  /** For a row that is as it was, but whose material may not be. */
+  visitMaterial(due: ObjectLink[]): void {
+    const material = this.#material as MaterialLink;
+    if (!material.isReleased) material.visit();
+    if (material.isReleased || material.hasCallback) this.update(due);
+    else this.#rows?.setQuiet(this, material);
   }
 
   /** Sends what its row leaves out. Clips come last in a walk, since they find their bones by name. */

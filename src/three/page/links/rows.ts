@@ -36,7 +36,8 @@ const Ref = {
   geometry: 9,
   material: 10,
   record: 11,
-  length: 12,
+  updateMatrixWorld: 12,
+  length: 13,
 } as const;
 const Int = {
   id: 0,
@@ -97,6 +98,7 @@ export class Rows<Owner extends RowOwner> {
       null,
       null,
       null,
+      object.updateMatrixWorld,
     );
     if (this.#ints.length < this.owners.length * Int.length) {
       const old = this.#ints;
@@ -109,20 +111,16 @@ export class Rows<Owner extends RowOwner> {
     );
   }
 
-  /** `watch` is the index of the material's clock, which is `quietAt` until the material changes. */
-  setResources(
-    { row }: Owner,
-    geometry: Reflected,
-    record: unknown[],
-    material: Reflected,
-    watch: number,
-    quietAt: number,
-  ): void {
+  setResources({ row }: Owner, geometry: Reflected, record: unknown[], material: Reflected): void {
     const at = row * Ref.length;
     this.#refs[at + Ref.geometry] = geometry;
     this.#refs[at + Ref.record] = record;
     this.#refs[at + Ref.material] = material;
-    this.#ints[row * Int.length + Int.watch] = watch;
+  }
+
+  /** `watchIndex` is that of the material's clock, which is `quietAt` until the material changes. */
+  setQuiet({ row }: Owner, { watchIndex, quietAt }: { watchIndex: number; quietAt: number }): void {
+    this.#ints[row * Int.length + Int.watch] = watchIndex;
     this.#ints[row * Int.length + Int.quietAt] = quietAt;
   }
 
@@ -170,6 +168,7 @@ export class Rows<Owner extends RowOwner> {
         object.name === refs[at + Ref.name] &&
         object.renderOrder === refs[at + Ref.renderOrder] &&
         !object.pivot &&
+        object.updateMatrixWorld === refs[at + Ref.updateMatrixWorld] &&
         children.length === count &&
         (count === 0 ||
           (children[0] === refs[at + Ref.firstChild] &&
@@ -199,6 +198,7 @@ export class Rows<Owner extends RowOwner> {
         object.name === refs[at + Ref.name] &&
         object.renderOrder === refs[at + Ref.renderOrder] &&
         !object.pivot &&
+        object.updateMatrixWorld === refs[at + Ref.updateMatrixWorld] &&
         object.geometry === refs[at + Ref.geometry] &&
         object.material === refs[at + Ref.material] &&
         object.count === refs[at + Ref.count] &&
@@ -238,15 +238,15 @@ export class Rows<Owner extends RowOwner> {
     }
   }
 
-  /** Adds the owners whose geometry or material may have changed to `toVisit`. */
-  checkResources(links: LinkTable, toVisit: Owner[]): void {
+  /** Adds the owners whose geometry has changed to `reshaped`, and those whose material may have to `toVisit`. */
+  checkResources(links: LinkTable, reshaped: Owner[], toVisit: Owner[]): void {
     const refs = this.#refs;
     const ints = this.#ints;
     const { clocks } = watchClocks;
     for (let row = 0, at = 0, i = 0; at < refs.length; row++, at += Ref.length, i += Int.length) {
-      const isQuiet = clocks[ints[i + Int.watch]] === ints[i + Int.quietAt];
-      if (!isQuiet || !isAsRecorded(refs[at + Ref.geometry], refs[at + Ref.record], links))
-        toVisit.push(this.owners[row]);
+      if (!isAsRecorded(refs[at + Ref.geometry], refs[at + Ref.record], links))
+        reshaped.push(this.owners[row]);
+      else if (clocks[ints[i + Int.watch]] !== ints[i + Int.quietAt]) toVisit.push(this.owners[row]);
     }
   }
 }

@@ -13,7 +13,8 @@ interface TableMember<Member extends TableMember<Member>> extends RowOwner {
   addSubtreeTo(due: Member[]): void;
   sendChildren(due: Member[]): void;
   update(due: Member[]): void;
-  visitResources(due: Member[]): void;
+  visitGeometry(due: Member[]): void;
+  visitMaterial(due: Member[]): void;
   sendExtras(): void;
 }
 
@@ -45,6 +46,7 @@ export class SceneTable<Member extends TableMember<Member>> {
   walk(isFrozen: boolean, render: number): void {
     const { root, nodes, drawn } = this;
     const due: Member[] = [];
+    const reshaped: Member[] = [];
     const toVisit: Member[] = [];
     const isWholeDue =
       !this.#isSound || root.table !== this || isFrozen !== this.isFrozen || this.#context.showsAll;
@@ -67,8 +69,9 @@ export class SceneTable<Member extends TableMember<Member>> {
     for (const link of due) if (link.table === this) link.sendChildren(due);
     for (const link of due) if (link.table === this) link.update(due);
     // After the updates, because a class's own updateMatrixWorld may edit the geometries and materials of others.
-    if (!isWholeDue) drawn.checkResources(this.#links, toVisit);
-    for (const link of toVisit) if (link.table === this) link.visitResources(due);
+    if (!isWholeDue) drawn.checkResources(this.#links, reshaped, toVisit);
+    for (const link of reshaped) link.visitGeometry(due);
+    for (const link of toVisit) link.visitMaterial(due);
     for (const link of this.withExtras) link.sendExtras();
     this.sentAt = render;
     this.#isSound = true;

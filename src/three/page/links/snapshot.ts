@@ -158,7 +158,7 @@ export class Snapshot {
 
   sendCompared(owner: Link): void {
     if (this.#edit === undefined) return;
-    owner.links.outbox.add({ op: 'edit', id: owner.id, edit: this.#edit });
+    owner.links.outbox.addEdit(owner.id, this.#edit);
     this.#edit = undefined;
   }
 

@@ -11,7 +11,11 @@ const collected = new FinalizationRegistry<number>((index) => watchClocks.free.p
 export class Watch {
   /** Of its clock in `watchClocks`. */
   readonly index = watchClocks.free.pop() ?? watchClocks.length++;
-  readonly changedAt = new Map<string, number>();
+  /** The property that changed last. Often no other ever does. */
+  lastKey: string | undefined;
+  /** The clock when another one last changed, and when each of the others did. */
+  othersChangedAt = 0;
+  others: Map<string, number> | undefined;
 
   constructor() {
     const { clocks } = watchClocks;
@@ -28,7 +32,11 @@ export class Watch {
   }
 
   note(key: string): void {
-    this.changedAt.set(key, ++watchClocks.clocks[this.index]);
+    const before = watchClocks.clocks[this.index]++;
+    if (key === this.lastKey) return;
+    if (this.lastKey !== undefined) this.others = (this.others ?? new Map()).set(this.lastKey, before);
+    this.othersChangedAt = before;
+    this.lastKey = key;
   }
 }
 

@@ -25,6 +25,9 @@ export class WatchedSnapshot {
   /** Those of them that are not even watched for a new value. */
   #unwatched: number[] = [];
   #hasUnwatchedSignal = false;
+  /** The index of the key that changed last, and the last value that was found to announce its changes. */
+  #lastIndex = 0;
+  #lastValue: unknown;
 
   constructor(link: Link, properties: PropertySet, signals: readonly string[]) {
     this.#link = link;
@@ -36,6 +39,14 @@ export class WatchedSnapshot {
   /** False only if no property has been set since the last comparison. */
   get mayBeSet(): boolean {
     return this.#watch?.clock !== this.#comparedAt || this.#hasUnwatchedSignal;
+  }
+
+  /** False only if no signal has been. */
+  get mayBeSignalled(): boolean {
+    const watch = this.#watch;
+    if (watch === undefined || this.#hasUnwatchedSignal || watch.othersChangedAt > this.#comparedAt)
+      return true;
+    return watch.clock !== this.#comparedAt && this.#signals.includes(watch.lastKey as string);
   }
 
   get watch(): Watch | undefined {
@@ -64,8 +75,15 @@ export class WatchedSnapshot {
     const { keys } = snapshot;
     if (this.#comparedAt < 0) this.#watchAll();
     else if (watch.clock !== this.#comparedAt) {
-      for (const [key, time] of watch.changedAt)
-        if (time > this.#comparedAt) this.#compareChanged(keys.indexOf(key));
+      if (watch.othersChangedAt > this.#comparedAt) {
+        for (const [key, time] of watch.others ?? [])
+          if (time > this.#comparedAt) this.#compareChanged(keys.indexOf(key));
+      }
+      if (watch.lastKey !== keys[this.#lastIndex]) {
+        this.#lastIndex = keys.indexOf(watch.lastKey as string);
+        this.#lastValue = undefined;
+      }
+      this.#compareChanged(this.#lastIndex);
     }
     for (const index of this.#polled) {
       const source = this.#unwatched.includes(index) ? link.object : this.#values;
@@ -88,6 +106,7 @@ export class WatchedSnapshot {
   #watchAll(): void {
     const { object } = this.#link;
     this.#hasUnwatchedSignal = this.#signals.filter((key) => !watchProperty(object, key)).length > 0;
+    this.#lastValue = undefined;
     this.#polled = [];
     this.#unwatched = [];
     this.#snapshot.keys.forEach((key, index) => {
@@ -101,11 +120,16 @@ export class WatchedSnapshot {
     if (index < 0) return;
     const key = this.#snapshot.keys[index];
     const value = this.#values[key];
+    if (value === this.#lastValue && index === this.#lastIndex && typeof value === 'object') {
+      this.#snapshot.compareOne(index, value, this.#link);
+      return;
+    }
     const announces =
       typeof value !== 'object' ||
       value === null ||
       SHADER_OPTIONS.has(key) ||
       watchValue(value, this.#watch as Watch, key);
+    if (index === this.#lastIndex) this.#lastValue = announces ? value : undefined;
     const at = this.#polled.indexOf(index);
     if (announces) this.#snapshot.compareOne(index, value, this.#link);
     if (announces && at >= 0) this.#polled.splice(at, 1);
