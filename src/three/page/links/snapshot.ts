@@ -156,6 +156,11 @@ export class Snapshot {
     if (value !== this.#sent[index]) this.#update(index, this.#keys[index], value, owner);
   }
 
+  /** For a property that has been sent some other way. */
+  forget(index: number): void {
+    this.#sent[index] = UNSENT;
+  }
+
   sendCompared(owner: Link): void {
     if (this.#edit === undefined) return;
     owner.links.outbox.addEdit(owner.id, this.#edit);

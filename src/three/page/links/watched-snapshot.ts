@@ -25,9 +25,11 @@ export class WatchedSnapshot {
   /** Those of them that are not even watched for a new value. */
   #unwatched: number[] = [];
   #hasUnwatchedSignal = false;
-  /** The index of the key that changed last, and the last value that was found to announce its changes. */
+  /** The index of the key that changed last. */
   #lastIndex = 0;
-  #lastValue: unknown;
+  /** If that has a colour: it and its channels, so that one which keeps changing is sent without a comparison. */
+  #lastColor: object | undefined;
+  #lastChannels: Reflected = {};
 
   constructor(link: Link, properties: PropertySet, signals: readonly string[]) {
     this.#link = link;
@@ -81,7 +83,7 @@ export class WatchedSnapshot {
       }
       if (watch.lastKey !== keys[this.#lastIndex]) {
         this.#lastIndex = keys.indexOf(watch.lastKey as string);
-        this.#lastValue = undefined;
+        this.#lastColor = undefined;
       }
       this.#compareChanged(this.#lastIndex);
     }
@@ -106,7 +108,7 @@ export class WatchedSnapshot {
   #watchAll(): void {
     const { object } = this.#link;
     this.#hasUnwatchedSignal = this.#signals.filter((key) => !watchProperty(object, key)).length > 0;
-    this.#lastValue = undefined;
+    this.#lastColor = undefined;
     this.#polled = [];
     this.#unwatched = [];
     this.#snapshot.keys.forEach((key, index) => {
@@ -120,8 +122,11 @@ export class WatchedSnapshot {
     if (index < 0) return;
     const key = this.#snapshot.keys[index];
     const value = this.#values[key];
-    if (value === this.#lastValue && index === this.#lastIndex && typeof value === 'object') {
-      this.#snapshot.compareOne(index, value, this.#link);
+    const isLast = index === this.#lastIndex;
+    if (isLast && this.#lastColor !== undefined && value === this.#lastColor) {
+      const { r, g, b } = this.#lastChannels;
+      this.#snapshot.forget(index);
+      this.#link.set(key, { items: [r, g, b] });
       return;
     }
     const announces =
@@ -129,7 +134,8 @@ export class WatchedSnapshot {
       value === null ||
       SHADER_OPTIONS.has(key) ||
       watchValue(value, this.#watch as Watch, key);
-    if (index === this.#lastIndex) this.#lastValue = announces ? value : undefined;
+    if (isLast) this.#lastColor = announces && value?.isColor ? value : undefined;
+    if (isLast && this.#lastColor !== undefined) this.#lastChannels = watchOf(value).values;
     const at = this.#polled.indexOf(index);
     if (announces) this.#snapshot.compareOne(index, value, this.#link);
     if (announces && at >= 0) this.#polled.splice(at, 1);
