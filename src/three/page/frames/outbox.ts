@@ -138,10 +138,11 @@ export class Outbox {
   /** New memory costs a page fault for every 4 kB, which is more than the writing does (benchmark: three-meshes). */
   #takeStream(): Float64Array {
     const { stream, streamEnd } = this;
-    if (streamEnd * 8 < RECYCLED_BYTES || streamEnd * 4 < stream.length) return stream.slice(0, streamEnd);
+    if (streamEnd * 8 < RECYCLED_BYTES) return stream.slice(0, streamEnd);
+    // A scene's first frame is far larger than the rest.
+    const length = streamEnd * 4 < stream.length ? stream.length / 2 : stream.length;
     const spare = this.#spares.pop();
-    this.stream =
-      spare?.byteLength === stream.byteLength ? new Float64Array(spare) : new Float64Array(stream.length);
+    this.stream = spare?.byteLength === length * 8 ? new Float64Array(spare) : new Float64Array(length);
     return stream.subarray(0, streamEnd);
   }
 

@@ -12,7 +12,7 @@ import type { MaterialLink } from './material.js';
 import type { ThreadedMixer } from './mixer.js';
 import { COMMON, classPropertiesOf, DRAWN, kindOfObject } from './object-properties.js';
 import { ObjectTransform } from './object-transform.js';
-import { CALLBACKS, type Rows } from './rows.js';
+import { CALLBACKS, isSameList, type Rows } from './rows.js';
 import type { SceneTable } from './scene-table.js';
 import { aimShadow, releaseShadowMap } from './shadow-map.js';
 import { Snapshot } from './snapshot.js';
@@ -178,7 +178,7 @@ export class ObjectLink extends Link {
     const { links } = this;
     const objects: Reflected[] = this.object.children;
     const sent = this.#sentChildren;
-    if (sent?.length === objects.length && objects.every((object, i) => object === sent[i])) return;
+    if (sent?.length === objects.length && isSameList(objects, sent)) return;
     const table = this.table as SceneTable<ObjectLink>;
     const former = this.#children;
     const children = objects.map((object, i) =>

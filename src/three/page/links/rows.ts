@@ -67,8 +67,9 @@ const flagsOf = (object: Reflected): number =>
   (object.matrixAutoUpdate ? Flag.matrixAutoUpdate : 0) |
   (object.matrixWorldAutoUpdate ? Flag.matrixWorldAutoUpdate : 0);
 
-function isSameList(a: unknown[], b: unknown[]): boolean {
-  for (let i = 1; i < a.length; i++) if (a[i] !== b[i]) return false;
+/** For lists of one length. */
+export function isSameList(a: unknown[], b: unknown[]): boolean {
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
   return true;
 }
 
@@ -164,15 +165,17 @@ export class Rows<Owner extends RowOwner> {
         (object.matrixWorldAutoUpdate ? Flag.matrixWorldAutoUpdate : 0);
       const isSame =
         flags === ints[i + Int.flags] &&
-        (object.layers.mask | 0) === ints[i + Int.layers] &&
+        // Of what draws nothing, only a group's layers matter: they decide whether its render order does.
+        (!object.isGroup || (object.layers.mask | 0) === ints[i + Int.layers]) &&
         object.name === refs[at + Ref.name] &&
         object.renderOrder === refs[at + Ref.renderOrder] &&
         !object.pivot &&
         object.updateMatrixWorld === refs[at + Ref.updateMatrixWorld] &&
         children.length === count &&
         (count === 0 ||
-          (children[0] === refs[at + Ref.firstChild] &&
-            (count === 1 || isSameList(children, refs[at + Ref.children]))));
+          (count === 1
+            ? children[0] === refs[at + Ref.firstChild]
+            : isSameList(children, refs[at + Ref.children])));
       if (!isSame) this.#setDue(row, due);
     }
   }
@@ -210,8 +213,7 @@ export class Rows<Owner extends RowOwner> {
         object.onBeforeShadow === onBeforeShadow &&
         object.onAfterShadow === onAfterShadow &&
         children.length === count &&
-        (count === 0 ||
-          (children[0] === refs[at + Ref.firstChild] && isSameList(children, refs[at + Ref.children])));
+        (count === 0 || isSameList(children, refs[at + Ref.children]));
       if (!isSame) this.#setDue(row, due);
     }
   }
