@@ -1,7 +1,7 @@
 // Checks the imports in src/ against scripts/layers.js, and that no files import each other in a circle.
 // Biome's noImportCycles would miss a circle that passes through a "#" name or an `import('./file.js').Type`.
 import { Visitor } from 'rolldown/utils';
-import { INNER_LAYERS, OUTER_LAYERS, PUBLIC_FILES, USER_CODE } from './layers.js';
+import { ALSO_IMPORTED, INNER_LAYERS, OUTER_LAYERS, PUBLIC_FILES, USER_CODE } from './layers.js';
 import { report, Sources } from './sources.js';
 
 const LAYERS = { ...INNER_LAYERS, ...OUTER_LAYERS };
@@ -9,7 +9,7 @@ const ORDER = Object.keys(LAYERS);
 
 const sources = new Sources('.');
 
-const isEntry = (file) => file === 'index.ts' || (PUBLIC_FILES.includes(file) && !file.startsWith('base/'));
+const isEntry = (file) => file === 'index.ts' || PUBLIC_FILES.includes(file);
 
 function layerOf(file) {
   const matches = ORDER.filter((path) => (path.endsWith('/') ? file.startsWith(path) : file === path));
@@ -46,7 +46,8 @@ function fileRefusal(layer, file, { isAugmented }) {
   // TypeScript loses members when one interface is extended both in its own file and through a re-export.
   if (isAugmented)
     return isEntry(file) ? '`declare module` must name the file that declares the interface' : undefined;
-  if (layer in OUTER_LAYERS && target in INNER_LAYERS && !PUBLIC_FILES.includes(file))
+  const isAllowed = PUBLIC_FILES.includes(file) || ALSO_IMPORTED[layer]?.includes(file);
+  if (layer in OUTER_LAYERS && target in INNER_LAYERS && !isAllowed)
     return `${layer} may use only the public files of the inner layers, such as core.ts`;
 }
 

@@ -32,9 +32,6 @@ export const INNER_LAYERS = {
  */
 export const PUBLIC_FILES = [
   'core.ts',
-  // core.ts exports what is used of these. A page with only three.js's render thread must not load the runtime for them.
-  'base/errors.ts',
-  'base/keys.ts',
   'backends/null/index.ts',
   'backends/vulkan/index.ts',
   'backends/vulkan/settings.ts',
@@ -45,6 +42,9 @@ export const PUBLIC_FILES = [
   'trace/index.ts',
   'window/index.ts',
 ];
+
+/** Inner files that one outer layer may import too. A page with only three.js's render thread loads no runtime. */
+export const ALSO_IMPORTED = { 'three/': ['base/errors.ts', 'base/keys.ts'] };
 
 /**
  * Folders that are written as a user would write them. Each may import only itself, these files, and its layer's

@@ -209,6 +209,7 @@ export interface Endpoint {
 /** The first messages, on the worker itself: it gives its URL, and is given a port or null. The key marks them as ours. */
 export interface Greeting {
   'renderpipe/three'?: string | MessagePort | null;
+  renderpipe?: unknown;
 }
 
 /** The bridge reads and writes the properties of three.js objects by name. */

@@ -62,7 +62,7 @@ test('a CommonJS project can require every entry point, with its types, and star
 });
 
 // Every thread loads them for itself (benchmark: startup).
-test('importing the package loads five of its files, and starting a back end four more', async () => {
+test('importing the package loads six of its files, and starting a back end four more', async () => {
   const program = `
     import { Session } from 'node:inspector';
     const loaded = [];
@@ -77,7 +77,7 @@ test('importing the package loads five of its files, and starting a back end fou
     console.log(JSON.stringify([imported, loaded]));`;
   const { stdout } = await node(ROOT, '--input-type=module', '-e', program);
   const [imported, started] = JSON.parse(stdout);
-  expect([imported.length, started.length], stdout).toEqual([5, 4]);
+  expect([imported.length, started.length], stdout).toEqual([6, 4]);
   // Only a page without shared memory needs that folder.
   const code = [...imported, ...started].map((url) => readFileSync(new URL(url), 'utf8')).join('');
   expect(code.match(/^\/\/ dist\/\S+/gm)).toContain('// dist/runtime/start.js');

@@ -40,7 +40,7 @@ test('in a bundled page, each of our entry points is named, and no bundle is', a
   onTestFinished(() => browser.close());
   const page = await openPage(browser, server.resolvedUrls.local[0]);
   expect(await page.evaluate('window.messages')).toEqual({
-    three: expect.stringContaining('Import "renderpipe/three" both'),
+    three: expect.stringContaining('must call serveRenderer() of "renderpipe/three"'),
     canvas: expect.stringContaining('Import "renderpipe/webgpu" both'),
     scene: expect.stringContaining('Import "renderpipe/scene" both'),
     user: expect.stringMatching(/"Own" .* Import the module that declares it both/),

@@ -61,6 +61,9 @@ export class RenderThread {
     const worker = this.#worker;
     const onGreeting = ({ data }: MessageEvent<Greeting | undefined>): void => {
       const url = data?.['renderpipe/three'];
+      // That is how a worker file for `start` greets.
+      if (data?.renderpipe === 'serving')
+        this.fail('its file calls serve(), and must call serveRenderer() of "renderpipe/three".');
       if (typeof url !== 'string') return;
       worker.removeEventListener('message', onGreeting);
       clearTimeout(this.#stallTimer);
