@@ -116,6 +116,14 @@ export const apps = {
     };
   },
 
+  "an attribute's count"({ scene }) {
+    const { geometry } = put(
+      scene,
+      new T.Mesh(new T.SphereGeometry(2).toNonIndexed(), new T.MeshNormalMaterial()),
+    );
+    return () => (geometry.attributes.position.count -= 600);
+  },
+
   'an updateMatrixWorld that is overridden late'({ scene }) {
     const mesh = put(scene, box());
     return (frame) => {

@@ -9,7 +9,7 @@ const GEOMETRY: PropertySet = {
 /** Only a mesh with morph targets or several materials uses these. */
 const PARTS: PropertySet = { keys: ['morphAttributes', 'morphTargetsRelative', 'groups'] };
 
-/** What a geometry's record has. Each attribute's name, the attribute and its version follow. */
+/** What a geometry's record has. Each attribute's name, the attribute, its version and its count follow. */
 const At = {
   checkedAt: 0,
   epoch: 1,
@@ -53,7 +53,8 @@ export function isAsRecorded(
     const attribute = attributes[name];
     if (name !== record[at] || attribute !== record[at + 1] || versionOf(attribute) !== record[at + 2])
       return false;
-    at += 3;
+    if (attribute?.count !== record[at + 3]) return false;
+    at += 4;
   }
   if (at !== record.length) return false;
   record[At.checkedAt] = walkNumber;
@@ -94,7 +95,8 @@ export class GeometryLink extends Link {
       drawRange.count,
     ];
     values.push(radius, center.x, center.y, center.z);
-    for (const name in attributes) values.push(name, attributes[name], versionOf(attributes[name]));
+    for (const name in attributes)
+      values.push(name, attributes[name], versionOf(attributes[name]), attributes[name]?.count);
     record.length = values.length;
     for (let i = 0; i < values.length; i++) record[i] = values[i];
     for (const attribute of [index, ...Object.values(attributes)]) {
@@ -145,6 +147,7 @@ const BUFFER: PropertySet = { keys: ['name', 'usage', 'normalized', 'gpuType', '
 export class BufferLink extends Link {
   readonly #snapshot = new Snapshot(BUFFER);
   #version: number | undefined;
+  #count: number | undefined;
   #length: number;
   /** The first geometry that had it, and whether another has had it since. */
   #user: Link | undefined;
@@ -169,6 +172,8 @@ export class BufferLink extends Link {
 
   scan(): void {
     const { object: buffer } = this;
+    if (buffer.count !== this.#count) this.#snapshot.sendChanges(this);
+    this.#count = buffer.count;
     if (buffer.version === this.#version) return;
     if (this.#version !== undefined) this.#sendNumbers(buffer.version - this.#version);
     this.#version = buffer.version;
