@@ -117,11 +117,9 @@ export const apps = {
   },
 
   "an attribute's count"({ scene }) {
-    const { geometry } = put(
-      scene,
-      new T.Mesh(new T.SphereGeometry(2).toNonIndexed(), new T.MeshNormalMaterial()),
-    );
-    return () => (geometry.attributes.position.count -= 600);
+    const geometry = new T.PlaneGeometry(3, 3, 1, 8).toNonIndexed();
+    put(scene, new T.Mesh(geometry, new T.MeshNormalMaterial()));
+    return () => (geometry.attributes.position.count -= 6);
   },
 
   'an updateMatrixWorld that is overridden late'({ scene }) {
