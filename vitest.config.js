@@ -5,9 +5,10 @@ import { SlowFirst } from './test/support/sequencer.js';
 // No test downloads, and Node would parse these certificates in each of several hundred processes.
 delete process.env.NODE_EXTRA_CA_CERTS;
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   test: {
-    include: ['test/**/*.test.{js,ts}'],
+    // `.ci/run` runs the checks. They repeat tests with other releases of a library.
+    include: [mode === 'checks' ? 'test/**/*.check.js' : 'test/**/*.test.{js,ts}'],
     globalSetup: ['test/support/run-folder.js'],
     setupFiles: ['test/support/watchdog.js'],
     // On two cores, a third file runs while another waits for a timer, a window or a browser.
@@ -18,4 +19,4 @@ export default defineConfig({
     // Tests run the built package as Node loads it, so that every thread sees the same code.
     server: { deps: { external: [/\/dist\//] } },
   },
-});
+}));
