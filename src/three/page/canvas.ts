@@ -54,6 +54,13 @@ function guardReaders(): void {
   });
 }
 
+/** Styled as three.js styles the one that it makes. */
+export function newCanvas(): HTMLCanvasElement {
+  const canvas = document.createElement('canvas');
+  canvas.style.display = 'block';
+  return canvas;
+}
+
 export function takeOverCanvas(canvas: HTMLCanvasElement, owner: CanvasOwner): void {
   guardReaders();
   owners.set(canvas, owner);

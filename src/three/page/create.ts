@@ -3,6 +3,7 @@ import { RenderpipeError } from '../../base/errors.js';
 import { KnownKeys } from '../../base/keys.js';
 import { parseSetting, type Settings, settingsTable } from '../../core.js';
 import { isTooOld, versionNotice } from '../version.js';
+import { newCanvas } from './canvas.js';
 import { Connection } from './connection.js';
 import { probe } from './probe.js';
 import { RenderThread } from './render-thread.js';
@@ -101,8 +102,7 @@ export async function createRenderer(options: RendererOptions): Promise<Threaded
   } = { ...options };
   const { threads, frameLag, stallMs } = checkSettings(settings ?? {});
   checkVersion();
-  const canvas = given ?? document.createElement('canvas');
-  if (given === undefined) canvas.style.display = 'block';
+  const canvas = given ?? newCanvas();
   const thread = new RenderThread(canvas, transferCanvas(canvas), {
     worker,
     stallMs,

@@ -132,7 +132,7 @@ export function contextOf(host: RawHost): WebGL2RenderingContext {
   )) {
     if (get !== undefined) {
       const set = (patch: string): void =>
-        host.recorder().tracker.outbox.add({ op: 'edit', id: Fixed.context, edit: { set: [[name, patch]] } });
+        host.recorder().tracker.outbox.addEdit(Fixed.context, { set: [[name, patch]] });
       Object.defineProperty(context, name, {
         get: getters[name] ?? (() => (gl as Reflected)[name]),
         set,

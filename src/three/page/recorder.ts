@@ -286,11 +286,7 @@ export class Recorder {
     const { shadowMap } = this.#renderer;
     if (lights.length === 0 || !(shadowMap.autoUpdate || shadowMap.needsUpdate)) return [];
     if (shadowMap.needsUpdate) {
-      this.tracker.outbox.add({
-        op: 'edit',
-        id: Fixed.renderer,
-        edit: { set: [['shadowMap', { set: [['needsUpdate', true]] }]] },
-      });
+      this.tracker.outbox.addEdit(Fixed.renderer, { set: [['shadowMap', { set: [['needsUpdate', true]] }]] });
       shadowMap.needsUpdate = false;
     }
     return lights.filter((light) => {

@@ -3,6 +3,7 @@
 import { Frustum, Matrix4, Vector4 } from 'three';
 import { opaqueSort, type Sort, transparentSort } from '../draw-order.js';
 import type { Reflected } from '../protocol.js';
+import { isDrawable } from './links/object-properties.js';
 
 /** As three.js gives it to a sort function. */
 export interface RenderItem {
@@ -58,7 +59,7 @@ export function partsOf({ material, geometry }: Reflected): [material: Reflected
 export function shownObjectsOf(scene: Reflected): Reflected[] {
   const objects: Reflected[] = [];
   scene.traverseVisible((object: Reflected) => {
-    if (object.isMesh || object.isLine || object.isPoints || object.isSprite) objects.push(object);
+    if (isDrawable(object)) objects.push(object);
   });
   return objects;
 }

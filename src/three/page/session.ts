@@ -190,11 +190,7 @@ export class Session {
     this.view.buffer[side] = Math.max(0, pixels | 0);
     if (!this.#isOpen) return;
     const canvas = { set: [[side, this.view.buffer[side]]] as [string, number][] };
-    this.recorder(side).tracker.outbox.add({
-      op: 'edit',
-      id: Fixed.renderer,
-      edit: { set: [['domElement', canvas]] },
-    });
+    this.recorder(side).tracker.outbox.addEdit(Fixed.renderer, { set: [['domElement', canvas]] });
   }
 
   bind(target: Reflected | null, face: number, level: number): void {

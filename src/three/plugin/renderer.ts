@@ -1,11 +1,13 @@
 // What the Vite plugin puts in the place of three.js's WebGLRenderer.
 import * as three from 'three';
+import { newCanvas } from '../page/canvas.js';
 import { Connection } from '../page/connection.js';
 import { probe } from '../page/probe.js';
 import { RenderThread } from '../page/render-thread.js';
 import { ThreadedRenderer } from '../page/renderer.js';
 import type { Reflected } from '../protocol.js';
 
+// The defaults of the settings of these names. Reading them from there would load the core.
 const FRAME_LAG = 1;
 const STALL_MS = 10_000;
 /** The methods that a plain renderer lacks. An application's subclass may have its own of these names. */
@@ -39,12 +41,6 @@ function threadOf(canvas: HTMLCanvasElement): RenderThread | undefined {
   const options = { worker: () => worker, stallMs: STALL_MS, route: 'worker' as const };
   threads.set(canvas, new RenderThread(canvas, offscreen, options));
   return threads.get(canvas);
-}
-
-function newCanvas(): HTMLCanvasElement {
-  const canvas = document.createElement('canvas');
-  canvas.style.display = 'block';
-  return canvas;
 }
 
 /** Undefined where only a plain renderer can do what was asked: in a worker, say, or on another library's context. */

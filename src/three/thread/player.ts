@@ -62,12 +62,9 @@ export class Player {
 
   /** Draws a frame again, with its clips further on. */
   replay({ steps, stream }: Frame, secondsAhead: number): void {
-    // A screenshot asks for this in the middle of another frame.
-    const outer = this.#stream;
     this.#stream = stream;
     this.#secondsAhead = secondsAhead;
     this.#playAll(steps, 'again');
-    this.#stream = outer;
   }
 
   #playAll(steps: Step[], mode: Mode): void {

@@ -172,12 +172,12 @@ export class BufferLink extends Link {
 
   scan(): void {
     const { object: buffer } = this;
-    if (buffer.count !== this.#count) this.#snapshot.sendChanges(this);
+    const isUpdated = buffer.version !== this.#version;
+    if (isUpdated && this.#version !== undefined) this.#sendNumbers(buffer.version - this.#version);
+    if (isUpdated || buffer.count !== this.#count) this.#snapshot.sendChanges(this);
     this.#count = buffer.count;
-    if (buffer.version === this.#version) return;
-    if (this.#version !== undefined) this.#sendNumbers(buffer.version - this.#version);
     this.#version = buffer.version;
-    this.#snapshot.sendChanges(this);
+    if (!isUpdated) return;
     buffer.clearUpdateRanges();
     buffer.onUploadCallback();
   }

@@ -111,7 +111,7 @@ interface LinkTableOptions {
   onRelease(id: number): void;
 }
 
-/** Starting to watch an object takes some 20 µs, so a large scene is spread over several walks. */
+/** Starting to watch an object redefines its properties, which is slow, so a large scene is spread over several walks. */
 const NEW_WATCHES_IN_A_WALK = 100;
 
 /** All the links of one renderer, by their objects, and what they share. */

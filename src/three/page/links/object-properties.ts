@@ -24,7 +24,11 @@ export const COMMON: PropertySet = {
     renderOrder: 0,
   },
 };
-/** Of a mesh, line, points or sprite. They are compared only while it is shown. */
+
+export const isDrawable = (object: Reflected): boolean =>
+  object.isMesh || object.isLine || object.isPoints || object.isSprite;
+
+/** Of a drawable object. They are compared only while it is shown. */
 export const DRAWN: PropertySet = {
   keys: [
     ...['geometry', 'material', 'count', 'morphTargetInfluences', 'morphTargetDictionary'],

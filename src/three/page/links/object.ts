@@ -10,7 +10,7 @@ import { computeAnglesOnUse } from './lazy-rotation.js';
 import { Link, type LinkTable } from './link.js';
 import type { MaterialLink } from './material.js';
 import type { ThreadedMixer } from './mixer.js';
-import { COMMON, classPropertiesOf, DRAWN, kindOfObject } from './object-properties.js';
+import { COMMON, classPropertiesOf, DRAWN, isDrawable, kindOfObject } from './object-properties.js';
 import { ObjectTransform } from './object-transform.js';
 import { CALLBACKS, isSameList, type Rows } from './rows.js';
 import type { SceneTable } from './scene-table.js';
@@ -60,8 +60,7 @@ export class ObjectLink extends Link {
     this.#transform = new ObjectTransform(context, this.id, object);
     const classProperties = classPropertiesOf(kind ?? 'Object3D', this.hasHook);
     this.#classSnapshot = classProperties && new Snapshot(classProperties);
-    if (object.isMesh || object.isLine || object.isPoints || object.isSprite)
-      this.#drawnSnapshot = new Snapshot(DRAWN);
+    if (isDrawable(object)) this.#drawnSnapshot = new Snapshot(DRAWN);
     if (object.isBatchedMesh) this.#batch = new BatchInstances(this);
     if (object.isBone) computeAnglesOnUse(object);
     this.#mixers = context.mixers.get(object) ?? NONE;

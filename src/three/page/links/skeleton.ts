@@ -2,6 +2,7 @@ import type { Reflected } from '../../protocol.js';
 import { Link, type LinkTable } from './link.js';
 import type { ObjectLink } from './object.js';
 import { PlainLink } from './plain.js';
+import { isSameList } from './rows.js';
 import { Snapshot } from './snapshot.js';
 import type { WalkContext } from './walk-context.js';
 
@@ -30,10 +31,8 @@ export class SkeletonLink extends Link {
     const { table } = this.#context;
     const sent = this.#bones;
     if (table === undefined || table !== this.#table || table.departures !== this.#departures) return false;
-    if (this.#inverses?.object !== boneInverses || this.#inverses?.isReleased || bones.length !== sent.length)
-      return false;
-    for (let i = 0; i < sent.length; i++) if (bones[i] !== sent[i]) return false;
-    return true;
+    if (this.#inverses?.object !== boneInverses || this.#inverses?.isReleased) return false;
+    return bones.length === sent.length && isSameList(bones, sent);
   }
 
   #sendAll(): void {
