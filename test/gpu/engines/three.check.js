@@ -1,0 +1,4 @@
+import { testScenes } from './suite.js';
+import { scenes } from './three/index.js';
+
+testScenes('three', Object.keys(scenes), 240_000);
