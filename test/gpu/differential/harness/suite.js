@@ -1,0 +1,40 @@
+// Turns cases and seeds into tests that share one pair of processes.
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { randomCases } from '../random/program.js';
+import { Pair } from './pair.js';
+
+export function testAgainstDawn(cases, firstSeed, lastSeed) {
+  let pair;
+  beforeAll(() => {
+    pair = new Pair();
+    return pair.start();
+  });
+  afterAll(async () => expect(await pair.close()).toEqual([]));
+
+  const results = new Map();
+  const resultOf = (item) => results.get(item) ?? results.set(item, pair.compare(item)).get(item);
+  const programs = randomCases(firstSeed, lastSeed);
+  for (const item of [...cases, ...programs]) {
+    test(item.name, async () => {
+      const { problems } = await resultOf(item);
+      if (problems.length > 0) expect.fail(problems.join('\n'));
+    });
+  }
+
+  test('the random programs are refused at every stage, and most of their submits run', async () => {
+    const steps = [];
+    for (const program of programs) steps.push(...(await resultOf(program)).dawn.steps);
+    const refusals = new Set(steps.map(({ refusals }) => refusals[0]?.how));
+    for (const call of ['createBindGroup', 'writeBuffer', 'writeTexture', 'finish', 'submit']) {
+      expect(refusals).toContain(call);
+    }
+    const submits = steps.filter(({ label }) => label.includes('submit'));
+    const accepted = submits.filter(({ refusals }) => refusals.length === 0);
+    expect(accepted.length).toBeGreaterThan(submits.length / 2);
+    for (const command of ['draw', 'bundle', 'dispatch', 'copy']) {
+      expect(accepted.filter(({ label }) => label.includes(command)).length, command).toBeGreaterThan(
+        programs.length,
+      );
+    }
+  });
+}

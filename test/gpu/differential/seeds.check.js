@@ -1,0 +1,3 @@
+import { testAgainstDawn } from './harness/suite.js';
+
+testAgainstDawn([], 31, 430);
