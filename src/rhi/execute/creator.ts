@@ -16,24 +16,35 @@ import { ring } from '../../threads/table.js';
 import { Mark, mark, Strand } from '../../trace/marks.js';
 import { rhiContext } from '../context.js';
 import { choices } from '../descriptors.js';
-import type { Description, TextureDescription } from '../driver/descriptions.js';
+import type { Description, ResourceKind, TextureDescription } from '../driver/descriptions.js';
 import { Access, type CommandBuffer, type Encoder, Queue } from '../driver/driver.js';
 import { levelBytes, levelSize } from '../formats.js';
 import { HeapCodec } from '../heap-codec.js';
 import { MessageKind } from '../mailbox.js';
 import { Needs } from '../record/list-row.js';
 import { paddedBytes } from '../resources/create.js';
-import { dependenciesOf, type Resource } from '../resources/resource.js';
+import { dependenciesOf, kindNames, type Resource } from '../resources/resource.js';
 import { Row, resourceOf, State } from '../resources/table.js';
 import { createSpan } from '../spans.js';
 import { queueFor } from './planner.js';
 import { standInFor } from './stand-in.js';
 import { currentFrame, driverError, failsOneTransfer } from './translation.js';
 
+/** It says enough that the executor need not parse the description of a buffer or bind group. */
+export interface CreatedResource {
+  handle: number;
+  kind: ResourceKind;
+  /** The bytes of a buffer, the queries of a set, or 0. */
+  size: number;
+  /** The one that its first contents leave it in. */
+  access: number;
+  /** From `serializeCause`. */
+  failure: string | undefined;
+}
+
 /** A batch of resources that the creator has finished with, as it tells the executor. */
 export interface Created {
-  /** `access` is the one that its first contents leave it in. `failure` is from `serializeCause`. */
-  resources: { handle: number; access: number; failure: string | undefined }[];
+  resources: CreatedResource[];
   /** The primary that writes their first contents, or 0 when there is none, and its queue. */
   commandBuffer: CommandBuffer;
   queue: Queue;
@@ -41,7 +52,15 @@ export interface Created {
 
 export const createdCodec = new HeapCodec<Created>(
   t.struct({
-    resources: t.array(t.struct({ handle: t.i32, access: t.i32, failure: t.optional(t.string) })),
+    resources: t.array(
+      t.struct({
+        handle: t.i32,
+        kind: t.enum(...(Object.keys(kindNames) as ResourceKind[])),
+        size: t.i32,
+        access: t.i32,
+        failure: t.optional(t.string),
+      }),
+    ),
     commandBuffer: t.i32,
     queue: t.i32 as Type<Queue, Queue>,
   }),
@@ -192,7 +211,14 @@ export class Creator {
     }
     if (failure !== null) this.failures.set(resource.handle, failure);
     atomics.store(i32, resource.row + Row.state, state);
-    this.batch.resources.push({ handle: resource.handle, access, failure: failure ?? undefined });
+    const { handle, kind, description } = resource;
+    this.batch.resources.push({
+      handle,
+      kind,
+      size: sizeOf(description),
+      access,
+      failure: failure ?? undefined,
+    });
   }
 
   /** Records the first contents, and returns the access that they leave. */
@@ -244,6 +270,11 @@ function reportFailure(resource: Resource, thrown: unknown): string {
   }
   reportError(error);
   return serializeCause(error);
+}
+
+function sizeOf(description: Description): number {
+  if (description.kind === 'buffer') return description.size;
+  return description.kind === 'querySet' ? description.count : 0;
 }
 
 function bytesOfAllLevels(texture: TextureDescription): number {

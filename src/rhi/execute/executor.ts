@@ -20,15 +20,17 @@ import type { ResourceKind } from '../driver/descriptions.js';
 import { stringsCodec } from '../heap-codec.js';
 import { type Message, MessageKind } from '../mailbox.js';
 import { freeReadback } from '../readback-block.js';
+import { Use } from '../record/list-row.js';
 import { dropReference, processDeletions, takeDeletions } from '../resources/lifetime.js';
 import { dependenciesOf } from '../resources/resource.js';
-import { Row, resourceOf } from '../resources/table.js';
+import { describe, Row, resourceOf, rowOf } from '../resources/table.js';
 import { Shared } from '../shared-state.js';
-import { type Created, createdCodec } from './creator.js';
+import { type Created, type CreatedResource, createdCodec } from './creator.js';
 import { poisonWhole } from './journal.js';
 import { Planner } from './planner.js';
 import { reached, Timelines } from './timelines.js';
 import { TrackedResource } from './tracked-resource.js';
+import { TrackedTexture } from './tracked-texture.js';
 
 const POLL_MS = 0.5;
 /**
@@ -49,6 +51,17 @@ const DESTROYED_FIRST: readonly ResourceKind[] = [
   'computePipeline',
   'renderBundle',
 ];
+
+function startTracking({ handle, kind, size, access, failure }: CreatedResource): TrackedResource {
+  if (kind === 'texture') return new TrackedTexture(handle, failure ?? null, access);
+  const tracked = new TrackedResource(handle, failure ?? null, access, size);
+  if (kind === 'renderBundle') {
+    const { uses, useCount } = describe(handle, kind);
+    tracked.usesStart = uses;
+    tracked.usesEnd = uses + useCount * Use.words;
+  }
+  return tracked;
+}
 
 export class Executor {
   private readonly timelines = new Timelines(rhiContext().driver);
@@ -133,13 +146,12 @@ export class Executor {
     if (submission !== null) submission.commandBuffer = commandBuffer;
     const contents: Address[] = [];
     const filled: TrackedResource[] = [];
-    for (const { handle, access, failure = null } of resources) {
-      const resource = resourceOf(handle);
-      const { row, kind } = resource;
-      const tracked = new TrackedResource(resource, failure, access);
+    for (const created of resources) {
+      const { handle, kind } = created;
+      const row = rowOf(handle);
+      const tracked = startTracking(created);
       if (submission !== null && (kind === 'buffer' || kind === 'texture' || kind === 'querySet')) {
-        tracked.changedOn = queue;
-        tracked.changedAt = tracked.usedAt[queue] = submission.value;
+        tracked.noteChange(queue, submission.value, submission.waits);
         filled.push(tracked);
       }
       if (kind !== 'shader' && i32[row + Row.contents] !== 0) contents.push(i32[row + Row.contents]);
@@ -230,9 +242,9 @@ export class Executor {
       this.retiring.push(tracked);
       this.mayDestroySome = true;
       for (const dependency of dependenciesOf(description)) {
-        const { usedAt, resource } = this.tracked[indexOf(dependency)] as TrackedResource;
-        for (const queue of usedAt.keys()) usedAt[queue] = Math.max(usedAt[queue], tracked.usedAt[queue]);
-        dropReference(resource.row);
+        const named = this.tracked[indexOf(dependency)] as TrackedResource;
+        for (const [queue, value] of tracked.usedAt.entries()) named.noteUse(queue, value);
+        dropReference(rowOf(dependency));
       }
     }
   }
@@ -240,9 +252,9 @@ export class Executor {
   private destroyFinished(): void {
     if (!this.mayDestroySome) return;
     this.mayDestroySome = false;
-    this.retiring = this.retiring.filter(({ resource, usedAt }) => {
+    this.retiring = this.retiring.filter(({ handle, usedAt }) => {
       if (!reached(this.timelines.completed, usedAt)) return true;
-      rhiContext().requests.send(MessageKind.destroy, resource.handle);
+      rhiContext().requests.send(MessageKind.destroy, handle);
       return false;
     });
   }
@@ -253,7 +265,7 @@ export class Executor {
     if (this.creationsAnswered !== atomics.load(i32, shared + Shared.creationsRequested)) return false;
     if (timelines.translating || timelines.gpuBusy || this.flushes.length > 0) return false;
     timelines.advance();
-    const left = this.tracked.flatMap((tracked) => tracked?.resource ?? []);
+    const left = this.tracked.flatMap((tracked) => (tracked ? resourceOf(tracked.handle) : []));
     const leaks = left.filter(({ row }) => i32[row + Row.userReferences] > 0).map(String);
     i32[shared + Shared.leaks] = stringsCodec.store(leaks);
     this.mayDestroySome = true;

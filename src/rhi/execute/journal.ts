@@ -11,8 +11,9 @@ import { mipSize } from '../formats.js';
 import { failReadback } from '../readback-block.js';
 import { ALL_TEXELS, EDGE, Step, Use } from '../record/list-row.js';
 import { type Box, isReported, overlap, type Poison, without } from './poison.js';
-import type { Submission } from './timelines.js';
+import { Submission } from './timelines.js';
 import type { TrackedResource } from './tracked-resource.js';
+import { TrackedTexture } from './tracked-texture.js';
 import { WordBuffer } from './word-buffer.js';
 
 const Effect = {
@@ -56,29 +57,46 @@ function effectOf(access: number, isExact: boolean): number {
 function dependsOn(box: AccessedBox, poison: Poison): boolean {
   if (box.effect === Effect.replace || !overlap(box, poison)) return false;
   if (box.effect === Effect.store) return !isReported(poison);
-  return !(box.effect === Effect.read && box.tracked.levels === 0 && poison.isRemainder);
+  return !(box.effect === Effect.read && poison.isRemainder && !(box.tracked instanceof TrackedTexture));
 }
 
 function willDependOnPoison(box: AccessedBox, forecast: Forecast): boolean {
   return (forecast.get(box.tracked) ?? box.tracked.poison).some((poison) => dependsOn(box, poison));
 }
 
-/** For a resource whose first contents never arrived. */
+/** How often poison has been added to a resource. While this stays the same, those that had none still have none. */
+let poisonings = 0;
+
+function addPoison(tracked: TrackedResource, poison: Poison): void {
+  tracked.poison = [...tracked.poison, poison];
+  poisonings++;
+}
+
+/** For a new resource whose first contents never arrived. */
 export function poisonWhole(tracked: TrackedResource, cause: string): void {
   const failures = [{ causes: [cause], isReported: false }];
-  tracked.poison = [{ low: [0, 0, 0], high: [tracked.extent, EDGE, EDGE], failures }];
+  tracked.poison = [];
+  addPoison(tracked, { low: [0, 0, 0], high: [tracked.extent, EDGE, EDGE], failures });
 }
 
 /** What the steps of one list read and write. It is reused for later lists, so that journalling makes no garbage. */
 export class Journal {
   /** Whether it is already known that a step was skipped, or uses something with poison. */
   movesPoison = false;
+  /** The value of `poisonings` before its first step. */
+  private poisoningsBefore = 0;
   private readonly steps = new WordBuffer();
   private readonly uses = new WordBuffer();
   /** The resource of each use. */
   private readonly resources: TrackedResource[] = [];
   /** For each step: the submission that it went into, or the errors for which it was skipped. */
   private readonly outcomes: (Submission | readonly string[])[] = [];
+
+  begin(): void {
+    this.steps.length = this.uses.length = 0;
+    this.movesPoison = false;
+    this.poisoningsBefore = poisonings;
+  }
 
   /** Records one use of the step that `endStep` will name. */
   addUse(tracked: TrackedResource, use: Address): void {
@@ -87,7 +105,7 @@ export class Journal {
     this.movesPoison ||= tracked.poison.length > 0;
     const start = i32[use + Use.start];
     const count = i32[use + Use.count];
-    if (tracked.levels === 0) {
+    if (!(tracked instanceof TrackedTexture)) {
       const isExact = (access & (Access.copySource | Access.copyTarget)) !== 0;
       this.addRecord(
         tracked,
@@ -116,21 +134,21 @@ export class Journal {
     data[at + StepRecord.stream] = i32[step + Step.stream];
     data[at + StepRecord.readback] = i32[step + Step.readback];
     this.outcomes[at / StepRecord.words] = outcome;
-    this.movesPoison ||= !('queue' in outcome);
+    this.movesPoison ||= !(outcome instanceof Submission);
   }
 
-  /** Call it when the GPU has finished the list, after doing so for all earlier lists. It empties the journal. */
+  /** Call it when the GPU has finished the list, after doing so for all earlier lists. */
   propagatePoison(): void {
     const { data, length } = this.steps;
     for (let at = 0, first = 0; at < length; first = data[at + StepRecord.usesEnd], at += StepRecord.words) {
       const outcome = this.outcomes[at / StepRecord.words];
-      const causes = 'queue' in outcome ? outcome.causesFor(data[at + StepRecord.stream]) : outcome;
+      const causes =
+        outcome instanceof Submission ? outcome.causesFor(data[at + StepRecord.stream]) : outcome;
       const end = data[at + StepRecord.usesEnd];
-      if (causes !== undefined || this.meetsPoison(first, end))
+      const mayMeetPoison = this.movesPoison || poisonings !== this.poisoningsBefore;
+      if (causes !== undefined || (mayMeetPoison && this.meetsPoison(first, end)))
         propagateThroughStep(this.boxes(first, end), causes, data[at + StepRecord.readback]);
     }
-    this.steps.length = this.uses.length = 0;
-    this.movesPoison = false;
   }
 
   /** Adds to `forecast` what `propagatePoison` will do, unless more steps fail. */
@@ -139,7 +157,8 @@ export class Journal {
     for (let at = 0, first = 0; at < length; first = data[at + StepRecord.usesEnd], at += StepRecord.words) {
       const outcome = this.outcomes[at / StepRecord.words];
       const boxes = this.boxes(first, data[at + StepRecord.usesEnd]);
-      const fails = !('queue' in outcome) || boxes.some((box) => willDependOnPoison(box, forecast));
+      const fails =
+        !(outcome instanceof Submission) || boxes.some((box) => willDependOnPoison(box, forecast));
       for (const { tracked, effect, low, high } of boxes) {
         if (effect === Effect.read || effect === Effect.copy) continue;
         const poison = without(forecast.get(tracked) ?? tracked.poison, { low, high });
@@ -207,7 +226,7 @@ function propagateThroughStep(
   for (const { tracked, effect, low, high } of boxes) {
     if (effect === Effect.read || effect === Effect.copy) continue;
     tracked.poison = without(tracked.poison, { low, high });
-    if (failures.length > 0) tracked.poison.push({ low, high, failures });
+    if (failures.length > 0) addPoison(tracked, { low, high, failures });
   }
   if (readback === 0 || failures.length === 0) return;
   failReadback(readback, [...new Set(failures.flatMap((failure) => failure.causes))]);

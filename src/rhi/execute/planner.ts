@@ -62,6 +62,12 @@ function queueOfList(row: Address): Queue {
   return kind !== ListKind.immediate && needs === Needs.transfer ? queueFor(needs) : Queue.graphics;
 }
 
+function minWeightForWorker(): number {
+  return setting('rhi.parallelPasses') && canTranslateOnWorkers()
+    ? setting('rhi.minDrawsPerPrimary')
+    : Infinity;
+}
+
 /** WebGPU loses a whole command buffer when memory runs out, so a transfer that may well cause that gets its own. */
 const LARGE_TRANSFER_WEIGHT = (16 << 20) / BYTES_PER_WEIGHT;
 
@@ -147,7 +153,7 @@ export class Planner {
     this.primary = null;
     this.primariesClosed++;
     const job = primary.createJob();
-    if (primary.prerequisites.length === 0 && !this.isWorthAWorker(primary)) translatePrimary(job);
+    if (primary.prerequisites.length === 0 && !primary.isWorthAWorker) translatePrimary(job);
     else {
       primary.submission.launchedAt = now();
       primary.submission.task = launchPrimary(job, primary.prerequisites);
@@ -156,14 +162,9 @@ export class Planner {
 
   private beginJournal(): Journal {
     const journal = this.spareJournals.pop() ?? new Journal();
+    journal.begin();
     this.journals.push(journal);
     return journal;
-  }
-
-  private isWorthAWorker({ weight }: Primary): boolean {
-    return (
-      weight >= setting('rhi.minDrawsPerPrimary') && setting('rhi.parallelPasses') && canTranslateOnWorkers()
-    );
   }
 
   private waitFor(blockedOn: string): false {
@@ -265,7 +266,7 @@ export class Planner {
     const kind = i32[step + Step.kind];
     const isLarge = kind === StepKind.commands && i32[step + Step.weight] >= LARGE_TRANSFER_WEIGHT;
     if (isLarge || this.primary?.submission.queue !== queue) this.closePrimary();
-    this.primary ??= new Primary(this.timelines.reserve(queue), this.scratch);
+    this.primary ??= new Primary(this.timelines.reserve(queue), this.scratch, minWeightForWorker());
     const { primary } = this;
     primary.synchronise(this.uses);
     if (kind === StepKind.pass) this.addPass(primary, step);
@@ -275,7 +276,7 @@ export class Planner {
       primary.addStream(i32[step + Step.stream]);
       primary.weight += i32[step + Step.weight];
     }
-    if (isLarge || primary.prerequisites.length > 0 || this.isWorthAWorker(primary)) this.closePrimary();
+    if (isLarge || primary.prerequisites.length > 0 || primary.isWorthAWorker) this.closePrimary();
     return primary.submission;
   }
 
@@ -300,7 +301,7 @@ export class Planner {
   private addPresent(texture: TrackedResource, surface: number): void {
     this.closePrimary();
     const submission = this.timelines.reserve(Queue.graphics);
-    submission.present = { texture: texture.resource.handle, surface };
-    texture.usedAt[Queue.graphics] = submission.value;
+    submission.present = { texture: texture.handle, surface };
+    texture.noteUse(Queue.graphics, submission.value);
   }
 }

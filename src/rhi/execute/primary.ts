@@ -12,14 +12,13 @@ export class PrimaryScratch {
   /** The barriers and streams of the open barrier group. */
   readonly barriers = new WordBuffer();
   readonly streams = new WordBuffer();
-  readonly stepBarriers = new WordBuffer();
   /** The id of the open barrier group. */
   group = 1;
 
-  /** Moves the open group into the program, and opens the next. */
-  endGroup(): void {
-    this.append(Instruction.barriers, this.barriers);
-    this.append(Instruction.streams, this.streams);
+  /** Moves the open group into the program, and opens the next, which gets the barriers from `barriersEnd` on. */
+  endGroup(barriersEnd = this.barriers.length): void {
+    this.append(Instruction.barriers, this.barriers, barriersEnd);
+    this.append(Instruction.streams, this.streams, this.streams.length);
     this.group++;
   }
 
@@ -28,11 +27,11 @@ export class PrimaryScratch {
     for (const word of [instruction, 1 + items.length, pass, ...items]) this.program.push(word);
   }
 
-  private append(instruction: number, words: WordBuffer): void {
-    if (words.length === 0) return;
+  private append(instruction: number, words: WordBuffer, count: number): void {
+    if (count === 0) return;
     this.program.push(instruction);
-    this.program.push(words.length);
-    this.program.drain(words);
+    this.program.push(count);
+    this.program.take(words, count);
   }
 }
 
@@ -47,36 +46,39 @@ export class Primary {
   /** What translating it will cost, counted in draws. */
   weight = 0;
   private readonly scratch: PrimaryScratch;
+  private readonly minWeightForWorker: number;
 
-  constructor(submission: Submission, scratch: PrimaryScratch) {
+  constructor(submission: Submission, scratch: PrimaryScratch, minWeightForWorker: number) {
+    this.minWeightForWorker = minWeightForWorker;
     this.scratch = scratch;
     this.submission = submission;
+  }
+
+  get isWorthAWorker(): boolean {
+    return this.weight >= this.minWeightForWorker;
   }
 
   /** Orders the next step after earlier uses of its resources: by barriers, and on other queues by waits. */
   synchronise({ resources, count }: StepUses): void {
     const { queue, value, waits } = this.submission;
     const { scratch } = this;
-    const { stepBarriers } = scratch;
+    const { barriers, group } = scratch;
+    const barriersOfGroup = barriers.length;
     let dependsOnGroup = false;
     for (let index = 0; index < count; index++) {
       const tracked = resources[index];
-      const before = stepBarriers.length;
-      tracked.transition(stepBarriers);
-      const hasBarrier = stepBarriers.length > before;
-      dependsOnGroup ||= hasBarrier && tracked.group === scratch.group;
-      if (hasBarrier || tracked.writes()) {
-        for (let other = 0; other < waits.length; other++)
-          waits[other] = Math.max(waits[other], tracked.usedAt[other]);
-        tracked.changedOn = queue;
-        tracked.changedAt = value;
-      } else waits[tracked.changedOn] = Math.max(waits[tracked.changedOn], tracked.changedAt);
-      tracked.usedAt[queue] = value;
+      const before = barriers.length;
+      tracked.transition(barriers);
+      const hasBarrier = barriers.length > before;
+      dependsOnGroup ||= hasBarrier && tracked.group === group;
+      tracked.group = group;
+      if (hasBarrier || tracked.writes()) tracked.noteChange(queue, value, waits);
+      else tracked.noteRead(queue, value, waits);
     }
     waits[queue] = 0;
-    if (dependsOnGroup) scratch.endGroup();
+    if (!dependsOnGroup) return;
+    scratch.endGroup(barriersOfGroup);
     for (let index = 0; index < count; index++) resources[index].group = scratch.group;
-    scratch.barriers.drain(stepBarriers);
   }
 
   addStream(stream: Address): void {

@@ -5,6 +5,7 @@ import { type Address, i32 } from '../../memory/views.js';
 import { serializeError } from '../../tasks/faults.js';
 import { Step, Use } from '../record/list-row.js';
 import { conflictError, endOfUses } from '../record/usage-scope.js';
+import { resourceOf } from '../resources/table.js';
 import type { Journal } from './journal.js';
 import type { TrackedResource } from './tracked-resource.js';
 
@@ -61,7 +62,7 @@ export class StepUses {
   conflict(): RenderpipeError | null {
     for (let index = 0; index < this.count; index++) {
       const accesses = this.resources[index].conflict();
-      if (accesses !== 0) return conflictError(this.resources[index].resource, accesses);
+      if (accesses !== 0) return conflictError(resourceOf(this.resources[index].handle), accesses);
     }
     return null;
   }

@@ -1,9 +1,7 @@
 import { type Address, i32 } from '../../memory/views.js';
-import { Access, WRITES } from '../driver/driver.js';
+import { Access, Queue, WRITES } from '../driver/driver.js';
 import { Use } from '../record/list-row.js';
 import { conflicts } from '../record/usage-scope.js';
-import type { Resource } from '../resources/resource.js';
-import { aspectCount, sliceCount } from '../resources/slices.js';
 import type { Poison } from './poison.js';
 import { BarrierWords } from './translation.js';
 import type { WordBuffer } from './word-buffer.js';
@@ -11,158 +9,136 @@ import type { WordBuffer } from './word-buffer.js';
 /** A value on each queue's timeline. */
 export type TimelineValues = [graphics: number, compute: number, transfer: number];
 
-/** The executor's state tracking for one resource: how it was last used, and when. Barriers come from this. */
+const NO_POISON: readonly Poison[] = [];
+
+/**
+ * The executor's state tracking for one resource: how it was last used, and when. Barriers come from this. A texture
+ * has a `TrackedTexture`.
+ *
+ * A frame may touch ten thousand buffers, and planning then mostly waits for memory. So all of a buffer's state is in
+ * small integers of this one object, with no array to follow.
+ */
 export class TrackedResource {
-  readonly resource: Resource;
+  readonly handle: number;
   /** Why it could not be created, as from `serializeCause`. */
   readonly failure: string | null;
-  /** The parts whose contents are wrong because of failed work. */
-  poison: Poison[] = [];
   /** The bytes of a buffer, the queries of a set, or the slices of all of a texture's levels. */
-  readonly extent: number = 0;
-  /** The timeline value of the last use on each queue. */
-  readonly usedAt: TimelineValues = [0, 0, 0];
-  /** The queue and timeline value of the last write or barrier. */
-  changedOn = 0;
-  changedAt = 0;
+  readonly extent: number;
+  /** The parts whose contents are wrong because of failed work. */
+  poison = NO_POISON;
   /** The ids of the step and of the barrier group that last used it. */
   step = 0;
   group = 0;
-  /** 0 for anything but a texture. */
-  readonly levels: number = 0;
-  /** Those of level 0, as in resources/slices.ts. */
-  readonly slices: number = 1;
-  /** Whether each level has half the slices of the one before. */
-  readonly isVolume: boolean = false;
   /** A bundle's array of `Use`. */
-  readonly usesStart: Address = 0;
-  readonly usesEnd: Address = 0;
-  private readonly layers: number = 1;
-  private readonly aspects: number = 1;
-  /** Access masks for each level and layer, or one for a buffer, as they are now. */
-  private readonly states: number[];
-  /** The masks as this step needs them. With both depth and stencil, the stencil's follow the depth's. */
-  private readonly wanted: number[];
-  /** The bytes of a buffer that copies have written since its last barrier, and those that this step's will. */
-  private writtenStart = 0;
-  private writtenEnd = Infinity;
+  usesStart: Address = 0;
+  usesEnd: Address = 0;
+  /** The timeline value of the last use on each queue. */
+  private usedOnGraphics = 0;
+  private usedOnCompute = 0;
+  private usedOnTransfer = 0;
+  /** The queue and timeline value of the last write or barrier. */
+  private changedOn = 0;
+  private changedAt = 0;
+  /** The mask of its accesses as it is now, and as this step needs it. */
+  private access: number;
+  private wanted: number = Access.none;
   private wantedStart = 0;
   private wantedEnd = 0;
+  /**
+   * What copies have written since its last barrier lies within these bytes, and also within the parts that have a bit
+   * in `writtenParts`. The bytes suit a large buffer that is filled in order, and the parts a small one in any order.
+   */
+  private writtenStart = 0;
+  private writtenEnd: number;
+  private writtenParts = ~0;
 
-  constructor(resource: Resource, failure: string | null, access: number) {
-    const { description } = resource;
-    this.resource = resource;
+  constructor(handle: number, failure: string | null, access: number, extent: number) {
+    this.handle = handle;
     this.failure = failure;
-    if (description.kind === 'buffer') this.extent = description.size;
-    if (description.kind === 'querySet') this.extent = description.count;
-    if (description.kind === 'renderBundle') {
-      this.usesStart = description.uses;
-      this.usesEnd = description.uses + description.useCount * Use.words;
-    }
-    if (description.kind === 'texture') {
-      this.levels = description.mipLevelCount;
-      this.layers = description.layers;
-      this.aspects = aspectCount(description);
-      this.slices = sliceCount(description);
-      this.isVolume = description.dimension === '3d';
-      this.extent = this.levels * this.slices;
-    }
-    this.states = new Array(Math.max(1, this.levels * this.layers)).fill(access);
-    this.wanted = new Array(this.states.length * this.aspects).fill(Access.none);
+    this.access = access;
+    this.extent = extent;
+    this.writtenEnd = extent;
+  }
+
+  /** The timeline value of the last use on each queue. */
+  get usedAt(): TimelineValues {
+    return [this.usedOnGraphics, this.usedOnCompute, this.usedOnTransfer];
+  }
+
+  noteUse(queue: number, value: number): void {
+    if (queue === Queue.graphics) this.usedOnGraphics = Math.max(this.usedOnGraphics, value);
+    else if (queue === Queue.compute) this.usedOnCompute = Math.max(this.usedOnCompute, value);
+    else this.usedOnTransfer = Math.max(this.usedOnTransfer, value);
+  }
+
+  /** Notes a write or barrier, and raises `waits` to every earlier use. */
+  noteChange(queue: Queue, value: number, waits: TimelineValues): void {
+    waits[Queue.graphics] = Math.max(waits[Queue.graphics], this.usedOnGraphics);
+    waits[Queue.compute] = Math.max(waits[Queue.compute], this.usedOnCompute);
+    waits[Queue.transfer] = Math.max(waits[Queue.transfer], this.usedOnTransfer);
+    this.changedOn = queue;
+    this.changedAt = value;
+    this.noteUse(queue, value);
+  }
+
+  /** Notes a read, and raises `waits` to the last change. */
+  noteRead(queue: Queue, value: number, waits: TimelineValues): void {
+    waits[this.changedOn] = Math.max(waits[this.changedOn], this.changedAt);
+    this.noteUse(queue, value);
   }
 
   /** Forgets the accesses of the step before. */
   beginStep(step: number): this {
     this.step = step;
-    for (let index = 0; index < this.wanted.length; index++) this.wanted[index] = Access.none;
+    this.wanted = Access.none;
     return this;
   }
 
   /** Adds one of the step's uses. */
   want(use: Address): void {
     const access = i32[use + Use.access];
+    if (access === Access.none) return;
     const start = i32[use + Use.start];
     const end = start + i32[use + Use.count];
-    if (this.levels === 0) {
-      if (access === Access.none) return;
-      const isFirst = this.wanted[0] === Access.none;
-      this.wanted[0] |= access;
-      this.wantedStart = isFirst ? start : Math.min(this.wantedStart, start);
-      this.wantedEnd = isFirst ? end : Math.max(this.wantedEnd, end);
-      return;
-    }
-    // The slices of a 3D level share its one layer.
-    const firstSlice = this.isVolume ? 0 : i32[use + Use.firstSlice];
-    const endSlice = this.isVolume ? 1 : firstSlice + i32[use + Use.sliceCount];
-    const { layers, states, wanted } = this;
-    for (let level = start; level < end; level++) {
-      for (let slice = firstSlice; slice < endSlice; slice++)
-        wanted[level * layers + (slice < layers ? slice : states.length + slice - layers)] |= access;
-    }
+    const isFirst = this.wanted === Access.none;
+    this.wanted |= access;
+    this.wantedStart = isFirst ? start : Math.min(this.wantedStart, start);
+    this.wantedEnd = isFirst ? end : Math.max(this.wantedEnd, end);
   }
 
   /** The step's accesses that exclude each other, or 0. Only uses from different ranges or bundles of a pass can. */
   conflict(): number {
-    return this.wanted.find(conflicts) ?? 0;
+    return conflicts(this.wanted) ? this.wanted : 0;
   }
 
   writes(): boolean {
-    return this.wanted.some(isWrite);
+    return isWrite(this.wanted);
   }
 
   /** Moves to the accesses that the step needs, and appends the barriers for that. */
   transition(barriers: WordBuffer): void {
-    if (this.levels > 0) this.transitionTexture(barriers);
-    else if (this.wanted[0] !== Access.none) this.transitionBuffer(barriers);
-  }
-
-  private transitionBuffer(barriers: WordBuffer): void {
-    const before = this.states[0];
-    const wanted = this.wanted[0];
+    const { access: before, wanted, wantedStart, wantedEnd } = this;
+    if (wanted === Access.none) return;
     const readsOnly = !isWrite(before | wanted);
     if (readsOnly && (before & wanted) === wanted) return;
-    const apart = this.wantedEnd <= this.writtenStart || this.wantedStart >= this.writtenEnd;
+    const parts = partsOf(wantedStart, wantedEnd, this.extent);
+    const apart =
+      wantedEnd <= this.writtenStart || wantedStart >= this.writtenEnd || (parts & this.writtenParts) === 0;
     if (before === Access.copyTarget && wanted === before && apart) {
-      this.writtenStart = Math.min(this.writtenStart, this.wantedStart);
-      this.writtenEnd = Math.max(this.writtenEnd, this.wantedEnd);
+      this.writtenStart = Math.min(this.writtenStart, wantedStart);
+      this.writtenEnd = Math.max(this.writtenEnd, wantedEnd);
+      this.writtenParts |= parts;
       return;
     }
-    this.writtenStart = this.wantedStart;
-    this.writtenEnd = this.wantedEnd;
+    this.writtenStart = wantedStart;
+    this.writtenEnd = wantedEnd;
+    this.writtenParts = parts;
     // Reads accumulate, so that a buffer read in two ways by turns needs no more barriers.
-    this.states[0] = readsOnly ? before | wanted : wanted;
-    this.append(barriers, before, this.states[0], 0, 0, 0, 0);
+    this.access = readsOnly ? before | wanted : wanted;
+    this.append(barriers, before, this.access, 0, 0, 0, 0);
   }
 
-  /** One barrier for each run of layers that change alike, or for each run of whole levels that do. */
-  private transitionTexture(barriers: WordBuffer): void {
-    const { states, wanted, layers } = this;
-    // Depth and stencil share a layout, so one barrier moves both.
-    for (let index = states.length; index < wanted.length; index++)
-      wanted[index - states.length] |= wanted[index];
-    for (let index = 0, end = 1; index < states.length; index = end, end = index + 1) {
-      const before = states[index];
-      const after = wanted[index];
-      if (after === Access.none || (after === before && !isWrite(after))) continue;
-      while (end < states.length && states[end] === before && wanted[end] === after) end++;
-      const level = Math.floor(index / layers);
-      const layer = index % layers;
-      const wholeLevels = layer === 0 ? Math.floor((end - index) / layers) : 0;
-      end = wholeLevels > 0 ? index + wholeLevels * layers : Math.min(end, (level + 1) * layers);
-      this.append(
-        barriers,
-        before,
-        after,
-        level,
-        wholeLevels || 1,
-        layer,
-        wholeLevels > 0 ? layers : end - index,
-      );
-      states.fill(after, index, end);
-    }
-  }
-
-  private append(
+  protected append(
     barriers: WordBuffer,
     before: number,
     after: number,
@@ -173,7 +149,7 @@ export class TrackedResource {
   ): void {
     const at = barriers.extend(BarrierWords.words);
     const { data } = barriers;
-    data[at + BarrierWords.resource] = this.resource.handle;
+    data[at + BarrierWords.resource] = this.handle;
     data[at + BarrierWords.isTexture] = Number(levels > 0);
     data[at + BarrierWords.before] = before;
     data[at + BarrierWords.after] = after;
@@ -184,6 +160,12 @@ export class TrackedResource {
   }
 }
 
-function isWrite(accesses: number): boolean {
+/** Cuts `extent` into at most 32 parts, whose size is a power of two, and sets a bit for each that the range touches. */
+function partsOf(start: number, end: number, extent: number): number {
+  const shift = 32 - Math.clz32((extent - 1) >> 5);
+  return (~0 << (start >> shift)) & (~0 >>> (31 - ((end - 1) >> shift)));
+}
+
+export function isWrite(accesses: number): boolean {
   return (accesses & WRITES) !== 0;
 }

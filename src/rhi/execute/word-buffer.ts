@@ -22,10 +22,13 @@ export class WordBuffer {
     this.data[at] = word;
   }
 
-  /** Appends the words of `source`, and empties it. */
-  drain(source: WordBuffer): void {
-    const at = this.extend(source.length);
-    for (let index = 0; index < source.length; index++) this.data[at + index] = source.data[index];
-    source.length = 0;
+  /** Moves the first `count` words of `source` to the end of this. */
+  take(source: WordBuffer, count: number): void {
+    const at = this.extend(count);
+    const from = source.data;
+    const to = this.data;
+    for (let index = 0; index < count; index++) to[at + index] = from[index];
+    for (let index = count; index < source.length; index++) from[index - count] = from[index];
+    source.length -= count;
   }
 }
