@@ -8,11 +8,16 @@ import { decode, pointer, proto, register, unregister } from 'koffi';
 import { start } from 'renderpipe';
 import { nullBackend } from 'renderpipe/null';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { Accelerator, acceleratedFunctions } from '../../../dist/backends/vulkan/accelerator/accelerator.js';
+import {
+  Accelerator,
+  acceleratedFunctions,
+  MAX_INLINE_BYTES,
+} from '../../../dist/backends/vulkan/accelerator/accelerator.js';
 import { buildAccelerator } from '../../../dist/backends/vulkan/accelerator/build.js';
 import { bind } from '../../../dist/backends/vulkan/api/bind.js';
 import { deviceCommands } from '../../../dist/backends/vulkan/api/generated/commands.js';
 import { VulkanDrawEncoder } from '../../../dist/backends/vulkan/recording/draw-encoder.js';
+import { VulkanEncoder } from '../../../dist/backends/vulkan/recording/encoder.js';
 import { Native, storeHandle } from '../../../dist/backends/vulkan/shared-words.js';
 import { allocate, free } from '../../../dist/memory/heap.js';
 import { i32 } from '../../../dist/memory/views.js';
@@ -51,20 +56,24 @@ function recordingFunctions(log) {
   return (name) => byName.get(name) ?? null;
 }
 
-/** The TypeScript translator, which notes the commands that have nothing to do with draws. */
+/** The TypeScript translator, which notes the commands that are neither for draws nor small uploads. */
 function notingEncoder(find, log) {
   const encoder = new VulkanDrawEncoder(bind(deviceCommands, find));
   encoder.commands = COMMAND_BUFFER;
+  encoder.writeBuffer = (buffer, offset, size, data) => {
+    if (size === 0 || size > MAX_INLINE_BYTES) log.push(['writeBuffer', buffer, offset, size, data]);
+    else VulkanEncoder.prototype.writeBuffer.call(encoder, buffer, offset, size, data);
+  };
   for (const name of Object.keys(commandTable)) encoder[name] ??= (...args) => log.push([name, ...args]);
   return encoder;
 }
 
 const fieldValues = {
-  u32: fc.oneof(fc.constantFrom(0, 2, 4), fc.nat()),
+  u32: fc.oneof(fc.constantFrom(0, 2, 4, MAX_INLINE_BYTES, MAX_INLINE_BYTES + 4), fc.nat()),
   i32: fc.integer(),
   f32: fc.float({ noNaN: true, noDefaultInfinity: true }),
   resource: fc.constantFrom(...resources),
-  data: fc.nat(),
+  data: fc.nat(65_536),
   text: fc.nat(),
 };
 

@@ -65,7 +65,7 @@ describe.each([
     ];
     const sizes = dispatch.commands.find(({ name }) => name === 'vkCmdDispatchIndirect').args[1];
     const upload = submits.find(({ commands }) =>
-      commands.some(({ name, args }) => name === 'vkCmdCopyBuffer' && args[2] === sizes),
+      commands.some(({ name, args }) => name === 'vkCmdUpdateBuffer' && args[1] === sizes),
     );
     expect([upload.queue, dispatch.queue, draw.queue]).toEqual([expected.transfer, expected.compute, '0.0']);
     if (upload.queue !== dispatch.queue) expect(dispatch.waitsFor).toContain(upload.timeline);

@@ -19,7 +19,11 @@ export const acceleratedFunctions = [
   'vkCmdDrawIndexedIndirect',
   'vkCmdDispatch',
   'vkCmdDispatchIndirect',
+  'vkCmdUpdateBuffer',
 ] as const;
+
+/** An upload of at most this size goes into the command buffer itself, and needs no staging memory. */
+export const MAX_INLINE_BYTES = 1024;
 
 /** A `Translator` is the functions and four more members, each of 64 bits. */
 export const TRANSLATOR_BYTES = (acceleratedFunctions.length + 4) * 8;
@@ -44,7 +48,7 @@ export class Accelerator {
     ]);
   }
 
-  /** Draws, dispatches and their state go straight to Vulkan, and every other command to `others`, in order. */
+  /** Draws, dispatches, their state and small uploads go straight to Vulkan, and the rest to `others`, in order. */
   translate(stream: Address, commands: Pointer, others: CommandSink): void {
     for (let at = stream; ; at = replayOne(at, others)) {
       at = this.native(this.translator.base, commands, i32, at);

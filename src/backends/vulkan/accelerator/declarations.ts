@@ -4,7 +4,7 @@ import { commandTable, type FieldType, OP_BITS, Op } from '../../../rhi/driver/i
 import { deviceCommands } from '../api/generated/commands.js';
 import * as VK from '../api/generated/constants.js';
 import { Native } from '../shared-words.js';
-import { acceleratedFunctions, TRANSLATOR_BYTES } from './accelerator.js';
+import { acceleratedFunctions, MAX_INLINE_BYTES, TRANSLATOR_BYTES } from './accelerator.js';
 
 const FIELD_TYPES: Partial<Record<FieldType, string>> = { i32: 'int32_t', f32: 'float' };
 
@@ -17,6 +17,7 @@ function declareConstants(): string[] {
     ...Object.entries({
       OP_BITS,
       TRANSLATOR_BYTES,
+      MAX_INLINE_BYTES,
       RESOURCE_INDEX_MASK: MAX_HANDLES - 1,
       VK_PIPELINE_BIND_POINT_GRAPHICS: VK.VK_PIPELINE_BIND_POINT_GRAPHICS,
       VK_PIPELINE_BIND_POINT_COMPUTE: VK.VK_PIPELINE_BIND_POINT_COMPUTE,

@@ -1,6 +1,6 @@
-// The inner loop of translation. It makes the same Vulkan calls as recording/draw-encoder.ts, without
-// crossing from JavaScript for each one (bench/draws.js). declarations.ts writes the opcodes, commands, constants and
-// function types that come before this text, so it needs no header and links to nothing.
+// The inner loop of translation. It makes the same Vulkan calls as recording/draw-encoder.ts, and as encoder.ts for a
+// small upload, without crossing from JavaScript for each one (bench/draws.js). declarations.ts writes the opcodes,
+// commands, constants and function types that come before this text, so it needs no header and links to nothing.
 //
 // A Translator belongs to one thread. The shared words that it reads were written before the stream was handed over.
 
@@ -82,6 +82,9 @@ uint32_t translate(Translator *translator, void *commands, uint32_t *words, uint
         vk->vkCmdDispatch(commands, c->x, c->y, c->z))
       COMMAND(dispatchIndirect,
         vk->vkCmdDispatchIndirect(commands, OBJECT(c->buffer), c->offset))
+      COMMAND(writeBuffer,
+        if (c->size == 0 || c->size > MAX_INLINE_BYTES) return (uint32_t *)c - words;
+        vk->vkCmdUpdateBuffer(commands, OBJECT(c->buffer), c->offset, c->size, words + c->data))
       case Op_jump:
         next = words + next[1];
         break;

@@ -100,7 +100,7 @@ function marshalled(parameters: readonly Parameter[], call: Native): Native {
           args.push(parameter.convert ? parameter.convert(value) : value);
         }
       }
-      if (last.role === 'output') return readOutput(last, (output) => call(...args, output));
+      if (last.role === 'output') return readOutput(last, call, args);
       if (last.role === 'items') return readItems(last, (count, items) => call(...args, count, items));
       return call(...args);
     } finally {
@@ -109,9 +109,10 @@ function marshalled(parameters: readonly Parameter[], call: Native): Native {
   };
 }
 
-function readOutput({ codec }: Filled<unknown>, fill: (output: Pointer) => void): unknown {
+function readOutput({ codec }: Filled<unknown>, call: Native, args: unknown[]): unknown {
   const offset = scratch.reserve(codec.size);
-  fill(scratch.page.pointerAt(offset));
+  args.push(scratch.page.pointerAt(offset));
+  call(...args);
   return codec.read(scratch.page, offset);
 }
 

@@ -47,8 +47,12 @@ export const handle: Codec<Pointer> = {
 /** A size or a counter. */
 export const u64: Codec<number | bigint, number> = {
   size: 8,
-  write: (page, offset, value) => handle.write(page, offset, BigInt(value)),
-  read: (page, offset) => Number(handle.read(page, offset)),
+  write(page, offset, value) {
+    if (typeof value === 'bigint') return handle.write(page, offset, value);
+    u32.write(page, offset, value);
+    u32.write(page, offset + 4, Math.floor(value / 2 ** 32));
+  },
+  read: (page, offset) => u32.read(page, offset) + u32.read(page, offset + 4) * 2 ** 32,
 };
 
 export function chars(length: number): Codec<never, string> {
@@ -87,7 +91,15 @@ function indirect<In>(place: (value: In, page: Page, offset: number) => Pointer)
   };
 }
 
-export const text = indirect((value: string) => pack(u8, new TextEncoder().encode(`${value}\0`)));
+const utf8 = new TextEncoder();
+const MAX_BYTES_PER_CODE_UNIT = 3;
+
+export const text = indirect((value: string) => {
+  // Scratch memory is zeroed, which ends the text.
+  const start = scratch.reserve(value.length * MAX_BYTES_PER_CODE_UNIT + 1);
+  utf8.encodeInto(value, scratch.page.bytes.subarray(start));
+  return scratch.page.pointerAt(start);
+});
 
 export function pointerTo<In>(item: Codec<In, unknown>): Codec<In, Pointer> {
   return indirect((value) => pack(item, [value]));
@@ -118,22 +130,21 @@ export function struct<M extends Members>(
   members: M,
   tag?: number,
 ): Struct<{ [Name in keyof M]?: Input<M[Name][1]> }, { [Name in keyof M]: Output<M[Name][1]> }> {
+  const byName = new Map(Object.entries(members));
   const codec: ReturnType<typeof struct<M>> = {
     size,
     write(page, offset, value) {
       if (tag !== undefined) u32.write(page, offset, tag);
       for (const name in value) {
-        if (!Object.hasOwn(members, name)) throw new TypeError(`No Vulkan binding for the member ${name}.`);
-        const member = members[name];
+        const member = byName.get(name);
+        if (member === undefined) throw new TypeError(`No Vulkan binding for the member ${name}.`);
         if (value[name] !== undefined) member[1].write(page, offset + member[0], value[name] as never);
       }
     },
     read(page, offset) {
-      const values = Object.entries(members).map(([name, [at, item]]) => [
-        name,
-        item.read(page, offset + at),
-      ]);
-      return Object.fromEntries(values);
+      const value: Record<string, unknown> = {};
+      for (const [name, member] of byName) value[name] = member[1].read(page, offset + member[0]);
+      return value as never;
     },
     link: (value) => () => pack(codec, [value]),
   };

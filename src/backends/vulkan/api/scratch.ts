@@ -35,20 +35,23 @@ class Scratch {
 
   /** Returns the offset of zeroed bytes in `page`. */
   reserve(size: number): number {
-    if (this.used + size > this.page.bytes.length) {
+    const padded = (size + 7) & ~7;
+    if (this.used + padded > this.page.bytes.length) {
       this.outgrown.push(this.page);
-      this.page = new Page(Math.max(size, PAGE_BYTES));
+      this.page = new Page(Math.max(padded, PAGE_BYTES));
       this.used = 0;
     }
     const offset = this.used;
-    this.used += (size + 7) & ~7;
-    this.page.bytes.fill(0, offset, this.used);
+    this.used += padded;
+    // For the few words of a struct, a loop is faster than `fill`.
+    const { view } = this.page;
+    for (let at = offset; at < this.used; at += 8) view.setFloat64(at, 0);
     return offset;
   }
 
   release(): void {
     this.page = this.first;
-    this.outgrown.length = 0;
+    if (this.outgrown.length > 0) this.outgrown.length = 0;
     this.used = 0;
   }
 }

@@ -2,10 +2,11 @@ import { RenderpipeError } from '../../../base/errors.js';
 import type { Output } from '../api/codecs.js';
 import type { VkMemoryRequirements } from '../api/generated/structs.js';
 import type { Gpu, VulkanObject } from '../gpu.js';
-import { Ranges } from './ranges.js';
+import { alignUp, Ranges } from './ranges.js';
 import { type MemoryProperties, type Purpose, rankMemoryTypes } from './types.js';
 
 type Requirements = Output<typeof VkMemoryRequirements>;
+type Kind = 'linear' | 'tiled';
 
 interface Block {
   readonly memory: VulkanObject;
@@ -36,20 +37,26 @@ const LARGEST_BLOCK_BYTES = 128 * MiB;
 export class Allocator {
   private readonly gpu: Gpu;
   private readonly properties: MemoryProperties;
-  private readonly blocks = new Map<string, Block[]>();
+  /** For each kind of resource, the blocks of each memory type. */
+  private readonly blocks: Record<Kind, Block[][]>;
+  /** The memory types for a resource, best first, by the bits of those that it allows. */
+  private readonly rankings = new Map<number, number[]>();
   private readonly heapUse: number[];
 
   constructor(gpu: Gpu) {
     this.gpu = gpu;
     this.properties = gpu.api.vkGetPhysicalDeviceMemoryProperties(gpu.properties.physical);
     this.heapUse = this.properties.memoryHeaps.map(() => 0);
+    const noBlocks = () => this.properties.memoryTypes.map(() => []);
+    this.blocks = { linear: noBlocks(), tiled: noBlocks() };
   }
 
-  allocate(needs: Requirements, kind: 'linear' | 'tiled'): Allocation {
-    const { size, alignment } = needs;
-    for (const type of rankMemoryTypes(this.properties, needs.memoryTypeBits, 'resource')) {
-      const peers = this.blocks.get(`${kind} ${type}`) ?? [];
-      this.blocks.set(`${kind} ${type}`, peers);
+  allocate(needs: Requirements, kind: Kind): Allocation {
+    const { alignment } = needs;
+    // Whole units leave no slivers between neighbours, which would all have to be kept track of.
+    const size = alignUp(needs.size, alignment);
+    for (const type of this.rankingFor(needs.memoryTypeBits)) {
+      const peers = this.blocks[kind][type];
       for (const block of peers) {
         const offset = block.ranges.allocate(size, alignment);
         if (offset >= 0) return { block, offset, size };
@@ -81,6 +88,12 @@ export class Allocator {
     throw outOfMemory(needs.size);
   }
 
+  private rankingFor(allowedBits: number): number[] {
+    const types = this.rankings.get(allowedBits) ?? rankMemoryTypes(this.properties, allowedBits, 'resource');
+    this.rankings.set(allowedBits, types);
+    return types;
+  }
+
   private addBlock(type: number, size: number, peers: Block[]): Block | undefined {
     const memory = this.tryAllocate(type, size) ?? (this.removeEmptyBlocks() && this.tryAllocate(type, size));
     if (!memory) return undefined;
@@ -99,7 +112,9 @@ export class Allocator {
   }
 
   private removeEmptyBlocks(): boolean {
-    const empty = [...this.blocks.values()].flat().filter((block) => block.ranges.usedBytes === 0);
+    const empty = Object.values(this.blocks)
+      .flat(2)
+      .filter((block) => block.ranges.usedBytes === 0);
     for (const block of empty) this.removeBlock(block);
     return empty.length > 0;
   }

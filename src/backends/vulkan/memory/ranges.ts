@@ -1,6 +1,6 @@
 interface Range {
-  readonly offset: number;
-  readonly size: number;
+  offset: number;
+  size: number;
 }
 
 export function alignUp(value: number, alignment: number): number {
@@ -32,9 +32,9 @@ export class Ranges {
         const offset = alignUp(range.offset, alignment);
         const spare = range.offset + range.size - (offset + size);
         if (spare >= 0) {
-          this.remove(range);
-          this.add(range.offset, offset - range.offset);
-          this.add(offset + size, spare);
+          const start = range.offset;
+          this.shrink(range, spare);
+          this.add(start, offset - start);
           this.usedBytes += size;
           return offset;
         }
@@ -59,6 +59,22 @@ export class Ranges {
     this.bins[sizeClass(size)].add(range);
     this.byStart.set(offset, range);
     this.byEnd.set(offset + size, range);
+  }
+
+  /** Keeps the last `size` bytes. It stays in `byEnd`, since V8 slows down when a key is deleted and set in turns. */
+  private shrink(range: Range, size: number): void {
+    if (size === 0) {
+      this.remove(range);
+      return;
+    }
+    if (sizeClass(size) !== sizeClass(range.size)) {
+      this.bins[sizeClass(range.size)].delete(range);
+      this.bins[sizeClass(size)].add(range);
+    }
+    this.byStart.delete(range.offset);
+    range.offset += range.size - size;
+    range.size = size;
+    this.byStart.set(range.offset, range);
   }
 
   private remove(range: Range): void {

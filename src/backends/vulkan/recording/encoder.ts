@@ -15,7 +15,7 @@ import {
   type RegionFields,
   replay,
 } from '../../../rhi/driver/index.js';
-import type { Accelerator } from '../accelerator/accelerator.js';
+import { type Accelerator, MAX_INLINE_BYTES } from '../accelerator/accelerator.js';
 import * as VK from '../api/generated/constants.js';
 import type { Pointer } from '../api/scratch.js';
 import { aspectMaskOf, filterFor } from '../formats.js';
@@ -123,6 +123,10 @@ export class VulkanEncoder extends VulkanDrawEncoder implements Encoder {
 
   writeBuffer(buffer: number, dstOffset: number, size: number, data: Address): void {
     if (size === 0) return;
+    if (size <= MAX_INLINE_BYTES) {
+      this.vk.vkCmdUpdateBuffer(this.commands, objectOf(buffer), dstOffset, size, u8.subarray(data * 4));
+      return;
+    }
     const { staging, offset } = this.upload(data, size);
     this.vk.vkCmdCopyBuffer(this.commands, staging, objectOf(buffer), [
       { srcOffset: offset, dstOffset, size },

@@ -233,6 +233,7 @@ export const deviceCommands = {
   vkCmdSetScissor: p.command('nothing', p.handle, p.u32, p.u32, p.pointer),
   vkCmdSetStencilReference: p.command('nothing', p.handle, p.u32, p.u32),
   vkCmdSetViewport: p.command('nothing', p.handle, p.u32, p.u32, p.pointer),
+  vkCmdUpdateBuffer: p.command('nothing', p.handle, p.handle, p.u64, p.u64, p.pointer),
   vkCmdWriteTimestamp: p.command('nothing', p.handle, p.i32, p.handle, p.u32),
   vkCreateBuffer: p.command(
     'status',
