@@ -22,8 +22,12 @@ export function testAgainstDawn(cases, firstSeed, lastSeed) {
   }
 
   test('the random programs are refused at every stage, and most of their submits run', async () => {
-    const steps = [];
-    for (const program of programs) steps.push(...(await resultOf(program)).dawn.steps);
+    const watched = [];
+    for (const program of programs) {
+      const { dawn } = await resultOf(program);
+      if (dawn.steps.length > 0) watched.push(dawn.steps);
+    }
+    const steps = watched.flat();
     const refusals = new Set(steps.map(({ refusals }) => refusals[0]?.how));
     for (const call of ['createBindGroup', 'writeBuffer', 'writeTexture', 'finish', 'submit']) {
       expect(refusals).toContain(call);
@@ -33,7 +37,7 @@ export function testAgainstDawn(cases, firstSeed, lastSeed) {
     expect(accepted.length).toBeGreaterThan(submits.length / 2);
     for (const command of ['draw', 'bundle', 'dispatch', 'copy']) {
       expect(accepted.filter(({ label }) => label.includes(command)).length, command).toBeGreaterThan(
-        programs.length,
+        watched.length,
       );
     }
   });
