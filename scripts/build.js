@@ -5,6 +5,7 @@
 // 3. The modules that every thread loads are joined into a few large files, so that threads start quickly. Each module
 //    stays at its path as a re-export, so there is one instance of it however it is imported (build-chunks.js).
 // 4. The command line and the studio's process are bundled, with their bytecode (build-programs.js).
+//    So is the copy of the core for "renderpipe/gpu" (build-gpu.js).
 // The source maps pass through the first three steps and point at src/, which the package ships.
 import { spawnSync } from 'node:child_process';
 import { copyFileSync, rmSync } from 'node:fs';
@@ -30,3 +31,4 @@ run('scripts/build-shaders.js');
 run('scripts/build-viewer.js');
 run('scripts/build-chunks.js');
 run('scripts/build-programs.js');
+run('scripts/build-gpu.js');

@@ -43,8 +43,13 @@ export const PUBLIC_FILES = [
   'window/index.ts',
 ];
 
-/** Inner files that one outer layer may import too. A page with only three.js's render thread loads no runtime. */
-export const ALSO_IMPORTED = { 'three/': ['base/errors.ts', 'base/keys.ts'] };
+/** Inner files that one outer layer may import too. */
+export const ALSO_IMPORTED = {
+  // It has a copy of the core to itself, and loads none of the user's.
+  'gpu/': ['base/errors.ts', 'base/keys.ts', 'window/presenters.ts'],
+  // A page with only three.js's render thread loads no runtime.
+  'three/': ['base/errors.ts', 'base/keys.ts'],
+};
 
 /**
  * Folders that are written as a user would write them. Each may import only itself, these files, and its layer's
@@ -72,7 +77,7 @@ export const OUTER_LAYERS = {
   'overlay/': ['fontkit'],
   'studio/': ['node:*', 'color-string', 'sharp', 'wgpu-matrix'],
   'index.ts': [],
-  'gpu/': [],
+  'gpu/': ['node:*', 'sharp'],
   'three/': ['three'],
   'vite/': ['node:*'],
   'programs/': ['node:*'],

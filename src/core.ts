@@ -25,6 +25,7 @@ export {
   isRhiThread,
 } from './base/context.js';
 export {
+  type CompilerMessage,
   type ErrorCode,
   type ErrorCodes,
   printable,

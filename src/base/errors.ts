@@ -29,6 +29,14 @@ export interface ErrorCodes {
 /** The `code` of a `RenderpipeError`. */
 export type ErrorCode = keyof ErrorCodes;
 
+/** What a compiler says about one place in a shader. Lines and columns count from 1, and only `\n` ends a line. */
+export interface CompilerMessage {
+  readonly line: number;
+  readonly column?: number;
+  readonly length?: number;
+  readonly text: string;
+}
+
 /**
  * The one error class. Its message starts with its code, names what is involved and says what to do.
  *
@@ -51,6 +59,10 @@ export class RenderpipeError extends Error {
   declare thread?: string;
   /** Where the command was enqueued. Present with the `checks` setting on. */
   declare enqueueStack?: string;
+  /** The handle of the resource that could not be built, when that is the error. */
+  declare resource?: number;
+  /** What the compiler said, when a shader does not compile. */
+  declare compilerMessages?: readonly CompilerMessage[];
   /** Further errors that were waiting when this one rejected a wait. */
   declare others?: RenderpipeError[];
 

@@ -18,6 +18,8 @@ export interface RhiContext {
   readonly device: OpenedDevice;
   readonly limits: DeviceLimits & typeof fixedLimits;
   readonly features: ReadonlySet<FeatureName>;
+  /** The real device's, while `device.restrict` has replaced those two. */
+  readonly unrestricted?: Pick<RhiContext, 'limits' | 'features'>;
   /** How many worker threads the runtime has. */
   readonly workers: number;
   readonly resourcePool: Handles;
@@ -55,6 +57,11 @@ export function rhiContext(): RhiContext {
     'RP_NO_BACKEND',
     'the device was used with no runtime, or in one without a back end. Give the same back end to start and serve.',
   );
+}
+
+/** Whether `device.restrict` holds this thread to all of WebGPU's rules. */
+export function isStrict(): boolean {
+  return rhiContext().unrestricted !== undefined;
 }
 
 /** The back end's part in showing native windows, if this thread has one. */

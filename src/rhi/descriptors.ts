@@ -1,6 +1,7 @@
 // What resources and passes are made from. Names, values and defaults are WebGPU's unless a comment says otherwise.
 // Shaders, layouts and pipelines are in pipeline-descriptors.ts.
 import type { Handle } from '../memory/handles.js';
+import type { FeatureName } from './features.js';
 import { aspects, type TextureFormat } from './formats.js';
 
 /** A buffer, from `device.createBuffer`. Its argument type is `t.buffer`. */
@@ -288,8 +289,23 @@ export interface DeviceInfo {
   readonly timestampPeriod: number;
 }
 
+/** What a pipeline's shaders may use. They are checked when the pipeline is built. */
+export interface ShaderLimits {
+  readonly maxSampledTexturesPerShaderStage: number;
+  readonly maxSamplersPerShaderStage: number;
+  readonly maxStorageBuffersPerShaderStage: number;
+  readonly maxStorageTexturesPerShaderStage: number;
+  readonly maxUniformBuffersPerShaderStage: number;
+  readonly maxInterStageShaderVariables: number;
+  readonly maxComputeWorkgroupStorageSize: number;
+  readonly maxComputeInvocationsPerWorkgroup: number;
+  readonly maxComputeWorkgroupSizeX: number;
+  readonly maxComputeWorkgroupSizeY: number;
+  readonly maxComputeWorkgroupSizeZ: number;
+}
+
 /** The limits that differ between devices, by WebGPU's names. Sizes and alignments of buffers are bytes. */
-export interface DeviceLimits {
+export interface DeviceLimits extends ShaderLimits {
   readonly maxTextureDimension1D: number;
   readonly maxTextureDimension2D: number;
   readonly maxTextureDimension3D: number;
@@ -304,10 +320,17 @@ export interface DeviceLimits {
   readonly maxColorAttachmentBytesPerSample: number;
 }
 
+/** For `device.restrict`: a lesser device. */
+export interface DeviceProfile {
+  readonly features: readonly FeatureName[];
+  /** Those that are left out, or that are better than the device's, stay the device's. */
+  readonly limits: Partial<DeviceLimits>;
+}
+
 /** The same on every device, so that a program which runs on one runs on all. */
 export const fixedLimits = {
   maxBindGroups: 4,
-  maxBindingsPerBindGroup: 32,
+  maxBindingsPerBindGroup: 1000,
   maxDynamicUniformBuffersPerPipelineLayout: 8,
   maxDynamicStorageBuffersPerPipelineLayout: 4,
   maxVertexBuffers: 8,

@@ -1,3 +1,4 @@
+import type { TaskEvent } from '../tasks/events.js';
 import type {
   BindGroupDescriptor,
   BindGroupHandle,
@@ -7,6 +8,7 @@ import type {
   ComputePipelineHandle,
   DeviceInfo,
   DeviceLimits,
+  DeviceProfile,
   fixedLimits,
   QuerySetDescriptor,
   QuerySetHandle,
@@ -22,7 +24,7 @@ import type {
   TextureHandle,
 } from './descriptors.js';
 import type { FeatureName } from './features.js';
-import type { BundleEncoder, ComputeList, RhiList } from './lists.js';
+import type { BundleEncoder, ComputeList, OpenList, RhiList } from './lists.js';
 import type {
   BindGroupLayoutDescriptor,
   ComputePipelineDescriptor,
@@ -45,6 +47,14 @@ export interface Device {
   readonly features: ReadonlySet<FeatureName>;
   /** The largest sizes and counts, and the offset alignments, that this device allows. */
   readonly limits: DeviceLimits & typeof fixedLimits;
+  /**
+   * Has this thread's checks, and its `features` and `limits`, follow a lesser device. Pipelines that it creates must then
+   * also fit their shaders as strictly as on WebGPU. Null ends that.
+   *
+   * @example
+   * device.restrict({ features: [], limits: { maxTextureDimension2D: 4096 } });
+   */
+  restrict(profile: DeviceProfile | null): void;
 
   /** Creates a buffer, filled with its `contents` or with zeros. */
   createBuffer(descriptor: BufferDescriptor): BufferHandle;
@@ -129,6 +139,8 @@ export interface Device {
   isLive(resource: ResourceHandle): boolean;
   /** True once it is known that the object could not be built. Release it, and try again with a new one. */
   hasFailed(resource: ResourceHandle): boolean;
+  /** An event that is done when every resource created so far has been built, or has failed and been reported. */
+  whenBuilt(): TaskEvent;
   /**
    * Runs `scope` with a hold, which defers deletions: a handle that is released meanwhile stays usable until it ends.
    */
@@ -156,6 +168,17 @@ export interface Device {
     recorder: (list: ComputeList) => void,
     options?: { keepOpen?: boolean },
   ): void;
+  /**
+   * Like `record`, for code that cannot record inside one call. The list is this thread's until you finish or discard it.
+   *
+   * @example
+   * const list = device.openList(handle);
+   * list.clearBuffer(counters);
+   * list.finish();
+   */
+  openList(list: RhiListHandle): OpenList;
+  /** Frees a list in place of its submit. None of its commands run, and nothing is poisoned. */
+  discardList(list: RhiListHandle): void;
   /** How far the list has got, without waiting. */
   listStatus(list: RhiListHandle): RhiListStatus;
 }

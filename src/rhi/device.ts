@@ -1,10 +1,14 @@
 // The public `device`. device-api.ts documents its members.
 import { KnownKeys } from '../base/keys.js';
+import { needsIsolation } from '../memory/peer.js';
+import { createEvent } from '../tasks/events.js';
 import { rhiContext } from './context.js';
 import { descriptorKeys, labelKeys, querySetKeys, samplerKeys } from './descriptor-keys.js';
 import type { Device } from './device-api.js';
+import { MessageKind } from './mailbox.js';
+import { restrict } from './profile.js';
 import { createListRow, ListKind, statusOf } from './record/list-row.js';
-import { recordList } from './record/record-list.js';
+import { discardList, openList, recordList } from './record/record-list.js';
 import { createRenderBundle } from './record/render-bundle.js';
 import { bytesOf } from './resources/checker.js';
 import { Creation } from './resources/create.js';
@@ -54,6 +58,7 @@ export const device: Device = {
   get limits() {
     return rhiContext().limits;
   },
+  restrict,
 
   createBuffer(descriptor) {
     const creation = new Creation('buffer', descriptor, descriptorKeys.buffer);
@@ -103,6 +108,15 @@ export const device: Device = {
   isLive,
   hasFailed,
 
+  whenBuilt() {
+    const { requests, forwardCount } = rhiContext();
+    if (forwardCount !== undefined)
+      throw needsIsolation('the page cannot see when resources are built', 'Await flush()');
+    const event = createEvent();
+    requests.send(MessageKind.trigger, 0, event);
+    return event;
+  },
+
   hold(scope) {
     changeHolds(1);
     try {
@@ -116,5 +130,7 @@ export const device: Device = {
   createComputeList: (descriptor) => createListRow(ListKind.compute, listLabel(descriptor)),
   record: (list, recorder, options) => recordList(list, true, recorder, keepsOpen(options)),
   recordCompute: (list, recorder, options) => recordList(list, false, recorder, keepsOpen(options)),
+  openList,
+  discardList,
   listStatus: statusOf,
 };

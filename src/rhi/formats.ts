@@ -8,11 +8,14 @@ export type SampleType = 'float' | 'unfilterable-float' | 'depth' | 'uint' | 'si
 /** Whether a format can do something: always, never, or on a device with this feature. */
 export type Capability = boolean | FeatureName;
 
+/** What `textureFormats` says of one format. */
 export interface FormatTraits {
   /** Bytes in one block, which is one texel unless it is compressed. With depth, those of the depth: 0 if it is opaque. */
   readonly bytes: number;
   readonly blockWidth: number;
   readonly blockHeight: number;
+  /** Of a format that can be drawn to. */
+  readonly channels: number;
   /** With both depth and stencil, that of the depth. */
   readonly sampleType: SampleType;
   readonly depth: boolean;
@@ -36,6 +39,7 @@ function color(
     bytes,
     blockWidth: 1,
     blockHeight: 1,
+    channels,
     sampleType,
     depth: false,
     stencil: false,
@@ -75,6 +79,12 @@ function astc<Width extends number, Height extends number>(width: Width, height:
 
 const storage = true;
 
+/**
+ * The size, aspects and capabilities of each texture format.
+ *
+ * @example
+ * const { bytes, blockWidth } = textureFormats['bc7-rgba-unorm']; // 16 and 4
+ */
 export const textureFormats = {
   r8unorm: color(1, 1, 'float'),
   r8snorm: color(1, 1, 'float', { renderable: false }),
@@ -107,9 +117,13 @@ export const textureFormats = {
   rgba32uint: color(4, 4, 'uint', { storage }),
   rgba32sint: color(4, 4, 'sint', { storage }),
   rgba32float: color(4, 4, 'unfilterable-float', { storage }),
-  rgb10a2uint: color(1, 4, 'uint', { targetBytes: 8 }),
-  rgb10a2unorm: color(1, 4, 'float', { targetBytes: 8 }),
-  rg11b10ufloat: color(1, 4, 'float', { targetBytes: 8, renderable: 'rg11b10ufloat-renderable' }),
+  rgb10a2uint: color(1, 4, 'uint', { channels: 4, targetBytes: 8 }),
+  rgb10a2unorm: color(1, 4, 'float', { channels: 4, targetBytes: 8 }),
+  rg11b10ufloat: color(1, 4, 'float', {
+    channels: 3,
+    targetBytes: 8,
+    renderable: 'rg11b10ufloat-renderable',
+  }),
   rgb9e5ufloat: color(1, 4, 'float', { renderable: false }),
 
   stencil8: color(1, 1, 'uint', { stencil: true }),

@@ -23,6 +23,7 @@ export {
   type DepthStencilAttachment,
   type DeviceInfo,
   type DeviceLimits,
+  type DeviceProfile,
   type QuerySetDescriptor,
   type QuerySetHandle,
   type RenderBundleDescriptor,
@@ -45,7 +46,7 @@ export { device } from './device.js';
 export type { Device, RhiListStatus } from './device-api.js';
 export { defineDrawLoop } from './draw-loop.js';
 export type { FeatureName } from './features.js';
-export type { TextureFormat, VertexFormat } from './formats.js';
+export { type FormatTraits, type TextureFormat, textureFormats, type VertexFormat } from './formats.js';
 export type { Backend } from './host.js';
 export type {
   BundleEncoder,
@@ -54,6 +55,7 @@ export type {
   DrawEncoder,
   DrawLoop,
   ImmediateList,
+  OpenList,
   PassTask,
   RenderPassEncoder,
   RhiList,

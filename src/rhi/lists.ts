@@ -28,13 +28,17 @@ export type UploadArray =
 export interface DrawEncoder {
   /** The pipeline's formats and sample count must be those of the pass's attachments. */
   setPipeline(pipeline: RenderPipelineHandle): void;
-  /** `dynamicOffsets` are in binding order, and are copied. A group with just one may take it as a number. */
-  setBindGroup(index: number, group: BindGroupHandle, dynamicOffsets?: number | ArrayLike<number>): void;
-  /** Binds the buffer that the pipeline's `vertex.buffers[slot]` describes, from `offset` bytes on. */
-  setVertexBuffer(slot: number, buffer: BufferHandle, offset?: number): void;
-  /** Binds the indices for indexed draws, from `offset` bytes on. */
-  setIndexBuffer(buffer: BufferHandle, format: Choice<'indexFormat'>, offset?: number): void;
-  /** In pixels from the top left. By default the whole attachment, with depths from 0 to 1. */
+  /** `dynamicOffsets` are in binding order, and are copied. A group with just one may take it as a number. Null unbinds. */
+  setBindGroup(
+    index: number,
+    group: BindGroupHandle | null,
+    dynamicOffsets?: number | ArrayLike<number>,
+  ): void;
+  /** Binds the buffer that the pipeline's `vertex.buffers[slot]` describes: `size` bytes from `offset`, by default all. */
+  setVertexBuffer(slot: number, buffer: BufferHandle | null, offset?: number, size?: number): void;
+  /** Binds the indices for indexed draws: `size` bytes from `offset`, by default all. */
+  setIndexBuffer(buffer: BufferHandle, format: Choice<'indexFormat'>, offset?: number, size?: number): void;
+  /** In pixels from the top left. By default the whole attachment, with depths from 0 to 1. It may reach outside. */
   setViewport(
     x: number,
     y: number,
@@ -117,7 +121,11 @@ export interface ComputePassEncoder {
   /** Sets the pipeline for later dispatches. */
   setPipeline(pipeline: ComputePipelineHandle): void;
   /** As in a render pass. */
-  setBindGroup(index: number, group: BindGroupHandle, dynamicOffsets?: number | ArrayLike<number>): void;
+  setBindGroup(
+    index: number,
+    group: BindGroupHandle | null,
+    dynamicOffsets?: number | ArrayLike<number>,
+  ): void;
   /** Runs x by y by z workgroups, which see all that earlier dispatches wrote. */
   dispatchWorkgroups(x: number, y?: number, z?: number): void;
   /** Takes the three counts from the buffer, as 32-bit integers. Needs INDIRECT. */
@@ -223,6 +231,12 @@ export interface RhiList extends ComputeList {
   beginRenderPass(descriptor: RenderPassDescriptor): RenderPassEncoder;
   /** Fills every other level from level 0. Needs COPY_SRC and COPY_DST. */
   generateMipmaps(texture: TextureHandle): void;
+}
+
+/** An RHI list from `device.openList`. It ends with `finish` or `discard`. */
+export interface OpenList extends RhiList {
+  /** Drops the list, with all that is recorded or open in it, as `device.discardList` does. */
+  discard(): void;
 }
 
 /**

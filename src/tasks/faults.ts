@@ -86,9 +86,19 @@ function withoutCode({ code, message }: RenderpipeError): string {
 }
 
 export function serializeError(error: RenderpipeError): string {
-  const { code, stack, command, pipe, thread = context.threadName, enqueueStack } = error;
+  const {
+    code,
+    stack,
+    command,
+    pipe,
+    thread = context.threadName,
+    enqueueStack,
+    resource,
+    compilerMessages,
+  } = error;
   const { id } = identityOf(error);
-  return JSON.stringify({ id, code, text: withoutCode(error), stack, command, pipe, thread, enqueueStack });
+  const details = { stack, command, pipe, thread, enqueueStack, resource, compilerMessages };
+  return JSON.stringify({ id, code, text: withoutCode(error), ...details });
 }
 
 /** Serializes an error that results may later reject with. */

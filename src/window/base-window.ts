@@ -35,7 +35,7 @@ export abstract class BaseWindow implements Window {
   pointer: PointerState = this.input.pointer;
   hasFocus = false;
   isPointerLocked = false;
-  #isClosed = false;
+  protected isClosed = false;
   #codesDown = new Set<string>();
 
   /** Brings `input` up to date. */
@@ -111,8 +111,8 @@ export abstract class BaseWindow implements Window {
   }
 
   close(): void {
-    if (this.#isClosed) return;
-    this.#isClosed = true;
+    if (this.isClosed) return;
+    this.isClosed = true;
     this.setLock(false);
     this.dispose();
   }
@@ -129,6 +129,6 @@ export abstract class BaseWindow implements Window {
   }
 
   #checkOpen(): void {
-    if (this.#isClosed) throw new RenderpipeError('RP_NO_WINDOW', 'the window was closed. Open another.');
+    if (this.isClosed) throw new RenderpipeError('RP_NO_WINDOW', 'the window was closed. Open another.');
   }
 }

@@ -5,17 +5,19 @@ import { RenderpipeError } from '../base/errors.js';
 import { BaseWindow, checkSize, DEFAULT_SIZE, type Measures } from './base-window.js';
 import { Attribute, type Glfw, Hint, lastError, startGlfw } from './glfw.js';
 import { GlfwInput } from './glfw-input.js';
-import { type PumpedWindow, startPumping, stopPumping } from './message-pump.js';
-import { SurfaceLink } from './surface-link.js';
+import { type Presenter, type SharedWindow, thisCopy } from './presenters.js';
+import type { SurfaceLink } from './surface-link.js';
 import type { WindowOptions } from './types.js';
 
 const MINIMISED_FRAME_MS = 50;
 /** How often a closed window checks whether its swapchain is gone, so that it can be destroyed. */
 const RECHECK_MS = 50;
 
-export class GlfwWindow extends BaseWindow implements PumpedWindow {
+export class GlfwWindow extends BaseWindow implements SharedWindow {
   /** The link to the running runtime, once `surface` has been read. The window may outlive that runtime. */
   link: SurfaceLink | undefined;
+  /** The copy of the runtime that made the link. */
+  private presenter = thisCopy;
   private readonly glfw: Glfw;
   private readonly handle: bigint;
   private readonly listener: GlfwInput;
@@ -44,13 +46,26 @@ export class GlfwWindow extends BaseWindow implements PumpedWindow {
     // Some platforms give the focus while the window is being made, before it has callbacks.
     this.input.setFocus(glfw.getWindowAttrib(this.handle, Attribute.focused) !== 0);
     this.updateSize();
-    startPumping(this);
+    thisCopy.startPumping(this);
   }
 
   protected runtimeSurface(): number {
+    return this.surfaceFor(thisCopy);
+  }
+
+  surfaceFor(presenter: Presenter): number {
+    if (this.isClosed) return 0;
+    if (this.link !== undefined && presenter !== this.presenter)
+      throw new RenderpipeError(
+        'RP_NO_WINDOW',
+        'another runtime presents to this window. Open one for each.',
+      );
     if (this.link === undefined) {
       const { glfw, handle } = this;
-      this.link = new SurfaceLink((instance, created) => glfw.createSurface(instance, handle, null, created));
+      if (this.presenter !== thisCopy) this.presenter.stopPumping(this);
+      this.presenter = presenter;
+      presenter.startPumping(this);
+      this.link = presenter.link((instance, created) => glfw.createSurface(instance, handle, null, created));
       this.link.publishSize(this.width, this.height);
       void this.link.watch(() => this.pump());
     }
@@ -129,7 +144,7 @@ export class GlfwWindow extends BaseWindow implements PumpedWindow {
     }
     this.link?.end();
     this.link = undefined;
-    stopPumping(this);
+    for (const copy of [thisCopy, this.presenter]) copy.stopPumping(this);
     if (!this.hasOrphanedSwapchain) this.glfw.destroyWindow(this.handle);
   }
 }

@@ -3,7 +3,7 @@
 // without pumping would wait for ever. Input that arrives meanwhile is kept for the next `poll`.
 import { now } from '../platform/clock.js';
 import { type MessagePump, messagePumps } from '../tasks/duties.js';
-import type { SurfaceLink } from './surface-link.js';
+import { SurfaceLink } from './surface-link.js';
 
 export interface PumpedWindow {
   readonly link: SurfaceLink | undefined;
@@ -43,7 +43,8 @@ function finishCalls(): void {
 const messagePump: MessagePump = {
   pump: pumpWhileWaiting,
   leaveRuntime() {
-    for (const window of windows) window.leaveRuntime();
+    // The link may be to another copy's runtime: see presenters.ts.
+    for (const window of windows) if (window.link instanceof SurfaceLink) window.leaveRuntime();
   },
 };
 

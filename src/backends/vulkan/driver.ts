@@ -14,7 +14,6 @@ import { readTopology, usableCores } from '../../platform/topology.js';
 import {
   type CommandBuffer,
   type Description,
-  type DeviceLimits,
   type Driver,
   type OpenedDevice,
   Queue,
@@ -22,7 +21,8 @@ import {
 import { failRuntime } from '../../threads/table.js';
 import { Accelerator } from './accelerator/accelerator.js';
 import { type Library, systemLibrary } from './api/library.js';
-import { type DeviceProperties, Gpu, type VulkanObject } from './gpu.js';
+import { Gpu, type VulkanObject } from './gpu.js';
+import { limitsOf } from './limits.js';
 import { Allocator } from './memory/allocator.js';
 import { StagingRing } from './memory/staging.js';
 import { openDevice } from './open-device.js';
@@ -38,13 +38,6 @@ import { webGpuFeaturesOf } from './webgpu-features.js';
 
 /** The render and RHI threads fill two cores, so only a long pass gains from a split (benchmark: rhi.minDrawsPerChunk). */
 const CHUNK_ON_TWO_CORES = 4096;
-
-/** The largest that every device can allocate. */
-const MAX_BUFFER_BYTES = 2 ** 30 - 2 ** 16;
-
-/** The RHI keeps a texel's coordinates in 16 bits. */
-const MAX_TEXTURE_SIDE = 2 ** 15;
-const WIDEST_TEXEL_BYTES = 16;
 
 const Shared = layout('properties', 'acceleratorFile', 'leftovers');
 
@@ -183,26 +176,4 @@ export class VulkanDriver implements Driver {
 
 function isDeviceLost(error: unknown): error is RenderpipeError {
   return error instanceof RenderpipeError && error.code === 'RP_DEVICE_LOST';
-}
-
-function limitsOf({ limits }: DeviceProperties): DeviceLimits {
-  return {
-    maxTextureDimension1D: Math.min(limits.maxImageDimension1D, MAX_TEXTURE_SIDE),
-    maxTextureDimension3D: Math.min(limits.maxImageDimension3D, MAX_TEXTURE_SIDE),
-    maxTextureDimension2D: Math.min(
-      limits.maxImageDimension2D,
-      limits.maxFramebufferWidth,
-      limits.maxFramebufferHeight,
-    ),
-    maxTextureArrayLayers: limits.maxImageArrayLayers,
-    maxBufferSize: MAX_BUFFER_BYTES,
-    maxUniformBufferBindingSize: Math.min(limits.maxUniformBufferRange, MAX_BUFFER_BYTES),
-    maxStorageBufferBindingSize: Math.min(limits.maxStorageBufferRange, MAX_BUFFER_BYTES),
-    minUniformBufferOffsetAlignment: limits.minUniformBufferOffsetAlignment,
-    minStorageBufferOffsetAlignment: limits.minStorageBufferOffsetAlignment,
-    maxComputeWorkgroupsPerDimension: Math.min(...limits.maxComputeWorkGroupCount),
-    maxColorAttachments: limits.maxColorAttachments,
-    // Vulkan has no such limit, so this is what the widest attachments take.
-    maxColorAttachmentBytesPerSample: limits.maxColorAttachments * WIDEST_TEXEL_BYTES,
-  };
 }

@@ -10,6 +10,7 @@ export {
   type DeviceInfo,
   type DeviceLimits,
   fixedLimits,
+  type ShaderLimits,
   ShaderStage,
   TextureUsage,
 } from '../descriptors.js';

@@ -1,6 +1,6 @@
 // The descriptions of shaders, layouts and pipelines. See descriptions.ts.
 import type { Address } from '../../memory/views.js';
-import type { Choice } from '../descriptors.js';
+import type { Choice, ShaderLimits } from '../descriptors.js';
 import type { TextureFormat } from '../formats.js';
 import type {
   BindGroupLayoutEntry,
@@ -31,6 +31,8 @@ export interface LayoutEntry {
 }
 
 export interface BindGroupLayoutDescription extends Labelled<'bindGroupLayout'> {
+  /** Under `device.restrict`, an automatic layout fits only its own pipeline, which this number stands for. */
+  exclusiveTo?: number;
   /** In binding order. */
   entries: LayoutEntry[];
 }
@@ -48,6 +50,10 @@ interface PipelineDescription {
   layout: number[];
   /** Why it does not fit its shaders, where the RHI has seen that itself. A back end gets no such pipeline. */
   fault: string | null;
+  /** Those of `device.restrict`, which also asks for all of WebGPU's rules. Otherwise null. */
+  limits: ShaderLimits | null;
+  /** Under those rules: the least size of each buffer whose layout states none, by the index of its entry. */
+  unstatedSizes: { group: number; entry: number; bytes: number }[];
 }
 
 export interface RenderPipelineDescription extends Labelled<'renderPipeline'>, PipelineDescription {

@@ -1,5 +1,6 @@
 // What a back end needs in order to compile WGSL.
-export { type CompilerMessage, compileError } from '../wgsl/line-marks.js';
+export type { CompilerMessage } from '../../base/errors.js';
+export { compileError } from '../wgsl/line-marks.js';
 
 /** In place of a shader's handle, in the stages of a stand-in pipeline. Its source is `STAND_IN_WGSL`. */
 export const STAND_IN_MODULE = 0;

@@ -268,6 +268,7 @@ function reportFailure(resource: Resource, thrown: unknown): string {
     const problem = error.message.slice(error.code.length + 2);
     error = new RenderpipeError(error.code, `${resource}: ${problem}`, { cause: error });
   }
+  error.resource = resource.handle;
   reportError(error);
   return serializeCause(error);
 }

@@ -1,25 +1,26 @@
 import { RenderpipeError } from '../../base/errors.js';
 import { type Address, i32 } from '../../memory/views.js';
+import { isStrict } from '../context.js';
 import { fixedLimits } from '../descriptors.js';
 import { header, Op } from '../driver/stream.js';
 import { show } from '../resources/checker.js';
 import { EMPTY_LAYOUT } from '../resources/layout-ids.js';
 import { lookUp } from '../resources/lifetime.js';
 import type { DynamicBinding, Resource } from '../resources/resource.js';
-import { nameOf } from '../resources/table.js';
+import { describe, nameOf } from '../resources/table.js';
+import { checkAliasing, checkBoundSizes } from './strict-uses.js';
 import type { UsageScope } from './usage-scope.js';
 
 const GROUPS = fixedLimits.maxBindGroups;
-const MAX_OFFSETS = fixedLimits.maxBindingsPerBindGroup;
+const MAX_OFFSETS =
+  fixedLimits.maxDynamicUniformBuffersPerPipelineLayout +
+  fixedLimits.maxDynamicStorageBuffersPerPipelineLayout;
 const COMMAND_WORDS = 3;
 const SET_BIND_GROUP = Op.setBindGroup;
 const SET_WITH_ONE_OFFSET = header(SET_BIND_GROUP, COMMAND_WORDS + 1);
 
 /** The most that one `write` can add, as a pipeline's layout limits its dynamic offsets. */
-export const MAX_GROUP_WORDS =
-  GROUPS * COMMAND_WORDS +
-  fixedLimits.maxDynamicUniformBuffersPerPipelineLayout +
-  fixedLimits.maxDynamicStorageBuffersPerPipelineLayout;
+export const MAX_GROUP_WORDS = GROUPS * COMMAND_WORDS + MAX_OFFSETS;
 
 type Pipeline = Resource<'renderPipeline' | 'computePipeline'>;
 
@@ -29,6 +30,7 @@ export class BoundGroups {
   private changed = 0;
   private readonly groups: (Resource<'bindGroup'> | null)[] = new Array(GROUPS).fill(null);
   private readonly offsets: number[] = new Array(GROUPS * MAX_OFFSETS).fill(0);
+  private readonly isStrict = isStrict();
   private layout: readonly number[] = [];
   /** A bit for each group that the matched pipeline takes. */
   private needed = 0;
@@ -39,7 +41,7 @@ export class BoundGroups {
   private readonly offsetGroup = { index: GROUPS as number, handle: 0, offsetBits: 0, maxOffset: -1 };
 
   /** The fast path of `set`, for when only the offset of `offsetGroup` changes. Returns false if it does not apply. */
-  trySetOffset(index: number, handle: number, offset: unknown): boolean {
+  trySetOffset(index: number, handle: number | null, offset: unknown): boolean {
     const { offsetGroup } = this;
     if (handle !== offsetGroup.handle || index !== offsetGroup.index || typeof offset !== 'number')
       return false;
@@ -56,7 +58,7 @@ export class BoundGroups {
   /** Returns whether `match` must be called again. With a scope, the group's resources are used in it. */
   set(
     index: number,
-    handle: number,
+    handle: number | null,
     offsets: number | ArrayLike<number> | undefined,
     scope: UsageScope | null,
   ): boolean {
@@ -67,6 +69,11 @@ export class BoundGroups {
         `a bind group cannot have the index ${show(index)}. Use 0 to ${GROUPS - 1}.`,
       );
     }
+    if (handle === null) {
+      this.groups[index] = null;
+      this.clearOffsetGroup();
+      return true;
+    }
     const group = bound !== null && bound.handle === handle ? bound : lookUp(handle, 'bindGroup');
     const dynamic = group.dynamicBindings;
     const count = typeof offsets === 'number' ? 1 : (offsets?.length ?? 0);
@@ -76,6 +83,11 @@ export class BoundGroups {
         `${group} takes ${dynamic.length} dynamic offsets, and got ${count}. Give one for each dynamic binding.`,
       );
     }
+    if (count > MAX_OFFSETS)
+      throw new RenderpipeError(
+        'RP_UNSUPPORTED',
+        `${group} has ${count} dynamic offsets, and no pipeline takes over ${MAX_OFFSETS}. Use fewer.`,
+      );
     if (typeof offsets === 'number') checkOffset(group, dynamic[0], offsets);
     else
       for (let item = 0; item < count; item++)
@@ -90,18 +102,21 @@ export class BoundGroups {
         this.offsets[first + item] = (offsets as ArrayLike<number>)[item] | 0;
     this.changed |= 1 << index;
     if (group === bound) {
+      // New offsets can make writable bindings overlap.
+      if (this.isStrict && group.writes > 0) return true;
       if (typeof offsets === 'number') this.setOffsetGroup(index, handle, dynamic[0]);
       return false;
     }
     if (index === this.offsetGroup.index) this.clearOffsetGroup();
     this.groups[index] = group;
-    return bound === null || bound.layoutId !== group.layoutId;
+    return this.isStrict || bound === null || bound.layoutId !== group.layoutId;
   }
 
   /** Checks that the groups are those that the pipeline takes. */
   match(pipeline: Pipeline): void {
     const layout = pipeline.layoutIds;
     let needed = 0;
+    let writes = 0;
     for (let index = 0; index < layout.length; index++) {
       // A different layout disturbs its group and every later one.
       if (this.layout[index] !== layout[index]) this.changed |= -1 << index;
@@ -117,12 +132,20 @@ export class BoundGroups {
       if (group.layoutId !== layout[index]) {
         throw new RenderpipeError(
           'RP_INCOMPATIBLE',
-          `${pipeline} takes a group with ${nameOf(pipeline.description.layout[index])} at index ${index}, but ${group} has ${nameOf(group.description.layout)}. Give both layouts the same entries.`,
+          `${pipeline} takes a group with ${nameOf(pipeline.description.layout[index])} at index ${index}, but ${group} has ${nameOf(group.description.layout)}. ${remedyFor(pipeline.description.layout[index], group)}`,
         );
       }
+      writes += group.writes;
     }
     this.layout = layout;
     this.needed = needed;
+    if (!this.isStrict) return;
+    checkBoundSizes(pipeline, this.groups);
+    if (writes < 2) return;
+    checkAliasing(
+      this.groups.map((group, index) => (needed & (1 << index) ? group : null)),
+      (index) => this.offsets.slice(index * MAX_OFFSETS),
+    );
   }
 
   /** The groups that the matched pipeline takes. */
@@ -185,6 +208,12 @@ export class BoundGroups {
     this.offsetGroup.index = GROUPS;
     this.offsetGroup.maxOffset = -1;
   }
+}
+
+function remedyFor(layout: number, group: Resource<'bindGroup'>): string {
+  return [layout, group.description.layout].some((each) => describe(each, 'bindGroupLayout').exclusiveTo)
+    ? 'An automatic layout fits only its own pipeline: make the group with getBindGroupLayout of this one.'
+    : 'Give both layouts the same entries.';
 }
 
 function checkOffset(group: Resource, binding: DynamicBinding, offset: number): void {

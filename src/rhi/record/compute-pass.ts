@@ -43,9 +43,9 @@ export class ComputePass implements ComputePassEncoder, OpenPass {
     this.pipeline = resource;
   }
 
-  setBindGroup(index: number, group: number, dynamicOffsets?: number | ArrayLike<number>): void {
+  setBindGroup(index: number, group: number | null, dynamicOffsets?: number | ArrayLike<number>): void {
     this.requireOpen();
-    this.bound.keep(lookUp(group, 'bindGroup'));
+    if (group !== null) this.bound.keep(lookUp(group, 'bindGroup'));
     this.groups.set(index, group, dynamicOffsets, null);
   }
 

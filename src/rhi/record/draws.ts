@@ -2,6 +2,7 @@
 // that has changed. That drops redundant binds, and lets a new stream begin between any two draws.
 import { RenderpipeError } from '../../base/errors.js';
 import { type Address, i32 } from '../../memory/views.js';
+import { isStrict } from '../context.js';
 import { BufferUsage } from '../descriptors.js';
 import type { PassDescription, PassLayout } from '../driver/descriptions.js';
 import { Access } from '../driver/driver.js';
@@ -24,6 +25,7 @@ import {
   StepKind,
   storeTextInList,
 } from './list-row.js';
+import { useEarly } from './strict-uses.js';
 import { UsageScope } from './usage-scope.js';
 import { MAX_INPUT_WORDS, VertexInputs } from './vertex-inputs.js';
 
@@ -67,6 +69,7 @@ export class DrawRecorder<Dynamic extends DynamicState | null = DynamicState> im
   private readonly layout: PassLayout;
   private readonly signature: string;
   private readonly drawsPerPart: number;
+  private readonly isStrict = isStrict();
   private readonly groups = new BoundGroups();
   private readonly inputs = new VertexInputs();
   private pipeline: Resource<'renderPipeline'> | null = null;
@@ -108,20 +111,20 @@ export class DrawRecorder<Dynamic extends DynamicState | null = DynamicState> im
     this.stateIsFlushed = false;
   }
 
-  setBindGroup(index: number, group: number, dynamicOffsets?: number | ArrayLike<number>): void {
+  setBindGroup(index: number, group: number | null, dynamicOffsets?: number | ArrayLike<number>): void {
     if (this.groups.trySetOffset(index, group, dynamicOffsets)) return;
     this.requireOpen();
     if (this.groups.set(index, group, dynamicOffsets, this.scope)) this.stateIsFlushed = false;
   }
 
-  setVertexBuffer(slot: number, buffer: number, offset = 0): void {
+  setVertexBuffer(slot: number, buffer: number | null, offset = 0, size?: number): void {
     this.requireOpen();
-    if (this.inputs.setVertexBuffer(slot, buffer, offset, this.scope)) this.stateIsFlushed = false;
+    if (this.inputs.setVertexBuffer(slot, buffer, offset, size, this.scope)) this.stateIsFlushed = false;
   }
 
-  setIndexBuffer(buffer: number, format: string, offset = 0): void {
+  setIndexBuffer(buffer: number, format: string, offset = 0, size?: number): void {
     this.requireOpen();
-    if (this.inputs.setIndexBuffer(buffer, format, offset, this.scope)) this.stateIsFlushed = false;
+    if (this.inputs.setIndexBuffer(buffer, format, offset, size, this.scope)) this.stateIsFlushed = false;
   }
 
   setViewport(x: number, y: number, width: number, height: number, minDepth = 0, maxDepth = 1): void {
@@ -244,6 +247,7 @@ export class DrawRecorder<Dynamic extends DynamicState | null = DynamicState> im
 
   /** The pass keeps only the bundle. The planner finds the rest of the uses there. Call `unbindAll` too. */
   protected appendBundle(bundle: Resource<'renderBundle'>): void {
+    if (this.isStrict) useEarly(this.scope, bundle);
     this.scope.keep(bundle);
     this.makeRoom();
     const at = (this.dynamic as DynamicState).write(this.cursor);

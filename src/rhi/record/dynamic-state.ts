@@ -1,4 +1,5 @@
 import type { Address } from '../../memory/views.js';
+import { rhiContext } from '../context.js';
 import type { PassDescription } from '../driver/descriptions.js';
 import { encode, Op, wordsOf } from '../driver/stream.js';
 import { Checker } from '../resources/checker.js';
@@ -30,21 +31,26 @@ export class DynamicState {
   setViewport(x: number, y: number, width: number, height: number, minDepth: number, maxDepth: number): void {
     const values = [x, y, width, height, minDepth, maxDepth];
     const depthsFit = minDepth >= 0 && minDepth <= maxDepth && maxDepth <= 1;
-    if (
-      !values.every(Number.isFinite) ||
-      !this.contains(x, y, width, height) ||
-      Math.fround(Math.min(width, height)) === 0 ||
-      !depthsFit
-    ) {
-      this.outside(`the viewport ${values.join(', ')}`, 'and its depths in order from 0 to 1');
+    const side = rhiContext().limits.maxTextureDimension2D;
+    const fits = (start: number, length: number): boolean =>
+      length >= 0 && length <= side && start >= -2 * side && start + length < 2 * side;
+    if (!values.every(Number.isFinite) || !fits(x, width) || !fits(y, height) || !depthsFit) {
+      this.check.fail(
+        `the viewport ${values.join(', ')} does not fit. Keep its sides from 0 to ${side}, its corners within ${2 * side} of the origin, and its depths in order from 0 to 1.`,
+        'RP_OUT_OF_BOUNDS',
+      );
     }
-    this.set(VIEWPORT, values);
+    // Vulkan takes a viewport with no height, but none with no width.
+    this.set(VIEWPORT, Math.fround(width) === 0 ? [0, 0, 1, 0, minDepth, maxDepth] : values);
   }
 
   setScissorRect(x: number, y: number, width: number, height: number): void {
     const values = [x, y, width, height];
     if (!values.every(Number.isInteger) || !this.contains(x, y, width, height))
-      this.outside(`the scissor ${values.join(', ')}`, 'in whole pixels');
+      this.check.fail(
+        `the scissor ${values.join(', ')} does not fit. Keep it within ${this.pass.width}x${this.pass.height}, in whole pixels.`,
+        'RP_OUT_OF_BOUNDS',
+      );
     this.set(SCISSOR, values);
   }
 
@@ -84,13 +90,6 @@ export class DynamicState {
   private contains(x: number, y: number, width: number, height: number): boolean {
     return (
       Math.min(x, y, width, height) >= 0 && x + width <= this.pass.width && y + height <= this.pass.height
-    );
-  }
-
-  private outside(what: string, also: string): never {
-    return this.check.fail(
-      `${what} does not fit. Keep it within ${this.pass.width}x${this.pass.height}, ${also}.`,
-      'RP_OUT_OF_BOUNDS',
     );
   }
 }

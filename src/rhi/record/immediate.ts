@@ -148,6 +148,8 @@ export class ImmediateRecorder extends Recorder<ImmediateWriter> implements Imme
     const scope = this.begin();
     const region = new Region(texture, TextureUsage.COPY_SRC, where);
     region.requireReadable();
+    if (region.isEmpty)
+      region.check.fail('the readback is empty. Read at least one texel.', 'RP_OUT_OF_BOUNDS');
     region.use(scope, Access.copySource);
     return this.read(Op.readTexture, region.fields, region.bytes);
   }

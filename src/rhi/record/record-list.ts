@@ -1,9 +1,19 @@
+// The ways in which users record the RHI lists that they have created.
 import { RenderpipeError } from '../../base/errors.js';
-import { i32 } from '../../memory/views.js';
-import type { RhiList } from '../lists.js';
-import { List, ListKind, listName, lookUpList } from './list-row.js';
+import { type Address, i32 } from '../../memory/views.js';
+import { atomics } from '../../platform/atomics.js';
+import type { OpenList, RhiList } from '../lists.js';
+import { finishAndSubmit, List, ListKind, listName, lookUpList, Status, Step } from './list-row.js';
 import { ListWriter } from './list-writer.js';
 import { ComputeRecorder, Recorder } from './recorder.js';
+
+function requireGraphics(row: Address): void {
+  if (i32[row + List.kind] !== ListKind.compute) return;
+  throw new RenderpipeError(
+    'RP_WRONG_USAGE',
+    `${listName(row)} is a compute list, which has no graphics commands. Use device.recordCompute.`,
+  );
+}
 
 /** Calls `record` with a user's RHI list. A throw finishes the list, so that whatever is submitted after it can run. */
 export function recordList(
@@ -16,12 +26,7 @@ export function recordList(
   const writer = ListWriter.claim(row);
   let finish = true;
   try {
-    if (graphics && i32[row + List.kind] === ListKind.compute) {
-      throw new RenderpipeError(
-        'RP_WRONG_USAGE',
-        `${listName(row)} is a compute list, which has no graphics commands. Use device.recordCompute.`,
-      );
-    }
+    if (graphics) requireGraphics(row);
     record(graphics ? new Recorder(writer) : (new ComputeRecorder(writer) as Recorder));
     const leftOpen = writer.closeAll();
     if (leftOpen !== null) throw leftOpen;
@@ -32,4 +37,44 @@ export function recordList(
   } finally {
     if (writer.row !== 0) writer.release(finish);
   }
+}
+
+class OpenRecorder extends Recorder implements OpenList {
+  private readonly list: number;
+
+  constructor(list: number, row: Address) {
+    super(ListWriter.claim(row));
+    this.list = list;
+  }
+
+  discard(): void {
+    const { writer } = this;
+    if (writer.row !== 0) {
+      writer.closeAll();
+      writer.release(true);
+    }
+    discardList(this.list);
+  }
+}
+
+export function openList(list: number): OpenList {
+  const row = lookUpList(list);
+  requireGraphics(row);
+  return new OpenRecorder(list, row);
+}
+
+/** The executor frees the list, since it knows when its ranges and uploads are done. It skips optional steps that fail. */
+export function discardList(list: number): void {
+  const row = lookUpList(list);
+  if (atomics.load(i32, row + List.enqueued) !== 0) {
+    throw new RenderpipeError(
+      'RP_RHI_LIST_STATE',
+      `${listName(row)} has been submitted or discarded. Discard a list in place of its submit.`,
+    );
+  }
+  if (atomics.load(i32, row + List.status) === Status.recording) ListWriter.claim(row);
+  atomics.store(i32, row + List.enqueued, 1);
+  for (let step = i32[row + List.firstStep]; step !== 0; step = i32[step + Step.next])
+    i32[step + Step.discarded] = i32[step + Step.optionalSteps] = 1;
+  finishAndSubmit(list);
 }

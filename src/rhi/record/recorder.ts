@@ -77,6 +77,7 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
     const region = new PaddedRegion(texture, TextureUsage.COPY_DST, where);
     region.requireWritable();
     const bytes = region.pack(bytesOf(data, region.texture));
+    if (this.skips(region)) return;
     region.use(scope, Access.copyTarget);
     this.addCopyWeight(
       this.writer.command(Needs.graphics, Op.writeTexture, ...region.fields, this.copy(bytes)),
@@ -151,6 +152,7 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
     region.requireWritable();
     region.use(scope, Access.copyTarget);
     this.useTexels(scope, source, Access.copySource, offset, region);
+    if (this.skips(region)) return;
     this.emit(
       Needs.graphics,
       Op.copyBufferToTexture,
@@ -167,6 +169,7 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
     const region = new PaddedRegion(source, TextureUsage.COPY_SRC, where);
     region.use(scope, Access.copySource);
     this.useTexels(scope, target, Access.copyTarget, offset, region);
+    if (this.skips(region)) return;
     this.emit(
       Needs.graphics,
       Op.copyTextureToBuffer,
@@ -194,6 +197,7 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
       size: from.size,
     });
     checkTextureCopy(from, to);
+    if (this.skips(from)) return;
     from.use(scope, Access.copySource);
     to.use(scope, Access.copyTarget);
     this.emit(Needs.graphics, Op.copyTextureToTexture, ...from.fields, target, to.mipLevel, ...to.origin);
@@ -290,10 +294,11 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
     offset: number,
     size: number,
     alignment = 4,
+    sizeAlignment = 4,
   ): Resource {
     const buffer = lookUp(handle, 'buffer');
     requireUsage(buffer, access === Access.copySource ? BufferUsage.COPY_SRC : BufferUsage.COPY_DST);
-    requireRange(buffer, offset, size, alignment);
+    requireRange(buffer, offset, size, alignment, sizeAlignment);
     scope.useBuffer(buffer, access, offset, size);
     return buffer;
   }
@@ -305,14 +310,13 @@ export class ComputeRecorder<Writer extends ListWriter = ListWriter> implements 
     offset: number,
     region: PaddedRegion,
   ): void {
-    this.useBuffer(
-      scope,
-      buffer,
-      access,
-      offset,
-      Math.ceil(region.span / 4) * 4,
-      Math.max(4, region.blockBytes),
-    );
+    this.useBuffer(scope, buffer, access, offset, region.span, region.alignmentInBuffer(), 1);
+  }
+
+  /** Ends a command that has no texels to copy, and returns whether this is one. */
+  private skips(region: Region): boolean {
+    if (region.isEmpty) this.writer.pendingWrite.target = 0;
+    return region.isEmpty;
   }
 
   private copy(bytes: Uint8Array): Address {

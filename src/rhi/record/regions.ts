@@ -40,11 +40,11 @@ export class Region {
     check.sequence('origin', region.origin ?? undefined, 3);
     check.sequence('size', region.size ?? undefined, 3);
     const whole = levelSize(texture.description, this.mipLevel);
-    const start = (axis: number) => within(`origin[${axis}]`, region.origin?.[axis] ?? 0, 0, whole[axis] - 1);
+    const start = (axis: number) => within(`origin[${axis}]`, region.origin?.[axis] ?? 0, 0, whole[axis]);
     this.origin = [start(0), start(1), start(2)];
     const extent = (axis: number) => {
       const rest = whole[axis] - this.origin[axis];
-      return within(`size[${axis}]`, region.size ? (region.size[axis] ?? 1) : rest, 1, rest);
+      return within(`size[${axis}]`, region.size ? (region.size[axis] ?? 1) : rest, 0, rest);
     };
     this.size = [extent(0), extent(1), extent(2)];
     const { blockWidth, blockHeight } = textureFormats[format];
@@ -59,6 +59,10 @@ export class Region {
     this.rowBytes = (this.size[0] / blockWidth) * this.blockBytes;
     this.rows = this.size[1] / blockHeight;
     check.keys('the region', region, keys, this);
+  }
+
+  get isEmpty(): boolean {
+    return this.size.includes(0);
   }
 
   /** Tightly packed. */
@@ -143,7 +147,7 @@ export class PaddedRegion extends Region {
 
   constructor(handle: number, usage: number, layout: TexelLayout = {}) {
     super(handle, usage, layout, texelLayoutKeys);
-    const { check, rowBytes, rows, blockBytes } = this;
+    const { check, rowBytes, rows } = this;
     this.requireReadable();
     this.bytesPerRow = check.integer(
       'bytesPerRow',
@@ -159,16 +163,26 @@ export class PaddedRegion extends Region {
       2 ** 24,
       'RP_OUT_OF_BOUNDS',
     );
-    if (this.bytesPerRow % blockBytes !== 0)
-      check.fail(
-        `a bytesPerRow of ${this.bytesPerRow} is misaligned. Use a multiple of ${blockBytes}.`,
+  }
+
+  /** In a buffer, each row starts at a whole block. Returns the multiple that the first must start at. */
+  alignmentInBuffer(): number {
+    const { bytesPerRow, blockBytes } = this;
+    if (bytesPerRow % blockBytes !== 0)
+      this.check.fail(
+        `a bytesPerRow of ${bytesPerRow} is misaligned. Use a multiple of ${blockBytes}.`,
         'RP_OUT_OF_BOUNDS',
       );
+    return isDepthOrStencil(this.texture.description.format) ? 4 : blockBytes;
   }
 
   /** From the first texel to the last. */
   get span(): number {
-    return this.bytesPerRow * (this.rowsPerImage * (this.size[2] - 1) + this.rows - 1) + this.rowBytes;
+    const { bytesPerRow, rowsPerImage, rows, rowBytes, size } = this;
+    if (size[2] === 0) return 0;
+    return (
+      bytesPerRow * rowsPerImage * (size[2] - 1) + (rows === 0 ? 0 : bytesPerRow * (rows - 1) + rowBytes)
+    );
   }
 
   /** Returns the texels in `data`, tightly packed. The padding after the last row may be there or not. */

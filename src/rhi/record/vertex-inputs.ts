@@ -58,33 +58,53 @@ export class VertexInputs {
   indexLimit = -1;
   private readonly buffers: (Resource<'buffer'> | null)[] = new Array(SLOTS + 1).fill(null);
   private readonly offsets: number[] = new Array(SLOTS + 1).fill(0);
+  /** The bytes that draws may read from each offset on, or undefined for the rest of the buffer. */
+  private readonly sizes: (number | undefined)[] = new Array(SLOTS + 1).fill(undefined);
   private bytesPerIndex = 0;
   private changed = 0;
   private pipeline: Resource | null = null;
   private strides: Strides = [];
 
   /** Returns whether anything changed. */
-  setVertexBuffer(slot: number, handle: number, offset: number, scope: UsageScope): boolean {
+  setVertexBuffer(
+    slot: number,
+    handle: number | null,
+    offset: number,
+    size: number | undefined,
+    scope: UsageScope,
+  ): boolean {
     if ((slot | 0) !== slot || slot < 0 || slot >= SLOTS) {
       throw new RenderpipeError(
         'RP_OUT_OF_BOUNDS',
         `a vertex buffer cannot have the slot ${show(slot)}. Use 0 to ${SLOTS - 1}.`,
       );
     }
-    if (this.isBound(slot, handle, offset)) return false;
-    this.bind(slot, handle, offset, 4, scope);
+    if (handle === null && (offset !== 0 || size))
+      throw new RenderpipeError(
+        'RP_OUT_OF_BOUNDS',
+        'no buffer was given, but a range of one. Leave that out.',
+      );
+    if (handle === null) this.buffers[slot] = null;
+    else if (this.isBound(slot, handle, offset, size)) return false;
+    else this.bind(slot, handle, offset, size, 4, scope);
     return true;
   }
 
-  setIndexBuffer(handle: number, format: string, offset: number, scope: UsageScope): boolean {
+  setIndexBuffer(
+    handle: number,
+    format: string,
+    offset: number,
+    size: number | undefined,
+    scope: UsageScope,
+  ): boolean {
     const bytes = format === 'uint16' ? 2 : format === 'uint32' ? 4 : 0;
     if (bytes === 0)
       throw new RenderpipeError(
         'RP_BAD_ARGUMENT',
         `indices cannot have the format ${show(format)}. Use uint16 or uint32.`,
       );
-    if (bytes === this.bytesPerIndex && this.isBound(INDEX, handle, offset)) return false;
-    this.bind(INDEX, handle, offset, bytes, scope);
+    if (bytes === this.bytesPerIndex && this.isBound(INDEX, handle, offset, size)) return false;
+    this.bind(INDEX, handle, offset, size, bytes, scope);
     this.bytesPerIndex = bytes;
     return true;
   }
@@ -95,8 +115,11 @@ export class VertexInputs {
     this.pipeline = pipeline;
     this.vertexLimit = UNLIMITED;
     this.instanceLimit = UNLIMITED;
-    const { stripIndexFormat } = pipeline.description.primitive;
-    const fits = stripIndexFormat === null || (stripIndexFormat === 'uint16') === (this.bytesPerIndex === 2);
+    const { primitive, limits } = pipeline.description;
+    const fits =
+      primitive.stripIndexFormat === null
+        ? limits === null || (primitive.topology !== 'line-strip' && primitive.topology !== 'triangle-strip')
+        : (primitive.stripIndexFormat === 'uint16') === (this.bytesPerIndex === 2);
     this.indexLimit =
       fits && this.buffers[INDEX] !== null ? (this.bytesIn(INDEX) / this.bytesPerIndex) | 0 : -1;
     for (let slot = 0; slot < this.strides.length; slot++) {
@@ -124,7 +147,8 @@ export class VertexInputs {
       words[at] = slot === INDEX ? SET_INDEX_BUFFER : SET_VERTEX_BUFFER;
       words[at + 1] = slot === INDEX ? buffer.handle : slot;
       words[at + 2] = slot === INDEX ? this.bytesPerIndex : buffer.handle;
-      words[at + 3] = this.offsets[slot];
+      // Vulkan cannot bind at the very end of a buffer, where no draw can read anyway.
+      words[at + 3] = this.offsets[slot] === buffer.description.size ? 0 : this.offsets[slot];
       at += COMMAND_WORDS;
     }
     this.changed = 0;
@@ -171,24 +195,35 @@ export class VertexInputs {
     );
   }
 
-  private isBound(slot: number, handle: number, offset: number): boolean {
+  private isBound(slot: number, handle: number, offset: number, size: number | undefined): boolean {
     const bound = this.buffers[slot];
-    return bound !== null && bound.handle === handle && this.offsets[slot] === offset;
+    return (
+      bound !== null && bound.handle === handle && this.offsets[slot] === offset && this.sizes[slot] === size
+    );
   }
 
-  private bind(slot: number, handle: number, offset: number, alignment: number, scope: UsageScope): void {
+  private bind(
+    slot: number,
+    handle: number,
+    offset: number,
+    size: number | undefined,
+    alignment: number,
+    scope: UsageScope,
+  ): void {
     const buffer = lookUp(handle, 'buffer');
     requireUsage(buffer, slot === INDEX ? BufferUsage.INDEX : BufferUsage.VERTEX);
-    // Vulkan cannot bind at the very end of a buffer.
-    requireRange(buffer, offset, offset === buffer.description.size ? 4 : 0, alignment);
+    requireRange(buffer, offset, size ?? 0, alignment, 1);
     scope.useBuffer(buffer, slot === INDEX ? Access.index : Access.vertex);
     this.buffers[slot] = buffer;
     this.offsets[slot] = offset | 0;
+    this.sizes[slot] = size;
     this.changed |= 1 << slot;
   }
 
   private bytesIn(slot: number): number {
-    return (this.buffers[slot] as Resource<'buffer'>).description.size - this.offsets[slot];
+    return (
+      this.sizes[slot] ?? (this.buffers[slot] as Resource<'buffer'>).description.size - this.offsets[slot]
+    );
   }
 
   private elementsIn(slot: number): number {

@@ -140,13 +140,19 @@ export function requireUsage(resource: Resource<'buffer'> | Resource<'texture'>,
   );
 }
 
-export function requireRange(buffer: Resource<'buffer'>, offset: number, size: number, alignment = 4): void {
+export function requireRange(
+  buffer: Resource<'buffer'>,
+  offset: number,
+  size: number,
+  alignment = 4,
+  sizeAlignment = 4,
+): void {
   const whole = buffer.description.size;
   const inside =
     (offset | 0) === offset && (size | 0) === size && (offset | size) >= 0 && offset + size <= whole;
-  if (inside && offset % alignment === 0 && size % 4 === 0) return;
+  if (inside && offset % alignment === 0 && size % sizeAlignment === 0) return;
   const remedy = inside
-    ? `are misaligned. Make the offset a multiple of ${alignment} and the size a multiple of 4`
+    ? `are misaligned. Make the offset a multiple of ${alignment}${sizeAlignment > 1 ? ` and the size a multiple of ${sizeAlignment}` : ''}`
     : `do not lie within its ${whole} bytes. Use a smaller range or a larger buffer`;
   throw new RenderpipeError(
     'RP_OUT_OF_BOUNDS',

@@ -1,4 +1,6 @@
 // The device's calls for shaders, layouts and pipelines. device-api.ts documents them.
+import { context, MAX_THREADS } from '../../base/context.js';
+import { isStrict } from '../context.js';
 import type {
   BindGroupLayoutHandle,
   ComputePipelineHandle,
@@ -21,6 +23,8 @@ import { describeComputePipeline, describeRenderPipeline, type PipelineDraft } f
 import { changeCount, lookUp } from './lifetime.js';
 
 const SPIRV_MAGIC = 0x07230203;
+
+let strictPipelines = 0;
 
 export function createShader(descriptor: ShaderDescriptor): ShaderHandle {
   const creation = new Creation('shader', descriptor, shaderKeys);
@@ -64,11 +68,12 @@ function finishPipeline<Kind extends 'renderPipeline' | 'computePipeline', Handl
   draft: PipelineDraft<Kind>,
 ): Handle {
   const implied: number[] = [];
+  const exclusiveTo = isStrict() ? ++strictPipelines * MAX_THREADS + context.thread : undefined;
   try {
     const layout = draft.layout.map((entries, index) => {
       if (typeof entries === 'number') return entries;
       const descriptor = { label: `${label ?? 'pipeline'}, group ${index}`, ignoreHolds };
-      const handle = new Creation('bindGroupLayout', descriptor).finish({ entries });
+      const handle = new Creation('bindGroupLayout', descriptor).finish({ entries, exclusiveTo });
       implied.push(handle);
       return handle;
     });

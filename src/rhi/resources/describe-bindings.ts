@@ -84,6 +84,7 @@ function bindBuffer(check: Checker, layoutEntry: LayoutEntry, entry: BindGroupEn
     offset,
     size,
     uniform ? limits.minUniformBufferOffsetAlignment : limits.minStorageBufferOffsetAlignment,
+    uniform ? 1 : 4,
   );
   check.size(
     `the bound size of ${buffer}`,

@@ -46,14 +46,13 @@ export function describeRenderPipeline(
   for (const part of ['primitive', 'depthStencil', 'multisample'] as const)
     if (descriptor[part]) check.keys(part, descriptor[part], keys[part]);
   const stages = new PipelineStages(check, descriptor.layout);
-  const pipeline: PipelineDraft<'renderPipeline'> = {
+  const pipeline = {
     optional: Boolean(descriptor.optional),
     vertex: {
       ...stages.describe('vertex', vertex),
       buffers: describeVertexBuffers(check, vertex.buffers ?? []),
     },
     fragment: fragment ? stages.describe('fragment', fragment) : null,
-    ...stages.finish(),
     targets: check
       .slots(
         'fragment.targets',
@@ -78,7 +77,7 @@ export function describeRenderPipeline(
   if (pipeline.targets.length === 0 && !depthStencil)
     check.fail('it draws to nothing. Give it a fragment target or depthStencil.');
   checkBytesPerSample(check, pipeline.targets);
-  return pipeline;
+  return { ...pipeline, ...stages.finish(pipeline) };
 }
 
 function describeVertexBuffers(

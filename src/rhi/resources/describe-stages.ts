@@ -4,28 +4,38 @@
 // What is wrong in the descriptor throws. What does not fit the source becomes the pipeline's fault instead, which the
 // creator reports: the source may not compile at all, and then the compiler's error is the one to give.
 import { quote } from '../../base/errors.js';
+import { isStrict, rhiContext } from '../context.js';
 import { fixedLimits, ShaderStage } from '../descriptors.js';
-import type { LayoutEntry, StageDescription } from '../driver/pipeline-descriptions.js';
+import type {
+  ComputePipelineDescription,
+  LayoutEntry,
+  StageDescription,
+} from '../driver/pipeline-descriptions.js';
 import type { PipelineLayout, ProgrammableStage } from '../pipeline-descriptors.js';
 import { pipelineKeys } from '../pipeline-keys.js';
 import { bindingsOf } from '../wgsl/bindings.js';
 import type { Declaration } from '../wgsl/declarations.js';
-import { unlessFaulty, WgslFault } from '../wgsl/fault.js';
+import { WgslFault } from '../wgsl/fault.js';
 import { ModuleScope, type StageName } from '../wgsl/module-scope.js';
 import { givenValues, keyOf, requireValues } from '../wgsl/overrides.js';
 import { type Checker, show } from './checker.js';
 import { defaultLayout } from './default-layout.js';
 import { lookUp } from './lifetime.js';
 import type { Resource } from './resource.js';
+import {
+  boundBy,
+  checkBindingTypes,
+  checkInterfaces,
+  type Outputs,
+  type ReadStage,
+} from './strict-stages.js';
 
 /** The handle of a group's layout, or the entries of one that is still to be created. */
 export type GroupLayout = number | LayoutEntry[];
 
-interface ReadStage {
-  readonly name: StageName;
-  readonly scope: ModuleScope;
-  readonly entryPoint: Declaration;
-}
+type Finished = Pick<ComputePipelineDescription, 'fault' | 'limits' | 'unstatedSizes'> & {
+  layout: GroupLayout[];
+};
 
 const VISIBILITY = {
   vertex: ShaderStage.VERTEX,
@@ -79,7 +89,8 @@ export class PipelineStages {
     }
     // A shader's own SPIR-V has its values already.
     const takesValues = hasConstants || (spirv === null && /\boverride\b/.test(wgsl));
-    if (!needsSource && !takesValues && !this.statesSizes && entryPoint !== undefined) return stage;
+    if (!needsSource && !takesValues && !this.statesSizes && !isStrict() && entryPoint !== undefined)
+      return stage;
     this.reading(`in ${shader}`, () => {
       const scope = scopeOf(shader, wgsl);
       const entry = findEntryPoint(scope, name, entryPoint);
@@ -95,7 +106,8 @@ export class PipelineStages {
     return stage;
   }
 
-  finish(): { layout: GroupLayout[]; fault: string | null } {
+  /** A render pipeline gives its `outputs`. */
+  finish(outputs?: Outputs): Finished {
     const { given, read } = this;
     let layout = given ?? [];
     if (given === null) {
@@ -106,10 +118,23 @@ export class PipelineStages {
           ),
         );
       });
-    } else if (this.statesSizes) {
-      for (const stage of read) this.reading(`in its ${stage.name} stage`, () => checkSizes(stage, given));
     }
-    return { layout, fault: this.fault };
+    const entries = layout.map(entriesOf);
+    const limits = isStrict() ? rhiContext().limits : null;
+    const unstatedSizes: Finished['unstatedSizes'] = [];
+    for (const stage of read) {
+      this.reading(`in its ${stage.name} stage`, () => {
+        if (this.statesSizes) checkSizes(stage, entries);
+        if (limits === null) return;
+        checkBindingTypes(stage, entries);
+        unstatedSizes.push(...unstatedSizesOf(stage, entries));
+      });
+    }
+    if (limits !== null && outputs !== undefined)
+      this.reading('in its shaders', () =>
+        checkInterfaces(read, outputs, limits.maxInterStageShaderVariables),
+      );
+    return { layout, fault: this.fault, limits, unstatedSizes };
   }
 
   private reading(where: string, work: () => void): void {
@@ -177,15 +202,23 @@ function findEntryPoint(scope: ModuleScope, stage: StageName, name: string | und
 }
 
 /** A layout that states a least size must state enough, since bind groups are checked only against that. */
-function checkSizes({ scope, entryPoint }: ReadStage, layout: readonly GroupLayout[]): void {
-  for (const { name, group, binding, layout: used } of unlessFaulty(() => bindingsOf(scope, entryPoint)) ??
-    []) {
-    const stated = entriesOf(layout[group] ?? []).find((entry) => entry.binding === binding)?.buffer
-      ?.minBindingSize;
-    const needed = used.buffer?.minBindingSize ?? 0;
+function checkSizes(stage: ReadStage, layout: readonly LayoutEntry[][]): void {
+  for (const { used, given } of boundBy(stage, layout)) {
+    const stated = given.buffer?.minBindingSize;
+    const needed = used.layout.buffer?.minBindingSize ?? 0;
     if (stated && stated < needed)
       throw new WgslFault(
-        `${quote(name)} takes ${needed} bytes, but its minBindingSize is ${stated}. Raise that`,
+        `${quote(used.name)} takes ${needed} bytes, but its minBindingSize is ${stated}. Raise that`,
       );
   }
+}
+
+function unstatedSizesOf(stage: ReadStage, layout: readonly LayoutEntry[][]): Finished['unstatedSizes'] {
+  return boundBy(stage, layout)
+    .filter(({ given }) => given.buffer?.minBindingSize === 0)
+    .map(({ used, given }) => ({
+      group: used.group,
+      entry: layout[used.group].indexOf(given),
+      bytes: used.layout.buffer?.minBindingSize ?? 0,
+    }));
 }

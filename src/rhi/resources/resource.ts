@@ -39,6 +39,8 @@ export class Resource<out Kind extends ResourceKind = ResourceKind> {
   /** For a bind group: what it reads and writes, and its bindings with dynamic offsets. */
   uses: readonly GroupUse[] = [];
   dynamicBindings: readonly DynamicBinding[] = [];
+  /** How many of those uses write. */
+  writes = 0;
   /** From `layoutIdOf`: for a layout or a bind group its own, and for a pipeline those of its groups. */
   layoutId = 0;
   layoutIds: readonly number[] = [];

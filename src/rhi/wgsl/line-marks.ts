@@ -1,12 +1,6 @@
 // Words a compiler's errors by the lines that the user wrote. In generated WGSL, `//#line 3 "name"` says that the next
 // line is line 3 of `name`.
-import { printable, quote, RenderpipeError } from '../../base/errors.js';
-
-/** What a compiler says about one line of the whole module. Lines count from 1, and only `\n` ends one. */
-export interface CompilerMessage {
-  readonly line: number;
-  readonly text: string;
-}
+import { type CompilerMessage, printable, quote, RenderpipeError } from '../../base/errors.js';
 
 const MARK = /^\/\/#line (\d+) (".*")\r?$/;
 
@@ -41,9 +35,8 @@ export function compileError(
       `${places[index] ?? `line ${line}`}: ${text.trim()}\n    ${lines[line - 1]?.trim() ?? ''}`,
   );
   const problem = places.some((place) => place !== null) ? reworded.join('\n') : report;
-  return new RenderpipeError(
-    'RP_BAD_SHADER',
-    `shader ${quote(label)} does not compile:\n${problem}`,
-    options,
-  );
+  const message = `shader ${quote(label)} does not compile:\n${problem}`;
+  return Object.assign(new RenderpipeError('RP_BAD_SHADER', message, options), {
+    compilerMessages: messages,
+  });
 }

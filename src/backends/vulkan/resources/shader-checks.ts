@@ -5,10 +5,12 @@ import {
   describe,
   type LayoutEntry,
   nameOf,
+  type ShaderLimits,
   ShaderStage,
   textureFormats,
 } from '../../../rhi/driver/index.js';
 import type { DeviceProperties } from '../gpu.js';
+import { limitsOf } from '../limits.js';
 import type { EntryPoint, Scalar, ShaderBinding } from './reflect.js';
 
 /** Vulkan states no limit, and SwiftShader ends the process at twice this. WGSL promises 16 kB. */
@@ -148,17 +150,28 @@ export function checkLocationLimits(shader: number, entry: EntryPoint, { limits 
   }
 }
 
-export function checkLimits(pipeline: number, entry: EntryPoint, { limits }: DeviceProperties): void {
+/** Those that the pipeline was created under. */
+function limitsFor(pipeline: number, properties: DeviceProperties): ShaderLimits {
+  return describe(pipeline, 'computePipeline').limits ?? limitsOf(properties);
+}
+
+export function checkLimits(pipeline: number, entry: EntryPoint, properties: DeviceProperties): void {
+  const limits = limitsFor(pipeline, properties);
   const { workgroupSize: size, workgroupBytes, invocationBytes, instructions } = entry;
-  const { maxComputeWorkGroupSize: largest, maxComputeWorkGroupInvocations: most } = limits;
+  const largest = [
+    limits.maxComputeWorkgroupSizeX,
+    limits.maxComputeWorkgroupSizeY,
+    limits.maxComputeWorkgroupSizeZ,
+  ];
+  const most = limits.maxComputeInvocationsPerWorkgroup;
   const refuse = (problem: string) => unsupported(pipeline, entry, problem);
   if (size.some((length, axis) => length > largest[axis]) || size.reduce((a, b) => a * b, 1) > most)
     throw refuse(
       `has workgroups of ${size.join('x')}. The device allows ${largest.join('x')}, and ${most} in all.`,
     );
-  if (workgroupBytes > limits.maxComputeSharedMemorySize)
+  if (workgroupBytes > limits.maxComputeWorkgroupStorageSize)
     throw refuse(
-      `has ${workgroupBytes} bytes of workgroup variables. The device allows ${limits.maxComputeSharedMemorySize}.`,
+      `has ${workgroupBytes} bytes of workgroup variables. The device allows ${limits.maxComputeWorkgroupStorageSize}.`,
     );
   if (invocationBytes > MAX_INVOCATION_BYTES)
     throw refuse(
@@ -173,15 +186,16 @@ export function checkLimits(pipeline: number, entry: EntryPoint, { limits }: Dev
 export function checkBindingCounts(
   pipeline: number,
   layout: readonly number[],
-  { limits }: DeviceProperties,
+  properties: DeviceProperties,
 ): void {
+  const limits = limitsFor(pipeline, properties);
   const entries = layout.flatMap((group) => describe(group, 'bindGroupLayout').entries);
   const allowed = {
-    'uniform buffer': limits.maxPerStageDescriptorUniformBuffers,
-    'storage buffer': limits.maxPerStageDescriptorStorageBuffers,
-    sampler: limits.maxPerStageDescriptorSamplers,
-    texture: limits.maxPerStageDescriptorSampledImages,
-    'storage texture': limits.maxPerStageDescriptorStorageImages,
+    'uniform buffer': limits.maxUniformBuffersPerShaderStage,
+    'storage buffer': limits.maxStorageBuffersPerShaderStage,
+    sampler: limits.maxSamplersPerShaderStage,
+    texture: limits.maxSampledTexturesPerShaderStage,
+    'storage texture': limits.maxStorageTexturesPerShaderStage,
   };
   for (const [stage, flag] of Object.entries(stageFlags)) {
     for (const [kind, most] of Object.entries(allowed)) {

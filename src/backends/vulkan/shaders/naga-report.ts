@@ -8,11 +8,13 @@
 //   5 │ │ }
 //     │ ╰─^ naga::ir::Function [1]
 //     = Call to [0] is invalid
-import type { CompilerMessage } from '../../../rhi/wgsl/line-marks.js';
+import type { CompilerMessage } from '../../../base/errors.js';
 
 const SOURCE_ROW = /^ *(\d+) │([ │]*╭)?/;
 /** Underlines part of the row above, or points at the start of a span of several lines. */
 const LABEL_ROW = /^ +│[ │]*(?:╭[─│]*)?\^[ ^]*(.*)/;
+/** The bars of the spans that are open stand between the row's own bar and the source. */
+const UNDERLINE = /^ +│(?: │)* ( *)(\^+)/;
 const NOTE_ROW = /^ += (.*)/;
 
 /** The fault comes first, and then the other lines that naga has something to say about. */
@@ -26,12 +28,15 @@ export function messagesIn(report: string): CompilerMessage[] {
     const [source, label, note] = [SOURCE_ROW, LABEL_ROW, NOTE_ROW].map((pattern) => pattern.exec(row));
     if (source) line = Number(source[1]);
     if (source?.[2]) innermostSpan = line;
-    if (label) labels.push({ line, text: label[1].startsWith('naga::') ? '' : label[1] });
+    const [, indent, carets] = UNDERLINE.exec(row) ?? [];
+    const place =
+      carets === undefined ? { line } : { line, column: indent.length + 1, length: carets.length };
+    if (label) labels.push({ ...place, text: label[1].startsWith('naga::') ? '' : label[1] });
     if (note) notes.push(note[1]);
   }
   // What a fault refers to, such as an argument's declaration, stands before it.
   const fault = labels.pop() ?? { line: innermostSpan || line, text: '' };
   if (fault.line === 0) return [];
   const words = new Set([title.replace(/^error: /, ''), fault.text, ...notes].filter(Boolean));
-  return [{ line: fault.line, text: [...words].join('; ') }, ...labels.filter(({ text }) => text !== '')];
+  return [{ ...fault, text: [...words].join('; ') }, ...labels.filter(({ text }) => text !== '')];
 }

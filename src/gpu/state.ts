@@ -1,0 +1,203 @@
+// What lies behind each object that the user holds: its RHI handle, whether it is valid, and what it is made from.
+//
+// A state never refers to its object, so that the handle can be released when the object is collected.
+import { quote } from '../base/errors.js';
+import type { Device, RenderpipeError, ResourceHandle } from '../core.js';
+import { type GPUError, GPUValidationError, Refusal, refuse, toGpuError } from './errors.js';
+import type { Owner, Scope } from './owner.js';
+
+/** A symbol, so that an object shows JSON and `for...in` nothing. */
+export const STATE = Symbol('state');
+
+/** What creating a resource takes of the RHI's memory, apart from its contents. */
+const RESOURCE_BYTES = 1024;
+
+/** To use what has been destroyed is an error only at the submit, but its handle is gone. */
+export const DESTROYED = new Refusal('it uses something that has been destroyed.');
+
+let states = 0;
+
+export class State<Handle extends number = number> {
+  readonly owner: Owner;
+  readonly kind: string;
+  label: string;
+  handle = 0 as Handle;
+  /** Why it is invalid, if it is. */
+  error: GPUError | undefined;
+  /** What the RHI said when it could not build it. */
+  failure: RenderpipeError | undefined;
+  /** Whether it may yet turn out to be invalid. */
+  isPending = false;
+  /** What has been destroyed: this, or something that it is made from. */
+  destroyed: State | undefined;
+  readonly parts: State[] = [];
+  /** What has this among its parts, and is useless without it. Only what can be destroyed has any. */
+  protected users: Set<State> | undefined;
+  /** The GPU's memory that it holds. */
+  protected bytes = 0;
+  readonly #id = ++states;
+  /** The id of the state that last took this as a part. */
+  #mark = 0;
+
+  constructor(owner: Owner, kind: string, label: string) {
+    this.owner = owner;
+    this.kind = kind;
+    this.label = label;
+  }
+
+  toString(): string {
+    return `${this.kind} ${quote(this.label)}`;
+  }
+
+  get isHeld(): boolean {
+    return this.owner.objects.has(this);
+  }
+
+  get invalidity(): string {
+    return `${this} is invalid, because of an earlier error.\n${this.error?.message}`;
+  }
+
+  /** Checks that `user` may use it. */
+  requireValid(user: Owner): void {
+    if (this.owner !== user) refuse(`${this} belongs to another device.`);
+    if (this.error !== undefined) refuse(this.invalidity);
+  }
+
+  /** For maps and the queue's writes, which no later submit checks. */
+  requireUsable(user: Owner): void {
+    this.requireValid(user);
+    if (this.destroyed !== undefined) refuse(`${this} has been destroyed.`);
+  }
+
+  /** Takes `part` as one of its parts, and returns its handle. */
+  use<Part extends number>(part: State<Part>): Part {
+    if (part.#mark !== this.#id) this.add(part);
+    return part.handle;
+  }
+
+  protected add(part: State): void {
+    part.requireValid(this.owner);
+    if (part.destroyed !== undefined) {
+      this.destroyed ??= part.destroyed;
+      throw DESTROYED;
+    }
+    part.#mark = this.#id;
+    this.parts.push(part);
+  }
+
+  /** For what `finish` returns when its recording has come to nothing. */
+  inheritFailure({ error, destroyed }: State): void {
+    this.destroyed = error === undefined ? destroyed : undefined;
+    if (this.destroyed === undefined)
+      this.error = error ?? new GPUValidationError('Its encoder was finished before.');
+  }
+
+  /** Checks what makes no RHI resource. An error is reported, and makes it invalid. */
+  check(call: string, work: () => void): void {
+    try {
+      work();
+    } catch (thrown) {
+      if (thrown === DESTROYED) return;
+      this.error = this.owner.errorFor(thrown, call);
+      this.report(this.error, this.owner.scope, false);
+    }
+  }
+
+  /** Creates the RHI's resource, which is released when `object` is collected. */
+  build(object: object, call: string, create: (rhi: Device) => Handle): void {
+    const { owner } = this;
+    this.check(call, () => {
+      this.handle = create(owner.rhi);
+      this.hold(object);
+      for (const part of this.parts) part.users?.add(this);
+      this.watch(call);
+      owner.host.pacing.noteCreated(RESOURCE_BYTES + this.bytes);
+      owner.host.weigh(RESOURCE_BYTES + this.bytes);
+    });
+  }
+
+  hold(object: object): void {
+    this.owner.objects.add(this);
+    this.owner.host.track(object, this);
+  }
+
+  /** Once it is built, finds out whether it has failed, or one of its parts has. */
+  protected watch(call: string): void {
+    const { scope, host } = this.owner;
+    this.isPending = true;
+    host.builds.defer(() => {
+      this.isPending = false;
+      this.failure = this.takeFailure();
+      const invalid = this.parts.find(({ error }) => error !== undefined);
+      if (invalid !== undefined) this.error = new GPUValidationError(`${call}: ${invalid.invalidity}`);
+      else if (this.failure !== undefined) this.error = toGpuError(this.failure, call);
+      if (this.error !== undefined) this.report(this.error, scope, true);
+    });
+  }
+
+  protected takeFailure(): RenderpipeError | undefined {
+    return this.owner.host.builds.takeFailure(this.handle);
+  }
+
+  protected report(error: GPUError, scope: Scope, isInTurn: boolean): void {
+    if (isInTurn) this.owner.deliver(error, scope);
+    else this.owner.report(error, scope);
+  }
+
+  /** Lets go of the handle. The RHI keeps the resource for whatever still uses it. */
+  release(): void {
+    const { host } = this.owner;
+    if (this.letGo()) host.release(() => this.free(host.core.device));
+  }
+
+  protected free(rhi: Device): void {
+    rhi.release(this.handle as number as ResourceHandle);
+  }
+
+  /** Returns whether it held its handle. */
+  protected letGo(): boolean {
+    if (!this.owner.objects.delete(this)) return false;
+    this.owner.host.forget(this);
+    for (const part of this.parts) part.users?.delete(this);
+    return true;
+  }
+
+  /** Its users go too, or they would keep its memory until they are collected. */
+  destroy(cause: State = this): void {
+    if (this.isHeld) this.owner.host.pacing.noteCreated(-this.bytes);
+    this.destroyed ??= cause;
+    this.#mark = 0;
+    for (const user of this.users ?? []) user.destroy(cause);
+    this.release();
+  }
+
+  /** A buffer that is mapped: this, or one that it is made from. */
+  findMapped(): State | undefined {
+    for (const part of this.parts) {
+      const mapped = part.findMapped();
+      if (mapped !== undefined) return mapped;
+    }
+    return undefined;
+  }
+}
+
+export class GPUObjectBase<Inside extends State = State> {
+  readonly [STATE]: Inside;
+
+  constructor(state: Inside) {
+    if (!(state instanceof State)) throw new TypeError('Illegal constructor');
+    this[STATE] = state;
+  }
+
+  get label(): string {
+    return this[STATE].label;
+  }
+
+  set label(label: string) {
+    this[STATE].label = `${label}`.toWellFormed();
+  }
+
+  get [Symbol.toStringTag](): string {
+    return this.constructor.name;
+  }
+}

@@ -1,0 +1,93 @@
+// The rules of WebGPU on what a draw or dispatch binds that Vulkan does not need. `device.restrict` turns them on.
+import { RenderpipeError } from '../../base/errors.js';
+import { type Address, i32 } from '../../memory/views.js';
+import { Access } from '../driver/driver.js';
+import type { Resource } from '../resources/resource.js';
+import { describe, nameOf, resourceOf } from '../resources/table.js';
+import { Use } from './list-row.js';
+import type { UsageScope } from './usage-scope.js';
+
+type Pipeline = Resource<'renderPipeline' | 'computePipeline'>;
+type Groups = readonly (Resource<'bindGroup'> | null)[];
+
+/** For bindings whose layout states no `minBindingSize`. */
+export function checkBoundSizes(pipeline: Pipeline, groups: Groups): void {
+  for (const { group: index, entry, bytes } of pipeline.description.unstatedSizes) {
+    const group = groups[index] as Resource<'bindGroup'>;
+    const { binding, buffer } = group.description.entries[entry];
+    if (buffer === null || buffer.size >= bytes) continue;
+    throw new RenderpipeError(
+      'RP_INCOMPATIBLE',
+      `${group} has ${buffer.size} bytes at binding ${binding}, where ${pipeline} takes at least ${bytes}. Bind more.`,
+    );
+  }
+}
+
+interface Written {
+  readonly resource: number;
+  readonly visibility: number;
+  /** A buffer's bytes, or a texture's layers. */
+  readonly start: number;
+  readonly end: number;
+  readonly level: number;
+}
+
+function writtenBy({ description }: Resource<'bindGroup'>, offsets: number[]): Written[] {
+  return describe(description.layout, 'bindGroupLayout').entries.flatMap((expected, index) => {
+    const { visibility } = expected;
+    const { buffer, texture } = description.entries[index];
+    const start =
+      (buffer?.offset ?? 0) + (expected.buffer?.hasDynamicOffset ? (offsets.shift() as number) : 0);
+    if (buffer && expected.buffer?.type === 'storage')
+      return { resource: buffer.buffer, visibility, start, end: start + buffer.size, level: 0 };
+    if (!texture || (expected.storageTexture?.access ?? 'read-only') === 'read-only') return [];
+    const { baseArrayLayer: first, arrayLayerCount: count, baseMipLevel: level } = texture;
+    return { resource: texture.texture, visibility, start: first, end: first + count, level };
+  });
+}
+
+/** `groups` are those that the pipeline takes, and `offsetsOf` gives a copy of each one's dynamic offsets. */
+export function checkAliasing(groups: Groups, offsetsOf: (index: number) => number[]): void {
+  const all = groups.flatMap((group, index) => (group === null ? [] : writtenBy(group, offsetsOf(index))));
+  for (const [index, a] of all.entries()) {
+    const overlaps = (b: Written): boolean =>
+      a.resource === b.resource &&
+      (a.visibility & b.visibility) !== 0 &&
+      a.level === b.level &&
+      a.start < b.end &&
+      b.start < a.end;
+    if (!all.slice(0, index).some(overlaps)) continue;
+    throw new RenderpipeError(
+      'RP_WRONG_USAGE',
+      `two writable bindings overlap in ${nameOf(a.resource)}. Bind separate ranges, or bind it once.`,
+    );
+  }
+}
+
+const earlyUses = new WeakMap<Resource, Address[]>();
+
+/**
+ * Has a conflict between a bundle and its pass throw from the call. That leaves out the buffers which the bundle only
+ * reads, as it may have thousands: the planner finds a conflict with those.
+ */
+export function useEarly(scope: UsageScope, bundle: Resource<'renderBundle'>): void {
+  if (!earlyUses.has(bundle)) {
+    const { uses, useCount } = bundle.description;
+    const all = Array.from({ length: useCount }, (_, index) => uses + index * Use.words);
+    earlyUses.set(
+      bundle,
+      all.filter((use) => i32[use + Use.sliceCount] > 0 || i32[use + Use.access] === Access.storageWrite),
+    );
+  }
+  for (const use of earlyUses.get(bundle) as Address[]) {
+    const [resource, access] = [resourceOf(i32[use + Use.resource]), i32[use + Use.access]];
+    const range = {
+      firstLevel: i32[use + Use.start],
+      levelCount: i32[use + Use.count],
+      firstSlice: i32[use + Use.firstSlice],
+      sliceCount: i32[use + Use.sliceCount],
+    };
+    if (resource.kind === 'buffer') scope.useBuffer(resource, access);
+    else scope.useTexture(resource, access, range);
+  }
+}
