@@ -113,7 +113,7 @@ export class GPUDevice extends EventTarget {
   }
 
   importExternalTexture(): never {
-    throw new TypeError('Node has no video to import. Write each frame to a texture with writeTexture.');
+    throw new TypeError('Node has no video to import. Write each frame to a texture, and bind its view.');
   }
 
   createBindGroupLayout(descriptor: GPUBindGroupLayoutDescriptor): GPUBindGroupLayout {

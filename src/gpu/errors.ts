@@ -7,6 +7,10 @@ export class GPUError {
   constructor(message: string) {
     this.message = String(message);
   }
+
+  get [Symbol.toStringTag](): string {
+    return this.constructor.name;
+  }
 }
 
 export class GPUValidationError extends GPUError {}

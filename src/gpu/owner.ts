@@ -72,11 +72,12 @@ export class Owner implements Tenant {
   }
 
   /** Takes over a reference, until the device is destroyed or collected. */
-  keep(handle: ResourceHandle): void {
+  keep<Handle extends ResourceHandle>(handle: Handle): Handle {
     const { host } = this;
     const held = releaserOf(host, handle);
     this.objects.add(held);
     host.track(this, held);
+    return handle;
   }
 
   /** Throws a TypeError for a format that is unknown, or that needs a feature. */

@@ -52,8 +52,7 @@ function pipelineFor(owner: Owner, format: TextureFormat): RenderPipelineHandle 
     fragment: { module, targets: [{ format }] },
   });
   rhi.release(module);
-  pipelines.set(owner, byFormat.set(format, pipeline));
-  owner.keep(pipeline);
+  pipelines.set(owner, byFormat.set(format, owner.keep(pipeline)));
   return pipeline;
 }
 

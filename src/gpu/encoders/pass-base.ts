@@ -6,7 +6,7 @@ import { GPUBindGroup } from '../resources/bind-group.js';
 import { GPUObjectBase, STATE, State } from '../state.js';
 import { closed, type Recording } from './recording.js';
 
-type Offsets = number | ArrayLike<number> | undefined;
+export type Offsets = number | ArrayLike<number> | undefined;
 
 export interface Commands {
   setBindGroup(index: number, group: BindGroupHandle | null, offsets: Offsets): void;

@@ -39,7 +39,7 @@ export class BufferState extends State<BufferHandle> {
     this.users = new Set();
   }
 
-  /** The RHI's buffer also has the usages that mapping needs, so it cannot check these two. */
+  /** The RHI's buffer also has the usages that mapping and indirect dispatches need, so it cannot check these two. */
   requireUsage(name: 'COPY_SRC' | 'COPY_DST'): void {
     if ((this.usage & Usage[name]) === 0)
       refuse(`${this} is used as ${name}. Add GPUBufferUsage.${name} to its usage.`);
@@ -93,7 +93,7 @@ function rhiUsageOf(usage: number, isMappedAtCreation: boolean): number {
   if (usage & Usage.MAP_WRITE && usage & ~(Usage.MAP_WRITE | Usage.COPY_SRC))
     refuse('MAP_WRITE can be combined only with COPY_SRC.');
   if (usage === 0) refuse('the usage is 0. Combine flags of GPUBufferUsage with |.');
-  const reads = usage & Usage.MAP_READ ? Usage.COPY_SRC : 0;
+  const reads = usage & (Usage.MAP_READ | Usage.INDIRECT) ? Usage.COPY_SRC : 0;
   const writes = usage & Usage.MAP_WRITE || isMappedAtCreation ? Usage.COPY_DST : 0;
   return (usage & ~(Usage.MAP_READ | Usage.MAP_WRITE)) | reads | writes;
 }

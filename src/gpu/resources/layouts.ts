@@ -98,6 +98,13 @@ function checkCounts(entries: readonly Entry[], limits: Limits): void {
   );
 }
 
+/** See wgsl.ts. An entry of two kinds stays as it is, for the RHI to refuse. */
+function withoutExternalTexture(entry: Entry): Entry {
+  if (entry.externalTexture === undefined || entry.texture !== undefined) return entry;
+  const texture = { sampleType: 'float', viewDimension: '2d', multisampled: false } as const;
+  return { ...entry, texture, externalTexture: undefined };
+}
+
 function checkEntry({ binding, texture, storageTexture: storage }: Entry): void {
   if (texture?.multisampled && (texture.sampleType === 'float' || texture.viewDimension !== '2d'))
     refuse(`binding ${binding} is multisampled, so it must be 2d, with a sampleType other than "float".`);
@@ -106,7 +113,8 @@ function checkEntry({ binding, texture, storageTexture: storage }: Entry): void 
 }
 
 export function createBindGroupLayout(owner: Owner, descriptor: unknown): GPUBindGroupLayout {
-  const { label, entries } = layoutDescriptor(descriptor, 'the descriptor');
+  const { label, entries: given } = layoutDescriptor(descriptor, 'the descriptor');
+  const entries = given.map(withoutExternalTexture);
   for (const { storageTexture } of entries) if (storageTexture) owner.traitsOf(storageTexture.format);
   const state = new LayoutState(owner, 'bind group layout', label);
   const layout = new GPUBindGroupLayout(state);

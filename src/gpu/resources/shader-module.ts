@@ -3,20 +3,9 @@ import { refuse } from '../errors.js';
 import { dictionary, label, text } from '../idl/convert.js';
 import type { Owner } from '../owner.js';
 import { GPUObjectBase, STATE, State } from '../state.js';
+import { missingExtension, withoutExternalTextures } from './wgsl.js';
 
 const moduleDescriptor = dictionary({ label, code: text });
-
-/** The feature that each of WGSL's extensions needs. */
-const EXTENSIONS = new Map([
-  ['f16', 'shader-f16'],
-  ['clip_distances', 'clip-distances'],
-  ['dual_source_blending', 'dual-source-blending'],
-  ['primitive_index', 'primitive-index'],
-  ['subgroups', 'subgroups'],
-]);
-
-const COMMENTS = /\/\/.*|\/\*[\s\S]*?\*\//g;
-const ENABLE = /\benable\s([^;]*);/g;
 
 export class GPUCompilationMessage {
   readonly message: string;
@@ -52,9 +41,11 @@ export class GPUCompilationInfo {
 
 export class GPUShaderModule extends GPUObjectBase<State<ShaderHandle>> {
   readonly #code: string;
+  readonly #refusal: CompilerMessage | undefined;
 
-  constructor(state: State<ShaderHandle>, code: string) {
+  constructor(state: State<ShaderHandle>, code: string, refusal: CompilerMessage | undefined) {
     super(state);
+    this.#refusal = refusal;
     this.#code = code;
   }
 
@@ -62,7 +53,8 @@ export class GPUShaderModule extends GPUObjectBase<State<ShaderHandle>> {
     const state = this[STATE];
     await state.owner.host.builds.settled();
     if (state.error === undefined || state.owner.isLost) return new GPUCompilationInfo([]);
-    const [fault = { line: 0, text: state.error.message }, ...notes] = state.failure?.compilerMessages ?? [];
+    const [fault = this.#refusal ?? { line: 0, text: state.error.message }, ...notes] =
+      state.failure?.compilerMessages ?? [];
     return new GPUCompilationInfo(
       [fault, ...notes].map(
         (each) => new GPUCompilationMessage(each === fault ? 'error' : 'info', each, this.#code),
@@ -71,25 +63,14 @@ export class GPUShaderModule extends GPUObjectBase<State<ShaderHandle>> {
   }
 }
 
-/** The back end allows all that the GPU can do. */
-function checkExtensions(code: string, features: ReadonlySet<string>): void {
-  if (!code.includes('enable')) return;
-  for (const [, names] of code.replace(COMMENTS, ' ').matchAll(ENABLE)) {
-    for (const name of names.split(',')) {
-      const feature = EXTENSIONS.get(name.trim());
-      if (feature !== undefined && !features.has(feature))
-        refuse(`"enable ${name.trim()}" needs the feature "${feature}". Put it in requiredFeatures.`);
-    }
-  }
-}
-
 export function createShaderModule(owner: Owner, descriptor: unknown): GPUShaderModule {
   const { label, code } = moduleDescriptor(descriptor, 'the descriptor');
   const state = new State<ShaderHandle>(owner, 'shader module', label);
-  const module = new GPUShaderModule(state, code);
+  const refusal = missingExtension(code, owner.features);
+  const module = new GPUShaderModule(state, code, refusal);
   state.build(module, 'createShaderModule()', (rhi) => {
-    checkExtensions(code, owner.features);
-    return rhi.createShader({ label, wgsl: code });
+    if (refusal !== undefined) refuse(refusal.text);
+    return rhi.createShader({ label, wgsl: withoutExternalTextures(code) });
   });
   return module;
 }

@@ -2,7 +2,6 @@
 // that has changed. That drops redundant binds, and lets a new stream begin between any two draws.
 import { RenderpipeError } from '../../base/errors.js';
 import { type Address, i32 } from '../../memory/views.js';
-import { isStrict } from '../context.js';
 import { BufferUsage } from '../descriptors.js';
 import type { PassDescription, PassLayout } from '../driver/descriptions.js';
 import { Access } from '../driver/driver.js';
@@ -25,7 +24,6 @@ import {
   StepKind,
   storeTextInList,
 } from './list-row.js';
-import { useEarly } from './strict-uses.js';
 import { UsageScope } from './usage-scope.js';
 import { MAX_INPUT_WORDS, VertexInputs } from './vertex-inputs.js';
 
@@ -69,7 +67,6 @@ export class DrawRecorder<Dynamic extends DynamicState | null = DynamicState> im
   private readonly layout: PassLayout;
   private readonly signature: string;
   private readonly drawsPerPart: number;
-  private readonly isStrict = isStrict();
   private readonly groups = new BoundGroups();
   private readonly inputs = new VertexInputs();
   private pipeline: Resource<'renderPipeline'> | null = null;
@@ -247,7 +244,6 @@ export class DrawRecorder<Dynamic extends DynamicState | null = DynamicState> im
 
   /** The pass keeps only the bundle. The planner finds the rest of the uses there. Call `unbindAll` too. */
   protected appendBundle(bundle: Resource<'renderBundle'>): void {
-    if (this.isStrict) useEarly(this.scope, bundle);
     this.scope.keep(bundle);
     this.makeRoom();
     const at = (this.dynamic as DynamicState).write(this.cursor);

@@ -3,7 +3,7 @@ import { RenderpipeError } from '../../base/errors.js';
 import { setting } from '../../base/settings/values.js';
 import { type Address, i32 } from '../../memory/views.js';
 import { loopKeys } from '../../tasks/loops.js';
-import { rhiContext } from '../context.js';
+import { isStrict, rhiContext } from '../context.js';
 import type { PassDescription } from '../driver/descriptions.js';
 import { Access } from '../driver/driver.js';
 import { Op } from '../driver/stream.js';
@@ -12,12 +12,14 @@ import type { DrawLoop, RenderPassEncoder } from '../lists.js';
 import { passCodec } from '../pass-codec.js';
 import { Checker } from '../resources/checker.js';
 import { lookUp } from '../resources/lifetime.js';
+import type { Resource } from '../resources/resource.js';
 import { recordSpan } from '../spans.js';
 import { PassRecorder } from './draws.js';
 import { allocateInList, discardSteps, Step } from './list-row.js';
 import type { ListWriter, OpenPass } from './list-writer.js';
 import { launchRange, MAX_RANGES_PER_THREAD } from './parallel-ranges.js';
 import { checkQueries } from './queries.js';
+import { checkBundleUses } from './strict-uses.js';
 
 /** A render pass that is open in an RHI list. It becomes one step when it ends. */
 export class RenderPass extends PassRecorder implements RenderPassEncoder, OpenPass {
@@ -26,6 +28,7 @@ export class RenderPass extends PassRecorder implements RenderPassEncoder, OpenP
   /** The occlusion queries that it has begun, and the one that is open, or -1. */
   private queries: Set<number> | null = null;
   private openQuery = -1;
+  private readonly strictBundles: Resource<'renderBundle'>[] = [];
   private readonly began = recordSpan.begin();
 
   constructor(writer: ListWriter, pass: PassDescription) {
@@ -94,6 +97,7 @@ export class RenderPass extends PassRecorder implements RenderPassEncoder, OpenP
     }
     this.unbindAll();
     for (const bundle of bundles) this.appendBundle(bundle);
+    if (isStrict()) for (const bundle of bundles) this.strictBundles.push(bundle);
   }
 
   beginOcclusionQuery(index: number): void {
@@ -132,6 +136,7 @@ export class RenderPass extends PassRecorder implements RenderPassEncoder, OpenP
   end(): void {
     this.requireOpen();
     this.requireNoOpenQuery();
+    if (this.strictBundles.length > 0) checkBundleUses(this.scope, this.strictBundles);
     if (this.queries !== null) {
       this.pass.occlusionQueries = [...this.queries].sort((a, b) => a - b);
       this.storedPass = this.storePass();

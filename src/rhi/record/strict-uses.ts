@@ -64,30 +64,40 @@ export function checkAliasing(groups: Groups, offsetsOf: (index: number) => numb
   }
 }
 
-const earlyUses = new WeakMap<Resource, Address[]>();
+/** A bundle's uses of textures and its writes, and apart from those its reads of buffers, which may be thousands. */
+const bundleUses = new WeakMap<Resource, { few: Address[]; reads: Address[] }>();
 
-/**
- * Has a conflict between a bundle and its pass throw from the call. That leaves out the buffers which the bundle only
- * reads, as it may have thousands: the planner finds a conflict with those.
- */
-export function useEarly(scope: UsageScope, bundle: Resource<'renderBundle'>): void {
-  if (!earlyUses.has(bundle)) {
+function usesOf(bundle: Resource<'renderBundle'>): { few: Address[]; reads: Address[] } {
+  let known = bundleUses.get(bundle);
+  if (known === undefined) {
     const { uses, useCount } = bundle.description;
-    const all = Array.from({ length: useCount }, (_, index) => uses + index * Use.words);
-    earlyUses.set(
-      bundle,
-      all.filter((use) => i32[use + Use.sliceCount] > 0 || i32[use + Use.access] === Access.storageWrite),
-    );
+    known = { few: [], reads: [] };
+    for (let use = uses; use < uses + useCount * Use.words; use += Use.words) {
+      const isBufferRead = i32[use + Use.sliceCount] === 0 && i32[use + Use.access] !== Access.storageWrite;
+      (isBufferRead ? known.reads : known.few).push(use);
+    }
+    bundleUses.set(bundle, known);
   }
-  for (const use of earlyUses.get(bundle) as Address[]) {
-    const [resource, access] = [resourceOf(i32[use + Use.resource]), i32[use + Use.access]];
-    const range = {
+  return known;
+}
+
+function repeatUse(scope: UsageScope, use: Address): void {
+  const [resource, access] = [resourceOf(i32[use + Use.resource]), i32[use + Use.access]];
+  if (resource.kind === 'buffer') scope.useBuffer(resource, access);
+  else {
+    scope.useTexture(resource, access, {
       firstLevel: i32[use + Use.start],
       levelCount: i32[use + Use.count],
       firstSlice: i32[use + Use.firstSlice],
       sliceCount: i32[use + Use.sliceCount],
-    };
-    if (resource.kind === 'buffer') scope.useBuffer(resource, access);
-    else scope.useTexture(resource, access, range);
+    });
   }
+}
+
+/** Has a conflict between bundles and their pass throw, where it would otherwise show only to the planner. */
+export function checkBundleUses(scope: UsageScope, bundles: Iterable<Resource<'renderBundle'>>): void {
+  const all = Array.from(bundles, usesOf);
+  for (const { few } of all) for (const use of few) repeatUse(scope, use);
+  if (scope.has(Access.storageWrite))
+    for (const { reads } of all) for (const use of reads) repeatUse(scope, use);
 }

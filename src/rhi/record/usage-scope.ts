@@ -45,6 +45,11 @@ export class UsageScope {
     return this.length;
   }
 
+  has(access: number): boolean {
+    for (let at = Use.access; at < this.length; at += Use.words) if (this.entries[at] === access) return true;
+    return false;
+  }
+
   /** Retains a resource that needs no barrier. */
   keep(resource: Resource): void {
     if (resource.scope !== this.id) this.append(resource, Access.none, 0, 0, 0, 0);

@@ -15,7 +15,10 @@ export interface ReadStage {
   readonly entryPoint: Declaration;
 }
 
-export type Outputs = Pick<RenderPipelineDescription, 'targets' | 'depthStencil' | 'multisample'>;
+export type Outputs = Pick<
+  RenderPipelineDescription,
+  'primitive' | 'targets' | 'depthStencil' | 'multisample'
+>;
 
 const NO_VARYINGS: Varyings = { locations: new Map(), builtins: new Set() };
 
@@ -89,6 +92,12 @@ export function checkInterfaces(stages: readonly ReadStage[], pipeline: Outputs,
     const stage = stages.find((each) => each.name === name);
     return stage && unlessFaulty(() => interfaceOf(stage.scope, stage.entryPoint));
   });
+  // The size of a point takes one.
+  const most = varyingLimit - Number(pipeline.primitive.topology === 'point-list');
+  if (vertex && vertex.outputs.locations.size > most)
+    throw new WgslFault(
+      `the vertex stage has over ${most} outputs, which is past maxInterStageShaderVariables`,
+    );
   checkVaryings(vertex?.outputs ?? NO_VARYINGS, fragment?.inputs ?? NO_VARYINGS, varyingLimit);
   checkOutputs(fragment?.outputs ?? NO_VARYINGS, pipeline);
 }
