@@ -322,9 +322,10 @@ export interface DeviceLimits extends ShaderLimits {
 
 /** For `device.restrict`: a lesser device. */
 export interface DeviceProfile {
-  readonly features: readonly FeatureName[];
+  /** By default none. */
+  readonly features?: readonly FeatureName[];
   /** Those that are left out, or that are better than the device's, stay the device's. */
-  readonly limits: Partial<DeviceLimits>;
+  readonly limits?: Partial<DeviceLimits>;
 }
 
 /** The same on every device, so that a program which runs on one runs on all. */

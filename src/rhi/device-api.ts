@@ -52,7 +52,7 @@ export interface Device {
    * also fit their shaders as strictly as on WebGPU. Null ends that.
    *
    * @example
-   * device.restrict({ features: [], limits: { maxTextureDimension2D: 4096 } });
+   * device.restrict({ limits: { maxTextureDimension2D: 4096 } });
    */
   restrict(profile: DeviceProfile | null): void;
 

@@ -267,6 +267,11 @@ export interface ImmediateList extends RhiList {
   readBuffer(buffer: BufferHandle, offset?: number, size?: number): Readback;
   /** Like `readBuffer`, for texels. They come tightly packed. */
   readTexture(texture: TextureHandle, region?: TextureRegion): Readback;
+  /**
+   * Submits, and frees the resource's memory once the GPU is done with it, even if bind groups or lists still keep it.
+   * From here on it counts as failed, so work that uses it is skipped. Release it as usual.
+   */
+  evict(resource: BufferHandle | TextureHandle): void;
   /** Shows `texture` on a window's `surface`, scaled to fit, and submits. Needs COPY_SRC. */
   present(texture: TextureHandle, surface: number): void;
 }

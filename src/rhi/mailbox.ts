@@ -39,6 +39,9 @@ export const MessageKind = {
   // From the creator to the executor.
   /** `value` is the address of a `Created`. */
   created: 13,
+  // To the executor, and from there to the creator once the GPU is done.
+  /** Destroy the API object of the resource `value`, which stays as a failed one. */
+  evict: 14,
 } as const;
 
 export interface Message {

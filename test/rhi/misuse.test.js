@@ -285,7 +285,12 @@ const whileRecording = [
       ),
     ),
   ],
-  ['a viewport past the edge', 'RP_OUT_OF_BOUNDS', '"pass"', inPass((pass) => pass.setViewport(4, 0, 8, 8))],
+  [
+    'a viewport larger than any texture',
+    'RP_OUT_OF_BOUNDS',
+    '"pass"',
+    inPass((pass) => pass.setViewport(4, 0, 16_385, 8)),
+  ],
   [
     'a scissor past the edge',
     'RP_OUT_OF_BOUNDS',

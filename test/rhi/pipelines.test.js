@@ -154,7 +154,6 @@ describe('an automatic layout', () => {
     ]);
   });
 
-  const many = Array.from({ length: 33 }, (_, index) => index);
   const using = (declaration) => () => kernel(`${declaration}; ${main('_ = x;')}`);
 
   test.each([
@@ -173,15 +172,7 @@ describe('an automatic layout', () => {
       using(`${at(`${'('.repeat(50_000)}0${')'.repeat(50_000)}`)} var x: sampler`),
       /too deeply/,
     ],
-    [
-      '33 bindings in a group',
-      () =>
-        kernel(
-          many.map((n) => `${at(n)} var s${n}: sampler;`).join('') +
-            main(many.map((n) => `_ = s${n};`).join('')),
-        ),
-      /over 32 bindings/,
-    ],
+    ['a binding past the last', using(`${at(1000)} var x: sampler`), /binding cannot be 1000/],
     [
       'a write in the vertex stage',
       () => drawing(`${at(0)} var<storage, read_write> x: u32;`, 'x = 1;', ''),

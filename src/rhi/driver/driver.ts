@@ -133,7 +133,10 @@ export interface Driver {
    * a copy's target. Returns whether it has.
    */
   fillInPlace?(texture: number, contents: Address): boolean;
-  /** On the creator, once the GPU has finished with the resource, and before anything that it names. */
+  /**
+   * On the creator, once the GPU has finished with the resource, and before anything that it names. An
+   * evicted buffer or texture goes before the bind groups that name it, which are then never used again.
+   */
   destroy(resource: number, description: Description): void;
   /** On the creator, once the GPU has taken some first contents: a chance to give their staging memory back. */
   trim?(): void;

@@ -10,7 +10,7 @@ import { now } from '../../platform/clock.js';
 import type { Type } from '../../schema/type.js';
 import { t } from '../../schema/types.js';
 import { signal } from '../../tasks/events.js';
-import { reportError, serializeCause } from '../../tasks/faults.js';
+import { reportError, serializeCause, serializeError } from '../../tasks/faults.js';
 import { noteDeviceAtWork, noteProgress, whileDeviceWorks } from '../../tasks/stall.js';
 import { ring } from '../../threads/table.js';
 import { Mark, mark, Strand } from '../../trace/marks.js';
@@ -66,6 +66,11 @@ export const createdCodec = new HeapCodec<Created>(
   }),
 );
 
+/** Why work that uses an evicted resource is skipped. */
+export const EVICTED = serializeError(
+  new RenderpipeError('RP_STALE_HANDLE', 'this result depends on a buffer or texture that was evicted.'),
+);
+
 const ALL_ASPECTS = choices.aspect.indexOf('all');
 
 /** Small resources share a primary, but a batch is sent once it is this old. */
@@ -101,6 +106,7 @@ export class Creator {
       moved = true;
       if (message.kind === MessageKind.create) this.create(resourceOf(message.value));
       else if (message.kind === MessageKind.destroy) this.destroy(resourceOf(message.value));
+      else if (message.kind === MessageKind.evict) this.evict(resourceOf(message.value));
       else if (message.kind === MessageKind.trim) driver.trim?.();
       else signal(message.event);
       if (now() - this.batchBegan > BATCH_MS) this.sendBatch();
@@ -179,6 +185,12 @@ export class Creator {
       () => settle(built),
       (thrown) => settle(() => failed(thrown)),
     );
+  }
+
+  private evict({ handle, row, description }: Resource): void {
+    if (atomics.exchange(i32, row + Row.state, State.failed) !== State.failed)
+      rhiContext().driver.destroy(handle, description);
+    if (!this.failures.has(handle)) this.failures.set(handle, EVICTED);
   }
 
   private destroy({ handle, row, description }: Resource): void {

@@ -25,7 +25,7 @@ import { dropReference, processDeletions, takeDeletions } from '../resources/lif
 import { dependenciesOf } from '../resources/resource.js';
 import { describe, Row, resourceOf, rowOf } from '../resources/table.js';
 import { Shared } from '../shared-state.js';
-import { type Created, type CreatedResource, createdCodec } from './creator.js';
+import { type Created, type CreatedResource, createdCodec, EVICTED } from './creator.js';
 import { poisonWhole } from './journal.js';
 import { Planner } from './planner.js';
 import { reached, Timelines } from './timelines.js';
@@ -203,6 +203,8 @@ export class Executor {
       case MessageKind.freeWhenDone:
         timelines.whenCompleted(() => freeReadback(value));
         break;
+      case MessageKind.evict:
+        return this.evict(value);
       case MessageKind.endFrame:
         this.nextFrame();
         break;
@@ -212,6 +214,17 @@ export class Executor {
       case MessageKind.shutDown:
         return this.shutDown(event);
     }
+    return true;
+  }
+
+  private evict(handle: number): boolean {
+    const tracked = this.tracked[indexOf(handle)];
+    if (tracked === undefined) return false;
+    tracked.failure ??= EVICTED;
+    this.timelines.whenCompleted(() => {
+      rhiContext().requests.send(MessageKind.evict, handle);
+      dropReference(rowOf(handle));
+    });
     return true;
   }
 

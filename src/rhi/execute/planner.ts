@@ -245,7 +245,7 @@ export class Planner {
     const steps = [step, ...rangeSteps];
     uses.begin();
     if (!steps.every((each) => uses.gather(each))) return this.waitFor(CREATION);
-    const conflict = uses.conflict();
+    const conflict = i32[step + Step.discarded] ? null : uses.conflict();
     if (conflict !== null) uses.fail(serializeCause(conflict));
     if (rangeSteps.length < rangeLists.length) uses.fail(UNRECORDED);
     const isLeftOut = i32[step + Step.optionalSteps] > 0 && this.wouldFail(steps);

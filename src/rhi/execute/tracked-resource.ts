@@ -20,8 +20,8 @@ const NO_POISON: readonly Poison[] = [];
  */
 export class TrackedResource {
   readonly handle: number;
-  /** Why it could not be created, as from `serializeCause`. */
-  readonly failure: string | null;
+  /** Why it could not be created, or that it was evicted, as from `serializeCause`. */
+  failure: string | null;
   /** The bytes of a buffer, the queries of a set, or the slices of all of a texture's levels. */
   readonly extent: number;
   /** The parts whose contents are wrong because of failed work. */

@@ -15,7 +15,7 @@ import { Readback } from '../readback.js';
 import { allocateReadback, freeReadback, targetOf } from '../readback-block.js';
 import { Checker } from '../resources/checker.js';
 import { isScalable } from '../resources/format-checks.js';
-import { dispatchDeletions, lookUp } from '../resources/lifetime.js';
+import { addReference, dispatchDeletions, lookUp } from '../resources/lifetime.js';
 import {
   createListRow,
   finishAndSubmit,
@@ -169,6 +169,15 @@ export class ImmediateRecorder extends Recorder<ImmediateWriter> implements Imme
     f64[(this.writer.step(StepKind.present, Needs.graphics, 0) + Step.surface) / 2] = surface;
     this.submitUnlessOpen();
     if (!this.isInFrame) dispatchDeletions();
+  }
+
+  evict(handle: number): void {
+    const resource = lookUp(handle);
+    if (resource.kind !== 'buffer' && resource.kind !== 'texture')
+      throw new RenderpipeError('RP_WRONG_USAGE', `${resource} has no memory to evict. Release it.`);
+    this.writer.submit();
+    addReference(handle, resource.row);
+    rhiContext().submissions.send(MessageKind.evict, handle);
   }
 
   /** Frees the readbacks that no command returned. Call it between bodies, after a submit. */

@@ -40,7 +40,8 @@ export class Region {
     check.sequence('origin', region.origin ?? undefined, 3);
     check.sequence('size', region.size ?? undefined, 3);
     const whole = levelSize(texture.description, this.mipLevel);
-    const start = (axis: number) => within(`origin[${axis}]`, region.origin?.[axis] ?? 0, 0, whole[axis]);
+    const last = (axis: number): number => whole[axis] - (region.size?.[axis] === 0 ? 0 : 1);
+    const start = (axis: number) => within(`origin[${axis}]`, region.origin?.[axis] ?? 0, 0, last(axis));
     this.origin = [start(0), start(1), start(2)];
     const extent = (axis: number) => {
       const rest = whole[axis] - this.origin[axis];

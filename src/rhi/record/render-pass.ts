@@ -136,7 +136,10 @@ export class RenderPass extends PassRecorder implements RenderPassEncoder, OpenP
   end(): void {
     this.requireOpen();
     this.requireNoOpenQuery();
-    if (this.strictBundles.length > 0) checkBundleUses(this.scope, this.strictBundles);
+    if (isStrict()) {
+      checkBundleUses(this.scope, this.strictBundles);
+      this.scope.checkAll();
+    }
     if (this.queries !== null) {
       this.pass.occlusionQueries = [...this.queries].sort((a, b) => a - b);
       this.storedPass = this.storePass();

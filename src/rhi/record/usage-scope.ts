@@ -5,7 +5,7 @@ import { Access, accessNames, WRITES } from '../driver/driver.js';
 import { addReference, dropReference } from '../resources/lifetime.js';
 import type { Resource } from '../resources/resource.js';
 import type { Slices } from '../resources/slices.js';
-import { rowOf } from '../resources/table.js';
+import { resourceOf, rowOf } from '../resources/table.js';
 import { allocateInList, Step, Use } from './list-row.js';
 
 /** The id of a scope with no entries. No resource is ever marked with it. */
@@ -48,6 +48,26 @@ export class UsageScope {
   has(access: number): boolean {
     for (let at = Use.access; at < this.length; at += Use.words) if (this.entries[at] === access) return true;
     return false;
+  }
+
+  /** Finds the conflicts that marks miss when another scope has overwritten them. */
+  checkAll(): void {
+    if (this.id === rhiContext().lastScopeId) return;
+    const { entries, length } = this;
+    const writes = new Map<number, number[]>();
+    for (let at = 0; at < length; at += Use.words) {
+      const handle = entries[at + Use.resource];
+      if ((entries[at + Use.access] & WRITES) === 0 || entries[at + Use.access] === Access.copyTarget)
+        continue;
+      const known = writes.get(handle);
+      if (known === undefined) writes.set(handle, [at]);
+      // One write stands for all of a buffer's.
+      else if (entries[at + Use.sliceCount] > 0) known.push(at);
+    }
+    for (let at = 0; at < length; at += Use.words) {
+      const others = writes.get(entries[at + Use.resource]);
+      if (others !== undefined) for (const write of others) this.checkPair(write, at);
+    }
   }
 
   /** Retains a resource that needs no barrier. */
@@ -122,6 +142,19 @@ export class UsageScope {
     if (this.length === 0) return;
     for (let at = 0; at < this.length; at += Use.words) dropReference(rowOf(this.entries[at + Use.resource]));
     this.restart();
+  }
+
+  private checkPair(a: number, b: number): void {
+    const { entries } = this;
+    const both = entries[a + Use.access] | entries[b + Use.access];
+    const meets = (start: number, count: number): boolean =>
+      overlap(entries[a + start], entries[a + count], entries[b + start], entries[b + count]);
+    const isBuffer = entries[a + Use.sliceCount] === 0;
+    if (
+      conflicts(both) &&
+      (isBuffer || (meets(Use.start, Use.count) && meets(Use.firstSlice, Use.sliceCount)))
+    )
+      throw conflictError(resourceOf(entries[a + Use.resource]), both);
   }
 
   private restart(): void {

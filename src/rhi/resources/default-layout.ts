@@ -52,10 +52,7 @@ export function defaultLayout(uses: readonly (UsedBinding & { visibility: number
       check.fail(
         `@group(${group}) @binding(${binding}) is also used as something else. Give each its own binding.`,
       );
-    if (groups[group].set(binding, joined).size > fixedLimits.maxBindingsPerBindGroup)
-      check.fail(
-        `@group(${group}) has over ${fixedLimits.maxBindingsPerBindGroup} bindings. Move some to another.`,
-      );
+    groups[group].set(binding, joined);
   }
   return groups.map((entries) => [...entries.values()].sort((a, b) => a.binding - b.binding));
 }

@@ -30,7 +30,7 @@ export function describeBindGroupLayout(
 
 export function describeLayoutEntry(check: Checker, entry: BindGroupLayoutEntry): LayoutEntry {
   const { buffer, sampler, texture, storageTexture: storage } = entry;
-  const binding = check.integer('binding', entry.binding, 0, 999);
+  const binding = check.integer('binding', entry.binding, 0, fixedLimits.maxBindingsPerBindGroup - 1);
   const field = (name: string) => `${name} of binding ${binding}`;
   if ([buffer, sampler, texture, storage].filter(Boolean).length !== 1) {
     check.fail(

@@ -86,6 +86,13 @@ export const CopyBuffer = defineCommand({
     list.copyBufferToBuffer(source, offset, target, offset, size),
 });
 
+export const Evict = defineCommand({
+  name: 'Evict',
+  args: { buffer: t.buffer },
+  needs: 'immediate',
+  run: ({ buffer }, list) => list.evict(buffer),
+});
+
 export const Release = defineCommand({
   name: 'Release',
   args: { buffer: t.buffer },
