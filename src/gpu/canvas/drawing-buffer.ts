@@ -1,5 +1,5 @@
 // The texture behind a configured canvas. Each frame's GPUTexture is another reference to it.
-import type { TextureHandle } from '../../core.js';
+import type { Fence, TextureHandle } from '../../core.js';
 import { GPUTextureUsage as Usage } from '../idl/enums.js';
 import type { Owner } from '../owner.js';
 import { GPUTexture, rhiDescriptorOf, type TextureShape, TextureState } from '../resources/texture.js';
@@ -10,9 +10,12 @@ import type { Pixels } from './images.js';
 /** For clearing, presenting and reading it. */
 const OWN_USAGE = Usage.RENDER_ATTACHMENT | Usage.COPY_SRC | Usage.TEXTURE_BINDING;
 
+const MOST_PRESENTS = 2;
+
 export class DrawingBuffer {
   readonly state: TextureState;
   readonly isOpaque: boolean;
+  readonly #presents: Fence[] = [];
   #hasBeenLent = false;
 
   constructor(owner: Owner, shape: TextureShape, isOpaque: boolean) {
@@ -46,6 +49,8 @@ export class DrawingBuffer {
     this.state.requireUsable(owner);
     owner.host.flushWrites();
     core.enqueue(core.commands.present, { texture: handle, surface });
+    // As a swapchain does, so that a loop with no pace of its own does not show old input.
+    if (this.#presents.push(core.fence({ depth: 'gpu' })) > MOST_PRESENTS) this.#presents.shift()?.waitSync();
     return owner.host.workDone();
   }
 
