@@ -135,13 +135,12 @@ export class BoundGroups {
           `${pipeline} takes a group with ${nameOf(pipeline.description.layout[index])} at index ${index}, but ${group} has ${nameOf(group.description.layout)}. ${remedyFor(pipeline.description.layout[index], group)}`,
         );
       }
+      if (this.isStrict && group.largeEnoughFor !== pipeline.serial) checkBoundSizes(pipeline, index, group);
       writes += group.writes;
     }
     this.layout = layout;
     this.needed = needed;
-    if (!this.isStrict) return;
-    checkBoundSizes(pipeline, this.groups);
-    if (writes < 2) return;
+    if (!this.isStrict || writes < 2) return;
     checkAliasing(
       this.groups.map((group, index) => (needed & (1 << index) ? group : null)),
       (index) => this.offsets.slice(index * MAX_OFFSETS),

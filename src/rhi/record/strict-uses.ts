@@ -11,9 +11,9 @@ type Pipeline = Resource<'renderPipeline' | 'computePipeline'>;
 type Groups = readonly (Resource<'bindGroup'> | null)[];
 
 /** For bindings whose layout states no `minBindingSize`. */
-export function checkBoundSizes(pipeline: Pipeline, groups: Groups): void {
-  for (const { group: index, entry, bytes } of pipeline.description.unstatedSizes) {
-    const group = groups[index] as Resource<'bindGroup'>;
+export function checkBoundSizes(pipeline: Pipeline, index: number, group: Resource<'bindGroup'>): void {
+  for (const { group: at, entry, bytes } of pipeline.description.unstatedSizes) {
+    if (at !== index) continue;
     const { binding, buffer } = group.description.entries[entry];
     if (buffer === null || buffer.size >= bytes) continue;
     throw new RenderpipeError(
@@ -21,6 +21,7 @@ export function checkBoundSizes(pipeline: Pipeline, groups: Groups): void {
       `${group} has ${buffer.size} bytes at binding ${binding}, where ${pipeline} takes at least ${bytes}. Bind more.`,
     );
   }
+  group.largeEnoughFor = pipeline.serial;
 }
 
 interface Written {

@@ -148,7 +148,7 @@ export class VertexInputs {
       words[at + 1] = slot === INDEX ? buffer.handle : slot;
       words[at + 2] = slot === INDEX ? this.bytesPerIndex : buffer.handle;
       // Vulkan cannot bind at the very end of a buffer, where no draw can read anyway.
-      words[at + 3] = this.offsets[slot] === buffer.description.size ? 0 : this.offsets[slot];
+      words[at + 3] = this.offsets[slot] === buffer.size ? 0 : this.offsets[slot];
       at += COMMAND_WORDS;
     }
     this.changed = 0;
@@ -221,9 +221,7 @@ export class VertexInputs {
   }
 
   private bytesIn(slot: number): number {
-    return (
-      this.sizes[slot] ?? (this.buffers[slot] as Resource<'buffer'>).description.size - this.offsets[slot]
-    );
+    return this.sizes[slot] ?? (this.buffers[slot] as Resource<'buffer'>).size - this.offsets[slot];
   }
 
   private elementsIn(slot: number): number {

@@ -130,7 +130,7 @@ export class Checker {
 }
 
 export function requireUsage(resource: Resource<'buffer'> | Resource<'texture'>, flag: number): void {
-  if ((resource.description.usage & flag) !== 0) return;
+  if ((resource.usage & flag) !== 0) return;
   const [table, flags] =
     resource.kind === 'buffer' ? ['BufferUsage', BufferUsage] : ['TextureUsage', TextureUsage];
   const [name] = Object.entries(flags).find(([, value]) => value === flag) as [string, number];
@@ -147,7 +147,7 @@ export function requireRange(
   alignment = 4,
   sizeAlignment = 4,
 ): void {
-  const whole = buffer.description.size;
+  const whole = buffer.size;
   const inside =
     (offset | 0) === offset && (size | 0) === size && (offset | size) >= 0 && offset + size <= whole;
   if (inside && offset % alignment === 0 && size % sizeAlignment === 0) return;

@@ -29,6 +29,8 @@ export const kindNames: Record<ResourceKind, string> = {
   renderBundle: 'render bundle',
 };
 
+const NONE: readonly never[] = [];
+
 /** One thread's copy of a resource's description, which never changes, with what recording needs at hand. */
 export class Resource<out Kind extends ResourceKind = ResourceKind> {
   readonly handle: number;
@@ -36,14 +38,19 @@ export class Resource<out Kind extends ResourceKind = ResourceKind> {
   readonly serial: number;
   readonly kind: ResourceKind;
   readonly description: Descriptions[Kind];
+  /** Of a buffer or texture, and of a buffer. Copied here, since binding thousands mostly waits for memory. */
+  readonly usage: number;
+  readonly size: number;
   /** For a bind group: what it reads and writes, and its bindings with dynamic offsets. */
-  uses: readonly GroupUse[] = [];
-  dynamicBindings: readonly DynamicBinding[] = [];
+  uses: readonly GroupUse[] = NONE;
+  dynamicBindings: readonly DynamicBinding[] = NONE;
   /** How many of those uses write. */
   writes = 0;
+  /** The serial of the pipeline that its buffers were last found large enough for. */
+  largeEnoughFor = -1;
   /** From `layoutIdOf`: for a layout or a bind group its own, and for a pipeline those of its groups. */
   layoutId = 0;
-  layoutIds: readonly number[] = [];
+  layoutIds: readonly number[] = NONE;
   /** For a render pipeline or bundle: the attachments that it draws to, from `signatureOf`. */
   signature = '';
   /**
@@ -59,6 +66,8 @@ export class Resource<out Kind extends ResourceKind = ResourceKind> {
     this.serial = serial;
     this.kind = description.kind;
     this.description = description as Descriptions[Kind];
+    this.usage = 'usage' in description ? description.usage : 0;
+    this.size = 'size' in description ? description.size : 0;
   }
 
   /** For messages: `kind "label"`. */

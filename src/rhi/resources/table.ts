@@ -134,5 +134,5 @@ function readGroup(group: Resource, { layout, entries }: DescriptionOf<'bindGrou
   group.layoutId = resourceOf(layout).layoutId;
   group.uses = uses;
   group.writes = uses.filter(({ access }) => access === Access.storageWrite).length;
-  group.dynamicBindings = dynamicBindings;
+  if (dynamicBindings.length > 0) group.dynamicBindings = dynamicBindings;
 }
