@@ -58,6 +58,14 @@ test("the guide's three.js app draws its cube", async () => {
   expect(page.logs.filter((line) => /uncaught|RP_/.test(line))).toEqual([]);
 });
 
+test('the guide to WebGPU in Node doubles its numbers, and draws its cube', async () => {
+  const project = projectWith('docs/guides/gpu.md', ['double.mjs', 'cube.mjs'], ['three']);
+  expect(await project.run('node double.mjs')).toMatchObject({ ...QUIET, stdout: '2,4,6\n' });
+  expect(await project.run('node cube.mjs')).toMatchObject(QUIET);
+  const { at } = readPicture(project.folder, 'cube.png');
+  expect([at(2, 2)[2], at(128, 128)[2]]).toEqual([0, 255]);
+});
+
 test('the guide to commands greets from the render thread', async () => {
   const project = projectWith('docs/guides/commands.md', ['hello.mjs']);
   expect(await project.run('node hello.mjs')).toMatchObject({

@@ -11,6 +11,7 @@ const ours = [
   'test/types/usage.ts',
   'test/types/components.ts',
   'test/types/extending.ts',
+  'test/types/gpu.ts',
   'test/types/materials.ts',
 ];
 const example = ['commands', 'worker', 'main'].map((name) => `examples/ropes/${name}.mjs`);

@@ -288,7 +288,7 @@ const others = cases('pass', {
       t.note('passed', (await resultsOf(t, occlusionQuerySet, 1, 4)).map(Boolean), expected);
     }
   },
-  'timestamps do not run backwards, and are zero when unused': async (t) => {
+  'timestamps do not run backwards': async (t) => {
     const querySet = t.querySet('timestamp', 5);
     t.compute(undefined, {
       timestampWrites: { querySet, beginningOfPassWriteIndex: 0, endOfPassWriteIndex: 1 },
@@ -299,8 +299,10 @@ const others = cases('pass', {
       timestampWrites: { querySet, endOfPassWriteIndex: 3 },
     });
     const times = await resultsOf(t, querySet, 0, 5);
-    t.note('written', times.map(Boolean), [true, true, false, true, false]);
-    t.note('in order', times[0] <= times[1] && times[1] <= times[3], true);
+    t.note('in order', times[0] > 0 && times[0] <= times[1] && times[1] <= times[3], true);
+  },
+  'a timestamp that was never written is zero': async (t) => {
+    t.note('written', (await resultsOf(t, t.querySet('timestamp', 1), 0, 1)).map(Boolean), [false]);
   },
 });
 

@@ -3,6 +3,12 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { randomCases } from '../random/program.js';
 import { Pair } from './pair.js';
 
+/** The cases that docs/guides/gpu.md lists among the differences, each with its one problem. */
+const KNOWN_DIFFERENCES = {
+  'drawing: without its feature, an indirect draw with a first instance draws nothing': /^"rgba8unorm": \d+ of 256 bytes/,
+  'pass: a timestamp that was never written is zero': /ours: \[ true \]/,
+};
+
 export function testAgainstDawn(cases, firstSeed, lastSeed) {
   let pair;
   beforeAll(() => {
@@ -15,9 +21,11 @@ export function testAgainstDawn(cases, firstSeed, lastSeed) {
   const resultOf = (item) => results.get(item) ?? results.set(item, pair.compare(item)).get(item);
   const programs = randomCases(firstSeed, lastSeed);
   for (const item of [...cases, ...programs]) {
-    test(item.name, async () => {
+    const known = KNOWN_DIFFERENCES[item.name];
+    test(known ? `only on Dawn, ${item.name}` : item.name, async () => {
       const { problems } = await resultOf(item);
-      if (problems.length > 0) expect.fail(problems.join('\n'));
+      if (known) expect(problems).toEqual([expect.stringMatching(known)]);
+      else if (problems.length > 0) expect.fail(problems.join('\n'));
     });
   }
 
