@@ -11,6 +11,7 @@ import { withoutEnableSubgroups, withWorkarounds } from './shaders/dialect.js';
 import { NagaError, parses, translate, validate } from './shaders/naga.js';
 import { messagesIn } from './shaders/naga-report.js';
 import { specialize } from './shaders/overrides.js';
+import { useSampleMaskArrays } from './shaders/sample-mask.js';
 import { Op, SpirvModule, Storage } from './shaders/spirv.js';
 import { useWorkgroupTypes } from './shaders/workgroup-types.js';
 import { zeroInLoops } from './shaders/zeroing.js';
@@ -31,19 +32,21 @@ export function compileWgsl(source: string, label: string, options?: CompileOpti
 }
 
 export class WgslModule {
-  /** Whether its code depends on the constants that it is compiled with. */
-  readonly hasOverrides: boolean;
+  /** Whether it has no code until a pipeline asks: it has overrides, or else no entry point. */
+  readonly isDeferred: boolean;
+  private readonly hasOverrides: boolean;
   private readonly original: { readonly label: string; readonly source: string };
   private readonly scope: ModuleScope;
   private readonly cache: DiskCache | undefined;
 
-  /** A module with overrides is checked here, because it is compiled only later. */
+  /** A deferred module is checked here, because it is compiled only later, if ever. */
   constructor(source: string, label: string, cache?: DiskCache) {
     this.original = { label, source };
     this.scope = new ModuleScope(withoutEnableSubgroups(source));
     this.cache = cache;
     this.hasOverrides = this.scope.declarations.some(isOverride);
-    if (!this.hasOverrides) return;
+    this.isDeferred = this.hasOverrides || STAGES.every((stage) => this.entryPoints(stage).length === 0);
+    if (!this.isDeferred) return;
     // An entry with no code says that the module has passed.
     this.cached('valid', () => {
       this.reporting(() => runNaga(validate, this.scope.source));
@@ -79,6 +82,7 @@ export class WgslModule {
     if (!module) return words;
     module.version = Math.max(module.version, SPIRV_1_3);
     dropUnusedHalfVaryings(module);
+    useSampleMaskArrays(module);
     useWorkgroupTypes(module);
     zeroInLoops(module);
     boundAccesses(module);
@@ -90,7 +94,7 @@ export class WgslModule {
       return work();
     } catch (cause) {
       if (!(cause instanceof NagaError || cause instanceof WgslFault)) throw cause;
-      throw compileError(this.original, cause.message, messagesIn(cause.message), { cause });
+      throw compileError(this.original, cause.message, messagesIn(cause.message, this.scope), { cause });
     }
   }
 }

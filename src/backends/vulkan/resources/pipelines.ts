@@ -54,7 +54,10 @@ export function createRenderPipeline(
   const { vk, device, properties } = objects.gpu;
   const { layout, vertex, fragment, targets, primitive, depthStencil, multisample } = description;
   const vertexStage = shaders.stage(objects, pipeline, layout, 'vertex', vertex);
-  const fragmentStage = fragment && shaders.stage(objects, pipeline, layout, 'fragment', fragment);
+  const isConsumed = (location: number) =>
+    Boolean(targets[location]) || (location === 0 && multisample.alphaToCoverageEnabled);
+  const fragmentStage =
+    fragment && shaders.stage(objects, pipeline, layout, 'fragment', fragment, isConsumed);
   checkLocations(pipeline, description, vertexStage.entry, fragmentStage?.entry);
   const handle = vk.vkCreateGraphicsPipelines(device, NULL, [
     {

@@ -18,6 +18,7 @@ import type { Gpu } from '../gpu.js';
 import { compilerVersion } from '../shaders/naga.js';
 import { Decoration, Op, readString, SpirvModule, stringOperands } from '../shaders/spirv.js';
 import { spreadUniformsOverLanes } from '../shaders/uniform-lanes.js';
+import { dropOutputs } from '../shaders/unused-outputs.js';
 import { WgslModule } from '../wgsl.js';
 import { type EntryPoint, reflect, type Stage } from './reflect.js';
 import type { ResourceObjects } from './resource-objects.js';
@@ -28,6 +29,8 @@ interface LoadedModule {
   /** The same, unless the driver needs its fragment shader rewritten. */
   readonly forFragments: Pointer;
   readonly entryPoints: readonly EntryPoint[];
+  /** The SPIR-V of a WGSL shader, for a pipeline that needs a module with fewer outputs. */
+  readonly compiled?: Uint32Array;
 }
 
 export interface PipelineStage {
@@ -76,12 +79,13 @@ export class Shaders {
     const source = spirv
       ? u32.slice(spirv.address, spirv.address + spirv.words)
       : this.readWgsl(wgsl as string, label);
-    if (source instanceof WgslModule && source.hasOverrides) {
+    if (source instanceof WgslModule && source.isDeferred) {
       this.shaders.set(resource, source);
       return NULL;
     }
-    const loaded = this.load(objects, resource, source instanceof WgslModule ? source.compile() : source);
-    this.shaders.set(resource, loaded);
+    const words = source instanceof WgslModule ? source.compile() : source;
+    const loaded = this.load(objects, resource, words);
+    this.shaders.set(resource, spirv ? loaded : { ...loaded, compiled: words });
     return loaded.handle;
   }
 
@@ -96,6 +100,7 @@ export class Shaders {
     layout: readonly number[],
     stage: Stage,
     { module, entryPoint: named, constants }: StageDescription,
+    isConsumed: (location: number) => boolean = () => true,
   ): PipelineStage {
     const shader = this.sourceFor(objects, pipeline, module, constants);
     const ofStage = (loaded?: LoadedModule) =>
@@ -110,11 +115,15 @@ export class Shaders {
         `${nameOf(pipeline)} names ${wanted}, but ${nameOf(module)} has ${names.map(quote).join(', ') || 'none'}.`,
       );
     }
-    const loaded =
-      shader instanceof WgslModule
-        ? this.load(objects, module, shader.compile({ entryPoint, constants }))
-        : shader;
-    const entry = ofStage(loaded).find(({ name }) => name === entryPoint) as EntryPoint;
+    const isWanted = (entry: EntryPoint) => entry.stage === stage && entry.name === entryPoint;
+    const unusedOutputs = (entry: EntryPoint) =>
+      isWanted(entry) ? [...entry.outputs.keys()].filter((location) => !isConsumed(location)) : [];
+    let loaded = shader;
+    if (loaded instanceof WgslModule)
+      loaded = this.load(objects, module, loaded.compile({ entryPoint, constants }), unusedOutputs);
+    else if (loaded.compiled && loaded.entryPoints.flatMap(unusedOutputs).length > 0)
+      loaded = this.load(objects, module, loaded.compiled, unusedOutputs);
+    const entry = loaded.entryPoints.find(isWanted) as EntryPoint;
     checkBindings(pipeline, layout, entry);
     checkLimits(pipeline, entry, this.gpu.properties);
     if (entry.usesSubgroups && !(this.support.subgroupStages & STAGE_BITS[stage]))
@@ -143,7 +152,12 @@ export class Shaders {
     return new WgslModule(source, label, this.opened.cache);
   }
 
-  private load(objects: ResourceObjects, resource: number, words: Uint32Array): LoadedModule {
+  private load(
+    objects: ResourceObjects,
+    resource: number,
+    words: Uint32Array,
+    unusedOutputs?: (entry: EntryPoint) => number[],
+  ): LoadedModule {
     const module = SpirvModule.parse(words);
     const entryPoints = module ? reflect(module) : [];
     if (!module || entryPoints.length === 0) {
@@ -153,7 +167,11 @@ export class Shaders {
       );
     }
     this.checkCapabilities(resource, module);
-    for (const entry of entryPoints) checkLocationLimits(resource, entry, this.gpu.properties);
+    for (const entry of entryPoints) {
+      checkLocationLimits(resource, entry, this.gpu.properties);
+      const unused = unusedOutputs?.(entry) ?? [];
+      if (unused.length > 0) dropOutputs(module, entry.index, unused);
+    }
     renameEntryPoints(module);
     const { vk, device, properties } = this.gpu;
     const create = (): Pointer => {
