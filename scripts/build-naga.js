@@ -30,7 +30,8 @@ for (const file of ['dist/wasm/naga_bg.wasm', 'LICENSE-MIT', 'LICENSE-APACHE'])
 // The disk cache's keys include this hash of all the code that takes part in compiling a shader.
 const source = fileURLToPath(new URL('../src', import.meta.url));
 const passes = ['backends/vulkan/shaders', 'rhi/wgsl'].flatMap((folder) =>
-  readdirSync(join(source, folder))
+  readdirSync(join(source, folder), { recursive: true })
+    .filter((name) => name.endsWith('.ts'))
     .sort()
     .map((name) => join(folder, name)),
 );

@@ -76,8 +76,15 @@ export class GPUAdapter {
 
 export class GPU {
   readonly wgslLanguageFeatures = new WGSLLanguageFeatures([
-    'readonly_and_readwrite_storage_textures',
+    'packed_4x8_integer_dot_product',
     'pointer_composite_access',
+    'readonly_and_readwrite_storage_textures',
+    'subgroup_id',
+    'subgroup_uniformity',
+    'swizzle_assignment',
+    'texture_and_sampler_let',
+    'texture_formats_tier1',
+    'unrestricted_pointer_parameters',
   ]);
   readonly #options: [string, string][];
 

@@ -7,7 +7,10 @@ import { ModuleScope } from '../../rhi/wgsl/module-scope.js';
 import { type Constants, isOverride } from '../../rhi/wgsl/overrides.js';
 import { SpirvCapability } from './api/generated/spirv.js';
 import { boundAccesses } from './shaders/bounds.js';
-import { withoutEnableSubgroups, withWorkarounds } from './shaders/dialect.js';
+import { withWorkarounds } from './shaders/dialect.js';
+import { withoutDirectives } from './shaders/lowering/directives.js';
+import { lower } from './shaders/lowering/index.js';
+import { restoreWorkgroupSizes } from './shaders/lowering/subgroups.js';
 import { NagaError, parses, translate, validate } from './shaders/naga.js';
 import { messagesIn } from './shaders/naga-report.js';
 import { specialize } from './shaders/overrides.js';
@@ -42,14 +45,14 @@ export class WgslModule {
   /** A deferred module is checked here, because it is compiled only later, if ever. */
   constructor(source: string, label: string, cache?: DiskCache) {
     this.original = { label, source };
-    this.scope = new ModuleScope(withoutEnableSubgroups(source));
+    this.scope = withoutDirectives(new ModuleScope(source));
     this.cache = cache;
     this.hasOverrides = this.scope.declarations.some(isOverride);
     this.isDeferred = this.hasOverrides || STAGES.every((stage) => this.entryPoints(stage).length === 0);
     if (!this.isDeferred) return;
     // An entry with no code says that the module has passed.
     this.cached('valid', () => {
-      this.reporting(() => runNaga(validate, this.scope.source));
+      this.reporting(() => runNaga(validate, this.scope));
       return new Uint32Array();
     });
   }
@@ -70,17 +73,18 @@ export class WgslModule {
   }
 
   private runPasses(entryPoint: string | undefined, constants: Constants): Uint32Array {
-    const { source, declarations } = this.scope;
+    const { scope } = this;
     const names =
       entryPoint === undefined ? STAGES.flatMap((stage) => this.entryPoints(stage)) : [entryPoint];
-    const roots = declarations.filter(({ name }) => names.includes(name));
+    const roots = scope.declarations.filter(({ name }) => names.includes(name));
     const isPlain = !this.hasOverrides && Object.keys(constants).length === 0;
     const words = this.reporting(() =>
-      runNaga(translate, isPlain ? source : specialize(this.scope, roots, constants)),
+      runNaga(translate, isPlain ? scope : new ModuleScope(specialize(scope, roots, constants))),
     );
     const module = SpirvModule.parse(words);
     if (!module) return words;
     module.version = Math.max(module.version, SPIRV_1_3);
+    restoreWorkgroupSizes(module);
     dropUnusedHalfVaryings(module);
     useSampleMaskArrays(module);
     useWorkgroupTypes(module);
@@ -99,8 +103,9 @@ export class WgslModule {
   }
 }
 
-/** A fault that the workarounds do not cure is reported in the user's own source. */
-function runNaga<Result>(step: (source: string) => Result, source: string): Result {
+/** A fault that the workarounds do not cure is reported in the source without them. */
+function runNaga<Result>(step: (source: string) => Result, scope: ModuleScope): Result {
+  const source = lower(scope);
   try {
     return step(source);
   } catch (error) {

@@ -153,7 +153,7 @@ export function referencesIn({ keyword, tokens, attributes }: Declaration): Set<
 export function applyEdits(source: string, edits: readonly Edit[]): string {
   let edited = '';
   let from = 0;
-  for (const { start, end, text } of edits.toSorted((a, b) => a.start - b.start)) {
+  for (const { start, end, text } of edits.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
     edited += source.slice(from, start) + text + source.slice(start, end).replace(/[^\n]/g, '');
     from = end;
   }

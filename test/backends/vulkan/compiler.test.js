@@ -84,7 +84,9 @@ describe("the compiler's constants", () => {
 
 test('WGSL that is cut off anywhere is an error of the shader, and never of the compiler', () => {
   const wgsl = `enable subgroups; @id(1) override a = 1; /* b */ struct S { c: i32 }
-    @compute @workgroup_size(a) fn main() { for (var<function> d = S(a); d.c < 2; d.c++) { let e = d; } }`;
+    @compute @workgroup_size(a) fn main() { for (var<function> d = S(a); d.c < 2; d.c++) { let e = d; } }
+    const g = mix(0, 1, 0.5); fn h(p: ptr<function, vec2f>) { p.yx = vec2(g); var m: mat2x2f; let q = &m[1]; j(q); }
+    fn j(p: ptr<function, vec2f>) {}`;
   const codes = new Set();
   for (let length = 0; length <= wgsl.length; length++) {
     try {
@@ -95,6 +97,13 @@ test('WGSL that is cut off anywhere is an error of the shader, and never of the 
     }
   }
   expect([...codes].sort()).toEqual(['RP_BAD_SHADER', 'compiles']);
+});
+
+test('a fault that naga gives no place is at the name of its entry point', () => {
+  const compilerMessages = [expect.objectContaining({ line: 3, column: 4, length: 4 })];
+  expect(() => compileWgsl('\n@vertex\nfn main() {}', 'test')).toThrow(
+    expect.objectContaining({ compilerMessages }),
+  );
 });
 
 test("a capability of a user's own SPIR-V that the device lacks is refused by name", async () => {

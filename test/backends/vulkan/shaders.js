@@ -223,6 +223,67 @@ export const DEFINED = [
     ),
     [2],
   ],
+  [
+    'pointers into buffers and workgroup memory are passed on, and stay inside',
+    kernel(
+      `var<workgroup> w: array<atomic<i32>, 2>;
+       fn add(p: ptr<workgroup, atomic<i32>>, by: i32) { atomicAdd(p, by); }
+       fn read(p: ptr<uniform, vec4f>) -> f32 { return p.y; }
+       fn row(p: ptr<uniform, Uniforms>, at: i32) -> f32 { return read(&p.rows[at]); }
+       alias Words = ptr<storage, array<i32>, read_write>;
+       fn count(o: Words, i: Words) -> u32 { // Each hides the buffer that the other is given.
+         return arrayLength(o) * 10 + arrayLength(i);
+       }`,
+      'add(&w[far], 2); add(&w[1], 3);',
+      ['atomicLoad(&w[1])', 'row(&u, one)', 'read(&u.rows[far])', 'count(&i, &o)', 'count(&o, &i)'],
+    ),
+    [5, 5, 13, 68, 86],
+  ],
+  [
+    'a pointer to part of a variable keeps the indices that it was made with',
+    kernel(
+      `struct S { cells: array<array<i32, 2>, 2> } var<private> g: S;
+       fn next(p: ptr<function, i32>) -> i32 { *p += 1; return *p; }
+       fn put(p: ptr<private, i32>) { *p = 9; }
+       fn second(p: ptr<function, array<i32, 2>>) { next(&(*p)[1]); }`,
+      `var s = S(); var k = one; let row = &s.cells[k]; k = 0; let cell = &row[k]; k = 1;
+       { var s = 0; next(cell); second(row); second(row); }
+       var a = array(0, 4); next(&a[next(&a[0])]); put(&g.cells[one][0]);`,
+      ['s.cells[1][0]', 's.cells[1][1]', 's.cells[0][0]', 'a[0]', 'a[1]', 'g.cells[1][0]'],
+    ),
+    [1, 2, 0, 1, 5, 9],
+  ],
+  [
+    'swizzles are assigned to, and members with such names stay members',
+    kernel(
+      'struct S { rgb: vec3i } var<private> calls = 0; fn next() -> i32 { calls++; return 1; }',
+      `var s: array<S, 2>; s[1].rgb = vec3(1, 2, 3); s[next()].rgb.zx += vec2(10, 20);
+       var v = vec4(one); let p = &v; p.rgb = s[1].rgb; v.wzy.xy = v.zw;`,
+      ['v.x', 'v.y', 'v.z', 'v.w', 'calls'],
+    ),
+    [21, 2, 1, 13, 1],
+  ],
+  [
+    'any built-in function may make a constant',
+    kernel(
+      `const TWICE = MIDDLE * 2; const MIDDLE = mix(vec2(0.0), vec2(END), 0.5); const END = 8;
+       const BITS = bitcast<i32>(1.0f); fn hiding(END: f32) -> f32 { return MIDDLE.x + END; }`,
+      'const turned = transpose(mat2x2(1, 2, 3, 4)); const corner = turned[0].y;',
+      ['TWICE.y', 'BITS', 'hiding(1)', 'corner', 'smoothstep(0.0, 1.0, 0.5) * 10'],
+    ),
+    [8, 0x3f800000, 5, 3, 5],
+  ],
+  [
+    'statements take diagnostics, a for may be endless, and no name is kept for rays',
+    kernel(
+      `const RAY_FLAG_NONE = 7;
+       fn f(n: i32) -> i32 { @diagnostic(off, derivative_uniformity) for (var k = n; ; k++) { return k; } }`,
+      '',
+      ['f(one)', 'RAY_FLAG_NONE'],
+    ),
+    [1, 7],
+  ],
+  ['pack4xI8 needs no 8-bit integers', kernel('', '', ['pack4xI8(vec4(one, 2, 0, 0))']), [513]],
   ['overrides in a render pipeline', drawing('override shade = 6;', '', 'shade'), [6, 6]],
 ];
 
@@ -301,15 +362,35 @@ export const REFUSED = [
     /^RP_BAD_SHADER.*chain/s,
   ],
   [
-    'a pointer that panics the compiler',
-    kernel('fn f(p: ptr<function, i32>) { *p = 1; }', 'var a: array<i32, 2>; f(&a[far]);'),
-    /^RP_BAD_SHADER.*pointer to part/s,
+    'a fault in a function that is copied for its pointers, at its own line',
+    kernel('fn f(p: ptr<storage, i32, read_write>) {\n *p = 1u; }', 'f(&i[0]); f(&o[0]);'),
+    /^RP_BAD_SHADER.*wgsl:2:/s,
+  ],
+  [
+    'a pointer of the wrong type',
+    kernel('fn f(p: ptr<storage, f32, read_write>) {}', 'f(&i[0]);'),
+    /^RP_BAD_SHADER.*f32.*i32/s,
   ],
 ];
 
 /** A device may lack what these need. Each is named as WGSL, and so the refusal, names it. */
 export const OPTIONAL = [
-  ['f16', kernel('enable f16; override h = 1.5h;', '', ['f16(one) * h * 2']), [3]],
+  [
+    'f16',
+    kernel(
+      'enable f16; override h = 1.5h;',
+      'let v = vec4(f16(one), 2, 3, 4); let word = bitcast<i32>(v.xy);',
+      [
+        'f16(one) * h * 2',
+        'word',
+        'bitcast<vec2<f16>>(word).y',
+        'bitcast<vec4h>(bitcast<vec2f>(v)).z',
+        'bitcast<vec2h>(v.zw).y',
+        'bitcast<u32>(one)',
+      ],
+    ),
+    [3, 0x40003c00, 2, 3, 4, 1],
+  ],
   [
     'clip_distances',
     `enable clip_distances;
@@ -333,6 +414,23 @@ export const OPTIONAL = [
   ],
   ['sample_index', drawing('', '@builtin(sample_index) s: u32', 'i32(s) + 1'), [1, 1]],
   ['subgroups', kernel('enable subgroups;', 'let sum = subgroupAdd(one);', ['sum'], 4), [4]],
+  [
+    'subgroups that elect, and take a signed lane',
+    kernel(
+      'enable subgroups;',
+      'let sum = subgroupAdd(i32(subgroupElect())); let next = subgroupShuffleXor(lane, 1);',
+      ['sum', 'next'],
+      4,
+    ),
+    [1, 1],
+  ],
+  [
+    'subgroup ids in a workgroup of two dimensions',
+    kernel('enable subgroups;', 'o[lane] = i32(id % 4) + 1;', [], '4, 2').replace(
+      'lane: u32',
+      '$&, @builtin(subgroup_invocation_id) id: u32',
+    ),
+    [1, 2, 3, 4, 1, 2, 3, 4],
+  ],
   ['dot4I8Packed', kernel('', '', ['dot4I8Packed(u32(minus), 0x01020304)']), [-10]],
-  ['pack4xI8', kernel('', '', ['pack4xI8(vec4(one, 2, 0, 0))']), [513]],
 ];

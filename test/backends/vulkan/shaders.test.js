@@ -26,7 +26,7 @@ async function runAll(backend, env, cases) {
 
 describe.each([
   ['lavapipe', 'vulkan', { VK_ICD_FILENAMES: undefined, DEVICE: 'llvmpipe' }, []],
-  ['SwiftShader', 'vulkan', SWIFTSHADER, ['f16', 'primitive_index', 'dual_source_blending', 'pack4xI8']],
+  ['SwiftShader', 'vulkan', SWIFTSHADER, ['f16', 'primitive_index', 'dual_source_blending']],
   ['Dawn', 'webgpu', SWIFTSHADER, ['f16', 'primitive_index', 'dual_source_blending']],
 ])('on %s', (_, backend, env, lacking) => {
   const isVulkan = backend === 'vulkan';

@@ -53,7 +53,6 @@ const WGSL_NAMES: Partial<Record<Capability, string>> = {
   ClipDistance: 'clip_distances',
   Geometry: 'primitive_index',
   SampleRateShading: 'sample_index or interpolation by sample',
-  Int8: 'pack4xI8 and its kin',
   DotProduct: 'dot4I8Packed and dot4U8Packed',
 };
 

@@ -9,22 +9,12 @@ import {
   type Token,
 } from '../../../rhi/wgsl/declarations.js';
 
-/** naga has the subgroup functions, but refuses the directive that WGSL asks for before them. */
-export function withoutEnableSubgroups(source: string): string {
-  if (!source.includes('subgroups')) return source;
-  const edits = declarationsOf(source)
-    .filter(({ keyword }) => keyword === 'enable')
-    .map(({ tokens, start, end }) => {
-      const names = tokens.slice(1).filter(({ text }) => ![',', ';', 'subgroups'].includes(text));
-      return { start, end, text: names.map(({ text }) => `enable ${text};`).join(' ') };
-    });
-  return applyEdits(source, edits);
-}
-
 /** For source that naga parses and then refuses. These rewrites cost the driver time, so other source goes without. */
 export function withWorkarounds(source: string): string {
   const declarations = declarationsOf(source);
-  const globals = new Set(declarations.map(({ name }) => name));
+  // A variable with no address space is a texture or a sampler.
+  const values = declarations.filter(({ keyword, tokens }) => keyword !== 'var' || tokens[1].text === '<');
+  const globals = new Set(values.map(({ name }) => name));
   const edits = declarations.flatMap(({ tokens }) => [
     ...letsAsVars(tokens, globals),
     ...returnsAfterLoops(tokens),
@@ -34,7 +24,8 @@ export function withWorkarounds(source: string): string {
 
 /**
  * naga sees through a `let`, and refuses `let i = 9; a[i]` as it would `a[9]`; likewise a divisor of zero or a wide
- * shift. To WGSL those are values of run time. naga agrees when the `let` is a `var`, which any but a pointer can be.
+ * shift. To WGSL those are values of run time. naga agrees when the `let` is a `var`, which any but a pointer, a
+ * texture or a sampler can be.
  */
 function letsAsVars(tokens: readonly Token[], globals: ReadonlySet<string>): Edit[] {
   return tokens.flatMap(({ text, at }, index) => {
@@ -48,7 +39,7 @@ function letsAsVars(tokens: readonly Token[], globals: ReadonlySet<string>): Edi
   });
 }
 
-/** naga wants a `return` after a `loop`, even after one that only a `return` leaves. */
+/** naga wants a `return` after a `loop` or a `for` with no condition, even after one that only a `return` leaves. */
 function returnsAfterLoops(tokens: readonly Token[]): Edit[] {
   const body = find(tokens, 0, '{');
   // Past the arrow, which is two tokens, and the result's attributes.
@@ -60,7 +51,9 @@ function returnsAfterLoops(tokens: readonly Token[]): Edit[] {
     .map(({ text }) => text)
     .join('');
   return tokens.flatMap(({ text }, index) => {
-    if (text !== 'loop' || canBreak(tokens, index)) return [];
+    const isEndless =
+      text === 'loop' || (text === 'for' && tokens[find(tokens, index + 2, ';') + 1]?.text === ';');
+    if (!isEndless || canBreak(tokens, index)) return [];
     const after = tokens[endOfBlock(tokens, index)].at + 1;
     return { start: after, end: after, text: ` return ${type}();` };
   });

@@ -13,8 +13,7 @@ type Handle = Naga.Module | Naga.ModuleInfo;
 export class NagaError extends Error {}
 
 const CRASHED =
-  'The compiler failed on it. It cannot take a pointer to part of a variable as an argument, as in f(&a[i]), ' +
-  'nor a chain of thousands of operators or "else if".';
+  'The compiler failed on it. It cannot take a texture_external, nor a chain of thousands of operators or "else if".';
 
 // The compiler is loaded once for the thread, and outlives runtimes. Only a crash replaces the instance.
 let binary: WebAssembly.Module | undefined;
@@ -52,15 +51,19 @@ function withNaga<Result>(work: (naga: Bindings, own: <H extends Handle>(handle:
   }
 }
 
-/** Whether names resolve and declared types fit, which is less than `validate` asks. */
-export function parses(source: string): boolean {
+/** naga's report, if a name does not resolve or a declared type does not fit. That is less than `validate` asks. */
+export function parseError(source: string): string | undefined {
   try {
     withNaga((naga, own) => own(naga.parseWgsl(source)));
-    return true;
+    return undefined;
   } catch (error) {
-    if (error instanceof NagaError) return false;
+    if (error instanceof NagaError) return error.message;
     throw error;
   }
+}
+
+export function parses(source: string): boolean {
+  return parseError(source) === undefined;
 }
 
 export function validate(source: string): void {
