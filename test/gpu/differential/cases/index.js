@@ -9,6 +9,7 @@ import drawing from './drawing.js';
 import encoderRules from './encoder-rules.js';
 import errors from './errors.js';
 import featureRules from './feature-rules.js';
+import language from './language.js';
 import passes from './passes.js';
 import pipelineRules from './pipeline-rules.js';
 import resourceRules from './resource-rules.js';
@@ -28,6 +29,7 @@ export const CASES = [
   pipelineRules,
   encoderRules,
   drawRules,
+  language,
 ].flat(2);
 
 // A child process finds a case by its name.

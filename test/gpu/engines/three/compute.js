@@ -103,7 +103,19 @@ async function particles(stage, isOn) {
   return stage.finish(render);
 }
 
+/** `wgslFn` passes a storage buffer as a pointer. */
+async function pointerParameters(stage) {
+  const renderer = await stage.start();
+  const values = instancedArray(inputs(), 'uint');
+  const halve = TSL.wgslFn(`fn halve(values: ptr<storage, array<u32>, read_write>, index: u32) -> void {
+    values[index] >>= 1;
+  }`);
+  renderer.compute(halve({ values, index: instanceIndex }).compute(COUNT));
+  return { integers: await read(renderer, values), expected: inputs().map((value) => value >>> 1) };
+}
+
 export const computeScenes = {
+  'pointer-parameters': pointerParameters,
   'storage-buffers': storageBuffers,
   atomics,
   'workgroup-memory': workgroupMemory,
