@@ -7,10 +7,14 @@ import { ModuleScope } from '../../rhi/wgsl/module-scope.js';
 import { type Constants, isOverride } from '../../rhi/wgsl/overrides.js';
 import { SpirvCapability } from './api/generated/spirv.js';
 import { boundAccesses } from './shaders/bounds.js';
-import { withoutEnableSubgroups, withWorkarounds } from './shaders/dialect.js';
+import { withWorkarounds } from './shaders/dialect.js';
+import { withoutDirectives } from './shaders/lowering/directives.js';
+import { lower } from './shaders/lowering/index.js';
+import { restoreWorkgroupSizes } from './shaders/lowering/subgroups.js';
 import { NagaError, parses, translate, validate } from './shaders/naga.js';
 import { messagesIn } from './shaders/naga-report.js';
 import { specialize } from './shaders/overrides.js';
+import { useSampleMaskArrays } from './shaders/sample-mask.js';
 import { Op, SpirvModule, Storage } from './shaders/spirv.js';
 import { useWorkgroupTypes } from './shaders/workgroup-types.js';
 import { zeroInLoops } from './shaders/zeroing.js';
@@ -31,22 +35,24 @@ export function compileWgsl(source: string, label: string, options?: CompileOpti
 }
 
 export class WgslModule {
-  /** Whether its code depends on the constants that it is compiled with. */
-  readonly hasOverrides: boolean;
+  /** Whether it has no code until a pipeline asks: it has overrides, or else no entry point. */
+  readonly isDeferred: boolean;
+  private readonly hasOverrides: boolean;
   private readonly original: { readonly label: string; readonly source: string };
   private readonly scope: ModuleScope;
   private readonly cache: DiskCache | undefined;
 
-  /** A module with overrides is checked here, because it is compiled only later. */
+  /** A deferred module is checked here, because it is compiled only later, if ever. */
   constructor(source: string, label: string, cache?: DiskCache) {
     this.original = { label, source };
-    this.scope = new ModuleScope(withoutEnableSubgroups(source));
+    this.scope = withoutDirectives(new ModuleScope(source));
     this.cache = cache;
     this.hasOverrides = this.scope.declarations.some(isOverride);
-    if (!this.hasOverrides) return;
+    this.isDeferred = this.hasOverrides || STAGES.every((stage) => this.entryPoints(stage).length === 0);
+    if (!this.isDeferred) return;
     // An entry with no code says that the module has passed.
     this.cached('valid', () => {
-      this.reporting(() => runNaga(validate, this.scope.source));
+      this.reporting(() => runNaga(validate, this.scope));
       return new Uint32Array();
     });
   }
@@ -67,18 +73,20 @@ export class WgslModule {
   }
 
   private runPasses(entryPoint: string | undefined, constants: Constants): Uint32Array {
-    const { source, declarations } = this.scope;
+    const { scope } = this;
     const names =
       entryPoint === undefined ? STAGES.flatMap((stage) => this.entryPoints(stage)) : [entryPoint];
-    const roots = declarations.filter(({ name }) => names.includes(name));
+    const roots = scope.declarations.filter(({ name }) => names.includes(name));
     const isPlain = !this.hasOverrides && Object.keys(constants).length === 0;
     const words = this.reporting(() =>
-      runNaga(translate, isPlain ? source : specialize(this.scope, roots, constants)),
+      runNaga(translate, isPlain ? scope : new ModuleScope(specialize(scope, roots, constants))),
     );
     const module = SpirvModule.parse(words);
     if (!module) return words;
     module.version = Math.max(module.version, SPIRV_1_3);
+    restoreWorkgroupSizes(module);
     dropUnusedHalfVaryings(module);
+    useSampleMaskArrays(module);
     useWorkgroupTypes(module);
     zeroInLoops(module);
     boundAccesses(module);
@@ -90,13 +98,14 @@ export class WgslModule {
       return work();
     } catch (cause) {
       if (!(cause instanceof NagaError || cause instanceof WgslFault)) throw cause;
-      throw compileError(this.original, cause.message, messagesIn(cause.message), { cause });
+      throw compileError(this.original, cause.message, messagesIn(cause.message, this.scope), { cause });
     }
   }
 }
 
-/** A fault that the workarounds do not cure is reported in the user's own source. */
-function runNaga<Result>(step: (source: string) => Result, source: string): Result {
+/** A fault that the workarounds do not cure is reported in the source without them. */
+function runNaga<Result>(step: (source: string) => Result, scope: ModuleScope): Result {
+  const source = lower(scope);
   try {
     return step(source);
   } catch (error) {
