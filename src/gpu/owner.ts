@@ -21,16 +21,6 @@ export interface DeviceEvents {
   lost(info: GPUDeviceLostInfo): void;
 }
 
-function releaserOf(host: Host, handle: ResourceHandle): Releasable {
-  const held = {
-    release() {
-      host.forget(held);
-      host.release(() => host.core.device.release(handle));
-    },
-  };
-  return held;
-}
-
 export class Owner implements Tenant {
   readonly host: Host;
   readonly features: ReadonlySet<string>;
@@ -44,6 +34,7 @@ export class Owner implements Tenant {
   readonly #profile: DeviceProfile;
   /** Weak, since listeners often hold the objects that refer to this, which could then never be collected. */
   readonly #events: WeakRef<DeviceEvents>;
+  readonly #kept: ResourceHandle[] = [];
   readonly #leave: () => void;
   #completions: Promise<unknown> = Promise.resolve();
 
@@ -53,7 +44,7 @@ export class Owner implements Tenant {
     this.limits = limits;
     this.#profile = profileOf(features, limits);
     this.#events = new WeakRef(events);
-    this.#leave = host.admit(this);
+    this.#leave = host.admit(this, this.#kept);
   }
 
   /** The RHI, with this device's features and limits. */
@@ -65,18 +56,15 @@ export class Owner implements Tenant {
   /** Call it before the RHI checks anything for this device. */
   activate(): void {
     const { host } = this;
-    if (host.active === this) return;
+    if (host.active === this.#profile) return;
     if (this.isLost) refuse('the device is lost.');
     host.core.device.restrict(this.#profile);
-    host.active = this;
+    host.active = this.#profile;
   }
 
   /** Takes over a reference, until the device is destroyed or collected. */
   keep<Handle extends ResourceHandle>(handle: Handle): Handle {
-    const { host } = this;
-    const held = releaserOf(host, handle);
-    this.objects.add(held);
-    host.track(this, held);
+    this.#kept.push(handle);
     return handle;
   }
 
@@ -143,6 +131,7 @@ export class Owner implements Tenant {
     if (reason !== null) this.#events.deref()?.lost(new GPUDeviceLostInfo(reason, message));
     if (this.isLost) return;
     this.isLost = true;
+    if (this.host.active === this.#profile) this.host.active = undefined;
     for (const object of this.objects) object.release();
     this.#leave();
   }

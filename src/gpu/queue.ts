@@ -1,13 +1,15 @@
 // The queue. Its writes go into one RHI list, which is submitted ahead of the next command buffers.
+import type { TexelLayout } from '../core.js';
 import { copyImage } from './canvas/image-copies.js';
 import { GPUCommandBuffer } from './encoders/command-encoder.js';
 import { asBuffer } from './encoders/draws.js';
 import { COMMAND_BYTES, type ListRecording } from './encoders/recording.js';
 import { dataLayout, layoutOf, textureInfo } from './encoders/texel-copies.js';
 import { GPUValidationError, operationError, refuse } from './errors.js';
-import { bytesOf, extent, instance, sequence, u64 } from './idl/convert.js';
+import { bytesOf, extent, instance, sequence, type Triple, u64 } from './idl/convert.js';
 import type { DeviceEvents, Owner } from './owner.js';
-import { GPUBuffer } from './resources/buffer.js';
+import { GPUBuffer, PART_BYTES } from './resources/buffer.js';
+import type { TextureState } from './resources/texture.js';
 import { GPUObjectBase, STATE, State } from './state.js';
 
 const EVENTS = Symbol('events');
@@ -22,9 +24,11 @@ function watchSubmit(owner: Owner, recordings: readonly ListRecording[]): number
     if (invalid !== undefined)
       owner.deliver(new GPUValidationError(`submit(): ${invalid.invalidity}`), scope);
   });
-  return recordings.flatMap(({ parts }) =>
-    parts.flatMap((part) => (part.isPending && part.isHeld ? part.handle : [])),
-  );
+  // With their parts, since the RHI does not know that a layout from a pipeline fails with that pipeline.
+  const suspects = new Set<State>(recordings);
+  for (const { parts } of suspects)
+    for (const part of parts) if (part.isPending && part.isHeld) suspects.add(part);
+  return [...suspects].slice(recordings.length).map(({ handle }) => handle);
 }
 
 function submit(owner: Owner, buffers: readonly GPUCommandBuffer[]): void {
@@ -41,6 +45,38 @@ function submit(owner: Owner, buffers: readonly GPUCommandBuffer[]): void {
   const lists = recordings.map((recording) => recording.handOver());
   host.submit(lists, suspects, suspects.length > 0 ? host.builds.seal() : undefined);
   host.weigh(recordings.reduce((sum, { weight }) => sum + weight, 0));
+}
+
+function writeTexels({ owner: { host }, handle }: TextureState, data: Uint8Array, layout: TexelLayout): void {
+  host.writes.writeTexture(handle, data, layout);
+  host.weigh(COMMAND_BYTES + data.length);
+}
+
+/** Some rows of one layer at a time, so that the heap has room for a texture of any size. */
+function writeTexelsInParts(
+  texture: TextureState,
+  data: Uint8Array,
+  layout: TexelLayout,
+  [x, y, z]: Triple,
+  [width, height, layers]: Triple,
+): void {
+  const { blockHeight, depth, stencil } = texture.traits;
+  const { bytesPerRow = 0, rowsPerImage = 0 } = layout;
+  // The first part would otherwise be written before the RHI has refused the last.
+  writeTexels(texture, new Uint8Array(), { ...layout, origin: [x, y, z + layers], size: [width, height, 0] });
+  const rows = height / blockHeight;
+  const mostRows = depth || stencil ? rows : Math.ceil(PART_BYTES / bytesPerRow);
+  for (let layer = 0; layer < layers; layer++) {
+    for (let row = 0; row < rows; row += mostRows) {
+      const count = Math.min(mostRows, rows - row);
+      const start = (layer * rowsPerImage + row) * bytesPerRow;
+      writeTexels(texture, data.subarray(start, start + count * bytesPerRow), {
+        ...layout,
+        origin: [x, y + row * blockHeight, z + layer],
+        size: [width, count * blockHeight, 1],
+      });
+    }
+  }
 }
 
 export class GPUQueue extends GPUObjectBase {
@@ -113,8 +149,9 @@ export class GPUQueue extends GPUObjectBase {
       const { layout, bytes } = layoutOf(target, rows, size, 'COPY_DST');
       if (rows.offset + bytes > all.length)
         refuse(`${bytes} bytes at offset ${rows.offset} lie outside the ${all.length} of the data.`);
-      owner.host.writes.writeTexture(texture.handle, all.subarray(rows.offset, rows.offset + bytes), layout);
-      owner.host.weigh(COMMAND_BYTES + bytes);
+      const texels = all.subarray(rows.offset, rows.offset + bytes);
+      if (bytes <= PART_BYTES) writeTexels(texture, texels, layout);
+      else writeTexelsInParts(texture, texels, layout, target.origin, size);
     });
   }
 

@@ -22,6 +22,8 @@ export class State<Handle extends number = number> {
   readonly kind: string;
   label: string;
   handle = 0 as Handle;
+  /** Whether it has a reference to the handle. */
+  isHeld = false;
   /** Why it is invalid, if it is. */
   error: GPUError | undefined;
   /** What the RHI said when it could not build it. */
@@ -47,10 +49,6 @@ export class State<Handle extends number = number> {
 
   toString(): string {
     return `${this.kind} ${quote(this.label)}`;
-  }
-
-  get isHeld(): boolean {
-    return this.owner.objects.has(this);
   }
 
   get invalidity(): string {
@@ -107,7 +105,9 @@ export class State<Handle extends number = number> {
   build(object: object, call: string, create: (rhi: Device) => Handle): void {
     const { owner } = this;
     this.check(call, () => {
-      this.handle = create(owner.rhi);
+      const { rhi } = owner;
+      owner.host.makeRoom(this.bytes);
+      this.handle = create(rhi);
       this.hold(object);
       for (const part of this.parts) part.users?.add(this);
       this.watch(call);
@@ -117,6 +117,7 @@ export class State<Handle extends number = number> {
   }
 
   hold(object: object): void {
+    this.isHeld = true;
     this.owner.objects.add(this);
     this.owner.host.track(object, this);
   }
@@ -157,6 +158,7 @@ export class State<Handle extends number = number> {
   /** Returns whether it held its handle. */
   protected letGo(): boolean {
     if (!this.owner.objects.delete(this)) return false;
+    this.isHeld = false;
     this.owner.host.forget(this);
     for (const part of this.parts) part.users?.delete(this);
     return true;
@@ -164,7 +166,7 @@ export class State<Handle extends number = number> {
 
   /** Its users go too, or they would keep its memory until they are collected. */
   destroy(cause: State = this): void {
-    if (this.isHeld) this.owner.host.pacing.noteCreated(-this.bytes);
+    if (this.isHeld) this.owner.host.noteDestroyed(this.bytes);
     this.destroyed ??= cause;
     this.#mark = 0;
     for (const user of this.users ?? []) user.destroy(cause);
@@ -173,9 +175,24 @@ export class State<Handle extends number = number> {
 
   /** A buffer that is mapped: this, or one that it is made from. */
   findMapped(): State | undefined {
+    return this.findInParts((part) => part.findMapped());
+  }
+
+  /** What is known to be invalid. While this is pending, that may be a part which it has yet to look at. */
+  findInvalid(): State | undefined {
+    if (this.error !== undefined) return this;
+    return this.isPending ? this.findInParts((part) => part.findInvalid()) : undefined;
+  }
+
+  /** What has been destroyed. Once its object is collected, this is no longer told, and has to ask its parts. */
+  findDestroyed(): State | undefined {
+    return this.destroyed ?? (this.isHeld ? undefined : this.findInParts((part) => part.findDestroyed()));
+  }
+
+  protected findInParts(find: (part: State) => State | undefined): State | undefined {
     for (const part of this.parts) {
-      const mapped = part.findMapped();
-      if (mapped !== undefined) return mapped;
+      const found = find(part);
+      if (found !== undefined) return found;
     }
     return undefined;
   }

@@ -64,7 +64,7 @@ class Calls {
 class BundleRecording extends Recording {
   protected override add(part: State): void {
     super.add(part);
-    this.owner.rhi.retain(part.handle as ResourceHandle);
+    if (this.isHeld) this.owner.rhi.retain(part.handle as ResourceHandle);
   }
 
   protected override free(rhi: Device): void {
@@ -96,7 +96,8 @@ export class GPURenderBundleEncoder extends GPURenderCommands<PassState<BundleEn
     if (recording.beginFinish('finish()')) {
       state.draws = pass.draws;
       state.build(bundle, 'finish()', (rhi) => {
-        for (const part of recording.parts) state.use(part);
+        // With what its bind groups are made from, since a group that has been collected passes no `destroy` on.
+        for (const part of recording.parts) for (const each of [part, ...part.parts]) state.use(each);
         return rhi.createRenderBundle({ ...this.#descriptor, label }, (draws) =>
           (calls as unknown as Calls).replay(draws),
         );

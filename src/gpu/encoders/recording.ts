@@ -55,6 +55,8 @@ export class ListRecording extends Recording<RhiListHandle> {
   open(encoder: object): void {
     try {
       const { rhi, host } = this.owner;
+      // For the lists that were discarded, which no submit has weighed.
+      host.weigh(0);
       this.handle = rhi.createList({ label: this.label });
       this.list = rhi.openList(this.handle);
       this.hold(encoder);
@@ -80,15 +82,16 @@ export class ListRecording extends Recording<RhiListHandle> {
     if (this.beginFinish('finish()')) this.check('finish()', () => this.list.finish());
     if (wasFinished) return false;
     if (this.error !== undefined || this.destroyed !== undefined) this.release();
-    else if (this.parts.some(({ isPending }) => isPending)) this.watch('finish()');
+    else if (this.parts.some(({ isPending, error }) => isPending || error !== undefined))
+      this.watch('finish()');
     return true;
   }
 
   checkForSubmit(queue: Owner): void {
-    this.requireValid(queue);
+    (this.findInvalid() ?? this).requireValid(queue);
     if (this.#isSubmitted) refuse(`${this} has been submitted before. Record it again.`);
     this.#isSubmitted = true;
-    const destroyed = this.destroyed ?? this.parts.find((part) => part.destroyed !== undefined)?.destroyed;
+    const destroyed = this.destroyed ?? this.findInParts((part) => part.findDestroyed());
     if (destroyed !== undefined) refuse(`${this} uses ${destroyed}, which has been destroyed.`);
     const mapped = queue.mapped.size === 0 ? undefined : this.findMapped();
     if (mapped !== undefined) refuse(`${this} uses ${mapped}, which is mapped. Unmap it first.`);
@@ -112,6 +115,7 @@ export class ListRecording extends Recording<RhiListHandle> {
   }
 
   protected override free(_: Device): void {
+    this.owner.host.pacing.add(LIST_BYTES);
     this.list.discard();
     this.list = closed(`${this} is finished.`);
   }

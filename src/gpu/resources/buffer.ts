@@ -4,6 +4,7 @@ import { operationError, refuse } from '../errors.js';
 import { dictionary, flag, label, optional, u32, u64 } from '../idl/convert.js';
 import { GPUMapMode, GPUBufferUsage as Usage } from '../idl/enums.js';
 import type { Owner } from '../owner.js';
+import { LIST_BYTES } from '../runtime/host.js';
 import { GPUObjectBase, STATE, State } from '../state.js';
 import { Mapping } from './mapping.js';
 
@@ -135,7 +136,7 @@ async function read(state: BufferState, offset: number, size: number): Promise<U
     const args = { buffer: state.handle, offset: offset + at, size: Math.min(size - at, PART_BYTES) };
     host.flushWrites();
     const bytes = host.core.enqueue(host.core.commands.readBuffer, args);
-    host.weigh(args.size);
+    host.weigh(LIST_BYTES + args.size);
     return bytes;
   };
   if (size <= PART_BYTES) return readPart(0);
@@ -219,6 +220,8 @@ export class GPUBuffer extends GPUObjectBase<BufferState> {
     const ranges = state.mapping?.isForWriting && state.isHeld ? state.mapping.ranges : [];
     state.owner.attempt('unmap()', () => {
       for (const { offset, data } of ranges) {
+        // The user may have transferred it, which Node cannot forbid.
+        if (data.byteLength === 0) continue;
         const bytes = new Uint8Array(data);
         if (state.usage & Usage.MAP_WRITE) {
           state.written ??= new Uint8Array(state.size);

@@ -32,8 +32,9 @@ export class Mapping {
   }
 
   detach(): void {
+    const transfer = this.ranges.flatMap(({ size, data }) => (data.byteLength === size ? data : []));
     // A mapping for writing often has no range yet, and this call takes microseconds.
-    if (this.ranges.length > 0) structuredClone(null, { transfer: this.ranges.map(({ data }) => data) });
+    if (transfer.length > 0) structuredClone(null, { transfer });
   }
 
   #dataOf(start: number, size: number): ArrayBuffer {

@@ -13,6 +13,8 @@ export class Builds {
   readonly #fail: (error: unknown) => void;
   readonly #batches: Batch[] = [];
   #open: (() => void)[] = [];
+  #isScheduled = false;
+  #isServing = false;
   readonly #failures = new Map<number, RenderpipeError>();
 
   constructor(core: Core, fail: (error: unknown) => void) {
@@ -22,7 +24,28 @@ export class Builds {
 
   /** Runs `check` once all that has been created so far is built, and after the earlier checks. */
   defer(check: () => void): void {
-    if (this.#open.push(check) === 1) queueMicrotask(() => this.seal());
+    this.#open.push(check);
+    if (this.#isScheduled) return;
+    this.#isScheduled = true;
+    queueMicrotask(() => {
+      this.#isScheduled = false;
+      this.seal();
+      if (!this.#isServing) void this.#serve();
+    });
+  }
+
+  /** One wait at a time, since a program that never yields would otherwise pile up one for each batch. */
+  async #serve(): Promise<void> {
+    this.#isServing = true;
+    try {
+      while (this.#batches.length > 0) {
+        await this.#core.wait(this.#batches[0].built);
+        this.settle();
+      }
+    } catch (error) {
+      this.#fail(error);
+    }
+    this.#isServing = false;
   }
 
   /** Like `defer`, and at once if nothing is waiting. */
@@ -52,10 +75,6 @@ export class Builds {
         const built = this.#core.device.whenBuilt();
         this.#batches.push({ built, checks: this.#open });
         this.#open = [];
-        this.#core
-          .wait(built)
-          .then(() => this.settle())
-          .catch(this.#fail);
       } catch (error) {
         this.#fail(error);
       }

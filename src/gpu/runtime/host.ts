@@ -1,6 +1,14 @@
 // One running runtime, which all the devices of an adapter share. The caller's thread is its game thread.
 import { RenderpipeError } from '../../base/errors.js';
-import type { OpenList, RhiListHandle, Runtime, TaskEvent } from '../../core.js';
+import type {
+  DeviceProfile,
+  Fence,
+  OpenList,
+  ResourceHandle,
+  RhiListHandle,
+  Runtime,
+  TaskEvent,
+} from '../../core.js';
 import { Builds } from './builds.js';
 import type { Choice, Core } from './load.js';
 import { Pacing } from './pacing.js';
@@ -19,6 +27,10 @@ export interface Releasable {
 const FATAL = ['RP_DEVICE_LOST', 'RP_THREAD_FAILED'];
 /** Test suites make a device for each test, and should not start threads for each. */
 const IDLE_MS = 2000;
+/** How often to look for a loss, which otherwise only a wait would find. */
+const WATCH_MS = 1000;
+const LARGE_BYTES = 2 ** 20;
+const BYTES_FOR_A_FLUSH = 128 * 2 ** 20;
 /** What an RHI list takes of the shared heap, however short. */
 export const LIST_BYTES = 16_384;
 
@@ -28,16 +40,25 @@ export class Host {
   readonly core: Core;
   readonly builds: Builds;
   readonly pacing: Pacing;
-  /** The device whose features and limits the RHI has been restricted to. */
-  active: Tenant | undefined;
+  /** What the RHI has been restricted to. Each device has its own, which unlike the device may be kept here. */
+  active: DeviceProfile | undefined;
   readonly #runtime: Runtime;
-  readonly #tenants = new Set<WeakRef<Tenant>>();
-  readonly #collected = new FinalizationRegistry<Releasable>((held) => held.release());
-  readonly #close = (): void => void this.#shutDown(null, 'The process is exiting.');
+  /** Each with the function by which it leaves. */
+  readonly #tenants = new Map<WeakRef<Tenant>, () => void>();
+  /** What is still being built keeps its handle, by which a submit finds out whether it has failed. */
+  readonly #collected = new FinalizationRegistry<Releasable>((held) =>
+    this.builds.inOrder(() => held.release()),
+  );
+  /** Its `done` throws once the runtime has failed. */
+  readonly #probe: Fence;
+  readonly #watchTimer = setInterval(() => this.failIfFatal(), WATCH_MS).unref();
+  readonly #close = (): void => this.#shutDown(null, 'The process is exiting.');
   /** The queue writes since the last submit. */
   #writes: { handle: RhiListHandle; list: OpenList } | undefined;
   #idleTimer: NodeJS.Timeout | undefined;
   #isTidying = false;
+  /** What has been destroyed, and may not have been given back yet. */
+  #destroyedBytes = 0;
   #closed: Promise<void> | undefined;
 
   /** The host that is running with these settings, or else a new one. */
@@ -45,7 +66,7 @@ export class Host {
     const opened = Promise.resolve(hosts.get(choice.core))
       .catch(() => undefined)
       .then(async (host) => {
-        if (host !== undefined && host.#closed === undefined) return host.#closeWhenIdle();
+        if (host !== undefined && !host.failIfFatal()) return host.#closeWhenIdle();
         if (host !== undefined) await host.#closed;
         return Host.#start(choice);
       });
@@ -71,6 +92,7 @@ export class Host {
   private constructor(core: Core, runtime: Runtime) {
     this.core = core;
     this.#runtime = runtime;
+    this.#probe = core.fence();
     this.builds = new Builds(core, (error) => this.fail(error));
     this.pacing = new Pacing(core, runtime, (error) => this.fail(error));
     // Ahead of the runtime's own, to which all that the program still holds would be a leak.
@@ -87,20 +109,21 @@ export class Host {
     this.active = undefined;
   }
 
-  /** Returns the function with which the tenant leaves. It leaves too when it is collected. */
-  admit(tenant: Tenant): () => void {
+  /** Returns the function with which the tenant leaves, and has `kept` released. It leaves too when it is collected. */
+  admit(tenant: Tenant, kept: readonly ResourceHandle[]): () => void {
     const reference = new WeakRef(tenant);
-    this.#tenants.add(reference);
-    const leave = this.#leaver(reference);
+    const leave = this.#leaver(reference, kept);
+    this.#tenants.set(reference, leave);
     this.#collected.register(tenant, { release: leave });
     return leave;
   }
 
   /** Apart from `admit`, so that the closure cannot keep the tenant. */
-  #leaver(reference: WeakRef<Tenant>): () => void {
+  #leaver(reference: WeakRef<Tenant>, kept: readonly ResourceHandle[]): () => void {
     return () => {
-      if (this.active === reference.deref()) this.active = undefined;
-      if (this.#tenants.delete(reference)) this.#closeWhenIdle();
+      if (!this.#tenants.delete(reference)) return;
+      for (const handle of kept) this.release(() => this.core.device.release(handle));
+      this.#closeWhenIdle();
     };
   }
 
@@ -172,26 +195,46 @@ export class Host {
       try {
         if (this.isClosed) return;
         this.flushWrites();
+        const bytes = this.#destroyedBytes;
         await this.core.flush();
+        this.#destroyedBytes = Math.max(this.#destroyedBytes - bytes, 0);
       } catch (error) {
         this.fail(error);
       }
-    }).unref();
+    });
   }
 
-  /** Loses the devices if the error has ended the runtime, and returns whether it has ended. */
-  failIfFatal(error: unknown): boolean {
+  noteDestroyed(bytes: number): void {
+    this.#destroyedBytes += bytes;
+    this.pacing.noteCreated(-bytes);
+  }
+
+  /** Call it before creating this much. The creation would overtake the deletions that were meant to make room for it. */
+  makeRoom(bytes: number): void {
+    if (bytes < LARGE_BYTES || this.#destroyedBytes < BYTES_FOR_A_FLUSH) return;
+    this.#destroyedBytes = 0;
+    this.flushWrites();
+    this.core.flushSync();
+  }
+
+  /** Loses the devices if this error or an unseen one has ended the runtime, and returns whether it has ended. */
+  failIfFatal(error?: unknown): boolean {
     if (error instanceof RenderpipeError && FATAL.includes(error.code)) this.fail(error);
+    try {
+      if (!this.isClosed) void this.#probe.done;
+    } catch (failure) {
+      this.fail(failure);
+    }
     return this.isClosed;
   }
 
   /** For an error after which work may be missing. */
   fail(error: unknown): void {
-    void this.#shutDown('unknown', error instanceof Error ? error.message : String(error));
+    this.#shutDown('unknown', error instanceof Error ? error.message : String(error));
   }
 
   #liveTenants(): Tenant[] {
-    return [...this.#tenants].flatMap((reference) => reference.deref() ?? []);
+    return [...this.#tenants.keys()].flatMap((reference) => reference.deref() ?? []);
   }
 
   #closeWhenIdle(): this {
@@ -200,22 +243,24 @@ export class Host {
     return this;
   }
 
-  async #shutDown(reason: GPUDeviceLostReason | null, message: string): Promise<void> {
+  #shutDown(reason: GPUDeviceLostReason | null, message: string): void {
     if (this.isClosed) return;
     const tenants = this.#liveTenants();
-    // A moment later, since this may be called from inside the runtime.
-    this.#closed = Promise.resolve()
-      .then(() => this.#runtime.close())
-      .then(
-        () => undefined,
-        (error) => {
-          for (const tenant of tenants) tenant.lose('unknown', error.message);
-        },
-      );
+    // It begins after this call has released everything. Only its first caller is told of an error, and at the exit
+    // the runtime's own call, which comes next, would leave that unhandled.
+    this.#closed = this.#runtime.close().then(
+      () => undefined,
+      (error) => {
+        for (const tenant of tenants) tenant.lose('unknown', error.message);
+      },
+    );
     process.off('beforeExit', this.#close);
+    clearInterval(this.#watchTimer);
     for (const tenant of tenants) tenant.lose(reason, message);
+    // These have been collected, and their finalizers have yet to run.
+    for (const leave of this.#tenants.values()) leave();
     this.builds.abandon();
-    this.#writes?.list.discard();
+    this.release(() => this.#writes?.list.discard());
     this.#writes = undefined;
   }
 }

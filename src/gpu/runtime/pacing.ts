@@ -1,11 +1,13 @@
 // WebGPU has no frames and no back pressure, and the RHI's memory is finite. So work is cut into frames by its size, which
-// lets the driver reuse command and staging memory, and a caller that is far ahead of the GPU is blocked.
-import type { Fence, Runtime } from '../../core.js';
+// lets the driver reuse command and staging memory, and a caller that is far ahead of the GPU, or of the
+// auxiliary thread, is blocked.
+import type { Fence, Runtime, TaskEvent } from '../../core.js';
 import type { Core } from './load.js';
 
 const MiB = 2 ** 20;
 const FRAME_BYTES = 4 * MiB;
-const MOST_BYTES_IN_FLIGHT = 128 * MiB;
+/** Of the shared heap, which makes 128 MiB by default. */
+const SHARE_IN_FLIGHT = 1 / 8;
 /** V8 cannot see what an object holds on the GPU, so it is told each time that this much has been created. */
 const BYTES_FOR_A_COLLECTION = 256 * MiB;
 
@@ -13,7 +15,8 @@ export class Pacing {
   readonly #core: Core;
   readonly #runtime: Runtime;
   readonly #fail: (error: unknown) => void;
-  readonly #inFlight: { done: Fence; bytes: number }[] = [];
+  readonly #inFlight: { done: Fence; built: TaskEvent; bytes: number }[] = [];
+  readonly #mostBytesInFlight: number;
   #bytesInFlight = 0;
   #bytes = 0;
   #created = 0;
@@ -22,6 +25,7 @@ export class Pacing {
     this.#core = core;
     this.#runtime = runtime;
     this.#fail = fail;
+    this.#mostBytesInFlight = core.setting('heap.bytes') * SHARE_IN_FLIGHT;
   }
 
   /** Returns whether it is time to end the frame. */
@@ -32,14 +36,17 @@ export class Pacing {
 
   endFrame(): void {
     const inFlight = this.#inFlight;
+    const { device, fence, waitSync } = this.#core;
     this.#runtime.frame(() => {}).catch(this.#fail);
-    inFlight.push({ done: this.#core.fence({ depth: 'gpu' }), bytes: this.#bytes });
+    inFlight.push({ done: fence({ depth: 'gpu' }), built: device.whenBuilt(), bytes: this.#bytes });
     this.#bytesInFlight += this.#bytes;
     this.#bytes = 0;
-    while (inFlight.length > 1 && this.#bytesInFlight > MOST_BYTES_IN_FLIGHT) {
-      const [{ done, bytes }] = inFlight.splice(0, 1);
+    while (inFlight.length > 1 && this.#bytesInFlight > this.#mostBytesInFlight) {
+      const [{ done, built, bytes }] = inFlight.splice(0, 1);
       this.#bytesInFlight -= bytes;
       done.waitSync();
+      // No fence waits for a resource that nothing uses, and it is destroyed only after all earlier creations.
+      waitSync(built);
     }
   }
 
