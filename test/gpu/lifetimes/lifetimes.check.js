@@ -1,0 +1,4 @@
+import { testApart } from './suite.js';
+
+await testApart('processes');
+await testApart('pressure');

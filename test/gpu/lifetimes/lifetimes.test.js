@@ -1,0 +1,5 @@
+import { testTogether } from './suite.js';
+
+await testTogether('ordering');
+await testTogether('collection');
+await testTogether('devices');
