@@ -21,6 +21,12 @@ export interface DeviceEvents {
   lost(info: GPUDeviceLostInfo): void;
 }
 
+interface Buried {
+  releaseWithUsers(): void;
+}
+
+const MOST_BURIED = 256;
+
 export class Owner implements Tenant {
   readonly host: Host;
   readonly features: ReadonlySet<string>;
@@ -28,9 +34,12 @@ export class Owner implements Tenant {
   /** All that holds a handle. */
   readonly objects = new Set<Releasable>();
   /** The buffers that are mapped, or waiting to be. */
-  readonly mapped = new Set<{ abandonMapping(): void }>();
+  readonly mapped = new Set<{ readonly isMappable: boolean; abandonMapping(): void }>();
   scope: Scope = null;
   isLost = false;
+  /** How many objects have been destroyed. While it stays the same, a submit need not look for any. */
+  destroyCount = 0;
+  readonly #buried: Buried[] = [];
   readonly #profile: DeviceProfile;
   /** Weak, since listeners often hold the objects that refer to this, which could then never be collected. */
   readonly #events: WeakRef<DeviceEvents>;
@@ -68,6 +77,12 @@ export class Owner implements Tenant {
     return handle;
   }
 
+  /** WebGPU goes on checking calls that use a destroyed object, so the latest ones keep their handles. */
+  bury(object: Buried): void {
+    this.destroyCount++;
+    if (this.#buried.push(object) > MOST_BURIED) this.#buried.shift()?.releaseWithUsers();
+  }
+
   /** Throws a TypeError for a format that is unknown, or that needs a feature. */
   traitsOf(format: string): FormatTraits {
     const { textureFormats } = this.host.core;
@@ -96,7 +111,7 @@ export class Owner implements Tenant {
   }
 
   report(error: GPUError, scope = this.scope): void {
-    this.host.builds.inOrder(() => this.deliver(error, scope));
+    if (!this.isLost) this.host.builds.inOrder(() => this.deliver(error, scope));
   }
 
   reportUncaptured(error: RenderpipeError): void {
@@ -105,11 +120,10 @@ export class Owner implements Tenant {
 
   /** For a check that is already in its turn. */
   deliver(error: GPUError, innermost: Scope): void {
-    if (this.isLost) return;
     let scope = innermost;
     while (scope !== null && !(error instanceof errorClasses[scope.filter])) scope = scope.outer;
-    if (scope === null) this.#events.deref()?.uncaptured(error);
-    else scope.error ??= error;
+    if (scope !== null) scope.error ??= error;
+    else if (!this.isLost) this.#events.deref()?.uncaptured(error);
   }
 
   async popScope(): Promise<GPUError | null> {

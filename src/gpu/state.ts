@@ -12,7 +12,7 @@ export const STATE = Symbol('state');
 /** What creating a resource takes of the RHI's memory, apart from its contents. */
 const RESOURCE_BYTES = 1024;
 
-/** To use what has been destroyed is an error only at the submit, but its handle is gone. */
+/** To use what has been destroyed is an error only at the submit. This ends the checks once its handle is gone. */
 export const DESTROYED = new Refusal('it uses something that has been destroyed.');
 
 let states = 0;
@@ -32,11 +32,15 @@ export class State<Handle extends number = number> {
   isPending = false;
   /** What has been destroyed: this, or something that it is made from. */
   destroyed: State | undefined;
+  /** Whether its checks were cut short by `DESTROYED`. */
+  isUnchecked = false;
+  /** For a buffer with MAP_READ or MAP_WRITE. */
+  isMappable = false;
   readonly parts: State[] = [];
-  /** What has this among its parts, and is useless without it. Only what can be destroyed has any. */
-  protected users: Set<State> | undefined;
   /** The GPU's memory that it holds. */
-  protected bytes = 0;
+  bytes = 0;
+  /** What has this among its parts, and is useless without it.  */
+  #users: Set<State> | undefined;
   readonly #id = ++states;
   /** The id of the state that last took this as a part. */
   #mark = 0;
@@ -49,6 +53,11 @@ export class State<Handle extends number = number> {
 
   toString(): string {
     return `${this.kind} ${quote(this.label)}`;
+  }
+
+  /** For what can be destroyed and bound. */
+  protected get tellsUsers(): boolean {
+    return false;
   }
 
   get invalidity(): string {
@@ -77,7 +86,8 @@ export class State<Handle extends number = number> {
     part.requireValid(this.owner);
     if (part.destroyed !== undefined) {
       this.destroyed ??= part.destroyed;
-      throw DESTROYED;
+      this.isUnchecked ||= !part.isHeld;
+      if (!part.isHeld) throw DESTROYED;
     }
     part.#mark = this.#id;
     this.parts.push(part);
@@ -96,7 +106,7 @@ export class State<Handle extends number = number> {
       work();
     } catch (thrown) {
       if (thrown === DESTROYED) return;
-      this.error = this.owner.errorFor(thrown, call);
+      this.error = this.owner.errorFor(thrown, thrown instanceof Refusal ? `${call}: ${this}` : call);
       this.report(this.error, this.owner.scope, false);
     }
   }
@@ -109,7 +119,11 @@ export class State<Handle extends number = number> {
       owner.host.makeRoom(this.bytes);
       this.handle = create(rhi);
       this.hold(object);
-      for (const part of this.parts) part.users?.add(this);
+      for (const part of this.parts) {
+        if (!part.tellsUsers) continue;
+        part.#users ??= new Set();
+        part.#users.add(this);
+      }
       this.watch(call);
       owner.host.pacing.noteCreated(RESOURCE_BYTES + this.bytes);
       owner.host.weigh(RESOURCE_BYTES + this.bytes);
@@ -148,7 +162,9 @@ export class State<Handle extends number = number> {
   /** Lets go of the handle. The RHI keeps the resource for whatever still uses it. */
   release(): void {
     const { host } = this.owner;
-    if (this.letGo()) host.release(() => this.free(host.core.device));
+    if (!this.letGo()) return;
+    for (const part of this.parts) part.#users?.delete(this);
+    host.release(() => this.free(host.core.device));
   }
 
   protected free(rhi: Device): void {
@@ -160,16 +176,27 @@ export class State<Handle extends number = number> {
     if (!this.owner.objects.delete(this)) return false;
     this.isHeld = false;
     this.owner.host.forget(this);
-    for (const part of this.parts) part.users?.delete(this);
     return true;
   }
 
-  /** Its users go too, or they would keep its memory until they are collected. */
-  destroy(cause: State = this): void {
-    if (this.isHeld) this.owner.host.noteDestroyed(this.bytes);
-    this.destroyed ??= cause;
+  /** Its memory goes now, and its handle a little later: see `Owner.bury`. */
+  destroy(): void {
+    if (this.destroyed === this) return;
+    this.#markDestroyed(this);
+    if (!this.isHeld) return;
+    this.owner.host.evict(this.handle, this.bytes);
+    this.owner.bury(this);
+  }
+
+  #markDestroyed(cause: State): void {
+    if (this.destroyed === undefined || cause === this) this.destroyed = cause;
+    for (const user of this.#users ?? []) user.#markDestroyed(cause);
+  }
+
+  /** Its users go too, or they would keep it until they are collected. */
+  releaseWithUsers(): void {
     this.#mark = 0;
-    for (const user of this.users ?? []) user.destroy(cause);
+    for (const user of this.#users ?? []) user.releaseWithUsers();
     this.release();
   }
 

@@ -1,5 +1,6 @@
 // The texture behind a configured canvas. Each frame's GPUTexture is another reference to it.
 import type { Fence, TextureHandle } from '../../core.js';
+import { COMMAND_BYTES } from '../encoders/recording.js';
 import { GPUTextureUsage as Usage } from '../idl/enums.js';
 import type { Owner } from '../owner.js';
 import { GPUTexture, rhiDescriptorOf, type TextureShape, TextureState } from '../resources/texture.js';
@@ -29,6 +30,8 @@ export class DrawingBuffer {
   lend(): GPUTexture {
     const { state } = this;
     const texture = new GPUTexture(new TextureState(state.owner, state.shape));
+    // The memory is this buffer's, and outlasts the frame.
+    texture[STATE].bytes = 0;
     texture[STATE].build(texture, 'getCurrentTexture()', (rhi) => {
       const handle = texture[STATE].use(state);
       if (this.#hasBeenLent)
@@ -36,6 +39,7 @@ export class DrawingBuffer {
           .beginRenderPass({ colorAttachments: [{ texture: handle, loadOp: 'clear' }] })
           .end();
       this.#hasBeenLent = true;
+      state.owner.host.weigh(COMMAND_BYTES);
       rhi.retain(handle);
       return handle;
     });

@@ -96,7 +96,7 @@ export class GPURenderBundleEncoder extends GPURenderCommands<PassState<BundleEn
     if (recording.beginFinish('finish()')) {
       state.draws = pass.draws;
       state.build(bundle, 'finish()', (rhi) => {
-        // With what its bind groups are made from, since a group that has been collected passes no `destroy` on.
+        // With what its bind groups are made from, since a group passes no `destroy` on.
         for (const part of recording.parts) for (const each of [part, ...part.parts]) state.use(each);
         return rhi.createRenderBundle({ ...this.#descriptor, label }, (draws) =>
           (calls as unknown as Calls).replay(draws),

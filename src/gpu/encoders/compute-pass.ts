@@ -56,6 +56,7 @@ class ResumablePass {
       this.#pass.dispatchWorkgroupsIndirect(counts);
     } finally {
       trial.discard();
+      owner.host.weigh(LIST_BYTES);
     }
   }
 
@@ -103,7 +104,7 @@ export class GPUComputePassEncoder extends GPUPassBase<PassState<ResumablePass, 
       buffer.sizeOf(offset, COUNTS_BYTES);
       rhi.dispatchFrom(buffer, offset);
     });
-    state.recording.weight += LIST_BYTES;
+    state.recording.weight += 3 * COMMAND_BYTES;
   }
 
   end(): void {

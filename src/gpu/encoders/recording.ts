@@ -25,7 +25,7 @@ export class Recording<Handle extends number = number> extends State<Handle> {
     const error = this.owner.errorFor(thrown, call);
     if (hasEnded) this.owner.report(error);
     // Later commands lack what the destroyed object would have set.
-    else if (this.destroyed === undefined) this.error ??= error;
+    else if (!this.isUnchecked) this.error ??= error;
   }
 
   protected override add(part: State): void {
@@ -39,7 +39,7 @@ export class Recording<Handle extends number = number> extends State<Handle> {
   beginFinish(call: string): boolean {
     if (this.isFinished) this.owner.attempt(call, () => refuse(`${this} is finished.`));
     else if (this.error !== undefined) this.owner.report(this.error);
-    const canFinish = !this.isFinished && this.error === undefined && this.destroyed === undefined;
+    const canFinish = !this.isFinished && this.error === undefined && !this.isUnchecked;
     this.isFinished = true;
     return canFinish;
   }
@@ -50,6 +50,10 @@ export class ListRecording extends Recording<RhiListHandle> {
   /** About how much memory its commands take, until the GPU has run them. */
   weight = LIST_BYTES;
   #isSubmitted = false;
+  // These spare `finish` and `submit` a walk over all the parts, which may be tens of thousands.
+  readonly #destroyCount = this.owner.destroyCount;
+  readonly #mappable: State[] = [];
+  #hasPendingParts = false;
 
   /** The list is discarded when `encoder` is collected. Its command buffer keeps that alive. */
   open(encoder: object): void {
@@ -64,6 +68,12 @@ export class ListRecording extends Recording<RhiListHandle> {
     } catch (thrown) {
       this.fail(thrown, 'createCommandEncoder()');
     }
+  }
+
+  protected override add(part: State): void {
+    super.add(part);
+    this.#hasPendingParts ||= part.isPending;
+    if (part.isMappable) this.#mappable.push(part);
   }
 
   /** Records one command outside a pass. */
@@ -82,8 +92,7 @@ export class ListRecording extends Recording<RhiListHandle> {
     if (this.beginFinish('finish()')) this.check('finish()', () => this.list.finish());
     if (wasFinished) return false;
     if (this.error !== undefined || this.destroyed !== undefined) this.release();
-    else if (this.parts.some(({ isPending, error }) => isPending || error !== undefined))
-      this.watch('finish()');
+    else if (this.#hasPendingParts) this.watch('finish()');
     return true;
   }
 
@@ -91,9 +100,13 @@ export class ListRecording extends Recording<RhiListHandle> {
     (this.findInvalid() ?? this).requireValid(queue);
     if (this.#isSubmitted) refuse(`${this} has been submitted before. Record it again.`);
     this.#isSubmitted = true;
-    const destroyed = this.destroyed ?? this.findInParts((part) => part.findDestroyed());
+    const mayBeNew = queue.destroyCount !== this.#destroyCount;
+    const destroyed =
+      this.destroyed ?? (mayBeNew ? this.findInParts((part) => part.findDestroyed()) : undefined);
     if (destroyed !== undefined) refuse(`${this} uses ${destroyed}, which has been destroyed.`);
-    const mapped = queue.mapped.size === 0 ? undefined : this.findMapped();
+    // Any buffer can be mapped at its creation, and so be in a bind group.
+    const mayBeBound = queue.mapped.size > 0 && [...queue.mapped].some(({ isMappable }) => !isMappable);
+    const mapped = mayBeBound ? this.findMapped() : this.#mappable.find((part) => part.findMapped());
     if (mapped !== undefined) refuse(`${this} uses ${mapped}, which is mapped. Unmap it first.`);
   }
 

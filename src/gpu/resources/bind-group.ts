@@ -39,14 +39,7 @@ const groupDescriptor = dictionary({
   entries: sequence(dictionary({ binding: u32, resource })),
 });
 
-export class GroupState extends State<BindGroupHandle> {
-  constructor(owner: Owner, label: string) {
-    super(owner, 'bind group', label);
-    this.users = new Set();
-  }
-}
-
-export class GPUBindGroup extends GPUObjectBase<GroupState> {}
+export class GPUBindGroup extends GPUObjectBase<State<BindGroupHandle>> {}
 
 function viewEntry(group: State, layout: LayoutState, binding: number, view: ViewState): BindGroupEntry {
   const { texture, usage, part } = view;
@@ -62,7 +55,7 @@ function viewEntry(group: State, layout: LayoutState, binding: number, view: Vie
 
 export function createBindGroup(owner: Owner, descriptor: unknown): GPUBindGroup {
   const { label, layout, entries } = groupDescriptor(descriptor, 'the descriptor');
-  const state = new GroupState(owner, label);
+  const state = new State<BindGroupHandle>(owner, 'bind group', label);
   const group = new GPUBindGroup(state);
   state.build(group, 'createBindGroup()', (rhi) =>
     rhi.createBindGroup({

@@ -37,7 +37,11 @@ export class BufferState extends State<BufferHandle> {
     this.size = this.bytes = size;
     this.usage = usage;
     this.isPadded = size === 0 || size % 4 !== 0;
-    this.users = new Set();
+    this.isMappable = (usage & (Usage.MAP_READ | Usage.MAP_WRITE)) !== 0;
+  }
+
+  protected override get tellsUsers(): boolean {
+    return true;
   }
 
   /** The RHI's buffer also has the usages that mapping and indirect dispatches need, so it cannot check these two. */
@@ -112,7 +116,7 @@ export function createBuffer(owner: Owner, descriptor: unknown): GPUBuffer {
   );
   if (mappedAtCreation) {
     state.mapping = new Mapping(0, size, undefined, true);
-    owner.mapped.add(state);
+    if (state.isHeld || owner.isLost) owner.mapped.add(state);
   }
   return buffer;
 }

@@ -58,7 +58,10 @@ export class TextureState extends State<TextureHandle> {
     for (const format of shape.viewFormats) owner.traitsOf(format);
     const { bytes, blockWidth, blockHeight } = this.traits;
     this.bytes = (width * height * depth * shape.sampleCount * (bytes || 4)) / (blockWidth * blockHeight);
-    this.users = new Set();
+  }
+
+  protected override get tellsUsers(): boolean {
+    return true;
   }
 
   get layers(): number {

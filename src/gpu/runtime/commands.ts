@@ -1,5 +1,5 @@
 // All that the render thread does for a device: it puts submits, readbacks and presents in order.
-import { defineCommand, device, type ResourceHandle, t, waitSync } from '../../core.js';
+import { type BufferHandle, defineCommand, device, type ResourceHandle, t, waitSync } from '../../core.js';
 
 /**
  * WebGPU drops a whole submit that uses an invalid object. The `suspects` were not built yet when it was made, so that
@@ -13,6 +13,19 @@ export const submit = defineCommand({
     if (built !== undefined) waitSync(built);
     if (!suspects.some((handle) => device.hasFailed(handle as ResourceHandle))) immediate.submit(lists);
     else for (const list of lists) device.discardList(list);
+  },
+});
+
+/** It takes over a reference to each. */
+export const evict = defineCommand({
+  name: 'GpuEvict',
+  args: { resources: t.array(t.i32) },
+  needs: 'immediate',
+  run({ resources }, immediate) {
+    for (const resource of resources as BufferHandle[]) {
+      immediate.evict(resource);
+      device.release(resource);
+    }
   },
 });
 

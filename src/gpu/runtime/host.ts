@@ -29,6 +29,7 @@ const FATAL = ['RP_DEVICE_LOST', 'RP_THREAD_FAILED'];
 const IDLE_MS = 2000;
 /** How often to look for a loss, which otherwise only a wait would find. */
 const WATCH_MS = 1000;
+const EVICTED_BYTES = 2 ** 14;
 const LARGE_BYTES = 2 ** 20;
 const BYTES_FOR_A_FLUSH = 128 * 2 ** 20;
 /** What an RHI list takes of the shared heap, however short. */
@@ -55,6 +56,8 @@ export class Host {
   readonly #close = (): void => this.#shutDown(null, 'The process is exiting.');
   /** The queue writes since the last submit. */
   #writes: { handle: RhiListHandle; list: OpenList } | undefined;
+  /** What is to be evicted after those writes. */
+  readonly #evictions: ResourceHandle[] = [];
   #idleTimer: NodeJS.Timeout | undefined;
   #isTidying = false;
   /** What has been destroyed, and may not have been given back yet. */
@@ -154,12 +157,15 @@ export class Host {
   }
 
   flushWrites(): void {
-    if (this.#writes === undefined) return;
-    const { handle, list } = this.#writes;
-    this.#writes = undefined;
-    list.finish();
-    this.core.enqueue(this.core.commands.submit, { lists: [handle], suspects: [], built: undefined });
-    this.pacing.add(LIST_BYTES);
+    const { enqueue, commands } = this.core;
+    if (this.#writes !== undefined) {
+      const { handle, list } = this.#writes;
+      this.#writes = undefined;
+      list.finish();
+      enqueue(commands.submit, { lists: [handle], suspects: [], built: undefined });
+      this.pacing.add(LIST_BYTES);
+    }
+    if (this.#evictions.length > 0) enqueue(commands.evict, { resources: this.#evictions.splice(0) });
   }
 
   submit(lists: RhiListHandle[], suspects: number[], built: TaskEvent | undefined): void {
@@ -204,7 +210,13 @@ export class Host {
     });
   }
 
-  noteDestroyed(bytes: number): void {
+  /** For a buffer or texture that was destroyed. A small one is left until its release. */
+  evict(handle: number, bytes: number): void {
+    if (bytes < EVICTED_BYTES) return;
+    this.release(() => {
+      this.core.device.retain(handle as ResourceHandle);
+      this.#evictions.push(handle as ResourceHandle);
+    });
     this.#destroyedBytes += bytes;
     this.pacing.noteCreated(-bytes);
   }
@@ -262,5 +274,6 @@ export class Host {
     this.builds.abandon();
     this.release(() => this.#writes?.list.discard());
     this.#writes = undefined;
+    for (const handle of this.#evictions.splice(0)) this.release(() => this.core.device.release(handle));
   }
 }
