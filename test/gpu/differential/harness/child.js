@@ -17,14 +17,11 @@ const byName = new Map(CASES.map((item) => [item.name, item]));
 let recorder = new Recorder(globals);
 watchCalls(globals, (name, call) => recorder.around(name, call));
 
-const stray = (where, error) =>
-  recorder.outcome.stray.push(`${where}: ${recorder.classOf(error)}: ${error.message.split('\n')[0]}`);
-
 async function openDevice(requiredFeatures) {
   const adapter = await gpu.requestAdapter();
   if (!adapter) throw new Error("No adapter. SwiftShader comes with Debian's chromium package.");
   const device = await adapter.requestDevice({ requiredFeatures });
-  device.addEventListener('uncapturederror', ({ error }) => stray('uncaptured', error));
+  device.addEventListener('uncapturederror', ({ error }) => recorder.stray('uncaptured', error));
   return device;
 }
 
@@ -43,8 +40,9 @@ async function run({ name, seed }) {
     // The layer's messages about this case's work must not be laid to the next case.
     await device.queue.onSubmittedWorkDone();
     const error = await device.popErrorScope();
-    if (error) stray('outside a step', error);
+    if (error) recorder.stray('outside a step', error);
   }
+  await kit.settleOwnDevices();
   const outcome = await recorder.finish();
   kit.destroyOwned();
   return outcome;

@@ -1,4 +1,5 @@
 // The `t` that a case receives: short forms of the standard API, and the calls that add to the outcome.
+import { setImmediate } from 'node:timers/promises';
 import { ANY_USE, BUFFER, MAP, READABLE, RENDERED, SAMPLED, WRITABLE } from './flags.js';
 import { blockOf, isRenderable } from './formats.js';
 
@@ -14,6 +15,7 @@ const made = new WeakMap();
 export class Kit {
   #recorder;
   #owned = [];
+  #ownDevices = [];
 
   constructor(recorder, { gpu, globals, device, plainDevice }) {
     this.#recorder = recorder;
@@ -47,16 +49,39 @@ export class Kit {
     return this.#recorder.classOf(error);
   }
 
-  /** Goes on with a device that no other case sees, and that has no error scope open. */
+  /**
+   * Goes on with a device that no other case sees, and that has no error scope open. An error outside a step fails the
+   * case, unless the case listens for `uncapturederror` itself.
+   */
   async ownDevice(descriptor) {
-    this.device = this.#own(await (await this.gpu.requestAdapter()).requestDevice(descriptor));
-    return this.device;
+    const device = this.#own(await (await this.gpu.requestAdapter()).requestDevice(descriptor));
+    let caseListens = false;
+    device.addEventListener('uncapturederror', ({ error }) => {
+      if (!caseListens && !device.onuncapturederror) this.#recorder.stray('outside a step', error);
+    });
+    const listen = device.addEventListener.bind(device);
+    device.addEventListener = (type, ...rest) => {
+      caseListens ||= type === 'uncapturederror';
+      listen(type, ...rest);
+    };
+    this.#ownDevices.push(device);
+    this.device = device;
+    return device;
+  }
+
+  /** Waits for the errors of the case's last calls, which arrive as events. */
+  async settleOwnDevices() {
+    for (const device of this.#ownDevices) {
+      await device.queue.onSubmittedWorkDone();
+      await setImmediate();
+    }
   }
 
   /** The same kit on the shared device that has no features and default limits. */
   get plain() {
     const kit = new Kit(this.#recorder, { ...this, device: this.plainDevice });
     kit.#owned = this.#owned;
+    kit.#ownDevices = this.#ownDevices;
     return kit;
   }
 

@@ -16,6 +16,10 @@ export class Recorder {
     return error && (ERROR_CLASSES.find((name) => error instanceof this.globals[name]) ?? 'no GPUError');
   }
 
+  stray(where, error) {
+    this.outcome.stray.push(`${where}: ${this.classOf(error)}: ${error.message.split('\n')[0]}`);
+  }
+
   /** Only calls in a step get an error scope each. Elsewhere that could hide work that is out of order. */
   around(name, call) {
     if (!this.#step) return call();
