@@ -84,6 +84,7 @@ export class GPU {
     'swizzle_assignment',
     'texture_and_sampler_let',
     'texture_formats_tier1',
+    'uniform_buffer_standard_layout',
     'unrestricted_pointer_parameters',
   ]);
   readonly #options: [string, string][];

@@ -48,6 +48,7 @@ const FEATURES = {
   vertexPipelineStoresAndAtomics: [],
   fragmentStoresAndAtomics: [],
   timelineSemaphore: [],
+  uniformBufferStandardLayout: [],
   textureCompressionBC: [],
   textureCompressionETC2: [],
   textureCompressionASTC_LDR: [],

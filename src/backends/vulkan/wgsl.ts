@@ -16,6 +16,7 @@ import { messagesIn } from './shaders/naga-report.js';
 import { specialize } from './shaders/overrides.js';
 import { useSampleMaskArrays } from './shaders/sample-mask.js';
 import { Op, SpirvModule, Storage } from './shaders/spirv.js';
+import { refusesUniformLayout, restoreUniforms, uniformsAsStorage } from './shaders/standard-layout.js';
 import { useWorkgroupTypes } from './shaders/workgroup-types.js';
 import { zeroInLoops } from './shaders/zeroing.js';
 
@@ -78,12 +79,13 @@ export class WgslModule {
       entryPoint === undefined ? STAGES.flatMap((stage) => this.entryPoints(stage)) : [entryPoint];
     const roots = scope.declarations.filter(({ name }) => names.includes(name));
     const isPlain = !this.hasOverrides && Object.keys(constants).length === 0;
-    const words = this.reporting(() =>
+    const [words, uniforms] = this.reporting(() =>
       runNaga(translate, isPlain ? scope : new ModuleScope(specialize(scope, roots, constants))),
     );
     const module = SpirvModule.parse(words);
     if (!module) return words;
     module.version = Math.max(module.version, SPIRV_1_3);
+    if (uniforms.length > 0) restoreUniforms(module, uniforms);
     restoreWorkgroupSizes(module);
     dropUnusedHalfVaryings(module);
     useSampleMaskArrays(module);
@@ -103,9 +105,23 @@ export class WgslModule {
   }
 }
 
-/** A fault that the workarounds do not cure is reported in the source without them. */
-function runNaga<Result>(step: (source: string) => Result, scope: ModuleScope): Result {
+/** Also gives the names of the uniform buffers that naga was shown as storage buffers. */
+function runNaga<Result>(
+  step: (source: string, keepsNames?: boolean) => Result,
+  scope: ModuleScope,
+): [result: Result, uniforms: string[]] {
   const source = lower(scope);
+  try {
+    return [tryWorkarounds(step, source), []];
+  } catch (error) {
+    if (!refusesUniformLayout(error)) throw error;
+    const [asStorage, uniforms] = uniformsAsStorage(source);
+    return [tryWorkarounds((each) => step(each, true), asStorage), uniforms];
+  }
+}
+
+/** A fault that the workarounds do not cure is reported in the source without them. */
+function tryWorkarounds<Result>(step: (source: string) => Result, source: string): Result {
   try {
     return step(source);
   } catch (error) {

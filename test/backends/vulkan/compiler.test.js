@@ -14,6 +14,9 @@ import { UNIFORMS_WGSL } from './programs.js';
 import { picture, run } from './running.js';
 import { startStandIn } from './stand-in.js';
 
+const offsetOf = (pointer) => Number(pointer - scratch.page.pointerAt(0));
+const nextOf = (pointer) => scratch.page.view.getBigUint64(offsetOf(pointer) + 8, true);
+
 const runSpirv = defineCommand({
   name: 'RunSpirv',
   args: { spirv: t.uint32Array },
@@ -118,6 +121,35 @@ test("a capability of a user's own SPIR-V that the device lacks is refused by na
   expect(calls('vkCreateShaderModule')).toEqual([]);
 });
 
+test('a device without the standard layout refuses only the uniform buffers that need it', async ({
+  onTestFinished,
+}) => {
+  const [VULKAN_12_FEATURES, STANDARD_LAYOUT_OFFSET] = [51, 148];
+  const { instanceApi } = systemLibrary;
+  const spy = vi.spyOn(systemLibrary, 'instanceApi').mockImplementation((instance) => {
+    const api = instanceApi(instance);
+    const vkGetPhysicalDeviceFeatures2 = (physical, query) => {
+      api.vkGetPhysicalDeviceFeatures2(physical, query);
+      const [{ view }, struct] = [scratch.page, offsetOf(nextOf(query))];
+      if (view.getUint32(struct, true) === VULKAN_12_FEATURES)
+        view.setUint32(struct + STANDARD_LAYOUT_OFFSET, 0, true);
+    };
+    return { ...api, vkGetPhysicalDeviceFeatures2 };
+  });
+  onTestFinished(() => spy.mockRestore());
+  const errors = [];
+  await startStandIn({ onError: (error) => errors.push(error.message) });
+  for (const label of ['array<vec4f, 2>', 'mat2x2f', 'array<f32, 8>']) {
+    const wgsl = `requires uniform_buffer_standard_layout; @group(0) @binding(0) var<uniform> u: ${label};
+      @compute @workgroup_size(1) fn main() { let first = u[0]; }`;
+    await run('tryCreate', { call: 'createShader', descriptor: { label, wgsl } });
+  }
+  await flush();
+  expect(errors).toEqual([
+    expect.stringMatching(/^RP_UNSUPPORTED.*"array<f32, 8>".*in WGSL, uniform_buffer_standard_layout/),
+  ]);
+});
+
 test('the features that shaders may need are enabled where the device has them', async () => {
   const { calls } = await startStandIn();
   const [{ result: offered }] = calls('vkGetPhysicalDeviceFeatures');
@@ -186,8 +218,6 @@ describe('for MoltenVK', () => {
     const [EXTENSION, STRUCTURE_TYPE] = ['VK_KHR_portability_subset', 1_000_163_000];
     // Its fifteen members.
     const offered = [1, 1, 1, 1, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1];
-    const offsetOf = (pointer) => Number(pointer - scratch.page.pointerAt(0));
-    const nextOf = (pointer) => scratch.page.view.getBigUint64(offsetOf(pointer) + 8, true);
     /** Takes the subset's struct out of a chain, because the real driver has none, and gives its members. */
     const takeMembers = (head) => {
       const { view } = scratch.page;

@@ -55,8 +55,11 @@ function compute(rhi, kit, { wgsl, input, workgroups = 1 }) {
 
 function draw(rhi, kit, { wgsl }) {
   const target = kit.texture([2, 1], { format: 'r32sint' });
+  const uniform = kit.buffer(UNIFORM, new Float32Array(counting(32, 0)));
+  const bindings = kit.group({ buffer: uniform, as: { buffer: {} } });
   drawInto(rhi, target, (pass) => {
-    pass.setPipeline(kit.pipeline(wgsl, { targets: [{ format: 'r32sint' }] }));
+    pass.setPipeline(kit.pipeline(wgsl, { groups: [bindings], targets: [{ format: 'r32sint' }] }));
+    pass.setBindGroup(0, bindings.group);
     pass.draw(6);
   });
   return rhi.readTexture(target);

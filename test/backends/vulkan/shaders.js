@@ -30,6 +30,11 @@ function drawing(declarations, parameters, result) {
     @fragment fn fragment(${parameters}) -> @location(0) i32 { return ${result}; }`;
 }
 
+/** Its floats are numbered from 0, with none of the padding that a uniform buffer would otherwise need. */
+const UNPADDED = `struct Inner { x: f32 }
+  struct Uniforms { first: f32, inner: Inner, list: array<f32, 3>, pairs: array<vec2f, 2>, narrow: array<mat3x2f, 2> }`;
+const unpadded = (shader) => shader.replace(/struct Uniforms {.*?}/, UNPADDED);
+
 /** Each is a name, a shader and the words that it starts its output with. */
 export const STRAY = [
   [
@@ -283,6 +288,42 @@ export const DEFINED = [
     ),
     [1, 7],
   ],
+  [
+    'a uniform buffer has the standard layout',
+    unpadded(
+      kernel('', 'let all = u; let nine = 9;', [
+        'u.inner.x',
+        'u.list[one]',
+        'u.list[nine]',
+        'u.pairs[far].y',
+        'u.narrow[one][far].x',
+        '(u.narrow[1] * vec3(0, 1, 0)).y',
+        'all.narrow[0][one].y',
+      ]),
+    ),
+    [1, 3, 4, 9, 20, 19, 13],
+  ],
+  [
+    'a storage buffer stays one, where a uniform buffer with the standard layout shares its binding',
+    kernel(
+      `requires uniform_buffer_standard_layout; override at = 2;
+       @group(0) @binding(0) var<uniform> other: array<i32, 4>;
+       @compute @workgroup_size(1) fn second() { o[0] = other[1]; }`,
+      '',
+      ['i[at]'],
+    ),
+    [1e9],
+  ],
+  [
+    "a fragment shader's uniform buffer has the standard layout",
+    drawing(
+      `${UNPADDED} @group(0) @binding(0) var<uniform> u: Uniforms;`,
+      '@builtin(position) at: vec4f',
+      `i32(dot(vec4(u.inner.x, u.list[2], u.pairs[1].x, u.list[u32(at.x)]), vec4(1e3, 100, 10, 1))) * 10000 +
+       i32((u.narrow[1] * vec3(0, 0, 100)).y + u.narrow[u32(at.x)][1].x)`,
+    ),
+    [14822112, 14832118],
+  ],
   ['pack4xI8 needs no 8-bit integers', kernel('', '', ['pack4xI8(vec4(one, 2, 0, 0))']), [513]],
   ['overrides in a render pipeline', drawing('override shade = 6;', '', 'shade'), [6, 6]],
 ];
@@ -354,6 +395,11 @@ export const REFUSED = [
     'a loop that may end with no return',
     kernel('fn f() -> i32 { loop { if (i[0] > 0) { break; } } }', '', ['f()']),
     /^RP_BAD_SHADER.*return/s,
+  ],
+  [
+    'a fault beside a uniform buffer with the standard layout, and not the layout',
+    unpadded(kernel('fn f() -> i32 { }', '', ['u.first'])),
+    /^RP_BAD_SHADER.*fn f\(\)/s,
   ],
   ['push constants', kernel('var<immediate> c: i32;', '', ['c']), /^RP_BAD_SHADER.*push constants/],
   [

@@ -17,6 +17,7 @@ import { type Capability, type ShaderSupport, shaderSupportOf } from '../feature
 import type { Gpu } from '../gpu.js';
 import { compilerVersion } from '../shaders/naga.js';
 import { Decoration, Op, readString, SpirvModule, stringOperands } from '../shaders/spirv.js';
+import { needsStandardLayout } from '../shaders/standard-layout.js';
 import { spreadUniformsOverLanes } from '../shaders/uniform-lanes.js';
 import { dropOutputs } from '../shaders/unused-outputs.js';
 import { WgslModule } from '../wgsl.js';
@@ -201,6 +202,8 @@ export class Shaders {
       .some(({ operands }) => operands[1] === Decoration.Index && operands[2] > 0);
     if (hasSecondSource && !this.gpu.properties.features.includes('dualSrcBlend'))
       missing.push('dualSrcBlend (in WGSL, dual_source_blending)');
+    if (needsStandardLayout(module) && !this.gpu.properties.features.includes('uniformBufferStandardLayout'))
+      missing.push('uniformBufferStandardLayout (in WGSL, uniform_buffer_standard_layout)');
     if (missing.length === 0) return;
     throw new RenderpipeError(
       'RP_UNSUPPORTED',

@@ -71,10 +71,10 @@ export function validate(source: string): void {
 }
 
 /** The source must have no overrides. */
-export function translate(source: string): Uint32Array {
+export function translate(source: string, keepsNames = false): Uint32Array {
   // Vulkan leaves the size of a point undefined unless the shader writes it; in WGSL it is always 1.
   // Clip space stays as WGSL defines it: the back end flips the viewport instead.
-  const flags = { adjustCoordinateSpace: false, forcePointSize: true };
+  const flags = { adjustCoordinateSpace: false, forcePointSize: true, debug: keepsNames };
   return withNaga((naga, own) => {
     const module = own(naga.parseWgsl(source));
     return naga.writeSpirv(module, own(naga.validate(module)), { flags });

@@ -1,7 +1,9 @@
 // Takes a SPIR-V module apart into instructions, and puts one together.
 
 export const Op = {
+  SourceExtension: 4,
   Name: 5,
+  MemberName: 6,
   ExtInstImport: 11,
   ExtInst: 12,
   EntryPoint: 15,

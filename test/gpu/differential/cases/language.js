@@ -47,6 +47,11 @@ const FEATURES = {
     (t) => t.device.createSampler(),
   ],
   texture_formats_tier1: ['alias Image = texture_storage_2d<rg11b10ufloat, write>;', 'out[1] = one;'],
+  uniform_buffer_standard_layout: [
+    '@group(0) @binding(1) var<uniform> u: array<u32, 5>;',
+    'out[1] = u[one]; out[2] = u[4];',
+    (t) => ({ buffer: t.filled(20) }),
+  ],
   unrestricted_pointer_parameters: [
     'fn add(p: ptr<storage, u32, read_write>) { *p += 3; }',
     'add(&out[one]); add(&out[one + 1]);',
@@ -65,7 +70,55 @@ async function draw(t, fragment, more) {
 const TWO_OUTPUTS = `struct Out { @location(1) extra: vec4u, @location(0) color: vec4f }
 @fragment fn fs(in: Varyings) -> Out { return Out(vec4(1), in.color); }`;
 
+/** The type of `u`, and floats that are read from it. */
+const LAYOUTS = {
+  scalars: ['array<f32, 7>', 'u[0], u[one], u[6], u[one + 4]'],
+  vectors: ['array<vec2f, 3>', 'u[0].y, u[one].x, u[2][one], u[2].x'],
+  'nested arrays': ['array<array<f32, 3>, 3>', 'u[1][0], u[one][2], u[2][one], u[2][2]'],
+  'unpadded structs': ['Outer', 'u.inner.x, u.after, u.list[one].x, u.list[2].x'],
+  'small matrices': [
+    'array<mat3x2f, 2>',
+    'u[1][2].y, u[one][one].x, (u[1] * vec3(0, 1, 0)).y, u[0][one][one]',
+  ],
+  'a matrix among scalars': ['Outer', 'u.m[1].x, u.m[one].y, transpose(u.m)[1].x, u.last'],
+  'a copy of the whole': ['Outer', 'copy().inner.x, copy().list[one].x, copy().m[one].y, copy().last'],
+  pointers: ['Outer', 'read(&u.inner), read(&u.list[one]), read(&u.list[2]), read(&u.list[0])'],
+};
+
+const withUniform = (type) => `
+struct Inner { x: f32 }
+struct Outer { before: f32, inner: Inner, after: f32, list: array<Inner, 3>, m: mat2x2f, last: f32 }
+@group(0) @binding(1) var<uniform> u: ${type};
+fn copy() -> ${type} { let p: ptr<uniform, ${type}> = &u; return *p; }
+fn read(p: ptr<uniform, Inner>) -> f32 { return p.x; }`;
+
+async function readUniform(t, [type, floats]) {
+  const uniform = { buffer: t.filled(Float32Array.from({ length: 12 }, (_, index) => index + 1)) };
+  await compute(t, kernel(withUniform(type), `out[1] = pack4xU8(vec4u(vec4f(${floats})));`), uniform);
+  const code = `${COVER_VERTEX} ${withUniform(type).replace('@binding(1)', '@binding(0)')}
+    @fragment fn fs(in: Varyings) -> @location(0) vec4f { let one = u32(in.position.x) & 1; return vec4f(${floats}) / 255; }`;
+  const [target, pipeline] = [t.texture(), renderPipeline(t, { code })];
+  t.render(target, (pass) => {
+    pass.setBindGroup(0, t.group(pipeline, uniform));
+    cover(pass, pipeline);
+  });
+  await t.readTexture(target);
+}
+
 export default [
+  variants('a uniform buffer has the standard layout', readUniform, LAYOUTS),
+  variants(
+    'the standard layout allows nothing else in a uniform buffer',
+    (t, code) => t.refused('createShaderModule', () => t.device.createShaderModule({ code })),
+    {
+      'an array with no length': kernel(
+        '@group(0) @binding(1) var<uniform> u: array<u32>;',
+        'out[1] = u[0];',
+      ),
+      atomics: kernel('@group(0) @binding(1) var<uniform> u: array<atomic<u32>, 2>;', ''),
+      'a write': kernel(withUniform('Outer'), 'u.last = 1;'),
+    },
+  ),
   variants(
     'a language feature is listed, and works',
     async (t, name) => {

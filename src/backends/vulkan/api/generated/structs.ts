@@ -183,6 +183,7 @@ export const VkPhysicalDeviceVulkan12Features = c.struct(
     shaderSharedInt64Atomics: [40, c.bool],
     shaderFloat16: [44, c.bool],
     shaderInt8: [48, c.bool],
+    uniformBufferStandardLayout: [148, c.bool],
     shaderSubgroupExtendedTypes: [152, c.bool],
     timelineSemaphore: [164, c.bool],
     vulkanMemoryModel: [180, c.bool],

@@ -19,6 +19,7 @@ const UNKNOWN_TO_NAGA = new Map([
       'swizzle_assignment',
       'texture_and_sampler_let',
       'texture_formats_tier1',
+      'uniform_buffer_standard_layout',
       'unrestricted_pointer_parameters',
     ],
   ],
