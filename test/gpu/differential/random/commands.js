@@ -70,7 +70,9 @@ function dispatch(pool, pass, did) {
   const pipeline = computePipeline(t);
   const [words, sampled] = [pool.buffer(), pool.image()];
   const resources = [words, pool.buffer(BUFFER.STORAGE, words)].map((buffer) => ({ buffer, size: 64 }));
-  const group = t.group(pipeline, ...resources, sampled.view, pool.image(sampled.texture).view);
+  // SwiftShader's compute shaders read undefined texels from a compressed texture, which a slip can choose.
+  const view = sampled.texture.format.startsWith('bc') ? t.texture().createView() : sampled.view;
+  const group = t.group(pipeline, ...resources, view, pool.image(sampled.texture).view);
   if (!dice.slips()) pass.setPipeline(pipeline);
   pass.setBindGroup(0, group, [dynamicOffset(dice), dynamicOffset(dice)]);
   for (let count = dice.int(1, 2); count > 0; count--) {
