@@ -17,38 +17,45 @@ export const DESTROYED = new Refusal('it uses something that has been destroyed.
 
 let states = 0;
 
+/** The fields are assigned and not defined, which with so many subclasses is ten times faster (benchmark: gpu-three-dawn). */
 export class State<Handle extends number = number> {
-  readonly owner: Owner;
-  readonly kind: string;
-  label: string;
-  handle = 0 as Handle;
+  declare readonly owner: Owner;
+  declare readonly kind: string;
+  declare label: string;
+  declare handle: Handle;
   /** Whether it has a reference to the handle. */
-  isHeld = false;
+  declare isHeld: boolean;
   /** Why it is invalid, if it is. */
-  error: GPUError | undefined;
+  declare error: GPUError | undefined;
   /** What the RHI said when it could not build it. */
-  failure: RenderpipeError | undefined;
+  declare failure: RenderpipeError | undefined;
   /** Whether it may yet turn out to be invalid. */
-  isPending = false;
+  declare isPending: boolean;
   /** What has been destroyed: this, or something that it is made from. */
-  destroyed: State | undefined;
+  declare destroyed: State | undefined;
   /** Whether its checks were cut short by `DESTROYED`. */
-  isUnchecked = false;
+  declare isUnchecked: boolean;
   /** For a buffer with MAP_READ or MAP_WRITE. */
-  isMappable = false;
-  readonly parts: State[] = [];
+  declare isMappable: boolean;
+  declare readonly parts: State[];
   /** The GPU's memory that it holds. */
-  bytes = 0;
-  /** What has this among its parts, and is useless without it.  */
-  #users: Set<State> | undefined;
-  readonly #id = ++states;
+  declare bytes: number;
+  /** What has this among its parts, and is useless without it. */
+  declare private users: Set<State> | undefined;
+  declare private readonly id: number;
   /** The id of the state that last took this as a part. */
-  #mark = 0;
+  declare private mark: number;
 
   constructor(owner: Owner, kind: string, label: string) {
+    this.mark = this.bytes = this.handle = 0 as Handle;
     this.owner = owner;
+    this.error = this.destroyed = undefined;
+    this.isPending = this.isMappable = this.isHeld = this.isUnchecked = false;
+    this.failure = this.users = undefined;
     this.kind = kind;
     this.label = label;
+    this.parts = [];
+    this.id = ++states;
   }
 
   toString(): string {
@@ -78,7 +85,7 @@ export class State<Handle extends number = number> {
 
   /** Takes `part` as one of its parts, and returns its handle. */
   use<Part extends number>(part: State<Part>): Part {
-    if (part.#mark !== this.#id) this.add(part);
+    if (part.mark !== this.id) this.add(part);
     return part.handle;
   }
 
@@ -89,7 +96,7 @@ export class State<Handle extends number = number> {
       this.isUnchecked ||= !part.isHeld;
       if (!part.isHeld) throw DESTROYED;
     }
-    part.#mark = this.#id;
+    part.mark = this.id;
     this.parts.push(part);
   }
 
@@ -121,8 +128,8 @@ export class State<Handle extends number = number> {
       this.hold(object);
       for (const part of this.parts) {
         if (!part.tellsUsers) continue;
-        part.#users ??= new Set();
-        part.#users.add(this);
+        part.users ??= new Set();
+        part.users.add(this);
       }
       this.watch(call);
       owner.host.pacing.noteCreated(RESOURCE_BYTES + this.bytes);
@@ -163,7 +170,7 @@ export class State<Handle extends number = number> {
   release(): void {
     const { host } = this.owner;
     if (!this.letGo()) return;
-    for (const part of this.parts) part.#users?.delete(this);
+    for (const part of this.parts) part.users?.delete(this);
     host.release(() => this.free(host.core.device));
   }
 
@@ -182,21 +189,21 @@ export class State<Handle extends number = number> {
   /** Its memory goes now, and its handle a little later: see `Owner.bury`. */
   destroy(): void {
     if (this.destroyed === this) return;
-    this.#markDestroyed(this);
+    this.markDestroyed(this);
     if (!this.isHeld) return;
     this.owner.host.evict(this.handle, this.bytes);
     this.owner.bury(this);
   }
 
-  #markDestroyed(cause: State): void {
+  private markDestroyed(cause: State): void {
     if (this.destroyed === undefined || cause === this) this.destroyed = cause;
-    for (const user of this.#users ?? []) user.#markDestroyed(cause);
+    for (const user of this.users ?? []) user.markDestroyed(cause);
   }
 
   /** Its users go too, or they would keep it until they are collected. */
   releaseWithUsers(): void {
-    this.#mark = 0;
-    for (const user of this.#users ?? []) user.releaseWithUsers();
+    this.mark = 0;
+    for (const user of this.users ?? []) user.releaseWithUsers();
     this.release();
   }
 
@@ -226,7 +233,7 @@ export class State<Handle extends number = number> {
 }
 
 export class GPUObjectBase<Inside extends State = State> {
-  readonly [STATE]: Inside;
+  declare readonly [STATE]: Inside;
 
   constructor(state: Inside) {
     if (!(state instanceof State)) throw new TypeError('Illegal constructor');

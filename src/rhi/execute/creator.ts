@@ -1,7 +1,7 @@
 // The creator: the auxiliary RHI thread's work. It builds and destroys API objects in the order requested, so each is
 // built after those that it refers to, and destroyed before them. It also records the commands that write a resource's
 // first contents, but the executor submits them, since only one thread may use a queue.
-import { context } from '../../base/context.js';
+import { AUX_THREAD, context } from '../../base/context.js';
 import { quote, RenderpipeError } from '../../base/errors.js';
 import { free } from '../../memory/heap.js';
 import { i32 } from '../../memory/views.js';
@@ -25,6 +25,7 @@ import { Needs } from '../record/list-row.js';
 import { paddedBytes } from '../resources/create.js';
 import { dependenciesOf, kindNames, type Resource } from '../resources/resource.js';
 import { Row, resourceOf, State } from '../resources/table.js';
+import { Shared } from '../shared-state.js';
 import { createSpan } from '../spans.js';
 import { queueFor } from './planner.js';
 import { standInFor } from './stand-in.js';
@@ -75,10 +76,14 @@ const ALL_ASPECTS = choices.aspect.indexOf('all');
 
 /** Small resources share a primary, but a batch is sent once it is this old. */
 const BATCH_MS = 1;
+/** This many creations, each soon after the last, are a burst. See `rest`. */
+const BURST = { creations: 32, gapMs: 0.2, restMs: 1 };
 
 export class Creator {
   private batch: Created | null = null;
   private batchBegan = 0;
+  private inBurst = 0;
+  private lastPumpEnded = 0;
   /** The serialized error of each failed resource that still exists, by handle. */
   private readonly failures = new Map<number, string>();
 
@@ -93,6 +98,7 @@ export class Creator {
     const { requests, driver } = rhiContext();
     if (this.awaited === null && requests.isEmpty) return false;
     mark(Mark.resume, Strand.creation);
+    if (now() - this.lastPumpEnded > BURST.gapMs) this.inBurst = 0;
     let moved = false;
     if (this.awaited?.proceed) {
       const { proceed } = this.awaited;
@@ -104,6 +110,8 @@ export class Creator {
       const message = requests.take();
       if (message === null) break;
       moved = true;
+      if (message.kind === MessageKind.create) this.inBurst++;
+      else if (message.kind === MessageKind.trigger) this.inBurst = 0;
       if (message.kind === MessageKind.create) this.create(resourceOf(message.value));
       else if (message.kind === MessageKind.destroy) this.destroy(resourceOf(message.value));
       else if (message.kind === MessageKind.evict) this.evict(resourceOf(message.value));
@@ -114,7 +122,17 @@ export class Creator {
     this.sendBatch();
     mark(Mark.end);
     if (this.awaited !== null) noteDeviceAtWork();
+    else if (this.inBurst >= BURST.creations && context.thread === AUX_THREAD) this.rest();
+    this.lastPumpEnded = now();
     return moved;
+  }
+
+  /**
+   * An engine creates thousands of small resources in a row. Woken for each, this thread would cost the sender a system
+   * call each time, and the executor a submit. So it lets some gather, in a sleep that no doorbell ends.
+   */
+  private rest(): void {
+    atomics.wait(i32, rhiContext().shared + Shared.closing, 0, BURST.restMs);
   }
 
   private create(resource: Resource): void {
