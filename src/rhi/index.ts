@@ -55,6 +55,7 @@ export type {
   DrawEncoder,
   DrawLoop,
   ImmediateList,
+  IndirectCopy,
   OpenList,
   PassTask,
   RenderPassEncoder,

@@ -24,6 +24,15 @@ import type { Readback } from './readback.js';
 export type UploadArray =
   Float32Array | Uint32Array | Int32Array | Uint16Array | Int16Array | Uint8Array | Int8Array;
 
+/**
+ * Where the GPU reads an indirect command's arguments in place of the buffer that it names, which is checked and counts as
+ * used all the same. It is for arguments that a shader has copied and validated.
+ */
+export interface IndirectCopy {
+  readonly buffer: BufferHandle;
+  readonly offset: number;
+}
+
 /** State and draws: what a render pass, and each range of a draw loop, can record. The methods are WebGPU's. */
 export interface DrawEncoder {
   /** The pipeline's formats and sample count must be those of the pass's attachments. */
@@ -64,9 +73,9 @@ export interface DrawEncoder {
     firstInstance?: number,
   ): void;
   /** Takes the four arguments of `draw` from the buffer, as 32-bit integers. Needs INDIRECT. */
-  drawIndirect(buffer: BufferHandle, offset?: number): void;
+  drawIndirect(buffer: BufferHandle, offset?: number, copy?: IndirectCopy): void;
   /** Takes the five arguments of `drawIndexed` from the buffer, as 32-bit integers. Needs INDIRECT. */
-  drawIndexedIndirect(buffer: BufferHandle, offset?: number): void;
+  drawIndexedIndirect(buffer: BufferHandle, offset?: number, copy?: IndirectCopy): void;
   /** Marks this point for graphics debuggers. */
   insertDebugMarker(label: string): void;
 }
@@ -129,7 +138,7 @@ export interface ComputePassEncoder {
   /** Runs x by y by z workgroups, which see all that earlier dispatches wrote. */
   dispatchWorkgroups(x: number, y?: number, z?: number): void;
   /** Takes the three counts from the buffer, as 32-bit integers. Needs INDIRECT. */
-  dispatchWorkgroupsIndirect(buffer: BufferHandle, offset?: number): void;
+  dispatchWorkgroupsIndirect(buffer: BufferHandle, offset?: number, copy?: IndirectCopy): void;
   /** Ends the pass. End it before the body returns, or it is discarded. */
   end(): void;
 }
@@ -235,6 +244,11 @@ export interface RhiList extends ComputeList {
 
 /** An RHI list from `device.openList`. It ends with `finish` or `discard`. */
 export interface OpenList extends RhiList {
+  /**
+   * Lets `record` add commands to the list while a pass is open. They run before the whole of a render pass, or before a
+   * compute pass's next dispatch.
+   */
+  interrupt(record: () => void): void;
   /** Drops the list, with all that is recorded or open in it, as `device.discardList` does. */
   discard(): void;
 }

@@ -73,3 +73,45 @@ test('a list that is submitted, or open elsewhere, cannot be discarded', async (
   expect(thrownBy(() => device.discardList(submitted)).message).toMatch(/has been submitted/);
   expect(thrownBy(() => device.discardList(open)).message).toMatch(/being recorded/);
 });
+
+test('an interruption runs before the whole of a render pass, and before the next dispatch', async () => {
+  await useNull();
+  const [buffer, copy, handle] = [make.buffer('given'), make.buffer('copy'), device.createList()];
+  const [pipeline, compute] = [make.pipeline('pipeline'), make.computePipeline('compute', [])];
+  const texture = make.texture('target');
+  await logged();
+  const list = device.openList(handle);
+  const fillCopy = () => list.interrupt(() => list.copyBufferToBuffer(buffer, 0, copy, 16, 16));
+  const draws = beginPass(list, texture);
+  draws.setPipeline(pipeline);
+  draws.drawIndirect(buffer, 0, { buffer: copy, offset: 16 });
+  fillCopy();
+  for (const misuse of [
+    () => list.finish(),
+    () => list.discard(),
+    () => list.beginComputePass(),
+    () => draws.end(),
+  ])
+    expect(thrownBy(() => list.interrupt(misuse)).code).toBe('RP_RHI_LIST_STATE');
+  expect(thrownBy(() => draws.drawIndirect(buffer, 1024, { buffer: copy, offset: 0 })).code).toBe(
+    'RP_OUT_OF_BOUNDS',
+  );
+  draws.end();
+  const dispatches = list.beginComputePass();
+  dispatches.setPipeline(compute);
+  dispatches.dispatchWorkgroups(1);
+  fillCopy();
+  dispatches.dispatchWorkgroupsIndirect(buffer, 0, { buffer: copy, offset: 16 });
+  dispatches.end();
+  list.finish();
+  await submit(handle);
+  expect(await logged(/^(copy|draw|dispatch)/)).toEqual(
+    [
+      /^copy/,
+      /^drawIndirect buffer "copy" offset=16/,
+      /^dispatch /,
+      /^copy/,
+      /^dispatchIndirect buffer "copy"/,
+    ].map((line) => expect.stringMatching(line)),
+  );
+});

@@ -20,6 +20,7 @@ import {
 import type { Owner } from '../owner.js';
 import { GPUObjectBase, STATE, State } from '../state.js';
 import { GPURenderCommands } from './draws.js';
+import type { IndirectCopies } from './indirect.js';
 import { PassState } from './pass-base.js';
 import { Recording } from './recording.js';
 
@@ -74,6 +75,7 @@ class BundleRecording extends Recording {
 
 export class BundleState extends State<RenderBundleHandle> {
   draws = 0;
+  copies: IndirectCopies | undefined;
 }
 
 export class GPURenderBundle extends GPUObjectBase<BundleState> {}
@@ -95,6 +97,7 @@ export class GPURenderBundleEncoder extends GPURenderCommands<PassState<BundleEn
     if (!recording.isFinished) pass.end(() => {});
     if (recording.beginFinish('finish()')) {
       state.draws = pass.draws;
+      state.copies = pass.copies;
       state.build(bundle, 'finish()', (rhi) => {
         // With what its bind groups are made from, since a group passes no `destroy` on.
         for (const part of recording.parts) for (const each of [part, ...part.parts]) state.use(each);

@@ -5,7 +5,9 @@ import { indexFormat } from '../idl/enums.js';
 import { GPUBuffer } from '../resources/buffer.js';
 import { GPURenderPipeline } from '../resources/pipelines.js';
 import { STATE } from '../state.js';
+import { Indirect, IndirectCopies } from './indirect.js';
 import { GPUPassBase, type PassState } from './pass-base.js';
+import { ListRecording } from './recording.js';
 
 export const asBuffer = instance(GPUBuffer);
 const asPipeline = instance(GPURenderPipeline);
@@ -48,6 +50,7 @@ export class GPURenderCommands<Inside extends PassState<BundleEncoder>> extends 
       const offset = u64(givenOffset, 'the offset');
       const size = givenSize === undefined ? undefined : u64(givenSize, 'the size');
       pass.rhi.setIndexBuffer(pass.recording.use(state), format, offset, state.sizeOf(offset, size));
+      pass.indexCount = (size ?? state.size - offset) >>> (format === 'uint16' ? 1 : 2);
     } catch (thrown) {
       pass.fail(thrown, 'setIndexBuffer()');
     }
@@ -91,11 +94,11 @@ export class GPURenderCommands<Inside extends PassState<BundleEncoder>> extends 
   }
 
   drawIndirect(buffer: GPUBuffer, offset: number): void {
-    drawFrom(this[STATE], 'drawIndirect', buffer, offset, 16);
+    drawFrom(this[STATE], 'drawIndirect', buffer, offset, Indirect.draw);
   }
 
   drawIndexedIndirect(buffer: GPUBuffer, offset: number): void {
-    drawFrom(this[STATE], 'drawIndexedIndirect', buffer, offset, 20);
+    drawFrom(this[STATE], 'drawIndexedIndirect', buffer, offset, Indirect.indexedDraw);
   }
 }
 
@@ -104,13 +107,20 @@ function drawFrom(
   method: 'drawIndirect' | 'drawIndexedIndirect',
   buffer: GPUBuffer,
   givenOffset: number,
-  bytes: number,
+  kind: number,
 ): void {
   try {
+    const { owner, recording } = pass;
     const state = asBuffer(buffer, 'the buffer')[STATE];
     const offset = u64(givenOffset, 'the offset');
-    state.sizeOf(offset, bytes);
-    pass.rhi[method](pass.recording.use(state), offset);
+    const handle = recording.use(state);
+    state.sizeOf(offset, 4 * kind);
+    const isAlwaysValid = kind === Indirect.draw && owner.features.has('indirect-first-instance');
+    if (isAlwaysValid) pass.rhi[method](handle, offset);
+    else {
+      pass.copies ??= new IndirectCopies(owner, !(recording instanceof ListRecording));
+      pass.rhi[method](handle, offset, pass.copies.add(handle, offset, kind, pass.indexCount));
+    }
     pass.draws++;
   } catch (thrown) {
     pass.fail(thrown, `${method}()`);

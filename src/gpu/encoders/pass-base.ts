@@ -4,9 +4,10 @@ import { refuse } from '../errors.js';
 import { sequence, text, u32, u64 } from '../idl/convert.js';
 import { GPUBindGroup } from '../resources/bind-group.js';
 import { GPUObjectBase, STATE, State } from '../state.js';
+import type { IndirectCopies } from './indirect.js';
 import { closed, type Recording } from './recording.js';
 
-export type Offsets = number | ArrayLike<number> | undefined;
+type Offsets = number | ArrayLike<number> | undefined;
 
 export interface Commands {
   setBindGroup(index: number, group: BindGroupHandle | null, offsets: Offsets): void;
@@ -20,6 +21,9 @@ export class PassState<Rhi extends Commands = Commands, Into extends Recording =
   hasEnded = false;
   debugDepth = 0;
   draws = 0;
+  /** For indirect draws: how many indices are bound, and the copies of their arguments. */
+  indexCount = 0;
+  copies: IndirectCopies | undefined;
 
   constructor(recording: Into, kind: string, label: string) {
     super(recording.owner, kind, label);

@@ -5,6 +5,7 @@ import { STATE } from '../state.js';
 import { type PassDescriptor, renderPassDescriptor, rhiPassOf, zeroDiscarded } from './attachments.js';
 import { GPURenderBundle } from './bundle.js';
 import { GPURenderCommands } from './draws.js';
+import type { IndirectCopies } from './indirect.js';
 import { PassState } from './pass-base.js';
 import { DRAW_BYTES, type ListRecording } from './recording.js';
 import { beginTimestamps } from './timestamps.js';
@@ -15,6 +16,7 @@ type RenderPass = PassState<RenderPassEncoder, ListRecording>;
 
 export class GPURenderPassEncoder extends GPURenderCommands<RenderPass> {
   readonly #descriptor: PassDescriptor;
+  readonly #bundlesCopies = new Set<IndirectCopies>();
   #afterEnd = (): void => {};
 
   constructor(recording: ListRecording, given: unknown) {
@@ -73,7 +75,10 @@ export class GPURenderPassEncoder extends GPURenderCommands<RenderPass> {
     const bundles = bundleList(given, 'the bundles');
     state.command('executeBundles()', (pass) => {
       pass.executeBundles(bundles.map((bundle) => state.recording.use(bundle[STATE])));
-      for (const bundle of bundles) state.draws += bundle[STATE].draws;
+      for (const { draws, copies } of bundles.map((bundle) => bundle[STATE])) {
+        state.draws += draws;
+        if (copies !== undefined) this.#bundlesCopies.add(copies);
+      }
     });
   }
 
@@ -83,6 +88,7 @@ export class GPURenderPassEncoder extends GPURenderCommands<RenderPass> {
     state.end((pass) => {
       if (state.draws > maxDrawCount)
         refuse(`${state} has ${state.draws} draws, and a maxDrawCount of ${maxDrawCount}.`);
+      for (const copies of [state.copies, ...this.#bundlesCopies]) copies?.record(state.recording.list);
       pass.end();
       this.#afterEnd();
       state.recording.weight += state.draws * DRAW_BYTES;

@@ -44,8 +44,8 @@ export class BufferState extends State<BufferHandle> {
     return true;
   }
 
-  /** The RHI's buffer also has the usages that mapping and indirect dispatches need, so it cannot check these two. */
-  requireUsage(name: 'COPY_SRC' | 'COPY_DST'): void {
+  /** The RHI's buffer also has the usages that mapping and indirect commands need, so it cannot check those. */
+  requireUsage(name: keyof typeof Usage): void {
     if ((this.usage & Usage[name]) === 0)
       refuse(`${this} is used as ${name}. Add GPUBufferUsage.${name} to its usage.`);
   }

@@ -1,15 +1,16 @@
 import { RenderpipeError } from '../../base/errors.js';
 import { type Address, i32 } from '../../memory/views.js';
 import { rhiContext } from '../context.js';
-import { BufferUsage, TextureUsage } from '../descriptors.js';
+import { TextureUsage } from '../descriptors.js';
 import { Access } from '../driver/driver.js';
 import { encode, header, Op, wordsOf } from '../driver/stream.js';
-import type { ComputePassEncoder } from '../lists.js';
-import { Checker, requireRange, requireUsage } from '../resources/checker.js';
+import type { ComputePassEncoder, IndirectCopy } from '../lists.js';
+import { Checker } from '../resources/checker.js';
 import { lookUp } from '../resources/lifetime.js';
 import type { Resource } from '../resources/resource.js';
 import { passName } from './attachments.js';
 import { BoundGroups, MAX_GROUP_WORDS } from './bound-groups.js';
+import { useIndirect } from './indirect.js';
 import { allocateInList, discardSteps, Needs, Step, StepKind } from './list-row.js';
 import type { ListWriter, OpenPass } from './list-writer.js';
 import { UsageScope } from './usage-scope.js';
@@ -21,7 +22,7 @@ export class ComputePass implements ComputePassEncoder, OpenPass {
   readonly name: string;
   private readonly writer: ListWriter;
   private readonly check: Checker;
-  private readonly isOptional: boolean;
+  readonly isOptional: boolean;
   private readonly groups = new BoundGroups();
   /** Retains what has been set, which no step uses until there is a dispatch. */
   private readonly bound = new UsageScope();
@@ -58,13 +59,11 @@ export class ComputePass implements ComputePassEncoder, OpenPass {
     );
   }
 
-  dispatchWorkgroupsIndirect(handle: number, offset = 0): void {
+  dispatchWorkgroupsIndirect(handle: number, offset = 0, copy?: IndirectCopy): void {
     const scope = this.useState();
-    const buffer = lookUp(handle, 'buffer');
-    requireUsage(buffer, BufferUsage.INDIRECT);
-    requireRange(buffer, offset, 12);
-    scope.useBuffer(buffer, Access.indirect);
-    this.append(Op.dispatchIndirect, [handle, offset]);
+    useIndirect(scope, handle, offset, 12);
+    if (copy) useIndirect(scope, copy.buffer, copy.offset, 12);
+    this.append(Op.dispatchIndirect, copy ? [copy.buffer, copy.offset] : [handle, offset]);
   }
 
   end(): void {

@@ -2,18 +2,17 @@
 // that has changed. That drops redundant binds, and lets a new stream begin between any two draws.
 import { RenderpipeError } from '../../base/errors.js';
 import { type Address, i32 } from '../../memory/views.js';
-import { BufferUsage } from '../descriptors.js';
 import type { PassDescription, PassLayout } from '../driver/descriptions.js';
-import { Access } from '../driver/driver.js';
 import type { RenderPipelineDescription } from '../driver/pipeline-descriptions.js';
 import { encode, header, Op, wordsOf } from '../driver/stream.js';
-import type { DrawEncoder } from '../lists.js';
-import { requireRange, requireUsage, show } from '../resources/checker.js';
+import type { DrawEncoder, IndirectCopy } from '../lists.js';
+import { show } from '../resources/checker.js';
 import { lookUp } from '../resources/lifetime.js';
 import { type Resource, signatureOf } from '../resources/resource.js';
 import { passName, useAttachments } from './attachments.js';
 import { BoundGroups, MAX_GROUP_WORDS } from './bound-groups.js';
 import { DynamicState, MAX_DYNAMIC_WORDS } from './dynamic-state.js';
+import { useIndirect } from './indirect.js';
 import {
   allocateInList,
   appendStep,
@@ -185,12 +184,12 @@ export class DrawRecorder<Dynamic extends DynamicState | null = DynamicState> im
     this.endDraw(at + 6);
   }
 
-  drawIndirect(buffer: number, offset = 0): void {
-    this.drawFrom(Op.drawIndirect, buffer, offset, 16);
+  drawIndirect(buffer: number, offset = 0, copy?: IndirectCopy): void {
+    this.drawFrom(Op.drawIndirect, buffer, offset, 16, copy);
   }
 
-  drawIndexedIndirect(buffer: number, offset = 0): void {
-    this.drawFrom(Op.drawIndexedIndirect, buffer, offset, 20);
+  drawIndexedIndirect(buffer: number, offset = 0, copy?: IndirectCopy): void {
+    this.drawFrom(Op.drawIndexedIndirect, buffer, offset, 20, copy);
   }
 
   insertDebugMarker(label: string): void {
@@ -276,16 +275,14 @@ export class DrawRecorder<Dynamic extends DynamicState | null = DynamicState> im
     this.stateIsFlushed = false;
   }
 
-  private drawFrom(op: number, handle: number, offset: number, bytes: number): void {
+  private drawFrom(op: number, handle: number, offset: number, bytes: number, copy?: IndirectCopy): void {
     const at = this.beginDraw();
-    const buffer = lookUp(handle, 'buffer');
-    requireUsage(buffer, BufferUsage.INDIRECT);
-    requireRange(buffer, offset, bytes);
     if (op === Op.drawIndexedIndirect && this.inputs.indexLimit < 0) throw this.inputs.overrun(0, 0, 0);
-    this.scope.useBuffer(buffer, Access.indirect);
+    useIndirect(this.scope, handle, offset, bytes);
+    if (copy) useIndirect(this.scope, copy.buffer, copy.offset, bytes);
     i32[at] = header(op, 3);
-    i32[at + 1] = handle;
-    i32[at + 2] = offset;
+    i32[at + 1] = copy ? copy.buffer : handle;
+    i32[at + 2] = copy ? copy.offset : offset;
     this.endDraw(at + 3);
   }
 

@@ -3,8 +3,18 @@ import { RenderpipeError } from '../../base/errors.js';
 import { type Address, i32 } from '../../memory/views.js';
 import { atomics } from '../../platform/atomics.js';
 import type { OpenList, RhiList } from '../lists.js';
-import { finishAndSubmit, List, ListKind, listName, lookUpList, Status, Step } from './list-row.js';
-import { ListWriter } from './list-writer.js';
+import { ComputePass } from './compute-pass.js';
+import {
+  finishAndSubmit,
+  List,
+  ListKind,
+  listName,
+  lookUpList,
+  Status,
+  Step,
+  storeCause,
+} from './list-row.js';
+import { ListWriter, type OpenPass } from './list-writer.js';
 import { ComputeRecorder, Recorder } from './recorder.js';
 
 function requireGraphics(row: Address): void {
@@ -41,19 +51,50 @@ export function recordList(
 
 class OpenRecorder extends Recorder implements OpenList {
   private readonly list: number;
+  private interruptions = 0;
 
   constructor(list: number, row: Address) {
     super(ListWriter.claim(row));
     this.list = list;
   }
 
+  interrupt(record: () => void): void {
+    const { writer } = this;
+    const { pass } = writer;
+    // The steps of an optional compute pass must follow each other.
+    if (pass instanceof ComputePass && pass.isOptional) throw writer.leftOpen(pass.name);
+    writer.pass = null;
+    writer.open();
+    this.interruptions++;
+    try {
+      record();
+      writer.open();
+    } catch (thrown) {
+      (writer.pass as OpenPass | null)?.discard(storeCause(writer.row, thrown));
+      throw thrown;
+    } finally {
+      this.interruptions--;
+      writer.pass = pass;
+    }
+  }
+
+  override finish(): void {
+    this.requireNoInterruption();
+    super.finish();
+  }
+
   discard(): void {
     const { writer } = this;
+    this.requireNoInterruption();
     if (writer.row !== 0) {
       writer.closeAll();
       writer.release(true);
     }
     discardList(this.list);
+  }
+
+  private requireNoInterruption(): void {
+    if (this.interruptions > 0) throw this.writer.leftOpen('an interruption');
   }
 }
 

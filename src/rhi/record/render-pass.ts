@@ -136,6 +136,7 @@ export class RenderPass extends PassRecorder implements RenderPassEncoder, OpenP
   end(): void {
     this.requireOpen();
     this.requireNoOpenQuery();
+    if (this.writer.pass !== this) throw this.writer.leftOpen('an interruption');
     if (isStrict()) {
       checkBundleUses(this.scope, this.strictBundles);
       this.scope.checkAll();

@@ -9,6 +9,7 @@ import drawing from './drawing.js';
 import encoderRules from './encoder-rules.js';
 import errors from './errors.js';
 import featureRules from './feature-rules.js';
+import indirect from './indirect.js';
 import language from './language.js';
 import passes from './passes.js';
 import pipelineRules from './pipeline-rules.js';
@@ -29,6 +30,7 @@ export const CASES = [
   pipelineRules,
   encoderRules,
   drawRules,
+  indirect,
   language,
 ].flat(2);
 

@@ -5,7 +5,6 @@ import { Pair } from './pair.js';
 
 /** The cases that docs/guides/gpu.md lists among the differences, each with its one problem. */
 const KNOWN_DIFFERENCES = {
-  'drawing: without its feature, an indirect draw with a first instance draws nothing': /^"rgba8unorm": \d+ of 256 bytes/,
   'pass: a timestamp that was never written is zero': /ours: \[ true \]/,
 };
 
