@@ -4,12 +4,12 @@
 //   idl/       Conversions of arguments.
 //   runtime/   The threads that all devices share, and what waits for them.
 //   canvas/    Canvases, images and animation frames.
-/// <reference types="@webgpu/types" preserve="true" />
 import type { Window } from '../window/index.js';
 import { GPU as Implementation } from './adapter.js';
 import { Canvas } from './canvas/canvas.js';
 import { browserGlobals, webGpuGlobals } from './globals.js';
 
+export type * from '#webgpu-types';
 export type { Canvas };
 
 /**
