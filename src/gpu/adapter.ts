@@ -64,7 +64,7 @@ export class GPUAdapter {
     const missing = requiredFeatures.find((feature) => !this.features.has(feature));
     if (missing !== undefined)
       throw new TypeError(`The adapter lacks the feature ${quote(missing)}. Check adapter.features first.`);
-    const limits = deviceLimitsOf(this.limits as Limits, requiredLimits);
+    const limits = deviceLimitsOf(this.limits as unknown as Limits, requiredLimits);
     if (this.#isConsumed)
       throw operationError('requestDevice(): this adapter has made its device. Request another.');
     this.#isConsumed = true;

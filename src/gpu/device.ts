@@ -82,10 +82,6 @@ export class GPUDevice extends EventTarget {
     this.#label = text(label, 'the label');
   }
 
-  get [Symbol.toStringTag](): string {
-    return 'GPUDevice';
-  }
-
   get onuncapturederror(): Handler | null {
     return this.#handler;
   }

@@ -7,10 +7,6 @@ export class GPUError {
   constructor(message: string) {
     this.message = String(message);
   }
-
-  get [Symbol.toStringTag](): string {
-    return this.constructor.name;
-  }
 }
 
 export class GPUValidationError extends GPUError {}

@@ -18,6 +18,7 @@ import {
   GPUValidationError,
 } from './errors.js';
 import { GPUBufferUsage, GPUColorWrite, GPUMapMode, GPUShaderStage, GPUTextureUsage } from './idl/enums.js';
+import { exposeInterface } from './idl/interfaces.js';
 import { GPUAdapterInfo } from './info.js';
 import { GPUSupportedFeatures, GPUSupportedLimits, WGSLLanguageFeatures } from './limits.js';
 import { GPUQueue } from './queue.js';
@@ -91,10 +92,16 @@ export const webGpuGlobals = {
   WGSLLanguageFeatures,
 };
 
+for (const type of Object.values(webGpuGlobals)) if (typeof type === 'function') exposeInterface(type);
+
 /** Not `window` or `document`: with those, engines expect all of the DOM. */
 export const browserGlobals = {
   self: globalThis,
-  navigator: {},
+  // As Node has it from version 21 on. Libraries that find a navigator read these unchecked.
+  navigator: {
+    userAgent: `Node.js/${Number.parseInt(process.versions.node, 10)}`,
+    platform: process.platform,
+  },
   requestAnimationFrame,
   cancelAnimationFrame,
   createImageBitmap,

@@ -32,6 +32,19 @@ const ADJUSTABLE = {
 
 const ADJUSTABLE_NAMES = Object.keys(ADJUSTABLE) as (keyof typeof ADJUSTABLE)[];
 
+/** A device has these as its adapter does. */
+const FIXED_NAMES = [
+  'maxBindGroups',
+  'maxBindGroupsPlusVertexBuffers',
+  'maxBindingsPerBindGroup',
+  'maxDynamicUniformBuffersPerPipelineLayout',
+  'maxDynamicStorageBuffersPerPipelineLayout',
+  'maxVertexBuffers',
+  'maxVertexAttributes',
+  'maxVertexBufferArrayStride',
+  'maxImmediateSize',
+];
+
 /** Limits for one stage, which outside compatibility mode are those for every stage. */
 const SAME_AS = {
   maxStorageBuffersInVertexStage: 'maxStorageBuffersPerShaderStage',
@@ -53,9 +66,24 @@ const better = (name: string, a: number, b: number): number =>
   (isAlignment(name) ? Math.min : Math.max)(a, b);
 const worse = (name: string, a: number, b: number): number => (isAlignment(name) ? Math.max : Math.min)(a, b);
 
+/** Programs copy the limits by listing the object's keys, or those of its prototype, where a browser has them. */
 export class GPUSupportedLimits {
+  readonly #limits: Limits;
+
+  static {
+    for (const name of [...ADJUSTABLE_NAMES, ...Object.keys(SAME_AS), ...FIXED_NAMES])
+      Object.defineProperty(GPUSupportedLimits.prototype, name, {
+        get(this: GPUSupportedLimits) {
+          return this.#limits[name as keyof Limits];
+        },
+        configurable: true,
+      });
+  }
+
   constructor(limits: Limits) {
-    Object.freeze(Object.assign(this, limits));
+    this.#limits = limits;
+    for (const [name, value] of Object.entries(limits))
+      Object.defineProperty(this, name, { value, enumerable: true });
   }
 }
 

@@ -1,12 +1,13 @@
 // What lies behind each object that the user holds: its RHI handle, whether it is valid, and what it is made from.
 //
 // A state never refers to its object, so that the handle can be released when the object is collected.
+import { inspect } from 'node:util';
 import { quote } from '../base/errors.js';
 import type { Device, RenderpipeError, ResourceHandle } from '../core.js';
 import { type GPUError, GPUValidationError, Refusal, refuse, toGpuError } from './errors.js';
 import type { Owner, Scope } from './owner.js';
 
-/** A symbol, so that an object shows JSON and `for...in` nothing. */
+/** A symbol, so that JSON and `for...in` do not show it. */
 export const STATE = Symbol('state');
 
 /** What creating a resource takes of the RHI's memory, apart from its contents. */
@@ -248,7 +249,7 @@ export class GPUObjectBase<Inside extends State = State> {
     this[STATE].label = `${label}`.toWellFormed();
   }
 
-  get [Symbol.toStringTag](): string {
-    return this.constructor.name;
+  [inspect.custom](): string {
+    return `${this.constructor.name} { label: ${inspect(this.label)} }`;
   }
 }

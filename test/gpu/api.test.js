@@ -1,4 +1,6 @@
 // What the comparisons with Dawn cannot show: our own options and globals, and where Dawn departs from WebGPU.
+import { inspect } from 'node:util';
+import { runInNewContext } from 'node:vm';
 import { create, globals, installGlobals } from 'renderpipe/gpu';
 import { expect, test } from 'vitest';
 import { globals as dawn } from 'webgpu';
@@ -99,6 +101,50 @@ test('a command on an ended pass, and a second map, are validation errors at onc
 test('objects show JSON nothing, so a descriptor that holds them can be a key', () => {
   const layout = device.createBindGroupLayout({ entries: [] });
   expect(JSON.stringify({ layout, queue: device.queue })).toBe('{"layout":{},"queue":{}}');
+});
+
+test('a tool that wraps the API finds each method on its own prototype, and with for...in', () => {
+  const missing = Object.entries(globals).flatMap(([name, { prototype }]) => {
+    if (!/Encoder$|Pipeline$|^GPU(Device|Queue|Buffer|Texture)$/.test(name)) return [];
+    const listed = Object.keys(prototype);
+    return Object.keys(dawn[name].prototype)
+      .filter((key) => key in prototype && !(key in EventTarget.prototype) && !listed.includes(key))
+      .map((key) => `${name}.${key}`);
+  });
+  expect(missing).toEqual([]);
+});
+
+test('the limits can be listed from their prototype, and cannot be changed', () => {
+  const { limits } = device;
+  const names = Object.keys(Object.getPrototypeOf(limits));
+  expect(names.sort()).toEqual(Object.keys(dawn.GPUSupportedLimits.prototype).sort());
+  expect(Object.fromEntries(names.map((name) => [name, limits[name]]))).toEqual({ ...limits });
+  expect(Reflect.set(limits, 'maxBindGroups', 9)).toBe(false);
+});
+
+test('an object is printed by its class and label, without what lies behind it', () => {
+  expect(inspect(device.createSampler({ label: 'linear' }))).toBe("GPUSampler { label: 'linear' }");
+  expect(`${create()} ${device.features}`).toBe('[object GPU] [object GPUSupportedFeatures]');
+});
+
+test('typed arrays may come from another realm, as in a test runner with sandboxes', () => {
+  const [offsets, data] = runInNewContext('[new Uint32Array(1), new Uint8ClampedArray(4)]');
+  const usage = GPUTextureUsage.COPY_DST | GPUTextureUsage.RENDER_ATTACHMENT;
+  const texture = device.createTexture({ size: [1], format: 'rgba8unorm', usage });
+  device.queue.copyExternalImageToTexture({ source: { width: 1, height: 1, data } }, { texture }, [1]);
+  submit((encoder) => {
+    const pass = encoder.beginComputePass();
+    pass.setBindGroup(0, null, offsets, 0, 0);
+    pass.end();
+  });
+});
+
+test('navigator has the strings that libraries read wherever there is one', () => {
+  installGlobals();
+  expect([navigator.userAgent, navigator.platform]).toEqual([
+    expect.stringMatching(/^Node\.js\/\d+$/),
+    expect.any(String),
+  ]);
 });
 
 test('animation frames run in order with one time, and a cancelled one never does', async () => {

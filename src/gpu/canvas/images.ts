@@ -1,4 +1,5 @@
 // Decoded images, which Node lacks: `ImageData`, `ImageBitmap` and `createImageBitmap`.
+import { isUint8Array, isUint8ClampedArray } from 'node:util/types';
 import { dictionary, i32, oneOf, optional, u32 } from '../idl/convert.js';
 
 /** RGBA bytes in sRGB, row by row from the top, with straight alpha. */
@@ -71,7 +72,7 @@ export function pixelsOf(source: unknown): Pixels | undefined {
     return source[PIXELS];
   }
   const { width, height, data } = Object(source) as Pixels;
-  const isBytes = data instanceof Uint8Array || data instanceof Uint8ClampedArray;
+  const isBytes = isUint8Array(data) || isUint8ClampedArray(data);
   return isBytes && data.length === width * height * 4 ? { width, height, data } : undefined;
 }
 

@@ -1,4 +1,5 @@
 // What render passes, compute passes and bundles have in common: bind groups, debug groups and an end.
+import { isUint32Array } from 'node:util/types';
 import type { BindGroupHandle } from '../../core.js';
 import { refuse } from '../errors.js';
 import { sequence, text, u32, u64 } from '../idl/convert.js';
@@ -64,7 +65,8 @@ function offsetsOf(offsets: unknown, givenStart: unknown, givenLength: unknown):
     const isOne = (Array.isArray(offsets) || offsets instanceof Uint32Array) && offsets.length === 1;
     return isOne ? u32(offsets[0], 'a dynamic offset') : offsetList(offsets, 'the dynamic offsets');
   }
-  if (!(offsets instanceof Uint32Array))
+  // One from another realm is no instance.
+  if (!(offsets instanceof Uint32Array || isUint32Array(offsets)))
     throw new TypeError('With a start, the dynamic offsets must be a Uint32Array.');
   const start = u64(givenStart, 'the start');
   const length = u32(givenLength, 'the length');
