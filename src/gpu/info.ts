@@ -27,6 +27,7 @@ export class GPUAdapterInfo {
     this.device = name;
     this.description = `${name}, through renderpipe on Vulkan`;
     this.isFallbackAdapter = type === 'software';
-    Object.freeze(this);
+    // Not frozen: a program may add properties of its own, as on any of a browser's objects.
+    for (const key of Object.keys(this)) Object.defineProperty(this, key, { writable: false });
   }
 }

@@ -42,6 +42,10 @@ test('an adapter is chosen by name, and an option that cannot be followed is an 
   expect(() => create(['verbose'])).toThrow(/name=value/);
   const fallback = await create().requestAdapter({ forceFallbackAdapter: true });
   expect(fallback.info.isFallbackAdapter).toBe(true);
+  expect([Reflect.set(fallback.info, 'vendor', ''), Reflect.set(fallback.info, 'own', 1)]).toEqual([
+    false,
+    true,
+  ]);
 });
 
 test('writeBuffer takes a DataView and shared memory, and sequences may be any iterable', async () => {

@@ -33,20 +33,23 @@ async function open(window) {
     }
     return pixelAt(x, y);
   }
-  return { canvas, errors, draw, show };
+  return { device, canvas, errors, draw, show };
 }
 
 const scenarios = {
   async resized() {
     const window = await openWindow({ width: 32, height: 24 });
-    const { canvas, errors, draw, show } = await open(window);
+    const { device, canvas, errors, draw, show } = await open(window);
     const shown = [await show([255, 128, 0], 8, 8)];
     canvas.addEventListener('resize', ({ width, height }) => Object.assign(canvas, { width, height }));
     window.resize(64, 48);
     shown.push(await show([0, 64, 255], 60, 44));
     draw([1, 1, 1, 1]);
     window.close();
-    await new Promise(requestAnimationFrame);
+    await new Promise(setImmediate);
+    // A present that the RHI refused would have been reported by then.
+    await device.queue.onSubmittedWorkDone();
+    await new Promise(setImmediate);
     return { shown, size: [canvas.width, canvas.height], errors };
   },
 
