@@ -5,6 +5,7 @@ import { inspect } from 'node:util';
 import { quote } from '../base/errors.js';
 import type { Device, RenderpipeError, ResourceHandle } from '../core.js';
 import { type GPUError, GPUValidationError, Refusal, refuse, toGpuError } from './errors.js';
+import { text } from './idl/convert.js';
 import type { Owner, Scope } from './owner.js';
 
 /** A symbol, so that JSON and `for...in` do not show it. */
@@ -14,7 +15,7 @@ export const STATE = Symbol('state');
 const RESOURCE_BYTES = 1024;
 
 /** To use what has been destroyed is an error only at the submit. This ends the checks once its handle is gone. */
-export const DESTROYED = new Refusal('it uses something that has been destroyed.');
+const DESTROYED = new Refusal('it uses something that has been destroyed.');
 
 let states = 0;
 
@@ -246,7 +247,7 @@ export class GPUObjectBase<Inside extends State = State> {
   }
 
   set label(label: string) {
-    this[STATE].label = `${label}`.toWellFormed();
+    this[STATE].label = text(label, 'the label');
   }
 
   [inspect.custom](): string {

@@ -60,18 +60,17 @@ export class CanvasState {
       { ...shape, format, usage, viewFormats },
       alphaMode === 'opaque',
     );
-    const texture = this.buffer.lend();
+    const { buffer } = this;
+    const texture = buffer.lend();
     this.#current = texture;
-    setImmediate(() => this.#current === texture && this.endFrame());
+    setImmediate(() => this.#current === texture && this.#endFrame(buffer));
     return texture;
   }
 
-  /** Shows the frame, if there is one, and has its texture expire. */
-  endFrame(): void {
-    const { buffer } = this;
+  /** Shows the frame, and has its texture expire. */
+  #endFrame(buffer: DrawingBuffer): void {
     const window = this.#window;
-    if (this.#current === undefined || buffer === undefined) return;
-    this.#current.destroy();
+    this.#current?.destroy();
     this.#current = undefined;
     const { owner, isHeld } = buffer.state;
     if (window === undefined || !isHeld) return;

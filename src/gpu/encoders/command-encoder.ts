@@ -60,7 +60,7 @@ export class GPUCommandEncoder extends GPUObjectBase<ListRecording> {
       asBuffer(args[2], 'the target')[STATE],
       u64(args[3], 'the target offset'),
     ];
-    const size = optionalSize(args[4], 'the size') ?? Math.max(source.size - sourceOffset, 0);
+    const size = optionalSize(args[4], 'the size') ?? source.bytesFrom(sourceOffset);
     state.command('copyBufferToBuffer()', (list) => {
       const [from, to] = [state.use(source), state.use(target)];
       source.requireUsage('COPY_SRC');
@@ -125,7 +125,7 @@ export class GPUCommandEncoder extends GPUObjectBase<ListRecording> {
   clearBuffer(givenBuffer: GPUBuffer, givenOffset = 0, givenSize?: number): void {
     const state = this[STATE];
     const [buffer, offset] = [asBuffer(givenBuffer, 'the buffer')[STATE], u64(givenOffset, 'the offset')];
-    const size = optionalSize(givenSize, 'the size') ?? Math.max(buffer.size - offset, 0);
+    const size = optionalSize(givenSize, 'the size') ?? buffer.bytesFrom(offset);
     state.command('clearBuffer()', (list) => {
       const handle = state.use(buffer);
       buffer.requireUsage('COPY_DST');

@@ -72,10 +72,10 @@ export class GPURenderPassEncoder extends GPURenderCommands<RenderPass> {
 
   executeBundles(given: Iterable<GPURenderBundle>): void {
     const state = this[STATE];
-    const bundles = bundleList(given, 'the bundles');
+    const bundles = bundleList(given, 'the bundles').map((bundle) => bundle[STATE]);
     state.command('executeBundles()', (pass) => {
-      pass.executeBundles(bundles.map((bundle) => state.recording.use(bundle[STATE])));
-      for (const { draws, copies } of bundles.map((bundle) => bundle[STATE])) {
+      pass.executeBundles(bundles.map((bundle) => state.recording.use(bundle)));
+      for (const { draws, copies } of bundles) {
         state.draws += draws;
         if (copies !== undefined) this.#bundlesCopies.add(copies);
       }

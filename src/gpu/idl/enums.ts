@@ -1,4 +1,5 @@
-// WebGPU's enumerations that several descriptors share, and its flags.
+// WebGPU's enumerations that several descriptors share, and its flags. The RHI has tables of most of them, but to
+// import those would load the user's copy of the core.
 import { oneOf } from './convert.js';
 
 export const compareFunction = oneOf(

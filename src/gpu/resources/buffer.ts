@@ -50,12 +50,21 @@ export class BufferState extends State<BufferHandle> {
       refuse(`${this} is used as ${name}. Add GPUBufferUsage.${name} to its usage.`);
   }
 
+  /** The size of a range that is given none. */
+  bytesFrom(offset: number): number {
+    return Math.max(this.size - offset, 0);
+  }
+
+  requireRange(offset: number, size: number): void {
+    if (offset + size > this.size)
+      refuse(`${size} bytes at offset ${offset} lie outside the ${this.size} of ${this}.`);
+  }
+
   /** The size to give the RHI for a range, which by default is the rest. It keeps the range out of the padding. */
   sizeOf<Size extends number | undefined>(offset: number, size: Size): number | Size {
     if (!this.isPadded) return size;
-    const length = size ?? Math.max(this.size - offset, 0);
-    if (offset + length > this.size)
-      refuse(`${length} bytes at offset ${offset} lie outside the ${this.size} of ${this}.`);
+    const length = size ?? this.bytesFrom(offset);
+    this.requireRange(offset, length);
     return length;
   }
 
@@ -129,8 +138,7 @@ function checkMap(state: BufferState, mode: number, offset: number, size: number
     refuse(`${state} lacks the usage MAP_${mode === GPUMapMode.READ ? 'READ' : 'WRITE'}.`);
   if (offset % 8 !== 0 || size % 4 !== 0)
     refuse('the offset must be a multiple of 8, and the size one of 4.');
-  if (offset + size > state.size)
-    refuse(`${size} bytes at offset ${offset} lie outside the ${state.size} of ${state}.`);
+  state.requireRange(offset, size);
 }
 
 /** One part at a time, so that the heap has room for a buffer of any size. */
@@ -168,20 +176,18 @@ export class GPUBuffer extends GPUObjectBase<BufferState> {
       const state = this[STATE];
       const { owner } = state;
       const [mode, offset] = [u32(givenMode, 'the mode'), u64(givenOffset, 'the offset')];
-      const size = givenSize === undefined ? Math.max(state.size - offset, 0) : u64(givenSize, 'the size');
+      const size = givenSize === undefined ? state.bytesFrom(offset) : u64(givenSize, 'the size');
       if (state.findMapped() !== undefined) {
         owner.attempt('mapAsync()', () => refuse(`${state} is ${this.mapState} already. Unmap it first.`));
         throw operationError(`mapAsync(): ${state} is ${this.mapState} already.`);
       }
       let problem: string | undefined;
-      owner.attempt('mapAsync()', () => {
-        try {
-          checkMap(state, mode, offset, size);
-        } catch (refusal) {
-          problem = (refusal as Error).message;
-          throw refusal;
-        }
-      });
+      try {
+        checkMap(state, mode, offset, size);
+      } catch (refusal) {
+        problem = (refusal as Error).message;
+        owner.report(owner.errorFor(refusal, 'mapAsync()'));
+      }
       state.abortMap = reject;
       owner.mapped.add(state);
       const reads = mode === GPUMapMode.READ && size > 0;
@@ -214,7 +220,7 @@ export class GPUBuffer extends GPUObjectBase<BufferState> {
   getMappedRange(givenOffset = 0, givenSize?: number): ArrayBuffer {
     const state = this[STATE];
     const offset = u64(givenOffset, 'the offset');
-    const size = givenSize === undefined ? Math.max(state.size - offset, 0) : u64(givenSize, 'the size');
+    const size = givenSize === undefined ? state.bytesFrom(offset) : u64(givenSize, 'the size');
     if (state.mapping === undefined) throw operationError(`getMappedRange(): ${state} is not mapped.`);
     return state.mapping.range(offset, size);
   }

@@ -16,7 +16,7 @@ import { aspect, GPUTextureUsage as Usage, viewDimension } from '../idl/enums.js
 import type { Owner } from '../owner.js';
 import { GPUObjectBase, STATE, State } from '../state.js';
 
-export const textureDescriptor = dictionary({
+const textureDescriptor = dictionary({
   label,
   size: extent,
   mipLevelCount: optional(u32, 1),

@@ -31,7 +31,7 @@ const LINE_BREAK = '\\n\\v\\f\\r\\x85\\u2028\\u2029';
 const TOKEN = `//[^${LINE_BREAK}]*|/\\*|\\p{XID_Continue}+|\\P{Pattern_White_Space}`;
 /** The arguments of these attributes are words of their own, whatever the module declares. */
 const TAKES_WORDS = ['builtin', 'interpolate', 'diagnostic'];
-const IDENTIFIER = /^[\p{XID_Start}_]/u;
+export const IDENTIFIER = /^[\p{XID_Start}_]/u;
 
 function tokenize(source: string): Token[] {
   const tokens: Token[] = [];
@@ -78,7 +78,7 @@ export function endOfAttribute(tokens: readonly Token[], index: number): number 
 }
 
 /** The index of the name that the keyword at `index` declares. It skips the address space of `var<private> name`. */
-function nameAfter(tokens: readonly Token[], index: number): number {
+export function nameAfter(tokens: readonly Token[], index: number): number {
   return (tokens[index + 1]?.text === '<' ? find(tokens, index, '>') : index) + 1;
 }
 

@@ -59,6 +59,13 @@ export class Rewriter {
     return operands[1];
   }
 
+  /** Gives a global variable another type, which it must then come after. */
+  retype(id: number, storage: number, type: number): void {
+    const variable = this.module.get(id);
+    variable.operands.splice(0, 3, this.type(Op.TypePointer, storage, type), id, storage);
+    this.globals.push(...this.globals.splice(this.globals.indexOf(variable), 1));
+  }
+
   decorate(op: number, ...operands: number[]): void {
     const others = this.globals.findIndex((instruction) => instruction.op === Op.Decorate);
     this.globals.splice(others, 0, { op, operands });

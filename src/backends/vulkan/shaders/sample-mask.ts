@@ -12,13 +12,9 @@ export function useSampleMaskArrays(module: SpirvModule): void {
   const out = new Rewriter(module);
   const wordPointers = new Map<number, number>();
   for (const { operands } of masks) {
-    const variable = module.get(operands[0]);
-    const [pointerType, id, storage] = variable.operands;
+    const [pointerType, id, storage] = module.get(operands[0]).operands;
     wordPointers.set(id, pointerType);
-    const array = out.type(Op.TypeArray, module.pointeeOf(id), out.constant(1));
-    variable.operands[0] = out.type(Op.TypePointer, storage, array);
-    // It must follow its new type.
-    out.globals.push(...out.globals.splice(out.globals.indexOf(variable), 1));
+    out.retype(id, storage, out.type(Op.TypeArray, module.pointeeOf(id), out.constant(1)));
   }
   for (const instruction of out.original) {
     const { op, operands } = instruction;

@@ -54,18 +54,12 @@ export function restoreUniforms(module: SpirvModule, uniforms: readonly string[]
   module.instructions = module.instructions.filter(({ op }) => op !== Op.Name && op !== Op.MemberName);
 
   const out = new Rewriter(module);
-  const uniformTypeOf = (id: number) => out.type(Op.TypePointer, Storage.Uniform, module.pointeeOf(id));
-  for (const id of pointers) {
-    const variable = module.get(id);
-    variable.operands.splice(0, 3, uniformTypeOf(id), id, Storage.Uniform);
-    // It must come after its new type.
-    out.globals.push(...out.globals.splice(out.globals.indexOf(variable), 1));
-  }
+  for (const id of pointers) out.retype(id, Storage.Uniform, module.pointeeOf(id));
   for (const instruction of out.original) {
     const { op, operands } = instruction;
     if (op === Op.AccessChain && pointers.has(operands[2])) {
       pointers.add(operands[1]);
-      operands[0] = uniformTypeOf(operands[1]);
+      operands[0] = out.type(Op.TypePointer, Storage.Uniform, module.pointeeOf(operands[1]));
     }
     out.keep(instruction);
   }

@@ -1,5 +1,5 @@
 // naga neither works out `mix(0.0, 1.0, 0.5)` nor gives it a type. So such a call gets an argument of `f32`.
-import { type Declaration, type Edit, referencesIn } from '../../../../rhi/wgsl/declarations.js';
+import { type Declaration, type Edit, IDENTIFIER, referencesIn } from '../../../../rhi/wgsl/declarations.js';
 import type { ModuleScope } from '../../../../rhi/wgsl/module-scope.js';
 import { argumentsOf, callsIn, insertAfter, localOf, type Range } from './syntax.js';
 
@@ -18,7 +18,7 @@ function isAbstract(
   return tokens.slice(first, last + 1).every((token, offset) => {
     const index = first + offset;
     if (CONCRETE.test(token.text)) return false;
-    if (!/^[\p{XID_Start}_]/u.test(token.text) || tokens[index - 1].text === '.') return true;
+    if (!IDENTIFIER.test(token.text) || tokens[index - 1].text === '.') return true;
     const global = scope.get(token.text);
     if (tokens[index + 1]?.text === '(') return !global;
     const local = within.keyword === 'fn' ? localOf(tokens, index) : undefined;

@@ -4,6 +4,8 @@ import {
   type Edit,
   endOfBlock,
   find,
+  IDENTIFIER,
+  nameAfter,
   referencesIn,
   type Token,
 } from '../../../../rhi/wgsl/declarations.js';
@@ -51,7 +53,7 @@ export function referenceAt(tokens: readonly Token[], first: number): Reference 
   const text = tokens[first]?.text ?? '';
   if (text === '&' || text === '*') return referenceAt(tokens, first + 1);
   const inner = text === '(' ? referenceAt(tokens, first + 1) : undefined;
-  if (inner ? tokens[inner.last + 1]?.text !== ')' : !/^[\p{XID_Start}_]/u.test(text)) return undefined;
+  if (inner ? tokens[inner.last + 1]?.text !== ')' : !IDENTIFIER.test(text)) return undefined;
   const steps = [...(inner?.steps ?? [])];
   let last = inner ? inner.last + 1 : first;
   while (last + 2 < tokens.length && ['.', '['].includes(tokens[last + 1].text)) {
@@ -99,8 +101,7 @@ export function argumentsOf(tokens: readonly Token[], name: number): Range[] {
 export function localOf(tokens: readonly Token[], use: number): Range | undefined {
   for (let index = use - 1; index > 0; index--) {
     if (!['let', 'var', 'const'].includes(tokens[index].text)) continue;
-    const name = (tokens[index + 1].text === '<' ? find(tokens, index, '>') : index) + 1;
-    if (tokens[name]?.text !== tokens[use].text) continue;
+    if (tokens[nameAfter(tokens, index)]?.text !== tokens[use].text) continue;
     const end = find(tokens, index, ';');
     const scopeEnd =
       tokens[index - 2]?.text === 'for' ? endOfBlock(tokens, index - 2) : find(tokens, index, '}');
