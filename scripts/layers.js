@@ -46,7 +46,7 @@ export const PUBLIC_FILES = [
 /** Inner files that one outer layer may import too. */
 export const ALSO_IMPORTED = {
   // It has a copy of the core to itself, and loads none of the user's.
-  'gpu/': ['base/errors.ts', 'base/keys.ts', 'window/presenters.ts'],
+  'gpu/': ['base/errors.ts', 'base/keys.ts', 'rhi/wgsl/declarations.ts', 'window/presenters.ts'],
   // A page with only three.js's render thread loads no runtime.
   'three/': ['base/errors.ts', 'base/keys.ts'],
 };

@@ -171,3 +171,13 @@ test('animation frames run in order with one time, and a cancelled one never doe
     ['second', calls[0][1]],
   ]);
 });
+
+test.each([
+  ['a directive', '/* /* */ enable f16; */ fn f() {}'],
+  [
+    'a bracket',
+    'fn f(video: texture_external) -> vec4f { return textureLoad(video, vec2(0) /* /* */ ) */); }',
+  ],
+])('%s in a nested comment is no part of a shader', async (_, code) => {
+  expect((await device.createShaderModule({ code }).getCompilationInfo()).messages).toEqual([]);
+});

@@ -66,11 +66,11 @@ export class GPUShaderModule extends GPUObjectBase<State<ShaderHandle>> {
 export function createShaderModule(owner: Owner, descriptor: unknown): GPUShaderModule {
   const { label, code } = moduleDescriptor(descriptor, 'the descriptor');
   const state = new State<ShaderHandle>(owner, 'shader module', label);
-  const refusal = missingExtension(code, owner.features);
+  const refusal = missingExtension(owner, code);
   const module = new GPUShaderModule(state, code, refusal);
   state.build(module, 'createShaderModule()', (rhi) => {
     if (refusal !== undefined) refuse(refusal.text);
-    return rhi.createShader({ label, wgsl: withoutExternalTextures(code) });
+    return rhi.createShader({ label, wgsl: withoutExternalTextures(owner, code) });
   });
   return module;
 }

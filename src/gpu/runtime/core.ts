@@ -15,5 +15,6 @@ export {
   wait,
   waitSync,
 } from '../../core.js';
+export { applyEdits, declarationsOf, find } from '../../rhi/wgsl/declarations.js';
 export { surfaceOf } from '../../window/presenters.js';
 export * as commands from './commands.js';
