@@ -10,12 +10,27 @@ export interface Source {
   readonly isOurs?: boolean;
 }
 
-const COMMENTS = /\/\/.*|\/\*[\s\S]*?\*\//g;
 const DECLARATION = /\b(?:fn|struct|alias|const|override|var(?:\s*<[^>]*>)?)\s+(\w+)/g;
 /** Any word but a member of one of our structs. */
 const USERS_WORD = /(?<!\b(?:parameters|in|vertex|surface|view)\.)\b\w+/g;
 
-const wordsOf = (text: string): string[] => text.replace(COMMENTS, ' ').match(/\w+/g) ?? [];
+/** Block comments nest, so no one pattern finds their ends. */
+function withoutComments(text: string): string {
+  const [inCode, inComment] = [/\/\/.*|\/\*/g, /\/\*|\*\//g];
+  let code = '';
+  for (let at = 0, depth = 0; ; ) {
+    const marks = depth === 0 ? inCode : inComment;
+    marks.lastIndex = at;
+    const mark = marks.exec(text);
+    if (depth === 0) code += `${text.slice(at, mark?.index)} `;
+    if (mark === null) return code;
+    if (mark[0] === '/*') depth++;
+    if (mark[0] === '*/') depth--;
+    at = marks.lastIndex;
+  }
+}
+
+const wordsOf = (text: string): string[] => withoutComments(text).match(/\w+/g) ?? [];
 
 /** The identifiers and numbers in the code, outside its comments. */
 export const wordsIn = (sources: readonly Source[]): Set<string> =>
@@ -24,7 +39,7 @@ export const wordsIn = (sources: readonly Source[]): Set<string> =>
 /** The members of a variable that the code names, outside its comments. */
 export function membersIn(sources: readonly Source[], variable: string): Set<string> {
   const pattern = new RegExp(`\\b${variable}\\s*\\.\\s*(\\w+)`, 'g');
-  const code = sources.map(({ text }) => text.replace(COMMENTS, ' ')).join('\n');
+  const code = sources.map(({ text }) => withoutComments(text)).join('\n');
   return new Set(Array.from(code.matchAll(pattern), ([, member]) => member));
 }
 
@@ -32,7 +47,7 @@ export function membersIn(sources: readonly Source[], variable: string): Set<str
 function declaredIn(text: string): string[] {
   let depth = 0;
   let outside = '';
-  for (const piece of text.replace(COMMENTS, ' ').split(/([{}])/)) {
+  for (const piece of withoutComments(text).split(/([{}])/)) {
     if (piece === '{' || piece === '}') depth += piece === '{' ? 1 : -1;
     else if (depth === 0) outside += `${piece};`;
   }
@@ -81,7 +96,7 @@ export function linkModule({ main, library, declarations, bodies }: ModuleParts)
     clashes.size > 0 ? text.replace(/\w+/g, (word) => (clashes.has(word) ? `${word}_scene` : word)) : text;
   // But a built-in function that our code calls cannot give way, so there the user's name does.
   const calling = [ours, ...ourBodies.map(({ text }) => text)].join('\n');
-  const called = new Set(users.size > 0 ? calling.replace(COMMENTS, ' ').match(/\w+(?=\s*[(<])/g) : []);
+  const called = new Set(users.size > 0 ? withoutComments(calling).match(/\w+(?=\s*[(<])/g) : []);
   const theirs = (text: string): string =>
     text.replace(USERS_WORD, (word) =>
       users.has(word) && called.has(word) && !clashes.has(word) ? `${word}_` : word,
