@@ -5,6 +5,7 @@ import { locals } from '../base/locals.js';
 import { setting } from '../base/settings/values.js';
 import { requireSyncPoint, startRecording, stopRecording } from '../commands/pipes/window.js';
 import { sendSystem } from '../commands/queue/render-queue.js';
+import { pipeMode } from '../commands/queue/slots.js';
 import { type Consumer, System } from '../commands/queue/system.js';
 import { fenceCleanups, runDueCleanups } from '../commands/sync/cleanup.js';
 import { beginFrameLog, logFrame } from '../commands/sync/frame-log.js';
@@ -19,6 +20,7 @@ import { gameBusyMs } from './statistics.js';
 import { eventOfNextTurn } from './work-loop.js';
 
 const frameSpan = defineSpan('frame', 'Frame');
+const pipeModeCounter = defineSpan('frame', 'Pipe mode');
 export const frameSyncSpan = defineSpan('sync', 'Frame sync');
 
 declare module '../base/locals.js' {
@@ -79,6 +81,8 @@ export class Frames {
     this.#began = frameSpan.begin();
     sendSystem(System.beginFrame, this.count, this.#openedAt, this.count === 0 ? gameBusyMs(0) : 0);
     startRecording();
+    // In each frame, since a trace that never ends forgets its oldest events.
+    pipeModeCounter.sample(this.#began, pipeMode());
   }
 
   /** Does nothing when close has ended the frame already. */

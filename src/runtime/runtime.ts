@@ -19,7 +19,7 @@ import { drain } from './drain.js';
 import { Frames, frameSyncSpan } from './frames.js';
 import { announceClose } from './on-close.js';
 import { type Mode, modeFor, type Plan } from './plan.js';
-import { type Statistics, StatisticsClock } from './statistics.js';
+import { gameBusyScope, type Statistics, StatisticsClock } from './statistics.js';
 import { detachThread } from './wiring.js';
 import type { JoinThreads } from './worker-threads.js';
 
@@ -171,7 +171,7 @@ export class RunningRuntime implements Runtime {
 
   trace(): string {
     this.#require('trace()');
-    return exportTrace(this.#clock.origin, { mode: this.mode }, pipeName);
+    return exportTrace(this.#clock.origin, { mode: this.mode, gameBusy: gameBusyScope() }, pipeName);
   }
 
   async close(): Promise<CloseReport> {

@@ -31,6 +31,10 @@ function restMs(thread: number, framesMs: number): number {
   return idleMs(thread) + (platform.eventLoopIdleMs() ?? now() - framesMs);
 }
 
+/** For a trace's reader: what the game thread's busy time covers. */
+export const gameBusyScope = (): 'all' | 'frames' =>
+  platform.eventLoopIdleMs() === undefined ? 'frames' : 'all';
+
 /** Only the difference between two readings means anything. */
 export const gameBusyMs = (framesMs: number): number => now() - restMs(GAME_THREAD, framesMs);
 

@@ -1,7 +1,8 @@
 // `render --compare-modes`: times the same frames in each pipe mode. The modes take turns on one runtime, so that
 // neither the cold start nor a noisy moment falls on one alone.
 import type { Mode, Runtime, Statistics } from '../../index.js';
-import { counted, formatTable } from './table.js';
+import { counted } from '../counted.js';
+import { formatTable } from './table.js';
 import { workBetween } from './work.js';
 
 const PIPE_MODES = [0, 1, 2] as const;

@@ -10,7 +10,8 @@ import {
 import { RenderpipeError, settingsTable } from '../../index.js';
 import { type CpuInfo, dawnProblem, describeCpu } from '../../system/index.js';
 import { windowProblem } from '../../window/index.js';
-import { counted, formatTable } from './table.js';
+import { counted } from '../counted.js';
+import { formatTable } from './table.js';
 import { print, printJson } from './terminal.js';
 
 interface MissingPart {

@@ -1,9 +1,10 @@
 // `renderpipe info`. It starts no runtime, and needs no device.
 import { printable, quote, RenderpipeError } from '../../index.js';
 import { type ModelInfo, readModelInfo } from '../../scene/index.js';
+import { counted } from '../counted.js';
 import { checkStandardInputOnce, STANDARD_STREAM } from './formats.js';
 import { readStandardInput, STANDARD_INPUT_NAME } from './standard-streams.js';
-import { counted, formatTable } from './table.js';
+import { formatTable } from './table.js';
 import { print, printJson, printToStderr } from './terminal.js';
 
 export interface InfoFlags {

@@ -1,8 +1,9 @@
 // What `render` prints when it has finished.
 import type { DeviceInfo, Mode, Statistics } from '../../index.js';
 import { printable } from '../../index.js';
+import { counted } from '../counted.js';
 import { formatComparison, type ModeRun } from './compare.js';
-import { counted, formatTable } from './table.js';
+import { formatTable } from './table.js';
 
 /** What `render --json` prints. Threads and queues count the drawing alone. */
 export interface Report extends Pick<Statistics, 'threads' | 'queues'> {

@@ -5,8 +5,3 @@ export function formatTable(rows: readonly (readonly string[])[], numeric: reado
     numeric.includes(column) ? cell.padStart(widthOf(column)) : cell.padEnd(widthOf(column));
   return rows.map((row) => `  ${row.map(pad).join('  ')}`.trimEnd());
 }
-
-export function counted(count: number, noun: string): string {
-  // A process's first toLocaleString is slow.
-  return `${count < 1000 ? count : count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
-}

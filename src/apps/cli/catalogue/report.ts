@@ -1,8 +1,8 @@
 // What a catalogue prints: progress and problems on standard error as they come, and a count or JSON at the end.
 import { printable, quote } from '../../../core.js';
+import { counted } from '../../counted.js';
 import { messageInTermsOfFlags } from '../messages.js';
 import { type Progress, startProgress } from '../progress.js';
-import { counted } from '../table.js';
 import { note, print, printJson, printToStderr, warn } from '../terminal.js';
 import type { Failure, Outcome } from './job.js';
 import type { Plan, PlannedModel, PlannedPicture } from './plan.js';

@@ -1,4 +1,5 @@
 // What a trace says about where the time went. The manual's page on tracing defines each figure.
+import { findStalls, withGameWork, workBetweenFrames } from './between-frames.js';
 import { chainsOf } from './chain.js';
 import { findFlushes } from './flushes.js';
 import { framesOf, readings, renderThreadOf } from './frames.js';
@@ -15,6 +16,7 @@ import {
   share,
   sum,
 } from './measures.js';
+import { pipeModesOf } from './pipe-modes.js';
 import type { Span, Trace } from './read.js';
 
 /** A body this short costs about as much to hand to a pipe as to run. */
@@ -137,8 +139,10 @@ function boundOf(
 }
 
 /** Times are totals over the frames; loading before them and closing after them are left out. */
-export function analyse(trace: Trace) {
-  const frames = framesOf(trace);
+export function analyse(recorded: Trace) {
+  const frames = framesOf(recorded);
+  const betweenFrames = workBetweenFrames(recorded);
+  const trace = withGameWork(recorded, frames, betweenFrames);
   const [from, until] = [frames[0]?.begin ?? -Infinity, frames.at(-1)?.end ?? Infinity];
   const spans = trace.spans.filter((span) => span.end > from && span.begin < until);
   const lengths = readings(trace, 'Frame ms').map(({ value }) => value);
@@ -150,6 +154,7 @@ export function analyse(trace: Trace) {
   const piped = pipesOf(spans, renderThreadOf(trace));
   return {
     mode: trace.mode,
+    pipeModes: pipeModesOf(trace, frames),
     droppedEvents: trace.droppedEvents,
     frames: frames.length,
     wallMs,
@@ -169,5 +174,6 @@ export function analyse(trace: Trace) {
     commands: costliestOf(spans, 'command'),
     tasks: costliestOf(spans, 'task'),
     flushes: findFlushes(trace.spans),
+    stalls: findStalls(frames, betweenFrames),
   };
 }

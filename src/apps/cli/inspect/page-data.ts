@@ -1,5 +1,5 @@
 // Packs a trace for the page: a bar for each span, in a row for its depth and with a kind that gives its colour.
-import { counted } from '../table.js';
+import { counted } from '../../counted.js';
 import type { Analysis } from './analyse.js';
 import { framesOf } from './frames.js';
 import { isFrame, lengthOf, parentsOf } from './measures.js';

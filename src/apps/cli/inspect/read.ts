@@ -41,6 +41,8 @@ export interface Mark {
 export interface Trace {
   readonly mode: v.InferOutput<typeof fileSchema>['metadata']['mode'];
   readonly droppedEvents: number;
+  /** What the game thread's `Busy ms` covers. A page can measure only its frames. */
+  readonly gameBusy: 'all' | 'frames';
   readonly threads: readonly string[];
   /** Sorted by time, with each before the spans inside it. */
   readonly spans: readonly Span[];
@@ -60,6 +62,7 @@ const fileSchema = v.object({
   metadata: v.object({
     droppedEvents: whole,
     mode: v.object({ threads: v.string(), workers: whole, pipeMode: whole }),
+    gameBusy: v.optional(v.picklist(['all', 'frames']), 'all'),
   }),
   traceEvents: v.custom<unknown[]>(Array.isArray, 'Expected an array'),
   marks: v.optional(v.custom<unknown[]>(Array.isArray, 'Expected an array'), []),
@@ -80,6 +83,9 @@ const spanSchema = v.object({
 /** Not a schema, since a trace may have millions. */
 const isMarkRow = (row: unknown): row is number[] =>
   Array.isArray(row) && row.length === 5 && row.every(Number.isFinite);
+
+/** Rounded to nanoseconds, so that a sum's error cannot make a span end after the one that it is inside. */
+const millisecondsOf = (microseconds: number): number => Math.round(microseconds * 1000) / 1e6;
 
 const HOW = 'Record one with `renderpipe render --trace FILE`, or save runtime.trace().';
 const refusal = (path: string, why: string) => new RenderpipeError('RP_BAD_TRACE', `${quote(path)} ${why}`);
@@ -138,14 +144,19 @@ export function readTrace(path: string): Trace {
     if (event?.ph === 'C') {
       const { name, ts, args } = checked(counterSchema, event, index);
       for (const [series, value] of Object.entries(args))
-        counters.push({ name, series, time: ts / 1000, value });
+        counters.push({ name, series, time: millisecondsOf(ts), value });
     } else if (event?.ph === 'X') {
       const { tid, cat: category, name, ts, dur, args } = checked(spanSchema, event, index);
       const thread = threads.get(tid);
       if (thread === undefined) throw damaged(`event ${index} is on thread ${tid}, which has no name`);
-      // Rounded to nanoseconds, so that the sum's error cannot make a span end after the one that it is inside.
-      const [begin, end] = [Math.round(ts * 1000) / 1e6, Math.round((ts + dur) * 1000) / 1e6];
-      spans.push({ thread, category, name, begin, end, ...args });
+      spans.push({
+        thread,
+        category,
+        name,
+        begin: millisecondsOf(ts),
+        end: millisecondsOf(ts + dur),
+        ...args,
+      });
     }
   });
   spans.sort((a, b) => a.begin - b.begin || b.end - a.end);
@@ -155,7 +166,7 @@ export function readTrace(path: string): Trace {
     const [number, tid, ts, kind, id] = row;
     const thread = threads.get(tid);
     if (thread === undefined) throw damaged(`mark ${index} is on thread ${tid}, which has no name`);
-    return { number, thread, time: Math.round(ts * 1000) / 1e6, kind, id };
+    return { number, thread, time: millisecondsOf(ts), kind, id };
   });
   // The numbers wrap at 32 bits.
   marks.sort((a, b) => (a.number - b.number) | 0);

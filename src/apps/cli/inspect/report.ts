@@ -1,6 +1,7 @@
 // The analysis in words and tables, which the terminal and the page both show.
 import { printable, quote } from '../../../index.js';
-import { counted, formatTable } from '../table.js';
+import { counted } from '../../counted.js';
+import { formatTable } from '../table.js';
 import type { Analysis } from './analyse.js';
 import { share, sum } from './measures.js';
 
@@ -20,6 +21,7 @@ export interface Report {
 }
 
 const CHAIN_ROWS = 10;
+const MODE_RUNS_LISTED = 6;
 
 const percent = (part: number): string => `${Math.round(part * 100)}%`;
 const ms = (time: number): string => (time === 0 ? '0' : time.toFixed(time < 0.1 ? 3 : 2));
@@ -28,8 +30,13 @@ export const droppedWarning = (events: number): string =>
   `RP_TRACE_FULL: The trace was full and dropped ${counted(events, 'event')}, so its end is incomplete. ` +
   'Raise the setting trace.limitBytes, or turn off trace.command and trace.dependency.';
 
-function overviewOf({ mode, frames, frameMs, latencyMs, slowestFrame }: Analysis): string[] {
-  const setup = `Threads: ${mode.threads}, ${counted(mode.workers, 'worker')}, pipe mode ${mode.pipeMode}`;
+function overviewOf({ mode, pipeModes, frames, frameMs, latencyMs, slowestFrame }: Analysis): string[] {
+  const used = [...new Set(pipeModes.map(({ pipeMode }) => pipeMode))];
+  const modes =
+    used.length > 1
+      ? `pipe modes ${new Intl.ListFormat('en-GB').format(used.map(String))}`
+      : `pipe mode ${used[0] ?? mode.pipeMode}`;
+  const setup = `Threads: ${mode.threads}, ${counted(mode.workers, 'worker')}, ${modes}`;
   if (frameMs === null || latencyMs === null)
     return ['The trace has no frames, so figures are totals.', setup];
   return [
@@ -116,8 +123,30 @@ function chainTableOf({ chain }: Analysis): Table {
   };
 }
 
-function warningsOf({ droppedEvents, flushes, pipes }: Analysis): string[] {
+function modeWarningOf(runs: Analysis['pipeModes']): string {
+  const listed = runs.slice(0, MODE_RUNS_LISTED).map(({ pipeMode, firstFrame, lastFrame }) => {
+    const frames = firstFrame === lastFrame ? `frame ${firstFrame}` : `frames ${firstFrame} to ${lastFrame}`;
+    return `${pipeMode} in ${frames}`;
+  });
+  if (runs.length > listed.length) listed.push(counted(runs.length - listed.length, 'more change'));
+  return (
+    `RP_MODE_CHANGED: The pipe mode changed: ${listed.join(', then ')}. ` +
+    'The figures mix these frames, so record a trace for each mode to compare them.'
+  );
+}
+
+function stallWarningOf([longest, ...others]: Analysis['stalls']): string {
+  const more = others.length > 0 ? `, and ${counted(others.length, 'more time')}` : '';
+  return (
+    `RP_GAME_STALLED: The Game thread was blocked for ${Math.round(longest.ms)} ms in ${quote(longest.name)} ` +
+    `before frame ${longest.frame}${more}. It sends no frame meanwhile, so move such work to a task, or split it.`
+  );
+}
+
+function warningsOf({ droppedEvents, pipeModes, stalls, flushes, pipes }: Analysis): string[] {
   const warnings = droppedEvents > 0 ? [droppedWarning(droppedEvents)] : [];
+  if (pipeModes.length > 1) warnings.push(modeWarningOf(pipeModes));
+  if (stalls.length > 0) warnings.push(stallWarningOf(stalls));
   if (flushes.length > 0) {
     const [first] = flushes;
     const others = flushes.length > 1 ? ` and ${counted(flushes.length - 1, 'other frame')}` : '';

@@ -162,3 +162,31 @@ test.each([
 test('dropped events are reported', () => {
   expect(words(analyseText(traceOf([], { droppedEvents: 1200 })))).toMatch(/dropped 1,200 events/);
 });
+
+/** Frame 2 follows a stall, inside which the wait for frame 1 could not end. */
+const stalled = (gameBusyInFrame2) => [
+  span('Game', 'task:Load', 0, 100),
+  [0, 1].map((count) => span('Game', 'frame:Frame', 100 + 10 * count, 102 + 10 * count, { count })),
+  span('Game', 'task:Around a frame', 109, 613),
+  span('Game', 'task:In a frame', 100, 101),
+  span('Game', 'task:Brief', 103, 106),
+  span('Game', 'sync:Frame sync', 112, 613),
+  span('Game', 'frame:Stall', 112, 612),
+  span('Game', 'task:In the stall', 200, 300),
+  span('Game', 'frame:Frame', 614, 616, { count: 2 }),
+  span('Game', 'task:Close', 620, 900),
+  frame(0, 100, 108, { Game: 2 }),
+  frame(1, 108, 118, { Game: 2 }),
+  frame(2, 118, 619, { Game: gameBusyInFrame2 }),
+];
+
+test.each([
+  ['a page, whose busy time lacks it', 'frames', 2, 509],
+  ['Node, whose busy time has it', 'all', 502, 506],
+])('work between frames is counted once, and a long one is a finding: %s', (_, gameBusy, busyMs, totalMs) => {
+  const analysis = analyseText(traceOf(stalled(busyMs), { gameBusy }));
+  expect(analysis.threads[0]).toEqual({ name: 'Game', busyMs: totalMs });
+  expect(analysis.bound.thread).toBe('Game');
+  expect(analysis.stalls).toEqual([{ frame: 2, name: 'Stall', ms: 500 }]);
+  expect(words(analysis)).toMatch(/RP_GAME_STALLED: .* blocked for 500 ms in "Stall" before frame 2\./);
+});

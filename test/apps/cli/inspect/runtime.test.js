@@ -6,7 +6,7 @@ import { Thread, threadRecord } from '../../../../dist/threads/table.js';
 import { A, B, LaunchNestedAfter, Say, say, WaitAtLatch } from '../../../support/commands.js';
 import { begin, poolRanDry } from '../../../support/harness.js';
 import { arrived, openLatch } from '../../../support/shared-state.js';
-import { analyseText } from './traces.js';
+import { analyseText, words } from './traces.js';
 
 const commandsOf = ({ queues }) =>
   Object.fromEntries(
@@ -167,4 +167,23 @@ test('spans nest and arrows bind, also for a wait that outlives its frame and a 
     end.id,
     true,
   ]);
+});
+
+test.each([
+  [
+    [2, 2, 1, 1, 1, 0],
+    /pipe modes 2, 1 and 0.*changed: 2 in frames 0 to 1, then 1 in frames 2 to 4, then 0 in frame 5\./s,
+  ],
+  [[1, 1], /pipe mode 1\n(?!.*RP_MODE_CHANGED)/s],
+])('frames are labelled with the pipe modes that they ran in, not the last: %j', async (modes, report) => {
+  const runtime = await begin({ trace: true });
+  for (const mode of modes) {
+    runtime.set('pipeMode', mode);
+    runtime.frameSync(() => say('x', A));
+  }
+  runtime.set('pipeMode', 2);
+  rp.startRecording();
+  rp.flushSync();
+  expect(runtime.mode.pipeMode).toBe(2);
+  expect(words(analyseText(runtime.trace()))).toMatch(report);
 });
