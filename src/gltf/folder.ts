@@ -38,6 +38,21 @@ export async function readFirst(
   return names.every(allows) ? 'missing' : 'outside';
 }
 
+/** Finds a file by its path, or else the one file whose path differs in letter case alone. */
+export function indexFiles<Item>(
+  files: readonly Item[],
+  pathOf: (file: Item) => string,
+): (path: string) => Item | undefined {
+  const exact = new Map<string, Item>();
+  const folded = new Map<string, Item | undefined>();
+  for (const file of files) {
+    const path = pathOf(file);
+    exact.set(path, file);
+    folded.set(path.toLowerCase(), folded.has(path.toLowerCase()) ? undefined : file);
+  }
+  return (path: string) => exact.get(path) ?? folded.get(path.toLowerCase());
+}
+
 function isWithin(path: string, root: string): boolean {
   if (root === '/') return true;
   if (isAbsolute(path) !== isAbsolute(root)) return false;

@@ -45,6 +45,11 @@ export interface PictureOptions {
   readonly up?: Axis;
   /** Keeps parallel lines parallel. */
   readonly orthographic?: boolean;
+  /**
+   * Makes the camera orthographic at a fixed scale: half the height of what it sees, in the model's units. By default
+   * `orthographic` frames the model.
+   */
+  readonly halfHeight?: number;
   /** The vertical field of view, in degrees. Default: 35. */
   readonly fov?: number;
   /** Places the camera, in place of `orbit`. */

@@ -35,19 +35,29 @@ function around(camera: Camera, pivot: Vector3): Viewpoint {
 
 /** What `eye`, `target` and `fov` leave open comes from framing the subject, from `orbit` unless the options have one. */
 export function chooseViewpoint(options: CheckedOptions, subject: Subject, orbit: OrbitAngles): Viewpoint {
-  const { size, margin, orthographic, turntable } = options;
+  const { size, margin, halfHeight, turntable } = options;
+  const orthographic = options.orthographic || halfHeight !== undefined;
   const [eye, given] = [options.eye, options.target].map((at) => at && UPRIGHTS[options.up ?? 'y'].turn(at));
   const pivot = given ?? centreOf(subject.bounds);
   const fov = orthographic ? 0 : (options.fov ?? DEFAULT_FOV);
   const framed = (from: OrbitAngles, target: Vector3 | undefined): Camera => {
     const seen = turntable === undefined ? subject : sweep(subject, pivot);
-    return frame(seen, { aspect: size.width / size.height, orbit: from, fov, margin, target });
+    const camera = frame(seen, { aspect: size.width / size.height, orbit: from, fov, margin, target });
+    return halfHeight === undefined ? camera : { ...camera, halfHeight };
   };
   if (!eye) return around(framed(options.orbit ?? orbit, given), pivot);
   if (eye.every((value, axis) => value === pivot[axis]))
     throw badOption(`\`eye\` and \`target\` are both at ${options.eye}. Move one of them.`);
   const lens = orthographic ? { halfHeight: framed(orbitOf(eye, pivot), pivot).halfHeight } : { fov };
   return around({ eye, target: pivot, ...lens }, pivot);
+}
+
+/** The same view, with its target as far off as `point` is. A camera that looks away from it stays as it is. */
+export function focusedOn(camera: Camera, point: Vector3): Camera {
+  const eye = [...camera.eye];
+  const forward = vec3d.normalize(vec3d.subtract([...camera.target], eye));
+  const depth = vec3d.dot(vec3d.subtract([...point], eye), forward);
+  return depth > 0 ? { ...camera, target: toVector(vec3d.addScaled(eye, forward, depth)) } : camera;
 }
 
 /** A model's own camera, as the instance's clips have it now. */

@@ -114,6 +114,7 @@ const READERS: { readonly [Name in keyof Required<PictureOptions>]: Reader<Check
   up: (value, refuse) =>
     choice<Axis>('x', 'y', 'z', '-x', '-y', '-z')(String(value).replace(/^\+(?=\w)/, ''), refuse),
   orthographic: choice(true, false),
+  halfHeight: number(1e-30, 1e30),
   fov: number(0.01, 179),
   eye: point,
   target: point,
@@ -143,9 +144,10 @@ export const pictureKeys = new KnownKeys<PictureOptions>({
 
 /** Each of these leaves nothing to decide for those after it. */
 const CONFLICTS: readonly (readonly [Name, ...Name[]])[] = [
-  ['camera', 'eye', 'target', 'fov', 'orbit', 'margin', 'orthographic', 'turntable'],
+  ['camera', 'eye', 'target', 'fov', 'orbit', 'margin', 'orthographic', 'halfHeight', 'turntable'],
   ['eye', 'orbit'],
   ['orthographic', 'fov'],
+  ['halfHeight', 'fov', 'margin'],
 ];
 
 /** A message names options in backticks, so that the command line can name its flags in their place. */

@@ -30,8 +30,10 @@ export class Orbit {
 
   get camera(): Camera {
     const { fov, halfHeight } = this.#start;
+    // An orthographic eye that came nearer would only cut into the model.
+    const distance = this.#startDistance * (halfHeight === undefined ? this.#scale : 1);
     return {
-      eye: toVector(vec3d.addScaled(this.#target, this.#back(), this.#scale * this.#startDistance)),
+      eye: toVector(vec3d.addScaled(this.#target, this.#back(), distance)),
       target: toVector(this.#target),
       fov,
       halfHeight: halfHeight && halfHeight * this.#scale,

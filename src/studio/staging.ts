@@ -10,10 +10,11 @@ import type {
   Scene,
   SceneOptions,
 } from '../scene/index.js';
-import { unionOf } from './boxes.js';
-import { cameraOn, chooseViewpoint, type Viewpoint } from './camera.js';
+import type { PictureSize } from './api.js';
+import { centreOf, unionOf } from './boxes.js';
+import { cameraOn, chooseViewpoint, focusedOn, type Viewpoint } from './camera.js';
 import type { Choices } from './choices.js';
-import { AZIMUTH, orbitFor } from './framing.js';
+import { AZIMUTH, type OrbitAngles, orbitFor } from './framing.js';
 import { type Grid, layOutGrid, phaseOf } from './grid.js';
 import { isInSequence, keepsStill, type Moment } from './moments.js';
 import { type CheckedOptions, drawnSize } from './options.js';
@@ -25,6 +26,12 @@ import { turnBox, turnCameraBack, UPRIGHTS, type Upright } from './upright.js';
 const MAX_MEASURED_COPIES = 256;
 /** What is framed in a scene that has nothing to draw. */
 const UNIT_BOX: Bounds = { min: [-1, -1, -1], max: [1, 1, 1] };
+
+/** The options of light and colour, which move nothing. */
+export type Lighting = Pick<
+  CheckedOptions,
+  'view' | 'background' | 'environmentRotation' | 'exposure' | 'toneMapping' | 'shadow'
+>;
 
 /** The scene's options that these decide. What is not given stays as the scene has it. */
 export function lookOf(options: CheckedOptions): SceneOptions {
@@ -42,15 +49,15 @@ export class Staging {
   readonly scene: Scene;
   readonly models: readonly AddedModel[];
   readonly #choices: Choices;
-  readonly #options: CheckedOptions;
-  readonly #image: EnvironmentImage | undefined;
   readonly #upright: Upright;
   readonly #floor: number | null;
   readonly #grid: Grid | undefined;
+  readonly #subject: Subject;
+  readonly #orbit: OrbitAngles;
+  #options: CheckedOptions;
+  #image: EnvironmentImage | undefined;
   /** Undefined with a model's own camera. */
-  readonly #viewpoint: Viewpoint | undefined;
-  /** In degrees, before a turntable adds to it. */
-  readonly #lightRotation: number;
+  #viewpoint: Viewpoint | undefined;
   #instances: Instance[] = [];
 
   constructor(
@@ -67,17 +74,23 @@ export class Staging {
     this.#image = image;
     this.#upright = UPRIGHTS[options.up ?? 'y'];
 
-    const { copies = 1, eye, environmentRotation = 0 } = options;
+    const { copies = 1 } = options;
     const one = this.#measure();
     this.#floor = one?.bounds.min[1] ?? null;
     this.#grid = one && copies > 1 ? layOutGrid(one.bounds, copies * models.length) : undefined;
     const whole = this.#grid ? boxSubject(this.#grid.bounds) : (one ?? boxSubject(UNIT_BOX));
-    const orbit =
+    this.#subject = whole;
+    this.#orbit =
       options.orbit ?? orbitFor((one ?? whole).bounds, whole.bounds, this.#grid ? 'grid' : 'single');
-    this.#viewpoint = choices.fileCamera ? undefined : chooseViewpoint(options, whole, orbit);
+    this.#frame();
+  }
+
+  /** In degrees, before a turntable adds to it. */
+  get lightRotation(): number {
+    const { eye, environmentRotation = 0 } = this.#options;
     // As a photographer turns the product and leaves the lamps, so that each side is lit as well as the front.
-    const followsCamera = !image && !eye && !choices.fileCamera;
-    this.#lightRotation = environmentRotation + (followsCamera ? orbit[0] - AZIMUTH.single : 0);
+    const followsCamera = !this.#image && !eye && !this.#choices.fileCamera;
+    return environmentRotation + (followsCamera ? this.#orbit[0] - AZIMUTH.single : 0);
   }
 
   get variants(): Choices['variants'] {
@@ -86,10 +99,8 @@ export class Staging {
 
   /** Places the instances, and replaces all of the scene's options. */
   enter(): void {
-    const { scene } = this;
-    scene.time = 0;
-    scene.set(DEFAULT_OPTIONS);
-    scene.set({ ...lookOf(this.#options), floor: this.#floor });
+    this.scene.time = 0;
+    this.#setLook();
     const cells = (this.#options.copies ?? 1) * this.models.length;
     for (let cell = 0; cell < cells; cell++) this.#instances.push(this.#place(cell, 0));
     this.seek({ time: 0, turn: 0 });
@@ -98,8 +109,21 @@ export class Staging {
   /** Moves everything to a moment, whatever the moment was before. */
   seek(moment: Moment): void {
     this.scene.time = moment.time;
-    const environment = { image: this.#image, rotation: this.#lightRotation + moment.turn };
+    const environment = { image: this.#image, rotation: this.lightRotation + moment.turn };
     this.scene.set({ camera: this.cameraAt(moment), environment });
+  }
+
+  /** Changes the light, from the next `seek` on. */
+  relight(lighting: Lighting, image: EnvironmentImage | undefined): void {
+    this.#options = { ...this.#options, ...lighting };
+    this.#image = image;
+    this.#setLook();
+  }
+
+  /** Frames the models for a picture of another size, from the next `seek` on. */
+  resize(size: PictureSize): void {
+    this.#options = { ...this.#options, size };
+    this.#frame();
   }
 
   leave(): void {
@@ -118,6 +142,12 @@ export class Staging {
     }
   }
 
+  /** `cameraAt`, with a target to orbit. A model's own camera has only a direction. */
+  orbitingCameraAt(moment: Moment): Camera {
+    const camera = this.cameraAt(moment);
+    return this.#choices.fileCamera ? focusedOn(camera, centreOf(this.#subject.bounds)) : camera;
+  }
+
   /** How a frame sees each copy of a model, in the model's own space. */
   shotsOf(index: number, moment: Moment): Shot[] {
     const clip = this.#choices.clips[index];
@@ -128,6 +158,16 @@ export class Staging {
       clip,
       time: clip === null ? 0 : this.#startOf(copy, index, clip) + moment.time,
     }));
+  }
+
+  #frame(): void {
+    if (!this.#choices.fileCamera)
+      this.#viewpoint = chooseViewpoint(this.#options, this.#subject, this.#orbit);
+  }
+
+  #setLook(): void {
+    this.scene.set(DEFAULT_OPTIONS);
+    this.scene.set({ ...lookOf(this.#options), floor: this.#floor });
   }
 
   /** Adds the copy of one cell of the grid, so far into its clip. */

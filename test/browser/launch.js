@@ -33,11 +33,12 @@ const ENABLED_FEATURES = [
   'SkipListAccountsWithoutGaiaCookies',
 ];
 
+/** Without it, a machine that has no GPU has no adapter. */
+const SOFTWARE_WEBGPU = '--enable-unsafe-webgpu';
+
 const FLAGS = [
   `--enable-features=${ENABLED_FEATURES}`,
   `--disable-features=${DISABLED_FEATURES}`,
-  // WebGPU with no GPU.
-  '--enable-unsafe-webgpu',
   '--use-vulkan=swiftshader',
   '--use-angle=swiftshader',
   // SwiftShader would compile shaders just to paint the page around the canvas.
@@ -51,10 +52,14 @@ const FLAGS = [
 ];
 
 /** Start one for a whole test file, and close it afterwards. */
-export function launchBrowser(options = {}) {
+export function launchBrowser({ hasAdapter = true, ...options } = {}) {
   const executablePath = process.env.PATH.split(delimiter)
     .flatMap((folder) => ['chromium', 'chromium-browser'].map((name) => join(folder, name)))
     .find(existsSync);
   if (!executablePath) throw new Error('chromium is not on PATH. Run "node scripts/setup.js --tests".');
-  return chromium.launch({ executablePath, args: FLAGS, ...options });
+  return chromium.launch({
+    executablePath,
+    args: [...FLAGS, hasAdapter ? SOFTWARE_WEBGPU : '--disable-gpu'],
+    ...options,
+  });
 }

@@ -205,3 +205,18 @@ test.each([2, 7, 300])('a single picture of %i copies frames the pose of each', 
   expect(project(camera, 1, cornersOf(shown)).fill).toBeLessThan(0.8801);
   expect(floor).toBeCloseTo(shown.min[1], 1);
 });
+
+test('halfHeight fixes the scale of an orthographic camera, framed or placed', () => {
+  const subject = subjectOf([
+    [0, 0, 0],
+    [1, 1, 1],
+  ]);
+  const cameraOf = (options) => chooseViewpoint(resolvePicture(options), subject, [30, 20]).cameraAt(0);
+  expect(cameraOf({ halfHeight: 7 })).toEqual({ ...cameraOf({ orthographic: true }), halfHeight: 7 });
+  expect(cameraOf({ halfHeight: 7, eye: [0, 0, 9], target: [0, 0, 0] })).toEqual({
+    eye: [0, 0, 9],
+    target: [0, 0, 0],
+    halfHeight: 7,
+  });
+  expect(() => cameraOf({ halfHeight: 7, fov: 30 })).toThrow(/`halfHeight` cannot be used with `fov`/);
+});

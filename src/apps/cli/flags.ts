@@ -231,6 +231,11 @@ export function cameraOptions(): Option[] {
       asOption('up', 'Use x, y, z, -x, -y or -z.'),
     ),
     new Option('--orthographic', 'keep parallel lines parallel'),
+    option(
+      '--half-height <length>',
+      "an orthographic camera at a fixed scale: half the height that it sees, in the model's units",
+      numberFrom(1e-30, 1e30),
+    ),
     option('--fov <degrees>', 'the vertical field of view (default: 35)', numberFrom(0.01, 179, DEGREES)),
     option('--eye <x,y,z>', 'where the camera is (default: where it frames the scene)', point),
     option('--target <x,y,z>', 'what the camera looks at', point),

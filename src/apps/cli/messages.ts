@@ -1,4 +1,5 @@
 import { RenderpipeError } from '../../index.js';
+import { flagOf } from '../flag-names.js';
 
 /** A text in quotes, which is a user's and stays as it is, or an option's name in backticks. */
 const QUOTED_OR_OPTION = /"(?:[^"\\]|\\.)*"|`([a-zA-Z]+)`/g;
@@ -9,9 +10,7 @@ export function messageInTermsOfFlags(message: string): string {
   if (!NAMES_OPTIONS.test(message)) return message;
   return message
     .replace(/^RP_BAD_ARGUMENT/, 'RP_BAD_FLAG')
-    .replace(QUOTED_OR_OPTION, (text, option?: string) =>
-      option ? `--${option.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}` : text,
-    );
+    .replace(QUOTED_OR_OPTION, (text, option?: string) => (option ? flagOf(option) : text));
 }
 
 export function inTermsOfFlags(error: unknown): unknown {

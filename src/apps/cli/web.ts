@@ -7,16 +7,15 @@ import type { AddressInfo } from 'node:net';
 import { basename, extname, join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { RenderpipeError } from '../../index.js';
-import { loadEnvironment, loadModelWithFiles, type ModelWithFiles } from '../../scene/index.js';
+import { loadEnvironment, loadModelWithFiles, type Model, readModelInfo } from '../../scene/index.js';
 import { resolvePicture } from '../../studio/options.js';
 import { planScene } from '../setup/scene-plan.js';
-import { MANIFEST_PATH, type Manifest, type ServedModel } from '../viewer/manifest.js';
+import { MANIFEST_PATH, type Manifest, type ServedFile, type ServedModel } from '../viewer/manifest.js';
 import type { ViewFlags } from './flags.js';
 import { settingsFrom } from './launch.js';
 import { loadOptionsOf } from './models.js';
 
 const ADDRESS = '127.0.0.1';
-const ENVIRONMENT_PATH = 'environment';
 const TYPES: Record<string, string> = {
   '.html': 'text/html; charset=utf-8',
   '.js': 'text/javascript; charset=utf-8',
@@ -48,36 +47,42 @@ function readViewer(): Site {
   );
 }
 
-/** Adds a model's files to the site, under numbers and not their own names. */
-function publishModel(site: Site, { model, bytes, files }: ModelWithFiles): ServedModel {
-  const publish = (contents: Uint8Array) => {
-    const url = `models/${site.size}`;
-    site.set(url, contents);
-    return url;
-  };
-  return {
-    name: basename(model.name),
-    files: [...files].map(([name, contents]) => [name, publish(contents)]),
-    url: publish(bytes),
-  };
+/** Adds a file to the site, under a number and not its own name. Returns its URL. */
+function publish(site: Site, contents: Uint8Array): string {
+  const url = `files/${site.size}`;
+  site.set(url, contents);
+  return url;
 }
+
+const publishFile = (site: Site, path: string, contents: Uint8Array): ServedFile => ({
+  name: basename(path),
+  path,
+  url: publish(site, contents),
+});
 
 async function buildSite(paths: readonly string[], flags: ViewFlags): Promise<Site> {
   const site = readViewer();
+  const { environment, root, entry } = flags;
   // The page loads and plans again. Doing it here too refuses bad input as `render` does, before anything is served.
-  const loaded: ModelWithFiles[] = [];
-  for (const path of paths) loaded.push(await loadModelWithFiles(path, loadOptionsOf(flags)));
-  await planScene(
-    loaded.map(({ model }) => model),
-    flags,
-  );
-  if (flags.environment !== undefined) {
-    await loadEnvironment(flags.environment);
-    site.set(ENVIRONMENT_PATH, readFileSync(flags.environment));
+  const loaded: Model[] = [];
+  const models: ServedModel[] = [];
+  for (const path of paths) {
+    const { model, bytes, files } = await loadModelWithFiles(path, loadOptionsOf(flags));
+    loaded.push(model);
+    models.push({
+      ...publishFile(site, path, bytes),
+      files: [...files].map(([name, contents]) => [name, publish(site, contents)]),
+      info: await readModelInfo(path, { root, entry, name: basename(path) }),
+    });
   }
+  await planScene(loaded, flags);
+  if (environment !== undefined) await loadEnvironment(environment);
   const manifest: Manifest = {
-    models: loaded.map((model) => publishModel(site, model)),
-    environment: site.has(ENVIRONMENT_PATH) ? ENVIRONMENT_PATH : undefined,
+    models,
+    panorama:
+      environment === undefined ? undefined : publishFile(site, environment, readFileSync(environment)),
+    root,
+    entry,
     flags: { ...resolvePicture(flags), environment: undefined },
     settings: await settingsFrom({ ...flags, backend: 'webgpu' }),
   };

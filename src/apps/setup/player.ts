@@ -14,6 +14,7 @@ export class ScenePlayer {
   readonly built: BuiltScene;
   /** Absent until the user moves the camera, so that a model's own camera can follow its animation. */
   #orbit: Orbit | undefined;
+  #framedAspect: number | undefined;
 
   constructor(built: BuiltScene, movedCamera?: Camera) {
     this.built = built;
@@ -27,7 +28,7 @@ export class ScenePlayer {
 
   /** Gives the camera to the user, until `resetCamera`. */
   orbit(): Orbit {
-    this.#orbit ??= new Orbit(this.built.cameraAt({ time: this.built.scene.time, turn: 0 }));
+    this.#orbit ??= new Orbit(this.built.orbitingCameraAt({ time: this.built.scene.time, turn: 0 }));
     return this.#orbit;
   }
 
@@ -38,6 +39,8 @@ export class ScenePlayer {
   /** Call it inside a frame. */
   draw({ width, height, surface }: Display, time: number): void {
     const { scene } = this.built;
+    if (width / height !== this.#framedAspect) this.built.resize({ width, height });
+    this.#framedAspect = width / height;
     this.built.seek({ time, turn: 0 });
     scene.set({ width, height, camera: this.#orbit?.camera });
     scene.render({ surface });

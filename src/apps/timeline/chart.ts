@@ -14,8 +14,8 @@ const POINTER_SLACK = 1;
 export class TimelineChart {
   readonly #svg: SVGElement;
   readonly #tooltip: Tooltip;
-  /** In the order painted. */
-  #hotspots: readonly Hotspot[] = [];
+  #bars: readonly Hotspot[] = [];
+  #folds: readonly Hotspot[] = [];
   /** The pointer's last move, while it is over the chart. */
   #pointer: PointerEvent | undefined;
 
@@ -33,6 +33,24 @@ export class TimelineChart {
     });
   }
 
+  /** In the order painted. */
+  get bars(): readonly Hotspot[] {
+    return this.#bars;
+  }
+
+  /** The topmost bar or fold at a point, or else the nearest that is within `slack` pixels of it sideways. */
+  hotspotAt({ clientX, clientY }: MouseEvent, slack: number): Hotspot | undefined {
+    const corner = this.#svg.getBoundingClientRect();
+    const [x, y] = [clientX - corner.x, clientY - corner.y];
+    let [nearest, least]: [Hotspot | undefined, number] = [undefined, slack];
+    // A wait may run through a fold, and is then what the pointer asks about.
+    for (const box of [...this.#folds, ...this.#bars]) {
+      const distance = Math.max(box.x - x, x - box.x - box.width, 0);
+      if (y >= box.y && y <= box.y + box.height && distance <= least) [nearest, least] = [box, distance];
+    }
+    return nearest;
+  }
+
   /** Replaces what is drawn. The page sets the element's width, and this sets its height. */
   draw(timeline: Timeline, metrics: Metrics): void {
     const { shown, lanes, work, shadings = [], marks = [], badges = [] } = timeline;
@@ -46,25 +64,21 @@ export class TimelineChart {
     else drawGrid(svg, layout, shown);
     drawShadings(svg, layout, shadings);
     drawMarks(svg, layout, marks);
-    const bars = drawBars(svg, layout, lanes, shown);
-    const folds = drawFolds(svg, layout);
+    this.#bars = drawBars(svg, layout, lanes, shown);
+    this.#folds = drawFolds(svg, layout);
     drawBadges(svg, layout, badges);
-
-    // A wait may run through a fold, and is then what the pointer asks about.
-    this.#hotspots = [...folds, ...bars];
     this.#describe();
+  }
+
+  /** It keeps its height. */
+  clear(): void {
+    this.#svg.replaceChildren();
+    this.#bars = this.#folds = [];
+    this.#tooltip.hide();
   }
 
   #describe(): void {
     const pointer = this.#pointer;
-    if (pointer === undefined) return;
-    const corner = this.#svg.getBoundingClientRect();
-    const [x, y] = [pointer.clientX - corner.x, pointer.clientY - corner.y];
-    const topmost = (slack: number) =>
-      this.#hotspots.findLast(
-        (box) =>
-          y >= box.y && y <= box.y + box.height && x >= box.x - slack && x <= box.x + box.width + slack,
-      );
-    this.#tooltip.show(pointer, (topmost(0) ?? topmost(POINTER_SLACK))?.describe() ?? []);
+    if (pointer) this.#tooltip.show(pointer, this.hotspotAt(pointer, POINTER_SLACK)?.describe() ?? []);
   }
 }

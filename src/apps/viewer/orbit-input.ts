@@ -1,5 +1,6 @@
 // Mouse, touch and keyboard control of the camera.
-import type { Orbit } from '../../studio/orbit.js';
+import type { ScenePlayer } from '../setup/player.js';
+import { element } from './dom.js';
 
 const PIXELS_FOR_A_NOTCH = 100;
 /** Spreading two fingers to twice their distance brings the eye about twice as near. */
@@ -11,30 +12,30 @@ const ARROWS: Record<string, [right: number, down: number]> = {
   ArrowUp: [0, -1],
   ArrowDown: [0, 1],
 };
+/** Both characters of each key, so that it works with or without Shift. */
+const ZOOMS: Record<string, number | undefined> = { '+': 1, '=': 1, '-': -1, _: -1 };
 
-interface CameraControls {
-  /** Undefined while there is no scene. */
-  orbit(): Orbit | undefined;
-  resetCamera(): void;
-}
-
-export function bindCamera(element: HTMLElement, controls: CameraControls): void {
+/** `player` gives undefined while there is no scene. */
+export function bindCamera(player: () => ScenePlayer | undefined): void {
+  const picture = element('picture');
   const pointers = new Map<number, PointerEvent>();
   const between = (a: PointerEvent, b: PointerEvent) =>
     Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY) || 1;
 
-  element.addEventListener('pointerdown', (event) => {
-    element.setPointerCapture(event.pointerId);
+  picture.addEventListener('pointerdown', (event) => {
+    picture.setPointerCapture(event.pointerId);
     pointers.set(event.pointerId, event);
   });
-  element.addEventListener('lostpointercapture', (event) => pointers.delete(event.pointerId));
-  element.addEventListener('pointermove', (event) => {
+  picture.addEventListener('lostpointercapture', (event) => pointers.delete(event.pointerId));
+  picture.addEventListener('pointermove', (event) => {
     const before = pointers.get(event.pointerId);
-    if (before === undefined) return;
+    // A click that does not move leaves the camera to the scene.
+    if (before === undefined || (event.clientX === before.clientX && event.clientY === before.clientY))
+      return;
     pointers.set(event.pointerId, event);
-    const orbit = controls.orbit();
-    const right = (event.clientX - before.clientX) / element.clientHeight;
-    const down = (event.clientY - before.clientY) / element.clientHeight;
+    const orbit = player()?.orbit();
+    const right = (event.clientX - before.clientX) / picture.clientHeight;
+    const down = (event.clientY - before.clientY) / picture.clientHeight;
     const other = [...pointers.values()].find((pointer) => pointer !== event);
     if (other !== undefined) {
       orbit?.zoom(NOTCHES_FOR_A_DOUBLING * Math.log2(between(event, other) / between(before, other)));
@@ -42,24 +43,30 @@ export function bindCamera(element: HTMLElement, controls: CameraControls): void
     } else if (event.buttons === 1 && !event.shiftKey) orbit?.turn(right, down);
     else orbit?.pan(right, down);
   });
-  element.addEventListener(
+  picture.addEventListener(
     'wheel',
     (event) => {
       event.preventDefault();
       const isPixels = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL;
-      controls.orbit()?.zoom(isPixels ? -event.deltaY / PIXELS_FOR_A_NOTCH : -Math.sign(event.deltaY));
+      player()
+        ?.orbit()
+        ?.zoom(isPixels ? -event.deltaY / PIXELS_FOR_A_NOTCH : -Math.sign(event.deltaY));
     },
     { passive: false },
   );
-  element.addEventListener('contextmenu', (event) => event.preventDefault());
-  element.addEventListener('dblclick', () => controls.resetCamera());
-  element.addEventListener('keydown', (event) => {
+  picture.addEventListener('contextmenu', (event) => event.preventDefault());
+  picture.addEventListener('dblclick', () => player()?.resetCamera());
+  element('reset').addEventListener('click', () => player()?.resetCamera());
+  picture.addEventListener('keydown', (event) => {
     const { key } = event;
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    if (Object.hasOwn(ARROWS, key))
-      controls.orbit()?.turn(ARROWS[key][0] * KEY_STEP, ARROWS[key][1] * KEY_STEP);
-    else if (key === '+' || key === '-') controls.orbit()?.zoom(key === '+' ? 1 : -1);
-    else if (key === 'r') controls.resetCamera();
+    if (Object.hasOwn(ARROWS, key)) {
+      const [right, down] = ARROWS[key];
+      player()
+        ?.orbit()
+        [event.shiftKey ? 'pan' : 'turn'](right * KEY_STEP, down * KEY_STEP);
+    } else if (ZOOMS[key]) player()?.orbit().zoom(ZOOMS[key]);
+    else if (key.toLowerCase() === 'r') player()?.resetCamera();
     else return;
     event.preventDefault();
   });

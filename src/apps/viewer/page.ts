@@ -1,66 +1,71 @@
-// The parts of index.html. Text reaches them only through `textContent`, so a name from a file is never markup.
+// The page's panels, as one. They show a state, and ask for changes to it.
+import type { Settings } from '../../index.js';
+import { printable } from '../../index.js';
+import type { ScenePlan } from '../setup/scene-plan.js';
+import type { Contents, Sources } from './contents.js';
+import { element, setText } from './dom.js';
+import { type ExportActions, ExportPanel } from './panels/export.js';
+import { showInfo } from './panels/info.js';
+import { type LightActions, LightPanel } from './panels/light.js';
+import { type ModelActions, ModelPanel } from './panels/model.js';
+import { bindTabs } from './panels/tabs.js';
+import { type ThreadActions, ThreadsPanel } from './panels/threads.js';
+import { Transport } from './panels/transport.js';
+import type { Playback } from './playback.js';
+import type { Session } from './session.js';
+import { TimelinePanel } from './timeline/panel.js';
 
-export function element<Type extends Element = HTMLElement>(id: string): Type {
-  return document.getElementById(id) as unknown as Type;
+export interface PageState {
+  readonly sources: Sources;
+  readonly contents: Contents;
+  readonly plan: ScenePlan;
+  readonly settings: Partial<Settings>;
+  /** Undefined while there is no session. */
+  readonly running:
+    | { readonly mode: Session['runtime']['mode']; readonly device: Session['device'] }
+    | undefined;
 }
 
-/** A group of radio buttons. */
-export function bindChoice(name: string, initial: string | number, onChange: (value: string) => void): void {
-  for (const input of document.querySelectorAll<HTMLInputElement>(`input[name="${name}"]`)) {
-    input.checked = input.value === String(initial);
-    input.addEventListener('change', () => onChange(input.value));
+export class Page {
+  readonly timeline = new TimelinePanel();
+  readonly #playback: Playback;
+  readonly #transport: Transport;
+  readonly #panels: readonly { show(state: PageState): void }[];
+
+  constructor(
+    playback: Playback,
+    firstTab: 'view' | 'threads',
+    actions: ModelActions & LightActions & ExportActions & ThreadActions,
+  ) {
+    this.#playback = playback;
+    this.#transport = new Transport(playback);
+    this.#panels = [
+      this.#transport,
+      new ModelPanel(actions),
+      new LightPanel(actions),
+      new ExportPanel(actions),
+      new ThreadsPanel(actions, this.timeline),
+    ];
+    bindTabs(firstTab, (tab) => this.timeline.setShown(tab === 'threads'));
   }
-}
 
-/** A checkbox for each pipe, in its colour. */
-export function bindPipes(
-  pipes: readonly { readonly name: string; enabled: boolean }[],
-  onChange: () => void,
-): void {
-  pipes.forEach((pipe, index) => {
-    const input = Object.assign(document.createElement('input'), { type: 'checkbox', checked: pipe.enabled });
-    const label = Object.assign(document.createElement('label'), { className: `pipe-${index}` });
-    input.addEventListener('change', () => {
-      pipe.enabled = input.checked;
-      onChange();
-    });
-    label.append(input, pipe.name);
-    element('pipes').append(label);
-  });
-}
+  show(state: PageState): void {
+    const { contents, running } = state;
+    const title = contents.models.map(({ source }) => printable(source.label)).join(', ') || 'Demo scene';
+    setText('title', title);
+    document.title = `${title} · renderpipe`;
+    const { name = '', type } = running?.device ?? {};
+    setText('device', type === 'software' ? `Software GPU, so slow: ${name}` : name);
+    for (const button of ['reset', 'save', 'stall', 'trace'])
+      element<HTMLButtonElement>(button).disabled = running === undefined;
+    showInfo(contents.models);
+    for (const panel of this.#panels) panel.show(state);
+  }
 
-export function bindFiles(onFiles: (files: File[]) => void): void {
-  const picker = element<HTMLInputElement>('files');
-  element('open').addEventListener('click', () => picker.click());
-  picker.addEventListener('change', () => {
-    if (picker.files?.length) onFiles([...picker.files]);
-    picker.value = '';
-  });
-  const showTarget = (isShown: boolean) => document.body.classList.toggle('dropping', isShown);
-  document.addEventListener('dragover', (event) => {
-    event.preventDefault();
-    showTarget(true);
-  });
-  document.addEventListener('dragleave', ({ relatedTarget }) => showTarget(relatedTarget !== null));
-  document.addEventListener('drop', (event) => {
-    event.preventDefault();
-    showTarget(false);
-    if (event.dataTransfer?.files.length) onFiles([...event.dataTransfer.files]);
-  });
-}
-
-/** Shows a message over the picture, with a button that has `action`'s name. Empty text hides it. */
-export function showMessage(text: string, action?: { name: string; run(): void }): void {
-  const button = element('message-action');
-  element('message').hidden = text === '';
-  element('message-text').textContent = text;
-  button.hidden = action === undefined;
-  button.textContent = action?.name ?? '';
-  button.onclick = () => action?.run();
-}
-
-export function download(name: string, json: string): void {
-  const href = URL.createObjectURL(new Blob([json], { type: 'application/json' }));
-  Object.assign(document.createElement('a'), { href, download: name }).click();
-  URL.revokeObjectURL(href);
+  /** Moves the scene's clock to an animation frame, and returns its time. */
+  advance(now: number): number {
+    this.#playback.advance(now);
+    this.#transport.show();
+    return this.#playback.time;
+  }
 }

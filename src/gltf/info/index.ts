@@ -1,5 +1,5 @@
 // Describes a model. It is read as the loader reads it, but no image is decoded and no tangents are made.
-import { type Model, placedCamerasOf } from '../../model/index.js';
+import { placedCamerasOf } from '../../model/index.js';
 import { bytesOfView } from '../buffers.js';
 import { isSupported, openContainer } from '../container.js';
 import { ModelFault } from '../faults.js';
@@ -7,6 +7,7 @@ import type { ModelFiles } from '../files.js';
 import { readContents } from '../import.js';
 import { Warnings } from '../warnings.js';
 import type { ModelInfo, TextureSummary } from './api.js';
+import { countDrawn } from './count-drawn.js';
 import { restBoundsOf } from './rest-bounds.js';
 
 /** The first byte tells the supported formats apart. */
@@ -16,21 +17,6 @@ const IMAGE_FORMATS: Record<number, TextureSummary['format']> = {
   82: 'webp',
   171: 'ktx2',
 };
-
-function countDrawn({ nodes, meshes }: Pick<Model, 'nodes' | 'meshes'>) {
-  const counts = { triangles: 0, lines: 0, points: 0, vertices: 0 };
-  for (const { mesh, instances } of nodes) {
-    if (mesh === undefined) continue;
-    const copies = instances ? instances.length / 16 : 1;
-    for (const { topology, indices, vertexCount } of meshes[mesh].primitives) {
-      if (topology === 'triangle-list') counts.triangles += (copies * indices.length) / 3;
-      else if (topology === 'line-list') counts.lines += (copies * indices.length) / 2;
-      else counts.points += copies * indices.length;
-      counts.vertices += copies * vertexCount;
-    }
-  }
-  return counts;
-}
 
 /** The shortest number that is the same 32-bit float, so that a clip of 0.7 s does not last 0.699999988. */
 function tidy(value: number): number {

@@ -71,7 +71,7 @@ function noModelIn(archive: Archive): ModelFault {
 }
 
 /** `entry` is the caller's choice. Zips within the zip are opened only while no model has been found. */
-export async function chooseModel(archive: Archive, entry: string | undefined): Promise<ZipFile> {
+export async function findModels(archive: Archive, entry?: string): Promise<ZipFile[]> {
   const find = () => (entry === undefined ? distinctModels(archive) : filesNamed(archive, entry));
   const inner = visibleFiles(archive, '.zip');
   // A shop may put each format in a zip of its own, and those of FBX and OBJ are large.
@@ -82,7 +82,11 @@ export async function chooseModel(archive: Archive, entry: string | undefined): 
     for (const zip of zips) await archive.openInner(zip);
     found = find();
   }
+  return found;
+}
 
+export async function chooseModel(archive: Archive, entry: string | undefined): Promise<ZipFile> {
+  const found = await findModels(archive, entry);
   if (found.length === 1) return found[0];
   if (found.length > 1) {
     throw new ModelFault(

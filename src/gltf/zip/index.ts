@@ -1,11 +1,11 @@
 // A zip as a model's file and its folder. Nothing outside the zip can be reached from it.
 import { memoize } from '../../model/index.js';
 import { unreadable } from '../faults.js';
-import type { Folder } from '../folder.js';
-import type { ResolvedLimits } from '../model-limits.js';
+import { type Folder, indexFiles } from '../folder.js';
+import { HIGHEST_LIMITS, type ResolvedLimits } from '../model-limits.js';
 import { type FileName, isAbsolute } from '../uris.js';
 import { Archive, type ZipFile } from './archive.js';
-import { chooseModel } from './choose-model.js';
+import { chooseModel, findModels } from './choose-model.js';
 import { CODE_PAGES, type CodePage, cleanPath, leadsOutside, pathOf } from './names.js';
 
 export interface ZippedModel {
@@ -25,16 +25,9 @@ export async function openZip(
   return { entry: model.path, bytes: await archive.read(model), folder: zipFolder(archive, model) };
 }
 
-/** Finds a file by its path, or else the one file whose path differs in letter case alone. */
-function indexFiles(files: readonly ZipFile[], pathOf: (file: ZipFile) => string) {
-  const exact = new Map<string, ZipFile>();
-  const folded = new Map<string, ZipFile | undefined>();
-  for (const file of files) {
-    const path = pathOf(file);
-    exact.set(path, file);
-    folded.set(path.toLowerCase(), folded.has(path.toLowerCase()) ? undefined : file);
-  }
-  return (path: string) => exact.get(path) ?? folded.get(path.toLowerCase());
+/** The path of each model in a zip, in one of its forms. */
+export async function modelsInZip(zip: Uint8Array): Promise<string[]> {
+  return (await findModels(new Archive(zip, HIGHEST_LIMITS))).map(({ path }) => path);
 }
 
 function zipFolder(archive: Archive, model: ZipFile): Folder {

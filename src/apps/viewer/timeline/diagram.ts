@@ -1,12 +1,11 @@
 // Turns an excerpt into the timeline that explains it: a lane for each thread, top to bottom in the order that work
 // flows, the windows in which pipes may run, and the numbered steps of the first frame.
-import { roughDuration } from '../../timeline/durations.js';
 import type { Badge, Bar, Lane, Mark, Shading, Timeline } from '../../timeline/model.js';
-import { type Activity, type Excerpt, type Kind, kinds } from './recorder.js';
+import { type Activity, type Excerpt, type Kind, kinds } from './history.js';
 
-const WAITS: readonly Kind[] = ['stall', 'wait', 'join'];
+const WAITS: readonly Kind[] = ['wait', 'join'];
 const CAPTIONS: Record<string, string | undefined> = {
-  Game: 'your code',
+  Game: 'this page',
   Render: 'records the draws',
   RHI: 'calls WebGPU',
 };
@@ -18,20 +17,21 @@ export function diagramOf(excerpt: Excerpt, pipes: readonly string[], hasCaption
     shown: excerpt,
     work: excerpt.activities.filter(({ kind }) => !WAITS.includes(kind)),
     lanes: threads.map((thread) => ({
-      name: thread === 'Game' ? 'Page' : thread,
+      name: thread,
       caption: hasCaptions ? (CAPTIONS[thread] ?? 'runs pipes and tasks') : undefined,
       tracks: tracksOf(excerpt, thread, pipes),
     })),
     ...windowsOf(excerpt, threads),
-    badges: stepsOf(excerpt, threads),
+    // Beside a stall, a frame is so narrow that its numbers would hide it.
+    badges: excerpt.activities.some(({ kind }) => kind === 'stall') ? [] : stepsOf(excerpt, threads),
   };
 }
 
 /** Longest first. */
-function labelsOf({ kind, name, count = 0, begin, end }: Activity): string[] {
-  if (kind === 'page') return [`frame ${count}`, `${count}`];
-  if (kind === 'stall') return [`page blocked for ${roughDuration(end - begin)}`, 'page blocked', 'blocked'];
-  if (kind === 'wait') return ['waits for the render thread', 'waits'];
+function labelsOf({ kind, name, count = 0 }: Activity, hasRenderThread: boolean): string[] {
+  if (kind === 'frame') return [`frame ${count}`, `${count}`];
+  if (kind === 'stall') return ['the page was blocked', 'blocked'];
+  if (kind === 'wait') return [`waits for the ${hasRenderThread ? 'Render thread' : 'GPU'}`, 'waits'];
   if (kind === 'join') return ['waits at the join', 'waits'];
   if (kind === 'batch' && count > 0) return [`${name}: ${count} command${count === 1 ? '' : 's'}`, name];
   if (name === 'Present') return [`Present frame ${count}`, 'Present'];
@@ -39,7 +39,11 @@ function labelsOf({ kind, name, count = 0, begin, end }: Activity): string[] {
 }
 
 /** A track for each kind, all on one row, so that a batch hides its commands. A gate is only a mark. */
-function tracksOf({ activities }: Excerpt, thread: string, pipes: readonly string[]): Lane['tracks'] {
+function tracksOf(
+  { activities, threads }: Excerpt,
+  thread: string,
+  pipes: readonly string[],
+): Lane['tracks'] {
   const own = activities
     .filter((activity) => activity.thread === thread && activity.kind !== 'gate')
     .sort((a, b) => a.begin - b.begin || b.end - a.end);
@@ -50,7 +54,7 @@ function tracksOf({ activities }: Excerpt, thread: string, pipes: readonly strin
       begin,
       end,
       className: pipe === undefined ? kind : `${kind} pipe-${pipes.indexOf(pipe)}`,
-      labels: labelsOf(activity),
+      labels: labelsOf(activity, threads.includes('Render')),
       // A thread that waits may run other work meanwhile, which is painted over the wait.
       isCovered: WAITS.includes(kind) && own.some(isInside),
     };
@@ -106,7 +110,7 @@ function stepsOf({ activities, replay, firstFrame }: Excerpt, threads: readonly 
     ({ name, begin }) => name.startsWith('Translate') && begin >= (join?.end ?? replay.begin),
   );
   const steps = [
-    activities.find(({ kind, count }) => kind === 'page' && count === firstFrame),
+    activities.find(({ kind, count }) => kind === 'frame' && count === firstFrame),
     replayed.find(({ kind }) => kind === 'gate'),
     longest(replayed.filter(({ pipe }) => pipe !== undefined)),
     join && { ...join, begin: join.end },

@@ -1,100 +1,163 @@
-// Keeps the chart and the figures above it up to date, at a pace that a person can read.
+// Keeps the chart up to date, at a pace that a person can read, and holds it still to be looked at.
+import { listPipes, type Runtime } from '../../../index.js';
 import { TimelineChart } from '../../timeline/chart.js';
-import { roughDuration } from '../../timeline/durations.js';
 import type { Metrics } from '../../timeline/model.js';
 import { Tooltip } from '../../timeline/tooltip.js';
-import { element } from '../page.js';
+import { element, setText } from '../dom.js';
+import { Cursor } from './cursor.js';
 import { diagramOf } from './diagram.js';
-import { type Excerpt, Recorder } from './recorder.js';
+import { Figures } from './figures.js';
+import { type Excerpt, excerptOf, type History } from './history.js';
+import { KEPT_MS, Recorder } from './recorder.js';
 
 const REFRESH_MS = 700;
-/** The width in pixels from which the lanes have room for captions. */
-const WIDE_FROM = 640;
-const BARS = { rightMargin: 10, lanePadding: 6, barHeight: 22, minBarWidth: 2, barRadius: 3 };
-const WIDE: Metrics = { ...BARS, namesWidth: 132, foldWidth: 26 };
-const NARROW: Metrics = { ...BARS, namesWidth: 72, foldWidth: 10 };
+/** The lanes have captions when the chart is this wide, and they are no more than so many. */
+const ROOMY = { width: 640, lanes: 7 };
+const BARS = { rightMargin: 10, minBarWidth: 2, barRadius: 3 };
+const WIDE: Metrics = { ...BARS, lanePadding: 6, barHeight: 22, namesWidth: 132, foldWidth: 26 };
+const COMPACT: Metrics = { ...BARS, lanePadding: 3, barHeight: 20, namesWidth: 72, foldWidth: 10 };
 
 export class TimelinePanel {
+  /** Their order gives their colours. */
+  readonly pipes = listPipes().toSorted((a, b) => a.name.localeCompare(b.name));
   readonly #svg = element<SVGElement>('chart');
-  readonly #chart = new TimelineChart(this.#svg, new Tooltip());
-  readonly #pauseButton = element<HTMLButtonElement>('pause');
-  readonly #pipes: readonly string[];
+  readonly #frames = element<HTMLSelectElement>('frames');
+  readonly #figures = new Figures();
+  readonly #chart: TimelineChart;
+  readonly #cursor: Cursor;
   readonly #pipeOfCommand = new Map<string, string>();
-  #recorder: Recorder | undefined;
-  #shown: Excerpt | undefined;
-  #isPaused = false;
-  #lastStall = -1;
-  /** The frames presented, and the time, when the frame rate was last worked out. */
-  #atLastRate = { frames: 0, time: 0 };
+  #live: { readonly runtime: Runtime; readonly recorder: Recorder; lastStall: number } | undefined;
+  #shown: { readonly history: History; readonly lastFrame: number } | undefined;
+  /** While paused: what to say of that, and the trace, once the runtime is about to forget what is shown. */
+  #pause: { readonly note: string; trace?: string } | undefined;
+  #isUnderPointer = false;
+  #drawnWidth = 0;
 
-  /** `pipes` are the pipes' names, whose order gives their colours. */
-  constructor(pipes: readonly string[]) {
-    this.#pipes = pipes;
-    this.#pauseButton.addEventListener('click', () => this.#setPaused(!this.#isPaused));
-    new ResizeObserver(() => this.#draw()).observe(this.#svg);
+  constructor() {
+    const [svg, tooltip] = [this.#svg, new Tooltip()];
+    this.#chart = new TimelineChart(svg, tooltip);
+    this.#cursor = new Cursor(svg, this.#chart, tooltip, () =>
+      this.#setPause(this.#pause ?? { note: 'Paused.' }),
+    );
+    element('pause').addEventListener('click', () =>
+      this.#setPause(this.#pause ? undefined : { note: 'Paused.' }),
+    );
+    this.#frames.addEventListener('change', () => this.#draw());
+    // Not `:hover`, which stays on after a tap.
+    for (const type of ['pointerenter', 'pointerleave'] as const)
+      svg.addEventListener(type, ({ pointerType }) => {
+        this.#isUnderPointer = type === 'pointerenter' && pointerType !== 'touch';
+        this.#showState();
+      });
+    new ResizeObserver(() => svg.clientWidth !== this.#drawnWidth && this.#draw()).observe(svg);
     setInterval(() => this.#refresh(), REFRESH_MS);
   }
 
+  get isShown(): boolean {
+    return !element('timeline').hidden;
+  }
+
+  setShown(isShown: boolean): void {
+    if (isShown === this.isShown) return;
+    element('timeline').hidden = !isShown;
+    this.#figures.reset();
+    this.resume();
+  }
+
   /** Follows the runtime that has just started. */
-  start(): void {
-    this.#recorder = new Recorder(this.#pipeOfCommand);
-    this.#lastStall = -1;
-    this.#atLastRate = { frames: 0, time: 0 };
+  start(runtime: Runtime): void {
+    this.#live = { runtime, recorder: new Recorder(this.#pipeOfCommand), lastStall: -1 };
     this.resume();
   }
 
   /** Call it before the runtime closes, since the trace ends with it. */
   stop(): void {
-    this.#recorder = undefined;
+    this.#live = this.#shown = undefined;
+    this.#figures.reset();
     this.resume();
-  }
-
-  resume(): void {
-    this.#setPaused(false);
-  }
-
-  #setPaused(isPaused: boolean, note = ''): void {
-    this.#isPaused = isPaused;
-    this.#pauseButton.textContent = isPaused ? 'Resume' : 'Pause';
-    element('timeline-note').textContent = note;
-  }
-
-  #refresh(): void {
-    const recorder = this.#recorder;
-    if (recorder === undefined) return;
-    recorder.catchUp();
-    const { presentedFrames, stalledFrame } = recorder;
-    const stall = stalledFrame > this.#lastStall ? recorder.excerpt(stalledFrame, 2) : undefined;
-    const frames = Number(element<HTMLSelectElement>('frames').value);
-    const latest = recorder.excerpt(presentedFrames - frames, frames);
-    if (latest !== undefined) this.#showFigures(presentedFrames, latest);
-    if (stall !== undefined) {
-      this.#lastStall = stalledFrame;
-      this.#shown = stall;
-      const lesson =
-        stall.threads.length > 1
-          ? 'the other threads finished the frames that they had been sent, and then slept.'
-          : 'with no other threads, nothing at all was done meanwhile.';
-      this.#setPaused(true, `Paused on the stall: ${lesson}`);
-    } else if (this.#isPaused || this.#svg.matches(':hover')) return;
-    else this.#shown = latest ?? this.#shown;
     this.#draw();
   }
 
-  #showFigures(frames: number, { activities, end: time }: Excerpt): void {
-    const before = this.#atLastRate;
-    if (frames === before.frames) return;
-    const perSecond = (1000 * (frames - before.frames)) / (time - before.time);
-    this.#atLastRate = { frames, time };
-    const own = activities.filter(({ kind }) => kind === 'page');
-    const pageMs = own.reduce((sum, { begin, end }) => sum + end - begin, 0) / own.length;
-    element('rate').textContent = perSecond.toFixed(perSecond < 10 ? 1 : 0);
-    element('page-time').textContent = roughDuration(pageMs);
+  /** Call it when no frame is on its way. */
+  settle(): void {
+    this.#keepTrace();
+    this.#live?.recorder.settle();
+  }
+
+  resume(): void {
+    this.#setPause(undefined);
+  }
+
+  /** The latest of the trace. While the chart is paused, it has the frames that are shown. */
+  trace(): string | undefined {
+    return this.#pause?.trace ?? this.#live?.runtime.trace();
+  }
+
+  #setPause(pause: { readonly note: string } | undefined): void {
+    this.#pause = pause;
+    if (pause === undefined) this.#cursor.clear();
+    this.#showState();
+  }
+
+  #showState(): void {
+    const whileLive = this.#isUnderPointer
+      ? 'Held while the pointer is over it.'
+      : 'Point at a bar, tap it or use the arrow keys for its length.';
+    setText('pause', this.#pause ? 'Resume' : 'Pause');
+    setText('timeline-note', this.#pause?.note ?? whileLive);
+  }
+
+  #excerpt(): Excerpt | undefined {
+    return this.#shown && excerptOf(this.#shown.history, this.#shown.lastFrame, Number(this.#frames.value));
+  }
+
+  /** Exporting blocks the page for a moment, so it is put off until the recorder may soon free those frames. */
+  #keepTrace(): void {
+    const [pause, live] = [this.#pause, this.#live];
+    if (pause === undefined || pause.trace !== undefined || live === undefined) return;
+    if (live.recorder.now - (this.#excerpt()?.begin ?? Infinity) > KEPT_MS / 2)
+      pause.trace = live.runtime.trace();
+  }
+
+  #refresh(): void {
+    const live = this.#live;
+    if (live === undefined) return;
+    this.#keepTrace();
+    live.recorder.catchUp();
+    if (!this.isShown) return;
+    const { latestPresented, stalledFrame, now } = live.recorder;
+    const history = live.recorder.history();
+    const latest = excerptOf(history, latestPresented, Number(this.#frames.value));
+    if (latest === undefined) return;
+    this.#figures.update(latestPresented, latest, now);
+    if (stalledFrame > live.lastStall && history.presented.has(stalledFrame + 1)) {
+      live.lastStall = stalledFrame;
+      this.#pauseOnStall(history, stalledFrame);
+    } else if (this.#shown && (this.#pause || this.#isUnderPointer)) return;
+    else this.#shown = { history, lastFrame: latestPresented };
+    this.#draw();
+  }
+
+  #pauseOnStall(history: History, stalledFrame: number): void {
+    this.#shown = { history, lastFrame: stalledFrame + 1 };
+    // The stall lies between two frames.
+    if (this.#frames.value === '1') this.#frames.value = '2';
+    const lesson = history.threads.includes('Render')
+      ? 'the other threads finished the frames that they had, and slept.'
+      : 'with no Render thread, nothing else was done meanwhile.';
+    this.#setPause({ note: `Paused on the stall: ${lesson}` });
   }
 
   #draw(): void {
-    if (this.#shown === undefined) return;
-    const isWide = this.#svg.clientWidth >= WIDE_FROM;
-    this.#chart.draw(diagramOf(this.#shown, this.#pipes, isWide), isWide ? WIDE : NARROW);
+    const excerpt = this.#excerpt();
+    this.#cursor.clear();
+    this.#drawnWidth = this.#svg.clientWidth;
+    if (excerpt === undefined || !this.isShown) {
+      this.#chart.clear();
+      return;
+    }
+    const isRoomy = this.#drawnWidth >= ROOMY.width && excerpt.threads.length <= ROOMY.lanes;
+    const pipes = this.pipes.map(({ name }) => name);
+    this.#chart.draw(diagramOf(excerpt, pipes, isRoomy), isRoomy ? WIDE : COMPACT);
   }
 }
