@@ -113,7 +113,7 @@ export class Staging {
     this.scene.set({ camera: this.cameraAt(moment), environment });
   }
 
-  /** Changes the light, from the next `seek` on. */
+  /** Changes the options given, and keeps the others. The light follows at the next `seek`. */
   relight(lighting: Lighting, image: EnvironmentImage | undefined): void {
     this.#options = { ...this.#options, ...lighting };
     this.#image = image;

@@ -27,16 +27,16 @@ export function planDemo(options: CheckedOptions, image: EnvironmentImage | unde
 
   function build(scene: Scene): BuiltScene {
     let viewpoint = firstViewpoint;
-    let lightRotation = 0;
+    let look = options;
     const relight = (lighting: Lighting, panorama: EnvironmentImage | undefined): void => {
-      lightRotation = lighting.environmentRotation ?? 0;
+      look = { ...look, ...lighting };
       scene.set({ ...DEFAULT_OPTIONS, ...demo.look });
       scene.set({
-        ...lookOf({ ...options, ...lighting }),
-        ...(panorama && { environment: { image: panorama, rotation: lightRotation }, lights: [] }),
+        ...lookOf(look),
+        ...(panorama && { environment: { image: panorama, rotation: look.environmentRotation }, lights: [] }),
       });
     };
-    relight(options, image);
+    relight({}, image);
     const moveRunners = demo.populate(scene, copies, clip);
     const cameraAt = ({ turn }: Moment) => viewpoint.cameraAt(turn);
     return {
@@ -44,7 +44,7 @@ export function planDemo(options: CheckedOptions, image: EnvironmentImage | unde
       models: [],
       variants: [],
       get lightRotation() {
-        return lightRotation;
+        return look.environmentRotation ?? 0;
       },
       seek(moment) {
         scene.time = moment.time;

@@ -2,6 +2,7 @@
 // change for minutes, so the Copies field refuses them beforehand.
 import { countDrawn } from '../../gltf/info/count-drawn.js';
 import { RenderpipeError } from '../../index.js';
+import { MAX_COPIES } from '../../studio/options.js';
 import { counted } from '../counted.js';
 import type { ScenePlan } from '../setup/scene-plan.js';
 
@@ -10,6 +11,10 @@ const MOST_TRIANGLES = { software: 2_000_000, hardware: 200_000_000 };
 
 /** As many as are shown already are always allowed. */
 export function checkCopies(copies: number, shown: ScenePlan, isSoftware: boolean): void {
+  if (!(Number.isInteger(copies) && copies >= 1 && copies <= MAX_COPIES)) {
+    const range = `from 1 to ${MAX_COPIES.toLocaleString('en')}`;
+    throw new RenderpipeError('RP_BAD_ARGUMENT', `Copies takes a whole number ${range}.`);
+  }
   const each = shown.subjects
     .map(countDrawn)
     .reduce((sum, { triangles, lines, points }) => sum + triangles + lines + points, 0);

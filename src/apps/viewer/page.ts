@@ -32,11 +32,7 @@ export class Page {
   readonly #transport: Transport;
   readonly #panels: readonly { show(state: PageState): void }[];
 
-  constructor(
-    playback: Playback,
-    firstTab: 'view' | 'threads',
-    actions: ModelActions & LightActions & ExportActions & ThreadActions,
-  ) {
+  constructor(playback: Playback, actions: ModelActions & LightActions & ExportActions & ThreadActions) {
     this.#playback = playback;
     this.#transport = new Transport(playback);
     this.#panels = [
@@ -46,7 +42,7 @@ export class Page {
       new ExportPanel(actions),
       new ThreadsPanel(actions, this.timeline),
     ];
-    bindTabs(firstTab, (tab) => this.timeline.setShown(tab === 'threads'));
+    bindTabs((tab) => this.timeline.setShown(tab === 'threads'));
   }
 
   show(state: PageState): void {

@@ -63,12 +63,6 @@ export function listParts(flag: PartFlag, models: readonly Model[], flags: Viewe
   return [{ ...none, isChosen: !listed.some(({ isChosen }) => isChosen) }, ...listed];
 }
 
-/** The flags with one part changed. A model's own camera takes the place of the flags that place one. */
-export function withPart(flags: ViewerFlags, flag: PartFlag, value: Part['value']): ViewerFlags {
-  const { eye, target, fov, orbit, margin, orthographic, halfHeight, ...unplaced } = flags;
-  return { ...(flag === 'camera' ? unplaced : flags), [flag]: value };
-}
-
 export function motionOf(models: readonly Model[], { animation }: ViewerFlags, isDemo: boolean): Motion {
   const durations = chooseClips(models, animation).flatMap((clip, model) =>
     clip === null ? [] : models[model].clips[clip].duration,

@@ -28,6 +28,7 @@ const DEFAULTS: Record<string, unknown> = {
   toneMapping: 'neutral',
   shadow: 'soft',
   orthographic: false,
+  up: 'y',
 };
 
 /** PowerShell also takes a comma for an operator, and typographers' quotes for quotes. */
@@ -69,6 +70,7 @@ export function renderCommandOf(contents: Contents, shot: Shot, shell: Shell): s
   const { models, panorama, flags } = contents;
   const { size, time, movedCamera, lightRotation } = shot;
   const { camera, orbit, margin, orthographic, halfHeight, fov, eye, target, background, up } = flags;
+  const placing = { orbit, margin, orthographic, halfHeight, fov, eye, target };
   const isDemo = models.length === 0;
   const subjects = models.map(({ model }) => model);
   const hasClip = isDemo || chooseClips(subjects, flags.animation).some((clip) => clip !== null);
@@ -81,9 +83,7 @@ export function renderCommandOf(contents: Contents, shot: Shot, shell: Shell): s
     variant: flags.variant,
     copies: flags.copies,
     up,
-    ...(movedCamera
-      ? flagsOfCamera(movedCamera, up)
-      : { camera, orbit, margin, orthographic, halfHeight, fov, eye, target }),
+    ...(movedCamera ? flagsOfCamera(movedCamera, up) : camera === undefined ? placing : { camera }),
     environment: panorama?.source.path,
     // With `--eye` the studio's lamps no longer turn with the first view, so the command turns them itself.
     environmentRotation: movedCamera ? lightRotation : flags.environmentRotation,

@@ -19,12 +19,12 @@ const stallSpan = defineTraceSpan('frame', STALL);
 export interface SessionHost {
   /** The scene's time for an animation frame. */
   timeAt(now: number): number;
-  /** Otherwise a frame is drawn only when it would differ from the last. */
-  wantsEveryFrame(): boolean;
+  /** Whether the timeline is open. If not, nothing is traced, and a frame is drawn only when it would differ from the last. */
+  isWatched(): boolean;
   /** An error that the runtime outlives. Each is told once for a scene, since it may come again in every frame. */
   onError(message: string): void;
-  /** Every frame that was sent has been presented by now, or never will be. */
-  onSettled(): void;
+  /** So many frames have been sent, and each has been presented by now, or never will be. */
+  onSettled(frames: number): void;
 }
 
 export class Session {
@@ -37,6 +37,7 @@ export class Session {
   /** What decided the last frame, or nothing when the scene has changed since. */
   #drawn = '';
   #settledAt = performance.now();
+  #isTracing = false;
   #isTrying = false;
   #isStallWanted = false;
   #isClosed = false;
@@ -53,7 +54,7 @@ export class Session {
     const runtime = await start({
       backend: webgpu(),
       worker: () => new Worker(new URL('./worker.js', import.meta.url), { type: 'module' }),
-      settings: { ...settings, trace: true },
+      settings: { ...settings, trace: false },
       onError({ message }) {
         if (!errors.has(message)) host.onError(message);
         errors.add(message);
@@ -127,7 +128,7 @@ export class Session {
   async draw(time: number): Promise<boolean> {
     const { player, canvas } = this;
     const state = JSON.stringify([time, canvas.width, canvas.height, player?.movedCamera]);
-    if (player === undefined || (state === this.#drawn && !this.#host.wantsEveryFrame())) return false;
+    if (player === undefined || (state === this.#drawn && !this.#host.isWatched())) return false;
     this.#drawn = state;
     await this.runtime.frame(() => player.draw(canvas, time));
     return true;
@@ -140,18 +141,25 @@ export class Session {
   }
 
   async #step(now: number): Promise<void> {
+    const isWatched = this.#host.isWatched();
     const hasDrawn = await this.draw(this.#host.timeAt(now));
     // Not before the frame's wait has ended, or the trace would count the stall as a part of that.
-    if (this.#isStallWanted) this.#block();
+    if (this.#isStallWanted && this.#isTracing) this.#block();
     const mayHaveLostFrames = this.#errors.size > 0;
-    if ((!hasDrawn || mayHaveLostFrames) && now - this.#settledAt > IDLE_CHECK_MS) await this.#settle();
+    const isCheckDue = (!hasDrawn || mayHaveLostFrames) && now - this.#settledAt > IDLE_CHECK_MS;
+    // The trace begins after a frame, or its first would be as long as the viewer had been idle.
+    const isTraceDue = this.#isTracing !== isWatched;
+    if (isCheckDue || isTraceDue) await this.#settle(isWatched);
   }
 
-  async #settle(): Promise<void> {
+  async #settle(isTracing = this.#isTracing): Promise<void> {
     const { frames } = this.runtime.statistics();
     await flush();
     this.#settledAt = performance.now();
-    if (!this.#isClosed && this.runtime.statistics().frames === frames) this.#host.onSettled();
+    if (this.#isClosed || this.runtime.statistics().frames !== frames) return;
+    this.#isTracing = isTracing;
+    this.runtime.set('trace', isTracing);
+    this.#host.onSettled(frames);
   }
 
   #block(): void {

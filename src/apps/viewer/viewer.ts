@@ -1,5 +1,5 @@
 // Joins the page's controls to a session. Changes take turns, and one that fails leaves everything as it was.
-import type { SettingName, Settings } from '../../index.js';
+import { RenderpipeError, type SettingName, type Settings } from '../../index.js';
 import type { Camera } from '../../scene/index.js';
 import type { Lighting } from '../../studio/staging.js';
 import type { ScenePlan } from '../setup/scene-plan.js';
@@ -18,13 +18,19 @@ import { element } from './dom.js';
 import { download, encodePng } from './files/download.js';
 import { bindFiles, type LocalFile } from './files/input.js';
 import { localSources } from './files/local.js';
+import type { ViewerFlags } from './manifest.js';
 import { bindMessages, messageOf, showFailure, showNotice, showStatus } from './messages.js';
 import { bindCamera } from './orbit-input.js';
 import { Page } from './page.js';
-import { motionOf, type Part, type PartFlag, withPart } from './parts.js';
+import { motionOf } from './parts.js';
 import { Playback } from './playback.js';
 import { pictureNameOf, type Shot } from './render-command.js';
 import { Session } from './session.js';
+
+const CHANGE_LOST = 'The device was lost before the last change was drawn, so that change was not made.';
+
+const isDeviceLost = (error: unknown): boolean =>
+  error instanceof RenderpipeError && error.code === 'RP_DEVICE_LOST';
 
 export class Viewer {
   readonly #playback = new Playback();
@@ -43,10 +49,10 @@ export class Viewer {
     this.#contents = contents;
     this.#plan = plan;
     this.#settings = settings;
-    this.#page = new Page(this.#playback, contents.models.length === 0 ? 'threads' : 'view', {
+    this.#page = new Page(this.#playback, {
       showModels: (models) => this.#change(() => this.#showModels(models), 'Loading…'),
       showPanorama: (panorama) => this.#change(() => this.#showPanorama(panorama), 'Loading…'),
-      showPart: (flag, value) => this.#change(() => this.#showPart(flag, value)),
+      restage: (change) => this.#change(this.#restage.bind(this, change, this.#contents.models)),
       showCopies: (copies) => this.#change(() => this.#showCopies(copies), 'Loading…'),
       relight: (lighting) => this.#change(() => this.#relight(lighting, this.#contents.panorama)),
       set: (name, value) => this.#change(() => this.#set(name, value)),
@@ -87,7 +93,7 @@ export class Viewer {
         // While more changes wait, the controls are ahead of the scene, and must not be put back.
         if (this.#changes === done) this.#update();
       })
-      .catch((error) => showNotice(messageOf(error)));
+      .catch((error) => showNotice(isDeviceLost(error) ? CHANGE_LOST : messageOf(error)));
     this.#changes = done;
   }
 
@@ -104,19 +110,21 @@ export class Viewer {
 
   async #open(files: readonly LocalFile[]): Promise<void> {
     const { models, panoramas } = await localSources(files);
+    // A panorama in a model's folder is only offered, since it may be a texture.
+    const panorama = panoramas.find(({ path }) => models.length === 0 || !path.includes('/'));
     const others = this.#sources.panoramas.filter(
       ({ path }) => !panoramas.some((each) => each.path === path),
     );
     // If the first of several cannot be shown, the others can still be chosen.
     if (models.length > 1) this.#sources = { ...this.#sources, models };
-    if (models.length > 0) {
+    try {
+      if (models.length === 0) return;
       await this.#showModels([models[0]]);
       this.#sources = { ...this.#sources, models };
+    } finally {
+      if (panorama) await this.#showPanorama(panorama);
+      this.#sources = { ...this.#sources, panoramas: [...others, ...panoramas] };
     }
-    // A panorama in a model's folder is only offered, since it may be a texture.
-    const panorama = panoramas.find(({ path }) => models.length === 0 || !path.includes('/'));
-    if (panorama) await this.#showPanorama(panorama);
-    this.#sources = { ...this.#sources, panoramas: [...others, ...panoramas] };
   }
 
   async #show(contents: Contents, camera: Camera | undefined, time: number): Promise<void> {
@@ -134,10 +142,15 @@ export class Viewer {
     showNotice(this.#plan.warnings.join('\n'));
   }
 
-  #showPart(flag: PartFlag, value: Part['value']): Promise<void> {
-    const flags = withPart(this.#contents.flags, flag, value);
-    const camera = flag === 'camera' ? undefined : this.#movedCamera;
-    return this.#show({ ...this.#contents, flags }, camera, flag === 'animation' ? 0 : this.#playback.time);
+  /** A clip or a variant of models that have gone since it was chosen means nothing. */
+  async #restage(change: Partial<ViewerFlags>, models: Contents['models']): Promise<void> {
+    if (models !== this.#contents.models) return;
+    const keepsCamera = 'animation' in change || 'variant' in change;
+    await this.#show(
+      { ...this.#contents, flags: { ...this.#contents.flags, ...change } },
+      keepsCamera ? this.#movedCamera : undefined,
+      'animation' in change ? 0 : this.#playback.time,
+    );
   }
 
   #showCopies(copies: number): Promise<void> {
@@ -197,9 +210,9 @@ export class Viewer {
     try {
       this.#session = await Session.open(element('picture'), this.#settings, {
         timeAt: (now) => this.#page.advance(now),
-        wantsEveryFrame: () => this.#page.timeline.isShown,
+        isWatched: () => this.#page.timeline.isShown,
         onError: showNotice,
-        onSettled: () => this.#page.timeline.settle(),
+        onSettled: (frames) => this.#page.timeline.settle(frames),
       });
     } catch (error) {
       return showFailure(messageOf(error));
@@ -212,8 +225,6 @@ export class Viewer {
 
   async #fail(session: Session, error: unknown): Promise<void> {
     if (session !== this.#session) return;
-    // Whatever else failed at that time had the same cause.
-    showNotice('');
     await this.#close();
     // Here the button does what the message advises a program to do.
     showFailure(messageOf(error).replace(' Close the runtime, and start another.', ''));

@@ -75,3 +75,29 @@ test.each([
     0.01,
   );
 });
+
+test("the demo's light controls add up, as its flags do", LONG, async () => {
+  const line = '--copies 1 --samples 1 --animation none';
+  const skyOf = async (page) => {
+    await until(page.text('#device')).toMatch(/Software/);
+    const { data } = await page.save();
+    // A median, since confetti may cross any one pixel.
+    const channel = (index) =>
+      data
+        .subarray(0, 4000)
+        .filter((_, at) => at % 4 === index)
+        .sort()[500];
+    return [0, 1, 2].map(channel);
+  };
+  const changed = await open({}, line);
+  const first = await skyOf(changed);
+  await changed.selectOption('#background', 'Environment');
+  await changed.fill('#exposure', '-2');
+  await changed.selectOption('#toneMapping', 'None');
+  const sky = await skyOf(changed);
+  await changed.close();
+  const given = await skyOf(
+    await open({}, `${line} --background environment --exposure 0.25 --tone-mapping none`),
+  );
+  expect([sky, sky[2] < first[2] - 50]).toEqual([given.map((value) => expect.closeTo(value, -0.7)), true]);
+});

@@ -38,20 +38,23 @@ test(
   'a first frame that fails keeps the scene before it, and the frames keep their numbers',
   LONG,
   async () => {
-    const lamp = colored(RED).edit((json) => {
+    const lamps = colored(RED).edit((json) => {
       json.extensionsUsed = ['KHR_lights_punctual'];
       json.extensions = { KHR_lights_punctual: { lights: [{ type: 'point' }] } };
-      json.nodes[0].extensions = { KHR_lights_punctual: { light: 0 } };
+      for (let count = 0; count < 5000; count++)
+        json.scenes[0].nodes.push(json.nodes.push({ extensions: { KHR_lights_punctual: { light: 0 } } }) - 1);
     });
-    const { page } = await open(lamp, '--samples 1 --shadow none --threads none --set frameLag=0');
-    await until(page.text('#device')).toMatch(/Software/);
-    await page.setCopies(5000);
-    await until(page.text('#notice-text')).toMatch(/RP_TOO_MANY_LIGHTS/);
-    await until(() => page.inputValue('#copies')).toBe('1');
-    await page.click('#dismiss');
+    const { page } = await open(colored(GREEN), '--samples 1 --shadow none --threads none --set frameLag=0');
     await page.click('#tab-threads');
-    // On one thread with no lag, a frame is presented before the next begins. A miscounted one would reach into that.
     await until(page.text('#rate')).toMatch(/\d/);
+    await page.pick({ 'lamps.glb': lamps.glb() });
+    await until(page.text('#notice-text')).toMatch(/RP_TOO_MANY_LIGHTS/);
+    await until(() => page.isHidden('#status')).toBe(true);
+    await page.click('#dismiss');
+    expect([await page.textContent('#title'), await page.color()]).toEqual(['red.glb', GREEN]);
+    const failedAt = await page.innerHTML('#chart');
+    await until(() => page.innerHTML('#chart')).not.toBe(failedAt);
+    // On one thread with no lag, a frame is presented before the next begins. A miscounted one would reach into that.
     const outlines = await page.getAttribute('.bar.frame', 'd');
     expect([outlines.match(/M/g).length, await page.isHidden('#notice')]).toEqual([1, true]);
   },

@@ -7,7 +7,19 @@ import { encodeToKTX2 } from 'ktx2-encoder';
 import { expect, test } from 'vitest';
 import { folderWith, png } from '../../gltf/fixtures.js';
 import { cli } from '../cli/command.js';
-import { BLUE, colored, FLAT, GREEN, LONG, morphing, RED, sheet, until, useViewer } from './page.js';
+import {
+  BLUE,
+  colored,
+  FLAT,
+  GREEN,
+  LONG,
+  morphing,
+  panorama,
+  RED,
+  sheet,
+  until,
+  useViewer,
+} from './page.js';
 
 const MARKUP = '<img src=x>ä❤.glb';
 const ALONE = `${FLAT} --threads none`;
@@ -64,6 +76,38 @@ test('picked models are drawn, their names stay text, and a bad one changes noth
   await until(page.text('#notice-text')).toMatch(/both "a\/map.png" and "b\/map.png". Open its folder/);
   expect(page.faults()).toEqual([]);
 });
+
+test(
+  'what is typed or chosen during a load is neither overwritten nor given to the wrong model',
+  LONG,
+  async () => {
+    const page = await open(morphing(), ALONE);
+    await until(page.color).toEqual(RED);
+    await page.fill('#copies', '2');
+    // In one turn, so that the clip is chosen while the model is still on its way.
+    await page.evaluate(
+      (bytes) => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([Uint8Array.from(bytes)], 'still.glb'));
+        document.dispatchEvent(new DragEvent('drop', { dataTransfer }));
+        document.getElementById('animation').dispatchEvent(new Event('change'));
+      },
+      [...colored(GREEN).glb()],
+    );
+    await until(page.text('#title')).toBe('still.glb');
+    expect([await page.isHidden('#notice'), await page.inputValue('#copies')]).toEqual([true, '2']);
+
+    await page.setCopies(0);
+    await until(page.text('#notice-text')).toMatch(/Copies takes a whole number from 1 to 250,000/);
+    expect(await page.inputValue('#copies')).toBe('2');
+
+    await page.pick({ 'broken.glb': 'no', 'sky.hdr': panorama(BLUE) });
+    await until(page.text('#command')).toContain(
+      'still.glb --size 320x560 --copies 2 --orbit 0,0 --environment sky.hdr',
+    );
+    await until(page.text('#notice-text')).toMatch(/"broken.glb"/);
+  },
+);
 
 test('a folder or a zip gives a choice of its models, each with its own files', LONG, async () => {
   const [one, two] = [textured('Maps/Paint.png'), textured('../shared/paint.png')];

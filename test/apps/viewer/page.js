@@ -63,6 +63,8 @@ export async function openViewer(browser, files, line, options) {
   const url = await serveViewer(folder, isModel ? `red.glb ${line}` : line);
   const page = await openPage(browser, url.href, { viewport: { width: 640, height: 560 }, ...options });
   onTestFinished(() => page.close());
+  // The controls come to life when the models have been read.
+  await page.waitForSelector('#title:not(:empty)', { timeout: 60_000 });
   const download = async (button) => {
     const [started] = await Promise.all([page.waitForEvent('download'), page.dispatchEvent(button, 'click')]);
     return { name: started.suggestedFilename(), path: await started.path() };

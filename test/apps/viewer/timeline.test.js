@@ -38,7 +38,7 @@ test('the timeline, and its trace, show what each switch does to the threads', L
   expect(await page.lanes()).toEqual(['Game', 'Render', 'Worker 1', 'Worker 2', 'RHI']);
   await until(() => page.count('#chart .badge')).toBe(6);
   expect(Math.min(await page.count('line.gate'), await page.count('line.join'))).toBeGreaterThan(0);
-  await until(page.text('.figures')).toMatch(/^[\d.]+ fps · Game thread [\d.]+ ms a frame$/);
+  await until(page.text('.figures')).toMatch(/^[\d.]+ fps · Game thread\s[\d.]+ ms a frame$/);
   expect((await page.locator('.figures').boundingBox()).height).toBeLessThan(25);
 
   await page.uncheck('#pipes label:has-text("SkeletalMesh") input');

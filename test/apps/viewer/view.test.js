@@ -43,6 +43,12 @@ test('any clip plays, pauses and scrubs, and variants and cameras can be chosen'
   await page.locator('#picture').press('ArrowLeft');
   await until(page.text('#command')).toContain(' --target 0,1,0 ');
 
+  await page.selectOption('#camera', 'Automatic');
+  await page.selectOption('#projection', 'Orthographic');
+  await page.selectOption('#up', '-Y');
+  await until(page.text('#command')).toContain(' --up -y --orbit 0,0 --orthographic ');
+  await until(page.shape).toMatchObject({ left: expect.closeTo(0.06 + (0.88 * 4) / 12, 1) });
+
   await page.click('#play');
   await until(page.text('#position')).not.toBe('1.00 / 2.00 s');
   await page.selectOption('#animation', 'None');

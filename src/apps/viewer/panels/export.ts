@@ -39,6 +39,7 @@ export class ExportPanel {
 
   show({ contents }: PageState): void {
     this.#contents = contents;
+    element('but-for-effects').hidden = contents.models.length > 0;
     this.#refresh();
   }
 

@@ -3,7 +3,7 @@ import { element } from '../dom.js';
 const STEPS: Record<string, number | undefined> = { ArrowLeft: -1, ArrowRight: 1 };
 
 /** Each tab `tab-NAME` shows the element `panel-NAME`. */
-export function bindTabs(first: string, onChange: (name: string) => void): void {
+export function bindTabs(onChange: (name: string) => void): void {
   const tabs = [...document.querySelectorAll<HTMLElement>('[role="tab"]')];
   const nameOf = ({ id }: HTMLElement) => id.replace('tab-', '');
   function select(chosen: HTMLElement): void {
@@ -24,5 +24,5 @@ export function bindTabs(first: string, onChange: (name: string) => void): void 
       next.focus();
     });
   });
-  select(element(`tab-${first}`));
+  select(tabs[0]);
 }

@@ -48,6 +48,9 @@ export class Transport {
     if (scrubber.max !== max) scrubber.max = max;
     if (scrubber.valueAsNumber !== Number(value)) scrubber.value = value;
     element('play').ariaLabel = isPaused ? 'Play' : 'Pause';
-    setText('position', `${position.toFixed(2)} / ${motion.duration.toFixed(2)} s`);
+    setText(
+      'position',
+      motion.duration > 0 ? `${position.toFixed(2)} / ${motion.duration.toFixed(2)} s` : '',
+    );
   }
 }

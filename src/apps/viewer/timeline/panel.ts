@@ -32,6 +32,8 @@ export class TimelinePanel {
   #pause: { readonly note: string; trace?: string } | undefined;
   #isUnderPointer = false;
   #drawnWidth = 0;
+  /** In the recorder's time. Frames from before then are old news. */
+  #openedAt = 0;
 
   constructor() {
     const [svg, tooltip] = [this.#svg, new Tooltip()];
@@ -60,8 +62,8 @@ export class TimelinePanel {
   setShown(isShown: boolean): void {
     if (isShown === this.isShown) return;
     element('timeline').hidden = !isShown;
-    this.#figures.reset();
-    this.resume();
+    this.#openedAt = this.#live?.recorder.now ?? 0;
+    this.#forget();
   }
 
   /** Follows the runtime that has just started. */
@@ -72,16 +74,15 @@ export class TimelinePanel {
 
   /** Call it before the runtime closes, since the trace ends with it. */
   stop(): void {
-    this.#live = this.#shown = undefined;
-    this.#figures.reset();
-    this.resume();
-    this.#draw();
+    this.#live = undefined;
+    this.#openedAt = 0;
+    this.#forget();
   }
 
   /** Call it when no frame is on its way. */
-  settle(): void {
+  settle(framesSent: number): void {
     this.#keepTrace();
-    this.#live?.recorder.settle();
+    this.#live?.recorder.settle(framesSent);
   }
 
   resume(): void {
@@ -93,6 +94,13 @@ export class TimelinePanel {
     return this.#pause?.trace ?? this.#live?.runtime.trace();
   }
 
+  #forget(): void {
+    this.#shown = undefined;
+    this.#figures.reset();
+    this.resume();
+    this.#draw();
+  }
+
   #setPause(pause: { readonly note: string } | undefined): void {
     this.#pause = pause;
     if (pause === undefined) this.#cursor.clear();
@@ -102,7 +110,7 @@ export class TimelinePanel {
   #showState(): void {
     const whileLive = this.#isUnderPointer
       ? 'Held while the pointer is over it.'
-      : 'Point at a bar, tap it or use the arrow keys for its length.';
+      : 'Point at a bar, tap it, or use the arrow keys.';
     setText('pause', this.#pause ? 'Resume' : 'Pause');
     setText('timeline-note', this.#pause?.note ?? whileLive);
   }
@@ -128,7 +136,7 @@ export class TimelinePanel {
     const { latestPresented, stalledFrame, now } = live.recorder;
     const history = live.recorder.history();
     const latest = excerptOf(history, latestPresented, Number(this.#frames.value));
-    if (latest === undefined) return;
+    if (latest === undefined || latest.end < this.#openedAt) return;
     this.#figures.update(latestPresented, latest, now);
     if (stalledFrame > live.lastStall && history.presented.has(stalledFrame + 1)) {
       live.lastStall = stalledFrame;

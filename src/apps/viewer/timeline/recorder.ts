@@ -10,7 +10,7 @@ const KEPT_FRAMES = 256;
 
 const SYNC_KINDS: Record<string, Kind | undefined> = { Gate: 'gate', Join: 'join', 'Frame sync': 'wait' };
 
-/** Its times count from when it was made, which must be before the runtime's first frame. */
+/** Its times count from when it was made. */
 export class Recorder {
   readonly #trace = followTrace({ keepMs: KEPT_MS });
   readonly #origin = performance.now();
@@ -41,14 +41,15 @@ export class Recorder {
     const oldest = this.#nextPresented - KEPT_FRAMES;
     for (const frames of Object.values(this.#frames))
       for (const frame of frames.keys()) if (frame < oldest) frames.delete(frame);
-    const since = this.#frames.sent.get(oldest)?.begin ?? -Infinity;
+    const [first] = this.#frames.sent.values();
+    const since = first?.begin ?? Infinity;
     this.#activities = this.#activities.filter(({ end }) => end >= since);
   }
 
-  /** Puts the count right after frames that failed, and were not presented. Call it when no frame is on its way. */
-  settle(): void {
+  /** Puts the count right after frames that failed or were not traced. Call it when none is on its way. */
+  settle(framesSent: number): void {
     this.catchUp();
-    this.#nextPresented = this.#latestSent + 1;
+    this.#nextPresented = framesSent;
   }
 
   history(): History {

@@ -1,6 +1,7 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { cli } from '../cli/command.js';
-import { FLAT, LONG, morphing, until, useViewer } from './page.js';
+import { colored, FLAT, LONG, morphing, RED, until, useViewer } from './page.js';
 
 const open = useViewer();
 
@@ -25,3 +26,15 @@ test(
     await until(stallsInTrace).toBe(0);
   },
 );
+
+test('the time in which a still model was not drawn is no frame of the trace', LONG, async () => {
+  const page = await open(colored(RED), `${FLAT} --workers 0`);
+  await until(page.color).toEqual(RED);
+  await page.click('#tab-threads');
+  await until(page.text('#rate')).toMatch(/\d/);
+  const { traceEvents } = JSON.parse(readFileSync((await page.download('#trace')).path, 'utf8'));
+  const frames = traceEvents.filter(({ name, ph }) => name === 'Frame' && ph === 'X');
+  // The first frame shows the model, and the one after the idle time must be left out too.
+  expect(Math.min(...frames.map(({ args }) => args.count))).toBeGreaterThan(1);
+  expect(frames.length).toBeGreaterThan(2);
+});
