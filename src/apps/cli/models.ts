@@ -1,5 +1,6 @@
 import { loadEnvironment, loadModel, type Model } from '../../scene/index.js';
-import { planScene, type ScenePlan } from '../setup/scene-plan.js';
+import type { ScenePlan } from '../setup/api.js';
+import { planScene } from '../setup/scene-plan.js';
 import type { ModelFlags } from './flags.js';
 import { STANDARD_STREAM } from './formats.js';
 import { readStandardInput, STANDARD_INPUT_NAME } from './standard-streams.js';

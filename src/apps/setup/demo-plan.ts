@@ -9,7 +9,7 @@ import { badOption, type CheckedOptions } from '../../studio/options.js';
 import { type Lighting, lookOf } from '../../studio/staging.js';
 import { boxSubject } from '../../studio/subject.js';
 import { createDemo, DEFAULT_RUNNERS } from '../demo/index.js';
-import type { BuiltScene, ScenePlan } from './scene-plan.js';
+import type { BuiltScene, ScenePlan } from './api.js';
 
 export function planDemo(options: CheckedOptions, image: EnvironmentImage | undefined): ScenePlan {
   if (options.camera !== undefined)

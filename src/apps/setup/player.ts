@@ -1,6 +1,6 @@
 import type { Camera } from '../../scene/index.js';
 import { Orbit } from '../../studio/orbit.js';
-import type { BuiltScene } from './scene-plan.js';
+import type { BuiltScene } from './api.js';
 
 /** A window or a mounted canvas. */
 interface Display {

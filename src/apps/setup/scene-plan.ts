@@ -1,28 +1,11 @@
 // Turns the models and options of a command line into a scene, in two steps. Planning needs no runtime, so bad input is
 // refused before any thread starts. Building then fills a scene.
 import { quote } from '../../index.js';
-import type { EnvironmentImage, Model, Scene } from '../../scene/index.js';
+import type { EnvironmentImage, Model } from '../../scene/index.js';
 import { choose } from '../../studio/choices.js';
 import { badOption, type CheckedOptions, MAX_COPIES } from '../../studio/options.js';
 import { addModel, Staging } from '../../studio/staging.js';
-
-/** A scene that has been filled from a plan. The demo has no `models`. */
-export type BuiltScene = Omit<Staging, 'enter' | 'leave'>;
-
-/** Models and options that have been checked against each other. */
-export interface ScenePlan {
-  /** The models that the options choose from. In the demo, a runner. */
-  readonly subjects: readonly Model[];
-  readonly warnings: readonly string[];
-  readonly copies: number;
-  /** Fills an empty scene. */
-  build(scene: Scene): BuiltScene;
-  /**
-   * Takes over a scene that has as many copies of the same models, so that nothing is uploaded again. The demo cannot.
-   * If it throws, `built` stays as it was.
-   */
-  takeOver?(built: BuiltScene): BuiltScene;
-}
+import type { ScenePlan } from './api.js';
 
 /** With no models, plans the demo scene. */
 export async function planScene(

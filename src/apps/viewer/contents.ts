@@ -1,6 +1,7 @@
 // What the viewer can show, and what it shows now. This outlasts a session.
 import type { EnvironmentImage, Model, ModelInfo } from '../../scene/index.js';
-import { planScene, type ScenePlan } from '../setup/scene-plan.js';
+import type { ScenePlan } from '../setup/api.js';
+import { planScene } from '../setup/scene-plan.js';
 import type { ViewerFlags } from './manifest.js';
 
 /** A file that is read only when it is chosen. */

@@ -4,7 +4,7 @@ import { countDrawn } from '../../gltf/info/count-drawn.js';
 import { RenderpipeError } from '../../index.js';
 import { MAX_COPIES } from '../../studio/options.js';
 import { counted } from '../counted.js';
-import type { ScenePlan } from '../setup/scene-plan.js';
+import type { ScenePlan } from '../setup/api.js';
 
 /** On two cores, a software GPU takes three seconds for its limit. That of hardware is an estimate of the same. */
 const MOST_TRIANGLES = { software: 2_000_000, hardware: 200_000_000 };

@@ -1,30 +1,16 @@
 // The page's panels, as one. They show a state, and ask for changes to it.
-import type { Settings } from '../../index.js';
 import { printable } from '../../index.js';
-import type { ScenePlan } from '../setup/scene-plan.js';
-import type { Contents, Sources } from './contents.js';
 import { element, setText } from './dom.js';
 import { type ExportActions, ExportPanel } from './panels/export.js';
 import { showInfo } from './panels/info.js';
 import { type LightActions, LightPanel } from './panels/light.js';
 import { type ModelActions, ModelPanel } from './panels/model.js';
+import type { PageState } from './panels/state.js';
 import { bindTabs } from './panels/tabs.js';
 import { type ThreadActions, ThreadsPanel } from './panels/threads.js';
 import { Transport } from './panels/transport.js';
 import type { Playback } from './playback.js';
-import type { Session } from './session.js';
 import { TimelinePanel } from './timeline/panel.js';
-
-export interface PageState {
-  readonly sources: Sources;
-  readonly contents: Contents;
-  readonly plan: ScenePlan;
-  readonly settings: Partial<Settings>;
-  /** Undefined while there is no session. */
-  readonly running:
-    | { readonly mode: Session['runtime']['mode']; readonly device: Session['device'] }
-    | undefined;
-}
 
 export class Page {
   readonly timeline = new TimelinePanel();

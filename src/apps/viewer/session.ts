@@ -4,9 +4,9 @@ import { device, flush, type Runtime, type Settings, start, Worker } from '../..
 import { type Camera, createScene, type EnvironmentImage } from '../../scene/index.js';
 import type { Lighting } from '../../studio/staging.js';
 import { defineTraceSpan } from '../../trace/index.js';
+import type { ScenePlan } from '../setup/api.js';
 import { closeQuietly } from '../setup/close.js';
 import { ScenePlayer } from '../setup/player.js';
-import type { ScenePlan } from '../setup/scene-plan.js';
 import { STALL } from './timeline/recorder.js';
 
 const STALL_MS = 500;

@@ -2,7 +2,7 @@
 import { RenderpipeError, type SettingName, type Settings } from '../../index.js';
 import type { Camera } from '../../scene/index.js';
 import type { Lighting } from '../../studio/staging.js';
-import type { ScenePlan } from '../setup/scene-plan.js';
+import type { ScenePlan } from '../setup/api.js';
 import {
   type Contents,
   loadModels,

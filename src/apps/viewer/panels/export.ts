@@ -2,8 +2,8 @@
 import type { Contents } from '../contents.js';
 import { element, setText } from '../dom.js';
 import { messageOf, showNotice } from '../messages.js';
-import type { PageState } from '../page.js';
 import { renderCommandOf, type Shell, type Shot } from '../render-command.js';
+import type { PageState } from './state.js';
 
 /** The command follows the camera and the clip, but slowly enough to be read. */
 const REFRESH_MS = 250;

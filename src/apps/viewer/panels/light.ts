@@ -3,7 +3,7 @@ import { printable } from '../../../index.js';
 import type { Lighting } from '../../../studio/staging.js';
 import type { PanoramaSource } from '../contents.js';
 import { element, Menu, setText } from '../dom.js';
-import type { PageState } from '../page.js';
+import type { PageState } from './state.js';
 
 /** For each flag, its values by their labels. The first is the default. */
 const MENUS = {

@@ -4,8 +4,8 @@ import type { Axis } from '../../../studio/api.js';
 import type { ModelSource } from '../contents.js';
 import { element, Menu } from '../dom.js';
 import type { ViewerFlags } from '../manifest.js';
-import type { PageState } from '../page.js';
 import { listParts, type Part, type PartFlag } from '../parts.js';
+import type { PageState } from './state.js';
 
 const MOST_CLIPS_IN_SIGHT = 7;
 const AXES: readonly Axis[] = ['y', 'z', 'x', '-y', '-z', '-x'];

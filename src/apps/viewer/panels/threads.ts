@@ -2,8 +2,8 @@
 import { type SettingName, type Settings, settingsTable } from '../../../index.js';
 import { create, element, setText } from '../dom.js';
 import { download } from '../files/download.js';
-import type { PageState } from '../page.js';
 import type { TimelinePanel } from '../timeline/panel.js';
+import type { PageState } from './state.js';
 
 const CHOICES = ['threads', 'pipeMode', 'frameLag'] as const;
 const THREAD_NOTES = {
