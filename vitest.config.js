@@ -7,7 +7,7 @@ delete process.env.NODE_EXTRA_CA_CERTS;
 
 export default defineConfig(({ mode }) => ({
   test: {
-    // `.ci/run` runs the checks. They are the slow comparisons: with other libraries, their other releases, or many seeds.
+    // `.ci/run` runs the checks. They are slow: other libraries and their releases, many seeds, packed copies, whole pages.
     include: [mode === 'checks' ? 'test/**/*.check.js' : 'test/**/*.test.{js,ts}'],
     globalSetup: ['test/support/run-folder.js'],
     setupFiles: ['test/support/watchdog.js'],

@@ -1,6 +1,6 @@
 // A program can read a built-in setting's description only through `settingsTable`. This plugin moves the descriptions
 // from their declarations into a pure call that gives that export, so a bundler drops them from a page that does not
-// import it (test/browser/packed.test.js).
+// import it (test/browser/packed.check.js).
 import MagicString from 'magic-string';
 import { Visitor } from 'rolldown/utils';
 

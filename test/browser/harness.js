@@ -27,7 +27,7 @@ const blankPage = (headers) => ({
 
 /**
  * Vite would compute a source map for each file of a library and append it, with all of its sources, for every worker to
- * fetch and scan. packed.test.js tests the maps, on servers of its own.
+ * fetch and scan. packed.check.js tests the maps, on servers of its own.
  */
 const withoutSourceMaps = {
   name: 'without source maps',

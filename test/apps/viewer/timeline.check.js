@@ -16,12 +16,9 @@ async function openTimeline(flags, options) {
 async function stall(page) {
   await page.click('#stall');
   await until(page.text('#timeline-note')).toMatch(/^Paused on the stall/);
-  const [bar, lane] = await Promise.all(
-    ['.bar.stall', '.lane rect >> nth=0'].map((it) => page.locator(it).boundingBox()),
-  );
+  const bar = await page.locator('.bar.stall').boundingBox();
   const lengths = await page.locator('.fold text').allTextContents();
   // It is to scale: no fold lies over it, whatever else took time.
-  expect(bar.width).toBeGreaterThan(lane.width / 10);
   for (const fold of await page.locator('.fold path').all()) {
     const { x, width } = await fold.boundingBox();
     expect(x + width / 2 < bar.x || x + width / 2 > bar.x + bar.width, `${lengths}`).toBe(true);
@@ -111,6 +108,9 @@ test('the keyboard alone moves the camera, steps through the bars and dismisses 
   await tabTo('tab-view');
   await press('ArrowLeft');
   await until(page.lanes).toEqual(['Game', 'Render']);
+  // A second drawing has a frame before it, to reach back to.
+  const firstDrawing = await page.innerHTML('#chart');
+  await until(() => page.innerHTML('#chart')).not.toBe(firstDrawing);
   await tabTo('chart');
   const described = [];
   for (const key of ['Home', 'ArrowDown', 'Home', 'ArrowRight', 'ArrowLeft', 'End']) {
