@@ -9,24 +9,40 @@ import type { FileName } from './uris.js';
 /** One context for the whole page, because browsers allow only a few at a time. */
 let gl: WebGL2RenderingContext | null = null;
 
-/** A 2D canvas would premultiply, and so lose the colour of clear texels, which opaque materials show. */
-function pixelsOf(bitmap: ImageBitmap): Uint8Array {
-  if (gl === null || gl.isContextLost()) gl = new OffscreenCanvas(1, 1).getContext('webgl2');
+/** Undefined if the context has been lost, which leaves the pixels black. */
+function readThroughWebGl(bitmap: ImageBitmap): Uint8Array | undefined {
+  gl ??= new OffscreenCanvas(1, 1).getContext('webgl2');
   if (gl === null) throw new Error('WebGL 2, through which its pixels are read, is turned off');
   const { width, height } = bitmap;
+  // A lost context has no limit to tell.
+  if (Math.max(width, height) > (gl.getParameter(gl.MAX_TEXTURE_SIZE) || Infinity))
+    throw new Error(`${width}x${height} is more than this GPU takes`);
   const [texture, framebuffer] = [gl.createTexture(), gl.createFramebuffer()];
   const pixels = new Uint8Array(4 * width * height);
   gl.bindTexture(gl.TEXTURE_2D, texture);
   gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA8, gl.RGBA, gl.UNSIGNED_BYTE, bitmap);
   gl.bindFramebuffer(gl.FRAMEBUFFER, framebuffer);
   gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, texture, 0);
-  const fits = gl.checkFramebufferStatus(gl.FRAMEBUFFER) === gl.FRAMEBUFFER_COMPLETE;
-  if (fits) gl.readPixels(0, 0, width, height, gl.RGBA, gl.UNSIGNED_BYTE, pixels);
+  gl.readPixels(0, 0, width, height, gl.RGBA, gl.UNSIGNED_BYTE, pixels);
+  // Unlike `isContextLost`, this asks the GPU's process, and so knows of a loss at once.
+  const hasRead = gl.checkFramebufferStatus(gl.FRAMEBUFFER) === gl.FRAMEBUFFER_COMPLETE;
   gl.deleteFramebuffer(framebuffer);
   gl.deleteTexture(texture);
-  bitmap.close();
-  if (!fits) throw new Error(`${width}x${height} is more than this GPU takes`);
-  return pixels;
+  if (hasRead) return pixels;
+  gl = null;
+  return undefined;
+}
+
+/** A 2D canvas would premultiply, and so lose the colour of clear texels, which opaque materials show. */
+function pixelsOf(bitmap: ImageBitmap): Uint8Array {
+  try {
+    // The second reading has a new context.
+    const pixels = readThroughWebGl(bitmap) ?? readThroughWebGl(bitmap);
+    if (pixels === undefined) throw new Error('the GPU, through which its pixels are read, is lost or full');
+    return pixels;
+  } finally {
+    bitmap.close();
+  }
 }
 
 function absoluteUrl(url: string | URL, base = globalThis.document?.baseURI ?? location.href) {

@@ -118,9 +118,10 @@ export class Viewer {
     // If the first of several cannot be shown, the others can still be chosen.
     if (models.length > 1) this.#sources = { ...this.#sources, models };
     try {
-      if (models.length === 0) return;
-      await this.#showModels([models[0]]);
-      this.#sources = { ...this.#sources, models };
+      if (models.length > 0) {
+        await this.#showModels([models[0]]);
+        this.#sources = { ...this.#sources, models };
+      }
     } finally {
       if (panorama) await this.#showPanorama(panorama);
       this.#sources = { ...this.#sources, panoramas: [...others, ...panoramas] };

@@ -69,6 +69,18 @@ test('picked models are drawn, their names stay text, and a bad one changes noth
   await until(page.color).toEqual(BLUE);
   expect(await page.isHidden('#notice')).toBe(true);
 
+  // An image's pixels are read through WebGL, whose context a reset of the GPU may take at any moment.
+  await page.evaluate(() => {
+    const { prototype } = WebGL2RenderingContext;
+    const { readPixels } = prototype;
+    prototype.readPixels = function () {
+      prototype.readPixels = readPixels;
+      this.getExtension('WEBGL_lose_context').loseContext();
+    };
+  });
+  await page.pick({ 'green.glb': textured(image(GREEN)).glb() });
+  await until(page.color).toEqual(GREEN);
+
   // Picked files have no folders, so one of these two would get the other's image.
   const twice = textured('a/map.png');
   twice.json.materials[0].emissiveTexture = twice.texture('b/map.png');
