@@ -48,7 +48,9 @@ export function chooseViewpoint(options: CheckedOptions, subject: Subject, orbit
   if (!eye) return around(framed(options.orbit ?? orbit, given), pivot);
   if (eye.every((value, axis) => value === pivot[axis]))
     throw badOption(`\`eye\` and \`target\` are both at ${options.eye}. Move one of them.`);
-  const lens = orthographic ? { halfHeight: framed(orbitOf(eye, pivot), pivot).halfHeight } : { fov };
+  const lens = orthographic
+    ? { halfHeight: halfHeight ?? framed(orbitOf(eye, pivot), pivot).halfHeight }
+    : { fov };
   return around({ eye, target: pivot, ...lens }, pivot);
 }
 

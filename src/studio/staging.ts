@@ -93,6 +93,11 @@ export class Staging {
     return environmentRotation + (followsCamera ? this.#orbit[0] - AZIMUTH.single : 0);
   }
 
+  /** The width over the height of the picture that it has framed. */
+  get aspect(): number {
+    return this.#options.size.width / this.#options.size.height;
+  }
+
   get variants(): Choices['variants'] {
     return this.#choices.variants;
   }

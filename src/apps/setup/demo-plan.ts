@@ -46,6 +46,9 @@ export function planDemo(options: CheckedOptions, image: EnvironmentImage | unde
       get lightRotation() {
         return look.environmentRotation ?? 0;
       },
+      get aspect() {
+        return look.size.width / look.size.height;
+      },
       seek(moment) {
         scene.time = moment.time;
         scene.set({ camera: cameraAt(moment) });
@@ -53,6 +56,7 @@ export function planDemo(options: CheckedOptions, image: EnvironmentImage | unde
       },
       relight,
       resize(size) {
+        look = { ...look, size };
         viewpoint = viewpointFor(size);
       },
       cameraAt,

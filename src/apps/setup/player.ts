@@ -14,7 +14,6 @@ export class ScenePlayer {
   readonly built: BuiltScene;
   /** Absent until the user moves the camera, so that a model's own camera can follow its animation. */
   #orbit: Orbit | undefined;
-  #framedAspect: number | undefined;
 
   constructor(built: BuiltScene, movedCamera?: Camera) {
     this.built = built;
@@ -39,8 +38,7 @@ export class ScenePlayer {
   /** Call it inside a frame. */
   draw({ width, height, surface }: Display, time: number): void {
     const { scene } = this.built;
-    if (width / height !== this.#framedAspect) this.built.resize({ width, height });
-    this.#framedAspect = width / height;
+    if (width / height !== this.built.aspect) this.built.resize({ width, height });
     this.built.seek({ time, turn: 0 });
     scene.set({ width, height, camera: this.#orbit?.camera });
     scene.render({ surface });

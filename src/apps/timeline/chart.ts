@@ -15,7 +15,8 @@ export class TimelineChart {
   readonly #svg: SVGElement;
   readonly #tooltip: Tooltip;
   #bars: readonly Hotspot[] = [];
-  #folds: readonly Hotspot[] = [];
+  /** The folds, and then the bars. */
+  #hotspots: readonly Hotspot[] = [];
   /** The pointer's last move, while it is over the chart. */
   #pointer: PointerEvent | undefined;
 
@@ -43,8 +44,7 @@ export class TimelineChart {
     const corner = this.#svg.getBoundingClientRect();
     const [x, y] = [clientX - corner.x, clientY - corner.y];
     let [nearest, least]: [Hotspot | undefined, number] = [undefined, slack];
-    // A wait may run through a fold, and is then what the pointer asks about.
-    for (const box of [...this.#folds, ...this.#bars]) {
+    for (const box of this.#hotspots) {
       const distance = Math.max(box.x - x, x - box.x - box.width, 0);
       if (y >= box.y && y <= box.y + box.height && distance <= least) [nearest, least] = [box, distance];
     }
@@ -65,7 +65,8 @@ export class TimelineChart {
     drawShadings(svg, layout, shadings);
     drawMarks(svg, layout, marks);
     this.#bars = drawBars(svg, layout, lanes, shown);
-    this.#folds = drawFolds(svg, layout);
+    // A wait may run through a fold, and is then what the pointer asks about.
+    this.#hotspots = [...drawFolds(svg, layout), ...this.#bars];
     drawBadges(svg, layout, badges);
     this.#describe();
   }
@@ -73,7 +74,7 @@ export class TimelineChart {
   /** It keeps its height. */
   clear(): void {
     this.#svg.replaceChildren();
-    this.#bars = this.#folds = [];
+    this.#bars = this.#hotspots = [];
     this.#tooltip.hide();
   }
 

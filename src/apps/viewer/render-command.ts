@@ -1,6 +1,7 @@
 // The `renderpipe render` command that draws what the viewer shows.
 import type { Camera, Vector3 } from '../../scene/index.js';
 import type { PictureSize } from '../../studio/api.js';
+import { toVector } from '../../studio/boxes.js';
 import { chooseClips } from '../../studio/choices.js';
 import { turnCameraBack, UPRIGHTS } from '../../studio/upright.js';
 import { flagOf } from '../flag-names.js';
@@ -52,8 +53,7 @@ function flagsOfCamera(camera: Camera, up: ViewerFlags['up'] = 'y'): Partial<Vie
   const distance = Math.hypot(...eye.map((value, axis) => value - target[axis]));
   const seen = halfHeight ?? distance * Math.tan(((fov as number) * Math.PI) / 360);
   const decimals = Math.min(Math.max(Math.ceil(4 - Math.log10(Math.min(seen, distance))), 0), 100);
-  const rounded = (point: Vector3) =>
-    point.map((value) => Number(value.toFixed(decimals))) as unknown as Vector3;
+  const rounded = (point: Vector3) => toVector(point.map((value) => Number(value.toFixed(decimals))));
   const short = (value: number | undefined) => value && Number(value.toPrecision(6));
   return { eye: rounded(eye), target: rounded(target), fov: short(fov), halfHeight: short(halfHeight) };
 }

@@ -1,6 +1,7 @@
 // Joins the page's controls to a session. Changes take turns, and one that fails leaves everything as it was.
 import { RenderpipeError, type SettingName, type Settings } from '../../index.js';
 import type { Camera } from '../../scene/index.js';
+import type { PictureSize } from '../../studio/api.js';
 import type { Lighting } from '../../studio/staging.js';
 import type { ScenePlan } from '../setup/api.js';
 import {
@@ -75,6 +76,12 @@ export class Viewer {
     return this.#contents.models.length === 0;
   }
 
+  get #size(): PictureSize {
+    const { clientWidth, clientHeight } = element('picture');
+    const { width = clientWidth || 1, height = clientHeight || 1 } = this.#session?.canvas ?? {};
+    return { width, height };
+  }
+
   get #movedCamera(): Camera | undefined {
     const player = this.#session?.player;
     return player ? player.movedCamera : this.#camera;
@@ -129,7 +136,7 @@ export class Viewer {
   }
 
   async #show(contents: Contents, camera: Camera | undefined, time: number): Promise<void> {
-    const plan = await planContents(contents);
+    const plan = await planContents({ ...contents, flags: { ...contents.flags, size: this.#size } });
     await this.#session?.show(plan, time, camera);
     [this.#contents, this.#plan, this.#camera] = [contents, plan, camera];
     this.#playback.start(motionOf(plan.subjects, contents.flags, this.#isDemo), time);
@@ -177,10 +184,8 @@ export class Viewer {
   }
 
   #shot(): Shot {
-    const { clientWidth, clientHeight } = element('picture');
-    const { width = clientWidth || 1, height = clientHeight || 1 } = this.#session?.canvas ?? {};
     return {
-      size: { width, height },
+      size: this.#size,
       time: this.#playback.time,
       movedCamera: this.#movedCamera,
       lightRotation:

@@ -38,6 +38,7 @@ test('the server gives its own files and those of the models named, to this mach
   const strays = [
     '/private.txt',
     '/models/private.txt',
+    '/files/private.txt',
     '/../main.js',
     '/%2e%2e/main.js',
     '/assets',

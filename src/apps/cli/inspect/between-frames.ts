@@ -1,6 +1,6 @@
 // What the game thread did between its frames, as far as spans show it. On a page, its busy time leaves that out.
 import type { Frame } from './frames.js';
-import { groupBy, isFrame, lengthOf, outermost, parentsOf, sum } from './measures.js';
+import { isFrame, lengthOf, outermost, parentsOf, sum } from './measures.js';
 import type { Span, Trace } from './read.js';
 
 /** From this length on, browsers call a task long, and a person notices that input is late. */
@@ -22,14 +22,15 @@ export function workBetweenFrames({ spans }: Trace): ReadonlyMap<number, readonl
   const aroundFrames = new Set<Span>();
   for (const frame of own.filter(isFrame))
     for (let outer = parents.get(frame); outer; outer = parents.get(outer)) aroundFrames.add(outer);
-  const work = outermost(own.filter((span) => !aroundFrames.has(span)));
-  let next: number | undefined;
-  const placed = work.flatMap((span) => {
-    if (isFrame(span)) next = (span.count ?? 0) + 1;
-    return isFrame(span) || next === undefined ? [] : { span, frame: next };
-  });
-  const groups = [...groupBy(placed, ({ frame }) => frame)];
-  return new Map(groups.map(([frame, group]) => [frame, group.map(({ span }) => span)]));
+  const work = new Map<number, Span[]>();
+  let sinceFrame: Span[] | undefined;
+  for (const span of outermost(own.filter((each) => !aroundFrames.has(each)))) {
+    if (isFrame(span)) {
+      sinceFrame = [];
+      work.set((span.count ?? 0) + 1, sinceFrame);
+    } else sinceFrame?.push(span);
+  }
+  return work;
 }
 
 /** The trace, with that work added to the game thread's busy time where it lacks it. */

@@ -1,8 +1,9 @@
 import type { Picture } from '../../../scene/index.js';
+import { create } from '../dom.js';
 
 export function download(name: string, contents: Blob): void {
   const href = URL.createObjectURL(contents);
-  Object.assign(document.createElement('a'), { href, download: name }).click();
+  create('a', { href, download: name }).click();
   URL.revokeObjectURL(href);
 }
 

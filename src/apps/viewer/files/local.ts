@@ -77,9 +77,10 @@ export async function localSources(files: readonly LocalFile[]): Promise<Sources
     .filter((file) => isLoose(file) || !isHidden(file.path.replace(/^[^/]*/, '')))
     .sort((a, b) => a.path.localeCompare(b.path, 'en', { numeric: true }));
   const named = (pattern: RegExp) => visible.filter(({ path }) => pattern.test(path));
+  const unzipped = named(MODEL);
   // Beside a model, the zip in a download's folder holds the author's sources.
-  const zips = named(ZIP).filter((zip) => isLoose(zip) || named(MODEL).length === 0);
-  const [modelFiles, panoramas] = [[...named(MODEL), ...zips], named(PANORAMA).map(panoramaSource)];
+  const zips = named(ZIP).filter((zip) => isLoose(zip) || unzipped.length === 0);
+  const [modelFiles, panoramas] = [[...unzipped, ...zips], named(PANORAMA).map(panoramaSource)];
   if (modelFiles.length + panoramas.length === 0) {
     // A download may have lost its extension, and the loader says best what is wrong with one file.
     if (visible.length === 1) modelFiles.push(visible[0]);

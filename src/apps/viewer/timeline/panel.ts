@@ -26,14 +26,15 @@ export class TimelinePanel {
   readonly #chart: TimelineChart;
   readonly #cursor: Cursor;
   readonly #pipeOfCommand = new Map<string, string>();
-  #live: { readonly runtime: Runtime; readonly recorder: Recorder; lastStall: number } | undefined;
+  /** `openedAt` is in the recorder's time. Frames from before then are old news. */
+  #live:
+    | { readonly runtime: Runtime; readonly recorder: Recorder; lastStall: number; openedAt: number }
+    | undefined;
   #shown: { readonly history: History; readonly lastFrame: number } | undefined;
   /** While paused: what to say of that, and the trace, once the runtime is about to forget what is shown. */
   #pause: { readonly note: string; trace?: string } | undefined;
   #isUnderPointer = false;
   #drawnWidth = 0;
-  /** In the recorder's time. Frames from before then are old news. */
-  #openedAt = 0;
 
   constructor() {
     const [svg, tooltip] = [this.#svg, new Tooltip()];
@@ -62,20 +63,19 @@ export class TimelinePanel {
   setShown(isShown: boolean): void {
     if (isShown === this.isShown) return;
     element('timeline').hidden = !isShown;
-    this.#openedAt = this.#live?.recorder.now ?? 0;
+    if (this.#live) this.#live.openedAt = this.#live.recorder.now;
     this.#forget();
   }
 
   /** Follows the runtime that has just started. */
   start(runtime: Runtime): void {
-    this.#live = { runtime, recorder: new Recorder(this.#pipeOfCommand), lastStall: -1 };
+    this.#live = { runtime, recorder: new Recorder(this.#pipeOfCommand), lastStall: -1, openedAt: 0 };
     this.resume();
   }
 
   /** Call it before the runtime closes, since the trace ends with it. */
   stop(): void {
     this.#live = undefined;
-    this.#openedAt = 0;
     this.#forget();
   }
 
@@ -136,7 +136,7 @@ export class TimelinePanel {
     const { latestPresented, stalledFrame, now } = live.recorder;
     const history = live.recorder.history();
     const latest = excerptOf(history, latestPresented, Number(this.#frames.value));
-    if (latest === undefined || latest.end < this.#openedAt) return;
+    if (latest === undefined || latest.end < live.openedAt) return;
     this.#figures.update(latestPresented, latest, now);
     if (stalledFrame > live.lastStall && history.presented.has(stalledFrame + 1)) {
       live.lastStall = stalledFrame;
